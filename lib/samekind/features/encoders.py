@@ -1,0 +1,120 @@
+"""Pretrained models that turn a text into a sentence vector."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from samekind.arrays import Flags, Floats
+from samekind.errors import InputError
+
+TFIDF = "tfidf"
+ENGLISH = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+# Pinned, so that next month's texts get vectors from the same weights as a saved study's.
+REVISIONS = {
+    ENGLISH: "751bff37182d3f1213fa05d7196b954e230abad9",
+    MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
+# The length at which MiniLM was trained.
+ENGLISH_TOKENS = 128
+# No token is anywhere near this long on average, so the rest of a text need not be tokenised.
+_CHARACTERS_PER_TOKEN = 40
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """One vector per text, and whether the text was longer than the model reads."""
+
+    vectors: Floats
+    cut: Flags
+
+
+class Encoder(Protocol):
+    def encode(self, texts: Sequence[str]) -> Encoded: ...
+
+
+class OnnxMiniLM:
+    """all-MiniLM-L6-v2 with 8-bit weights, which needs no torch."""
+
+    def __init__(self) -> None:
+        import onnxruntime
+        from huggingface_hub import hf_hub_download
+        from tokenizers import Tokenizer
+
+        weights, tokenizer = (
+            hf_hub_download(ENGLISH, name, revision=REVISIONS[ENGLISH])
+            for name in ("onnx/model_quantized.onnx", "tokenizer.json")
+        )
+        self._tokenizer = Tokenizer.from_file(tokenizer)
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(ENGLISH_TOKENS)
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+
+    def encode(self, texts: Sequence[str]) -> Encoded:
+        # The model quantises its activations over the whole batch, so a text's vector would
+        # depend on its companions (cosines down to 0.98). One text per call, on every core, is
+        # exact and about as fast.
+        heads = [text[: ENGLISH_TOKENS * _CHARACTERS_PER_TOKEN] for text in texts]
+        tokenised = self._tokenizer.encode_batch(heads)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            vectors = np.array(list(pool.map(self._mean_pool, (t.ids for t in tokenised))))
+        return Encoded(vectors, np.array([bool(t.overflowing) for t in tokenised]))
+
+    def _mean_pool(self, tokens: list[int]) -> Floats:
+        ids = np.array([tokens], dtype=np.int64)
+        feed = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        return self._session.run(["last_hidden_state"], feed)[0][0].mean(axis=0)
+
+
+class SentenceModel:
+    """Any sentence-transformers model, by hub name or folder. None of its own code is run."""
+
+    def __init__(self, name: str) -> None:
+        from sentence_transformers import SentenceTransformer
+
+        self._model = SentenceTransformer(
+            name, revision=REVISIONS.get(name), trust_remote_code=False
+        )
+
+    def encode(self, texts: Sequence[str]) -> Encoded:
+        limit = self._model.max_seq_length
+        heads = [text[: limit * _CHARACTERS_PER_TOKEN] for text in texts]
+        tokenised = self._model.tokenizer(heads, truncation=True, max_length=limit + 1)
+        cut = np.array([len(ids) > limit for ids in tokenised["input_ids"]])
+        return Encoded(self._model.encode(heads, show_progress_bar=False), cut)
+
+
+def choose(encoder: str | os.PathLike[str], languages: Sequence[str]) -> str:
+    """Turn the user's `encoder` setting into the name that a study keeps."""
+    if encoder == "auto":
+        return ENGLISH if list(languages) == ["en"] else MULTILINGUAL
+    folder = Path(encoder).expanduser()
+    return str(folder.resolve()) if encoder != TFIDF and folder.is_dir() else str(encoder)
+
+
+@lru_cache(maxsize=2)
+def load(name: str) -> Encoder:
+    """Load a model, downloading it the first time."""
+    try:
+        return OnnxMiniLM() if name == ENGLISH else SentenceModel(name)
+    except Exception as error:  # the hub client, onnxruntime and torch share no error class
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"The model {name!r} could not be loaded ({cause}). A model is downloaded once, so "
+            "check its name and the network, or use a model's folder as the encoder. "
+            'encoder="tfidf" (--encoder tfidf) needs no download.'
+        ) from error

@@ -1,0 +1,72 @@
+"""Which languages a corpus is in, and which of their words say nothing about a topic."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+import regex
+import stopwordsiso
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+SAMPLE_SIZE = 400
+SAMPLE_CHARACTERS = 300
+MIN_CONFIDENCE = 0.5
+# A language counts when this share of the recognised texts is in it. On English sets of short,
+# stripped texts, false detections stay near 1%.
+MIN_SHARE = 0.08
+
+# The detector often names a close relative of the language for a short text.
+_RELATIVES = {"pcm": "en", "wuu": "zh", "yue": "zh", "arz": "ar", "ary": "ar"}
+_NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
+
+# scikit-learn's English list is used because the ISO one holds "computer", "problem" and
+# hundreds of other topic words. It lacks the auxiliaries and contractions.
+_MORE_ENGLISH = (
+    "did does doing having just said says im ive dont doesnt didnt cant wont isnt i'm i've i'd "
+    "i'll you're you've you'd you'll we're we've we'd we'll they're they've they'd they'll he'd "
+    "she'd can't won't don't doesn't didn't isn't aren't wasn't weren't hasn't haven't hadn't "
+    "couldn't wouldn't shouldn't let mr mrs ms really got"
+)
+# Words on the stop lists that can also be what a text is about.
+_TOPIC_WORDS = (
+    "amount bill call computer fire interest mill name system "
+    "début droite état été force parole personne personnes pièce valeur voie "
+    "mensch menschen recht zeit uhr "
+    "estado empleo tiempo trabajo valor "
+    "casa città governo lavoro ministro paese tempo vita "
+    "dinheiro sistema trabalho"
+)
+
+
+@cache
+def _detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def languages(texts: Sequence[str]) -> list[str]:
+    """Return the ISO codes of the corpus's main languages; "und" is one that has no name here."""
+    sample = [text[:SAMPLE_CHARACTERS] for text in texts[:: max(1, len(texts) // SAMPLE_SIZE)]]
+    votes: Counter[str] = Counter()
+    # Very short texts are recognised only together, so the whole sample gets a vote too.
+    for text in [*sample, " ".join(sample)]:
+        language, confidence = _detector().classify(text)
+        if confidence > MIN_CONFIDENCE and language != "zxx":  # ISO 639 for "no language"
+            votes[_RELATIVES.get(language, language)] += 1
+        elif 2 * len(_NOT_LATIN.findall(text)) > len(text):
+            votes["und"] += 1
+    found = [language for language, n in votes.items() if n >= MIN_SHARE * votes.total()]
+    return sorted(found) if votes and found else ["und" if votes else "en"]
+
+
+def stop_words(codes: Iterable[str]) -> frozenset[str]:
+    """Return the stop words of these languages.
+
+    English ones are always among them, since they turn up in texts of every language, and so
+    are the Chinese and Japanese, which can be mistaken for no other language's words.
+    """
+    listed = stopwordsiso.stopwords(sorted({"zh", "ja", *codes} - {"en"}))
+    everything = {*listed, *ENGLISH_STOP_WORDS, *_MORE_ENGLISH.split()}
+    return frozenset(everything.difference(_TOPIC_WORDS.split()))

@@ -1,0 +1,73 @@
+"""Sentence vectors for many texts, with a progress bar and a cache on disk."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+from tqdm.auto import tqdm
+
+from samekind.arrays import unit
+from samekind.errors import InputError
+from samekind.features import encoders
+from samekind.features.encoders import Encoded
+
+# Texts between two saves of the cache, so that an interrupted run resumes near where it was.
+CHUNK = 256
+
+
+def sentence_vectors(texts: Sequence[str], model: str) -> Encoded:
+    """Return unit vectors in half precision. The model is loaded only if some text is new."""
+    folder = Path(os.environ.get("SAMEKIND_CACHE") or platformdirs.user_cache_path("samekind"))
+    file = folder / "vectors" / f"{_digest(_identity(model)).hex()}.sqlite"
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(file, timeout=60)) as cache:
+            return _through(cache, texts, model)
+    except (OSError, sqlite3.Error) as error:
+        raise InputError(
+            f"The cache of sentence vectors, {file}, cannot be used ({error}). Delete that file, "
+            "or set SAMEKIND_CACHE to a folder that you can write to."
+        ) from error
+
+
+def _through(cache: sqlite3.Connection, texts: Sequence[str], model: str) -> Encoded:
+    cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB, cut)")
+    select = "SELECT vector, cut FROM vectors WHERE key = ?"
+    keys = [_digest(text) for text in texts]
+    rows = [cache.execute(select, [key]).fetchone() for key in keys]
+    # By length, so that a model that pads its batches pads little.
+    new = sorted((i for i, row in enumerate(rows) if row is None), key=lambda i: len(texts[i]))
+    if new:
+        encoder = encoders.load(model)
+        with tqdm(total=len(new), desc="Reading texts", unit="text", delay=1, leave=False) as bar:
+            for start in range(0, len(new), CHUNK):
+                chunk = new[start : start + CHUNK]
+                encoded = encoder.encode([texts[i] for i in chunk])
+                halves = unit(encoded.vectors).astype("<f2")
+                for i, vector, cut in zip(chunk, halves, encoded.cut, strict=True):
+                    rows[i] = (vector.tobytes(), bool(cut))
+                with cache:
+                    cache.executemany(
+                        "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)",
+                        [(keys[i], *rows[i]) for i in chunk],
+                    )
+                bar.update(len(chunk))
+    vectors = np.frombuffer(b"".join(vector for vector, _ in rows), dtype="<f2")
+    return Encoded(vectors.reshape(len(texts), -1), np.array([bool(cut) for _, cut in rows]))
+
+
+def _identity(model: str) -> str:
+    """Name a model's weights, so that a folder saved again does not meet its old vectors."""
+    folder = Path(model)
+    if folder.is_dir():
+        return f"{model}@{max((file.stat().st_mtime_ns for file in folder.rglob('*')), default=0)}"
+    return f"{model}@{encoders.REVISIONS.get(model, 'main')}"
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()

@@ -1,0 +1,89 @@
+"""Split texts in any script into words, and count them."""
+
+import html
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+
+# Beyond this many words the rarest are dropped: they cost memory and join few texts.
+MAX_WORDS = 50_000
+
+_NOT_PROSE = regex.compile(r"https?://\S+|</?[a-z][a-z0-9]*(?:\s[^<>]{0,200}=[^<>]{0,200})?\s?/?>")
+_UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[\p{{L}}--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{_UNSPACED}]]"
+_RUN = regex.compile(
+    rf"(?P<spaced>{_LETTER}[{_LETTER}\p{{M}}\p{{Nd}}]*(?:'{_LETTER}+)?)"
+    r"|(?P<han>\p{Han}+)"
+    r"|(?P<katakana>[\p{Katakana}ー]+)"
+    r"|(?P<hiragana>\p{Hiragana}+)"
+    rf"|(?P<unspaced>[[{_UNSPACED}]&&[\p{{L}}\p{{M}}]]+)"
+    r"|(?P<emoji>\p{Emoji_Presentation})",
+    regex.VERSION1,
+)
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+# French and Italian articles and pronouns that lean on the next word, and the English possessive.
+_CLITIC = regex.compile(r"^(?:[cdjlmnst]|qu|(?:[dn][ae]|a|su)ll|un)'|'s$")
+
+
+def words(text: str) -> list[str]:
+    """Return the lower-case words of a text, without markup, addresses or bare numbers."""
+    text = unicodedata.normalize("NFKC", html.unescape(text)).lower().replace("’", "'")
+    text = _NOT_PROSE.sub(" ", text)
+    japanese = _KANA.search(text) is not None
+    found: list[str] = []
+    for run in _RUN.finditer(text):
+        letters = run.group()
+        match run.lastgroup:
+            case "spaced":
+                found.append(_CLITIC.sub("", letters) if "'" in letters else letters)
+            case "han" if not japanese:
+                import rjieba
+
+                found += rjieba.cut(letters)
+            case "han" if len(letters) > 3:
+                # Japanese compounds are mostly built from words of two characters.
+                found += (letters[i : i + 2] for i in range(0, len(letters), 2))
+            case "hiragana" if len(letters) > 4:
+                found += _ngrams(letters)
+            case "unspaced":
+                found += _ngrams(letters)
+            case _:
+                found.append(letters)
+    return found
+
+
+def _ngrams(letters: str, n: int = 3) -> Iterator[str]:
+    """Stand in for words where a script has no spaces. Marks stay on their letters."""
+    characters = regex.findall(r"\X", letters)
+    return ("".join(characters[i : i + n]) for i in range(max(1, len(characters) - n + 1)))
+
+
+@dataclass(frozen=True)
+class WordCounts:
+    """How often each word of a vocabulary occurs in each text."""
+
+    vocabulary: list[str]
+    counts: sparse.csr_array
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "WordCounts":
+        if not any(words(text) for text in texts):
+            return cls([], sparse.csr_array((len(texts), 0), dtype=np.float32))
+        counter = CountVectorizer(analyzer=words, dtype=np.float32)
+        counts = sparse.csr_array(counter.fit_transform(texts))
+        # Not `max_features`, whose unstable sort breaks ties differently on other processors.
+        n_texts = np.bincount(counts.indices, minlength=counts.shape[1])
+        kept = np.sort(np.argsort(-n_texts, kind="stable")[:MAX_WORDS])
+        return cls(counter.get_feature_names_out()[kept].tolist(), counts[:, kept])
+
+    def count(self, texts: Sequence[str]) -> sparse.csr_array:
+        """Count this vocabulary's words in other texts."""
+        if not self.vocabulary:
+            return sparse.csr_array((len(texts), 0), dtype=np.float32)
+        counter = CountVectorizer(analyzer=words, vocabulary=self.vocabulary, dtype=np.float32)
+        return sparse.csr_array(counter.transform(texts))
