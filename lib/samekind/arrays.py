@@ -1,6 +1,6 @@
 """Array types and the few operations on rows that every layer uses."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from scipy import sparse
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+Matrix: TypeAlias = Floats | sparse.csr_array
 
 # A row shorter than this is rounding noise, which scaling would blow up into a direction.
 _NOISE = 1e-5

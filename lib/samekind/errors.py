@@ -2,10 +2,13 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
 from types import FrameType
+
+#: Takes a sentence for the user about how the input was read.
+Note = Callable[[str], None]
 
 
 class InputError(ValueError):

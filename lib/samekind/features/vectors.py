@@ -1,17 +1,15 @@
 """Sentence vectors for many texts, with a progress bar and a cache on disk."""
 
-import hashlib
-import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 from tqdm.auto import tqdm
 
 from samekind.arrays import unit
+from samekind.cache import cache_folder, digest
 from samekind.errors import InputError
 from samekind.features import encoders
 from samekind.features.encoders import Encoded
@@ -22,8 +20,7 @@ CHUNK = 256
 
 def sentence_vectors(texts: Sequence[str], model: str) -> Encoded:
     """Return unit vectors in half precision. The model is loaded only if some text is new."""
-    folder = Path(os.environ.get("SAMEKIND_CACHE") or platformdirs.user_cache_path("samekind"))
-    file = folder / "vectors" / f"{_digest(_identity(model)).hex()}.sqlite"
+    file = cache_folder("vectors") / f"{digest(_identity(model).encode())}.sqlite"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(file, timeout=60)) as cache:
@@ -36,9 +33,9 @@ def sentence_vectors(texts: Sequence[str], model: str) -> Encoded:
 
 
 def _through(cache: sqlite3.Connection, texts: Sequence[str], model: str) -> Encoded:
-    cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB, cut)")
+    cache.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB, cut)")
     select = "SELECT vector, cut FROM vectors WHERE key = ?"
-    keys = [_digest(text) for text in texts]
+    keys = [digest(text.encode()) for text in texts]
     rows = [cache.execute(select, [key]).fetchone() for key in keys]
     # By length, so that a model that pads its batches pads little.
     new = sorted((i for i, row in enumerate(rows) if row is None), key=lambda i: len(texts[i]))
@@ -67,7 +64,3 @@ def _identity(model: str) -> str:
     if folder.is_dir():
         return f"{model}@{max((file.stat().st_mtime_ns for file in folder.rglob('*')), default=0)}"
     return f"{model}@{encoders.REVISIONS.get(model, 'main')}"
-
-
-def _digest(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(), digest_size=16).digest()

@@ -2,7 +2,7 @@
 
 import html
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +25,8 @@ _RUN = regex.compile(
     r"|(?P<emoji>\p{Emoji_Presentation})",
     regex.VERSION1,
 )
+# Alone, a letter is no word. A Chinese character or an emoji is.
+_ONE_LETTER = regex.compile(r"(?!\p{Han}|\p{Hangul})\p{L}\p{M}*|\p{Hiragana}{2}")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 # French and Italian articles and pronouns that lean on the next word, and the English possessive.
 _CLITIC = regex.compile(r"^(?:[cdjlmnst]|qu|(?:[dn][ae]|a|su)ll|un)'|'s$")
@@ -87,3 +89,12 @@ class WordCounts:
             return sparse.csr_array((len(texts), 0), dtype=np.float32)
         counter = CountVectorizer(analyzer=words, vocabulary=self.vocabulary, dtype=np.float32)
         return sparse.csr_array(counter.transform(texts))
+
+    def without(self, stop_words: Container[str]) -> "WordCounts":
+        """Drop these words, and single letters."""
+        kept = [
+            i
+            for i, word in enumerate(self.vocabulary)
+            if word not in stop_words and not _ONE_LETTER.fullmatch(word)
+        ]
+        return WordCounts([self.vocabulary[i] for i in kept], self.counts[:, kept])

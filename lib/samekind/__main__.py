@@ -1,0 +1,3 @@
+from samekind.cli import app
+
+app(prog_name="samekind")

@@ -1,0 +1,124 @@
+"""From prototypes and answers to the probability that each text is in each group."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import linalg
+from scipy.special import softmax
+
+from samekind.active.answers import Answers
+from samekind.active.prototypes import Layout, Prototypes
+from samekind.arrays import Flags, Floats, Ints, membership, unit
+
+# The prototypes are too sure of themselves, so beside an answer their say is cut to this power.
+PRIOR_POWER = 0.5
+# Log-odds that a text shown as central to a group starts with for that group.
+ANCHOR = 4.0
+# Log-odds that each answer gets beyond what the error rate gives it.
+TRUST = 1.0
+PASSES = 5
+# The share of its old value that a message keeps, which stops loops of answers from ringing.
+DAMPING = 0.3
+RIDGE = 0.5
+# When prototypes move, a text with answers counts as this many without.
+ANSWERED_WEIGHT = 12.0
+# The error rate starts here, a guess that is worth this many answers.
+FIRST_ERROR_RATE = 0.06
+GUESS_WEIGHT = 20
+ERROR_RATES = (0.01, 0.4)
+_TINY = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Beliefs:
+    #: Texts by groups.
+    probabilities: Floats
+    #: The texts that a yes or a no was about.
+    answered: Ints
+    #: Each text's greatest likeness to one of those.
+    familiarity: Floats
+    #: For each yes or no, the probability that it is wrong, judged by all the others.
+    doubt: Floats
+
+    @cached_property
+    def likeliest(self) -> Ints:
+        return self.probabilities.argmax(axis=1)
+
+    @cached_property
+    def confidence(self) -> Floats:
+        return self.probabilities[np.arange(len(self.probabilities)), self.likeliest]
+
+    def error_rate(self) -> float:
+        """Estimate the share of wrong answers."""
+        wrong = FIRST_ERROR_RATE * GUESS_WEIGHT + self.doubt.sum()
+        return float(np.clip(wrong / (GUESS_WEIGHT + len(self.doubt)), *ERROR_RATES))
+
+
+def infer(layout: Layout, answers: Answers, error_rate: float) -> Beliefs:
+    """Weigh the answers against each other, then spread what they teach to similar texts."""
+    told = answers.signs != 0
+    if not told.any():
+        nowhere = np.zeros(len(layout.prior), dtype=np.float32)
+        return Beliefs(layout.prior, np.empty(0, dtype=np.intp), nowhere, np.empty(0))
+    codes, answered = pd.factorize(answers.ends[told].ravel())
+    prior = layout.prior[answered]
+
+    # A text is an anchor if it first appeared as a central text, not as one to be placed.
+    first = np.unique(codes, return_index=True)[1]
+    anchors = np.flatnonzero((first % 2 == 1) | ~answers.placing[told][first // 2])
+    log_prior = PRIOR_POWER * np.log(prior + _TINY)
+    log_prior[anchors, layout.home[answered[anchors]]] += ANCHOR
+    posterior, doubt = pass_messages(log_prior, codes, answers.signs[told] > 0, error_rate)
+
+    kernel = layout.geometry.kernel(answered)
+    probabilities = layout.prior + spread(kernel, answered, posterior - prior)
+    np.maximum(probabilities, 1e-6, out=probabilities)
+    probabilities /= probabilities.sum(axis=1, keepdims=True)
+    probabilities[answered] = posterior
+    return Beliefs(probabilities, answered, np.minimum(kernel.max(axis=0), 1), doubt)
+
+
+def pass_messages(
+    log_prior: Floats, ends: Ints, same: Flags, error_rate: float
+) -> tuple[Floats, Floats]:
+    """Run belief propagation. Return each text's posterior, and the doubt in each answer.
+
+    Answer a is about the rows `ends[2a]` and `ends[2a + 1]` of `log_prior`. It tells each end how
+    much likelier it is if that end is in group g, given what all else says about the other end.
+    """
+    odds = (1 - error_rate) / error_rate * np.exp(TRUST)
+    together_over_apart = np.repeat(np.where(same, odds, 1 / odds), 2)[:, None].astype(np.float32)
+    other_end = np.arange(len(ends)) ^ 1
+    to_text = membership(ends, len(log_prior))
+    messages = np.zeros((len(ends), log_prior.shape[1]), dtype=np.float32)
+    for step in range(PASSES):
+        without_own = softmax((log_prior + to_text @ messages)[ends] - messages, axis=1)
+        new = np.log1p((together_over_apart - 1) * without_own[other_end])
+        messages = new if step == 0 else DAMPING * messages + (1 - DAMPING) * new
+
+    together = (without_own[0::2] * without_own[1::2]).sum(axis=1)
+    expected = np.where(same, together, 1 - together).clip(1e-6, 1 - 1e-6)
+    wrong, right = error_rate * (1 - expected), (1 - error_rate) * expected
+    return softmax(log_prior + to_text @ messages, axis=1), wrong / (wrong + right)
+
+
+def spread(kernel: Floats, answered: Ints, correction: Floats) -> Floats:
+    """Carry the answered texts' corrections to every text, by kernel ridge regression."""
+    gram = kernel[:, answered] + RIDGE * np.eye(len(answered), dtype=np.float32)
+    factor = linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
+    return kernel.T @ linalg.cho_solve(factor, correction, check_finite=False)
+
+
+def moved_prototypes(layout: Layout, beliefs: Beliefs) -> Prototypes:
+    """Move each prototype to the mean of its texts, the sure ones counting most.
+
+    A group that no text is likeliest to be in is dropped.
+    """
+    share_of_group = layout.shares / (layout.prior[:, layout.column] + _TINY)
+    weights = (beliefs.probabilities[:, layout.column] * share_of_group) ** 2
+    weights[beliefs.answered] *= ANSWERED_WEIGHT
+    alive = np.isin(layout.column, beliefs.likeliest)
+    centres = unit(weights.T @ layout.geometry.smooth)
+    return Prototypes(centres[alive], layout.prototypes.owners[alive])

@@ -1,0 +1,71 @@
+"""Split: are the two halves of this group of different kinds?"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import logit
+
+from samekind.active.answers import Pair
+from samekind.active.prototypes import Halves
+from samekind.active.situation import Proposal, Situation, State
+from samekind.active.trials import Trials, fresh_pair, step
+
+# The prior chance that the halves belong together is this times the root of the flow, in bounds.
+FLOW_TO_CHANCE = 2.0
+CHANCES = (0.3, 0.98)
+# Log-odds lost for each earlier yes within one half, which says that the group is coarse.
+EARLIER_YES = 1.0
+# A split also opens the way to further ones, so it is worth more than the texts that it moves.
+WORTH = 2.0
+
+
+def _prior(halves: Halves) -> float:
+    return -logit(np.clip(FLOW_TO_CHANCE * np.sqrt(halves.flow), *CHANCES))
+
+
+def _trial(situation: Situation, halves: Halves) -> Trials:
+    answers = situation.answers
+    side = np.zeros(len(situation.layout.home), dtype=np.int8)
+    side[halves.larger], side[halves.smaller] = 1, 2
+    left, right = side[answers.ends[~answers.placing]].T
+    signs = answers.signs[~answers.placing]
+    across = signs[left * right == 2]
+    n_earlier_yeses = np.sum((left > 0) & (left == right) & (signs > 0))
+    log_odds = _prior(halves) + situation.state.splits.shift - EARLIER_YES * n_earlier_yeses
+    log_odds -= step(situation) * across.sum()
+    counts = (-across.sum(), len(across), len(halves.smaller), len(halves.larger))
+    return Trials(np.asarray(log_odds), *map(np.asarray, counts))
+
+
+def _has_room(situation: Situation) -> bool:
+    return situation.max_groups is None or situation.layout.n_groups < situation.max_groups
+
+
+def propose(situation: Situation) -> Proposal | None:
+    if not _has_room(situation):
+        return None
+    layout = situation.layout
+    cuts = [halves for group in range(layout.n_groups) if (halves := layout.halves(group))]
+    gains = np.array([WORTH * _trial(situation, halves).gain() for halves in cuts])
+    for i in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]:
+        sides = (layout.central_among(cuts[i].smaller), layout.central_among(cuts[i].larger))
+        if pair := fresh_pair(situation, *sides):
+            return Proposal(float(gains[i]), Pair(*pair, "split"))
+    return None
+
+
+def settle(situation: Situation) -> tuple[State, bool]:
+    """Act on the last answer. Return the new state, and whether the trial goes on."""
+    state, layout, answer = situation.state, situation.layout, situation.answers.items[-1]
+    group = layout.home[answer.left]
+    halves = layout.halves(group)
+    if halves is None or group != layout.home[answer.right] or not _has_room(situation):
+        return state, False
+    trial = _trial(situation, halves)
+    if trial.n_asked == 1 and answer.same is not None:
+        record = state.splits.plus(_prior(halves), not answer.same, state.error_rate)
+        state = replace(state, splits=record)
+    if trial.won():
+        prototypes = state.prototypes.split(layout.numbers[group], halves.centres)
+        return replace(state, prototypes=prototypes), False
+    return state, bool(trial.lead > 0 and trial.gain() > 0)

@@ -1,0 +1,66 @@
+"""Check the vectors and links that come with a table, and restate them by distinct text."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from samekind.arrays import Ints, Matrix, membership
+from samekind.corpus.corpus import Corpus
+from samekind.errors import InputError, some
+
+
+def checked_vectors(embeddings: Any, used: np.ndarray) -> Matrix:
+    """Return the rows of `embeddings` where `used` is true. The others may hold anything."""
+    try:
+        if sparse.issparse(embeddings):
+            matrix = sparse.csr_array(embeddings, dtype=np.float32)
+        else:
+            rows = embeddings.tolist() if getattr(embeddings, "dtype", "") == "O" else embeddings
+            matrix = np.asarray(rows, dtype=np.float32)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"embeddings is not a matrix of numbers ({error}). Give one row per input row, all "
+            "of one length."
+        ) from error
+    if matrix.ndim != 2 or matrix.shape[0] != len(used) or matrix.shape[1] == 0:
+        raise InputError(
+            f"embeddings has the shape {matrix.shape}, but the input has {len(used):,} rows. Give "
+            "one vector per input row, the empty rows included."
+        )
+    broken = np.flatnonzero(used & ~np.isfinite(abs(matrix).sum(axis=1)))
+    if len(broken):
+        raise InputError(
+            f"embeddings holds NaN or infinity in rows {some(broken)} (counting from 0). Compute "
+            "those vectors again, or drop the rows."
+        )
+    return matrix[np.flatnonzero(used)]
+
+
+def vectors_by_text(embeddings: Any, corpus: Corpus) -> Matrix:
+    """Return one vector per distinct text: the mean over its copies."""
+    used = corpus.text_of_row >= 0
+    rows = checked_vectors(embeddings, used)
+    # Summed in double precision, so that the order of the copies leaves no trace.
+    total = membership(corpus.text_of_row[used], len(corpus)).astype(np.float64) @ rows
+    return (sparse.diags_array(1 / corpus.copies) @ total).astype(np.float32)
+
+
+def links_by_text(links: Any, corpus: Corpus) -> Ints:
+    """Return each link once, as a sorted pair of distinct texts."""
+    advice = "Give pairs of row positions, counting from 0, such as [(0, 5), (2, 7)]."
+    try:
+        rows = np.array(links if hasattr(links, "shape") else list(links), dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"links is not a list of pairs of numbers. {advice}") from error
+    if rows.size and (rows.ndim != 2 or rows.shape[1] != 2):
+        raise InputError(f"links has the shape {rows.shape}. {advice}")
+    n_rows = len(corpus.frame)
+    unknown = np.unique(rows[~((rows >= 0) & (rows < n_rows) & (rows == np.floor(rows)))])
+    if len(unknown):
+        raise InputError(
+            f"links names rows that are not among the input's {n_rows:,}: "
+            f"{some(f'{row:.15g}' for row in unknown)}. {advice}"
+        )
+    pairs = np.sort(corpus.text_of_row[rows.astype(np.intp).reshape(-1, 2)], axis=1)
+    return np.unique(pairs[(pairs[:, 0] >= 0) & (pairs[:, 0] != pairs[:, 1])], axis=0)

@@ -1,0 +1,6 @@
+"""Data sets by name. data/README.md lists them, with their credits."""
+
+from samekind.corpus.catalogue import load, names
+from samekind.corpus.dataset import Dataset
+
+__all__ = ["Dataset", "load", "names"]

@@ -1,0 +1,57 @@
+"""A study's figures against the number of answers given."""
+
+from collections.abc import Iterable
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from samekind.evaluation.metrics import scores
+from samekind.study import Study
+
+# After a long run or on reopening, at most this many earlier states are scored.
+CATCH_UP = 40
+
+
+class Progress:
+    """ACC, NMI and ARI where `labels` are given; else mean confidence and the rows moved.
+
+    `labels` are one per input row, or the name of an input column. They never reach the study.
+    """
+
+    def __init__(self, study: Study, labels: str | Iterable[Any] | None = None) -> None:
+        self._study = study
+        if isinstance(labels, str):
+            labels = study.column(labels)
+        self._labels = None if labels is None else list(labels)
+        self._answers: list[tuple[Any, ...]] = []
+        self._scores: dict[int, dict[str, float]] = {}
+        if self._labels is not None:
+            scores(self._labels, study.labels)  # refuses labels that do not fit, at once
+
+    def frame(self) -> pd.DataFrame:
+        """Return the figures up to now, indexed by the number of answers."""
+        with self._study.held():
+            answers = self._study.answers
+            figures = self._unlabelled(answers) if self._labels is None else self._scored(answers)
+        return figures.rename_axis("answers")
+
+    def _unlabelled(self, answers: pd.DataFrame) -> pd.DataFrame:
+        if answers.empty:
+            texts = self._study.distinct
+            confidence = np.average(texts["confidence"], weights=texts["copies"])
+            return pd.DataFrame({"confidence": [confidence], "moved": [0]})
+        return answers[["confidence", "moved"]].set_axis(answers.index + 1)
+
+    def _scored(self, frame: pd.DataFrame) -> pd.DataFrame:
+        assert self._labels is not None
+        answers = list(zip(frame["left"], frame["right"], frame["answer"], strict=True))
+        pairs = zip(self._answers, answers, strict=False)
+        n_unchanged = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        self._answers = answers
+        self._scores = {n: row for n, row in self._scores.items() if n <= n_unchanged}
+        steps = np.linspace(max(self._scores, default=0), len(answers), CATCH_UP + 1).round()
+        for n in sorted(set(map(int, steps)) - set(self._scores)):
+            self._scores[n] = scores(self._labels, self._study.labels_after(n))
+        return pd.DataFrame.from_dict(self._scores, orient="index")
