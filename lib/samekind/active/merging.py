@@ -52,10 +52,11 @@ def settle(situation: Situation) -> tuple[State, bool]:
     if pair[0] == pair[1]:
         return state, False
     trials = _trials(situation)
-    if trials.n_asked[pair] == 1 and answer.same is not None:
-        record = state.merges.plus(_prior(situation)[pair], answer.same, state.error_rate)
+    won = bool(trials.won(np.log1p(STAKES * trials.smaller / len(layout.home)))[pair])
+    if won or (trials.n_asked[pair] == 1 and answer.same is False):
+        record = state.merges.plus(_prior(situation)[pair], won, state.error_rate)
         state = replace(state, merges=record)
-    if trials.won(np.log1p(STAKES * trials.smaller / len(layout.home)))[pair]:
+    if won:
         keep, drop = layout.numbers[sorted(pair, key=lambda group: (-layout.sizes[group], group))]
         return replace(state, prototypes=state.prototypes.merged(keep, drop)), False
     return state, bool(trials.lead[pair] > 0 and trials.gain()[pair] > 0)

@@ -91,7 +91,7 @@ class Layout:
 
     @cached_property
     def flow(self) -> Floats:
-        """For each two groups, the chance that a random step leads from the smaller to the other."""
+        """For each two groups, the chance that a random step leads from smaller to larger."""
         groups = membership(self.home, self.n_groups)
         outward = (groups @ self.geometry.walk @ groups.T).toarray()
         outward *= (self.sizes[:, None] <= self.sizes) / np.maximum(self.sizes, 1)[:, None]

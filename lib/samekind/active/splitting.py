@@ -62,10 +62,10 @@ def settle(situation: Situation) -> tuple[State, bool]:
     if halves is None or group != layout.home[answer.right] or not _has_room(situation):
         return state, False
     trial = _trial(situation, halves)
-    if trial.n_asked == 1 and answer.same is not None:
-        record = state.splits.plus(_prior(halves), not answer.same, state.error_rate)
-        state = replace(state, splits=record)
-    if trial.won():
+    won = bool(trial.won())
+    if won or (trial.n_asked == 1 and answer.same):
+        state = replace(state, splits=state.splits.plus(_prior(halves), won, state.error_rate))
+    if won:
         prototypes = state.prototypes.split(layout.numbers[group], halves.centres)
         return replace(state, prototypes=prototypes), False
     return state, bool(trial.lead > 0 and trial.gain() > 0)

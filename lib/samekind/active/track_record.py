@@ -16,7 +16,11 @@ _SHIFTS = np.linspace(-4, 4, 81)
 
 @dataclass(frozen=True)
 class TrackRecord:
-    """Proposals of one kind: the log-odds that the graph gave each, and if it was accepted."""
+    """Proposals of one kind: the log-odds that the graph gave each, and if it was accepted.
+
+    One counts as turned down when its first answer goes against it, and as accepted only once it
+    has won, so that no trial's own answers raise its odds twice.
+    """
 
     expected_shift: float = 0.0
     proposals: tuple[tuple[float, bool], ...] = ()

@@ -53,7 +53,7 @@ class Trials:
 
 def fresh_pair(situation: Situation, lefts: Ints, rights: Ints) -> tuple[int, int] | None:
     """Pair a central text of each side, preferring texts that no trial of the two has used."""
-    sides = [_still_at_home(situation, texts) for texts in (lefts, rights)]
+    sides = (_still_at_home(situation, lefts), _still_at_home(situation, rights))
     asked = [
         pair for pair in product(lefts.tolist(), rights.tolist()) if situation.answers.asked(*pair)
     ]

@@ -77,7 +77,7 @@ def distinct_names(names: Sequence[Any]) -> list[str]:
 
 def narrowed(frame: pd.DataFrame) -> pd.DataFrame:
     """Give each column of objects the type that all its cells share. Whole numbers stay whole."""
-    types = {"integer": "Int64", "boolean": "boolean"}
+    types: dict[str, Any] = {"integer": "Int64", "boolean": "boolean"}
     narrow = frame.infer_objects()
     for name in frame:
         kind = pd.api.types.infer_dtype(frame[name])

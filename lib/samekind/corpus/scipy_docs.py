@@ -23,11 +23,15 @@ SUBPACKAGES = (
 )
 
 _HEADING = re.compile(r"^(\w[\w ]*)\n-{3,}$", re.MULTILINE)
-_SIGNATURE = re.compile(r"\A[\w.]+\(.*\)\n")
+_SIGNATURE = re.compile(r"\A\s*[\w.]+\(.*\)\n")
 _DIRECTIVE = re.compile(r"^\.\. .*\n(?:(?: +.*)?\n)*", re.MULTILINE)
 _MARKUP = re.compile(r":\w+:(?=`)|`|\s?\[\w+\]_")
-# Every distribution's docstring goes on with the same paragraphs about its base class.
-_BOILERPLATE = re.compile(r"As an instance of the.*|The location \(.*", re.DOTALL)
+# Paragraphs that SciPy adds to every distribution, and to most of linalg.
+_BOILERPLATE = re.compile(
+    r"(As an instance of the|The location \(|The documentation is written assuming"
+    r"|Array argument\(s\) of this function).*",
+    re.DOTALL,
+)
 
 
 def load_scipy_docs() -> Dataset:

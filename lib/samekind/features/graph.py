@@ -28,7 +28,7 @@ def nearest(points: Floats, queries: Floats, k: int) -> Ints:
     index = faiss.index_factory(points.shape[1], f"IVF{round(len(points) ** 0.5)},Flat")
     index.train(points)
     index.add(points)
-    index.nprobe = PROBES
+    faiss.extract_index_ivf(index).nprobe = PROBES
     found = index.search(queries, k)[1]
     # faiss pads with -1 where the probed cells hold fewer than k points.
     return np.where(found < 0, found[:, :1], found)

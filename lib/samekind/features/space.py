@@ -11,8 +11,8 @@ from samekind.arrays import Floats, Ints, Matrix, unit
 from samekind.features.graph import link_graph
 
 WORD_DIMENSIONS = 128
-# Words weigh half as much as meaning. They catch the names and terms that a model blurs.
-WORD_WEIGHT = 0.5
+# Words weigh less than meaning. They catch the names and terms that a model blurs.
+WORD_WEIGHT = 0.6
 COUNT_DIMENSIONS = 64
 LINK_STEPS = 4
 # A text's own vector, beside the one averaged over its links.

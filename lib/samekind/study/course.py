@@ -75,7 +75,8 @@ class Course:
     def answer(self, pair: Pair, same: bool | None) -> None:
         corpus = self.basis.corpus
         left, right = corpus.keys[pair.left], corpus.keys[pair.right]
-        entry = self._entry("answer", dict(left=left, right=right, move=pair.move, same=same))
+        details = {"left": left, "right": right, "move": pair.move, "same": same}
+        entry = self._entry("answer", details)
         before = self.labels()
         labels, confidence = self._follow([*self.log, entry]).groups()
         entry.details["moved"] = int(corpus.copies[labels != before].sum())

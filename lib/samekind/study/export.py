@@ -83,7 +83,10 @@ def _plain(cell: Any) -> Any:
 
 def _rows(frame: pd.DataFrame) -> list[list[Any]]:
     """Return the header and the rows as plain cells."""
-    rows = [frame.columns, *frame.astype(object).itertuples(index=False, name=None)]
+    rows: list[Iterable[Any]] = [
+        frame.columns,
+        *frame.astype(object).itertuples(index=False, name=None),
+    ]
     return [[_plain(cell) for cell in row] for row in rows]
 
 

@@ -1,6 +1,7 @@
 """The groups at one moment, as the user sees them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -89,7 +90,7 @@ class Grouping:
     def rows_frame(self, corpus: Corpus) -> pd.DataFrame:
         """The input's own columns are never replaced: if a name is taken, ours get a prefix."""
         labels = corpus.by_row(self.labels, EMPTY)
-        added = {
+        added: dict[str, Any] = {
             "group": labels,
             "group_name": self.name_of(labels),
             "confidence": corpus.by_row(self.confidence.astype(np.float64).round(3), np.nan),

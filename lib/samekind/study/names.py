@@ -1,6 +1,6 @@
 """Name groups by the words that set them apart."""
 
-import os.path
+from itertools import takewhile
 
 import numpy as np
 
@@ -43,7 +43,7 @@ def _one_form_each(ranked: list[str]) -> list[str]:
 
 
 def _inflections(one: str, other: str) -> bool:
-    stem = len(os.path.commonprefix([one, other]))
+    stem = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
     shorter, longer = sorted([len(one), len(other)])
     if stem == shorter == 3:
         return one + "s" == other or other + "s" == one

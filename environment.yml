@@ -1,0 +1,10 @@
+# From the project's root: conda env create -f environment.yml (or micromamba create -f ...)
+name: samekind
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11,<3.14
+  - pip
+  - pip:
+      - --constraint constraints.txt
+      - --editable .

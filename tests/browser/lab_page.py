@@ -1,0 +1,138 @@
+"""Start `samekind lab` on loopback and drive its page in Chromium, as a user would."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
+FLAGS = ["--disable-background-networking", "--disable-quic", "--enable-unsafe-swiftshader"]
+SLOW = 240_000  # milliseconds; the first run may download a model
+
+
+class LabPage:
+    def __init__(self, page):
+        self.page = page
+        self.card = page.locator(".samekind-card")
+        self.status = page.locator(".samekind-status")
+
+    def menu(self, title, item):
+        self.page.get_by_role("menuitem", name=title, exact=True).click()
+        self.page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
+
+    def run_all(self):
+        expect(self.page.get_by_text("| Idle")).to_be_visible(timeout=SLOW)
+        self.menu("Run", "Run All Cells")
+        self.wait_for_workbench()
+
+    def restart_and_run_all(self):
+        self.menu("Kernel", "Restart Kernel and Clear Outputs of All Cells…")
+        self.page.get_by_role("button", name="Confirm Kernel Restart").click()
+        expect(self.card).to_have_count(0)
+        self.run_all()
+
+    def wait_for_workbench(self):
+        self.page.locator(".samekind-card[data-question*='-']").wait_for(
+            state="attached", timeout=SLOW
+        )
+        self.page.locator(".samekind-workbench").evaluate("el => el.scrollIntoView()")
+        expect(self.page.locator(".samekind-figure .js-plotly-plot")).to_have_count(2, timeout=SLOW)
+
+    def texts(self):
+        return self.page.locator(".samekind-card-text").all_text_contents()
+
+    def press(self, key):
+        """Press a key and wait for the next card."""
+        before = self.card.get_attribute("data-question")
+        self.page.keyboard.press(key)
+        expect(self.card).not_to_have_attribute("data-question", before)
+
+    def traces(self, figure):
+        """Return the traces that the map (0) or the chart (1) has drawn."""
+        return (
+            self.page.locator(".samekind-figure .js-plotly-plot")
+            .nth(figure)
+            .evaluate(
+                "el => el._fullData.map(t => ({name: t.name, x: [...t.x], hover: t.hovertext}))"
+            )
+        )
+
+    def hover_over_pair(self):
+        """Move the pointer onto the left text of the pair on the map."""
+        x, y = self.page.locator(".samekind-figure .js-plotly-plot").first.evaluate(
+            """el => {
+                const { xaxis: h, yaxis: v } = el._fullLayout;
+                const { left, top } = el.getBoundingClientRect();
+                const { x, y } = el._fullData[3];
+                return [left + h._offset + h.l2p(x[0]), top + v._offset + v.l2p(y[0])];
+            }"""
+        )
+        self.page.mouse.move(x - 3, y)
+        self.page.mouse.move(x, y)
+        return True
+
+    def until(self, condition, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "the page never reached the expected state"
+            self.page.wait_for_timeout(100)
+
+
+@contextmanager
+def open_lab(folder, *arguments, size=(1440, 1000), theme="JupyterLab Light"):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    token, settings = secrets.token_hex(), folder / "jupyter"
+    (settings / "@jupyterlab/apputils-extension").mkdir(parents=True, exist_ok=True)
+    for name, values in {
+        "notification": {"fetchNews": "false"},
+        "themes": {"theme": theme},
+    }.items():
+        file = settings / f"@jupyterlab/apputils-extension/{name}.jupyterlab-settings"
+        file.write_text(json.dumps(values))
+    private = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTERLAB_SETTINGS_DIR"]
+    private.append("JUPYTERLAB_WORKSPACES_DIR")
+    environment = os.environ | dict.fromkeys(private, str(settings)) | {"JUPYTER_TOKEN": token}
+    command = [
+        sys.executable,
+        "-m",
+        "samekind",
+        "lab",
+        *arguments,
+        "--no-browser",
+        f"--port={port}",
+    ]
+    with (folder / "server.log").open("w") as log:
+        server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+    try:
+        _wait_for_port(port, server, folder / "server.log")
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+            page = browser.new_page(viewport={"width": size[0], "height": size[1]})
+            expect.set_options(timeout=30_000)
+            # The file that JupyterLab hands to the user's browser, which leads to the notebook.
+            launcher = settings / "runtime" / f"jpserver-{server.pid}-open.html"
+            to_notebook = settings / "runtime" / f"jpserver-file-to-run-{server.pid}-open.html"
+            page.goto((to_notebook if to_notebook.exists() else launcher).as_uri())
+            yield LabPage(page)
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def _wait_for_port(port, server, log):
+    for _ in range(600):
+        assert server.poll() is None, log.read_text()
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0 and "token=" in log.read_text():
+                return
+        time.sleep(0.1)
+    raise AssertionError(log.read_text())

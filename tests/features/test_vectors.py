@@ -1,0 +1,107 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from samekind import InputError, Study, datasets
+from samekind.evaluation import accuracy
+from samekind.features import encoders
+from samekind.features.vectors import sentence_vectors
+
+TEXTS = ["My parcel is late.", "The delivery has been delayed.", "I forgot my password."]
+
+
+def test_paraphrases_are_closer_than_other_texts(english):
+    vectors = sentence_vectors(TEXTS, english).vectors.astype(float)
+
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-3)
+    assert vectors[0] @ vectors[1] > 0.5 > 0.25 > vectors[0] @ vectors[2]
+
+
+def test_a_vector_does_not_depend_on_the_texts_encoded_with_it(english):
+    encoder = encoders.load(english)
+
+    alone, together = encoder.encode(TEXTS[:1]), encoder.encode([*TEXTS, "a long one " * 30])
+
+    assert np.array_equal(alone.vectors[0], together.vectors[0])
+
+
+@pytest.mark.parametrize("model", ["english", "multilingual"])
+def test_only_texts_over_the_token_limit_count_as_cut(model, request):
+    encoded = sentence_vectors(["car " * 126, "car " * 127], request.getfixturevalue(model))
+
+    assert encoded.cut.tolist() == [False, True]
+
+
+def test_cached_vectors_need_no_model(english, monkeypatch):
+    first = sentence_vectors(TEXTS, english)
+    monkeypatch.delattr(encoders, "load")
+
+    assert np.array_equal(sentence_vectors(TEXTS[::-1], english).vectors, first.vectors[::-1])
+
+
+def test_a_damaged_cache_is_named_and_deleting_it_recovers(english, tmp_path, monkeypatch):
+    monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path))
+    sentence_vectors(TEXTS, english)
+    (file,) = tmp_path.glob("vectors/*")
+    file.write_bytes(b"rubbish" * 1000)
+
+    with pytest.raises(InputError, match=f"{file.name}.*Delete that file"):
+        sentence_vectors(TEXTS, english)
+    file.unlink()
+    assert sentence_vectors(TEXTS, english).vectors.shape == (3, 384)
+
+
+def test_auto_reads_english_with_the_english_model(english, support):
+    assert encoders.choose("auto", ["en"]) == english
+    assert accuracy(support["label"], Study(support).labels) > 0.9
+
+
+def test_auto_reads_chinese_with_the_multilingual_model(multilingual):
+    sample = datasets.load("zh_sample")
+
+    study = Study(sample.texts, n_clusters=5)
+
+    assert accuracy(sample.labels, study.labels) > 0.9
+    assert study.predict("The team won the football match") == study.predict(
+        "球队赢得了足球比赛的冠军"
+    )
+
+
+def test_a_models_folder_is_an_encoder(multilingual, support):
+    from huggingface_hub import hf_hub_download
+
+    file = hf_hub_download(multilingual, "config.json", revision=encoders.REVISIONS[multilingual])
+
+    study = Study(support, n_clusters=6, encoder=os.path.dirname(file))  # noqa: PTH120
+
+    assert (
+        study.labels.tolist() == Study(support, n_clusters=6, encoder=multilingual).labels.tolist()
+    )
+
+
+def test_with_no_network_and_no_model_the_error_names_tfidf(tmp_path):
+    (tmp_path / "in.txt").write_text("\n".join(TEXTS))
+    offline = {
+        "HF_HUB_OFFLINE": "1",
+        "HF_HUB_CACHE": str(tmp_path),
+        "SAMEKIND_CACHE": str(tmp_path),
+    }
+    command = [sys.executable, "-m", "samekind", "cluster", "in.txt", "-o", "out.csv"]
+
+    def run(*more):
+        return subprocess.run(
+            [*command, *more],
+            cwd=tmp_path,
+            env=os.environ | offline,
+            capture_output=True,
+            text=True,
+        )
+
+    refused = run()
+    assert refused.returncode == 2
+    assert 'encoder="tfidf"' in refused.stderr
+    assert not (tmp_path / "out.csv").exists()
+    assert run("--encoder", "tfidf").returncode == 0

@@ -1,0 +1,54 @@
+import unicodedata
+
+import pytest
+
+from samekind.features.language import languages, stop_words
+from samekind.features.words import WordCounts, words
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Don’t lose Anna's MP3, 42 times!", ["don't", "lose", "anna", "mp3", "times"]),
+        (unicodedata.normalize("NFD", "L'été à Orléans"), ["été", "à", "orléans"]),
+        ("الطلب وصل متأخراً", ["الطلب", "وصل", "متأخراً"]),
+        ("डिलीवरी धीमी", ["डिलीवरी", "धीमी"]),
+        ("银行下调利率", ["银行", "下调", "利率"]),
+        ("配送がとても遅いサービス", ["配送", "がとても", "遅", "い", "サービス"]),
+        ("iPhone手机", ["iphone", "手机"]),
+        ("ส่งของ", ["ส่งข", "งขอ", "ของ"]),
+        ('<p class="x">late&nbsp;again</p> https://example.org/a 👍', ["late", "again", "👍"]),
+        ("size <five and> ten", ["size", "five", "and", "ten"]),
+    ],
+)
+def test_words_of_any_script(text, expected):
+    assert words(text) == expected
+
+
+def test_new_texts_are_counted_in_the_corpuss_vocabulary():
+    counted = WordCounts.of(["late late parcel", "parcel"])
+
+    assert counted.vocabulary == ["late", "parcel"]
+    assert counted.counts.toarray().tolist() == [[2, 1], [0, 1]]
+    assert counted.count(["lost parcel"]).toarray().tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["slow delivery", "late parcel"], ["en"]),
+        (["good", "bad", "ok", "price"], ["en"]),
+        (["123", "456"], ["en"]),
+        (["La livraison est arrivée en retard.", "Le colis était abîmé."], ["fr"]),
+        (["Mein Paket ist noch nicht angekommen.", "My parcel has not arrived yet."], ["de", "en"]),
+    ],
+)
+def test_languages_are_recognised(texts, expected):
+    assert languages(texts) == expected
+
+
+def test_stop_words_leave_topic_words_alone():
+    stop = stop_words(["en", "fr"])
+
+    assert {"the", "don't", "les", "的"} <= stop
+    assert not {"bill", "computer", "problem", "été"} & stop

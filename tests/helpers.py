@@ -1,0 +1,33 @@
+"""Data that several tests share."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from samekind import Study
+from samekind.evaluation import LabelAnswerer
+
+ROOT = Path(__file__).parents[1]
+DATA = Path(os.environ.get("SAMEKIND_DATA") or ROOT.parent / "shared" / "data").resolve()
+needs_data = pytest.mark.skipif(
+    not (DATA / "upstream").is_dir(), reason="needs the public data sets: set SAMEKIND_DATA"
+)
+
+
+def blobs(sizes, spread=0.5, seed=0):
+    """Return synthetic texts that have no words, their vectors, and the blob of each."""
+    generator = np.random.default_rng(seed)
+    blob = np.repeat(np.arange(len(sizes)), sizes)
+    vectors = np.eye(32)[blob] + generator.normal(0, spread / 32**0.5, (len(blob), 32))
+    return [str(i) for i in range(len(blob))], vectors, blob
+
+
+def blob_study(sizes, spread=0.5, **settings):
+    texts, vectors, blob = blobs(sizes, spread)
+    return Study(texts, embeddings=vectors, **settings), texts, blob
+
+
+def answerer(frame, error_rate=0.0):
+    return LabelAnswerer(frame["text"], frame["label"], error_rate)

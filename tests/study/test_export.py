@@ -1,0 +1,92 @@
+import csv
+import datetime
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from samekind import InputError, InputWarning, Study
+
+RISKY = [
+    "=1+1",
+    "+call me",
+    "- late",
+    "@home",
+    "-5",
+    "{=SUM(A1)}",
+    "https://example.org",
+    "<r>x</r>",
+]
+
+
+@pytest.fixture
+def risky():
+    frame = pd.DataFrame({"text": RISKY, "=id": "007", "long": 12345678901234567890})
+    return Study(frame.assign(day=datetime.datetime(2026, 5, 1, 9, 30)), encoder="tfidf")
+
+
+def test_a_workbook_keeps_every_text_as_exactly_that_text(risky, tmp_path):
+    sheet = openpyxl.load_workbook(risky.export(tmp_path / "out.xlsx")).active
+
+    assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [(t, "s") for t in RISKY]
+    assert [cell.data_type for cell in sheet[1]] == ["s"] * 7
+    assert [cell.value for cell in sheet[2][1:5]] == [
+        "007",
+        "12345678901234567890",
+        datetime.datetime(2026, 5, 1, 9, 30),
+        risky.labels[0],
+    ]
+    assert not any(cell.hyperlink for cell in sheet["A"])
+
+
+def test_csv_guards_formulas_but_not_numbers_and_says_so(risky, tmp_path):
+    with pytest.warns(InputWarning, match="put ' before"):
+        path = risky.export(tmp_path / "out.csv")
+
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        header, *rows = csv.reader(file)
+    assert header[:2] == ["text", "'=id"]
+    assert [row[0] for row in rows] == ["'=1+1", "'+call me", "'- late", "'@home", *RISKY[4:]]
+    assert not any(cell.startswith(("=", "@")) for row in rows for cell in row)
+
+
+def test_parquet_is_the_frame(risky, tmp_path):
+    path = risky.export(tmp_path / "out.parquet")
+
+    pd.testing.assert_frame_equal(pd.read_parquet(path), risky.to_frame())
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx", "out.parquet"])
+def test_an_index_that_means_something_is_exported(support, tmp_path, name):
+    study = Study(support.set_index("id"), encoder="tfidf")
+
+    again = Study(study.export(tmp_path / name), encoder="tfidf")
+
+    assert again.column("id").tolist() == support["id"].tolist()
+    assert again.column("group").tolist() == study.labels.tolist()
+
+
+def test_a_text_too_long_for_a_workbook_is_refused_and_the_old_export_stays(tmp_path):
+    target = tmp_path / "out.xlsx"
+    target.write_text("last week's")
+
+    with pytest.raises(InputError, match=r"rows 2 have more\. Export to \.csv"):
+        Study(["short", "long " * 7000], encoder="tfidf").export(target)
+
+    assert list(tmp_path.iterdir()) == [target]
+    assert target.read_text() == "last week's"
+
+
+def test_an_export_never_overwrites_the_source_even_after_reopening(support, tmp_path):
+    support.to_csv(source := tmp_path / "in.csv")
+    study = Study(source, encoder="tfidf", path=tmp_path / "s.samekind")
+
+    for opened in (study, Study.open(study.path)):
+        with pytest.raises(InputError, match="overwrite"):
+            opened.export(tmp_path / "." / "in.csv")
+
+
+@pytest.mark.parametrize(("name", "message"), [("out.doc", r"\.xlsx"), ("no/out.csv", "no folder")])
+def test_an_unusable_target_is_refused(study, tmp_path, name, message):
+    with pytest.raises(InputError, match=message):
+        study.export(tmp_path / name)

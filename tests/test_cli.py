@@ -1,0 +1,77 @@
+import nbformat
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from samekind import Study, lab
+from samekind.cli import app
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch, support):
+    monkeypatch.chdir(tmp_path)
+    support.assign(text=support["text"].mask(support.index == 3)).to_csv("in.csv", index=False)
+    return tmp_path
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(arguments))
+
+
+def parameters(notebook):
+    (cell,) = (c for c in nbformat.read(notebook, 4).cells if c.metadata.get("tags"))
+    exec(cell.source, values := {})
+    return values
+
+
+def test_cluster_writes_every_row_with_the_librarys_groups(english):
+    result = run("cluster", "in.csv", "-o", "out.csv", "--n-clusters", "6", "--text-column", "TEXT")
+
+    written = pd.read_csv("out.csv", dtype={"id": str})
+    assert result.exit_code == 0
+    assert "1 row of 96 had no text" in result.stderr
+    assert "96 rows to out.csv, in 6 groups" in result.stdout
+    assert written["group"].tolist() == Study("in.csv", n_clusters=6).labels.tolist()
+    assert written["id"][0] == "0001"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "start"),
+    [
+        (["cluster", "missing.csv", "-o", "out.csv"], "There is no file"),
+        (["cluster", "in.csv", "-o", "in.csv"], "Exporting to in.csv would overwrite"),
+        (["cluster", "in.csv", "-o", "out.pdf"], "Cannot export"),
+        (["cluster", "in.csv", "-o", "out.csv", "--text-column", "x"], "There is no column 'x'"),
+        (["cluster", "in.csv", "-o", "out.csv", "--n-clusters", "500"], "n_clusters is 500"),
+        (["lab", "missing.csv"], "There is no file"),
+    ],
+)
+def test_unusable_input_prints_its_message_alone_and_exits_2(arguments, start, folder):
+    result = run(*arguments)
+
+    assert result.exit_code == 2
+    assert result.output.startswith(start)
+    assert len(result.output.splitlines()) == 1
+    assert [file.name for file in folder.iterdir()] == ["in.csv"]
+
+
+def test_lab_gives_a_file_a_notebook_of_its_own_whatever_its_name(folder):
+    file = (folder / "in.csv").rename(folder / "it's  # \\1 odd.csv")
+
+    notebook = lab.prepare(folder / "work", file, {"text_column": "a  # b", "n_clusters": 4})
+    lab.prepare(folder / "work", file, {"text_column": "text"})
+
+    values = parameters(notebook)
+    assert (values["file"], values["text_column"], values["n_clusters"]) == (str(file), "text", 4)
+
+
+def test_lab_keeps_the_users_changes_and_tells_files_of_one_name_apart(folder):
+    (folder / "in.txt").write_text("another file")
+    work = folder / "work"
+    notebooks = [lab.prepare(work, file, {}) for file in (None, folder / "in.csv")]
+    for notebook in notebooks:
+        notebook.write_text(notebook.read_text("utf-8").replace("Things to try", "Mine"), "utf-8")
+
+    assert [lab.prepare(work, file, {}) for file in (None, folder / "in.csv")] == notebooks
+    assert all("Mine" in notebook.read_text("utf-8") for notebook in notebooks)
+    assert parameters(lab.prepare(work, folder / "in.txt", {}))["study_file"] == "in-2.samekind"
