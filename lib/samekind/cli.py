@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from samekind.errors import InputError, InputWarning, count
+from samekind.errors import InputError, InputWarning, count, tell
 
 app = typer.Typer(
     help='Sort texts into your own groups by answering a few "same kind?" questions.',
@@ -19,7 +19,8 @@ app = typer.Typer(
 )
 
 N_GROUPS_SHOWN = 20
-FILE_HELP = "A CSV, TSV, xlsx, Parquet, JSON Lines or text file, or a folder of them."
+FILE_HELP = "A CSV, TSV, xlsx, xls, ods, Parquet, JSON, JSON Lines or text file, or a folder."
+Output = Annotated[Path, typer.Option("--output", "-o", help=".xlsx, .csv, .tsv or .parquet")]
 TextColumn = Annotated[
     str | None, typer.Option(help="The column of texts. Found if there is one clear candidate.")
 ]
@@ -33,15 +34,16 @@ Encoder = Annotated[
 
 @contextmanager
 def plain_messages() -> Iterator[None]:
-    """Print notes and errors about the input as bare sentences; exit with 2 on such an error."""
-    with warnings.catch_warnings():
+    """Print the notes on the input as bare sentences or else, exiting with 2, the error alone."""
+    with warnings.catch_warnings(record=True) as notes:
         warnings.simplefilter("always", InputWarning)
-        warnings.showwarning = lambda message, *_, **__: typer.echo(message, err=True)
         try:
             yield
         except InputError as error:
             typer.echo(error, err=True)
             raise typer.Exit(2) from None
+    for note in notes:
+        typer.echo(note.message, err=True)
 
 
 def _given(**settings: Any) -> dict[str, Any]:
@@ -51,7 +53,7 @@ def _given(**settings: Any) -> dict[str, Any]:
 @app.command()
 def cluster(
     file: Annotated[Path, typer.Argument(help=FILE_HELP)],
-    output: Annotated[Path, typer.Option("--output", "-o", help=".xlsx, .csv, .tsv or .parquet")],
+    output: Output,
     text_column: TextColumn = None,
     n_clusters: NClusters = None,
     sheet: Sheet = None,
@@ -76,6 +78,28 @@ def cluster(
         typer.echo(f"{group:5} {size:7,}  {name}")
     if len(groups) > N_GROUPS_SHOWN:
         typer.echo(f"and {len(groups) - N_GROUPS_SHOWN} more")
+
+
+@app.command()
+def predict(
+    study: Annotated[Path, typer.Argument(help="A study file.")],
+    file: Annotated[Path, typer.Argument(help=FILE_HELP)],
+    output: Output,
+    text_column: TextColumn = None,
+    sheet: Sheet = None,
+    add: Annotated[bool, typer.Option("--add", help="Also keep the rows in the study.")] = False,
+) -> None:
+    """Sort the texts of FILE into the groups of STUDY, flagging those that fit none."""
+    from samekind.study import Study
+    from samekind.study.export import checked_target, write_table
+
+    with plain_messages():
+        opened = Study.open(study)
+        target = checked_target(output, protected=[file, study, *opened.sources])
+        rows = (opened.add if add else opened.assign)(file, text_column, sheet=sheet)
+        write_table(rows, target, tell)
+    n_misfits = rows.iloc[:, -1].sum() if str(rows.columns[-1]).endswith("fits_no_group") else 0
+    typer.echo(f"Wrote {count(len(rows), 'row')} to {output}. No group fits {n_misfits:,} of them.")
 
 
 @app.command()

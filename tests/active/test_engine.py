@@ -4,8 +4,8 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from helpers import blob_study, blobs
 
+from helpers import blob_study, blobs
 from samekind import Study
 from samekind.active import Answer, Engine, Geometry
 from samekind.arrays import normalise

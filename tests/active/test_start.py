@@ -1,7 +1,7 @@
 import numpy as np
-from helpers import blob_study
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from helpers import blob_study
 from samekind.active.start import ward_centres
 from samekind.evaluation import accuracy
 

@@ -5,8 +5,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import DATA, needs_data
 
+from helpers import DATA, needs_data
 from samekind import InputError, datasets
 from samekind.corpus import catalogue
 

@@ -2,8 +2,8 @@ import itertools
 import math
 
 import pytest
-from helpers import answerer
 
+from helpers import answerer
 from samekind import InputError
 from samekind.evaluation import LabelAnswerer, Progress, accuracy, scores
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from helpers import DATA, blobs, needs_data
 from scipy import sparse
 from sklearn.neighbors import KNeighborsClassifier
 
+from helpers import DATA, blobs, needs_data
 from samekind import Study, datasets
 from samekind.arrays import normalise
 from samekind.evaluation import accuracy

@@ -2,8 +2,8 @@ import nbformat
 import pandas as pd
 import papermill
 import pytest
-from helpers import ROOT
 
+from helpers import ROOT
 from samekind import Study
 from samekind.evaluation import accuracy
 

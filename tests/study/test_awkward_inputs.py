@@ -5,8 +5,8 @@ import unicodedata
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import answerer, blobs
 
+from helpers import answerer, blobs
 from samekind import InputError, InputWarning, Study, datasets
 from samekind.evaluation import accuracy
 from samekind.features import encoders

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import answerer, blob_study
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from helpers import answerer, blob_study
 from samekind import InputError, InputWarning, Study
 from samekind.study import storage
 

@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import answerer, blob_study, blobs
 
+from helpers import answerer, blob_study, blobs
 from samekind import InputError, Study
 from samekind.evaluation import accuracy
 

@@ -4,8 +4,8 @@ import threading
 
 import pandas as pd
 import pytest
-from helpers import answerer
 
+from helpers import answerer
 from samekind import InputError, Study
 from samekind_widgets import Workbench
 

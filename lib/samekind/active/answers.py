@@ -1,6 +1,6 @@
 """Questions and answers as the engine sees them: pairs of positions among the distinct texts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -8,24 +8,28 @@ import numpy as np
 
 from samekind.arrays import Flags, Ints
 
-Move = Literal["merge", "split", "place"]
+#: Why two texts were compared. For "merge" and "split" both stand for groups. To "place" a text,
+#: or where the person had groups to "pick" from, it is on the left and a central one on the
+#: right. A "given" pair comes from elsewhere, and is any two texts.
+Move = Literal["merge", "split", "place", "pick", "given"]
 
 
 class Pair(NamedTuple):
-    """Two texts to compare. To place a text, it is on the left and a central one on the right."""
-
     left: int
     right: int
     move: Move
 
 
-class Answer(NamedTuple):
-    """`same` is None where the answerer could not tell."""
-
+@dataclass(frozen=True)
+class Answer:
     left: int
     right: int
     move: Move
+    #: None where the answerer could not tell.
     same: bool | None
+    #: Whether it merged or split groups when it was given. It then does so again on changed texts
+    #: or in a later engine, as long as the answers are in favour.
+    decisive: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,13 @@ class Answers:
 
     @cached_property
     def _pairs(self) -> set[tuple[int, int]]:
-        return {answer[:2] for answer in self.items}
+        return {(answer.left, answer.right) for answer in self.items}
 
     @cached_property
     def ends(self) -> Ints:
         """The left and right text of each answer."""
-        return np.array([answer[:2] for answer in self.items], dtype=np.intp).reshape(-1, 2)
+        ends = [(answer.left, answer.right) for answer in self.items]
+        return np.array(ends, dtype=np.intp).reshape(-1, 2)
 
     @cached_property
     def signs(self) -> Ints:
@@ -58,4 +63,7 @@ class Answers:
     @cached_property
     def placing(self) -> Flags:
         """Whether each answer was about one text, as opposed to whole groups."""
-        return np.array([answer.move == "place" for answer in self.items], dtype=bool)
+        return self.of_move("place", "pick")
+
+    def of_move(self, *moves: Move) -> Flags:
+        return np.array([answer.move in moves for answer in self.items], dtype=bool)

@@ -1,6 +1,6 @@
 """From prototypes and answers to the probability that each text is in each group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,8 @@ PASSES = 5
 # The share of its old value that a message keeps, which stops loops of answers from ringing.
 DAMPING = 0.3
 RIDGE = 0.5
+# Spreading costs the cube of the number of texts that teach, so later ones count for themselves.
+MAX_TEACHERS = 2_500
 # When prototypes move, a text with answers counts as this many without.
 ANSWERED_WEIGHT = 12.0
 # The error rate starts here, a guess that is worth this many answers.
@@ -35,7 +37,7 @@ _TINY = 1e-12
 class Beliefs:
     #: Texts by groups.
     probabilities: Floats
-    #: The texts that a yes or a no was about.
+    #: The texts that a yes or a no was about, and some of those moved by hand.
     answered: Ints
     #: Each text's greatest likeness to one of those.
     familiarity: Floats
@@ -58,26 +60,43 @@ class Beliefs:
 
 def infer(layout: Layout, answers: Answers, error_rate: float) -> Beliefs:
     """Weigh the answers against each other, then spread what they teach to similar texts."""
+    told, pins = answers.signs != 0, layout.pins
+    codes, answered = pd.factorize(np.r_[pins.teachers, answers.ends[told].ravel()])
+    codes = codes[len(pins.teachers) :]
+    probabilities, familiarity = layout.prior.copy(), np.zeros(len(layout.home), np.float32)
+    doubt: Floats = np.empty(0)
+    if len(answered):
+        log_prior = _log_prior(layout, answers, answered, codes)
+        posterior, doubt = pass_messages(log_prior, codes, answers.signs[told] > 0, error_rate)
+        teachers = answered[:MAX_TEACHERS]
+        kernel = layout.geometry.kernel(teachers)
+        correction = posterior[:MAX_TEACHERS] - layout.prior[teachers]
+        probabilities += spread(kernel, teachers, correction)
+        np.maximum(probabilities, 1e-6, out=probabilities)
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        probabilities[answered] = posterior
+        familiarity = np.minimum(kernel.max(axis=0), 1)
+        familiarity[answered] = 1
+    probabilities[pins.texts] = 0
+    probabilities[pins.texts, layout.home[pins.texts]] = 1
+    return Beliefs(probabilities, answered, familiarity, doubt)
+
+
+def _log_prior(layout: Layout, answers: Answers, answered: Ints, codes: Ints) -> Floats:
+    """Return what is believed of the answered texts before their answers are counted."""
     told = answers.signs != 0
-    if not told.any():
-        nowhere = np.zeros(len(layout.prior), dtype=np.float32)
-        return Beliefs(layout.prior, np.empty(0, dtype=np.intp), nowhere, np.empty(0))
-    codes, answered = pd.factorize(answers.ends[told].ravel())
-    prior = layout.prior[answered]
-
+    log_prior = PRIOR_POWER * np.log(layout.prior[answered] + _TINY)
     # A text is an anchor if it first appeared as a central text, not as one to be placed.
-    first = np.unique(codes, return_index=True)[1]
-    anchors = np.flatnonzero((first % 2 == 1) | ~answers.placing[told][first // 2])
-    log_prior = PRIOR_POWER * np.log(prior + _TINY)
+    central = np.column_stack([answers.of_move("merge", "split"), ~answers.of_move("given")])
+    seen, first = np.unique(codes, return_index=True)
+    anchors = seen[central[told].ravel()[first]]
     log_prior[anchors, layout.home[answered[anchors]]] += ANCHOR
-    posterior, doubt = pass_messages(log_prior, codes, answers.signs[told] > 0, error_rate)
-
-    kernel = layout.geometry.kernel(answered)
-    probabilities = layout.prior + spread(kernel, answered, posterior - prior)
-    np.maximum(probabilities, 1e-6, out=probabilities)
-    probabilities /= probabilities.sum(axis=1, keepdims=True)
-    probabilities[answered] = posterior
-    return Beliefs(probabilities, answered, np.minimum(kernel.max(axis=0), 1), doubt)
+    # Who picks a group from several has seen the likelier ones, and turned them down.
+    log_prior[codes[::2][(answers.of_move("pick") & (answers.signs > 0))[told]]] = 0
+    pinned = np.flatnonzero(np.isin(answered, layout.pins.texts))
+    log_prior[pinned] = np.log(_TINY)
+    log_prior[pinned, layout.home[answered[pinned]]] = 0
+    return log_prior
 
 
 def pass_messages(
@@ -116,9 +135,11 @@ def moved_prototypes(layout: Layout, beliefs: Beliefs) -> Prototypes:
 
     A group that no text is likeliest to be in is dropped.
     """
+    old = layout.prototypes
     share_of_group = layout.shares / (layout.prior[:, layout.column] + _TINY)
     weights = (beliefs.probabilities[:, layout.column] * share_of_group) ** 2
     weights[beliefs.answered] *= ANSWERED_WEIGHT
-    alive = np.isin(layout.column, beliefs.likeliest)
     centres = unit(weights.T @ layout.geometry.smooth)
-    return Prototypes(centres[alive], layout.prototypes.owners[alive])
+    centres[old.fixed] = old.centres[old.fixed]
+    alive = np.isin(layout.column, beliefs.likeliest)
+    return replace(old, centres=centres).only(alive)

@@ -6,9 +6,11 @@ import numpy as np
 from scipy.special import logit
 
 from samekind.active.answers import Pair
+from samekind.active.pins import ASIDE
+from samekind.active.prototypes import Layout
 from samekind.active.situation import Proposal, Situation, State
 from samekind.active.trials import Trials, fresh_pair, step
-from samekind.arrays import Floats
+from samekind.arrays import Flags, Floats
 
 # The prior chance of a merge is this many times the flow between the groups, within bounds.
 FLOW_TO_CHANCE = 3.0
@@ -34,9 +36,14 @@ def _trials(situation: Situation) -> Trials:
     return Trials(log_odds, lead, n_asked, smaller, larger)
 
 
+def _allowed(layout: Layout) -> Flags:
+    kinds = layout.numbers != ASIDE
+    return np.outer(kinds, kinds) & ~np.outer(layout.held, layout.held)
+
+
 def propose(situation: Situation) -> Proposal | None:
     layout = situation.layout
-    gains = np.triu(_trials(situation).gain(), 1)
+    gains = np.triu(_trials(situation).gain() * _allowed(layout), 1)
     while (gain := gains.max()) > 0:
         one, other = divmod(int(gains.argmax()), layout.n_groups)
         if pair := fresh_pair(situation, layout.central(one), layout.central(other)):
@@ -49,14 +56,15 @@ def settle(situation: Situation) -> tuple[State, bool]:
     """Act on the last answer. Return the new state, and whether the trial goes on."""
     state, layout, answer = situation.state, situation.layout, situation.answers.items[-1]
     pair = (layout.home[answer.left], layout.home[answer.right])
-    if pair[0] == pair[1]:
+    if not _allowed(layout)[pair]:
         return state, False
     trials = _trials(situation)
     won = bool(trials.won(np.log1p(STAKES * trials.smaller / len(layout.home)))[pair])
+    won |= answer.decisive and bool(trials.lead[pair] > 0)
     if won or (trials.n_asked[pair] == 1 and answer.same is False):
         record = state.merges.plus(_prior(situation)[pair], won, state.error_rate)
         state = replace(state, merges=record)
     if won:
-        keep, drop = layout.numbers[sorted(pair, key=lambda group: (-layout.sizes[group], group))]
-        return replace(state, prototypes=state.prototypes.merged(keep, drop)), False
+        first = sorted(pair, key=lambda group: (~layout.held[group], -layout.sizes[group], group))
+        return state.merged(*layout.numbers[first].tolist()), False
     return state, bool(trials.lead[pair] > 0 and trials.gain()[pair] > 0)

@@ -1,8 +1,12 @@
 """Place: is this doubtful text of the same kind as a central text of its likeliest group?"""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from samekind.active.answers import Pair
+from samekind.active.pins import ASIDE
 from samekind.active.situation import Proposal, Situation
 from samekind.arrays import Floats
 
@@ -16,56 +20,75 @@ MAX_TRIES = 4
 MIN_CHANCE = 0.1
 # Scales the gain, so that it can be set against a merge's or a split's.
 WORTH = 1 / 6
+N_CHOICES = 5
 
 
 def follow_up(situation: Situation) -> Pair | None:
     """Go on with the text that the last answer failed to place."""
     answers = situation.answers
-    if not len(answers) or answers.items[-1][2:] != ("place", False):
+    if not len(answers) or (answers.items[-1].move, answers.items[-1].same) != ("place", False):
         return None
     text = answers.items[-1].left
-    if np.sum(answers.placing & (answers.ends[:, 0] == text)) >= MAX_TRIES:
+    n_tries = np.sum(answers.placing & (answers.ends[:, 0] == text))
+    if n_tries >= MAX_TRIES or text in situation.layout.pins.texts:
         return None
-    return _against_next_group(situation, text, MIN_CHANCE)
+    return next(
+        (Pair(text, other, "place") for other in _untried(situation, text, MIN_CHANCE)), None
+    )
 
 
 def propose(situation: Situation) -> Proposal | None:
-    layout, beliefs, answers = situation.layout, situation.beliefs, situation.answers
-    if layout.n_groups == 1:
-        return None
-    doubt = np.maximum(1 - beliefs.confidence, 0) + NOVELTY * (1 - beliefs.familiarity)
-    value = _value(situation, doubt)
-    value[answers.ends[answers.signs > 0].ravel()] = -1
-    value[answers.ends[answers.placing & (answers.signs == 0), 0]] = -1
-
+    doubt = _doubt(situation)
     top_fifth = np.sort(doubt)[-max(1, len(doubt) // 5) :]
-    reach = len(doubt) / (len(beliefs.answered) + layout.n_groups)
-    while value[text := int(value.argmax())] >= 0:
-        if pair := _against_next_group(situation, text, 0):
-            return Proposal(float(WORTH * top_fifth.mean() * reach), pair)
-        value[text] = -1
+    reach = len(doubt) / (len(situation.beliefs.answered) + situation.layout.n_groups)
+    for text in _candidates(situation, doubt):
+        for central in _untried(situation, text, 0):
+            return Proposal(float(WORTH * top_fifth.mean() * reach), Pair(text, central, "place"))
     return None
 
 
-def _value(situation: Situation, doubt: Floats) -> Floats:
-    """Favour a doubtful text in a doubtful, dense neighbourhood that no answer has reached."""
-    geometry, around = situation.layout.geometry, doubt
+def choice(situation: Situation) -> list[Pair]:
+    """Pair the most useful text with a central text of each of its likeliest groups."""
+    for text in _candidates(situation, _doubt(situation)):
+        if centrals := list(islice(_untried(situation, text, 0), N_CHOICES)):
+            # By number, so that with few groups each always has the same key.
+            centrals.sort(key=lambda central: situation.beliefs.likeliest[central])
+            return [Pair(text, central, "pick") for central in centrals]
+    return []
+
+
+def _doubt(situation: Situation) -> Floats:
+    beliefs = situation.beliefs
+    return np.maximum(1 - beliefs.confidence, 0) + NOVELTY * (1 - beliefs.familiarity)
+
+
+def _candidates(situation: Situation, doubt: Floats) -> Iterator[int]:
+    """Yield texts, first a doubtful one in a doubtful, dense place that no answer has reached."""
+    layout, answers, around = situation.layout, situation.answers, doubt
+    if layout.prototypes.n_kinds < 2:
+        return
     for _ in range(HOPS):
-        around = (around + geometry.walk @ around) / 2
+        around = (around + layout.geometry.walk @ around) / 2
     unexplored = 1 - situation.beliefs.familiarity + SECOND_LOOK
-    return around * np.sqrt(doubt * geometry.degree) * unexplored
+    value = around * np.sqrt(doubt * layout.geometry.degree) * unexplored
+    value[answers.ends[answers.signs > 0].ravel()] = -1
+    value[answers.ends[answers.placing & (answers.signs == 0), 0]] = -1
+    value[layout.pins.texts] = -1
+    while value[text := int(value.argmax())] >= 0:
+        yield text
+        value[text] = -1
 
 
-def _against_next_group(situation: Situation, text: int, min_chance: float) -> Pair | None:
+def _untried(situation: Situation, text: int, min_chance: float) -> Iterator[int]:
+    """Yield a central text of each group that this text has not been tried against, best first."""
     layout, beliefs, answers = situation.layout, situation.beliefs, situation.answers
     partners = answers.ends[:, ::-1][answers.ends == text]
     tried = set(beliefs.likeliest[partners].tolist())
     chances = beliefs.probabilities[text]
     for group in np.argsort(-chances, kind="stable").tolist():
         if chances[group] < min_chance:
-            break
-        if group not in tried:
-            for central in layout.central(group).tolist():
-                if central != text and beliefs.likeliest[central] == group:
-                    return Pair(text, central, "place")
-    return None
+            return
+        if group not in tried and layout.numbers[group] != ASIDE:
+            centrals = layout.central(group)
+            usable = (centrals != text) & (beliefs.likeliest[centrals] == group)
+            yield from centrals[usable][:1].tolist()

@@ -1,12 +1,13 @@
 """Groups as sets of prototypes, and what the prototypes alone say about each text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.special import softmax
 
 from samekind.active.geometry import Geometry
+from samekind.active.pins import ASIDE, Pins
 from samekind.arrays import Flags, Floats, Ints, membership, unit
 
 # Of the softmax over cosines to the prototypes.
@@ -14,6 +15,9 @@ TEMPERATURE = 0.12
 N_CENTRAL = 12
 POWER_STEPS = 8
 TWO_MEANS_STEPS = 10
+MIN_HANDICAP = 1e-3
+# With this handicap a prototype is the nearest for no text. Its group lives by its pins.
+DORMANT = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,23 +26,53 @@ class Prototypes:
 
     centres: Floats
     owners: Ints
+    #: Taken off a prototype's cosines. One that stands for texts moved by hand has a handicap,
+    #: which keeps it from taking over the group that they came from, and it never moves.
+    handicaps: Floats
 
     @classmethod
     def of(cls, geometry: Geometry, labels: Ints) -> "Prototypes":
         """One prototype at the mean of each group."""
         owners, cells = np.unique(labels, return_inverse=True)
-        return cls(unit(membership(cells, len(owners)) @ geometry.smooth), owners)
+        centres = unit(membership(cells, len(owners)) @ geometry.smooth)
+        return cls(centres, owners, np.zeros(len(owners), dtype=np.float32))
+
+    @property
+    def fixed(self) -> Flags:
+        return self.handicaps > 0
+
+    @property
+    def n_kinds(self) -> int:
+        """The number of groups, without the one of texts set aside."""
+        return len(set(self.owners.tolist()) - {ASIDE})
+
+    def free_number(self) -> int:
+        return int(np.setdiff1d(np.arange(len(self.owners) + 1), self.owners)[0])
+
+    def closeness(self, geometry: Geometry) -> Floats:
+        """Texts by prototypes."""
+        return geometry.smooth @ self.centres.T - self.handicaps
+
+    def only(self, kept: Flags) -> "Prototypes":
+        return Prototypes(self.centres[kept], self.owners[kept], self.handicaps[kept])
+
+    def plus(self, centre: Floats, owner: int, handicap: float | None = None) -> "Prototypes":
+        """Add a prototype: a free one or, with any handicap, a fixed one."""
+        handicap = 0 if handicap is None else max(handicap, MIN_HANDICAP)
+        return Prototypes(
+            np.vstack([self.centres, centre]),
+            np.r_[self.owners, owner],
+            np.r_[self.handicaps, handicap].astype(np.float32),
+        )
 
     def merged(self, keep: int, drop: int) -> "Prototypes":
-        return Prototypes(self.centres, np.where(self.owners == drop, keep, self.owners))
+        return replace(self, owners=np.where(self.owners == drop, keep, self.owners))
 
     def split(self, number: int, centres: Floats) -> "Prototypes":
         """Put two prototypes in a group's place. The second takes the lowest free number."""
-        others = self.owners != number
-        free = np.setdiff1d(np.arange(len(self.owners) + 1), self.owners)[0]
-        return Prototypes(
-            np.vstack([self.centres[others], centres]), np.r_[self.owners[others], number, free]
-        )
+        handicap = float(self.handicaps[self.owners == number].min()) or None
+        others = self.only(self.owners != number).plus(centres[0], number, handicap)
+        return others.plus(centres[1], self.free_number(), handicap)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,22 +92,34 @@ class Layout:
     Groups are columns here, 0 to `n_groups` - 1; `numbers` gives each column's lasting number.
     """
 
-    def __init__(self, geometry: Geometry, prototypes: Prototypes) -> None:
+    def __init__(self, geometry: Geometry, prototypes: Prototypes, pins: Pins) -> None:
         self.geometry = geometry
         self.prototypes = prototypes
+        self.pins = pins
         self.numbers, self.column = np.unique(prototypes.owners, return_inverse=True)
         self.n_groups = len(self.numbers)
-        cosines = geometry.smooth @ prototypes.centres.T
+        closeness = prototypes.closeness(geometry)
         #: Texts by prototypes, and that summed by group.
-        self.shares: Floats = softmax(cosines / TEMPERATURE, axis=1)
+        self.shares: Floats = softmax(closeness / TEMPERATURE, axis=1)
         self.prior: Floats = np.ascontiguousarray(
             self.shares @ membership(self.column, self.n_groups).T
         )
-        #: The group of each text's nearest prototype.
-        self.home: Ints = self.column[cosines.argmax(axis=1)]
+        #: Each text's nearest prototype.
+        self.cell: Ints = closeness.argmax(axis=1)
+        #: The group of that prototype, or the one that the text is pinned to.
+        self.home: Ints = self.column[self.cell]
+        self.home[pins.texts] = np.searchsorted(self.numbers, pins.groups)
         self.sizes: Ints = np.bincount(self.home, minlength=self.n_groups)
         self._central: dict[int, Ints] = {}
         self._halves: dict[int, Halves | None] = {}
+
+    def column_of(self, number: int) -> int:
+        return int(np.searchsorted(self.numbers, number))
+
+    @cached_property
+    def held(self) -> Flags:
+        """Which groups the person has touched."""
+        return np.isin(self.numbers, list(self.pins.held))
 
     def members(self, group: int) -> Ints:
         return np.flatnonzero(self.home == group)

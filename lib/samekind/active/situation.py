@@ -1,25 +1,41 @@
-"""Where a study stands after some answers: all that a move needs to choose and to act."""
+"""Where a study stands after some steps: all that a move or an edit needs to choose and to act."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from samekind.active.answers import Answers, Pair
-from samekind.active.beliefs import FIRST_ERROR_RATE, Beliefs, infer
+from samekind.active.beliefs import FIRST_ERROR_RATE, Beliefs, infer, moved_prototypes
+from samekind.active.cores import Core
+from samekind.active.geometry import Geometry
+from samekind.active.pins import Pins
 from samekind.active.prototypes import Layout, Prototypes
 from samekind.active.track_record import TrackRecord
+
+REFIT_ROUNDS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """What has been learnt, beyond the answers themselves. It is small: one is kept per answer."""
+    """What has been learnt, beyond the answers themselves. It is small: one is kept per step."""
 
+    geometry: Geometry
     prototypes: Prototypes
+    #: The number of groups that the user asked for, which no answer makes it exceed.
+    max_groups: int | None
     merges: TrackRecord
-    splits: TrackRecord
+    splits: TrackRecord = field(default_factory=TrackRecord)
+    pins: Pins = field(default_factory=Pins)
+    cores: Mapping[int, Core] = field(default_factory=dict)
     error_rate: float = FIRST_ERROR_RATE
-    #: The number of answers when the prototypes last moved.
+    #: The number of answers when the prototypes last moved, and at the last merge or split.
     refitted_at: int = 0
+    regrouped_at: int = -1
+
+    def merged(self, keep: int, drop: int) -> "State":
+        prototypes = self.prototypes.merged(keep, drop)
+        return replace(self, prototypes=prototypes, pins=self.pins.merged(keep, drop))
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +43,32 @@ class Situation:
     state: State
     layout: Layout
     answers: Answers
-    #: The number of groups that the user asked for, which is never exceeded.
-    max_groups: int | None
 
     @cached_property
     def beliefs(self) -> Beliefs:
         return infer(self.layout, self.answers, self.state.error_rate)
+
+    def at(self, state: State, answers: Answers | None = None) -> "Situation":
+        """Return the situation in another state, with this layout if that still holds."""
+        layout = self.layout
+        parts = (state.geometry, state.prototypes, state.pins)
+        if parts != (layout.geometry, layout.prototypes, layout.pins):
+            layout = Layout(*parts)
+        return Situation(state, layout, self.answers if answers is None else answers)
+
+    def refitted(self) -> "Situation":
+        """Move the prototypes to where the answers and pins put their texts."""
+        now = self
+        for _ in range(REFIT_ROUNDS):
+            prototypes = moved_prototypes(now.layout, now.beliefs)
+            state = replace(
+                now.state,
+                prototypes=prototypes,
+                error_rate=now.beliefs.error_rate(),
+                refitted_at=len(self.answers),
+            )
+            now = now.at(state)
+        return now
 
 
 class Proposal(NamedTuple):

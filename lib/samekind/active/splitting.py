@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from samekind.active.answers import Pair
+from samekind.active.pins import ASIDE
 from samekind.active.prototypes import Halves
 from samekind.active.situation import Proposal, Situation, State
 from samekind.active.trials import Trials, fresh_pair, step
@@ -37,15 +38,18 @@ def _trial(situation: Situation, halves: Halves) -> Trials:
     return Trials(np.asarray(log_odds), *map(np.asarray, counts))
 
 
-def _has_room(situation: Situation) -> bool:
-    return situation.max_groups is None or situation.layout.n_groups < situation.max_groups
+def _halves(situation: Situation, group: int) -> Halves | None:
+    """Return a group's halves, if there is room for another group and this one may be split."""
+    state, number = situation.state, situation.layout.numbers[group]
+    full = state.max_groups is not None and state.prototypes.n_kinds >= state.max_groups
+    if full or number == ASIDE or number in state.pins.whole:
+        return None
+    return situation.layout.halves(group)
 
 
 def propose(situation: Situation) -> Proposal | None:
-    if not _has_room(situation):
-        return None
     layout = situation.layout
-    cuts = [halves for group in range(layout.n_groups) if (halves := layout.halves(group))]
+    cuts = [halves for group in range(layout.n_groups) if (halves := _halves(situation, group))]
     gains = np.array([WORTH * _trial(situation, halves).gain() for halves in cuts])
     for i in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]:
         sides = (layout.central_among(cuts[i].smaller), layout.central_among(cuts[i].larger))
@@ -58,11 +62,10 @@ def settle(situation: Situation) -> tuple[State, bool]:
     """Act on the last answer. Return the new state, and whether the trial goes on."""
     state, layout, answer = situation.state, situation.layout, situation.answers.items[-1]
     group = layout.home[answer.left]
-    halves = layout.halves(group)
-    if halves is None or group != layout.home[answer.right] or not _has_room(situation):
+    if (halves := _halves(situation, group)) is None:
         return state, False
     trial = _trial(situation, halves)
-    won = bool(trial.won())
+    won = bool(trial.won() or (answer.decisive and trial.lead > 0))
     if won or (trial.n_asked == 1 and answer.same):
         state = replace(state, splits=state.splits.plus(_prior(halves), won, state.error_rate))
     if won:

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
+from samekind import tasks
 from samekind.active.geometry import Geometry
 from samekind.arrays import Floats, Ints
 from samekind.features.graph import neighbour_graph
@@ -26,10 +27,11 @@ def first_groups(geometry: Geometry, n_groups: int | None, seed: int) -> Ints:
         n_groups = n_communities(geometry, seed)
     rows = geometry.smooth[: max(KMEANS_SAMPLE, n_groups)]
     random_state = np.random.RandomState(seed)
+    restarts = tasks.each(range(RESTARTS), "Forming groups")
     with warnings.catch_warnings():
         # It warns where texts share a vector and fewer groups come out. `Study` reports that.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        tries = [_kmeans(rows, n_groups, random_state) for _ in range(RESTARTS)]
+        tries = [_kmeans(rows, n_groups, random_state) for _ in restarts]
     labels = min(tries, key=lambda kmeans: kmeans.inertia_).predict(geometry.smooth)
     rank = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))
     return rank[labels]

@@ -55,8 +55,10 @@ def find_text_column(frame: pd.DataFrame, name: Any) -> int:
         return candidates[0]
     scores = [prose(frame.iloc[:, i]) for i in candidates]
     called_text = named(frame, "text")
-    if name is None and len(called_text) == 1 and scores[called_text[0]] > 0:
-        return called_text[0]
+    if name is None and len(called_text) == 1:
+        cells = frame.iloc[:, called_text[0]].dropna()
+        if scores[called_text[0]] > 0 or not any(str(cell).strip() for cell in cells):
+            return called_text[0]
     if (best := clear_best(scores)) is not None:
         return candidates[best]
     if name is not None:

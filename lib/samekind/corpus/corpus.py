@@ -4,24 +4,31 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from samekind import tasks
 from samekind.arrays import Ints
+from samekind.corpus import limits
 from samekind.corpus.columns import find_text_column
 from samekind.corpus.files import read_path
-from samekind.errors import InputError, Note, count
+from samekind.corpus.grid import narrowed
+from samekind.corpus.stacking import stacked
+from samekind.errors import InputError, Note, count, some
 
 Source = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
 
 # White space, control characters, zero-width spaces, byte-order marks and halves of emoji.
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff]+")
+_HALF_EMOJI = re.compile(r"[\ud800-\udfff]")
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 def tidy(cell: Any) -> str:
@@ -37,42 +44,49 @@ def tidy(cell: Any) -> str:
 
 
 def text_key(text: str) -> str:
-    """Name a tidy text. Texts that differ only in case are copies, and share a key."""
-    return hashlib.blake2b(text.casefold().encode(), digest_size=12).hexdigest()
+    """Name a tidy text. Texts that differ only in case or in curly quotes are copies."""
+    return hashlib.blake2b(text.casefold().translate(_QUOTES).encode(), digest_size=12).hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows as they came in."""
+
+    frame: pd.DataFrame
+    #: The position of the text column.
+    column: int
+    #: The file or folder that they came from.
+    origin: Path | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Distinct texts are in the order of their keys, so nothing depends on the rows' order."""
+    """Distinct texts are in the order of their keys, so nothing depends on the rows' order.
 
-    frame: pd.DataFrame
-    #: The position of the text column in `frame`.
-    column: int
+    Texts that were added later come after the earlier ones.
+    """
+
+    #: The source, then each table that was added.
+    tables: tuple[Table, ...]
     keys: list[str]
     texts: list[str]
     #: For each row, the position of its text; -1 where it is empty.
     text_of_row: Ints
-    #: The file or folder that the table came from.
-    origin: Path | None = None
 
     @classmethod
     def read(cls, source: Source, text_column: Any, sheet: str | None, note: Note) -> "Corpus":
-        origin = None
-        if isinstance(source, str | os.PathLike):
-            frame = read_path(Path(source), text_column, sheet, note)
-            origin = Path(source).expanduser().resolve()
-        else:
-            frame = _as_frame(source, text_column)
-        if frame.empty:
-            raise InputError("There are no texts: the input has no rows. Give at least one.")
-        column = find_text_column(frame, text_column)
+        frame = read_table(source, text_column, sheet, note)
+        return cls.of(Table(frame, find_text_column(frame, text_column), origin_of(source)), note)
 
-        cells = [tidy(cell) for cell in frame.iloc[:, column]]
+    @classmethod
+    def of(cls, table: Table, note: Note) -> "Corpus":
+        cells = _tidy_cells(table.frame.iloc[:, table.column])
         key_of = {text: text_key(text) for text in set(cells) if text}
         if not key_of:
             raise InputError(
-                f"There are no texts: every row of the column {frame.columns[column]!r} is "
-                "empty. Name the column that holds them with text_column (--text-column)."
+                "There are no texts: every row of the column "
+                f"{table.frame.columns[table.column]!r} is empty. Name the column that holds them "
+                "with text_column (--text-column)."
             )
         spelling = {key_of[text]: text for text in sorted(key_of)}
         keys = sorted(spelling)
@@ -80,7 +94,47 @@ class Corpus:
         text_of_row = np.array([position[key_of[text]] if text else -1 for text in cells])
         if n_empty := cells.count(""):
             note(f"{count(n_empty, 'row')} of {len(cells):,} had no text: kept, in group -1.")
-        return cls(frame, column, keys, [spelling[key] for key in keys], text_of_row, origin)
+        return cls((table,), keys, [spelling[key] for key in keys], text_of_row)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Corpus"], like: "Corpus | None" = None) -> "Corpus":
+        """Put the parts' rows one under another. Texts of `like` come first, as it has them."""
+        limits.check_rows(sum(len(part.text_of_row) for part in parts), "The study")
+        spelling = {key: text for part in parts for key, text in part.spellings()}
+        known = {key: text for key, text in like.spellings() if key in spelling} if like else {}
+        known |= {key: spelling[key] for key in sorted(spelling.keys() - known.keys())}
+        position = {key: i for i, key in enumerate(known)}
+        rows = [part.by_row(np.array([position[key] for key in part.keys]), -1) for part in parts]
+        tables = tuple(table for part in parts for table in part.tables)
+        return cls(tables, list(known), list(known.values()), np.concatenate(rows))
+
+    def parts(self) -> list["Corpus"]:
+        """Return each table as a corpus of its own."""
+        ends = np.cumsum([len(table.frame) for table in self.tables])
+        parts = []
+        for table, rows in zip(self.tables, np.split(self.text_of_row, ends[:-1]), strict=True):
+            used = np.unique(rows[rows >= 0])
+            keys, texts = ([items[i] for i in used] for items in (self.keys, self.texts))
+            rows = np.where(rows < 0, -1, np.searchsorted(used, rows))
+            parts.append(Corpus((table,), keys, texts, rows))
+        return parts
+
+    def spellings(self) -> Iterator[tuple[str, str]]:
+        return zip(self.keys, self.texts, strict=True)
+
+    @property
+    def origins(self) -> list[Path]:
+        return [table.origin for table in self.tables if table.origin]
+
+    @property
+    def column(self) -> int:
+        return self.tables[0].column
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The rows of all the tables, with their texts in the first one's text column."""
+        frames = [table.frame for table in self.tables]
+        return stacked(frames, [t.column for t in self.tables]) if frames[1:] else frames[0]
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -102,13 +156,46 @@ class Corpus:
 
     def as_typed(self, text: int) -> str:
         """Return a text as it stands in its first row."""
-        return str(self.frame.iloc[int(self.first_row[text]), self.column])
+        cell = self._text_cells.iat[int(self.first_row[text])]
+        return _HALF_EMOJI.sub(" ", str(cell))
+
+    @cached_property
+    def _text_cells(self) -> "pd.Series[Any]":
+        return self.frame.iloc[:, self.column]
 
     def by_row(self, values: np.ndarray, empty: Any) -> np.ndarray:
         """Spread one value per distinct text over the rows."""
         rows = values[self.text_of_row]
         rows[self.text_of_row < 0] = empty
         return rows
+
+
+def read_table(source: Source, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
+    """Return any source as a table. `text_column`, if known, helps to find its header and sheet."""
+    if isinstance(source, str | os.PathLike):
+        tasks.announce(f"Reading {Path(source).name}")
+        frame = read_path(Path(source), text_column, sheet, note)
+    else:
+        frame = _as_frame(source, text_column)
+    if frame.empty:
+        raise InputError("There are no texts: the input has no rows. Give at least one.")
+    limits.check_rows(len(frame), "The input")
+    return frame
+
+
+def origin_of(source: Source) -> Path | None:
+    return Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else None
+
+
+def _tidy_cells(column: "pd.Series[Any]") -> list[str]:
+    cells = column.tolist()
+    most = limits.MAX_CHARACTERS
+    if rows := [i for i, cell in enumerate(cells) if isinstance(cell, str) and len(cell) > most]:
+        raise InputError(
+            f"A text may have {most:,} characters, and rows {some(rows)} (counting from 0) have "
+            "more. Shorten them, or split each into parts."
+        )
+    return [tidy(cell) for cell in cells]
 
 
 def _as_frame(source: pd.DataFrame | Iterable[Any], text_column: Any) -> pd.DataFrame:
@@ -122,7 +209,8 @@ def _as_frame(source: pd.DataFrame | Iterable[Any], text_column: Any) -> pd.Data
             f"A {type(source).__name__} cannot be read as texts. Give the path of a file or "
             "folder, a pandas DataFrame or Series, or a list of strings."
         )
-    items = list(source)
+    items = list(islice(source, limits.MAX_ROWS + 1))
+    limits.check_rows(len(items), "The input")
     if items and all(isinstance(item, Mapping) for item in items):
-        return pd.DataFrame(items)
+        return narrowed(pd.DataFrame(items, dtype=object))
     return pd.Series(items, dtype=object).to_frame(name)

@@ -9,7 +9,7 @@ from typing import Any
 import clevercsv
 import pandas as pd
 
-from samekind.corpus import grid
+from samekind.corpus import grid, limits
 from samekind.corpus.columns import plain
 from samekind.errors import InputError, Note
 
@@ -29,6 +29,8 @@ def read_delimited(
     """Read a table as it was typed: "NA" is a text and "007" keeps its zeros."""
     if hint := _HINT.match(content):
         delimiter, content = hint[1], "\n" + content[hint.end() :]
+    if '"' not in content:  # each line is a row
+        limits.check_rows(content.count("\n") - 10 * grid.TOP, name)
     delimiter = delimiter or _delimiter(content)
     rows, lines = _parse(content, delimiter, name)
     if _is_one_column(rows, text_column):
@@ -71,6 +73,7 @@ def _parse(content: str, delimiter: str, name: str) -> tuple[list[list[str]], li
             # Typed by hand or by a tool that never quotes: "Fast" shipping is the whole text.
             row = own_lines[0].rstrip("\r\n").split(delimiter)
         rows.append(row)
+        limits.check_rows(len(rows) - 10 * grid.TOP, name)
         starts.append(reader.line_num + 1)
     return rows, starts[:-1]
 

@@ -2,16 +2,19 @@
 
 import json
 import re
+import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
 import charset_normalizer
 import pandas as pd
-import pyarrow
+import pyarrow.parquet
 
-from samekind.corpus import grid
+from samekind.corpus import grid, limits
 from samekind.corpus.delimited import read_delimited
 from samekind.corpus.sheets import read_workbook
+from samekind.corpus.stacking import counts_rows, stacked
 from samekind.errors import InputError, Note, count, some
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -42,6 +45,17 @@ def read_path(path: Path, text_column: Any, sheet: str | None, note: Note) -> pd
 
 
 def _read_file(path: Path, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
+    try:
+        limits.check_file(path)
+        return _parse_file(path, text_column, sheet, note)
+    except (pyarrow.ArrowException, zipfile.BadZipFile, zlib.error) as error:
+        kind = "Parquet" if isinstance(error, pyarrow.ArrowException) else "a workbook"
+        raise InputError(
+            f"{path.name} cannot be read as {kind} ({error}). Write or copy it again."
+        ) from error
+
+
+def _parse_file(path: Path, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
     suffix = path.suffix.lower()
     if suffix in WORKBOOKS:
         return read_workbook(path, text_column, sheet, note)
@@ -58,18 +72,19 @@ def _read_file(path: Path, text_column: Any, sheet: str | None, note: Note) -> p
             return read_delimited(content, path.name, text_column, "\t", note)
         return pd.DataFrame({"text": lines})
     if suffix == ".parquet":
-        try:
-            return pd.read_parquet(path)
-        except pyarrow.ArrowException as error:
-            raise InputError(
-                f"{path.name} cannot be read as Parquet ({error}). Write or copy it again."
-            ) from error
+        return _read_parquet(path)
     if suffix == ".samekind":
         raise InputError(f"{path.name} is a saved study. Open it with Study.open({path.name!r}).")
     raise InputError(
         f"{path.name} is not a kind of file that samekind reads. Save it as one of these: "
         f"{', '.join(TABLES + DOCUMENTS)}."
     )
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    """Whole numbers with gaps stay whole. As floats, long identifiers would lose digits."""
+    frame = pyarrow.parquet.read_table(path).to_pandas(integer_object_nulls=True)
+    return grid.narrowed(frame)
 
 
 def _decode(path: Path, note: Note) -> str:
@@ -97,6 +112,7 @@ def _read_json(content: str, path: Path) -> pd.DataFrame:
                 f"{path.name}, line {error.lineno}: this is not JSON ({error.msg}). Mend that line."
             ) from error
         values += value if isinstance(value, list) else [value]
+        limits.check_rows(len(values), path.name)
     records = [value if isinstance(value, dict) else {"text": value} for value in values]
     return grid.narrowed(pd.DataFrame(records, dtype=object))
 
@@ -113,6 +129,8 @@ def _read_folder(folder: Path, text_column: Any, sheet: str | None, note: Note) 
             f"The folder {str(folder)!r} has no file that samekind reads. These kinds are read: "
             f"{', '.join(TABLES + DOCUMENTS)}."
         )
+    limits.check_rows(len(chosen), folder.name)
+    limits.check_bytes(sum((folder / name).stat().st_size for name in chosen), folder.name)
     if others := sorted(set(names) - set(chosen)):
         note(f"{count(len(others), 'file')} of another kind left out: {some(others)}.")
 
@@ -124,7 +142,7 @@ def _read_folder(folder: Path, text_column: Any, sheet: str | None, note: Note) 
         return pd.DataFrame({"file": [name.as_posix() for name in documents], "text": texts})
 
     frames = [_read_file(folder / name, text_column, sheet, note) for name in tables]
-    whole = pd.concat(frames, ignore_index=True)
+    whole = stacked([frame.reset_index(drop=counts_rows(frame)) for frame in frames])
     files = pd.Index([name.as_posix() for name in tables]).repeat([len(f) for f in frames])
     whole[grid.distinct_names([*whole.columns, "file"])[-1]] = files
     return whole

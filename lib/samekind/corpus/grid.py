@@ -1,5 +1,6 @@
 """From the cells of a sheet or a CSV file to a table: find the header, drop what is no data."""
 
+import contextlib
 import re
 import statistics
 from collections.abc import Sequence
@@ -78,12 +79,14 @@ def distinct_names(names: Sequence[Any]) -> list[str]:
 def narrowed(frame: pd.DataFrame) -> pd.DataFrame:
     """Give each column of objects the type that all its cells share. Whole numbers stay whole."""
     types: dict[str, Any] = {"integer": "Int64", "boolean": "boolean"}
-    narrow = frame.infer_objects()
-    for name in frame:
-        kind = pd.api.types.infer_dtype(frame[name])
-        if kind == "mixed-integer-float":
-            narrow[name] = frame[name]
-        elif kind in types and frame[name].isna().any():
-            small = all(abs(cell) < 2**63 for cell in frame[name].dropna())
-            narrow[name] = frame[name].astype(types[kind]) if small else frame[name]
+    narrow = frame.copy(deep=False)
+    for name in frame.columns[frame.dtypes == "object"]:
+        cells, kind = frame[name], pd.api.types.infer_dtype(frame[name])
+        if kind in types and cells.isna().any():
+            if all(abs(cell) < 2**63 for cell in cells.dropna()):
+                narrow[name] = cells.astype(types[kind])
+        elif kind != "mixed-integer-float":
+            # JSON can carry half of an emoji, which pandas' type for strings cannot.
+            with contextlib.suppress(UnicodeEncodeError):
+                narrow[name] = cells.infer_objects()
     return narrow

@@ -9,6 +9,9 @@ from python_calamine import CalamineError, CalamineWorkbook
 from samekind.corpus import columns, grid
 from samekind.errors import InputError, Note, some
 
+#: The sheets of a workbook that samekind exported.
+EXPORT_SHEETS = ("Texts", "Summary")
+
 
 def read_workbook(path: Path, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
     """Read the named sheet, or else the one that clearly holds the texts."""
@@ -39,6 +42,8 @@ def read_workbook(path: Path, text_column: Any, sheet: str | None, note: Note) -
     if not any(scores):
         scores = [_prose(tables[name], None) for name in filled]
     best = 0 if len(filled) == 1 else columns.clear_best(scores)
+    if filled == list(EXPORT_SHEETS):
+        best = 0
     if best is None:
         raise InputError(
             f"It is not clear which sheet of {path.name} holds the texts. Name it with sheet "

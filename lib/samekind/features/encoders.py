@@ -10,6 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
+from samekind import tasks
 from samekind.arrays import Flags, Floats
 from samekind.errors import InputError
 
@@ -40,17 +41,21 @@ class Encoder(Protocol):
     def encode(self, texts: Sequence[str]) -> Encoded: ...
 
 
+def _fetched(name: str, afresh: bool) -> str:
+    from huggingface_hub import hf_hub_download
+
+    return hf_hub_download(ENGLISH, name, revision=REVISIONS[ENGLISH], force_download=afresh)
+
+
 class OnnxMiniLM:
     """all-MiniLM-L6-v2 with 8-bit weights, which needs no torch."""
 
-    def __init__(self) -> None:
+    def __init__(self, afresh: bool = False) -> None:
         import onnxruntime
-        from huggingface_hub import hf_hub_download
         from tokenizers import Tokenizer
 
         weights, tokenizer = (
-            hf_hub_download(ENGLISH, name, revision=REVISIONS[ENGLISH])
-            for name in ("onnx/model_quantized.onnx", "tokenizer.json")
+            _fetched(name, afresh) for name in ("onnx/model_quantized.onnx", "tokenizer.json")
         )
         self._tokenizer = Tokenizer.from_file(tokenizer)
         self._tokenizer.no_padding()
@@ -83,11 +88,12 @@ class OnnxMiniLM:
 class SentenceModel:
     """Any sentence-transformers model, by hub name or folder. None of its own code is run."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, afresh: bool = False) -> None:
         from sentence_transformers import SentenceTransformer
 
+        again = {"force_download": True} if afresh else None
         self._model = SentenceTransformer(
-            name, revision=REVISIONS.get(name), trust_remote_code=False
+            name, revision=REVISIONS.get(name), trust_remote_code=False, model_kwargs=again
         )
 
     def encode(self, texts: Sequence[str]) -> Encoded:
@@ -108,13 +114,30 @@ def choose(encoder: str | os.PathLike[str], languages: Sequence[str]) -> str:
 
 @lru_cache(maxsize=2)
 def load(name: str) -> Encoder:
-    """Load a model, downloading it the first time."""
+    """Load a model, downloading it the first time, and again if the copy here is damaged."""
+    tasks.announce("Loading the language model, which is downloaded the first time")
     try:
-        return OnnxMiniLM() if name == ENGLISH else SentenceModel(name)
+        try:
+            return _load(name, afresh=False)
+        except Exception:
+            if Path(name).is_dir() or not _is_cached(name):
+                raise
+            return _load(name, afresh=True)
     except Exception as error:  # the hub client, onnxruntime and torch share no error class
-        cause = str(error).strip().partition("\n")[0]
+        cause = str(error.__context__ or error).strip().partition("\n")[0]
         raise InputError(
             f"The model {name!r} could not be loaded ({cause}). A model is downloaded once, so "
-            "check its name and the network, or use a model's folder as the encoder. "
-            'encoder="tfidf" (--encoder tfidf) needs no download.'
+            "check its name and the network and try again, or use a model's folder as the "
+            'encoder. encoder="tfidf" (--encoder tfidf) needs no download.'
         ) from error
+
+
+def _load(name: str, afresh: bool) -> Encoder:
+    return OnnxMiniLM(afresh) if name == ENGLISH else SentenceModel(name, afresh)
+
+
+def _is_cached(name: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    file = "tokenizer.json" if name == ENGLISH else "config.json"
+    return isinstance(try_to_load_from_cache(name, file, revision=REVISIONS.get(name)), str)

@@ -34,12 +34,17 @@ def nearest(points: Floats, queries: Floats, k: int) -> Ints:
     return np.where(found < 0, found[:, :1], found)
 
 
-def neighbour_graph(points: Floats) -> sparse.csr_array:
-    """Return the symmetric 0/1 graph of nearest neighbours."""
-    k = n_neighbours(len(points))
-    found = nearest(points, points, k + 1)
-    texts = np.repeat(np.arange(len(points)), k + 1)
-    return link_graph(np.column_stack([texts, found.ravel()]), len(points))
+def neighbour_graph(points: Floats, earlier: sparse.csr_array | None = None) -> sparse.csr_array:
+    """Return the symmetric 0/1 graph of nearest neighbours.
+
+    Given the `earlier` graph of the first points, only the others look for neighbours.
+    """
+    k, first = n_neighbours(len(points)), 0 if earlier is None else earlier.shape[0]
+    found = nearest(points, points[first:], k + 1)
+    pairs = np.column_stack([np.repeat(np.arange(first, len(points)), k + 1), found.ravel()])
+    if earlier is not None:
+        pairs = np.vstack([np.column_stack(earlier.nonzero()), pairs])
+    return link_graph(pairs, len(points))
 
 
 def link_graph(pairs: Ints, n_texts: int) -> sparse.csr_array:

@@ -1,19 +1,28 @@
 """Positions on the 2-D map."""
 
 import contextlib
+import warnings
+from collections.abc import Callable
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from samekind import tasks
 from samekind.arrays import Floats
 from samekind.cache import cache_folder, digest
 from samekind.features.graph import nearest
 
+Method = Callable[[Floats, int, Floats | None], Floats]
+
 PERPLEXITY = 30
-# t-SNE lays out a sample of this size. The other texts go beside their nearest neighbours in it.
-TSNE_LIMIT = 20_000
-# With fewer texts than this, t-SNE has no neighbourhoods to keep and the projection is clearer.
-TSNE_MINIMUM = 12
+EARLY_STEPS = 250
+STEPS = 500
+REPORT_EVERY = 10
+UMAP_NEIGHBOURS = 15
+# A sample of this size is laid out. The other texts go beside their nearest neighbours in it.
+MAX_LAID_OUT = 20_000
+# With fewer texts than this, there are no neighbourhoods to keep and the projection is clearer.
+MIN_POINTS = 12
 # Above this, interpolation on a grid (FFT) is faster than Barnes-Hut.
 GRID_FROM = 10_000
 
@@ -26,18 +35,33 @@ def principal_map(points: Floats) -> Floats:
     return np.pad(left * strengths, [(0, 0), (0, 2 - len(strengths))]).astype(np.float32)
 
 
-def tsne_map(points: Floats, seed: int) -> Floats:
-    """Lay the points out with t-SNE, or read the layout from the cache."""
-    if len(points) < TSNE_MINIMUM or not points.any():
+def tsne_map(points: Floats, seed: int, start: Floats | None = None) -> Floats:
+    """Lay the points out with t-SNE. From `start` positions, the map stays recognisable."""
+    return _cached(_tsne, points, seed, start)
+
+
+def umap_map(points: Floats, seed: int, start: Floats | None = None) -> Floats:
+    """Lay the points out with UMAP, whose first use in a process takes a minute to compile."""
+    return _cached(_umap, points, seed, start)
+
+
+def beside(known: Floats, positions: Floats, points: Floats) -> Floats:
+    """Place points among their nearest neighbours in a map of `known` points."""
+    return np.median(positions[nearest(known, points, min(3, len(known)))], axis=1)
+
+
+def _cached(method: Method, points: Floats, seed: int, start: Floats | None) -> Floats:
+    if len(points) < MIN_POINTS or not points.any():
         return principal_map(points)
-    file = cache_folder("maps") / f"{digest(points.tobytes())}-{seed}.npy"
+    content = points.tobytes() + (b"" if start is None else start.tobytes())
+    file = cache_folder("maps") / f"{digest(content)}{method.__name__}-{seed}.npy"
     with contextlib.suppress(OSError, ValueError, EOFError):
         return np.load(file, allow_pickle=False)
 
-    sample = np.sort(np.random.default_rng(seed).permutation(len(points))[:TSNE_LIMIT])
-    positions = laid_out = _tsne(points[sample], seed)
+    sample = np.sort(np.random.default_rng(seed).permutation(len(points))[:MAX_LAID_OUT])
+    positions = laid_out = method(points[sample], seed, None if start is None else start[sample])
     if len(sample) < len(points):
-        positions = np.median(laid_out[nearest(points[sample], points, 3)], axis=1)
+        positions = beside(points[sample], laid_out, points)
         positions[sample] = laid_out
     with contextlib.suppress(OSError):  # the map is only slower to come next time
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -45,13 +69,44 @@ def tsne_map(points: Floats, seed: int) -> Floats:
     return positions
 
 
-def _tsne(points: Floats, seed: int) -> Floats:
+def _tsne(points: Floats, seed: int, start: Floats | None) -> Floats:
     from openTSNE import TSNE
 
-    tsne = TSNE(
-        perplexity=min(PERPLEXITY, (len(points) - 1) / 3),
-        neighbors="exact",
-        negative_gradient_method="bh" if len(points) < GRID_FROM else "fft",
-        random_state=seed,
-    )
-    return np.array(tsne.fit(points), dtype=np.float32)
+    # The early phase would scatter a map that is to be kept. Its other settings are openTSNE's.
+    n_early = EARLY_STEPS if start is None else 0
+    with tasks.counting("Drawing the map with t-SNE", n_early + STEPS) as advance:
+        tsne = TSNE(
+            perplexity=min(PERPLEXITY, (len(points) - 1) / 3),
+            initialization="pca" if start is None else _spread(start, len(points) ** 0.5 / 3),
+            early_exaggeration_iter=n_early,
+            n_iter=STEPS,
+            neighbors="exact",
+            negative_gradient_method="bh" if len(points) < GRID_FROM else "fft",
+            callbacks=lambda *_: advance(REPORT_EVERY),
+            callbacks_every_iters=REPORT_EVERY,
+            random_state=seed,
+        )
+        return np.array(tsne.fit(points), dtype=np.float32)
+
+
+def _umap(points: Floats, seed: int, start: Floats | None) -> Floats:
+    tasks.announce("Drawing the map with UMAP, which takes about a minute the first time")
+    with warnings.catch_warnings(action="ignore"):  # about TensorFlow, threads and trees
+        from umap import UMAP
+
+        # Our own search spares the compiling of UMAP's.
+        near = nearest(points, points, min(UMAP_NEIGHBOURS, len(points) - 1))
+        distances = np.stack([np.linalg.norm(points - points[i], axis=1) for i in near.T], axis=1)
+        umap = UMAP(
+            n_neighbors=near.shape[1],
+            precomputed_knn=(near, distances),
+            force_approximation_algorithm=True,
+            init=_spread(principal_map(points) if start is None else start, 3),
+            random_state=seed,
+        )
+        return umap.fit_transform(points).astype(np.float32)
+
+
+def _spread(positions: Floats, deviation: float) -> Floats:
+    centred = positions.astype(np.float64) - positions.mean(axis=0)
+    return centred * deviation / max(centred.std(), 1e-9)

@@ -19,6 +19,7 @@ LINK_STEPS = 4
 UNLINKED_WEIGHT = 0.5
 # Dense vectors with fewer non-zero entries than this share are taken for word counts.
 COUNT_DENSITY = 0.2
+HANDFUL = 30
 
 Projection = Callable[[Matrix], Floats]
 
@@ -76,8 +77,8 @@ def _are_counts(vectors: Matrix) -> bool:
 
 def _latent(counts: sparse.csr_array, dimensions: int, seed: int) -> Projection:
     """Fit latent semantic analysis: a truncated SVD of TF-IDF."""
-    # A word that only one text uses joins no two texts.
-    shared = np.flatnonzero((counts != 0).sum(axis=0) >= 2)
+    # A word that only one text uses joins no two texts. Among a handful, it is what parts them.
+    shared = np.flatnonzero((counts != 0).sum(axis=0) >= (2 if counts.shape[0] > HANDFUL else 1))
     if not len(shared):
         return lambda rows: np.zeros((rows.shape[0], 1), dtype=np.float32)
     # Logarithms suit counts. Weights that are not whole numbers are left as they are.

@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from tqdm.auto import tqdm
 
+from samekind import tasks
 from samekind.arrays import unit
 from samekind.cache import cache_folder, digest
 from samekind.errors import InputError
@@ -25,10 +25,16 @@ def sentence_vectors(texts: Sequence[str], model: str) -> Encoded:
         file.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(file, timeout=60)) as cache:
             return _through(cache, texts, model)
-    except (OSError, sqlite3.Error) as error:
+    except (OSError, sqlite3.OperationalError) as error:
         raise InputError(
-            f"The cache of sentence vectors, {file}, cannot be used ({error}). Delete that file, "
-            "or set SAMEKIND_CACHE to a folder that you can write to."
+            f"The cache of sentence vectors, {file}, cannot be used ({error}). Make room on its "
+            "disk, or set SAMEKIND_CACHE to a folder that you can write to."
+        ) from error
+    except sqlite3.DatabaseError as error:
+        file.unlink(missing_ok=True)
+        raise InputError(
+            f"The cache of sentence vectors, {file}, was damaged ({error}) and has been deleted. "
+            "No study depends on it. Try again."
         ) from error
 
 
@@ -41,7 +47,7 @@ def _through(cache: sqlite3.Connection, texts: Sequence[str], model: str) -> Enc
     new = sorted((i for i, row in enumerate(rows) if row is None), key=lambda i: len(texts[i]))
     if new:
         encoder = encoders.load(model)
-        with tqdm(total=len(new), desc="Reading texts", unit="text", delay=1, leave=False) as bar:
+        with tasks.counting("Reading the texts", len(new)) as advance:
             for start in range(0, len(new), CHUNK):
                 chunk = new[start : start + CHUNK]
                 encoded = encoder.encode([texts[i] for i in chunk])
@@ -53,7 +59,9 @@ def _through(cache: sqlite3.Connection, texts: Sequence[str], model: str) -> Enc
                         "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)",
                         [(keys[i], *rows[i]) for i in chunk],
                     )
-                bar.update(len(chunk))
+                advance(len(chunk))
+    if len({len(vector) for vector, _ in rows}) > 1:
+        raise sqlite3.DatabaseError("its vectors differ in length")
     vectors = np.frombuffer(b"".join(vector for vector, _ in rows), dtype="<f2")
     return Encoded(vectors.reshape(len(texts), -1), np.array([bool(cut) for _, cut in rows]))
 

@@ -10,6 +10,7 @@ PALETTE = (
     *("#CC3355", "#8899AA", "#AACC44", "#C5A3E8"),
 )
 GREY = "#808080"
+PALE = "#C4C4C4"
 GRID = "rgba(128, 128, 128, 0.2)"
 
 LAYOUT: dict[str, Any] = {
@@ -21,8 +22,22 @@ LAYOUT: dict[str, Any] = {
 }
 
 
+# plotly's toolbar has a button that uploads the chart, texts and all.
+CONFIG = {
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["sendChartToCloud", "select2d", "lasso2d", "autoScale2d"],
+    "displaylogo": False,
+    "responsive": True,
+}
+
+
 def colour(group: int) -> str:
-    return PALETTE[group % len(PALETTE)]
+    """Texts outside the groups, whose numbers are below 0, are pale grey."""
+    return PALE if group < 0 else PALETTE[group % len(PALETTE)]
+
+
+def cut(text: str, characters: int) -> str:
+    return text if len(text) <= characters else text[: characters - 1] + "…"
 
 
 def literal(text: str) -> str:

@@ -1,6 +1,8 @@
 """`Study`, which joins a corpus, its features and the engine; its file, names and exports."""
 
-from samekind.study.question import Question
+from samekind.study.advice import Advice
+from samekind.study.audit import Estimate
+from samekind.study.question import Choice, Question
 from samekind.study.study import Answerer, Study
 
-__all__ = ["Answerer", "Question", "Study"]
+__all__ = ["Advice", "Answerer", "Choice", "Estimate", "Question", "Study"]

@@ -1,140 +1,104 @@
-"""What a study is built on, and the features computed from it. No answer changes any of it."""
+"""What a study is built on: its rows, its settings and its texts' features."""
 
-import numbers
-import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from samekind.active import Geometry
-from samekind.arrays import Ints, Matrix
+from samekind.arrays import Matrix
 from samekind.corpus import Corpus
 from samekind.corpus.extras import links_by_text, vectors_by_text
 from samekind.errors import InputError, Note, count
-from samekind.features import encoders, language
-from samekind.features.graph import neighbour_graph
-from samekind.features.space import Space
+from samekind.features.novelty import unlike
 from samekind.features.vectors import sentence_vectors
-from samekind.features.words import WordCounts
-
-
-@dataclass(frozen=True)
-class Settings:
-    n_clusters: int | None
-    #: A model's name or folder, "tfidf", or None where the user gave the vectors.
-    encoder: str | None
-    random_state: int
-    languages: list[str]
-
-    @classmethod
-    def checked(
-        cls, corpus: Corpus, n_clusters: Any, encoder: Any, random_state: Any
-    ) -> "Settings":
-        if n_clusters is not None and not (_is_whole(n_clusters) and n_clusters >= 1):
-            raise InputError(
-                f"n_clusters is {n_clusters!r}. Give a whole number from 1 to {len(corpus):,}, or "
-                "leave it out to have it found."
-            )
-        if n_clusters is not None and n_clusters > len(corpus):
-            raise InputError(
-                f"n_clusters is {n_clusters}, but the input has only "
-                f"{count(len(corpus), 'distinct text')}. The largest possible n_clusters is "
-                f"{len(corpus)}; leave it out to have it found."
-            )
-        if not (_is_whole(random_state) and 0 <= random_state < 2**32):
-            raise InputError(f"random_state is {random_state!r}. Give a whole number from 0 up.")
-        if encoder is not None and not (isinstance(encoder, str | os.PathLike) and encoder):
-            raise InputError(
-                f'encoder is {encoder!r:.80}. Give "auto", "tfidf", or the name or folder of a '
-                "model. Vectors of your own go in embeddings."
-            )
-        languages = language.languages(corpus.texts)
-        return cls(
-            None if n_clusters is None else int(n_clusters),
-            None if encoder is None else encoders.choose(encoder, languages),
-            int(random_state),
-            languages,
-        )
-
-    @property
-    def model(self) -> str | None:
-        """The pretrained model that makes the vectors, if one does."""
-        return None if self.encoder == encoders.TFIDF else self.encoder
-
-
-def _is_whole(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool) and value % 1 == 0
+from samekind.study.features import Features
+from samekind.study.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
 class Basis:
     corpus: Corpus
-    settings: Settings
-    #: One row per distinct text; None where the words alone are used.
-    vectors: Matrix | None
-    links: Ints | None
+    features: Features
+
+    @property
+    def settings(self) -> Settings:
+        return self.features.settings
 
     @classmethod
     def build(
-        cls,
-        corpus: Corpus,
-        settings: Settings,
-        extras: tuple[Any, Any],
-        earlier: "Basis | None",
-        note: Note,
+        cls, corpus: Corpus, settings: Settings, extras: tuple[Any, Any], note: Note
     ) -> "Basis":
-        """`extras` are the user's embeddings and links. An `earlier` basis may lend its vectors."""
+        """`extras` are the user's embeddings and links."""
         embeddings, links = extras
         links = None if links is None else links_by_text(links, corpus)
-        vectors = None
-        if embeddings is not None:
-            vectors = vectors_by_text(embeddings, corpus)
-        elif (
-            earlier is not None
-            and earlier.settings.encoder == settings.encoder
-            and earlier.corpus.keys == corpus.keys
-        ):
-            vectors = earlier.vectors
-        elif settings.model is not None:
-            encoded = sentence_vectors(corpus.texts, settings.model)
-            vectors = encoded.vectors
-            if n_cut := int(corpus.copies[encoded.cut].sum()):
-                note(
-                    f"{count(n_cut, 'text')} had to be cut for the model, which reads only the "
-                    "beginning. Word counts and keywords use the whole text."
-                )
-        return cls(corpus, settings, vectors, links)
+        vectors = vectors_for(corpus, settings, embeddings, note)
+        return cls(corpus, Features(corpus.texts, settings, vectors, links))
 
-    def same_problem(self, other: "Basis") -> bool:
-        """Whether the same answers give the same groups on both."""
-        return (
-            self.corpus.keys == other.corpus.keys
-            and self.settings == other.settings
-            and _equal(self.vectors, other.vectors)
-            and _equal(self.links, other.links)
+    def plus(self, part: Corpus, vectors: Matrix | None) -> "Basis":
+        """Add a table, given with the vectors of its texts, as a new stage."""
+        corpus, old = Corpus.joined([self.corpus, part], like=self.corpus), self.features
+        vectors = gathered(corpus, [(self.corpus, old.vectors), (part, vectors)])
+        return Basis(corpus, Features(corpus.texts, old.settings, vectors, old.links, old))
+
+    def misfits(self) -> list[str]:
+        """Return the keys of the last stage's new texts that are unlike all earlier ones."""
+        assert self.features.earlier is not None
+        n, points = len(self.features.earlier.texts), self.features.geometry.points
+        return list(compress(self.corpus.keys[n:], unlike(points[:n], points[n:])))
+
+    @cached_property
+    def before_addition(self) -> "Basis":
+        """This basis without its last table and its last stage."""
+        assert self.features.earlier is not None
+        corpus = Corpus.joined(self.corpus.parts()[:-1], like=self.corpus)
+        return Basis(corpus, self.features.earlier)
+
+
+def vectors_for(corpus: Corpus, settings: Settings, embeddings: Any, note: Note) -> Matrix | None:
+    """Return a vector for each distinct text, in the way that the settings say."""
+    if settings.encoder is None:
+        if embeddings is None:
+            raise InputError(
+                "This study was made from your own vectors, so it needs them for new texts too. "
+                "Give them from code, as embeddings=..."
+            )
+        return vectors_by_text(embeddings, corpus, note)
+    if embeddings is not None:
+        raise InputError("This study makes its own vectors. Leave out embeddings.")
+    if settings.model is None:
+        return None
+    encoded = sentence_vectors(corpus.texts, settings.model)
+    if n_cut := int(corpus.copies[encoded.cut].sum()):
+        note(
+            f"{count(n_cut, 'text')} had to be cut for the model, which reads only the "
+            "beginning. Word counts and keywords use the whole text."
         )
-
-    @cached_property
-    def words(self) -> WordCounts:
-        return WordCounts.of(self.corpus.texts)
-
-    @cached_property
-    def telling_words(self) -> WordCounts:
-        """The words that may go in a name: no stop words, no single letters."""
-        return self.words.without(language.stop_words(self.settings.languages))
-
-    @cached_property
-    def space(self) -> Space:
-        return Space(self.vectors, self.words.counts, self.links, self.settings.random_state)
-
-    @cached_property
-    def geometry(self) -> Geometry:
-        return Geometry(self.space.points, neighbour_graph(self.space.points))
+    return encoded.vectors
 
 
-def _equal(one: Any, other: Any) -> bool:
-    if one is None or other is None:
-        return one is other
-    return one.shape == other.shape and not np.sum(one != other)
+def gathered(corpus: Corpus, sources: Sequence[tuple[Corpus, Any]]) -> Matrix | None:
+    """Take each text's vector from the first of these corpora, with their vectors, that has it."""
+    matrices = [vectors for _, vectors in sources]
+    if matrices[0] is None:
+        return None
+    check_widths(*matrices)
+    row_of: dict[str, int] = {}
+    for row, key in enumerate(key for source, _ in sources for key in source.keys):
+        row_of.setdefault(key, row)
+    rows = np.array([row_of[key] for key in corpus.keys])
+    if any(map(sparse.issparse, matrices)):
+        return sparse.vstack([sparse.csr_array(m) for m in matrices], format="csr")[rows]
+    return np.vstack(matrices)[rows]
+
+
+def check_widths(ours: Matrix, *others: Matrix) -> None:
+    for other in others:
+        if other.shape[1] != ours.shape[1]:
+            raise InputError(
+                f"These embeddings have {other.shape[1]} columns and the study's have "
+                f"{ours.shape[1]}. Make them with the same model."
+            )

@@ -1,114 +1,152 @@
 """A study's course: its log, the engine that follows the log, and the file that keeps it."""
 
-from functools import cached_property
-from typing import Any
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from samekind.active import Engine, Pair, first_groups
+from samekind.active import ASIDE, Engine, Groups
 from samekind.arrays import Ints
-from samekind.errors import Note
-from samekind.study import resume
+from samekind.errors import InputError, Note, count
 from samekind.study.basis import Basis
+from samekind.study.contents import Contents
 from samekind.study.grouping import Grouping
-from samekind.study.log import Action, Entry, standing
-from samekind.study.storage import Contents, StudyFile
+from samekind.study.log import Draft, Log
+from samekind.study.script import Script
+from samekind.study.storage import OvertakenError, StudyFile
 
 
 class Course:
     """The log is the truth. A step joins it only once it is on disk, and all else follows it."""
 
-    def __init__(self, basis: Basis, start: Ints, log: list[Entry], file: StudyFile | None) -> None:
-        self.basis = basis
-        self.log = log
+    def __init__(self, contents: Contents, file: StudyFile | None, note: Note) -> None:
         self.file = file
-        self._start = start
-        # The groups last described, and the length that the log had then.
-        self._described: tuple[int, Grouping] | None = None
-
-    @classmethod
-    def reopen(cls, saved: Contents, file: StudyFile) -> "Course":
-        """Show the saved groups as they are. The engine starts when it is first needed."""
-        course = cls(saved.basis, saved.start, saved.log, file)
-        course._described = (len(saved.log), saved.grouping)
-        return course
-
-    @classmethod
-    def begin(
-        cls, basis: Basis, file: StudyFile | None, saved: Contents | None, note: Note
-    ) -> "Course":
-        """Start a study, or go on with the `saved` one on this basis."""
-        earlier = [] if saved is None else saved.log
-        if file is not None and saved is not None and basis.same_problem(saved.basis):
-            course = cls.reopen(Contents(basis, saved.start, saved.log, saved.grouping), file)
-        else:
-            settings = basis.settings
-            start = first_groups(basis.geometry, settings.n_clusters, settings.random_state)
-            course = cls(basis, start, earlier, file)
-            if saved is not None:
-                change = resume.what_changed(saved, basis)
-                course.log = [*earlier, course._entry("rebuild", {"change": change})]
-                note(change)
-        if file is not None:
-            file.write(Contents(basis, course._start, course.log, course.grouping), len(earlier))
-        return course
+        self._note = note
+        # Replaced as one, so that an interrupt finds the study before a step or after it.
+        self._contents = contents
+        self._engine: tuple[Ints, Engine] | None = None
+        self._followed: Script | None = None
 
     @property
-    def answers(self) -> list[Entry]:
-        return standing(self.log, self.basis.corpus)
+    def script(self) -> Script:
+        return self._contents.script
+
+    @property
+    def basis(self) -> Basis:
+        return self.script.basis
+
+    @property
+    def engine(self) -> Engine:
+        """The engine, at the present. It starts when it is first needed."""
+        return self._follow(self.script)
 
     @property
     def grouping(self) -> Grouping:
-        if self._described is None or self._described[0] != len(self.log):
-            self._described = (len(self.log), self._describe(self.log))
-        return self._described[1]
+        """The groups as they were last seen: from the file, until a step is taken."""
+        if (grouping := self._contents.grouping) is None:
+            grouping = Grouping.describe(self.basis, self.engine.groups())
+            self._contents = replace(self._contents, grouping=grouping)
+        return grouping
 
     def labels(self, n_answers: int | None = None) -> Ints:
-        """Return each distinct text's group now, or after the first `n_answers` answers."""
-        if n_answers is None and self._described and self._described[0] == len(self.log):
-            return self._described[1].labels
-        return self._follow(self.log).groups(n_answers).labels
+        """Return each distinct text's group now, or before the answer after the first so many."""
+        if n_answers is not None:
+            return self.engine.groups(len(self.script.steps(n_answers))).labels
+        return (self._contents.grouping or self.engine.groups()).labels
 
-    def question(self) -> Pair | None:
-        return self._follow(self.log).question()
+    def save(self, earlier: Log) -> None:
+        """Write the whole study over a file that has this log."""
+        if self.file is not None:
+            self.file.write(replace(self._contents, grouping=self.grouping), earlier)
 
-    def answer(self, pair: Pair, same: bool | None) -> None:
-        corpus = self.basis.corpus
-        left, right = corpus.keys[pair.left], corpus.keys[pair.right]
-        details = {"left": left, "right": right, "move": pair.move, "same": same}
-        entry = self._entry("answer", details)
-        before = self.labels()
-        labels, confidence = self._follow([*self.log, entry]).groups()
-        entry.details["moved"] = int(corpus.copies[labels != before].sum())
-        entry.details["confidence"] = float(np.average(confidence, weights=corpus.copies))
-        self._record(entry)
+    def record(self, drafts: Sequence[Draft], basis: Basis | None = None) -> None:
+        """Take steps, all or none. Adding rows also gives the new `basis`."""
+        while True:
+            try:
+                return self._record(drafts, basis)
+            except OvertakenError:
+                self._catch_up(drafts)
+            except InputError:
+                raise
+            except BaseException:
+                # An interrupt may have come just after the file took the step.
+                with contextlib.suppress(InputError):
+                    self._reload()
+                raise
 
-    def undo(self) -> bool:
-        if not (answers := self.answers):
-            return False
-        self._record(self._entry("undo", {"entry": answers[-1].number}))
-        return True
+    def _record(self, drafts: Sequence[Draft], basis: Basis | None) -> None:
+        before, earlier = self.labels(), self.script.log
+        script = Script(earlier.plus(*drafts), basis or self.script.whole)
+        engine = self._follow(script)
+        groups = engine.groups()
+        outcome = _outcome(script.basis.corpus.copies, before, groups)
+        if (
+            drafts[-1][0] == "answer"
+            and engine.regrouped
+            and script.answers[-1].number > len(earlier)
+        ):
+            outcome["regrouped"] = True
+        self._followed = script = script.noting(**outcome)
+        contents = replace(self._contents, script=script, grouping=None)
+        if self.file is not None:
+            contents = replace(contents, grouping=Grouping.describe(script.basis, groups))
+            self.file.write(contents, earlier, whole=basis is not None)
+        self._contents = contents
 
-    def _entry(self, action: Action, details: dict[str, Any]) -> Entry:
-        return Entry(len(self.log) + 1, action, details)
+    def _catch_up(self, drafts: Sequence[Draft]) -> None:
+        """Take in what another kernel did. Answers and edits name texts, so they still hold."""
+        assert self.file is not None
+        n_steps = self._reload()
+        news = f"{self.file.path.name} had {count(n_steps, 'step')} from somewhere else"
+        if any(action in {"undo", "redo", "add"} for action, _ in drafts):
+            raise InputError(
+                f"{news}, such as another notebook, so this one was not taken. The study is now "
+                "up to date: look at it and try again."
+            )
+        self._note(f"{news}, such as another notebook. They now count here too.")
 
-    def _record(self, entry: Entry) -> None:
-        log = [*self.log, entry]
+    def _reload(self) -> int:
+        """Become what the file holds, and return how many entries that added."""
         if self.file is None:
-            self.log = log
-        else:
-            grouping = self._describe(log)
-            self.file.append(entry, grouping)
-            self.log, self._described = log, (len(log), grouping)
+            return 0
+        ours, saved = self._contents, self.file.read()
+        known = ours.script.log.entries
+        if (
+            saved is None
+            or saved.identity != ours.identity
+            or saved.script.log.entries[: len(known)] != known
+        ):
+            raise InputError(
+                f"{self.file.path} has been replaced by another study or an older copy, so this "
+                "step was not taken. Save this one's answers with export_answers, or open the "
+                "file again."
+            )
+        new = saved.script.log.entries[len(known) :]
+        if not any(entry.action in {"add", "extend", "rebuild"} for entry in new):
+            script = Script(saved.script.log, ours.script.whole)  # with its features computed
+            saved = replace(saved, script=script, start=ours.start)
+        self._contents = saved
+        return len(new)
 
-    def _describe(self, log: list[Entry]) -> Grouping:
-        return Grouping.describe(self.basis, *self._follow(log).groups())
+    def _follow(self, script: Script) -> Engine:
+        start = self._contents.start
+        if self._engine is None or self._engine[0] is not start:
+            first = script.basis.features.stages[0]
+            self._followed = None
+            self._engine = (start, Engine(first.geometry, start, first.settings.n_clusters))
+        if self._followed is not script:
+            self._followed = None
+            self._engine[1].follow(script.steps())
+            self._followed = script
+        return self._engine[1]
 
-    def _follow(self, log: list[Entry]) -> Engine:
-        corpus = self.basis.corpus
-        self._engine.follow([entry.as_answer(corpus) for entry in standing(log, corpus)])
-        return self._engine
 
-    @cached_property
-    def _engine(self) -> Engine:
-        return Engine(self.basis.geometry, self._start, self.basis.settings.n_clusters)
+def _outcome(copies: Ints, before: Ints, after: Groups) -> dict[str, object]:
+    n = min(len(before), len(after.labels))
+    return {
+        "moved": int(copies[:n][after.labels[:n] != before[:n]].sum()),
+        "confidence": float(np.average(after.confidence, weights=copies)),
+        "n_groups_before": len(set(np.unique(before).tolist()) - {ASIDE}),
+        "n_groups_after": len(set(np.unique(after.labels).tolist()) - {ASIDE}),
+    }

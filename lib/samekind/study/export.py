@@ -8,7 +8,8 @@ import numbers
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,11 @@ import pyarrow
 import xlsxwriter
 
 from samekind.corpus.grid import distinct_names
+from samekind.corpus.sheets import EXPORT_SHEETS
+from samekind.corpus.stacking import counts_rows
 from samekind.errors import InputError, Note, count, some
 
+SUFFIXES = (".xlsx", ".csv", ".tsv", ".parquet")
 XLSX_ROWS = 1_048_576
 XLSX_CHARACTERS = 32_767
 # A spreadsheet keeps 15 digits of a number, so longer identifiers go in as text.
@@ -29,12 +33,16 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"\s*[+-]?[0-9.,]*[0-9]([eE][+-]?[0-9]+)?%?\s*")
 
 
-def checked_target(path: str | os.PathLike[str], protected: Iterable[Path | None]) -> Path:
+def checked_target(
+    path: str | os.PathLike[str],
+    protected: Iterable[Path | None],
+    suffixes: Iterable[str] = SUFFIXES,
+) -> Path:
     """Refuse a place that cannot take an export. It is quick, so it can go before slow work."""
     target = Path(path).expanduser()
-    if target.suffix.lower() not in _WRITERS:
+    if target.suffix.lower() not in suffixes:
         raise InputError(
-            f"Cannot export to {target.name!r}. End the name with one of: {', '.join(_WRITERS)}."
+            f"Cannot export to {target.name!r}. End the name with one of: {', '.join(suffixes)}."
         )
     if not target.parent.is_dir():
         raise InputError(f"There is no folder {str(target.parent)!r}. Make it, or choose another.")
@@ -49,15 +57,34 @@ def checked_target(path: str | os.PathLike[str], protected: Iterable[Path | None
     return target
 
 
-def write_table(frame: pd.DataFrame, target: Path, note: Note) -> None:
-    """Write the frame. Its index goes in as columns, unless it only counts the rows."""
-    counts_rows = frame.index.names == [None] and frame.index.equals(pd.RangeIndex(len(frame)))
-    frame = frame.reset_index(drop=counts_rows, allow_duplicates=True)
+def write_table(
+    frame: pd.DataFrame, target: Path, note: Note, summary: pd.DataFrame | None = None
+) -> None:
+    """Write the frame and, in a workbook, the summary.
+
+    The index goes in as columns, unless it only counts the rows.
+    """
+    frame = frame.reset_index(drop=counts_rows(frame), allow_duplicates=True)
     frame.columns = pd.Index(distinct_names(list(frame.columns)))
+    with drafted(target) as draft:
+        match target.suffix.lower():
+            case ".xlsx":
+                _write_xlsx([frame] if summary is None else [frame, summary], draft)
+            case ".parquet":
+                _write_parquet(frame, draft, note)
+            case _:
+                _write_delimited(frame, draft, note)
+
+
+@contextmanager
+def drafted(target: Path) -> Iterator[Path]:
+    """Give a place to write to, whose file takes the target's place once it is whole."""
     try:
         with tempfile.TemporaryDirectory(prefix=".samekind-", dir=target.parent) as folder:
             draft = Path(folder) / target.name
-            _WRITERS[target.suffix.lower()](frame, draft, note)
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
             draft.replace(target)
     except (OSError, xlsxwriter.exceptions.FileCreateError) as error:
         raise InputError(
@@ -107,7 +134,14 @@ def _write_delimited(frame: pd.DataFrame, path: Path, note: Note) -> None:
         )
 
 
-def _write_xlsx(frame: pd.DataFrame, path: Path, note: Note) -> None:
+def _write_xlsx(frames: list[pd.DataFrame], path: Path) -> None:
+    sheets = [_sheet_rows(frame) for frame in frames]
+    with xlsxwriter.Workbook(path, {"remove_timezone": True}) as book:
+        for name, rows in zip(EXPORT_SHEETS, sheets, strict=False):
+            _write_sheet(book, name, rows)
+
+
+def _sheet_rows(frame: pd.DataFrame) -> list[list[Any]]:
     if len(frame) >= XLSX_ROWS:
         raise InputError(f"A sheet holds {XLSX_ROWS - 1:,} rows. Export to .csv or .parquet.")
     rows = _rows(frame)
@@ -121,28 +155,31 @@ def _write_xlsx(frame: pd.DataFrame, path: Path, note: Note) -> None:
             f"A cell of a workbook holds {XLSX_CHARACTERS:,} characters, and rows "
             f"{some(too_long)} have more. Export to .csv or .parquet, which keep them whole."
         )
-    with xlsxwriter.Workbook(path, {"remove_timezone": True}) as book:
-        sheet = book.add_worksheet("Texts")
-        formats = {
-            datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-            datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
-            datetime.time: book.add_format({"num_format": "hh:mm:ss"}),
-        }
-        sheet.set_row(0, None, book.add_format({"bold": True}))
-        for i, row in enumerate(rows):
-            for j, cell in enumerate(row):
-                if isinstance(cell, bool):
-                    sheet.write_boolean(i, j, cell)
-                elif _fits_as_number(cell):
-                    sheet.write_number(i, j, cell)
-                elif isinstance(cell, tuple(formats)) and getattr(cell, "year", 1900) >= 1900:
-                    style = next(formats[kind] for kind in formats if isinstance(cell, kind))
-                    sheet.write_datetime(i, j, cell, style)
-                elif cell is not None and cell != "":
-                    _write_text(sheet, i, j, str(cell))
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)
-        sheet.autofit(500)
+    return rows
+
+
+def _write_sheet(book: Any, name: str, rows: list[list[Any]]) -> None:
+    sheet = book.add_worksheet(name)
+    formats = {
+        datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+        datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
+        datetime.time: book.add_format({"num_format": "hh:mm:ss"}),
+    }
+    sheet.set_row(0, None, book.add_format({"bold": True}))
+    for i, row in enumerate(rows):
+        for j, cell in enumerate(row):
+            if isinstance(cell, bool):
+                sheet.write_boolean(i, j, cell)
+            elif _fits_as_number(cell):
+                sheet.write_number(i, j, cell)
+            elif isinstance(cell, tuple(formats)) and getattr(cell, "year", 1900) >= 1900:
+                style = next(formats[kind] for kind in formats if isinstance(cell, kind))
+                sheet.write_datetime(i, j, cell, style)
+            elif cell is not None and cell != "":
+                _write_text(sheet, i, j, str(cell))
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
+    sheet.autofit(500)
 
 
 def _fits_as_number(cell: Any) -> bool:
@@ -168,11 +205,3 @@ def _write_parquet(frame: pd.DataFrame, path: Path, note: Note) -> None:
             frame[name] = [None if cell is None else str(cell) for cell in cells]
             note(f"{path.name}: the column {name!r} mixes types, so it was written as text.")
     frame.to_parquet(path, index=False)
-
-
-_WRITERS: dict[str, Callable[[pd.DataFrame, Path, Note], None]] = {
-    ".xlsx": _write_xlsx,
-    ".csv": _write_delimited,
-    ".tsv": _write_delimited,
-    ".parquet": _write_parquet,
-}

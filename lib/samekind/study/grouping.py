@@ -1,20 +1,23 @@
 """The groups at one moment, as the user sees them."""
 
+import numbers
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from samekind.arrays import Flags, Floats, Ints, membership, unit
-from samekind.corpus import Corpus
+from samekind.active import ASIDE, Groups
+from samekind.arrays import Flags, Floats, Ints, unit
+from samekind.corpus import tidy
+from samekind.errors import InputError, some
 from samekind.study import names
 from samekind.study.basis import Basis
 
 EMPTY = -1
-EMPTY_NAME = "(empty)"
+RESERVED_NAMES = {EMPTY: "(empty)", ASIDE: "(set aside)"}
 
-# Marked on the map: this share of the texts at most, and this many per group at most.
+# Marked on the map: this share of the texts at most, and this many at most.
 EDGE_SHARE = 0.05
 MAX_EDGE = 200
 N_CENTRAL = 3
@@ -33,36 +36,62 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """Labels and confidence are by distinct text."""
+    """Labels and confidence are by distinct text. Texts set aside are the last group."""
 
     labels: Ints
     confidence: Floats
     groups: list[Group]
 
     @classmethod
-    def describe(cls, basis: Basis, labels: Ints, confidence: Floats) -> "Grouping":
-        numbers, column = np.unique(labels, return_inverse=True)
-        vectors = basis.geometry.blend
-        means = unit(membership(column, len(numbers)) @ vectors)
-        central = []
-        for group, mean in enumerate(means):
-            texts = np.flatnonzero(column == group)
-            typicality = (1 + vectors[texts] @ mean) * confidence[texts]
-            n_central = min(N_CENTRAL, 1 + len(texts) // 10)
-            central.append(texts[np.argsort(-typicality, kind="stable")[:n_central]].tolist())
-        keywords = names.keywords(basis.telling_words, column, len(numbers))
-        titles = names.names(keywords, [basis.corpus.texts[texts[0]] for texts in central])
-        groups = zip(numbers.tolist(), titles, keywords, central, strict=True)
-        return cls(labels, confidence, [Group(*group) for group in groups])
+    def describe(cls, basis: Basis, found: Groups) -> "Grouping":
+        numbers = sorted(np.unique(found.labels).tolist(), key=lambda number: number == ASIDE)
+        members = [np.flatnonzero(found.labels == number) for number in numbers]
+        keywords = basis.features.keywords.of(members)
+        stages = {len(stage.texts): stage for stage in basis.features.stages}
+        given = {**found.names, **RESERVED_NAMES}
+        taken, groups = set(given.values()), []
+        for number, texts, words in zip(numbers, members, keywords, strict=True):
+            ranked = most_typical_first(basis, texts, found.confidence)
+            central = ranked[: min(N_CENTRAL, 1 + len(texts) // 10)].tolist()
+            if (name := given.get(number)) is None:
+                core = found.cores[number]
+                lasting = stages[core.among].keywords.of_core(core)
+                name = names.free_name(lasting or words, basis.corpus.texts[central[0]], taken)
+                taken.add(name)
+            groups.append(Group(number, name, words, central))
+        return cls(found.labels, found.confidence, groups)
+
+    @cached_property
+    def by_number(self) -> dict[int, Group]:
+        return {group.number: group for group in self.groups}
+
+    def find(self, group: Any) -> Group:
+        """Return the group that has this number or this name."""
+        if isinstance(group, str) and (named := self.named(group)):
+            return named
+        is_number = isinstance(group, numbers.Integral) and not isinstance(group, bool)
+        if is_number and int(group) in self.by_number:
+            return self.by_number[int(group)]
+        raise InputError(
+            f"There is no group {group!r:.80}. Give a group's name, or one of these numbers: "
+            f"{some(self.by_number, 30)}."
+        )
+
+    def named(self, name: str) -> Group | None:
+        wanted = tidy(name).casefold()
+        return next((group for group in self.groups if group.name.casefold() == wanted), None)
 
     def name_of(self, labels: Ints) -> list[str]:
-        name = {EMPTY: EMPTY_NAME} | {group.number: group.name for group in self.groups}
+        name = RESERVED_NAMES | {group.number: group.name for group in self.groups}
         return [name[label] for label in labels.tolist()]
+
+    def members(self, group: Group) -> Ints:
+        return np.flatnonzero(self.labels == group.number)
 
     def central(self) -> Flags:
         marked = np.zeros(len(self.labels), dtype=bool)
         marked[[text for group in self.groups for text in group.central]] = True
-        return marked
+        return marked & (self.labels != ASIDE)
 
     def edge(self) -> Flags:
         """Mark the most doubtful texts."""
@@ -72,44 +101,8 @@ class Grouping:
         marked[doubtful[np.argsort(self.confidence[doubtful], kind="stable")[:most]]] = True
         return marked
 
-    def groups_frame(self, corpus: Corpus) -> pd.DataFrame:
-        sizes = np.bincount(self.labels, weights=corpus.copies).astype(np.int64)
-        least_sure = pd.Series(self.confidence).groupby(self.labels).idxmin()
-        return pd.DataFrame(
-            {
-                "group": group.number,
-                "name": group.name,
-                "size": sizes[group.number],
-                "keywords": ", ".join(group.keywords),
-                "typical_text": corpus.as_typed(group.central[0]),
-                "doubtful_text": corpus.as_typed(int(least_sure[group.number])),
-            }
-            for group in self.groups
-        )
 
-    def rows_frame(self, corpus: Corpus) -> pd.DataFrame:
-        """The input's own columns are never replaced: if a name is taken, ours get a prefix."""
-        labels = corpus.by_row(self.labels, EMPTY)
-        added: dict[str, Any] = {
-            "group": labels,
-            "group_name": self.name_of(labels),
-            "confidence": corpus.by_row(self.confidence.astype(np.float64).round(3), np.nan),
-        }
-        prefix = ""
-        while any(prefix + name in corpus.frame.columns for name in added):
-            prefix += "samekind_"
-        return corpus.frame.assign(**{prefix + name: column for name, column in added.items()})
-
-    def texts_frame(self, corpus: Corpus) -> pd.DataFrame:
-        return pd.DataFrame(
-            {
-                "text": corpus.texts,
-                "copies": corpus.copies,
-                "group": self.labels,
-                "group_name": self.name_of(self.labels),
-                "confidence": self.confidence,
-                "central": self.central(),
-                "edge": self.edge(),
-            },
-            index=pd.Index(corpus.first_row, name="row"),
-        )
+def most_typical_first(basis: Basis, texts: Ints, confidence: Floats) -> Ints:
+    vectors = basis.features.geometry.blend[texts]
+    typicality = (1 + vectors @ unit(vectors.sum(axis=0))) * confidence[texts]
+    return texts[np.argsort(-typicality, kind="stable")]

@@ -1,10 +1,15 @@
 """Name groups by the words that set them apart."""
 
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import count, takewhile
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy import sparse
 
-from samekind.arrays import Ints, membership
+from samekind.active.cores import Core
+from samekind.arrays import Ints
 from samekind.features.words import WordCounts
 
 N_KEYWORDS = 8
@@ -12,36 +17,55 @@ N_IN_NAME = 3
 NAME_CHARACTERS = 60
 
 
-def keywords(words: WordCounts, groups: Ints, n_groups: int) -> list[list[str]]:
-    """Return each group's keywords, best first.
+class Keywords:
+    """A keyword is in many of a group's texts and in few others.
 
-    A keyword is in many of the group's texts and in few others: its score is p log(p / q), with
-    p and q the shares of texts that use it inside the group and in the whole corpus. The factor
-    p alone breaks ties, and ranks the words where there is one group.
+    Its score is p log(p / q), with p and q the shares of texts that use it inside the group and in
+    the whole corpus. The factor p alone breaks ties, and ranks the words where there is one group.
     """
-    present = words.counts.sign()
-    overall = present.sum(axis=0) / len(groups)
-    by_group = (membership(groups, n_groups) @ present).tocsr()
-    by_group.sort_indices()
-    found = []
-    for group, size in enumerate(np.bincount(groups, minlength=n_groups)):
-        span = slice(by_group.indptr[group], by_group.indptr[group + 1])
-        used, share = by_group.indices[span], by_group.data[span] / size
-        score = share * (np.log(share / overall[used]) + 0.01)
-        best = np.argsort(-score.round(6), kind="stable")[: 3 * N_KEYWORDS]
-        found.append(_one_form_each([words.vocabulary[used[i]] for i in best if score[i] > 0]))
-    return found
+
+    def __init__(self, words: WordCounts) -> None:
+        self._vocabulary = words.vocabulary
+        self._present = words.counts.sign()
+        self._overall = self._present.sum(axis=0) / self._present.shape[0]
+        self._of_core: WeakKeyDictionary[Core, list[str]] = WeakKeyDictionary()
+
+    def of(self, groups: Sequence[Ints]) -> list[list[str]]:
+        """Return the keywords of each set of texts, best first."""
+        texts, ends = np.concatenate(groups), np.cumsum([0, *map(len, groups)])
+        members = sparse.csr_array(
+            (np.ones(len(texts), np.float32), texts, ends), (len(groups), self._present.shape[0])
+        )
+        uses = (members @ self._present).tocsr()
+        uses.sort_indices()
+        found = []
+        for group, size in enumerate(np.diff(ends)):
+            span = slice(uses.indptr[group], uses.indptr[group + 1])
+            used, share = uses.indices[span], uses.data[span] / size
+            score = share * (np.log(share / self._overall[used]) + 0.01)
+            best = np.argsort(-score.round(6), kind="stable")[: 3 * N_KEYWORDS]
+            ranked = used[best[score[best] > 0]].tolist()
+            found.append(_one_form_each(self._vocabulary[word] for word in ranked))
+        return found
+
+    def of_core(self, core: Core) -> list[str]:
+        if core not in self._of_core:
+            self._of_core[core] = self.of([core.texts])[0]
+        return self._of_core[core]
 
 
-def _one_form_each(ranked: list[str]) -> list[str]:
+def _one_form_each(ranked: Iterable[str]) -> list[str]:
     """Keep "card" or "cards", not both."""
     kept: list[str] = []
     for word in ranked:
-        if not any(_inflections(word, other) for other in kept):
+        if not any(word[:3] == other[:3] and _inflections(word, other) for other in kept):
             kept.append(word)
-    return kept[:N_KEYWORDS]
+        if len(kept) == N_KEYWORDS:
+            break
+    return kept
 
 
+@lru_cache(maxsize=4096)
 def _inflections(one: str, other: str) -> bool:
     stem = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
     shorter, longer = sorted([len(one), len(other)])
@@ -50,12 +74,11 @@ def _inflections(one: str, other: str) -> bool:
     return stem >= 4 and stem >= shorter - 1 and longer - stem <= 3
 
 
-def names(keywords: list[list[str]], typical: list[str]) -> list[str]:
-    """Give each group a name of its own. One without keywords takes its typical text."""
-    given: list[str] = []
-    for words, text in zip(keywords, typical, strict=True):
-        text = text if len(text) <= NAME_CHARACTERS else text[: NAME_CHARACTERS - 1] + "…"
-        choices = [", ".join(words[:n]) for n in range(N_IN_NAME, N_KEYWORDS + 1) if words]
-        choices += [text, f"{text} ({len(given) + 1})"]
-        given.append(next(choice for choice in choices if choice not in given))
-    return given
+def free_name(keywords: list[str], typical: str, taken: set[str]) -> str:
+    """Return a name that is not taken. A group without keywords takes its typical text."""
+    text = typical if len(typical) <= NAME_CHARACTERS else typical[: NAME_CHARACTERS - 1] + "…"
+    choices = [", ".join(keywords[:n]) for n in range(N_IN_NAME, N_KEYWORDS + 1) if keywords]
+    for name in [*choices, text]:
+        if name not in taken:
+            return name
+    return next(name for n in count(2) if (name := f"{text} ({n})") not in taken)

@@ -57,10 +57,16 @@ def pack_frame(frame: pd.DataFrame) -> tuple[bytes, bytes]:
     flat = flat.reset_index().set_axis(
         [str(i) for i in range(frame.index.nlevels + frame.shape[1])], axis=1
     )
-    as_json = [name for name in flat if not _parquet_keeps(flat[name])]
+    strings = [name for name in flat if flat[name].dtype == object and _all_strings(flat[name])]
+    as_json = [name for name in flat if name not in strings and not _parquet_keeps(flat[name])]
     for name in as_json:
         flat[name] = [_to_json(cell) for cell in flat[name]]
-    layout = {"index": frame.index.names, "columns": frame.columns.tolist(), "json": as_json}
+    layout = {
+        "index": frame.index.names,
+        "columns": frame.columns.tolist(),
+        "json": as_json,
+        "strings": strings,
+    }
     return flat.to_parquet(index=False, compression="zstd"), _to_json(layout).encode()
 
 
@@ -68,11 +74,29 @@ def unpack_frame(cells: bytes, packed_layout: bytes) -> pd.DataFrame:
     flat, layout = pd.read_parquet(io.BytesIO(cells)), _from_json(packed_layout.decode())
     for name in layout["json"]:
         flat[name] = pd.Series([_from_json(cell) for cell in flat[name]], dtype=object)
-    frame = flat.set_index(list(flat.columns[: len(layout["index"])]))
+    frame = flat.astype(dict.fromkeys(layout["strings"], object)).set_index(
+        list(flat.columns[: len(layout["index"])])
+    )
     if frame.index.equals(pd.RangeIndex(len(frame))):
         frame = frame.reset_index(drop=True)
     names = [tuple(name) if isinstance(name, list) else name for name in layout["columns"]]
     return frame.rename_axis(layout["index"]).set_axis(pd.Index(names), axis=1)
+
+
+def same_cells(one: pd.DataFrame, other: pd.DataFrame) -> bool:
+    """Whether two frames would be the same once saved and opened."""
+    if one.shape != other.shape:
+        return False
+    first, second = (pack_frame(unpack_frame(*pack_frame(frame))) for frame in (one, other))
+    return first == second
+
+
+def _all_strings(column: "pd.Series[Any]") -> bool:
+    """Whether Parquet can take these objects as they are. It cannot take half of an emoji."""
+    try:
+        return all(type(cell) is str and cell.encode() is not None for cell in column)
+    except UnicodeEncodeError:
+        return False
 
 
 def _parquet_keeps(column: "pd.Series[Any]") -> bool:

@@ -1,9 +1,6 @@
-"""A question as the user sees it."""
+"""The two kinds of question, as the user sees them."""
 
 from dataclasses import dataclass, field
-
-from samekind.active import Move, Pair
-from samekind.corpus import Corpus
 
 
 @dataclass(frozen=True)
@@ -17,17 +14,22 @@ class Question:
     right: int
     left_text: str = field(repr=False)
     right_text: str = field(repr=False)
-    #: What the answer bears on: whether to "merge" two groups, to "split" one, or where to
-    #: "place" the left text.
-    move: Move
+    #: What the answer bears on: whether to "merge" two groups, to "split" one, where to "place"
+    #: the left text, or the "audit".
+    move: str
+    #: The same, in a sentence for the person who answers.
+    why: str = field(default="", repr=False, compare=False)
 
-    @classmethod
-    def about(cls, pair: Pair, corpus: Corpus) -> "Question":
-        return cls(
-            id=f"{corpus.keys[pair.left]}-{corpus.keys[pair.right]}",
-            left=int(corpus.first_row[pair.left]),
-            right=int(corpus.first_row[pair.right]),
-            left_text=corpus.as_typed(pair.left),
-            right_text=corpus.as_typed(pair.right),
-            move=pair.move,
-        )
+
+@dataclass(frozen=True)
+class Choice:
+    """Which of these groups is this text in?"""
+
+    id: str
+    #: The position of the text's first row.
+    row: int
+    text: str = field(repr=False)
+    #: The numbers of its likeliest groups, with the name and a typical text of each.
+    groups: tuple[int, ...]
+    names: tuple[str, ...] = field(repr=False)
+    examples: tuple[str, ...] = field(repr=False)

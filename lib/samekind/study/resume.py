@@ -1,20 +1,59 @@
-"""Decide whether a saved study may go on with the input given now, and say what has changed."""
+"""Start a study, or go on with a saved one on the input given now, saying what has changed."""
 
+import uuid
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from samekind.active import first_groups
+from samekind.arrays import Ints, membership, unit
 from samekind.corpus import Corpus
-from samekind.errors import InputError, count
-from samekind.study.basis import Basis
-from samekind.study.log import not_undone, standing
-from samekind.study.storage import Contents
+from samekind.corpus.extras import links_by_text
+from samekind.errors import InputError, Note, count
+from samekind.features import encoders
+from samekind.study.basis import Basis, gathered, vectors_for
+from samekind.study.contents import Contents
+from samekind.study.course import Course
+from samekind.study.features import Features
+from samekind.study.log import Draft, Log
+from samekind.study.packing import same_cells
+from samekind.study.script import Script
+from samekind.study.settings import Settings
+from samekind.study.storage import StudyFile
 
-# The input is the same corpus while it still has this share of the saved texts.
+# The input is the same corpus while it still has this share of the saved source's texts.
 MIN_KEPT = 0.5
 
 
-def check_same_corpus(saved: Contents, corpus: Corpus, path: Path) -> None:
-    before = saved.basis.corpus
-    kept = sum(key in corpus.position for key in before.keys)
+def begin(
+    source: Corpus, settings: Settings, extras: tuple[Any, Any], file: StudyFile | None, note: Note
+) -> Course:
+    """`extras` are the user's embeddings and links."""
+    saved = None if file is None else file.read()
+    if file is None or saved is None:
+        basis = Basis.build(source, settings, extras, note)
+        contents = Contents(uuid.uuid4().hex, Script(Log(), basis), _first_groups(basis), None)
+    else:
+        _check_same_corpus(saved.script.basis.corpus.parts()[0], source, file.path)
+        settings = _as_saved(settings, saved.script.basis.settings)
+        contents = _resumed(
+            saved, _rebased(saved.script.basis, source, settings, extras, note), note
+        )
+    course = Course(contents, file, note)
+    if contents is not saved:
+        course.save(Log() if saved is None else saved.script.log)
+    return course
+
+
+def _first_groups(basis: Basis) -> Ints:
+    settings = basis.settings
+    return first_groups(basis.features.geometry, settings.n_clusters, settings.random_state)
+
+
+def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
+    kept = sum(key in source.position for key in before.keys)
     if kept < MIN_KEPT * len(before):
         raise InputError(
             f"{path.name} is a study of other texts: only {kept:,} of its {len(before):,} are in "
@@ -23,23 +62,129 @@ def check_same_corpus(saved: Contents, corpus: Corpus, path: Path) -> None:
         )
 
 
-def what_changed(saved: Contents, basis: Basis) -> str:
-    before, now = saved.basis, basis
+def _as_saved(settings: Settings, saved: Settings) -> Settings:
+    """A few more texts in another language are no reason to start again."""
+    was_auto = saved.encoder == encoders.choose("auto", saved.languages)
+    is_auto = settings.encoder == encoders.choose("auto", settings.languages)
+    if settings.encoder == saved.encoder or (
+        was_auto and is_auto and settings.languages != saved.languages
+    ):
+        return replace(settings, encoder=saved.encoder, languages=saved.languages)
+    return settings
+
+
+def _rebased(
+    old: Basis, source: Corpus, settings: Settings, extras: tuple[Any, Any], note: Note
+) -> Basis:
+    """Put this source in the old one's place. Tables that were added stay, unless it has them."""
+    embeddings, links = extras
+    old_source, *added = old.corpus.parts()
+    added = [part for part in added if not _has_all(source, part) or _has_all(old_source, part)]
+    corpus = Corpus.joined([source, *added], like=old.corpus)
+    lenders = (
+        [(old.corpus, old.features.vectors)] if settings.encoder == old.settings.encoder else []
+    )
+    if settings.encoder is None:
+        if added and not lenders:
+            raise InputError(
+                "Rows were added to this study, and embeddings has no vectors for them. Choose "
+                "another path for a study of your own vectors."
+            )
+        lenders = [
+            (source, vectors_for(source, settings, embeddings, note)),
+            *lenders[: len(added)],
+        ]
+    elif not lenders or not _has_all(old.corpus, corpus):
+        lenders.append((corpus, vectors_for(corpus, settings, None, note)))
+    if links is not None:
+        links = _relinked(links_by_text(links, source), source, corpus)
+    return Basis(corpus, Features(corpus.texts, settings, gathered(corpus, lenders), links))
+
+
+def _relinked(links: Ints, among: Corpus, corpus: Corpus) -> Ints:
+    position = np.array([corpus.position[key] for key in among.keys])
+    return np.unique(np.sort(position[links], axis=1), axis=0)
+
+
+def _has_all(corpus: Corpus, other: Corpus) -> bool:
+    return all(key in corpus.position for key in other.keys)
+
+
+def _resumed(saved: Contents, basis: Basis, note: Note) -> Contents:
+    old = saved.script.basis
+    n_old, features = len(old.corpus), basis.features
+    changes = _changes(old, basis)
+    draft: Draft
+    if (
+        basis.corpus.keys[:n_old] == old.corpus.keys
+        and len(basis.corpus) <= 2 * n_old  # past that, the old space would suit too few texts
+        and basis.settings == old.settings
+        and _equal(old.features.vectors, features.vectors, n_old)
+        and _equal(old.features.links, features.links, None)
+    ):
+        if not changes:
+            return saved
+        basis, start = replace(basis, features=replace(features, earlier=old.features)), saved.start
+        draft = ("extend", {"change": changes, "misfits": basis.misfits()})
+        outcome = "The groups and answers stand."
+    else:
+        basis, changes = _in_key_order(basis), changes or "other vectors or links"
+        new_k = basis.settings.n_clusters != old.settings.n_clusters
+        start = _carried(saved, basis) if basis.settings == old.settings else _first_groups(basis)
+        draft = ("rebuild", {"change": changes, "new_k": new_k})
+        outcome = "The groups were rebuilt from {}."
+    script = Script(saved.script.log.plus(draft), basis)
+    outcome = outcome.format(count(len(script.answers), "saved answer"))
+    if script.n_waiting:
+        outcome += f" Kept aside until their texts return: {count(script.n_waiting, 'step')}."
+    note(f"The input has changed ({changes}). {outcome}")
+    return Contents(saved.identity, script, start, None)
+
+
+def _equal(old: Any, new: Any, n_rows: int | None) -> bool:
+    if old is None or new is None:
+        return old is new
+    return old.shape == new[:n_rows].shape and not np.sum(old != new[:n_rows])
+
+
+def _changes(before: Basis, now: Basis) -> str:
     old, new = set(before.corpus.keys), set(now.corpus.keys)
-    changes = []
-    if new - old:
-        changes.append(f"{count(len(new - old), 'text')} added")
+    changes = [f"{count(len(new - old), 'text')} added"] if new - old else []
     if old - new:
         changes.append(f"{count(len(old - new), 'text')} gone")
+    if n_tables := len(before.corpus.tables) - len(now.corpus.tables):
+        changes.append(f"it now holds the texts of {count(n_tables, 'added table')} itself")
+    old_table, new_table = before.corpus.tables[0], now.corpus.tables[0]
+    if not changes:
+        if n_rows := len(new_table.frame) - len(old_table.frame):
+            changes.append(f"{count(abs(n_rows), 'row')} {'more' if n_rows > 0 else 'fewer'}")
+        elif not np.array_equal(before.corpus.text_of_row, now.corpus.text_of_row):
+            changes.append("the same texts in other rows")
+        elif old_table.origin != new_table.origin:
+            changes.append("the same texts from another place")
+        elif not same_cells(old_table.frame, new_table.frame):
+            changes.append("the same texts, other cells")
     for name in ("n_clusters", "encoder", "random_state"):
         was, value = getattr(before.settings, name), getattr(now.settings, name)
         if was != value:
             changes.append(f"{name} is {value!r} and was {was!r}")
-    n_standing = len(standing(saved.log, now.corpus))
-    message = (
-        f"The input has changed ({'; '.join(changes) or 'other vectors or links'}), so the groups "
-        f"were rebuilt from {count(n_standing, 'saved answer')}."
-    )
-    if n_waiting := len(not_undone(saved.log)) - n_standing:
-        message += f" Kept aside until their texts return: {count(n_waiting, 'answer')}."
-    return message
+    return "; ".join(changes)
+
+
+def _in_key_order(basis: Basis) -> Basis:
+    corpus, features = Corpus.joined(basis.corpus.parts()), basis.features
+    links = None if features.links is None else _relinked(features.links, basis.corpus, corpus)
+    vectors = gathered(corpus, [(basis.corpus, features.vectors)])
+    return Basis(corpus, Features(corpus.texts, features.settings, vectors, links))
+
+
+def _carried(saved: Contents, basis: Basis) -> Ints:
+    """Start from the saved first groups, so that the groups keep their numbers."""
+    was = dict(zip(saved.script.basis.corpus.keys, saved.start.tolist(), strict=False))
+    start = np.array([was.get(key, -1) for key in basis.corpus.keys])
+    known, smooth = start >= 0, basis.features.geometry.smooth
+    if not known.any():
+        return _first_groups(basis)
+    numbers, cells = np.unique(start[known], return_inverse=True)
+    centres = unit(membership(cells, len(numbers)) @ smooth[known])
+    return np.where(known, start, numbers[(smooth @ centres.T).argmax(axis=1)])

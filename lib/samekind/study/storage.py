@@ -6,44 +6,26 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from samekind.arrays import Ints
-from samekind.corpus import Corpus
+from samekind import tasks
 from samekind.errors import InputError
-from samekind.study.basis import Basis, Settings
-from samekind.study.grouping import Group, Grouping
-from samekind.study.log import Entry
-from samekind.study.packing import pack_array, pack_frame, unpack_array, unpack_frame
+from samekind.study.contents import Contents
+from samekind.study.log import Entry, Log
 
 APPLICATION_ID = int.from_bytes(b"SmKd")
 FORMAT_VERSION = 1
 # SQLite takes at most a gigabyte in one value.
 PIECE_BYTES = 2**28
 
-_SCHEMA = (
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-    """CREATE TABLE IF NOT EXISTS log (
-        number INTEGER PRIMARY KEY, time TEXT NOT NULL, action TEXT NOT NULL, details TEXT NOT NULL
-    )""",
-    """CREATE TABLE IF NOT EXISTS parts (
-        name TEXT NOT NULL, piece INTEGER NOT NULL, crc INTEGER NOT NULL, content BLOB NOT NULL,
-        PRIMARY KEY (name, piece)
-    )""",
-)
+_TABLES = {
+    "log": "number INTEGER PRIMARY KEY, time TEXT, action TEXT, details TEXT, crc INTEGER",
+    "parts": "name TEXT, piece INTEGER, crc INTEGER, content BLOB, PRIMARY KEY (name, piece)",
+}
 
 
-@dataclass(frozen=True)
-class Contents:
-    """All that a study file holds."""
-
-    basis: Basis
-    #: Each distinct text's group before any answer.
-    start: Ints
-    log: list[Entry]
-    grouping: Grouping
+class OvertakenError(InputError):
+    """The file's log is no longer the one that the writer knew."""
 
 
 class StudyFile:
@@ -58,33 +40,40 @@ class StudyFile:
             raise InputError(f"There is no folder {str(self.path.parent)!r}. Check the path.")
         if not self.path.exists():
             return None
+        tasks.announce(f"Opening {self.path.name}")
         try:
             with closing(self._connect("rw")) as database:
                 database.execute("BEGIN")
-                return _contents(database) if self._holds_study(database) else None
+                if not self._holds_study(database):
+                    return None
+                return Contents.unpacked(_parts(database), _log(database))
         except InputError:
             raise
-        except (sqlite3.Error, ValueError, LookupError, TypeError) as error:
+        except (sqlite3.Error, OSError, ValueError, LookupError, TypeError) as error:
             raise InputError(
                 f"{self.path} cannot be read as a study ({error}). It was left as it is. Open a "
                 "backup of it or, to start a new study, choose another path."
             ) from error
 
-    def write(self, contents: Contents, n_saved: int) -> None:
-        """Write a whole study, whose log's first `n_saved` entries the file has already."""
-        with self._transaction("rwc") as database:
-            for statement in _SCHEMA:
-                database.execute(statement)
-            self._extend_log(database, n_saved, contents.log[n_saved:])
-            database.execute("DELETE FROM parts")
-            _put(database, _basis_parts(contents.basis) | {"start": pack_array(contents.start)})
-            _put(database, _grouping_parts(contents.grouping))
+    def write(self, contents: Contents, earlier: Log, whole: bool = True) -> None:
+        """Bring a file whose log is `earlier` up to these contents, in one transaction.
 
-    def append(self, entry: Entry, grouping: Grouping) -> None:
-        """Add an entry with the groups that it led to: both are on disk on return, or neither."""
-        with self._transaction("rw") as database:
-            self._extend_log(database, entry.number - 1, [entry])
-            _put(database, _grouping_parts(grouping))
+        Unless `whole`, only the log and the groups are written.
+        """
+        parts = contents.packed(whole)
+        with self._transaction("rwc" if whole and not len(earlier) else "rw") as database:
+            if whole and not database.execute("SELECT * FROM sqlite_master").fetchone():
+                database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+                for table, columns in _TABLES.items():
+                    database.execute(f"CREATE TABLE {table} ({columns})")
+            else:
+                self._check_unchanged(database, contents.identity, earlier)
+            new = contents.script.log.entries[len(earlier) :]
+            database.executemany("INSERT INTO log VALUES (?, ?, ?, ?, ?)", map(_row, new))
+            if whole:
+                database.execute("DELETE FROM parts")
+            _put(database, parts)
 
     def _connect(self, mode: str) -> sqlite3.Connection:
         address = f"{self.path.as_uri()}?mode={mode}"
@@ -118,18 +107,40 @@ class StudyFile:
                 f"{self.path} was saved in format {version} by a newer samekind; this one reads "
                 f"up to format {FORMAT_VERSION}. Upgrade samekind to open it."
             )
+        # A view or a trigger is a program, which reading or writing would run.
+        if database.execute(
+            "SELECT * FROM sqlite_master WHERE type IN ('view', 'trigger')"
+        ).fetchone():
+            raise sqlite3.DatabaseError("it holds views or triggers, which no study has")
         return True
 
-    def _extend_log(self, database: sqlite3.Connection, n_saved: int, new: list[Entry]) -> None:
-        if database.execute("SELECT coalesce(max(number), 0) FROM log").fetchone() != (n_saved,):
-            raise InputError(
-                f"{self.path.name} has been changed from somewhere else, such as another notebook, "
-                "so this step was not taken. Open the study again to go on from all the answers."
+    def _check_unchanged(self, database: sqlite3.Connection, identity: str, log: Log) -> None:
+        last = database.execute("SELECT * FROM log ORDER BY number DESC LIMIT 1").fetchall()
+        theirs = database.execute("SELECT content FROM parts WHERE name = 'identity'").fetchone()
+        if theirs != (identity.encode(),) or last != [_row(e) for e in log.entries[-1:]]:
+            raise OvertakenError(
+                f"{self.path.name} was changed from somewhere else at the same moment, such as "
+                "another notebook. Try again to go on from what it has now."
             )
-        database.executemany(
-            "INSERT INTO log VALUES (?, ?, ?, ?)",
-            [(entry.number, entry.time, entry.action, json.dumps(entry.details)) for entry in new],
-        )
+
+
+def _row(entry: Entry) -> tuple[int, str, str, str, int]:
+    cells = (entry.number, entry.time, entry.action, json.dumps(entry.details))
+    return (*cells, _checksum(*cells))
+
+
+def _checksum(*cells: object) -> int:
+    return zlib.crc32("\n".join(map(str, cells)).encode())
+
+
+def _log(database: sqlite3.Connection) -> Log:
+    entries = []
+    rows = database.execute("SELECT * FROM log ORDER BY number")
+    for expected, (number, time, action, details, crc) in enumerate(rows, start=1):
+        if crc != _checksum(expected, time, action, details):
+            raise sqlite3.DatabaseError(f"entry {expected} of its log is damaged")
+        entries.append(Entry(number, action, json.loads(details), time))
+    return Log(tuple(entries))
 
 
 def _put(database: sqlite3.Connection, parts: dict[str, bytes]) -> None:
@@ -141,30 +152,7 @@ def _put(database: sqlite3.Connection, parts: dict[str, bytes]) -> None:
             database.execute("INSERT INTO parts VALUES (?, ?, ?, ?)", row)
 
 
-def _basis_parts(basis: Basis) -> dict[str, bytes]:
-    corpus = basis.corpus
-    origin = None if corpus.origin is None else str(corpus.origin)
-    texts = {"column": corpus.column, "origin": origin, "keys": corpus.keys, "texts": corpus.texts}
-    cells, layout = pack_frame(corpus.frame)
-    arrays = {"text_of_row": corpus.text_of_row, "vectors": basis.vectors, "links": basis.links}
-    return {
-        "settings": json.dumps(asdict(basis.settings)).encode(),
-        "table": cells,
-        "table_layout": layout,
-        "texts": json.dumps(texts, ensure_ascii=False).encode(errors="replace"),
-        **{name: pack_array(array) for name, array in arrays.items() if array is not None},
-    }
-
-
-def _grouping_parts(grouping: Grouping) -> dict[str, bytes]:
-    return {
-        "labels": pack_array(grouping.labels),
-        "confidence": pack_array(grouping.confidence),
-        "groups": json.dumps([asdict(group) for group in grouping.groups]).encode(),
-    }
-
-
-def _contents(database: sqlite3.Connection) -> Contents:
+def _parts(database: sqlite3.Connection) -> dict[str, bytes]:
     parts: dict[str, bytes] = {}
     for name, crc, piece in database.execute(
         "SELECT name, crc, content FROM parts ORDER BY name, piece"
@@ -172,27 +160,4 @@ def _contents(database: sqlite3.Connection) -> Contents:
         if zlib.crc32(piece) != crc:
             raise sqlite3.DatabaseError(f"its part {name!r} is damaged")
         parts[name] = parts.get(name, b"") + piece
-
-    texts = json.loads(parts["texts"])
-    corpus = Corpus(
-        frame=unpack_frame(parts["table"], parts["table_layout"]),
-        column=texts["column"],
-        keys=texts["keys"],
-        texts=texts["texts"],
-        text_of_row=unpack_array(parts["text_of_row"]),
-        origin=None if texts["origin"] is None else Path(texts["origin"]),
-    )
-    vectors, links = (
-        unpack_array(parts[name]) if name in parts else None for name in ("vectors", "links")
-    )
-    log = database.execute("SELECT number, action, details, time FROM log ORDER BY number")
-    return Contents(
-        Basis(corpus, Settings(**json.loads(parts["settings"])), vectors, links),
-        unpack_array(parts["start"]),
-        [Entry(number, action, json.loads(details), time) for number, action, details, time in log],
-        Grouping(
-            unpack_array(parts["labels"]),
-            unpack_array(parts["confidence"]),
-            [Group(**group) for group in json.loads(parts["groups"])],
-        ),
-    )
+    return parts

@@ -1,28 +1,44 @@
 """`Study`: the public face of a corpus, its groups and the answers that shape them."""
 
-import numbers
 import os
 import threading
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
+from samekind import tasks
+from samekind.active import ASIDE
 from samekind.arrays import Floats, Ints
 from samekind.corpus import Corpus, Source, tidy
 from samekind.corpus.columns import find_text_column
 from samekind.errors import InputError, count, tell
 from samekind.features import projection
-from samekind.study import export, prediction, resume
-from samekind.study.basis import Basis, Settings
+from samekind.study import (
+    additions,
+    advice,
+    asking,
+    audit,
+    delivery,
+    editing,
+    history,
+    looking,
+    mapping,
+    pooling,
+    prediction,
+    resume,
+    tables,
+)
+from samekind.study.advice import Advice
+from samekind.study.audit import Estimate
 from samekind.study.course import Course
-from samekind.study.grouping import EMPTY
-from samekind.study.log import answers_frame
-from samekind.study.question import Question
+from samekind.study.grouping import EMPTY, most_typical_first
+from samekind.study.log import Draft
+from samekind.study.question import Choice, Question
+from samekind.study.settings import Settings, is_whole
 from samekind.study.storage import StudyFile
 
 #: Takes two texts and says whether they are of the same kind: True, False, or None for can't tell.
@@ -34,7 +50,7 @@ class Study:
 
     The same texts, settings and answers give the same groups and questions, in whatever order
     the rows come. Input that cannot be used raises `InputError`. A study may be used from several
-    threads.
+    threads. Rows are given by position, counting from 0, and groups by number or name.
 
     Args:
         source: The path of a table, a text file or a folder; a DataFrame; a Series; or a list.
@@ -66,17 +82,11 @@ class Study:
         self._prepare()
         corpus = Corpus.read(source, text_column, sheet, self._note)
         settings = Settings.checked(
-            corpus, n_clusters, encoder if embeddings is None else None, random_state
+            corpus, n_clusters, encoder, random_state, embeddings is not None
         )
         file = None if path is None else StudyFile(path)
-        saved = None if file is None else file.read()
-        if file is not None and saved is not None:
-            resume.check_same_corpus(saved, corpus, file.path)
-        earlier = None if saved is None else saved.basis
-        basis = Basis.build(corpus, settings, (embeddings, links), earlier, self._note)
-        self._course = Course.begin(basis, file, saved, self._note)
-        n_groups = len(np.unique(self._course.labels()))
-        if n_groups < (n_clusters or 0) and not self._course.answers:
+        self._course = resume.begin(corpus, settings, (embeddings, links), file, self._note)
+        if not self._course.script.acts and (n_groups := self._n_groups) < (n_clusters or 0):
             self._note(
                 f"Only {count(n_groups, 'group')} of the {n_clusters} asked for could be formed: "
                 "the other texts cannot be told apart from these."
@@ -93,7 +103,7 @@ class Study:
             )
         study = cls.__new__(cls)
         study._prepare()
-        study._course = Course.reopen(saved, file)
+        study._course = Course(saved, file, study._note)
         return study
 
     def _prepare(self) -> None:
@@ -109,125 +119,224 @@ class Study:
 
     def __repr__(self) -> str:
         with self._lock:
-            rows, groups = len(self._corpus.frame), len(np.unique(self._course.labels()))
-            answers = len(self._course.answers)
-        return (
-            f"<Study: {count(rows, 'row')}, {count(groups, 'group')}, {count(answers, 'answer')}>"
-        )
+            sizes = [(len(self._corpus.frame), "row"), (self._n_groups, "group")]
+            sizes.append((self.n_answers, "answer"))
+        return f"<Study: {', '.join(count(*size) for size in sizes)}>"
 
     # Questions and answers
 
     def next_question(self) -> Question | None:
         """Return the most useful question, the same until it is answered; None if none is left."""
         with self._lock:
-            pair = self._course.question()
-        return None if pair is None else Question.about(pair, self._corpus)
+            return asking.question(self._course)
 
     def answer(self, question: Question | str, same: bool | None) -> None:
         """Answer the open question, given itself or by its id. None means "can't tell"."""
-        self._answer(question, same)
-        self._changed()
+        with self._changing():
+            self._answer(question, same)
 
-    def _answer(self, question: Question | str, same: Any) -> None:
-        if same is not None and not (isinstance(same, np.bool_ | int) and same in (0, 1)):
-            raise InputError(f"An answer is True, False or None (can't tell), not {same!r:.80}.")
+    def next_choice(self) -> Choice | None:
+        """Return a doubtful text and its likeliest groups; None if there is no such text."""
         with self._lock:
-            pair = self._course.question()
-            asked = question.id if isinstance(question, Question) else question
-            if pair is None or asked != Question.about(pair, self._corpus).id:
-                raise InputError(
-                    "That is not the open question: it may have been answered already. Answer "
-                    "the one that next_question() returns."
-                )
-            self._course.answer(pair, None if same is None else bool(same))
+            return asking.choice(self._course)
+
+    def choose(self, choice: Choice | str, group: int | Literal["none"] | None) -> None:
+        """Answer the open choice with one of its groups, "none" of them, or None: can't tell."""
+        self._take(asking.pick, choice, group)
 
     def run(self, answerer: Answerer, budget: int = 200) -> int:
         """Put up to `budget` questions to `answerer(left_text, right_text)`; return how many."""
-        if not isinstance(budget, numbers.Integral) or budget < 0:
+        if not is_whole(budget) or budget < 0:
             raise InputError(f"budget is {budget!r}. Give a whole number of questions, from 0 up.")
         n_asked = 0
         try:
-            with tqdm(total=budget, desc="Asking", unit="question", delay=2, leave=False) as bar:
-                while n_asked < budget and (question := self.next_question()) is not None:
+            with tasks.counting("Asking", int(budget)) as advance:
+                while n_asked < budget:
+                    with self._lock:
+                        question = asking.question(self._course, explained=False)
+                    if question is None:
+                        break
                     self._answer(question, answerer(question.left_text, question.right_text))
                     n_asked += 1
-                    bar.update()
+                    advance(1)
         finally:
             self._changed()
         return n_asked
 
+    def change_answer(self, step: int, same: bool | None) -> None:
+        """Change an earlier answer, named by its step in `history`. Later steps stand."""
+        self._take(asking.revision, step, same)
+
     def undo(self) -> bool:
-        """Take back the last answer, whose question comes again. Return False if there is none."""
+        """Take back the last answer, edit, import or addition. Return False if there is none."""
+        with self._changing() as course:
+            if entries := course.script.undoable:
+                course.record([("undo", {"entries": entries})])
+        return bool(entries)
+
+    def redo(self) -> bool:
+        """Do again what was just undone. Return False if there is nothing to redo."""
+        with self._changing() as course:
+            if entries := course.script.log.redoable:
+                course.record([("redo", {"entries": entries})])
+        return bool(entries)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._course.script.undoable)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._course.script.log.redoable)
+
+    # Edits. The engine learns from each, and no answer overrides one.
+
+    def move(self, rows: Any, to: int | str | None = None) -> None:
+        """Move rows, and their copies, to a group. A new name, or None, makes a new group."""
+        self._take(editing.move, rows, to)
+
+    def set_aside(self, rows: Any) -> None:
+        """Take rows out of the groups, into -2. Moving them to a group brings them back."""
+        self._take(editing.set_aside, rows)
+
+    def merge(self, *groups: int | str) -> None:
+        """Join groups. The one that you named, or else the largest, keeps its number."""
+        self._take(editing.merge, groups)
+
+    def split(self, group: int | str) -> None:
+        """Cut a group in two. The larger half keeps its number."""
+        self._take(editing.split, group)
+
+    def rename(self, group: int | str, name: str | None) -> None:
+        """Name a group. With None, it is named by its keywords again."""
+        self._take(editing.rename, group, name)
+
+    def set_n_clusters(self, n_clusters: int | None) -> None:
+        """Merge or split until there are so many groups. None leaves it to the answers again."""
+        self._take(editing.resize, n_clusters)
+
+    # Knowing when to stop
+
+    def audit(self, n: int = 40) -> None:
+        """Draw `n` rows at random: the next questions check their groups. 0 ends an audit."""
+        self._take(audit.draw, n)
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """The share of rows in the right group, by the latest audit; None before any."""
+        return audit.Audit(self._course.script).estimate
+
+    @property
+    def advice(self) -> Advice:
+        """Whether more answers would change little, and whether those so far look unsound."""
         with self._lock:
-            undone = self._course.undo()
-        self._changed()
-        return undone
-
-    def subscribe(self, listener: Callable[[], None]) -> Callable[[], object]:
-        """Have `listener` called after each answer, undo and run. Return what ends that."""
-        ticket = object()
-        self._listeners[ticket] = listener
-        return lambda: self._listeners.pop(ticket, None)
-
-    def held(self) -> AbstractContextManager[Any]:
-        """Return a context in which no other thread changes the study."""
-        return self._lock
-
-    def _changed(self) -> None:
-        for listener in list(self._listeners.values()):
-            listener()
+            return advice.advise(self._course)
 
     # Results
 
     @property
     def labels(self) -> Ints:
-        """Each input row's group, after every answer so far; -1 where its text is empty."""
+        """Each input row's group, after every step so far; -1 if empty, -2 if set aside."""
         with self._lock:
             return self._corpus.by_row(self._course.labels(), EMPTY)
 
     def labels_after(self, n_answers: int) -> Ints:
-        """Return `labels` as they were after the first `n_answers` answers that stand."""
+        """Return `labels` as they were with so many answers. Rows added since are -1."""
         with self._lock:
-            n_standing = len(self._course.answers)
-            if not 0 <= n_answers <= n_standing:
-                raise InputError(f"n_answers is {n_answers}. Give one from 0 to {n_standing}.")
-            labels = self._course.labels(None if n_answers == n_standing else n_answers)
-        return self._corpus.by_row(labels, EMPTY)
+            if not (is_whole(n_answers) and 0 <= n_answers <= self.n_answers):
+                raise InputError(f"n_answers is {n_answers}. Give one from 0 to {self.n_answers}.")
+            labels = self._course.labels(None if n_answers == self.n_answers else int(n_answers))
+            labels = np.pad(labels, (0, len(self._corpus) - len(labels)), constant_values=EMPTY)
+            return self._corpus.by_row(labels, EMPTY)
 
     @property
     def groups(self) -> pd.DataFrame:
         """One row per group: group, name, size, keywords, typical_text, doubtful_text."""
         with self._lock:
-            return self._course.grouping.groups_frame(self._corpus)
+            return tables.groups_frame(self._corpus, self._course.grouping)
 
     @property
     def answers(self) -> pd.DataFrame:
         """One row per answer that stands, with the rows it moved and the mean confidence after."""
-        return answers_frame(self._course.answers, self._corpus)
+        return history.answers_frame(self._course.script)
 
     @property
     def n_answers(self) -> int:
-        return len(self._course.answers)
+        return len(self._course.script.answers)
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """One row per answer or edit that stands, by step, marking answers against the rest."""
+        with self._lock:
+            return history.history_frame(self._course)
+
+    @property
+    def last_step(self) -> str:
+        """What was last done and what came of it, in a sentence."""
+        return history.last_step(self._course.script.log)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the input's rows and index, with group, group_name, confidence and confirmed.
+
+        Once rows have been added, fits_no_group marks those that are unlike all earlier ones.
+        """
+        with self._lock:
+            return tables.rows_frame(self._course.script, self._course.grouping)
+
+    def crosstab(self, by: Any) -> pd.DataFrame:
+        """Count each group's rows by another column: by period, by range or by value."""
+        with self._lock:
+            return delivery.crosstab(self._course, by)
+
+    # Looking at texts
 
     @property
     def distinct(self) -> pd.DataFrame:
         """One row per distinct text, indexed by its first row, with the map's marks."""
         with self._lock:
-            return self._course.grouping.texts_frame(self._corpus)
+            return tables.texts_frame(self._course.script, self._course.grouping)
 
-    def positions(self, quick: bool = False) -> Floats:
-        """Return x and y for each row of `distinct`: by t-SNE or, if `quick`, by projection."""
-        basis = self._course.basis
+    def members(self, group: int | str) -> pd.DataFrame:
+        """Return a group's rows of `distinct`, the most typical first."""
         with self._lock:
-            points = basis.geometry.blend
-        if quick:
-            return projection.principal_map(points)
-        return projection.tsne_map(points, basis.settings.random_state)
+            basis, grouping = self._course.basis, self._course.grouping
+            texts = grouping.members(grouping.find(group))
+            return self.distinct.iloc[most_typical_first(basis, texts, grouping.confidence)]
 
-    def to_frame(self) -> pd.DataFrame:
-        """Return the input's rows and index, with group, group_name and confidence added."""
+    def search(self, query: str, *, meaning: bool = False, n: int = 50) -> pd.DataFrame:
+        """Return the rows of `distinct` that hold the words, or the `n` closest in `meaning`."""
         with self._lock:
-            return self._course.grouping.rows_frame(self._corpus)
+            if meaning:
+                return self.distinct.iloc[looking.with_meaning(self._course.basis, query, n)]
+            return self.distinct.iloc[looking.with_words(self._course.basis, query)]
+
+    def neighbours(self, row: int, n: int = 10) -> pd.DataFrame:
+        """Return the rows of `distinct` that are closest to this row's text."""
+        with self._lock:
+            text = int(editing.texts_at(self._corpus, [row])[0])
+            return self.distinct.iloc[looking.neighbours(self._course.basis, text, n)]
+
+    def positions(
+        self, quick: bool = False, *, method: str = "tsne", learnt: bool = False, start: Any = None
+    ) -> Floats:
+        """Return x and y for each row of `distinct`.
+
+        Args:
+            quick: Return at once: a plain projection, or `start` with added texts put in.
+            method: "tsne" or "umap".
+            learnt: Whether texts that are now in one group are drawn together.
+            start: Earlier positions to set out from, so that the map stays recognisable.
+        """
+        with self._lock:
+            features, grouping = self._course.basis.features, self._course.grouping
+            points = features.geometry.blend
+        if not quick:
+            return mapping.positions(features, method, grouping if learnt else None, start)
+        return (
+            projection.principal_map(points) if start is None else mapping.extended(features, start)
+        )
+
+    # New texts
 
     def predict(self, texts: str | Iterable[Any], embeddings: Any = None) -> Ints:
         """Return the group of each text, without changing the study. A bare string is one text.
@@ -240,13 +349,64 @@ class Study:
             texts = [texts]
         tidied = [tidy(text) for text in texts]
         with self._lock:
-            return prediction.predict(self._course.basis, self._course.grouping, tidied, embeddings)
+            course = self._course
+            return prediction.predict(course.basis, course.grouping, tidied, embeddings).labels
+
+    def assign(
+        self,
+        source: Source,
+        text_column: Any = None,
+        embeddings: Any = None,
+        *,
+        sheet: str | None = None,
+    ) -> pd.DataFrame:
+        """Return another table's rows with the columns of `to_frame`, leaving the study as it is."""
+        with self._lock:
+            part = additions.read(self._course, source, text_column, sheet, self._note)
+            return additions.assign(self._course, part, embeddings, self._note)
+
+    def add(
+        self,
+        source: Source,
+        text_column: Any = None,
+        embeddings: Any = None,
+        *,
+        sheet: str | None = None,
+    ) -> pd.DataFrame:
+        """Put more rows after the study's own, and return them as in `to_frame`.
+
+        All answers, edits and groups stand. The arguments are those of `Study`.
+        """
+        with self._changing() as course:
+            part = additions.read(course, source, text_column, sheet, self._note)
+            rows = additions.add(course, part, embeddings, self._note)
+            return self.to_frame().iloc[rows]
+
+    # Files. None is left half written, and none replaces an input or the study file.
 
     def export(self, path: str | os.PathLike[str]) -> Path:
-        """Write `to_frame()` as .xlsx, .csv, .tsv or .parquet, and return the path."""
-        target = export.checked_target(path, protected=[self._corpus.origin, self.path])
-        export.write_table(self.to_frame(), target, self._note)
-        return target
+        """Write `to_frame()` as .xlsx (with a summary), .csv, .tsv or .parquet; return the path."""
+        with self._lock:
+            return delivery.write_rows(self._course, path, self._note)
+
+    def report(
+        self, path: str | os.PathLike[str], by: Any = None, *, positions: Any = None
+    ) -> Path:
+        """Write one HTML file with sizes, map, keywords, examples and `crosstab(by)`."""
+        with self._lock:
+            return delivery.write_report(self._course, path, by, positions)
+
+    def export_answers(self, path: str | os.PathLike[str]) -> Path:
+        """Write the answers as a table of left_text, right_text and answer, such as a .csv."""
+        with self._lock:
+            return delivery.write_answers(self._course, path, self._note)
+
+    def import_answers(self, source: Source) -> int:
+        """Take in such a table, as one step to undo. Return how many of its answers were new."""
+        with self._changing() as course:
+            if drafts := pooling.imported(course.script, source, self._note):
+                course.record(drafts)
+        return len(drafts)
 
     # The input
 
@@ -256,14 +416,63 @@ class Study:
         return None if self._course.file is None else self._course.file.path
 
     @property
+    def sources(self) -> list[Path]:
+        """The files and folders that the rows were read from."""
+        return self._course.script.whole.corpus.origins
+
+    @property
     def text_column(self) -> Any:
         """The name of the column that holds the texts."""
         return self._corpus.frame.columns[self._corpus.column]
+
+    @property
+    def columns(self) -> list[Any]:
+        """The names of the input's columns."""
+        return list(self._corpus.frame.columns)
 
     def column(self, name: Any) -> "pd.Series[Any]":
         """Return a column of the input."""
         return self._corpus.frame.iloc[:, find_text_column(self._corpus.frame, name)].copy()
 
+    # For widgets
+
+    def subscribe(self, listener: Callable[[], None]) -> Callable[[], object]:
+        """Have `listener` called after each step and each run. Return what ends that."""
+        ticket = object()
+        self._listeners[ticket] = listener
+        return lambda: self._listeners.pop(ticket, None)
+
+    def held(self) -> AbstractContextManager[Any]:
+        """Return a context in which no other thread changes the study."""
+        return self._lock
+
+    def _answer(self, question: Question | str, same: Any) -> None:
+        with self._lock:
+            self._course.record([asking.answer(self._course, question, same)])
+            if (warning := advice.warning(self._course)) and warning not in self.notes:
+                self._note(warning)
+
+    def _take(self, draft: Callable[..., Draft], *arguments: Any) -> None:
+        with self._changing() as course:
+            course.record([draft(course, *arguments)])
+
+    @contextmanager
+    def _changing(self) -> Iterator[Course]:
+        """A step that fails may still have brought in another kernel's, so listeners hear of it."""
+        try:
+            with self._lock:
+                yield self._course
+        finally:
+            self._changed()
+
+    def _changed(self) -> None:
+        for listener in list(self._listeners.values()):
+            listener()
+
     @property
     def _corpus(self) -> Corpus:
         return self._course.basis.corpus
+
+    @property
+    def _n_groups(self) -> int:
+        return len(np.setdiff1d(self._course.labels(), ASIDE))

@@ -1,0 +1,87 @@
+"""The question engine as a scikit-learn estimator, for pairs that are already answered."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from samekind.arrays import Ints
+from samekind.errors import InputError
+from samekind.study import Study
+from samekind.study.settings import is_whole
+
+
+class PairClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """Cluster texts or vectors, guided by pairs known to be of the same or of different kinds.
+
+    The pairs are evidence and not hard constraints, so a few wrong ones are outvoted.
+
+    Args:
+        n_clusters: The most groups there will be. Left out, it is found.
+        encoder: As in `Study`. Used where X is texts.
+        random_state: The seed.
+
+    Attributes:
+        labels_: Each row's group.
+        study_: The `Study` behind it, for names, further questions and exports.
+    """
+
+    def __init__(
+        self, n_clusters: int | None = None, encoder: str = "auto", random_state: int = 0
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.encoder = encoder
+        self.random_state = random_state
+
+    def fit(
+        self, X: Any, y: Any = None, same: Iterable[Any] = (), different: Iterable[Any] = ()
+    ) -> Self:
+        """X is texts or a matrix; `same` and `different` are pairs of its rows. y is not used."""
+        texts, vectors = _texts_and_vectors(X)
+        answers = [*_answers(texts, same, "yes"), *_answers(texts, different, "no")]
+        self.study_ = Study(
+            texts, None, self.n_clusters, vectors, None, self.encoder, self.random_state
+        )
+        if answers:
+            # Mixed, so that no trial hears only one side first.
+            frame = pd.DataFrame(answers, columns=["left_text", "right_text", "answer"])
+            self.study_.import_answers(frame.sample(frac=1, random_state=self.random_state))
+        self.labels_ = self.study_.labels
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        check_is_fitted(self)
+        return self.study_.predict(*_texts_and_vectors(X))
+
+
+def _texts_and_vectors(X: Any) -> tuple[list[Any], Any]:
+    """A vector gets a number for a text: one with no words, and the same for the same vector."""
+    if not sparse.issparse(X):
+        cells = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
+        if cells.ndim == 1 or (cells.shape[1:] == (1,) and isinstance(cells[0, 0], str)):
+            return cells.ravel().tolist(), None
+    vectors = check_array(X, accept_sparse="csr", dtype=np.float32)
+    if sparse.issparse(vectors):
+        rows = (row.indices.tobytes() + row.data.tobytes() for row in sparse.csr_matrix(vectors))
+    else:
+        rows = (row.tobytes() for row in vectors)
+    return [
+        str(int.from_bytes(hashlib.blake2b(row, digest_size=12).digest())) for row in rows
+    ], vectors
+
+
+def _answers(texts: list[Any], pairs: Iterable[Any], answer: str) -> list[tuple[Any, Any, str]]:
+    answers = []
+    for pair in pairs:
+        if np.shape(pair) != (2,) or not all(is_whole(i) and 0 <= i < len(texts) for i in pair):
+            raise InputError(
+                f"{pair!r:.60} is no pair of rows. Give positions from 0 to {len(texts) - 1:,}, "
+                "such as [(0, 5), (2, 7)]."
+            )
+        answers.append((texts[int(pair[0])], texts[int(pair[1])], answer))
+    return answers

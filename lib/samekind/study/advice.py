@@ -1,0 +1,71 @@
+"""Say when more answers would change little, and when the answers themselves look wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from samekind.active import ASIDE
+from samekind.study.course import Course
+
+# Stopping is advised once the last so many answers have moved less than this share of the rows.
+WINDOW = 40
+LITTLE = 0.015
+# Answers are judged once there are this many yeses and noes.
+MIN_JUDGED = 30
+ONE_SIDED = 0.03
+MAX_ERROR_RATE = 0.2
+
+
+@dataclass(frozen=True)
+class Advice:
+    stop: bool
+    message: str
+    #: Set where the answers are all alike or contradict each other.
+    warning: str | None
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.message, self.warning]))
+
+
+def advise(course: Course) -> Advice:
+    # An audit's answers are about texts drawn at random, so they move few whatever is left to do.
+    asked = [i for i, entry in enumerate(course.script.answers) if entry["move"] != "audit"]
+    if course.engine.question() is None:
+        return Advice(True, "No questions are left.", warning(course))
+    if len(asked) < WINDOW:
+        message = f"Go on: it takes {WINDOW} answers to tell how much more there is to gain."
+        return Advice(False, message, warning(course))
+    then = course.labels(asked[-WINDOW])
+    now, copies = course.labels()[: len(then)], course.basis.corpus.copies[: len(then)]
+    share = np.average((then != now) & (now != ASIDE), weights=copies)
+    # Among few texts, one moved is already more than that share.
+    stop = bool(share < max(LITTLE, 1.5 / copies.sum()))
+    verdict = "You can stop: more answers would change little." if stop else "Go on."
+    message = f"{verdict} The last {WINDOW} moved {share:.1%} of the texts."
+    return Advice(stop, message, warning(course))
+
+
+def warning(course: Course) -> str | None:
+    told = [
+        entry["same"]
+        for entry in course.script.answers
+        if entry["same"] is not None and entry["move"] in {"merge", "split", "place"}
+    ]
+    if len(told) < MIN_JUDGED:
+        return None
+    if (yeses := sum(told) / len(told)) >= 1 - ONE_SIDED:
+        return (
+            "Nearly every answer is yes, which leads to one large group. Say no where two texts "
+            "should not be counted together."
+        )
+    if yeses <= ONE_SIDED:
+        return (
+            "Nearly every answer is no, which leads to ever smaller groups. Texts need not say "
+            "the same thing to be of the same kind."
+        )
+    if course.engine.error_rate > MAX_ERROR_RATE:
+        return (
+            "Many answers contradict each other, as random ones would. Keep to one meaning of "
+            "“same kind”, and look at those marked in the history."
+        )
+    return None

@@ -1,0 +1,91 @@
+"""Which question is open, and the entry that an answer to it makes."""
+
+from typing import Any
+
+import numpy as np
+
+from samekind.errors import InputError
+from samekind.study.audit import Audit
+from samekind.study.course import Course
+from samekind.study.log import Draft
+from samekind.study.question import Choice, Question
+
+_STALE = "That is not the open question: it may have been answered already. Answer the one that {}."
+_WHY = {
+    "merge": "“{left}” and “{right}” lie close together, and may be one group.",
+    "split": "“{right}” may be two groups. These texts stand for its halves.",
+    "place": "The left text is doubtful. The right one is typical of “{right}”.",
+    "audit": "Audit, {left} to go: the left text was drawn at random from “{right}”.",
+}
+
+
+def question(course: Course, explained: bool = True) -> Question | None:
+    """An audit's questions come first. Unless `explained`, the groups need no names yet."""
+    corpus, to_check = course.basis.corpus, Audit(course.script).to_ask
+    pair: tuple[int, int, str] | None
+    pair = (*to_check[0], "audit") if to_check else course.engine.question()
+    if pair is None:
+        return None
+    left, right, move = pair
+    why = ""
+    if explained:
+        one, other = course.grouping.name_of(course.grouping.labels[[left, right]])
+        why = _WHY[move].format(left=len(to_check) or one, right=other)
+    rows = corpus.first_row[[left, right]].tolist()
+    texts = corpus.as_typed(left), corpus.as_typed(right)
+    return Question(f"{corpus.keys[left]}-{corpus.keys[right]}", *rows, *texts, move, why)  # type: ignore[call-arg, misc]
+
+
+def answer(course: Course, asked: Question | str, same: Any) -> Draft:
+    same, now = checked_answer(same), question(course, explained=False)
+    if now is None or now.id != getattr(asked, "id", asked):
+        raise InputError(_STALE.format("next_question() returns"))
+    left, right = now.id.split("-")
+    return "answer", {"left": left, "right": right, "move": now.move, "same": same}
+
+
+def checked_answer(same: Any) -> bool | None:
+    if same is not None and not (isinstance(same, np.bool_ | int) and same in (0, 1)):
+        raise InputError(f"An answer is True, False or None (can't tell), not {same!r:.80}.")
+    return None if same is None else bool(same)
+
+
+def choice(course: Course) -> Choice | None:
+    if not (pairs := course.engine.choice()):
+        return None
+    corpus, text, centrals = course.basis.corpus, pairs[0].left, [pair.right for pair in pairs]
+    groups = course.grouping.labels[centrals]
+    return Choice(
+        id="-".join(corpus.keys[i] for i in [text, *centrals]),
+        row=int(corpus.first_row[text]),
+        text=corpus.as_typed(text),
+        groups=tuple(groups.tolist()),
+        names=tuple(course.grouping.name_of(groups)),
+        examples=tuple(map(corpus.as_typed, centrals)),
+    )
+
+
+def pick(course: Course, asked: Choice | str, group: Any) -> Draft:
+    now = choice(course)
+    if now is None or now.id != getattr(asked, "id", asked):
+        raise InputError(_STALE.format("next_choice() returns"))
+    text, *centrals = now.id.split("-")
+    details: dict[str, Any] = {"left": text, "right": centrals[0], "move": "pick", "same": None}
+    if group == "none":
+        details |= {"same": False, "others": centrals[1:]}
+    elif (
+        isinstance(group, int | np.integer) and not isinstance(group, bool) and group in now.groups
+    ):
+        details |= {"same": True, "right": centrals[now.groups.index(int(group))]}
+    elif group is not None:
+        raise InputError(
+            f'Choose one of the groups {", ".join(map(str, now.groups))}, "none" (none of these) '
+            f"or None (can't tell), not {group!r:.80}. For any other group, use move."
+        )
+    return "answer", details
+
+
+def revision(course: Course, step: Any, same: Any) -> Draft:
+    if step not in [entry.number for entry in course.script.answers]:
+        raise InputError(f"Step {step!r:.80} is no answer that stands. `history` lists the steps.")
+    return "revise", {"entry": int(step), "same": checked_answer(same)}

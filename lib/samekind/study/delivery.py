@@ -1,0 +1,120 @@
+"""What is handed on: the rows with their groups, a summary, a report and the answers."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from samekind.active import ASIDE
+from samekind.corpus.bands import bands
+from samekind.corpus.columns import find_text_column
+from samekind.errors import Note, count
+from samekind.study import export, mapping, pooling, tables
+from samekind.study.audit import Audit
+from samekind.study.course import Course
+from samekind.study.grouping import EMPTY, RESERVED_NAMES, most_typical_first
+
+N_EXAMPLES = 3
+N_IN_REPORT = 5
+# Examples are spread over this share of a group, its most typical, so that they are not all alike.
+TYPICAL_SHARE = 0.25
+
+Target = str | os.PathLike[str]
+
+
+def write_rows(course: Course, path: Target, note: Note) -> Path:
+    target = checked_target(course, path)
+    rows = tables.rows_frame(course.script, course.grouping)
+    export.write_table(rows, target, note, summary(course))
+    return target
+
+
+def write_answers(course: Course, path: Target, note: Note) -> Path:
+    target = checked_target(course, path)
+    export.write_table(pooling.answers_table(course.script), target, note)
+    return target
+
+
+def write_report(course: Course, path: Target, by: Any, positions: Any) -> Path:
+    from samekind.study.report import Report
+
+    target = checked_target(course, path, [".html", ".htm"])
+    corpus, features = course.basis.corpus, course.basis.features
+    origin = corpus.tables[0].origin
+    report = Report(
+        title=f"Groups in {origin.name}" if origin else "Groups",
+        facts=_facts(course),
+        groups=tables.groups_frame(corpus, course.grouping),
+        texts=tables.texts_frame(course.script, course.grouping),
+        crosstab=None if by is None else crosstab(course, by),
+        examples=_examples(course, N_IN_REPORT),
+        positions=mapping.positions(features, "tsne", None, None)
+        if positions is None
+        else mapping.extended(features, positions),
+    )
+    with export.drafted(target) as draft:
+        draft.write_text(report.html(), encoding="utf-8", errors="replace")
+    return target
+
+
+def checked_target(course: Course, path: Target, suffixes: Iterable[str] = export.SUFFIXES) -> Path:
+    inputs = course.script.whole.corpus.origins
+    return export.checked_target(path, [*inputs, course.file and course.file.path], suffixes)
+
+
+def summary(course: Course) -> pd.DataFrame:
+    """One row per group, largest first. The sizes add up to the number of rows."""
+    corpus, grouping = course.basis.corpus, course.grouping
+    groups = tables.groups_frame(corpus, grouping).set_index("group")
+    confirmed = corpus.copies * course.script.confirmed(grouping.labels)
+    frame = groups[["name", "size"]].assign(
+        share=(groups["size"] / len(corpus.frame)).round(4),
+        confirmed=pd.Series(confirmed).groupby(grouping.labels).sum(),
+        keywords=groups["keywords"],
+    )
+    examples = pd.DataFrame.from_dict(_examples(course, N_EXAMPLES), orient="index")
+    frame = frame.join(examples.rename(columns=lambda i: f"example {i + 1}"))
+    frame = frame.loc[sorted(frame.index, key=lambda g: (g == ASIDE, -groups.at[g, "size"]))]
+    if n_empty := int(np.count_nonzero(corpus.text_of_row < 0)):
+        share = round(n_empty / len(corpus.frame), 4)
+        empty = {"name": RESERVED_NAMES[EMPTY], "size": n_empty, "share": share, "confirmed": 0}
+        frame = pd.concat([frame, pd.DataFrame([empty], index=[EMPTY])])
+    return frame.reset_index(names="group")
+
+
+def crosstab(course: Course, by: Any) -> pd.DataFrame:
+    corpus, grouping = course.basis.corpus, course.grouping
+    band = bands(corpus.frame.iloc[:, find_text_column(corpus.frame, by)])
+    counts = pd.crosstab(corpus.by_row(grouping.labels, EMPTY), band.cat.codes)
+    counts = counts.reindex(
+        list(grouping.by_number), columns=range(len(band.cat.categories)), fill_value=0
+    )
+    counts.index = pd.Index([group.name for group in grouping.groups], name="group_name")
+    return counts.set_axis(pd.Index(band.cat.categories, name=band.name), axis=1)
+
+
+def _examples(course: Course, n: int) -> dict[int, list[str]]:
+    examples = {}
+    for group in course.grouping.groups:
+        members = course.grouping.members(group)
+        ranked = most_typical_first(course.basis, members, course.grouping.confidence)
+        stride = max(1, int(TYPICAL_SHARE * len(ranked)) // n)
+        texts = map(course.basis.corpus.as_typed, ranked[::stride][:n])
+        examples[group.number] = [text[: export.XLSX_CHARACTERS] for text in texts]
+    return examples
+
+
+def _facts(course: Course) -> list[str]:
+    corpus, labels = course.basis.corpus, course.labels()
+    n_groups = len(course.grouping.by_number.keys() - {ASIDE})
+    n_answers = len(course.script.answers)
+    facts = [
+        f"{count(int(corpus.copies[labels != ASIDE].sum()), 'text')} in {count(n_groups, 'group')}."
+    ]
+    facts.append(f"They were shaped by {count(n_answers, 'answer')}." if n_answers else "")
+    if n_empty := int(np.count_nonzero(corpus.text_of_row < 0)):
+        facts.append(f"{count(n_empty, 'row')} had no text.")
+    return [*filter(None, facts), str(Audit(course.script).estimate or "")]

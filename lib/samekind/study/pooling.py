@@ -1,0 +1,86 @@
+"""Answers as a plain table, so that two people's can be pooled."""
+
+from typing import Any
+
+import pandas as pd
+
+from samekind.corpus import Source, read_table, text_key, tidy
+from samekind.corpus.columns import named
+from samekind.errors import InputError, Note, count, some
+from samekind.study.history import WORDS
+from samekind.study.log import Draft
+from samekind.study.script import Script
+
+COLUMNS = ["left_text", "right_text", "answer"]
+MOVES = {"merge", "split", "place", "pick", "audit"}
+MEANINGS = {
+    **dict.fromkeys(["yes", "y", "true", "1", "1.0"], True),
+    **dict.fromkeys(["no", "n", "false", "0", "0.0"], False),
+    **dict.fromkeys(["can't tell", "can’t tell", "skip", ""]),
+}
+
+
+def answers_table(script: Script) -> pd.DataFrame:
+    """One row per pair: a "none of these" is a no to each group that was offered."""
+    corpus = script.basis.corpus
+    rows = [
+        (
+            corpus.as_typed(a.left),
+            corpus.as_typed(a.right),
+            WORDS[a.same],
+            entry["move"],
+            entry.time,
+        )
+        for entry in script.answers
+        for a in script.pairs_of(entry)
+    ]
+    return pd.DataFrame(rows, columns=[*COLUMNS, "move", "time"])
+
+
+def imported(script: Script, source: Source, note: Note) -> list[Draft]:
+    """Return the table's answers about this study's texts, but for those it has already."""
+    frame = read_table(source, COLUMNS[0], None, note)
+    if missing := [name for name in COLUMNS if not named(frame, name)]:
+        raise InputError(
+            f"The table of answers has no column {missing[0]!r}. It needs {', '.join(COLUMNS)}, "
+            "as export_answers writes them."
+        )
+    lefts, rights, replies, moves = (_cells(frame, name) for name in [*COLUMNS, "move"])
+    if odd := [i for i, reply in enumerate(replies) if reply.casefold() not in MEANINGS]:
+        raise InputError(
+            f"The answers in rows {some(odd)} (counting from 0) cannot be read, such as "
+            f"{replies[odd[0]]!r:.40}. Write yes, no or can't tell."
+        )
+    keys = script.basis.corpus.keys
+    known = {
+        (frozenset([keys[answer.left], keys[answer.right]]), answer.same)
+        for entry in script.answers
+        for answer in script.pairs_of(entry)
+    }
+    drafts: list[Draft] = []
+    n_foreign = 0
+    for left, right, reply, move in zip(lefts, rights, replies, moves, strict=True):
+        one, other, same = _key(script, left), _key(script, right), MEANINGS[reply.casefold()]
+        if one is None or other is None:
+            n_foreign += 1
+        elif one != other and (answer := (frozenset([one, other]), same)) not in known:
+            known.add(answer)
+            details: dict[str, Any] = {"left": one, "right": other, "same": same}
+            details |= {"move": move if move in MOVES else "given", "batch": len(script.log) + 1}
+            drafts.append(("answer", details))
+    if n_foreign == len(frame):
+        raise InputError("None of these answers is about this study's texts. Check the file.")
+    if n_foreign:
+        note(f"Left out {count(n_foreign, 'answer')} about texts that this study does not have.")
+    return drafts
+
+
+def _cells(frame: pd.DataFrame, name: str) -> list[str]:
+    found = named(frame, name)
+    return [tidy(cell) for cell in frame.iloc[:, found[0]]] if found else [""] * len(frame)
+
+
+def _key(script: Script, text: str) -> str | None:
+    """A CSV export puts ' before a text that a spreadsheet would take for a formula."""
+    keys = map(text_key, [text, text.removeprefix("'").strip()])
+    return next((key for key in keys if key in script.basis.corpus.position), None)

@@ -1,0 +1,63 @@
+"""The settings that a study is made with, checked."""
+
+import numbers
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from samekind.corpus import Corpus
+from samekind.errors import InputError, count
+from samekind.features import encoders, language
+
+
+@dataclass(frozen=True)
+class Settings:
+    n_clusters: int | None
+    #: A model's name or folder, "tfidf", or None where the user gave the vectors.
+    encoder: str | None
+    random_state: int
+    languages: list[str]
+
+    @classmethod
+    def checked(
+        cls, corpus: Corpus, n_clusters: Any, encoder: Any, random_state: Any, own_vectors: bool
+    ) -> "Settings":
+        n_clusters = checked_n_clusters(n_clusters, len(corpus))
+        if not (is_whole(random_state) and 0 <= random_state < 2**32):
+            raise InputError(f"random_state is {random_state!r}. Give a whole number from 0 up.")
+        if not own_vectors and not (isinstance(encoder, str | os.PathLike) and encoder):
+            raise InputError(
+                f'encoder is {encoder!r:.80}. Give "auto", "tfidf", or the name or folder of a '
+                "model. Vectors of your own go in embeddings."
+            )
+        languages = language.languages(corpus.texts)
+        return cls(
+            n_clusters,
+            None if own_vectors else encoders.choose(encoder, languages),
+            int(random_state),
+            languages,
+        )
+
+    @property
+    def model(self) -> str | None:
+        """The pretrained model that makes the vectors, if one does."""
+        return None if self.encoder == encoders.TFIDF else self.encoder
+
+
+def is_whole(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool) and value % 1 == 0
+
+
+def checked_n_clusters(n_clusters: Any, n_texts: int) -> int | None:
+    if n_clusters is not None and not (is_whole(n_clusters) and n_clusters >= 1):
+        raise InputError(
+            f"n_clusters is {n_clusters!r}. Give a whole number from 1 to {n_texts:,}, or "
+            "leave it out to have it found."
+        )
+    if n_clusters is not None and n_clusters > n_texts:
+        raise InputError(
+            f"n_clusters is {n_clusters}, but the input has only "
+            f"{count(n_texts, 'distinct text')}. The largest possible n_clusters is "
+            f"{n_texts}; leave it out to have it found."
+        )
+    return None if n_clusters is None else int(n_clusters)

@@ -1,0 +1,70 @@
+"""Slow steps say how far they are, and can be cancelled each time they do."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+#: Takes what is being done and the share of it that is done, if known. It may raise `Cancelled`.
+Watcher = Callable[[str, float | None], None]
+
+# Seconds before a bar appears, so that quick steps show none.
+BAR_DELAY = 1.5
+
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+class Cancelled(BaseException):
+    """The person stopped a step. Like `KeyboardInterrupt`, it is no error for code to handle."""
+
+
+@contextmanager
+def watched(watcher: Watcher) -> Iterator[None]:
+    """Report this thread's slow steps to `watcher`, in place of progress bars."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def announce(what: str) -> None:
+    """Name a step that cannot tell how far it is."""
+    if watcher := _watcher.get():
+        watcher(what, None)
+
+
+@contextmanager
+def counting(what: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Give a step a function to call with each amount of work that it has done."""
+    if (watcher := _watcher.get()) is None:
+        from tqdm.auto import tqdm
+
+        with tqdm(total=total, desc=what, delay=BAR_DELAY, leave=False, unit="") as bar:
+
+            def update(amount: int) -> None:
+                bar.update(amount)
+
+            yield update
+        return
+    done = 0
+
+    def advance(amount: int) -> None:
+        nonlocal done
+        done += amount
+        watcher(what, done / max(total, 1))
+
+    advance(0)
+    yield advance
+
+
+def each(items: Sequence[Item], what: str) -> Iterator[Item]:
+    """Go through the items as one slow step."""
+    if len(items) <= 1:
+        yield from items
+        return
+    with counting(what, len(items)) as advance:
+        for item in items:
+            yield item
+            advance(1)
