@@ -26,6 +26,9 @@ TextColumn = Annotated[
 ]
 NClusters = Annotated[int | None, typer.Option(help="The number of groups. Found if left out.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
+Folder = Annotated[Path, typer.Option(help="Where notebooks, studies and exports are kept.")]
+Port = Annotated[int | None, typer.Option(help="The server's port.")]
+Browser = Annotated[bool, typer.Option(help="Open a browser.")]
 Encoder = Annotated[
     str | None,
     typer.Option(help="auto (the default), tfidf (no download), or a model's name or folder."),
@@ -109,11 +112,9 @@ def lab(
     n_clusters: NClusters = None,
     sheet: Sheet = None,
     encoder: Encoder = None,
-    folder: Annotated[
-        Path, typer.Option(help="Where the notebooks, studies and exports are kept.")
-    ] = Path("samekind-work"),
-    port: Annotated[int | None, typer.Option(help="JupyterLab's port.")] = None,
-    browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
+    folder: Folder = Path("samekind-work"),
+    port: Port = None,
+    browser: Browser = True,
 ) -> None:
     """Open JupyterLab with the notebooks, on FILE or on the built-in example."""
     from samekind.lab import launch, prepare
@@ -121,5 +122,28 @@ def lab(
     settings = _given(text_column=text_column, n_clusters=n_clusters, sheet=sheet, encoder=encoder)
     with plain_messages():
         notebook = prepare(folder, file, settings)
-    options = ([] if browser else ["--no-browser"]) + ([] if port is None else [f"--port={port}"])
-    raise typer.Exit(launch(notebook, options))
+    raise typer.Exit(launch(notebook, _server_options(port, browser)))
+
+
+@app.command("app")
+def serve(
+    file: Annotated[Path | None, typer.Argument(help=f"{FILE_HELP} Or a study file.")] = None,
+    text_column: TextColumn = None,
+    n_clusters: NClusters = None,
+    sheet: Sheet = None,
+    encoder: Encoder = None,
+    folder: Folder = Path("samekind-work"),
+    port: Port = None,
+    browser: Browser = True,
+) -> None:
+    """Serve the workbench alone, with no notebook round it, on this machine and with a token."""
+    from samekind.lab import launch_app, prepare_app
+
+    settings = _given(text_column=text_column, n_clusters=n_clusters, sheet=sheet, encoder=encoder)
+    with plain_messages():
+        notebook = prepare_app(folder, file, settings)
+    raise typer.Exit(launch_app(notebook, _server_options(port, browser)))
+
+
+def _server_options(port: int | None, browser: bool) -> list[str]:
+    return ([] if browser else ["--no-browser"]) + ([] if port is None else [f"--port={port}"])

@@ -1,4 +1,4 @@
-"""Lay out a folder to work in, and start JupyterLab there."""
+"""Lay out a folder to work in, and start JupyterLab or the workbench alone there."""
 
 import itertools
 import os
@@ -6,16 +6,38 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import nbformat
 
 from samekind.bundled import bundled
 from samekind.errors import InputError
 
+if TYPE_CHECKING:
+    from samekind.study import Study
+
 MAIN_NOTEBOOK = "00_your_texts.ipynb"
+
+
+def open_study(file: Path, folder: Path, **settings: Any) -> "Study":
+    """Open a study file, or else the study of this file's texts in the folder, new or resumed."""
+    from samekind.study import Study
+    from samekind.study.resume import OtherCorpusError
+
+    if file.suffix == ".samekind":
+        return Study.open(file)
+    for name in _names(file):
+        with suppress(OtherCorpusError):
+            return Study(file, path=folder / f"{name}.samekind", **settings)
+    raise AssertionError("the names never end")
+
+
+def _names(file: Path) -> Iterator[str]:
+    yield file.stem
+    yield from (f"{file.stem}-{n}" for n in itertools.count(2))
 
 
 def prepare(folder: Path, file: Path | None, settings: dict[str, Any]) -> Path:
@@ -23,28 +45,53 @@ def prepare(folder: Path, file: Path | None, settings: dict[str, Any]) -> Path:
 
     A notebook that is there already keeps the user's changes, but for the `settings` given.
     """
-    if file is not None and not file.exists():
-        raise InputError(f"There is no file or folder {str(file)!r}. Check the path.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
+    with _working_in(folder, file):
         for original in bundled("notebooks").glob("*.ipynb"):
             if not (folder / original.name).exists():
                 shutil.copyfile(original, folder / original.name)
         notebook = folder / MAIN_NOTEBOOK if file is None else _notebook_for(file.resolve(), folder)
         if settings:
             nbformat.write(_with_parameters(_read(notebook), settings), notebook)
+    return notebook
+
+
+def prepare_app(folder: Path, file: Path | None, settings: dict[str, Any]) -> Path:
+    """Write the notebook of one cell that Voila runs for each visitor."""
+    lines = [
+        "import warnings, samekind, samekind_widgets",
+        "warnings.simplefilter('ignore', samekind.InputWarning)",
+        "app = samekind_widgets.App(background=True)",
+        "" if file is None else f"app.open({str(file.resolve())!r}, **{settings!r})",
+        "app",
+    ]
+    metadata = {
+        "title": "samekind",
+        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+    }
+    cells = [nbformat.v4.new_code_cell("\n".join(lines))]
+    notebook = folder / f"{'samekind' if file is None else file.stem}.app.ipynb"
+    with _working_in(folder, file):
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), notebook)
+    return notebook
+
+
+@contextmanager
+def _working_in(folder: Path, file: Path | None) -> Iterator[None]:
+    if file is not None and not file.exists():
+        raise InputError(f"There is no file or folder {str(file)!r}. Check the path.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
     except OSError as error:
         raise InputError(
             f"The folder {str(folder)!r} cannot be used ({error.strerror}). Choose another with "
             "--folder."
         ) from error
-    return notebook
 
 
 def _notebook_for(file: Path, folder: Path) -> Path:
     """Find the notebook made for this file, or make one under a name that is free."""
-    for n in itertools.count(1):
-        name = file.stem if n == 1 else f"{file.stem}-{n}"
+    for name in _names(file):
         notebook = folder / f"{name}.ipynb"
         if not notebook.exists():
             break
@@ -76,13 +123,25 @@ def _read(path: Path) -> Any:
         raise InputError(f"{path} is not a readable notebook. Move or delete it.") from error
 
 
-def launch(notebook: Path, jupyter_options: Sequence[str]) -> int:
-    """Run JupyterLab, which listens on loopback and asks for its token, until it is stopped."""
-    command = [sys.executable, "-m", "jupyterlab", str(notebook.resolve())]
-    command.append(f"--ServerApp.root_dir={notebook.resolve().parent}")
+def launch(notebook: Path, options: Sequence[str]) -> int:
+    """Run JupyterLab, on loopback and with a token, until it is stopped."""
+    settings = [f"--ServerApp.root_dir={notebook.resolve().parent}", "--ip=127.0.0.1"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
-        command.append("--allow-root")
+        settings.append("--allow-root")
+    return _serve("jupyterlab", notebook, [*settings, *options])
+
+
+def launch_app(notebook: Path, options: Sequence[str]) -> int:
+    """Run Voila, on loopback and with a token, until it is stopped."""
+    # By default, Voila hands out the folder's pictures, scripts and style sheets.
+    settings = ["--Voila.ip=127.0.0.1", "--Voila.auto_token=True"]
+    settings.append("--VoilaConfiguration.file_denylist=.*")
+    return _serve("voila", notebook, [*settings, *options])
+
+
+def _serve(server: str, notebook: Path, options: Sequence[str]) -> int:
+    command = [sys.executable, "-m", server, str(notebook.resolve()), *options]
     if os.name == "posix":
         # In this process's place, so that Ctrl-C and other signals reach the server itself.
-        os.execv(sys.executable, [*command, *jupyter_options])
-    return subprocess.call([*command, *jupyter_options])
+        os.execv(sys.executable, command)
+    return subprocess.call(command)

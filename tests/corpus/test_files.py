@@ -56,7 +56,8 @@ def workbook(tmp_path, **sheets):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_delimiters_encodings_and_line_ends(tmp_path, delimiter, encoding, line_end):
-    content = delimited([HEADER, *ROWS], delimiter=delimiter, lineterminator=line_end)
+    content = delimited([HEADER, *ROWS], delimiter=delimiter, lineterminator="\r\n")
+    content = content.replace("\r\n", line_end)
 
     frame, _, _ = read(saved(tmp_path, content, encoding=encoding))
 

@@ -73,10 +73,10 @@ def test_the_approximate_index_finds_the_exact_neighbours_of_clear_groups(monkey
 @pytest.mark.parametrize("limit", [1000, 150])
 def test_the_map_keeps_groups_apart_and_is_cached(limit, monkeypatch):
     _, vectors, blob = blobs([30] * 10, seed=limit)
-    monkeypatch.setattr(projection, "TSNE_LIMIT", limit)
+    monkeypatch.setattr(projection, "MAX_LAID_OUT", limit)
 
     positions = projection.tsne_map(normalise(vectors), seed=0)
-    monkeypatch.delattr(projection, "_tsne")
+    monkeypatch.delattr("openTSNE.TSNE")
 
     assert KNeighborsClassifier().fit(positions, blob).score(positions, blob) > 0.98
     assert np.array_equal(projection.tsne_map(normalise(vectors), seed=0), positions)

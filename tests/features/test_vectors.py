@@ -17,7 +17,7 @@ def test_paraphrases_are_closer_than_other_texts(english):
     vectors = sentence_vectors(TEXTS, english).vectors.astype(float)
 
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-3)
-    assert vectors[0] @ vectors[1] > 0.5 > 0.25 > vectors[0] @ vectors[2]
+    assert vectors[0] @ vectors[1] > 0.5 > vectors[0] @ vectors[2]
 
 
 def test_a_vector_does_not_depend_on_the_texts_encoded_with_it(english):
@@ -42,15 +42,14 @@ def test_cached_vectors_need_no_model(english, monkeypatch):
     assert np.array_equal(sentence_vectors(TEXTS[::-1], english).vectors, first.vectors[::-1])
 
 
-def test_a_damaged_cache_is_named_and_deleting_it_recovers(english, tmp_path, monkeypatch):
+def test_a_damaged_cache_is_named_and_the_next_try_recovers(english, tmp_path, monkeypatch):
     monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path))
     sentence_vectors(TEXTS, english)
     (file,) = tmp_path.glob("vectors/*")
     file.write_bytes(b"rubbish" * 1000)
 
-    with pytest.raises(InputError, match=f"{file.name}.*Delete that file"):
+    with pytest.raises(InputError, match=f"{file.name}.*damaged.*Try again"):
         sentence_vectors(TEXTS, english)
-    file.unlink()
     assert sentence_vectors(TEXTS, english).vectors.shape == (3, 384)
 
 

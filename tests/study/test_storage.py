@@ -120,15 +120,26 @@ def test_another_corpus_never_overwrites_a_study(saved, path):
     assert path.read_bytes() == before
 
 
-def test_a_second_writer_is_stopped_and_no_answer_is_lost(saved, path):
-    other = Study.open(path)
-    other.answer(other.next_question(), True)
+def test_two_kernels_on_one_file_keep_each_others_steps(saved, path):
+    other, mine = Study.open(path), saved.next_question()
+    other.rename(0, "Theirs")
+    other.run(lambda left, right: True, 2)
 
-    with pytest.raises(InputError, match="changed from somewhere else"):
-        saved.answer(saved.next_question(), False)
+    with pytest.warns(InputWarning, match="3 steps from somewhere else"):
+        saved.answer(mine, False)
 
-    assert len(saved.answers) == 20
-    assert_same(Study.open(path), other)
+    assert saved.answers["answer"].tolist()[20:] == [True, True, False]
+    assert "Theirs" in saved.groups["name"].tolist()
+    assert_same(Study.open(path), saved)
+
+
+def test_an_undo_never_takes_back_a_step_that_this_kernel_has_not_seen(saved, path):
+    Study.open(path).run(lambda left, right: True, 1)
+
+    with pytest.raises(InputError, match="somewhere else.*not taken"):
+        saved.undo()
+
+    assert saved.n_answers == Study.open(path).n_answers == 21
 
 
 def test_a_failed_write_leaves_the_study_as_its_file_has_it(saved, path, tmp_path):

@@ -123,7 +123,7 @@ def test_the_callers_frame_is_neither_changed_nor_overwritten(support):
 
     pd.testing.assert_frame_equal(source, original)
     pd.testing.assert_frame_equal(frame[source.columns], original)
-    assert list(frame)[3:] == ["samekind_group", "samekind_group_name", "samekind_confidence"]
+    assert list(frame)[3:5] == ["samekind_group", "samekind_group_name"]
 
 
 def test_predictions_agree_one_by_one_together_and_after_reopening(english, scipy_docs, tmp_path):
@@ -143,10 +143,11 @@ def test_predictions_agree_one_by_one_together_and_after_reopening(english, scip
 
 
 def test_a_study_of_own_vectors_predicts_from_own_vectors():
-    study, texts, _ = blob_study([30, 20])
+    study, texts, _ = blob_study([30, 20], n_clusters=2)
+    large, small = study.labels[[0, -1]]
 
-    assert study.predict(["new", "newer"], np.eye(32)[[1, 0]]).tolist() == [1, 0]
-    assert study.predict(texts[0]).tolist() == [0]
+    assert study.predict(["new", "newer"], np.eye(32)[[1, 0]]).tolist() == [small, large]
+    assert study.predict(texts[0]).tolist() == [large]
     with pytest.raises(InputError, match="embeddings="):
         study.predict("new")
     with pytest.raises(InputError, match="3 columns"):

@@ -10,9 +10,13 @@ from samekind import InputError, Study
 from samekind_widgets import Workbench
 
 
+def send(part, action, *buffers, **fields):
+    part._handle_custom_msg({"action": action, **fields}, list(buffers))
+
+
 def press(bench, same=None, action="answer", asked=None):
-    message = {"action": action, "id": asked or bench.card.card.get("id"), "same": same}
-    bench.card._handle_custom_msg(message, [])
+    fields = {"id": asked or bench.card.card.get("id"), "same": same} if action == "answer" else {}
+    send(bench.card, action, **fields)
 
 
 @pytest.mark.parametrize("background", [False, True])
@@ -51,12 +55,14 @@ def test_answers_given_from_code_are_shown_with_their_scores(study, support):
 
     assert bench.card.card["answers"] == 25
     assert [trace.name[:3] for trace in bench.chart.figure.data] == ["ACC", "NMI", "ARI"]
-    assert {row["cells"][1] for row in bench.table.rows} == set(study.groups["name"])
+    assert {row["name"] for row in bench.table.table["rows"]} == set(study.groups["name"])
 
 
 def test_the_card_does_not_wait_for_the_map(study, monkeypatch):
     release, positions = threading.Event(), study.positions
-    monkeypatch.setattr(study, "positions", lambda quick=False: release.wait() and positions(True))
+    monkeypatch.setattr(
+        study, "positions", lambda quick=False, **_: (quick or release.wait()) and positions(True)
+    )
     bench = Workbench(study, background=True)
     try:
         press(bench, True, asked=study.next_question().id)
@@ -82,7 +88,7 @@ def test_export_writes_the_file_and_an_error_goes_to_the_status_line(study, tmp_
 
 
 def test_without_threads_an_error_is_raised(study, monkeypatch):
-    def fail(quick=False):
+    def fail(*_, **__):
         raise InputError("no map")
 
     monkeypatch.setattr(study, "positions", fail)
@@ -95,4 +101,4 @@ def test_a_study_without_questions_is_shown():
     bench = Workbench(Study(["same"] * 3, encoder="tfidf"), background=False)
 
     assert "id" not in bench.card.card
-    assert len(bench.table.rows) == 1
+    assert len(bench.table.table["rows"]) == 1

@@ -4,11 +4,16 @@ from collections.abc import Callable
 
 import ipywidgets
 
+from samekind_widgets.part import button
+
 
 class ExportBar(ipywidgets.HBox):  # type: ignore[misc]
     def __init__(self, file_name: str, on_export: Callable[[str], None]) -> None:
-        self.file_name = ipywidgets.Text(file_name, tooltip=".xlsx, .csv, .tsv or .parquet")
-        self.button = ipywidgets.Button(description="Export", button_style="primary")
-        self.button.on_click(lambda _: on_export(self.file_name.value.strip()))
+        self.file_name = ipywidgets.Text(
+            file_name, tooltip=".xlsx, .csv, .tsv or .parquet", layout={"width": "220px"}
+        )
+        self.button = button(
+            "Export", lambda: on_export(self.file_name.value.strip()), button_style="primary"
+        )
         super().__init__([self.file_name, self.button])
         self.add_class("samekind-export")

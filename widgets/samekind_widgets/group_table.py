@@ -1,39 +1,39 @@
-"""The table of groups."""
+"""The table of groups, in which they are renamed, merged, split and counted."""
 
-from pathlib import Path
-
-import anywidget
 import pandas as pd
 import traitlets
 
 from samekind.corpus import tidy
 from samekind.figures import colour
+from samekind_widgets.part import Part, script, styles
 
 EXAMPLE_CHARACTERS = 300
 
 
-class GroupTable(anywidget.AnyWidget):
-    _esm = Path(__file__).with_suffix(".js")
-    _css = Path(__file__).with_suffix(".css")
+class GroupTable(Part):
+    """Calls show(group), rename(group, name), split(group), merge(groups) and resize(n)."""
 
-    rows = traitlets.List(traitlets.Dict()).tag(sync=True)
+    _esm = script(__file__)
+    _css = styles(__file__)
+
+    table = traitlets.Dict({"rows": []}).tag(sync=True)
 
     def show(self, groups: pd.DataFrame) -> None:
         """Show a frame like `Study.groups`, the largest group first."""
         total = groups["size"].sum()
-        self.rows = [
+        records = sorted(groups.to_dict("records"), key=lambda g: (g["group"] < 0, -g["size"]))
+        rows = [
             {
+                "group": group["group"],
                 "colour": colour(group["group"]),
-                "cells": [
-                    str(group["group"]),
-                    group["name"],
-                    f"{group['size']:,} ({group['size'] / total:.0%})",
-                    group["keywords"],
-                    tidy(group["typical_text"])[:EXAMPLE_CHARACTERS],
-                    tidy(group["doubtful_text"])[:EXAMPLE_CHARACTERS],
+                "name": group["name"],
+                "size": f"{group['size']:,} ({group['size'] / total:.0%})",
+                "texts": [
+                    tidy(group[column][:EXAMPLE_CHARACTERS])
+                    for column in ("keywords", "typical_text", "doubtful_text")
                 ],
             }
-            for group in groups.sort_values("size", ascending=False, kind="stable").to_dict(
-                "records"
-            )
+            for group in records
         ]
+        # The turn redraws the page even where nothing changed, which puts back a refused name.
+        self.table = {"rows": rows, "turn": self.table.get("turn", 0) + 1}

@@ -1,93 +1,102 @@
-const ANSWERS = { y: true, n: false, s: null };
-
-const TEMPLATE = `
-  <div class="samekind-card-head">
-    <strong class="samekind-card-title"></strong>
-    <span class="samekind-card-count"></span>
-  </div>
-  <div class="samekind-card-texts" aria-live="polite">
-    <div class="samekind-card-text" dir="auto"></div>
-    <div class="samekind-card-text" dir="auto"></div>
-  </div>
-  <div class="samekind-card-buttons">
-    <button data-key="y">Yes <kbd>Y</kbd></button>
-    <button data-key="n">No <kbd>N</kbd></button>
-    <button data-key="s" title="Can't tell">Skip <kbd>S</kbd></button>
-    <button data-key="u">Undo <kbd>U</kbd></button>
-  </div>
-  <div class="samekind-card-hint">
-    <span class="samekind-card-unfocused">Click here to answer with the keys.</span>
-    <span class="samekind-card-slow">Waiting for the kernel. If it restarted, run the cells again.</span>
-  </div>`;
+const TYPED_IN = "textarea, input:not([type=checkbox], [type=file])";
+const CONTROLS = "button, input, select, textarea, label, a";
 
 function render({ model, el }) {
-  const card = document.createElement("div");
-  card.className = "samekind-card";
-  card.tabIndex = 0;
-  card.setAttribute("role", "group");
-  card.setAttribute("aria-label", "Same kind?");
-  card.innerHTML = TEMPLATE;
+  const actions = new Map();
+  const card = h("div", { className: "samekind-part samekind-card", tabIndex: 0, role: "group" });
+  card.setAttribute("aria-label", "Question");
   el.append(card);
-  const [left, right] = card.querySelectorAll(".samekind-card-text");
-  const buttons = [...card.querySelectorAll("button")];
+
+  function control(key, message, enabled, properties, ...content) {
+    if (enabled) actions.set(key, message);
+    return h("button", { key, disabled: !enabled, ...properties }, ...content);
+  }
+
+  function keyed(text, key, message, enabled, title = "") {
+    return control(key, message, enabled, { title }, `${text} `, h("kbd", {}, key.toUpperCase()));
+  }
 
   function show() {
-    const state = model.get("card");
-    const open = "id" in state;
-    const title = open ? "Same kind?" : "turn" in state ? "No questions are left." : "Starting…";
-    const answers = state.answers ?? 0;
+    const { id, left, right, options, why, last, offered = [], ...state } = model.get("card");
+    const reply = (same) => ({ action: "answer", id, same });
+    const text = (content) => h("div", { className: "samekind-card-text", dir: "auto" }, content);
+    const option = ({ group, name, colour, text: example }, i) =>
+      control(`${i + 1}`, reply(group), true, { title: example },
+        h("kbd", {}, `${i + 1}`), " ", dot(colour), h("bdi", {}, name),
+        h("div", { className: "samekind-quiet", dir: "auto" }, example));
+    const asking = options ? "Which group?" : "Same kind?";
+    actions.clear();
     card.classList.remove("samekind-waiting");
-    card.dataset.question = state.id ?? "";
-    card.querySelector(".samekind-card-title").textContent = title;
-    card.querySelector(".samekind-card-count").textContent = `${answers} answered`;
-    left.textContent = state.left ?? "";
-    right.textContent = state.right ?? "";
-    left.scrollTop = right.scrollTop = 0;
-    for (const button of buttons) {
-      button.disabled = button.dataset.key === "u" ? answers === 0 : !open;
-    }
+    card.dataset.question = id ?? "";
+    refill(card, [
+      h("div", { className: "samekind-bar" },
+        h("strong", { className: "samekind-card-title" },
+          id ? asking : state.turn ? "No questions are left." : "Starting…"),
+        h("span", { className: "samekind-quiet samekind-grow" }, `${state.answers ?? 0} answered`),
+        offered.includes("switch") &&
+          keyed(options ? "Ask pairs" : "Ask groups", "g", { action: "switch" }, true,
+            "Switch between “same kind?” and “which group?”")),
+      h("div", { className: "samekind-card-line samekind-card-why samekind-quiet samekind-clamp", title: why ?? "" }, why),
+      h("div", { className: "samekind-card-texts", ariaLive: "polite" },
+        text(left),
+        options ? h("div", { className: "samekind-card-options" }, ...options.map(option)) : text(right)),
+      h("div", { className: "samekind-card-buttons" },
+        !options && keyed("Yes", "y", reply(true), id),
+        options ? keyed("None", "n", reply("none"), id, "None of these") : keyed("No", "n", reply(false), id),
+        keyed("Skip", "s", reply(null), id, "Can't tell"),
+        keyed("Undo", "u", { action: "undo" }, state.undo),
+        offered.includes("redo") && keyed("Redo", "r", { action: "redo" }, state.redo)),
+      h("div", { className: "samekind-card-line samekind-card-foot samekind-quiet" },
+        h("span", { className: "samekind-card-last samekind-clamp", title: last ?? "" }, last,
+          h("span", { className: "samekind-card-unfocused" }, " Click here to answer with the keys.")),
+        h("span", { className: "samekind-card-slow" },
+          "Waiting for the kernel. If it restarted, run the cells again.")),
+    ]);
   }
 
   function press(key) {
-    const button = buttons.find((candidate) => candidate.dataset.key === key);
-    if (!button || button.disabled) return;
+    const message = actions.get(key);
+    // While another panel covers the card, only undo and redo are heard.
+    if (!message || (!card.offsetParent && !"ur".includes(key))) return;
     card.classList.add("samekind-waiting");
-    const id = card.dataset.question;
-    model.send(key === "u" ? { action: "undo" } : { action: "answer", id, same: ANSWERS[key] });
+    model.send(message);
   }
 
   // The keys work anywhere in the workbench round the card, but for the fields one types in.
-  function isOurs(event) {
-    const scope = card.closest(".samekind-workbench") ?? card;
-    return scope.contains(event.target) && !event.target.closest("input, textarea, select");
-  }
+  const scope = () => card.closest(".samekind-workbench") ?? card;
+  const guarded = (target) => scope().contains(target) || target.closest?.(".samekind-start");
 
   function onKey(event) {
-    const printable = event.key?.length === 1 && !(event.ctrlKey || event.metaKey || event.altKey);
-    if (!printable || !isOurs(event)) return;
+    const { key = "", target } = event;
+    const modified = event.ctrlKey || event.metaKey || event.altKey;
+    if (modified || !guarded(target) || target.closest(TYPED_IN)) return;
+    const operates = /^(Enter| |Arrow.*)$/.test(key) && !event.shiftKey && target.closest(CONTROLS);
+    if (key.length !== 1 && !operates) return;
     // Left to JupyterLab, a slip such as "d d" would delete the cell.
     event.stopPropagation();
-    if (event.key === " ") return;
+    if (operates || key === " " || target.closest("select")) return;
     event.preventDefault();
-    if (!event.repeat) press(event.key.toLowerCase());
+    if (!event.repeat && scope().contains(target)) press(key.toLowerCase());
   }
 
-  function onClick(event) {
-    if (!isOurs(event)) return;
-    const button = event.target.closest("button");
-    if (buttons.includes(button)) press(button.dataset.key);
-    if (buttons.includes(button) || !button) card.focus({ preventScroll: true });
+  function onClick({ target }) {
+    if (!scope().contains(target)) return;
+    const pressed = card.contains(target) && target.closest("button");
+    if (pressed) press(pressed.dataset.key);
+    if (pressed || !target.closest(CONTROLS)) {
+      if (!card.offsetParent) scope().tabIndex = -1;
+      (card.offsetParent ? card : scope()).focus({ preventScroll: true });
+    }
   }
 
   const listening = new AbortController();
-  const options = { capture: true, signal: listening.signal };
-  window.addEventListener("keydown", onKey, options);
-  window.addEventListener("click", onClick, options);
-  model.on("change:card", show);
-  show();
+  const settings = { capture: true, signal: listening.signal };
+  window.addEventListener("keydown", onKey, settings);
+  window.addEventListener("click", onClick, settings);
+  const unfollow = following(model, "card", show);
   return () => {
     listening.abort();
-    model.off("change:card", show);
+    unfollow();
   };
 }
 

@@ -1,50 +1,90 @@
-"""Two texts and the question "same kind?", answered by keys or buttons."""
+"""A question and its answers, by keys or buttons."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-import anywidget
 import traitlets
 
-from samekind import Question
+from samekind import Choice, Question
+from samekind.figures import colour
+from samekind.figures.style import cut
+from samekind_widgets.part import Part, script, styles
 
 # Enough to judge a text by. A whole book would stall the page.
 MAX_CHARACTERS = 5_000
+EXAMPLE_CHARACTERS = 200
 
 
-class QuestionCard(anywidget.AnyWidget):
-    """Calls `on_answer(question_id, same)` or `on_undo()`, then waits for the next `show`."""
+class QuestionCard(Part):
+    """Calls `on_answer(id, reply)` or `on_undo()`, then waits for the next `show`.
 
-    _esm = Path(__file__).with_suffix(".js")
-    _css = Path(__file__).with_suffix(".css")
+    The reply is True, False or None or, to a `Choice`, a group, "none" or None. With `on_redo`
+    and `on_switch`, the card also offers to redo, and to switch between the kinds of question.
+    """
+
+    _esm = script(__file__)
+    _css = styles(__file__)
 
     # One trait, so that the page never pairs one question's id with another's texts.
     card = traitlets.Dict().tag(sync=True)
 
     def __init__(
-        self, on_answer: Callable[[str, bool | None], None], on_undo: Callable[[], None]
+        self,
+        on_answer: Callable[[str, Any], None],
+        on_undo: Callable[[], None],
+        on_redo: Callable[[], None] | None = None,
+        on_switch: Callable[[], None] | None = None,
     ) -> None:
-        super().__init__()
-        self._on_answer = on_answer
-        self._on_undo = on_undo
-        self.on_msg(self._receive)
+        optional = {"redo": on_redo, "switch": on_switch}
+        offered = {action: handler for action, handler in optional.items() if handler}
+        super().__init__(
+            {"answer": lambda id, same: on_answer(id, same), "undo": on_undo} | offered
+        )
+        self._offered = list(offered)
 
-    def show(self, question: Question | None, n_answers: int) -> None:
-        # The turn changes even where nothing else does, which tells the page that it was heard.
-        card: dict[str, Any] = {"turn": self.card.get("turn", 0) + 1, "answers": n_answers}
-        if question is not None:
-            left, right = map(_shortened, (question.left_text, question.right_text))
-            card |= {"id": question.id, "left": left, "right": right}
+    def show(
+        self,
+        question: Question | Choice | None,
+        n_answers: int,
+        last_step: str = "",
+        *,
+        can_undo: bool | None = None,
+        can_redo: bool = False,
+    ) -> None:
+        card: dict[str, Any] = {
+            # It changes even where nothing else does, which tells the page that it was heard.
+            "turn": self.card.get("turn", 0) + 1,
+            "answers": n_answers,
+            "last": last_step,
+            "offered": self._offered,
+            "undo": n_answers > 0 if can_undo is None else can_undo,
+            "redo": can_redo,
+        }
+        if isinstance(question, Choice):
+            options = [
+                {
+                    "group": n,
+                    "name": name,
+                    "colour": colour(n),
+                    "text": cut(text, EXAMPLE_CHARACTERS),
+                }
+                for n, name, text in zip(
+                    question.groups, question.names, question.examples, strict=True
+                )
+            ]
+            why = "The text is doubtful, and these are its likeliest groups."
+            card |= {
+                "id": question.id,
+                "left": shortened(question.text),
+                "options": options,
+                "why": why,
+            }
+        elif question is not None:
+            left, right = map(shortened, (question.left_text, question.right_text))
+            card |= {"id": question.id, "left": left, "right": right, "why": question.why}
         self.card = card
 
-    def _receive(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
-        if message["action"] == "undo":
-            self._on_undo()
-        else:
-            self._on_answer(message["id"], message["same"])
 
-
-def _shortened(text: str) -> str:
+def shortened(text: str) -> str:
     text = text.strip().encode(errors="replace").decode()
     return text if len(text) <= MAX_CHARACTERS else text[:MAX_CHARACTERS] + " […]"

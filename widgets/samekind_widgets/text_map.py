@@ -1,24 +1,60 @@
 """The map of texts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from samekind.arrays import Floats
 from samekind.figures import hover_text, map_figure
+from samekind.figures.lasso import inside
 from samekind_widgets.live_figure import LiveFigure
 
 
 class TextMap(LiveFigure):
-    def __init__(self) -> None:
-        super().__init__()
+    """Calls `on_lasso(rows)` and `on_click(row)`, with labels of the frame's index."""
+
+    def __init__(
+        self,
+        on_lasso: Callable[[pd.Index], None] | None = None,
+        on_click: Callable[[Any], None] | None = None,
+    ) -> None:
+        super().__init__(lasso=on_lasso is not None)
+        self._on_lasso, self._on_click = on_lasso, on_click
         self._texts: pd.Series[str] | None = None
         self._hover: list[str] = []
+        self._drawn: tuple[pd.Index, Floats] = (pd.Index([]), np.empty((0, 2)))
 
-    def show_texts(self, texts: pd.DataFrame, positions: Floats, pair: Sequence[int] = ()) -> None:
-        """Show a frame like `Study.distinct`, joining the two rows in `pair`."""
+    def show_texts(
+        self,
+        texts: pd.DataFrame,
+        positions: Floats,
+        pair: Sequence[int] = (),
+        *,
+        lit: Sequence[int] | pd.Index = (),
+        colour_by: "pd.Series[Any] | None" = None,
+    ) -> None:
+        """Show a frame like `Study.distinct`. The other arguments are those of `map_figure`."""
         if self._texts is None or not self._texts.equals(texts["text"]):
             self._texts, self._hover = texts["text"], list(map(hover_text, texts["text"]))
-        self.show(
-            map_figure(texts.assign(x=positions[:, 0], y=positions[:, 1], hover=self._hover), pair)
-        )
+        placed = texts.assign(x=positions[:, 0], y=positions[:, 1], hover=self._hover)
+        is_first, self._drawn = self.figure is None, (texts.index, positions)
+        self.show(map_figure(placed, pair, lit=lit, colour_by=colour_by))
+        if is_first and self.figure is not None:
+            self.figure.data[0].on_selection(self._lassoed)
+            for trace in self.figure.data:
+                trace.on_click(self._clicked)
+
+    def _lassoed(self, _trace: object, _points: object, lasso: Any) -> None:
+        """Go by the outline and not by the points in it, which on a large map are a sample."""
+        rows, positions = self._drawn
+        if self._on_lasso is not None and hasattr(lasso, "xs"):
+            self.forget_lasso()
+            self._on_lasso(rows[inside(positions, np.column_stack([lasso.xs, lasso.ys]))])
+
+    def _clicked(self, _trace: object, points: Any, _state: object) -> None:
+        rows, positions = self._drawn
+        if self._on_click is not None and points.xs:
+            spot = np.array([points.xs[0], points.ys[0]])
+            self._on_click(rows[np.abs(positions - spot).sum(axis=1).argmin()])

@@ -27,6 +27,6 @@ def renewed(cores: Mapping[int, Core], layout: Layout) -> dict[int, Core]:
         if core is not None:
             in_both = np.count_nonzero(layout.home[core.texts] == group)
             in_either = len(core.texts) + np.count_nonzero(members < core.among) - in_both
-            core = core if in_both >= MIN_OVERLAP * max(in_either, 1) else None
+            core = core if in_both >= MIN_OVERLAP * max(int(in_either), 1) else None
         current[number] = core or Core(members, len(layout.home))
     return current

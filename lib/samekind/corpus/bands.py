@@ -1,4 +1,4 @@
-"""Sort any column's cells into a few ordered bands: periods, ranges or its commonest values."""
+"""Sort any column's cells into a few bands: periods, ranges or its commonest values."""
 
 import datetime
 from typing import Any
@@ -17,21 +17,28 @@ BLANK, OTHER = "(blank)", "(other)"
 
 
 def bands(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Return an ordered categorical with a band for each cell, indexed by position."""
+    """Return each cell's band, indexed by position. Periods and ranges are an ordered type."""
     cells = column.reset_index(drop=True).astype(object)
-    words = cells.map(lambda cell: tidy(str(cell) if pd.api.types.is_list_like(cell) else cell))
+    words = cells.map(as_words)
     filled = words[words != ""]
     numbers = pd.to_numeric(filled, errors="coerce").replace([float("inf"), -float("inf")], None)
+    ordered = True
     if (dates := _dates(cells[filled.index], filled)) is not None:
         named, order = _periods(dates.dropna())
     elif len(filled) and numbers.notna().mean() >= MOSTLY:
         named, order = _ranges(numbers.dropna().astype(float))
     else:
         named, order = filled, filled.value_counts().index[:MAX_VALUES].tolist()
+        ordered = False
     named = named.reindex(words.index)
     named = named.where(named.isin(order), OTHER).where(words != "", BLANK)
     rest = [name for name in (OTHER, BLANK) if name not in order and (named == name).any()]
-    return named.astype(pd.CategoricalDtype([*order, *rest], ordered=True)).rename(column.name)
+    return named.astype(pd.CategoricalDtype([*order, *rest], ordered)).rename(str(column.name))
+
+
+def as_words(cell: Any) -> str:
+    """Like `tidy`, for a cell of any column."""
+    return tidy(str(cell) if isinstance(cell, bytes) or pd.api.types.is_list_like(cell) else cell)
 
 
 def _dates(cells: "pd.Series[Any]", words: "pd.Series[str]") -> "pd.Series[Any] | None":
@@ -56,13 +63,17 @@ def _dates(cells: "pd.Series[Any]", words: "pd.Series[str]") -> "pd.Series[Any] 
 
 
 def _periods(dates: "pd.Series[Any]") -> tuple["pd.Series[Any]", list[str]]:
-    for unit in "DWMQY":
+    for unit in ("D", "W", "M", "Q", "Y"):
         periods = dates.dt.to_period(unit)
         n_periods = (periods.max() - periods.min()).n + 1
         # Months read more easily than weeks, once there are a few.
         if n_periods <= (MAX_VALUES if unit == "W" else MAX_PERIODS):
             break
-    every = pd.period_range(periods.min(), periods.max()) if unit != "Y" else periods.unique()
+    every = (
+        pd.period_range(periods.min(), periods.max())
+        if unit != "Y"
+        else periods.value_counts().index[:MAX_PERIODS]
+    )
     name = {p: f"week of {p.start_time:%Y-%m-%d}" if unit == "W" else str(p) for p in sorted(every)}
     return periods.map(name).astype(object), list(name.values())
 

@@ -13,11 +13,10 @@ import pyarrow.parquet
 
 from samekind.corpus import grid, limits
 from samekind.corpus.delimited import read_delimited
-from samekind.corpus.sheets import read_workbook
+from samekind.corpus.sheets import WORKBOOKS, read_workbook
 from samekind.corpus.stacking import counts_rows, stacked
 from samekind.errors import InputError, Note, count, some
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON = (".jsonl", ".ndjson", ".json")
 TABLES = (".csv", ".tsv", *WORKBOOKS, ".parquet", *JSON)
 DOCUMENTS = (".txt", ".md")

@@ -1,16 +1,29 @@
 """Workbooks: xlsx, xls and ods."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from samekind.corpus import columns, grid
+from samekind.corpus import columns, grid, limits
 from samekind.errors import InputError, Note, some
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 #: The sheets of a workbook that samekind exported.
 EXPORT_SHEETS = ("Texts", "Summary")
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Return nothing for a file that is no workbook. Reading it says what else it may be."""
+    with suppress(CalamineError, OSError, BadZipFile):
+        if path.suffix.lower() in WORKBOOKS:
+            limits.check_file(path)
+            with CalamineWorkbook.from_path(path) as book:
+                return book.sheet_names
+    return []
 
 
 def read_workbook(path: Path, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """A study's figures against the number of answers given."""
 
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import compress, takewhile
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from samekind.evaluation.metrics import scores
 from samekind.study import Study
+from samekind.study.grouping import EMPTY
 
 # After a long run or on reopening, at most this many earlier states are scored.
 CATCH_UP = 40
@@ -22,6 +23,7 @@ class Progress:
 
     def __init__(self, study: Study, labels: str | Iterable[Any] | None = None) -> None:
         self._study = study
+        self._column = labels if isinstance(labels, str) else None
         if isinstance(labels, str):
             labels = study.column(labels)
         self._labels = None if labels is None else list(labels)
@@ -42,7 +44,7 @@ class Progress:
             texts = self._study.distinct
             confidence = np.average(texts["confidence"], weights=texts["copies"])
             return pd.DataFrame({"confidence": [confidence], "moved": [0]})
-        return answers[["confidence", "moved"]].set_axis(answers.index + 1)
+        return answers[["confidence", "moved"]].bfill().set_axis(answers.index + 1)
 
     def _scored(self, frame: pd.DataFrame) -> pd.DataFrame:
         assert self._labels is not None
@@ -50,8 +52,12 @@ class Progress:
         pairs = zip(self._answers, answers, strict=False)
         n_unchanged = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
         self._answers = answers
-        self._scores = {n: row for n, row in self._scores.items() if n <= n_unchanged}
+        # Edits since the last unchanged answer may have come or gone.
+        self._scores = {n: row for n, row in self._scores.items() if n < n_unchanged}
+        labels = self._labels if self._column is None else list(self._study.column(self._column))
         steps = np.linspace(max(self._scores, default=0), len(answers), CATCH_UP + 1).round()
         for n in sorted(set(map(int, steps)) - set(self._scores)):
-            self._scores[n] = scores(self._labels, self._study.labels_after(n))
+            groups = self._study.labels_after(n)[: len(labels)]
+            known = (groups != EMPTY) | (self._study.labels[: len(labels)] == EMPTY)
+            self._scores[n] = scores(compress(labels, known), groups[known])
         return pd.DataFrame.from_dict(self._scores, orient="index")

@@ -23,7 +23,7 @@ LAYOUT: dict[str, Any] = {
 
 
 # plotly's toolbar has a button that uploads the chart, texts and all.
-CONFIG = {
+CONFIG: dict[str, Any] = {
     "showSendToCloud": False,
     "modeBarButtonsToRemove": ["sendChartToCloud", "select2d", "lasso2d", "autoScale2d"],
     "displaylogo": False,

@@ -7,43 +7,55 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
 
-from samekind.figures.style import GREY, LAYOUT, PALETTE, literal
+from samekind.figures.style import GREY, LAYOUT, PALE, PALETTE, cut, literal
 
 # The browser redraws every point at each change, which takes over half a second at this many.
 MAX_POINTS = 20_000
 MAX_NAMES = 30
 NAME_CHARACTERS = 26
+KEY_CHARACTERS = 18
 HOVER_CHARACTERS = 200
 HOVER_WIDTH = 50
 # The room that a name takes, as shares of the map's width (a character) and height (a line).
 CHARACTER_WIDTH = 0.0115
 LINE_HEIGHT = 0.04
 PAIR_COLOUR = "#E8112D"
+DIMMED = 0.2
 
 
 def hover_text(text: str) -> str:
-    return "<br>".join(map(literal, textwrap.wrap(_cut(text, HOVER_CHARACTERS), HOVER_WIDTH)))
+    return "<br>".join(map(literal, textwrap.wrap(cut(text, HOVER_CHARACTERS), HOVER_WIDTH)))
 
 
-def map_figure(texts: pd.DataFrame, pair: Sequence[int] = (), height: int = 520) -> go.Figure:
+def map_figure(
+    texts: pd.DataFrame,
+    pair: Sequence[int] = (),
+    height: int = 530,
+    *,
+    lit: Sequence[int] | pd.Index = (),
+    colour_by: "pd.Series[Any] | None" = None,
+) -> go.Figure:
     """Draw a frame with the columns x, y, hover, group, group_name, central and edge.
 
-    `hover` comes from `hover_text`, and `pair` holds the index labels of two texts to join. Of a
-    large frame a sample is drawn, but the marked texts always are.
+    `hover` comes from `hover_text`. `pair` holds the index labels of two texts to join, and `lit`
+    those of texts to light up. `colour_by`, on the same index, is categorical or holds shares. Of
+    a large frame a sample is drawn, but the marked texts always are.
     """
-    sample = texts if len(texts) <= MAX_POINTS else texts.sample(MAX_POINTS, random_state=0)
+    sample, found = (_sample(part) for part in (texts, texts[texts.index.isin(lit)]))
     size = float(np.clip(220 / np.sqrt(len(sample)), 3, 10))
     edge, central = texts[texts["edge"]], texts[texts["central"]]
     ring = {"symbol": "circle-open", "size": size + 5, "color": GREY}
     bold = {"symbol": "diamond", "size": size + 5, "line": {"width": 1.5, "color": "#222"}}
     ends = {"symbol": "circle-open", "size": size + 12, "color": PAIR_COLOUR, "line": {"width": 3}}
+    plain = {"size": size, "opacity": DIMMED if len(found) else 0.8}
+    bright = {"size": size + 2, "line": {"width": 1, "color": "#222"}}
+    ring["opacity"] = bold["opacity"] = DIMMED if len(found) else 1
     traces = [
-        _trace(
-            sample, "texts", {"size": size, "opacity": 0.8} | _colours(sample), showlegend=False
-        ),
+        _trace(sample, "texts", plain | _colours(sample, colour_by, True), showlegend=False),
         _trace(edge, "doubtful", ring),
-        _trace(central, "central", bold | _colours(central)),
+        _trace(central, "central", bold | _colours(central, colour_by)),
         _trace(
             texts.loc[list(pair)],
             "being asked",
@@ -51,6 +63,7 @@ def map_figure(texts: pd.DataFrame, pair: Sequence[int] = (), height: int = 520)
             mode="lines+markers",
             line={"color": PAIR_COLOUR, "width": 2},
         ),
+        _trace(found, "listed", bright | _colours(found, colour_by), showlegend=False),
     ]
     layout = {
         "height": height,
@@ -60,8 +73,13 @@ def map_figure(texts: pd.DataFrame, pair: Sequence[int] = (), height: int = 520)
         "hovermode": "closest",
         "hoverlabel": {"align": "left"},
         "annotations": _names(texts),
+        "showlegend": True,
     }
     return go.Figure(traces, LAYOUT | layout)
+
+
+def _sample(texts: pd.DataFrame) -> pd.DataFrame:
+    return texts if len(texts) <= MAX_POINTS else texts.sample(MAX_POINTS, random_state=0)
 
 
 def _trace(texts: pd.DataFrame, name: str, marker: dict[str, Any], **more: Any) -> go.Scattergl:
@@ -77,15 +95,42 @@ def _trace(texts: pd.DataFrame, name: str, marker: dict[str, Any], **more: Any) 
     )
 
 
-def _colours(texts: pd.DataFrame) -> dict[str, Any]:
+def _colours(
+    texts: pd.DataFrame, by: "pd.Series[Any] | None", with_key: bool = False
+) -> dict[str, Any]:
     """Small integers on a stepped scale, which the browser draws far faster than colour names."""
-    last = len(PALETTE) - 1
-    return {
-        "color": (texts["group"] % len(PALETTE)).to_numpy(np.uint8),
-        "colorscale": [(i / last, colour) for i, colour in enumerate(PALETTE)],
-        "cmin": 0,
-        "cmax": last,
+    ticks: dict[int, str] = {}
+    if by is None:
+        palette = [*PALETTE, PALE]
+        codes = (texts["group"] % len(PALETTE)).mask(texts["group"] < 0, len(PALETTE))
+    elif isinstance(by.dtype, pd.CategoricalDtype):
+        codes, ticks = by.cat.codes.loc[texts.index], dict(enumerate(by.cat.categories))
+        palette = _ramp(len(ticks)) if by.cat.ordered else list(PALETTE[: len(ticks)])
+    else:
+        codes, palette = (by.loc[texts.index].clip(0, 1) * 10).round(), _ramp(11)
+        ticks = {step: f"{step / 10:.0%}" for step in range(0, 11, 2)}
+    n = len(palette)
+    key = {
+        "tickvals": list(ticks) or [0],
+        "ticktext": [literal(cut(str(name), KEY_CHARACTERS)) for name in ticks.values()] or [""],
+        "thickness": 10,
+        "outlinewidth": 0,
+        "xpad": 2,
+        "tickfont": {"size": 11},
     }
+    return {
+        "color": codes.to_numpy(np.uint8),
+        "colorscale": [((i + end) / n, c) for i, c in enumerate(palette) for end in (0, 1)],
+        "cmin": -0.5,
+        "cmax": n - 0.5,
+        "showscale": with_key and bool(ticks),
+        "colorbar": key,
+    }
+
+
+def _ramp(n: int) -> list[str]:
+    """Viridis, which colour-blind readers can order, without the end that is lost on white."""
+    return sample_colorscale("Viridis", np.linspace(0.05, 0.92, n).tolist())
 
 
 def _names(texts: pd.DataFrame) -> list[dict[str, Any]]:
@@ -96,7 +141,7 @@ def _names(texts: pd.DataFrame) -> list[dict[str, Any]]:
     for _, group in sorted(texts.groupby("group"), key=lambda item: -len(item[1])):
         points = group[["x", "y"]].to_numpy()
         spot = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
-        name = _cut(group["group_name"].iloc[0], NAME_CHARACTERS)
+        name = cut(group["group_name"].iloc[0], NAME_CHARACTERS)
         x, y = (spot - low) / np.where(span > 0, span, 1)
         # A Chinese character is three bytes long and about two letters wide.
         half = CHARACTER_WIDTH * (len(name) + len(name.encode())) / 4
@@ -120,7 +165,3 @@ def _names(texts: pd.DataFrame) -> list[dict[str, Any]]:
         if len(annotations) == MAX_NAMES:
             break
     return annotations
-
-
-def _cut(text: str, characters: int) -> str:
-    return text if len(text) <= characters else text[: characters - 1] + "…"

@@ -31,9 +31,15 @@ def question(course: Course, explained: bool = True) -> Question | None:
     if explained:
         one, other = course.grouping.name_of(course.grouping.labels[[left, right]])
         why = _WHY[move].format(left=len(to_check) or one, right=other)
-    rows = corpus.first_row[[left, right]].tolist()
-    texts = corpus.as_typed(left), corpus.as_typed(right)
-    return Question(f"{corpus.keys[left]}-{corpus.keys[right]}", *rows, *texts, move, why)  # type: ignore[call-arg, misc]
+    return Question(
+        id=f"{corpus.keys[left]}-{corpus.keys[right]}",
+        left=int(corpus.first_row[left]),
+        right=int(corpus.first_row[right]),
+        left_text=corpus.as_typed(left),
+        right_text=corpus.as_typed(right),
+        move=move,
+        why=why,
+    )
 
 
 def answer(course: Course, asked: Question | str, same: Any) -> Draft:

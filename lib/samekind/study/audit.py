@@ -41,7 +41,7 @@ class Estimate:
 
 
 def draw(course: Course, n: Any) -> Draft:
-    """Pair each drawn row's text with a typical one of its group; with itself if it was put there."""
+    """Pair each drawn text with a typical one of its group; with itself if it was put there."""
     if not (is_whole(n) and n >= 0):
         raise InputError(f"n is {n!r}. Give the number of texts to check, or 0 to end the audit.")
     basis, grouping, script = course.basis, course.grouping, course.script

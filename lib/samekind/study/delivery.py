@@ -62,7 +62,9 @@ def write_report(course: Course, path: Target, by: Any, positions: Any) -> Path:
 
 def checked_target(course: Course, path: Target, suffixes: Iterable[str] = export.SUFFIXES) -> Path:
     inputs = course.script.whole.corpus.origins
-    return export.checked_target(path, [*inputs, course.file and course.file.path], suffixes)
+    return export.checked_target(
+        path, [*inputs, course.file.path] if course.file else inputs, suffixes
+    )
 
 
 def summary(course: Course) -> pd.DataFrame:
@@ -75,9 +77,10 @@ def summary(course: Course) -> pd.DataFrame:
         confirmed=pd.Series(confirmed).groupby(grouping.labels).sum(),
         keywords=groups["keywords"],
     )
-    examples = pd.DataFrame.from_dict(_examples(course, N_EXAMPLES), orient="index")
-    frame = frame.join(examples.rename(columns=lambda i: f"example {i + 1}"))
-    frame = frame.loc[sorted(frame.index, key=lambda g: (g == ASIDE, -groups.at[g, "size"]))]
+    examples = _examples(course, N_EXAMPLES)
+    for i in range(N_EXAMPLES):
+        frame[f"example {i + 1}"] = ["".join(examples[group][i : i + 1]) for group in frame.index]
+    frame = frame.iloc[np.lexsort([-frame["size"].to_numpy(), frame.index == ASIDE])]
     if n_empty := int(np.count_nonzero(corpus.text_of_row < 0)):
         share = round(n_empty / len(corpus.frame), 4)
         empty = {"name": RESERVED_NAMES[EMPTY], "size": n_empty, "share": share, "confirmed": 0}

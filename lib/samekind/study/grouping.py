@@ -49,7 +49,7 @@ class Grouping:
         keywords = basis.features.keywords.of(members)
         stages = {len(stage.texts): stage for stage in basis.features.stages}
         given = {**found.names, **RESERVED_NAMES}
-        taken, groups = set(given.values()), []
+        taken, groups = {name.casefold() for name in given.values()}, []
         for number, texts, words in zip(numbers, members, keywords, strict=True):
             ranked = most_typical_first(basis, texts, found.confidence)
             central = ranked[: min(N_CENTRAL, 1 + len(texts) // 10)].tolist()
@@ -57,7 +57,7 @@ class Grouping:
                 core = found.cores[number]
                 lasting = stages[core.among].keywords.of_core(core)
                 name = names.free_name(lasting or words, basis.corpus.texts[central[0]], taken)
-                taken.add(name)
+                taken.add(name.casefold())
             groups.append(Group(number, name, words, central))
         return cls(found.labels, found.confidence, groups)
 

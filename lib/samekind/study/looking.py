@@ -32,7 +32,8 @@ def with_meaning(basis: Basis, query: str, n: Any) -> Ints:
         )
     if model is None and not basis.features.stages[0].words.count(texts).nnz:
         return np.empty(0, dtype=np.intp)
-    point = basis.features.place(texts, model and sentence_vectors(texts, model).vectors)  # type: ignore[arg-type]
+    vectors = None if model is None else sentence_vectors(texts, model).vectors
+    point = basis.features.place(texts, vectors)
     return _closest(basis.features.geometry.points @ point[0], n)
 
 

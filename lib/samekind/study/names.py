@@ -75,10 +75,10 @@ def _inflections(one: str, other: str) -> bool:
 
 
 def free_name(keywords: list[str], typical: str, taken: set[str]) -> str:
-    """Return a name that is not taken. A group without keywords takes its typical text."""
+    """Return a name that is not taken, in any case. Without keywords, use the typical text."""
     text = typical if len(typical) <= NAME_CHARACTERS else typical[: NAME_CHARACTERS - 1] + "…"
     choices = [", ".join(keywords[:n]) for n in range(N_IN_NAME, N_KEYWORDS + 1) if keywords]
     for name in [*choices, text]:
-        if name not in taken:
+        if name.casefold() not in taken:
             return name
-    return next(name for n in count(2) if (name := f"{text} ({n})") not in taken)
+    return next(name for n in count(2) if (name := f"{text} ({n})").casefold() not in taken)

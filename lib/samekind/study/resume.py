@@ -27,6 +27,10 @@ from samekind.study.storage import StudyFile
 MIN_KEPT = 0.5
 
 
+class OtherCorpusError(InputError):
+    """The study file is of other texts."""
+
+
 def begin(
     source: Corpus, settings: Settings, extras: tuple[Any, Any], file: StudyFile | None, note: Note
 ) -> Course:
@@ -55,7 +59,7 @@ def _first_groups(basis: Basis) -> Ints:
 def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
     kept = sum(key in source.position for key in before.keys)
     if kept < MIN_KEPT * len(before):
-        raise InputError(
+        raise OtherCorpusError(
             f"{path.name} is a study of other texts: only {kept:,} of its {len(before):,} are in "
             "this input. It was left as it is. Choose another path for a new study, or open that "
             f"one with Study.open({path.name!r})."

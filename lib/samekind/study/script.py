@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from samekind.active import Answer, Step, edits
+from samekind.active import Answer, Move, Step, edits
 from samekind.arrays import Flags, Ints
 from samekind.study.basis import Basis
 from samekind.study.log import SOURCE_CHANGES, Entry, Log
@@ -125,7 +125,7 @@ class Script:
         others = details.get("others", []) if details["same"] is False else []
         if details["left"] not in position or details["right"] not in position:
             return []
-        move = "place" if details["move"] == "audit" else details["move"]
+        move: Move = "place" if details["move"] == "audit" else details["move"]
         decisive = details.get("regrouped", False)
         return [
             Answer(position[details["left"]], position[key], move, details["same"], decisive)

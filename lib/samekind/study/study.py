@@ -360,7 +360,7 @@ class Study:
         *,
         sheet: str | None = None,
     ) -> pd.DataFrame:
-        """Return another table's rows with the columns of `to_frame`, leaving the study as it is."""
+        """Return another table's rows as in `to_frame`, leaving the study as it is."""
         with self._lock:
             part = additions.read(self._course, source, text_column, sheet, self._note)
             return additions.assign(self._course, part, embeddings, self._note)

@@ -1,0 +1,14 @@
+"""Which points of a map an outline encloses."""
+
+import numpy as np
+
+from samekind.arrays import Flags, Floats
+
+
+def inside(points: Floats, outline: Floats) -> Flags:
+    """A point is inside if a ray from it crosses the closed outline an odd number of times."""
+    (x, y), odd = points.T, np.zeros(len(points), dtype=bool)
+    for (x0, y0), (x1, y1) in zip(outline, np.roll(outline, 1, axis=0), strict=True):
+        if y0 != y1:
+            odd ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
+    return odd

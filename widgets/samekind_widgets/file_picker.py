@@ -1,0 +1,68 @@
+"""Choose a file on this machine by walking its folders, by its path, or by upload."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import ipywidgets
+
+from samekind import InputError
+from samekind.corpus.files import DOCUMENTS, TABLES
+from samekind_widgets.upload import Upload
+
+MAX_LISTED = 500
+
+
+class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
+    """Calls `on_choice(path)`. `chosen` is the file, or the folder of files, last chosen."""
+
+    def __init__(
+        self, folder: Path, on_choice: Callable[[Path], None], on_error: Callable[[Exception], None]
+    ) -> None:
+        self._folder, self._on_choice, self._on_error = folder.resolve(), on_choice, on_error
+        self.chosen: Path | None = None
+        wide = {"flex": "1 1 150px", "width": "auto", "min_width": "0"}
+        self.menu = ipywidgets.Dropdown(layout=wide, tooltip="Files").add_class("samekind-files")
+        self.path = ipywidgets.Text(
+            placeholder="or type a path", continuous_update=False, layout=wide
+        )
+        self.upload = Upload(self._folder / "uploads", self.choose, on_error)
+        super().__init__([self.menu, self.path, self.upload])
+        self.add_class("samekind-row")
+        # `samekind lab` works in a folder of its own, inside the one that has the user's files.
+        self._list(self._folder.parent if self._folder.name == "samekind-work" else self._folder)
+        self.menu.observe(self._on_menu, "value")
+        self.path.observe(self._on_path, "value")
+
+    def choose(self, path: Path) -> None:
+        self.chosen = path
+        self.path.value = str(path)
+        self._on_choice(path)
+
+    def _on_path(self, _change: object) -> None:
+        # Windows copies a path with quotes round it.
+        typed = self.path.value.strip().strip('"')
+        if typed and (path := self._folder / Path(typed).expanduser()) != self.chosen:
+            self.choose(path)
+
+    def _on_menu(self, _change: object) -> None:
+        if self.menu.value is not None:
+            act, path = self.menu.value
+            act(path)
+
+    def _list(self, folder: Path) -> None:
+        try:
+            entries = sorted(folder.iterdir(), key=lambda entry: entry.name.casefold())
+            entries = [entry for entry in entries if not entry.name.startswith((".", "~$"))]
+            folders = [entry for entry in entries if entry.is_dir()][:MAX_LISTED]
+        except OSError as error:
+            self._on_error(InputError(f"{folder} cannot be listed ({error.strerror})."))
+            return
+        files = [entry for entry in entries if entry.suffix.lower() in TABLES + DOCUMENTS]
+        self.menu.options = [
+            (f"Choose a file in {folder.name or folder}…", None),
+            *((file.name, (self.choose, file)) for file in files[:MAX_LISTED]),
+            *([("All files of this folder", (self.choose, folder))] if files[1:] else []),
+            *((f"{inner.name}/", (self._list, inner)) for inner in folders),
+            ("../ (the folder above)", (self._list, folder.parent)),
+        ]
+        self.menu.index = 0

@@ -1,0 +1,53 @@
+"""What the widgets that have a script of their own share."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import ipywidgets
+
+#: By the name of an action, what to call with the other fields of the page's message.
+Handlers = Mapping[str, Callable[..., object]]
+
+
+def beside(module: str, suffix: str) -> str:
+    return Path(module).with_suffix(suffix).read_text(encoding="utf-8")
+
+
+def script(module: str) -> str:
+    """Return the script that lies beside a module, after the helpers that all scripts use."""
+    return beside(str(Path(__file__).with_name("dom")), ".js") + beside(module, ".js")
+
+
+def styles(module: str) -> str:
+    return beside(__file__, ".css") + beside(module, ".css")
+
+
+def style_sheet(module: str) -> ipywidgets.HTML:
+    return ipywidgets.HTML(f"<style>{styles(module)}</style>", layout={"display": "none"})
+
+
+def button(text: str, on_click: Callable[[], object], **traits: Any) -> ipywidgets.Button:
+    made = ipywidgets.Button(description=text, layout={"width": "auto", "flex": "none"}, **traits)
+    made.on_click(lambda _: on_click())
+    return made
+
+
+def row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
+    return ipywidgets.HBox(children).add_class("samekind-row")
+
+
+def set_shown(widget: ipywidgets.Widget, shown: bool) -> None:
+    widget.layout.display = None if shown else "none"
+
+
+class Part(anywidget.AnyWidget):
+    def __init__(self, handlers: Handlers) -> None:
+        super().__init__()
+        self._handlers = handlers
+        self.on_msg(self._receive)
+
+    def _receive(self, _widget: object, message: dict[str, Any], buffers: list[Any]) -> None:
+        fields = dict(message)
+        self._handlers[fields.pop("action")](*buffers or (), **fields)

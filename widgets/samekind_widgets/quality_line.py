@@ -1,0 +1,35 @@
+"""Whether to go on, and how good the groups are by an audit."""
+
+from collections.abc import Callable
+
+import ipywidgets
+
+from samekind.study import Advice, Estimate
+from samekind_widgets.part import button
+from samekind_widgets.status_line import StatusLine
+
+AUDIT_SIZE = 40
+
+
+class QualityLine(ipywidgets.HBox):  # type: ignore[misc]
+    """Calls `on_audit(n)`, with 0 to end an audit."""
+
+    def __init__(self, on_audit: Callable[[int], None]) -> None:
+        self._auditing = False
+        self.text = StatusLine()
+        self.text.layout.flex = "1"
+        self.button = button(
+            "Audit",
+            lambda: on_audit(0 if self._auditing else AUDIT_SIZE),
+            tooltip=f"Check {AUDIT_SIZE} texts drawn at random, to estimate how many are right",
+        )
+        super().__init__([self.text, self.button])
+        self.add_class("samekind-row").add_class("samekind-quality")
+
+    def show(self, advice: Advice, estimate: Estimate | None, auditing: bool) -> None:
+        self._auditing = auditing
+        self.button.description = "End audit" if auditing else "Audit"
+        self.text.say("advice", "" if advice.stop else advice.message)
+        self.text.say("stop", advice.message if advice.stop else "")
+        self.text.say("estimate", str(estimate or ""))
+        self.text.say("warning", advice.warning or "")

@@ -1,0 +1,128 @@
+"""Choose a file, see its first rows, name the text column and start; or resume a study."""
+
+import html
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import ipywidgets
+import pandas as pd
+
+from samekind import InputError
+from samekind.corpus import read_table
+from samekind.corpus.bands import as_words
+from samekind.corpus.columns import find_text_column
+from samekind.corpus.sheets import sheet_names
+from samekind.errors import count
+from samekind.figures.style import cut
+from samekind_widgets.file_picker import FilePicker
+from samekind_widgets.part import button, row, set_shown
+from samekind_widgets.status_line import StatusLine
+from samekind_widgets.worker import Job
+
+PREVIEW_ROWS = 5
+CELL_CHARACTERS = 120
+
+
+class StartPanel(ipywidgets.VBox):  # type: ignore[misc]
+    """Calls `on_open(file, **settings)` with a file of texts or of a study. `submit` runs jobs."""
+
+    def __init__(
+        self,
+        folder: Path,
+        on_open: Callable[..., None],
+        submit: Callable[[Job], None],
+        status: StatusLine,
+    ) -> None:
+        self._folder, self._on_open, self._submit, self._status = folder, on_open, submit, status
+        self.picker = FilePicker(folder, self._on_file, status.fail)
+        self.picker.layout.flex = "3 1 420px"
+        self.studies = ipywidgets.Dropdown(layout={"flex": "1 1 160px", "width": "auto"})
+        self.studies.add_class("samekind-studies").observe(self._on_study, "value")
+        self.preview = ipywidgets.HTML().add_class("samekind-preview")
+        fitted = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
+        self.sheet = ipywidgets.Dropdown(description="Sheet", **fitted)
+        self.sheet.observe(self._on_sheet, "value")
+        self.column = ipywidgets.Dropdown(description="Texts are in", **fitted)
+        self.n_clusters = ipywidgets.Text(
+            description="Groups", placeholder="found for you", **fitted
+        )
+        self.encoder = ipywidgets.Dropdown(
+            options={"meaning (a model, downloaded once)": "auto", "words alone": "tfidf"},
+            description="Compare by",
+            **fitted,
+        )
+        self.start = button("Start", lambda: submit(self._start), button_style="primary")
+        settings = row(self.sheet, self.column, self.n_clusters, self.encoder, self.start)
+        self._details = ipywidgets.VBox([self.preview, settings])
+        caption = ipywidgets.HTML("<b>Open your texts</b>")
+        super().__init__([row(caption, self.picker, self.studies), self._details])
+        self.fold()
+
+    def fold(self) -> None:
+        """Put the preview away, and list the studies anew."""
+        set_shown(self._details, False)
+        studies = sorted(self._folder.glob("*.samekind"), key=lambda file: -file.stat().st_mtime)
+        self.studies.options = [("Resume a study…", None), *((file.name, file) for file in studies)]
+        self.studies.index = self.picker.menu.index = 0
+
+    def _on_study(self, _change: object) -> None:
+        if self.studies.value is not None:
+            self._on_open(self.studies.value)
+
+    def _on_file(self, file: Path) -> None:
+        if file.suffix == ".samekind":
+            self._on_open(file)
+        else:
+            self._submit(partial(self._look_at, file))
+
+    def _on_sheet(self, _change: object) -> None:
+        if self.sheet.value is not None and self.picker.chosen is not None:
+            self._submit(partial(self._show_rows, self.picker.chosen))
+
+    def _look_at(self, file: Path) -> None:
+        set_shown(self._details, False)
+        sheets = sheet_names(file)
+        self.sheet.options = [("the one with texts", None), *((name, name) for name in sheets)]
+        self.sheet.index = 0
+        set_shown(self.sheet, len(sheets) > 1)
+        # If it is not clear which sheet is meant, the menu must be there to say so.
+        self.preview.value, self.column.options = "", []
+        set_shown(self._details, len(sheets) > 1)
+        self._show_rows(file)
+
+    def _show_rows(self, file: Path) -> None:
+        notes: list[str] = []
+        frame = read_table(file, None, self.sheet.value, notes.append)
+        self.preview.value = _as_html(frame)
+        self.column.options = [("Choose a column…", None), *((str(name), name) for name in frame)]
+        self.column.index = 0
+        with suppress(InputError):
+            self.column.index = 1 + find_text_column(frame, None)
+        self._status.say(
+            "notes", " ".join([f"{file.name} has {count(len(frame), 'row')}.", *notes])
+        )
+        set_shown(self._details, True)
+
+    def _start(self) -> None:
+        if self.column.value is None:
+            raise InputError("Choose the column that holds the texts.")
+        typed = self.n_clusters.value.strip()
+        if typed and not typed.isdecimal():
+            raise InputError(f"Groups is {typed!r}. Give a whole number, or leave it empty.")
+        settings = {"text_column": self.column.value, "n_clusters": int(typed) if typed else None}
+        settings |= {"sheet": self.sheet.value, "encoder": self.encoder.value}
+        self._on_open(self.picker.chosen, **settings)
+
+
+def _as_html(frame: pd.DataFrame) -> str:
+    def line(tag: str, cells: Any) -> str:
+        shown = (html.escape(cut(as_words(cell), CELL_CHARACTERS)) for cell in cells)
+        return "<tr>" + "".join(f'<{tag} dir="auto">{text}</{tag}>' for text in shown) + "</tr>"
+
+    rows = frame.head(PREVIEW_ROWS).astype(object).itertuples(index=False, name=None)
+    return (
+        f"<table>{line('th', frame.columns)}{''.join(line('td', cells) for cells in rows)}</table>"
+    )
