@@ -61,7 +61,7 @@ def prepare_app(folder: Path, file: Path | None, settings: dict[str, Any]) -> Pa
         "import warnings, samekind, samekind_widgets",
         "warnings.simplefilter('ignore', samekind.InputWarning)",
         "app = samekind_widgets.App(background=True)",
-        "" if file is None else f"app.open({str(file.resolve())!r}, **{settings!r})",
+        "" if file is None else f"app.load({str(file.resolve())!r}, **{settings!r})",
         "app",
     ]
     metadata = {

@@ -136,7 +136,7 @@ def test_two_kernels_on_one_file_keep_each_others_steps(saved, path):
 def test_an_undo_never_takes_back_a_step_that_this_kernel_has_not_seen(saved, path):
     Study.open(path).run(lambda left, right: True, 1)
 
-    with pytest.raises(InputError, match="somewhere else.*not taken"):
+    with pytest.raises(InputError, match=r"somewhere else.*not taken"):
         saved.undo()
 
     assert saved.n_answers == Study.open(path).n_answers == 21

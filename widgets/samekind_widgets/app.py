@@ -34,7 +34,7 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
         self._background = not unattended() if background is None else background
         self.status, self.task = StatusLine(), TaskBar()
         self._worker = Worker(self.status.fail, self._background)
-        self.start = StartPanel(self._folder, self.open, self._submit, self.status)
+        self.start = StartPanel(self._folder, self.load, self._submit, self.status)
         self.workbench: Workbench | None = None
         self._head = ipywidgets.VBox([style_sheet(__file__), self.start, self.task, self.status])
         super().__init__([self._head.add_class("samekind-start")])
@@ -46,7 +46,7 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
         """The study that is open now."""
         return None if self.workbench is None else self.workbench.study
 
-    def open(self, file: str | os.PathLike[str], **settings: Any) -> None:
+    def load(self, file: str | os.PathLike[str], **settings: Any) -> None:
         """Open a study file, or a file of texts with the settings of `Study`, in the background."""
         self._submit(lambda: self._show(open_study(Path(file), self._folder, **settings), None))
 

@@ -1,5 +1,7 @@
 """The table of groups, in which they are renamed, merged, split and counted."""
 
+from typing import Any
+
 import pandas as pd
 import traitlets
 
@@ -16,7 +18,7 @@ class GroupTable(Part):
     _esm = script(__file__)
     _css = styles(__file__)
 
-    table = traitlets.Dict({"rows": []}).tag(sync=True)
+    table: "traitlets.Dict[str, Any]" = traitlets.Dict({"rows": []}).tag(sync=True)
 
     def show(self, groups: pd.DataFrame) -> None:
         """Show a frame like `Study.groups`, the largest group first."""

@@ -38,7 +38,7 @@ class QuestionCard(Part):
         optional = {"redo": on_redo, "switch": on_switch}
         offered = {action: handler for action, handler in optional.items() if handler}
         super().__init__(
-            {"answer": lambda id, same: on_answer(id, same), "undo": on_undo} | offered
+            {"answer": lambda id, same: on_answer(id, same), "undo": on_undo, **offered}
         )
         self._offered = list(offered)
 

@@ -11,11 +11,11 @@ from samekind_widgets.part import button, row, set_shown
 class Tabs(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self, panels: dict[str, ipywidgets.Widget], on_change: Callable[[], None]) -> None:
         self._panels, self._on_change = panels, on_change
-        self.buttons = {name: button(name, partial(self.open, name)) for name in panels}
+        self.buttons = {name: button(name, partial(self.turn_to, name)) for name in panels}
         super().__init__([row(*self.buttons.values()).add_class("samekind-tabs"), *panels.values()])
         self._show(next(iter(panels)))
 
-    def open(self, name: str) -> None:
+    def turn_to(self, name: str) -> None:
         self._show(name)
         self._on_change()
 

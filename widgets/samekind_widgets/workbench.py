@@ -104,7 +104,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self._selection = selection
         with self.study.held():
             self.texts.show(selection, self.study.distinct, self.study.groups)
-        self.tabs.open("Questions" if selection.is_blank else "Texts")
+        self.tabs.turn_to("Questions" if selection.is_blank else "Texts")
 
     def _make_parts(self, act: Actions) -> None:
         study = self.study
