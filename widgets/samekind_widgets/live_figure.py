@@ -1,57 +1,48 @@
-"""A plotly figure in the page that takes on the look of each new figure it is shown."""
+"""A plotly figure in the page that takes on the look of each new figure it is shown.
 
-import threading
+Not plotly's `FigureWidget`, which keeps a copy in step by messages both ways, and can stay empty
+when it is made or changed on a thread. Here the whole figure is the widget's state.
+"""
 
-import ipywidgets
+import json
+
 import plotly.graph_objects as go
+import traitlets
+from plotly.io.json import to_json_plotly
+from plotly.offline import get_plotlyjs
 
 from samekind.figures.style import CONFIG
+from samekind_widgets.part import Handlers, Part, script, styles
 
 
-class LiveFigure(ipywidgets.VBox):  # type: ignore[misc]
-    """Figures shown in turn must have the same traces. Only what differs is redrawn."""
+class LiveFigure(Part):
+    """With `handlers`, the pointer draws a lasso, and they get lasso(outline) and click(spot)."""
 
-    def __init__(self, toolbar: bool = True, lasso: bool = False) -> None:
-        super().__init__()
+    _esm = f"{get_plotlyjs()}\n{script(__file__)}"
+    _css = styles(__file__)
+
+    spec = traitlets.Dict().tag(sync=True)
+    # The first trace's, which are most of a map and seldom change.
+    hover = traitlets.List(traitlets.Unicode()).tag(sync=True)
+
+    def __init__(self, toolbar: bool = True, handlers: Handlers | None = None) -> None:
+        super().__init__(handlers or {})
         self.add_class("samekind-figure")
-        self._config = dict(CONFIG) if toolbar else CONFIG | {"displayModeBar": False}
-        self._lasso = lasso
-        if lasso:
+        self._config = CONFIG | {"displayModeBar": "hover" if toolbar else False}
+        if handlers:
             removed = [name for name in CONFIG["modeBarButtonsToRemove"] if name != "lasso2d"]
             self._config |= {"modeBarButtonsToRemove": removed, "displayModeBar": True}
-        self.figure: go.FigureWidget | None = None
-        self._changing = threading.Lock()
+        #: The figure last shown.
+        self.figure: go.Figure | None = None
 
     def show(self, figure: go.Figure) -> None:
-        with self._changing:
-            self._show(figure)
-
-    def forget_lasso(self) -> None:
-        """Take away the outline, and the dimming of the points outside it."""
-        with self._changing:
-            if self.figure is not None:
-                # Sent as it is: the figure here may not have heard of the page's selection.
-                self.figure._send_update_msg({"selectedpoints": [None]}, {"selections": []})
-
-    def _show(self, figure: go.Figure) -> None:
-        if self.figure is None:
-            self.figure = go.FigureWidget(figure)
-            self.figure._config = self._config
-            if self._lasso:
-                self.figure.layout.dragmode = "lasso"
-        else:
-            with self.figure.batch_update():
-                for shown, trace in zip(self.figure.data, figure.data, strict=True):
-                    shown.update(trace)
-                layout = figure.layout.to_plotly_json()
-                self.figure.layout.annotations = layout.pop("annotations", ())
-                del layout["template"]
-                self.figure.layout.update(layout)
-        # This is what copies the figure into the state that a new or reloaded page draws.
-        self.figure._repr_mimebundle_()
-        self.children = [self.figure]
-
-    def close(self) -> None:
-        if self.figure is not None:
-            self.figure.close()
-        super().close()
+        spec = figure.to_plotly_json()
+        first = spec["data"][0] if spec["data"] else {}
+        hover = first.pop("hovertext") if isinstance(first.get("hovertext"), list) else []
+        with self.hold_sync():
+            self.hover = hover
+            self.spec = json.loads(to_json_plotly(spec)) | {
+                "config": self._config,
+                "interactive": bool(self._handlers),
+            }
+        self.figure = figure

@@ -10,6 +10,7 @@ from samekind.arrays import Floats
 from samekind.figures import hover_text, map_figure
 from samekind.figures.lasso import inside
 from samekind_widgets.live_figure import LiveFigure
+from samekind_widgets.part import Handlers
 
 
 class TextMap(LiveFigure):
@@ -20,7 +21,8 @@ class TextMap(LiveFigure):
         on_lasso: Callable[[pd.Index], None] | None = None,
         on_click: Callable[[Any], None] | None = None,
     ) -> None:
-        super().__init__(lasso=on_lasso is not None)
+        handlers: Handlers = {"lasso": self._lassoed, "click": self._clicked}
+        super().__init__(handlers=handlers if on_lasso or on_click else None)
         self._on_lasso, self._on_click = on_lasso, on_click
         self._texts: pd.Series[str] | None = None
         self._hover: list[str] = []
@@ -39,22 +41,16 @@ class TextMap(LiveFigure):
         if self._texts is None or not self._texts.equals(texts["text"]):
             self._texts, self._hover = texts["text"], list(map(hover_text, texts["text"]))
         placed = texts.assign(x=positions[:, 0], y=positions[:, 1], hover=self._hover)
-        is_first, self._drawn = self.figure is None, (texts.index, positions)
+        self._drawn = (texts.index, positions)
         self.show(map_figure(placed, pair, lit=lit, colour_by=colour_by))
-        if is_first and self.figure is not None:
-            self.figure.data[0].on_selection(self._lassoed)
-            for trace in self.figure.data:
-                trace.on_click(self._clicked)
 
-    def _lassoed(self, _trace: object, _points: object, lasso: Any) -> None:
+    def _lassoed(self, outline: list[list[float]]) -> None:
         """Go by the outline and not by the points in it, which on a large map are a sample."""
         rows, positions = self._drawn
-        if self._on_lasso is not None and hasattr(lasso, "xs"):
-            self.forget_lasso()
-            self._on_lasso(rows[inside(positions, np.column_stack([lasso.xs, lasso.ys]))])
+        if self._on_lasso is not None:
+            self._on_lasso(rows[inside(positions, np.array(outline))])
 
-    def _clicked(self, _trace: object, points: Any, _state: object) -> None:
+    def _clicked(self, spot: list[float]) -> None:
         rows, positions = self._drawn
-        if self._on_click is not None and points.xs:
-            spot = np.array([points.xs[0], points.ys[0]])
+        if self._on_click is not None:
             self._on_click(rows[np.abs(positions - spot).sum(axis=1).argmin()])

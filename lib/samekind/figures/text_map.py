@@ -68,14 +68,21 @@ def map_figure(
     layout = {
         "height": height,
         "margin": {"l": 4, "r": 4, "t": 28, "b": 4},
-        "xaxis": {"visible": False},
-        "yaxis": {"visible": False},
+        "xaxis": _axis(texts["x"]),
+        "yaxis": _axis(texts["y"]),
         "hovermode": "closest",
         "hoverlabel": {"align": "left"},
         "annotations": _names(texts),
         "showlegend": True,
     }
     return go.Figure(traces, LAYOUT | layout)
+
+
+def _axis(values: "pd.Series[float]") -> dict[str, Any]:
+    """The range is fixed, so marks never shift the map. Only new positions reset the zoom."""
+    low, high = float(values.min()), float(values.max())
+    margin = 0.04 * (high - low) or 1
+    return {"visible": False, "range": [low - margin, high + margin], "uirevision": f"{low} {high}"}
 
 
 def _sample(texts: pd.DataFrame) -> pd.DataFrame:

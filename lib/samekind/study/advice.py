@@ -33,7 +33,7 @@ def advise(course: Course) -> Advice:
     if course.engine.question() is None:
         return Advice(True, "No questions are left.", warning(course))
     if len(asked) < WINDOW:
-        message = f"Go on: it takes {WINDOW} answers to tell how much more there is to gain."
+        message = f"Advice on when to stop comes after {WINDOW} answers."
         return Advice(False, message, warning(course))
     then = course.labels(asked[-WINDOW])
     now, copies = course.labels()[: len(then)], course.basis.corpus.copies[: len(then)]
