@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -21,7 +22,7 @@ class LabPage:
     def __init__(self, page):
         self.page = page
         self.card = page.locator(".samekind-card")
-        self.status = page.locator(".samekind-status")
+        self.status = page.locator(".samekind-bottom .samekind-status")
 
     def menu(self, title, item):
         self.page.get_by_role("menuitem", name=title, exact=True).click()
@@ -86,7 +87,7 @@ class LabPage:
 
 
 @contextmanager
-def open_lab(folder, *arguments, size=(1440, 1000), theme="JupyterLab Light"):
+def open_lab(folder, *arguments, command="lab", size=(1440, 1000), theme="JupyterLab Light"):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -101,17 +102,9 @@ def open_lab(folder, *arguments, size=(1440, 1000), theme="JupyterLab Light"):
     private = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTERLAB_SETTINGS_DIR"]
     private.append("JUPYTERLAB_WORKSPACES_DIR")
     environment = os.environ | dict.fromkeys(private, str(settings)) | {"JUPYTER_TOKEN": token}
-    command = [
-        sys.executable,
-        "-m",
-        "samekind",
-        "lab",
-        *arguments,
-        "--no-browser",
-        f"--port={port}",
-    ]
+    line = [sys.executable, "-m", "samekind", command, *arguments, "--no-browser", f"--port={port}"]
     with (folder / "server.log").open("w") as log:
-        server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        server = subprocess.Popen(line, cwd=folder, env=environment, stdout=log, stderr=log)
     try:
         _wait_for_port(port, server, folder / "server.log")
         with sync_playwright() as playwright:
@@ -121,7 +114,10 @@ def open_lab(folder, *arguments, size=(1440, 1000), theme="JupyterLab Light"):
             # The file that JupyterLab hands to the user's browser, which leads to the notebook.
             launcher = settings / "runtime" / f"jpserver-{server.pid}-open.html"
             to_notebook = settings / "runtime" / f"jpserver-file-to-run-{server.pid}-open.html"
-            page.goto((to_notebook if to_notebook.exists() else launcher).as_uri())
+            if command == "app":
+                page.goto(re.search(r"http://\S+token=\w+", (folder / "server.log").read_text())[0])
+            else:
+                page.goto((to_notebook if to_notebook.exists() else launcher).as_uri())
             yield LabPage(page)
     finally:
         server.terminate()

@@ -1,12 +1,20 @@
-const Plotly = window.Plotly;
+async function load(model) {
+  const library = await model.widget_manager.get_model(model.get("library"));
+  // Parsing it stalls the page, so the other widgets load first.
+  await new Promise((resume) => setTimeout(resume, 300));
+  await import(URL.createObjectURL(new Blob([library.get("source")], { type: "text/javascript" })));
+  return window.Plotly;
+}
 
 function render({ model, el }) {
   const plot = h("div");
   el.append(plot);
   let drawing = Promise.resolve();
+  let Plotly;
   let [isDue, isDrawn] = [false, false];
 
   async function draw() {
+    Plotly ??= await (window.samekindPlotly ??= load(model));
     isDue = false;
     const { data, layout, config, interactive } = structuredClone(model.get("spec"));
     if (!data || !el.offsetWidth) return;
@@ -45,7 +53,7 @@ function render({ model, el }) {
   return () => {
     unfollow();
     resizing.disconnect();
-    Plotly.purge(plot);
+    Plotly?.purge(plot);
   };
 }
 

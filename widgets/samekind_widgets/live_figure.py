@@ -5,7 +5,9 @@ when it is made or changed on a thread. Here the whole figure is the widget's st
 """
 
 import json
+from typing import ClassVar
 
+import ipywidgets
 import plotly.graph_objects as go
 import traitlets
 from plotly.io.json import to_json_plotly
@@ -15,18 +17,35 @@ from samekind.figures.style import CONFIG
 from samekind_widgets.part import Handlers, Part, script, styles
 
 
+class _Library(ipywidgets.Widget):  # type: ignore[misc]
+    """plotly.js, sent to the page once for all figures.
+
+    It is no part of a figure's own script, because anywidget gives that two seconds to load.
+    """
+
+    source = traitlets.Unicode().tag(sync=True)
+    _shared: ClassVar["_Library | None"] = None
+
+    @classmethod
+    def shared(cls) -> "_Library":
+        if cls._shared is None or cls._shared.comm is None:
+            cls._shared = cls(source=get_plotlyjs())
+        return cls._shared
+
+
 class LiveFigure(Part):
     """With `handlers`, the pointer draws a lasso, and they get lasso(outline) and click(spot)."""
 
-    _esm = f"{get_plotlyjs()}\n{script(__file__)}"
+    _esm = script(__file__)
     _css = styles(__file__)
 
+    library = traitlets.Unicode().tag(sync=True)
     spec = traitlets.Dict().tag(sync=True)
     # The first trace's, which are most of a map and seldom change.
     hover = traitlets.List(traitlets.Unicode()).tag(sync=True)
 
     def __init__(self, toolbar: bool = True, handlers: Handlers | None = None) -> None:
-        super().__init__(handlers or {})
+        super().__init__(handlers or {}, library=_Library.shared().model_id)
         self.add_class("samekind-figure")
         self._config = CONFIG | {"displayModeBar": "hover" if toolbar else False}
         if handlers:

@@ -43,8 +43,8 @@ def set_shown(widget: ipywidgets.Widget, shown: bool) -> None:
 
 
 class Part(anywidget.AnyWidget):
-    def __init__(self, handlers: Handlers) -> None:
-        super().__init__()
+    def __init__(self, handlers: Handlers, **traits: Any) -> None:
+        super().__init__(**traits)
         self._handlers = handlers
         self.on_msg(self._receive)
 
