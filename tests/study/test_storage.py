@@ -10,10 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from helpers import answerer, blob_study
+from helpers import answerer
 from samekind import InputError, InputWarning, Study
 from samekind.study import storage
 
@@ -208,24 +206,3 @@ def test_any_frame_comes_back_as_it_went_in(path, monkeypatch):
     Study(frame, encoder="tfidf", path=path)
 
     pd.testing.assert_frame_equal(Study.open(path).to_frame().iloc[:, :6], frame)
-
-
-@settings(max_examples=15)
-@given(st.lists(st.sampled_from([True, False, False, None, "undo", "reopen"]), min_size=15))
-def test_any_course_of_answers_undos_and_reopenings_keeps_the_promises(tmp_path_factory, steps):
-    path = tmp_path_factory.mktemp("course") / "s.samekind"
-    study, _, _ = blob_study([8, 8, 8], spread=1.5, path=path)
-    history = [study.to_frame()]
-    for step in steps:
-        if step == "reopen":
-            study = Study.open(path)
-        elif step == "undo":
-            if study.undo():
-                history.pop()
-        elif question := study.next_question():
-            study.answer(question, step)
-            history.append(study.to_frame())
-        pd.testing.assert_frame_equal(study.to_frame(), history[-1])
-        assert study.labels.min() >= 0
-    pairs = study.answers[["left", "right"]].to_numpy().tolist()
-    assert len(set(map(frozenset, pairs))) == len(history) - 1

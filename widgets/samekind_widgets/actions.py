@@ -114,7 +114,8 @@ class Actions:
         texts = self._study.distinct
         if len(rows := texts.index[texts["fits_no_group"]]):
             self._bench.select(Selection(f"No group fits {count(len(rows), 'text')}", rows))
-        return "" if n_rows == len(self._study.labels) else self._study.last_step
+        n_added = len(self._study.labels) - n_rows
+        return f"Added {count(n_added, 'row')}." if n_added else ""
 
     @queued
     def export_answers(self, name: str) -> str:

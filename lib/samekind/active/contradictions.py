@@ -21,9 +21,17 @@ def contradictions(situation: Situation) -> Flags:
     together = beliefs.likeliest[left] == beliefs.likeliest[right]
     outvoted = answers.signs == np.where(together, -1, 1)
     outvoted[answers.signs != 0] &= beliefs.doubt > MAX_DOUBT
-    # The first answers of a trial that is still going well are ahead of the groups, not wrong.
-    for n in reversed(range(len(answers))):
-        if not outvoted[n] or answers.items[n].move not in {"merge", "split"}:
-            break
-        outvoted[n] = False
-    return illogical | outvoted
+    return illogical | (outvoted & ~_in_majority(situation))
+
+
+def _in_majority(situation: Situation) -> Flags:
+    """Mark the answers about whole groups that most answers about the same groups agree with.
+
+    They are ahead of the groups, as in a trial that is not yet won, and not wrong.
+    """
+    answers, layout = situation.answers, situation.layout
+    homes = tuple(np.sort(layout.home[answers.ends], axis=1).T)
+    signs = answers.signs * answers.of_move("merge", "split")
+    lead = np.zeros((layout.n_groups, layout.n_groups), dtype=np.intp)
+    np.add.at(lead, homes, signs)
+    return signs * lead[homes] > 0

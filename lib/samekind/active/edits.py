@@ -79,7 +79,7 @@ class SplitGroup:
 
     def applied(self, situation: Situation) -> State:
         number = _group_of(situation, self.group)
-        return resizing.with_room(resizing.cut(situation, number, pinned=True))
+        return resizing.with_room(resizing.cut(situation, number))
 
 
 @dataclass(frozen=True)

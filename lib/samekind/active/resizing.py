@@ -4,10 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from samekind import tasks
 from samekind.active.pins import ASIDE
-from samekind.active.prototypes import Layout
+from samekind.active.prototypes import Halves, Layout
 from samekind.active.situation import Situation, State
 from samekind.arrays import membership
+
+# Halving every group is slow, so each time this share of them is cut.
+CUT_SHARE = 0.2
 
 
 def with_room(state: State) -> State:
@@ -17,17 +21,16 @@ def with_room(state: State) -> State:
     return replace(state, max_groups=max(state.max_groups, state.prototypes.n_kinds))
 
 
-def cut(situation: Situation, number: int, pinned: bool) -> State:
-    """Cut a group in two. If `pinned`, its pinned texts go with their half, and both are held."""
+def cut(situation: Situation, number: int) -> State:
+    """Cut a group in two. Its pinned texts go with their half, and both are held."""
     state, layout = situation.state, situation.layout
     halves = layout.halves(layout.column_of(number))
     if halves is None or number == ASIDE:
         return state
     pins, new = state.pins, state.prototypes.free_number()
-    if pinned:
-        pins = pins.plus(layout.central_among(halves.larger)[:1], number)
-        leaving = np.intersect1d(pins.texts, halves.smaller)
-        pins = pins.plus(np.union1d(leaving, layout.central_among(halves.smaller)[:1]), new)
+    pins = pins.plus(layout.central_among(halves.larger)[:1], number)
+    leaving = np.intersect1d(pins.texts, halves.smaller)
+    pins = pins.plus(np.union1d(leaving, layout.central_among(halves.smaller)[:1]), new)
     return replace(state, prototypes=state.prototypes.split(number, halves.centres), pins=pins)
 
 
@@ -39,11 +42,16 @@ def resized(situation: Situation, n_groups: int | None) -> State:
     now = situation.at(freed)
     now = now.refitted() if _has_empty_group(now) else now
     n_before = now.state.prototypes.n_kinds
-    for _ in range(n_before - n_groups):
+    for _ in tasks.each(range(n_before - n_groups), "Merging groups"):
         now = now.at(now.state.merged(*_closest(now.layout)))
-    for _ in range(n_groups - n_before):
-        if (number := _loosest(now.layout)) is not None:
-            now = now.at(cut(now, number, pinned=False))
+    while (n_missing := n_groups - now.layout.prototypes.n_kinds) > 0:
+        tasks.announce("Splitting groups")
+        prototypes, at_once = now.state.prototypes, max(1, int(CUT_SHARE * now.layout.n_groups))
+        if not (cuts := _loosest_first(now.layout)[: min(n_missing, at_once)]):
+            break
+        for number, halves in cuts:
+            prototypes = prototypes.split(number, halves.centres)
+        now = now.at(replace(now.state, prototypes=prototypes))
     pins = now.state.pins
     for group, number in enumerate(now.layout.numbers.tolist()):
         if number not in pins.groups:
@@ -72,12 +80,13 @@ def _closest(layout: Layout) -> tuple[int, int]:
     return keep, drop
 
 
-def _loosest(layout: Layout) -> int | None:
-    """Return the group whose halves differ most. One joined by hand is the last to be cut."""
+def _loosest_first(layout: Layout) -> list[tuple[int, Halves]]:
+    """Rank the groups by how their halves differ. One joined by hand is the last to be cut."""
     ranked = []
     for group, number in enumerate(layout.numbers.tolist()):
         if number != ASIDE and (halves := layout.halves(group)):
             apart = ((halves.centres[0] - halves.centres[1]) ** 2).sum()
             gain = apart / (1 / len(halves.larger) + 1 / len(halves.smaller))
-            ranked.append((number not in layout.pins.whole, gain, number))
-    return max(ranked)[2] if ranked else None
+            ranked.append((number not in layout.pins.whole, gain, number, halves))
+    ranked.sort(key=lambda cut: cut[:3], reverse=True)
+    return [(number, halves) for free, _, number, halves in ranked if free == ranked[0][0]]

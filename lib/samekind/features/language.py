@@ -30,7 +30,8 @@ _MORE_ENGLISH = (
 )
 # Words on the stop lists that can also be what a text is about.
 _TOPIC_WORDS = (
-    "amount bill call computer fire interest mill name system "
+    "amount bill bottom call computer cry detail empty fire front interest mill move name "
+    "side system thick thin top "
     "début droite état été force parole personne personnes pièce valeur voie "
     "mensch menschen recht zeit uhr "
     "estado empleo tiempo trabajo valor "

@@ -14,6 +14,8 @@ from samekind.figures.style import GREY, LAYOUT, PALE, PALETTE, cut, literal
 # The browser redraws every point at each change, which takes over half a second at this many.
 MAX_POINTS = 20_000
 MAX_NAMES = 30
+# With more central texts than this, their marks shrink so as not to hide the other texts.
+MANY_MARKS = 60
 NAME_CHARACTERS = 26
 KEY_CHARACTERS = 18
 HOVER_CHARACTERS = 200
@@ -46,8 +48,10 @@ def map_figure(
     sample, found = (_sample(part) for part in (texts, texts[texts.index.isin(lit)]))
     size = float(np.clip(220 / np.sqrt(len(sample)), 3, 10))
     edge, central = texts[texts["edge"]], texts[texts["central"]]
-    ring = {"symbol": "circle-open", "size": size + 5, "color": GREY}
-    bold = {"symbol": "diamond", "size": size + 5, "line": {"width": 1.5, "color": "#222"}}
+    extra = 5 * min(1, MANY_MARKS / max(len(central), 1))
+    ring = {"symbol": "circle-open", "size": size + 2 + extra / 2, "color": GREY}
+    outline = {"width": 0.5 + extra / 5, "color": "#222"}
+    bold = {"symbol": "diamond", "size": size + extra, "line": outline}
     ends = {"symbol": "circle-open", "size": size + 12, "color": PAIR_COLOUR, "line": {"width": 3}}
     plain = {"size": size, "opacity": DIMMED if len(found) else 0.8}
     bright = {"size": size + 2, "line": {"width": 1, "color": "#222"}}
@@ -71,7 +75,7 @@ def map_figure(
         "xaxis": _axis(texts["x"]),
         "yaxis": _axis(texts["y"]),
         "hovermode": "closest",
-        "hoverlabel": {"align": "left"},
+        "hoverlabel": {"align": "left", "bgcolor": "#fff", "font": {"color": "#111"}},
         "annotations": _names(texts),
         "showlegend": True,
     }

@@ -1,0 +1,78 @@
+"""The audit's estimate, the advice on when to stop, and the warnings about unsound answers."""
+
+import numpy as np
+import pytest
+
+from helpers import answerer, blob_study
+from samekind import InputWarning, Study
+from samekind.evaluation import LabelAnswerer
+
+
+def test_the_estimate_is_the_share_of_yeses_with_wilsons_interval():
+    study, _, _ = blob_study([100, 100], n_clusters=2)
+    replies = iter([True] * 30 + [False] * 10 + [None] * 2)
+    assert study.estimate is None
+
+    study.audit(42)
+    study.run(lambda left, right: next(replies), 42)
+
+    # (0.75 + z²/80 ± z √(0.1875/40 + z²/6400)) / (1 + z²/40), with z = 1.645
+    estimate = study.estimate
+    assert (estimate.share, estimate.n_checked) == (0.75, 40)
+    assert (estimate.low, estimate.high) == pytest.approx((0.6240, 0.8443), abs=1e-3)
+    assert study.next_question().move != "audit"
+
+
+def test_an_audit_finds_how_many_texts_are_misplaced():
+    study, texts, blob = blob_study([200, 200], n_clusters=2)
+    truth = np.where(np.arange(400) % 4 == 0, np.arange(400) + 2, blob)
+    truth[study.members(0).index[:5].union(study.members(1).index[:5])] = -1
+    truth = np.where(truth < 0, blob, truth)
+
+    study.audit(100)
+    study.run(LabelAnswerer(texts, truth), 100)
+
+    assert study.estimate.low < np.mean(truth == blob) < study.estimate.high < 0.9
+
+
+def test_an_audit_can_be_ended_and_keeps_what_it_found(study):
+    study.audit()
+    study.run(lambda left, right: True, 5)
+
+    study.audit(0)
+
+    assert study.next_question().move != "audit"
+    assert study.estimate.n_checked >= 5
+
+
+def test_stopping_is_advised_only_once_the_groups_have_settled():
+    study, texts, blob = blob_study([40] * 8, n_clusters=1)
+    study.set_n_clusters(None)
+    ask = LabelAnswerer(texts, blob)
+
+    study.run(ask, 40)
+    assert not study.advice.stop
+    study.run(ask, 200)
+
+    assert study.advice.stop
+    assert study.advice.warning is None
+
+
+@pytest.mark.parametrize(
+    ("chance_of_yes", "warning"), [(1, "is yes"), (0, "is no"), (0.5, "contradict")]
+)
+def test_careless_answers_give_a_result_and_a_warning(support, chance_of_yes, warning):
+    study, random = Study(support, encoder="tfidf"), np.random.default_rng(0)
+
+    with pytest.warns(InputWarning, match=warning):
+        study.run(lambda left, right: random.random() < chance_of_yes, 100)
+
+    assert study.labels.min() >= 0
+
+
+def test_a_few_slips_bring_no_warning(english, support):
+    study = Study(support)
+
+    study.run(answerer(support, error_rate=0.05), 100)
+
+    assert study.notes == []
