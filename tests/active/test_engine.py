@@ -64,14 +64,12 @@ def test_a_given_k_is_never_exceeded():
 
 
 def test_answers_about_single_texts_also_put_unasked_texts_right():
-    study, texts, blob = blob_study([150] * 4, spread=2.6, n_clusters=4)
-    before = study.labels
+    geometry, blob = geometry_of([100, 100, 20])
+    engine = Engine(geometry, np.minimum(blob, 1), 2)
 
-    study.run(LabelAnswerer(texts, blob), 200)
+    engine.follow([Answer(200 + i, i, "pick", True) for i in range(4)])
 
-    unasked = ~np.isin(np.arange(600), study.answers[["left", "right"]])
-    assert accuracy(blob, study.labels) > accuracy(blob, before) + 0.08
-    assert accuracy(blob[unasked], study.labels[unasked]) > accuracy(blob[unasked], before[unasked])
+    assert engine.groups().labels.tolist() == (blob == 1).tolist()
 
 
 @pytest.mark.parametrize("seed", range(3))

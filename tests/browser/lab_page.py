@@ -46,6 +46,20 @@ class LabPage:
         self.page.locator(".samekind-workbench").evaluate("el => el.scrollIntoView()")
         expect(self.page.locator(".samekind-figure .js-plotly-plot")).to_have_count(2, timeout=SLOW)
 
+    def wait_for_map(self):
+        """Wait until t-SNE, whose maps are far wider than the quick projection, has been drawn."""
+        self.until(lambda: max(self.traces(0)[0]["x"]) > 2, SLOW / 1000)
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def enter(self, field, text):
+        field.fill(text)
+        field.press("Enter")
+
+    def expect_status(self, text):
+        expect(self.status).to_contain_text(text)
+
     def texts(self):
         return self.page.locator(".samekind-card-text").all_text_contents()
 
@@ -65,19 +79,32 @@ class LabPage:
             )
         )
 
-    def hover_over_pair(self):
-        """Move the pointer onto the left text of the pair on the map."""
-        x, y = self.page.locator(".samekind-figure .js-plotly-plot").first.evaluate(
-            """el => {
+    def spots(self, trace):
+        """Return where on the screen the points of one of the map's traces are."""
+        return self.page.locator(".samekind-figure .js-plotly-plot").first.evaluate(
+            """(el, trace) => {
                 const { xaxis: h, yaxis: v } = el._fullLayout;
                 const { left, top } = el.getBoundingClientRect();
-                const { x, y } = el._fullData[3];
-                return [left + h._offset + h.l2p(x[0]), top + v._offset + v.l2p(y[0])];
-            }"""
+                const { x, y } = el._fullData[trace];
+                return [...x].map((_, i) =>
+                    [left + h._offset + h.l2p(x[i]), top + v._offset + v.l2p(y[i])]);
+            }""",
+            trace,
         )
+
+    def hover_over_pair(self):
+        """Move the pointer onto the left text of the pair on the map."""
+        x, y = self.spots(3)[0]
         self.page.mouse.move(x - 3, y)
         self.page.mouse.move(x, y)
         return True
+
+    def lasso(self, corners):
+        self.page.mouse.move(*corners[0])
+        self.page.mouse.down()
+        for corner in [*corners[1:], corners[0]]:
+            self.page.mouse.move(*corner, steps=4)
+        self.page.mouse.up()
 
     def until(self, condition, seconds=30):
         deadline = time.monotonic() + seconds

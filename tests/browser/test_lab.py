@@ -45,7 +45,7 @@ def test_answering_undoing_restarting_and_exporting(english, support, tmp_path):
 
         lab.page.locator(".samekind-export input").fill("")
         lab.page.keyboard.type("yns.csv")
-        lab.page.get_by_role("button", name="Export").click()
+        lab.click("Export")
         expect(lab.status).to_contain_text("Exported to yns.csv")
 
     study = Study.open(work / "messages.samekind")
@@ -64,7 +64,7 @@ def test_texts_stay_text_and_on_this_machine_and_a_reload_shows_the_present(supp
         expect(lab.page.locator(".samekind-groups")).to_contain_text(MARKUP)
 
         plot = lab.page.locator(".samekind-figure .js-plotly-plot").first
-        expect(lab.status).not_to_contain_text("t-SNE")
+        lab.wait_for_map()
         lab.card.click()
         lab.press("n")
         lab.until(lambda: lab.traces(1)[0]["x"] == [1])

@@ -41,7 +41,7 @@ def test_no_answer_overrides_a_move():
     study.move([0], to=int(study.labels[-1]))
 
     study.import_answers(
-        pd.DataFrame({"left_text": texts[0], "right_text": texts[1:10], "answer": "yes"})
+        pd.DataFrame({"left_text": texts[0], "right_text": texts[20:30], "answer": "no"})
     )
     study.run(LabelAnswerer(texts, blob), 100)
 

@@ -33,7 +33,7 @@ def _trials(situation: Situation) -> Trials:
     lead, n_asked = lead + lead.T, n_asked + n_asked.T
     log_odds = _prior(situation) + situation.state.merges.shift + step(situation) * lead
     smaller, larger = (f.outer(layout.sizes, layout.sizes) for f in (np.minimum, np.maximum))
-    return Trials(log_odds, lead, n_asked, smaller, larger)
+    return Trials(log_odds, lead, n_asked, smaller, larger, step(situation))
 
 
 def _allowed(layout: Layout) -> Flags:

@@ -35,7 +35,8 @@ def _trial(situation: Situation, halves: Halves) -> Trials:
     log_odds = _prior(halves) + situation.state.splits.shift - EARLIER_YES * n_earlier_yeses
     log_odds -= step(situation) * across.sum()
     counts = (-across.sum(), len(across), len(halves.smaller), len(halves.larger))
-    return Trials(np.asarray(log_odds), *map(np.asarray, counts))
+    lead, n_asked, smaller, larger = map(np.asarray, counts)
+    return Trials(np.asarray(log_odds), lead, n_asked, smaller, larger, step(situation))
 
 
 def _halves(situation: Situation, group: int) -> Halves | None:

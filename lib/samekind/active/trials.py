@@ -9,12 +9,14 @@ from scipy.special import expit
 from samekind.active.situation import Situation
 from samekind.arrays import Floats, Ints
 
-MAX_PAIRS = 5
+MAX_PAIRS = 8
 # Even a faultless answer is about two texts that may not stand for their groups.
 MAX_STEP = 2.5
 # Log-odds above which the change is made, and below which it is no longer asked about.
 ACCEPT = 3.0
-REJECT = -5.0
+REJECT = -8.0
+# Answers worth this much together carry a change, however unlikely the texts made it look.
+OVERWHELMING = 6.0
 # A trial that is going well is finished before anything else is asked.
 UNDER_WAY = 100
 
@@ -36,6 +38,8 @@ class Trials:
     #: The sizes of the two sides.
     smaller: Ints
     larger: Ints
+    #: What one answer is worth.
+    step: float
 
     def _spent(self) -> np.ndarray:
         return self.n_asked >= np.minimum(MAX_PAIRS, self.smaller * self.larger)
@@ -48,7 +52,8 @@ class Trials:
     def won(self, margin: Floats | float = 0.0) -> np.ndarray:
         """Whether the odds are high enough, or every pair that could be asked agreed."""
         unanimous = self._spent() & (self.lead == self.n_asked)
-        return (self.lead > 0) & ((self.log_odds > ACCEPT + margin) | unanimous)
+        sure = (self.log_odds > ACCEPT + margin) | (self.lead * self.step > OVERWHELMING)
+        return (self.lead > 0) & (sure | unanimous)
 
 
 def fresh_pair(situation: Situation, lefts: Ints, rights: Ints) -> tuple[int, int] | None:

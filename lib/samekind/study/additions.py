@@ -11,7 +11,6 @@ from samekind.corpus.columns import find_text_column, named
 from samekind.corpus.corpus import origin_of
 from samekind.corpus.extras import vectors_by_text
 from samekind.errors import Note, count
-from samekind.features.novelty import unlike
 from samekind.study import prediction, tables
 from samekind.study.basis import vectors_for
 from samekind.study.course import Course
@@ -51,7 +50,7 @@ def assign(course: Course, part: Corpus, embeddings: Any, note: Note) -> pd.Data
     found = prediction.predict(course.basis, course.grouping, part.texts, vectors)
     misfits = np.zeros(len(part), dtype=bool)
     if found.is_new.any():
-        misfits[found.is_new] = unlike(course.basis.features.geometry.points, found.points)
+        misfits[found.is_new] = course.basis.features.unlike(found.vectors, found.points)
     confirmed = course.script.confirmed(course.labels())[found.known] & ~found.is_new
     marks = {"confirmed": confirmed, "fits_no_group": misfits}
     return tables.with_groups(part, course.grouping, found.labels, found.confidence, marks)

@@ -12,6 +12,8 @@ WINDOW = 40
 LITTLE = 0.015
 # Answers are judged once there are this many yeses and noes.
 MIN_JUDGED = 30
+# Or this many, where they have used up the questions.
+MIN_JUDGED_AT_END = 5
 ONE_SIDED = 0.03
 MAX_ERROR_RATE = 0.2
 
@@ -51,7 +53,7 @@ def warning(course: Course) -> str | None:
         for entry in course.script.answers
         if entry["same"] is not None and entry["move"] in {"merge", "split", "place"}
     ]
-    if len(told) < MIN_JUDGED:
+    if len(told) < MIN_JUDGED and (len(told) < MIN_JUDGED_AT_END or course.engine.question()):
         return None
     if (yeses := sum(told) / len(told)) >= 1 - ONE_SIDED:
         return (

@@ -13,7 +13,6 @@ from samekind.arrays import Matrix
 from samekind.corpus import Corpus
 from samekind.corpus.extras import links_by_text, vectors_by_text
 from samekind.errors import InputError, Note, count
-from samekind.features.novelty import unlike
 from samekind.features.vectors import sentence_vectors
 from samekind.study.features import Features
 from samekind.study.settings import Settings
@@ -46,9 +45,12 @@ class Basis:
 
     def misfits(self) -> list[str]:
         """Return the keys of the last stage's new texts that are unlike all earlier ones."""
-        assert self.features.earlier is not None
-        n, points = len(self.features.earlier.texts), self.features.geometry.points
-        return list(compress(self.corpus.keys[n:], unlike(points[:n], points[n:])))
+        now, earlier = self.features, self.features.earlier
+        assert earlier is not None
+        n = len(earlier.texts)
+        vectors = None if now.vectors is None else now.vectors[n:]
+        unlike = earlier.unlike(vectors, now.geometry.points[n:])
+        return list(compress(self.corpus.keys[n:], unlike))
 
     @cached_property
     def before_addition(self) -> "Basis":

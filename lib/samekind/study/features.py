@@ -8,8 +8,8 @@ import numpy as np
 
 from samekind import tasks
 from samekind.active import Geometry
-from samekind.arrays import Floats, Ints, Matrix
-from samekind.features import language
+from samekind.arrays import Flags, Floats, Ints, Matrix, unit
+from samekind.features import language, novelty
 from samekind.features.graph import neighbour_graph
 from samekind.features.space import Space
 from samekind.features.words import WordCounts
@@ -59,6 +59,13 @@ class Features:
         """Return the points of other texts."""
         first = self.stages[0]
         return first._space.place(vectors, first.words.count(texts))
+
+    def unlike(self, vectors: Matrix | None, points: Floats) -> Flags:
+        """Mark other texts, given by their vectors and points, that are unlike all of these."""
+        if self.settings.model is None:
+            return novelty.unlike(self.geometry.points, points)
+        # The space keeps only the words that the corpus has, which makes strangers look familiar.
+        return novelty.unlike(unit(np.asarray(self.vectors)), unit(np.asarray(vectors)))
 
     @cached_property
     def _space(self) -> Space:

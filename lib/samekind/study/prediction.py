@@ -25,8 +25,9 @@ class Prediction(NamedTuple):
     confidence: Floats
     #: Each text's position in the study; -1 for one that is new.
     known: Ints
-    #: The points of the texts where `is_new` is true.
+    #: The vectors and points of the texts where `is_new` is true.
     is_new: Flags
+    vectors: Matrix | None
     points: Floats
 
 
@@ -37,14 +38,16 @@ def predict(basis: Basis, grouping: Grouping, texts: Sequence[str], embeddings: 
     confidence = grouping.confidence[known]
     is_new = (known < 0) & np.array([bool(text) for text in texts], dtype=bool)
     points: Floats = np.empty((0, 0), dtype=np.float32)
+    vectors = None
     if is_new.any():
         new = [text for text, wanted in zip(texts, is_new, strict=True) if wanted]
-        points = basis.features.place(new, _vectors(basis, new, is_new, embeddings))
+        vectors = _vectors(basis, new, is_new, embeddings)
+        points = basis.features.place(new, vectors)
         blocks = np.array_split(points, 1 + len(points) // BLOCK)
         numbers, column = np.unique(grouping.labels, return_inverse=True)
         votes = np.vstack([_votes(basis, grouping, column, block) for block in blocks])
         labels[is_new], confidence[is_new] = numbers[votes.argmax(axis=1)], votes.max(axis=1)
-    return Prediction(labels, confidence, known, is_new, points)
+    return Prediction(labels, confidence, known, is_new, vectors, points)
 
 
 def _vectors(basis: Basis, new: list[str], is_new: Flags, embeddings: Any) -> Matrix | None:

@@ -1,0 +1,176 @@
+"""An analyst's job without code, from upload to report, in the app that `samekind app` serves."""
+
+import re
+import urllib.error
+import urllib.request
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from browser.lab_page import CHROMIUM, SLOW, open_lab
+from samekind import Study
+
+pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
+
+NAME = "<img src=x onerror='window.ran=1'>"
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("app")
+    with open_lab(folder, command="app", size=(1280, 1000)) as app:
+        yield app, folder / "samekind-work"
+
+
+@pytest.fixture
+def job(english, served, support, tmp_path, request):
+    """The app with a new study of an uploaded workbook, and the study's file."""
+    app, work = served
+    rows = pd.concat([support[:90], pd.DataFrame({"text": ["n/a"] * 3})])
+    rows["day"] = pd.date_range("2026-01-01", periods=len(rows), freq="2D")
+    rows.to_excel(file := tmp_path / f"{request.node.name}.xlsx", index=False)
+
+    app.page.locator(".samekind-start input[type=file]").set_input_files(file, timeout=SLOW)
+    expect(app.page.locator(".samekind-preview")).to_contain_text(support["text"][0])
+    app.page.get_by_placeholder("found for you").fill("6")
+    app.click("Start")
+    expect(app.status).to_contain_text(f"{file.stem}.samekind", timeout=SLOW)
+    app.wait_for_workbench()
+    app.wait_for_map()
+    return app, work / f"{file.stem}.samekind"
+
+
+def test_a_lasso_moves_just_the_texts_inside_it(job):
+    app, path = job
+    spots = np.array(app.spots(0))
+    x = np.sort(spots[:, 0])
+    gap = 20 + np.diff(x[20:50]).argmax()
+    left, right = x[0] - 5, x[gap : gap + 2].mean()
+    top, bottom = spots[:, 1].min() - 5, spots[:, 1].max() + 5
+
+    app.lasso(
+        [(right, (top + bottom) / 2), (right, bottom), (left, bottom), (left, top), (right, top)]
+    )
+
+    expect(app.page.locator(".samekind-texts-title")).to_have_text(f"{gap + 1} texts in the lasso")
+    app.enter(app.page.get_by_label("Name of the new group"), NAME)
+    app.expect_status(f"to a new group, “{NAME}”")
+    study = Study.open(path)
+    rows = study.to_frame().loc[study.distinct.index]
+    assert rows["confirmed"].tolist() == (spots[:, 0] < right).tolist()
+    assert set(rows["group_name"][rows["confirmed"]]) == {NAME}
+    assert app.page.evaluate("window.ran") is None
+
+
+def test_looking_at_texts_and_correcting_groups(job):
+    app, path = job
+    page, before = app.page, Study.open(path)
+
+    page.mouse.move(*app.spots(0)[7])
+    expect(page.locator(".hovertext")).to_be_visible()
+    page.mouse.click(*app.spots(0)[7])
+    expect(page.locator(".samekind-texts-whole")).to_have_text(before.distinct["text"].iloc[7])
+
+    app.enter(page.get_by_placeholder("Search"), "n/a")
+    app.until(lambda: len(app.traces(0)[4]["x"]) == 1)
+    app.click("Set aside")
+    app.expect_status("Set 1 text aside")
+
+    app.enter(page.get_by_label("Name of group 0"), "Mine")
+    app.expect_status("to “Mine”")
+    for group in (0, 1):
+        page.get_by_label(f"Tick group {group}").check()
+    app.click("Merge ticked")
+    app.expect_status("5 groups now")
+    app.click("Split group 2")
+    app.expect_status("6 groups now")
+    app.enter(page.get_by_label("Number of groups"), "3")
+    app.expect_status("3 groups now")
+    app.click("Undo")
+    app.expect_status("Undone")
+
+    page.locator(".samekind-colour select").select_option("Colour: day")
+    expect(page.locator(".cbaxis")).to_contain_text("2026-03")
+    study = Study.open(path)
+    assert study.labels[90:].tolist() == [-2] * 3
+    assert study.history["action"].tolist() == ["set aside", "rename", "merge", "split"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 1280
+
+
+def test_both_kinds_of_question_the_audit_and_the_history_by_keyboard_alone(job):
+    app, path = job
+    page = app.page
+
+    def tab_to(target):
+        for _ in range(80):
+            if target.evaluate("el => el === document.activeElement"):
+                return
+            page.keyboard.press("Tab")
+        raise AssertionError("the Tab key never gets there")
+
+    page.get_by_placeholder("Search").focus()
+    tab_to(app.card)
+    for key in "ng2gur":
+        app.press(key)
+    tab_to(page.get_by_role("button", name="Audit"))
+    app.press("Enter")
+    for key in "yyyn":
+        app.press(key)
+    expect(page.locator(".samekind-quality")).to_contain_text("About 75% of the texts")
+
+    page.get_by_placeholder("Search").focus()
+    tab_to(page.get_by_role("button", name="History"))
+    page.keyboard.press("Enter")
+    tab_to(page.get_by_role("button", name="Step 1: Yes"))
+    page.keyboard.press("Enter")
+    app.expect_status("Changed step 1 to yes")
+
+    answers = Study.open(path).answers
+    assert answers["answer"].tolist() == [True] * 5 + [False]
+    assert answers["move"].tolist()[1:] == ["pick"] + ["audit"] * 4
+
+
+def test_next_months_rows_the_export_and_the_report(job, support, tmp_path):
+    app, path = job
+    page = app.page
+    odd = f"Jupiter has ninety-five known moons {NAME}"
+    pd.DataFrame({"text": [*support["text"][90:], odd]}).to_csv(tmp_path / "next.csv", index=False)
+    app.enter(page.get_by_label("Name of group 0"), NAME)
+
+    app.click("Files")
+    app.enter(page.locator(".samekind-add input[type=text]"), str(tmp_path / "next.csv"))
+    app.click("Add rows")
+    app.expect_status("Added 7 rows")
+    expect(page.locator(".samekind-texts-list")).to_contain_text(odd)
+    app.click("Files")
+    page.locator(".samekind-by select").select_option("Against day")
+    app.click("Write report")
+    app.expect_status("Wrote")
+    app.click("Export")
+    app.expect_status("Exported")
+
+    rows = pd.read_excel(path.with_name(f"{path.stem}_grouped.xlsx"))
+    assert (len(rows), rows["fits_no_group"].iloc[-1]) == (100, True)
+    report, requests = page.context.browser.new_page(), []
+    report.on("request", lambda request: requests.append(request.url))
+    report.goto(path.with_name(f"{path.stem}_report.html").as_uri())
+    expect(report.locator(".js-plotly-plot")).to_have_count(2)
+    expect(report.get_by_role("link", name=NAME)).to_be_visible()
+    assert report.evaluate("window.ran") is None
+    assert [url for url in requests if url.startswith("http")] == []
+    report.close()
+
+
+def test_the_app_is_on_loopback_and_shows_nothing_without_its_token(served):
+    app, work = served
+    (work / "private.csv").write_text("text")
+    address = re.match(r"http://127\.0\.0\.1:\d+/", app.page.url)[0]
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    for place in ("", "api/kernels", "voila/files/private.csv"):
+        try:
+            assert "/login" in opener.open(address + place).url
+        except urllib.error.HTTPError as refusal:
+            assert refusal.code in (403, 404)
