@@ -35,6 +35,21 @@ def test_cluster_writes_every_row_with_the_librarys_groups(english):
     assert written["id"][0] == "0001"
 
 
+@pytest.mark.parametrize(("flags", "n_rows"), [([], 96), (["--add"], 98)])
+def test_predict_sorts_a_file_by_a_study_and_can_keep_its_rows(folder, support, flags, n_rows):
+    study = Study("in.csv", encoder="tfidf", path="s.samekind")
+    study.rename(int(study.labels[0]), "Mine")
+    (folder / "new.csv").write_text(f"id,text\n007,{support['text'][0]}\n008,My parcel is late")
+
+    result = run("predict", "s.samekind", "new.csv", "-o", "out.csv", *flags)
+
+    written = pd.read_csv("out.csv", dtype={"id": str})
+    assert "Wrote 2 rows" in result.stdout
+    assert written["id"].tolist() == ["007", "008"]
+    assert written["group_name"][0] == "Mine"
+    assert len(Study.open("s.samekind").labels) == n_rows
+
+
 @pytest.mark.parametrize(
     ("arguments", "start"),
     [
@@ -44,6 +59,8 @@ def test_cluster_writes_every_row_with_the_librarys_groups(english):
         (["cluster", "in.csv", "-o", "out.csv", "--text-column", "x"], "There is no column 'x'"),
         (["cluster", "in.csv", "-o", "out.csv", "--n-clusters", "500"], "n_clusters is 500"),
         (["lab", "missing.csv"], "There is no file"),
+        (["app", "missing.csv"], "There is no file"),
+        (["predict", "s.samekind", "in.csv", "-o", "out.csv"], "There is no study"),
     ],
 )
 def test_unusable_input_prints_its_message_alone_and_exits_2(arguments, start, folder):

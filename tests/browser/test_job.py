@@ -1,8 +1,8 @@
 """An analyst's job without code, from upload to report, in the app that `samekind app` serves."""
 
-import re
-import urllib.error
-import urllib.request
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
@@ -166,11 +166,11 @@ def test_next_months_rows_the_export_and_the_report(job, support, tmp_path):
 def test_the_app_is_on_loopback_and_shows_nothing_without_its_token(served):
     app, work = served
     (work / "private.csv").write_text("text")
-    address = re.match(r"http://127\.0\.0\.1:\d+/", app.page.url)[0]
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    address = urlsplit(app.page.url)
+    assert address.hostname == "127.0.0.1"
 
     for place in ("", "api/kernels", "voila/files/private.csv"):
-        try:
-            assert "/login" in opener.open(address + place).url
-        except urllib.error.HTTPError as refusal:
-            assert refusal.code in (403, 404)
+        with closing(HTTPConnection("127.0.0.1", address.port)) as stranger:
+            stranger.request("GET", f"/{place}")
+            reply = stranger.getresponse()
+        assert reply.status in (403, 404) or reply.getheader("Location", "").startswith("/login")

@@ -8,6 +8,7 @@ import json
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 
 from samekind import InputError
 from samekind.corpus import Corpus
@@ -155,6 +156,19 @@ def test_the_sheet_that_holds_the_texts_is_found_or_else_asked_for(tmp_path):
     with pytest.raises(InputError, match=r"--sheet.*'May', 'June'"):
         read(path)
     assert read(path, sheet="june")[1] == TEXTS[:4]
+
+
+def test_xls_and_ods_give_what_xlsx_gives(tmp_path):
+    rows = [["Survey of May"], [], HEADER, *ROWS]
+    old_sheet = (old_book := xlwt.Workbook()).add_sheet("Answers")
+    for i, row in enumerate(rows):
+        for j, cell in enumerate(row):
+            old_sheet.write(i, j, cell)
+    old_book.save(tmp_path / "in.xls")
+    pd.DataFrame(rows).to_excel(tmp_path / "in.ods", header=False, index=False)
+
+    for name in ("in.xls", "in.ods"):
+        assert read(tmp_path / name)[0].to_numpy().tolist() == ROWS
 
 
 def test_other_formats(tmp_path):
