@@ -13,6 +13,7 @@ import time
 import warnings
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -20,7 +21,11 @@ import pandas as pd
 
 from samekind import Study, datasets
 
-READERS = {"out.xlsx": pd.read_excel, "out.csv": pd.read_csv, "out.parquet": pd.read_parquet}
+READERS = {
+    "out.xlsx": partial(pd.read_excel, engine="calamine"),
+    "out.csv": pd.read_csv,
+    "out.parquet": pd.read_parquet,
+}
 LONGEST_WAIT = 0.6
 
 
@@ -89,7 +94,9 @@ def main() -> None:
             step, found = one_kill(Path(folder), seed)
         steps[step] += 1
         faults += [f"seed {seed}: {fault}" for fault in found]
-    print(f"{steps.total()} kills, during: {dict(steps)}", f"{len(faults)} faults", *faults, sep="\n")
+    print(
+        f"{steps.total()} kills, during: {dict(steps)}", f"{len(faults)} faults", *faults, sep="\n"
+    )
     raise SystemExit(bool(faults))
 
 

@@ -136,7 +136,7 @@ def launch_app(notebook: Path, options: Sequence[str]) -> int:
     # By default, Voila hands out the folder's pictures, scripts and style sheets.
     settings = ["--Voila.ip=127.0.0.1", "--Voila.auto_token=True"]
     settings.append("--VoilaConfiguration.file_denylist=.*")
-    return _serve("voila", notebook, [*settings, *options])
+    return _serve("samekind.app_server", notebook, [*settings, *options])
 
 
 def _serve(server: str, notebook: Path, options: Sequence[str]) -> int:

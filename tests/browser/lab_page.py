@@ -2,8 +2,7 @@
 
 import json
 import os
-import re
-import secrets
+import shlex
 import shutil
 import socket
 import subprocess
@@ -15,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
 FLAGS = ["--disable-background-networking", "--disable-quic", "--enable-unsafe-swiftshader"]
-SLOW = 240_000  # milliseconds; the first run may download a model
+SLOW = 120_000  # milliseconds; the first run may download a model
 
 
 class LabPage:
@@ -65,9 +64,9 @@ class LabPage:
 
     def press(self, key):
         """Press a key and wait for the next card."""
-        before = self.card.get_attribute("data-question")
+        before = self.card.text_content()
         self.page.keyboard.press(key)
-        expect(self.card).not_to_have_attribute("data-question", before)
+        self.until(lambda: self.card.text_content() != before)
 
     def traces(self, figure):
         """Return the traces that the map (0) or the chart (1) has drawn."""
@@ -118,7 +117,7 @@ def open_lab(folder, *arguments, command="lab", size=(1440, 1000), theme="Jupyte
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    token, settings = secrets.token_hex(), folder / "jupyter"
+    settings = folder / "jupyter"
     (settings / "@jupyterlab/apputils-extension").mkdir(parents=True, exist_ok=True)
     for name, values in {
         "notification": {"fetchNews": "false"},
@@ -128,34 +127,31 @@ def open_lab(folder, *arguments, command="lab", size=(1440, 1000), theme="Jupyte
         file.write_text(json.dumps(values))
     private = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTERLAB_SETTINGS_DIR"]
     private.append("JUPYTERLAB_WORKSPACES_DIR")
-    environment = os.environ | dict.fromkeys(private, str(settings)) | {"JUPYTER_TOKEN": token}
-    line = [sys.executable, "-m", "samekind", command, *arguments, "--no-browser", f"--port={port}"]
+    environment = os.environ | dict.fromkeys(private, str(settings))
+    # The "browser" that the server opens only notes the address, which Chromium then goes to.
+    opened = folder / "opened.txt"
+    opened.unlink(missing_ok=True)
+    environment["BROWSER"] = shlex.join(["sh", "-c", 'echo "$1" > "$0"', str(opened), "%s"])
+    line = [sys.executable, "-m", "samekind", command, *arguments, f"--port={port}"]
     with (folder / "server.log").open("w") as log:
         server = subprocess.Popen(line, cwd=folder, env=environment, stdout=log, stderr=log)
     try:
-        _wait_for_port(port, server, folder / "server.log")
+        address = _address(opened, server, folder / "server.log")
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
             page = browser.new_page(viewport={"width": size[0], "height": size[1]})
             expect.set_options(timeout=30_000)
-            # The file that JupyterLab hands to the user's browser, which leads to the notebook.
-            launcher = settings / "runtime" / f"jpserver-{server.pid}-open.html"
-            to_notebook = settings / "runtime" / f"jpserver-file-to-run-{server.pid}-open.html"
-            if command == "app":
-                page.goto(re.search(r"http://\S+token=\w+", (folder / "server.log").read_text())[0])
-            else:
-                page.goto((to_notebook if to_notebook.exists() else launcher).as_uri())
+            page.goto(address)
             yield LabPage(page)
     finally:
         server.terminate()
         server.wait(60)
 
 
-def _wait_for_port(port, server, log):
-    for _ in range(600):
+def _address(opened, server, log):
+    for _ in range(SLOW // 100):
         assert server.poll() is None, log.read_text()
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0 and "token=" in log.read_text():
-                return
+        if opened.exists() and (address := opened.read_text().strip()):
+            return address
         time.sleep(0.1)
     raise AssertionError(log.read_text())

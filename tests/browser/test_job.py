@@ -151,7 +151,7 @@ def test_next_months_rows_the_export_and_the_report(job, support, tmp_path):
     app.click("Export")
     app.expect_status("Exported")
 
-    rows = pd.read_excel(path.with_name(f"{path.stem}_grouped.xlsx"))
+    rows = pd.read_excel(path.with_name(f"{path.stem}_grouped.xlsx"), engine="openpyxl")
     assert (len(rows), rows["fits_no_group"].iloc[-1]) == (100, True)
     report, requests = page.context.browser.new_page(), []
     report.on("request", lambda request: requests.append(request.url))

@@ -159,13 +159,13 @@ def test_the_sheet_that_holds_the_texts_is_found_or_else_asked_for(tmp_path):
 
 
 def test_xls_and_ods_give_what_xlsx_gives(tmp_path):
-    rows = [["Survey of May"], [], HEADER, *ROWS]
+    rows = [["Survey of May", None], [None, None], HEADER, *ROWS]
     old_sheet = (old_book := xlwt.Workbook()).add_sheet("Answers")
     for i, row in enumerate(rows):
         for j, cell in enumerate(row):
             old_sheet.write(i, j, cell)
     old_book.save(tmp_path / "in.xls")
-    pd.DataFrame(rows).to_excel(tmp_path / "in.ods", header=False, index=False)
+    pd.DataFrame(rows).to_excel(tmp_path / "in.ods", header=False, index=False, engine="odf")
 
     for name in ("in.xls", "in.ods"):
         assert read(tmp_path / name)[0].to_numpy().tolist() == ROWS

@@ -17,7 +17,9 @@ def test_the_summary_sheet_counts_every_row_once(dated, tmp_path):
     dated.set_aside([1])
     dated.rename(0, "=Mine")
 
-    rows, summary = pd.read_excel(dated.export(tmp_path / "out.xlsx"), sheet_name=None).values()
+    rows, summary = pd.read_excel(
+        dated.export(tmp_path / "out.xlsx"), None, engine="openpyxl"
+    ).values()
 
     assert summary.set_index("name")["size"].to_dict() == dict(rows["group_name"].value_counts())
     assert summary["confirmed"].sum() == rows["confirmed"].sum() == 1
