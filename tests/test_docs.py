@@ -29,4 +29,6 @@ def test_links_lead_somewhere(page):
         assert file.exists()
         if section:
             headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
-            assert section in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+            assert section in [
+                re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
+            ]
