@@ -35,7 +35,8 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
 
     def choose(self, path: Path) -> None:
         self.chosen = path
-        self.path.value = str(path)
+        inside = path.is_relative_to(self._folder) and path != self._folder
+        self.path.value = str(path.relative_to(self._folder) if inside else path)
         self._on_choice(path)
 
     def _on_path(self, _change: object) -> None:

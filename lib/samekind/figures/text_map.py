@@ -54,7 +54,7 @@ def map_figure(
     bold = {"symbol": "diamond", "size": size + extra, "line": outline}
     ends = {"symbol": "circle-open", "size": size + 12, "color": PAIR_COLOUR, "line": {"width": 3}}
     plain = {"size": size, "opacity": DIMMED if len(found) else 0.8}
-    bright = {"size": size + 2, "line": {"width": 1, "color": "#222"}}
+    bright = {"size": max(size + 2, 8), "line": {"width": 1, "color": "#222"}}
     ring["opacity"] = bold["opacity"] = DIMMED if len(found) else 1
     traces = [
         _trace(sample, "texts", plain | _colours(sample, colour_by, True), showlegend=False),
