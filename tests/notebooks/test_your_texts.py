@@ -3,9 +3,8 @@ import pandas as pd
 import papermill
 import pytest
 
-from helpers import ROOT
+from helpers import ROOT, answerer
 from samekind import Study
-from samekind.evaluation import accuracy
 
 NOTEBOOK = ROOT / "notebooks" / "00_your_texts.ipynb"
 
@@ -31,8 +30,10 @@ def test_at_its_defaults_it_opens_the_built_in_example(english, tmp_path, scipy_
 def test_it_answers_from_a_label_column_and_exports(tmp_path, own_file, study, support):
     execute(tmp_path, **own_file, label_column="label", budget=80, output="out.csv")
 
-    groups = pd.read_csv(tmp_path / "out.csv")["group"]
-    assert accuracy(support["label"], groups) > accuracy(support["label"], study.labels) + 0.1
+    before = study.labels
+    study.run(answerer(support), 80)
+    assert pd.read_csv(tmp_path / "out.csv")["group"].tolist() == study.labels.tolist()
+    assert (study.labels != before).any()
     assert not list(tmp_path.glob("*.samekind"))
 
 
