@@ -1,0 +1,98 @@
+"""Time from a key press to the next card, in JupyterLab in Chromium, with the map being redrawn.
+
+    SAMEKIND_DATA=FOLDER python benchmarks/card.py [--sets agnews clinc150]
+
+The yardstick is the round trip of a plain ipywidgets button in the same page.
+"""
+
+import argparse
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import runs
+from samekind import Study
+from samekind.evaluation import LabelAnswerer
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from browser.lab_page import LabPage, open_lab
+
+N_ANSWERS = 40
+# The least and the most seconds from a card's arrival to its answer.
+PACES = {"reading": (1.0, 3.0), "hurried": (0.2, 1.0)}
+BUTTON = (
+    "from ipywidgets import Button; b = Button(description='0').add_class('plain'); "
+    "b.on_click(lambda b: setattr(b, 'description', b.description + '0')); b"
+)
+# An event's time stamp is from before it waited for the page, so a busy page counts.
+STOPWATCH = """(el, event) => {
+    let start;
+    window.times = [];
+    window.addEventListener(event, ({ timeStamp }) => (start = timeStamp), true);
+    new MutationObserver(() => {
+        if (start) window.times.push(performance.now() - start);
+        start = null;
+    }).observe(el, { childList: true });
+}"""
+
+
+def answer_times(lab: LabPage, answerer: LabelAnswerer, pace: tuple[float, float]) -> list[float]:
+    draw = random.Random(0)
+    lab.page.evaluate("window.times = []")
+    for n in range(1, N_ANSWERS + 1):
+        key = "y" if answerer(*lab.texts()) else "n"
+        time.sleep(draw.uniform(*pace))
+        lab.page.keyboard.press(key)
+        lab.page.wait_for_function("n => window.times.length === n", arg=n)
+    return lab.page.evaluate("window.times")
+
+
+def button_times(lab: LabPage) -> list[float]:
+    lab.page.locator(".jp-Notebook-footer").click()
+    lab.page.keyboard.insert_text(BUTTON)
+    lab.page.keyboard.press("Control+Enter")
+    button = lab.page.locator(".plain")
+    button.evaluate(STOPWATCH, "click")
+    for n in range(1, N_ANSWERS + 1):
+        button.click()
+        lab.page.wait_for_function("n => window.times.length >= n", arg=n)
+    return lab.page.evaluate("window.times")
+
+
+def measure(name: str, folder: Path) -> dict[str, list[float]]:
+    frame = runs.suite_rows(name)
+    texts, labels = frame["text"].str.strip(), frame["label"]
+    Study(texts, n_clusters=labels.nunique(), path=folder / "timed.samekind").positions()
+    with open_lab(folder, "timed.samekind") as lab:
+        lab.run_all()
+        lab.wait_for_map()
+        lab.card.click()
+        lab.card.evaluate(STOPWATCH, "keydown")
+        answerer = LabelAnswerer(texts, labels)
+        times = {label: answer_times(lab, answerer, pace) for label, pace in PACES.items()}
+        return times | {"plain button": button_times(lab)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--sets", nargs="+", default=["agnews", "clinc150"])
+    table = {}
+    for name in parser.parse_args().sets:
+        with tempfile.TemporaryDirectory() as folder:
+            times = measure(name, Path(folder))
+        for label, taken in times.items():
+            table[name, label] = {
+                "Median, ms": np.median(taken),
+                "90th percentile, ms": np.percentile(taken, 90),
+                "Median over the button's": np.median(taken) / np.median(times["plain button"]),
+            }
+    print(runs.markdown(pd.DataFrame(table).T))
+
+
+if __name__ == "__main__":
+    main()
