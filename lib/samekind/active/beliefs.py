@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import linalg
 from scipy.special import softmax
 
 from samekind.active.answers import Answers
@@ -126,8 +125,8 @@ def pass_messages(
 def spread(kernel: Floats, answered: Ints, correction: Floats) -> Floats:
     """Carry the answered texts' corrections to every text, by kernel ridge regression."""
     gram = kernel[:, answered] + RIDGE * np.eye(len(answered), dtype=np.float32)
-    factor = linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
-    return kernel.T @ linalg.cho_solve(factor, correction, check_finite=False)
+    # Not SciPy's Cholesky: its threads and NumPy's would spin against each other.
+    return kernel.T @ np.linalg.solve(gram, correction)
 
 
 def moved_prototypes(layout: Layout, beliefs: Beliefs) -> Prototypes:

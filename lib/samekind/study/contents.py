@@ -28,7 +28,7 @@ class Contents:
     def packed(self, whole: bool) -> dict[str, bytes]:
         """Return the parts that hold the groups and, if `whole`, all the others."""
         assert self.grouping is not None
-        groups = [asdict(group) for group in self.grouping.groups]
+        groups = [vars(group) for group in self.grouping.groups]
         parts = {
             "labels": pack_array(self.grouping.labels),
             "confidence": pack_array(self.grouping.confidence),
