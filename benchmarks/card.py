@@ -54,7 +54,7 @@ def answer_times(lab: LabPage, answerer: LabelAnswerer, pace: tuple[float, float
 
 def button_times(lab: LabPage) -> list[float]:
     lab.page.locator(".jp-Notebook-footer").click()
-    lab.page.keyboard.insert_text(BUTTON)
+    lab.page.locator(".jp-Cell .cm-content").last.fill(BUTTON)
     lab.page.keyboard.press("Control+Enter")
     button = lab.page.locator(".plain")
     button.evaluate(STOPWATCH, "click")

@@ -15,12 +15,17 @@ function dot(colour) {
 }
 
 // Fill a container anew, and give the focus and any half-typed text back to the same control.
+// Children that it has already stay where they are, which spares the page laying them out again.
 function refill(container, children) {
   const active = container.contains(document.activeElement) ? document.activeElement : null;
   const typed = active?.type === "text" && active.value !== active.defaultValue ? active.value : null;
+  const onchange = active?.onchange;
   if (active) active.onchange = null;
-  container.replaceChildren(...children);
+  const kept = new Set(children);
+  for (const old of [...container.children]) if (!kept.has(old)) old.remove();
+  children.forEach((child, i) => container.children[i] === child || container.insertBefore(child, container.children[i]));
   if (!active) return;
+  if (active.isConnected) active.onchange = onchange;
   const same = [...container.querySelectorAll("[data-key]")].find(
     (element) => element.dataset.key === active.dataset.key,
   );

@@ -2,6 +2,8 @@ const HEADINGS = ["Group", "Name", "Size", "Keywords", "Typical text", "Most dou
 
 function render({ model, el }) {
   const ticked = new Set();
+  // Table rows by all that they show, so that an answer rebuilds only those that it changed.
+  let lines = new Map();
   const send = (action, fields) => model.send({ action, ...fields });
   const filter = h("input", { type: "search", placeholder: "Filter groups", label: "Filter groups", oninput: show });
   const merge = h("button", { onclick: mergeTicked }, "Merge ticked");
@@ -29,12 +31,14 @@ function render({ model, el }) {
   function mergeTicked() {
     send("merge", { groups: [...ticked] });
     ticked.clear();
+    lines.clear();
     show();
   }
 
   function rename(input, group) {
     if (input.value === input.defaultValue) return;
     input.defaultValue = input.value;
+    lines.clear();
     send("rename", { group, name: input.value });
   }
 
@@ -70,7 +74,9 @@ function render({ model, el }) {
     const wanted = filter.value.trim().toLowerCase();
     for (const group of ticked) if (!rows.some((row) => row.group === group)) ticked.delete(group);
     const matches = (row) => `${row.name} ${row.texts[0]}`.toLowerCase().includes(wanted);
-    refill(body, rows.filter((row) => matches(row) || ticked.has(row.group)).map(line));
+    const shown = rows.filter((row) => matches(row) || ticked.has(row.group));
+    lines = new Map(shown.map((row) => [JSON.stringify(row), lines.get(JSON.stringify(row)) ?? line(row)]));
+    refill(body, [...lines.values()]);
     merge.disabled = ticked.size < 2;
     number.placeholder = rows.filter((row) => row.group >= 0).length;
   }

@@ -37,13 +37,15 @@ class MapPanel(ipywidgets.VBox):  # type: ignore[misc]
         self.search = ipywidgets.Text(
             placeholder="Search",
             continuous_update=False,
-            layout={"flex": "1 1 80px", "width": "80px"},
+            layout={"flex": "2 1 60px", "width": "60px"},
         ).add_class("samekind-search")
         self.meaning = ipywidgets.Dropdown(
             options={"by word": False, "by meaning": True}, layout=narrow, tooltip="Search"
         )
         self.colour = ipywidgets.Dropdown(
-            options=self._colourings(), layout={"width": "124px"}, tooltip="Colour by"
+            options=self._colourings(),
+            layout={"flex": "1 1 90px", "width": "90px"},
+            tooltip="Colour by",
         ).add_class("samekind-colour")
         self.method = ipywidgets.Dropdown(
             options=["t-SNE", "UMAP"], layout=narrow, tooltip="Layout"
@@ -55,6 +57,7 @@ class MapPanel(ipywidgets.VBox):  # type: ignore[misc]
         )
         self.task = TaskBar()
         tools = row(self.search, self.meaning, self.colour, self.method, self.redraw)
+        tools.add_class("samekind-map-tools")
         super().__init__([tools, text_map, self.task.add_class("samekind-map-task")])
         for control in (self.search, self.meaning):
             control.observe(lambda _: on_search(self.search.value, self.meaning.value), "value")

@@ -3,6 +3,7 @@ const CONTROLS = "button, input, select, textarea, label, a";
 
 function render({ model, el }) {
   const actions = new Map();
+  let hasAsked = false;
   const card = h("div", { className: "samekind-part samekind-card", tabIndex: 0, role: "group" });
   card.setAttribute("aria-label", "Question");
   el.append(card);
@@ -14,6 +15,12 @@ function render({ model, el }) {
 
   function keyed(text, key, message, enabled, title = "") {
     return control(key, message, enabled, { title }, `${text} `, h("kbd", {}, key.toUpperCase()));
+  }
+
+  // "Run All Cells" leaves the notebook at its last cell, past the workbench.
+  function comeIntoView() {
+    if (!document.activeElement?.closest(`${TYPED_IN}, [contenteditable]`))
+      card.closest(".samekind-workbench")?.scrollIntoView();
   }
 
   function show() {
@@ -28,6 +35,8 @@ function render({ model, el }) {
     actions.clear();
     card.classList.remove("samekind-waiting");
     card.dataset.question = id ?? "";
+    if (id && !hasAsked) setTimeout(comeIntoView, 300);
+    hasAsked ||= Boolean(id);
     refill(card, [
       h("div", { className: "samekind-bar" },
         h("strong", { className: "samekind-card-title" },

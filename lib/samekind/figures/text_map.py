@@ -71,7 +71,9 @@ def map_figure(
     ]
     layout = {
         "height": height,
-        "margin": {"l": 4, "r": 4, "t": 28, "b": 4},
+        "margin": {"l": 4, "r": 4, "t": 24, "b": 24},
+        # Below the map, since in a narrow page it would run into the toolbar.
+        "legend": {"orientation": "h", "x": 0, "y": 0, "yanchor": "top"},
         "xaxis": _axis(texts["x"]),
         "yaxis": _axis(texts["y"]),
         "hovermode": "closest",
@@ -146,13 +148,14 @@ def _ramp(n: int) -> list[str]:
 
 def _names(texts: pd.DataFrame) -> list[dict[str, Any]]:
     """Write the names on the groups, largest first, leaving out any that would cover another."""
-    low, span = texts[["x", "y"]].min().to_numpy(), np.ptp(texts[["x", "y"]].to_numpy(), axis=0)
+    positions, names = texts[["x", "y"]].to_numpy(), texts["group_name"]
+    low, span = positions.min(axis=0), np.ptp(positions, axis=0)
     annotations: list[dict[str, Any]] = []
     taken: list[tuple[float, float, float]] = []
-    for _, group in sorted(texts.groupby("group"), key=lambda item: -len(item[1])):
-        points = group[["x", "y"]].to_numpy()
+    for members in sorted(texts.groupby("group").indices.values(), key=len, reverse=True):
+        points = positions[members]
         spot = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
-        name = cut(group["group_name"].iloc[0], NAME_CHARACTERS)
+        name = cut(names.iloc[members[0]], NAME_CHARACTERS)
         x, y = (spot - low) / np.where(span > 0, span, 1)
         # A Chinese character is three bytes long and about two letters wide.
         half = CHARACTER_WIDTH * (len(name) + len(name.encode())) / 4
