@@ -76,7 +76,7 @@ def test_looking_at_texts_and_correcting_groups(job):
     app.enter(page.get_by_placeholder("Search"), "n/a")
     app.until(lambda: len(app.traces(0)[4]["x"]) == 1)
     app.click("Set aside")
-    app.expect_status("Set 1 text aside")
+    app.expect_status("Set 1 text aside: 3 rows moved in all")
 
     app.enter(page.get_by_label("Name of group 0"), "Mine")
     app.expect_status("to “Mine”")

@@ -33,7 +33,13 @@ def progress_figure(figures: pd.DataFrame, height: int = 220) -> go.Figure:
             "showgrid": False,
             "zeroline": False,
         },
-        "yaxis": {"tickformat": ".1~%", "gridcolor": GRID, "zeroline": False},
+        "yaxis": {
+            "tickformat": ".1~%",
+            "gridcolor": GRID,
+            "zeroline": False,
+            # Round a single point, plotly's own range would reach to 200%.
+            "autorangeoptions": {"clipmax": 1.02},
+        },
     }
     if "moved" in figures:
         moved = figures["moved"].tolist()

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
@@ -157,8 +158,7 @@ def _names(texts: pd.DataFrame) -> list[dict[str, Any]]:
         spot = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
         name = cut(names.iloc[members[0]], NAME_CHARACTERS)
         x, y = (spot - low) / np.where(span > 0, span, 1)
-        # A Chinese character is three bytes long and about two letters wide.
-        half = CHARACTER_WIDTH * (len(name) + len(name.encode())) / 4
+        half = CHARACTER_WIDTH * sum(1 + (east_asian_width(c) in "WF") for c in name) / 2
         centre = float(np.clip(x, half, 1 - half))
         if any(
             abs(centre - a) < half + width and abs(y - b) < LINE_HEIGHT for a, b, width in taken

@@ -100,6 +100,8 @@ def effect(entry: Entry) -> str:
     if "moved" not in details or entry.action in {"audit", "rename", "add"}:
         return ""
     moved = f"{count(entry['moved'], 'text')} moved" if entry["moved"] else "no text moved"
+    if entry["moved"] and entry.action in {"move", "set aside"}:  # with copies and followers
+        moved = f"{count(entry['moved'], 'row')} moved in all"
     change = entry["n_groups_after"] - entry["n_groups_before"]
     if details.get("regrouped") and "batch" not in details:
         return f"{'split a group' if change > 0 else 'merged two groups'}, {moved}"
