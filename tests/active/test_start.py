@@ -2,7 +2,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from helpers import blob_study
-from samekind.active.start import ward_centres
+from samekind.active.ward import ward_centres
 from samekind.evaluation import accuracy
 
 

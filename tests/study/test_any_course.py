@@ -5,12 +5,20 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from helpers import blobs
 from samekind import InputError, Study
+from samekind.study import features
 
 TEXTS, VECTORS, _ = blobs([10, 10, 10], spread=1.5)
 FIRST = [*range(0, 30, 2), 0, 0, 28]
@@ -143,5 +151,8 @@ class AnyCourse(RuleBasedStateMachine):
         assert (frame["group"] >= 0).any()
 
 
-TestAnyCourse = AnyCourse.TestCase
-TestAnyCourse.settings = settings(max_examples=15, stateful_step_count=20)
+@pytest.mark.parametrize("working_sample", [100, 18, 12])
+def test_any_course(working_sample, monkeypatch):
+    """There are 15 texts at first and 30 at most: all, some or none of the added are worked on."""
+    monkeypatch.setattr(features, "WORKING_SAMPLE", working_sample)
+    run_state_machine_as_test(AnyCourse, settings=settings(max_examples=12, stateful_step_count=20))

@@ -3,6 +3,7 @@
 from samekind.active import edits
 from samekind.active.answers import Answer, Move, Pair
 from samekind.active.engine import Engine, Groups, Step
+from samekind.active.following import FollowedEngine, Followers
 from samekind.active.geometry import Geometry
 from samekind.active.pins import ASIDE
 from samekind.active.start import first_groups
@@ -11,6 +12,8 @@ __all__ = [
     "ASIDE",
     "Answer",
     "Engine",
+    "FollowedEngine",
+    "Followers",
     "Geometry",
     "Groups",
     "Move",

@@ -8,10 +8,10 @@ import numpy as np
 
 from samekind.arrays import Flags, Ints
 
-#: Why two texts were compared. For "merge" and "split" both stand for groups. To "place" a text,
-#: or where the person had groups to "pick" from, it is on the left and a central one on the
-#: right. A "given" pair comes from elsewhere, and is any two texts.
-Move = Literal["merge", "split", "place", "pick", "given"]
+#: Why two texts were compared. For "widen", "merge" and "split" both stand for groups. To "place"
+#: a text, or where the person had groups to "pick" from, it is on the left and a central one on
+#: the right. A "given" pair comes from elsewhere, and is any two texts.
+Move = Literal["widen", "merge", "split", "place", "pick", "given"]
 
 
 class Pair(NamedTuple):

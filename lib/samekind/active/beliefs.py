@@ -24,7 +24,7 @@ RIDGE = 0.5
 # Spreading costs the cube of the number of texts that teach, so later ones count for themselves.
 MAX_TEACHERS = 2_500
 # When prototypes move, a text with answers counts as this many without.
-ANSWERED_WEIGHT = 12.0
+ANSWERED_WEIGHT = 30.0
 # The error rate starts here, a guess that is worth this many answers.
 FIRST_ERROR_RATE = 0.06
 GUESS_WEIGHT = 20
@@ -86,7 +86,9 @@ def _log_prior(layout: Layout, answers: Answers, answered: Ints, codes: Ints) ->
     told = answers.signs != 0
     log_prior = PRIOR_POWER * np.log(layout.prior[answered] + _TINY)
     # A text is an anchor if it first appeared as a central text, not as one to be placed.
-    central = np.column_stack([answers.of_move("merge", "split"), ~answers.of_move("given")])
+    central = np.column_stack(
+        [answers.of_move("widen", "merge", "split"), ~answers.of_move("given")]
+    )
     seen, first = np.unique(codes, return_index=True)
     anchors = seen[central[told].ravel()[first]]
     log_prior[anchors, layout.home[answered[anchors]]] += ANCHOR

@@ -107,6 +107,8 @@ class Grow:
     """More texts arrive, after the old ones. They go where the prototypes and answers say."""
 
     geometry: Geometry
+    #: With the followers, which the geometry leaves out.
+    n_texts: int
 
     def applied(self, situation: Situation) -> State:
         return replace(situation.state, geometry=self.geometry)

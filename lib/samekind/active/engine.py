@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from samekind import tasks
-from samekind.active import cores, merging, placing, splitting
+from samekind.active import cores, merging, placing, splitting, widening
 from samekind.active.answers import Answer, Answers, Pair
 from samekind.active.contradictions import contradictions
 from samekind.active.edits import Edit
@@ -89,7 +89,8 @@ class Engine:
     def question(self) -> Pair | None:
         """Return the pair whose answer should put most texts right; None if none is left."""
         if self._asking is None or self._asking[0] is not self._now:
-            self._asking = (self._now, placing.follow_up(self._now) or self._best_proposal())
+            pair = widening.propose(self._now) or placing.follow_up(self._now)
+            self._asking = (self._now, pair or self._best_proposal())
         return self._asking[1]
 
     def choice(self) -> list[Pair]:
@@ -145,9 +146,13 @@ def _answered(situation: Situation) -> Situation:
     """Act on the last answer."""
     answers, state, trial_goes_on = situation.answers, situation.state, False
     answer, home = answers.items[-1], situation.layout.home
-    if not answers.placing[-1]:
+    if answer.move == "widen":
+        state = widening.settle(situation)
+        trial_goes_on = state.widening is not None
+    elif not answers.placing[-1]:
         move = splitting if home[answer.left] == home[answer.right] else merging
         state, trial_goes_on = move.settle(situation)
+        state = replace(state, widening=None)
     if state.prototypes is not situation.state.prototypes:
         return situation.at(replace(state, regrouped_at=len(answers))).refitted()
     due = len(answers) - state.refitted_at >= max(REFIT_INTERVAL, REFIT_SHARE * len(answers))

@@ -5,8 +5,8 @@ from scipy import sparse
 
 from samekind.arrays import Floats, Ints, unit
 
-# Steps of averaging each text with its neighbours. Eight already blur small groups together.
-SMOOTHING_STEPS = 4
+# Steps of averaging each text with its neighbours. More blur small groups together.
+SMOOTHING_STEPS = 6
 # Among a handful of texts averaging leaves no difference, so each keeps this / n of its own vector.
 OWN_SHARE = 4
 # Likeness is exp(sharpness x (cosine - 1)): how far an answer about one text carries to others.

@@ -26,6 +26,8 @@ class State:
     max_groups: int | None
     merges: TrackRecord
     splits: TrackRecord = field(default_factory=TrackRecord)
+    #: The signs of the answers about the next broader level; None once that search is over.
+    widening: tuple[int, ...] | None = ()
     pins: Pins = field(default_factory=Pins)
     cores: Mapping[int, Core] = field(default_factory=dict)
     error_rate: float = FIRST_ERROR_RATE

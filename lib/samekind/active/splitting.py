@@ -18,6 +18,8 @@ CHANCES = (0.3, 0.98)
 EARLIER_YES = 1.0
 # A split also opens the way to further ones, so it is worth more than the texts that it moves.
 WORTH = 2.0
+# In a mixed group any two texts differ, however it is cut. So a split takes this much more odds.
+MARGIN = 0.0
 
 
 def _prior(halves: Halves) -> float:
@@ -66,7 +68,7 @@ def settle(situation: Situation) -> tuple[State, bool]:
     if (halves := _halves(situation, group)) is None:
         return state, False
     trial = _trial(situation, halves)
-    won = bool(trial.won() or (answer.decisive and trial.lead > 0))
+    won = bool(trial.won(MARGIN) or (answer.decisive and trial.lead > 0))
     if won or (trial.n_asked == 1 and answer.same):
         state = replace(state, splits=state.splits.plus(_prior(halves), won, state.error_rate))
     if won:

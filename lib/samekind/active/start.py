@@ -2,37 +2,49 @@
 
 import warnings
 
-import networkx
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from samekind import tasks
 from samekind.active.geometry import Geometry
-from samekind.arrays import Floats, Ints
-from samekind.features.graph import neighbour_graph
+from samekind.active.ward import ward_centres, ward_levels
+from samekind.arrays import Floats, Ints, membership, unit
 
 RESTARTS = 3
 # There are three cells to a group, but at least and at most this many more cells than groups.
 EXTRA_CELLS = (50, 500)
 CELL_STEPS = 20
-# Texts come in the order of their hashes, so the first ones are a random sample.
-COMMUNITY_SAMPLE = 5_000
-KMEANS_SAMPLE = 50_000
+# The number of groups is sought on this many texts. They come in the order of their hashes, so
+# the first ones are a random sample.
+LEVEL_SAMPLE = 5_000
+LEVEL_CELLS = 300
+LEVEL_STEPS = 3
+# Each number tried is this share of the one before, from one group to so many texts down.
+LEVEL_RATIO = 0.88
+LEAST_MEAN_SIZE = 6
+# Smoothing makes any small neighbourhood look like a group. So e times as many groups must raise
+# the silhouette by this much.
+FINENESS_COST = 0.065
+# k-means runs on this many principal directions more than there are groups.
+EXTRA_DIMENSIONS = 96
 
 
 def first_groups(geometry: Geometry, n_groups: int | None, seed: int) -> Ints:
     """Return a group for each text by k-means, numbered from the largest group down."""
-    if n_groups is None:
-        n_groups = n_communities(geometry, seed)
-    rows = geometry.smooth[: max(KMEANS_SAMPLE, n_groups)]
     random_state = np.random.RandomState(seed)
-    restarts = tasks.each(range(RESTARTS), "Forming groups")
+    axes = np.linalg.eigh(geometry.smooth.T @ geometry.smooth)[1][:, ::-1]
     with warnings.catch_warnings():
         # It warns where texts share a vector and fewer groups come out. `Study` reports that.
         warnings.simplefilter("ignore", ConvergenceWarning)
+        if n_groups is None:
+            tasks.announce("Finding the number of groups")
+            sample = geometry.smooth[:LEVEL_SAMPLE] @ axes[:, : 2 * EXTRA_DIMENSIONS]
+            n_groups = natural_number(unit(sample), random_state)
+        rows = unit(geometry.smooth @ axes[:, : n_groups + EXTRA_DIMENSIONS])
+        restarts = tasks.each(range(RESTARTS), "Forming groups")
         tries = [_kmeans(rows, n_groups, random_state) for _ in restarts]
-    labels = min(tries, key=lambda kmeans: kmeans.inertia_).predict(geometry.smooth)
+    labels = min(tries, key=lambda kmeans: kmeans.inertia_).labels_
     rank = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))
     return rank[labels]
 
@@ -43,37 +55,37 @@ def _kmeans(rows: Floats, n_groups: int, random_state: np.random.RandomState) ->
     Plain k-means++ often leaves one true group cut in two and two others joined. This start
     seldom does, and reaches a lower sum of squares.
     """
-    n_cells = min(len(rows), n_groups + int(np.clip(2 * n_groups, *EXTRA_CELLS)))
-    cells = KMeans(n_cells, n_init=1, max_iter=CELL_STEPS, random_state=random_state).fit(rows)
-    sizes = np.bincount(cells.labels_, minlength=n_cells)
-    centres = ward_centres(cells.cluster_centers_[sizes > 0], sizes[sizes > 0], n_groups)
+    n_cells = n_groups + int(np.clip(2 * n_groups, *EXTRA_CELLS))
+    centres = ward_centres(*_cells(rows, n_cells, random_state), n_groups)
     return KMeans(len(centres), init=centres, n_init=1).fit(rows)
 
 
-def ward_centres(centres: Floats, sizes: Ints, n_groups: int) -> Floats:
-    """Merge weighted points, each time the two that add least to the sum of squares."""
-    centres, weights = centres.astype(np.float64), sizes.astype(np.float64)
-    alive = np.ones(len(centres), dtype=bool)
-
-    def costs_from(cell: int) -> Floats:
-        squares = ((centres - centres[cell]) ** 2).sum(axis=1)
-        costs = squares * weights * weights[cell] / (weights + weights[cell])
-        return np.where(alive & (np.arange(len(alive)) != cell), costs, np.inf)
-
-    costs = np.array([costs_from(cell) for cell in range(len(centres))])
-    for _ in range(len(centres) - n_groups):
-        keep, drop = pair = list(divmod(int(costs.argmin()), len(centres)))
-        centres[keep] = np.average(centres[pair], axis=0, weights=weights[pair])
-        weights[keep], alive[drop] = weights[pair].sum(), False
-        costs[drop] = costs[:, drop] = np.inf
-        costs[keep] = costs[:, keep] = costs_from(keep)
-    return centres[alive].astype(np.float32)
+def _cells(rows: Floats, n_cells: int, random_state: np.random.RandomState) -> tuple[Floats, Ints]:
+    n_cells = min(len(rows), n_cells)
+    cells = KMeans(n_cells, n_init=1, max_iter=CELL_STEPS, random_state=random_state).fit(rows)
+    sizes = np.bincount(cells.labels_, minlength=n_cells)
+    return cells.cluster_centers_[sizes > 0], sizes[sizes > 0]
 
 
-def n_communities(geometry: Geometry, seed: int) -> int:
-    """Count the communities that the Louvain method finds in the neighbour graph."""
-    graph = geometry.graph
-    if len(geometry) > COMMUNITY_SAMPLE:
-        graph = neighbour_graph(geometry.blend[:COMMUNITY_SAMPLE])
-    network = networkx.from_scipy_sparse_array(graph)
-    return len(networkx.community.louvain_communities(network, seed=seed))
+def natural_number(rows: Floats, random_state: np.random.RandomState) -> int:
+    """Return the level of a hierarchy at which the groups stand furthest apart."""
+    most, merit = max(2.0, len(rows) / LEAST_MEAN_SIZE), {}
+    for centres, _ in ward_levels(*_cells(rows, LEVEL_CELLS, random_state)):
+        if 2 <= (k := len(centres)) <= np.ceil(most):
+            most = LEVEL_RATIO * k
+            for _ in range(LEVEL_STEPS):
+                labels = (rows @ unit(centres).T).argmax(axis=1)
+                centres = membership(labels, k) @ rows
+            merit[k] = _silhouette(rows, labels, centres) - FINENESS_COST * np.log(k)
+    return max(merit, key=merit.__getitem__, default=1)
+
+
+def _silhouette(rows: Floats, labels: Ints, sums: Floats) -> float:
+    """The mean silhouette by cosine distance. From the groups' sums it needs nothing n x n."""
+    sizes, own = np.bincount(labels, minlength=len(sums)), (np.arange(len(rows)), labels)
+    distances = 1 - rows @ sums.T / np.maximum(sizes, 1)
+    within = distances[own] * sizes[labels] / np.maximum(sizes[labels] - 1, 1)
+    distances[own] = 2
+    between = distances.min(axis=1)
+    widths = (between - within) / np.maximum(np.maximum(within, between), 1e-9)
+    return float(np.mean(widths * (sizes[labels] > 1)))

@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from samekind.arrays import Flags, Ints, Matrix, membership
+from samekind.arrays import Flags, Floats, Ints, Matrix, membership
 from samekind.corpus.corpus import Corpus
 from samekind.errors import InputError, Note, some
+
+# Rows worked on at once, so that no second copy of a large matrix is made.
+BLOCK = 20_000
 
 
 def checked_vectors(embeddings: Any, used: Flags) -> Matrix:
@@ -20,13 +23,18 @@ def checked_vectors(embeddings: Any, used: Flags) -> Matrix:
             f"embeddings has the shape {matrix.shape}, but the input has {len(used):,} rows. Give "
             "one vector per input row, the empty rows included."
         )
-    lengths = abs(matrix).sum(axis=1)
+    lengths = _lengths(matrix)
     _refuse(used & ~np.isfinite(lengths), "NaN or infinity")
     # Word counts are all zero where a text has none of the words, which is no fault.
     zeros = used & (lengths == 0)
-    if zeros.any() and not sparse.issparse(matrix) and (np.any(matrix < 0) or zeros[used].all()):
+    if zeros.any() and not sparse.issparse(matrix) and (np.nanmin(matrix) < 0 or zeros[used].all()):
         _refuse(zeros, "only zeros")
     return matrix if used.all() else matrix[np.flatnonzero(used)]
+
+
+def _lengths(matrix: Matrix) -> Floats:
+    starts = range(0, matrix.shape[0], BLOCK)
+    return np.concatenate([abs(matrix[start : start + BLOCK]).sum(axis=1) for start in starts])
 
 
 def _as_matrix(embeddings: Any, used: Flags) -> Matrix:
@@ -60,14 +68,25 @@ def vectors_by_text(embeddings: Any, corpus: Corpus, note: Note) -> Matrix:
     """Return one vector per distinct text: the mean over its copies."""
     used = corpus.text_of_row >= 0
     rows = checked_vectors(embeddings, used)
-    if len(zeros := np.flatnonzero(used)[abs(rows).sum(axis=1) == 0]):
+    if len(zeros := np.flatnonzero(used)[_lengths(rows) == 0]):
         note(
             f"embeddings holds only zeros in rows {some(zeros)} (counting from 0), so those texts "
             "are placed by their words and links alone."
         )
+    copies = membership(corpus.text_of_row[used], len(corpus))
+    if sparse.issparse(rows):
+        return _means(copies, rows)
+    vectors = np.empty((len(corpus), rows.shape[1]), dtype=np.float32)
+    for start in range(0, len(corpus), BLOCK):
+        block = copies[start : start + BLOCK]
+        vectors[start : start + BLOCK] = _means(block[:, block.indices], rows[block.indices])
+    return vectors
+
+
+def _means(copies: sparse.csr_array, rows: Matrix) -> Matrix:
     # Summed in double precision, so that the order of the copies leaves no trace.
-    total = membership(corpus.text_of_row[used], len(corpus)).astype(np.float64) @ rows
-    return (sparse.diags_array(1 / corpus.copies) @ total).astype(np.float32)
+    total = copies.astype(np.float64) @ rows
+    return (sparse.diags_array(1 / np.diff(copies.indptr)) @ total).astype(np.float32)
 
 
 def links_by_text(links: Any, corpus: Corpus) -> Ints:

@@ -1,16 +1,26 @@
 """The sparse graph that joins each text to its nearest neighbours, or to those it links to."""
 
+from collections.abc import Callable
+from functools import cached_property, partial
+
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 from sklearn.neighbors import NearestNeighbors
 
 from samekind.arrays import Floats, Ints
 
 NEIGHBOURS = 15
-# Up to this many texts the search is exact, in blocks. Its time grows with the square.
+# The nearest neighbour weighs 1, and the one that is this many ranks further half as much.
+RANK_OFFSET = 2
+# The search is exact, in blocks, while it takes no longer than among this many texts.
 EXACT_LIMIT = 30_000
-# Cells of the approximate index that are searched, out of about the square root of n.
-PROBES = 24
+# The approximate index has cells of this many points, and searches this many of them.
+CELL_SIZE = 64
+PROBES = 12
+MIN_INDEXED = 2 * CELL_SIZE * PROBES
+# A neighbour's vote falls by a factor of e for each such step down in cosine.
+VOTE_TEMPERATURE = 0.1
 
 
 def n_neighbours(n_texts: int) -> int:
@@ -20,31 +30,59 @@ def n_neighbours(n_texts: int) -> int:
 
 def nearest(points: Floats, queries: Floats, k: int) -> Ints:
     """Return the positions of each query's `k` nearest points, nearest first."""
-    if len(points) <= EXACT_LIMIT or len(queries) * len(points) <= EXACT_LIMIT**2:
+    return _search(points, k, len(queries))(queries)
+
+
+def _search(points: Floats, k: int, n_queries: int) -> Callable[[Floats], Ints]:
+    if len(points) < MIN_INDEXED or n_queries * len(points) <= EXACT_LIMIT**2:
         search = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(points)
-        return search.kneighbors(queries, return_distance=False)
+        return partial(search.kneighbors, return_distance=False)
     import faiss
 
-    index = faiss.index_factory(points.shape[1], f"IVF{round(len(points) ** 0.5)},Flat")
+    index = faiss.index_factory(points.shape[1], f"IVF{len(points) // CELL_SIZE},Flat")
     index.train(points)
     index.add(points)
     faiss.extract_index_ivf(index).nprobe = PROBES
-    found = index.search(queries, k)[1]
-    # faiss pads with -1 where the probed cells hold fewer than k points.
-    return np.where(found < 0, found[:, :1], found)
+
+    def approximate(queries: Floats) -> Ints:
+        found = index.search(queries, k)[1]
+        # faiss pads with -1 where the probed cells hold fewer than k points.
+        return np.where(found < 0, found[:, :1], found)
+
+    return approximate
+
+
+class Voters:
+    """Finds the `k` known points that speak for each new one, of `n_new` in all."""
+
+    def __init__(self, known: Floats, k: int, n_new: int) -> None:
+        self._known, self._k, self._n_new = known, min(k, len(known)), n_new
+
+    def of(self, points: Floats) -> tuple[Ints, Floats]:
+        """Return their positions, nearest first, and their shares of the vote."""
+        found = self._search(points)
+        cosines = [np.einsum("ij,ij->i", points, self._known[column]) for column in found.T]
+        return found, softmax(np.column_stack(cosines) / VOTE_TEMPERATURE, axis=1)
+
+    @cached_property
+    def _search(self) -> Callable[[Floats], Ints]:
+        return _search(self._known, self._k, self._n_new)
 
 
 def neighbour_graph(points: Floats, earlier: sparse.csr_array | None = None) -> sparse.csr_array:
-    """Return the symmetric 0/1 graph of nearest neighbours.
+    """Return the symmetric graph of nearest neighbours, in which the nearer weigh more.
 
     Given the `earlier` graph of the first points, only the others look for neighbours.
     """
-    k, first = n_neighbours(len(points)), 0 if earlier is None else earlier.shape[0]
-    found = nearest(points, points[first:], k + 1)
-    pairs = np.column_stack([np.repeat(np.arange(first, len(points)), k + 1), found.ravel()])
-    if earlier is not None:
-        pairs = np.vstack([np.column_stack(earlier.nonzero()), pairs])
-    return link_graph(pairs, len(points))
+    n, first = len(points), 0 if earlier is None else earlier.shape[0]
+    found = nearest(points, points[first:], n_neighbours(n) + 1)
+    others = found != np.arange(first, n)[:, None]
+    weights = RANK_OFFSET / (RANK_OFFSET + others.cumsum(axis=1, dtype=np.float32)[others] - 1)
+    chosen = sparse.csr_array((weights, (first + others.nonzero()[0], found[others])), (n, n))
+    if earlier is None:
+        return chosen + chosen.T
+    nothing = sparse.csr_array((n - first, n - first), dtype=np.float32)
+    return chosen + chosen.T + sparse.block_diag([earlier, nothing], format="csr")
 
 
 def link_graph(pairs: Ints, n_texts: int) -> sparse.csr_array:

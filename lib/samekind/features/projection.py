@@ -21,6 +21,7 @@ REPORT_EVERY = 10
 UMAP_NEIGHBOURS = 15
 # A sample of this size is laid out. The other texts go beside their nearest neighbours in it.
 MAX_LAID_OUT = 20_000
+BESIDE = 3
 # With fewer texts than this, there are no neighbourhoods to keep and the projection is clearer.
 MIN_POINTS = 12
 # Above this, interpolation on a grid (FFT) is faster than Barnes-Hut.
@@ -47,7 +48,7 @@ def umap_map(points: Floats, seed: int, start: Floats | None = None) -> Floats:
 
 def beside(known: Floats, positions: Floats, points: Floats) -> Floats:
     """Place points among their nearest neighbours in a map of `known` points."""
-    return np.median(positions[nearest(known, points, min(3, len(known)))], axis=1)
+    return np.median(positions[nearest(known, points, min(BESIDE, len(known)))], axis=1)
 
 
 def _cached(method: Method, points: Floats, seed: int, start: Floats | None) -> Floats:

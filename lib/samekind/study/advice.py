@@ -51,7 +51,7 @@ def warning(course: Course) -> str | None:
     told = [
         entry["same"]
         for entry in course.script.answers
-        if entry["same"] is not None and entry["move"] in {"merge", "split", "place"}
+        if entry["same"] is not None and entry["move"] in {"widen", "merge", "split", "place"}
     ]
     if len(told) < MIN_JUDGED and (len(told) < MIN_JUDGED_AT_END or course.engine.question()):
         return None

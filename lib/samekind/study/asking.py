@@ -12,6 +12,7 @@ from samekind.study.question import Choice, Question
 
 _STALE = "That is not the open question: it may have been answered already. Answer the one that {}."
 _WHY = {
+    "widen": "How broad are your groups? A yes puts “{left}” and “{right}” in one.",
     "merge": "“{left}” and “{right}” lie close together, and may be one group.",
     "split": "“{right}” may be two groups. These texts stand for its halves.",
     "place": "The left text is doubtful. The right one is typical of “{right}”.",

@@ -49,7 +49,7 @@ class Basis:
         assert earlier is not None
         n = len(earlier.texts)
         vectors = None if now.vectors is None else now.vectors[n:]
-        unlike = earlier.unlike(vectors, now.geometry.points[n:])
+        unlike = earlier.unlike(vectors, now.points(np.arange(n, len(now.texts))))
         return list(compress(self.corpus.keys[n:], unlike))
 
     @cached_property
@@ -94,6 +94,8 @@ def gathered(corpus: Corpus, sources: Sequence[tuple[Corpus, Any]]) -> Matrix | 
     rows = np.array([row_of[key] for key in corpus.keys])
     if any(map(sparse.issparse, matrices)):
         return sparse.vstack([sparse.csr_array(m) for m in matrices], format="csr")[rows]
+    if len(matrices) == 1 and np.array_equal(rows, np.arange(len(matrices[0]))):
+        return matrices[0]
     return np.vstack(matrices)[rows]
 
 

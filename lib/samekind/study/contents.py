@@ -20,7 +20,7 @@ class Contents:
     #: Random, and the same for as long as the study lives.
     identity: str
     script: Script
-    #: The group of each text of the first stage, before any answer.
+    #: The group of each text of the first stage's working sample, before any answer.
     start: Ints
     #: None until the groups have been described.
     grouping: Grouping | None

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from samekind.active import ASIDE, Engine, Groups
+from samekind.active import ASIDE, Engine, FollowedEngine, Groups
 from samekind.arrays import Ints
 from samekind.errors import InputError, Note, count
 from samekind.study.basis import Basis
@@ -25,7 +25,7 @@ class Course:
         self._note = note
         # Replaced as one, so that an interrupt finds the study before a step or after it.
         self._contents = contents
-        self._engine: tuple[Ints, Engine] | None = None
+        self._engine: tuple[Ints, FollowedEngine] | None = None
         self._followed: Script | None = None
 
     @property
@@ -134,10 +134,12 @@ class Course:
         if self._engine is None or self._engine[0] is not start:
             first = script.basis.features.stages[0]
             self._followed = None
-            self._engine = (start, Engine(first.geometry, start, first.settings.n_clusters))
+            most, n_texts = first.settings.n_clusters, len(first.texts)
+            self._engine = (start, FollowedEngine(first.geometry, start, most, n_texts))
         if self._followed is not script:
             self._followed = None
-            self._engine[1].follow(script.steps())
+            features = script.basis.features
+            self._engine[1].lead(script.steps(), features.geometry, features.followers)
             self._followed = script
         return self._engine[1]
 
@@ -147,6 +149,10 @@ def _outcome(copies: Ints, before: Ints, after: Groups) -> dict[str, object]:
     return {
         "moved": int(copies[:n][after.labels[:n] != before[:n]].sum()),
         "confidence": float(np.average(after.confidence, weights=copies)),
-        "n_groups_before": len(set(np.unique(before).tolist()) - {ASIDE}),
-        "n_groups_after": len(set(np.unique(after.labels).tolist()) - {ASIDE}),
+        "n_groups_before": _n_kinds(before),
+        "n_groups_after": _n_kinds(after.labels),
     }
+
+
+def _n_kinds(labels: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(labels[labels != ASIDE])))

@@ -44,10 +44,11 @@ class Grouping:
 
     @classmethod
     def describe(cls, basis: Basis, found: Groups) -> "Grouping":
-        numbers = sorted(np.unique(found.labels).tolist(), key=lambda number: number == ASIDE)
-        members = [np.flatnonzero(found.labels == number) for number in numbers]
+        working = found.labels[: basis.features.n_working]
+        numbers = sorted(np.unique(working).tolist(), key=lambda number: number == ASIDE)
+        members = [np.flatnonzero(working == number) for number in numbers]
         keywords = basis.features.keywords.of(members)
-        stages = {len(stage.texts): stage for stage in basis.features.stages}
+        stages = {stage.n_working: stage for stage in reversed(basis.features.stages)}
         given = {**found.names, **RESERVED_NAMES}
         taken, groups = {name.casefold() for name in given.values()}, []
         for number, texts, words in zip(numbers, members, keywords, strict=True):
@@ -103,6 +104,11 @@ class Grouping:
 
 
 def most_typical_first(basis: Basis, texts: Ints, confidence: Floats) -> Ints:
-    vectors = basis.features.geometry.blend[texts]
-    typicality = (1 + vectors @ unit(vectors.sum(axis=0))) * confidence[texts]
+    """A follower is taken to lie where its nearest leader does."""
+    features, leaders = basis.features, texts.copy()
+    if (follows := texts >= features.n_working).any():
+        leaders[follows] = features.followers.leaders[0, texts[follows] - features.n_working]
+    distinct, position = np.unique(leaders, return_inverse=True)
+    vectors = features.geometry.blend[distinct]
+    typicality = (1 + vectors @ unit(vectors.sum(axis=0)))[position] * confidence[texts]
     return texts[np.argsort(-typicality, kind="stable")]

@@ -103,6 +103,6 @@ def effect(entry: Entry) -> str:
     if entry["moved"] and entry.action in {"move", "set aside"}:  # with copies and followers
         moved = f"{count(entry['moved'], 'row')} moved in all"
     change = entry["n_groups_after"] - entry["n_groups_before"]
-    if details.get("regrouped") and "batch" not in details:
+    if details.get("regrouped") and "batch" not in details and details["move"] != "widen":
         return f"{'split a group' if change > 0 else 'merged two groups'}, {moved}"
     return f"{count(entry['n_groups_after'], 'group')} now, {moved}" if change else moved

@@ -10,7 +10,10 @@ from samekind.corpus import tidy
 from samekind.errors import InputError
 from samekind.features.vectors import sentence_vectors
 from samekind.study.basis import Basis
+from samekind.study.features import Features
 from samekind.study.settings import is_whole
+
+MIN_LEADING = 50
 
 
 def with_words(basis: Basis, query: str) -> Ints:
@@ -34,19 +37,29 @@ def with_meaning(basis: Basis, query: str, n: Any) -> Ints:
         return np.empty(0, dtype=np.intp)
     vectors = None if model is None else sentence_vectors(texts, model).vectors
     point = basis.features.place(texts, vectors)
-    return _closest(basis.features.geometry.points @ point[0], n)
+    return _closest(basis.features, point[0], _checked_n(n))
 
 
 def neighbours(basis: Basis, text: int, n: Any) -> Ints:
-    points = basis.features.geometry.points
-    others = np.delete(np.arange(len(points)), text)
-    return others[_closest((points @ points[text])[others], n)]
+    n, point = _checked_n(n), basis.features.points(np.array([text]))[0]
+    found = _closest(basis.features, point, n + 1)
+    return found[found != text][:n]
 
 
-def _closest(cosines: Floats, n: Any) -> Ints:
+def _closest(features: Features, point: Floats, n: int) -> Ints:
+    """Of the followers, only those with a leader among the closest texts are looked at."""
+    cosines = features.geometry.points @ point
+    leading = np.argsort(-cosines, kind="stable")[: max(n, MIN_LEADING)]
+    follows = np.isin(features.followers.leaders[:2], leading).any(axis=0)
+    following = features.n_working + np.flatnonzero(follows)
+    cosines = np.r_[cosines[leading], features.points(following) @ point]
+    return np.r_[leading, following][np.argsort(-cosines, kind="stable")[:n]]
+
+
+def _checked_n(n: Any) -> int:
     if not (is_whole(n) and n >= 1):
         raise InputError(f"n is {n!r}. Give a whole number from 1 up.")
-    return np.argsort(-cosines, kind="stable")[: int(n)]
+    return int(n)
 
 
 def _checked(query: str) -> str:

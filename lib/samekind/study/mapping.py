@@ -22,13 +22,13 @@ def positions(features: Features, method: str, learnt: Grouping | None, start: A
     if learnt is None and start is None:
         # Added texts go beside the first ones, so that the map stays the one that was known.
         return extended(features, lay_out(features.stages[0].geometry.blend, seed, None))
-    start = None if start is None else extended(features, start)
+    start = None if start is None else extended(features, start)[: len(points)]
     if learnt is not None:
-        column = np.unique(learnt.labels, return_inverse=True)[1]
+        column = np.unique(learnt.labels[: len(points)], return_inverse=True)[1]
         groups = np.zeros((len(points), column.max() + 1), dtype=np.float32)
-        groups[np.arange(len(points)), column] = GROUP_WEIGHT * learnt.confidence
+        groups[np.arange(len(points)), column] = GROUP_WEIGHT * learnt.confidence[: len(points)]
         points = np.hstack([points, groups])
-    return lay_out(points, seed, start)
+    return extended(features, lay_out(points, seed, start))
 
 
 def extended(features: Features, known: Any) -> Floats:
@@ -36,6 +36,9 @@ def extended(features: Features, known: Any) -> Floats:
     points, known = features.geometry.blend, np.asarray(known, dtype=np.float32)
     if known.ndim != 2 or known.shape[1] != 2 or not len(known) or not np.isfinite(known).all():
         raise InputError("start is not a map. Give what positions() returned.")
-    if (n := len(known)) >= len(points):
-        return known[: len(points)]
-    return np.vstack([known, projection.beside(points[:n], known, points[n:])])
+    if (n := len(known)) < len(points):
+        known = np.vstack([known, projection.beside(points[:n], known, points[n:])])
+    if (n := len(known)) < len(features.texts):
+        leaders = features.followers.leaders[: projection.BESIDE, n - len(points) :]
+        known = np.vstack([known, np.median(known[leaders], axis=0)])
+    return known[: len(features.texts)]

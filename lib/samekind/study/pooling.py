@@ -12,7 +12,7 @@ from samekind.study.log import Draft
 from samekind.study.script import Script
 
 COLUMNS = ["left_text", "right_text", "answer"]
-MOVES = {"merge", "split", "place", "pick", "audit"}
+MOVES = {"widen", "merge", "split", "place", "pick", "audit"}
 MEANINGS = {
     **dict.fromkeys(["yes", "y", "true", "1", "1.0"], True),
     **dict.fromkeys(["no", "n", "false", "0", "0.0"], False),

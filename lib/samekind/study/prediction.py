@@ -4,19 +4,16 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from samekind.arrays import Flags, Floats, Ints, Matrix
 from samekind.corpus import text_key
 from samekind.corpus.extras import checked_vectors
 from samekind.errors import InputError, count
-from samekind.features.graph import n_neighbours, nearest
+from samekind.features.graph import Voters, n_neighbours
 from samekind.features.vectors import sentence_vectors
 from samekind.study.basis import Basis, check_widths
 from samekind.study.grouping import EMPTY, Grouping
 
-# A neighbour's vote falls by a factor of e for each such step down in cosine.
-VOTE_TEMPERATURE = 0.1
 BLOCK = 2_000
 
 
@@ -44,8 +41,11 @@ def predict(basis: Basis, grouping: Grouping, texts: Sequence[str], embeddings: 
         vectors = _vectors(basis, new, is_new, embeddings)
         points = basis.features.place(new, vectors)
         blocks = np.array_split(points, 1 + len(points) // BLOCK)
-        numbers, column = np.unique(grouping.labels, return_inverse=True)
-        votes = np.vstack([_votes(basis, grouping, column, block) for block in blocks])
+        blend = basis.features.geometry.blend
+        numbers, column = np.unique(grouping.labels[: len(blend)], return_inverse=True)
+        # Told of one query, it searches exactly: a text's group must not depend on its company.
+        voters = Voters(blend, max(1, n_neighbours(len(blend))), n_new=1)
+        votes = np.vstack([_votes(voters, grouping, column, block) for block in blocks])
         labels[is_new], confidence[is_new] = numbers[votes.argmax(axis=1)], votes.max(axis=1)
     return Prediction(labels, confidence, known, is_new, vectors, points)
 
@@ -68,12 +68,10 @@ def _vectors(basis: Basis, new: list[str], is_new: Flags, embeddings: Any) -> Ma
     return vectors
 
 
-def _votes(basis: Basis, grouping: Grouping, column: Ints, points: Floats) -> Floats:
+def _votes(voters: Voters, grouping: Grouping, column: Ints, points: Floats) -> Floats:
     """Let the nearest texts vote, the closer and the surer the more."""
-    known = basis.features.geometry.blend
-    neighbours = nearest(known, points, max(1, n_neighbours(len(known))))
-    cosines = np.einsum("id,ijd->ij", points, known[neighbours])
-    weights = softmax(cosines / VOTE_TEMPERATURE, axis=1) * grouping.confidence[neighbours]
+    neighbours, shares = voters.of(points)
+    weights = shares * grouping.confidence[neighbours]
     votes = np.zeros((len(points), column.max() + 1))
     np.add.at(votes, (np.arange(len(points))[:, None], column[neighbours]), weights)
     return votes

@@ -14,8 +14,8 @@ class Question:
     right: int
     left_text: str = field(repr=False)
     right_text: str = field(repr=False)
-    #: What the answer bears on: whether to "merge" two groups, to "split" one, where to "place"
-    #: the left text, or the "audit".
+    #: What the answer bears on: whether to "widen" all groups, to "merge" two, to "split" one,
+    #: where to "place" the left text, or the "audit".
     move: str
     #: The same, in a sentence for the person who answers.
     why: str = field(default="", repr=False, compare=False)

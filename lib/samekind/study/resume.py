@@ -185,7 +185,7 @@ def _in_key_order(basis: Basis) -> Basis:
 def _carried(saved: Contents, basis: Basis) -> Ints:
     """Start from the saved first groups, so that the groups keep their numbers."""
     was = dict(zip(saved.script.basis.corpus.keys, saved.start.tolist(), strict=False))
-    start = np.array([was.get(key, -1) for key in basis.corpus.keys])
+    start = np.array([was.get(key, -1) for key in basis.corpus.keys[: basis.features.n_working]])
     known, smooth = start >= 0, basis.features.geometry.smooth
     if not known.any():
         return _first_groups(basis)

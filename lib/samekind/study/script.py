@@ -97,7 +97,8 @@ class Script:
             if stop and entry is stop[0]:
                 break
             if entry.number in stage_of:
-                own = [edits.Grow(self.basis.features.stages[stage_of[entry.number]].geometry)]
+                stage = self.basis.features.stages[stage_of[entry.number]]
+                own = [edits.Grow(stage.geometry, len(stage.texts))]
             steps += own
         return steps
 

@@ -332,9 +332,8 @@ class Study:
             points = features.geometry.blend
         if not quick:
             return mapping.positions(features, method, grouping if learnt else None, start)
-        return (
-            projection.principal_map(points) if start is None else mapping.extended(features, start)
-        )
+        start = projection.principal_map(points) if start is None else start
+        return mapping.extended(features, start)
 
     # New texts
 
