@@ -3,10 +3,12 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from samekind.errors import InputError, InputWarning, count
 
@@ -99,3 +101,41 @@ def lab(
         notebook = prepare(folder, file, settings)
     options = ([] if browser else ["--no-browser"]) + ([] if port is None else [f"--port={port}"])
     raise typer.Exit(launch(notebook, options))
+
+
+class PairedParameters(TyperCommand):
+    """Lets -p take a name and a value each time, as papermill's does. Typer has no such type."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words, joined = iter(args), []
+        for word in words:
+            joined.append(word)
+            if word in {"-p", "--parameter"} and len(pair := list(islice(words, 2))) == 2:
+                joined.append("=".join(pair))
+        return super().parse_args(ctx, joined)
+
+
+@app.command(cls=PairedParameters)
+def reproduce(
+    paper: Annotated[str, typer.Argument(help="The paper, such as dascm.")],
+    preset: Annotated[str, typer.Option(help="smoke, quick or paper.")] = "quick",
+    parameter: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--parameter",
+            "-p",
+            metavar="NAME VALUE",
+            help="Set one of the notebook's parameters. May be repeated.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The folder for the results.")
+    ] = None,
+) -> None:
+    """Run a paper's notebook, and keep the executed notebook, an HTML copy and the results."""
+    from samekind import reproduction
+
+    values = dict(pair.split("=", 1) for pair in parameter or [])
+    with plain_messages():
+        folder = reproduction.reproduce(paper, preset, values, output)
+    typer.echo(f"The notebook, its HTML copy and the results are in {folder}.")
