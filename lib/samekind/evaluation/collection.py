@@ -1,0 +1,141 @@
+"""A data set or a user's file, as the papers' models read it."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from samekind import datasets
+from samekind.arrays import Ints
+from samekind.cache import cache_folder, digest
+from samekind.corpus import Corpus, tidy
+from samekind.corpus.columns import find_text_column
+from samekind.errors import InputError, tell
+from samekind.evaluation.metrics import label_codes, scores
+from samekind.models.blocks.inputs import RowAnswerer
+from samekind.models.words import bag_of_words, commonest_columns, tfidf
+
+#: Sets that are cut from larger ones, for Reuters-10k as the DEC paper made it.
+DERIVED = ("reuters_r4", "rcv1_10k")
+RCV1_TOPICS = ("CCAT", "GCAT", "MCAT", "ECAT")
+RCV1_ROWS = 10_000
+RCV1_WORDS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """Documents as TF-IDF rows, with whatever else is known of them."""
+
+    name: str
+    matrix: sparse.csr_array = field(repr=False)
+    #: The texts, and the word of each column. None in a set that was published as counts.
+    texts: list[str] | None = field(default=None, repr=False)
+    vocabulary: list[str] | None = field(default=None, repr=False)
+    #: Known classes, numbered from 0; -1 where a row has none. They never reach a model.
+    labels: Ints | None = field(default=None, repr=False)
+    links: Ints | None = field(default=None, repr=False)
+
+    @classmethod
+    def named(cls, name: str) -> "Collection":
+        """Load one of `samekind.datasets.names()`, "reuters_r4" or "rcv1_10k"."""
+        if name == "rcv1_10k":
+            return _rcv1()
+        if name == "reuters_r4":
+            frame = datasets.load("reuters_r8").frame
+            frame = frame[frame["label"].isin(frame["label"].value_counts().index[:4])]
+            return cls.of_texts(name, frame["text"].tolist(), frame["label"])
+        dataset = datasets.load(name)
+        if "text" in dataset.frame:
+            return cls.of_texts(name, dataset.texts, dataset.labels, dataset.links)
+        if not sparse.issparse(dataset.features):
+            raise InputError(f"The data set {name!r} holds no texts. Choose one that does.")
+        labels = label_codes(dataset.labels)
+        return cls(name, tfidf(dataset.features), labels=labels, links=dataset.links)
+
+    @classmethod
+    def read(
+        cls, path: str | os.PathLike[str], text_column: Any = None, label_column: Any = None
+    ) -> "Collection":
+        """Read the distinct texts of any file or folder that a `Study` reads, in its order."""
+        corpus = Corpus.read(path, text_column, None, _tell_of_rows_left_out)
+        rows = corpus.frame.iloc[np.sort(corpus.first_row)]
+        texts = [tidy(text) for text in rows.iloc[:, corpus.column]]
+        if label_column is None:
+            return cls.of_texts(Path(path).name, texts)
+        labels = rows.iloc[:, find_text_column(corpus.frame, label_column)]
+        if label_codes(labels).max() < 0:
+            raise InputError(f"The column {label_column!r} is empty. Name another, or none.")
+        return cls.of_texts(Path(path).name, texts, labels)
+
+    @classmethod
+    def of_texts(
+        cls, name: str, texts: list[str], labels: Any = None, links: Ints | None = None
+    ) -> "Collection":
+        matrix, vocabulary = bag_of_words(texts)
+        codes = None if labels is None else label_codes(labels)
+        return cls(name, matrix, texts, vocabulary, codes, links)
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0]
+
+    @property
+    def n_classes(self) -> int | None:
+        return None if self.labels is None else int(self.labels.max()) + 1
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with the content, so that a cached result is never one for other data."""
+        matrix = self.matrix.sorted_indices()
+        parts = [matrix.indptr, matrix.indices, np.round(matrix.data * 1e4), self.labels, self.links]
+        known = (np.asarray(part, dtype=np.int64) for part in parts if part is not None)
+        return digest(b"".join(part.tobytes() for part in known))
+
+    @cached_property
+    def shown(self) -> list[str]:
+        """What a person is shown of each row."""
+        return self.texts or [f"Document {i}, published without its text" for i in range(len(self))]
+
+    def scores(self, clusters: Ints) -> dict[str, float]:
+        """Return ACC, NMI and ARI over the rows that have a label; nothing if none has."""
+        if self.labels is None:
+            return {}
+        return scores(self.labels[self.labels >= 0], clusters[self.labels >= 0])
+
+    def answerer(self) -> RowAnswerer:
+        """Return a simulated person, who answers about two rows from their labels."""
+        if (labels := self.labels) is None:
+            raise InputError(
+                f"{self.name} has no labels to simulate answers from. Name a label column."
+            )
+
+        def answer(left: int, right: int) -> bool | None:
+            pair = labels[[left, right]]
+            return None if pair.min() < 0 else bool(pair[0] == pair[1])
+
+        return answer
+
+
+def _tell_of_rows_left_out(message: str) -> None:
+    tell(message.replace("kept, in group -1", "left out"))
+
+
+def _rcv1() -> Collection:
+    """Draw stories that are under just one of RCV1's four root topics."""
+    from sklearn.datasets import fetch_rcv1
+
+    try:
+        rcv1 = fetch_rcv1(data_home=cache_folder("datasets"))
+    except OSError as error:
+        raise InputError(
+            f"RCV1 could not be downloaded ({error}). Check the network, or use 'reuters_r4'."
+        ) from error
+    topics = rcv1.target[:, np.isin(rcv1.target_names, RCV1_TOPICS)].toarray()
+    single = np.flatnonzero(topics.sum(axis=1) == 1)
+    rows = np.sort(np.random.default_rng(0).permutation(single)[:RCV1_ROWS])
+    weights = sparse.csr_array(rcv1.data[rows], dtype=np.float32)  # TF-IDF already
+    kept = commonest_columns(weights, RCV1_WORDS)
+    return Collection("rcv1_10k", weights[:, kept], labels=topics[rows].argmax(axis=1))

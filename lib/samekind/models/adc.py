@@ -1,0 +1,118 @@
+"""ADC: rounds of questions, a twin network trained on the answers, and DEC's sharpening."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from samekind.arrays import Floats, Ints
+from samekind.models.blocks.assignment import soft_assignment
+from samekind.models.blocks.encoding import NearestCentre
+from samekind.models.blocks.layers import CentredEncoder
+from samekind.models.blocks.model import Job
+from samekind.models.blocks.pairs import put_questions, random_pairs, require_answerer
+from samekind.models.blocks.phases import sharpen_clusters
+from samekind.models.blocks.rows import as_array, as_batch, as_tensor
+from samekind.models.blocks.settings import number, whole
+from samekind.models.blocks.training import Schedule
+
+# The paper's delta, and DEC's test of convergence.
+MARGIN = 1.0
+TOL = 1e-3
+
+
+def contrastive_loss(left: Tensor, right: Tensor, signs: Tensor) -> Tensor:
+    """The mean of D² over yes pairs and of max(margin - D, 0)² over no pairs."""
+    distance = torch.linalg.vector_norm(left - right, dim=1)
+    return torch.where(signs > 0, distance, (MARGIN - distance).relu()).square().mean()
+
+
+def doubtful_pairs(assignment: Floats, n_questions: int) -> Ints:
+    """Pair each cluster's surest row with its least sure, in proportion to the clusters' sizes."""
+    labels = assignment.argmax(axis=1)
+    pairs = []
+    for cluster in np.unique(labels):
+        members = np.flatnonzero(labels == cluster)
+        surest, *others = members[np.argsort(-assignment[members, cluster], kind="stable")]
+        share = n_questions * len(members) // len(labels)
+        pairs += [(surest, other) for other in others[::-1][:share]]
+    return np.array(pairs, dtype=np.intp).reshape(-1, 2)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ADC(NearestCentre):
+    """Active deep clustering (Sun, Zhou, Du and Li, 2022), with DEC's dense encoder for texts.
+
+    It has no autoencoder, and `fit` needs an answerer.
+
+    Args:
+        layers: The encoder's widths after the input.
+        batch_size: The most pairs, or rows, in a batch.
+        n_questions: The most questions in all. None is a fifth of the rows.
+        n_rounds: The number of rounds that they are spread over.
+        pair_epochs: Passes over the answers in each round, by RMSProp.
+        max_epochs: The most passes of sharpening in each round, by SGD.
+        learning_rate: The rate of both.
+
+    Attributes:
+        answers_: One row per question: two rows, then 1 (yes), -1 (no) or 0 (can't tell).
+    """
+
+    batch_size: int = whole(64)
+    n_questions: int | None = whole(None, least=0)
+    n_rounds: int = whole(5)
+    pair_epochs: int = whole(100, least=0)
+    max_epochs: int = whole(3, least=0)
+    learning_rate: float = number(1e-3)
+
+    takes: ClassVar[frozenset[str]] = frozenset({"answerer"})
+
+    def _network(self, random: np.random.Generator) -> torch.nn.Module:
+        return CentredEncoder((self.n_features_in_, *self.layers), self.n_clusters, random)
+
+    def _fit(self, job: Job) -> None:
+        require_answerer(job, "ADC")
+        trainer, n_rows = job.trainer, job.rows.shape[0]
+        total = n_rows // 5 if self.n_questions is None else self.n_questions
+        budgets = np.diff(np.arange(self.n_rounds + 1) * total // self.n_rounds)
+        parts = np.array_split(trainer.random("parts").permutation(n_rows), self.n_rounds)
+        schedule = Schedule(
+            "clustering", "sgd", self.learning_rate, self.max_epochs, self.batch_size
+        )
+        self.answers_: Ints = np.empty((0, 3), dtype=np.intp)
+        for turn, (budget, part) in enumerate(zip(budgets, parts, strict=True)):
+            with trainer.timing("selection"):
+                if turn == 0:
+                    pairs = random_pairs(n_rows, budget, trainer.random("pairs"))
+                else:
+                    pairs = part[doubtful_pairs(self._assignment()[part], budget)]
+            self.answers_ = np.vstack([self.answers_, put_questions(job, pairs)])
+            self._learn_pairs(job)
+            # Every round, since learning the pairs moves the codes away from the old centres.
+            self._start_centres(trainer, job.rows)
+            sharpen_clusters(trainer, schedule, self.network_, job.rows, TOL)
+            self._settle(trainer, job.rows)
+            if trainer.stopped:
+                break
+
+    def _assignment(self) -> Floats:
+        codes, centres = map(torch.from_numpy, (self.embedding_, self.cluster_centers_))
+        return as_array(soft_assignment(codes, centres))
+
+    def _learn_pairs(self, job: Job) -> None:
+        told, device = self.answers_[self.answers_[:, 2] != 0], job.trainer.device
+
+        def objective(batch: Ints) -> dict[str, Tensor]:
+            # A cluster's surest row is in many pairs, and is encoded once.
+            rows, places = np.unique(told[batch, :2].ravel(), return_inverse=True)
+            codes = self.network_.encoder(as_batch(job.rows[rows], device))
+            left, right = codes[places[0::2]], codes[places[1::2]]
+            return {"pairs": contrastive_loss(left, right, as_tensor(told[batch, 2], device))}
+
+        schedule = Schedule(
+            "representation", "rmsprop", self.learning_rate, self.pair_epochs, self.batch_size
+        )
+        if len(told):
+            job.trainer.train(schedule, self.network_.parameters(), objective, len(told))

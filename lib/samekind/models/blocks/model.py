@@ -1,0 +1,166 @@
+"""What every published method is to its user: a scikit-learn estimator that can be saved."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import torch
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.exceptions import NotFittedError
+
+from samekind.arrays import Floats, Ints, Matrix
+from samekind.errors import InputError, count
+from samekind.models.blocks import archive
+from samekind.models.blocks.inputs import RowAnswerer, checked_links, checked_matrix, scaled
+from samekind.models.blocks.rows import as_array
+from samekind.models.blocks.settings import check_settings, choice, seed, whole
+from samekind.models.blocks.training import Callback, Epoch, Trainer
+
+
+class UnfittedError(InputError, NotFittedError):  # type: ignore[misc]
+    """Both this package's error and the one that scikit-learn's tools look for."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """What one call of `fit` was given, checked."""
+
+    trainer: Trainer
+    rows: Matrix
+    links: Ints | None
+    answerer: RowAnswerer | None
+    pretrained: Any
+
+
+@dataclass(eq=False, repr=False)
+class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """A method adds its settings as fields, builds its network, and trains it in `_fit`.
+
+    Whatever else it keeps on itself is saved with it, and so must be arrays, sparse matrices or
+    JSON's types.
+
+    Args:
+        n_clusters: The number of clusters.
+        random_state: The seed. On one machine and number of threads, it fixes the result.
+        device: "auto" (a CUDA GPU if there is one), or a torch device such as "cpu".
+        precision: "auto" trains in bfloat16 where the hardware is built for it; or "float32".
+
+    Attributes:
+        labels_: The cluster of each row.
+        embedding_: The learnt vector of each row.
+        history_: One dict per epoch: its phase, its number and its losses.
+        cpu_seconds_: Process time by phase.
+        stopped_: Whether the callback ended the last training early.
+    """
+
+    n_clusters: int = whole(8)
+    _: KW_ONLY
+    random_state: int | None = seed()
+    device: str = "auto"
+    precision: str = choice("auto", "float32")
+
+    #: Which of `links`, `answerer` and `pretrained` the method's `fit` takes.
+    takes: ClassVar[frozenset[str]] = frozenset()
+
+    def _network(self, random: np.random.Generator) -> torch.nn.Module:
+        raise NotImplementedError
+
+    def _fit(self, job: Job) -> None:
+        """Train `network_`, and call `_keep` with the result."""
+        raise NotImplementedError
+
+    def fit(
+        self,
+        X: Any,
+        y: None = None,
+        *,
+        links: Any = None,
+        answerer: RowAnswerer | None = None,
+        pretrained: "Model | None" = None,
+        callback: Callback | None = None,
+    ) -> Self:
+        """Cluster the rows of X, a sparse or dense matrix.
+
+        Args:
+            y: Never read. It is there for scikit-learn's pipelines.
+            links: For a graph method: pairs of row positions, or a sparse adjacency matrix.
+            answerer: For a method that asks: `answerer(row, other_row)` says True, False or None.
+            pretrained: For a method that pretrains: an `AEKMeans` fitted to X, to go on from.
+            callback: Is given an `Epoch` after each one. If it returns True, training ends and
+                the model clusters with what it has learnt.
+        """
+        check_settings(self)
+        given = {"links": links, "answerer": answerer, "pretrained": pretrained}
+        for name in sorted(given.keys() - self.takes):
+            if given[name] is not None:
+                raise InputError(f"{type(self).__name__} has no use for {name}. Leave it out.")
+        rows = self._rows_of(X)
+        if (n_rows := rows.shape[0]) < max(2, self.n_clusters):
+            raise InputError(
+                f"X has {count(n_rows, 'row')} (n_samples={n_rows}), too few for n_clusters="
+                f"{self.n_clusters}. Give more rows, at least two, or ask for fewer clusters."
+            )
+        pairs = None if links is None else checked_links(links, n_rows)
+
+        vars(self).pop("labels_", None)  # a fit that fails must not pass for the one before
+        self.n_features_in_: int = rows.shape[1]
+        fresh = int(np.random.default_rng().integers(2**31))
+        self._seed = fresh if self.random_state is None else int(self.random_state)
+        self.history_: list[dict[str, Any]] = []
+        self.cpu_seconds_: dict[str, float] = {}
+        with self._training(callback) as trainer:
+            self.network_ = self._network(trainer.random("weights")).to(trainer.device)
+            self._fit(Job(trainer, rows, pairs, answerer, pretrained))
+        return self
+
+    def _rows_of(self, X: Any) -> Matrix:
+        return scaled(checked_matrix(X))
+
+    @contextmanager
+    def _training(self, callback: Callback | None) -> Iterator[Trainer]:
+        def record(epoch: Epoch) -> bool | None:
+            self.history_.append({"phase": epoch.phase, "epoch": epoch.number} | epoch.losses)
+            return None if callback is None else callback(epoch)
+
+        trainer = Trainer(self._seed, self.device, self.precision, record)
+        trainer.cpu_seconds = self.cpu_seconds_
+        yield trainer
+        self.stopped_ = trainer.stopped
+
+    def _keep(self, embedding: Floats, labels: Ints) -> None:
+        self.embedding_, self.labels_ = embedding, labels.astype(np.int64)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "labels_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _check_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise UnfittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fitted model to one file, without pickle. `samekind.models.load` reads it."""
+        self._check_fitted()
+        settings = self.get_params()
+        state = {name: value for name, value in vars(self).items() if name not in settings}
+        weights = {name: as_array(w) for name, w in state.pop("network_").state_dict().items()}
+        content = {"settings": settings, "state": state, "weights": weights}
+        archive.write(Path(path).expanduser(), {"method": type(self).__name__} | content)
+
+    @classmethod
+    def _restored(cls, content: dict[str, Any], device: str) -> Self:
+        settings = {k: tuple(v) if type(v) is list else v for k, v in content["settings"].items()}
+        model = cls(**settings | {"device": device})
+        vars(model).update(content["state"])
+        model.network_ = model._network(np.random.default_rng(0))
+        weights = {name: torch.as_tensor(array) for name, array in content["weights"].items()}
+        model.network_.load_state_dict(weights)
+        return model

@@ -1,0 +1,82 @@
+"""Matrices as torch sees them, with a fast product for the sparse ones."""
+
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+from torch.nn import functional
+
+from samekind.arrays import Floats, Matrix
+
+# With more of its entries filled than this, a matrix is faster multiplied as a dense one.
+SPARSE_UP_TO = 0.15
+
+
+class SparseRows:
+    """A constant sparse matrix, such as word counts or a graph, for `matrix @ tensor`.
+
+    The product and its gradient are each one weighted sum of rows, by `embedding_bag`. That is
+    faster than torch's sparse tensors, and than the gradient of `embedding_bag` itself.
+    """
+
+    def __init__(self, matrix: sparse.csr_array, device: torch.device) -> None:
+        self._matrix = matrix
+        self._device = device
+        self._columns = torch.tensor(matrix.indices, dtype=torch.int64, device=device)
+        self._starts = torch.tensor(matrix.indptr[:-1], dtype=torch.int64, device=device)
+        self._values = torch.tensor(matrix.data, dtype=torch.float32, device=device)
+
+    @cached_property
+    def transposed(self) -> "SparseRows":
+        return SparseRows(self._matrix.T.tocsr(), self._device)
+
+    def __matmul__(self, other: Tensor) -> Tensor:
+        return _Product.apply(self, other.float())
+
+    def sum_rows(self, other: Tensor) -> Tensor:
+        table = other.detach().contiguous()
+        return functional.embedding_bag(
+            self._columns, table, self._starts, mode="sum", per_sample_weights=self._values
+        )
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, matrix: SparseRows, other: Tensor) -> Tensor:
+        context.matrix = matrix
+        return matrix.sum_rows(other)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:
+        return None, context.matrix.transposed.sum_rows(gradient)
+
+
+#: What a first layer reads.
+Batch: TypeAlias = Tensor | SparseRows
+
+
+def as_batch(rows: Matrix, device: torch.device) -> Batch:
+    return SparseRows(rows, device) if sparse.issparse(rows) else as_tensor(rows, device)
+
+
+def as_tensor(rows: Matrix, device: torch.device) -> Tensor:
+    dense = sparse.csr_array(rows).toarray() if sparse.issparse(rows) else rows
+    return torch.as_tensor(dense, dtype=torch.float32, device=device)
+
+
+def as_array(tensor: Tensor) -> Floats:
+    return tensor.detach().float().cpu().numpy()
+
+
+def fastest_form(matrix: Matrix) -> Matrix:
+    """Choose by the entries alone, so that sparse and dense input give the very same result."""
+    filled = (matrix != 0).sum() / np.prod(matrix.shape)
+    if filled <= SPARSE_UP_TO:
+        compact = sparse.csr_array(matrix, copy=True)
+        compact.sum_duplicates()
+        compact.eliminate_zeros()
+        return compact
+    return sparse.csr_array(matrix).toarray() if sparse.issparse(matrix) else matrix

@@ -1,0 +1,52 @@
+"""A model's settings as dataclass fields that know which values they take."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import field, fields
+from numbers import Integral, Real
+from typing import Any
+
+from samekind.errors import InputError
+
+
+def _setting(default: Any, takes: str, allows: Callable[[Any], bool]) -> Any:
+    """A setting whose default is None may also be None."""
+    return field(default=default, metadata={"takes": takes, "allows": allows})
+
+
+def is_whole(value: Any, least: int) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
+
+
+def whole(default: int | None, least: int = 1) -> Any:
+    return _setting(default, f"a whole number from {least} up", lambda n: is_whole(n, least))
+
+
+def number(default: float | None, below: float = math.inf) -> Any:
+    takes = "a number from 0 " + ("up" if below == math.inf else f"to less than {below:g}")
+    return _setting(default, takes, lambda x: isinstance(x, Real) and 0 <= float(x) < below)
+
+
+def choice(default: Any, *others: Any) -> Any:
+    options = (default, *others)
+    return _setting(default, " or ".join(map(repr, options)), lambda value: value in options)
+
+
+def widths(*default: int) -> Any:
+    def allows(value: Any) -> bool:
+        return isinstance(value, Sequence) and bool(value) and all(is_whole(n, 1) for n in value)
+
+    return _setting(default, f"the width of each layer, such as {default}", allows)
+
+
+def seed() -> Any:
+    return _setting(0, "a whole number from 0 up, or None", lambda n: n is None or is_whole(n, 0))
+
+
+def check_settings(model: Any) -> None:
+    for setting in fields(model):
+        value = getattr(model, setting.name)
+        if not setting.metadata or (value is None and setting.default is None):
+            continue
+        if not setting.metadata["allows"](value):
+            raise InputError(f"{setting.name} is {value!r:.60}. Give {setting.metadata['takes']}.")

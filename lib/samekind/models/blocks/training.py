@@ -1,0 +1,151 @@
+"""The one training loop: batches, precision, random numbers, progress, stopping and cost."""
+
+import math
+import time
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from samekind.arrays import Ints, Matrix
+from samekind.errors import InputError
+from samekind.models.blocks.hardware import find_device, has_fast_bfloat16
+from samekind.models.blocks.rows import Batch, as_batch
+
+OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "adam": partial(torch.optim.Adam, fused=True),
+    "sgd": partial(torch.optim.SGD, momentum=0.9, fused=True),
+    "rmsprop": partial(torch.optim.RMSprop, alpha=0.9),
+}
+# Rows encoded at a time outside training: few enough for a layer's output to stay in the cache.
+ENCODING_BATCH = 512
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """What training reports after each pass over the data."""
+
+    #: Such as "representation" or "clustering".
+    phase: str
+    #: Counting from 1. A phase that converges ends before `n_epochs`.
+    number: int
+    n_epochs: int
+    #: The mean of each weighted term of the objective.
+    losses: dict[str, float]
+    #: The clusters so far, in the phases that have any.
+    labels: Ints | None = field(default=None, repr=False)
+
+
+#: Is told of each epoch, and returns True to stop training.
+Callback = Callable[[Epoch], bool | None]
+#: Takes the positions of a batch, and returns the named terms whose sum is minimised.
+Objective = Callable[[Ints], dict[str, Tensor]]
+#: Runs after each epoch. Returns the clusters so far, and whether they have converged.
+Review = Callable[[], tuple[Ints, bool]]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    phase: str
+    optimiser: str
+    learning_rate: float
+    epochs: int
+    #: None takes all the rows at once, in order, as a graph layer needs them.
+    batch_size: int | None
+
+
+class Trainer:
+    """Runs the phases of one fit. Once the callback has stopped one, the later ones are skipped.
+
+    It draws no global random number, and each phase has a stream of its own, so a phase gives
+    the same result whether the one before it was run or taken from another model.
+    """
+
+    def __init__(self, seed: int, device: str, precision: str, callback: Callback | None) -> None:
+        self.device = find_device(device)
+        self.stopped = False
+        #: Process time by phase.
+        self.cpu_seconds: dict[str, float] = {}
+        self._seed = seed
+        self._mixed = precision == "auto" and has_fast_bfloat16(self.device)
+        self._callback = callback
+
+    def random(self, purpose: str) -> np.random.Generator:
+        return np.random.default_rng([self._seed, zlib.crc32(purpose.encode())])
+
+    @contextmanager
+    def timing(self, phase: str) -> Iterator[None]:
+        """Charge the time inside to `phase`, less whatever is charged to a phase meanwhile."""
+        started = time.process_time() - sum(self.cpu_seconds.values())
+        try:
+            yield
+        finally:
+            spent = time.process_time() - sum(self.cpu_seconds.values()) - started
+            self.cpu_seconds[phase] = self.cpu_seconds.get(phase, 0.0) + spent
+
+    def precision(self) -> AbstractContextManager[object]:
+        """Multiply dense matrices in bfloat16 where that is fast. Weights stay float32."""
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self._mixed)
+
+    def encode(self, encoder: Callable[[Batch], Tensor], rows: Matrix) -> Tensor:
+        """Apply a network to all the rows, a batch at a time, without gradients."""
+        starts = range(0, rows.shape[0], ENCODING_BATCH)
+        with torch.no_grad():
+            batches = (as_batch(rows[i : i + ENCODING_BATCH], self.device) for i in starts)
+            return torch.cat([encoder(batch) for batch in batches])
+
+    def train(
+        self,
+        schedule: Schedule,
+        parameters: Iterable[Tensor],
+        objective: Objective,
+        n_rows: int,
+        review: Review | None = None,
+    ) -> None:
+        optimiser = OPTIMISERS[schedule.optimiser](parameters, lr=schedule.learning_rate)
+        random = self.random(f"batches of {schedule.phase}")
+        with self.timing(schedule.phase):
+            for number in range(1, schedule.epochs + 1):
+                if self.stopped:
+                    break
+                losses = self._epoch(optimiser, objective, _batches(n_rows, schedule, random))
+                if not math.isfinite(sum(losses.values())):
+                    raise InputError(
+                        f"Training diverged in epoch {number} of the {schedule.phase} phase. "
+                        f"Lower its learning rate, which is {schedule.learning_rate:g}."
+                    )
+                labels, converged = (None, False) if review is None else review()
+                if self._callback is not None:
+                    epoch = Epoch(schedule.phase, number, schedule.epochs, losses, labels)
+                    self.stopped = bool(self._callback(epoch))
+                if converged:
+                    break
+        optimiser.zero_grad()
+
+    def _epoch(
+        self, optimiser: torch.optim.Optimizer, objective: Objective, batches: list[Ints]
+    ) -> dict[str, float]:
+        n_rows = sum(map(len, batches))
+        means: Counter[str] = Counter()
+        for batch in batches:
+            optimiser.zero_grad()
+            with self.precision():
+                terms = objective(batch)
+            torch.stack(list(terms.values())).sum().backward()
+            optimiser.step()
+            # Kept as tensors until the epoch ends, so that a GPU is not made to wait.
+            means.update({name: t.detach() * len(batch) / n_rows for name, t in terms.items()})
+        return {name: float(mean) for name, mean in means.items()}
+
+
+def _batches(n_rows: int, schedule: Schedule, random: np.random.Generator) -> list[Ints]:
+    if schedule.batch_size is None:
+        return [np.arange(n_rows)]
+    # Of equal sizes: a last batch of three rows would get as large a step as any other.
+    return np.array_split(random.permutation(n_rows), math.ceil(n_rows / schedule.batch_size))

@@ -1,0 +1,58 @@
+"""SDEC: DEC with answers about random pairs."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from torch import Tensor
+
+from samekind.arrays import Ints
+from samekind.models.blocks.model import Job
+from samekind.models.blocks.pairs import put_questions, random_pairs, require_answerer
+from samekind.models.blocks.rows import as_batch, as_tensor
+from samekind.models.blocks.settings import number, whole
+from samekind.models.dec import DEC
+
+
+def pair_loss(left: Tensor, right: Tensor, signs: Tensor, n_rows: int) -> Tensor:
+    """(1/n) sum_i sum_k a_ik |z_i - z_k|². Each pair is given once, and counts both ways."""
+    return 2 * (signs * (left - right).square().sum(dim=1)).sum() / n_rows
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class SDEC(DEC):
+    """Semi-supervised DEC (Ren et al., 2019): yes pairs attract and no pairs repel.
+
+    It has the settings of `DEC`, and `fit` needs an answerer.
+
+    Args:
+        n_questions: How many random pairs to ask about. None is as many as there are rows.
+        pair_weight: The weight of the pairs' term, lambda in the paper.
+
+    Attributes:
+        answers_: One row per question: two rows, then 1 (yes), -1 (no) or 0 (can't tell).
+    """
+
+    n_questions: int | None = whole(None, least=0)
+    pair_weight: float = number(1e-5)
+
+    takes: ClassVar[frozenset[str]] = frozenset({"pretrained", "answerer"})
+
+    def _fit(self, job: Job) -> None:
+        require_answerer(job, "SDEC")
+        trainer, n_rows = job.trainer, job.rows.shape[0]
+        self._pretrain(job)
+        n_questions = n_rows if self.n_questions is None else self.n_questions
+        pairs = random_pairs(n_rows, 0 if trainer.stopped else n_questions, trainer.random("pairs"))
+        self.answers_ = put_questions(job, pairs)
+
+        def pairs_term(batch: Ints, codes: Tensor) -> dict[str, Tensor]:
+            # A pair goes with the batch that holds its left row, so each comes once an epoch.
+            place = np.full(n_rows, -1)
+            place[batch] = np.arange(len(batch))
+            left, right, signs = self.answers_[place[self.answers_[:, 0]] >= 0].T
+            others = self.network_.encoder(as_batch(job.rows[right], trainer.device))
+            weights = as_tensor(self.pair_weight * signs, trainer.device)
+            return {"pairs": pair_loss(codes[place[left]], others, weights, len(batch))}
+
+        self._sharpen(trainer, job.rows, more=pairs_term)

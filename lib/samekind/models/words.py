@@ -1,0 +1,45 @@
+"""Texts to the bag of words that the papers feed their models."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from samekind.arrays import Ints, Matrix
+from samekind.corpus import tidy
+from samekind.errors import InputError
+from samekind.features.language import languages, stop_words
+from samekind.features.words import WordCounts
+from samekind.models.blocks.settings import is_whole
+
+
+class BagOfWords(NamedTuple):
+    matrix: sparse.csr_array
+    #: The word of each column.
+    vocabulary: list[str]
+
+
+def tfidf(counts: Matrix) -> sparse.csr_array:
+    """Weigh word counts by (1 + log count) x inverse document frequency."""
+    weighted = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
+    return sparse.csr_array(weighted, dtype=np.float32)
+
+
+def commonest_columns(counts: sparse.csr_array, n_columns: int) -> Ints:
+    return np.sort(np.argsort(-(counts > 0).sum(axis=0), kind="stable")[:n_columns])
+
+
+def bag_of_words(texts: Iterable[Any], n_words: int = 2000) -> BagOfWords:
+    """Return the TF-IDF of the `n_words` words that are in the most texts, stop words apart."""
+    if isinstance(texts, str):
+        raise InputError("texts is one string. Give a list with one string per text.")
+    if not is_whole(n_words, 1):
+        raise InputError(f"n_words is {n_words!r}. Give a whole number from 1 up.")
+    tidied = [tidy(text) for text in texts]
+    words = WordCounts.of(tidied).without(stop_words(languages(tidied)))
+    if not words.vocabulary:
+        raise InputError("The texts hold no words but stop words. Check that they are the texts.")
+    kept = commonest_columns(words.counts, n_words)
+    return BagOfWords(tfidf(words.counts[:, kept]), [words.vocabulary[i] for i in kept])
