@@ -19,8 +19,9 @@ from samekind.evaluation.metrics import label_codes, scores
 from samekind.models.blocks.inputs import RowAnswerer
 from samekind.models.words import bag_of_words, commonest_columns, tfidf
 
-#: Sets that are cut from larger ones, for Reuters-10k as the DEC paper made it.
-DERIVED = ("reuters_r4", "rcv1_10k")
+#: Sets that are cut from larger ones. The first two are substitutes for Reuters-10k: the four
+#: largest classes of Reuters R8, and their test split. The last is made as the DEC paper made it.
+DERIVED = ("reuters_r4", "reuters_r4_test", "rcv1_10k")
 RCV1_TOPICS = ("CCAT", "GCAT", "MCAT", "ECAT")
 RCV1_ROWS = 10_000
 RCV1_WORDS = 2000
@@ -41,12 +42,13 @@ class Collection:
 
     @classmethod
     def named(cls, name: str) -> "Collection":
-        """Load one of `samekind.datasets.names()`, "reuters_r4" or "rcv1_10k"."""
+        """Load one of `samekind.datasets.names()` or of `DERIVED`."""
         if name == "rcv1_10k":
             return _rcv1()
-        if name == "reuters_r4":
+        if name in {"reuters_r4", "reuters_r4_test"}:
             frame = datasets.load("reuters_r8").frame
             frame = frame[frame["label"].isin(frame["label"].value_counts().index[:4])]
+            frame = frame if name == "reuters_r4" else frame[frame["split"] == "test"]
             return cls.of_texts(name, frame["text"].tolist(), frame["label"])
         dataset = datasets.load(name)
         if "text" in dataset.frame:

@@ -45,10 +45,9 @@ def link_loss(codes: Tensor, links: Ints) -> Tensor:
     n_rows = len(codes)
     n_unlinked = n_rows**2 - len(links)
     left, right = np.vstack([links, np.arange(n_rows).repeat(2).reshape(-1, 2)]).T
-    with torch.autocast(codes.device.type, enabled=False):
-        logits = (codes[left] * codes[right]).sum(dim=1)
-        unlinked = _EveryPairUnlinked.apply(codes) - functional.softplus(logits).sum()
-        linked = functional.softplus(-logits).sum() * n_unlinked / len(links)
+    logits = (codes[left] * codes[right]).sum(dim=1)
+    unlinked = _EveryPairUnlinked.apply(codes) - functional.softplus(logits).sum()
+    linked = functional.softplus(-logits).sum() * n_unlinked / len(links)
     return (linked + unlinked) / (2 * n_unlinked)
 
 
@@ -94,7 +93,7 @@ class GAE(Model):
             found = rows
             for layer in hidden:
                 found = layer(adjacency, found).relu()
-            return last(adjacency, found).float()
+            return last(adjacency, found)
 
         schedule = Schedule("representation", "adam", self.learning_rate, self.epochs, None)
         trainer.train(

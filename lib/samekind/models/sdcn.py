@@ -36,8 +36,8 @@ class DeliveringNetwork(CentredAutoencoder):
         first, *others = self.graph_layers
         found = first(adjacency, rows)
         for layer, hidden in zip(others, delivered, strict=True):
-            found = layer(adjacency, found.relu_().to(hidden.dtype).lerp(hidden, DELIVERY))
-        return delivered[-1], found.float().softmax(dim=1)
+            found = layer(adjacency, found.relu_().lerp(hidden, DELIVERY))
+        return delivered[-1], found.softmax(dim=1)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

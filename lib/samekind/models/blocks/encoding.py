@@ -99,7 +99,7 @@ class NearestCentre(NetworkModel):
                 f"X has {rows.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input. Give the columns that it was fitted to."
             )
-        return self._codes(Trainer(self._seed, self.device, self.precision, None), rows)
+        return self._codes(Trainer(self._seed, self.device, None), rows)
 
     def predict(self, X: Any) -> Ints:
         """Return the cluster of each row of X."""

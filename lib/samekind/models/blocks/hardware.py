@@ -1,4 +1,4 @@
-"""Where training runs, and in which number format."""
+"""Where training runs."""
 
 import torch
 
@@ -17,12 +17,3 @@ def find_device(name: str) -> torch.device:
         raise InputError(
             f"device={name!r} cannot be used ({cause:.120}). Use 'auto' or 'cpu'."
         ) from error
-
-
-def has_fast_bfloat16(device: torch.device) -> bool:
-    """Whether the device multiplies in bfloat16 natively. Emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    # Older versions of torch do not say what the processor can do.
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
-    return device.type == "cpu" and bool(capabilities.get("avx512_bf16"))

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from samekind.models.blocks.rows import Batch, SparseRows
+from samekind.models.blocks.silence import affine_after_relu
 
 
 def uniform(bound: float, shape: tuple[int, ...], random: np.random.Generator) -> nn.Parameter:
@@ -37,11 +38,11 @@ class Stack(nn.Module):
 
     def outputs(self, rows: Batch) -> list[Tensor]:
         """Return every layer's output, for the methods that mix them with a graph's."""
-        *hidden, last = self.layers
-        found = []
-        for layer in hidden:
-            found.append(rows := layer(rows).relu_())
-        return [*found, last(rows).float()]
+        first, *others = self.layers
+        found = [first(rows)]
+        for layer in others:
+            found.append(affine_after_relu(found[-1].relu_(), layer.weight, layer.bias))
+        return found
 
     def forward(self, rows: Batch) -> Tensor:
         return self.outputs(rows)[-1]

@@ -17,7 +17,7 @@ from samekind.errors import InputError, count
 from samekind.models.blocks import archive
 from samekind.models.blocks.inputs import RowAnswerer, checked_links, checked_matrix, scaled
 from samekind.models.blocks.rows import as_array
-from samekind.models.blocks.settings import check_settings, choice, seed, whole
+from samekind.models.blocks.settings import check_settings, seed, whole
 from samekind.models.blocks.training import Callback, Epoch, Trainer
 
 
@@ -47,7 +47,6 @@ class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         n_clusters: The number of clusters.
         random_state: The seed. On one machine and number of threads, it fixes the result.
         device: "auto" (a CUDA GPU if there is one), or a torch device such as "cpu".
-        precision: "auto" trains in bfloat16 where the hardware is built for it; or "float32".
 
     Attributes:
         labels_: The cluster of each row.
@@ -61,7 +60,6 @@ class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     _: KW_ONLY
     random_state: int | None = seed()
     device: str = "auto"
-    precision: str = choice("auto", "float32")
 
     #: Which of `links`, `answerer` and `pretrained` the method's `fit` takes.
     takes: ClassVar[frozenset[str]] = frozenset()
@@ -126,7 +124,7 @@ class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             self.history_.append({"phase": epoch.phase, "epoch": epoch.number} | epoch.losses)
             return None if callback is None else callback(epoch)
 
-        trainer = Trainer(self._seed, self.device, self.precision, record)
+        trainer = Trainer(self._seed, self.device, record)
         trainer.cpu_seconds = self.cpu_seconds_
         yield trainer
         self.stopped_ = trainer.stopped

@@ -53,9 +53,7 @@ def sharpen_clusters(
     """
 
     def assign() -> Tensor:
-        with trainer.precision():
-            codes = trainer.encode(network.encoder, rows)
-        return soft_assignment(codes, network.centres.detach())
+        return soft_assignment(trainer.encode(network.encoder, rows), network.centres.detach())
 
     def objective(batch: Ints) -> dict[str, Tensor]:
         codes = network.encoder(as_batch(rows[batch], trainer.device))

@@ -34,7 +34,7 @@ class SparseRows:
         return SparseRows(self._matrix.T.tocsr(), self._device)
 
     def __matmul__(self, other: Tensor) -> Tensor:
-        return _Product.apply(self, other.float())
+        return _Product.apply(self, other)
 
     def sum_rows(self, other: Tensor) -> Tensor:
         table = other.detach().contiguous()
@@ -68,7 +68,7 @@ def as_tensor(rows: Matrix, device: torch.device) -> Tensor:
 
 
 def as_array(tensor: Tensor) -> Floats:
-    return tensor.detach().float().cpu().numpy()
+    return tensor.detach().cpu().numpy()
 
 
 def fastest_form(matrix: Matrix) -> Matrix:

@@ -1,11 +1,11 @@
-"""The one training loop: batches, precision, random numbers, progress, stopping and cost."""
+"""The one training loop: batches, random numbers, progress, stopping and cost."""
 
 import math
 import time
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -15,7 +15,7 @@ from torch import Tensor
 
 from samekind.arrays import Ints, Matrix
 from samekind.errors import InputError
-from samekind.models.blocks.hardware import find_device, has_fast_bfloat16
+from samekind.models.blocks.hardware import find_device
 from samekind.models.blocks.rows import Batch, as_batch
 
 OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
@@ -67,13 +67,12 @@ class Trainer:
     the same result whether the one before it was run or taken from another model.
     """
 
-    def __init__(self, seed: int, device: str, precision: str, callback: Callback | None) -> None:
+    def __init__(self, seed: int, device: str, callback: Callback | None) -> None:
         self.device = find_device(device)
         self.stopped = False
         #: Process time by phase.
         self.cpu_seconds: dict[str, float] = {}
         self._seed = seed
-        self._mixed = precision == "auto" and has_fast_bfloat16(self.device)
         self._callback = callback
 
     def random(self, purpose: str) -> np.random.Generator:
@@ -88,10 +87,6 @@ class Trainer:
         finally:
             spent = time.process_time() - sum(self.cpu_seconds.values()) - started
             self.cpu_seconds[phase] = self.cpu_seconds.get(phase, 0.0) + spent
-
-    def precision(self) -> AbstractContextManager[object]:
-        """Multiply dense matrices in bfloat16 where that is fast. Weights stay float32."""
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self._mixed)
 
     def encode(self, encoder: Callable[[Batch], Tensor], rows: Matrix) -> Tensor:
         """Apply a network to all the rows, a batch at a time, without gradients."""
@@ -135,8 +130,7 @@ class Trainer:
         means: Counter[str] = Counter()
         for batch in batches:
             optimiser.zero_grad()
-            with self.precision():
-                terms = objective(batch)
+            terms = objective(batch)
             torch.stack(list(terms.values())).sum().backward()
             optimiser.step()
             # Kept as tensors until the epoch ends, so that a GPU is not made to wait.

@@ -156,7 +156,7 @@ class DASCM(DEC):
             raise InputError("Say how much to ask: give n_pairs, n_questions or both.")
         for name, limit in [("n_pairs", n_pairs), ("n_questions", n_questions)]:
             _check_count(name, limit or 0)
-        trainer = Trainer(self._seed, "cpu", self.precision, None)
+        trainer = Trainer(self._seed, "cpu", None)
         trainer.cpu_seconds = self.cpu_seconds_
         return self._ask(trainer, answerer, n_pairs, n_questions)
 

@@ -1,0 +1,1 @@
+"""The DASCM paper's experiments, tables and claims."""

@@ -1,0 +1,128 @@
+"""Which of the DASCM paper's experiments to run, and with which settings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from samekind import models
+from samekind.errors import InputError, some
+from samekind.evaluation.collection import Collection
+from samekind.models.blocks.model import Model
+from samekind.models.blocks.settings import is_whole
+
+BASELINES = ("AE", "DEC", "IDEC", "GAE", "SDCN", "SDEC", "ADC")
+COMPARED = (*BASELINES, "DASCM-a", "DASCM", "DASCM-r", "Study-words")
+#: Departures from DASCM's defaults: the paper read literally, and its future work.
+VARIANTS: dict[str, dict[str, Any]] = {
+    "DASCM-r": {"selection": "random"},
+    "DASCM-sum": {"target": "sum"},
+    "DASCM-restart": {"target": "sum", "restart": True},
+    "DASCM-literal": {
+        "target": "sum",
+        "restart": True,
+        "pretrain_optimiser": "sgd",
+        "pretrain_learning_rate": 0.01,
+    },
+    "DASCM-rounds": {"n_rounds": 4},
+    "DASCM-distinct": {"max_similarity": 0.5},
+    "DASCM-stop": {"min_corrected": 0.05},
+}
+#: The question engine: as a user gets it, and on nothing but DASCM's bag of words.
+STUDIES = ("Study", "Study-words")
+# What SDCN's authors give: a lower rate for these sets, and more epochs on a neighbour graph.
+SDCN_SLOW_SETS = ("citeseer", "reuters_r4", "reuters_r4_test", "rcv1_10k")
+SDCN_NEIGHBOUR_EPOCHS = 200
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Which experiments to run."""
+
+    #: Empty for "the data that the notebook has open".
+    data_sets: tuple[str, ...] = ()
+    methods: tuple[str, ...] = COMPARED
+    n_seeds: int = 1
+    #: The paper's b. The other methods that ask get the last.
+    budgets: tuple[int, ...] = (50, 100, 200)
+    #: Settings by method name; those under "all" go to every method that has them.
+    settings: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, preset: str, **changes: Any) -> "Plan":
+        """Return a preset, with those of the changes that are not None."""
+        if preset not in PRESETS:
+            raise InputError(f"There is no preset {preset!r}. Choose one of: {some(PRESETS)}.")
+        plan = PRESETS[preset]
+        given = {name: value for name, value in changes.items() if value is not None}
+        for name in given.keys() & {"data_sets", "methods", "budgets"}:
+            given[name] = _listed(given[name])
+        settings = given.pop("settings", {})
+        if not isinstance(settings, dict) or not all(type(s) is dict for s in settings.values()):
+            raise InputError(
+                f"settings is {settings!r}. Give settings by method, such as "
+                '{"SDCN": {"epochs": 50}}.'
+            )
+        merged = {name: plan.settings.get(name, {}) | values for name, values in settings.items()}
+        return replace(plan, settings=plan.settings | merged, **given)
+
+    def __post_init__(self) -> None:
+        known = dict.fromkeys([*COMPARED, *VARIANTS, *STUDIES])
+        for name in [*self.methods, *(self.settings.keys() - {"all"})]:
+            if name not in known:
+                raise InputError(f"There is no method {name!r}. Choose from: {', '.join(known)}.")
+        if not is_whole(self.n_seeds, 1):
+            raise InputError(f"n_seeds is {self.n_seeds!r}. Give a whole number from 1 up.")
+        if not self.budgets or not all(is_whole(b, 1) for b in self.budgets):
+            raise InputError(f"budgets is {self.budgets!r}. Give numbers of pairs, as in 200,500.")
+
+    def model(self, method: str, data: Collection) -> Any:
+        """Return the unfitted estimator that stands for a method on these data."""
+        b = max(self.budgets)
+        model = _published(method, data, b)
+        takes = model.get_params()
+        family = "DASCM" if isinstance(model, models.DASCM) else method
+        own = self.settings.get(family, {}) | VARIANTS.get(method, {})
+        own |= self.settings.get(method, {}) if method != family else {}
+        if unknown := own.keys() - takes.keys():
+            raise InputError(
+                f"{method} has no setting {some(sorted(unknown))}. It has: {', '.join(takes)}."
+            )
+        common = {name: x for name, x in self.settings.get("all", {}).items() if name in takes}
+        model.set_params(n_clusters=data.n_classes, **common | own)
+        return model
+
+
+def _listed(value: Any) -> tuple[Any, ...]:
+    if isinstance(value, str):
+        return tuple(int(w) if w.isdecimal() else w for w in value.replace(",", " ").split())
+    return tuple(value) if isinstance(value, Sequence) else (value,)
+
+
+_TINY = {"layers": (64, 32, 8), "batch_size": 32, "pretrain_epochs": 12, "max_epochs": 3}
+PRESETS = {
+    "smoke": Plan(
+        budgets=(10, 30),
+        settings={"all": _TINY | {"retrain_epochs": 8, "epochs": 10, "pair_epochs": 3}},
+    ),
+    "quick": Plan(settings={"SDCN": {"epochs": 50}}),
+    "paper": Plan(
+        data_sets=("abstract_arxiv", "bbc", "acm", "citeseer", "reuters_r4"),
+        methods=(*COMPARED, "Study"),
+        n_seeds=10,
+        budgets=(200, 500, 1000),
+    ),
+}
+
+
+def _published(method: str, data: Collection, b: int) -> Model:
+    match method:
+        case "AE":
+            return models.AEKMeans()
+        case "DEC" | "IDEC" | "GAE" | "SDEC":
+            return getattr(models, method)()
+        case "SDCN":
+            sdcn = models.SDCN(learning_rate=1e-4 if data.name in SDCN_SLOW_SETS else 1e-3)
+            return sdcn if data.links is not None else replace(sdcn, epochs=SDCN_NEIGHBOUR_EPOCHS)
+        case "ADC":  # as the DASCM paper runs it: with DASCM's epochs and batch
+            return models.ADC(n_questions=b, pair_epochs=30, batch_size=256)
+    return models.DASCM(n_pairs=0 if method == "DASCM-a" else b)
