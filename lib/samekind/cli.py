@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from samekind.errors import InputError, InputWarning, count
+from samekind.errors import InputError, InputWarning, count, tell
 
 app = typer.Typer(
     help='Sort texts into your own groups by answering a few "same kind?" questions.',
@@ -21,12 +21,16 @@ app = typer.Typer(
 )
 
 N_GROUPS_SHOWN = 20
-FILE_HELP = "A CSV, TSV, xlsx, Parquet, JSON Lines or text file, or a folder of them."
+FILE_HELP = "A CSV, TSV, xlsx, xls, ods, Parquet, JSON, JSON Lines or text file, or a folder."
+Output = Annotated[Path, typer.Option("--output", "-o", help=".xlsx, .csv, .tsv or .parquet")]
 TextColumn = Annotated[
     str | None, typer.Option(help="The column of texts. Found if there is one clear candidate.")
 ]
 NClusters = Annotated[int | None, typer.Option(help="The number of groups. Found if left out.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
+Folder = Annotated[Path, typer.Option(help="Where notebooks, studies and exports are kept.")]
+Port = Annotated[int | None, typer.Option(help="The server's port.")]
+Browser = Annotated[bool, typer.Option(help="Open a browser.")]
 Encoder = Annotated[
     str | None,
     typer.Option(help="auto (the default), tfidf (no download), or a model's name or folder."),
@@ -35,15 +39,16 @@ Encoder = Annotated[
 
 @contextmanager
 def plain_messages() -> Iterator[None]:
-    """Print notes and errors about the input as bare sentences; exit with 2 on such an error."""
-    with warnings.catch_warnings():
+    """Print the notes on the input as bare sentences or else, exiting with 2, the error alone."""
+    with warnings.catch_warnings(record=True) as notes:
         warnings.simplefilter("always", InputWarning)
-        warnings.showwarning = lambda message, *_, **__: typer.echo(message, err=True)
         try:
             yield
         except InputError as error:
             typer.echo(error, err=True)
             raise typer.Exit(2) from None
+    for note in notes:
+        typer.echo(note.message, err=True)
 
 
 def _given(**settings: Any) -> dict[str, Any]:
@@ -53,7 +58,7 @@ def _given(**settings: Any) -> dict[str, Any]:
 @app.command()
 def cluster(
     file: Annotated[Path, typer.Argument(help=FILE_HELP)],
-    output: Annotated[Path, typer.Option("--output", "-o", help=".xlsx, .csv, .tsv or .parquet")],
+    output: Output,
     text_column: TextColumn = None,
     n_clusters: NClusters = None,
     sheet: Sheet = None,
@@ -81,17 +86,37 @@ def cluster(
 
 
 @app.command()
+def predict(
+    study: Annotated[Path, typer.Argument(help="A study file.")],
+    file: Annotated[Path, typer.Argument(help=FILE_HELP)],
+    output: Output,
+    text_column: TextColumn = None,
+    sheet: Sheet = None,
+    add: Annotated[bool, typer.Option("--add", help="Also keep the rows in the study.")] = False,
+) -> None:
+    """Sort the texts of FILE into the groups of STUDY, flagging those that fit none."""
+    from samekind.study import Study
+    from samekind.study.export import checked_target, write_table
+
+    with plain_messages():
+        opened = Study.open(study)
+        target = checked_target(output, protected=[file, study, *opened.sources])
+        rows = (opened.add if add else opened.assign)(file, text_column, sheet=sheet)
+        write_table(rows, target, tell)
+    n_misfits = rows.iloc[:, -1].sum() if str(rows.columns[-1]).endswith("fits_no_group") else 0
+    typer.echo(f"Wrote {count(len(rows), 'row')} to {output}. No group fits {n_misfits:,} of them.")
+
+
+@app.command()
 def lab(
     file: Annotated[Path | None, typer.Argument(help=f"{FILE_HELP} Left out: an example.")] = None,
     text_column: TextColumn = None,
     n_clusters: NClusters = None,
     sheet: Sheet = None,
     encoder: Encoder = None,
-    folder: Annotated[
-        Path, typer.Option(help="Where the notebooks, studies and exports are kept.")
-    ] = Path("samekind-work"),
-    port: Annotated[int | None, typer.Option(help="JupyterLab's port.")] = None,
-    browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
+    folder: Folder = Path("samekind-work"),
+    port: Port = None,
+    browser: Browser = True,
 ) -> None:
     """Open JupyterLab with the notebooks, on FILE or on the built-in example."""
     from samekind.lab import launch, prepare
@@ -99,8 +124,31 @@ def lab(
     settings = _given(text_column=text_column, n_clusters=n_clusters, sheet=sheet, encoder=encoder)
     with plain_messages():
         notebook = prepare(folder, file, settings)
-    options = ([] if browser else ["--no-browser"]) + ([] if port is None else [f"--port={port}"])
-    raise typer.Exit(launch(notebook, options))
+    raise typer.Exit(launch(notebook, _server_options(port, browser)))
+
+
+@app.command("app")
+def serve(
+    file: Annotated[Path | None, typer.Argument(help=f"{FILE_HELP} Or a study file.")] = None,
+    text_column: TextColumn = None,
+    n_clusters: NClusters = None,
+    sheet: Sheet = None,
+    encoder: Encoder = None,
+    folder: Folder = Path("samekind-work"),
+    port: Port = None,
+    browser: Browser = True,
+) -> None:
+    """Serve the workbench alone, with no notebook round it, on this machine and with a token."""
+    from samekind.lab import launch_app, prepare_app
+
+    settings = _given(text_column=text_column, n_clusters=n_clusters, sheet=sheet, encoder=encoder)
+    with plain_messages():
+        notebook = prepare_app(folder, file, settings)
+    raise typer.Exit(launch_app(notebook, _server_options(port, browser)))
+
+
+def _server_options(port: int | None, browser: bool) -> list[str]:
+    return ([] if browser else ["--no-browser"]) + ([] if port is None else [f"--port={port}"])
 
 
 class PairedParameters(TyperCommand):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from helpers import DATA, blobs, needs_data
 from scipy import sparse
 from sklearn.neighbors import KNeighborsClassifier
 
+from helpers import DATA, blobs, needs_data
 from samekind import Study, datasets
 from samekind.arrays import normalise
 from samekind.evaluation import accuracy
@@ -73,10 +73,10 @@ def test_the_approximate_index_finds_the_exact_neighbours_of_clear_groups(monkey
 @pytest.mark.parametrize("limit", [1000, 150])
 def test_the_map_keeps_groups_apart_and_is_cached(limit, monkeypatch):
     _, vectors, blob = blobs([30] * 10, seed=limit)
-    monkeypatch.setattr(projection, "TSNE_LIMIT", limit)
+    monkeypatch.setattr(projection, "MAX_LAID_OUT", limit)
 
     positions = projection.tsne_map(normalise(vectors), seed=0)
-    monkeypatch.delattr(projection, "_tsne")
+    monkeypatch.delattr("openTSNE.TSNE")
 
     assert KNeighborsClassifier().fit(positions, blob).score(positions, blob) > 0.98
     assert np.array_equal(projection.tsne_map(normalise(vectors), seed=0), positions)

@@ -1,13 +1,29 @@
 """Workbooks: xlsx, xls and ods."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from samekind.corpus import columns, grid
+from samekind.corpus import columns, grid, limits
 from samekind.errors import InputError, Note, some
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+#: The sheets of a workbook that samekind exported.
+EXPORT_SHEETS = ("Texts", "Summary")
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Return nothing for a file that is no workbook. Reading it says what else it may be."""
+    with suppress(CalamineError, OSError, BadZipFile):
+        if path.suffix.lower() in WORKBOOKS:
+            limits.check_file(path)
+            with CalamineWorkbook.from_path(path) as book:
+                return book.sheet_names
+    return []
 
 
 def read_workbook(path: Path, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
@@ -39,6 +55,8 @@ def read_workbook(path: Path, text_column: Any, sheet: str | None, note: Note) -
     if not any(scores):
         scores = [_prose(tables[name], None) for name in filled]
     best = 0 if len(filled) == 1 else columns.clear_best(scores)
+    if filled == list(EXPORT_SHEETS):
+        best = 0
     if best is None:
         raise InputError(
             f"It is not clear which sheet of {path.name} holds the texts. Name it with sheet "
