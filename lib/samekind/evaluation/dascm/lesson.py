@@ -1,0 +1,191 @@
+"""One reader's way through DASCM: the state that the notebook's widgets show and change."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from samekind.errors import InputError
+from samekind.evaluation.collection import Collection
+from samekind.evaluation.dascm.plan import Plan
+from samekind.evaluation.dascm.selection import PHASES
+from samekind.evaluation.dascm.stage import Stage
+from samekind.features.projection import tsne_map
+from samekind.models import DASCM
+from samekind.models.blocks.settings import check_settings
+from samekind.models.blocks.training import Callback
+from samekind.study import Question
+
+TARGET_WORDS = 12
+
+
+class Lesson:
+    """Open data, train, answer, retrain. Any thread may call it.
+
+    While it trains it refuses to do anything else, and shows what it had before.
+
+    Attributes:
+        data: What was last opened.
+        model: The `DASCM` for those data, with the plan's settings.
+    """
+
+    data: Collection
+    model: DASCM
+
+    def __init__(self, plan: Plan, random_state: int = 0) -> None:
+        self.plan = plan
+        self.random_state = random_state
+        self.training = False
+        self._stages: list[Stage] = []
+        self._lock = threading.RLock()
+        self._listeners: list[Callable[[], None]] = []
+
+    def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
+        """Call `listener` after each change. Return the function that ends this."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+    @property
+    def ready(self) -> bool:
+        """Whether there are clusters to ask about."""
+        return bool(self._stages) and not self.training
+
+    # What the reader does
+
+    def open(self, data: Collection, n_clusters: int | None = None) -> None:
+        """Start again on these data. `n_clusters` may be left out if they have labels."""
+        if n_clusters is None and data.n_classes is None:
+            raise InputError(
+                f"{data.name} has no labels to count its classes by. Give the number of clusters."
+            )
+        model = self.plan.model("DASCM", data).set_params(random_state=self.random_state)
+        check_settings(model if n_clusters is None else model.set_params(n_clusters=n_clusters))
+        with self._changing():
+            self.data, self.model, self._stages = data, model, []
+
+    def train(self, callback: Callback | None = None) -> None:
+        """Cluster from the start, forgetting any answers."""
+        with self._changing():
+            if not hasattr(self, "data"):
+                raise InputError("No data are open. Open a data set or a file first.")
+            self.training, self._stages = True, []
+        self._add_stage(lambda: self.model.fit(self.data.matrix, callback=callback))
+
+    def retrain(self, callback: Callback | None = None) -> None:
+        with self._changing(trained=True):
+            if not self.model.n_pairs_:
+                raise InputError("DASCM learns from yes answers, and has none. Answer some first.")
+            self.training = True
+        self._add_stage(lambda: self.model.retrain(callback))
+
+    def answer(self, question_id: str, same: bool | None) -> None:
+        """Answer the open question. An answer to any other is a late key press, and is dropped."""
+        with self._changing(trained=True):
+            question = self.next_question()
+            if question is not None and question.id == question_id:
+                self.model.answer((question.left, question.right), same)
+
+    def undo(self) -> None:
+        with self._changing(trained=True):
+            self.model.undo()
+
+    def simulate(self, n_questions: int) -> None:
+        """Have the labels answer so many questions."""
+        with self._changing(trained=True):
+            self.model.ask(self.data.answerer(), n_questions=n_questions)
+
+    # What the reader sees. Each is None while there is nothing to show.
+
+    def next_question(self) -> Question | None:
+        with self._lock:
+            if not self.ready or (pair := self.model.next_question()) is None:
+                return None
+            left, right = (self.data.shown[row] for row in pair)
+            why = "Left: an edge text. Right: the centre text of a cluster that it may belong to."
+            return Question(f"{pair.left}-{pair.right}", *pair, left, right, "place", why)
+
+    def counts(self) -> tuple[int, int]:
+        """Return the numbers of questions answered and of yes pairs."""
+        with self._lock:
+            return (self.model.n_questions_, self.model.n_pairs_) if self._stages else (0, 0)
+
+    def texts(self) -> pd.DataFrame | None:
+        """The map after the latest training."""
+        with self._lock:
+            return self._stages[-1].texts(self.data) if self._stages else None
+
+    def before(self) -> pd.DataFrame | None:
+        """The map before any answer."""
+        with self._lock:
+            return self._stages[0].texts(self.data) if self._stages else None
+
+    def after(self) -> pd.DataFrame | None:
+        """The map after the latest retraining, with the edge texts of `before`."""
+        with self._lock:
+            if len(self._stages) < 2:
+                return None
+            return self._stages[-1].texts(self.data, self._stages[0].edges)
+
+    def progress(self) -> pd.DataFrame | None:
+        """The figures after each training, by the number of answers that it had."""
+        with self._lock:
+            figures = {stage.n_questions: stage.figures for stage in self._stages}
+        return pd.DataFrame.from_dict(figures, orient="index").sort_index() if figures else None
+
+    def target_words(self) -> pd.DataFrame | None:
+        """The heaviest words in the target of the first edge text that got a yes.
+
+        Columns: `before`, its row of X, and `after`, its row of Y.
+        """
+        with self._lock:
+            if not self.ready or not self.model.n_pairs_:
+                return None
+            answers = self.model.answers_
+            edges = answers.loc[answers["same"].eq(True), "left"].to_numpy()
+            # A text with none of the vocabulary's words has no "before" to show.
+            row = edges[np.argmax(self.data.matrix[edges].sum(axis=1) > 0)]
+            matrices = {"before": self.model.rows_, "after": self.model.reconstruction_target()}
+            weights = {when: sparse.csr_array(m[[row]]).toarray()[0] for when, m in matrices.items()}
+            words = self.data.vocabulary or [f"word {i}" for i in range(len(weights["after"]))]
+        frame = pd.DataFrame(weights, index=words).nlargest(TARGET_WORDS, "after")
+        return frame[frame["after"] > 0]
+
+    def cost(self) -> "pd.Series[float] | None":
+        """CPU seconds so far, by phase."""
+        with self._lock:
+            if not self.ready:
+                return None
+            return pd.Series({phase: self.model.cpu_seconds_.get(phase, 0.0) for phase in PHASES})
+
+    @contextmanager
+    def _changing(self, trained: bool = False) -> Iterator[None]:
+        try:
+            with self._lock:
+                if self.training:
+                    raise InputError("The model is training. Wait for it, or press Stop.")
+                if trained and not self._stages:
+                    raise InputError("The model is not trained yet. Train it first.")
+                yield
+        finally:
+            self._changed()
+
+    def _add_stage(self, train: Callable[[], object]) -> None:
+        try:
+            train()
+            stage = Stage.of(self.model, self.data, self._stages[-1] if self._stages else None)
+            self._stages.append(stage)
+        finally:
+            self.training = False
+            self._changed()
+        laid_out = replace(stage, positions=tsne_map(stage.embedding, self.random_state))
+        with self._lock:
+            self._stages = [laid_out if one is stage else one for one in self._stages]
+        self._changed()
+
+    def _changed(self) -> None:
+        for listener in list(self._listeners):
+            listener()

@@ -1,0 +1,67 @@
+"""The DASCM paper's tables, from the rows that `run_experiments` returns."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from samekind.evaluation.dascm.claims import verdicts
+from samekind.evaluation.dascm.plan import BASELINES, STUDIES, VARIANTS
+from samekind.evaluation.dascm.selection import METRICS, PHASES, completed, runs_of
+from samekind.evaluation.summary import by_data_set, mean, spread, written
+
+
+def tables(results: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Return the tables that these results can fill, by title. Cells are mean ± deviation."""
+    results = completed(results)
+    compared = runs_of(results, [*BASELINES, "DASCM"])
+    found = {f"Comparison: {name}": by_data_set(compared, ["method"], name) for name in METRICS}
+    curve = budget_runs(results)
+    found |= {
+        "DASCM by the number of yes pairs, b": _stacked(curve, "b", [*METRICS, "questions"]),
+        "ACC on the texts never asked about": _unasked(runs_of(results, ["DASCM", "DASCM-r"])),
+        "Ablations and variants": _stacked(
+            runs_of(results, ["DASCM-a", "DASCM", *VARIANTS]), "method", [*METRICS, "questions"]
+        ),
+        "Cost of DASCM in CPU seconds": _cost(runs_of(results, ["DASCM"])),
+        "ACC beside the question engine, at equal numbers of questions": _beside_study(results),
+        "The paper's claims": verdicts(results),
+    }
+    return {title: table for title, table in found.items() if not table.empty}
+
+
+def budget_runs(results: pd.DataFrame) -> pd.DataFrame:
+    """DASCM at every b, with the ablation -a as b = 0."""
+    runs = results[results["method"].isin(["DASCM-a", "DASCM"])]
+    return runs.astype({"b": int}).sort_values("b", kind="stable")
+
+
+def budget_curve(results: pd.DataFrame) -> pd.DataFrame:
+    """Return the columns data, b, metric, mean and spread."""
+    runs = budget_runs(completed(results)).melt(["data", "b"], list(METRICS), "metric")
+    grouped = runs.groupby(["data", "metric", "b"], sort=False)["value"]
+    return grouped.agg(mean=mean, spread=spread).reset_index()
+
+
+def _stacked(runs: pd.DataFrame, by: str, figures: Iterable[str]) -> pd.DataFrame:
+    parts = {f: by_data_set(runs, [by], f, 0 if f == "questions" else 1) for f in figures}
+    return pd.DataFrame() if runs.empty else pd.concat(parts, names=["figure"])
+
+
+def _unasked(runs: pd.DataFrame) -> pd.DataFrame:
+    names = {"unasked ACC before": "before the answers", "unasked ACC": "after retraining"}
+    return _stacked(runs.rename(columns=names), "method", names.values())
+
+
+def _cost(runs: pd.DataFrame) -> pd.DataFrame:
+    columns = {f"{phase} seconds": phase for phase in PHASES}
+    by_set = runs.rename(columns=columns).groupby("data", sort=False)[list(PHASES)]
+    return by_set.agg(written, 2).T.rename_axis("phase", columns=None)
+
+
+def _beside_study(results: pd.DataFrame) -> pd.DataFrame:
+    studies = results[results["method"].isin(STUDIES)]
+    if studies.empty:
+        return pd.DataFrame()
+    runs = pd.concat([budget_runs(results).assign(method="DASCM"), studies.astype({"b": int})])
+    runs = runs.sort_values("b", kind="stable").rename(columns={"b": "DASCM's b"})
+    return by_data_set(runs, ["DASCM's b", "method"], "ACC")

@@ -1,0 +1,43 @@
+"""Many seeds of a result as one figure, by the papers' protocol."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# The papers make ten runs, and drop the best and the worst. Of fewer, none can be spared.
+TRIM_FROM = 10
+
+
+def counted(runs: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Return the runs that count: all of them or, of ten or more, all but the two extremes."""
+    ordered = runs.dropna().sort_values()
+    return ordered.iloc[1:-1] if len(ordered) >= TRIM_FROM else ordered
+
+
+def mean(runs: "pd.Series[Any]") -> float:
+    return float(counted(runs).mean())
+
+
+def spread(runs: "pd.Series[Any]") -> float:
+    """The sample standard deviation of the runs that count. Of one run it is NaN."""
+    return float(counted(runs).std())
+
+
+def written(runs: "pd.Series[Any]", decimals: int = 1) -> str:
+    """Return "88.7 ± 0.4"; "88.7" of one run; "" of none."""
+    parts = (x for x in (mean(runs), spread(runs)) if not np.isnan(x))
+    return " ± ".join(f"{x:,.{decimals}f}" for x in parts)
+
+
+def by_data_set(
+    results: pd.DataFrame, rows: Sequence[str], figure: str, decimals: int = 1
+) -> pd.DataFrame:
+    """Tabulate one figure with a column per data set, in the order of the results."""
+    if figure not in results or results.empty:
+        return pd.DataFrame()
+    cells = results.groupby([*rows, "data"], sort=False)[figure].agg(written, decimals)
+    order = results.groupby(list(rows), sort=False).size().index
+    table = pd.DataFrame(cells.unstack("data")).reindex(order, columns=results["data"].unique())
+    return table.fillna("").rename_axis(columns=None)
