@@ -1,0 +1,59 @@
+"""Figures of one training: its losses, and where its time went."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from samekind.figures.style import GREY, GRID, LAYOUT, colour
+
+
+def loss_figure(history: Sequence[Mapping[str, Any]], height: int = 210) -> go.Figure:
+    """Draw a model's `history_`, with a panel for each phase: their losses differ in scale."""
+    phases = [pd.DataFrame(list(rows)) for _, rows in groupby(history, lambda row: row["phase"])]
+    titles = [epochs.pop("phase").iloc[0] for epochs in phases]
+    figure = make_subplots(cols=max(1, len(phases)), subplot_titles=titles)
+    terms: list[str] = []
+    for column, epochs in enumerate(phases, start=1):
+        for term in epochs.columns.drop("epoch"):
+            is_new = term not in terms
+            terms += [term] * is_new
+            figure.add_scatter(
+                x=list(range(1, len(epochs) + 1)),
+                y=epochs[term].tolist(),
+                name=f"{term} loss",
+                mode="lines+markers",
+                marker={"size": 4},
+                line={"color": colour(terms.index(term))},
+                legendgroup=term,
+                showlegend=is_new,
+                row=1,
+                col=column,
+            )
+    figure.update_layout(LAYOUT, height=height, showlegend=True, dragmode=False)
+    figure.update_layout(margin={"l": 48, "r": 12, "t": 48, "b": 36}, legend={"y": 1.16})
+    figure.update_annotations(font_size=12, font_color=GREY)
+    figure.update_xaxes(title={"text": "epoch", "standoff": 4}, showgrid=False, zeroline=False)
+    return figure.update_yaxes(gridcolor=GRID, zeroline=False)
+
+
+def cost_figure(seconds: "pd.Series[float]") -> go.Figure:
+    """Draw a bar for each phase's CPU seconds, with its share of the whole."""
+    bars = go.Bar(
+        x=seconds.tolist(),
+        y=seconds.index.tolist(),
+        orientation="h",
+        text=[f"{spent:.2f} s, {spent / seconds.sum():.1%}" for spent in seconds],
+        marker={"color": colour(0)},
+        hoverinfo="skip",
+    )
+    layout = {
+        "height": 70 + 32 * len(seconds),
+        "margin": {"l": 110, "r": 12, "t": 8, "b": 44},
+        "xaxis": {"title": {"text": "CPU seconds"}, "gridcolor": GRID},
+        "yaxis": {"autorange": "reversed"},
+    }
+    return go.Figure(bars, LAYOUT | layout)

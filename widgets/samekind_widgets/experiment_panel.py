@@ -1,0 +1,64 @@
+"""Run a paper's experiments, and show their figure and tables."""
+
+import sys
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import ipywidgets
+from IPython.display import HTML
+
+from samekind import tasks
+from samekind_widgets.live_figure import LiveFigure
+from samekind_widgets.part import button, row, set_shown
+from samekind_widgets.status_line import StatusLine
+from samekind_widgets.still import StillBox
+from samekind_widgets.task_bar import TaskBar
+from samekind_widgets.worker import Worker, unattended
+
+if TYPE_CHECKING:
+    from samekind.evaluation.findings import Findings
+
+
+class ExperimentPanel(StillBox):
+    """Calls `run()` on a thread, so that the page's other widgets go on working."""
+
+    def __init__(self, run: Callable[[], "Findings"]) -> None:
+        self._run_experiments = run
+        #: What the latest run returned.
+        self.findings: Findings | None = None
+        self.status, self.task = StatusLine(), TaskBar()
+        self.plot, self.tables = LiveFigure(), ipywidgets.HTML()
+        self.start_button = button("Run the experiments", self.start, button_style="primary")
+        self._worker = Worker(self.status.fail, not unattended())
+        super().__init__([row(self.start_button, self.task, self.status), self.plot, self.tables])
+        self.add_class("samekind-experiments")
+        set_shown(self.plot, False)
+
+    def start(self) -> None:
+        self.start_button.disabled = True
+        self._worker.submit(self._run)
+
+    def wait(self) -> None:
+        self._worker.wait()
+
+    def stills(self) -> Iterable[Any]:
+        if (found := self.findings) is None:
+            return []
+        return [*([] if found.figure is None else [found.figure]), HTML(found.as_html())]
+
+    def _run(self) -> None:
+        self.status.say("error")
+        try:
+            with tasks.watched(_print_step) if unattended() else self.task.watching():
+                self.findings = found = self._run_experiments()
+                self.tables.value = found.as_html()
+                set_shown(self.plot, found.figure is not None)
+                if found.figure is not None:
+                    self.plot.show(found.figure)
+        finally:
+            self.start_button.disabled = False
+
+
+def _print_step(what: str, _share: float | None) -> None:
+    """One line, written over, which `samekind reproduce` passes on to the terminal."""
+    print(f"\r{what:<78}", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,31 @@
+"""Widgets that leave plain figures and tables behind when no person is there to see them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import ipywidgets
+import plotly.graph_objects as go
+from IPython.display import display
+
+from samekind.figures.style import CONFIG
+from samekind_widgets.worker import unattended
+
+
+class StillBox(ipywidgets.VBox):  # type: ignore[misc]
+    """Under papermill it is displayed as its `stills`, since a widget dies with its kernel."""
+
+    def stills(self) -> Iterable[Any]:
+        """Return what it now shows: strings, plotly figures, or anything that IPython displays."""
+        raise NotImplementedError
+
+    def _ipython_display_(self) -> None:
+        if not unattended():
+            display(self._repr_mimebundle_(), raw=True)
+            return
+        for still in self.stills():
+            if isinstance(still, go.Figure):
+                still.show("plotly_mimetype", config=CONFIG)
+            elif isinstance(still, str):
+                print(still)
+            else:
+                display(still)

@@ -1,0 +1,85 @@
+"""Start a training, watch its losses, and stop it."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from samekind.errors import count
+from samekind.figures.training import loss_figure
+from samekind_widgets.live_figure import LiveFigure
+from samekind_widgets.part import button, row, set_shown
+from samekind_widgets.status_line import StatusLine
+from samekind_widgets.still import StillBox
+from samekind_widgets.task_bar import TaskBar
+from samekind_widgets.worker import Worker, unattended
+
+if TYPE_CHECKING:
+    from samekind.models.blocks.training import Callback, Epoch
+
+# Seconds between two drawings of the curve.
+INTERVAL = 0.5
+
+
+class TrainingPanel(StillBox):
+    """Runs `train(callback)` on a thread; under papermill at once, so that its errors are raised.
+
+    For any model: `TrainingPanel(lambda callback: model.fit(X, callback=callback))`.
+    """
+
+    def __init__(self, train: Callable[["Callback"], object], verb: str = "Train") -> None:
+        self._train = train
+        self._stopping = threading.Event()
+        self._drawn_at = 0.0
+        #: The epochs of the latest training, as in a model's `history_`.
+        self.history: list[dict[str, Any]] = []
+        self.status, self.task, self.curve = StatusLine(), TaskBar(), LiveFigure(toolbar=False)
+        self.start_button = button(verb, self.start, button_style="primary")
+        self.stop_button = button("Stop", self._stopping.set, disabled=True)
+        self._worker = Worker(self.status.fail, not unattended())
+        super().__init__([row(self.start_button, self.stop_button, self.status, self.task)])
+        self.children += (self.curve,)
+        self.add_class("samekind-training")
+        set_shown(self.curve, False)
+
+    def start(self) -> None:
+        if not self.start_button.disabled:
+            self._stopping.clear()
+            self._set_running(True)
+            self._worker.submit(self._run)
+
+    def wait(self) -> None:
+        self._worker.wait()
+
+    def stills(self) -> Iterable[Any]:
+        return [loss_figure(self.history)] if self.history else []
+
+    def _set_running(self, running: bool) -> None:
+        self.start_button.disabled, self.stop_button.disabled = running, not running
+
+    def _run(self) -> None:
+        self.history, outcome = [], ""
+        self.status.say("error")
+        self.status.say("done", "Starting…")
+        try:
+            with self.task.watching():
+                self._train(self._on_epoch)
+            ended = "Stopped after" if self._stopping.is_set() else "Trained for"
+            outcome = f"{ended} {count(len(self.history), 'epoch')}."
+        finally:
+            self.status.say("done", outcome)
+            self._draw()
+            self._set_running(False)
+
+    def _on_epoch(self, epoch: "Epoch") -> bool:
+        self.history.append(epoch.as_row())
+        self.status.say("done", f"{epoch.phase}: epoch {epoch.number} of at most {epoch.n_epochs}")
+        if time.monotonic() > self._drawn_at + INTERVAL:
+            self._draw()
+        return self._stopping.is_set()
+
+    def _draw(self) -> None:
+        set_shown(self.curve, bool(self.history))
+        if self.history and not unattended():
+            self.curve.show(loss_figure(self.history))
+        self._drawn_at = time.monotonic()
