@@ -14,7 +14,7 @@ from samekind.arrays import Ints
 from samekind.cache import cache_folder, digest
 from samekind.corpus import Corpus, tidy
 from samekind.corpus.columns import find_text_column
-from samekind.errors import InputError, tell
+from samekind.errors import InputError, count, some, tell
 from samekind.evaluation.metrics import label_codes, scores
 from samekind.models.blocks.inputs import RowAnswerer
 from samekind.models.words import bag_of_words, commonest_columns, tfidf
@@ -39,6 +39,21 @@ class Collection:
     #: Known classes, numbered from 0; -1 where a row has none. They never reach a model.
     labels: Ints | None = field(default=None, repr=False)
     links: Ints | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(
+        cls, source: str | os.PathLike[str], text_column: Any = None, label_column: Any = None
+    ) -> "Collection":
+        """Load a data set by its name, or else read a file or folder."""
+        names = [*datasets.names(), *DERIVED]
+        if source in names:
+            return cls.named(str(source))
+        if not Path(str(source)).expanduser().exists():
+            raise InputError(
+                f"There is no file or data set {str(source)!r}. Check the path, or choose one of: "
+                f"{some(names, len(names))}."
+            )
+        return cls.read(str(source), text_column, label_column)
 
     @classmethod
     def named(cls, name: str) -> "Collection":
@@ -88,11 +103,26 @@ class Collection:
     def n_classes(self) -> int | None:
         return None if self.labels is None else int(self.labels.max()) + 1
 
+    @property
+    def summary(self) -> str:
+        parts = [count(len(self), "text"), count(self.matrix.shape[1], "word")]
+        parts.append(
+            "no labels" if self.n_classes is None else count(self.n_classes, "known label")
+        )
+        parts += [] if self.links is None else [count(len(self.links), "link")]
+        return f"{self.name}: {', '.join(parts)}."
+
     @cached_property
     def fingerprint(self) -> str:
         """Changes with the content, so that a cached result is never one for other data."""
         matrix = self.matrix.sorted_indices()
-        parts = [matrix.indptr, matrix.indices, np.round(matrix.data * 1e4), self.labels, self.links]
+        parts = [
+            matrix.indptr,
+            matrix.indices,
+            np.round(matrix.data * 1e4),
+            self.labels,
+            self.links,
+        ]
         known = (np.asarray(part, dtype=np.int64) for part in parts if part is not None)
         return digest(b"".join(part.tobytes() for part in known))
 

@@ -1,5 +1,6 @@
 """The runner of every paper's experiments: data sets x methods x seeds, each cell cached."""
 
+import itertools
 import json
 import platform
 import shutil
@@ -10,9 +11,8 @@ from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 import pandas as pd
-from tqdm.auto import tqdm
 
-from samekind import models
+from samekind import models, tasks
 from samekind.cache import cache_folder, digest
 from samekind.errors import InputError
 
@@ -93,15 +93,15 @@ def run_grid(
         for seed in seeds
         for data, its_methods in zip(data_sets, methods, strict=True)
     ]
-    rows = []
-    with tqdm(total=sum(len(its_methods) for _, its_methods in trials), unit="run", delay=1) as bar:
-        for trial, its_methods in trials:
-            for method in its_methods:
-                bar.set_postfix_str(f"{trial.data.name}, {method.name}, seed {trial.seed}", False)
-                heading = {"data": trial.data.name, "method": method.name, "seed": trial.seed}
-                rows += [heading | row for row in trial.rows(method)]
-                bar.update()
-            shutil.rmtree(trial.model_folder, ignore_errors=True)
+    rows, numbers = [], itertools.count(1)
+    n_cells = sum(len(its_methods) for _, its_methods in trials)
+    for trial, its_methods in trials:
+        for method in its_methods:
+            name = f"{method.name} on {trial.data.name}, seed {trial.seed}"
+            tasks.announce(f"Run {next(numbers)} of {n_cells}: {name}")
+            heading = {"data": trial.data.name, "method": method.name, "seed": trial.seed}
+            rows += [heading | row for row in trial.rows(method)]
+        shutil.rmtree(trial.model_folder, ignore_errors=True)
     frame = pd.DataFrame(rows)
     last = frame.columns.isin(["settings", "python", *RECORDED])
     return frame[[*frame.columns[~last], *frame.columns[last]]]

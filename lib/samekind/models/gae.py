@@ -9,10 +9,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from samekind.arrays import Ints
+from samekind.arrays import Ints, Matrix, unit
 from samekind.errors import InputError
 from samekind.models.blocks.assignment import kmeans
 from samekind.models.blocks.graph import GraphLayer, document_graph, normalised_adjacency
+from samekind.models.blocks.inputs import checked_matrix, scaled
 from samekind.models.blocks.model import Job, Model
 from samekind.models.blocks.rows import SparseRows, as_array, as_batch
 from samekind.models.blocks.settings import number, whole, widths
@@ -20,6 +21,8 @@ from samekind.models.blocks.training import Schedule
 
 # Entries of Z Zᵀ that are held at a time.
 BLOCK = 2**19
+# Ours: the best of 1 to 40 on Cora and the SciPy texts. Long rows start the sigmoid saturated.
+ROW_LENGTH = 2.0
 
 
 class _EveryPairUnlinked(torch.autograd.Function):
@@ -55,8 +58,9 @@ def link_loss(codes: Tensor, links: Ints) -> Tensor:
 class GAE(Model):
     """k-means on a graph autoencoder's codes (Kipf and Welling, 2016).
 
-    The defaults are those that the SDCN paper runs it with. An epoch's time grows with the square
-    of the number of rows, and its memory in proportion.
+    The defaults are those that the SDCN paper runs it with. Ours is to scale the codes to length 1
+    for k-means, since their length mostly tells how many links a row has. An epoch's time grows
+    with the square of the number of rows, and its memory in proportion.
 
     Args:
         layers: The graph layers' widths.
@@ -75,6 +79,9 @@ class GAE(Model):
     def _network(self, random: np.random.Generator) -> nn.Module:
         sizes = pairwise((self.n_features_in_, *self.layers))
         return nn.ModuleList(GraphLayer(a, b, random) for a, b in sizes)
+
+    def _rows_of(self, X: Any) -> Matrix:
+        return scaled(checked_matrix(X), ROW_LENGTH)
 
     def _fit(self, job: Job) -> None:
         trainer = job.trainer
@@ -103,5 +110,5 @@ class GAE(Model):
             graph.shape[0],
         )
         with trainer.timing("clustering"):
-            codes = as_array(encode())
+            codes = unit(as_array(encode()))
             self._keep(codes, kmeans(codes, self.n_clusters, trainer.random("k-means")).labels_)

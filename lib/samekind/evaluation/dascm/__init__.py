@@ -3,6 +3,6 @@
 from samekind.evaluation.dascm.experiments import run_experiments
 from samekind.evaluation.dascm.lesson import Lesson
 from samekind.evaluation.dascm.plan import Plan
-from samekind.evaluation.dascm.tables import budget_curve, tables
+from samekind.evaluation.dascm.tables import findings
 
-__all__ = ["Lesson", "Plan", "budget_curve", "run_experiments", "tables"]
+__all__ = ["Lesson", "Plan", "findings", "run_experiments"]

@@ -13,7 +13,7 @@ from sklearn.base import clone
 
 from samekind import models
 from samekind.arrays import Ints
-from samekind.errors import InputWarning
+from samekind.errors import InputError, InputWarning
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.dascm.plan import STUDIES, Plan
 from samekind.evaluation.grid import Method, Row, Trial, run_grid
@@ -36,7 +36,9 @@ def run_experiments(plan: Plan, data: Collection | None = None) -> pd.DataFrame:
     `data` is what a plan that names no data sets runs on.
     """
     collections = [Collection.named(name) for name in plan.data_sets]
-    if not collections and data is not None:
+    if not collections:
+        if data is None:
+            raise InputError("No data are open. Open some, or name data_sets.")
         collections = [data]
     for collection in collections:
         collection.answerer()  # refuses data without labels, before any training

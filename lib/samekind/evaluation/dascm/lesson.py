@@ -11,9 +11,12 @@ from scipy import sparse
 
 from samekind.errors import InputError
 from samekind.evaluation.collection import Collection
+from samekind.evaluation.dascm.experiments import run_experiments
 from samekind.evaluation.dascm.plan import Plan
 from samekind.evaluation.dascm.selection import PHASES
 from samekind.evaluation.dascm.stage import Stage
+from samekind.evaluation.dascm.tables import findings
+from samekind.evaluation.findings import Findings
 from samekind.features.projection import tsne_map
 from samekind.models import DASCM
 from samekind.models.blocks.settings import check_settings
@@ -21,6 +24,8 @@ from samekind.models.blocks.training import Callback
 from samekind.study import Question
 
 TARGET_WORDS = 12
+# As in the paper's figure.
+PAIRED_EDGES = 5
 
 
 class Lesson:
@@ -98,6 +103,10 @@ class Lesson:
         with self._changing(trained=True):
             self.model.ask(self.data.answerer(), n_questions=n_questions)
 
+    def experiment(self) -> Findings:
+        """Run the plan. If it names no data sets, run it on those that are open."""
+        return findings(run_experiments(self.plan, getattr(self, "data", None)))
+
     # What the reader sees. Each is None while there is nothing to show.
 
     def next_question(self) -> Question | None:
@@ -117,6 +126,22 @@ class Lesson:
         """The map after the latest training."""
         with self._lock:
             return self._stages[-1].texts(self.data) if self._stages else None
+
+    def asking(self) -> tuple[pd.DataFrame, tuple[int, ...]] | None:
+        """The same, and the rows of the open question."""
+        with self._lock:
+            texts, question = self.texts(), self.next_question()
+        pair = () if question is None else (question.left, question.right)
+        return None if texts is None else (texts, pair)
+
+    def pairing(self) -> tuple[pd.DataFrame, list[int]] | None:
+        """The map before any answer, and a few of its edge texts, drawn at random."""
+        with self._lock:
+            if not self._stages:
+                return None
+            first = self._stages[0]
+            edges = np.random.default_rng(self.random_state).permutation(first.edges)
+            return first.texts(self.data), edges[:PAIRED_EDGES].tolist()
 
     def before(self) -> pd.DataFrame | None:
         """The map before any answer."""
@@ -149,7 +174,9 @@ class Lesson:
             # A text with none of the vocabulary's words has no "before" to show.
             row = edges[np.argmax(self.data.matrix[edges].sum(axis=1) > 0)]
             matrices = {"before": self.model.rows_, "after": self.model.reconstruction_target()}
-            weights = {when: sparse.csr_array(m[[row]]).toarray()[0] for when, m in matrices.items()}
+            weights = {
+                when: sparse.csr_array(m[[row]]).toarray()[0] for when, m in matrices.items()
+            }
             words = self.data.vocabulary or [f"word {i}" for i in range(len(weights["after"]))]
         frame = pd.DataFrame(weights, index=words).nlargest(TARGET_WORDS, "after")
         return frame[frame["after"] > 0]

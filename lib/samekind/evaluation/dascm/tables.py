@@ -7,7 +7,14 @@ import pandas as pd
 from samekind.evaluation.dascm.claims import verdicts
 from samekind.evaluation.dascm.plan import BASELINES, STUDIES, VARIANTS
 from samekind.evaluation.dascm.selection import METRICS, PHASES, completed, runs_of
+from samekind.evaluation.findings import Findings
 from samekind.evaluation.summary import by_data_set, mean, spread, written
+from samekind.figures.dascm import budget_figure
+
+
+def findings(results: pd.DataFrame) -> Findings:
+    curve = budget_curve(results)
+    return Findings(results, tables(results), None if curve.empty else budget_figure(curve))
 
 
 def tables(results: pd.DataFrame) -> dict[str, pd.DataFrame]:

@@ -28,12 +28,12 @@ def checked_matrix(X: Any) -> Matrix:
     return fastest_form(matrix)
 
 
-def scaled(matrix: Matrix) -> Matrix:
-    """Scale each row to length sqrt(d), as the DEC paper does.
+def scaled(matrix: Matrix, length: float | None = None) -> Matrix:
+    """Scale each row to one length: unless it is given, sqrt(d), as the DEC paper does.
 
     The soft assignment has no bandwidth, so the size of the input sets how soft it is.
     """
-    rows = normalize(matrix) * np.float32(matrix.shape[1] ** 0.5)
+    rows = normalize(matrix) * np.float32(length or matrix.shape[1] ** 0.5)
     return sparse.csr_array(rows) if sparse.issparse(rows) else rows
 
 

@@ -121,7 +121,7 @@ class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     @contextmanager
     def _training(self, callback: Callback | None) -> Iterator[Trainer]:
         def record(epoch: Epoch) -> bool | None:
-            self.history_.append({"phase": epoch.phase, "epoch": epoch.number} | epoch.losses)
+            self.history_.append(epoch.as_row())
             return None if callback is None else callback(epoch)
 
         trainer = Trainer(self._seed, self.device, record)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -40,6 +41,10 @@ class Epoch:
     losses: dict[str, float]
     #: The clusters so far, in the phases that have any.
     labels: Ints | None = field(default=None, repr=False)
+
+    def as_row(self) -> dict[str, Any]:
+        """Return its entry in a model's `history_`."""
+        return {"phase": self.phase, "epoch": self.number} | self.losses
 
 
 #: Is told of each epoch, and returns True to stop training.

@@ -204,6 +204,11 @@ class DASCM(DEC):
 
     # Retraining
 
+    @property
+    def rows_(self) -> Matrix:
+        """X, scaled as the network reads it."""
+        return self._rows
+
     def reconstruction_target(self) -> Matrix:
         """Return Y, what the autoencoder is to rebuild given the answers so far."""
         self._check_fitted()

@@ -1,0 +1,55 @@
+"""What a paper's experiments found, to be shown or written to a folder."""
+
+import html
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from samekind.errors import InputError
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    #: One row per run, as `run_grid` returns them.
+    results: pd.DataFrame
+    #: By title.
+    tables: dict[str, pd.DataFrame]
+    figure: "go.Figure | None" = None
+
+    def as_html(self) -> str:
+        """Return the tables. A file's name may head a column, so all is escaped, and never TeX."""
+        parts = (
+            f"<h4>{html.escape(title)}</h4>{table.to_html(border=0, escape=True)}"
+            for title, table in self.tables.items()
+        )
+        classes = "jp-RenderedHTMLCommon mathjax_ignore tex2jax_ignore"
+        return f'<div class="{classes}">{"".join(parts)}</div>'
+
+    def as_markdown(self) -> str:
+        return "\n".join(f"## {title}\n\n{_markdown(t)}" for title, t in self.tables.items())
+
+    def write(self, folder: str | os.PathLike[str]) -> None:
+        """Write results.csv and tables.md."""
+        folder = Path(folder).expanduser()
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self.results.to_csv(folder / "results.csv", index=False)
+            (folder / "tables.md").write_text(self.as_markdown(), encoding="utf-8")
+        except OSError as error:
+            raise InputError(
+                f"The results cannot be written to {str(folder)!r} ({error.strerror}). Choose "
+                "another folder: the runs are cached, and will not be repeated."
+            ) from error
+
+
+def _markdown(table: pd.DataFrame) -> str:
+    flat = table.reset_index()
+    lines = [flat.columns, ["---"] * flat.shape[1], *flat.itertuples(index=False)]
+    cells = ([html.escape(str(x), quote=False).replace("|", "\\|") for x in line] for line in lines)
+    return "".join(f"| {' | '.join(line)} |\n" for line in cells)

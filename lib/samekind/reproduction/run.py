@@ -1,0 +1,93 @@
+"""Execute a paper's notebook through papermill."""
+
+import ast
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import papermill
+
+from samekind.bundled import bundled
+from samekind.errors import InputError
+from samekind.reproduction.page import as_page
+
+PRESETS = ("smoke", "quick", "paper")
+# The parameters that every paper's notebook has, and the option that sets each.
+OPTIONS = {"preset": "--preset", "output": "-o"}
+
+
+def papers() -> dict[str, Path]:
+    """Return each paper's notebook by name: 01_dascm.ipynb is "dascm". 00 is no paper's."""
+    notebooks = sorted(bundled("notebooks").glob("[0-9][0-9]_*.ipynb"))
+    return {file.stem[3:]: file for file in notebooks if not file.name.startswith("00")}
+
+
+def reproduce(
+    paper: str,
+    preset: str = "quick",
+    parameters: Mapping[str, Any] | None = None,
+    folder: Path | None = None,
+) -> Path:
+    """Return the folder that now holds the executed notebook, its HTML copy and its results.
+
+    A parameter given as a string is read as a Python literal, if it is one.
+    """
+    if (notebook := papers().get(paper.replace("-", "_"))) is None:
+        raise InputError(f"There is no paper {paper!r}. Choose one of: {', '.join(papers())}.")
+    if preset not in PRESETS:
+        raise InputError(f"There is no preset {preset!r}. Choose one of: {', '.join(PRESETS)}.")
+    values = _checked(parameters or {}, notebook)
+    folder = Path(folder or Path("samekind-work", f"{paper}-{preset}")).expanduser()
+    executed = folder / notebook.name
+    if executed.resolve() == notebook.resolve():
+        raise InputError(f"{str(folder)!r} holds the notebook itself. Choose another with -o.")
+    page = executed.with_suffix(".html")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        # A run that fails must not be taken for the one before it.
+        for earlier in (page, folder / "results.csv", folder / "tables.md"):
+            earlier.unlink(missing_ok=True)
+        executed.touch()
+    except OSError as error:
+        raise InputError(
+            f"The folder {str(folder)!r} cannot be used ({error.strerror}). Choose another with -o."
+        ) from error
+    content = _execute(notebook, executed, values | {"preset": preset, "output": str(folder)})
+    page.write_text(as_page(content, f"{paper}, {preset}"), encoding="utf-8")
+    return folder
+
+
+def _checked(parameters: Mapping[str, Any], notebook: Path) -> dict[str, Any]:
+    known = [name for name in papermill.inspect_notebook(notebook) if name not in OPTIONS]
+    for name in parameters:
+        if name in OPTIONS:
+            raise InputError(f"Set {name} with {OPTIONS[name]}, not with -p.")
+        if name not in known:
+            raise InputError(f"There is no parameter {name!r}. Choose from: {', '.join(known)}.")
+    return {name: _literal(value) for name, value in parameters.items()}
+
+
+def _literal(value: Any) -> Any:
+    if isinstance(value, str):
+        with suppress(ValueError, SyntaxError, TypeError):
+            value = ast.literal_eval(value)
+    return list(value) if isinstance(value, tuple) else value  # papermill passes on no tuples
+
+
+def _execute(notebook: Path, executed: Path, values: dict[str, Any]) -> Any:
+    try:
+        return papermill.execute_notebook(
+            notebook,
+            executed,
+            values,
+            progress_bar=False,
+            stderr_file=sys.stderr,
+            # Else the notebook would carry plotly.js and every figure a second time.
+            store_widget_state=False,
+        )
+    except papermill.PapermillExecutionError as error:
+        if error.ename == "InputError":
+            raise InputError(error.evalue) from error
+        raise
