@@ -12,7 +12,7 @@ from samekind.evaluation.dascm.selection import METRICS, PHASES, runs_of
 from samekind.evaluation.summary import mean
 
 HOLDS, FAILS, UNCHECKED = "holds", "does not hold", "cannot be checked"
-# The paper's leads in NMI over its best baseline at b = 1,000, on those of its data that can be had.
+# The paper's leads in NMI over its best baseline at b = 1,000, on the data that can be had.
 PUBLISHED_LEADS = {"bbc": 12.3, "acm": 10.65, "citeseer": 4.68, "rcv1_10k": 5.77}
 PUBLISHED_B = 1000
 # Our reading of "a small share" of the time, in percent.

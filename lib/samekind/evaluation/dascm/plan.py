@@ -15,6 +15,7 @@ COMPARED = (*BASELINES, "DASCM-a", "DASCM", "DASCM-r", "Study-words")
 #: Departures from DASCM's defaults: the paper read literally, and its future work.
 VARIANTS: dict[str, dict[str, Any]] = {
     "DASCM-r": {"selection": "random"},
+    "DASCM-code": {"centre_by": "code"},
     "DASCM-sum": {"target": "sum"},
     "DASCM-restart": {"target": "sum", "restart": True},
     "DASCM-literal": {

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse, stats
 from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
+from sklearn.metrics.pairwise import cosine_similarity
 
-from samekind.arrays import Floats, Ints, Matrix
+from samekind.arrays import Floats, Ints, Matrix, membership
 from samekind.features.graph import link_graph
 
 
@@ -17,9 +17,19 @@ def edge_texts(assignment: Floats) -> Ints:
     return np.argsort(-stats.entropy(assignment.astype(np.float64), axis=1), kind="stable")
 
 
-def centre_texts(codes: Floats, centres: Floats) -> Ints:
-    """Equation 4: for each cluster, the text nearest to its centre. No text serves two."""
-    return linear_sum_assignment(cdist(centres, codes))[1]
+def centre_texts(similarity: Floats) -> Ints:
+    """Equation 4: the text most similar to each centroid (clusters by texts). None serves two."""
+    return linear_sum_assignment(similarity, maximize=True)[1]
+
+
+def word_similarity(rows: Matrix, labels: Ints, n_clusters: int) -> Floats:
+    """The cosine of each row to its cluster's mean row; less than any cosine for other clusters.
+
+    The paper does not say how it measures similarity, and this is ours. DEC draws a cluster's
+    codes into one spot, so which of them is the nearest to its centre is close to chance.
+    """
+    members = membership(labels, n_clusters)
+    return np.where(members.toarray(), cosine_similarity(members @ rows, rows), -2)
 
 
 def pair_matrix(yes_pairs: Ints, n_texts: int) -> sparse.csr_array:

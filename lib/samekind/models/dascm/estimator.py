@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 import torch
+from scipy.spatial.distance import cdist
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from samekind.arrays import Floats, Ints, Matrix, membership
@@ -37,6 +38,7 @@ class DASCM(DEC):
         n_pairs: The paper's b: how many yes pairs `fit` collects from its answerer.
         n_rounds: How many rounds of asking and retraining they are spread over.
         selection: "entropy" asks about edge texts; "random", the ablation -r, about any.
+        centre_by: A centre text is the nearest to its cluster's mean by "words", or by "code".
         target: "sum" is the paper's Y = MX + X; "mean" scales the rows of M to sum to 1 first.
         restart: True retrains from random weights and k-means, as the paper reads. False goes on
             from the pretrained autoencoder and the clusters so far.
@@ -55,6 +57,7 @@ class DASCM(DEC):
     n_pairs: int = whole(1000, least=0)
     n_rounds: int = whole(1)
     selection: str = choice("entropy", "random")
+    centre_by: str = choice("words", "code")
     target: str = choice("mean", "sum")
     restart: bool = choice(False, True)
     retrain_epochs: int = whole(15, least=0)
@@ -79,7 +82,11 @@ class DASCM(DEC):
         with trainer.timing("selection"):
             codes, centres = self.embedding_, self.cluster_centers_
             self.assignment_ = as_array(soft_assignment(torch.tensor(codes), torch.tensor(centres)))
-            self.centre_texts_ = equations.centre_texts(codes, centres)
+            if self.centre_by == "words":
+                similarity = equations.word_similarity(rows, self.labels_, self.n_clusters)
+            else:
+                similarity = -cdist(centres, codes)
+            self.centre_texts_ = equations.centre_texts(similarity)
 
     # Questions
 
