@@ -22,6 +22,7 @@ __all__ = [
     "DEC",
     "GAE",
     "IDEC",
+    "METHODS",
     "SDCN",
     "SDEC",
     "AEKMeans",
@@ -31,13 +32,13 @@ __all__ = [
 ]
 
 # `load` and the contract test both go by this list.
-_METHODS: tuple[type[Model], ...] = (AEKMeans, DEC, IDEC, GAE, SDCN, SDEC, ADC, DASCM)
+METHODS: tuple[type[Model], ...] = (AEKMeans, DEC, IDEC, GAE, SDCN, SDEC, ADC, DASCM)
 
 
 def load(path: str | os.PathLike[str], device: str = "auto") -> Model:
     """Read a model that `save` wrote, on whichever device."""
     content = archive.read(Path(path).expanduser())
-    for method in _METHODS:
+    for method in METHODS:
         if method.__name__ == content["method"]:
             return method._restored(content, device)
     raise InputError(f"This samekind has no method {content['method']!r}. Upgrade to read it.")
