@@ -20,7 +20,7 @@ def test_going_on_from_a_pretrained_autoencoder_equals_training_it_anew():
 
 
 def test_a_pretrained_autoencoder_of_other_widths_is_refused():
-    with pytest.raises(InputError, match=r"layers=\(32, 4\)"):
+    with pytest.raises(InputError, match=r"layers=\(32, 8\)"):
         small(DEC).fit(WORDS, pretrained=small(AEKMeans, layers=(5,)).fit(WORDS))
 
 

@@ -6,7 +6,7 @@ from scipy import sparse
 TOPIC = np.arange(90) % 3
 N_WORDS = 120
 SMALL = {
-    "layers": (32, 4),
+    "layers": (32, 8),
     "batch_size": 32,
     "pretrain_epochs": 12,
     "pretrain_learning_rate": 0.005,

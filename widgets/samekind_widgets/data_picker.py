@@ -53,7 +53,7 @@ class DataPicker(StillBox):
         self.data_set.observe(lambda _: set_shown(self._own, not self.data_set.value), "value")
         set_shown(self._own, not self.data_set.value)
 
-    def open(
+    def load(
         self,
         source: str | Path,
         text_column: Any = None,
@@ -100,8 +100,8 @@ class DataPicker(StillBox):
             raise InputError(f"Clusters is {typed!r}. Give a whole number, or leave it empty.")
         n_clusters = int(typed) if typed else None
         if self.data_set.value is not None:
-            self.open(self.data_set.value, n_clusters=n_clusters)
+            self.load(self.data_set.value, n_clusters=n_clusters)
         elif self.file.chosen is None:
             raise InputError("Choose a file, type its path, or upload one.")
         else:
-            self.open(self.file.chosen, self.text_column.value, self.label_column.value, n_clusters)
+            self.load(self.file.chosen, self.text_column.value, self.label_column.value, n_clusters)

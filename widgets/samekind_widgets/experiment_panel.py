@@ -57,8 +57,10 @@ class ExperimentPanel(StillBox):
                     self.plot.show(found.figure)
         finally:
             self.start_button.disabled = False
+            if unattended():
+                _print_step("", None)
 
 
 def _print_step(what: str, _share: float | None) -> None:
     """One line, written over, which `samekind reproduce` passes on to the terminal."""
-    print(f"\r{what:<78}", end="", file=sys.stderr, flush=True)
+    print(f"\r{what:<78}", end="\r", file=sys.stderr, flush=True)

@@ -71,6 +71,13 @@ class Plan:
         for name in [*self.methods, *(self.settings.keys() - {"all"})]:
             if name not in known:
                 raise InputError(f"There is no method {name!r}. Choose from: {', '.join(known)}.")
+        settable = {name for method in models.METHODS for name in method().get_params()}
+        if unknown := self.settings.get("all", {}).keys() - settable:
+            raise InputError(
+                f"No method has the setting {some(sorted(unknown))}. See docs/models.md."
+            )
+        if not self.methods:
+            raise InputError(f"methods is empty. Choose from: {', '.join(known)}.")
         if not is_whole(self.n_seeds, 1):
             raise InputError(f"n_seeds is {self.n_seeds!r}. Give a whole number from 1 up.")
         if not self.budgets or not all(is_whole(b, 1) for b in self.budgets):

@@ -1,0 +1,83 @@
+"""`samekind reproduce dascm`, and what it leaves."""
+
+import json
+
+import pandas as pd
+import pytest
+import torch
+from playwright.sync_api import expect, sync_playwright
+from typer.testing import CliRunner
+
+from browser.lab_page import CHROMIUM, FLAGS
+from samekind.cli import app
+
+MARKUP = '</script><img src=x onerror="window.ran=1">'
+
+
+def reproduce(folder, *arguments):
+    return CliRunner().invoke(app, ["reproduce", *arguments, "-o", str(folder)])
+
+
+def test_the_smoke_preset_writes_every_methods_results(tmp_path, monkeypatch):
+    monkeypatch.delenv("SAMEKIND_DATA", raising=False)
+
+    run = reproduce(tmp_path, "dascm", "--preset", "smoke", "-p", "budgets", "20,100")
+
+    assert run.exit_code == 0, run.output
+    results = pd.read_csv(tmp_path / "results.csv")
+    baselines = ["AE", "DEC", "IDEC", "GAE", "SDCN", "SDEC", "ADC"]
+    assert {*baselines, "DASCM", "DASCM-a", "DASCM-r"} <= set(results["method"])
+    assert results[["data", "seed", "torch"]].drop_duplicates().to_numpy().tolist() == [
+        ["scipy", 0, torch.__version__]
+    ]
+    assert results["ARI"].min() > 1  # chance is 0
+    unaided, *_, aided = results[results["method"].isin(["DASCM-a", "DASCM"])].to_dict("records")
+    assert aided["NMI"] > unaided["NMI"]
+    assert aided["questions"] > aided["pairs"] == json.loads(aided["settings"])["n_pairs"] == 100
+    assert f"| DASCM | {aided['ACC']:.1f} |" in (tmp_path / "tables.md").read_text()
+    assert "200 answers gave" in (tmp_path / "01_dascm.ipynb").read_text()
+
+
+@pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
+def test_the_html_copy_of_a_files_run_has_its_pictures_and_needs_no_network(tmp_path, support):
+    support.assign(text=MARKUP + " " + support["text"]).to_csv(tmp_path / "in.csv", index=False)
+    own = ["-p", "data", str(tmp_path / "in.csv"), "-p", "label_column", "label"]
+
+    run = reproduce(tmp_path, "dascm", "--preset", "smoke", *own, "-p", "methods", "DASCM")
+
+    assert run.exit_code == 0, run.output
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS).new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(address := (tmp_path / "01_dascm.html").as_uri())
+        expect(page.locator(".js-plotly-plot")).to_have_count(9, timeout=30_000)
+        expect(page.locator("math[display=block]")).to_have_count(4)
+        assert page.evaluate("window.ran") is None
+        assert requests == [address]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["lda"], "There is no paper 'lda'. Choose one of: dascm"),
+        (["dascm", "--preset", "huge"], "There is no preset 'huge'"),
+        (["dascm", "-p", "colour", "red"], "There is no parameter 'colour'. Choose from: data,"),
+        (["dascm", "-p", "preset", "smoke"], "Set preset with --preset"),
+    ],
+)
+def test_a_wrong_argument_is_named_in_one_line(tmp_path, arguments, message):
+    run = reproduce(tmp_path, *arguments)
+
+    assert run.exit_code == 2
+    assert run.output.startswith(message)
+
+
+def test_a_run_that_fails_says_why_and_leaves_no_earlier_results(tmp_path):
+    (tmp_path / "results.csv").write_text("of an earlier run")
+
+    run = reproduce(tmp_path, "dascm", "-p", "data", "missing.csv")
+
+    assert run.exit_code == 2
+    assert "There is no file or data set 'missing.csv'" in run.output
+    assert not (tmp_path / "results.csv").exists()
