@@ -13,7 +13,7 @@ from samekind.evaluation import accuracy
 from samekind.models import DASCM, DEC
 from samekind.models.dascm.interview import Interview
 
-FAINT = counts(on_topic=0.55)
+FAINT = counts(on_topic=0.45)
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from scipy import sparse
 from torch.nn import functional
 
 from samekind.models import adc, gae, sdcn, sdec
-from samekind.models.blocks import assignment, graph, inputs, layers, pairs, phases, rows, silence
+from samekind.models.blocks import assignment, graph, inputs, layers, pairs, phases, products, rows
 from samekind.models.dascm import equations
 
 CPU = torch.device("cpu")
@@ -217,16 +217,16 @@ def test_the_sparse_product_and_its_gradient_equal_the_dense_ones():
     )
 
 
-@pytest.mark.parametrize("n_silent", [0, 12, 20])
-def test_skipping_silent_units_changes_neither_result_nor_gradient(monkeypatch, n_silent):
-    monkeypatch.setattr(silence, "WORTHWHILE_FROM", 0)
-    leaves = before, weight, _ = noise(6, 20), noise(20, 20, seed=1), noise(20, seed=2)
-    shift = tensor([-1000] * n_silent + [3] * (20 - n_silent))
+@pytest.mark.parametrize("by_onednn", [False, products.ONEDNN])
+@pytest.mark.parametrize("with_bias", [False, True])
+def test_our_dense_product_and_its_gradient_equal_torchs(monkeypatch, by_onednn, with_bias):
+    monkeypatch.setattr(products, "ONEDNN", by_onednn)
+    monkeypatch.setattr(products, "ONEDNN_FROM", 0)
+    leaves = [noise(6, 5), noise(5, 4, seed=1), noise(4, seed=2)][: 2 + with_bias]
 
-    def through(layer):
-        return gradients(
-            (layer((before + shift).relu(), *leaves[1:]) + shift).relu().sum(), *leaves
-        )
+    found = products.affine(*leaves)
 
-    plain = through(lambda inputs, _, bias: inputs @ weight + bias)
-    torch.testing.assert_close(through(silence.affine_after_relu), plain)
+    plain = leaves[0] @ leaves[1] + sum(leaves[2:])
+    torch.testing.assert_close(
+        gradients(found.square().sum(), *leaves), gradients(plain.square().sum(), *leaves)
+    )

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from samekind.arrays import Ints, Matrix
 from samekind.features.graph import link_graph
 from samekind.models.blocks.layers import uniform
+from samekind.models.blocks.products import affine
 from samekind.models.blocks.rows import Batch, SparseRows
 
 
@@ -36,6 +37,8 @@ class GraphLayer(nn.Module):
 
     def forward(self, adjacency: SparseRows, rows: Batch) -> Tensor:
         n_inputs, n_outputs = self.weight.shape
-        if n_inputs < n_outputs and not isinstance(rows, SparseRows):
-            return (adjacency @ rows) @ self.weight  # the same, averaged where it is narrower
-        return adjacency @ (rows @ self.weight)
+        if isinstance(rows, SparseRows):
+            return adjacency @ (rows @ self.weight)
+        if n_inputs < n_outputs:  # the same either way, so average where it is narrower
+            return affine(adjacency @ rows, self.weight)
+        return adjacency @ affine(rows, self.weight)

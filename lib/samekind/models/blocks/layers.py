@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from samekind.models.blocks.products import affine
 from samekind.models.blocks.rows import Batch, SparseRows
-from samekind.models.blocks.silence import affine_after_relu
 
 
 def uniform(bound: float, shape: tuple[int, ...], random: np.random.Generator) -> nn.Parameter:
@@ -26,7 +26,7 @@ class Dense(nn.Module):
     def forward(self, rows: Batch) -> Tensor:
         if isinstance(rows, SparseRows):
             return rows @ self.weight + self.bias
-        return torch.addmm(self.bias, rows, self.weight)
+        return affine(rows, self.weight, self.bias)
 
 
 class Stack(nn.Module):
@@ -41,7 +41,7 @@ class Stack(nn.Module):
         first, *others = self.layers
         found = [first(rows)]
         for layer in others:
-            found.append(affine_after_relu(found[-1].relu_(), layer.weight, layer.bias))
+            found.append(layer(found[-1].relu_()))
         return found
 
     def forward(self, rows: Batch) -> Tensor:
