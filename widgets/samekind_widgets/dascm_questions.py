@@ -44,7 +44,9 @@ class DascmQuestions(StillBox):
         top = ipywidgets.HBox([self.map, side], layout={"flex_flow": "row wrap"})
         super().__init__([top, self.retraining])
         self.add_class("samekind-questions")
-        self._unsubscribe = lesson.subscribe(partial(self._worker.submit, self._show))
+        self.closing.callback(lesson.subscribe(partial(self._worker.submit, self._show)))
+        self.closing.callback(self.map.close)
+        self.closing.callback(self.chart.close)
         self._worker.submit(self._show)
 
     def simulate(self) -> None:
@@ -53,13 +55,6 @@ class DascmQuestions(StillBox):
     def wait(self) -> None:
         for part in (self._worker, self.retraining, self._worker, self.map, self.chart):
             part.wait()
-
-    def close(self) -> None:
-        if unsubscribe := vars(self).pop("_unsubscribe", None):
-            unsubscribe()
-            self.map.close()
-            self.chart.close()
-        super().close()
 
     def stills(self) -> Iterable[Any]:
         return [self._tally(), *self.retraining.stills(), *self.chart.stills()]

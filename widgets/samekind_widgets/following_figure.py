@@ -36,15 +36,11 @@ class FollowingFigure(StillBox):
         self._worker = Worker(self.status.fail, True, REDRAW_DELAY)
         super().__init__([self.status, self.plot])
         if not unattended():
-            self._unsubscribe = subject.subscribe(lambda: self._worker.submit(self._show))
+            self.closing.callback(subject.subscribe(lambda: self._worker.submit(self._show)))
             self._worker.submit(self._show)
 
     def wait(self) -> None:
         self._worker.wait()
-
-    def close(self) -> None:
-        vars(self).pop("_unsubscribe", lambda: None)()
-        super().close()
 
     def stills(self) -> Iterable[Any]:
         return [self._absent if (content := self._read()) is None else self._draw(content)]

@@ -1,6 +1,8 @@
 """Widgets that leave plain figures and tables behind when no person is there to see them."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import cached_property
 from typing import Any
 
 import ipywidgets
@@ -13,6 +15,15 @@ from samekind_widgets.worker import unattended
 
 class StillBox(ipywidgets.VBox):  # type: ignore[misc]
     """Under papermill it is displayed as its `stills`, since a widget dies with its kernel."""
+
+    @cached_property
+    def closing(self) -> ExitStack:
+        """What to undo when it is closed, such as its subscriptions."""
+        return ExitStack()
+
+    def close(self) -> None:
+        self.closing.close()
+        super().close()
 
     def stills(self) -> Iterable[Any]:
         """Return what it now shows: strings, plotly figures, or anything that IPython displays."""

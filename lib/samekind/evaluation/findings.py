@@ -4,7 +4,7 @@ import html
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -50,6 +50,6 @@ class Findings:
 
 def _markdown(table: pd.DataFrame) -> str:
     flat = table.reset_index()
-    lines = [flat.columns, ["---"] * flat.shape[1], *flat.itertuples(index=False)]
+    lines: list[Any] = [flat.columns, ["---"] * flat.shape[1], *flat.itertuples(index=False)]
     cells = ([html.escape(str(x), quote=False).replace("|", "\\|") for x in line] for line in lines)
     return "".join(f"| {' | '.join(line)} |\n" for line in cells)

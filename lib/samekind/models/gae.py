@@ -25,7 +25,7 @@ BLOCK = 2**19
 ROW_LENGTH = 2.0
 
 
-class _EveryPairUnlinked(torch.autograd.Function):
+class _EveryPairUnlinked(torch.autograd.Function):  # type: ignore[misc]
     """The cross-entropy of sigmoid(Z Zᵀ) against all zeros, without ever holding n x n."""
 
     @staticmethod

@@ -41,7 +41,8 @@ def as_page(notebook: Any, title: str) -> str:
         if "outputs" in cell:
             cell.outputs = [_drawn(output) for output in cell.outputs if not _is_passing(output)]
     # The other templates load scripts from the web.
-    body, _ = _Exporter(template_name="basic").from_notebook_node(notebook)
+    exporter = _Exporter(template_name="basic")  # type: ignore[no-untyped-call]
+    body, _ = exporter.from_notebook_node(notebook)
     return (
         f'<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
         f"<title>{html.escape(title)}</title><style>{STYLE}</style>"

@@ -83,7 +83,7 @@ def _first_fit(model: models.DASCM, trial: Trial[Collection]) -> Any:
 
 def _run_baseline(model: Model, trial: Trial[Collection]) -> list[Row]:
     data, model = trial.data, clone(model).set_params(random_state=trial.seed)
-    inputs = {"links": data.links, "answerer": data.answerer()}
+    inputs: Row = {"links": data.links, "answerer": data.answerer()}
     if isinstance(model, PretrainingModel):
         inputs["pretrained"] = _pretrained(model, trial)
     model.fit(data.matrix, **{name: inputs[name] for name in model.takes})
@@ -121,7 +121,7 @@ def _run_study(
 
 
 def _study(data: Collection, seed: int, words_only: bool) -> Study:
-    settings = {"n_clusters": data.n_classes, "random_state": seed}
+    settings: Row = {"n_clusters": data.n_classes, "random_state": seed}
     links = None if words_only else data.links
     with warnings.catch_warnings(action="ignore", category=InputWarning):
         if data.texts is not None and not words_only:

@@ -30,10 +30,11 @@ def write(path: Path, content: dict[str, Any]) -> None:
         return {"$array": name}
 
     header = json.dumps({"format": FORMAT} | content, default=encode)
+    arrays[_HEADER] = np.frombuffer(header.encode(), np.uint8)
     draft = path.with_name(f"{path.name}.part")
     try:
         with draft.open("wb") as file:
-            np.savez(file, **arrays, **{_HEADER: np.frombuffer(header.encode(), np.uint8)})
+            np.savez(file, **arrays)
         draft.replace(path)
     except OSError as error:
         draft.unlink(missing_ok=True)

@@ -28,7 +28,7 @@ def normalised_adjacency(graph: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(scale @ looped @ scale, dtype=np.float32)
 
 
-class GraphLayer(nn.Module):
+class GraphLayer(nn.Module):  # type: ignore[misc]
     """Â H W, with Xavier's starting weights and no bias (Kipf and Welling, 2017)."""
 
     def __init__(self, n_inputs: int, n_outputs: int, random: np.random.Generator) -> None:

@@ -15,7 +15,7 @@ def uniform(bound: float, shape: tuple[int, ...], random: np.random.Generator) -
     return nn.Parameter(torch.from_numpy(random.uniform(-bound, bound, shape).astype(np.float32)))
 
 
-class Dense(nn.Module):
+class Dense(nn.Module):  # type: ignore[misc]
     """x W + b, for a sparse x as well. It starts as torch's `Linear` does."""
 
     def __init__(self, n_inputs: int, n_outputs: int, random: np.random.Generator) -> None:
@@ -29,7 +29,7 @@ class Dense(nn.Module):
         return affine(rows, self.weight, self.bias)
 
 
-class Stack(nn.Module):
+class Stack(nn.Module):  # type: ignore[misc]
     """Dense layers with ReLU between them (DASCM, equation 1). The last layer is linear."""
 
     def __init__(self, widths: Sequence[int], random: np.random.Generator) -> None:
@@ -48,7 +48,7 @@ class Stack(nn.Module):
         return self.outputs(rows)[-1]
 
 
-class CentredEncoder(nn.Module):
+class CentredEncoder(nn.Module):  # type: ignore[misc]
     """An encoder from the first width to the last, and a learnt centre for each cluster."""
 
     def __init__(self, widths: Sequence[int], n_clusters: int, random: np.random.Generator) -> None:

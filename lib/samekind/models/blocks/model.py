@@ -104,7 +104,8 @@ class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             )
         pairs = None if links is None else checked_links(links, n_rows)
 
-        vars(self).pop("labels_", None)  # a fit that fails must not pass for the one before
+        if self.__sklearn_is_fitted__():
+            delattr(self, "labels_")  # a fit that fails must not pass for the one before
         self.n_features_in_: int = rows.shape[1]
         fresh = int(np.random.default_rng().integers(2**31))
         self._seed = fresh if self.random_state is None else int(self.random_state)
@@ -156,8 +157,9 @@ class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     @classmethod
     def _restored(cls, content: dict[str, Any], device: str) -> Self:
         settings = {k: tuple(v) if type(v) is list else v for k, v in content["settings"].items()}
-        model = cls(**settings | {"device": device})
-        vars(model).update(content["state"])
+        model = cls().set_params(**settings | {"device": device})
+        for name, value in content["state"].items():
+            setattr(model, name, value)
         model.network_ = model._network(np.random.default_rng(0))
         weights = {name: torch.as_tensor(array) for name, array in content["weights"].items()}
         model.network_.load_state_dict(weights)

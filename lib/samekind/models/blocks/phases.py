@@ -55,6 +55,10 @@ def sharpen_clusters(
     def assign() -> Tensor:
         return soft_assignment(trainer.encode(network.encoder, rows), network.centres.detach())
 
+    with trainer.timing(schedule.phase):
+        assignment = assign()
+        target = target_distribution(assignment)
+
     def objective(batch: Ints) -> dict[str, Tensor]:
         codes = network.encoder(as_batch(rows[batch], trainer.device))
         divergence = kl_divergence(target[batch], soft_assignment(codes, network.centres))
@@ -67,7 +71,4 @@ def sharpen_clusters(
         labels = assignment.argmax(dim=1)
         return labels.cpu().numpy(), bool((labels != before).float().mean() < tol)
 
-    with trainer.timing(schedule.phase):
-        assignment = assign()
-        target = target_distribution(assignment)
-        trainer.train(schedule, network.parameters(), objective, rows.shape[0], review)
+    trainer.train(schedule, network.parameters(), objective, rows.shape[0], review)

@@ -26,7 +26,7 @@ def affine(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return _Affine.apply(rows, weight, bias)
 
 
-class _Affine(torch.autograd.Function):
+class _Affine(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         context.save_for_backward(rows, weight)

@@ -43,7 +43,7 @@ class SparseRows:
         )
 
 
-class _Product(torch.autograd.Function):
+class _Product(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, matrix: SparseRows, other: Tensor) -> Tensor:
         context.matrix = matrix
