@@ -24,6 +24,8 @@ import samekind
 from samekind import InputWarning, Study, datasets
 
 SETS = "bbc abstract_arxiv agnews stackoverflow 20ng tweet banking77 clinc150 zh_titles"
+# Sets outside the suite, which are used whole.
+WHOLE = ("reuters_r8", "zh_news", "xsid", "scipy")
 RESULTS = Path(__file__).parent / "results"
 DEPENDS_ON = ("active", "features", "study")
 
@@ -39,16 +41,32 @@ Measure = Callable[[Run], list[dict[str, object]]]
 
 
 def suite_rows(name: str) -> pd.DataFrame:
+    """Return a set's rows. "agnews:500" is a sample, and "clinc150:domain" has other labels."""
+    name, _, variant = name.partition(":")
     frame = datasets.load(name).frame
+    if name in WHOLE:
+        frame = frame.assign(suite=True)
     if "suite" not in frame:
         raise SystemExit(f"{name} has no `suite` column. Set SAMEKIND_DATA: see docs/results.md.")
-    return frame[frame["suite"]].reset_index(drop=True)
+    frame = frame[frame["suite"]]
+    if variant.isdecimal():
+        frame = frame.sample(int(variant), random_state=0)
+    elif variant:
+        frame = frame.assign(label=frame[variant])
+    return frame.reset_index(drop=True)
 
 
-def measured(measure: Measure, conditions: Iterable[str], doc: str, seeds: int) -> pd.DataFrame:
+def measured(
+    measure: Measure,
+    conditions: Iterable[str],
+    doc: str,
+    seeds: int,
+    sets: str = SETS,
+    depends_on: Iterable[str] = DEPENDS_ON,
+) -> pd.DataFrame:
     """Take the sets and seeds from the command line, and return the rows of all runs."""
     parser = argparse.ArgumentParser(description=doc.partition("\n")[0])
-    parser.add_argument("--sets", nargs="+", default=SETS.split())
+    parser.add_argument("--sets", nargs="+", default=sets.split())
     parser.add_argument("--seeds", type=int, default=seeds)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
@@ -57,7 +75,7 @@ def measured(measure: Measure, conditions: Iterable[str], doc: str, seeds: int) 
             Study(suite_rows(name)["text"], n_clusters=1)
 
     script = Path(inspect.getfile(measure))
-    folder = RESULTS / f"{script.stem}-{_source_hash(measure)}"
+    folder = RESULTS / f"{script.stem}-{_source_hash(measure, depends_on)}"
     folder.mkdir(parents=True, exist_ok=True)
     runs = [
         Run(name, condition, seed)
@@ -93,8 +111,8 @@ def _cached(measure: Measure, folder: Path, run: Run) -> list[dict[str, object]]
     return json.loads(file.read_text())
 
 
-def _source_hash(measure: Measure) -> str:
+def _source_hash(measure: Measure, packages: Iterable[str]) -> str:
     library = Path(samekind.__file__).parent
-    files = [file for package in DEPENDS_ON for file in sorted((library / package).rglob("*.py"))]
+    files = [file for package in packages for file in sorted((library / package).rglob("*.py"))]
     files.append(Path(inspect.getfile(measure)))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]

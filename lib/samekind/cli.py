@@ -3,10 +3,12 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from samekind.errors import InputError, InputWarning, count, tell
 
@@ -29,6 +31,9 @@ Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
 Folder = Annotated[Path, typer.Option(help="Where notebooks, studies and exports are kept.")]
 Port = Annotated[int | None, typer.Option(help="The server's port.")]
 Browser = Annotated[bool, typer.Option(help="Open a browser.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
 Encoder = Annotated[
     str | None,
     typer.Option(help="auto (the default), tfidf (no download), or a model's name or folder."),
@@ -87,15 +92,38 @@ def cluster(
 def predict(
     study: Annotated[Path, typer.Argument(help="A study file.")],
     file: Annotated[Path, typer.Argument(help=FILE_HELP)],
-    output: Output,
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", help=".xlsx, .csv, .tsv or .parquet; or a new folder, for Parquet."
+        ),
+    ],
     text_column: TextColumn = None,
     sheet: Sheet = None,
     add: Annotated[bool, typer.Option("--add", help="Also keep the rows in the study.")] = False,
+    vector_column: Annotated[
+        str | None, typer.Option(help="The column of vectors, for a study of your own.")
+    ] = None,
+    scheduler: Scheduler = None,
 ) -> None:
-    """Sort the texts of FILE into the groups of STUDY, flagging those that fit none."""
+    """Sort the texts of FILE into the groups of STUDY, flagging those that fit none.
+
+    Parquet of any size is sorted a row group at a time, if the output is a folder.
+    """
+    from samekind import batch
     from samekind.study import Study
     from samekind.study.export import checked_target, write_table
 
+    if not output.suffix or scheduler or vector_column:
+        with plain_messages():
+            if add or output.suffix not in {"", ".parquet"}:
+                raise InputError(
+                    "This run would write a folder of Parquet. Give -o a folder's name, and "
+                    "leave out --add."
+                )
+            n_rows = batch.predict(study, file, output, text_column, vector_column, scheduler)
+        typer.echo(f"Wrote {count(n_rows, 'row')} to the folder {output}.")
+        return
     with plain_messages():
         opened = Study.open(study)
         target = checked_target(output, protected=[file, study, *opened.sources])
@@ -103,6 +131,22 @@ def predict(
         write_table(rows, target, tell)
     n_misfits = rows.iloc[:, -1].sum() if str(rows.columns[-1]).endswith("fits_no_group") else 0
     typer.echo(f"Wrote {count(len(rows), 'row')} to {output}. No group fits {n_misfits:,} of them.")
+
+
+@app.command()
+def encode(
+    source: Annotated[Path, typer.Argument(help="A Parquet file, or a folder of them.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A new folder.")],
+    text_column: TextColumn = None,
+    encoder: Annotated[str, typer.Option(help="auto, or a model's name or folder.")] = "auto",
+    scheduler: Scheduler = None,
+) -> None:
+    """Write the rows of SOURCE with their sentence vectors, a row group at a time."""
+    from samekind import batch
+
+    with plain_messages():
+        n_rows = batch.encode(source, output, text_column, encoder, scheduler)
+    typer.echo(f"Wrote {count(n_rows, 'row')} to the folder {output}.")
 
 
 @app.command()
@@ -147,3 +191,42 @@ def serve(
 
 def _server_options(port: int | None, browser: bool) -> list[str]:
     return ([] if browser else ["--no-browser"]) + ([] if port is None else [f"--port={port}"])
+
+
+class PairedParameters(TyperCommand):
+    """Lets -p take a name and a value each time, as papermill's does. Typer has no such type."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words, joined = iter(args), []
+        for word in words:
+            joined.append(word)
+            if word in {"-p", "--parameter"} and len(pair := list(islice(words, 2))) == 2:
+                joined.append("=".join(pair))
+        return super().parse_args(ctx, joined)
+
+
+@app.command(cls=PairedParameters)
+def reproduce(
+    paper: Annotated[str, typer.Argument(help="The paper, such as dascm.")],
+    preset: Annotated[str, typer.Option(help="smoke, quick or paper.")] = "quick",
+    parameter: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--parameter",
+            "-p",
+            metavar="NAME VALUE",
+            help="Set one of the notebook's parameters. May be repeated.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The folder for the results.")
+    ] = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Run a paper's notebook, and keep the executed notebook, an HTML copy and the results."""
+    from samekind import reproduction
+
+    values = dict(pair.split("=", 1) for pair in parameter or []) | _given(scheduler=scheduler)
+    with plain_messages():
+        folder = reproduction.reproduce(paper, preset, values, output)
+    typer.echo(f"The notebook, its HTML copy and the results are in {folder}.")

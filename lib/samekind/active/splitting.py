@@ -16,10 +16,8 @@ FLOW_TO_CHANCE = 2.0
 CHANCES = (0.3, 0.98)
 # Log-odds lost for each earlier yes within one half, which says that the group is coarse.
 EARLIER_YES = 1.0
-# A split also opens the way to further ones, so it is worth more than the texts that it moves.
-WORTH = 2.0
 # In a mixed group any two texts differ, however it is cut. So a split takes this much more odds.
-MARGIN = 0.0
+MARGIN = 2.0
 
 
 def _prior(halves: Halves) -> float:
@@ -53,7 +51,7 @@ def _halves(situation: Situation, group: int) -> Halves | None:
 def propose(situation: Situation) -> Proposal | None:
     layout = situation.layout
     cuts = [halves for group in range(layout.n_groups) if (halves := _halves(situation, group))]
-    gains = np.array([WORTH * _trial(situation, halves).gain() for halves in cuts])
+    gains = np.array([_trial(situation, halves).gain() for halves in cuts])
     for i in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]:
         sides = (layout.central_among(cuts[i].smaller), layout.central_among(cuts[i].larger))
         if pair := fresh_pair(situation, *sides):

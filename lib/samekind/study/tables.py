@@ -1,5 +1,6 @@
 """The groups as tables: by group, by input row and by distinct text."""
 
+from collections.abc import Collection, Container
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,6 @@ def rows_frame(script: Script, grouping: Grouping) -> pd.DataFrame:
 def with_groups(
     corpus: Corpus, named_by: Grouping, labels: Ints, confidence: Floats, marks: dict[str, Flags]
 ) -> pd.DataFrame:
-    """The input's own columns are never replaced: if a name is taken, ours get a prefix."""
     labels = corpus.by_row(labels, EMPTY)
     added: dict[str, Any] = {
         "group": labels,
@@ -46,10 +46,16 @@ def with_groups(
         "confidence": corpus.by_row(confidence.astype(np.float64).round(3), np.nan),
     }
     added |= {name: corpus.by_row(flags, False) for name, flags in marks.items()}
-    prefix = ""
-    while any(prefix + name in corpus.frame.columns for name in added):
-        prefix += "samekind_"
+    prefix = free_prefix(corpus.frame.columns, added)
     return corpus.frame.assign(**{prefix + name: column for name, column in added.items()})
+
+
+def free_prefix(columns: Container[Any], added: Collection[str]) -> str:
+    """The input's own columns are never replaced: if a name is taken, ours get a prefix."""
+    prefix = ""
+    while any(prefix + name in columns for name in added):
+        prefix += "samekind_"
+    return prefix
 
 
 def texts_frame(script: Script, grouping: Grouping) -> pd.DataFrame:

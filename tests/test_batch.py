@@ -1,0 +1,140 @@
+"""Partitioned Parquet, here and on a real Dask scheduler with two worker processes on loopback."""
+
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from typer.testing import CliRunner
+
+from helpers import blobs
+from samekind import InputError, Study, batch, workers
+from samekind.cli import app
+from samekind.evaluation.dascm import Plan, run_experiments
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    """The workers have a cache of their own, and one that dies stays dead."""
+    environment = os.environ | {"SAMEKIND_CACHE": str(tmp_path_factory.mktemp("workers"))}
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        line = [sys.executable, "-m", "dask", "worker", cluster.scheduler_address]
+        line += ["--no-nanny", "--no-dashboard", "--nthreads=1", "--host=127.0.0.1"]
+        client.processes = [subprocess.Popen(line, env=environment) for _ in range(2)]
+        try:
+            client.wait_for_workers(2, 120)
+            yield client
+        finally:
+            for process in client.processes:
+                process.kill()
+                process.wait()
+
+
+@pytest.fixture
+def source(support, tmp_path):
+    """Two files of eight row groups. The first group has no text at all."""
+    rows = support.assign(
+        group="theirs", text=[None] * 6 + [f"{t} Thanks" for t in support["text"][6:]]
+    )
+    for year, part in {2025: rows[:48], 2026: rows[48:]}.items():
+        (folder := tmp_path / "in" / f"year={year}").mkdir(parents=True)
+        part.to_parquet(folder / "part.parquet", index=False, row_group_size=6)
+    return tmp_path / "in"
+
+
+@pytest.fixture
+def saved(support, tmp_path):
+    return Study(support, encoder="tfidf", n_clusters=6, path=tmp_path / "s.samekind")
+
+
+def test_predicting_in_parts_gives_what_assign_gives(saved, source, tmp_path):
+    result = CliRunner().invoke(
+        app, ["predict", f"{saved.path}", f"{source}", "-o", f"{tmp_path}/out"]
+    )
+
+    assert "Wrote 96 rows" in result.output
+    found, expected = pd.read_parquet(tmp_path / "out"), saved.assign(pd.read_parquet(source))
+    pd.testing.assert_frame_equal(found, expected, check_like=True)
+    assert found["samekind_group"][:7].tolist().count(-1) == 6
+
+
+def test_a_study_of_own_vectors_takes_them_from_a_column(tmp_path):
+    texts, vectors, blob = blobs([40, 40])
+    study = Study(texts[::2], embeddings=vectors[::2], n_clusters=2, path=tmp_path / "s.samekind")
+    rows = pd.DataFrame({"text": texts[1::2], "v": list(vectors[1::2])})
+    rows.to_parquet(tmp_path / "in.parquet", row_group_size=7)
+
+    batch.predict(study.path, tmp_path / "in.parquet", tmp_path / "out", vector_column="v")
+
+    assert (
+        pd.read_parquet(tmp_path / "out")["group"].tolist()
+        == study.labels[blob[1::2] * 20].tolist()
+    )
+
+
+def test_nothing_is_overwritten_and_a_failed_run_leaves_nothing(saved, source, tmp_path):
+    for taken in (source, source / "more", saved.path):
+        with pytest.raises(InputError, match="Name a new folder"):
+            batch.predict(saved.path, source, taken)
+    pd.DataFrame({"other": ["a"]}).to_parquet(source / "z.parquet")
+
+    with pytest.raises(InputError, match="no column 'text'"):
+        batch.predict(saved.path, source, tmp_path / "out")
+
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["in", "s.samekind"]
+
+
+def test_an_address_that_is_none_is_refused():
+    with pytest.raises(InputError, match="No Dask scheduler answers"):
+        workers.results(str, [1], "", "nonsense://127.0.0.1:0")
+
+
+def test_workers_encode_as_this_process_does(english, client, source, tmp_path):
+    batch.encode(source, tmp_path / "here")
+    line = [
+        "encode",
+        f"{source}",
+        "-o",
+        f"{tmp_path}/there",
+        "--scheduler",
+        client.scheduler.address,
+    ]
+    assert CliRunner().invoke(app, line).exit_code == 0
+
+    here, there = (pd.read_parquet(tmp_path / name) for name in ("here", "there"))
+    pd.testing.assert_frame_equal(here, there)
+    assert here["vector"][:6].isna().all()
+    np.testing.assert_allclose(np.linalg.norm(np.stack(here["vector"][6:]), axis=1), 1, rtol=1e-5)
+
+
+def test_workers_run_a_grid_as_this_process_does(client):
+    plan = Plan.of("smoke", data_sets="support_sample", methods="DEC,DASCM", n_seeds=2)
+
+    here, there = run_experiments(plan), run_experiments(plan, client=client)
+
+    untimed = [name for name in here if "seconds" not in name]
+    pd.testing.assert_frame_equal(here[untimed], there[untimed])
+
+
+def test_killing_a_worker_midway_changes_no_prediction(client, saved, source, tmp_path):
+    batch.predict(saved.path, source, tmp_path / "here")
+
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(batch.predict, saved.path, source, tmp_path / "there", client=client)
+        while not (run.done() or list(tmp_path.glob(".samekind-*/there/*/*.parquet"))):
+            time.sleep(0.002)
+        assert all(client.processing().values())
+        client.processes[0].kill()
+        assert run.result(120) == 96
+
+    assert len(client.nthreads()) == 1
+    pd.testing.assert_frame_equal(*(pd.read_parquet(tmp_path / name) for name in ("here", "there")))
+    assert not list((tmp_path / "there").rglob(".*"))

@@ -1,0 +1,42 @@
+"""Widgets that leave plain figures and tables behind when no person is there to see them."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any
+
+import ipywidgets
+import plotly.graph_objects as go
+from IPython.display import display
+
+from samekind.figures.style import CONFIG
+from samekind_widgets.worker import unattended
+
+
+class StillBox(ipywidgets.VBox):  # type: ignore[misc]
+    """Under papermill it is displayed as its `stills`, since a widget dies with its kernel."""
+
+    @cached_property
+    def closing(self) -> ExitStack:
+        """What to undo when it is closed, such as its subscriptions."""
+        return ExitStack()
+
+    def close(self) -> None:
+        self.closing.close()
+        super().close()
+
+    def stills(self) -> Iterable[Any]:
+        """Return what it now shows: strings, plotly figures, or anything that IPython displays."""
+        raise NotImplementedError
+
+    def _ipython_display_(self) -> None:
+        if not unattended():
+            display(self._repr_mimebundle_(), raw=True)
+            return
+        for still in self.stills():
+            if isinstance(still, go.Figure):
+                still.show("plotly_mimetype", config=CONFIG)
+            elif isinstance(still, str):
+                print(still)
+            else:
+                display(still)
