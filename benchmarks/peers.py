@@ -10,6 +10,7 @@ import itertools
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -47,9 +48,14 @@ def bertopic(texts: list[str], vectors: np.ndarray, labels: np.ndarray, seed: in
 def cobras(texts: list[str], vectors: np.ndarray, labels: np.ndarray, seed: int) -> Found:
     vars(np)["int"] = int  # gone from NumPy, and still used by cobras_ts
     from cobras_ts.cobras_kmeans import COBRAS_kmeans
-    from cobras_ts.querier.labelquerier import LabelQuerier
 
-    after_each = COBRAS_kmeans(vectors, LabelQuerier(labels), BUDGET).cluster()[1]
+    # The package's own queriers import plotting libraries that it does not install.
+    querier = SimpleNamespace(
+        query_points=lambda one, other: labels[one] == labels[other],
+        update_clustering=lambda _: None,
+        continue_cluster_process=lambda: True,
+    )
+    after_each = COBRAS_kmeans(vectors, querier, BUDGET).cluster()[1]
     for n in (10, 25, 50, 100, BUDGET):
         yield "COBRAS (not told k)", n, np.array(after_each[:n][-1])
 

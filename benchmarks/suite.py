@@ -17,23 +17,30 @@ from samekind.evaluation import LabelAnswerer, accuracy, scores
 
 # Name: whether k is told, the share of wrong answers, and the numbers of questions to score at.
 CONDITIONS = {
-    "told k": (True, 0.0, (0, 50, 200, 1000)),
-    "told k, 10% wrong": (True, 0.1, (200,)),
-    "not told k": (False, 0.0, (0, 50, 200)),
+    "told k": (True, 0.0, (0, 10, 25, 50, 100, 200, 500, 1000)),
+    "told k, 10% wrong": (True, 0.1, (0, 10, 25, 50, 100, 200)),
+    "not told k": (False, 0.0, (0, 10, 25, 50, 100, 200)),
 }
 TARGETS = {
-    ("told k", 0): 76,
-    ("told k", 50): 80,
-    ("told k", 200): 82,
-    ("told k", 1000): 87,
-    ("told k, 10% wrong", 200): 80.5,
-    ("not told k", 200): 76.5,
+    ("told k", 0): 78.5,
+    ("told k", 50): 82,
+    ("told k", 200): 84.5,
+    ("told k", 1000): 88.5,
+    ("told k, 10% wrong", 200): 83,
+    ("not told k", 0): 62,
+    ("not told k", 50): 76,
+    ("not told k", 200): 81,
 }
 
 
 def measure(run: Run) -> list[dict[str, object]]:
+    return scored(run, *CONDITIONS[run.condition])
+
+
+def scored(
+    run: Run, told: bool, error_rate: float, budgets: tuple[int, ...]
+) -> list[dict[str, object]]:
     warnings.simplefilter("ignore", InputWarning)
-    told, error_rate, budgets = CONDITIONS[run.condition]
     frame = suite_rows(run.dataset)
     texts, labels = frame["text"], frame["label"]
     study = Study(texts, n_clusters=labels.nunique() if told else None, random_state=run.seed)
@@ -43,7 +50,8 @@ def measure(run: Run) -> list[dict[str, object]]:
         study.run(answerer, budget - len(study.answers))
         answers, groups = study.answers, study.labels
         unseen = ~texts.isin([*answers["left_text"], *answers["right_text"]])
-        figures = scores(labels, groups) | {"unseen ACC": accuracy(labels[unseen], groups[unseen])}
+        figures = scores(labels, groups)
+        figures["unseen ACC"] = accuracy(labels[unseen], groups[unseen]) if unseen.any() else np.nan
         percent = {name: 100 * value for name, value in figures.items()}
         rows.append({"questions": budget, "groups": len(np.unique(groups))} | percent)
     return rows
@@ -51,6 +59,7 @@ def measure(run: Run) -> list[dict[str, object]]:
 
 def report(results: pd.DataFrame) -> str:
     by = ["condition", "questions"]
+    results = results[results.set_index(by).index.isin(list(TARGETS))]
     table = results.pivot_table("ACC", "dataset", by, sort=False)
     means = results.groupby(by, sort=False)[["ACC", "NMI", "ARI", "unseen ACC"]].mean()
     table = table[means.index]
@@ -58,7 +67,7 @@ def report(results: pd.DataFrame) -> str:
         table.loc[f"Mean {name}"] = means[name]
     by_seed = results.groupby([*by, "seed"])["ACC"].mean()
     table.loc["SD of mean ACC over seeds"] = by_seed.groupby(by).std()
-    table.loc["Target ACC"] = [TARGETS.get(column, np.nan) for column in table]
+    table.loc["Target ACC"] = [TARGETS[column] for column in table]
     return runs.markdown(table)
 
 

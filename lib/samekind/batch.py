@@ -129,7 +129,7 @@ def _texts(rows: pyarrow.Table, column: str) -> list[str]:
 
 def _vectors(model: str, column: str, rows: pyarrow.Table) -> dict[str, pyarrow.Array]:
     """They bypass the cache of vectors, which would hold a second copy of them all."""
-    texts, encoder, vectors = _texts(rows, column), encoders.load(model), {}
+    texts, encoder, vectors = _texts(rows, column), encoders.fastest(model, encoders.GPU_FROM), {}
     distinct = sorted(set(texts) - {""}, key=lambda text: (len(text), text))
     for start in range(0, len(distinct), CHUNK):
         chunk = distinct[start : start + CHUNK]

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from sklearn.metrics.pairwise import cosine_similarity
 
 from samekind import InputError, Study, datasets
 from samekind.evaluation import accuracy
@@ -104,3 +105,16 @@ def test_with_no_network_and_no_model_the_error_names_tfidf(tmp_path):
     assert 'encoder="tfidf"' in refused.stderr
     assert not (tmp_path / "out.csv").exists()
     assert run("--encoder", "tfidf").returncode == 0
+
+
+def test_the_english_model_for_a_gpu_gives_nearly_the_same_vectors(english, support, monkeypatch):
+    """Where there is no GPU, torch's model runs on the CPU."""
+    monkeypatch.setattr(encoders, "_has_gpu", lambda: True)
+    texts = [*support["text"][:5], " ".join(support["text"])]
+    few, many = (encoders.fastest(english, n) for n in (10, 10**6))
+
+    ours, theirs = few.encode(texts), many.encode(texts)
+
+    assert (type(few), type(many)) == (encoders.OnnxMiniLM, encoders.SentenceModel)
+    assert cosine_similarity(ours.vectors, theirs.vectors).diagonal().min() > 0.97
+    assert ours.cut.tolist() == theirs.cut.tolist() == [False] * 5 + [True]

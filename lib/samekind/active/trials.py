@@ -10,6 +10,7 @@ from samekind.active.situation import Situation
 from samekind.arrays import Floats, Ints
 
 MAX_PAIRS = 8
+MAX_PAIRS_WHILE_AHEAD = 12
 # Even a faultless answer is about two texts that may not stand for their groups.
 MAX_STEP = 2.5
 # Log-odds above which the change is made, and below which it is no longer asked about.
@@ -41,12 +42,13 @@ class Trials:
     #: What one answer is worth.
     step: float
 
-    def _spent(self) -> np.ndarray:
-        return self.n_asked >= np.minimum(MAX_PAIRS, self.smaller * self.larger)
+    def _spent(self, most: Ints | int = MAX_PAIRS) -> np.ndarray:
+        return self.n_asked >= np.minimum(most, self.smaller * self.larger)
 
     def gain(self) -> Floats:
         """The chance of the change times the texts that it moves; 0 once it is turned down."""
-        is_open = ~self._spent() & ((self.log_odds > REJECT) | (self.n_asked == 0))
+        spent = self._spent(np.where(self.lead > 1, MAX_PAIRS_WHILE_AHEAD, MAX_PAIRS))
+        is_open = ~spent & ((self.log_odds > REJECT) | (self.n_asked == 0))
         return is_open * expit(self.log_odds) * self.smaller * np.where(self.lead > 0, UNDER_WAY, 1)
 
     def won(self, margin: Floats | float = 0.0) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Pretrained models that turn a text into a sentence vector."""
 
 import os
+import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,15 +17,20 @@ from samekind.errors import InputError
 
 TFIDF = "tfidf"
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
+# The same model for torch, which can use a GPU. Its vectors have a cosine of about 0.99 to those.
+ENGLISH_ON_GPU = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 # Pinned, so that next month's texts get vectors from the same weights as a saved study's.
 REVISIONS = {
     ENGLISH: "751bff37182d3f1213fa05d7196b954e230abad9",
+    ENGLISH_ON_GPU: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
 # The length at which MiniLM was trained.
 ENGLISH_TOKENS = 128
+# Starting torch and CUDA takes seconds, in which ONNX reads about this many texts.
+GPU_FROM = 5_000
 # No token is anywhere near this long on average, so the rest of a text need not be tokenised.
 _CHARACTERS_PER_TOKEN = 40
 
@@ -95,6 +101,8 @@ class SentenceModel:
         self._model = SentenceTransformer(
             name, revision=REVISIONS.get(name), trust_remote_code=False, model_kwargs=again
         )
+        if name == ENGLISH_ON_GPU:
+            self._model.max_seq_length = ENGLISH_TOKENS
 
     def encode(self, texts: Sequence[str]) -> Encoded:
         limit = self._model.max_seq_length
@@ -110,6 +118,19 @@ def choose(encoder: str | os.PathLike[str], languages: Sequence[str]) -> str:
         return ENGLISH if list(languages) == ["en"] else MULTILINGUAL
     folder = Path(encoder).expanduser()
     return str(folder.resolve()) if encoder != TFIDF and folder.is_dir() else str(encoder)
+
+
+def fastest(name: str, n_texts: int) -> Encoder:
+    """Load a model for so many texts. All but the English one take a GPU by themselves."""
+    return load(ENGLISH_ON_GPU if name == ENGLISH and n_texts >= GPU_FROM and _has_gpu() else name)
+
+
+def _has_gpu() -> bool:
+    if shutil.which("nvidia-smi") is None:  # spares the import
+        return False
+    import torch
+
+    return bool(torch.cuda.is_available())
 
 
 @lru_cache(maxsize=2)

@@ -46,7 +46,7 @@ def _through(cache: sqlite3.Connection, texts: Sequence[str], model: str) -> Enc
     # By length, so that a model that pads its batches pads little.
     new = sorted((i for i, row in enumerate(rows) if row is None), key=lambda i: len(texts[i]))
     if new:
-        encoder = encoders.load(model)
+        encoder = encoders.fastest(model, len(new))
         with tasks.counting("Reading the texts", len(new)) as advance:
             for start in range(0, len(new), CHUNK):
                 chunk = new[start : start + CHUNK]

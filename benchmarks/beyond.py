@@ -1,0 +1,32 @@
+"""Accuracy beyond the suite: on sets held out of all tuning, other labels, and few texts.
+
+    SAMEKIND_DATA=FOLDER python benchmarks/beyond.py
+
+docs/results.md gives the method and the figures.
+"""
+
+import runs
+import suite
+from runs import Run
+
+HELD_OUT = "reuters_r8 zh_news xsid xsid:lang"
+BROADER = "clinc150:domain scipy"
+SIZES = (100, 500)
+CONDITIONS = {"told k": True, "not told k": False}
+
+
+def measure(run: Run) -> list[dict[str, object]]:
+    return suite.scored(run, CONDITIONS[run.condition], 0.0, (0, 50, 200))
+
+
+def main() -> None:
+    small = [f"{name}:{size}" for size in SIZES for name in runs.SETS.split()]
+    sets = " ".join([HELD_OUT, BROADER, *small])
+    results = runs.measured(measure, CONDITIONS, __doc__, seeds=1, sets=sets)
+    results["dataset"] = results["dataset"].str.replace(r".*:(\d+)", r"\1 texts", regex=True)
+    by = ["condition", "questions"]
+    print(runs.markdown(results.pivot_table("ACC", "dataset", by, sort=False)))
+
+
+if __name__ == "__main__":
+    main()
