@@ -21,9 +21,11 @@ def measure(run: Run) -> list[dict[str, object]]:
 
 def main() -> None:
     small = [f"{name}:{size}" for size in SIZES for name in runs.SETS.split()]
-    sets = " ".join([HELD_OUT, BROADER, *small])
+    languages = [f"xsid:{code}" for code in runs.suite_rows("xsid")["lang"].unique()]
+    sets = " ".join([HELD_OUT, *languages, BROADER, *small])
     results = runs.measured(measure, CONDITIONS, __doc__, seeds=1, sets=sets)
     results["dataset"] = results["dataset"].str.replace(r".*:(\d+)", r"\1 texts", regex=True)
+    results["dataset"] = results["dataset"].replace(languages, "xsid, each language")
     by = ["condition", "questions"]
     print(runs.markdown(results.pivot_table("ACC", "dataset", by, sort=False)))
 

@@ -88,10 +88,11 @@ def measure(run: Run) -> list[dict[str, object]]:
     model = encoders.choose("auto", language.languages(texts))
     vectors = sentence_vectors(texts, model).vectors.astype(np.float32)
     np.random.seed(run.seed)  # noqa: NPY002 (two of the peers take no seed)
-    return [
-        {"condition": name, "questions": n, "ACC": 100 * accuracy(labels, groups)}
-        for name, n, groups in PEERS[run.condition](texts, vectors, labels, run.seed)
-    ]
+    with np.errstate():  # importing PCK-means makes every underflow an error
+        return [
+            {"condition": name, "questions": n, "ACC": 100 * accuracy(labels, groups)}
+            for name, n, groups in PEERS[run.condition](texts, vectors, labels, run.seed)
+        ]
 
 
 def draw(results: pd.DataFrame) -> None:

@@ -41,7 +41,7 @@ Measure = Callable[[Run], list[dict[str, object]]]
 
 
 def suite_rows(name: str) -> pd.DataFrame:
-    """Return a set's rows. "agnews:500" is a sample, and "clinc150:domain" has other labels."""
+    """Return a set's rows. After a colon may come a sample's size, a label column or a language."""
     name, _, variant = name.partition(":")
     frame = datasets.load(name).frame
     if name in WHOLE:
@@ -51,8 +51,10 @@ def suite_rows(name: str) -> pd.DataFrame:
     frame = frame[frame["suite"]]
     if variant.isdecimal():
         frame = frame.sample(int(variant), random_state=0)
-    elif variant:
+    elif variant in frame:
         frame = frame.assign(label=frame[variant])
+    elif variant:
+        frame = frame[frame["lang"] == variant]
     return frame.reset_index(drop=True)
 
 

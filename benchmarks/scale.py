@@ -2,7 +2,7 @@
 
     SAMEKIND_DATA=FOLDER python benchmarks/scale.py [growth] [sample]
 
-It reads peak memory as Linux reports it. docs/speed.md gives the method and the figures.
+It reads peak memory as Linux reports it. docs/results.md gives the method and the figures.
 """
 
 import multiprocessing
@@ -34,7 +34,7 @@ def synthetic(n: int) -> tuple[list[str], np.ndarray, np.ndarray]:
     kinds, themes = (random.standard_normal((k, WIDTH), np.float32) for k in (N_KINDS, N_THEMES))
     theme, vectors = random.integers(N_THEMES, size=n), np.empty((n, WIDTH), np.float32)
     for block in np.array_split(np.arange(n), 100):
-        noise = 4 * random.standard_normal((len(block), WIDTH), np.float32)
+        noise = 3 * random.standard_normal((len(block), WIDTH), np.float32)
         vectors[block] = kinds[theme[block] % N_KINDS] + themes[theme[block]] + noise
     words = np.array([f"word{i}" for i in range(N_WORDS)], dtype=object)
     texts = [" ".join(words[row]) for row in random.integers(N_WORDS, size=(n, 12))]

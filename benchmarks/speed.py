@@ -3,7 +3,7 @@
     pip install ".[peers]"
     SAMEKIND_DATA=FOLDER python benchmarks/speed.py [first] [next] [map]
 
-Run it on an idle machine. docs/speed.md gives the method and the figures.
+Run it on an idle machine. docs/results.md gives the method and the figures.
 """
 
 import os

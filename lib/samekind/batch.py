@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow.parquet
 
 from samekind import workers
-from samekind.arrays import unit
+from samekind.arrays import Floats, unit
 from samekind.corpus import tidy
 from samekind.corpus.columns import find_text_column, named
 from samekind.corpus.partitions import Partition, partitions
@@ -129,7 +129,8 @@ def _texts(rows: pyarrow.Table, column: str) -> list[str]:
 
 def _vectors(model: str, column: str, rows: pyarrow.Table) -> dict[str, pyarrow.Array]:
     """They bypass the cache of vectors, which would hold a second copy of them all."""
-    texts, encoder, vectors = _texts(rows, column), encoders.fastest(model, encoders.GPU_FROM), {}
+    texts, encoder = _texts(rows, column), encoders.fastest(model, encoders.GPU_FROM)
+    vectors: dict[str, Floats] = {}
     distinct = sorted(set(texts) - {""}, key=lambda text: (len(text), text))
     for start in range(0, len(distinct), CHUNK):
         chunk = distinct[start : start + CHUNK]
