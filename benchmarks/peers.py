@@ -9,12 +9,14 @@ It also runs suite.py's conditions, and draws docs/images/curves.png.
 import itertools
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
+from sklearn.metrics import pairwise_distances_argmin
 
 import runs
 import suite
@@ -66,12 +68,26 @@ def pckmeans(texts: list[str], vectors: np.ndarray, labels: np.ndarray, seed: in
     from active_semi_clustering.active.pairwise_constraints import ExampleOracle, ExploreConsolidate
     from active_semi_clustering.exceptions import EmptyClustersException
 
+    class Faster(PCKMeans):
+        """The package's own steps, but for the texts in no pair, which are assigned at once."""
+
+        def _assign_clusters(self, X, centres, ml, cl, w):
+            order, found = list(range(len(X))), np.full(len(X), -1)
+            np.random.shuffle(order)  # noqa: NPY002
+            for i in (i for i in order if ml[i] or cl[i]):
+                cost = partial(self._objective_function, X, i, centres)
+                found[i] = np.argmin([cost(c, found, ml, cl, w) for c in range(len(centres))])
+            found = np.where(found < 0, pairwise_distances_argmin(X, centres), found)
+            if len(set(found)) < len(centres):
+                raise EmptyClustersException
+            return found
+
     k = labels.max() + 1
     selector = ExploreConsolidate(k).fit(vectors, ExampleOracle(labels, BUDGET))
     same, different = selector.pairwise_constraints_
     for attempt in itertools.count(1):
         try:
-            yield "PCK-means", BUDGET, PCKMeans(k).fit(vectors, ml=same, cl=different).labels_
+            yield "PCK-means", BUDGET, Faster(k).fit(vectors, ml=same, cl=different).labels_
             return
         except EmptyClustersException:
             if attempt == 20:
