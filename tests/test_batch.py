@@ -40,13 +40,13 @@ def client(tmp_path_factory):
 
 @pytest.fixture
 def source(support, tmp_path):
-    """Two files of eight row groups. The first group has no text at all."""
+    """Two files of 24 row groups. The first three have no text at all."""
     rows = support.assign(
         group="theirs", text=[None] * 6 + [f"{t} Thanks" for t in support["text"][6:]]
     )
     for year, part in {2025: rows[:48], 2026: rows[48:]}.items():
         (folder := tmp_path / "in" / f"year={year}").mkdir(parents=True)
-        part.to_parquet(folder / "part.parquet", index=False, row_group_size=6)
+        part.to_parquet(folder / "part.parquet", index=False, row_group_size=2)
     return tmp_path / "in"
 
 
