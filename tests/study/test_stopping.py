@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import scale
 from helpers import answerer, blob_study
 from samekind import InputWarning, Study
 from samekind.evaluation import LabelAnswerer
@@ -76,3 +77,12 @@ def test_a_few_slips_bring_no_warning(english, support):
     study.run(answerer(support, error_rate=0.05), 100)
 
     assert study.notes == []
+
+
+def test_right_answers_among_many_faint_groups_are_not_called_contradictory():
+    texts, vectors, kinds = scale.synthetic(4000)
+    study = Study(texts, embeddings=vectors, n_clusters=scale.N_KINDS)
+
+    study.run(LabelAnswerer(texts, kinds), 60)
+
+    assert not [note for note in study.notes if "contradict" in note]

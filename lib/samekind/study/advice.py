@@ -16,6 +16,9 @@ MIN_JUDGED = 30
 MIN_JUDGED_AT_END = 5
 ONE_SIDED = 0.03
 MAX_ERROR_RATE = 0.2
+# Among many faint groups that rate also rises with yeses that are only unexpected. So this share of
+# the answers must really go against the rest.
+MIN_CONTRADICTED = 0.05
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,8 @@ def warning(course: Course) -> str | None:
             "Nearly every answer is no, which leads to ever smaller groups. Texts need not say "
             "the same thing to be of the same kind."
         )
-    if course.engine.error_rate > MAX_ERROR_RATE:
+    engine = course.engine
+    if engine.error_rate > MAX_ERROR_RATE and engine.contradictions().mean() > MIN_CONTRADICTED:
         return (
             "Many answers contradict each other, as random ones would. Keep to one meaning of "
             "“same kind”, and look at those marked in the history."
