@@ -80,9 +80,9 @@ def test_a_few_slips_bring_no_warning(english, support):
 
 
 def test_right_answers_among_many_faint_groups_are_not_called_contradictory():
-    texts, vectors, kinds = scale.synthetic(4000)
+    texts, vectors, kinds = scale.synthetic(10_000)
     study = Study(texts, embeddings=vectors, n_clusters=scale.N_KINDS)
 
-    study.run(LabelAnswerer(texts, kinds), 60)
+    study.run(LabelAnswerer(texts, kinds), 100)
 
     assert not [note for note in study.notes if "contradict" in note]
