@@ -124,6 +124,11 @@ class Layout:
     def members(self, group: int) -> Ints:
         return np.flatnonzero(self.home == group)
 
+    def weighted_means(self) -> tuple[Floats, Ints]:
+        """Return each group's mean and size, for Ward's rule. An empty group weighs 1."""
+        sizes = np.maximum(self.sizes, 1)
+        return membership(self.home, self.n_groups) @ self.geometry.smooth / sizes[:, None], sizes
+
     def central(self, group: int) -> Ints:
         """Return the texts that best stand for a group, best first."""
         if group not in self._central:

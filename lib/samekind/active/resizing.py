@@ -8,7 +8,6 @@ from samekind import tasks
 from samekind.active.pins import ASIDE
 from samekind.active.prototypes import Halves, Layout
 from samekind.active.situation import Situation, State
-from samekind.arrays import membership
 
 # Halving every group is slow, so each time this share of them is cut.
 CUT_SHARE = 0.2
@@ -67,8 +66,7 @@ def _has_empty_group(situation: Situation) -> bool:
 
 def _closest(layout: Layout) -> tuple[int, int]:
     """Return the group to keep and the one to drop. Two named groups are the last to go."""
-    sizes = np.maximum(layout.sizes, 1)
-    means = membership(layout.home, layout.n_groups) @ layout.geometry.smooth / sizes[:, None]
+    means, sizes = layout.weighted_means()
     squares = (means**2).sum(axis=1)
     costs = (squares[:, None] + squares - 2 * means @ means.T) / (1 / sizes[:, None] + 1 / sizes)
     named = np.isin(layout.numbers, list(layout.pins.names))

@@ -14,7 +14,7 @@ from samekind.active.prototypes import Layout
 from samekind.active.situation import Situation, State
 from samekind.active.trials import fresh_pair
 from samekind.active.ward import ward_levels
-from samekind.arrays import Ints, membership
+from samekind.arrays import Ints
 
 # One step leaves this share of the groups. Fewer groups than this are merged one by one.
 KEPT = 0.5
@@ -38,8 +38,7 @@ def _is_open(situation: Situation) -> bool:
 
 def _levels(layout: Layout) -> list[Ints]:
     """For each level down to the broader one, the group that each group has gone into."""
-    sizes = np.maximum(layout.sizes, 1)
-    means = membership(layout.home, layout.n_groups) @ layout.geometry.smooth / sizes[:, None]
+    means, sizes = layout.weighted_means()
     n_merges = round((1 - KEPT) * layout.n_groups)
     return [level.heads for level in islice(ward_levels(means, sizes), n_merges + 1)]
 

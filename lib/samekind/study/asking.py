@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from samekind.errors import InputError
+from samekind.replies import checked_answer
 from samekind.study.audit import Audit
 from samekind.study.course import Course
 from samekind.study.log import Draft
@@ -49,12 +50,6 @@ def answer(course: Course, asked: Question | str, same: Any) -> Draft:
         raise InputError(_STALE.format("next_question() returns"))
     left, right = now.id.split("-")
     return "answer", {"left": left, "right": right, "move": now.move, "same": same}
-
-
-def checked_answer(same: Any) -> bool | None:
-    if same is not None and not (isinstance(same, np.bool_ | int) and same in (0, 1)):
-        raise InputError(f"An answer is True, False or None (can't tell), not {same!r:.80}.")
-    return None if same is None else bool(same)
 
 
 def choice(course: Course) -> Choice | None:

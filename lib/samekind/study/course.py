@@ -149,10 +149,11 @@ def _outcome(copies: Ints, before: Ints, after: Groups) -> dict[str, object]:
     return {
         "moved": int(copies[:n][after.labels[:n] != before[:n]].sum()),
         "confidence": float(np.average(after.confidence, weights=copies)),
-        "n_groups_before": _n_kinds(before),
-        "n_groups_after": _n_kinds(after.labels),
+        "n_groups_before": n_kinds(before),
+        "n_groups_after": n_kinds(after.labels),
     }
 
 
-def _n_kinds(labels: Ints) -> int:
+def n_kinds(labels: Ints) -> int:
+    """Count the groups, without the texts set aside."""
     return int(np.count_nonzero(np.bincount(labels[labels != ASIDE])))

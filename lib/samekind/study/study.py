@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from samekind import tasks
-from samekind.active import ASIDE
 from samekind.arrays import Floats, Ints
 from samekind.corpus import Corpus, Source, tidy
 from samekind.corpus.columns import find_text_column
@@ -34,7 +33,7 @@ from samekind.study import (
 )
 from samekind.study.advice import Advice
 from samekind.study.audit import Estimate
-from samekind.study.course import Course
+from samekind.study.course import Course, n_kinds
 from samekind.study.grouping import EMPTY, most_typical_first
 from samekind.study.log import Draft
 from samekind.study.question import Choice, Question
@@ -474,4 +473,4 @@ class Study:
 
     @property
     def _n_groups(self) -> int:
-        return len(np.setdiff1d(self._course.labels(), ASIDE))
+        return n_kinds(self._course.labels())

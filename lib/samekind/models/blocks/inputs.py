@@ -54,9 +54,3 @@ def checked_links(links: Any, n_rows: int) -> Ints:
         named = some(f"{row:.15g}" for row in unknown)
         raise InputError(f"links names rows that are not among the {n_rows:,}: {named}. {advice}")
     return pairs.astype(np.intp).reshape(-1, 2)
-
-
-def checked_answer(same: Any) -> bool | None:
-    if same is not None and not (isinstance(same, np.bool_ | int) and same in (0, 1)):
-        raise InputError(f"An answer is True, False or None (can't tell), not {same!r:.80}.")
-    return None if same is None else bool(same)

@@ -15,7 +15,7 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from samekind.arrays import Floats, Ints, Matrix, membership
 from samekind.errors import InputError
 from samekind.models.blocks.assignment import soft_assignment
-from samekind.models.blocks.inputs import RowAnswerer, checked_answer
+from samekind.models.blocks.inputs import RowAnswerer
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.phases import place_centres
 from samekind.models.blocks.rows import as_array
@@ -24,6 +24,7 @@ from samekind.models.blocks.training import Callback, Trainer
 from samekind.models.dascm import equations
 from samekind.models.dascm.interview import Answer, EdgeQuestion, Interview, corrected_share
 from samekind.models.dec import DEC
+from samekind.replies import checked_answer
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
