@@ -1,0 +1,76 @@
+"""Images from a folder or an array, read one at a time."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from samekind.corpus.corpus import tidy
+from samekind.errors import InputError, some
+
+# A larger image is shrunk to this many pixels a side as it is read. No network here sees more.
+LARGEST = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    #: Files, or arrays of bytes.
+    sources: Sequence[Any]
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def __getitem__(self, i: int) -> Image.Image:
+        if not isinstance(source := self.sources[i], Path):
+            return Image.fromarray(source).convert("RGB")
+        try:
+            with Image.open(source) as image:
+                image.thumbnail((LARGEST, LARGEST))
+                return ImageOps.exif_transpose(image).convert("RGB")
+        except (OSError, Image.DecompressionBombError) as error:
+            raise InputError(
+                f"{source.name} cannot be read as an image ({error}). Save it again as PNG or JPEG."
+            ) from error
+
+
+def image_files(folder: str | os.PathLike[str]) -> list[Path]:
+    """Return the images in a folder and those below it."""
+    if not (root := Path(folder).expanduser()).is_dir():
+        raise InputError(f"There is no folder of images {str(folder)!r}. Check the path.")
+    kinds = {ending for ending, kind in Image.registered_extensions().items() if kind in Image.OPEN}
+    return files_in(root, kinds)
+
+
+def files_in(root: Path, endings: set[str]) -> list[Path]:
+    """Return the files with these endings, but for the hidden ones that file managers leave."""
+    found = (file for file in root.rglob("*") if file.suffix.lower() in endings)
+    return sorted(f for f in found if not any(p[0] == "." for p in f.relative_to(root).parts))
+
+
+def pictures_of(images: Any, ids: list[str], rows: list[int], n_rows: int) -> Pictures:
+    """Return the images of these ids from a folder, or those at these rows of an array."""
+    if not isinstance(images, str | os.PathLike):
+        array = np.asarray(images)
+        if array.ndim not in {3, 4} or len(array) != n_rows or array.dtype != np.uint8:
+            raise InputError(
+                f"images is an array of {array.dtype} with the shape {array.shape}. Give a folder, "
+                f"or {n_rows:,} images of bytes (uint8), one for each item."
+            )
+        return Pictures(list(array[rows]))
+    files: dict[str, list[Path]] = defaultdict(list)
+    for file in image_files(images):
+        within = file.relative_to(Path(images).expanduser())
+        for name in {file.name, file.stem, within.as_posix(), within.with_suffix("").as_posix()}:
+            files[tidy(name)].append(file)
+    for fault, unusable in {"no image": lambda n: n == 0, "several images": lambda n: n > 1}.items():
+        if items := [repr(item) for item in ids if unusable(len(files[item]))]:
+            raise InputError(
+                f"{Path(images).name} has {fault} for the items {some(items)}. Give each item one "
+                "file, named by its id."
+            )
+    return Pictures([files[item][0] for item in ids])
