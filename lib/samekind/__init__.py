@@ -7,26 +7,33 @@ from samekind.errors import InputError, InputWarning
 
 if TYPE_CHECKING:
     from samekind import datasets
+    from samekind.corpus.clicks import ClickLog
+    from samekind.corpus.links import read_links
     from samekind.estimator import PairClustering
     from samekind.study import Choice, Question, Study
 
 __all__ = [
     "Choice",
+    "ClickLog",
     "InputError",
     "InputWarning",
     "PairClustering",
     "Question",
     "Study",
     "datasets",
+    "read_links",
 ]
+_HOMES = dict.fromkeys(("Choice", "Question", "Study"), "study") | {
+    "PairClustering": "estimator",
+    "ClickLog": "corpus.clicks",
+    "read_links": "corpus.links",
+}
 
 
 def __getattr__(name: str) -> Any:
     # On first use, so that `import samekind` and `samekind --help` load no numerical library.
-    if name in {"Choice", "Question", "Study"}:
-        return getattr(import_module("samekind.study"), name)
-    if name == "PairClustering":
-        return import_module("samekind.estimator").PairClustering
+    if name in _HOMES:
+        return getattr(import_module(f"samekind.{_HOMES[name]}"), name)
     if name == "datasets":
         return import_module("samekind.datasets")
     raise AttributeError(f"module 'samekind' has no attribute {name!r}")

@@ -34,6 +34,21 @@ class ExperimentPanel(StillBox):
         self.add_class("samekind-experiments")
         set_shown(self.plot, False)
 
+    @classmethod
+    def of(cls, lesson: Any, scheduler: Any = None, output: str | None = None) -> "ExperimentPanel":
+        """Run a lesson's experiments, and write them to `output`. Under papermill, start now."""
+
+        def run() -> "Findings":
+            findings: Findings = lesson.experiment(scheduler)
+            if output is not None:
+                findings.write(output)
+            return findings
+
+        panel = cls(run)
+        if unattended():
+            panel.start()
+        return panel
+
     def start(self) -> None:
         self.start_button.disabled = True
         self._worker.submit(self._run)

@@ -16,11 +16,11 @@ function render({ model, el }) {
   async function draw() {
     Plotly ??= await (window.samekindPlotly ??= load(model));
     isDue = false;
-    const { data, layout, config, interactive } = structuredClone(model.get("spec"));
+    const { data, layout, config, interactive, lasso } = structuredClone(model.get("spec"));
     if (!data || !el.offsetWidth) return;
     if (model.get("hover").length) data[0].hovertext = model.get("hover");
     // A constant uirevision keeps the zoom and the tool that the person chose.
-    const own = { width: el.offsetWidth, uirevision: 1, ...(interactive && { dragmode: "lasso" }) };
+    const own = { width: el.offsetWidth, uirevision: 1, ...(lasso && { dragmode: "lasso" }) };
     await Plotly.react(plot, data, { ...layout, ...own }, { ...config, responsive: false });
     if (interactive && !isDrawn) listen();
     isDrawn = true;

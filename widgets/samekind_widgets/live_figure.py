@@ -34,7 +34,7 @@ class _Library(ipywidgets.Widget):  # type: ignore[misc]
 
 
 class LiveFigure(Part):
-    """With `handlers`, the pointer draws a lasso, and they get lasso(outline) and click(spot)."""
+    """`handlers` may have click(spot), and lasso(outline), with which the pointer draws one."""
 
     _esm = script(__file__)
     _css = styles(__file__)
@@ -48,7 +48,7 @@ class LiveFigure(Part):
         super().__init__(handlers or {}, library=_Library.shared().model_id)
         self.add_class("samekind-figure")
         self._config = CONFIG | {"displayModeBar": "hover" if toolbar else False}
-        if handlers:
+        if "lasso" in self._handlers:
             removed = [name for name in CONFIG["modeBarButtonsToRemove"] if name != "lasso2d"]
             self._config |= {"modeBarButtonsToRemove": removed, "displayModeBar": True}
         #: The figure last shown.
@@ -63,5 +63,6 @@ class LiveFigure(Part):
             self.spec = json.loads(to_json_plotly(spec)) | {
                 "config": self._config,
                 "interactive": bool(self._handlers),
+                "lasso": "lasso" in self._handlers,
             }
         self.figure = figure

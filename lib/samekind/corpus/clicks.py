@@ -12,7 +12,7 @@ from scipy import sparse
 
 from samekind.arrays import Floats, Ints
 from samekind.corpus.columns import named
-from samekind.corpus.corpus import read_table, tidy
+from samekind.corpus.corpus import origin_of, read_table, tidy
 from samekind.corpus.identifiers import identifier, positions_of
 from samekind.corpus.pictures import Pictures, pictures_of
 from samekind.errors import InputError, count, some, tell
@@ -44,6 +44,8 @@ class ClickLog:
     features: Floats | None = field(default=None, repr=False)
     #: In a simulated log, each query's true group; -1 for a noisy one. They only score.
     groups: Ints | None = field(default=None, repr=False)
+    #: The files that it was read from.
+    sources: tuple[Path, ...] = field(default=(), repr=False)
 
     @classmethod
     def read(
@@ -88,6 +90,7 @@ class ClickLog:
             list(class_names),
             None if images is None else pictures_of(images, ids.tolist(), order, len(known)),
             None if features is None else _features(features, len(known))[order],
+            sources=tuple(file for file in map(origin_of, (log, items)) if file),
         )
 
     def with_groups(self, groups: Mapping[str, int]) -> "ClickLog":
@@ -96,7 +99,8 @@ class ClickLog:
     @property
     def summary(self) -> str:
         parts = f"{count(int(self.clicks.sum()), 'click')} from {len(self.queries):,} queries"
-        return f"{self.name}: {parts} on {count(len(self.items), 'item')} of {len(self.class_names):,} classes."
+        items = f"{count(len(self.items), 'item')} of {len(self.class_names):,} classes"
+        return f"{self.name}: {parts} on {items}."
 
 
 def _column(table: pd.DataFrame, role: str, what: str) -> "pd.Series[Any]":
@@ -119,7 +123,9 @@ def _classes(table: pd.DataFrame, items: Table | None) -> "pd.Series[str]":
     if items is None:
         pairs = pairs[pairs["class"] != ""].drop_duplicates()
         if len(torn := pairs.loc[pairs["item"].duplicated(), "item"]):
-            raise InputError(f"Some items have two classes: {some(map(repr, torn))}. Give each one.")
+            raise InputError(
+                f"Some items have two classes: {some(map(repr, torn))}. Give each one."
+            )
     if len(blank := pairs.loc[(pairs["class"] == "") & (pairs["item"] != ""), "item"]):
         raise InputError(f"Some items have no class: {some(map(repr, blank))}. Give each one.")
     return pairs.set_index("item")["class"]

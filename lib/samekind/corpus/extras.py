@@ -9,6 +9,7 @@ from scipy import sparse
 
 from samekind.arrays import Flags, Floats, Ints, Matrix, membership
 from samekind.corpus.corpus import Corpus
+from samekind.corpus.links import checked_links
 from samekind.errors import InputError, Note, some
 
 # Rows worked on at once, so that no second copy of a large matrix is made.
@@ -91,19 +92,6 @@ def _means(copies: sparse.csr_array, rows: Matrix) -> Matrix:
 
 def links_by_text(links: Any, corpus: Corpus) -> Ints:
     """Return each link once, as a sorted pair of distinct texts."""
-    advice = "Give pairs of row positions, counting from 0, such as [(0, 5), (2, 7)]."
-    try:
-        rows = np.array(links if hasattr(links, "shape") else list(links), dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"links is not a list of pairs of numbers. {advice}") from error
-    if rows.size and (rows.ndim != 2 or rows.shape[1] != 2):
-        raise InputError(f"links has the shape {rows.shape}. {advice}")
-    n_rows = len(corpus.frame)
-    unknown = np.unique(rows[~((rows >= 0) & (rows < n_rows) & (rows == np.floor(rows)))])
-    if len(unknown):
-        raise InputError(
-            f"links names rows that are not among the input's {n_rows:,}: "
-            f"{some(f'{row:.15g}' for row in unknown)}. {advice}"
-        )
-    pairs = np.sort(corpus.text_of_row[rows.astype(np.intp).reshape(-1, 2)], axis=1)
+    rows = checked_links(links, len(corpus.frame), "the input's")
+    pairs = np.sort(corpus.text_of_row[rows], axis=1)
     return np.unique(pairs[(pairs[:, 0] >= 0) & (pairs[:, 0] != pairs[:, 1])], axis=0)

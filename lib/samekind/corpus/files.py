@@ -60,11 +60,11 @@ def _parse_file(path: Path, text_column: Any, sheet: str | None, note: Note) -> 
         return read_workbook(path, text_column, sheet, note)
     if suffix in (".csv", ".tsv"):
         delimiter = "\t" if suffix == ".tsv" else None
-        return read_delimited(_decode(path, note), path.name, text_column, delimiter, note)
+        return read_delimited(decode(path, note), path.name, text_column, delimiter, note)
     if suffix in JSON:
-        return _read_json(_decode(path, note), path)
+        return _read_json(decode(path, note), path)
     if suffix in DOCUMENTS:
-        content = _decode(path, note)
+        content = decode(path, note)
         lines = re.split(r"\r\n|\r|\n", content.rstrip("\r\n"))
         # A spreadsheet saves tab-separated tables as .txt.
         if len(lines) > 1 and all("\t" in line.strip(" ")[1:] for line in lines[:2]):
@@ -86,7 +86,7 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     return grid.narrowed(frame)
 
 
-def _decode(path: Path, note: Note) -> str:
+def decode(path: Path, note: Note) -> str:
     # No limit on "chaos", or a UTF-8 file full of emoji and markup would be turned down.
     match = charset_normalizer.from_path(
         path, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
@@ -135,7 +135,7 @@ def _read_folder(folder: Path, text_column: Any, sheet: str | None, note: Note) 
 
     if chosen is documents:
         recoded: list[str] = []
-        texts = [_decode(folder / name, recoded.append) for name in documents]
+        texts = [decode(folder / name, recoded.append) for name in documents]
         if recoded:
             note(f"{count(len(recoded), 'file')} not in Unicode, such as {recoded[0]}")
         return pd.DataFrame({"file": [name.as_posix() for name in documents], "text": texts})

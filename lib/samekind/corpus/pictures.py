@@ -67,7 +67,10 @@ def pictures_of(images: Any, ids: list[str], rows: list[int], n_rows: int) -> Pi
         within = file.relative_to(Path(images).expanduser())
         for name in {file.name, file.stem, within.as_posix(), within.with_suffix("").as_posix()}:
             files[tidy(name)].append(file)
-    for fault, unusable in {"no image": lambda n: n == 0, "several images": lambda n: n > 1}.items():
+    for fault, unusable in {
+        "no image": lambda n: n == 0,
+        "several images": lambda n: n > 1,
+    }.items():
         if items := [repr(item) for item in ids if unusable(len(files[item]))]:
             raise InputError(
                 f"{Path(images).name} has {fault} for the items {some(items)}. Give each item one "

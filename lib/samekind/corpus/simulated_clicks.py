@@ -13,6 +13,7 @@ import pandas as pd
 
 from samekind.arrays import Floats, Ints
 from samekind.corpus.clicks import ClickLog
+from samekind.corpus.corpus import tidy
 
 NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 FORMS = ("{name}", "{digit}", "number {name}", "digit {digit}", "handwritten {name}")
@@ -91,4 +92,4 @@ def _query(wordings: list[str], random: np.random.Generator) -> str:
         return text
     at, letter = random.integers(len(text) - 2), random.choice(list(string.ascii_lowercase))
     slips = ("", letter, text[at] + letter, 2 * text[at])  # dropped, mistyped, added, doubled
-    return text[:at] + slips[random.integers(len(slips))] + text[at + 1 :]
+    return tidy(text[:at] + slips[random.integers(len(slips))] + text[at + 1 :])

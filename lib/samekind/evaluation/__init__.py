@@ -1,7 +1,7 @@
 """Scores against known labels, and an answerer simulated from them."""
 
 from samekind.evaluation.answerers import LabelAnswerer
-from samekind.evaluation.metrics import accuracy, scores
+from samekind.evaluation.metrics import accuracy, matched_scores, scores
 from samekind.evaluation.progress import Progress
 
-__all__ = ["LabelAnswerer", "Progress", "accuracy", "scores"]
+__all__ = ["LabelAnswerer", "Progress", "accuracy", "matched_scores", "scores"]

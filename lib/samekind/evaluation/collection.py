@@ -1,10 +1,10 @@
 """A data set or a user's file, as the papers' models read it."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +14,8 @@ from samekind.arrays import Ints
 from samekind.cache import cache_folder, digest
 from samekind.corpus import Corpus, tidy
 from samekind.corpus.columns import find_text_column
+from samekind.corpus.extras import links_by_text
+from samekind.corpus.links import read_links
 from samekind.errors import InputError, count, some, tell
 from samekind.evaluation.metrics import label_codes, scores
 from samekind.models.blocks.inputs import RowAnswerer
@@ -39,27 +41,39 @@ class Collection:
     #: Known classes, numbered from 0; -1 where a row has none. They never reach a model.
     labels: Ints | None = field(default=None, repr=False)
     links: Ints | None = field(default=None, repr=False)
+    #: In a set that was published as counts, those counts.
+    counts: sparse.csr_array | None = field(default=None, repr=False)
+
+    #: The size of the vocabulary.
+    n_words: ClassVar[int] = 2000
 
     @classmethod
     def of(
-        cls, source: str | os.PathLike[str], text_column: Any = None, label_column: Any = None
-    ) -> "Collection":
+        cls,
+        source: str | os.PathLike[str],
+        text_column: Any = None,
+        label_column: Any = None,
+        links: Any = None,
+        id_column: Any = None,
+    ) -> Self:
         """Load a data set by its name, or else read a file or folder."""
         names = [*datasets.names(), *DERIVED]
         if source in names:
-            return cls.named(str(source))
+            named = cls.named(str(source))
+            return named if links is None else replace(named, links=read_links(links, len(named)))
         if not Path(str(source)).expanduser().exists():
             raise InputError(
                 f"There is no file or data set {str(source)!r}. Check the path, or choose one of: "
                 f"{some(names, len(names))}."
             )
-        return cls.read(str(source), text_column, label_column)
+        return cls.read(str(source), text_column, label_column, links, id_column)
 
     @classmethod
-    def named(cls, name: str) -> "Collection":
+    def named(cls, name: str) -> Self:
         """Load one of `samekind.datasets.names()` or of `DERIVED`."""
         if name == "rcv1_10k":
-            return _rcv1()
+            matrix, topics = _rcv1()
+            return cls(name, matrix, labels=topics)
         if name in {"reuters_r4", "reuters_r4_test"}:
             frame = datasets.load("reuters_r8").frame
             frame = frame[frame["label"].isin(frame["label"].value_counts().index[:4])]
@@ -71,28 +85,50 @@ class Collection:
         if not sparse.issparse(dataset.features):
             raise InputError(f"The data set {name!r} holds no texts. Choose one that does.")
         labels = label_codes(dataset.labels)
-        return cls(name, tfidf(dataset.features), labels=labels, links=dataset.links)
+        return cls(
+            name,
+            tfidf(dataset.features),
+            labels=labels,
+            links=dataset.links,
+            counts=dataset.features,
+        )
 
     @classmethod
     def read(
-        cls, path: str | os.PathLike[str], text_column: Any = None, label_column: Any = None
-    ) -> "Collection":
-        """Read the distinct texts of any file or folder that a `Study` reads, in its order."""
+        cls,
+        path: str | os.PathLike[str],
+        text_column: Any = None,
+        label_column: Any = None,
+        links: Any = None,
+        id_column: Any = None,
+    ) -> Self:
+        """Read the distinct texts of any file or folder that a `Study` reads, in its order.
+
+        `links` is whatever `read_links` takes: by the ids in `id_column`, or else by row.
+        """
         corpus = Corpus.read(path, text_column, None, _tell_of_rows_left_out)
-        rows = corpus.frame.iloc[np.sort(corpus.first_row)]
-        texts = [tidy(text) for text in rows.iloc[:, corpus.column]]
-        if label_column is None:
-            return cls.of_texts(Path(path).name, texts)
-        labels = rows.iloc[:, find_text_column(corpus.frame, label_column)]
-        if label_codes(labels).max() < 0:
-            raise InputError(f"The column {label_column!r} is empty. Name another, or none.")
-        return cls.of_texts(Path(path).name, texts, labels)
+        frame, kept = corpus.frame, np.sort(corpus.first_row)
+        texts = [tidy(text) for text in frame.iloc[kept, corpus.column]]
+        labels = None
+        if label_column is not None:
+            labels = frame.iloc[kept, find_text_column(frame, label_column)]
+            if label_codes(labels).max() < 0:
+                raise InputError(f"The column {label_column!r} is empty. Name another, or none.")
+        if links is not None:
+            ids = (
+                len(frame)
+                if id_column is None
+                else frame.iloc[:, find_text_column(frame, id_column)]
+            )
+            first_rows = corpus.first_row[links_by_text(read_links(links, ids), corpus)]
+            links = np.searchsorted(kept, first_rows)
+        return cls.of_texts(Path(path).name, texts, labels, links)
 
     @classmethod
     def of_texts(
         cls, name: str, texts: list[str], labels: Any = None, links: Ints | None = None
-    ) -> "Collection":
-        matrix, vocabulary = bag_of_words(texts)
+    ) -> Self:
+        matrix, vocabulary = bag_of_words(texts, cls.n_words)
         codes = None if labels is None else label_codes(labels)
         return cls(name, matrix, texts, vocabulary, codes, links)
 
@@ -131,6 +167,11 @@ class Collection:
         """What a person is shown of each row."""
         return self.texts or [f"Document {i}, published without its text" for i in range(len(self))]
 
+    @property
+    def known_labels(self) -> list[int | None] | None:
+        """The labels as the workbench takes them."""
+        return None if self.labels is None else [None if n < 0 else n for n in self.labels.tolist()]
+
     def scores(self, clusters: Ints) -> dict[str, float]:
         """Return ACC, NMI and ARI over the rows that have a label; nothing if none has."""
         if self.labels is None:
@@ -155,7 +196,7 @@ def _tell_of_rows_left_out(message: str) -> None:
     tell(message.replace("kept, in group -1", "left out"))
 
 
-def _rcv1() -> Collection:
+def _rcv1() -> tuple[sparse.csr_array, Ints]:
     """Draw stories that are under just one of RCV1's four root topics."""
     from sklearn.datasets import fetch_rcv1
 
@@ -170,4 +211,4 @@ def _rcv1() -> Collection:
     rows = np.sort(np.random.default_rng(0).permutation(single)[:RCV1_ROWS])
     weights = sparse.csr_array(rcv1.data[rows], dtype=np.float32)  # TF-IDF already
     kept = commonest_columns(weights, RCV1_WORDS)
-    return Collection("rcv1_10k", weights[:, kept], labels=topics[rows].argmax(axis=1))
+    return weights[:, kept], topics[rows].argmax(axis=1)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from samekind.errors import InputError
+from samekind.figures.tables import untypeset
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -24,12 +25,12 @@ class Findings:
 
     def as_html(self) -> str:
         """Return the tables. A file's name may head a column, so all is escaped, and never TeX."""
-        parts = (
-            f"<h4>{html.escape(title)}</h4>{table.to_html(border=0, escape=True)}"
-            for title, table in self.tables.items()
+        return untypeset(
+            "".join(
+                f"<h4>{html.escape(title)}</h4>{table.to_html(border=0, escape=True)}"
+                for title, table in self.tables.items()
+            )
         )
-        classes = "jp-RenderedHTMLCommon mathjax_ignore tex2jax_ignore"
-        return f'<div class="{classes}">{"".join(parts)}</div>'
 
     def as_markdown(self) -> str:
         return "\n".join(f"## {title}\n\n{_markdown(t)}" for title, t in self.tables.items())

@@ -47,3 +47,15 @@ def scores(labels: Iterable[Any], groups: Iterable[Any]) -> dict[str, float]:
         "NMI": float(normalized_mutual_info_score(truth, found)),
         "ARI": float(adjusted_rand_score(truth, found)),
     }
+
+
+def matched_scores(labels: Iterable[Any], groups: Iterable[Any]) -> dict[str, float]:
+    """Return precision, recall and F1, each a mean over the labels, under ACC's match.
+
+    A label that is left without a group scores 0.
+    """
+    table = contingency_matrix(*_labelled(labels, groups))
+    rows, columns = linear_sum_assignment(table, maximize=True)
+    hits, wanted, given = table[rows, columns], table.sum(axis=1)[rows], table.sum(axis=0)[columns]
+    shares = {"precision": hits / given, "recall": hits / wanted, "F1": 2 * hits / (given + wanted)}
+    return {name: float(share.sum() / len(table)) for name, share in shares.items()}

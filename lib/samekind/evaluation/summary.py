@@ -1,11 +1,12 @@
 """Many seeds of a result as one figure, by the papers' protocol."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+METRICS = ("ACC", "NMI", "ARI")
 # The papers make ten runs, and drop the best and the worst. Of fewer, none can be spared.
 TRIM_FROM = 10
 
@@ -41,3 +42,25 @@ def by_data_set(
     order = results.groupby(list(rows), sort=False).size().index
     table = pd.DataFrame(cells.unstack("data")).reindex(order, columns=results["data"].unique())
     return table.fillna("").rename_axis(columns=None)
+
+
+def of_methods(results: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
+    """Return the runs of these methods, in their order."""
+    return pd.concat([results[results["method"] == method] for method in methods])
+
+
+def stacked(
+    runs: pd.DataFrame, figures: Iterable[str], by: str = "method", decimals: int = 1
+) -> pd.DataFrame:
+    """Tabulate several figures, one under another, without the rows that no run fills."""
+    parts = {figure: by_data_set(runs, [by], figure, decimals) for figure in figures}
+    filled = {name: part[(part != "").any(axis=1)] for name, part in parts.items() if len(part)}
+    return pd.concat(filled, names=["figure"]) if filled else pd.DataFrame()
+
+
+def bars_of(results: pd.DataFrame, figures: Sequence[str]) -> pd.DataFrame:
+    """Return the columns data, figure, method, mean and spread."""
+    columns = results.reindex(columns=["data", "method", *figures])
+    runs = columns.melt(["data", "method"], var_name="figure").dropna()
+    grouped = runs.groupby(["data", "figure", "method"], sort=False)["value"]
+    return grouped.agg(mean=mean, spread=spread).reset_index()

@@ -33,6 +33,15 @@ def nearest(points: Floats, queries: Floats, k: int) -> Ints:
     return _search(points, k, len(queries))(queries)
 
 
+def others_nearest(points: Floats, k: int) -> tuple[Ints, Floats]:
+    """Return each point's `k` nearest but itself, or all there are, and the squared distances."""
+    found = nearest(points, points, min(k + 1, len(points)))
+    # Among twins, a point need not be the first of its own neighbours, or among them at all.
+    others = np.argsort(found == np.arange(len(points))[:, None], axis=1, kind="stable")[:, :-1]
+    found = np.take_along_axis(found, others, axis=1)
+    return found, np.column_stack([((points - points[i]) ** 2).sum(axis=1) for i in found.T])
+
+
 def _search(points: Floats, k: int, n_queries: int) -> Callable[[Floats], Ints]:
     if len(points) < MIN_INDEXED or n_queries * len(points) <= EXACT_LIMIT**2:
         search = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(points)

@@ -1,8 +1,8 @@
 """Sentence vectors for many texts, with a progress bar and a cache on disk."""
 
 import sqlite3
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -16,30 +16,38 @@ from samekind.features.encoders import Encoded
 
 # Texts between two saves of the cache, so that an interrupted run resumes near where it was.
 CHUNK = 256
+_TABLE = "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB, cut)"
 
 
 def sentence_vectors(texts: Sequence[str], model: str) -> Encoded:
     """Return unit vectors in half precision. The model is loaded only if some text is new."""
+    with vector_cache(model) as cache:
+        return _through(cache, texts, model)
+
+
+@contextmanager
+def vector_cache(model: str) -> Iterator[sqlite3.Connection]:
+    """Open a model's cache, which has the table vectors (key, vector, cut)."""
     file = cache_folder("vectors") / f"{digest(_identity(model).encode())}.sqlite"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(file, timeout=60)) as cache:
-            return _through(cache, texts, model)
+            cache.execute(_TABLE)
+            yield cache
     except (OSError, sqlite3.OperationalError) as error:
         raise InputError(
-            f"The cache of sentence vectors, {file}, cannot be used ({error}). Make room on its "
+            f"The cache of vectors, {file}, cannot be used ({error}). Make room on its "
             "disk, or set SAMEKIND_CACHE to a folder that you can write to."
         ) from error
     except sqlite3.DatabaseError as error:
         file.unlink(missing_ok=True)
         raise InputError(
-            f"The cache of sentence vectors, {file}, was damaged ({error}) and has been deleted. "
+            f"The cache of vectors, {file}, was damaged ({error}) and has been deleted. "
             "No study depends on it. Try again."
         ) from error
 
 
 def _through(cache: sqlite3.Connection, texts: Sequence[str], model: str) -> Encoded:
-    cache.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB, cut)")
     select = "SELECT vector, cut FROM vectors WHERE key = ?"
     keys = [digest(text.encode()) for text in texts]
     rows = [cache.execute(select, [key]).fetchone() for key in keys]

@@ -26,7 +26,7 @@ _RUN = regex.compile(
     regex.VERSION1,
 )
 # Alone, a letter is no word. A Chinese character or an emoji is.
-_ONE_LETTER = regex.compile(r"(?!\p{Han}|\p{Hangul})\p{L}\p{M}*|\p{Hiragana}{2}")
+ONE_LETTER = regex.compile(r"(?!\p{Han}|\p{Hangul})\p{L}\p{M}*|\p{Hiragana}{2}")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 # French and Italian articles and pronouns that lean on the next word, and the English possessive.
 _CLITIC = regex.compile(r"^(?:[cdjlmnst]|qu|(?:[dn][ae]|a|su)ll|un)'|'s$")
@@ -95,6 +95,6 @@ class WordCounts:
         kept = [
             i
             for i, word in enumerate(self.vocabulary)
-            if word not in stop_words and not _ONE_LETTER.fullmatch(word)
+            if word not in stop_words and not ONE_LETTER.fullmatch(word)
         ]
         return WordCounts([self.vocabulary[i] for i in kept], self.counts[:, kept])

@@ -13,6 +13,7 @@ from samekind.figures.style import GREY, GRID, LAYOUT, colour
 
 def loss_figure(history: Sequence[Mapping[str, Any]], height: int = 210) -> go.Figure:
     """Draw a model's `history_`, with a panel for each phase: their losses differ in scale."""
+    history = [row for row in history if row.keys() - {"phase", "epoch"}]
     phases = [pd.DataFrame(list(rows)) for _, rows in groupby(history, lambda row: row["phase"])]
     titles = [epochs.pop("phase").iloc[0] for epochs in phases]
     figure = make_subplots(cols=max(1, len(phases)), subplot_titles=titles)

@@ -2,43 +2,70 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from samekind.errors import InputError
 from samekind.models.adc import ADC
+from samekind.models.agcn import AGCN
 from samekind.models.blocks import archive
-from samekind.models.blocks.model import Model
+from samekind.models.blocks.model import Estimator, Model
 from samekind.models.blocks.training import Epoch
+from samekind.models.casc.estimator import CASC
+from samekind.models.cjwle.estimator import CJWLE, VGG
 from samekind.models.dascm.estimator import DASCM
+from samekind.models.dcisr.estimator import DCISR
 from samekind.models.dec import DEC, AEKMeans
+from samekind.models.depict import DEPICT
 from samekind.models.gae import GAE
 from samekind.models.idec import IDEC
+from samekind.models.jule.estimator import JULE
+from samekind.models.sdcms import SDCMS
 from samekind.models.sdcn import SDCN
 from samekind.models.sdec import SDEC
+from samekind.models.self_clustering.estimator import SelfClustering
 from samekind.models.words import bag_of_words
 
 __all__ = [
     "ADC",
+    "AGCN",
+    "CASC",
+    "CJWLE",
     "DASCM",
+    "DCISR",
     "DEC",
+    "DEPICT",
+    "EVERY_METHOD",
     "GAE",
     "IDEC",
+    "JULE",
     "METHODS",
+    "SDCMS",
     "SDCN",
     "SDEC",
+    "VGG",
     "AEKMeans",
     "Epoch",
+    "SelfClustering",
     "bag_of_words",
     "load",
 ]
 
-# `load` and the contract test both go by this list.
-METHODS: tuple[type[Model], ...] = (AEKMeans, DEC, IDEC, GAE, SDCN, SDEC, ADC, DASCM)
+#: The methods that read a matrix and are told `n_clusters`.
+METHODS: tuple[type[Model], ...] = (
+    *(AEKMeans, DEC, IDEC, GAE, SDCN, SDEC, ADC, DASCM),
+    *(AGCN, SDCMS, DCISR),
+)
+#: With those that read texts or maps, or find the number. `load` and the contract test go by it.
+EVERY_METHOD: tuple[type[Estimator], ...] = (
+    *METHODS,
+    *(SelfClustering, CASC, JULE, DEPICT, VGG, CJWLE),
+)
 
 
-def load(path: str | os.PathLike[str], device: str = "auto") -> Model:
+def load(path: str | os.PathLike[str], device: str = "auto") -> Any:
     """Read a model that `save` wrote, on whichever device."""
     content = archive.read(Path(path).expanduser())
-    for method in METHODS:
+    for method in EVERY_METHOD:
         if method.__name__ == content["method"]:
             return method._restored(content, device)
     raise InputError(f"This samekind has no method {content['method']!r}. Upgrade to read it.")

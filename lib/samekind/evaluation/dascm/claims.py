@@ -1,17 +1,17 @@
 """The DASCM paper's claims, each as a rule that the results pass or fail on each data set."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from samekind.evaluation.claims import FAILS, HOLDS, UNCHECKED, Finding, Rule, beats, judged
 from samekind.evaluation.dascm.plan import BASELINES
 from samekind.evaluation.dascm.selection import METRICS, PHASES, runs_of
 from samekind.evaluation.summary import mean
 
-HOLDS, FAILS, UNCHECKED = "holds", "does not hold", "cannot be checked"
+__all__ = ["CLAIMS", "FAILS", "HOLDS", "UNCHECKED", "Finding", "Rule", "verdicts"]
+
 # The paper's leads in NMI over its best baseline at b = 1,000, on the data that can be had.
 PUBLISHED_LEADS = {"bbc": 12.3, "acm": 10.65, "citeseer": 4.68, "rcv1_10k": 5.77}
 PUBLISHED_B = 1000
@@ -19,32 +19,9 @@ PUBLISHED_B = 1000
 SMALL_SHARE = 5
 
 
-class Finding(NamedTuple):
-    holds: bool
-    #: The figure that decides it.
-    evidence: str
-
-
-#: Takes the runs on one data set. Returns None if they lack what it needs.
-Rule = Callable[[pd.DataFrame], Finding | None]
-
-
 def verdicts(results: pd.DataFrame) -> pd.DataFrame:
     """One row per claim. It holds if it does on every data set on which it can be checked."""
-    rows = {}
-    for claim, rule in CLAIMS.items():
-        found = {name: rule(runs) for name, runs in results.groupby("data", sort=False)}
-        passed = [finding.holds for finding in found.values() if finding is not None]
-        verdict = UNCHECKED if not passed else HOLDS if all(passed) else FAILS
-        cells = {name: _cell(finding) for name, finding in found.items()}
-        rows[claim] = {"verdict": verdict} | cells
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("claim")
-
-
-def _cell(finding: Finding | None) -> str:
-    if finding is None:
-        return UNCHECKED
-    return f"{'yes' if finding.holds else 'no'}: {finding.evidence}"
+    return judged(results, CLAIMS)
 
 
 def _score(runs: pd.DataFrame, method: str, metric: str) -> float:
@@ -69,8 +46,7 @@ def _leads_as_published(runs: pd.DataFrame) -> Finding | None:
 
 
 def _beats(better: str, worse: str, runs: pd.DataFrame) -> Finding | None:
-    gaps = np.array([_score(runs, better, name) - _score(runs, worse, name) for name in METRICS])
-    return None if np.isnan(gaps).any() else Finding(bool(gaps.min() > 0), f"{gaps.min():+.1f}")
+    return beats([better], [worse], METRICS, runs_of(runs, [better, worse]))
 
 
 def _curve(runs: pd.DataFrame) -> pd.DataFrame:

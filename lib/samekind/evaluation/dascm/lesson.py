@@ -1,8 +1,6 @@
 """One reader's way through DASCM: the state that the notebook's widgets show and change."""
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -18,9 +16,9 @@ from samekind.evaluation.dascm.selection import PHASES
 from samekind.evaluation.dascm.stage import Stage
 from samekind.evaluation.dascm.tables import findings
 from samekind.evaluation.findings import Findings
+from samekind.evaluation.lesson import BaseLesson
 from samekind.features.projection import tsne_map
 from samekind.models import DASCM
-from samekind.models.blocks.settings import check_settings
 from samekind.models.blocks.training import Callback
 from samekind.study import Question
 
@@ -29,7 +27,7 @@ TARGET_WORDS = 12
 PAIRED_EDGES = 5
 
 
-class Lesson:
+class Lesson(BaseLesson):
     """Open data, train, answer, retrain. Any thread may call it.
 
     While it trains it refuses to do anything else, and shows what it had before.
@@ -43,41 +41,26 @@ class Lesson:
     model: DASCM
 
     def __init__(self, plan: Plan, random_state: int = 0) -> None:
+        super().__init__(random_state)
         self.plan = plan
-        self.random_state = random_state
-        self.training = False
         self._stages: list[Stage] = []
-        self._lock = threading.RLock()
-        self._listeners: list[Callable[[], None]] = []
-
-    def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
-        """Call `listener` after each change. Return the function that ends this."""
-        self._listeners.append(listener)
-        return lambda: self._listeners.remove(listener)
 
     @property
-    def ready(self) -> bool:
-        """Whether there are clusters to ask about."""
-        return bool(self._stages) and not self.training
+    def trained(self) -> bool:
+        return bool(self._stages)
 
     # What the reader does
 
     def open(self, data: Collection, n_clusters: int | None = None) -> None:
         """Start again on these data. `n_clusters` may be left out if they have labels."""
-        if n_clusters is None and data.n_classes is None:
-            raise InputError(
-                f"{data.name} has no labels to count its classes by. Give the number of clusters."
-            )
-        model = self.plan.model("DASCM", data).set_params(random_state=self.random_state)
-        check_settings(model if n_clusters is None else model.set_params(n_clusters=n_clusters))
+        model = self._counted(self.plan.model("DASCM", data), data, n_clusters)
         with self._changing():
             self.data, self.model, self._stages = data, model, []
 
     def train(self, callback: Callback | None = None) -> None:
         """Cluster from the start, forgetting any answers."""
         with self._changing():
-            if not hasattr(self, "data"):
-                raise InputError("No data are open. Open a data set or a file first.")
+            self._check_open()
             self.training, self._stages = True, []
         self._add_stage(lambda: self.model.fit(self.data.matrix, callback=callback))
 
@@ -189,18 +172,6 @@ class Lesson:
                 return None
             return pd.Series({phase: self.model.cpu_seconds_.get(phase, 0.0) for phase in PHASES})
 
-    @contextmanager
-    def _changing(self, trained: bool = False) -> Iterator[None]:
-        try:
-            with self._lock:
-                if self.training:
-                    raise InputError("The model is training. Wait for it, or press Stop.")
-                if trained and not self._stages:
-                    raise InputError("The model is not trained yet. Train it first.")
-                yield
-        finally:
-            self._changed()
-
     def _add_stage(self, train: Callable[[], object]) -> None:
         try:
             train()
@@ -213,7 +184,3 @@ class Lesson:
         with self._lock:
             self._stages = [laid_out if one is stage else one for one in self._stages]
         self._changed()
-
-    def _changed(self) -> None:
-        for listener in list(self._listeners):
-            listener()

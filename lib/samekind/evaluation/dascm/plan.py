@@ -1,12 +1,12 @@
 """Which of the DASCM paper's experiments to run, and with which settings."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from samekind import models
-from samekind.errors import InputError, some
+from samekind.errors import InputError
 from samekind.evaluation.collection import Collection
+from samekind.evaluation.plan import BasePlan
 from samekind.models.blocks.model import Model
 from samekind.models.blocks.settings import is_whole
 
@@ -36,7 +36,7 @@ SDCN_NEIGHBOUR_EPOCHS = 200
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(BasePlan):
     """Which experiments to run."""
 
     #: Empty for "the data that the notebook has open".
@@ -48,62 +48,20 @@ class Plan:
     #: Settings by method name; those under "all" go to every method that has them.
     settings: dict[str, dict[str, Any]] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, preset: str, **changes: Any) -> "Plan":
-        """Return a preset, with those of the changes that are not None."""
-        if preset not in PRESETS:
-            raise InputError(f"There is no preset {preset!r}. Choose one of: {some(PRESETS)}.")
-        plan = PRESETS[preset]
-        given = {name: value for name, value in changes.items() if value is not None}
-        for name in given.keys() & {"data_sets", "methods", "budgets"}:
-            given[name] = _listed(given[name])
-        settings = given.pop("settings", {})
-        if not isinstance(settings, dict) or not all(type(s) is dict for s in settings.values()):
-            raise InputError(
-                f"settings is {settings!r}. Give settings by method, such as "
-                '{"SDCN": {"epochs": 50}}.'
-            )
-        merged = {name: plan.settings.get(name, {}) | values for name, values in settings.items()}
-        return replace(plan, settings=plan.settings | merged, **given)
+    @staticmethod
+    def presets() -> dict[str, "Plan"]:
+        return PRESETS
 
     def __post_init__(self) -> None:
-        known = dict.fromkeys([*COMPARED, *VARIANTS, *STUDIES])
-        for name in [*self.methods, *(self.settings.keys() - {"all"})]:
-            if name not in known:
-                raise InputError(f"There is no method {name!r}. Choose from: {', '.join(known)}.")
-        settable = {name for method in models.METHODS for name in method().get_params()}
-        if unknown := self.settings.get("all", {}).keys() - settable:
-            raise InputError(
-                f"No method has the setting {some(sorted(unknown))}. See docs/models.md."
-            )
-        if not self.methods:
-            raise InputError(f"methods is empty. Choose from: {', '.join(known)}.")
-        if not is_whole(self.n_seeds, 1):
-            raise InputError(f"n_seeds is {self.n_seeds!r}. Give a whole number from 1 up.")
+        self._check([*COMPARED, *VARIANTS, *STUDIES])
         if not self.budgets or not all(is_whole(b, 1) for b in self.budgets):
             raise InputError(f"budgets is {self.budgets!r}. Give numbers of pairs, as in 200,500.")
 
     def model(self, method: str, data: Collection) -> Any:
         """Return the unfitted estimator that stands for a method on these data."""
-        b = max(self.budgets)
-        model = _published(method, data, b)
-        takes = model.get_params()
+        model = _published(method, data, max(self.budgets)).set_params(n_clusters=data.n_classes)
         family = "DASCM" if isinstance(model, models.DASCM) else method
-        own = self.settings.get(family, {}) | VARIANTS.get(method, {})
-        own |= self.settings.get(method, {}) if method != family else {}
-        if unknown := own.keys() - takes.keys():
-            raise InputError(
-                f"{method} has no setting {some(sorted(unknown))}. It has: {', '.join(takes)}."
-            )
-        common = {name: x for name, x in self.settings.get("all", {}).items() if name in takes}
-        model.set_params(n_clusters=data.n_classes, **common | own)
-        return model
-
-
-def _listed(value: Any) -> tuple[Any, ...]:
-    if isinstance(value, str):
-        return tuple(int(w) if w.isdecimal() else w for w in value.replace(",", " ").split())
-    return tuple(value) if isinstance(value, Sequence) else (value,)
+        return self._configured(model, method, family, VARIANTS.get(method, {}))
 
 
 _TINY = {"layers": (64, 32, 8), "batch_size": 32, "pretrain_epochs": 12, "max_epochs": 3}

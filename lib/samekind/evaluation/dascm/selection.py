@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-METRICS = ("ACC", "NMI", "ARI")
+from samekind.evaluation.summary import METRICS, of_methods
+
+__all__ = ["METRICS", "PHASES", "completed", "runs_of"]
+
 #: What the paper splits DASCM's cost into.
 PHASES = ("representation", "selection", "answers", "clustering")
 
@@ -20,4 +23,4 @@ def runs_of(results: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
     """Return the runs of these methods, in their order. Of DASCM, those at the largest b."""
     is_dascm = results["method"] == "DASCM"
     kept = results[~is_dascm | (results["b"] == results.loc[is_dascm, "b"].max())]
-    return pd.concat([kept[kept["method"] == method] for method in methods])
+    return of_methods(kept, methods)

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from samekind.arrays import Floats, Ints, membership
+from samekind.arrays import Floats, Ints
 from samekind.evaluation.collection import Collection
+from samekind.evaluation.picture import EDGE_SHARE, NAME_WORDS, cluster_names, map_frame
 from samekind.features.projection import principal_map
 from samekind.models import DASCM
 
-# The share of the texts that the map marks as edge texts.
-EDGE_SHARE = 0.05
-NAME_WORDS = 3
+__all__ = ["EDGE_SHARE", "NAME_WORDS", "Stage"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +36,7 @@ class Stage:
             labels=labels,
             embedding=model.embedding_,
             positions=principal_map(model.embedding_),
-            names=_names(data, labels, model.n_clusters),
+            names=cluster_names(data, labels, model.n_clusters),
             edges=model.edge_texts(max(1, round(EDGE_SHARE * len(data)))),
             centres=model.centre_texts_,
             n_questions=model.n_questions_,
@@ -46,24 +45,5 @@ class Stage:
 
     def texts(self, data: Collection, edges: Ints | None = None) -> pd.DataFrame:
         """Return what the map draws, marking this stage's own edge texts unless given others."""
-        rows = np.arange(len(data))
-        columns = {
-            "text": data.shown,
-            "x": self.positions[:, 0],
-            "y": self.positions[:, 1],
-            "group": self.labels,
-            "group_name": np.array(self.names, dtype=object)[self.labels],
-            "edge": np.isin(rows, self.edges if edges is None else edges),
-            "central": np.isin(rows, self.centres),
-        }
-        return pd.DataFrame(columns)
-
-
-def _names(data: Collection, labels: Ints, n_clusters: int) -> list[str]:
-    """Name each cluster by the words that weigh most in it, beyond their weight everywhere."""
-    if data.vocabulary is None:
-        return [f"cluster {cluster}" for cluster in range(n_clusters)]
-    sums = (membership(labels, n_clusters) @ data.matrix).toarray()
-    expected = np.outer(np.bincount(labels, minlength=n_clusters), sums.sum(axis=0) / len(labels))
-    best = np.argsort(expected - sums, axis=1, kind="stable")[:, :NAME_WORDS]
-    return [", ".join(data.vocabulary[word] for word in words) for words in best]
+        marked = self.edges if edges is None else edges
+        return map_frame(data.shown, self.positions, self.labels, self.names, marked, self.centres)

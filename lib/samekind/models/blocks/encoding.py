@@ -51,11 +51,14 @@ class PretrainingModel(NetworkModel):
     takes: ClassVar[frozenset[str]] = frozenset({"pretrained"})
 
     def _pretrain(self, job: Job) -> None:
+        self._pretrain_codes(job)
+        self._start_centres(job.trainer, job.rows)
+
+    def _pretrain_codes(self, job: Job) -> None:
         if job.pretrained is None:
             self._learn_codes(job.trainer, job.rows, job.rows, self.pretrain_epochs)
         else:
             self._take_over(job.pretrained)
-        self._start_centres(job.trainer, job.rows)
 
     def _learn_codes(self, trainer: Trainer, rows: Matrix, targets: Matrix, epochs: int) -> None:
         optimiser, rate = self.pretrain_optimiser, self.pretrain_learning_rate

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -29,6 +30,17 @@ class Dense(nn.Module):  # type: ignore[misc]
         return affine(rows, self.weight, self.bias)
 
 
+def convolution(
+    kind: type[nn.Module], random: np.random.Generator, *sizes: Any, **options: Any
+) -> nn.Module:
+    """Return one of torch's convolutions, started as torch does it but from our generator."""
+    layer = nn.utils.skip_init(kind, *sizes, **options)
+    bound = layer.weight[0].numel() ** -0.5
+    layer.weight = uniform(bound, tuple(layer.weight.shape), random)
+    layer.bias = uniform(bound, tuple(layer.bias.shape), random)
+    return layer
+
+
 class Stack(nn.Module):  # type: ignore[misc]
     """Dense layers with ReLU between them (DASCM, equation 1). The last layer is linear."""
 
@@ -42,6 +54,13 @@ class Stack(nn.Module):  # type: ignore[misc]
         found = [first(rows)]
         for layer in others:
             found.append(layer(found[-1].relu_()))
+        return found
+
+    def inputs(self, rows: Tensor) -> list[Tensor]:
+        """Return what each layer reads, without running the last."""
+        found = [rows]
+        for layer in self.layers[:-1]:
+            found.append(layer(found[-1]).relu_())
         return found
 
     def forward(self, rows: Batch) -> Tensor:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -12,7 +12,7 @@ import torch
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import NotFittedError
 
-from samekind.arrays import Floats, Ints, Matrix
+from samekind.arrays import Floats, Ints
 from samekind.errors import InputError, count
 from samekind.models.blocks import archive
 from samekind.models.blocks.inputs import RowAnswerer, checked_links, checked_matrix, scaled
@@ -30,21 +30,21 @@ class Job:
     """What one call of `fit` was given, checked."""
 
     trainer: Trainer
-    rows: Matrix
+    #: What `_rows_of` made of X.
+    rows: Any
     links: Ints | None
     answerer: RowAnswerer | None
     pretrained: Any
 
 
-@dataclass(eq=False, repr=False)
-class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+@dataclass(eq=False, repr=False, kw_only=True)
+class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """A method adds its settings as fields, builds its network, and trains it in `_fit`.
 
     Whatever else it keeps on itself is saved with it, and so must be arrays, sparse matrices or
     JSON's types.
 
     Args:
-        n_clusters: The number of clusters.
         random_state: The seed. On one machine and number of threads, it fixes the result.
         device: "auto" (a CUDA GPU if there is one), or a torch device such as "cpu".
 
@@ -56,8 +56,6 @@ class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         stopped_: Whether the callback ended the last training early.
     """
 
-    n_clusters: int = whole(8)
-    _: KW_ONLY
     random_state: int | None = seed()
     device: str = "auto"
 
@@ -85,7 +83,8 @@ class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
         Args:
             y: Never read. It is there for scikit-learn's pipelines.
-            links: For a graph method: pairs of row positions, or a sparse adjacency matrix.
+            links: For a graph method: pairs of row positions, a sparse adjacency matrix or a
+                NetworkX graph.
             answerer: For a method that asks: `answerer(row, other_row)` says True, False or None.
             pretrained: For a method that pretrains: an `AEKMeans` fitted to X, to go on from.
             callback: Is given an `Epoch` after each one. If it returns True, training ends and
@@ -97,16 +96,12 @@ class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             if given[name] is not None:
                 raise InputError(f"{type(self).__name__} has no use for {name}. Leave it out.")
         rows = self._rows_of(X)
-        if (n_rows := rows.shape[0]) < max(2, self.n_clusters):
-            raise InputError(
-                f"X has {count(n_rows, 'row')} (n_samples={n_rows}), too few for n_clusters="
-                f"{self.n_clusters}. Give more rows, at least two, or ask for fewer clusters."
-            )
-        pairs = None if links is None else checked_links(links, n_rows)
+        self._check_size(rows.shape[0])
+        pairs = None if links is None else checked_links(links, rows.shape[0])
 
         if self.__sklearn_is_fitted__():
             delattr(self, "labels_")  # a fit that fails must not pass for the one before
-        self.n_features_in_: int = rows.shape[1]
+        self._note_shape(rows)
         fresh = int(np.random.default_rng().integers(2**31))
         self._seed = fresh if self.random_state is None else int(self.random_state)
         self.history_: list[dict[str, Any]] = []
@@ -116,8 +111,15 @@ class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             self._fit(Job(trainer, rows, pairs, answerer, pretrained))
         return self
 
-    def _rows_of(self, X: Any) -> Matrix:
+    def _rows_of(self, X: Any) -> Any:
         return scaled(checked_matrix(X))
+
+    def _check_size(self, n_rows: int) -> None:
+        raise NotImplementedError
+
+    def _note_shape(self, rows: Any) -> None:
+        """Keep what `_network` needs to know of the input."""
+        self.n_features_in_: int = rows.shape[1]
 
     @contextmanager
     def _training(self, callback: Callback | None) -> Iterator[Trainer]:
@@ -164,3 +166,21 @@ class Model(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         weights = {name: torch.as_tensor(array) for name, array in content["weights"].items()}
         model.network_.load_state_dict(weights)
         return model
+
+
+@dataclass(eq=False, repr=False)
+class Model(Estimator):
+    """A method that is told how many clusters to find.
+
+    Args:
+        n_clusters: The number of clusters.
+    """
+
+    n_clusters: int = whole(8)
+
+    def _check_size(self, n_rows: int) -> None:
+        if n_rows < max(2, self.n_clusters):
+            raise InputError(
+                f"X has {count(n_rows, 'row')} (n_samples={n_rows}), too few for n_clusters="
+                f"{self.n_clusters}. Give more rows, at least two, or ask for fewer clusters."
+            )

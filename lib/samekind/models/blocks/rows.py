@@ -23,15 +23,18 @@ class SparseRows:
     """
 
     def __init__(self, matrix: sparse.csr_array, device: torch.device) -> None:
-        self._matrix = matrix
+        self.matrix = matrix
         self._device = device
         self._columns = torch.tensor(matrix.indices, dtype=torch.int64, device=device)
         self._starts = torch.tensor(matrix.indptr[:-1], dtype=torch.int64, device=device)
-        self._values = torch.tensor(matrix.data, dtype=torch.float32, device=device)
+        self.values = torch.tensor(matrix.data, dtype=torch.float32, device=device)
+
+    def __len__(self) -> int:
+        return len(self._starts)
 
     @cached_property
     def transposed(self) -> "SparseRows":
-        return SparseRows(self._matrix.T.tocsr(), self._device)
+        return SparseRows(self.matrix.T.tocsr(), self._device)
 
     def __matmul__(self, other: Tensor) -> Tensor:
         return _Product.apply(self, other)
@@ -39,7 +42,7 @@ class SparseRows:
     def sum_rows(self, other: Tensor) -> Tensor:
         table = other.detach().contiguous()
         return functional.embedding_bag(
-            self._columns, table, self._starts, mode="sum", per_sample_weights=self._values
+            self._columns, table, self._starts, mode="sum", per_sample_weights=self.values
         )
 
 

@@ -1,7 +1,8 @@
 """A model's settings as dataclass fields that know which values they take."""
 
 import math
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import field, fields
 from numbers import Integral, Real
 from typing import Any
@@ -22,9 +23,23 @@ def whole(default: int | None, least: int = 1) -> Any:
     return _setting(default, f"a whole number from {least} up", lambda n: is_whole(n, least))
 
 
+def odd(default: int) -> Any:
+    return _setting(default, "an odd number", lambda n: is_whole(n, 1) and n % 2 == 1)
+
+
 def number(default: float | None, below: float = math.inf) -> Any:
     takes = "a number from 0 " + ("up" if below == math.inf else f"to less than {below:g}")
     return _setting(default, takes, lambda x: isinstance(x, Real) and 0 <= float(x) < below)
+
+
+def share(default: float) -> Any:
+    return _setting(default, "a number from 0 to 1", lambda x: isinstance(x, Real) and 0 <= x <= 1)
+
+
+def optional(setting: Any) -> Any:
+    """The same setting, which may also be None."""
+    takes, allows = setting.metadata["takes"], setting.metadata["allows"]
+    return _setting(setting.default, f"{takes}, or None", lambda x: x is None or allows(x))
 
 
 def choice(default: Any, *others: Any) -> Any:
@@ -37,6 +52,25 @@ def widths(*default: int) -> Any:
         return isinstance(value, Sequence) and bool(value) and all(is_whole(n, 1) for n in value)
 
     return _setting(default, f"the width of each layer, such as {default}", allows)
+
+
+def several(*options: str) -> Any:
+    def allows(value: Any) -> bool:
+        return isinstance(value, list | tuple) and bool(value) and all(x in options for x in value)
+
+    return _setting(options, f"a list of one or more of {', '.join(map(repr, options))}", allows)
+
+
+def word_list() -> Any:
+    def allows(value: Any) -> bool:
+        listed = isinstance(value, Collection) and all(isinstance(word, str) for word in value)
+        return listed or isinstance(value, os.PathLike)
+
+    return _setting(None, "a list of words, or the path of a file of them", allows)
+
+
+def workers() -> Any:
+    return _setting(-1, "a number of processes, or -1 for all", lambda n: n == -1 or is_whole(n, 1))
 
 
 def seed() -> Any:

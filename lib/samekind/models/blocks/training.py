@@ -14,18 +14,38 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from samekind.arrays import Ints, Matrix
+from samekind.arrays import Floats, Ints, Matrix
 from samekind.errors import InputError
 from samekind.models.blocks.hardware import find_device
-from samekind.models.blocks.rows import Batch, as_batch
+from samekind.models.blocks.rows import Batch, as_array, as_batch
+
+
+def _ranger(parameters: Iterable[Tensor], lr: float) -> torch.optim.Optimizer:
+    from pytorch_optimizer import Ranger
+
+    weights = list(parameters)
+
+    # The library would centre each gradient over its second axis, which for torch's layers is
+    # the inputs. Ours have their inputs first.
+    def centralise(*_: Any) -> None:
+        for weight in weights:
+            if weight.ndim == 2 and weight.grad is not None:
+                weight.grad -= weight.grad.mean(dim=0)
+
+    ranger = Ranger(weights, lr=lr, degenerated_to_sgd=True, use_gc=False)
+    ranger.register_step_pre_hook(centralise)
+    return ranger
+
 
 OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "adam": partial(torch.optim.Adam, fused=True),
     "sgd": partial(torch.optim.SGD, momentum=0.9, fused=True),
     "rmsprop": partial(torch.optim.RMSprop, alpha=0.9),
+    "ranger": _ranger,
 }
 # Rows encoded at a time outside training: few enough for a layer's output to stay in the cache.
 ENCODING_BATCH = 512
+CONVOLVING_BATCH = 128
 
 
 @dataclass(frozen=True)
@@ -41,6 +61,8 @@ class Epoch:
     losses: dict[str, float]
     #: The clusters so far, in the phases that have any.
     labels: Ints | None = field(default=None, repr=False)
+    #: Each row's weight in the objective, in a method that learns them.
+    weights: Floats | None = field(default=None, repr=False)
 
     def as_row(self) -> dict[str, Any]:
         """Return its entry in a model's `history_`."""
@@ -93,6 +115,21 @@ class Trainer:
             spent = time.process_time() - sum(self.cpu_seconds.values()) - started
             self.cpu_seconds[phase] = self.cpu_seconds.get(phase, 0.0) + spent
 
+    def report(self, epoch: Epoch) -> None:
+        if self._callback is not None and self._callback(epoch):
+            self.stopped = True
+
+    def in_batches(
+        self, network: torch.nn.Module, apply: Callable[[Ints], Tensor], n_rows: int
+    ) -> Floats:
+        """Return `apply` of all the row positions, with the network as it is outside training."""
+        batches = np.array_split(np.arange(n_rows), math.ceil(n_rows / CONVOLVING_BATCH))
+        network.to(self.device).eval()
+        with torch.no_grad():
+            found = np.concatenate([as_array(apply(batch)) for batch in batches])
+        network.train()
+        return found
+
     def encode(self, encoder: Callable[[Batch], Tensor], rows: Matrix) -> Tensor:
         """Apply a network to all the rows, a batch at a time, without gradients."""
         starts = range(0, rows.shape[0], ENCODING_BATCH)
@@ -121,9 +158,7 @@ class Trainer:
                         f"Lower its learning rate, which is {schedule.learning_rate:g}."
                     )
                 labels, converged = (None, False) if review is None else review()
-                if self._callback is not None:
-                    epoch = Epoch(schedule.phase, number, schedule.epochs, losses, labels)
-                    self.stopped = bool(self._callback(epoch))
+                self.report(Epoch(schedule.phase, number, schedule.epochs, losses, labels))
                 if converged:
                     break
         optimiser.zero_grad()

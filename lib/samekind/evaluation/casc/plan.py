@@ -1,0 +1,49 @@
+"""Which of the CASC paper's experiments to run, and with which settings."""
+
+from dataclasses import dataclass, field
+
+from samekind import models
+from samekind.evaluation.cells import Reading
+from samekind.evaluation.collection import Collection
+from samekind.evaluation.plan import BasePlan, Settings
+
+#: The paper's two, on the raw word matrices.
+BASELINES = ("k-means", "spectral")
+#: Ours: spectral clustering of each document's mean word vector, to show what the network adds.
+MEANS = "mean vectors"
+KNOWN = (*BASELINES, "CASC", MEANS, "Study")
+
+
+@dataclass(frozen=True)
+class Plan(BasePlan):
+    """Which experiments to run."""
+
+    data_sets: tuple[str, ...] = ()
+    methods: tuple[str, ...] = KNOWN
+    n_seeds: int = 1
+    settings: Settings = field(default_factory=dict)
+    #: The numbers of simulated answers at which the question engine is scored.
+    questions: tuple[int, ...] = (0, 200)
+    study_reads: Reading = "meaning"
+
+    @staticmethod
+    def presets() -> dict[str, "Plan"]:
+        return PRESETS
+
+    def __post_init__(self) -> None:
+        self._check(KNOWN)
+
+    def model(self, data: Collection) -> models.CASC:
+        """The baselines read the same word vectors and matrices as this."""
+        return self._configured(models.CASC(data.n_classes), "CASC")  # type: ignore[arg-type]
+
+
+PRESETS = {
+    "smoke": Plan(
+        settings={"CASC": {"dimensions": 24, "n_words": 48, "steps": 60, "code_size": 24}},
+        questions=(0, 20),
+        study_reads="words",
+    ),
+    "quick": Plan(settings={"CASC": {"steps": 1200}}),
+    "paper": Plan(data_sets=("zh_news", "bbc"), n_seeds=10),
+}

@@ -1,0 +1,75 @@
+"""The C-JWLE paper's experiments as cells of a grid."""
+
+import time
+from dataclasses import asdict, replace
+from functools import lru_cache, partial
+from typing import Any
+
+import pandas as pd
+from sklearn.base import clone
+
+from samekind.corpus.clicks import ClickLog
+from samekind.errors import InputError
+from samekind.evaluation.cjwle.logs import GridLog, named_log
+from samekind.evaluation.cjwle.merging import Merger
+from samekind.evaluation.cjwle.plan import SWEEPS, Plan, cluster_count
+from samekind.evaluation.cjwle.recognition import merging_scores
+from samekind.evaluation.cjwle.split import Split
+from samekind.evaluation.grid import Method, Row, Trial, run_grid
+from samekind.models.blocks.settings import check_settings
+
+# The methods of one log and seed run in a row, and share its features and maps.
+_split = lru_cache(maxsize=1)(Split)
+
+
+def run_experiments(plan: Plan, log: ClickLog | None = None, client: Any = None) -> pd.DataFrame:
+    """Return one row per log, method and seed, and one per value of a sweep. Scores are in percent.
+
+    `log` is what a plan that names no logs runs on. `client` is a Dask client or a scheduler's
+    address.
+    """
+    if not plan.split.test_share:
+        raise InputError("The experiments need test items. Give a test_share above 0.")
+    logs = plan.labelled(log and GridLog(log), lambda name: GridLog(named_log(name)))
+    methods = [_cell(plan, merger(plan, name)) for name in plan.methods]
+    results = run_grid(logs, lambda _: methods, range(plan.n_seeds), client)
+    if not plan.sweeps:
+        return results
+    points = [(name, value) for name in plan.sweeps for value in SWEEPS[name][2]]
+    swept = run_grid(logs[:1], lambda _: [_swept(plan, *point) for point in points], [0], client)
+    swept[["sweep", "value"]] = points
+    return pd.concat([results, swept], ignore_index=True)
+
+
+def merger(plan: Plan, name: str) -> Merger:
+    if (model := plan.model(name)) is not None:
+        check_settings(model)
+    return Merger(name, model, plan.maps, plan.encoder)
+
+
+def _swept(plan: Plan, sweep: str, value: float) -> Method[GridLog]:
+    name, setting, _ = SWEEPS[sweep]
+    way = merger(plan, name)
+    if way.model is None:
+        return _cell(plan, replace(way, maps=replace(way.maps, **{setting: value})))  # type: ignore[arg-type]
+    return _cell(plan, replace(way, model=clone(way.model).set_params(**{setting: value})))
+
+
+def _cell(plan: Plan, way: Merger) -> Method[GridLog]:
+    settings = asdict(way.maps) | asdict(plan.split) | {"encoder": way.encoder}
+    settings |= ({} if way.model is None else way.model.get_params()) | {
+        "n_clusters": plan.n_clusters
+    }
+    settings.pop("random_state", None)
+    return Method(way.name, settings, partial(_run, plan, way))
+
+
+def _run(plan: Plan, way: Merger, trial: Trial[GridLog]) -> list[Row]:
+    split = _split(trial.data.log, plan.split, trial.seed)
+    _ = split.stand_ins  # so that no method's time has the visual features in it
+    started = time.process_time()
+    merging = way.merge(split, cluster_count(plan.n_clusters, len(split.queries)))
+    row = {"queries": len(split.queries), "K": len(set(merging.labels))}
+    row |= {"CPU seconds": time.process_time() - started}  # type: ignore[dict-item]
+    found = merging_scores(split, merging.labels, merging.weights)
+    return [{name: 100 * x for name, x in found.items()} | row]

@@ -1,0 +1,49 @@
+"""Which of the self-clustering paper's experiments to run, and with which settings."""
+
+from dataclasses import dataclass, field
+
+from samekind import models
+from samekind.evaluation.cells import Reading
+from samekind.evaluation.plan import BasePlan, Settings
+from samekind.models.self_clustering.baselines import BASELINES
+
+METHOD = "SelfClustering"
+# It looks at no data, and shows how much of a score comes from the choice of data sets.
+GUESS = "always 10"
+KNOWN = (METHOD, *BASELINES, GUESS, "Study")
+#: As a data set, it stands for so many subsets of the text sets.
+SUBSETS, N_SUBSETS = "subsets", 20
+
+
+@dataclass(frozen=True)
+class Plan(BasePlan):
+    """Which experiments to run."""
+
+    data_sets: tuple[str, ...] = ()
+    methods: tuple[str, ...] = KNOWN
+    n_seeds: int = 1
+    settings: Settings = field(default_factory=dict)
+    #: The numbers of simulated answers at which the question engine's groups are counted.
+    questions: tuple[int, ...] = (50, 200)
+    study_reads: Reading = "meaning"
+
+    @staticmethod
+    def presets() -> dict[str, "Plan"]:
+        return PRESETS
+
+    def __post_init__(self) -> None:
+        self._check(KNOWN)
+
+    def model(self) -> models.SelfClustering:
+        return self._configured(models.SelfClustering(), METHOD)
+
+
+PRESETS = {
+    "smoke": Plan(
+        settings={METHOD: {"max_clusters": 20, "n_repeats": 2, "map_size": 400, "n_jobs": 1}},
+        questions=(20,),
+        study_reads="words",
+    ),
+    "quick": Plan(settings={METHOD: {"n_repeats": 10}}),
+    "paper": Plan(data_sets=("20ng_15", "mnist", "urbansound8k", SUBSETS), n_seeds=10),
+}

@@ -1,0 +1,1 @@
+"""CASC: spectral clustering of a convolutional autoencoder's codes of word matrices."""

@@ -1,0 +1,159 @@
+"""CASC as an estimator."""
+
+import math
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from torch import Tensor, nn
+
+from samekind.arrays import Floats, Ints, normalise
+from samekind.errors import InputError
+from samekind.models.blocks.layers import convolution
+from samekind.models.blocks.model import Job, Model
+from samekind.models.blocks.rows import as_tensor
+from samekind.models.blocks.settings import number, whole, word_list
+from samekind.models.blocks.spectral import spectral_clusters
+from samekind.models.blocks.training import Schedule, Trainer
+from samekind.models.casc.segmenting import WordList, segmented
+from samekind.models.casc.skip_gram import WordVectors, skip_gram
+
+# Words that a convolution reads at a time.
+KERNEL = 3
+
+
+class WordAutoencoder(nn.Module):  # type: ignore[misc]
+    """Two like convolutions along the words, a hidden layer, and a deconvolution."""
+
+    def __init__(
+        self, dimensions: int, filters: int, code_size: int, random: np.random.Generator
+    ) -> None:
+        super().__init__()
+        sizes = [(dimensions, filters, KERNEL), (filters, filters, KERNEL), (filters, code_size, 1)]
+        self.encoder = nn.Sequential()
+        for inputs, outputs, kernel in sizes:
+            layer = convolution(nn.Conv1d, random, inputs, outputs, kernel, padding=kernel // 2)
+            self.encoder.extend([layer, nn.BatchNorm1d(outputs), nn.ReLU()])
+        self.decoder = convolution(
+            nn.ConvTranspose1d, random, code_size, dimensions, KERNEL, padding=KERNEL // 2
+        )
+
+    def forward(self, matrices: Tensor) -> Tensor:
+        return self.decoder(self.encoder(matrices.mT)).mT
+
+    def codes(self, matrices: Tensor) -> Tensor:
+        """The hidden layer's mean over a document's words. A topic is not tied to a place."""
+        present = matrices.any(dim=2)[:, None]
+        return (self.encoder(matrices.mT) * present).sum(dim=2) / present.sum(dim=2).clamp_min(1)
+
+    def penalty(self) -> Tensor:
+        """The second term of equation 3."""
+        return sum(weight.square().sum() for weight in self.parameters() if weight.ndim > 1)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class CASC(Model):
+    """Convolutional autoencoder spectral clustering (Feng and Li, 2018). X is a list of texts.
+
+    The paper's table of sizes is lost, so all but the rate and the steps are ours.
+
+    Args:
+        dictionary: Words that are never to be split: a list, or a file with one on each line.
+        stop_words: Words to leave out besides the language's own, given in the same way.
+        dimensions: The length of a word's vector.
+        word_epochs: Skip-gram's passes over the texts. A small corpus gets more.
+        n_words: The rows of a document's matrix. Words after so many are not read.
+        filters: The channels of the two convolutions.
+        code_size: Those of the hidden layer.
+        steps: Steps of RMSProp, rounded up to whole epochs.
+        batch_size: The most documents in a batch. Only their matrices are in memory.
+        learning_rate: RMSProp's rate.
+        eta: The weight of the L2 penalty.
+
+    Attributes:
+        vocabulary_, word_vectors_: The words that have a vector, and the vectors.
+    """
+
+    dictionary: WordList = word_list()
+    stop_words: WordList = word_list()
+    dimensions: int = whole(100)
+    word_epochs: int = whole(5)
+    n_words: int = whole(256, least=2)
+    filters: int = whole(64)
+    code_size: int = whole(64)
+    steps: int = whole(10_000, least=0)
+    batch_size: int = whole(32)
+    learning_rate: float = number(1e-3)
+    eta: float = number(1e-5)
+
+    def _network(self, random: np.random.Generator) -> nn.Module:
+        return WordAutoencoder(self.dimensions, self.filters, self.code_size, random)
+
+    def _rows_of(self, X: Any) -> "pd.Series[Any]":
+        one_each = isinstance(X, Iterable) and getattr(X, "ndim", 1) == 1
+        if not one_each or isinstance(X, str | os.PathLike):
+            raise InputError(
+                f"CASC reads texts, and X is a {type(X).__name__}. Give a list of them."
+            )
+        return pd.Series(self.words(X), dtype=object)
+
+    def _note_shape(self, rows: Any) -> None:
+        """Texts have none."""
+
+    def _fit(self, job: Job) -> None:
+        trainer, documents = job.trainer, job.rows.tolist()
+        with trainer.timing("word vectors"):
+            found = skip_gram(trainer, documents, self.dimensions, self.word_epochs)
+            self.vocabulary_, self.word_vectors_ = found.vocabulary, found.vectors
+            positions = found.positions(documents, self.n_words)
+
+        def objective(batch: Ints) -> dict[str, Tensor]:
+            matrices = self._batch(trainer, positions[batch])
+            errors = (self.network_(matrices) - matrices).square().mean(dim=2)
+            present = matrices.any(dim=2)
+            return {
+                "reconstruction": (errors * present).sum() / present.sum().clamp_min(1),
+                "penalty": self.eta * self.network_.penalty(),
+            }
+
+        epochs = math.ceil(self.steps / math.ceil(len(documents) / self.batch_size))
+        rate, size = self.learning_rate, self.batch_size
+        schedule = Schedule("representation", "rmsprop", rate, epochs, size)
+        trainer.train(schedule, self.network_.parameters(), objective, len(documents))
+        with trainer.timing("encoding"):
+            codes = normalise(self._apply(trainer, self.network_.codes, positions))
+        with trainer.timing("clustering"):
+            self._keep(codes, spectral_clusters(codes, self.n_clusters, trainer.random("k-means")))
+
+    def _batch(self, trainer: Trainer, positions: Ints) -> Tensor:
+        """Without the rows that are padding in all of these documents, but for two at the end."""
+        longest = int((positions >= 0).sum(axis=1).max())
+        return as_tensor(self.lexicon.matrices(positions[:, : longest + 2]), trainer.device)
+
+    def _apply(self, trainer: Trainer, part: Any, positions: Ints) -> Floats:
+        return trainer.in_batches(
+            self.network_, lambda rows: part(self._batch(trainer, positions[rows])), len(positions)
+        )
+
+    @property
+    def lexicon(self) -> WordVectors:
+        return WordVectors(self.vocabulary_, self.word_vectors_)
+
+    def words(self, texts: Iterable[Any]) -> list[list[str]]:
+        """Return the words that it reads in each text."""
+        return segmented(texts, self.dictionary, self.stop_words)
+
+    def reconstruct(self, words: list[str]) -> tuple[list[str], Floats, Floats]:
+        """Return the words of one document that are in its matrix, the matrix, and its copy."""
+        self._check_fitted()
+        positions = self.lexicon.positions([words], self.n_words)
+        known = positions[positions >= 0]
+        copy = self._apply(Trainer(self._seed, self.device, None), self.network_, positions)
+        return (
+            [self.vocabulary_[i] for i in known],
+            self.word_vectors_[known],
+            copy[0, : len(known)],
+        )

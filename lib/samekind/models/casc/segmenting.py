@@ -1,0 +1,63 @@
+"""Documents as the lists of their words, in order, without stop words."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from samekind.corpus import tidy
+from samekind.corpus.files import decode
+from samekind.errors import InputError, tell
+from samekind.features import language
+from samekind.features.words import ONE_LETTER, words
+
+#: Words, or the path of a file with one at the start of each line.
+WordList = Sequence[str] | str | os.PathLike[str] | None
+
+
+@cache
+def _converter() -> Any:
+    from opencc import OpenCC
+
+    return OpenCC("t2s")
+
+
+def simplified(text: str) -> str:
+    """Jieba's dictionary and the stop list are in simplified characters."""
+    return _converter().convert(tidy(text)).lower()
+
+
+def listed(source: WordList) -> list[str]:
+    """A line of Jieba's own dictionaries goes on with a frequency and a tag, which are not read."""
+    if isinstance(source, str | os.PathLike):
+        if not (file := Path(source).expanduser()).is_file():
+            raise InputError(f"There is no word list {str(source)!r}. Give a file, or a list.")
+        source = [line.split()[0] for line in decode(file, tell).splitlines() if line.strip()]
+    return [word for word in map(simplified, source or ()) if word]
+
+
+def segmented(
+    texts: Iterable[Any], dictionary: WordList = None, stop_words: WordList = None
+) -> list[list[str]]:
+    """The `dictionary`'s words are never split, and `stop_words` join the languages' own."""
+    documents = [simplified(text) for text in texts]
+    stopped = language.stop_words(language.languages(documents)) | set(listed(stop_words))
+    own = listed(dictionary)
+    # In a script with spaces, a word of the dictionary is not to be found inside a longer one.
+    pattern = regex.compile(
+        r"((?!(?<=\p{Latin})\p{Latin})\L<own>(?!(?<=\p{Latin})\p{Latin}))", own=own
+    )
+
+    def split(document: str) -> Iterable[str]:
+        for i, part in enumerate(pattern.split(document) if own else [document]):
+            if i % 2:
+                yield part
+            else:
+                yield from (
+                    w for w in words(part) if w not in stopped and not ONE_LETTER.fullmatch(w)
+                )
+
+    return [list(split(document)) for document in documents]

@@ -1,0 +1,1 @@
+"""C-JWLE: cluster queries by their click maps, and learn how far to trust each query."""

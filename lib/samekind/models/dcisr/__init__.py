@@ -1,0 +1,1 @@
+"""DCISR: a graph network that feeds an autoencoder at every layer."""

@@ -1,0 +1,1 @@
+"""JULE: merge clusters by graph affinity, and learn features from them, in turn."""

@@ -1,0 +1,39 @@
+"""Bring words, pixels or measurements to a few dozen numbers of a like size."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import scale
+from sklearn.utils.extmath import randomized_svd
+
+from samekind.arrays import Floats, Matrix, unit
+from samekind.models.blocks.inputs import checked_matrix, scaled
+
+
+def comparable(X: Any) -> Matrix:
+    """Scale the rows of counts or pixels. Signed numbers may differ in unit: scale columns."""
+    images = isinstance(X, np.ndarray) and X.ndim > 2
+    matrix = checked_matrix(X.reshape(len(X), -1) if images else X)
+    return scaled(matrix) if sparse.issparse(matrix) or matrix.min() >= 0 else scale(matrix)
+
+
+def n_kept(rows: Matrix, n_components: int | None) -> int:
+    """Return how many columns `leading_components` gives."""
+    whole = n_components is None or n_components >= rows.shape[1]
+    return rows.shape[1] if whole else min(n_components or 0, rows.shape[0])
+
+
+def leading_components(rows: Matrix, n_components: int | None, seed: int) -> Floats:
+    """Project on the directions of most weight, centre, and scale the rows as a whole.
+
+    Given thousands of words and few texts, an autoencoder learns the single texts and not their
+    topics. A text's length along these directions tells only how typical it is, and is dropped.
+    """
+    if (width := n_kept(rows, n_components)) == rows.shape[1]:
+        found = sparse.csr_array(rows).toarray()
+    else:
+        found = rows @ randomized_svd(rows, width, random_state=seed)[2].T
+    found = unit(found) if found.shape[1] < rows.shape[1] else found.astype(np.float32)
+    found -= found.mean(axis=0)
+    return found / max(float(found.std()), 1e-6)

@@ -1,0 +1,57 @@
+"""From the criteria's curves to one k. The paper's equation 9 is lost, and this rule is ours.
+
+The curves' optima mostly lie at the largest k, since a mixture always gains a little from one more
+component. Their knees do not: a knee is where a curve is highest above the straight line from its
+worst at the smallest k to its best at the largest.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from samekind.arrays import Floats, Ints
+from samekind.models.self_clustering.criteria import CRITERIA
+
+# Lower BIC and AIC are better, and higher of the other two.
+SIGNS = np.array([-1, -1, 1, 1])
+N_RESAMPLES = 500
+
+
+def knee_heights(means: Floats) -> Floats:
+    """Scale each curve from 0 (worst) to 1 (best), less the line. The last axes: k, criterion."""
+    signed = means * SIGNS
+    spans = np.maximum(np.ptp(signed, axis=-2, keepdims=True), 1e-12)
+    line = np.linspace(0, 1, means.shape[-2])[:, None]
+    return (signed - signed.min(axis=-2, keepdims=True)) / spans - line
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """The criteria of the repeats so far."""
+
+    candidates: Ints
+    #: Repeats by candidates by `CRITERIA`.
+    values: Floats
+
+    def frame(self) -> pd.DataFrame:
+        """Return the columns criterion, k, mean and spread (the standard deviation)."""
+        index = pd.MultiIndex.from_product([CRITERIA, self.candidates], names=["criterion", "k"])
+        figures = {"mean": self.values.mean(axis=0), "spread": self.values.std(axis=0)}
+        return pd.DataFrame({n: x.T.ravel() for n, x in figures.items()}, index).reset_index()
+
+    def choice(self, criteria: Sequence[str] = CRITERIA) -> int:
+        """The k at which the criteria's mean curves, together, are highest above their lines."""
+        return int(self._choices(self.values.mean(axis=0), criteria))
+
+    def shares(self, criteria: Sequence[str] = CRITERIA) -> "pd.Series[float]":
+        """How often each k is chosen when the repeats are drawn again, with replacement."""
+        n_repeats = len(self.values)
+        drawn = np.random.default_rng(0).integers(n_repeats, size=(N_RESAMPLES, n_repeats))
+        choices = pd.Series(self._choices(self.values[drawn].mean(axis=1), criteria), name="k")
+        return choices.value_counts(normalize=True).reindex(self.candidates, fill_value=0.0)
+
+    def _choices(self, means: Floats, criteria: Sequence[str]) -> Ints:
+        heights = knee_heights(means)[..., np.isin(CRITERIA, criteria)]
+        return self.candidates[heights.sum(axis=-1).argmax(axis=-1)]

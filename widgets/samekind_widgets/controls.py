@@ -1,0 +1,74 @@
+"""Sliders, boxes and checkboxes that set values of a lesson, and follow them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import ipywidgets
+
+from samekind_widgets.following_figure import Subject
+from samekind_widgets.part import row
+from samekind_widgets.status_line import StatusLine
+from samekind_widgets.still import StillBox
+from samekind_widgets.worker import Worker, unattended
+
+
+class Controls(StillBox):
+    """A change of an input calls `apply(name=value)`. The inputs show what `read()` has for them.
+
+    For example: `Controls(lesson, lesson.set, lesson.values, k=IntSlider(description="k"))`.
+    """
+
+    def __init__(
+        self,
+        subject: Subject,
+        apply: Callable[..., object],
+        read: Callable[[], Mapping[str, Any]],
+        **inputs: ipywidgets.Widget,
+    ) -> None:
+        self._apply, self._read, self.inputs = apply, read, inputs
+        # The subject's values as last read, and the inputs' as last set or passed on.
+        self._shown: Mapping[str, Any] = {}
+        self._known: dict[str, Any] = {}
+        self.status = StatusLine()
+        self._worker = Worker(self.status.fail, not unattended())
+        super().__init__([row(*inputs.values()), self.status])
+        self.add_class("samekind-controls")
+        for name, widget in inputs.items():
+            widget.style.description_width = "initial"
+            if widget.has_trait("continuous_update"):
+                widget.continuous_update = False
+            widget.observe(partial(self._on_change, name), "value")
+        self.closing.callback(subject.subscribe(partial(self._worker.submit, self._follow)))
+        self._follow()
+
+    def wait(self) -> None:
+        self._worker.wait()
+
+    def stills(self) -> Iterable[Any]:
+        return ["; ".join(f"{one.description}: {one.value}" for one in self.inputs.values())]
+
+    def _on_change(self, name: str, change: dict[str, Any]) -> None:
+        if change["new"] != self._known.get(name):
+            self._known[name] = change["new"]
+            self._worker.submit(partial(self._set, name, change["new"]))
+
+    def _set(self, name: str, value: Any) -> None:
+        self.status.say("error")
+        try:
+            self._apply(**{name: value})
+        finally:
+            self._shown = {}  # so that a value that was refused is put back
+            self._worker.submit(self._follow)
+
+    def _follow(self) -> None:
+        """Touch only inputs whose value has changed, since the reader may be holding another."""
+        values = {name: value for name, value in self._read().items() if name in self.inputs}
+        for name, value in values.items():
+            if name not in self._shown or value != self._shown[name]:
+                self._known[name] = value
+                widget = self.inputs[name]
+                if widget.has_trait("max"):
+                    widget.min, widget.max = min(widget.min, value), max(widget.max, value)
+                widget.value = value
+        self._shown = values
