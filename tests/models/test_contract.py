@@ -10,19 +10,24 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import Normalizer
+from sklearn.preprocessing import FunctionTransformer
 
-from models.topics import TOPIC, WORDS, same_topic, small
+from models.topics import TOPIC, WORDS, input_of, same_topic, small
 from samekind import InputError, models
 from samekind.evaluation import accuracy
 
 
-@pytest.fixture(params=models.METHODS, ids=lambda method: method.__name__, scope="module")
+@pytest.fixture(params=models.EVERY_METHOD, ids=lambda method: method.__name__, scope="module")
 def method(request):
     return request.param
 
 
-def fit(model, matrix=WORDS, **more):
+def of_matrices(*more):
+    return pytest.mark.parametrize("method", [*models.METHODS, *more], scope="module")
+
+
+def fit(model, matrix=None, **more):
+    matrix = input_of(model) if matrix is None else matrix
     return model.fit(matrix, **{"answerer": same_topic} | more if asks(model) else more)
 
 
@@ -37,7 +42,7 @@ def fitted(method):
 
 def test_it_finds_plain_topics(fitted):
     assert accuracy(TOPIC, fitted.labels_) > 0.9
-    assert fitted.embedding_.shape == (len(TOPIC), fitted.layers[-1])
+    assert fitted.embedding_.shape == (len(TOPIC), getattr(fitted, "layers", [8])[-1])
     assert not fitted.stopped_
 
 
@@ -47,11 +52,13 @@ def test_a_seed_repeats_it_and_another_does_not(fitted):
     assert not np.allclose(other.embedding_, fitted.embedding_)
 
 
+@of_matrices(models.SelfClustering)
 @pytest.mark.parametrize("form", [sparse.csr_array.toarray, sparse.coo_matrix])
 def test_the_form_of_the_matrix_makes_no_difference(fitted, form):
     assert_array_equal(fit(clone(fitted), form(WORDS)).embedding_, fitted.embedding_)
 
 
+@of_matrices()
 def test_it_clusters_dense_signed_vectors(method):
     points = np.eye(8)[TOPIC] - 0.3 + np.random.default_rng(0).normal(0, 0.05, (len(TOPIC), 8))
 
@@ -59,21 +66,24 @@ def test_it_clusters_dense_signed_vectors(method):
 
 
 def test_it_changes_neither_its_input_nor_the_global_random_state(method):
-    matrix, before = WORDS.astype(np.float32), torch.get_rng_state()
+    original, before = input_of(method()), torch.get_rng_state()
+    given = original.astype(np.float32) if hasattr(original, "astype") else list(original)
 
-    fit(small(method), matrix)
+    fit(small(method), given)
 
-    assert (matrix != WORDS).nnz == 0
+    assert_array_equal(*(x.toarray() if sparse.issparse(x) else x for x in (given, original)))
     assert torch.equal(torch.get_rng_state(), before)
 
 
 def test_it_ends_a_pipeline_and_never_reads_y(fitted):
     given = {"answerer": same_topic} if asks(fitted) else {}
-    assert_array_equal(clone(fitted).fit_predict(WORDS, TOPIC, **given), fitted.labels_)
+    assert_array_equal(clone(fitted).fit_predict(input_of(fitted), TOPIC, **given), fitted.labels_)
 
-    pipeline = make_pipeline(Normalizer(), clone(fitted))
+    pipeline = make_pipeline(FunctionTransformer(), clone(fitted))
     step = pipeline.steps[-1][0]
-    labels = pipeline.fit_predict(WORDS, **{f"{step}__{name}": x for name, x in given.items()})
+    labels = pipeline.fit_predict(
+        input_of(fitted), **{f"{step}__{name}": x for name, x in given.items()}
+    )
     assert accuracy(TOPIC, labels) > 0.9
 
 
@@ -84,7 +94,8 @@ def test_the_callback_hears_of_every_epoch(fitted):
 
     assert [epoch.as_row() for epoch in heard] == fitted.history_
     assert len(heard) > 5
-    assert all(1 <= epoch.number <= epoch.n_epochs and epoch.losses for epoch in heard)
+    assert all(1 <= epoch.number <= epoch.n_epochs for epoch in heard)
+    assert heard[0].losses
 
 
 def test_the_callback_stops_it_and_there_are_clusters_all_the_same(method):
@@ -118,6 +129,7 @@ def test_it_trains_on_a_gpu_and_is_loaded_on_the_cpu(method, tmp_path):
     assert accuracy(TOPIC, models.load(tmp_path / "model.npz", "cpu").labels_) > 0.9
 
 
+@of_matrices()
 @pytest.mark.parametrize(
     ("settings", "matrix", "message"),
     [
@@ -132,6 +144,29 @@ def test_it_trains_on_a_gpu_and_is_loaded_on_the_cpu(method, tmp_path):
 def test_bad_input_is_refused_with_the_way_out(method, settings, matrix, message):
     with pytest.raises(InputError, match=message):
         fit(small(method, **settings), matrix)
+
+
+@pytest.mark.parametrize(
+    ("method", "settings", "given", "message"),
+    [
+        (models.CASC, {}, WORDS, "CASC reads texts"),
+        (models.CASC, {}, "one text", "CASC reads texts"),
+        (models.CASC, {}, ["的 了", "the", "and"], "no words but stop words"),
+        (models.CASC, {"dictionary": [1]}, None, "a list of words"),
+        (models.CASC, {"stop_words": "no such file"}, None, "There is no word list"),
+        (models.CJWLE, {}, WORDS, "click maps or grey images"),
+        (models.CJWLE, {"kernel_size": 4}, None, "an odd number"),
+        (models.JULE, {}, np.full((9, 4, 4), np.nan), "finite numbers"),
+        (models.DEPICT, {}, np.ones((2, 4, 4)), "too few for n_clusters=3"),
+        (models.SelfClustering, {}, WORDS[:5], "Give at least 12"),
+        (models.SelfClustering, {"min_clusters": 8}, None, "more than min_clusters"),
+        (models.SelfClustering, {"criteria": ()}, None, "one or more of 'BIC'"),
+        (models.DCISR, {"lambda1": 1.5}, None, "from 0 to 1"),
+    ],
+)
+def test_so_is_what_only_one_method_cannot_use(method, settings, given, message):
+    with pytest.raises(InputError, match=message):
+        fit(small(method, **settings), given)
 
 
 def test_before_fit_it_cannot_be_saved(method, tmp_path):

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from samekind import models
+
 TOPIC = np.arange(90) % 3
 N_WORDS = 120
 SMALL = {
@@ -30,10 +32,40 @@ def counts(on_topic):
 WORDS = counts(on_topic=1)
 
 
+TEXTS = [
+    " ".join(f"w{word}" for word in np.repeat(np.arange(N_WORDS), row.astype(int)))
+    for row in WORDS.toarray()
+]
+# As click maps: each topic's words are in two rows of their own.
+MAPS = WORDS.toarray().reshape(90, 20, 2, 3).transpose(0, 3, 2, 1).reshape(90, 6, 20)
+MAPS = MAPS.reshape(90, 6, 4, 5).sum(axis=3)
+SMALL_MAPS = {"filters": 4, "kernel_size": 3, "epochs": 3, "code_size": 8, "rounds": 2}
+OWN = {
+    models.DCISR: {"epochs": 10},
+    models.SelfClustering: {
+        "max_clusters": 8,
+        "n_repeats": 2,
+        "n_jobs": 1,
+        "n_components": 3,
+        "steps": 30,
+    },
+    models.CASC: {"dimensions": 8, "filters": 8, "code_size": 8, "steps": 12, "word_epochs": 3},
+    models.JULE: SMALL_MAPS,
+    models.DEPICT: SMALL_MAPS,
+    models.VGG: SMALL_MAPS | {"epochs": 8},
+    models.CJWLE: SMALL_MAPS,
+}
+
+
+def input_of(model):
+    return TEXTS if isinstance(model, models.CASC) else MAPS if hasattr(model, "depth") else WORDS
+
+
 def same_topic(left, right):
     return TOPIC[left] == TOPIC[right]
 
 
 def small(method, **settings):
     takes = method().get_params()
-    return method(**{"n_clusters": 3} | {k: v for k, v in SMALL.items() if k in takes} | settings)
+    small = {"n_clusters": 3} | SMALL | OWN.get(method, {})
+    return method(**{k: v for k, v in small.items() if k in takes} | settings)

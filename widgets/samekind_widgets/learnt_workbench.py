@@ -31,7 +31,8 @@ class LearntWorkbench(StillBox):
         self.status = StatusLine()
         self._worker = Worker(self.status.fail, not unattended())
         self.open_button = button("Open the workbench", self.open, button_style="primary")
-        super().__init__([row(self.open_button, self.status)])
+        self._bar = row(self.open_button, self.status)
+        super().__init__([self._bar])
         self.add_class("samekind-learnt")
         if lesson.ready:
             self.open()
@@ -55,6 +56,6 @@ class LearntWorkbench(StillBox):
         if self.workbench is not None:
             self.workbench.close()
         self.workbench = Workbench(self.study, self._lesson.known_labels(), background=True)
-        self.children = (self.children[0], self.workbench)
+        self.children = (self._bar, self.workbench)
         self.open_button.description = "Start again from the latest training"
         self.open_button.button_style = ""

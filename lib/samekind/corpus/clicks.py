@@ -70,7 +70,8 @@ class ClickLog:
             raise InputError("Give the items' images or their features, not both.")
         rows = read_table(log, None, None, tell)
         clicked = _column(rows, "item", "The log").map(identifier)
-        known = _classes(rows if items is None else read_table(items, None, None, tell), items)
+        listed = rows if items is None else items
+        known = _classes(read_table(listed, None, None, tell), items)
         position = positions_of(known.index, "item")
         order = [position[item] for item in sorted(position)]
         if unknown := [repr(item) for item in clicked.unique() if item not in position]:
@@ -90,7 +91,7 @@ class ClickLog:
             list(class_names),
             None if images is None else pictures_of(images, ids.tolist(), order, len(known)),
             None if features is None else _features(features, len(known))[order],
-            sources=tuple(file for file in map(origin_of, (log, items)) if file),
+            sources=tuple(file for file in (origin_of(log), origin_of(listed)) if file),
         )
 
     def with_groups(self, groups: Mapping[str, int]) -> "ClickLog":

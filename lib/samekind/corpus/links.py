@@ -54,7 +54,7 @@ def read_links(links: Any, ids: Iterable[Any] | int) -> Ints:
     if isinstance(links, str | os.PathLike):
         links = _edge_list(links, position)
     pairs = links.to_numpy(object)[:, :2] if isinstance(links, pd.DataFrame) else _pairs(links)
-    if any(isinstance(pair, str) or not np.iterable(pair) or len(pair) != 2 for pair in pairs):
+    if any(np.shape(np.array(pair, dtype=object)) != (2,) for pair in pairs):
         raise InputError("A link must name two documents. Give pairs, or a table of two columns.")
     ends = [identifier(end) for pair in pairs for end in pair]
     if unknown := [repr(end) for end in dict.fromkeys(ends) if end not in position]:
@@ -76,7 +76,10 @@ def _pairs(links: Any) -> Any:
 def _edge_list(file: str | os.PathLike[str], known: dict[str, int]) -> list[list[Any]]:
     """The first line is a link, and no header, if it names a document."""
     table = read_table(file, None, None, tell)
-    first, *rest = [list(table.columns), *table.to_numpy(object).tolist()]
-    if len(first) == 1:  # the ends are parted by spaces
-        first, *rest = (str(cell).split() for (cell,) in [first, *rest] if identifier(cell))
-    return [row[:2] for row in ([first] if identifier(first[0]) in known else []) + rest]
+    # A first line that links a document to itself is read as two columns of one name.
+    header = [str(name).removesuffix(" (2)") for name in table.columns]
+    rows: list[list[Any]] = [header, *table.to_numpy(object).tolist()]
+    if len(header) == 1:  # the ends are parted by spaces
+        rows = [identifier(cell).split() for (cell,) in rows if identifier(cell)]
+    is_header = not any(identifier(end) in known for end in rows[0][:2])
+    return [row[:2] for row in rows[is_header:]]

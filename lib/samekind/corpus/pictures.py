@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,9 @@ class Pictures:
 
     def __len__(self) -> int:
         return len(self.sources)
+
+    def __iter__(self) -> Iterator[Image.Image]:
+        return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, i: int) -> Image.Image:
         if not isinstance(source := self.sources[i], Path):
@@ -67,11 +70,8 @@ def pictures_of(images: Any, ids: list[str], rows: list[int], n_rows: int) -> Pi
         within = file.relative_to(Path(images).expanduser())
         for name in {file.name, file.stem, within.as_posix(), within.with_suffix("").as_posix()}:
             files[tidy(name)].append(file)
-    for fault, unusable in {
-        "no image": lambda n: n == 0,
-        "several images": lambda n: n > 1,
-    }.items():
-        if items := [repr(item) for item in ids if unusable(len(files[item]))]:
+    for fault, n_files in {"no image": 0, "several images": 2}.items():
+        if items := [repr(item) for item in ids if min(len(files[item]), 2) == n_files]:
             raise InputError(
                 f"{Path(images).name} has {fault} for the items {some(items)}. Give each item one "
                 "file, named by its id."

@@ -85,7 +85,7 @@ def map_frame(
 
 def row_at(texts: pd.DataFrame, x: float, y: float) -> int:
     """Return the index label of the map's point that is nearest to a place."""
-    return int(texts.index[np.argmin(np.hypot(texts["x"] - x, texts["y"] - y))])
+    return int(texts.index.to_numpy()[np.hypot(texts["x"] - x, texts["y"] - y).argmin()])
 
 
 def cluster_names(

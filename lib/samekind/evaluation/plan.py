@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self, TypeVar
 
-from samekind import models
 from samekind.errors import InputError, some
 from samekind.models.blocks.settings import is_whole
 
@@ -66,12 +65,15 @@ class BasePlan:
                 )
         return found
 
-    def _check(self, methods: Iterable[str], more_settings: Iterable[str] = ()) -> None:
+    def _check(
+        self, methods: Iterable[str], kinds: Iterable[Any], more_settings: Iterable[str] = ()
+    ) -> None:
+        """`kinds` are the classes of the methods' estimators."""
         known = dict.fromkeys(methods)
         for name in [*self.methods, *(self.settings.keys() - {"all", *more_settings})]:
             if name not in known:
                 raise InputError(f"There is no method {name!r}. Choose from: {', '.join(known)}.")
-        settable = {name for method in models.EVERY_METHOD for name in method().get_params()}
+        settable = {name for kind in kinds for name in kind().get_params()}
         if unknown := self.settings.get("all", {}).keys() - settable:
             raise InputError(
                 f"No method has the setting {some(sorted(unknown))}. See docs/models.md."

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
@@ -29,7 +30,7 @@ def leaf_order(points: Floats) -> Ints:
     """Order the points so that like ones are side by side, by optimal leaf ordering."""
     if len(points) < 3:
         return np.arange(len(points))
-    return leaves_list(linkage(points, "average", optimal_ordering=True))
+    return leaves_list(linkage(pdist(points), "average", optimal_ordering=True))
 
 
 def shares(points: Floats, n_neighbours: int) -> sparse.csr_array:

@@ -54,8 +54,8 @@ def branches_figure(weights: Mapping[str, float]) -> go.Figure:
         "code",
         f"decoder: λ₂ = {weights['lambda2']:g}",
     )
-    for x, text in zip((2, 4, 6.5), shares, strict=True):
-        figure.add_annotation(x=x, y=-0.35, text=text, showarrow=False)
+    for middle, text in zip((2, 4, 6.5), shares, strict=True):
+        figure.add_annotation(x=middle, y=-0.35, text=text, showarrow=False)
     figure.update_layout(height=250, margin={"l": 4, "r": 4, "t": 28, "b": 4}, hovermode=False)
     figure.update_layout(showlegend=True, dragmode=False)
     figure.update_xaxes(visible=False, range=[-0.5, end + 0.5])
@@ -66,7 +66,7 @@ def linked_map_figure(shown: tuple[pd.DataFrame, int, Sequence[int]]) -> go.Figu
     """The map of texts, with lines from one of them to those that it is linked to."""
     texts, chosen, linked = shown
     figure = edge_map_figure(texts.assign(central=False), height=440)
-    start, ends = (texts.loc[rows, ["x", "y"]].to_numpy(float) for rows in (chosen, list(linked)))
+    start, *ends = texts.loc[[chosen, *linked], ["x", "y"]].to_numpy(float)
     x, y = np.reshape([(start, end, (np.nan, np.nan)) for end in ends], (-1, 2)).T
     line = {"color": GREY, "width": 1.5}
     figure.add_scattergl(x=x, y=y, name="its links", mode="lines", line=line, hoverinfo="skip")

@@ -22,6 +22,12 @@ from samekind.models.blocks.training import Schedule, Trainer
 # Both as in the authors' code.
 DROPOUT = 0.1
 HIDDEN_WEIGHT = 0.1
+# The standard deviation of what tanh is given.
+CODE_SPREAD = 0.5
+
+
+def _clean(layer: Tensor) -> Tensor:
+    return layer
 
 
 class DenoisingNetwork(nn.Module):  # type: ignore[misc]
@@ -35,18 +41,21 @@ class DenoisingNetwork(nn.Module):  # type: ignore[misc]
         """`widths` are the code's length and the number of clusters."""
         super().__init__()
         self.encoder = ConvEncoder(size, stages, widths[0], random, normalised=False)
+        # Ours. At a rate that learns in tens of epochs, not thousands, tanh would stick at ±1.
+        self.centring = nn.BatchNorm1d(widths[0], affine=False)
         self.decoder = ConvDecoder(size, stages, widths[0], random)
         self.softmax = Dense(*widths, random)
 
     def layers(self, pictures: Tensor, spoil: Callable[[Tensor], Tensor]) -> list[Tensor]:
-        """Return the pictures, each convolution's output, and the code."""
+        """Return the pictures, and each convolution's output."""
         found = [pictures]
         for stage in self.encoder.stages:
             found.append(stage(spoil(found[-1])))
-        return [*found, self.encoder.dense(found[-1].flatten(1)).tanh()]
+        return found
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        return self.layers(pictures, lambda clean: clean)[-1]
+    def forward(self, pictures: Tensor, spoil: Callable[[Tensor], Tensor] = _clean) -> Tensor:
+        last = self.layers(pictures, spoil)[-1]
+        return (CODE_SPREAD * self.centring(self.encoder.dense(last.flatten(1)))).tanh()
 
     def denoise(self, pictures: Tensor, random: np.random.Generator) -> tuple[Tensor, Tensor]:
         """Return the code with dropout, and how far its decoded layers are from the clean ones."""
@@ -56,8 +65,8 @@ class DenoisingNetwork(nn.Module):  # type: ignore[misc]
             return layer * torch.as_tensor(kept, device=layer.device) / (1 - DROPOUT)
 
         with torch.no_grad():
-            clean = self.layers(pictures, lambda layer: layer)[:-1]
-        code = self.layers(pictures, drop)[-1]
+            clean = self.layers(pictures, _clean)
+        code = self(pictures, drop)
         first, *hidden = map(functional.mse_loss, self.decoder(code), clean)
         return code, first + HIDDEN_WEIGHT * sum(hidden)
 

@@ -31,11 +31,11 @@ class Plan(BasePlan):
         return PRESETS
 
     def __post_init__(self) -> None:
-        self._check(KNOWN)
+        self._check(KNOWN, [models.CASC])
 
     def model(self, data: Collection) -> models.CASC:
         """The baselines read the same word vectors and matrices as this."""
-        return self._configured(models.CASC(data.n_classes), "CASC")  # type: ignore[arg-type]
+        return self._configured(models.CASC(data.n_classes), "CASC")
 
 
 PRESETS = {

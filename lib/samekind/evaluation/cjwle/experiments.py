@@ -30,7 +30,9 @@ def run_experiments(plan: Plan, log: ClickLog | None = None, client: Any = None)
     """
     if not plan.split.test_share:
         raise InputError("The experiments need test items. Give a test_share above 0.")
-    logs = plan.labelled(log and GridLog(log), lambda name: GridLog(named_log(name)))
+    logs = plan.labelled(
+        None if log is None else GridLog(log), lambda name: GridLog(named_log(name))
+    )
     methods = [_cell(plan, merger(plan, name)) for name in plan.methods]
     results = run_grid(logs, lambda _: methods, range(plan.n_seeds), client)
     if not plan.sweeps:

@@ -59,7 +59,7 @@ class Plan(BasePlan):
         return PRESETS
 
     def __post_init__(self) -> None:
-        self._check(KNOWN, ("maps", "split"))
+        self._check(KNOWN, [kind for kind, _ in NETWORKS.values()], ("maps", "split"))
         if unknown := set(self.sweeps) - SWEEPS.keys():
             raise InputError(
                 f"There is no sweep {some(unknown)}. Choose from: {', '.join(SWEEPS)}."

@@ -53,7 +53,7 @@ class Plan(BasePlan):
         return PRESETS
 
     def __post_init__(self) -> None:
-        self._check([*COMPARED, *VARIANTS, *STUDIES])
+        self._check([*COMPARED, *VARIANTS, *STUDIES], models.METHODS)
         if not self.budgets or not all(is_whole(b, 1) for b in self.budgets):
             raise InputError(f"budgets is {self.budgets!r}. Give numbers of pairs, as in 200,500.")
 

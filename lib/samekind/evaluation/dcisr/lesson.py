@@ -1,6 +1,5 @@
 """One reader's way through DCISR: the state that the notebook's widgets show and change."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -69,8 +68,9 @@ class Lesson(MappedLesson):
 
     def values(self) -> dict[str, float]:
         """What `set` sets."""
-        model = replace(getattr(self, "model", DCISR()), **self._fusion)
-        return {"document": self.chosen, "lambda1": model.lambda1, "lambda2": model.lambda2}
+        model: DCISR = self.model if hasattr(self, "model") else DCISR()
+        weights = {"lambda1": model.lambda1, "lambda2": model.lambda2} | self._fusion
+        return weights | {"document": self.chosen}
 
     def choose_at(self, x: float, y: float) -> None:
         """Choose the document that is at this place, on either map."""

@@ -35,7 +35,7 @@ class Plan(BasePlan):
         return PRESETS
 
     def __post_init__(self) -> None:
-        self._check(KNOWN)
+        self._check(KNOWN, models.METHODS)
 
     def model(self, method: str, data: Collection) -> Any:
         """Return the unfitted estimator that stands for a method on these data."""

@@ -32,7 +32,7 @@ class Plan(BasePlan):
         return PRESETS
 
     def __post_init__(self) -> None:
-        self._check(KNOWN)
+        self._check(KNOWN, [models.SelfClustering])
 
     def model(self) -> models.SelfClustering:
         return self._configured(models.SelfClustering(), METHOD)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.cluster import KMeans
 from torch import Tensor
+from torch.optim.swa_utils import update_bn
 
 from samekind.arrays import Floats, Ints, unit
 from samekind.errors import InputError
@@ -24,6 +25,7 @@ Maps = Floats | ClickMaps
 KMEANS_SAMPLE = 10_000
 # Restarts times clusters. Among hundreds of clusters, one start is much like another.
 KMEANS_EFFORT = 200
+NORMALISING_SAMPLE = 256
 
 
 def checked_maps(X: Any) -> Maps:
@@ -86,6 +88,9 @@ class MapModel(Model):
             return self.network_(self._pictures(trainer, maps, rows))
 
         with trainer.timing("encoding"):
+            # Batch normalisation's running means lag far behind after a short training.
+            sample = trainer.random("normalisation").permutation(len(maps))[:NORMALISING_SAMPLE]
+            update_bn([self._pictures(trainer, maps, sample)], self.network_)
             return trainer.in_batches(self.network_, apply, len(maps))
 
     def _means(self, trainer: Trainer, features: Floats) -> tuple[Ints, Floats]:

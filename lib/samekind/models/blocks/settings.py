@@ -33,7 +33,8 @@ def number(default: float | None, below: float = math.inf) -> Any:
 
 
 def share(default: float) -> Any:
-    return _setting(default, "a number from 0 to 1", lambda x: isinstance(x, Real) and 0 <= x <= 1)
+    takes = "a number from 0 to 1"
+    return _setting(default, takes, lambda x: isinstance(x, Real) and 0 <= float(x) <= 1)
 
 
 def optional(setting: Any) -> Any:

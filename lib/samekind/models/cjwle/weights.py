@@ -32,7 +32,7 @@ def query_weights(
     """
     roughness = 4 * gamma * sparse.csr_array(laplacian(graph))
     step = 1 / max(2 * beta + 2 * roughness.diagonal().max(), TOLERANCE)
-    weights = prior.astype(np.float64)
+    weights: Floats = prior.astype(np.float64)
     for _ in range(MAX_STEPS):
         gradient = losses + 2 * beta * (weights - prior) + roughness @ weights
         before, weights = weights, onto_simplex(weights - step * gradient)

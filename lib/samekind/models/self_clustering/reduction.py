@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.extmath import randomized_svd
 
 from samekind.arrays import Floats, Matrix, unit
@@ -15,7 +15,9 @@ def comparable(X: Any) -> Matrix:
     """Scale the rows of counts or pixels. Signed numbers may differ in unit: scale columns."""
     images = isinstance(X, np.ndarray) and X.ndim > 2
     matrix = checked_matrix(X.reshape(len(X), -1) if images else X)
-    return scaled(matrix) if sparse.issparse(matrix) or matrix.min() >= 0 else scale(matrix)
+    if sparse.issparse(matrix) or matrix.min() >= 0:
+        return scaled(matrix)
+    return StandardScaler().fit_transform(matrix)
 
 
 def n_kept(rows: Matrix, n_components: int | None) -> int:

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.datasets import make_circles
+
+from models.topics import TEXTS, small
+from samekind.evaluation import accuracy
+from samekind.models import CASC
+from samekind.models.blocks.spectral import spectral_clusters
+from samekind.models.casc.segmenting import segmented
+from samekind.models.casc.skip_gram import WordVectors
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return small(CASC, steps=150, n_words=12).fit([*TEXTS, "", "的"])
+
+
+def test_chinese_is_cut_into_words_in_either_script_and_stop_words_go():
+    simple, traditional, english = segmented(
+        ["我们的网络安全了", "我們的網絡安全了", "The Nets' safety"]
+    )
+
+    assert simple == traditional == ["网络安全"]
+    assert english == ["nets", "safety"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_users_dictionary_and_stop_list_are_followed(tmp_path, encoding):
+    (tmp_path / "words.txt").write_text("海河乳業 100 nz\r\n\r\nC++\r\nAI\r\n", encoding=encoding)
+    text = "海河乳业发布新品, 用C++和AI; said the daily"
+
+    plain = segmented([text])[0]
+    own = segmented([text], tmp_path / "words.txt", ["發佈"])[0]
+
+    assert plain[:3] == ["海河", "乳业", "发布"]
+    assert own == ["海河乳业", "新品", "c++", "ai", "daily"]
+
+
+def test_a_matrix_stacks_the_known_words_vectors_and_ends_in_zeros():
+    lexicon = WordVectors(["a", "b"], np.array([[1.0, 2.0], [3.0, 4.0]]))
+
+    matrices = lexicon.matrices(lexicon.positions([["b", "?", "a"], ["a"] * 9], 3))
+
+    assert matrices.tolist() == [[[3, 4], [1, 2], [0, 0]], [[1, 2]] * 3]
+
+
+def test_only_one_batchs_matrices_are_made_at_a_time(monkeypatch):
+    sizes, make = [], WordVectors.matrices
+    monkeypatch.setattr(WordVectors, "matrices", lambda s, p: sizes.append(len(p)) or make(s, p))
+
+    small(CASC, word_epochs=1).fit(TEXTS * 5)
+
+    assert 0 < max(sizes) <= 128 < 5 * len(TEXTS)
+
+
+def test_a_words_nearest_are_of_its_topic(fitted):
+    assert {int(word[1:]) % 3 for word in fitted.lexicon.nearest("w4", 8)} == {1}
+
+
+def test_the_autoencoder_learns_to_rebuild_a_matrix(fitted):
+    words, matrix, copy = fitted.reconstruct(["unknown", *fitted.words(TEXTS[:1])[0]])
+
+    assert words == TEXTS[0].split()[:12]
+    assert np.mean((copy - matrix) ** 2) < 0.5 * np.mean(matrix**2)
+
+
+def test_a_code_does_not_depend_on_how_long_the_other_texts_of_its_batch_are(fitted):
+    network = fitted.network_.eval()
+    matrix = torch.from_numpy(fitted.word_vectors_[None, :5])
+
+    tight, loose = (network.codes(torch.nn.functional.pad(matrix, (0, 0, 0, n))) for n in (2, 9))
+
+    assert_allclose(tight.detach(), loose.detach(), atol=1e-6)
+    assert_array_equal(*fitted.embedding_[-2:])  # two texts without a word
+
+
+def test_spectral_clustering_parts_rings_that_k_means_cannot():
+    points, ring = make_circles(400, factor=0.4, noise=0.04, random_state=0)
+
+    assert accuracy(ring, spectral_clusters(points, 2, np.random.default_rng(0))) == 1
