@@ -45,7 +45,7 @@ def _connected(client: Any) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError('A scheduler needs Dask: pip install "samekind[dask]".') from error
+        raise InputError("A scheduler needs Dask. Run: pip install distributed") from error
     try:
         connected = Client(client, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -39,6 +39,8 @@ def test_a_log_may_have_its_classes_and_a_row_for_each_click():
         (LOG.assign(clicks=[2, -4, 3, 0, 1]), ITEMS, {}, "-4 for 'dog' in row 1"),
         (LOG.assign(clicks=[2, "many", 3, 0, 1]), ITEMS, {}, "many for 'dog'"),
         (LOG.assign(clicks=0), ITEMS, {}, "holds no clicks"),
+        (LOG.rename(columns={"clicks": "hits"}), ITEMS, {}, "but numbers in 'hits'"),
+        (LOG, ITEMS, {"images": np.zeros((3, 4, 4, 2), "u1")}, "images of bytes"),
         (LOG, ITEMS[1:], {}, "items that have no class: 'a'"),
         (LOG, ITEMS.assign(**{"class": ["x", None, "y"]}), {}, "no class: '7'"),
         (LOG.assign(label=list("xyzxy")), None, {}, "two classes: '7'"),
@@ -66,6 +68,15 @@ def test_images_are_found_by_id_and_those_missing_or_broken_are_named(tmp_path):
     assert images[0].getpixel((4, 4)) == (200, 200, 200)
     with pytest.raises(InputError, match=r"a\.png cannot be read as an image"):
         images[1]
+
+
+def test_a_drawing_survives_a_clear_ground_and_16_bits(tmp_path):
+    ink = np.eye(4, dtype=np.uint8)
+    Image.fromarray(np.dstack([0 * ink] * 3 + [255 * ink])).save(tmp_path / "7.png")
+    Image.fromarray(60_000 * (1 - ink.astype(np.uint16))).save(tmp_path / "a.png")
+
+    for image in ClickLog.read(LOG, ITEMS[:2], images=tmp_path).images:
+        assert np.array_equal(np.asarray(image)[..., 0], 255 * (1 - ink))
 
 
 def test_in_the_simulated_log_clean_queries_keep_to_a_digit_and_noisy_ones_do_not():

@@ -16,6 +16,8 @@ PAIRS = [[0, 0], [0, 1], [2, 3]]
         ("bare.csv", "35,35\n35,1033\nx7,12\n"),
         ("excel.csv", "\ufefffrom;to\r\n35;35\r\n35 ; 1033\r\nx7;12\r\n\r\n"),
         ("tabs.txt", "35\t35\n35\t1033\nx7\t12\n"),
+        ("indexed.csv", ",target,source\n0,35,35\n1,1033,35\n2,12,x7\n"),
+        ("graph.cites", "# From, to\n35 35\n35\t1033\nx7 12\n"),
         ("spaces.txt", "35 35\n35  1033\n\nx7 12\n"),
     ],
 )
@@ -45,6 +47,26 @@ def test_ids_match_whether_they_are_numbers_or_texts(form):
 def test_a_link_that_cannot_be_followed_is_named(links, ids, message):
     with pytest.raises(InputError, match=message):
         read_links(links, ids)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("50,60\n1,2\n", "not there: '50', '60'"),
+        (",a,b\n0,3,1\n1,2,3\n", "Name those source and target"),
+    ],
+)
+def test_no_line_of_a_file_is_dropped_or_misread_in_silence(tmp_path, content, message):
+    (tmp_path / "links.csv").write_text(content)
+
+    with pytest.raises(InputError, match=message):
+        read_links(tmp_path / "links.csv", 4)
+
+
+def test_a_file_may_have_one_link(tmp_path):
+    (tmp_path / "links.csv").write_text("2,3\n")
+
+    assert read_links(tmp_path / "links.csv", 4).tolist() == [[2, 3]]
 
 
 def test_links_follow_their_texts_past_empty_rows_and_copies(tmp_path):

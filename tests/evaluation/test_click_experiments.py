@@ -90,6 +90,7 @@ def test_a_users_log_is_merged_corrected_and_exported(tmp_path, method):
     assert merged[[MARKUP, "hound"]].tolist() == ["cat", "dog"]
     assert lesson.values()["query"] == "hound"
     study = lesson.study()
+    assert lesson.merged_queries(study).equals(lesson.merged_queries())
     study.move([lesson.chosen], int(study.labels[lesson.split.texts.index("cat")]))
     assert lesson.merged_queries(study).set_index("query")["merged_query"]["hound"] == "cat"
     lesson.set(query="cat")
@@ -97,3 +98,5 @@ def test_a_users_log_is_merged_corrected_and_exported(tmp_path, method):
     assert "<img src=x" not in page
     with pytest.raises(InputError, match="would overwrite"):
         lesson.export(file)
+    with pytest.raises(InputError, match="leaves no items to recognise"):
+        lesson.experiment()

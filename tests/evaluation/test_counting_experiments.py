@@ -9,7 +9,7 @@ from PIL import Image
 
 from samekind import InputError
 from samekind.evaluation import matched_scores
-from samekind.evaluation.self_clustering import Specimens, findings, subsets
+from samekind.evaluation.self_clustering import Lesson, Plan, Specimens, findings, subsets
 from samekind.features.sounds import sound_features
 
 
@@ -52,6 +52,19 @@ def test_a_folder_of_images_of_any_size_opens_as_grey_squares(tmp_path):
     assert data.summary.endswith("2 images, no labels.")
 
 
+def test_the_folders_that_are_the_labels_do_not_reach_the_workbench(tmp_path):
+    for i, pixels in enumerate(np.random.default_rng(0).integers(255, size=(30, 8, 8), dtype="u1")):
+        (folder := tmp_path / ("cat", "dog")[i % 2]).mkdir(exist_ok=True)
+        Image.fromarray(pixels).save(folder / f"{i}.png")
+    lesson = Lesson(Plan.of("smoke", settings={"SelfClustering": {"steps": 5}}))
+    lesson.open(Specimens.open(tmp_path))
+
+    lesson.train()
+
+    assert lesson.texts()["text"].str.contains("dog").any()
+    assert not lesson.study().distinct["text"].str.contains("dog").any()
+
+
 def test_ten_subsets_in_a_row_have_3_to_12_classes_of_unequal_size(monkeypatch):
     frame = pd.DataFrame({"text": range(3000), "label": np.arange(3000) % 15})
     monkeypatch.setattr(subsets, "_frame", lambda _: frame)
@@ -77,7 +90,7 @@ def test_every_subset_counts_in_the_tables_the_worst_included():
 
 
 def test_precision_and_recall_are_means_over_the_labels_after_matching():
-    found = matched_scores(list("aaabbc") + [None], [7, 7, 1, 1, 1, 1, 1])
+    found = matched_scores([*"aaabbc", None], [7, 7, 1, 1, 1, 1, 1])
 
     # a has group 7 (2 of 2, of its 3), b has group 1 (2 of 4, of its 2), and c has none.
     assert found == pytest.approx(

@@ -6,7 +6,7 @@ from sklearn.datasets import make_circles
 
 from models.topics import TEXTS, small
 from samekind.evaluation import accuracy
-from samekind.models import CASC
+from samekind.models import CASC, load
 from samekind.models.blocks.spectral import spectral_clusters
 from samekind.models.casc.segmenting import segmented
 from samekind.models.casc.skip_gram import WordVectors
@@ -36,6 +36,18 @@ def test_a_users_dictionary_and_stop_list_are_followed(tmp_path, encoding):
 
     assert plain[:3] == ["海河", "乳业", "发布"]
     assert own == ["海河乳业", "新品", "c++", "ai", "daily"]
+
+
+def test_a_saved_model_has_its_word_lists_whole_in_it(tmp_path):
+    (file := tmp_path / "words.txt").write_text("New York\n云计算 n\n", encoding="utf-8")
+    small(CASC, dictionary=file, stop_words={"w1"}, word_epochs=1).fit(TEXTS).save(
+        tmp_path / "m.npz"
+    )
+    file.unlink()
+
+    assert load(tmp_path / "m.npz").words(["w1 new york 云计算 w2"]) == [
+        ["new york", "云计算", "w2"]
+    ]
 
 
 def test_a_matrix_stacks_the_known_words_vectors_and_ends_in_zeros():

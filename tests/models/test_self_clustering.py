@@ -67,6 +67,12 @@ def test_it_counts_blobs_whatever_the_units_of_the_columns(k):
     assert accuracy(truth, model.labels_) > 0.95
 
 
+def test_positive_measurements_that_differ_only_in_size_are_told_apart():
+    points, truth = make_blobs(150, centers=np.outer([10, 50, 100], np.ones(4)), random_state=0)
+
+    assert accuracy(truth, SelfClustering(**QUICK).fit_predict(points)) > 0.95
+
+
 def test_processes_give_the_same_curves_as_one_and_rows_beyond_the_map_are_placed():
     points, truth = blobs(4)
 

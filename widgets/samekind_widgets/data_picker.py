@@ -1,6 +1,6 @@
 """Choose what a paper's notebook runs on: a data set by name, or a file."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,28 +11,18 @@ import ipywidgets
 from samekind import InputError
 from samekind.corpus import read_table
 from samekind.corpus.columns import find_text_column
-from samekind.corpus.files import TABLES
+from samekind.corpus.files import DOCUMENTS, TABLES
 from samekind.corpus.pictures import files_in
-from samekind_widgets.file_picker import FilePicker
-from samekind_widgets.part import button, row, set_shown
-from samekind_widgets.status_line import StatusLine
-from samekind_widgets.still import StillBox
-from samekind_widgets.worker import Worker, unattended
-
-FITTED = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
+from samekind_widgets.file_picker import IMAGES, FilePicker
+from samekind_widgets.part import row, set_shown
+from samekind_widgets.picker import FITTED, Picker
 
 
-def typed_count(box: ipywidgets.Text) -> int | None:
-    typed = box.value.strip()
-    if typed and not typed.isdecimal():
-        raise InputError(f"{box.description} is {typed!r}. Give a whole number, or leave it empty.")
-    return int(typed) if typed else None
-
-
-class DataPicker(StillBox):
+class DataPicker(Picker):
     """Calls `on_open(collection, n_clusters)`. `n_clusters` is None where none was given.
 
-    `read` stands in for `Collection.of`. Without `counted`, it does not ask for `n_clusters`.
+    `read` stands in for `Collection.of`, and is also offered sounds and images. Without
+    `counted`, it does not ask for `n_clusters`.
     """
 
     def __init__(
@@ -43,31 +33,14 @@ class DataPicker(StillBox):
         read: Callable[..., Any] | None = None,
         counted: bool = True,
     ) -> None:
-        self._on_open, self._read = on_open, read
-        self._summary = ""
-        self.status = StatusLine()
-        self._worker = Worker(self.status.fail, not unattended())
-        self.data_set = ipywidgets.Dropdown(
-            options=[*((name, name) for name in data_sets), ("your own file", None)],
-            description="Data",
-            **FITTED,
-        )
-        self.file = FilePicker(Path.cwd(), self._on_file, self.status.fail)
+        super().__init__(on_open, data_sets)
+        self._read = read
+        endings = (*TABLES, *DOCUMENTS, *((".wav", *IMAGES) if read else ()))
+        self.file = FilePicker(Path.cwd(), self._on_file, self.status.fail, endings)
         self.text_column = ipywidgets.Dropdown(description="Texts are in", **FITTED)
         self.label_column = ipywidgets.Dropdown(description="Known labels are in", **FITTED)
-        self.n_clusters = ipywidgets.Text(
-            description="Clusters", placeholder="as many as the labels", **FITTED
-        )
-        self.open_button = button(
-            "Open", lambda: self._worker.submit(self._open_chosen), button_style="primary"
-        )
-        self._own = ipywidgets.VBox([self.file, row(self.text_column, self.label_column)])
-        choice = row(self.data_set, self.n_clusters, self.open_button)
-        super().__init__([choice, self._own, self.status])
-        self.add_class("samekind-data")
+        self._own.children = (self.file, row(self.text_column, self.label_column))
         set_shown(self.n_clusters, counted)
-        self.data_set.observe(lambda _: set_shown(self._own, not self.data_set.value), "value")
-        set_shown(self._own, not self.data_set.value)
 
     def load(
         self,
@@ -80,22 +53,8 @@ class DataPicker(StillBox):
         """Open a data set's name or a file's path, now and on this thread. `more` is for `read`."""
         from samekind.evaluation.collection import Collection
 
-        self.status.say("error")
-        self.status.say("notes", f"Opening {Path(source).name}…")
-        try:
-            data = (self._read or Collection.of)(source, text_column, label_column, **more)
-            self._on_open(data, n_clusters)
-            self._summary = data.summary
-        finally:
-            self.status.say("notes", self._summary)
-        if any(source == name for _, name in self.data_set.options):
-            self.data_set.value = source
-
-    def wait(self) -> None:
-        self._worker.wait()
-
-    def stills(self) -> Iterable[Any]:
-        return [self._summary]
+        read = partial(self._read or Collection.of, source, text_column, label_column, **more)
+        self._hand_over(source, read, n_clusters)
 
     def _on_file(self, file: Path) -> None:
         self._worker.submit(partial(self._list_columns, file))
@@ -119,12 +78,8 @@ class DataPicker(StillBox):
         """What else was chosen with a file."""
         return {}
 
-    def _open_chosen(self) -> None:
-        n_clusters = typed_count(self.n_clusters)
-        if self.data_set.value is not None:
-            self.load(self.data_set.value, n_clusters=n_clusters)
-        elif self.file.chosen is None:
+    def _open_own(self, n_clusters: int | None) -> None:
+        if self.file.chosen is None:
             raise InputError("Choose a file, type its path, or upload one.")
-        else:
-            columns = self.text_column.value, self.label_column.value
-            self.load(self.file.chosen, *columns, n_clusters, **self._more())
+        columns = self.text_column.value, self.label_column.value
+        self.load(self.file.chosen, *columns, n_clusters, **self._more())

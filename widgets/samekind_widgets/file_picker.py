@@ -1,6 +1,6 @@
 """Choose a file on this machine by walking its folders, by its path, or by upload."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 import ipywidgets
@@ -10,15 +10,24 @@ from samekind.corpus.files import DOCUMENTS, TABLES
 from samekind_widgets.upload import Upload
 
 MAX_LISTED = 500
+IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
 
 
 class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
-    """Calls `on_choice(path)`. `chosen` is the file, or the folder of files, last chosen."""
+    """Calls `on_choice(path)`. `chosen` is the file, or the folder of files, last chosen.
+
+    The menu lists the files that have one of the `endings`.
+    """
 
     def __init__(
-        self, folder: Path, on_choice: Callable[[Path], None], on_error: Callable[[Exception], None]
+        self,
+        folder: Path,
+        on_choice: Callable[[Path], None],
+        on_error: Callable[[Exception], None],
+        endings: Collection[str] = TABLES + DOCUMENTS,
     ) -> None:
         self._folder, self._on_choice, self._on_error = folder.resolve(), on_choice, on_error
+        self._endings = endings
         self.chosen: Path | None = None
         wide = {"flex": "1 1 150px", "width": "auto", "min_width": "0"}
         self.menu = ipywidgets.Dropdown(layout=wide, tooltip="Files").add_class("samekind-files")
@@ -32,6 +41,11 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
         self._list(self._folder.parent if self._folder.name == "samekind-work" else self._folder)
         self.menu.observe(self._on_menu, "value")
         self.path.observe(self._on_path, "value")
+
+    @property
+    def given(self) -> Path | None:
+        """What is chosen, unless its path has been wiped out since."""
+        return self.chosen if self.path.value.strip() else None
 
     def choose(self, path: Path) -> None:
         self.chosen = path
@@ -58,11 +72,13 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
         except OSError as error:
             self._on_error(InputError(f"{folder} cannot be listed ({error.strerror})."))
             return
-        files = [entry for entry in entries if entry.suffix.lower() in TABLES + DOCUMENTS]
+        files = [entry for entry in entries if entry.suffix.lower() in self._endings]
+        # Images and sounds are often in a folder for each class.
+        nested = bool(folders) and ".png" in self._endings
         self.menu.options = [
             (f"Choose a file in {folder.name or folder}…", None),
             *((file.name, (self.choose, file)) for file in files[:MAX_LISTED]),
-            *([("All files of this folder", (self.choose, folder))] if files[1:] else []),
+            *([("All files of this folder", (self.choose, folder))] if files[1:] or nested else []),
             *((f"{inner.name}/", (self._list, inner)) for inner in folders),
             ("../ (the folder above)", (self._list, folder.parent)),
         ]

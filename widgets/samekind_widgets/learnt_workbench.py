@@ -30,14 +30,14 @@ class LearntWorkbench(StillBox):
         self.workbench: Workbench | None = None
         self.status = StatusLine()
         self._worker = Worker(self.status.fail, not unattended())
-        self.open_button = button("Open the workbench", self.open, button_style="primary")
+        self.open_button = button("Open the workbench", self.start, button_style="primary")
         self._bar = row(self.open_button, self.status)
         super().__init__([self._bar])
         self.add_class("samekind-learnt")
         if lesson.ready:
-            self.open()
+            self.start()
 
-    def open(self) -> None:
+    def start(self) -> None:
         self._worker.submit(self._open)
 
     def wait(self) -> None:

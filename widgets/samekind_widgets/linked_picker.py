@@ -6,9 +6,10 @@ from typing import Any
 
 import ipywidgets
 
-from samekind_widgets.data_picker import FITTED, DataPicker
+from samekind_widgets.data_picker import DataPicker
 from samekind_widgets.file_picker import FilePicker
 from samekind_widgets.part import row
+from samekind_widgets.picker import FITTED
 
 
 class LinkedDataPicker(DataPicker):
@@ -29,5 +30,5 @@ class LinkedDataPicker(DataPicker):
         self.id_column.index = 0
 
     def _more(self) -> dict[str, Any]:
-        given = self.links.path.value.strip()
-        return {"links": self.links.chosen, "id_column": self.id_column.value} if given else {}
+        links = self.links.given
+        return {"links": links, "id_column": self.id_column.value} if links else {}

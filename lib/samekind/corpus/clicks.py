@@ -21,7 +21,7 @@ from samekind.errors import InputError, count, some, tell
 COLUMNS = {
     "item": ("item", "image", "item_id", "item id", "id"),
     "query": ("query", "tag"),
-    "clicks": ("clicks", "count"),
+    "clicks": ("clicks", "click", "click_count", "click count", "n_clicks", "count"),
     "class": ("class", "label"),
 }
 Table = str | os.PathLike[str] | pd.DataFrame
@@ -138,6 +138,13 @@ def _click_matrix(
     queries = _column(rows, "query", "The log").map(tidy).to_numpy(object)
     typed = _find(rows, COLUMNS["clicks"])
     if typed is None:
+        roles = {i for names in COLUMNS.values() for name in names for i in named(rows, name)}
+        others = rows.iloc[:, [i for i in range(rows.shape[1]) if i not in roles]]
+        if len(numeric := others.select_dtypes("number").columns):
+            raise InputError(
+                f"The log has no column 'clicks', but numbers in {some(map(repr, numeric))}. "
+                "Rename the one that counts clicks or, if each row is one click, drop them."
+            )
         tell("The log has no column 'clicks', so each row counts as one click.")
         typed = pd.Series(1, rows.index)
     clicks = pd.to_numeric(typed, errors="coerce").to_numpy(np.float64, na_value=np.nan)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,17 @@ import pandas as pd
 from scipy import sparse
 
 from samekind.arrays import Ints
-from samekind.corpus.corpus import read_table
+from samekind.corpus.columns import named
+from samekind.corpus.files import JSON, decode, read_path
 from samekind.corpus.identifiers import identifier, positions_of
+from samekind.corpus.sheets import WORKBOOKS
 from samekind.errors import InputError, some, tell
 
 ADVICE = (
     "Give pairs of row positions, counting from 0, a square SciPy sparse matrix or a NetworkX "
     "graph. samekind.read_links(links, ids) reads links between ids."
 )
+END_NAMES = (("source", "target"), ("from", "to"), ("citing", "cited"), ("src", "dst"))
 
 
 def checked_links(links: Any, n_rows: int, among: str = "the") -> Ints:
@@ -43,8 +47,8 @@ def read_links(links: Any, ids: Iterable[Any] | int) -> Ints:
     """Return links between documents as pairs of row positions, for `links=` anywhere.
 
     Args:
-        links: A file or a DataFrame whose first two columns are the links' ends, a list of
-            pairs, or a NetworkX graph. A file may have a header.
+        links: A list of pairs, a NetworkX graph, or a file or DataFrame with a link on each row.
+            Its ends are in the columns source and target (or from and to), or else the first two.
         ids: Each document's id, in the order of the rows. Or the number of rows, if the links
             give row positions.
     """
@@ -53,7 +57,7 @@ def read_links(links: Any, ids: Iterable[Any] | int) -> Ints:
         return checked_links(links, 1 + max(position.values(), default=-1))
     if isinstance(links, str | os.PathLike):
         links = _edge_list(links, position)
-    pairs = links.to_numpy(object)[:, :2] if isinstance(links, pd.DataFrame) else _pairs(links)
+    pairs = _ends(links).to_numpy(object) if isinstance(links, pd.DataFrame) else _pairs(links)
     if any(np.shape(np.array(pair, dtype=object)) != (2,) for pair in pairs):
         raise InputError("A link must name two documents. Give pairs, or a table of two columns.")
     ends = [identifier(end) for pair in pairs for end in pair]
@@ -73,13 +77,37 @@ def _pairs(links: Any) -> Any:
     return links if hasattr(links, "shape") else list(links)
 
 
-def _edge_list(file: str | os.PathLike[str], known: dict[str, int]) -> list[list[Any]]:
-    """The first line is a link, and no header, if it names a document."""
-    table = read_table(file, None, None, tell)
-    # A first line that links a document to itself is read as two columns of one name.
-    header = [str(name).removesuffix(" (2)") for name in table.columns]
-    rows: list[list[Any]] = [header, *table.to_numpy(object).tolist()]
-    if len(header) == 1:  # the ends are parted by spaces
-        rows = [identifier(cell).split() for (cell,) in rows if identifier(cell)]
-    is_header = not any(identifier(end) in known for end in rows[0][:2])
-    return [row[:2] for row in rows[is_header:]]
+def _ends(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the two columns that are named as a link's ends, or else the first two but a count."""
+    for names in END_NAMES:
+        if all(found := [named(table, name) for name in names]):
+            return table.iloc[:, [columns[0] for columns in found]]
+    first = [identifier(cell) for cell in table.iloc[:, :1].to_numpy(object).ravel()]
+    counts = any(first == [str(i + start) for i in range(len(first))] for start in (0, 1))
+    if table.shape[1] > 2 and counts:
+        raise InputError(
+            "The first column of the links counts the rows, so it is not clear which two columns "
+            "are their ends. Name those source and target."
+        )
+    return table.iloc[:, :2]
+
+
+def _edge_list(file: str | os.PathLike[str], known: dict[str, int]) -> pd.DataFrame:
+    """The first line is a link, and no header, if it has a number or names a document."""
+    path = Path(file).expanduser()
+    if path.suffix.lower() in {".csv", ".tsv", ".parquet", *WORKBOOKS, *JSON} or not path.is_file():
+        table = read_path(path, None, None, tell)
+        # A first line that links a document to itself is read as two columns of one name.
+        header = [str(name).removesuffix(" (2)") for name in table.columns]
+        rows: list[list[Any]] = [header, *table.to_numpy(object).tolist()]
+    else:  # as graph collections publish them: parted by spaces or tabs, under comments
+        lines = [line for line in decode(path, tell).splitlines() if line.strip()]
+        rows = [line.split("\t" if "\t" in line else None) for line in lines if line[0] not in "#%"]
+    if not rows or not rows[0]:
+        raise InputError(f"{path.name} holds no links. Give a table with one on each row.")
+    first = [identifier(cell) for cell in rows[0][:2]]
+    if first == ["0", "1"] and path.suffix.lower() == ".csv":
+        tell(f"{path.name}: its first line, 0,1, is read as a link. If it is a header, reword it.")
+    if any(end in known or end.isdecimal() for end in first):
+        return pd.DataFrame(rows, dtype=object)
+    return pd.DataFrame(rows[1:], dtype=object).rename(columns=dict(enumerate(rows[0])))

@@ -30,15 +30,28 @@ class Pictures:
 
     def __getitem__(self, i: int) -> Image.Image:
         if not isinstance(source := self.sources[i], Path):
-            return Image.fromarray(source).convert("RGB")
+            return _in_colour(Image.fromarray(source))
         try:
             with Image.open(source) as image:
-                image.thumbnail((LARGEST, LARGEST))
-                return ImageOps.exif_transpose(image).convert("RGB")
+                image.draft("RGB", (LARGEST, LARGEST))  # a JPEG is then decoded at a smaller size
+                plain = _in_colour(ImageOps.exif_transpose(image))
+            plain.thumbnail((LARGEST, LARGEST))
+            return plain
         except (OSError, Image.DecompressionBombError) as error:
             raise InputError(
                 f"{source.name} cannot be read as an image ({error}). Save it again as PNG or JPEG."
             ) from error
+
+
+def _in_colour(image: Image.Image) -> Image.Image:
+    """Left to `convert`, 16 bits would turn white, and a drawing on a clear ground black."""
+    if image.mode.startswith(("I", "F")):
+        levels = np.asarray(image, dtype=np.float64)
+        image = Image.fromarray(
+            np.round(255 * levels / max(levels.max(), 1e-9)).clip(0).astype("u1")
+        )
+    white = Image.new("RGBA", image.size, "white")
+    return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
 
 
 def image_files(folder: str | os.PathLike[str]) -> list[Path]:
@@ -59,7 +72,9 @@ def pictures_of(images: Any, ids: list[str], rows: list[int], n_rows: int) -> Pi
     """Return the images of these ids from a folder, or those at these rows of an array."""
     if not isinstance(images, str | os.PathLike):
         array = np.asarray(images)
-        if array.ndim not in {3, 4} or len(array) != n_rows or array.dtype != np.uint8:
+        array = array[..., 0] if array.shape[3:] == (1,) else array
+        pictured = array.ndim == 3 or array.shape[3:] in {(3,), (4,)}
+        if not pictured or len(array) != n_rows or array.dtype != np.uint8:
             raise InputError(
                 f"images is an array of {array.dtype} with the shape {array.shape}. Give a folder, "
                 f"or {n_rows:,} images of bytes (uint8), one for each item."

@@ -12,7 +12,7 @@ import pandas as pd
 from samekind.arrays import Floats
 from samekind.errors import InputError, InputWarning
 from samekind.evaluation.collection import Collection
-from samekind.evaluation.picture import Picture
+from samekind.evaluation.picture import Picture, row_at
 from samekind.features.projection import tsne_map
 from samekind.models.blocks.settings import check_settings
 from samekind.study import Study
@@ -79,6 +79,8 @@ class MappedLesson(BaseLesson):
 
     def __init__(self, random_state: int) -> None:
         super().__init__(random_state)
+        #: The row that the reader is looking at.
+        self.chosen = 0
         self._picture: Picture | None = None
 
     @property
@@ -96,6 +98,17 @@ class MappedLesson(BaseLesson):
     def known_labels(self) -> Sequence[Any] | None:
         """One for each text of the study, if any are known."""
         return self.data.known_labels
+
+    def choose_at(self, x: float, y: float) -> None:
+        """Choose the row that is at this place on the map."""
+        if (texts := self.texts()) is not None:
+            self._choose(row_at(texts, x, y), len(texts))
+
+    def _choose(self, row: int, n_rows: int) -> None:
+        if not 0 <= row < n_rows:
+            raise InputError(f"There is no document {row}. Give 0 to {n_rows - 1:,}.")
+        self.chosen = row
+        self._changed()
 
     @contextmanager
     def _training(self) -> Iterator[None]:

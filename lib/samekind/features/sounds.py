@@ -25,9 +25,7 @@ def sound_features(files: Sequence[Path]) -> Floats:
         import librosa
         import soundfile
     except ImportError as error:
-        raise InputError(
-            'Sound files need librosa. In samekind\'s folder, run: pip install ".[audio]"'
-        ) from error
+        raise InputError("Sound files need librosa. Run: pip install librosa") from error
     feature, rows = librosa.feature, []
     for file in tasks.each(files, "Listening to the sounds"):
         try:

@@ -77,6 +77,8 @@ class DEPICT(MapModel):
 
     X holds grey images or click maps. It pretrains the autoencoder, clusters the codes, fits the
     softmax to those labels, and then trains all of it towards its own sharpened predictions.
+    Ours: both image kernels are 5 x 5, the code is batch-normalised, the output is linear, the
+    first labels are spectral clustering's, and the rate is ten times the authors'.
 
     Args:
         architecture: "image" has two convolutions of stride 2, as the authors' network.

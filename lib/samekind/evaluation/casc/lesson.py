@@ -8,14 +8,13 @@ import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 
 from samekind.arrays import Floats
-from samekind.errors import InputError
 from samekind.evaluation.casc.experiments import measure, run_experiments, texts_of
 from samekind.evaluation.casc.plan import Plan
 from samekind.evaluation.casc.tables import findings
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.findings import Findings
 from samekind.evaluation.lesson import MappedLesson
-from samekind.evaluation.picture import Picture, cluster_names, row_at
+from samekind.evaluation.picture import Picture, cluster_names
 from samekind.models import CASC
 from samekind.models.blocks.training import Callback
 from samekind.models.words import tfidf
@@ -42,7 +41,6 @@ class Lesson(MappedLesson):
     def __init__(self, plan: Plan, random_state: int = 0) -> None:
         super().__init__(random_state)
         self.plan = plan
-        self.chosen = 0
 
     def open(self, data: Collection, n_clusters: int | None = None) -> None:
         """Start again on these data. `n_clusters` may be left out if they have labels."""
@@ -64,18 +62,11 @@ class Lesson(MappedLesson):
         self._lay_out()
 
     def set(self, document: int) -> None:
-        if not 0 <= document < len(self.data):
-            raise InputError(f"There is no document {document}. Give 0 to {len(self.data) - 1:,}.")
-        self.chosen = document
-        self._changed()
+        self._choose(document, len(self.data))
 
     def values(self) -> dict[str, int]:
         """What `set` sets."""
         return {"document": self.chosen}
-
-    def choose_at(self, x: float, y: float) -> None:
-        if (texts := self.texts()) is not None:
-            self.set(row_at(texts, x, y))
 
     def study(self, **more: Any) -> Study:
         """Return a study on the learnt codes. `more` is for `Study`."""

@@ -6,6 +6,7 @@ from samekind import models
 from samekind.evaluation.cells import Reading
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.plan import BasePlan, Settings
+from samekind.models.blocks.settings import check_settings
 
 #: The paper's two, on the raw word matrices.
 BASELINES = ("k-means", "spectral")
@@ -35,7 +36,9 @@ class Plan(BasePlan):
 
     def model(self, data: Collection) -> models.CASC:
         """The baselines read the same word vectors and matrices as this."""
-        return self._configured(models.CASC(data.n_classes), "CASC")
+        model = self._configured(models.CASC(data.n_classes), "CASC")
+        check_settings(model.set_params(n_clusters=model.n_clusters or 2))
+        return model.with_words_listed()  # so that the cache is keyed by the words
 
 
 PRESETS = {

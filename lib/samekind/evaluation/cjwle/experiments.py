@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from functools import lru_cache, partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
@@ -13,7 +14,7 @@ from samekind.errors import InputError
 from samekind.evaluation.cjwle.logs import GridLog, named_log
 from samekind.evaluation.cjwle.merging import Merger
 from samekind.evaluation.cjwle.plan import SWEEPS, Plan, cluster_count
-from samekind.evaluation.cjwle.recognition import merging_scores
+from samekind.evaluation.cjwle.recognition import recognition_accuracy
 from samekind.evaluation.cjwle.split import Split
 from samekind.evaluation.grid import Method, Row, Trial, run_grid
 from samekind.models.blocks.settings import check_settings
@@ -28,11 +29,18 @@ def run_experiments(plan: Plan, log: ClickLog | None = None, client: Any = None)
     `log` is what a plan that names no logs runs on. `client` is a Dask client or a scheduler's
     address.
     """
-    if not plan.split.test_share:
-        raise InputError("The experiments need test items. Give a test_share above 0.")
     logs = plan.labelled(
         None if log is None else GridLog(log), lambda name: GridLog(named_log(name))
     )
+    for known in (one.log for one in logs):
+        if (
+            len(known.class_names) < 2
+            or plan.split.test_share * np.bincount(known.classes).max() < 1
+        ):
+            raise InputError(
+                f"{known.name} leaves no items to recognise. The experiments need two classes, and "
+                "a test_share that holds out at least one item."
+            )
     methods = [_cell(plan, merger(plan, name)) for name in plan.methods]
     results = run_grid(logs, lambda _: methods, range(plan.n_seeds), client)
     if not plan.sweeps:
@@ -63,15 +71,19 @@ def _cell(plan: Plan, way: Merger) -> Method[GridLog]:
         "n_clusters": plan.n_clusters
     }
     settings.pop("random_state", None)
+    if way.name == "raw":
+        settings = {"test_share": plan.split.test_share}
     return Method(way.name, settings, partial(_run, plan, way))
 
 
 def _run(plan: Plan, way: Merger, trial: Trial[GridLog]) -> list[Row]:
     split = _split(trial.data.log, plan.split, trial.seed)
     _ = split.stand_ins  # so that no method's time has the visual features in it
+    if way.name == "raw":
+        return [{"accuracy": 100 * recognition_accuracy(split, None)}]
     started = time.process_time()
     merging = way.merge(split, cluster_count(plan.n_clusters, len(split.queries)))
     row = {"queries": len(split.queries), "K": len(set(merging.labels))}
     row |= {"CPU seconds": time.process_time() - started}  # type: ignore[dict-item]
-    found = merging_scores(split, merging.labels, merging.weights)
+    found = merging.scores(split)
     return [{name: 100 * x for name, x in found.items()} | row]

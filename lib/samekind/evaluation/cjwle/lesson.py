@@ -19,12 +19,11 @@ from samekind.evaluation.cjwle import listing
 from samekind.evaluation.cjwle.experiments import merger, run_experiments
 from samekind.evaluation.cjwle.merging import Merging, leading
 from samekind.evaluation.cjwle.plan import KNOWN, Plan, cluster_count
-from samekind.evaluation.cjwle.recognition import merging_scores
 from samekind.evaluation.cjwle.split import Split
 from samekind.evaluation.cjwle.tables import findings
 from samekind.evaluation.findings import Findings
 from samekind.evaluation.lesson import MappedLesson
-from samekind.evaluation.picture import Picture, row_at
+from samekind.evaluation.picture import Picture
 from samekind.models.blocks.settings import check_settings
 from samekind.models.blocks.training import Callback, Epoch
 from samekind.study import Study
@@ -32,6 +31,7 @@ from samekind.study.export import checked_target, write_table
 
 # The method that the paper lists C-JWLE's clusters against.
 RIVAL = "C-JULE"
+MERGING = [name for name in KNOWN if name != "raw"]
 
 
 class Lesson(MappedLesson):
@@ -49,9 +49,11 @@ class Lesson(MappedLesson):
 
     def __init__(self, plan: Plan, random_state: int = 0) -> None:
         super().__init__(random_state)
-        self.plan, self.maps, self.method, self.chosen = plan, plan.maps, "C-JWLE", 0
+        self.plan, self.maps, self.method = plan, plan.maps, "C-JWLE"
         self._mergings: dict[str, Merging] = {}
+        self._scores: dict[str, dict[str, float]] = {}
         self._weights: Floats | None = None
+        self._wanted = plan.n_clusters
 
     def open(self, log: ClickLog, n_clusters: int | None = None) -> None:
         """Start again on this log. `n_clusters` is the number of merged queries."""
@@ -62,13 +64,14 @@ class Lesson(MappedLesson):
         with self._changing():
             self.data, self.split, self._picture, self._mergings = log, split, None, {}
             self.n_clusters, self._weights = cluster_count(wanted, len(totals)), None
+            self._wanted = wanted
             self.chosen = int(np.argsort(-totals, kind="stable")[len(totals) // 20])
 
     def set(self, query: str | None = None, method: str | None = None, **maps: Any) -> None:
         """Choose a query by its rough text, or set the method or the maps of the next training."""
         check_settings(settings := replace(self.maps, **maps))
-        if method is not None and method not in KNOWN:
-            raise InputError(f"There is no method {method!r}. Choose from: {', '.join(KNOWN)}.")
+        if method is not None and method not in MERGING:
+            raise InputError(f"{method!r} merges nothing. Choose from: {', '.join(MERGING)}.")
         if query is not None:
             texts = self.split.texts
             if not (near := difflib.get_close_matches(tidy(query), texts, 1, 0.5)):
@@ -82,11 +85,6 @@ class Lesson(MappedLesson):
         with self._lock:
             query = self.split.texts[self.chosen] if hasattr(self, "split") else ""
         return {"query": query, "method": self.method} | asdict(self.maps)
-
-    def choose_at(self, x: float, y: float) -> None:
-        if (texts := self.texts()) is not None:
-            self.chosen = row_at(texts, x, y)
-            self._changed()
 
     def train(self, callback: Callback | None = None) -> None:
         """Stopping keeps what the method has learnt, and leaves out the rival."""
@@ -107,6 +105,7 @@ class Lesson(MappedLesson):
                     way = replace(merger(self.plan, name), maps=self.maps)
                     mergings[name] = way.merge(self.split, self.n_clusters, partial(watch, name))
             self._mergings, first = mergings, next(iter(mergings.values()))
+            self._scores = {name: merging.scores(self.split) for name, merging in mergings.items()}
             self._weights, vectors = first.weights, first.vectors
             dense = leading(vectors, 0) if sparse.issparse(vectors) else vectors
             names = listing.leaders(self.split, first.labels)
@@ -126,9 +125,11 @@ class Lesson(MappedLesson):
         return [None if group < 0 else group for group in groups[self.split.queries].tolist()]
 
     def merged_queries(self, study: Study | None = None) -> pd.DataFrame:
-        """Every query of the log with its merged query: as trained, or as in a study."""
+        """Every query of the log with its merged query: as trained, or as answered in a study."""
         with self._changing(trained=True):
             split, merging = self.split, next(iter(self._mergings.values()))
+        if study is not None and study.history.empty:  # it has only grouped the vectors anew
+            study = None
         if study is not None and study.to_frame().iloc[:, 0].tolist() != split.texts:
             raise InputError("The workbench shows another log's queries. Start it again.")
         labels = merging.labels if study is None else study.labels
@@ -142,7 +143,8 @@ class Lesson(MappedLesson):
 
     def experiment(self, client: Any = None) -> Findings:
         """Run the plan. If it names no logs, run it on the one that is open."""
-        return findings(run_experiments(self.plan, getattr(self, "data", None), client))
+        plan = replace(self.plan, n_clusters=self._wanted)
+        return findings(run_experiments(plan, getattr(self, "data", None), client))
 
     def views(self) -> tuple[dict[str, Floats], list[str]] | None:
         """The chosen query as V, VP, M and G, and the class of each of a map's rows."""
@@ -178,10 +180,6 @@ class Lesson(MappedLesson):
 
     def scores(self) -> pd.DataFrame | None:
         """By method, in percent, whichever scores the log allows."""
-        with self._lock:
-            if not self.ready:
-                return None
-            split, mergings = self.split, self._mergings
-        rows = {name: merging_scores(split, m.labels, m.weights) for name, m in mergings.items()}
+        rows = self._scores if self.ready else {}
         frame = 100 * pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
         return None if frame.empty else frame

@@ -69,7 +69,7 @@ def views(split: Split, settings: MapSettings, query: int) -> tuple[dict[str, Fl
     maps, order = split.maps(settings), np.argsort(split.log.classes[split.train], kind="stable")
     found = {
         "V": split.vectors[[query]].toarray()[0, order],
-        "VP": split.spread(settings)[[query]].toarray()[0, order],
+        "VP": split.spread(settings, [query]).toarray()[0, order],
         "M": replace(maps, rate=0.0)[[query]][0],
         "G": maps[[query]][0],
     }

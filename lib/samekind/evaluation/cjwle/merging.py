@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from samekind.arrays import Floats, Ints, Matrix, unit
+from samekind.evaluation.cjwle.recognition import merging_scores
 from samekind.evaluation.cjwle.split import MapSettings, Split
 from samekind.features import encoders, language
 from samekind.features.vectors import sentence_vectors
@@ -26,6 +27,9 @@ class Merging:
     labels: Ints
     vectors: Matrix
     weights: Floats | None = None
+
+    def scores(self, split: Split) -> dict[str, float]:
+        return merging_scores(split, self.labels, self.weights)
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,6 @@ class Merger:
             model = clone(self.model).set_params(n_clusters=n_clusters, random_state=split.seed)
             model.fit(split.maps(self.maps), callback=callback)
             vectors, weights = model.embedding_, getattr(model, "weights_", None)
-        if self.name == "raw":
-            return Merging(np.arange(vectors.shape[0]), vectors)
         random = np.random.default_rng(split.seed)
         labels = many_means(vectors.__getitem__, vectors.shape[0], n_clusters, random)[0]
         return Merging(labels, vectors, weights)

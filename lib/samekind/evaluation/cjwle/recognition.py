@@ -17,9 +17,13 @@ def merged_clicks(split: Split, labels: Ints) -> sparse.csr_array:
     return sparse.csr_array((merging @ split.log.clicks).T)
 
 
-def recognition_accuracy(split: Split, labels: Ints) -> float:
-    """The share of the test items whose class a linear classifier tells from merged clicks."""
-    classes, features = split.log.classes, normalize(merged_clicks(split, labels).sqrt())
+def recognition_accuracy(split: Split, labels: Ints | None) -> float:
+    """The share of the test items whose class a linear classifier tells from merged clicks.
+
+    Without `labels`, it reads the clicks of every query of the log as they are.
+    """
+    clicks = split.log.clicks.T.tocsr() if labels is None else merged_clicks(split, labels)
+    classes, features = split.log.classes, normalize(clicks.sqrt())
     features.indices, features.indptr = features.indices.astype("i4"), features.indptr.astype("i4")
     classifier = LinearSVC(random_state=0).fit(features[split.train], classes[split.train])
     return float(classifier.score(features[split.test], classes[split.test]))

@@ -72,20 +72,23 @@ class Split:
         self.originals = np.concatenate([self.train, *(self.train[rows] for rows in copied)])
         self.clicks: sparse.csr_array = log.clicks[self.queries][:, self.originals]
         self._maps: dict[tuple[int, int], ClickMaps] = {}
+        self._handing: dict[int, sparse.csr_array] = {}
 
-    @property
+    @cached_property
     def texts(self) -> list[str]:
         return [self.log.queries[query] for query in self.queries]
 
-    @property
+    @cached_property
     def vectors(self) -> sparse.csr_array:
         """V: the training queries' raw clicks on the training items."""
         return self.clicks[:, : len(self.train)]
 
-    def spread(self, settings: MapSettings) -> sparse.csr_array:
-        """VP: the same, with clicks propagated among items that look alike."""
-        handing = shares(self.features[self.train], settings.n_neighbours)
-        return propagated(self.vectors, handing, settings.rate)
+    def spread(self, settings: MapSettings, rows: list[int] | None = None) -> sparse.csr_array:
+        """VP: the same, or these rows of it, with clicks propagated among items that look alike."""
+        if (n := settings.n_neighbours) not in self._handing:
+            self._handing[n] = shares(self.features[self.train], n)
+        vectors = self.vectors if rows is None else self.vectors[rows]
+        return propagated(vectors, self._handing[n], settings.rate)
 
     def maps(self, settings: MapSettings) -> ClickMaps:
         """G; and at a rate of 0, M."""

@@ -43,7 +43,8 @@ def _methods(plan: Plan, data: Collection) -> list[Method[Collection]]:
         if name == "DASCM":
             methods += by_budget
         elif name in STUDIES:
-            settings = {"as many questions as": [method.settings for method in by_budget]}
+            settings: Row = {"as many questions as": [method.settings for method in by_budget]}
+            settings |= {"reads": ["texts or counts", "links"]} if name == "Study" else {}
             methods.append(Method(name, settings, partial(_run_study, name, by_budget)))
         else:
             methods.append(_cell(name, plan.model(name, data)))

@@ -8,7 +8,6 @@ from scipy.stats import entropy
 from sklearn.utils.extmath import randomized_svd
 
 from samekind.arrays import Floats, Ints, unit
-from samekind.errors import InputError
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.dcisr.experiments import run_experiments
 from samekind.evaluation.dcisr.plan import Plan
@@ -43,7 +42,6 @@ class Lesson(MappedLesson):
     def __init__(self, plan: Plan, random_state: int = 0) -> None:
         super().__init__(random_state)
         self.plan = plan
-        self.chosen = 0
         self._fusion: dict[str, float] = {}
         self._raw_positions: Floats | None = None
         self._scores: dict[int, dict[str, float]] = {}
@@ -59,12 +57,10 @@ class Lesson(MappedLesson):
 
     def set(self, document: int | None = None, **fusion: float) -> None:
         """Choose a document, or set `lambda1` or `lambda2` for the next training."""
+        self._check_open()
         check_settings(DCISR().set_params(**fusion))
-        if document is not None and not 0 <= document < len(self.data):
-            raise InputError(f"There is no document {document}. Give 0 to {len(self.data) - 1:,}.")
         self._fusion |= fusion
-        self.chosen = self.chosen if document is None else document
-        self._changed()
+        self._choose(self.chosen if document is None else document, len(self.data))
 
     def values(self) -> dict[str, float]:
         """What `set` sets."""
@@ -75,7 +71,8 @@ class Lesson(MappedLesson):
     def choose_at(self, x: float, y: float) -> None:
         """Choose the document that is at this place, on either map."""
         frames = [shown[0] for shown in (self.learnt(), self.raw()) if shown]
-        self.set(row_at(pd.concat(frames), x, y))
+        if frames:
+            self.set(row_at(pd.concat(frames), x, y))
 
     def train(self, callback: Callback | None = None) -> None:
         def watch(epoch: Epoch) -> bool | None:

@@ -48,7 +48,7 @@ class Plan(BasePlan):
 
 
 def _narrowed(layers: tuple[int, ...], steps: int, **common: Any) -> Settings:
-    """GAE is narrow already. The graph networks get Adam at one rate, to learn in so few steps."""
+    """GAE is narrow already. SDCN's kin get 0.001 on Citeseer too, to learn in so few steps."""
     baseline = {"epochs": steps, "learning_rate": 1e-3}
     return {
         "all": {"layers": layers} | common,

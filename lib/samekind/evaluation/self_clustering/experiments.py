@@ -13,7 +13,7 @@ from samekind.errors import InputWarning
 from samekind.evaluation.cells import cell, cost, percent_scores, study_cell
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.grid import Method, Row, Trial, run_grid
-from samekind.evaluation.self_clustering.plan import GUESS, METHOD, N_SUBSETS, SUBSETS, Plan
+from samekind.evaluation.self_clustering.plan import GUESS, METHOD, SUBSET_NUMBERS, Plan
 from samekind.evaluation.self_clustering.specimens import SUBSET, Specimens
 from samekind.models import SelfClustering
 from samekind.models.self_clustering.baselines import baseline_labels
@@ -25,8 +25,8 @@ def run_experiments(plan: Plan, data: Specimens | None = None, client: Any = Non
     `data` is what a plan that names no data sets runs on. `client` is a Dask client or a
     scheduler's address.
     """
-    subsets = [f"{SUBSET}{number}" for number in range(N_SUBSETS)]
-    names = tuple(n for name in plan.data_sets for n in (subsets if name == SUBSETS else [name]))
+    subsets = {name: [f"{SUBSET}{n}" for n in numbers] for name, numbers in SUBSET_NUMBERS.items()}
+    names = tuple(one for name in plan.data_sets for one in subsets.get(name, [name]))
     found = replace(plan, data_sets=names).labelled(data, Specimens.named)
     return run_grid(found, partial(_methods, plan), range(plan.n_seeds), client)
 

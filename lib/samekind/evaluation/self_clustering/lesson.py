@@ -83,7 +83,9 @@ class Lesson(MappedLesson):
     def study(self, **more: Any) -> Study:
         """Return a study on the learnt codes, with the chosen k. `more` is for `Study`."""
         with self._changing(trained=True):
-            texts, codes, k = self.data.shown, self.model.embedding_, self.model.n_clusters_
+            data, codes, k = self.data, self.model.embedding_, self.model.n_clusters_
+        # A study reads its texts' words, and a file's path would give its label away.
+        texts = (data if data.labels is None else replace(data, file_names=None)).shown
         return self._study(texts, codes, k, **more)
 
     def experiment(self, client: Any = None) -> Findings:

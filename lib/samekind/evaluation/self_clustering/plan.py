@@ -11,8 +11,9 @@ METHOD = "SelfClustering"
 # It looks at no data, and shows how much of a score comes from the choice of data sets.
 GUESS = "always 10"
 KNOWN = (METHOD, *BASELINES, GUESS, "Study")
-#: As a data set, it stands for so many subsets of the text sets.
-SUBSETS, N_SUBSETS = "subsets", 20
+SUBSETS = "subsets"
+#: As a data set, each stands for these subsets of the text sets. The rule was fixed on the second.
+SUBSET_NUMBERS = {SUBSETS: range(20), "tuning_subsets": range(100, 130)}
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,6 @@ SOURCES = ("20ng", "stackoverflow", "clinc150", "banking77", "zh_news", "bbc")
 FEWEST, MOST = 3, 12
 # A class has a number of texts drawn from this range, so that they are not all of one size.
 CLASS_SIZES = (60, 150)
-#: Subsets from this number up were used to choose the combining rule, and are never reported.
-FIRST_FOR_TUNING = 100
 
 
 @cache

@@ -1,10 +1,11 @@
 """CASC as an estimator."""
 
+import copy
 import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from samekind.models.blocks.rows import as_tensor
 from samekind.models.blocks.settings import number, whole, word_list
 from samekind.models.blocks.spectral import spectral_clusters
 from samekind.models.blocks.training import Schedule, Trainer
-from samekind.models.casc.segmenting import WordList, segmented
+from samekind.models.casc.segmenting import WordList, listed, segmented
 from samekind.models.casc.skip_gram import WordVectors, skip_gram
 
 # Words that a convolution reads at a time.
@@ -138,6 +139,14 @@ class CASC(Model):
             self.network_, lambda rows: part(self._batch(trainer, positions[rows])), len(positions)
         )
 
+    def with_words_listed(self) -> Self:
+        """Return a copy that has its word lists as lists, and so depends on no file."""
+        lists = {name: listed(getattr(self, name)) or None for name in ("dictionary", "stop_words")}
+        return copy.copy(self).set_params(**lists)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        Model.save(self.with_words_listed(), path)
+
     @property
     def lexicon(self) -> WordVectors:
         return WordVectors(self.vocabulary_, self.word_vectors_)
@@ -151,9 +160,9 @@ class CASC(Model):
         self._check_fitted()
         positions = self.lexicon.positions([words], self.n_words)
         known = positions[positions >= 0]
-        copy = self._apply(Trainer(self._seed, self.device, None), self.network_, positions)
+        rebuilt = self._apply(Trainer(self._seed, self.device, None), self.network_, positions)
         return (
             [self.vocabulary_[i] for i in known],
             self.word_vectors_[known],
-            copy[0, : len(known)],
+            rebuilt[0, : len(known)],
         )

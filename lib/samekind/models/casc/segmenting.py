@@ -16,6 +16,7 @@ from samekind.features.words import ONE_LETTER, words
 
 #: Words, or the path of a file with one at the start of each line.
 WordList = Sequence[str] | str | os.PathLike[str] | None
+_JIEBA_FIELDS = regex.compile(r"\s+\d+(\s+[a-z]{1,4})?$|(?<=\p{Han})\s+[a-z]{1,4}$")
 
 
 @cache
@@ -31,12 +32,12 @@ def simplified(text: str) -> str:
 
 
 def listed(source: WordList) -> list[str]:
-    """A line of Jieba's own dictionaries goes on with a frequency and a tag, which are not read."""
+    """Return the words in order. Jieba's own dictionaries have a frequency and a tag after each."""
     if isinstance(source, str | os.PathLike):
         if not (file := Path(source).expanduser()).is_file():
             raise InputError(f"There is no word list {str(source)!r}. Give a file, or a list.")
-        source = [line.split()[0] for line in decode(file, tell).splitlines() if line.strip()]
-    return [word for word in map(simplified, source or ()) if word]
+        source = [_JIEBA_FIELDS.sub("", line.strip()) for line in decode(file, tell).splitlines()]
+    return sorted({simplified(word) for word in (() if source is None else source)} - {""})
 
 
 def segmented(

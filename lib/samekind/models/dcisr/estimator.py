@@ -45,8 +45,10 @@ class DCISR(StructuralModel):
         optimiser: "ranger" or "adam".
         learning_rate: Its rate.
         n_neighbours: Without `links`, each row is linked to this many of the most similar.
-        without: An ablation. "H": no autoencoder. "S": no graph network. "C": k-means in place
-            of the clustering losses. "Sen", "Sde": no fusion in the encoder, or in the decoder.
+        without: An ablation. "H": no autoencoder, though the graph network starts from one.
+            "S": no graph network, which with `code_length=None` is IDEC on whole batches.
+            "C": k-means in place of the clustering losses. "Sen", "Sde": no fusion in the
+            encoder, or in the decoder.
         start: Ours. "autoencoder": both branches take the weights of a pretrained one, as they
             also do if `fit` is given one. "projection": they start as the projection on the
             principal axes of the rows averaged over the links, which varies less with the seed.

@@ -42,7 +42,8 @@ class JULE(MapModel):
     """Joint unsupervised learning of representations and clusters (Yang, Parikh and Batra, 2016).
 
     X holds grey images or click maps. It starts from many small clusters, and in turn merges some
-    of them and trains on triplets drawn from them, until `n_clusters` are left.
+    of them and trains on triplets drawn from them, until `n_clusters` are left. Ours: each anchor
+    draws one positive, and there is no decay of the weights or of the rate.
 
     Args:
         architecture: "image" is the authors' network for MNIST: two convolutions of 5 x 5.

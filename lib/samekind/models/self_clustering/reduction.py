@@ -10,12 +10,15 @@ from sklearn.utils.extmath import randomized_svd
 from samekind.arrays import Floats, Matrix, unit
 from samekind.models.blocks.inputs import checked_matrix, scaled
 
+# Numbers from 0 up are taken for counts or pixels if more than this share of them is zero.
+ZEROS = 1 / 3
+
 
 def comparable(X: Any) -> Matrix:
-    """Scale the rows of counts or pixels. Signed numbers may differ in unit: scale columns."""
+    """Scale the rows of counts or pixels. Measurements may differ in unit: scale their columns."""
     images = isinstance(X, np.ndarray) and X.ndim > 2
     matrix = checked_matrix(X.reshape(len(X), -1) if images else X)
-    if sparse.issparse(matrix) or matrix.min() >= 0:
+    if images or sparse.issparse(matrix) or (matrix.min() >= 0 and np.mean(matrix == 0) > ZEROS):
         return scaled(matrix)
     return StandardScaler().fit_transform(matrix)
 
