@@ -1,4 +1,5 @@
 import re
+import tomllib
 
 import pandas as pd
 import pytest
@@ -8,18 +9,38 @@ from helpers import ROOT
 PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md"])
+WITH_EXPORT = [ROOT / "README.md", ROOT / "docs" / "guide.md"]
+# This one's sample downloads and runs a language model, as benchmarks/language_model.py does.
+NOT_RUN = ROOT / "docs" / "language-model.md"
+
+
+def code_of(page):
+    return "".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if code_of(page) and page != NOT_RUN], ids=lambda page: page.name
+)
 def test_the_code_samples_run(english, page, support, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rows = support.assign(date=pd.date_range("2026-01-01", periods=96))
     rows.loc[9, "text"] = "n/a"
     rows[:90].to_excel("survey.xlsx", index=False)
     rows[90:].to_csv("july.csv", index=False)
-    samples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
-    exec("".join(samples), {})
+    exec(code_of(page), {"__name__": "__main__"})
 
-    assert len(pd.read_excel("themes.xlsx", engine="openpyxl")["group_name"]) == 90
+    if page in WITH_EXPORT:
+        assert len(pd.read_excel("themes.xlsx", engine="openpyxl")["group_name"]) == 90
+
+
+def test_the_architectures_diagram_is_the_import_check():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    [diagram] = re.findall(r"```text\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.DOTALL)
+
+    layers = [layer.strip() for layer in diagram.split("↓")]
+
+    assert layers == settings["tool"]["importlinter"]["contracts"][0]["layers"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,4 +1,4 @@
-"""Data sets by name. data/README.md lists them, with their credits."""
+"""Data sets by name. docs/data.md lists them, with their credits."""
 
 from samekind.corpus.catalogue import load, names
 from samekind.corpus.dataset import Dataset

@@ -30,7 +30,7 @@ class TrainingPanel(StillBox):
     def __init__(self, train: Callable[["Callback"], object], verb: str = "Train") -> None:
         self._train = train
         self._stopping = threading.Event()
-        self._drawn_at = 0.0
+        self._drawn_at, self._n_epochs = 0.0, 0
         #: The epochs of the latest training, as in a model's `history_`.
         self.history: list[dict[str, Any]] = []
         self.status, self.task, self.curve = StatusLine(), TaskBar(), LiveFigure(toolbar=False)
@@ -58,14 +58,14 @@ class TrainingPanel(StillBox):
         self.start_button.disabled, self.stop_button.disabled = running, not running
 
     def _run(self) -> None:
-        self.history, outcome = [], ""
+        self.history, self._n_epochs, outcome = [], 0, ""
         self.status.say("error")
         self.status.say("done", "Starting…")
         try:
             with self.task.watching():
                 self._train(self._on_epoch)
             ended = "Stopped after" if self._stopping.is_set() else "Trained for"
-            outcome = f"{ended} {count(len(self.history), 'epoch')}."
+            outcome = f"{ended} {count(self._n_epochs, 'epoch')}."
         finally:
             self.status.say("done", outcome)
             self._draw()
@@ -73,7 +73,9 @@ class TrainingPanel(StillBox):
 
     def _on_epoch(self, epoch: "Epoch") -> bool:
         self.history.append(epoch.as_row())
-        self.status.say("done", f"{epoch.phase}: epoch {epoch.number} of at most {epoch.n_epochs}")
+        self._n_epochs += bool(epoch.losses)
+        unit = "epoch" if epoch.losses else "round"
+        self.status.say("done", f"{epoch.phase}: {unit} {epoch.number} of at most {epoch.n_epochs}")
         if time.monotonic() > self._drawn_at + INTERVAL:
             self._draw()
         return self._stopping.is_set()

@@ -129,7 +129,7 @@ def _download(name: str) -> Dataset:
     if public.parse is None:
         raise InputError(
             f"{name!r} has no fixed address to fetch it from. Get it from {public.where}, and "
-            f"{by_hand} (data/README.md gives the layout)."
+            f"{by_hand} (docs/data.md gives the layout)."
         )
     pinned = pinned_files().set_index("dataset").loc[[name]]
     try:

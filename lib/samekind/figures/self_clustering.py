@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from samekind.arrays import Floats
+from samekind.errors import count
 from samekind.figures.dascm import EDGE_COLOUR
 from samekind.figures.style import GREY, GRID, LAYOUT, colour
 from samekind.figures.text_map import hover_text, map_figure
@@ -20,9 +21,9 @@ def curves_figure(shown: tuple[pd.DataFrame, "pd.Series[float]", int, int]) -> g
     curves, shares, choice, n_repeats = shown
     names = curves["criterion"].unique().tolist()
     titles = [f"{name} ({BETTER.get(name, 'higher')} is better)" for name in names]
-    verdict = f"k = {choice} in {shares[choice]:.0%} of resamplings of {n_repeats} repeats"
+    verdict = f"k = {choice}, after {count(n_repeats, 'repeat')}"
     if choice in shares.index[[0, -1]]:
-        verdict += "<br>It is at an end of the range: do not trust it"
+        verdict += "<br>At a bound: do not trust it"
     cells = [[{}, {}, {"rowspan": 2}], [{}, {}, None]]
     titles.insert(2, verdict)
     figure = make_subplots(2, 3, specs=cells, subplot_titles=titles, vertical_spacing=0.22)
@@ -41,7 +42,15 @@ def curves_figure(shown: tuple[pd.DataFrame, "pd.Series[float]", int, int]) -> g
     figure.update_annotations(font_size=12)
     figure.update_xaxes(title={"text": "k", "standoff": 2}, showgrid=False, zeroline=False)
     figure.update_yaxes(gridcolor=GRID, zeroline=False)
-    return figure.update_yaxes(tickformat=".0%", range=[0, 1], row=1, col=3)
+    return figure.update_yaxes(
+        title="resamplings that choose it",
+        side="right",
+        tickformat=".0%",
+        range=[0, 1],
+        automargin=True,
+        row=1,
+        col=3,
+    )
 
 
 def ellipse(mean: Floats, covariance: Floats) -> Floats:

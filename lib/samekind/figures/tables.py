@@ -15,7 +15,9 @@ def untypeset(markup: str) -> str:
 def frame_html(frame: pd.DataFrame, index: bool = True) -> str:
     cells = frame.map(lambda cell: cut(cell, CELL_CHARACTERS) if isinstance(cell, str) else cell)
     flat = cells.reset_index() if index else cells
-    table = flat.to_html(border=0, escape=True, index=False, float_format="{:.1f}".format)
+    table = flat.to_html(
+        border=0, escape=True, index=False, na_rep="", float_format="{:.1f}".format
+    )
     return untypeset(
         table.replace("<td>", '<td style="text-align: left">')
         .replace("<th>", '<th style="text-align: left">')

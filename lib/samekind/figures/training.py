@@ -38,6 +38,7 @@ def loss_figure(history: Sequence[Mapping[str, Any]], height: int = 210) -> go.F
     figure.update_layout(margin={"l": 48, "r": 12, "t": 48, "b": 36}, legend={"y": 1.16})
     figure.update_annotations(font_size=12, font_color=GREY)
     figure.update_xaxes(title={"text": "epoch", "standoff": 4}, showgrid=False, zeroline=False)
+    figure.update_yaxes(title={"text": "loss", "standoff": 4}, automargin=True, col=1)
     return figure.update_yaxes(gridcolor=GRID, zeroline=False)
 
 
