@@ -53,7 +53,7 @@ class DCISR(StructuralModel):
             also do if `fit` is given one. "projection": they start as the projection on the
             principal axes of the rows averaged over the links, which varies less with the seed.
         code_length: Ours. Codes are scaled to this length before they are clustered, since
-            their own mostly tells how many links a row has. None leaves them as they are.
+            their own depends on the links. None leaves them as they are.
 
     Attributes:
         assignment_: Q, rows by clusters.
