@@ -86,7 +86,7 @@ def test_processes_give_the_same_curves_as_one_and_rows_beyond_the_map_are_place
 
 def test_a_choice_at_a_bound_is_told_and_can_be_overruled():
     with pytest.warns(InputWarning, match="at an end of the range"):
-        model = SelfClustering(**QUICK).fit(blobs(2)[0])
+        model = SelfClustering(**QUICK | {"max_clusters": 3}).fit(blobs(3)[0])
     chosen = model.labels_
 
     assert len(set(model.recluster(5).labels_)) == len(model.means_) == 5
