@@ -19,7 +19,9 @@ def code_of(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if code_of(page) and page != NOT_RUN], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if code_of(page) and page != NOT_RUN],
+    ids=lambda page: page.name,
 )
 def test_the_code_samples_run(english, page, support, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -36,7 +38,9 @@ def test_the_code_samples_run(english, page, support, tmp_path, monkeypatch):
 
 def test_the_architectures_diagram_is_the_import_check():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-    [diagram] = re.findall(r"```text\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.DOTALL)
+    [diagram] = re.findall(
+        r"```text\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.DOTALL
+    )
 
     layers = [layer.strip() for layer in diagram.split("↓")]
 

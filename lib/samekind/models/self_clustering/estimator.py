@@ -35,6 +35,8 @@ from samekind.models.self_clustering.rule import Curves
 ROWS_PER_CLUSTER = 3
 LEAST_ROWS = 4 * ROWS_PER_CLUSTER
 FINAL_STARTS = 5
+# However many rows there are, each so many of `steps` are at least one epoch.
+STEPS_PER_EPOCH = 20
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -52,7 +54,7 @@ class SelfClustering(Estimator):
         n_jobs: The processes that share the repeats. -1: one for each core.
         n_components: Ours. X is first projected on so many singular vectors. None: it is not.
         layers: The encoder's widths after the input, the last being the code's.
-        steps: Steps of Adam, rounded up to whole epochs.
+        steps: Steps of Adam, rounded up to whole epochs. A large X gets an epoch for each 20.
         batch_size: The most rows in a batch.
         learning_rate: Adam's rate.
         map_size: t-SNE lays out a sample of so many rows. The others go beside their nearest.
@@ -77,7 +79,7 @@ class SelfClustering(Estimator):
     steps: int = whole(500, least=0)
     batch_size: int = whole(128)
     learning_rate: float = number(1e-3)
-    map_size: int = whole(4000, least=100)
+    map_size: int = whole(10_000, least=100)
 
     def _rows_of(self, X: Any) -> Matrix:
         return comparable(X)
@@ -119,6 +121,7 @@ class SelfClustering(Estimator):
         with trainer.timing("representation"):
             reduced = leading_components(rows, self.n_components, self._seed)
         epochs = math.ceil(self.steps / math.ceil(len(reduced) / self.batch_size))
+        epochs = max(epochs, self.steps // STEPS_PER_EPOCH)
         schedule = Schedule("representation", "adam", self.learning_rate, epochs, self.batch_size)
         learn_codes(trainer, schedule, self.network_, reduced, reduced)
         return normalise(as_array(trainer.encode(self.network_.encoder, reduced)))
