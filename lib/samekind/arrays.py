@@ -30,3 +30,9 @@ def membership(labels: Ints, n_labels: int) -> sparse.csr_array:
     """Return the 0/1 matrix, labels by rows, whose product with rows sums them by label."""
     ones = np.ones(len(labels), dtype=np.float32)
     return sparse.csr_array((ones, (labels, np.arange(len(labels)))), (n_labels, len(labels)))
+
+
+def with_short_indices(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Return the matrix with 32-bit indices, which are all that parts of scikit-learn take."""
+    parts = (matrix.data, matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32))
+    return sparse.csr_array(parts, matrix.shape)

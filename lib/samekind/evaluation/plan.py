@@ -1,7 +1,7 @@
 """What every paper's plan of experiments has: presets, changes to them, and their checks."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
 from samekind.errors import InputError, some
@@ -95,6 +95,16 @@ class BasePlan:
             )
         common = {name: x for name, x in self.settings.get("all", {}).items() if name in takes}
         return model.set_params(**common | own)
+
+
+@dataclass(frozen=True)
+class StandardPlan(BasePlan):
+    """The common fields, in their usual order. DASCM's plan has one of its own among them."""
+
+    data_sets: tuple[str, ...] = ()
+    methods: tuple[str, ...] = ()
+    n_seeds: int = 1
+    settings: Settings = field(default_factory=dict)
 
 
 def _listed(value: Any) -> tuple[Any, ...]:

@@ -8,12 +8,13 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from samekind import tasks
-from samekind.arrays import Floats
+from samekind.arrays import Floats, Matrix, unit
 from samekind.cache import cache_folder, digest
 from samekind.features.graph import nearest
 
 Method = Callable[[Floats, int, Floats | None], Floats]
 
+LEADING_DIMENSIONS = 50
 PERPLEXITY = 30
 EARLY_STEPS = 250
 STEPS = 500
@@ -34,6 +35,12 @@ def principal_map(points: Floats) -> Floats:
         points - points.mean(axis=0), min(2, *points.shape), random_state=0
     )
     return np.pad(left * strengths, [(0, 0), (0, 2 - len(strengths))]).astype(np.float32)
+
+
+def leading(rows: Matrix, seed: int) -> Floats:
+    """Return unit vectors along the rows' first singular vectors."""
+    axes = randomized_svd(rows, min(LEADING_DIMENSIONS, *rows.shape), random_state=seed)[2]
+    return unit(rows @ axes.T)
 
 
 def tsne_map(points: Floats, seed: int, start: Floats | None = None) -> Floats:

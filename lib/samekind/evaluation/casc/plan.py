@@ -1,11 +1,11 @@
 """Which of the CASC paper's experiments to run, and with which settings."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from samekind import models
 from samekind.evaluation.cells import Reading
 from samekind.evaluation.collection import Collection
-from samekind.evaluation.plan import BasePlan, Settings
+from samekind.evaluation.plan import StandardPlan
 from samekind.models.blocks.settings import check_settings
 
 #: The paper's two, on the raw word matrices.
@@ -16,13 +16,10 @@ KNOWN = (*BASELINES, "CASC", MEANS, "Study")
 
 
 @dataclass(frozen=True)
-class Plan(BasePlan):
+class Plan(StandardPlan):
     """Which experiments to run."""
 
-    data_sets: tuple[str, ...] = ()
     methods: tuple[str, ...] = KNOWN
-    n_seeds: int = 1
-    settings: Settings = field(default_factory=dict)
     #: The numbers of simulated answers at which the question engine is scored.
     questions: tuple[int, ...] = (0, 200)
     study_reads: Reading = "meaning"

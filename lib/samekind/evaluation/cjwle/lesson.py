@@ -17,13 +17,14 @@ from samekind.corpus.clicks import ClickLog
 from samekind.errors import InputError, tell
 from samekind.evaluation.cjwle import listing
 from samekind.evaluation.cjwle.experiments import merger, run_experiments
-from samekind.evaluation.cjwle.merging import Merging, leading
+from samekind.evaluation.cjwle.merging import Merging
 from samekind.evaluation.cjwle.plan import KNOWN, Plan, cluster_count
 from samekind.evaluation.cjwle.split import Split
 from samekind.evaluation.cjwle.tables import findings
 from samekind.evaluation.findings import Findings
 from samekind.evaluation.lesson import MappedLesson
 from samekind.evaluation.picture import Picture
+from samekind.features.projection import leading
 from samekind.models.blocks.settings import check_settings
 from samekind.models.blocks.training import Callback, Epoch
 from samekind.study import Study

@@ -7,18 +7,16 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
-from samekind.arrays import Floats, Ints, Matrix, unit
+from samekind.arrays import Floats, Ints, Matrix, with_short_indices
 from samekind.evaluation.cjwle.recognition import merging_scores
 from samekind.evaluation.cjwle.split import MapSettings, Split
 from samekind.features import encoders, language
+from samekind.features.projection import leading
 from samekind.features.vectors import sentence_vectors
 from samekind.models import bag_of_words
 from samekind.models.blocks.maps import directions, many_means
 from samekind.models.blocks.training import Callback
-
-SVD_DIMENSIONS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +49,7 @@ class Merger:
             model.fit(split.maps(self.maps), callback=callback)
             vectors, weights = model.embedding_, getattr(model, "weights_", None)
         random = np.random.default_rng(split.seed)
-        labels = many_means(vectors.__getitem__, vectors.shape[0], n_clusters, random)[0]
+        labels = many_means(vectors.__getitem__, vectors.shape[0], n_clusters, random)
         return Merging(labels, vectors, weights)
 
     def _vectors(self, split: Split) -> Matrix:
@@ -71,15 +69,5 @@ class Merger:
         return _unit_rows(split.vectors)
 
 
-def leading(rows: Matrix, seed: int) -> Floats:
-    """Return unit vectors along the rows' first singular vectors."""
-    axes = randomized_svd(rows, min(SVD_DIMENSIONS, *rows.shape), random_state=seed)[2]
-    return unit(rows @ axes.T)
-
-
 def _unit_rows(clicks: sparse.csr_array) -> sparse.csr_array:
-    """With 32-bit indices, which are all that scikit-learn's k-means takes."""
-    rows = normalize(clicks)
-    return sparse.csr_array(
-        (rows.data, rows.indices.astype("i4"), rows.indptr.astype("i4")), rows.shape
-    )
+    return with_short_indices(normalize(clicks))

@@ -1,12 +1,12 @@
 """Which of the C-JWLE paper's experiments to run, and with which settings."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
 from samekind import models
 from samekind.errors import InputError, some
 from samekind.evaluation.cjwle.split import MapSettings, SplitSettings
-from samekind.evaluation.plan import BasePlan, Settings
+from samekind.evaluation.plan import Settings, StandardPlan
 from samekind.models.blocks.settings import check_settings, is_whole
 
 #: k-means on the raw clicks, on those propagated, on the click matrix, and on the click map.
@@ -40,13 +40,10 @@ Part = TypeVar("Part", MapSettings, SplitSettings)
 
 
 @dataclass(frozen=True)
-class Plan(BasePlan):
+class Plan(StandardPlan):
     """Which experiments to run. `settings` also has entries for "maps" and for "split"."""
 
-    data_sets: tuple[str, ...] = ()
     methods: tuple[str, ...] = KNOWN
-    n_seeds: int = 1
-    settings: Settings = field(default_factory=dict)
     #: Names of `SWEEPS`, each run on the first log under the first seed.
     sweeps: tuple[str, ...] = ()
     #: The paper's K. None: one for each twenty queries, up to 500.

@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from samekind.arrays import Floats, Ints, membership
+from samekind.arrays import Floats, Ints, membership, with_short_indices
 from samekind.evaluation.cjwle.split import Split
 from samekind.evaluation.metrics import scores
 
@@ -23,8 +23,7 @@ def recognition_accuracy(split: Split, labels: Ints | None) -> float:
     Without `labels`, it reads the clicks of every query of the log as they are.
     """
     clicks = split.log.clicks.T.tocsr() if labels is None else merged_clicks(split, labels)
-    classes, features = split.log.classes, normalize(clicks.sqrt())
-    features.indices, features.indptr = features.indices.astype("i4"), features.indptr.astype("i4")
+    classes, features = split.log.classes, with_short_indices(normalize(clicks.sqrt()))
     classifier = LinearSVC(random_state=0).fit(features[split.train], classes[split.train])
     return float(classifier.score(features[split.test], classes[split.test]))
 

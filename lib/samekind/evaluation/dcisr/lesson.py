@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.stats import entropy
-from sklearn.utils.extmath import randomized_svd
 
-from samekind.arrays import Floats, Ints, unit
+from samekind.arrays import Floats, Ints
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.dcisr.experiments import run_experiments
 from samekind.evaluation.dcisr.plan import Plan
@@ -15,15 +14,13 @@ from samekind.evaluation.dcisr.tables import findings
 from samekind.evaluation.findings import Findings
 from samekind.evaluation.lesson import MappedLesson
 from samekind.evaluation.picture import Picture, cluster_names, row_at
-from samekind.features.projection import tsne_map
+from samekind.features.projection import leading, tsne_map
 from samekind.models import DCISR
 from samekind.models.blocks.graph import document_graph
 from samekind.models.blocks.settings import check_settings
 from samekind.models.blocks.training import Callback, Epoch
 from samekind.study import Study
 
-# t-SNE's authors advise cutting raw features to about so many first.
-RAW_DIMENSIONS = 50
 LISTED_LINKS = 6
 
 
@@ -88,10 +85,7 @@ class Lesson(MappedLesson):
             doubt = entropy(model.assignment_, axis=1)
             self._picture = Picture.of(data.shown, model.labels_, names, model.embedding_, doubt)
         self._lay_out()
-        axes = randomized_svd(data.matrix, min(RAW_DIMENSIONS, *data.matrix.shape), random_state=0)[
-            2
-        ]
-        positions = tsne_map(unit(data.matrix @ axes.T), self.random_state)
+        positions = tsne_map(leading(data.matrix, 0), self.random_state)
         with self._lock:
             self._raw_positions = positions if self.data is data else self._raw_positions
         self._changed()

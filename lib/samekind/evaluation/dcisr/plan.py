@@ -1,12 +1,12 @@
 """Which of the DCISR paper's experiments to run, and with which settings."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from samekind import models
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.dascm.plan import SDCN_SLOW_SETS
-from samekind.evaluation.plan import BasePlan, Settings
+from samekind.evaluation.plan import Settings, StandardPlan
 from samekind.models.dcisr.estimator import ABLATIONS
 
 PLAIN = ("k-means", "AE", "DEC", "IDEC")
@@ -20,13 +20,10 @@ KNOWN = (*BASELINES, "DCISR", *VARIANTS, "Study")
 
 
 @dataclass(frozen=True)
-class Plan(BasePlan):
+class Plan(StandardPlan):
     """Which experiments to run."""
 
-    data_sets: tuple[str, ...] = ()
     methods: tuple[str, ...] = KNOWN
-    n_seeds: int = 1
-    settings: Settings = field(default_factory=dict)
     #: The numbers of simulated answers at which the question engine is scored.
     questions: tuple[int, ...] = (0, 200)
 

@@ -1,10 +1,10 @@
 """Which of the self-clustering paper's experiments to run, and with which settings."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from samekind import models
 from samekind.evaluation.cells import Reading
-from samekind.evaluation.plan import BasePlan, Settings
+from samekind.evaluation.plan import StandardPlan
 from samekind.models.self_clustering.baselines import BASELINES
 
 METHOD = "SelfClustering"
@@ -17,13 +17,10 @@ SUBSET_NUMBERS = {SUBSETS: range(20), "tuning_subsets": range(100, 130)}
 
 
 @dataclass(frozen=True)
-class Plan(BasePlan):
+class Plan(StandardPlan):
     """Which experiments to run."""
 
-    data_sets: tuple[str, ...] = ()
     methods: tuple[str, ...] = KNOWN
-    n_seeds: int = 1
-    settings: Settings = field(default_factory=dict)
     #: The numbers of simulated answers at which the question engine's groups are counted.
     questions: tuple[int, ...] = (50, 200)
     study_reads: Reading = "meaning"

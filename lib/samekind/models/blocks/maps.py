@@ -17,7 +17,7 @@ from samekind.models.blocks.inputs import checked_matrix
 from samekind.models.blocks.model import Model
 from samekind.models.blocks.rows import as_tensor
 from samekind.models.blocks.settings import number, odd, whole
-from samekind.models.blocks.training import Trainer
+from samekind.models.blocks.training import Trainer, in_blocks
 
 #: Rows by height by width. Click maps are built only as they are indexed.
 Maps = Floats | ClickMaps
@@ -46,15 +46,18 @@ def directions(maps: Floats) -> Floats:
     return unit(maps.reshape(len(maps), -1))
 
 
+def blocks_of(n_rows: int) -> list[Ints]:
+    return in_blocks(np.arange(n_rows), KMEANS_SAMPLE)
+
+
 def many_means(
     read: Callable[[Ints], Any], n_rows: int, n_clusters: int, random: np.random.Generator
-) -> tuple[Ints, Floats]:
-    """Return the labels and the centres of k-means on rows that are read a block at a time."""
+) -> Ints:
+    """Return the labels of k-means on rows that are read a block at a time."""
     sample = np.sort(random.permutation(n_rows)[: max(KMEANS_SAMPLE, n_clusters)])
     restarts, seed = max(1, KMEANS_EFFORT // n_clusters), int(random.integers(2**31))
     fitted = KMeans(n_clusters, n_init=restarts, random_state=seed).fit(read(sample))
-    blocks = np.array_split(np.arange(n_rows), -(-n_rows // KMEANS_SAMPLE))
-    return np.concatenate([fitted.predict(read(rows)) for rows in blocks]), fitted.cluster_centers_
+    return np.concatenate([fitted.predict(read(rows)) for rows in blocks_of(n_rows)])
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -93,7 +96,7 @@ class MapModel(Model):
             update_bn([self._pictures(trainer, maps, sample)], self.network_)
             return trainer.in_batches(self.network_, apply, len(maps))
 
-    def _means(self, trainer: Trainer, features: Floats) -> tuple[Ints, Floats]:
+    def _means(self, trainer: Trainer, features: Floats) -> Ints:
         with trainer.timing("clustering"):
             random = trainer.random("k-means")
             return many_means(features.__getitem__, len(features), self.n_clusters, random)

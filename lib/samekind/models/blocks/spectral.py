@@ -5,15 +5,14 @@ import warnings
 import numpy as np
 from sklearn.manifold import spectral_embedding
 
-from samekind.arrays import Floats, Ints, unit
+from samekind.arrays import Floats, Ints, unit, with_short_indices
 from samekind.features.graph import neighbour_graph
 from samekind.models.blocks.assignment import kmeans
 
 
 def spectral_clusters(points: Floats, n_clusters: int, random: np.random.Generator) -> Ints:
     """k-means on the graph's first eigenvectors, scaled to length 1 (Ng, Jordan and Weiss)."""
-    graph = neighbour_graph(points).astype(np.float64)
-    graph.indices, graph.indptr = graph.indices.astype(np.int32), graph.indptr.astype(np.int32)
+    graph = with_short_indices(neighbour_graph(points).astype(np.float64))
     # A graph in several parts is what clear clusters give. ARPACK would factorise the graph, and
     # its factors are far from sparse.
     with warnings.catch_warnings(action="ignore", category=UserWarning):

@@ -123,7 +123,7 @@ class Trainer:
         self, network: torch.nn.Module, apply: Callable[[Ints], Tensor], n_rows: int
     ) -> Floats:
         """Return `apply` of all the row positions, with the network as it is outside training."""
-        batches = np.array_split(np.arange(n_rows), math.ceil(n_rows / CONVOLVING_BATCH))
+        batches = in_blocks(np.arange(n_rows), CONVOLVING_BATCH)
         network.to(self.device).eval()
         with torch.no_grad():
             found = np.concatenate([as_array(apply(batch)) for batch in batches])
@@ -178,8 +178,18 @@ class Trainer:
         return {name: float(mean) for name, mean in means.items()}
 
 
+def in_blocks(rows: Ints, most: int) -> list[Ints]:
+    """Split rows into the fewest blocks of about one size that hold at most `most` each."""
+    return np.array_split(rows, math.ceil(len(rows) / most))
+
+
+def epochs_for(steps: int, n_rows: int, batch_size: int) -> int:
+    """Return the fewest whole epochs that take so many steps."""
+    return math.ceil(steps / math.ceil(n_rows / batch_size))
+
+
 def _batches(n_rows: int, schedule: Schedule, random: np.random.Generator) -> list[Ints]:
     if schedule.batch_size is None:
         return [np.arange(n_rows)]
     # Of equal sizes: a last batch of three rows would get as large a step as any other.
-    return np.array_split(random.permutation(n_rows), math.ceil(n_rows / schedule.batch_size))
+    return in_blocks(random.permutation(n_rows), schedule.batch_size)

@@ -1,7 +1,6 @@
 """CASC as an estimator."""
 
 import copy
-import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from samekind.models.blocks.model import Job, Model
 from samekind.models.blocks.rows import as_tensor
 from samekind.models.blocks.settings import number, whole, word_list
 from samekind.models.blocks.spectral import spectral_clusters
-from samekind.models.blocks.training import Schedule, Trainer
+from samekind.models.blocks.training import Schedule, Trainer, epochs_for
 from samekind.models.casc.segmenting import WordList, listed, segmented
 from samekind.models.casc.skip_gram import WordVectors, skip_gram
 
@@ -120,7 +119,7 @@ class CASC(Model):
                 "penalty": self.eta * self.network_.penalty(),
             }
 
-        epochs = math.ceil(self.steps / math.ceil(len(documents) / self.batch_size))
+        epochs = epochs_for(self.steps, len(documents), self.batch_size)
         rate, size = self.learning_rate, self.batch_size
         schedule = Schedule("representation", "rmsprop", rate, epochs, size)
         trainer.train(schedule, self.network_.parameters(), objective, len(documents))

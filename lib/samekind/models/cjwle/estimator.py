@@ -1,7 +1,6 @@
 """C-JWLE, and the VGG-style baseline that is trained in the same way but for the weights."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,7 @@ from torch.nn import functional
 from samekind.arrays import Floats, Ints, membership, unit
 from samekind.features.graph import neighbour_graph
 from samekind.models.blocks.convolving import Stage, UnitEncoder
-from samekind.models.blocks.maps import KMEANS_SAMPLE, MapModel, Maps, directions, many_means
+from samekind.models.blocks.maps import MapModel, Maps, blocks_of, directions, many_means
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.rows import as_array, as_tensor
 from samekind.models.blocks.settings import number, odd, whole
@@ -36,10 +35,6 @@ def classification_losses(features: Tensor, centres: Tensor, labels: Ints) -> Te
     )
 
 
-def _blocks(n_rows: int) -> Sequence[Ints]:
-    return np.array_split(np.arange(n_rows), -(-n_rows // KMEANS_SAMPLE))
-
-
 @dataclass(eq=False, repr=False, kw_only=True)
 class SelfLabelling(MapModel):
     """Train a network to tell the k-means clusters of the maps apart."""
@@ -50,7 +45,7 @@ class SelfLabelling(MapModel):
     def _first_labels(self, trainer: Trainer, maps: Maps) -> Ints:
         with trainer.timing("clustering"):
             random = trainer.random("k-means")
-            return many_means(lambda r: directions(maps[r]), len(maps), self.n_clusters, random)[0]
+            return many_means(lambda r: directions(maps[r]), len(maps), self.n_clusters, random)
 
     def _learn(
         self, trainer: Trainer, maps: Maps, labels: Ints, features: Floats, weights: Floats
@@ -96,7 +91,7 @@ class VGG(SelfLabelling):
         labels = self._first_labels(trainer, maps)
         self._learn(trainer, maps, labels, self._features(trainer, maps), np.ones(len(maps)))
         features = self._features(trainer, maps)
-        self._keep(features, self._means(trainer, features)[0])
+        self._keep(features, self._means(trainer, features))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -129,7 +124,7 @@ class CJWLE(SelfLabelling):
 
     def _fit(self, job: Job) -> None:
         trainer, maps = job.trainer, job.rows
-        totals = np.concatenate([maps[rows].sum(axis=(1, 2)) for rows in _blocks(len(maps))])
+        totals = np.concatenate([maps[rows].sum(axis=(1, 2)) for rows in blocks_of(len(maps))])
         self.weights_ = prior = prior_weights(totals)
         labels, features = self._first_labels(trainer, maps), self._features(trainer, maps)
         for round_number in range(1, self.rounds + 1):
@@ -139,7 +134,7 @@ class CJWLE(SelfLabelling):
                 losses = self._losses(features, centres, labels)
                 graph = neighbour_graph(features)
                 self.weights_ = query_weights(losses, prior, graph, self.beta, self.gamma)
-            labels = self._means(trainer, features)[0]
+            labels = self._means(trainer, features)
             if not trainer.stopped:
                 trainer.report(
                     Epoch("weights", round_number, self.rounds, {}, labels, self.weights_)
@@ -151,6 +146,6 @@ class CJWLE(SelfLabelling):
     def _losses(self, features: Floats, centres: Tensor, labels: Ints) -> Floats:
         parts = (
             classification_losses(as_tensor(features[rows], centres.device), centres, labels[rows])
-            for rows in _blocks(len(features))
+            for rows in blocks_of(len(features))
         )
         return np.concatenate([as_array(part) for part in parts])

@@ -4,7 +4,6 @@ It names them and says no more, so each is our reading. All but the convolutiona
 images get the same leading components as `SelfClustering`'s autoencoder.
 """
 
-import math
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -22,7 +21,7 @@ from torch.nn import functional
 from samekind.arrays import Floats, Ints, unit
 from samekind.models.blocks.convolving import ConvDecoder, ConvEncoder, Stage
 from samekind.models.blocks.rows import as_tensor
-from samekind.models.blocks.training import Schedule, Trainer
+from samekind.models.blocks.training import Schedule, Trainer, epochs_for
 from samekind.models.self_clustering.criteria import REPEAT_SIZE
 from samekind.models.self_clustering.reduction import comparable, leading_components
 
@@ -98,7 +97,7 @@ def convolutional_codes(pictures: Floats, seed: int, device: str = "auto") -> Fl
     def objective(rows: Ints) -> dict[str, Tensor]:
         return {"reconstruction": functional.mse_loss(network(batch := read(rows))[0], batch)}
 
-    epochs = math.ceil(STEPS / math.ceil(len(pictures) / BATCH))
+    epochs = epochs_for(STEPS, len(pictures), BATCH)
     schedule = Schedule("representation", "adam", 1e-3, epochs, BATCH)
     trainer.train(schedule, network.parameters(), objective, len(pictures))
     return trainer.in_batches(encoder, lambda rows: encoder(read(rows)), len(pictures))

@@ -1,6 +1,5 @@
 """Self-clustering as an estimator."""
 
-import math
 import warnings
 from dataclasses import dataclass
 from typing import Any, Self
@@ -26,7 +25,7 @@ from samekind.models.blocks.settings import (
     widths,
     workers,
 )
-from samekind.models.blocks.training import Epoch, Schedule, Trainer
+from samekind.models.blocks.training import Epoch, Schedule, Trainer, epochs_for
 from samekind.models.self_clustering.criteria import CRITERIA, mixture, one_repeat
 from samekind.models.self_clustering.reduction import comparable, leading_components, n_kept
 from samekind.models.self_clustering.rule import Curves
@@ -120,7 +119,7 @@ class SelfClustering(Estimator):
     def _codes(self, trainer: Trainer, rows: Matrix) -> Floats:
         with trainer.timing("representation"):
             reduced = leading_components(rows, self.n_components, self._seed)
-        epochs = math.ceil(self.steps / math.ceil(len(reduced) / self.batch_size))
+        epochs = epochs_for(self.steps, len(reduced), self.batch_size)
         epochs = max(epochs, self.steps // STEPS_PER_EPOCH)
         schedule = Schedule("representation", "adam", self.learning_rate, epochs, self.batch_size)
         learn_codes(trainer, schedule, self.network_, reduced, reduced)
