@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
 
 from samekind.bundled import bundled
 from samekind.errors import InputError
@@ -16,6 +18,13 @@ from samekind.reproduction.page import as_page
 PRESETS = ("smoke", "quick", "paper")
 # The parameters that every paper's notebook has, and the option that sets each.
 OPTIONS = {"preset": "--preset", "output": "-o"}
+
+
+class _OwnPython(AsyncKernelManager):
+    """With no folder of kernels to look in, Jupyter takes this Python, which has samekind."""
+
+    def __init__(self, **traits: Any) -> None:
+        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **traits)
 
 
 def papers() -> dict[str, Path]:
@@ -41,10 +50,11 @@ def reproduce(
     values = _checked(parameters or {}, notebook)
     folder = Path(folder or Path("samekind-work", f"{paper}-{preset}")).expanduser()
     executed = folder / notebook.name
-    if executed.resolve() == notebook.resolve():
-        raise InputError(f"{str(folder)!r} holds the notebook itself. Choose another with -o.")
     page = executed.with_suffix(".html")
     try:
+        # Not by their paths: on macOS, two that differ in case can name one file.
+        if executed.exists() and executed.samefile(notebook):
+            raise InputError(f"{str(folder)!r} holds the notebook itself. Choose another with -o.")
         folder.mkdir(parents=True, exist_ok=True)
         # A run that fails must not be taken for the one before it.
         for earlier in (page, folder / "results.csv", folder / "tables.md"):
@@ -60,7 +70,7 @@ def reproduce(
 
 
 def _checked(parameters: Mapping[str, Any], notebook: Path) -> dict[str, Any]:
-    known = [name for name in papermill.inspect_notebook(notebook) if name not in OPTIONS]
+    known = [name for name in papermill.inspect_notebook(_escaped(notebook)) if name not in OPTIONS]
     for name in parameters:
         if name in OPTIONS:
             raise InputError(f"Set {name} with {OPTIONS[name]}, not with -p.")
@@ -76,12 +86,18 @@ def _literal(value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value  # papermill passes on no tuples
 
 
+def _escaped(path: Path) -> str:
+    """papermill reads a path as a format string."""
+    return str(path).replace("{", "{{").replace("}", "}}")
+
+
 def _execute(notebook: Path, executed: Path, values: dict[str, Any]) -> Any:
     try:
         return papermill.execute_notebook(
-            notebook,
-            executed,
+            _escaped(notebook),
+            _escaped(executed),
             values,
+            kernel_manager_class=_OwnPython,
             progress_bar=False,
             stderr_file=sys.stderr,
             # Else the notebook would carry plotly.js and every figure a second time.

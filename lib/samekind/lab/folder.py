@@ -1,12 +1,9 @@
-"""Lay out a folder to work in, and start JupyterLab or the workbench alone there."""
+"""The folder to work in: its notebooks, and the study of each file."""
 
 import itertools
-import os
 import re
 import shutil
-import subprocess
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -69,7 +66,7 @@ def prepare_app(folder: Path, file: Path | None, settings: dict[str, Any]) -> Pa
         "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
     }
     cells = [nbformat.v4.new_code_cell("\n".join(lines))]
-    notebook = folder / f"{'samekind' if file is None else file.stem}.app.ipynb"
+    notebook = folder / f"{'samekind' if file is None else file.resolve().stem}.app.ipynb"
     with _working_in(folder, file):
         nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), notebook)
     return notebook
@@ -121,27 +118,3 @@ def _read(path: Path) -> Any:
         return nbformat.read(path, as_version=4)
     except ValueError as error:
         raise InputError(f"{path} is not a readable notebook. Move or delete it.") from error
-
-
-def launch(notebook: Path, options: Sequence[str]) -> int:
-    """Run JupyterLab, on loopback and with a token, until it is stopped."""
-    settings = [f"--ServerApp.root_dir={notebook.resolve().parent}", "--ip=127.0.0.1"]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        settings.append("--allow-root")
-    return _serve("jupyterlab", notebook, [*settings, *options])
-
-
-def launch_app(notebook: Path, options: Sequence[str]) -> int:
-    """Run Voila, on loopback and with a token, until it is stopped."""
-    # By default, Voila hands out the folder's pictures, scripts and style sheets.
-    settings = ["--Voila.ip=127.0.0.1", "--Voila.auto_token=True"]
-    settings.append("--VoilaConfiguration.file_denylist=.*")
-    return _serve("samekind.app_server", notebook, [*settings, *options])
-
-
-def _serve(server: str, notebook: Path, options: Sequence[str]) -> int:
-    command = [sys.executable, "-m", server, str(notebook.resolve()), *options]
-    if os.name == "posix":
-        # In this process's place, so that Ctrl-C and other signals reach the server itself.
-        os.execv(sys.executable, command)
-    return subprocess.call(command)

@@ -1,0 +1,56 @@
+"""Start JupyterLab, or Voila for the workbench alone."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+KERNELS = "samekind.lab.kernels.OwnPythonFirst"
+
+
+def launch(notebook: Path, options: Sequence[str]) -> int:
+    """Run JupyterLab, on loopback and with a token, until it is stopped."""
+    settings = [
+        "--ip=127.0.0.1",
+        f"--ServerApp.root_dir={notebook.resolve().parent}",
+        f"--ServerApp.kernel_spec_manager_class={KERNELS}",
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        settings.append("--allow-root")
+    return _serve("jupyterlab", notebook, [*settings, *options])
+
+
+def launch_app(notebook: Path, options: Sequence[str]) -> int:
+    """Run Voila, on loopback and with a token, until it is stopped."""
+    settings = [
+        "--Voila.ip=127.0.0.1",
+        "--Voila.auto_token=True",
+        f"--VoilaConfiguration.kernel_spec_manager_class={KERNELS}",
+        # By default, Voila hands out the folder's pictures, scripts and style sheets.
+        "--VoilaConfiguration.file_denylist=.*",
+    ]
+    return _serve("samekind.app_server", notebook, [*settings, *options])
+
+
+def _serve(server: str, notebook: Path, options: Sequence[str]) -> int:
+    command = [sys.executable, "-m", server, str(notebook.resolve()), *options]
+    if os.name == "posix":
+        # In this process's place, so that Ctrl-C and other signals reach the server itself.
+        os.execv(sys.executable, command)
+    return wait_for(command)
+
+
+def wait_for(command: Sequence[str]) -> int:
+    """Run a command, and leave Ctrl-C to it.
+
+    The console sends Ctrl-C to both processes. Were it raised here, `subprocess` would kill the
+    server before it had shut its kernels down.
+    """
+    # Not SIG_IGN, which the command could inherit.
+    before = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        return subprocess.call(command)
+    finally:
+        signal.signal(signal.SIGINT, before)
