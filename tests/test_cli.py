@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import nbformat
 import pandas as pd
 import pytest
@@ -35,6 +37,15 @@ def test_cluster_writes_every_row_with_the_librarys_groups(english):
     assert written["id"][0] == "0001"
 
 
+def test_names_that_the_consoles_code_page_lacks_are_printed_as_escapes():
+    arguments = ["cluster", "in.csv", "-o", "组.csv", "--encoder", "tfidf"]
+
+    result = CliRunner(charset="cp1252").invoke(app, arguments)
+
+    assert result.exit_code == 0
+    assert r"Wrote 96 rows to \u7ec4.csv" in result.stdout
+
+
 @pytest.mark.parametrize(("flags", "n_rows"), [([], 96), (["--add"], 98)])
 def test_predict_sorts_a_file_by_a_study_and_can_keep_its_rows(folder, support, flags, n_rows):
     study = Study("in.csv", encoder="tfidf", path="s.samekind")
@@ -61,6 +72,7 @@ def test_predict_sorts_a_file_by_a_study_and_can_keep_its_rows(folder, support, 
         (["lab", "missing.csv"], "There is no file"),
         (["app", "missing.csv"], "There is no file"),
         (["predict", "s.samekind", "in.csv", "-o", "out.csv"], "There is no study"),
+        (["reproduce", "dascm", "--parameter=data"], "The parameter 'data' has no value"),
     ],
 )
 def test_unusable_input_prints_its_message_alone_and_exits_2(arguments, start, folder):
@@ -92,3 +104,7 @@ def test_lab_keeps_the_users_changes_and_tells_files_of_one_name_apart(folder):
     assert [lab.prepare(work, file, {}) for file in (None, folder / "in.csv")] == notebooks
     assert all("Mine" in notebook.read_text("utf-8") for notebook in notebooks)
     assert parameters(lab.prepare(work, folder / "in.txt", {}))["study_file"] == "in-2.samekind"
+
+
+def test_the_app_on_the_current_folder_gets_a_notebook_that_is_not_hidden(folder):
+    assert lab.prepare_app(folder / "work", Path(), {}).name == f"{folder.name}.app.ipynb"

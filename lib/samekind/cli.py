@@ -1,5 +1,7 @@
 """The `samekind` command. Heavy imports wait inside the commands, so that --help is instant."""
 
+import io
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,6 +40,13 @@ Encoder = Annotated[
     str | None,
     typer.Option(help="auto (the default), tfidf (no download), or a model's name or folder."),
 ]
+
+
+@app.callback()
+def _print_any_text() -> None:
+    # Into a file or a pipe, Windows writes a code page that may lack the letters of a name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @contextmanager
@@ -226,7 +235,9 @@ def reproduce(
     """Run a paper's notebook, and keep the executed notebook, an HTML copy and the results."""
     from samekind import reproduction
 
-    values = dict(pair.split("=", 1) for pair in parameter or []) | _given(scheduler=scheduler)
     with plain_messages():
+        if lone := [pair for pair in parameter or [] if "=" not in pair]:
+            raise InputError(f"The parameter {lone[0]!r} has no value. Give it as -p NAME VALUE.")
+        values = dict(pair.split("=", 1) for pair in parameter or []) | _given(scheduler=scheduler)
         folder = reproduction.reproduce(paper, preset, values, output)
     typer.echo(f"The notebook, its HTML copy and the results are in {folder}.")
