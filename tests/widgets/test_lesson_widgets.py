@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from samekind import InputError
 from samekind.evaluation import casc, cjwle, dcisr, self_clustering
 from samekind.evaluation.collection import Collection
 from samekind.figures.self_clustering import ellipse
@@ -46,6 +47,15 @@ def test_the_k_slider_follows_the_choice_overrules_it_and_a_refused_tick_is_put_
     assert "At least one criterion" in controls.status.value
     assert controls.inputs["calinski_harabasz"].value
     assert controls.inputs["k"].value == lesson.model.curves_.choice(["Calinski-Harabasz"])
+
+
+@pytest.mark.parametrize(
+    ("paper", "choice"),
+    [(casc, {"document": 1}), (dcisr, {"document": 1}), (cjwle, {"query": "a"})],
+)
+def test_choosing_before_any_data_are_open_says_so(paper, choice):
+    with pytest.raises(InputError, match="No data are open"):
+        paper.Lesson(paper.Plan.of("smoke")).set(**choice)
 
 
 def test_an_ellipse_lies_at_two_standard_deviations():

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 METRICS = ("ACC", "NMI", "ARI")
+#: Figures that are written without decimals.
+COUNTS = ("questions",)
 # The papers make ten runs, and drop the best and the worst. Of fewer, none can be spared.
 TRIM_FROM = 10
 
@@ -53,14 +55,14 @@ def stacked(
     runs: pd.DataFrame, figures: Iterable[str], by: str = "method", decimals: int = 1
 ) -> pd.DataFrame:
     """Tabulate several figures, one under another, without the rows that no run fills."""
-    parts = {figure: by_data_set(runs, [by], figure, decimals) for figure in figures}
+    parts = {f: by_data_set(runs, [by], f, 0 if f in COUNTS else decimals) for f in figures}
     filled = {name: part[(part != "").any(axis=1)] for name, part in parts.items() if len(part)}
     return pd.concat(filled, names=["figure"]) if filled else pd.DataFrame()
 
 
-def bars_of(results: pd.DataFrame, figures: Sequence[str]) -> pd.DataFrame:
-    """Return the columns data, figure, method, mean and spread."""
-    columns = results.reindex(columns=["data", "method", *figures])
-    runs = columns.melt(["data", "method"], var_name="figure").dropna()
-    grouped = runs.groupby(["data", "figure", "method"], sort=False)["value"]
+def bars_of(results: pd.DataFrame, figures: Sequence[str], by: str = "method") -> pd.DataFrame:
+    """Return the columns data, figure, `by`, mean and spread."""
+    columns = results.reindex(columns=["data", by, *figures])
+    runs = columns.melt(["data", by], var_name="figure").dropna()
+    grouped = runs.groupby(["data", "figure", by], sort=False)["value"]
     return grouped.agg(mean=mean, spread=spread).reset_index()

@@ -62,6 +62,7 @@ class Lesson(MappedLesson):
         self._lay_out()
 
     def set(self, document: int) -> None:
+        self._check_open()
         self._choose(document, len(self.data))
 
     def values(self) -> dict[str, int]:

@@ -83,7 +83,7 @@ def _run(plan: Plan, way: Merger, trial: Trial[GridLog]) -> list[Row]:
         return [{"accuracy": 100 * recognition_accuracy(split, None)}]
     started = time.process_time()
     merging = way.merge(split, cluster_count(plan.n_clusters, len(split.queries)))
-    row = {"queries": len(split.queries), "K": len(set(merging.labels))}
-    row |= {"CPU seconds": time.process_time() - started}  # type: ignore[dict-item]
+    row: Row = {"queries": len(split.queries), "K": len(set(merging.labels))}
+    row["CPU seconds"] = time.process_time() - started
     found = merging.scores(split)
     return [{name: 100 * x for name, x in found.items()} | row]

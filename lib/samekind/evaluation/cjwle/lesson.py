@@ -74,6 +74,7 @@ class Lesson(MappedLesson):
         if method is not None and method not in MERGING:
             raise InputError(f"{method!r} merges nothing. Choose from: {', '.join(MERGING)}.")
         if query is not None:
+            self._check_open()
             texts = self.split.texts
             if not (near := difflib.get_close_matches(tidy(query), texts, 1, 0.5)):
                 raise InputError(f"No query is like {query!r}. Try {texts[self.chosen]!r}.")

@@ -48,6 +48,7 @@ class Merger:
             model = clone(self.model).set_params(n_clusters=n_clusters, random_state=split.seed)
             model.fit(split.maps(self.maps), callback=callback)
             vectors, weights = model.embedding_, getattr(model, "weights_", None)
+        # Not a model's own labels, even if k-means made them: all methods get the same seed.
         random = np.random.default_rng(split.seed)
         labels = many_means(vectors.__getitem__, vectors.shape[0], n_clusters, random)
         return Merging(labels, vectors, weights)

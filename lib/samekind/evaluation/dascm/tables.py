@@ -1,14 +1,12 @@
 """The DASCM paper's tables, from the rows that `run_experiments` returns."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 
 from samekind.evaluation.dascm.claims import verdicts
 from samekind.evaluation.dascm.plan import BASELINES, STUDIES, VARIANTS
 from samekind.evaluation.dascm.selection import METRICS, PHASES, completed, runs_of
 from samekind.evaluation.findings import Findings
-from samekind.evaluation.summary import by_data_set, mean, spread, written
+from samekind.evaluation.summary import bars_of, by_data_set, stacked, written
 from samekind.figures.dascm import budget_figure
 
 
@@ -24,10 +22,10 @@ def tables(results: pd.DataFrame) -> dict[str, pd.DataFrame]:
     found = {f"Comparison: {name}": by_data_set(compared, ["method"], name) for name in METRICS}
     curve = budget_runs(results)
     found |= {
-        "DASCM by the number of yes pairs, b": _stacked(curve, "b", [*METRICS, "questions"]),
+        "DASCM by the number of yes pairs, b": stacked(curve, [*METRICS, "questions"], "b"),
         "ACC on the texts never asked about": _unasked(runs_of(results, ["DASCM", "DASCM-r"])),
-        "Ablations and variants": _stacked(
-            runs_of(results, ["DASCM-a", "DASCM", *VARIANTS]), "method", [*METRICS, "questions"]
+        "Ablations and variants": stacked(
+            runs_of(results, ["DASCM-a", "DASCM", *VARIANTS]), [*METRICS, "questions"]
         ),
         "Cost of DASCM in CPU seconds": _cost(runs_of(results, ["DASCM"])),
         "ACC beside the question engine, at equal numbers of questions": _beside_study(results),
@@ -44,19 +42,13 @@ def budget_runs(results: pd.DataFrame) -> pd.DataFrame:
 
 def budget_curve(results: pd.DataFrame) -> pd.DataFrame:
     """Return the columns data, b, metric, mean and spread."""
-    runs = budget_runs(completed(results)).melt(["data", "b"], list(METRICS), "metric")
-    grouped = runs.groupby(["data", "metric", "b"], sort=False)["value"]
-    return grouped.agg(mean=mean, spread=spread).reset_index()
-
-
-def _stacked(runs: pd.DataFrame, by: str, figures: Iterable[str]) -> pd.DataFrame:
-    parts = {f: by_data_set(runs, [by], f, 0 if f == "questions" else 1) for f in figures}
-    return pd.DataFrame() if runs.empty else pd.concat(parts, names=["figure"])
+    curve = bars_of(budget_runs(completed(results)), METRICS, "b")
+    return curve.rename(columns={"figure": "metric"})
 
 
 def _unasked(runs: pd.DataFrame) -> pd.DataFrame:
     names = {"unasked ACC before": "before the answers", "unasked ACC": "after retraining"}
-    return _stacked(runs.rename(columns=names), "method", names.values())
+    return stacked(runs.rename(columns=names), names.values())
 
 
 def _cost(runs: pd.DataFrame) -> pd.DataFrame:
