@@ -27,14 +27,15 @@ def crosstab_figure(counts: pd.DataFrame) -> go.Figure:
     layout = {
         "height": 130 + ROW_HEIGHT * len(shares),
         "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
-        "xaxis": _axis(shares.columns) | {"side": "top"},
-        "yaxis": _axis(shares.index) | {"autorange": "reversed"},
+        "xaxis": _axis(shares.columns, str(counts.columns.name or "band")) | {"side": "top"},
+        "yaxis": _axis(shares.index, "group") | {"autorange": "reversed"},
     }
     return go.Figure([heatmap], LAYOUT | layout)
 
 
-def _axis(labels: pd.Index) -> dict[str, object]:
+def _axis(labels: pd.Index, title: str) -> dict[str, object]:
     return {
+        "title": {"text": literal(cut(title, LABEL_CHARACTERS)), "standoff": 8},
         "tickvals": list(range(len(labels))),
         "ticktext": [literal(cut(str(label), LABEL_CHARACTERS)) for label in labels],
         "automargin": True,

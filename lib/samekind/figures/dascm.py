@@ -57,7 +57,12 @@ def target_words_figure(weights: pd.DataFrame) -> go.Figure:
     layout = {
         "height": 260,
         "margin": {"l": 48, "r": 12, "t": 28, "b": 12},
-        "xaxis": {"tickvals": places, "ticktext": words, "automargin": True},
+        "xaxis": {
+            "title": {"text": "word"},
+            "tickvals": places,
+            "ticktext": words,
+            "automargin": True,
+        },
         "yaxis": {"title": {"text": "weight"}, "gridcolor": GRID},
     }
     return go.Figure(bars, LAYOUT | layout)
@@ -86,4 +91,5 @@ def budget_figure(curve: pd.DataFrame) -> go.Figure:
     figure.update_layout(margin={"l": 48, "r": 12, "t": 56, "b": 44})
     figure.update_annotations(font_size=12, font_color=GREY)
     figure.update_xaxes(title="yes pairs, b", showgrid=False, zeroline=False)
+    figure.update_yaxes(title="score", automargin=True, col=1)
     return figure.update_yaxes(gridcolor=GRID, ticksuffix="%")

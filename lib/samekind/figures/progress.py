@@ -34,6 +34,8 @@ def progress_figure(figures: pd.DataFrame, height: int = 220) -> go.Figure:
             "zeroline": False,
         },
         "yaxis": {
+            "title": {"text": "confidence" if "confidence" in figures else "score", "standoff": 4},
+            "automargin": True,
             "tickformat": ".1~%",
             "gridcolor": GRID,
             "zeroline": False,
@@ -55,6 +57,8 @@ def progress_figure(figures: pd.DataFrame, height: int = 220) -> go.Figure:
         traces.append(bars)
         layout["margin"] = {"l": 48, "r": 40, "t": 28, "b": 36}
         layout["yaxis2"] = {
+            "title": {"text": "texts moved", "standoff": 4},
+            "automargin": True,
             "overlaying": "y",
             "side": "right",
             "range": [0, max(5, 1.1 * max(moved))],

@@ -42,6 +42,7 @@ def curves_figure(shown: tuple[pd.DataFrame, "pd.Series[float]", int, int]) -> g
     figure.update_annotations(font_size=12)
     figure.update_xaxes(title={"text": "k", "standoff": 2}, showgrid=False, zeroline=False)
     figure.update_yaxes(gridcolor=GRID, zeroline=False)
+    figure.update_yaxes(title={"text": "criterion", "standoff": 4}, automargin=True, col=1)
     return figure.update_yaxes(
         title="resamplings that choose it",
         side="right",
