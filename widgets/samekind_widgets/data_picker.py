@@ -14,8 +14,8 @@ from samekind.corpus.columns import find_text_column
 from samekind.corpus.files import DOCUMENTS, TABLES
 from samekind.corpus.pictures import files_in
 from samekind_widgets.file_picker import IMAGES, FilePicker
-from samekind_widgets.part import row, set_shown
-from samekind_widgets.picker import FITTED, Picker
+from samekind_widgets.part import FITTED, row, set_shown
+from samekind_widgets.picker import Picker
 
 
 class DataPicker(Picker):

@@ -1,5 +1,6 @@
 """Choose a file on this machine by walking its folders, by its path, or by upload."""
 
+import os
 from collections.abc import Callable, Collection
 from pathlib import Path
 
@@ -68,10 +69,11 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
         try:
             entries = sorted(folder.iterdir(), key=lambda entry: entry.name.casefold())
             entries = [entry for entry in entries if not entry.name.startswith((".", "~$"))]
-            folders = [entry for entry in entries if entry.is_dir()][:MAX_LISTED]
         except OSError as error:
             self._on_error(InputError(f"{folder} cannot be listed ({error.strerror})."))
             return
+        # Path.is_dir raises for an entry that the system guards, as Windows and macOS do.
+        folders = list(filter(os.path.isdir, entries))[:MAX_LISTED]
         files = [entry for entry in entries if entry.suffix.lower() in self._endings]
         # Images and sounds are often in a folder for each class.
         nested = bool(folders) and ".png" in self._endings

@@ -8,8 +8,7 @@ import ipywidgets
 
 from samekind_widgets.data_picker import DataPicker
 from samekind_widgets.file_picker import FilePicker
-from samekind_widgets.part import row
-from samekind_widgets.picker import FITTED
+from samekind_widgets.part import FITTED, row
 
 
 class LinkedDataPicker(DataPicker):

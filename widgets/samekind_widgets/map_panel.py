@@ -30,7 +30,7 @@ class MapPanel(ipywidgets.VBox):  # type: ignore[misc]
         on_change: Callable[[], None],
     ) -> None:
         self._study, self._map, self._worker = study, text_map, worker
-        self._on_search, self._on_change = on_search, on_change
+        self._on_change = on_change
         self._laid_out: tuple[pd.Series[str], Floats] | None = None
         self._bands: tuple[tuple[int, int], pd.Series[Any]] | None = None
         narrow = {"width": "auto", "flex": "none"}
@@ -65,6 +65,7 @@ class MapPanel(ipywidgets.VBox):  # type: ignore[misc]
         self.method.observe(lambda _: self.lay_out(), "value")
 
     def lay_out(self, learnt: bool = False) -> None:
+        # Not a partial, which the worker could not tell from one that is waiting already.
         self._worker.submit(self._lay_out_learnt if learnt else self._lay_out)
 
     def positions(self, texts: pd.DataFrame) -> Floats | None:

@@ -7,8 +7,12 @@ from typing import Any
 import anywidget
 import ipywidgets
 
+from samekind import InputError
+
 #: By the name of an action, what to call with the other fields of the page's message.
 Handlers = Mapping[str, Callable[..., object]]
+#: For an input that is as wide as its description and its content.
+FITTED = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
 
 
 def beside(module: str, suffix: str) -> str:
@@ -40,6 +44,14 @@ def row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
 
 def set_shown(widget: ipywidgets.Widget, shown: bool) -> None:
     widget.layout.display = None if shown else "none"
+
+
+def typed_number(box: ipywidgets.Text) -> int | None:
+    """Return the whole number in a box, or None if it is empty."""
+    typed = box.value.strip()
+    if typed and not typed.isdecimal():
+        raise InputError(f"{box.description} is {typed!r}. Give a whole number, or leave it empty.")
+    return int(typed) if typed else None
 
 
 class Part(anywidget.AnyWidget):

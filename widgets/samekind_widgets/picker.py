@@ -6,14 +6,11 @@ from typing import Any
 
 import ipywidgets
 
-from samekind import InputError
-from samekind_widgets.part import button, row, set_shown
+from samekind_widgets.part import FITTED, button, row, set_shown, typed_number
 from samekind_widgets.status_line import StatusLine
 from samekind_widgets.still import StillBox
 from samekind_widgets.task_bar import TaskBar
 from samekind_widgets.worker import Worker, unattended
-
-FITTED = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
 
 
 class Picker(StillBox):
@@ -60,12 +57,7 @@ class Picker(StillBox):
             self.data_set.value = source
 
     def _open_chosen(self) -> None:
-        box, typed = self.n_clusters, self.n_clusters.value.strip()
-        if typed and not typed.isdecimal():
-            raise InputError(
-                f"{box.description} is {typed!r}. Give a whole number, or leave it empty."
-            )
-        n_clusters = int(typed) if typed else None
+        n_clusters = typed_number(self.n_clusters)
         with self.task.watching():
             if self.data_set.value is None:
                 self._open_own(n_clusters)

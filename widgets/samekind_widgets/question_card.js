@@ -26,7 +26,7 @@ function render({ model, el }) {
   function show() {
     const { id, left, right, options, why, last, offered = [], ...state } = model.get("card");
     const reply = (same) => ({ action: "answer", id, same });
-    const text = (content) => h("div", { className: "samekind-card-text", dir: "auto" }, content);
+    const text = (content) => h("div", { className: "samekind-card-text samekind-passage", dir: "auto" }, content);
     const option = ({ group, name, colour, text: example }, i) =>
       control(`${i + 1}`, reply(group), true, { title: example },
         h("kbd", {}, `${i + 1}`), " ", dot(colour), h("bdi", {}, name),

@@ -18,7 +18,7 @@ from samekind.corpus.sheets import sheet_names
 from samekind.errors import count
 from samekind.figures.style import cut
 from samekind_widgets.file_picker import FilePicker
-from samekind_widgets.part import button, row, set_shown
+from samekind_widgets.part import FITTED, button, row, set_shown, typed_number
 from samekind_widgets.status_line import StatusLine
 from samekind_widgets.worker import Job
 
@@ -42,17 +42,16 @@ class StartPanel(ipywidgets.VBox):  # type: ignore[misc]
         self.studies = ipywidgets.Dropdown(layout={"flex": "1 1 160px", "width": "auto"})
         self.studies.add_class("samekind-studies").observe(self._on_study, "value")
         self.preview = ipywidgets.HTML().add_class("samekind-preview")
-        fitted = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
-        self.sheet = ipywidgets.Dropdown(description="Sheet", **fitted)
+        self.sheet = ipywidgets.Dropdown(description="Sheet", **FITTED)
         self.sheet.observe(self._on_sheet, "value")
-        self.column = ipywidgets.Dropdown(description="Texts are in", **fitted)
+        self.column = ipywidgets.Dropdown(description="Texts are in", **FITTED)
         self.n_clusters = ipywidgets.Text(
-            description="Groups", placeholder="found for you", **fitted
+            description="Groups", placeholder="found for you", **FITTED
         )
         self.encoder = ipywidgets.Dropdown(
             options={"meaning (a model, downloaded once)": "auto", "words alone": "tfidf"},
             description="Compare by",
-            **fitted,
+            **FITTED,
         )
         self.start = button("Start", lambda: submit(self._start), button_style="primary")
         settings = row(self.sheet, self.column, self.n_clusters, self.encoder, self.start)
@@ -109,10 +108,7 @@ class StartPanel(ipywidgets.VBox):  # type: ignore[misc]
     def _start(self) -> None:
         if self.column.value is None:
             raise InputError("Choose the column that holds the texts.")
-        typed = self.n_clusters.value.strip()
-        if typed and not typed.isdecimal():
-            raise InputError(f"Groups is {typed!r}. Give a whole number, or leave it empty.")
-        settings = {"text_column": self.column.value, "n_clusters": int(typed) if typed else None}
+        settings = {"text_column": self.column.value, "n_clusters": typed_number(self.n_clusters)}
         settings |= {"sheet": self.sheet.value, "encoder": self.encoder.value}
         self._on_open(self.picker.chosen, **settings)
 

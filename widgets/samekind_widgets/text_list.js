@@ -65,7 +65,7 @@ function render({ model, el }) {
     const page = (more, first) => () => model.send({ action: "page", more, doubtful_first: first });
     refill(head, [
       h("div", { className: "samekind-texts-title samekind-clamp" }, title),
-      whole && h("div", { className: "samekind-texts-whole", dir: "auto" }, whole),
+      whole && h("div", { className: "samekind-texts-whole samekind-passage", dir: "auto" }, whole),
       total && h("div", { className: "samekind-bar" },
         h("label", {}, h("input", { type: "checkbox", key: "all", onclick: (event) => tickAll(event.target.checked) }),
           ` All ${total.toLocaleString("en")}`),

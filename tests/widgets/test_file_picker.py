@@ -1,0 +1,22 @@
+import os
+from pathlib import Path
+
+from samekind_widgets.file_picker import FilePicker
+
+
+def test_an_entry_that_the_system_guards_does_not_hide_the_others(tmp_path, monkeypatch):
+    (tmp_path / "inner").mkdir()
+    for name in ("guarded.sys", "texts.csv"):
+        (tmp_path / name).touch()
+    stat, errors = os.stat, []
+
+    def guarding(path, **more):
+        if Path(path).name == "guarded.sys":
+            raise PermissionError(13, "Access is denied")
+        return stat(path, **more)
+
+    monkeypatch.setattr(os, "stat", guarding)
+    picker = FilePicker(tmp_path, lambda _: None, errors.append)
+
+    assert errors == []
+    assert [label for label, _ in picker.menu.options[1:-1]] == ["texts.csv", "inner/"]
