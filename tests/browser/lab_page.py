@@ -10,11 +10,16 @@ import sys
 import time
 from contextlib import contextmanager
 
+import nbformat
+import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from helpers import ROOT
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
 FLAGS = ["--disable-background-networking", "--disable-quic", "--enable-unsafe-swiftshader"]
 SLOW = 120_000  # milliseconds; the first run may download a model
+needs_chromium = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
 
 
 class LabPage:
@@ -27,9 +32,12 @@ class LabPage:
         self.page.get_by_role("menuitem", name=title, exact=True).click()
         self.page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
 
-    def run_all(self):
+    def run_cells(self):
         expect(self.page.get_by_text("| Idle")).to_be_visible(timeout=SLOW)
         self.menu("Run", "Run All Cells")
+
+    def run_all(self):
+        self.run_cells()
         self.wait_for_workbench()
 
     def restart_and_run_all(self):
@@ -38,10 +46,13 @@ class LabPage:
         expect(self.card).to_have_count(0)
         self.run_all()
 
-    def wait_for_workbench(self):
+    def wait_for_question(self):
         self.page.locator(".samekind-card[data-question*='-']").wait_for(
             state="attached", timeout=SLOW
         )
+
+    def wait_for_workbench(self):
+        self.wait_for_question()
         self.page.locator(".samekind-workbench").evaluate("el => el.scrollIntoView()")
         expect(self.page.locator(".samekind-figure .js-plotly-plot")).to_have_count(2, timeout=SLOW)
 
@@ -78,9 +89,9 @@ class LabPage:
             )
         )
 
-    def spots(self, trace):
-        """Return where on the screen the points of one of the map's traces are."""
-        return self.page.locator(".samekind-figure .js-plotly-plot").first.evaluate(
+    def spots(self, trace, plot=None):
+        """Return where on the screen the points of a trace are: of `plot`, or else of the map."""
+        return (plot or self.page.locator(".samekind-figure .js-plotly-plot").first).evaluate(
             """(el, trace) => {
                 const { xaxis: h, yaxis: v } = el._fullLayout;
                 const { left, top } = el.getBoundingClientRect();
@@ -148,10 +159,24 @@ def open_lab(folder, *arguments, command="lab", size=(1440, 1000), theme="Jupyte
         server.wait(60)
 
 
+@contextmanager
+def running_paper(folder, name, **parameters):
+    """Open a paper's notebook on the support sample, at its smallest, and run all its cells."""
+    notebook = nbformat.read(ROOT / "notebooks" / name, 4)
+    for variable, value in ({"data": "support_sample", "preset": "smoke"} | parameters).items():
+        notebook.cells[1].source += f"\n{variable} = {value!r}"
+    # `samekind lab` opens the notebook of this name, and keeps one that is there already.
+    (folder / "samekind-work").mkdir()
+    nbformat.write(notebook, folder / "samekind-work" / "00_your_texts.ipynb")
+    with open_lab(folder) as lab:
+        lab.run_cells()
+        yield lab
+
+
 def _address(opened, server, log):
     for _ in range(SLOW // 100):
-        assert server.poll() is None, log.read_text()
-        if opened.exists() and (address := opened.read_text().strip()):
+        assert server.poll() is None, log.read_text("utf-8", "replace")
+        if opened.exists() and (address := opened.read_text("utf-8").strip()):
             return address
         time.sleep(0.1)
-    raise AssertionError(log.read_text())
+    raise AssertionError(log.read_text("utf-8", "replace"))

@@ -1,27 +1,16 @@
 """The DASCM notebook in JupyterLab, in real Chromium."""
 
-import nbformat
-import pytest
 from playwright.sync_api import expect
 
-from browser.lab_page import CHROMIUM, SLOW, open_lab
-from helpers import ROOT
+from browser.lab_page import needs_chromium, running_paper
 
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
+pytestmark = needs_chromium
 
 
 def test_training_answering_and_retraining(tmp_path):
-    notebook = nbformat.read(ROOT / "notebooks" / "01_dascm.ipynb", 4)
-    notebook.cells[1].source += '\ndata, preset, n_simulated = "support_sample", "smoke", 40'
-    # `samekind lab` opens the notebook of this name, and keeps one that is there already.
-    (tmp_path / "samekind-work").mkdir()
-    nbformat.write(notebook, tmp_path / "samekind-work" / "00_your_texts.ipynb")
-
-    with open_lab(tmp_path) as lab:
+    with running_paper(tmp_path, "01_dascm.ipynb", n_simulated=40) as lab:
         page, panel = lab.page, lab.page.locator(".samekind-questions")
-        expect(page.get_by_text("| Idle")).to_be_visible(timeout=SLOW)
-        lab.menu("Run", "Run All Cells")
-        page.locator(".samekind-card[data-question*='-']").wait_for(state="attached", timeout=SLOW)
+        lab.wait_for_question()
         expect(page.locator(".samekind-training").first).to_contain_text("Trained for")
         panel.evaluate("el => el.scrollIntoView()")
 

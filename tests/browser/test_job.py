@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from browser.lab_page import CHROMIUM, SLOW, open_lab
+from browser.lab_page import SLOW, needs_chromium, open_lab
 from samekind import Study
 
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
+pytestmark = needs_chromium
 
 NAME = "<img src=x onerror='window.ran=1'>"
 

@@ -1,13 +1,12 @@
 """The main notebook in JupyterLab, in real Chromium."""
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
-from browser.lab_page import CHROMIUM, open_lab
+from browser.lab_page import needs_chromium, open_lab
 from samekind import Study
 
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
+pytestmark = needs_chromium
 
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script> $a$'
 

@@ -8,7 +8,7 @@ import torch
 from playwright.sync_api import expect, sync_playwright
 from typer.testing import CliRunner
 
-from browser.lab_page import CHROMIUM, FLAGS
+from browser.lab_page import CHROMIUM, FLAGS, needs_chromium
 from samekind.cli import app
 
 MARKUP = '</script><img src=x onerror="window.ran=1">'
@@ -34,11 +34,11 @@ def test_the_smoke_preset_writes_every_methods_results(tmp_path, monkeypatch):
     unaided, *_, aided = results[results["method"].isin(["DASCM-a", "DASCM"])].to_dict("records")
     assert aided["NMI"] > unaided["NMI"]
     assert aided["questions"] > aided["pairs"] == json.loads(aided["settings"])["n_pairs"] == 100
-    assert f"| DASCM | {aided['ACC']:.1f} |" in (tmp_path / "tables.md").read_text()
-    assert "200 answers gave" in (tmp_path / "01_dascm.ipynb").read_text()
+    assert f"| DASCM | {aided['ACC']:.1f} |" in (tmp_path / "tables.md").read_text("utf-8")
+    assert "200 answers gave" in (tmp_path / "01_dascm.ipynb").read_text("utf-8")
 
 
-@pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
+@needs_chromium
 def test_the_html_copy_of_a_files_run_has_its_pictures_and_needs_no_network(tmp_path, support):
     support.assign(text=MARKUP + " " + support["text"]).to_csv(tmp_path / "in.csv", index=False)
     own = ["-p", "data", str(tmp_path / "in.csv"), "-p", "label_column", "label"]
