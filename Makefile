@@ -24,6 +24,7 @@ check: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry lib widgets
 	$(BIN)/nbstripout --verify notebooks/*.ipynb
 	$(BIN)/mkdocs build --strict
 

@@ -124,7 +124,14 @@ class LabPage:
 
 
 @contextmanager
-def open_lab(folder, *arguments, command="lab", size=(1440, 1000), theme="JupyterLab Light"):
+def open_lab(
+    folder,
+    *arguments,
+    command="lab",
+    size=(1440, 1000),
+    theme="JupyterLab Light",
+    program=(sys.executable, "-m", "samekind"),
+):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -143,7 +150,7 @@ def open_lab(folder, *arguments, command="lab", size=(1440, 1000), theme="Jupyte
     opened = folder / "opened.txt"
     opened.unlink(missing_ok=True)
     environment["BROWSER"] = shlex.join(["sh", "-c", 'echo "$1" > "$0"', str(opened), "%s"])
-    line = [sys.executable, "-m", "samekind", command, *arguments, f"--port={port}"]
+    line = [*program, command, *arguments, f"--port={port}"]
     with (folder / "server.log").open("w") as log:
         server = subprocess.Popen(line, cwd=folder, env=environment, stdout=log, stderr=log)
     try:

@@ -1,0 +1,96 @@
+"""samekind as a stranger gets it: installed, outside the checkout, with no data folder.
+
+These build the wheel from the sdist, and borrow its dependencies from this environment. To check
+an environment of its own instead, name its `samekind` command in SAMEKIND_COMMAND.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from browser.lab_page import needs_chromium, open_lab
+from helpers import ROOT
+from samekind.evaluation import accuracy
+
+IN_WHEEL = {
+    "lib": "",
+    "widgets": "",
+    "data": "samekind/_bundled/data/",
+    "notebooks": "samekind/_bundled/notebooks/",
+}
+
+
+def run(*line, **options):
+    done = subprocess.run(line, capture_output=True, encoding="utf-8", errors="replace", **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture
+def samekind(request, tmp_path, monkeypatch):
+    """The installed command, with an empty folder to run it in."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("SAMEKIND_DATA", raising=False)
+    if command := os.environ.get("SAMEKIND_COMMAND"):
+        return command
+    site = tmp_path / "site"
+    wheel = request.getfixturevalue("wheel")
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel)
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    for package in ("samekind", "samekind_widgets"):
+        code = f"import importlib.util as u; print(u.find_spec({package!r}).origin)"
+        assert run(sys.executable, "-c", code).startswith(str(site))
+    return shutil.which("samekind", path=site / "bin")
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+def test_the_wheel_has_every_file_of_the_packages_and_no_other(wheel):
+    listed = run("git", "ls-files", "-co", "--exclude-standard", *IN_WHEEL, cwd=ROOT).splitlines()
+    expected = {IN_WHEEL[top] + rest for top, rest in (name.split("/", 1) for name in listed)}
+
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
+
+
+def test_it_groups_a_file(samekind, english, support):
+    support.to_excel("messages.xlsx", index=False)
+
+    run(samekind, "cluster", "messages.xlsx", "-o", "groups.csv", "--n-clusters", "6")
+
+    assert accuracy(support["label"], pd.read_csv("groups.csv")["group"]) > 0.8
+
+
+@needs_chromium
+def test_it_opens_a_workbench_that_takes_answers(samekind, english, support, tmp_path):
+    support.to_csv("messages.csv", index=False)
+
+    with open_lab(tmp_path, "messages.csv", program=[samekind]) as lab:
+        lab.run_all()
+        lab.card.click()
+        lab.press("y")
+        expect(lab.card).to_contain_text("1 answered")
+
+    assert len(list((tmp_path / "samekind-work").glob("0*.ipynb"))) == 6
+
+
+def test_it_reproduces_a_paper(samekind):
+    data = ["-p", "data", "support_sample", "-p", "methods", "DEC,DASCM"]
+
+    run(samekind, "reproduce", "dascm", "--preset", "smoke", "-o", "out", *data)
+
+    results = pd.read_csv("out/results.csv")
+    assert set(results["method"]) == {"DEC", "DASCM"}
+    assert results["ARI"].min() > 5
