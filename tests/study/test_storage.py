@@ -6,7 +6,8 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote, urlsplit
 
 import pandas as pd
 import pytest
@@ -18,7 +19,7 @@ from samekind.study import storage
 
 @pytest.fixture
 def path(tmp_path):
-    return tmp_path / "odd name #1?.samekind"
+    return tmp_path / "odd näme #1 %20&.samekind"
 
 
 @pytest.fixture
@@ -182,6 +183,29 @@ def test_a_file_that_is_no_sound_study_is_refused_and_left_alone(saved, support,
         Study(support, encoder="tfidf", path=saved.path)
 
     assert saved.path.read_bytes() == before
+
+
+def test_a_damaged_file_is_let_go_while_its_error_is_still_held(saved):
+    run_sql("UPDATE log SET crc = 0 WHERE number = 2")(saved.path)
+
+    with pytest.raises(InputError) as held:  # as a notebook holds the last one
+        Study.open(saved.path)
+
+    with closing(sqlite3.connect(saved.path, timeout=0)) as database:
+        database.execute("BEGIN EXCLUSIVE")
+    assert held.match("entry 2 of its log is damaged")
+
+
+@pytest.mark.parametrize("name", [r"\\server\share\a b.samekind", r"C:\work\why?#1.samekind"])
+def test_the_address_of_a_file_on_windows_names_no_host(name):
+    address = urlsplit(storage.address(PureWindowsPath(name), "rw"))
+
+    assert (address.netloc, unquote(address.path), address.query) == ("", name, "mode=rw")
+
+
+def test_a_name_that_the_system_refuses_is_an_input_error(support, tmp_path):
+    with pytest.raises(InputError, match=r"x\.samekind"):
+        Study(support, encoder="tfidf", path=tmp_path / f"{'x' * 300}.samekind")
 
 
 def test_opening_a_missing_study_makes_no_file(path):

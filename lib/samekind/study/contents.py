@@ -64,7 +64,9 @@ def _packed_basis(basis: Basis) -> dict[str, bytes]:
     about = {
         "settings": asdict(features.settings),
         "tables": [
-            {"column": t.column, "origin": t.origin and str(t.origin)} for t in corpus.tables
+            # With forward slashes, so that any system can tell the file's name from its folders.
+            {"column": t.column, "origin": t.origin and t.origin.as_posix()}
+            for t in corpus.tables
         ],
         "stages": [len(stage.texts) for stage in features.stages],
         "arrays": list(parts),

@@ -6,7 +6,8 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from samekind import tasks
 from samekind.errors import InputError
@@ -36,12 +37,12 @@ class StudyFile:
 
     def read(self) -> Contents | None:
         """Return None where no study has been written yet."""
-        if not self.path.parent.is_dir():
-            raise InputError(f"There is no folder {str(self.path.parent)!r}. Check the path.")
-        if not self.path.exists():
-            return None
-        tasks.announce(f"Opening {self.path.name}")
         try:
+            if not self.path.parent.is_dir():
+                raise InputError(f"There is no folder {str(self.path.parent)!r}. Check the path.")
+            if not self.path.exists():
+                return None
+            tasks.announce(f"Opening {self.path.name}")
             with closing(self._connect("rw")) as database:
                 database.execute("BEGIN")
                 if not self._holds_study(database):
@@ -76,8 +77,7 @@ class StudyFile:
             _put(database, parts)
 
     def _connect(self, mode: str) -> sqlite3.Connection:
-        address = f"{self.path.as_uri()}?mode={mode}"
-        return sqlite3.connect(address, uri=True, timeout=30, isolation_level=None)
+        return sqlite3.connect(address(self.path, mode), uri=True, timeout=30, isolation_level=None)
 
     @contextmanager
     def _transaction(self, mode: str) -> Iterator[sqlite3.Connection]:
@@ -85,6 +85,8 @@ class StudyFile:
             with closing(self._connect(mode)) as database:
                 # EXTRA also syncs the journal's removal, which is the moment of the commit.
                 database.execute("PRAGMA synchronous = EXTRA")
+                # On macOS a plain sync stops at the drive's cache.
+                database.execute("PRAGMA fullfsync = ON")
                 database.execute("BEGIN IMMEDIATE")
                 yield database
                 database.execute("COMMIT")
@@ -124,6 +126,11 @@ class StudyFile:
             )
 
 
+def address(path: PurePath, mode: str) -> str:
+    """Not `as_uri`, which gives a Windows share a host name, and SQLite refuses any."""
+    return f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
+
+
 def _row(entry: Entry) -> tuple[int, str, str, str, int]:
     cells = (entry.number, entry.time, entry.action, json.dumps(entry.details))
     return (*cells, _checksum(*cells))
@@ -135,7 +142,8 @@ def _checksum(*cells: object) -> int:
 
 def _log(database: sqlite3.Connection) -> Log:
     entries = []
-    rows = database.execute("SELECT * FROM log ORDER BY number")
+    # A half-read cursor would keep the file open and locked for as long as an error is held.
+    rows = database.execute("SELECT * FROM log ORDER BY number").fetchall()
     for expected, (number, time, action, details, crc) in enumerate(rows, start=1):
         if crc != _checksum(expected, time, action, details):
             raise sqlite3.DatabaseError(f"entry {expected} of its log is damaged")
