@@ -196,6 +196,39 @@ def test_a_text_file_has_a_text_on_each_line(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("in.csv", ["id,text", "1,late parcel", "2,torn box"]),
+        ("in.csv", ["text", "late parcel", "torn box"]),
+        ("in.tsv", ["id\ttext", "1\tlate parcel", "2\ttorn box"]),
+        ("in.txt", ["id\ttext", "1\tlate parcel", "2\ttorn box"]),
+        ("in.md", ["late parcel", "torn box"]),
+        ("in.json", ['["late parcel",', '"torn box"]']),
+    ],
+)
+def test_a_code_fence_round_the_whole_file_is_no_data(tmp_path, name, lines, line_end):
+    content = line_end.join(["```" + name[3:], *lines, "```", ""])
+
+    _, texts, notes = read(saved(tmp_path, content, name))
+
+    assert (texts, notes) == (["late parcel", "torn box"], [])
+
+
+def test_fences_among_the_texts_are_texts(tmp_path):
+    lines = ["```", "one", "```", "two", "```", "three", "```"]
+
+    assert read(saved(tmp_path, "\n".join(lines), "in.txt"))[1] == lines
+
+
+def test_a_folder_is_read_in_one_order_on_every_system(tmp_path):
+    for name in ["a.txt", "B.txt", "a/z.txt", "~$a.txt", "__MACOSX/._a.txt"]:
+        saved(tmp_path, name, name)
+
+    assert read(tmp_path, "text")[1] == ["B.txt", "a/z.txt", "a.txt"]
+
+
 def test_a_folder_of_documents_has_a_text_in_each_file(tmp_path):
     for name in ["b.txt", "sub/a.md", ".hidden.txt", "photo.png"]:
         saved(tmp_path, f"all of\n{name}", name)
@@ -225,6 +258,7 @@ def test_a_folder_of_tables_has_the_rows_of_them_all(tmp_path):
         ("in.csv", "id,text\n1,\n2, \n", "every row of the column 'text' is empty"),
         ("in.csv", 'id,text\n1,ok\n2,"never closed\n3,lost\n', "line 3: a double quote"),
         ("in.csv", "id,text\n1,ok\n2,fine\n3,a bare, comma\n4,good\n", "line 4: 3 cells"),
+        ("in.csv", "\n```\nid,text\n1,ok\n2,fine\n3,a, b\n4,good\n```", "line 6: 3 cells"),
         ("in.jsonl", '{"text": "ok"}\n{"text": oops}\n', "line 2: this is not JSON"),
         ("in.xlsx", "id,text\n", "cannot be read as a workbook"),
         ("in.parquet", "id,text\n", "cannot be read as Parquet"),

@@ -15,6 +15,8 @@ from samekind.errors import InputError, Note
 
 DELIMITERS = ",;\t|"
 SAMPLE_CHARACTERS = 100_000
+# The csv module keeps its limit on a cell in a C long, which has 32 bits on Windows.
+_LONGEST_CELL = 2**31 - 1
 
 # Excel writes and obeys a first line that names the delimiter.
 _HINT = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
@@ -55,7 +57,7 @@ def _delimiter(content: str) -> str:
 
 def _parse(content: str, delimiter: str, name: str) -> tuple[list[list[str]], list[int]]:
     """Return the rows, and the line on which each starts."""
-    csv.field_size_limit(max(csv.field_size_limit(), len(content)))
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(content), _LONGEST_CELL)))
     lines = io.StringIO(content, newline="").readlines()
     # A person who types ', "text"' means the quotes; elsewhere a leading space is data.
     spaced = bool(lines) and 0 < lines[0].count(delimiter) == lines[0].count(delimiter + " ")

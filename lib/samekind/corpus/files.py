@@ -13,6 +13,7 @@ import pyarrow.parquet
 
 from samekind.corpus import grid, limits
 from samekind.corpus.delimited import read_delimited
+from samekind.corpus.folders import files_under
 from samekind.corpus.sheets import WORKBOOKS, read_workbook
 from samekind.corpus.stacking import counts_rows, stacked
 from samekind.errors import InputError, Note, count, some
@@ -23,6 +24,8 @@ DOCUMENTS = (".txt", ".md")
 
 # Left to choose among all code pages, the detector reads short Western files as Central European.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
+
+_OPENING_FENCE = re.compile(r"\s*(`{3,})[\w +-]*(?=[\r\n])")
 
 
 def read_path(path: Path, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
@@ -60,11 +63,13 @@ def _parse_file(path: Path, text_column: Any, sheet: str | None, note: Note) -> 
         return read_workbook(path, text_column, sheet, note)
     if suffix in (".csv", ".tsv"):
         delimiter = "\t" if suffix == ".tsv" else None
-        return read_delimited(decode(path, note), path.name, text_column, delimiter, note)
+        return read_delimited(_content(path, note), path.name, text_column, delimiter, note)
     if suffix in JSON:
-        return _read_json(decode(path, note), path)
+        return _read_json(_content(path, note), path)
     if suffix in DOCUMENTS:
         content = decode(path, note)
+        if (inside := _inside_fence(content)) is not None:
+            content = inside.lstrip("\r\n")
         lines = re.split(r"\r\n|\r|\n", content.rstrip("\r\n"))
         # A spreadsheet saves tab-separated tables as .txt.
         if len(lines) > 1 and all("\t" in line.strip(" ")[1:] for line in lines[:2]):
@@ -98,6 +103,21 @@ def decode(path: Path, note: Note) -> str:
     return str(match).removeprefix("\ufeff")
 
 
+def _content(path: Path, note: Note) -> str:
+    content = decode(path, note)
+    return _inside_fence(content) or content
+
+
+def _inside_fence(content: str) -> str | None:
+    """Return the one Markdown code block that a file consists of, if it does, on the same lines."""
+    if opening := _OPENING_FENCE.match(content):
+        fence, rest = opening[1], content[opening.end() :].rstrip()
+        inside = rest.removesuffix(fence)
+        if inside.endswith(("\r", "\n")) and f"\n{fence}" not in inside:
+            return "\n" * opening[0].count("\n") + inside
+    return None
+
+
 def _read_json(content: str, path: Path) -> pd.DataFrame:
     """Read values one after another, each a record, a string or a list of either."""
     decoder, space = json.JSONDecoder(strict=False), re.compile(r"\S")
@@ -118,8 +138,7 @@ def _read_json(content: str, path: Path) -> pd.DataFrame:
 
 def _read_folder(folder: Path, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
     """Read each document as one text or, where tables are the more, the rows of them all."""
-    names = sorted(file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
-    names = [name for name in names if not any(p.startswith((".", "~$")) for p in name.parts)]
+    names = files_under(folder)
     documents = [name for name in names if name.suffix.lower() in DOCUMENTS]
     tables = [name for name in names if name.suffix.lower() in TABLES]
     chosen = documents if len(documents) > len(tables) else tables

@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow.parquet
 
 from samekind.corpus import limits
+from samekind.corpus.folders import files_under
 from samekind.errors import InputError
 
 
@@ -26,13 +27,13 @@ class Partition:
 def partitions(source: Path) -> list[Partition]:
     """List the row groups that have rows, of a file or of all the files under a folder."""
     source = source.expanduser().resolve()
-    root = source if source.is_dir() else source.parent
-    files = sorted(source.rglob("*.parquet")) if source.is_dir() else [source]
+    if source.is_dir():
+        root, files = source, [source / name for name in files_under(source) if _holds_rows(name)]
+    else:
+        root, files = source.parent, [source]
     found = []
     for file in files:
         name = file.relative_to(root)
-        if file.is_dir() or any(part.startswith((".", "_")) for part in name.parts):
-            continue
         with _opened(file) as parquet:
             groups = list(map(parquet.metadata.row_group, range(parquet.num_row_groups)))
         for n, group in enumerate(groups):
@@ -45,6 +46,11 @@ def partitions(source: Path) -> list[Partition]:
             f"{source} holds no rows of Parquet. Give a .parquet file or their folder."
         )
     return found
+
+
+def _holds_rows(name: Path) -> bool:
+    """Spark and Delta keep their own records under names that start with an underscore."""
+    return name.suffix.lower() == ".parquet" and not any(p.startswith("_") for p in name.parts)
 
 
 @contextmanager

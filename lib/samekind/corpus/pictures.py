@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from samekind.corpus.corpus import tidy
+from samekind.corpus.folders import files_under
 from samekind.errors import InputError, some
 
 # A larger image is shrunk to this many pixels a side as it is read. No network here sees more.
@@ -63,9 +64,8 @@ def image_files(folder: str | os.PathLike[str]) -> list[Path]:
 
 
 def files_in(root: Path, endings: set[str]) -> list[Path]:
-    """Return the files with these endings, but for the hidden ones that file managers leave."""
-    found = (file for file in root.rglob("*") if file.suffix.lower() in endings)
-    return sorted(f for f in found if not any(p[0] == "." for p in f.relative_to(root).parts))
+    """Return the files with these endings."""
+    return [root / name for name in files_under(root) if name.suffix.lower() in endings]
 
 
 def pictures_of(images: Any, ids: list[str], rows: list[int], n_rows: int) -> Pictures:
