@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 from typer.testing import CliRunner
 
 from helpers import blobs
-from samekind import InputError, Study, batch, workers
+from samekind import InputError, Study, batch, tasks, workers
 from samekind.cli import app
 from samekind.evaluation.dascm import Plan, run_experiments
 
@@ -64,6 +64,28 @@ def test_predicting_in_parts_gives_what_assign_gives(saved, source, tmp_path):
     found, expected = pd.read_parquet(tmp_path / "out"), saved.assign(pd.read_parquet(source))
     pd.testing.assert_frame_equal(found, expected, check_like=True)
     assert found["samekind_group"][:7].tolist().count(-1) == 6
+
+
+def test_the_study_is_read_once_for_all_row_groups(saved, source, tmp_path):
+    steps = []
+
+    with tasks.watched(lambda what, share: steps.append(what)):
+        batch.predict(saved.path, source, tmp_path / "out")
+
+    assert steps.count("Opening s.samekind") == 1
+
+
+def test_a_folder_gives_every_parquet_file_but_a_writers_own_records(saved, source, tmp_path):
+    (source / "_delta_log").mkdir()
+    for name in ("LOUD.PARQUET", "_delta_log/0.parquet", "._part.parquet"):
+        pd.DataFrame({"text": ["Where is my parcel?"]}).to_parquet(source / name)
+
+    assert batch.predict(saved.path, source, tmp_path / "out") == 96 + 1
+
+
+def test_a_missing_study_is_named(source, tmp_path):
+    with pytest.raises(InputError, match="no study at"):
+        batch.predict(tmp_path / "missing.samekind", source, tmp_path / "out")
 
 
 def test_a_study_of_own_vectors_takes_them_from_a_column(tmp_path):

@@ -2,9 +2,9 @@
 
 import os
 import shutil
-import tempfile
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,8 @@ from samekind.errors import InputError, InputWarning
 from samekind.features import encoders, language
 from samekind.features.vectors import CHUNK
 from samekind.study import Study
-from samekind.study.export import drafted
 from samekind.study.grouping import EMPTY, RESERVED_NAMES
+from samekind.study.places import DRAFT_PREFIX, draft_of, drafted, lies_in
 from samekind.study.tables import free_prefix
 
 Place = str | os.PathLike[str]
@@ -72,25 +72,30 @@ def predict(
     A study of your own vectors takes them from `vector_column`. `client` is as for `encode`.
     """
     file, parts = Path(study).expanduser().resolve(), partitions(Path(source))
-    head, ours = parts[0].read().slice(0, N_LOOKED_AT), Study.open(file).text_column
-    is_ours = text_column is None and named(pd.DataFrame(columns=head.column_names), ours)
-    column = _text_column(head, ours if is_ours else text_column)
-    work = partial(_groups, file, _stamp(file), column, vector_column)
-    return _written(work, parts, Path(source), Path(output), client)
+    head, stamp = parts[0].read().slice(0, N_LOOKED_AT), _stamp(file)
+    try:
+        ours = _study(file, stamp).text_column
+        is_ours = text_column is None and named(pd.DataFrame(columns=head.column_names), ours)
+        column = _text_column(head, ours if is_ours else text_column)
+        work = partial(_groups, file, stamp, column, vector_column)
+        return _written(work, parts, Path(source), Path(output), client)
+    finally:
+        _study.cache_clear()  # a study can hold gigabytes
 
 
 def _written(work: Work, parts: list[Partition], source: Path, output: Path, client: Any) -> int:
     """The folder gets its name only once it is whole."""
     output = output.expanduser().resolve()
-    if output.exists() or output.is_relative_to(source.expanduser().resolve()):
-        raise InputError(f"{output} exists, or is inside the input. Name a new folder elsewhere.")
     try:
-        with tempfile.TemporaryDirectory(prefix=".samekind-", dir=output.parent) as folder:
-            (draft := Path(folder) / output.name).mkdir()
+        if output.exists() or lies_in(output, source.expanduser()):
+            raise InputError(
+                f"{output} exists, or is inside the input. Name a new folder elsewhere."
+            )
+        with draft_of(output) as draft:
+            draft.mkdir()
             sizes = workers.results(partial(_write, work, draft), parts, "Row groups", client)
-            for left_by_a_killed_worker in list(draft.rglob(".samekind-*")):
+            for left_by_a_killed_worker in list(draft.rglob(f"{DRAFT_PREFIX}*")):
                 shutil.rmtree(left_by_a_killed_worker)
-            draft.rename(output)
     except OSError as error:
         raise InputError(
             f"{output} could not be written ({error}). Choose another place."
@@ -140,7 +145,7 @@ def _vectors(model: str, column: str, rows: pyarrow.Table) -> dict[str, pyarrow.
 
 
 def _groups(
-    file: Path, stamp: int, column: str, vector_column: str | None, rows: pyarrow.Table
+    file: Path, stamp: int | None, column: str, vector_column: str | None, rows: pyarrow.Table
 ) -> dict[str, pyarrow.Array]:
     texts = _texts(rows, column)
     found = pd.DataFrame(_OF_EMPTY_ROWS, index=range(len(texts)))
@@ -154,7 +159,8 @@ def _groups(
 
 
 @lru_cache(maxsize=1)
-def _study(file: Path, stamp: int) -> Study:
+def _study(file: Path, stamp: int | None) -> Study:
+    """Open the study once in each process, for all the row groups that it gets."""
     study = Study.open(file)
     if _stamp(file) != stamp:
         raise InputError(
@@ -163,5 +169,8 @@ def _study(file: Path, stamp: int) -> Study:
     return study
 
 
-def _stamp(file: Path) -> int:
-    return file.stat().st_mtime_ns
+def _stamp(file: Path) -> int | None:
+    """Return None for a file that cannot be reached. Opening it says why."""
+    with suppress(OSError):
+        return file.stat().st_mtime_ns
+    return None

@@ -1,11 +1,13 @@
 import csv
 import datetime
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
 
 from samekind import InputError, InputWarning, Study
+from samekind.study import export, places
 
 RISKY = [
     "=1+1",
@@ -86,7 +88,44 @@ def test_an_export_never_overwrites_the_source_even_after_reopening(support, tmp
             opened.export(tmp_path / "." / "in.csv")
 
 
-@pytest.mark.parametrize(("name", "message"), [("out.doc", r"\.xlsx"), ("no/out.csv", "no folder")])
+def test_a_source_folder_is_known_under_a_spelling_that_resolving_keeps(tmp_path, monkeypatch):
+    """As "IN" and "in" on macOS."""
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.csv").touch()
+    try:
+        (tmp_path / "alias").symlink_to(folder, target_is_directory=True)
+    except OSError:
+        pytest.skip("needs the right to make links")
+    monkeypatch.setattr(Path, "resolve", lambda path, strict=False: path)
+
+    with pytest.raises(InputError, match="overwrite"):
+        export.checked_target(tmp_path / "alias" / "a.csv", [folder])
+
+
+def test_a_source_out_of_reach_does_not_stop_an_export(tmp_path):
+    (target := tmp_path / "out.csv").touch()
+
+    assert export.checked_target(target, [tmp_path / ("x" * 300)]) == target
+
+
+def test_a_draft_is_made_in_a_folder_with_the_usual_rights(tmp_path):
+    """On Windows a file keeps the rights of the folder that it was made in."""
+    (usual := tmp_path / "usual").mkdir()
+
+    with places.drafted(tmp_path / "out.csv") as draft:
+        draft.touch()
+        assert draft.parent.stat().st_mode == usual.stat().st_mode
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("out.doc", r"\.xlsx"),
+        ("no/out.csv", "no folder"),
+        pytest.param(f"{'x' * 300}.csv", "could not be written", id="long csv"),
+        pytest.param(f"{'x' * 300}.xlsx", "could not be written", id="long xlsx"),
+    ],
+)
 def test_an_unusable_target_is_refused(study, tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         study.export(tmp_path / name)

@@ -14,8 +14,9 @@ from samekind.corpus.columns import find_text_column
 from samekind.errors import Note, count
 from samekind.study import export, mapping, pooling, tables
 from samekind.study.audit import Audit
-from samekind.study.course import Course
+from samekind.study.course import Course, n_kinds
 from samekind.study.grouping import EMPTY, RESERVED_NAMES, most_typical_first
+from samekind.study.places import drafted
 
 N_EXAMPLES = 3
 N_IN_REPORT = 5
@@ -55,7 +56,7 @@ def write_report(course: Course, path: Target, by: Any, positions: Any) -> Path:
         if positions is None
         else mapping.extended(features, positions),
     )
-    with export.drafted(target) as draft:
+    with drafted(target) as draft:
         draft.write_text(report.html(), encoding="utf-8", errors="replace")
     return target
 
@@ -112,7 +113,7 @@ def _examples(course: Course, n: int) -> dict[int, list[str]]:
 
 def _facts(course: Course) -> list[str]:
     corpus, labels = course.basis.corpus, course.labels()
-    n_groups = len(course.grouping.by_number.keys() - {ASIDE})
+    n_groups = n_kinds(labels)
     n_answers = len(course.script.answers)
     facts = [
         f"{count(int(corpus.copies[labels != ASIDE].sum()), 'text')} in {count(n_groups, 'group')}."

@@ -1,4 +1,4 @@
-"""Write a table for a spreadsheet or a program. Text stays text, and no file is half written."""
+"""Write a table for a spreadsheet or a program. Text stays text."""
 
 import csv
 import datetime
@@ -7,9 +7,8 @@ import math
 import numbers
 import os
 import re
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,7 @@ from samekind.corpus.grid import distinct_names
 from samekind.corpus.sheets import EXPORT_SHEETS
 from samekind.corpus.stacking import counts_rows
 from samekind.errors import InputError, Note, count, some
+from samekind.study.places import drafted, lies_in
 
 SUFFIXES = (".xlsx", ".csv", ".tsv", ".parquet")
 XLSX_ROWS = 1_048_576
@@ -44,12 +44,12 @@ def checked_target(
         raise InputError(
             f"Cannot export to {target.name!r}. End the name with one of: {', '.join(suffixes)}."
         )
-    if not target.parent.is_dir():
-        raise InputError(f"There is no folder {str(target.parent)!r}. Make it, or choose another.")
-    for kept in protected:
-        if kept is None or not kept.exists() or not target.exists():
-            continue
-        if target.samefile(kept) or target.resolve().is_relative_to(kept.resolve()):
+    with suppress(OSError):  # a path that the system refuses, which writing will report
+        if not target.parent.is_dir():
+            raise InputError(
+                f"There is no folder {str(target.parent)!r}. Make it, or choose another."
+            )
+        if target.exists() and any(lies_in(target, kept) for kept in protected if kept):
             raise InputError(
                 f"Exporting to {target.name} would overwrite the study's own input. Choose "
                 "another name."
@@ -74,23 +74,6 @@ def write_table(
                 _write_parquet(frame, draft, note)
             case _:
                 _write_delimited(frame, draft, note)
-
-
-@contextmanager
-def drafted(target: Path) -> Iterator[Path]:
-    """Give a place to write to, whose file takes the target's place once it is whole."""
-    try:
-        with tempfile.TemporaryDirectory(prefix=".samekind-", dir=target.parent) as folder:
-            draft = Path(folder) / target.name
-            yield draft
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())
-            draft.replace(target)
-    except (OSError, xlsxwriter.exceptions.FileCreateError) as error:
-        raise InputError(
-            f"{target} could not be written ({getattr(error, 'strerror', None) or error}). Close "
-            "it if it is open in another program, or choose another place."
-        ) from error
 
 
 def _plain(cell: Any) -> Any:
@@ -136,9 +119,12 @@ def _write_delimited(frame: pd.DataFrame, path: Path, note: Note) -> None:
 
 def _write_xlsx(frames: list[pd.DataFrame], path: Path) -> None:
     sheets = [_sheet_rows(frame) for frame in frames]
-    with xlsxwriter.Workbook(path, {"remove_timezone": True}) as book:
-        for name, rows in zip(EXPORT_SHEETS, sheets, strict=False):
-            _write_sheet(book, name, rows)
+    try:
+        with xlsxwriter.Workbook(path, {"remove_timezone": True}) as book:
+            for name, rows in zip(EXPORT_SHEETS, sheets, strict=False):
+                _write_sheet(book, name, rows)
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise OSError(error) from error
 
 
 def _sheet_rows(frame: pd.DataFrame) -> list[list[Any]]:
