@@ -1,7 +1,7 @@
 """Vectors and answers to groups and the next question. docs/engine.md describes the method."""
 
 from samekind.active import edits
-from samekind.active.answers import Answer, Move, Pair
+from samekind.active.answers import GROUP_MOVES, Answer, Move, Pair
 from samekind.active.engine import Engine, Groups, Step
 from samekind.active.following import FollowedEngine, Followers
 from samekind.active.geometry import Geometry
@@ -10,6 +10,7 @@ from samekind.active.start import first_groups
 
 __all__ = [
     "ASIDE",
+    "GROUP_MOVES",
     "Answer",
     "Engine",
     "FollowedEngine",

@@ -12,6 +12,9 @@ from samekind.arrays import Flags, Ints
 #: a text, or where the person had groups to "pick" from, it is on the left and a central one on
 #: the right. A "given" pair comes from elsewhere, and is any two texts.
 Move = Literal["widen", "merge", "split", "place", "pick", "given"]
+#: The moves whose two texts both stand for groups, and those that are about the left text alone.
+GROUP_MOVES: tuple[Move, ...] = ("widen", "merge", "split")
+TEXT_MOVES: tuple[Move, ...] = ("place", "pick")
 
 
 class Pair(NamedTuple):
@@ -63,7 +66,7 @@ class Answers:
     @cached_property
     def placing(self) -> Flags:
         """Whether each answer was about one text, as opposed to whole groups."""
-        return self.of_move("place", "pick")
+        return self.of_move(*TEXT_MOVES)
 
     def of_move(self, *moves: Move) -> Flags:
         return np.array([answer.move in moves for answer in self.items], dtype=bool)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from samekind.active.answers import Answers
+from samekind.active.answers import GROUP_MOVES, Answers
 from samekind.active.prototypes import Layout, Prototypes
 from samekind.arrays import Flags, Floats, Ints, membership, unit
 
@@ -86,9 +86,7 @@ def _log_prior(layout: Layout, answers: Answers, answered: Ints, codes: Ints) ->
     told = answers.signs != 0
     log_prior = PRIOR_POWER * np.log(layout.prior[answered] + _TINY)
     # A text is an anchor if it first appeared as a central text, not as one to be placed.
-    central = np.column_stack(
-        [answers.of_move("widen", "merge", "split"), ~answers.of_move("given")]
-    )
+    central = np.column_stack([answers.of_move(*GROUP_MOVES), ~answers.of_move("given")])
     seen, first = np.unique(codes, return_index=True)
     anchors = seen[central[told].ravel()[first]]
     log_prior[anchors, layout.home[answered[anchors]]] += ANCHOR

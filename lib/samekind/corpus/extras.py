@@ -9,7 +9,7 @@ from scipy import sparse
 
 from samekind.arrays import Flags, Floats, Ints, Matrix, membership
 from samekind.corpus.corpus import Corpus
-from samekind.corpus.links import checked_links
+from samekind.corpus.links import checked_links, each_link_once
 from samekind.errors import InputError, Note, some
 
 # Rows worked on at once, so that no second copy of a large matrix is made.
@@ -93,5 +93,5 @@ def _means(copies: sparse.csr_array, rows: Matrix) -> Matrix:
 def links_by_text(links: Any, corpus: Corpus) -> Ints:
     """Return each link once, as a sorted pair of distinct texts."""
     rows = checked_links(links, len(corpus.frame), "the input's")
-    pairs = np.sort(corpus.text_of_row[rows], axis=1)
-    return np.unique(pairs[(pairs[:, 0] >= 0) & (pairs[:, 0] != pairs[:, 1])], axis=0)
+    pairs = corpus.text_of_row[rows]
+    return each_link_once(pairs[(pairs >= 0).all(axis=1)])

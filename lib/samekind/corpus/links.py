@@ -11,9 +11,8 @@ from scipy import sparse
 
 from samekind.arrays import Ints
 from samekind.corpus.columns import named
-from samekind.corpus.files import JSON, decode, read_path
+from samekind.corpus.files import TABLES, decode, read_path
 from samekind.corpus.identifiers import identifier, positions_of
-from samekind.corpus.sheets import WORKBOOKS
 from samekind.errors import InputError, some, tell
 
 ADVICE = (
@@ -36,11 +35,16 @@ def checked_links(links: Any, n_rows: int, among: str = "the") -> Ints:
     if pairs.size and pairs.shape[1:] != (2,):
         raise InputError(f"links has the shape {pairs.shape}. {ADVICE}")
     if len(unknown := np.setdiff1d(pairs, np.arange(n_rows))):
-        named = some(f"{row:.15g}" for row in unknown)
+        listed = some(f"{row:.15g}" for row in unknown)
         raise InputError(
-            f"links names rows that are not among {among} {n_rows:,}: {named}. {ADVICE}"
+            f"links names rows that are not among {among} {n_rows:,}: {listed}. {ADVICE}"
         )
     return pairs.astype(np.intp).reshape(-1, 2)
+
+
+def each_link_once(pairs: Ints) -> Ints:
+    """Return sorted pairs, without direction, repeats or links from a document to itself."""
+    return np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]], axis=1), axis=0)
 
 
 def read_links(links: Any, ids: Iterable[Any] | int) -> Ints:
@@ -52,7 +56,7 @@ def read_links(links: Any, ids: Iterable[Any] | int) -> Ints:
         ids: Each document's id, in the order of the rows. Or the number of rows, if the links
             give row positions.
     """
-    position = positions_of(range(ids) if isinstance(ids, int) else ids, "document")
+    position = positions_of(ids if isinstance(ids, Iterable) else range(ids), "document")
     if sparse.issparse(links):
         return checked_links(links, 1 + max(position.values(), default=-1))
     if isinstance(links, str | os.PathLike):
@@ -63,7 +67,7 @@ def read_links(links: Any, ids: Iterable[Any] | int) -> Ints:
     ends = [identifier(end) for pair in pairs for end in pair]
     if unknown := [repr(end) for end in dict.fromkeys(ends) if end not in position]:
         by_row = f"Links go by row position, from 0 to {len(position) - 1:,}: name the id column"
-        way_out = by_row if isinstance(ids, int) else "Add those documents"
+        way_out = "Add those documents" if isinstance(ids, Iterable) else by_row
         raise InputError(
             f"The links name documents that are not there: {some(unknown)}. {way_out}, or drop "
             "those links."
@@ -95,7 +99,7 @@ def _ends(table: pd.DataFrame) -> pd.DataFrame:
 def _edge_list(file: str | os.PathLike[str], known: dict[str, int]) -> pd.DataFrame:
     """The first line is a link, and no header, if it has a number or names a document."""
     path = Path(file).expanduser()
-    if path.suffix.lower() in {".csv", ".tsv", ".parquet", *WORKBOOKS, *JSON} or not path.is_file():
+    if path.suffix.lower() in TABLES or not path.is_file():
         table = read_path(path, None, None, tell)
         # A first line that links a document to itself is read as two columns of one name.
         header = [str(name).removesuffix(" (2)") for name in table.columns]

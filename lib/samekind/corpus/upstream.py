@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from samekind.arrays import Ints
 from samekind.corpus.dataset import Dataset
+from samekind.corpus.links import each_link_once
 
 _AGNEWS = ("World", "Sports", "Business", "Sci/Tech")
 _STACKOVERFLOW = (
@@ -27,10 +27,6 @@ def _lines(file: Path) -> list[str]:
 def _label_then_text(file: Path) -> pd.DataFrame:
     rows = [line.split("\t", 1) for line in _lines(file)]
     return pd.DataFrame(rows, columns=["label", "text"])[["text", "label"]]
-
-
-def _each_link_once(pairs: Ints) -> Ints:
-    return np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]], axis=1), axis=0)
 
 
 def banking77(train: Path, test: Path) -> Dataset:
@@ -89,7 +85,7 @@ def mnist(images: Path, labels: Path) -> Dataset:
 def citations(archive: Path) -> Dataset:
     with np.load(archive, allow_pickle=False) as arrays:
         part = {name.rpartition("_")[2]: arrays[name] for name in arrays if "_" in name}
-    links = _each_link_once(np.argwhere(part["adj"]))
+    links = each_link_once(np.argwhere(part["adj"]))
     return Dataset(pd.DataFrame({"label": part["label"]}), sparse.csr_array(part["feat"]), links)
 
 
@@ -100,7 +96,7 @@ def acm(archive: Path) -> Dataset:
             for name in ("acm.feature", "acm.label", "acm_PAP.edge")
         )
     features = sparse.csr_array(counts, dtype=np.float32)
-    return Dataset(pd.DataFrame({"label": labels}), features, _each_link_once(links))
+    return Dataset(pd.DataFrame({"label": labels}), features, each_link_once(links))
 
 
 def manynames(file: Path) -> Dataset:

@@ -12,7 +12,7 @@ from samekind.errors import InputError, Note, count
 from samekind.study.basis import Basis
 from samekind.study.contents import Contents
 from samekind.study.grouping import Grouping
-from samekind.study.log import Draft, Log
+from samekind.study.log import SOURCE_CHANGES, Draft, Log
 from samekind.study.script import Script
 from samekind.study.storage import OvertakenError, StudyFile
 
@@ -123,7 +123,7 @@ class Course:
                 "file again."
             )
         new = saved.script.log.entries[len(known) :]
-        if not any(entry.action in {"add", "extend", "rebuild"} for entry in new):
+        if not any(entry.action in {"add", *SOURCE_CHANGES} for entry in new):
             script = Script(saved.script.log, ours.script.whole)  # with its features computed
             saved = replace(saved, script=script, start=ours.start)
         self._contents = saved

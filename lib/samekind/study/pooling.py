@@ -1,9 +1,10 @@
 """Answers as a plain table, so that two people's can be pooled."""
 
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 
+from samekind.active import Move
 from samekind.corpus import Source, read_table, text_key, tidy
 from samekind.corpus.columns import named
 from samekind.errors import InputError, Note, count, some
@@ -12,7 +13,7 @@ from samekind.study.log import Draft
 from samekind.study.script import Script
 
 COLUMNS = ["left_text", "right_text", "answer"]
-MOVES = {"widen", "merge", "split", "place", "pick", "audit"}
+MOVES = {*get_args(Move), "audit"}
 MEANINGS = {
     **dict.fromkeys(["yes", "y", "true", "1", "1.0"], True),
     **dict.fromkeys(["no", "n", "false", "0", "0.0"], False),

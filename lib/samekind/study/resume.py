@@ -11,6 +11,7 @@ from samekind.active import first_groups
 from samekind.arrays import Ints, membership, unit
 from samekind.corpus import Corpus
 from samekind.corpus.extras import links_by_text
+from samekind.corpus.links import each_link_once
 from samekind.errors import InputError, Note, count
 from samekind.features import encoders
 from samekind.study.basis import Basis, gathered, vectors_for
@@ -107,7 +108,7 @@ def _rebased(
 
 def _relinked(links: Ints, among: Corpus, corpus: Corpus) -> Ints:
     position = np.array([corpus.position[key] for key in among.keys])
-    return np.unique(np.sort(position[links], axis=1), axis=0)
+    return each_link_once(position[links])
 
 
 def _has_all(corpus: Corpus, other: Corpus) -> bool:
