@@ -71,6 +71,16 @@ def test_careless_answers_give_a_result_and_a_warning(support, chance_of_yes, wa
     assert study.labels.min() >= 0
 
 
+@pytest.mark.parametrize(("sizes", "n_clusters"), [([100, 100], 2), ([300, 100], None)])
+def test_right_yeses_about_groups_that_are_right_already_bring_no_warning(sizes, n_clusters):
+    study, texts, blob = blob_study(sizes, n_clusters=n_clusters)
+
+    study.run(LabelAnswerer(texts, blob), 70)
+
+    assert study.answers["answer"].mean() >= 0.97
+    assert study.notes == []
+
+
 def test_a_few_slips_bring_no_warning(english, support):
     study = Study(support)
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samekind.active import ASIDE
-from samekind.study.course import Course
+from samekind.active import ASIDE, GROUP_MOVES
+from samekind.study.course import Course, n_kinds
 
 # Stopping is advised once the last so many answers have moved less than this share of the rows.
 WINDOW = 40
@@ -14,7 +14,12 @@ LITTLE = 0.015
 MIN_JUDGED = 30
 # Or this many, where they have used up the questions.
 MIN_JUDGED_AT_END = 5
+# The engine's own questions. Picks and audits are mostly yeses even when they are right.
+JUDGED_MOVES = {*GROUP_MOVES, "place"}
 ONE_SIDED = 0.03
+# Where the groups are right already, so are yeses to all. They are suspect only once merges have
+# put this share of the texts in one group.
+COLLAPSED = 0.9
 MAX_ERROR_RATE = 0.2
 # Among many faint groups that rate also rises with yeses that are only unexpected. So this share of
 # the answers must really go against the rest.
@@ -54,11 +59,11 @@ def warning(course: Course) -> str | None:
     told = [
         entry["same"]
         for entry in course.script.answers
-        if entry["same"] is not None and entry["move"] in {"widen", "merge", "split", "place"}
+        if entry["same"] is not None and entry["move"] in JUDGED_MOVES
     ]
     if len(told) < MIN_JUDGED and (len(told) < MIN_JUDGED_AT_END or course.engine.question()):
         return None
-    if (yeses := sum(told) / len(told)) >= 1 - ONE_SIDED:
+    if (yeses := sum(told) / len(told)) >= 1 - ONE_SIDED and _has_collapsed(course):
         return (
             "Nearly every answer is yes, which leads to one large group. Say no where two texts "
             "should not be counted together."
@@ -75,3 +80,9 @@ def warning(course: Course) -> str | None:
             "“same kind”, and look at those marked in the history."
         )
     return None
+
+
+def _has_collapsed(course: Course) -> bool:
+    labels = course.labels()
+    sizes = np.bincount(labels[labels != ASIDE])
+    return sizes.max() >= COLLAPSED * sizes.sum() and n_kinds(labels) < n_kinds(course.labels(0))
