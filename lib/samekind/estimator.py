@@ -50,7 +50,7 @@ class PairClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if answers:
             # Mixed, so that no trial hears only one side first.
             frame = pd.DataFrame(answers, columns=["left_text", "right_text", "answer"])
-            self.study_.import_answers(frame.sample(frac=1, random_state=self.random_state))
+            self.study_.import_answers(frame.sample(frac=1, random_state=int(self.random_state)))
         self.labels_ = self.study_.labels
         return self
 

@@ -140,3 +140,23 @@ def test_picking_a_group_puts_the_text_in_it_even_if_it_was_the_least_likely(stu
     assert study.next_choice().row != choice.row
     with pytest.raises(InputError, match="not the open question"):
         study.choose(choice, other)
+
+
+def test_a_whole_float_names_a_group_or_a_step_and_true_does_not(study):
+    study.rename(1.0, "Mine")
+    choice = study.next_choice()
+    study.choose(choice, float(choice.groups[0]))
+    study.change_answer(2.0, None)
+
+    assert study.groups.set_index("group")["name"][1] == "Mine"
+    assert study.answers["answer"].tolist() == [None]
+    for no_number in (True, 1.5):
+        with pytest.raises(InputError, match="no group"):
+            study.split(no_number)
+
+
+def test_true_is_not_taken_for_step_one(study):
+    study.answer(study.next_question(), True)
+
+    with pytest.raises(InputError, match="Step True is no answer"):
+        study.change_answer(True, False)

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import numpy as np
-
 from samekind.errors import InputError
 from samekind.replies import checked_answer
 from samekind.study.audit import Audit
 from samekind.study.course import Course
 from samekind.study.log import Draft
 from samekind.study.question import Choice, Question
+from samekind.study.settings import is_whole
 
 _STALE = "That is not the open question: it may have been answered already. Answer the one that {}."
 _WHY = {
@@ -75,9 +74,7 @@ def pick(course: Course, asked: Choice | str, group: Any) -> Draft:
     details: dict[str, Any] = {"left": text, "right": centrals[0], "move": "pick", "same": None}
     if group == "none":
         details |= {"same": False, "others": centrals[1:]}
-    elif (
-        isinstance(group, int | np.integer) and not isinstance(group, bool) and group in now.groups
-    ):
+    elif is_whole(group) and group in now.groups:
         details |= {"same": True, "right": centrals[now.groups.index(int(group))]}
     elif group is not None:
         raise InputError(
@@ -88,6 +85,6 @@ def pick(course: Course, asked: Choice | str, group: Any) -> Draft:
 
 
 def revision(course: Course, step: Any, same: Any) -> Draft:
-    if step not in [entry.number for entry in course.script.answers]:
+    if not is_whole(step) or step not in [entry.number for entry in course.script.answers]:
         raise InputError(f"Step {step!r:.80} is no answer that stands. `history` lists the steps.")
     return "revise", {"entry": int(step), "same": checked_answer(same)}

@@ -1,6 +1,5 @@
 """The groups at one moment, as the user sees them."""
 
-import numbers
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,6 +12,7 @@ from samekind.corpus import tidy
 from samekind.errors import InputError, some
 from samekind.study import names
 from samekind.study.basis import Basis
+from samekind.study.settings import is_whole
 
 EMPTY = -1
 RESERVED_NAMES = {EMPTY: "(empty)", ASIDE: "(set aside)"}
@@ -70,8 +70,7 @@ class Grouping:
         """Return the group that has this number or this name."""
         if isinstance(group, str) and (named := self.named(group)):
             return named
-        is_number = isinstance(group, numbers.Integral) and not isinstance(group, bool)
-        if is_number and int(group) in self.by_number:
+        if is_whole(group) and int(group) in self.by_number:
             return self.by_number[int(group)]
         raise InputError(
             f"There is no group {group!r:.80}. Give a group's name, or one of these numbers: "

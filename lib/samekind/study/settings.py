@@ -45,6 +45,7 @@ class Settings:
 
 
 def is_whole(value: Any) -> bool:
+    """2.0 is: pandas turns whole numbers into floats beside a gap or another float."""
     return isinstance(value, numbers.Real) and not isinstance(value, bool) and value % 1 == 0
 
 
