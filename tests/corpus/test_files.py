@@ -65,6 +65,18 @@ def test_delimiters_encodings_and_line_ends(tmp_path, delimiter, encoding, line_
     assert frame.to_dict("split", index=False) == {"columns": HEADER, "data": ROWS}
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le"])
+@pytest.mark.parametrize("word", ["鄂按介拜", "魑魅魍魉", "웽섭잖", "Лопе", "é"])
+def test_a_few_rare_letters_in_english_are_read_as_unicode(support, tmp_path, word, encoding):
+    rows = support.head(12).to_numpy().tolist()
+    rows[0][1] += f" {word}"
+    content = delimited([support.columns, *rows], lineterminator="\n")
+
+    _, texts, notes = read(saved(tmp_path, content, encoding=encoding))
+
+    assert (texts, notes) == ([row[1] for row in rows], [])
+
+
 def test_chinese_in_gb18030_is_read_and_the_user_is_told(tmp_path):
     content = "编号,内容\n1,快递太慢了\n2,质量很好，下次再买\n"
 

@@ -4,6 +4,7 @@ import json
 import re
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -92,9 +93,15 @@ def _read_parquet(path: Path) -> pd.DataFrame:
 
 
 def decode(path: Path, note: Note) -> str:
-    # No limit on "chaos", or a UTF-8 file full of emoji and markup would be turned down.
-    match = charset_normalizer.from_path(
-        path, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+    content = path.read_bytes()
+    # Bytes past ASCII are not valid UTF-8 by chance, yet for a few rare letters among English the
+    # detector prefers Windows-1252. Plain ASCII may still be UTF-16.
+    if not content.isascii():
+        with suppress(UnicodeDecodeError):
+            return content.decode("utf-8-sig")
+    # No limit on "chaos", or a file full of emoji and markup would be turned down.
+    match = charset_normalizer.from_bytes(
+        content, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
     ).best()
     if match is None:
         raise InputError(f"{path.name} is in no encoding that samekind reads. Save it as UTF-8.")
