@@ -114,6 +114,10 @@ class Engine:
         """The share of answers that seem to be wrong."""
         return self._now.state.error_rate
 
+    @property
+    def max_groups(self) -> int | None:
+        return self._now.state.max_groups
+
     def _best_proposal(self) -> Pair | None:
         proposals = (move.propose(self._now) for move in (merging, splitting, placing))
         best = max(filter(None, proposals), key=lambda proposal: proposal.gain, default=None)

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from typing import Any
 
-import clevercsv
 import pandas as pd
 
 from samekind.corpus import grid, limits
@@ -49,6 +48,8 @@ def read_delimited(
 
 
 def _delimiter(content: str) -> str:
+    import clevercsv  # takes a quarter of a second, which other inputs need not wait for
+
     end = content.find("\n", SAMPLE_CHARACTERS)
     sample = content[:end] if end > 0 else content
     dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=DELIMITERS)

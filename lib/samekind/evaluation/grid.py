@@ -60,9 +60,9 @@ class Trial(Generic[Data]):
             versions = {"python": platform.python_version()} | {n: version(n) for n in RECORDED}
             provenance = {"settings": _json(method.settings)} | versions
             draft = file.with_suffix(".part")
-            draft.write_text(json.dumps([row | provenance for row in method.run(self)]))
+            draft.write_text(json.dumps([row | provenance for row in method.run(self)]), "utf-8")
             draft.replace(file)
-        return json.loads(file.read_text())
+        return json.loads(file.read_text("utf-8"))
 
     def shared(self, model: Any, fit: Callable[[Any], object]) -> Any:
         """Return a fitted copy of `model`, calling `fit` only if no other cell has done so."""
