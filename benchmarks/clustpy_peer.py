@@ -60,7 +60,7 @@ def main() -> None:
             rows.append(row | {"times as fast": row["ClustPy seconds"] / row["samekind seconds"]})
     print(f"ClustPy {version('clustpy')}, torch {torch.__version__}")
     print(f"Threads: {torch.get_num_threads()}")
-    print(pd.DataFrame(rows).groupby("method").agg(written, 2).T.to_string())
+    print(pd.DataFrame(rows).groupby("method").agg(lambda runs: written(runs, 2)).T.to_string())
 
 
 if __name__ == "__main__":

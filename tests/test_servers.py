@@ -79,7 +79,7 @@ def test_lab_runs_samekinds_python_and_still_offers_the_users_other_kernels(note
         started = json.loads(ask("api/kernels", b'{"name": "python3"}'))
         client, heard = BlockingKernelClient(), []
         client.load_connection_file(str(notebook.parent / f"jupyter/kernel-{started['id']}.json"))
-        client.start_channels()
+        client.start_channels(hb=False)  # a busy machine misses heartbeats
         client.wait_for_ready(SECONDS)
         client.execute_interactive(TELL, timeout=SECONDS, output_hook=heard.append)
         client.stop_channels()

@@ -28,7 +28,7 @@ def move(controls, **values):
 
 def test_the_k_slider_follows_the_choice_overrules_it_and_a_refused_tick_is_put_back():
     lesson = self_clustering.Lesson(self_clustering.Plan.of("smoke"))
-    lesson.open(self_clustering.Specimens.open("support_sample"))
+    lesson.open(self_clustering.Specimens.open("digits"))
     boxes = {name: ipywidgets.Checkbox() for name in lesson.values()}
     controls = Controls(
         lesson, lesson.set, lesson.values, k=ipywidgets.IntSlider(min=2, max=3), **boxes

@@ -23,7 +23,7 @@ SUBPACKAGES = (
 )
 
 _HEADING = re.compile(r"^(\w[\w ]*)\n-{3,}$", re.MULTILINE)
-_SIGNATURE = re.compile(r"\A(\s*[\w.]+\((?:.|,\s)*?\)\n)+")
+_SIGNATURE = re.compile(r'\A([\s"]*[\w.]+\((?:.|,\s)*?\)\n)+')
 _DIRECTIVE = re.compile(r"^\.\. .*\n(?:(?: +.*)?\n)*", re.MULTILINE)
 _MARKUP = re.compile(r":\w+:(?=`)|`|\s?\[\w+\]_")
 # Paragraphs that SciPy adds to every distribution, and to most of linalg.

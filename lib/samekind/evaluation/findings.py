@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from samekind.errors import InputError
-from samekind.figures.tables import untypeset
+from samekind.figures.tables import at_the_left, untypeset
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -27,7 +27,7 @@ class Findings:
         """Return the tables. A file's name may head a column, so all is escaped, and never TeX."""
         return untypeset(
             "".join(
-                f"<h4>{html.escape(title)}</h4>{table.to_html(border=0, escape=True)}"
+                f"<h4>{html.escape(title)}</h4>{at_the_left(table.to_html(border=0, escape=True))}"
                 for title, table in self.tables.items()
             )
         )

@@ -26,5 +26,5 @@ def matrices_figure(shown: tuple[list[str], Floats, Floats]) -> go.Figure:
     figure.update_xaxes(title="dimension of the word's vector", showgrid=False, zeroline=False)
     ticks = [literal(cut(word, WORD_CHARACTERS)) for word in words]
     figure.update_yaxes(autorange="reversed", automargin=True, showgrid=False, zeroline=False)
-    figure.update_yaxes(title="word", col=1)
+    figure.update_yaxes(title={"text": "word", "standoff": 8}, col=1)
     return figure.update_yaxes(tickvals=list(range(len(words))), ticktext=ticks)

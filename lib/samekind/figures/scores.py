@@ -32,7 +32,7 @@ def bar_figure(bars: pd.DataFrame, unit: str) -> go.Figure:
     figure.update_layout(legend={"yref": "container", "y": 0})
     figure.update_annotations(font_size=12, font_color=GREY)
     figure.update_xaxes(title=unit, gridcolor=GRID)
-    figure.update_yaxes(title="method", col=1)
+    figure.update_yaxes(title={"text": "method", "standoff": 8}, col=1)
     return figure.update_yaxes(autorange="reversed", automargin=True, ticklabelstandoff=6)
 
 

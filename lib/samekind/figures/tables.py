@@ -12,6 +12,11 @@ def untypeset(markup: str) -> str:
     return f'<div class="jp-RenderedHTMLCommon mathjax_ignore tex2jax_ignore">{markup}</div>'
 
 
+def at_the_left(table: str) -> str:
+    """Jupyter would centre a table, away from its heading."""
+    return table.replace("<table", '<table style="table-layout: auto; margin-left: 0"', 1)
+
+
 def frame_html(frame: pd.DataFrame, index: bool = True) -> str:
     cells = frame.map(lambda cell: cut(cell, CELL_CHARACTERS) if isinstance(cell, str) else cell)
     flat = cells.reset_index() if index else cells
@@ -19,7 +24,7 @@ def frame_html(frame: pd.DataFrame, index: bool = True) -> str:
         border=0, escape=True, index=False, na_rep="", float_format="{:.1f}".format
     )
     return untypeset(
-        table.replace("<td>", '<td style="text-align: left">')
+        at_the_left(table)
+        .replace("<td>", '<td style="text-align: left">')
         .replace("<th>", '<th style="text-align: left">')
-        .replace("<table", '<table style="table-layout: auto; margin-left: 0"', 1)
     )

@@ -56,6 +56,10 @@ def cost_figure(seconds: "pd.Series[float]") -> go.Figure:
         "height": 70 + 32 * len(seconds),
         "margin": {"l": 110, "r": 12, "t": 8, "b": 44},
         "xaxis": {"title": {"text": "CPU seconds"}, "gridcolor": GRID},
-        "yaxis": {"title": {"text": "phase"}, "autorange": "reversed", "automargin": True},
+        "yaxis": {
+            "title": {"text": "phase", "standoff": 8},
+            "autorange": "reversed",
+            "automargin": True,
+        },
     }
     return go.Figure(bars, LAYOUT | layout)

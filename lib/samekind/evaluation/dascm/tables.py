@@ -54,7 +54,7 @@ def _unasked(runs: pd.DataFrame) -> pd.DataFrame:
 def _cost(runs: pd.DataFrame) -> pd.DataFrame:
     columns = {f"{phase} seconds": phase for phase in PHASES}
     by_set = runs.rename(columns=columns).groupby("data", sort=False)[list(PHASES)]
-    return by_set.agg(written, 2).T.rename_axis(index="phase", columns=None)
+    return by_set.agg(lambda runs: written(runs, 2)).T.rename_axis(index="phase", columns=None)
 
 
 def _beside_study(results: pd.DataFrame) -> pd.DataFrame:
