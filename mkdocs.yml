@@ -3,6 +3,7 @@ theme:
   name: material
   font: false
   features: [navigation.sections, content.code.copy]
+exclude_docs: "*.py"
 validation:
   omitted_files: warn
   anchors: warn

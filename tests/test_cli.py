@@ -84,6 +84,13 @@ def test_unusable_input_prints_its_message_alone_and_exits_2(arguments, start, f
     assert [file.name for file in folder.iterdir()] == ["in.csv"]
 
 
+def test_app_says_when_it_has_no_file_for_the_options(folder, monkeypatch):
+    monkeypatch.setattr("samekind.lab.launch_app", lambda *_: 0)
+
+    assert "not used" in run("app", "--encoder=tfidf").output
+    assert run("app", "in.csv", "--encoder=tfidf").output == run("app").output == ""
+
+
 def test_lab_gives_a_file_a_notebook_of_its_own_whatever_its_name(folder):
     file = (folder / "in.csv").rename(folder / "it's  # \\1 odd.csv")
 

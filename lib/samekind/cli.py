@@ -194,6 +194,8 @@ def serve(
 
     settings = _given(text_column=text_column, n_clusters=n_clusters, sheet=sheet, encoder=encoder)
     with plain_messages():
+        if settings and file is None:
+            tell("Without FILE the options for its texts are not used: choose them in the page.")
         notebook = prepare_app(folder, file, settings)
     raise typer.Exit(launch_app(notebook, _server_options(port, browser)))
 

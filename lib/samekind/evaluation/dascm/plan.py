@@ -1,6 +1,6 @@
 """Which of the DASCM paper's experiments to run, and with which settings."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from samekind import models
@@ -30,7 +30,8 @@ VARIANTS: dict[str, dict[str, Any]] = {
 }
 #: The question engine: as a user gets it, and on nothing but DASCM's bag of words.
 STUDIES = ("Study", "Study-words")
-# What SDCN's authors give: a lower rate for these sets, and more epochs on a neighbour graph.
+# SDCN's authors give these sets a lower rate. Their paper has 200 epochs only on a neighbour
+# graph, but their code takes them on every graph, and at that rate 50 are too few.
 SDCN_SLOW_SETS = ("citeseer", "reuters_r4", "reuters_r4_test", "rcv1_10k")
 SDCN_NEIGHBOUR_EPOCHS = 200
 
@@ -87,8 +88,8 @@ def _published(method: str, data: Collection, b: int) -> Model:
         case "DEC" | "IDEC" | "GAE" | "SDEC":
             return getattr(models, method)()
         case "SDCN":
-            sdcn = models.SDCN(learning_rate=1e-4 if data.name in SDCN_SLOW_SETS else 1e-3)
-            return sdcn if data.links is not None else replace(sdcn, epochs=SDCN_NEIGHBOUR_EPOCHS)
+            rate = 1e-4 if data.name in SDCN_SLOW_SETS else 1e-3
+            return models.SDCN(learning_rate=rate, epochs=SDCN_NEIGHBOUR_EPOCHS)
         case "ADC":  # as the DASCM paper runs it: with DASCM's epochs and batch
             return models.ADC(n_questions=b, pair_epochs=30, batch_size=256)
     return models.DASCM(n_pairs=0 if method == "DASCM-a" else b)
