@@ -1,4 +1,4 @@
-"""DEC, IDEC, GAE and SDCN on Citeseer's 0/1 rows, which their published figures are from.
+"""Four baselines on Citeseer's 0/1 rows, which their published figures are from.
 
     SAMEKIND_DATA=FOLDER python benchmarks/published.py
 
@@ -6,17 +6,52 @@ The DASCM paper's experiments weight the rows by TF-IDF instead. docs/dascm.md g
 """
 
 from dataclasses import replace
+from typing import Any
 
+import pandas as pd
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from samekind import models
+from samekind.arrays import Matrix
+from samekind.evaluation.cells import cell, percent_scores
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.dascm import Plan, run_experiments
+from samekind.evaluation.grid import Row, Trial, run_grid
 from samekind.evaluation.summary import by_data_set
+from samekind.models.blocks.graph import document_graph
+from samekind.models.blocks.inputs import checked_matrix
+from samekind.models.blocks.model import Job
+from samekind.models.blocks.rows import SparseRows
+
+N_SEEDS = 3
+
+
+class AuthorsSDCN(models.SDCN):
+    """As in its authors' code: the rows are not scaled, and each row of the graph sums to 1."""
+
+    def _rows_of(self, X: Any) -> Matrix:
+        return checked_matrix(X)
+
+    def _adjacency(self, job: Job) -> SparseRows:
+        graph = document_graph(job.rows, job.links, self.n_neighbours)
+        looped = graph + sparse.eye_array(graph.shape[0])
+        return SparseRows(sparse.csr_array(normalize(looped, "l1")), job.trainer.device)
+
+
+def run_alone(model: AuthorsSDCN, trial: Trial[Collection]) -> list[Row]:
+    """The other methods' shared autoencoder has learnt scaled rows."""
+    model.fit(trial.data.matrix, links=trial.data.links)
+    return [percent_scores(trial.data, model.labels_)]
 
 
 def main() -> None:
-    data = Collection.named("citeseer")
-    plan = Plan(methods=("AE", "DEC", "IDEC", "GAE", "SDCN"), n_seeds=3)
-    results = run_experiments(plan, replace(data, matrix=data.counts))
-    print(by_data_set(results, ["method"], "ACC").T.to_string())
+    weighted = Collection.named("citeseer")
+    data = replace(weighted, matrix=weighted.counts)
+    plan = Plan(methods=("AE", "DEC", "IDEC", "GAE"), n_seeds=N_SEEDS)
+    sdcn = cell("Authors' SDCN", AuthorsSDCN(**plan.model("SDCN", data).get_params()), run_alone)
+    results = [run_experiments(plan, data), run_grid([data], lambda _: [sdcn], range(N_SEEDS))]
+    print(by_data_set(pd.concat(results), ["method"], "ACC").T.to_string())
 
 
 if __name__ == "__main__":
