@@ -51,16 +51,21 @@ def in_new_process(code: str, texts: pd.Series) -> float:
         return timed(lambda: subprocess.run(line, env=environment, check=True))[0]
 
 
+def in_turn(texts: pd.Series, n_times: int) -> tuple[float, float]:
+    times = [[in_new_process(code, texts) for code in (OURS, THEIRS)] for _ in range(n_times)]
+    ours, theirs = np.median(times, axis=0)
+    return ours, theirs
+
+
 def first_question(_: Path) -> Figures:
     for model in (encoders.ENGLISH, encoders.ENGLISH_ON_GPU):  # the second is BERTopic's too
         encoders.load(model)
-    long = pd.concat([runs.suite_rows("20ng"), runs.suite_rows("bbc:1000")])
+    short = runs.suite_rows("stackoverflow")["text"]
+    long = pd.concat([runs.suite_rows("20ng"), runs.suite_rows("bbc:1000")])["text"]
+    # BERTopic's first start on a machine can take minutes longer, which a median leaves out.
     return {
-        f"First result, {len(frame):,} {kind} texts, s": (
-            in_new_process(OURS, frame["text"]),
-            in_new_process(THEIRS, frame["text"]),
-        )
-        for kind, frame in {"short": runs.suite_rows("stackoverflow"), "long": long}.items()
+        f"First result, {len(short):,} short texts, s": in_turn(short, 7),
+        f"First result, {len(long):,} long texts, s": in_turn(long, 1),
     }
 
 

@@ -3,7 +3,7 @@
 import warnings
 
 import numpy as np
-from sklearn.cluster import KMeans
+from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.exceptions import ConvergenceWarning
 
 from samekind import tasks
@@ -62,7 +62,9 @@ def _kmeans(rows: Floats, n_groups: int, random_state: np.random.RandomState) ->
 
 def _cells(rows: Floats, n_cells: int, random_state: np.random.RandomState) -> tuple[Floats, Ints]:
     n_cells = min(len(rows), n_cells)
-    cells = KMeans(n_cells, n_init=1, max_iter=CELL_STEPS, random_state=random_state).fit(rows)
+    # k-means++ would convert single-precision rows anew for every centre that it picks.
+    picked = kmeans_plusplus(rows.astype(np.float64), n_cells, random_state=random_state)[1]
+    cells = KMeans(n_cells, init=rows[picked], n_init=1, max_iter=CELL_STEPS).fit(rows)
     sizes = np.bincount(cells.labels_, minlength=n_cells)
     return cells.cluster_centers_[sizes > 0], sizes[sizes > 0]
 
