@@ -1,10 +1,10 @@
 """`samekind reproduce dascm`, and what it leaves."""
 
 import json
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
-import torch
 from playwright.sync_api import expect, sync_playwright
 from typer.testing import CliRunner
 
@@ -28,7 +28,7 @@ def test_the_smoke_preset_writes_every_methods_results(tmp_path, monkeypatch):
     baselines = ["AE", "DEC", "IDEC", "GAE", "SDCN", "SDEC", "ADC"]
     assert {*baselines, "DASCM", "DASCM-a", "DASCM-r"} <= set(results["method"])
     assert results[["data", "seed", "torch"]].drop_duplicates().to_numpy().tolist() == [
-        ["scipy", 0, torch.__version__]
+        ["scipy", 0, version("torch")]
     ]
     assert results["ARI"].min() > 1  # chance is 0
     unaided, *_, aided = results[results["method"].isin(["DASCM-a", "DASCM"])].to_dict("records")
