@@ -1,4 +1,4 @@
-"""Four baselines on Citeseer's 0/1 rows, which their published figures are from.
+"""Four baselines on the 0/1 rows of ACM and Citeseer, which their published figures are from.
 
     SAMEKIND_DATA=FOLDER python benchmarks/published.py
 
@@ -45,13 +45,18 @@ def run_alone(model: AuthorsSDCN, trial: Trial[Collection]) -> list[Row]:
     return [percent_scores(trial.data, model.labels_)]
 
 
-def main() -> None:
-    weighted = Collection.named("citeseer")
+def results_on(name: str) -> pd.DataFrame:
+    weighted = Collection.named(name)
     data = replace(weighted, matrix=weighted.counts)
     plan = Plan(methods=("AE", "DEC", "IDEC", "GAE"), n_seeds=N_SEEDS)
     sdcn = cell("Authors' SDCN", AuthorsSDCN(**plan.model("SDCN", data).get_params()), run_alone)
-    results = [run_experiments(plan, data), run_grid([data], lambda _: [sdcn], range(N_SEEDS))]
-    print(by_data_set(pd.concat(results), ["method"], "ACC").T.to_string())
+    alone = run_grid([data], lambda _: [sdcn], range(N_SEEDS))
+    return pd.concat([run_experiments(plan, data), alone])
+
+
+def main() -> None:
+    results = pd.concat(map(results_on, ("acm", "citeseer")))
+    print(by_data_set(results, ["method"], "ACC").T.to_string())
 
 
 if __name__ == "__main__":
