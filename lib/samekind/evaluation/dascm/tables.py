@@ -1,5 +1,7 @@
 """The DASCM paper's tables, from the rows that `run_experiments` returns."""
 
+from functools import partial
+
 import pandas as pd
 
 from samekind.evaluation.dascm.claims import verdicts
@@ -54,7 +56,7 @@ def _unasked(runs: pd.DataFrame) -> pd.DataFrame:
 def _cost(runs: pd.DataFrame) -> pd.DataFrame:
     columns = {f"{phase} seconds": phase for phase in PHASES}
     by_set = runs.rename(columns=columns).groupby("data", sort=False)[list(PHASES)]
-    return by_set.agg(lambda runs: written(runs, 2)).T.rename_axis(index="phase", columns=None)
+    return by_set.agg(partial(written, decimals=2)).T.rename_axis(index="phase", columns=None)
 
 
 def _beside_study(results: pd.DataFrame) -> pd.DataFrame:
