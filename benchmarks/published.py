@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from samekind import models
-from samekind.arrays import Matrix
+from samekind._util.arrays import Matrix
 from samekind.evaluation.cells import cell, percent_scores
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.dascm import Plan, run_experiments

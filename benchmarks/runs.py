@@ -22,6 +22,7 @@ from tqdm import tqdm
 
 import samekind
 from samekind import InputWarning, Study, datasets
+from samekind._util.atomic_write import draft_of
 
 SETS = "bbc abstract_arxiv agnews stackoverflow 20ng tweet banking77 clinc150 zh_titles"
 # Sets outside the suite, which are used whole.
@@ -107,9 +108,9 @@ def markdown(table: pd.DataFrame) -> str:
 def _cached(measure: Measure, folder: Path, run: Run) -> list[dict[str, object]]:
     file = folder / f"{run.dataset} {run.condition} {run.seed}.json"
     if not file.exists():
-        draft = file.with_suffix(".part")
-        draft.write_text(json.dumps([asdict(run) | row for row in measure(run)]))
-        draft.replace(file)
+        rows = [asdict(run) | row for row in measure(run)]
+        with draft_of(file) as draft:
+            draft.write_text(json.dumps(rows))
     return json.loads(file.read_text())
 
 

@@ -13,7 +13,8 @@ from distributed import Client, LocalCluster
 from typer.testing import CliRunner
 
 from helpers import blobs
-from samekind import InputError, Study, batch, tasks, workers
+from samekind import InputError, Study, batch, tasks
+from samekind._util import workers
 from samekind.cli import app
 from samekind.evaluation.dascm import Plan, run_experiments
 

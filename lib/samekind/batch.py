@@ -13,18 +13,18 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet
 
-from samekind import workers
-from samekind.arrays import Floats, unit
+from samekind._util import workers
+from samekind._util.arrays import Floats, unit
+from samekind._util.atomic_write import DRAFT_PREFIX, draft_of, drafted, lies_in
 from samekind.corpus import tidy
 from samekind.corpus.columns import find_text_column, named
-from samekind.corpus.partitions import Partition, partitions
+from samekind.corpus.readers.partitions import Partition, partitions
 from samekind.errors import InputError, InputWarning
 from samekind.features import encoders, language
 from samekind.features.vectors import CHUNK
 from samekind.study import Study
 from samekind.study.grouping import EMPTY, RESERVED_NAMES
-from samekind.study.places import DRAFT_PREFIX, draft_of, drafted, lies_in
-from samekind.study.tables import free_prefix
+from samekind.study.output.tables import free_prefix
 
 Place = str | os.PathLike[str]
 #: Takes a partition's rows, and returns the columns to add.

@@ -79,7 +79,7 @@ def cluster(
 ) -> None:
     """Group the texts of FILE without questions, and write its rows with their groups."""
     from samekind.study import Study
-    from samekind.study.export import checked_target
+    from samekind.study.output.export import checked_target
 
     settings = _given(text_column=text_column, n_clusters=n_clusters, sheet=sheet, encoder=encoder)
     with plain_messages():
@@ -121,7 +121,7 @@ def predict(
     """
     from samekind import batch
     from samekind.study import Study
-    from samekind.study.export import checked_target, write_table
+    from samekind.study.output.export import checked_target, write_table
 
     if not output.suffix or scheduler or vector_column:
         with plain_messages():

@@ -10,10 +10,10 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from samekind.arrays import Ints
+from samekind._util.arguments import is_whole
+from samekind._util.arrays import Ints
 from samekind.errors import InputError
 from samekind.study import Study
-from samekind.study.settings import is_whole
 
 
 class PairClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]

@@ -7,8 +7,8 @@ import pytest
 
 from helpers import blob_study, blobs
 from samekind import Study
+from samekind._util.arrays import normalise
 from samekind.active import Answer, Engine, Geometry
-from samekind.arrays import normalise
 from samekind.evaluation import LabelAnswerer, accuracy
 from samekind.features.graph import neighbour_graph
 
@@ -42,7 +42,7 @@ def test_a_few_noes_split_a_group_and_the_larger_half_keeps_its_number():
 
     answers = converse(engine, blob, 3)
 
-    assert answers[0].move == "split"
+    assert answers[0].kind == "split"
     assert engine.groups().labels.tolist() == blob.tolist()
 
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from samekind import InputError
-from samekind.corpus.bands import bands
+from samekind.corpus.binning import bands
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 from helpers import DATA, needs_data
 from samekind import InputError, datasets
-from samekind.corpus import catalogue
+from samekind.datasets import catalogue
 
 
 @pytest.fixture

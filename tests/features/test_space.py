@@ -5,7 +5,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from helpers import DATA, blobs, needs_data
 from samekind import Study, datasets
-from samekind.arrays import normalise
+from samekind._util.arrays import normalise
 from samekind.evaluation import accuracy
 from samekind.features import graph, projection
 from samekind.features.space import Space

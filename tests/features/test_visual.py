@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from samekind import InputError
-from samekind.arrays import unit
+from samekind._util.arrays import unit
 from samekind.features import visual
 
 

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from samekind import InputError, InputWarning, Study
-from samekind.study import export, places
+from samekind._util import atomic_write
+from samekind.study.output import export
 
 RISKY = [
     "=1+1",
@@ -112,7 +113,7 @@ def test_a_draft_is_made_in_a_folder_with_the_usual_rights(tmp_path):
     """On Windows a file keeps the rights of the folder that it was made in."""
     (usual := tmp_path / "usual").mkdir()
 
-    with places.drafted(tmp_path / "out.csv") as draft:
+    with atomic_write.drafted(tmp_path / "out.csv") as draft:
         draft.touch()
         assert draft.parent.stat().st_mode == usual.stat().st_mode
 

@@ -11,8 +11,8 @@ import ipywidgets
 from samekind import InputError
 from samekind.corpus import read_table
 from samekind.corpus.columns import find_text_column
-from samekind.corpus.files import DOCUMENTS, TABLES
 from samekind.corpus.pictures import files_in
+from samekind.corpus.readers.files import DOCUMENTS, TABLES
 from samekind_widgets.file_picker import IMAGES, FilePicker
 from samekind_widgets.part import FITTED, row, set_shown
 from samekind_widgets.picker import Picker

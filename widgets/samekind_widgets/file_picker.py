@@ -7,7 +7,7 @@ from pathlib import Path
 import ipywidgets
 
 from samekind import InputError
-from samekind.corpus.files import DOCUMENTS, TABLES
+from samekind.corpus.readers.files import DOCUMENTS, TABLES
 from samekind_widgets.upload import Upload
 
 MAX_LISTED = 500

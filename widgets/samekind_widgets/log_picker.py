@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets
 
 from samekind import InputError
-from samekind.corpus.files import TABLES
+from samekind.corpus.readers.files import TABLES
 from samekind_widgets.file_picker import IMAGES, FilePicker
 from samekind_widgets.picker import Picker
 

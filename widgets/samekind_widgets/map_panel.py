@@ -8,8 +8,8 @@ import ipywidgets
 import pandas as pd
 
 from samekind import Study
-from samekind.arrays import Floats
-from samekind.corpus.bands import bands
+from samekind._util.arrays import Floats
+from samekind.corpus.binning import bands
 from samekind_widgets.part import button, row
 from samekind_widgets.task_bar import TaskBar
 from samekind_widgets.text_map import TextMap

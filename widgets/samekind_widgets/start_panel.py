@@ -12,9 +12,9 @@ import pandas as pd
 
 from samekind import InputError
 from samekind.corpus import read_table
-from samekind.corpus.bands import as_words
+from samekind.corpus.binning import as_words
 from samekind.corpus.columns import find_text_column
-from samekind.corpus.sheets import sheet_names
+from samekind.corpus.readers.sheets import sheet_names
 from samekind.errors import count
 from samekind.figures.style import cut
 from samekind_widgets.file_picker import FilePicker

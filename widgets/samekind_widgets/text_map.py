@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samekind.arrays import Floats
+from samekind._util.arrays import Floats
 from samekind.figures import hover_text, map_figure
 from samekind.figures.lasso import inside
 from samekind_widgets.live_figure import LiveFigure

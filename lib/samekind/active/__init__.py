@@ -1,24 +1,24 @@
 """Vectors and answers to groups and the next question. docs/engine.md describes the method."""
 
 from samekind.active import edits
-from samekind.active.answers import GROUP_MOVES, Answer, Move, Pair
+from samekind.active.answers import GROUP_KINDS, Answer, Pair, QuestionKind
 from samekind.active.engine import Engine, Groups, Step
-from samekind.active.following import FollowedEngine, Followers
 from samekind.active.geometry import Geometry
 from samekind.active.pins import ASIDE
+from samekind.active.sampled import Followers, SampledEngine
 from samekind.active.start import first_groups
 
 __all__ = [
     "ASIDE",
-    "GROUP_MOVES",
+    "GROUP_KINDS",
     "Answer",
     "Engine",
-    "FollowedEngine",
     "Followers",
     "Geometry",
     "Groups",
-    "Move",
     "Pair",
+    "QuestionKind",
+    "SampledEngine",
     "Step",
     "edits",
     "first_groups",

@@ -6,28 +6,28 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from samekind.arrays import Flags, Ints
+from samekind._util.arrays import Flags, Ints
 
 #: Why two texts were compared. For "widen", "merge" and "split" both stand for groups. To "place"
 #: a text, or where the person had groups to "pick" from, it is on the left and a central one on
 #: the right. A "given" pair comes from elsewhere, and is any two texts.
-Move = Literal["widen", "merge", "split", "place", "pick", "given"]
+QuestionKind = Literal["widen", "merge", "split", "place", "pick", "given"]
 #: The moves whose two texts both stand for groups, and those that are about the left text alone.
-GROUP_MOVES: tuple[Move, ...] = ("widen", "merge", "split")
-TEXT_MOVES: tuple[Move, ...] = ("place", "pick")
+GROUP_KINDS: tuple[QuestionKind, ...] = ("widen", "merge", "split")
+TEXT_KINDS: tuple[QuestionKind, ...] = ("place", "pick")
 
 
 class Pair(NamedTuple):
     left: int
     right: int
-    move: Move
+    kind: QuestionKind
 
 
 @dataclass(frozen=True)
 class Answer:
     left: int
     right: int
-    move: Move
+    kind: QuestionKind
     #: None where the answerer could not tell.
     same: bool | None
     #: Whether it merged or split groups when it was given. It then does so again on changed texts
@@ -66,7 +66,7 @@ class Answers:
     @cached_property
     def placing(self) -> Flags:
         """Whether each answer was about one text, as opposed to whole groups."""
-        return self.of_move(*TEXT_MOVES)
+        return self.of_kind(*TEXT_KINDS)
 
-    def of_move(self, *moves: Move) -> Flags:
-        return np.array([answer.move in moves for answer in self.items], dtype=bool)
+    def of_kind(self, *kinds: QuestionKind) -> Flags:
+        return np.array([answer.kind in kinds for answer in self.items], dtype=bool)

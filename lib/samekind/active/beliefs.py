@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from samekind.active.answers import GROUP_MOVES, Answers
-from samekind.active.prototypes import Layout, Prototypes
-from samekind.arrays import Flags, Floats, Ints, membership, unit
+from samekind._util.arrays import Flags, Floats, Ints, membership, unit
+from samekind.active.answers import GROUP_KINDS, Answers
+from samekind.active.prototypes import Assignment, Prototypes
 
 # The prototypes are too sure of themselves, so beside an answer their say is cut to this power.
 PRIOR_POWER = 0.5
@@ -57,19 +57,22 @@ class Beliefs:
         return float(np.clip(wrong / (GUESS_WEIGHT + len(self.doubt)), *ERROR_RATES))
 
 
-def infer(layout: Layout, answers: Answers, error_rate: float) -> Beliefs:
+def infer(assignment: Assignment, answers: Answers, error_rate: float) -> Beliefs:
     """Weigh the answers against each other, then spread what they teach to similar texts."""
-    told, pins = answers.signs != 0, layout.pins
+    told, pins = answers.signs != 0, assignment.pins
     codes, answered = pd.factorize(np.r_[pins.teachers, answers.ends[told].ravel()])
     codes = codes[len(pins.teachers) :]
-    probabilities, familiarity = layout.prior.copy(), np.zeros(len(layout.home), np.float32)
+    probabilities, familiarity = (
+        assignment.prior.copy(),
+        np.zeros(len(assignment.group_of), np.float32),
+    )
     doubt: Floats = np.empty(0)
     if len(answered):
-        log_prior = _log_prior(layout, answers, answered, codes)
+        log_prior = _log_prior(assignment, answers, answered, codes)
         posterior, doubt = pass_messages(log_prior, codes, answers.signs[told] > 0, error_rate)
         teachers = answered[:MAX_TEACHERS]
-        kernel = layout.geometry.kernel(teachers)
-        correction = posterior[:MAX_TEACHERS] - layout.prior[teachers]
+        kernel = assignment.geometry.kernel(teachers)
+        correction = posterior[:MAX_TEACHERS] - assignment.prior[teachers]
         probabilities += spread(kernel, teachers, correction)
         np.maximum(probabilities, 1e-6, out=probabilities)
         probabilities /= probabilities.sum(axis=1, keepdims=True)
@@ -77,24 +80,24 @@ def infer(layout: Layout, answers: Answers, error_rate: float) -> Beliefs:
         familiarity = np.minimum(kernel.max(axis=0), 1)
         familiarity[answered] = 1
     probabilities[pins.texts] = 0
-    probabilities[pins.texts, layout.home[pins.texts]] = 1
+    probabilities[pins.texts, assignment.group_of[pins.texts]] = 1
     return Beliefs(probabilities, answered, familiarity, doubt)
 
 
-def _log_prior(layout: Layout, answers: Answers, answered: Ints, codes: Ints) -> Floats:
+def _log_prior(assignment: Assignment, answers: Answers, answered: Ints, codes: Ints) -> Floats:
     """Return what is believed of the answered texts before their answers are counted."""
     told = answers.signs != 0
-    log_prior = PRIOR_POWER * np.log(layout.prior[answered] + _TINY)
+    log_prior = PRIOR_POWER * np.log(assignment.prior[answered] + _TINY)
     # A text is an anchor if it first appeared as a central text, not as one to be placed.
-    central = np.column_stack([answers.of_move(*GROUP_MOVES), ~answers.of_move("given")])
+    central = np.column_stack([answers.of_kind(*GROUP_KINDS), ~answers.of_kind("given")])
     seen, first = np.unique(codes, return_index=True)
     anchors = seen[central[told].ravel()[first]]
-    log_prior[anchors, layout.home[answered[anchors]]] += ANCHOR
+    log_prior[anchors, assignment.group_of[answered[anchors]]] += ANCHOR
     # Who picks a group from several has seen the likelier ones, and turned them down.
-    log_prior[codes[::2][(answers.of_move("pick") & (answers.signs > 0))[told]]] = 0
-    pinned = np.flatnonzero(np.isin(answered, layout.pins.texts))
+    log_prior[codes[::2][(answers.of_kind("pick") & (answers.signs > 0))[told]]] = 0
+    pinned = np.flatnonzero(np.isin(answered, assignment.pins.texts))
     log_prior[pinned] = np.log(_TINY)
-    log_prior[pinned, layout.home[answered[pinned]]] = 0
+    log_prior[pinned, assignment.group_of[answered[pinned]]] = 0
     return log_prior
 
 
@@ -129,16 +132,16 @@ def spread(kernel: Floats, answered: Ints, correction: Floats) -> Floats:
     return kernel.T @ np.linalg.solve(gram, correction)
 
 
-def moved_prototypes(layout: Layout, beliefs: Beliefs) -> Prototypes:
+def moved_prototypes(assignment: Assignment, beliefs: Beliefs) -> Prototypes:
     """Move each prototype to the mean of its texts, the sure ones counting most.
 
     A group that no text is likeliest to be in is dropped.
     """
-    old = layout.prototypes
-    share_of_group = layout.shares / (layout.prior[:, layout.column] + _TINY)
-    weights = (beliefs.probabilities[:, layout.column] * share_of_group) ** 2
+    old = assignment.prototypes
+    share_of_group = assignment.shares / (assignment.prior[:, assignment.column] + _TINY)
+    weights = (beliefs.probabilities[:, assignment.column] * share_of_group) ** 2
     weights[beliefs.answered] *= ANSWERED_WEIGHT
-    centres = unit(weights.T @ layout.geometry.smooth)
+    centres = unit(weights.T @ assignment.geometry.smooth)
     centres[old.fixed] = old.centres[old.fixed]
-    alive = np.isin(layout.column, beliefs.likeliest)
+    alive = np.isin(assignment.column, beliefs.likeliest)
     return replace(old, centres=centres).only(alive)

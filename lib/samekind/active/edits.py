@@ -1,4 +1,4 @@
-"""Direct edits, each a function from a situation to the next state.
+"""Direct edits, each a function from a fit to the next state.
 
 An edit names a group by some of its central texts, not by its number, so that it means the same
 after an earlier answer or the corpus has changed.
@@ -9,12 +9,12 @@ from statistics import mode
 
 import numpy as np
 
+from samekind._util.arrays import Ints, membership, unit
 from samekind.active import resizing
+from samekind.active.fit import Fit, State
 from samekind.active.geometry import Geometry
 from samekind.active.pins import ASIDE
-from samekind.active.prototypes import DORMANT, Layout, Prototypes
-from samekind.active.situation import Situation, State
-from samekind.arrays import Ints, membership, unit
+from samekind.active.prototypes import DORMANT, Assignment, Prototypes
 
 Texts = tuple[int, ...]
 
@@ -26,8 +26,8 @@ MIN_FOR_PROTOTYPE = 5
 REACH = 2
 
 
-def _group_of(situation: Situation, anchors: Texts) -> int:
-    return int(situation.layout.numbers[mode(situation.beliefs.likeliest[list(anchors)])])
+def _group_of(fit: Fit, anchors: Texts) -> int:
+    return int(fit.assignment.numbers[mode(fit.beliefs.likeliest[list(anchors)])])
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ class MoveTexts:
     to: Texts = ()
     name: str | None = None
 
-    def applied(self, situation: Situation) -> State:
+    def applied(self, fit: Fit) -> State:
         if self.to:
-            return _moved(situation, np.array(self.texts), _group_of(situation, self.to))
-        number = situation.state.prototypes.free_number()
-        state = _moved(situation, np.array(self.texts), number)
+            return _moved(fit, np.array(self.texts), _group_of(fit, self.to))
+        number = fit.state.prototypes.free_number()
+        state = _moved(fit, np.array(self.texts), number)
         pins = replace(state.pins.named(number, self.name), whole=state.pins.whole | {number})
         return resizing.with_room(replace(state, pins=pins))
 
@@ -50,18 +50,18 @@ class MoveTexts:
 class SetAside:
     texts: Texts
 
-    def applied(self, situation: Situation) -> State:
-        return _moved(situation, np.array(self.texts), ASIDE)
+    def applied(self, fit: Fit) -> State:
+        return _moved(fit, np.array(self.texts), ASIDE)
 
 
 @dataclass(frozen=True)
 class MergeGroups:
     groups: tuple[Texts, ...]
 
-    def applied(self, situation: Situation) -> State:
-        state, layout = situation.state, situation.layout
-        size = dict(zip(layout.numbers.tolist(), layout.sizes.tolist(), strict=True))
-        numbers = {_group_of(situation, anchors) for anchors in self.groups} - {ASIDE}
+    def applied(self, fit: Fit) -> State:
+        state, assignment = fit.state, fit.assignment
+        size = dict(zip(assignment.numbers.tolist(), assignment.sizes.tolist(), strict=True))
+        numbers = {_group_of(fit, anchors) for anchors in self.groups} - {ASIDE}
         if not numbers:
             return state
         keep, *others = sorted(numbers, key=lambda n: (n not in state.pins.names, -size[n], n))
@@ -77,9 +77,9 @@ class MergeGroups:
 class SplitGroup:
     group: Texts
 
-    def applied(self, situation: Situation) -> State:
-        number = _group_of(situation, self.group)
-        return resizing.with_room(resizing.cut(situation, number))
+    def applied(self, fit: Fit) -> State:
+        number = _group_of(fit, self.group)
+        return resizing.with_room(resizing.cut(fit, number))
 
 
 @dataclass(frozen=True)
@@ -88,9 +88,9 @@ class Rename:
     #: None gives the group its keywords for a name again.
     name: str | None
 
-    def applied(self, situation: Situation) -> State:
-        pins = situation.state.pins.named(_group_of(situation, self.group), self.name)
-        return replace(situation.state, pins=pins)
+    def applied(self, fit: Fit) -> State:
+        pins = fit.state.pins.named(_group_of(fit, self.group), self.name)
+        return replace(fit.state, pins=pins)
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,8 @@ class Resize:
     #: None leaves the number to the answers again.
     n_groups: int | None
 
-    def applied(self, situation: Situation) -> State:
-        return resizing.resized(situation, self.n_groups)
+    def applied(self, fit: Fit) -> State:
+        return resizing.resized(fit, self.n_groups)
 
 
 @dataclass(frozen=True)
@@ -110,39 +110,40 @@ class Grow:
     #: With the followers, which the geometry leaves out.
     n_texts: int
 
-    def applied(self, situation: Situation) -> State:
-        return replace(situation.state, geometry=self.geometry)
+    def applied(self, fit: Fit) -> State:
+        return replace(fit.state, geometry=self.geometry)
 
 
 Edit = MoveTexts | SetAside | MergeGroups | SplitGroup | Rename | Resize | Grow
 
 
-def _moved(situation: Situation, texts: Ints, number: int) -> State:
+def _moved(fit: Fit, texts: Ints, number: int) -> State:
     """Pin texts to a group, and rearrange the prototypes so that texts like them follow."""
-    state, layout = situation.state, situation.layout
+    state, assignment = fit.state, fit.assignment
     pins = state.pins.plus(texts, number).taught_by(texts)
-    arriving = texts[state.prototypes.owners[layout.cell[texts]] != number]
-    prototypes, handed_over = _without(layout, arriving, number)
-    rest = arriving[~handed_over[layout.cell[arriving]]]
+    arriving = texts[state.prototypes.owners[assignment.cell[texts]] != number]
+    prototypes, handed_over = _without(assignment, arriving, number)
+    rest = arriving[~handed_over[assignment.cell[arriving]]]
     is_new = number not in prototypes.owners
     # Junk is of many sorts, so its mean stands for none of them.
     if number != ASIDE and len(rest) >= (1 if is_new else MIN_FOR_PROTOTYPE):
-        prototypes = _with_one_for(prototypes, layout.geometry, rest, number)
+        prototypes = _with_one_for(prototypes, assignment.geometry, rest, number)
     for homeless in np.setdiff1d(pins.groups, prototypes.owners).tolist():
         prototypes = prototypes.plus(np.zeros_like(prototypes.centres[0]), homeless, DORMANT)
     return replace(state, prototypes=prototypes, pins=pins)
 
 
-def _without(layout: Layout, texts: Ints, number: int) -> tuple[Prototypes, np.ndarray]:
+def _without(assignment: Assignment, texts: Ints, number: int) -> tuple[Prototypes, np.ndarray]:
     """Give the group the prototypes that lose nearly all their texts; recentre the other losers."""
-    old, smooth = layout.prototypes, layout.geometry.smooth
+    old, smooth = assignment.prototypes, assignment.geometry.smooth
     before, leaving = (
-        np.bincount(cells, minlength=len(old.owners)) for cells in (layout.cell, layout.cell[texts])
+        np.bincount(cells, minlength=len(old.owners))
+        for cells in (assignment.cell, assignment.cell[texts])
     )
     handed_over = (leaving > 0) & (leaving >= HANDOVER * before)
     recentred = (leaving >= MIN_FOR_PROTOTYPE) & ~handed_over & ~old.fixed
     staying = np.setdiff1d(np.arange(len(smooth)), texts)
-    centres = unit(membership(layout.cell[staying], len(before)) @ smooth[staying])
+    centres = unit(membership(assignment.cell[staying], len(before)) @ smooth[staying])
     new = replace(
         old,
         centres=np.where(recentred[:, None], centres, old.centres),

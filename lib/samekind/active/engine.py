@@ -5,16 +5,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from samekind import tasks
-from samekind.active import cores, merging, placing, splitting, widening
+from samekind._util.arrays import Flags, Floats, Ints
+from samekind.active import cores
 from samekind.active.answers import Answer, Answers, Pair
 from samekind.active.contradictions import contradictions
 from samekind.active.edits import Edit
+from samekind.active.fit import Fit, State
 from samekind.active.geometry import Geometry
 from samekind.active.pins import Pins
-from samekind.active.prototypes import Layout, Prototypes
-from samekind.active.situation import Situation, State
-from samekind.active.track_record import TrackRecord
-from samekind.arrays import Flags, Floats, Ints
+from samekind.active.prior_shift import PriorShift
+from samekind.active.prototypes import Assignment, Prototypes
+from samekind.active.questions import merge, place, split, widen
 
 Step = Answer | Edit
 
@@ -43,25 +44,25 @@ class Engine:
     """
 
     def __init__(self, geometry: Geometry, start: Ints, max_groups: int | None) -> None:
-        layout = Layout(geometry, Prototypes.of(geometry, start), Pins())
+        assignment = Assignment(geometry, Prototypes.of(geometry, start), Pins())
         self._first = State(
             geometry,
-            layout.prototypes,
+            assignment.prototypes,
             max_groups,
-            TrackRecord(0.0 if max_groups is None else TOLD_K_MERGE_SHIFT),
-            pins=layout.pins,
-            cores=cores.renewed({}, layout),
+            PriorShift(0.0 if max_groups is None else TOLD_K_MERGE_SHIFT),
+            pins=assignment.pins,
+            cores=cores.renewed({}, assignment),
         )
         self._history: list[tuple[Step, State]] = []
         # The steps last followed and where they led, replaced as one.
-        self._followed: tuple[tuple[Step, ...], Situation] = (
+        self._followed: tuple[tuple[Step, ...], Fit] = (
             (),
-            Situation(self._first, layout, Answers()),
+            Fit(self._first, assignment, Answers()),
         )
-        self._asking: tuple[Situation, Pair | None] | None = None
+        self._asking: tuple[Fit, Pair | None] | None = None
 
     @property
-    def _now(self) -> Situation:
+    def _now(self) -> Fit:
         return self._followed[1]
 
     def follow(self, steps: Sequence[Step]) -> None:
@@ -83,19 +84,19 @@ class Engine:
     def groups(self, n_steps: int | None = None) -> Groups:
         """Return the groups now, or as they were after the first `n_steps` steps."""
         then = self._now if n_steps is None else self._after(self._followed[0][:n_steps])
-        labels = then.layout.numbers[then.beliefs.likeliest]
+        labels = then.assignment.numbers[then.beliefs.likeliest]
         return Groups(labels, then.beliefs.confidence, then.state.pins.names, then.state.cores)
 
     def question(self) -> Pair | None:
         """Return the pair whose answer should put most texts right; None if none is left."""
         if self._asking is None or self._asking[0] is not self._now:
-            pair = widening.propose(self._now) or placing.follow_up(self._now)
+            pair = widen.propose(self._now) or place.follow_up(self._now)
             self._asking = (self._now, pair or self._best_proposal())
         return self._asking[1]
 
     def choice(self) -> list[Pair]:
         """Return a doubtful text paired with each of its likeliest groups, or else nothing."""
-        return placing.choice(self._now)
+        return place.choice(self._now)
 
     def contradictions(self) -> Flags:
         """Mark the answers that go against the rest."""
@@ -107,7 +108,7 @@ class Engine:
         return self._now.state.regrouped_at == len(self._now.answers)
 
     def can_split(self, number: int) -> bool:
-        return self._now.layout.halves(self._now.layout.column_of(number)) is not None
+        return self._now.assignment.halves(self._now.assignment.column_of(number)) is not None
 
     @property
     def error_rate(self) -> float:
@@ -119,42 +120,42 @@ class Engine:
         return self._now.state.max_groups
 
     def _best_proposal(self) -> Pair | None:
-        proposals = (move.propose(self._now) for move in (merging, splitting, placing))
+        proposals = (kind.propose(self._now) for kind in (merge, split, place))
         best = max(filter(None, proposals), key=lambda proposal: proposal.gain, default=None)
         return None if best is None else best.pair
 
-    def _after(self, steps: tuple[Step, ...]) -> Situation:
-        """Return the situation after steps that the history begins with."""
+    def _after(self, steps: tuple[Step, ...]) -> Fit:
+        """Return the fit after steps that the history begins with."""
         state = self._history[len(steps) - 1][1] if steps else self._first
         answers = Answers(tuple(step for step in steps if isinstance(step, Answer)))
         return self._now.at(state, answers)
 
-    def _take(self, before: Situation, step: Step) -> Situation:
+    def _take(self, before: Fit, step: Step) -> Fit:
         if isinstance(step, Answer):
             now = _answered(before.at(before.state, Answers((*before.answers.items, step))))
         else:
             now = before.at(step.applied(before))
-        if now.layout is before.layout or now.state.geometry is not before.state.geometry:
+        if now.assignment is before.assignment or now.state.geometry is not before.state.geometry:
             return now
-        pins = now.state.pins.within(now.layout.numbers)
+        pins = now.state.pins.within(now.assignment.numbers)
         return now.at(
-            replace(now.state, pins=pins, cores=cores.renewed(now.state.cores, now.layout))
+            replace(now.state, pins=pins, cores=cores.renewed(now.state.cores, now.assignment))
         )
 
 
-def _answered(situation: Situation) -> Situation:
+def _answered(fit: Fit) -> Fit:
     """Act on the last answer."""
-    answers, state, trial_goes_on = situation.answers, situation.state, False
-    answer, home = answers.items[-1], situation.layout.home
-    if answer.move == "widen":
-        state = widening.settle(situation)
+    answers, state, trial_goes_on = fit.answers, fit.state, False
+    answer, group_of = answers.items[-1], fit.assignment.group_of
+    if answer.kind == "widen":
+        state = widen.settle(fit)
         trial_goes_on = state.widening is not None
     elif not answers.placing[-1]:
-        move = splitting if home[answer.left] == home[answer.right] else merging
-        state, trial_goes_on = move.settle(situation)
+        kind = split if group_of[answer.left] == group_of[answer.right] else merge
+        state, trial_goes_on = kind.settle(fit)
         state = replace(state, widening=None)
-    if state.prototypes is not situation.state.prototypes:
-        return situation.at(replace(state, regrouped_at=len(answers))).refitted()
+    if state.prototypes is not fit.state.prototypes:
+        return fit.at(replace(state, regrouped_at=len(answers))).refitted()
     due = len(answers) - state.refitted_at >= max(REFIT_INTERVAL, REFIT_SHARE * len(answers))
-    now = situation.at(state)
+    now = fit.at(state)
     return now.refitted() if due and not trial_goes_on and answer.same is not None else now

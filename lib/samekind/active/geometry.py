@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from samekind.arrays import Floats, Ints, unit
+from samekind._util.arrays import Floats, Ints, unit
 
 # Steps of averaging each text with its neighbours. More blur small groups together.
 SMOOTHING_STEPS = 6

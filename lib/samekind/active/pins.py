@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from samekind.arrays import Ints
+from samekind._util.arrays import Ints
 
 #: The group of texts that are set aside. Nothing is asked about it.
 ASIDE = -2

@@ -6,17 +6,17 @@ from functools import cached_property
 import numpy as np
 from scipy.special import softmax
 
+from samekind._util.arrays import Flags, Floats, Ints, membership, unit
 from samekind.active.geometry import Geometry
 from samekind.active.pins import ASIDE, Pins
-from samekind.arrays import Flags, Floats, Ints, membership, unit
 
 # Of the softmax over cosines to the prototypes.
 TEMPERATURE = 0.12
 N_CENTRAL = 12
 POWER_STEPS = 8
 TWO_MEANS_STEPS = 10
-MIN_HANDICAP = 1e-3
-# With this handicap a prototype is the nearest for no text. Its group lives by its pins.
+MIN_BIAS = 1e-3
+# With this bias a prototype is the nearest for no text. Its group lives by its pins.
 DORMANT = 3.0
 
 
@@ -26,9 +26,9 @@ class Prototypes:
 
     centres: Floats
     owners: Ints
-    #: Taken off a prototype's cosines. One that stands for texts moved by hand has a handicap,
+    #: Taken off a prototype's cosines. One that stands for texts moved by hand has a bias,
     #: which keeps it from taking over the group that they came from, and it never moves.
-    handicaps: Floats
+    bias: Floats
 
     @classmethod
     def of(cls, geometry: Geometry, labels: Ints) -> "Prototypes":
@@ -39,7 +39,7 @@ class Prototypes:
 
     @property
     def fixed(self) -> Flags:
-        return self.handicaps > 0
+        return self.bias > 0
 
     @property
     def n_kinds(self) -> int:
@@ -51,18 +51,18 @@ class Prototypes:
 
     def closeness(self, geometry: Geometry) -> Floats:
         """Texts by prototypes."""
-        return geometry.smooth @ self.centres.T - self.handicaps
+        return geometry.smooth @ self.centres.T - self.bias
 
     def only(self, kept: Flags) -> "Prototypes":
-        return Prototypes(self.centres[kept], self.owners[kept], self.handicaps[kept])
+        return Prototypes(self.centres[kept], self.owners[kept], self.bias[kept])
 
-    def plus(self, centre: Floats, owner: int, handicap: float | None = None) -> "Prototypes":
-        """Add a prototype: a free one or, with any handicap, a fixed one."""
-        handicap = 0 if handicap is None else max(handicap, MIN_HANDICAP)
+    def plus(self, centre: Floats, owner: int, bias: float | None = None) -> "Prototypes":
+        """Add a prototype: a free one or, with any bias, a fixed one."""
+        bias = 0 if bias is None else max(bias, MIN_BIAS)
         return Prototypes(
             np.vstack([self.centres, centre]),
             np.r_[self.owners, owner],
-            np.r_[self.handicaps, handicap].astype(np.float32),
+            np.r_[self.bias, bias].astype(np.float32),
         )
 
     def merged(self, keep: int, drop: int) -> "Prototypes":
@@ -70,9 +70,9 @@ class Prototypes:
 
     def split(self, number: int, centres: Floats) -> "Prototypes":
         """Put two prototypes in a group's place. The second takes the lowest free number."""
-        handicap = float(self.handicaps[self.owners == number].min()) or None
-        others = self.only(self.owners != number).plus(centres[0], number, handicap)
-        return others.plus(centres[1], self.free_number(), handicap)
+        bias = float(self.bias[self.owners == number].min()) or None
+        others = self.only(self.owners != number).plus(centres[0], number, bias)
+        return others.plus(centres[1], self.free_number(), bias)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ class Halves:
     flow: float
 
 
-class Layout:
+class Assignment:
     """The texts as one set of prototypes divides them.
 
     Groups are columns here, 0 to `n_groups` - 1; `numbers` gives each column's lasting number.
@@ -107,9 +107,9 @@ class Layout:
         #: Each text's nearest prototype.
         self.cell: Ints = closeness.argmax(axis=1)
         #: The group of that prototype, or the one that the text is pinned to.
-        self.home: Ints = self.column[self.cell]
-        self.home[pins.texts] = np.searchsorted(self.numbers, pins.groups)
-        self.sizes: Ints = np.bincount(self.home, minlength=self.n_groups)
+        self.group_of: Ints = self.column[self.cell]
+        self.group_of[pins.texts] = np.searchsorted(self.numbers, pins.groups)
+        self.sizes: Ints = np.bincount(self.group_of, minlength=self.n_groups)
         self._central: dict[int, Ints] = {}
         self._halves: dict[int, Halves | None] = {}
 
@@ -122,12 +122,14 @@ class Layout:
         return np.isin(self.numbers, list(self.pins.held))
 
     def members(self, group: int) -> Ints:
-        return np.flatnonzero(self.home == group)
+        return np.flatnonzero(self.group_of == group)
 
     def weighted_means(self) -> tuple[Floats, Ints]:
         """Return each group's mean and size, for Ward's rule. An empty group weighs 1."""
         sizes = np.maximum(self.sizes, 1)
-        return membership(self.home, self.n_groups) @ self.geometry.smooth / sizes[:, None], sizes
+        return membership(self.group_of, self.n_groups) @ self.geometry.smooth / sizes[
+            :, None
+        ], sizes
 
     def central(self, group: int) -> Ints:
         """Return the texts that best stand for a group, best first."""
@@ -137,13 +139,13 @@ class Layout:
 
     def central_among(self, texts: Ints) -> Ints:
         vectors = self.geometry.blend[texts]
-        typicality = vectors @ unit(vectors.sum(axis=0)) * self.prior[texts, self.home[texts]]
+        typicality = vectors @ unit(vectors.sum(axis=0)) * self.prior[texts, self.group_of[texts]]
         return texts[np.argsort(-typicality, kind="stable")[:N_CENTRAL]]
 
     @cached_property
     def flow(self) -> Floats:
         """For each two groups, the chance that a random step leads from smaller to larger."""
-        groups = membership(self.home, self.n_groups)
+        groups = membership(self.group_of, self.n_groups)
         outward = (groups @ self.geometry.walk @ groups.T).toarray()
         outward *= (self.sizes[:, None] <= self.sizes) / np.maximum(self.sizes, 1)[:, None]
         return np.maximum(outward, outward.T)

@@ -7,9 +7,9 @@ from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.exceptions import ConvergenceWarning
 
 from samekind import tasks
+from samekind._util.arrays import Floats, Ints, membership, unit
 from samekind.active.geometry import Geometry
 from samekind.active.ward import ward_centres, ward_levels
-from samekind.arrays import Floats, Ints, membership, unit
 
 RESTARTS = 3
 # There are three cells to a group, but at least and at most this many more cells than groups.
@@ -40,7 +40,7 @@ def first_groups(geometry: Geometry, n_groups: int | None, seed: int) -> Ints:
         if n_groups is None:
             tasks.announce("Finding the number of groups")
             sample = geometry.smooth[:LEVEL_SAMPLE] @ axes[:, : 2 * EXTRA_DIMENSIONS]
-            n_groups = natural_number(unit(sample), random_state)
+            n_groups = estimate_n_clusters(unit(sample), random_state)
         rows = unit(geometry.smooth @ axes[:, : n_groups + EXTRA_DIMENSIONS])
         restarts = tasks.each(range(RESTARTS), "Forming groups")
         tries = [_kmeans(rows, n_groups, random_state) for _ in restarts]
@@ -69,7 +69,7 @@ def _cells(rows: Floats, n_cells: int, random_state: np.random.RandomState) -> t
     return cells.cluster_centers_[sizes > 0], sizes[sizes > 0]
 
 
-def natural_number(rows: Floats, random_state: np.random.RandomState) -> int:
+def estimate_n_clusters(rows: Floats, random_state: np.random.RandomState) -> int:
     """Return the level of a hierarchy at which the groups stand furthest apart."""
     most, merit = max(2.0, len(rows) / LEAST_MEAN_SIZE), {}
     for centres, _ in ward_levels(*_cells(rows, LEVEL_CELLS, random_state)):

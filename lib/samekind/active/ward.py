@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samekind.arrays import Floats, Ints
+from samekind._util.arrays import Floats, Ints
 
 
 class Level(NamedTuple):

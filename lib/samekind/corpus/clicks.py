@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from samekind.arrays import Floats, Ints
+from samekind._util.arrays import Floats, Ints
 from samekind.corpus.columns import named
 from samekind.corpus.corpus import origin_of, read_table, tidy
 from samekind.corpus.identifiers import identifier, positions_of

@@ -15,11 +15,11 @@ import numpy as np
 import pandas as pd
 
 from samekind import tasks
-from samekind.arrays import Ints
+from samekind._util.arrays import Ints
 from samekind.corpus import limits
 from samekind.corpus.columns import find_text_column
-from samekind.corpus.files import read_path
-from samekind.corpus.grid import narrowed
+from samekind.corpus.readers.files import read_path
+from samekind.corpus.readers.grid import narrowed
 from samekind.corpus.stacking import stacked
 from samekind.errors import InputError, Note, count, some
 

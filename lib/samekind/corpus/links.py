@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from samekind.arrays import Ints
+from samekind._util.arrays import Ints
 from samekind.corpus.columns import named
-from samekind.corpus.files import TABLES, decode, read_path
 from samekind.corpus.identifiers import identifier, positions_of
+from samekind.corpus.readers.files import TABLES, decode, read_path
 from samekind.errors import InputError, some, tell
 
 ADVICE = (

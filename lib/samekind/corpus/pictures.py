@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from samekind.corpus.corpus import tidy
-from samekind.corpus.folders import files_under
+from samekind.corpus.readers.folders import files_under
 from samekind.errors import InputError, some
 
 # A larger image is shrunk to this many pixels a side as it is read. No network here sees more.

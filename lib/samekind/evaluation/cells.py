@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.base import clone
 
 from samekind import models
-from samekind.arrays import Ints
+from samekind._util.arrays import Ints
 from samekind.errors import InputWarning
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.grid import Method, Row, Trial

@@ -10,11 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from samekind import datasets
-from samekind.arrays import Ints
-from samekind.cache import cache_folder, digest
+from samekind._util.arrays import Ints
+from samekind._util.cache import cache_folder, digest
 from samekind.corpus import Corpus, tidy
 from samekind.corpus.columns import find_text_column
-from samekind.corpus.extras import links_by_text
+from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.links import read_links
 from samekind.errors import InputError, count, some, tell
 from samekind.evaluation.metrics import label_codes, scores

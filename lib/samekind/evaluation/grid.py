@@ -11,8 +11,10 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import pandas as pd
 
-from samekind import models, tasks, workers
-from samekind.cache import cache_folder, digest
+from samekind import models, tasks
+from samekind._util import workers
+from samekind._util.atomic_write import draft_of
+from samekind._util.cache import cache_folder, digest
 from samekind.errors import InputError
 
 #: The packages whose versions go beside each result.
@@ -59,9 +61,9 @@ class Trial(Generic[Data]):
         if not (file := self.cache / f"{key}.json").exists():
             versions = {"python": platform.python_version()} | {n: version(n) for n in RECORDED}
             provenance = {"settings": _json(method.settings)} | versions
-            draft = file.with_suffix(".part")
-            draft.write_text(json.dumps([row | provenance for row in method.run(self)]), "utf-8")
-            draft.replace(file)
+            rows = [row | provenance for row in method.run(self)]
+            with draft_of(file) as draft:
+                draft.write_text(json.dumps(rows), "utf-8")
         return json.loads(file.read_text("utf-8"))
 
     def shared(self, model: Any, fit: Callable[[Any], object]) -> Any:

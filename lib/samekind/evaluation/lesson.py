@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from samekind.arrays import Floats
+from samekind._util.arrays import Floats
 from samekind.errors import InputError, InputWarning
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.picture import Picture, row_at

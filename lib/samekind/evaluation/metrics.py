@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix
 
-from samekind.arrays import Ints
+from samekind._util.arrays import Ints
 from samekind.errors import InputError
 
 

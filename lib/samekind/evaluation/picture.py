@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from samekind.arrays import Flags, Floats, Ints, membership
+from samekind._util.arrays import Flags, Floats, Ints, membership
 from samekind.evaluation.collection import Collection
 from samekind.features.graph import nearest
 from samekind.features.projection import principal_map

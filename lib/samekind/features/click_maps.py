@@ -13,7 +13,7 @@ from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from samekind.arrays import Floats, Ints, membership
+from samekind._util.arrays import Floats, Ints, membership
 from samekind.features.graph import others_nearest
 
 

@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from samekind import tasks
-from samekind.arrays import Flags, Floats
+from samekind._util.arrays import Flags, Floats
 from samekind.errors import InputError
 
 TFIDF = "tfidf"

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import softmax
 from sklearn.neighbors import NearestNeighbors
 
-from samekind.arrays import Floats, Ints
+from samekind._util.arrays import Floats, Ints
 
 NEIGHBOURS = 15
 # The nearest neighbour weighs 1, and the one that is this many ranks further half as much.

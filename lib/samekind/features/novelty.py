@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samekind.arrays import Flags, Floats
+from samekind._util.arrays import Flags, Floats
 from samekind.features.graph import n_neighbours, nearest
 
 NEIGHBOURS = 3

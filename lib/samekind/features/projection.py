@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from samekind import tasks
-from samekind.arrays import Floats, Matrix, unit
-from samekind.cache import cache_folder, digest
+from samekind._util.arrays import Floats, Matrix, unit
+from samekind._util.cache import cache_folder, digest
 from samekind.features.graph import nearest
 
 Method = Callable[[Floats, int, Floats | None], Floats]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from samekind import tasks
-from samekind.arrays import Floats
+from samekind._util.arrays import Floats
 from samekind.errors import InputError
 
 SAMPLE_RATE = 22_050

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.utils.extmath import randomized_svd
 
-from samekind.arrays import Floats, Ints, Matrix, unit
+from samekind._util.arrays import Floats, Ints, Matrix, unit
 from samekind.features.graph import link_graph
 
 WORD_DIMENSIONS = 128

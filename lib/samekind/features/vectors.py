@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from samekind import tasks
-from samekind.arrays import unit
-from samekind.cache import cache_folder, digest
+from samekind._util.arrays import unit
+from samekind._util.cache import cache_folder, digest
 from samekind.errors import InputError
 from samekind.features import encoders
 from samekind.features.encoders import Encoded

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from samekind import tasks
-from samekind.arrays import Floats
-from samekind.cache import digest
+from samekind._util.arrays import Floats
+from samekind._util.cache import digest
 from samekind.errors import InputError
 from samekind.features.vectors import vector_cache
 

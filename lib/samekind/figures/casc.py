@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from samekind.arrays import Floats
+from samekind._util.arrays import Floats
 from samekind.figures.dascm import WORD_CHARACTERS
 from samekind.figures.style import LAYOUT, cut, literal
 

@@ -11,7 +11,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from samekind.arrays import Floats
+from samekind._util.arrays import Floats
 from samekind.figures.dascm import edge_map_figure
 from samekind.figures.style import GRID, LAYOUT, colour, cut, literal
 from samekind.figures.tables import CELL_CHARACTERS, untypeset

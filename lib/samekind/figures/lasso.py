@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samekind.arrays import Flags, Floats
+from samekind._util.arrays import Flags, Floats
 
 
 def inside(points: Floats, outline: Floats) -> Flags:

@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from samekind.arrays import Floats
+from samekind._util.arrays import Floats
 from samekind.errors import count
 from samekind.figures.dascm import EDGE_COLOUR
 from samekind.figures.style import GREY, GRID, LAYOUT, colour

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import nbformat
 
-from samekind.bundled import bundled
+from samekind._util.bundled import bundled
 from samekind.errors import InputError
 
 if TYPE_CHECKING:

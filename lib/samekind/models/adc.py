@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from samekind.arrays import Floats, Ints
+from samekind._util.arrays import Floats, Ints
 from samekind.models.blocks.assignment import soft_assignment
 from samekind.models.blocks.encoding import NearestCentre
 from samekind.models.blocks.layers import CentredEncoder

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from samekind.arrays import Matrix
+from samekind._util.arrays import Matrix
 from samekind.models.blocks.encoding import NearestCentre, PretrainingModel
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.phases import MoreTerms, sharpen_clusters

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from samekind.arrays import Floats, Ints
+from samekind._util.arrays import Floats, Ints
 from samekind.models.blocks.assignment import target_distribution
 from samekind.models.blocks.convolving import ConvDecoder, ConvEncoder, Stage
 from samekind.models.blocks.layers import Dense

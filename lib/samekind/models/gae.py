@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from samekind.arrays import Ints, Matrix, unit
+from samekind._util.arrays import Ints, Matrix, unit
 from samekind.errors import InputError
 from samekind.models.blocks.assignment import kmeans
 from samekind.models.blocks.graph import GraphLayer, document_graph, normalised_adjacency

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from samekind.arrays import Ints
+from samekind._util.arrays import Ints
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.phases import reconstruction_loss
 from samekind.models.blocks.settings import choice, number

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from torch import Tensor
 
-from samekind.arrays import Ints
+from samekind._util.arrays import Ints
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.pairs import put_questions, random_pairs, require_answerer
 from samekind.models.blocks.rows import as_batch, as_tensor

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from samekind.arrays import Ints, Matrix
+from samekind._util.arrays import Ints, Matrix
 from samekind.corpus import tidy
 from samekind.errors import InputError
 from samekind.features.language import languages, stop_words

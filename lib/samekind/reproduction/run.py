@@ -11,7 +11,7 @@ import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 
-from samekind.bundled import bundled
+from samekind._util.bundled import bundled
 from samekind.errors import InputError
 from samekind.reproduction.page import as_page
 

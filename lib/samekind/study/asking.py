@@ -2,13 +2,12 @@
 
 from typing import Any
 
+from samekind._util.arguments import checked_answer, is_whole
 from samekind.errors import InputError
-from samekind.replies import checked_answer
 from samekind.study.audit import Audit
-from samekind.study.course import Course
 from samekind.study.log import Draft
 from samekind.study.question import Choice, Question
-from samekind.study.settings import is_whole
+from samekind.study.session import Session
 
 _STALE = "That is not the open question: it may have been answered already. Answer the one that {}."
 _WHY = {
@@ -20,17 +19,17 @@ _WHY = {
 }
 
 
-def question(course: Course, explained: bool = True) -> Question | None:
+def question(session: Session, explained: bool = True) -> Question | None:
     """An audit's questions come first. Unless `explained`, the groups need no names yet."""
-    corpus, to_check = course.basis.corpus, Audit(course.script).to_ask
+    corpus, to_check = session.embedded.corpus, Audit(session.replay).to_ask
     pair: tuple[int, int, str] | None
-    pair = (*to_check[0], "audit") if to_check else course.engine.question()
+    pair = (*to_check[0], "audit") if to_check else session.engine.question()
     if pair is None:
         return None
     left, right, move = pair
     why = ""
     if explained:
-        one, other = course.grouping.name_of(course.grouping.labels[[left, right]])
+        one, other = session.grouping.name_of(session.grouping.labels[[left, right]])
         why = _WHY[move].format(left=len(to_check) or one, right=other)
     return Question(
         id=f"{corpus.keys[left]}-{corpus.keys[right]}",
@@ -43,31 +42,31 @@ def question(course: Course, explained: bool = True) -> Question | None:
     )
 
 
-def answer(course: Course, asked: Question | str, same: Any) -> Draft:
-    same, now = checked_answer(same), question(course, explained=False)
+def answer(session: Session, asked: Question | str, same: Any) -> Draft:
+    same, now = checked_answer(same), question(session, explained=False)
     if now is None or now.id != getattr(asked, "id", asked):
         raise InputError(_STALE.format("next_question() returns"))
     left, right = now.id.split("-")
     return "answer", {"left": left, "right": right, "move": now.move, "same": same}
 
 
-def choice(course: Course) -> Choice | None:
-    if not (pairs := course.engine.choice()):
+def choice(session: Session) -> Choice | None:
+    if not (pairs := session.engine.choice()):
         return None
-    corpus, text, centrals = course.basis.corpus, pairs[0].left, [pair.right for pair in pairs]
-    groups = course.grouping.labels[centrals]
+    corpus, text, centrals = session.embedded.corpus, pairs[0].left, [pair.right for pair in pairs]
+    groups = session.grouping.labels[centrals]
     return Choice(
         id="-".join(corpus.keys[i] for i in [text, *centrals]),
         row=int(corpus.first_row[text]),
         text=corpus.as_typed(text),
         groups=tuple(groups.tolist()),
-        names=tuple(course.grouping.name_of(groups)),
+        names=tuple(session.grouping.name_of(groups)),
         examples=tuple(map(corpus.as_typed, centrals)),
     )
 
 
-def pick(course: Course, asked: Choice | str, group: Any) -> Draft:
-    now = choice(course)
+def pick(session: Session, asked: Choice | str, group: Any) -> Draft:
+    now = choice(session)
     if now is None or now.id != getattr(asked, "id", asked):
         raise InputError(_STALE.format("next_choice() returns"))
     text, *centrals = now.id.split("-")
@@ -84,7 +83,7 @@ def pick(course: Course, asked: Choice | str, group: Any) -> Draft:
     return "answer", details
 
 
-def revision(course: Course, step: Any, same: Any) -> Draft:
-    if not is_whole(step) or step not in [entry.number for entry in course.script.answers]:
+def revision(session: Session, step: Any, same: Any) -> Draft:
+    if not is_whole(step) or step not in [entry.number for entry in session.replay.answers]:
         raise InputError(f"Step {step!r:.80} is no answer that stands. `history` lists the steps.")
     return "revise", {"entry": int(step), "same": checked_answer(same)}

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from scipy.stats import binomtest
 
+from samekind._util.arguments import is_whole
 from samekind.active import ASIDE
 from samekind.errors import InputError, count
-from samekind.study.course import Course
 from samekind.study.grouping import most_typical_first
 from samekind.study.log import Draft, Entry
-from samekind.study.script import Script
-from samekind.study.settings import is_whole
+from samekind.study.replay import Replay
+from samekind.study.session import Session
 
 LEVEL = 0.9
 # A drawn text is set against one of this many typical texts, so that no odd one decides the audit.
@@ -40,23 +40,25 @@ class Estimate:
         )
 
 
-def draw(course: Course, n: Any) -> Draft:
+def draw(session: Session, n: Any) -> Draft:
     """Pair each drawn text with a typical one of its group; with itself if it was put there."""
     if not (is_whole(n) and n >= 0):
         raise InputError(f"n is {n!r}. Give the number of texts to check, or 0 to end the audit.")
-    basis, grouping, script = course.basis, course.grouping, course.script
-    random = np.random.default_rng([basis.settings.random_state, len(script.acts)])
-    rows = np.repeat(np.arange(len(basis.corpus)), basis.corpus.copies * (grouping.labels != ASIDE))
+    embedded, grouping, replay = session.embedded, session.grouping, session.replay
+    random = np.random.default_rng([embedded.settings.random_state, len(replay.acts)])
+    rows = np.repeat(
+        np.arange(len(embedded.corpus)), embedded.corpus.copies * (grouping.labels != ASIDE)
+    )
     typical: dict[int, list[int]] = {}
     pairs = []
     for text in random.choice(rows, min(int(n), len(rows)), replace=False).tolist():
         group = grouping.by_number[int(grouping.labels[text])]
         if group.number not in typical:
-            ranked = most_typical_first(basis, grouping.members(group), grouping.confidence)
+            ranked = most_typical_first(embedded, grouping.members(group), grouping.confidence)
             typical[group.number] = ranked[: min(N_PARTNERS, 2 + len(ranked) // 10)].tolist()
         others = [other for other in typical[group.number] if other != text]
-        partner = int(random.choice(others)) if others and text not in script.moved else text
-        pairs.append([basis.corpus.keys[text], basis.corpus.keys[partner]])
+        partner = int(random.choice(others)) if others and text not in replay.moved else text
+        pairs.append([embedded.corpus.keys[text], embedded.corpus.keys[partner]])
     return "audit", {"pairs": pairs}
 
 
@@ -64,22 +66,22 @@ def draw(course: Course, n: Any) -> Draft:
 class Audit:
     """The latest audit. A pair that has been asked, for whatever reason, is not asked again."""
 
-    script: Script
+    replay: Replay
 
     @cached_property
     def _draws(self) -> list[Entry]:
-        return [entry for entry in self.script.log.standing if entry.action == "audit"]
+        return [entry for entry in self.replay.log.standing if entry.action == "audit"]
 
     @cached_property
     def _verdicts(self) -> dict[frozenset[str], bool | None]:
         return {
             frozenset([entry["left"], right]): entry["same"]
-            for entry in self.script.answers
+            for entry in self.replay.answers
             for right in [entry["right"], *entry.details.get("others", [])]
         }
 
     def _pairs(self, draw: Entry) -> list[list[str]]:
-        position = self.script.basis.corpus.position
+        position = self.replay.embedded.corpus.position
         return [pair for pair in draw["pairs"] if all(key in position for key in pair)]
 
     def _is_settled(self, pair: list[str]) -> bool:
@@ -87,7 +89,7 @@ class Audit:
 
     @property
     def to_ask(self) -> list[tuple[int, int]]:
-        position = self.script.basis.corpus.position
+        position = self.replay.embedded.corpus.position
         pairs = self._pairs(self._draws[-1]) if self._draws else []
         return [(position[a], position[b]) for a, b in pairs if not self._is_settled([a, b])]
 
@@ -108,5 +110,5 @@ class Audit:
             entry.number > draw.number
             and entry.action not in {"audit", "rename"}
             and entry.details.get("move") != "audit"
-            for entry, _ in self.script.acts
+            for entry, _ in self.replay.acts
         )

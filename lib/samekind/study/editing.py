@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from samekind._util.arguments import is_whole
+from samekind._util.arrays import Ints
 from samekind.active import ASIDE
-from samekind.arrays import Ints
 from samekind.corpus import Corpus, tidy
 from samekind.errors import InputError, count, some
-from samekind.study.course import Course
 from samekind.study.grouping import RESERVED_NAMES, Group
 from samekind.study.log import Draft
-from samekind.study.settings import checked_n_clusters, is_whole
+from samekind.study.session import Session
+from samekind.study.settings import checked_n_clusters
 
 MAX_NAME_CHARACTERS = 200
 
@@ -34,72 +35,72 @@ def texts_at(corpus: Corpus, rows: Any) -> Ints:
     return texts[texts >= 0]
 
 
-def move(course: Course, rows: Any, to: Any) -> Draft:
-    is_new = to is None or (isinstance(to, str) and course.grouping.named(to) is None)
+def move(session: Session, rows: Any, to: Any) -> Draft:
+    is_new = to is None or (isinstance(to, str) and session.grouping.named(to) is None)
     if to == ASIDE or (isinstance(to, str) and tidy(to) == RESERVED_NAMES[ASIDE]):
-        return set_aside(course, rows)
-    texts = _keys(course, texts_at(course.basis.corpus, rows))
+        return set_aside(session, rows)
+    texts = _keys(session, texts_at(session.embedded.corpus, rows))
     if is_new:
         return "move", {"texts": texts, "groups": [], "name": _checked_name(to)}
-    return "move", {"texts": texts, "name": None} | _about(course, [_kind(course, to)])
+    return "move", {"texts": texts, "name": None} | _about(session, [_kind(session, to)])
 
 
-def set_aside(course: Course, rows: Any) -> Draft:
-    texts = texts_at(course.basis.corpus, rows)
-    if np.all(np.delete(course.labels(), texts) == ASIDE):
+def set_aside(session: Session, rows: Any) -> Draft:
+    texts = texts_at(session.embedded.corpus, rows)
+    if np.all(np.delete(session.labels(), texts) == ASIDE):
         raise InputError("That would set every text aside. Leave at least one in a group.")
-    return "set aside", {"texts": _keys(course, texts)}
+    return "set aside", {"texts": _keys(session, texts)}
 
 
-def merge(course: Course, groups: Sequence[Any]) -> Draft:
+def merge(session: Session, groups: Sequence[Any]) -> Draft:
     if len(groups) == 1 and isinstance(groups[0], Iterable) and not isinstance(groups[0], str):
         groups = list(groups[0])
-    found = {group.number: group for group in (_kind(course, group) for group in groups)}
+    found = {group.number: group for group in (_kind(session, group) for group in groups)}
     if len(found) < 2:
         raise InputError("A merge takes two or more different groups.")
-    return "merge", _about(course, list(found.values()))
+    return "merge", _about(session, list(found.values()))
 
 
-def split(course: Course, group: Any) -> Draft:
-    found = _kind(course, group)
-    if not course.engine.can_split(found.number):
-        n_texts = len(course.grouping.members(found))
+def split(session: Session, group: Any) -> Draft:
+    found = _kind(session, group)
+    if not session.engine.can_split(found.number):
+        n_texts = len(session.grouping.members(found))
         raise InputError(
             f"“{found.name}” cannot be split: it has {count(n_texts, 'distinct text')} and no two "
             "halves that differ. Move some of its texts to a new group instead."
         )
-    return "split", _about(course, [found])
+    return "split", _about(session, [found])
 
 
-def rename(course: Course, group: Any, name: Any) -> Draft:
-    found, name = _kind(course, group), _checked_name(name)
-    if name and (other := course.grouping.named(name)) and other is not found:
+def rename(session: Session, group: Any, name: Any) -> Draft:
+    found, name = _kind(session, group), _checked_name(name)
+    if name and (other := session.grouping.named(name)) and other is not found:
         raise InputError(
             f"Group {other.number} is already called “{other.name}”. Choose another name, or merge "
             "the two."
         )
-    return "rename", _about(course, [found]) | {"name": name}
+    return "rename", _about(session, [found]) | {"name": name}
 
 
-def resize(course: Course, n_clusters: Any) -> Draft:
-    n_texts = int(np.count_nonzero(course.labels() != ASIDE))
+def resize(session: Session, n_clusters: Any) -> Draft:
+    n_texts = int(np.count_nonzero(session.labels() != ASIDE))
     return "resize", {"n_groups": checked_n_clusters(n_clusters, n_texts)}
 
 
-def _kind(course: Course, group: Any) -> Group:
-    if (found := course.grouping.find(group)).number == ASIDE:
+def _kind(session: Session, group: Any) -> Group:
+    if (found := session.grouping.find(group)).number == ASIDE:
         raise InputError("The texts set aside are no group. To bring some back, move them to one.")
     return found
 
 
-def _keys(course: Course, texts: Iterable[int]) -> list[str]:
-    return [course.basis.corpus.keys[text] for text in texts]
+def _keys(session: Session, texts: Iterable[int]) -> list[str]:
+    return [session.embedded.corpus.keys[text] for text in texts]
 
 
-def _about(course: Course, groups: list[Group]) -> dict[str, Any]:
+def _about(session: Session, groups: list[Group]) -> dict[str, Any]:
     """Name groups by their central texts and, for the history, by what they were called."""
     return {
-        "groups": [_keys(course, group.central) for group in groups],
+        "groups": [_keys(session, group.central) for group in groups],
         "called": [group.name for group in groups],
     }
 

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from samekind import tasks
+from samekind._util.arrays import Flags, Floats, Ints, Matrix, unit
 from samekind.active import Followers, Geometry
-from samekind.arrays import Flags, Floats, Ints, Matrix, unit
 from samekind.features import language, novelty
 from samekind.features.graph import Voters, neighbour_graph
 from samekind.features.space import Space

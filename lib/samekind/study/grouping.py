@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from samekind._util.arguments import is_whole
+from samekind._util.arrays import Flags, Floats, Ints, unit
 from samekind.active import ASIDE, Groups
-from samekind.arrays import Flags, Floats, Ints, unit
 from samekind.corpus import tidy
 from samekind.errors import InputError, some
 from samekind.study import names
-from samekind.study.basis import Basis
-from samekind.study.settings import is_whole
+from samekind.study.embedded import EmbeddedCorpus
 
 EMPTY = -1
 RESERVED_NAMES = {EMPTY: "(empty)", ASIDE: "(set aside)"}
@@ -43,21 +43,21 @@ class Grouping:
     groups: list[Group]
 
     @classmethod
-    def describe(cls, basis: Basis, found: Groups) -> "Grouping":
-        working = found.labels[: basis.features.n_working]
+    def describe(cls, embedded: EmbeddedCorpus, found: Groups) -> "Grouping":
+        working = found.labels[: embedded.features.n_working]
         numbers = sorted(np.unique(working).tolist(), key=lambda number: number == ASIDE)
         members = [np.flatnonzero(working == number) for number in numbers]
-        keywords = basis.features.keywords.of(members)
-        stages = {stage.n_working: stage for stage in reversed(basis.features.stages)}
+        keywords = embedded.features.keywords.of(members)
+        stages = {stage.n_working: stage for stage in reversed(embedded.features.stages)}
         given = {**found.names, **RESERVED_NAMES}
         taken, groups = {name.casefold() for name in given.values()}, []
         for number, texts, words in zip(numbers, members, keywords, strict=True):
-            ranked = most_typical_first(basis, texts, found.confidence)
+            ranked = most_typical_first(embedded, texts, found.confidence)
             central = ranked[: min(N_CENTRAL, 1 + len(texts) // 10)].tolist()
             if (name := given.get(number)) is None:
                 core = found.cores[number]
                 lasting = stages[core.among].keywords.of_core(core)
-                name = names.free_name(lasting or words, basis.corpus.texts[central[0]], taken)
+                name = names.free_name(lasting or words, embedded.corpus.texts[central[0]], taken)
                 taken.add(name.casefold())
             groups.append(Group(number, name, words, central))
         return cls(found.labels, found.confidence, groups)
@@ -102,9 +102,9 @@ class Grouping:
         return marked
 
 
-def most_typical_first(basis: Basis, texts: Ints, confidence: Floats) -> Ints:
+def most_typical_first(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats) -> Ints:
     """A follower is taken to lie where its nearest leader does."""
-    features, leaders = basis.features, texts.copy()
+    features, leaders = embedded.features, texts.copy()
     if (follows := texts >= features.n_working).any():
         leaders[follows] = features.followers.leaders[0, texts[follows] - features.n_working]
     distinct, position = np.unique(leaders, return_inverse=True)

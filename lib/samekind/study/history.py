@@ -7,16 +7,16 @@ import pandas as pd
 
 from samekind.active import Answer
 from samekind.errors import count
-from samekind.study.course import Course
 from samekind.study.log import Entry, Log
-from samekind.study.script import Script
+from samekind.study.replay import Replay
+from samekind.study.session import Session
 
 WORDS = {True: "yes", False: "no", None: "can't tell"}
 
 
-def answers_frame(script: Script) -> pd.DataFrame:
-    corpus, rows = script.basis.corpus, []
-    for entry in script.answers:
+def answers_frame(replay: Replay) -> pd.DataFrame:
+    corpus, rows = replay.embedded.corpus, []
+    for entry in replay.answers:
         left, right = corpus.position[entry["left"]], corpus.position[entry["right"]]
         pair = (*corpus.first_row[[left, right]], corpus.as_typed(left), corpus.as_typed(right))
         # Of answers imported together, the last has the outcome of all.
@@ -28,9 +28,13 @@ def answers_frame(script: Script) -> pd.DataFrame:
     return frame.assign(time=pd.to_datetime(frame["time"], utc=True))
 
 
-def history_frame(course: Course) -> pd.DataFrame:
-    corpus, flags, rows = course.basis.corpus, iter(course.engine.contradictions().tolist()), []
-    for entry, steps in course.script.acts:
+def history_frame(session: Session) -> pd.DataFrame:
+    corpus, flags, rows = (
+        session.embedded.corpus,
+        iter(session.engine.contradictions().tolist()),
+        [],
+    )
+    for entry, steps in session.replay.acts:
         answers = [step for step in steps if isinstance(step, Answer)]
         texts = [corpus.as_typed(i) for a in answers[:1] for i in (a.left, a.right)] or ["", ""]
         contradicts = True in list(islice(flags, len(answers)))

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import sparse
 
+from samekind._util.arrays import Ints
 from samekind.active.cores import Core
-from samekind.arrays import Ints
 from samekind.features.words import WordCounts
 
 N_KEYWORDS = 8

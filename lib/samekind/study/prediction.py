@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samekind.arrays import Flags, Floats, Ints, Matrix
+from samekind._util.arrays import Flags, Floats, Ints, Matrix
 from samekind.corpus import text_key
-from samekind.corpus.extras import checked_vectors
+from samekind.corpus.embeddings import checked_vectors
 from samekind.errors import InputError, count
 from samekind.features.graph import Voters, n_neighbours
 from samekind.features.vectors import sentence_vectors
-from samekind.study.basis import Basis, check_widths
+from samekind.study.embedded import EmbeddedCorpus, check_widths
 from samekind.study.grouping import EMPTY, Grouping
 
 BLOCK = 2_000
@@ -28,9 +28,13 @@ class Prediction(NamedTuple):
     points: Floats
 
 
-def predict(basis: Basis, grouping: Grouping, texts: Sequence[str], embeddings: Any) -> Prediction:
+def predict(
+    embedded: EmbeddedCorpus, grouping: Grouping, texts: Sequence[str], embeddings: Any
+) -> Prediction:
     """Return a group for each tidy text. A text of the study gets the group that it has."""
-    known = np.array([basis.corpus.position.get(text_key(text), -1) for text in texts], dtype=int)
+    known = np.array(
+        [embedded.corpus.position.get(text_key(text), -1) for text in texts], dtype=int
+    )
     labels = np.where(known >= 0, grouping.labels[known], EMPTY)
     confidence = grouping.confidence[known]
     is_new = (known < 0) & np.array([bool(text) for text in texts], dtype=bool)
@@ -38,10 +42,10 @@ def predict(basis: Basis, grouping: Grouping, texts: Sequence[str], embeddings: 
     vectors = None
     if is_new.any():
         new = [text for text, wanted in zip(texts, is_new, strict=True) if wanted]
-        vectors = _vectors(basis, new, is_new, embeddings)
-        points = basis.features.place(new, vectors)
+        vectors = _vectors(embedded, new, is_new, embeddings)
+        points = embedded.features.place(new, vectors)
         blocks = np.array_split(points, 1 + len(points) // BLOCK)
-        blend = basis.features.geometry.blend
+        blend = embedded.features.geometry.blend
         numbers, column = np.unique(grouping.labels[: len(blend)], return_inverse=True)
         # Told of one query, it searches exactly: a text's group must not depend on its company.
         voters = Voters(blend, max(1, n_neighbours(len(blend))), n_new=1)
@@ -50,13 +54,15 @@ def predict(basis: Basis, grouping: Grouping, texts: Sequence[str], embeddings: 
     return Prediction(labels, confidence, known, is_new, vectors, points)
 
 
-def _vectors(basis: Basis, new: list[str], is_new: Flags, embeddings: Any) -> Matrix | None:
-    if basis.settings.encoder is not None and embeddings is not None:
+def _vectors(
+    embedded: EmbeddedCorpus, new: list[str], is_new: Flags, embeddings: Any
+) -> Matrix | None:
+    if embedded.settings.encoder is not None and embeddings is not None:
         raise InputError("This study makes its own vectors. Leave out embeddings.")
-    if basis.features.vectors is None:
+    if embedded.features.vectors is None:
         return None
-    if basis.settings.model is not None:
-        return sentence_vectors(new, basis.settings.model).vectors
+    if embedded.settings.model is not None:
+        return sentence_vectors(new, embedded.settings.model).vectors
     if embeddings is None:
         raise InputError(
             f"This study was made from your own vectors, so it needs them for "
@@ -64,7 +70,7 @@ def _vectors(basis: Basis, new: list[str], is_new: Flags, embeddings: Any) -> Ma
         )
     one_vector = len(is_new) == 1 and np.ndim(embeddings) == 1
     vectors = checked_vectors(np.atleast_2d(embeddings) if one_vector else embeddings, is_new)
-    check_widths(basis.features.vectors, vectors)
+    check_widths(embedded.features.vectors, vectors)
     return vectors
 
 

@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from samekind._util.arrays import Ints, membership, unit
 from samekind.active import first_groups
-from samekind.arrays import Ints, membership, unit
 from samekind.corpus import Corpus
-from samekind.corpus.extras import links_by_text
+from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.links import each_link_once
 from samekind.errors import InputError, Note, count
 from samekind.features import encoders
-from samekind.study.basis import Basis, gathered, vectors_for
-from samekind.study.contents import Contents
-from samekind.study.course import Course
+from samekind.study.embedded import EmbeddedCorpus, gathered, vectors_for
 from samekind.study.features import Features
+from samekind.study.file.schema import Snapshot
+from samekind.study.file.serialize import same_cells
+from samekind.study.file.storage import StudyFile
 from samekind.study.log import Draft, Log
-from samekind.study.packing import same_cells
-from samekind.study.script import Script
+from samekind.study.replay import Replay
+from samekind.study.session import Session
 from samekind.study.settings import Settings
-from samekind.study.storage import StudyFile
 
 # The input is the same corpus while it still has this share of the saved source's texts.
 MIN_KEPT = 0.5
@@ -34,27 +34,29 @@ class OtherCorpusError(InputError):
 
 def begin(
     source: Corpus, settings: Settings, extras: tuple[Any, Any], file: StudyFile | None, note: Note
-) -> Course:
+) -> Session:
     """`extras` are the user's embeddings and links."""
     saved = None if file is None else file.read()
     if file is None or saved is None:
-        basis = Basis.build(source, settings, extras, note)
-        contents = Contents(uuid.uuid4().hex, Script(Log(), basis), _first_groups(basis), None)
-    else:
-        _check_same_corpus(saved.script.basis.corpus.parts()[0], source, file.path)
-        settings = _as_saved(settings, saved.script.basis.settings)
-        contents = _resumed(
-            saved, _rebased(saved.script.basis, source, settings, extras, note), note
+        embedded = EmbeddedCorpus.build(source, settings, extras, note)
+        snapshot = Snapshot(
+            uuid.uuid4().hex, Replay(Log(), embedded), _first_groups(embedded), None
         )
-    course = Course(contents, file, note)
-    if contents is not saved:
-        course.save(Log() if saved is None else saved.script.log)
-    return course
+    else:
+        _check_same_corpus(saved.replay.embedded.corpus.parts()[0], source, file.path)
+        settings = _as_saved(settings, saved.replay.embedded.settings)
+        snapshot = _resumed(
+            saved, _rebased(saved.replay.embedded, source, settings, extras, note), note
+        )
+    session = Session(snapshot, file, note)
+    if snapshot is not saved:
+        session.save(Log() if saved is None else saved.replay.log)
+    return session
 
 
-def _first_groups(basis: Basis) -> Ints:
-    settings = basis.settings
-    return first_groups(basis.features.geometry, settings.n_clusters, settings.random_state)
+def _first_groups(embedded: EmbeddedCorpus) -> Ints:
+    settings = embedded.settings
+    return first_groups(embedded.features.geometry, settings.n_clusters, settings.random_state)
 
 
 def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
@@ -79,8 +81,8 @@ def _as_saved(settings: Settings, saved: Settings) -> Settings:
 
 
 def _rebased(
-    old: Basis, source: Corpus, settings: Settings, extras: tuple[Any, Any], note: Note
-) -> Basis:
+    old: EmbeddedCorpus, source: Corpus, settings: Settings, extras: tuple[Any, Any], note: Note
+) -> EmbeddedCorpus:
     """Put this source in the old one's place. Tables that were added stay, unless it has them."""
     embeddings, links = extras
     old_source, *added = old.corpus.parts()
@@ -103,7 +105,9 @@ def _rebased(
         lenders.append((corpus, vectors_for(corpus, settings, None, note)))
     if links is not None:
         links = _relinked(links_by_text(links, source), source, corpus)
-    return Basis(corpus, Features(corpus.texts, settings, gathered(corpus, lenders), links))
+    return EmbeddedCorpus(
+        corpus, Features(corpus.texts, settings, gathered(corpus, lenders), links)
+    )
 
 
 def _relinked(links: Ints, among: Corpus, corpus: Corpus) -> Ints:
@@ -115,35 +119,42 @@ def _has_all(corpus: Corpus, other: Corpus) -> bool:
     return all(key in corpus.position for key in other.keys)
 
 
-def _resumed(saved: Contents, basis: Basis, note: Note) -> Contents:
-    old = saved.script.basis
-    n_old, features = len(old.corpus), basis.features
-    changes = _changes(old, basis)
+def _resumed(saved: Snapshot, embedded: EmbeddedCorpus, note: Note) -> Snapshot:
+    old = saved.replay.embedded
+    n_old, features = len(old.corpus), embedded.features
+    changes = _changes(old, embedded)
     draft: Draft
     if (
-        basis.corpus.keys[:n_old] == old.corpus.keys
-        and len(basis.corpus) <= 2 * n_old  # past that, the old space would suit too few texts
-        and basis.settings == old.settings
+        embedded.corpus.keys[:n_old] == old.corpus.keys
+        and len(embedded.corpus) <= 2 * n_old  # past that, the old space would suit too few texts
+        and embedded.settings == old.settings
         and _equal(old.features.vectors, features.vectors, n_old)
         and _equal(old.features.links, features.links, None)
     ):
         if not changes:
             return saved
-        basis, start = replace(basis, features=replace(features, earlier=old.features)), saved.start
-        draft = ("extend", {"change": changes, "misfits": basis.misfits()})
+        embedded, start = (
+            replace(embedded, features=replace(features, earlier=old.features)),
+            saved.start,
+        )
+        draft = ("extend", {"change": changes, "misfits": embedded.misfits()})
         outcome = "The groups and answers stand."
     else:
-        basis, changes = _in_key_order(basis), changes or "other vectors or links"
-        new_k = basis.settings.n_clusters != old.settings.n_clusters
-        start = _carried(saved, basis) if basis.settings == old.settings else _first_groups(basis)
+        embedded, changes = _in_key_order(embedded), changes or "other vectors or links"
+        new_k = embedded.settings.n_clusters != old.settings.n_clusters
+        start = (
+            _carried(saved, embedded)
+            if embedded.settings == old.settings
+            else _first_groups(embedded)
+        )
         draft = ("rebuild", {"change": changes, "new_k": new_k})
         outcome = "The groups were rebuilt from {}."
-    script = Script(saved.script.log.plus(draft), basis)
-    outcome = outcome.format(count(len(script.answers), "saved answer"))
-    if script.n_waiting:
-        outcome += f" Kept aside until their texts return: {count(script.n_waiting, 'step')}."
+    replay = Replay(saved.replay.log.plus(draft), embedded)
+    outcome = outcome.format(count(len(replay.answers), "saved answer"))
+    if replay.n_waiting:
+        outcome += f" Kept aside until their texts return: {count(replay.n_waiting, 'step')}."
     note(f"The input has changed ({changes}). {outcome}")
-    return Contents(saved.identity, script, start, None)
+    return Snapshot(saved.identity, replay, start, None)
 
 
 def _equal(old: Any, new: Any, n_rows: int | None) -> bool:
@@ -152,7 +163,7 @@ def _equal(old: Any, new: Any, n_rows: int | None) -> bool:
     return old.shape == new[:n_rows].shape and not np.sum(old != new[:n_rows])
 
 
-def _changes(before: Basis, now: Basis) -> str:
+def _changes(before: EmbeddedCorpus, now: EmbeddedCorpus) -> str:
     old, new = set(before.corpus.keys), set(now.corpus.keys)
     changes = [f"{count(len(new - old), 'text')} added"] if new - old else []
     if old - new:
@@ -176,20 +187,22 @@ def _changes(before: Basis, now: Basis) -> str:
     return "; ".join(changes)
 
 
-def _in_key_order(basis: Basis) -> Basis:
-    corpus, features = Corpus.joined(basis.corpus.parts()), basis.features
-    links = None if features.links is None else _relinked(features.links, basis.corpus, corpus)
-    vectors = gathered(corpus, [(basis.corpus, features.vectors)])
-    return Basis(corpus, Features(corpus.texts, features.settings, vectors, links))
+def _in_key_order(embedded: EmbeddedCorpus) -> EmbeddedCorpus:
+    corpus, features = Corpus.joined(embedded.corpus.parts()), embedded.features
+    links = None if features.links is None else _relinked(features.links, embedded.corpus, corpus)
+    vectors = gathered(corpus, [(embedded.corpus, features.vectors)])
+    return EmbeddedCorpus(corpus, Features(corpus.texts, features.settings, vectors, links))
 
 
-def _carried(saved: Contents, basis: Basis) -> Ints:
+def _carried(saved: Snapshot, embedded: EmbeddedCorpus) -> Ints:
     """Start from the saved first groups, so that the groups keep their numbers."""
-    was = dict(zip(saved.script.basis.corpus.keys, saved.start.tolist(), strict=False))
-    start = np.array([was.get(key, -1) for key in basis.corpus.keys[: basis.features.n_working]])
-    known, smooth = start >= 0, basis.features.geometry.smooth
+    was = dict(zip(saved.replay.embedded.corpus.keys, saved.start.tolist(), strict=False))
+    start = np.array(
+        [was.get(key, -1) for key in embedded.corpus.keys[: embedded.features.n_working]]
+    )
+    known, smooth = start >= 0, embedded.features.geometry.smooth
     if not known.any():
-        return _first_groups(basis)
+        return _first_groups(embedded)
     numbers, cells = np.unique(start[known], return_inverse=True)
     centres = unit(membership(cells, len(numbers)) @ smooth[known])
     return np.where(known, start, numbers[(smooth @ centres.T).argmax(axis=1)])

@@ -1,10 +1,10 @@
 """The settings that a study is made with, checked."""
 
-import numbers
 import os
 from dataclasses import dataclass
 from typing import Any
 
+from samekind._util.arguments import is_whole
 from samekind.corpus import Corpus
 from samekind.errors import InputError, count
 from samekind.features import encoders, language
@@ -42,11 +42,6 @@ class Settings:
     def model(self) -> str | None:
         """The pretrained model that makes the vectors, if one does."""
         return None if self.encoder == encoders.TFIDF else self.encoder
-
-
-def is_whole(value: Any) -> bool:
-    """2.0 is: pandas turns whole numbers into floats beside a gap or another float."""
-    return isinstance(value, numbers.Real) and not isinstance(value, bool) and value % 1 == 0
 
 
 def checked_n_clusters(n_clusters: Any, n_texts: int) -> int | None:

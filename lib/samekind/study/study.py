@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from samekind import tasks
-from samekind.arrays import Floats, Ints
+from samekind._util.arguments import is_whole
+from samekind._util.arrays import Floats, Ints
 from samekind.corpus import Corpus, Source, tidy
 from samekind.corpus.columns import find_text_column
 from samekind.errors import InputError, count, tell
@@ -21,24 +22,22 @@ from samekind.study import (
     advice,
     asking,
     audit,
-    delivery,
     editing,
     history,
-    looking,
-    mapping,
-    pooling,
+    layout2d,
     prediction,
     resume,
-    tables,
+    search,
 )
 from samekind.study.advice import Advice
 from samekind.study.audit import Estimate
-from samekind.study.course import Course, n_kinds
+from samekind.study.file.storage import StudyFile
 from samekind.study.grouping import EMPTY, most_typical_first
 from samekind.study.log import Draft
+from samekind.study.output import answer_tables, delivery, tables
 from samekind.study.question import Choice, Question
-from samekind.study.settings import Settings, is_whole
-from samekind.study.storage import StudyFile
+from samekind.study.session import Session, n_kinds
+from samekind.study.settings import Settings
 
 #: Takes two texts and says whether they are of the same kind: True, False, or None for can't tell.
 Answerer = Callable[[str, str], bool | None]
@@ -84,8 +83,8 @@ class Study:
             corpus, n_clusters, encoder, random_state, embeddings is not None
         )
         file = None if path is None else StudyFile(path)
-        self._course = resume.begin(corpus, settings, (embeddings, links), file, self._note)
-        if not self._course.script.acts and (n_groups := self._n_groups) < (n_clusters or 0):
+        self._session = resume.begin(corpus, settings, (embeddings, links), file, self._note)
+        if not self._session.replay.acts and (n_groups := self._n_groups) < (n_clusters or 0):
             self._note(
                 f"Only {count(n_groups, 'group')} of the {n_clusters} asked for could be formed: "
                 "the other texts cannot be told apart from these."
@@ -102,7 +101,7 @@ class Study:
             )
         study = cls.__new__(cls)
         study._prepare()
-        study._course = Course(saved, file, study._note)
+        study._session = Session(saved, file, study._note)
         return study
 
     def _prepare(self) -> None:
@@ -127,7 +126,7 @@ class Study:
     def next_question(self) -> Question | None:
         """Return the most useful question, the same until it is answered; None if none is left."""
         with self._lock:
-            return asking.question(self._course)
+            return asking.question(self._session)
 
     def answer(self, question: Question | str, same: bool | None) -> None:
         """Answer the open question, given itself or by its id. None means "can't tell"."""
@@ -137,7 +136,7 @@ class Study:
     def next_choice(self) -> Choice | None:
         """Return a doubtful text and its likeliest groups; None if there is no such text."""
         with self._lock:
-            return asking.choice(self._course)
+            return asking.choice(self._session)
 
     def choose(self, choice: Choice | str, group: int | Literal["none"] | None) -> None:
         """Answer the open choice with one of its groups, "none" of them, or None: can't tell."""
@@ -152,7 +151,7 @@ class Study:
             with tasks.counting("Asking", int(budget)) as advance:
                 while n_asked < budget:
                     with self._lock:
-                        question = asking.question(self._course, explained=False)
+                        question = asking.question(self._session, explained=False)
                     if question is None:
                         break
                     self._answer(question, answerer(question.left_text, question.right_text))
@@ -168,25 +167,25 @@ class Study:
 
     def undo(self) -> bool:
         """Take back the last answer, edit, import or addition. Return False if there is none."""
-        with self._changing() as course:
-            if entries := course.script.undoable:
-                course.record([("undo", {"entries": entries})])
+        with self._changing() as session:
+            if entries := session.replay.undoable:
+                session.record([("undo", {"entries": entries})])
         return bool(entries)
 
     def redo(self) -> bool:
         """Do again what was just undone. Return False if there is nothing to redo."""
-        with self._changing() as course:
-            if entries := course.script.log.redoable:
-                course.record([("redo", {"entries": entries})])
+        with self._changing() as session:
+            if entries := session.replay.log.redoable:
+                session.record([("redo", {"entries": entries})])
         return bool(entries)
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._course.script.undoable)
+        return bool(self._session.replay.undoable)
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._course.script.log.redoable)
+        return bool(self._session.replay.log.redoable)
 
     # Edits. The engine learns from each, and no answer overrides one.
 
@@ -223,13 +222,13 @@ class Study:
     @property
     def estimate(self) -> Estimate | None:
         """The share of rows in the right group, by the latest audit; None before any."""
-        return audit.Audit(self._course.script).estimate
+        return audit.Audit(self._session.replay).estimate
 
     @property
     def advice(self) -> Advice:
         """Whether more answers would change little, and whether those so far look unsound."""
         with self._lock:
-            return advice.advise(self._course)
+            return advice.advise(self._session)
 
     # Results
 
@@ -237,14 +236,14 @@ class Study:
     def labels(self) -> Ints:
         """Each input row's group, after every step so far; -1 if empty, -2 if set aside."""
         with self._lock:
-            return self._corpus.by_row(self._course.labels(), EMPTY)
+            return self._corpus.by_row(self._session.labels(), EMPTY)
 
     def labels_after(self, n_answers: int) -> Ints:
         """Return `labels` as they were with so many answers. Rows added since are -1."""
         with self._lock:
             if not (is_whole(n_answers) and 0 <= n_answers <= self.n_answers):
                 raise InputError(f"n_answers is {n_answers}. Give one from 0 to {self.n_answers}.")
-            labels = self._course.labels(None if n_answers == self.n_answers else int(n_answers))
+            labels = self._session.labels(None if n_answers == self.n_answers else int(n_answers))
             labels = np.pad(labels, (0, len(self._corpus) - len(labels)), constant_values=EMPTY)
             return self._corpus.by_row(labels, EMPTY)
 
@@ -252,27 +251,27 @@ class Study:
     def groups(self) -> pd.DataFrame:
         """One row per group: group, name, size, keywords, typical_text, doubtful_text."""
         with self._lock:
-            return tables.groups_frame(self._corpus, self._course.grouping)
+            return tables.groups_frame(self._corpus, self._session.grouping)
 
     @property
     def answers(self) -> pd.DataFrame:
         """One row per answer that stands, with the rows it moved and the mean confidence after."""
-        return history.answers_frame(self._course.script)
+        return history.answers_frame(self._session.replay)
 
     @property
     def n_answers(self) -> int:
-        return len(self._course.script.answers)
+        return len(self._session.replay.answers)
 
     @property
     def history(self) -> pd.DataFrame:
         """One row per answer or edit that stands, by step, marking answers against the rest."""
         with self._lock:
-            return history.history_frame(self._course)
+            return history.history_frame(self._session)
 
     @property
     def last_step(self) -> str:
         """What was last done and what came of it, in a sentence."""
-        return history.last_step(self._course.script.log)
+        return history.last_step(self._session.replay.log)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the input's rows and index, with group, group_name, confidence and confirmed.
@@ -280,12 +279,12 @@ class Study:
         Once rows have been added, fits_no_group marks those that are unlike all earlier ones.
         """
         with self._lock:
-            return tables.rows_frame(self._course.script, self._course.grouping)
+            return tables.rows_frame(self._session.replay, self._session.grouping)
 
     def crosstab(self, by: Any) -> pd.DataFrame:
         """Count each group's rows by another column: by period, by range or by value."""
         with self._lock:
-            return delivery.crosstab(self._course, by)
+            return delivery.crosstab(self._session, by)
 
     # Looking at texts
 
@@ -293,27 +292,27 @@ class Study:
     def distinct(self) -> pd.DataFrame:
         """One row per distinct text, indexed by its first row, with the map's marks."""
         with self._lock:
-            return tables.texts_frame(self._course.script, self._course.grouping)
+            return tables.texts_frame(self._session.replay, self._session.grouping)
 
     def members(self, group: int | str) -> pd.DataFrame:
         """Return a group's rows of `distinct`, the most typical first."""
         with self._lock:
-            basis, grouping = self._course.basis, self._course.grouping
+            embedded, grouping = self._session.embedded, self._session.grouping
             texts = grouping.members(grouping.find(group))
-            return self.distinct.iloc[most_typical_first(basis, texts, grouping.confidence)]
+            return self.distinct.iloc[most_typical_first(embedded, texts, grouping.confidence)]
 
     def search(self, query: str, *, meaning: bool = False, n: int = 50) -> pd.DataFrame:
         """Return the rows of `distinct` that hold the words, or the `n` closest in `meaning`."""
         with self._lock:
             if meaning:
-                return self.distinct.iloc[looking.with_meaning(self._course.basis, query, n)]
-            return self.distinct.iloc[looking.with_words(self._course.basis, query)]
+                return self.distinct.iloc[search.with_meaning(self._session.embedded, query, n)]
+            return self.distinct.iloc[search.with_words(self._session.embedded, query)]
 
     def neighbours(self, row: int, n: int = 10) -> pd.DataFrame:
         """Return the rows of `distinct` that are closest to this row's text."""
         with self._lock:
             text = int(editing.texts_at(self._corpus, [row])[0])
-            return self.distinct.iloc[looking.neighbours(self._course.basis, text, n)]
+            return self.distinct.iloc[search.neighbours(self._session.embedded, text, n)]
 
     def positions(
         self, quick: bool = False, *, method: str = "tsne", learnt: bool = False, start: Any = None
@@ -327,12 +326,12 @@ class Study:
             start: Earlier positions to set out from, so that the map stays recognisable.
         """
         with self._lock:
-            features, grouping = self._course.basis.features, self._course.grouping
+            features, grouping = self._session.embedded.features, self._session.grouping
             points = features.geometry.blend
         if not quick:
-            return mapping.positions(features, method, grouping if learnt else None, start)
+            return layout2d.positions(features, method, grouping if learnt else None, start)
         start = projection.principal_map(points) if start is None else start
-        return mapping.extended(features, start)
+        return layout2d.extended(features, start)
 
     # New texts
 
@@ -347,8 +346,8 @@ class Study:
             texts = [texts]
         tidied = [tidy(text) for text in texts]
         with self._lock:
-            course = self._course
-            return prediction.predict(course.basis, course.grouping, tidied, embeddings).labels
+            session = self._session
+            return prediction.predict(session.embedded, session.grouping, tidied, embeddings).labels
 
     def assign(
         self,
@@ -360,8 +359,8 @@ class Study:
     ) -> pd.DataFrame:
         """Return another table's rows as in `to_frame`, leaving the study as it is."""
         with self._lock:
-            part = additions.read(self._course, source, text_column, sheet, self._note)
-            return additions.assign(self._course, part, embeddings, self._note)
+            part = additions.read(self._session, source, text_column, sheet, self._note)
+            return additions.assign(self._session, part, embeddings, self._note)
 
     def add(
         self,
@@ -375,9 +374,9 @@ class Study:
 
         All answers, edits and groups stand. The arguments are those of `Study`.
         """
-        with self._changing() as course:
-            part = additions.read(course, source, text_column, sheet, self._note)
-            rows = additions.add(course, part, embeddings, self._note)
+        with self._changing() as session:
+            part = additions.read(session, source, text_column, sheet, self._note)
+            rows = additions.add(session, part, embeddings, self._note)
             return self.to_frame().iloc[rows]
 
     # Files. None is left half written, and none replaces an input or the study file.
@@ -385,25 +384,25 @@ class Study:
     def export(self, path: str | os.PathLike[str]) -> Path:
         """Write `to_frame()` as .xlsx (with a summary), .csv, .tsv or .parquet; return the path."""
         with self._lock:
-            return delivery.write_rows(self._course, path, self._note)
+            return delivery.write_rows(self._session, path, self._note)
 
     def report(
         self, path: str | os.PathLike[str], by: Any = None, *, positions: Any = None
     ) -> Path:
         """Write one HTML file with sizes, map, keywords, examples and `crosstab(by)`."""
         with self._lock:
-            return delivery.write_report(self._course, path, by, positions)
+            return delivery.write_report(self._session, path, by, positions)
 
     def export_answers(self, path: str | os.PathLike[str]) -> Path:
         """Write the answers as a table of left_text, right_text and answer, such as a .csv."""
         with self._lock:
-            return delivery.write_answers(self._course, path, self._note)
+            return delivery.write_answers(self._session, path, self._note)
 
     def import_answers(self, source: Source) -> int:
         """Take in such a table, as one step to undo. Return how many of its answers were new."""
-        with self._changing() as course:
-            if drafts := pooling.imported(course.script, source, self._note):
-                course.record(drafts)
+        with self._changing() as session:
+            if drafts := answer_tables.imported(session.replay, source, self._note):
+                session.record(drafts)
         return len(drafts)
 
     # The input
@@ -411,12 +410,12 @@ class Study:
     @property
     def path(self) -> Path | None:
         """The study file, if there is one."""
-        return None if self._course.file is None else self._course.file.path
+        return None if self._session.file is None else self._session.file.path
 
     @property
     def sources(self) -> list[Path]:
         """The files and folders that the rows were read from."""
-        return self._course.script.whole.corpus.origins
+        return self._session.replay.whole.corpus.origins
 
     @property
     def text_column(self) -> Any:
@@ -446,20 +445,20 @@ class Study:
 
     def _answer(self, question: Question | str, same: Any) -> None:
         with self._lock:
-            self._course.record([asking.answer(self._course, question, same)])
-            if (warning := advice.warning(self._course)) and warning not in self.notes:
+            self._session.record([asking.answer(self._session, question, same)])
+            if (warning := advice.warning(self._session)) and warning not in self.notes:
                 self._note(warning)
 
     def _take(self, draft: Callable[..., Draft], *arguments: Any) -> None:
-        with self._changing() as course:
-            course.record([draft(course, *arguments)])
+        with self._changing() as session:
+            session.record([draft(session, *arguments)])
 
     @contextmanager
-    def _changing(self) -> Iterator[Course]:
+    def _changing(self) -> Iterator[Session]:
         """A step that fails may still have brought in another kernel's, so listeners hear of it."""
         try:
             with self._lock:
-                yield self._course
+                yield self._session
         finally:
             self._changed()
 
@@ -469,8 +468,8 @@ class Study:
 
     @property
     def _corpus(self) -> Corpus:
-        return self._course.basis.corpus
+        return self._session.embedded.corpus
 
     @property
     def _n_groups(self) -> int:
-        return n_kinds(self._course.labels())
+        return n_kinds(self._session.labels())

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 
-from samekind.arrays import Floats, Ints, normalise, unit
+from samekind._util.arrays import Floats, Ints, normalise, unit
 from samekind.errors import InputError
 from samekind.evaluation.casc.plan import MEANS, Plan
 from samekind.evaluation.cells import cell, percent_scores, study_cell

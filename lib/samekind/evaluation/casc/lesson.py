@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 
-from samekind.arrays import Floats
+from samekind._util.arrays import Floats
 from samekind.evaluation.casc.experiments import measure, run_experiments, texts_of
 from samekind.evaluation.casc.plan import Plan
 from samekind.evaluation.casc.tables import findings

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from samekind.arrays import Floats
+from samekind._util.arrays import Floats
 from samekind.corpus import tidy
 from samekind.corpus.clicks import ClickLog
 from samekind.errors import InputError, tell
@@ -28,7 +28,7 @@ from samekind.features.projection import leading
 from samekind.models.blocks.settings import check_settings
 from samekind.models.blocks.training import Callback, Epoch
 from samekind.study import Study
-from samekind.study.export import checked_target, write_table
+from samekind.study.output.export import checked_target, write_table
 
 # The method that the paper lists C-JWLE's clusters against.
 RIVAL = "C-JULE"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from samekind.arrays import Floats, Ints
+from samekind._util.arrays import Floats, Ints
 from samekind.evaluation.cjwle.split import MapSettings, Split
 
 LISTED_QUERIES, LISTED_ITEMS = 12, 8

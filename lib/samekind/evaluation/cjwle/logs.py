@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from samekind import datasets
-from samekind.arrays import Ints
-from samekind.cache import digest
+from samekind._util.arrays import Ints
+from samekind._util.cache import digest
 from samekind.corpus.clicks import ClickLog
 from samekind.corpus.simulated_clicks import simulate
 from samekind.errors import InputError, some

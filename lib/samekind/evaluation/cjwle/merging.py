@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
-from samekind.arrays import Floats, Ints, Matrix, with_short_indices
+from samekind._util.arrays import Floats, Ints, Matrix, with_short_indices
 from samekind.evaluation.cjwle.recognition import merging_scores
 from samekind.evaluation.cjwle.split import MapSettings, Split
 from samekind.features import encoders, language

@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from samekind.arrays import Floats, Ints, membership, with_short_indices
+from samekind._util.arrays import Floats, Ints, membership, with_short_indices
 from samekind.evaluation.cjwle.split import Split
 from samekind.evaluation.metrics import scores
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from samekind.arrays import Floats, Ints, unit
+from samekind._util.arrays import Floats, Ints, unit
 from samekind.corpus.clicks import ClickLog
 from samekind.errors import InputError
 from samekind.features import visual

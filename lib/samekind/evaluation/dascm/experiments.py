@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from samekind import models
-from samekind.arrays import Ints
+from samekind._util.arrays import Ints
 from samekind.evaluation.cells import answer_until, cell, cost, percent_scores, run_model, study_of
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.dascm.plan import STUDIES, Plan

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from samekind.arrays import Floats, Ints
+from samekind._util.arrays import Floats, Ints
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.picture import EDGE_SHARE, NAME_WORDS, cluster_names, map_frame
 from samekind.features.projection import principal_map

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
-from samekind.arrays import Floats, Ints
+from samekind._util.arrays import Floats, Ints
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.dcisr.experiments import run_experiments
 from samekind.evaluation.dcisr.plan import Plan

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samekind.arrays import Ints
+from samekind._util.arrays import Ints
 from samekind.errors import InputWarning
 from samekind.evaluation.cells import cell, cost, percent_scores, study_cell
 from samekind.evaluation.collection import Collection

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from scipy.stats import entropy
 
-from samekind.arrays import Floats
+from samekind._util.arrays import Floats
 from samekind.errors import InputError, InputWarning
 from samekind.evaluation.findings import Findings
 from samekind.evaluation.lesson import MappedLesson

@@ -12,9 +12,9 @@ from scipy import sparse
 from sklearn.preprocessing import scale
 
 from samekind import datasets
-from samekind.arrays import Floats, Matrix
-from samekind.corpus.files import DOCUMENTS, TABLES
+from samekind._util.arrays import Floats, Matrix
 from samekind.corpus.pictures import Pictures, files_in, image_files
+from samekind.corpus.readers.files import DOCUMENTS, TABLES
 from samekind.errors import count
 from samekind.evaluation.collection import Collection
 from samekind.evaluation.metrics import label_codes

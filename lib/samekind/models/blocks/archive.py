@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from samekind.cache import digest
+from samekind._util.atomic_write import draft_of
+from samekind._util.cache import digest
 from samekind.errors import InputError
 
 FORMAT = 1
@@ -31,13 +32,10 @@ def write(path: Path, content: dict[str, Any]) -> None:
 
     header = json.dumps({"format": FORMAT} | content, default=encode)
     arrays[_HEADER] = np.frombuffer(header.encode(), np.uint8)
-    draft = path.with_name(f"{path.name}.part")
     try:
-        with draft.open("wb") as file:
+        with draft_of(path) as draft, draft.open("wb") as file:
             np.savez(file, **arrays)
-        draft.replace(path)
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise InputError(
             f"The model cannot be saved as {str(path)!r} ({error.strerror}). Choose another path."
         ) from error

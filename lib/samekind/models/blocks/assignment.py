@@ -5,7 +5,7 @@ import torch
 from sklearn.cluster import KMeans
 from torch import Tensor
 
-from samekind.arrays import Floats
+from samekind._util.arrays import Floats
 
 # As in the published code of DEC and SDCN.
 KMEANS_RESTARTS = 20

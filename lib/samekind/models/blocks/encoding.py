@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from scipy.spatial.distance import cdist
 
-from samekind.arrays import Floats, Ints, Matrix
+from samekind._util.arrays import Floats, Ints, Matrix
 from samekind.errors import InputError
 from samekind.models.blocks.assignment import kmeans
 from samekind.models.blocks.layers import CentredAutoencoder

@@ -5,7 +5,7 @@ from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 from torch import Tensor, nn
 
-from samekind.arrays import Ints, Matrix
+from samekind._util.arrays import Ints, Matrix
 from samekind.features.graph import link_graph
 from samekind.models.blocks.layers import uniform
 from samekind.models.blocks.products import affine

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
 
-from samekind.arrays import Matrix
+from samekind._util.arrays import Matrix
 from samekind.corpus.links import checked_links
 from samekind.errors import InputError
 from samekind.models.blocks.rows import fastest_form

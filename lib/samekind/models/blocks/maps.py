@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 from torch import Tensor
 from torch.optim.swa_utils import update_bn
 
-from samekind.arrays import Floats, Ints, unit
+from samekind._util.arrays import Floats, Ints, unit
 from samekind.errors import InputError
 from samekind.features.click_maps import ClickMaps
 from samekind.models.blocks.convolving import Stage

@@ -12,7 +12,7 @@ import torch
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import NotFittedError
 
-from samekind.arrays import Floats, Ints
+from samekind._util.arrays import Floats, Ints
 from samekind.errors import InputError, count
 from samekind.models.blocks import archive
 from samekind.models.blocks.inputs import RowAnswerer, checked_links, checked_matrix, scaled

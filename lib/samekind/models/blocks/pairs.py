@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from samekind.arrays import Ints
+from samekind._util.arguments import checked_answer
+from samekind._util.arrays import Ints
 from samekind.errors import InputError
 from samekind.models.blocks.model import Job
-from samekind.replies import checked_answer
 
 
 def random_pairs(n_rows: int, n_pairs: int, random: np.random.Generator) -> Ints:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from samekind.arrays import Floats, Ints, Matrix
+from samekind._util.arrays import Floats, Ints, Matrix
 from samekind.models.blocks.assignment import kl_divergence, soft_assignment, target_distribution
 from samekind.models.blocks.layers import CentredAutoencoder, CentredEncoder
 from samekind.models.blocks.rows import as_batch, as_tensor

@@ -9,7 +9,7 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
 
-from samekind.arrays import Floats, Matrix
+from samekind._util.arrays import Floats, Matrix
 
 # With more of its entries filled than this, a matrix is faster multiplied as a dense one.
 SPARSE_UP_TO = 0.15

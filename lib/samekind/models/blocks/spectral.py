@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 from sklearn.manifold import spectral_embedding
 
-from samekind.arrays import Floats, Ints, unit, with_short_indices
+from samekind._util.arrays import Floats, Ints, unit, with_short_indices
 from samekind.features.graph import neighbour_graph
 from samekind.models.blocks.assignment import kmeans
 

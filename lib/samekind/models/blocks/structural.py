@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 import torch
 from torch import Tensor
 
-from samekind.arrays import Ints
+from samekind._util.arrays import Ints
 from samekind.models.blocks.encoding import PretrainingModel
 from samekind.models.blocks.graph import document_graph, normalised_adjacency
 from samekind.models.blocks.model import Job

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from samekind.arrays import Floats, Ints, Matrix
+from samekind._util.arrays import Floats, Ints, Matrix
 from samekind.errors import InputError
 from samekind.models.blocks.hardware import find_device
 from samekind.models.blocks.rows import Batch, as_array, as_batch

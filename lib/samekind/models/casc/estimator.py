@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from torch import Tensor, nn
 
-from samekind.arrays import Floats, Ints, normalise
+from samekind._util.arrays import Floats, Ints, normalise
 from samekind.errors import InputError
 from samekind.models.blocks.layers import convolution
 from samekind.models.blocks.model import Job, Model

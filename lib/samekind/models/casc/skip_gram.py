@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samekind.arrays import Floats, Ints, unit
+from samekind._util.arrays import Floats, Ints, unit
 from samekind.errors import InputError
 from samekind.models.blocks.training import Epoch, Trainer
 

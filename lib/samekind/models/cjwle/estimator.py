@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from samekind.arrays import Floats, Ints, membership, unit
+from samekind._util.arrays import Floats, Ints, membership, unit
 from samekind.features.graph import neighbour_graph
 from samekind.models.blocks.convolving import Stage, UnitEncoder
 from samekind.models.blocks.maps import MapModel, Maps, blocks_of, directions, many_means

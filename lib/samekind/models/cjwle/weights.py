@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import laplacian
 
-from samekind.arrays import Floats
+from samekind._util.arrays import Floats
 
 MAX_STEPS = 500
 TOLERANCE = 1e-6

@@ -5,7 +5,7 @@ from scipy import sparse, stats
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.pairwise import cosine_similarity
 
-from samekind.arrays import Floats, Ints, Matrix, membership
+from samekind._util.arrays import Floats, Ints, Matrix, membership
 from samekind.features.graph import link_graph
 
 

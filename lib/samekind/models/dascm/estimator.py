@@ -12,7 +12,8 @@ import torch
 from scipy.spatial.distance import cdist
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from samekind.arrays import Floats, Ints, Matrix, membership
+from samekind._util.arguments import checked_answer
+from samekind._util.arrays import Floats, Ints, Matrix, membership
 from samekind.errors import InputError
 from samekind.models.blocks.assignment import soft_assignment
 from samekind.models.blocks.inputs import RowAnswerer
@@ -24,7 +25,6 @@ from samekind.models.blocks.training import Callback, Trainer
 from samekind.models.dascm import equations
 from samekind.models.dascm.interview import Answer, EdgeQuestion, Interview, corrected_share
 from samekind.models.dec import DEC
-from samekind.replies import checked_answer
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

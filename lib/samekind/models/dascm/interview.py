@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics.pairwise import cosine_similarity
 
-from samekind.arrays import Floats, Ints, Matrix
+from samekind._util.arrays import Floats, Ints, Matrix
 
 # The latest yes pairs that the share of corrections is taken over.
 WINDOW = 50

@@ -5,7 +5,7 @@ import torch
 from scipy import sparse
 from scipy.sparse.linalg import aslinearoperator, svds
 
-from samekind.arrays import Floats, Matrix, unit
+from samekind._util.arrays import Floats, Matrix, unit
 from samekind.models.blocks.layers import CentredAutoencoder, Stack
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from samekind.arrays import Floats, Ints
+from samekind._util.arrays import Floats, Ints
 from samekind.models.blocks.convolving import Stage, UnitEncoder
 from samekind.models.blocks.maps import MapModel, Maps, directions
 from samekind.models.blocks.model import Job

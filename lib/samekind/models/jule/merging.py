@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from samekind.arrays import Floats, Ints, membership
+from samekind._util.arrays import Floats, Ints, membership
 from samekind.features.graph import others_nearest
 
 #: The paper's Ks and Kc.

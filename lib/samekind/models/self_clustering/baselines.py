@@ -18,7 +18,7 @@ from sklearn.mixture import BayesianGaussianMixture
 from torch import Tensor, nn
 from torch.nn import functional
 
-from samekind.arrays import Floats, Ints, unit
+from samekind._util.arrays import Floats, Ints, unit
 from samekind.models.blocks.convolving import ConvDecoder, ConvEncoder, Stage
 from samekind.models.blocks.rows import as_tensor
 from samekind.models.blocks.training import Schedule, Trainer, epochs_for

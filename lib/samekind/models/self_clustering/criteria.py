@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import calinski_harabasz_score, silhouette_score
 from sklearn.mixture import GaussianMixture
 
-from samekind.arrays import Floats
+from samekind._util.arrays import Floats
 
 CRITERIA = ("BIC", "AIC", "silhouette", "Calinski-Harabasz")
 # Points in one repeat. It bounds the silhouette's distances, and keeps the penalties of BIC and

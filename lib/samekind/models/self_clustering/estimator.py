@@ -8,7 +8,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from torch import nn
 
-from samekind.arrays import Floats, Matrix, normalise
+from samekind._util.arrays import Floats, Matrix, normalise
 from samekind.errors import InputError, count, tell
 from samekind.features.projection import beside, tsne_map
 from samekind.models.blocks.layers import CentredAutoencoder

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.extmath import randomized_svd
 
-from samekind.arrays import Floats, Matrix, unit
+from samekind._util.arrays import Floats, Matrix, unit
 from samekind.models.blocks.inputs import checked_matrix, scaled
 
 # Numbers from 0 up are taken for counts or pixels if more than this share of them is zero.

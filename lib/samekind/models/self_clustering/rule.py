@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from samekind.arrays import Floats, Ints
+from samekind._util.arrays import Floats, Ints
 from samekind.models.self_clustering.criteria import CRITERIA
 
 # Lower BIC and AIC are better, and higher of the other two.

@@ -1,0 +1,74 @@
+"""Merge: are these two groups, joined by many edges of the graph, one?"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import logit
+
+from samekind._util.arrays import Flags, Floats
+from samekind.active.answers import Pair
+from samekind.active.fit import Fit, Proposal, State
+from samekind.active.pins import ASIDE
+from samekind.active.prototypes import Assignment
+from samekind.active.questions.sequential_test import SequentialTest, fresh_pair, step
+
+# The prior chance of a merge is this many times the flow between the groups, within bounds.
+FLOW_TO_CHANCE = 3.0
+CHANCES = (0.01, 0.5)
+# A wrong merge of large groups costs much, so it takes log(1 + this x share of texts) more odds.
+STAKES = 20
+
+
+def _prior(fit: Fit) -> Floats:
+    return logit(np.clip(FLOW_TO_CHANCE * fit.assignment.flow, *CHANCES))
+
+
+def _trials(fit: Fit) -> SequentialTest:
+    """Tally, for each two groups, the answers about whole groups that have an end in each."""
+    assignment, answers = fit.assignment, fit.answers
+    groups = tuple(assignment.group_of[answers.ends[~answers.placing]].T)
+    lead, n_asked = np.zeros((2, assignment.n_groups, assignment.n_groups), dtype=np.intp)
+    np.add.at(lead, groups, answers.signs[~answers.placing])
+    np.add.at(n_asked, groups, 1)
+    lead, n_asked = lead + lead.T, n_asked + n_asked.T
+    log_odds = _prior(fit) + fit.state.merges.shift + step(fit) * lead
+    smaller, larger = (
+        f.outer(assignment.sizes, assignment.sizes) for f in (np.minimum, np.maximum)
+    )
+    return SequentialTest(log_odds, lead, n_asked, smaller, larger, step(fit))
+
+
+def _allowed(assignment: Assignment) -> Flags:
+    kinds = assignment.numbers != ASIDE
+    return np.outer(kinds, kinds) & ~np.outer(assignment.held, assignment.held)
+
+
+def propose(fit: Fit) -> Proposal | None:
+    assignment = fit.assignment
+    gains = np.triu(_trials(fit).gain() * _allowed(assignment), 1)
+    while (gain := gains.max()) > 0:
+        one, other = divmod(int(gains.argmax()), assignment.n_groups)
+        if pair := fresh_pair(fit, assignment.central(one), assignment.central(other)):
+            return Proposal(float(gain), Pair(*pair, "merge"))
+        gains[one, other] = 0
+    return None
+
+
+def settle(fit: Fit) -> tuple[State, bool]:
+    """Act on the last answer. Return the new state, and whether the trial goes on."""
+    state, assignment, answer = fit.state, fit.assignment, fit.answers.items[-1]
+    pair = (assignment.group_of[answer.left], assignment.group_of[answer.right])
+    if not _allowed(assignment)[pair]:
+        return state, False
+    trials = _trials(fit)
+    won = bool(trials.won(np.log1p(STAKES * trials.smaller / len(assignment.group_of)))[pair])
+    won |= answer.decisive and bool(trials.lead[pair] > 0)
+    if won or (trials.n_asked[pair] == 1 and answer.same is False):
+        record = state.merges.plus(_prior(fit)[pair], won, state.error_rate)
+        state = replace(state, merges=record)
+    if won:
+        first = sorted(
+            pair, key=lambda group: (~assignment.held[group], -assignment.sizes[group], group)
+        )
+        return state.merged(*assignment.numbers[first].tolist()), False
+    return state, bool(trials.lead[pair] > 0 and trials.gain()[pair] > 0)

@@ -1,0 +1,65 @@
+"""Parquet that need not fit in memory, taken one row group at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow.parquet
+
+from samekind.corpus import limits
+from samekind.corpus.readers.folders import files_under
+from samekind.errors import InputError
+
+
+@dataclass(frozen=True)
+class Partition:
+    file: Path
+    row_group: int
+    #: Its place in an output folder. Subfolders are kept, since names like year=2026 are data.
+    name: Path
+
+    def read(self) -> pyarrow.Table:
+        with _opened(self.file) as parquet:
+            return parquet.read_row_group(self.row_group)
+
+
+def partitions(source: Path) -> list[Partition]:
+    """List the row groups that have rows, of a file or of all the files under a folder."""
+    source = source.expanduser().resolve()
+    if source.is_dir():
+        root, files = source, [source / name for name in files_under(source) if _holds_rows(name)]
+    else:
+        root, files = source.parent, [source]
+    found = []
+    for file in files:
+        name = file.relative_to(root)
+        with _opened(file) as parquet:
+            groups = list(map(parquet.metadata.row_group, range(parquet.num_row_groups)))
+        for n, group in enumerate(groups):
+            limits.check_rows(group.num_rows, f"A row group of {name}")
+            limits.check_bytes(group.total_byte_size, f"A row group of {name}")
+            if group.num_rows:
+                found.append(Partition(file, n, name.with_stem(f"{name.stem}-{n:05}")))
+    if not found:
+        raise InputError(
+            f"{source} holds no rows of Parquet. Give a .parquet file or their folder."
+        )
+    return found
+
+
+def _holds_rows(name: Path) -> bool:
+    """Spark and Delta keep their own records under names that start with an underscore."""
+    return name.suffix.lower() == ".parquet" and not any(p.startswith("_") for p in name.parts)
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[pyarrow.parquet.ParquetFile]:
+    try:
+        with pyarrow.parquet.ParquetFile(file) as parquet:
+            yield parquet
+    except (OSError, pyarrow.ArrowException) as error:
+        raise InputError(
+            f"{file} cannot be read as Parquet ({error}). Check the path, which must also be the "
+            "same on every worker."
+        ) from error

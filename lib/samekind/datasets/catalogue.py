@@ -1,0 +1,145 @@
+"""The data sets that samekind knows: built in, read from a folder, or fetched and checked."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pooch
+from scipy import sparse
+
+from samekind._util.bundled import bundled
+from samekind._util.cache import cache_folder
+from samekind.datasets import upstream
+from samekind.datasets.dataset import Dataset
+from samekind.datasets.scipy_docs import load_scipy_docs
+from samekind.errors import InputError
+
+
+@dataclass(frozen=True)
+class Public:
+    """A set with a parser has pinned downloads in data/upstream.csv; others say where they are."""
+
+    credit: str
+    parse: Callable[..., Dataset] | None = None
+    where: str = ""
+
+
+def _sample(name: str) -> Callable[[], Dataset]:
+    return lambda: Dataset(pd.read_csv(bundled("data") / f"{name}.csv", dtype=str))
+
+
+def _digits() -> Dataset:
+    from sklearn.datasets import load_digits
+
+    digits = load_digits()
+    return Dataset(pd.DataFrame({"label": digits.target}), digits.images)
+
+
+_SAMPLE = "Model-written and model-labelled for samekind"
+BUILT_IN: dict[str, tuple[str, Callable[[], Dataset]]] = {
+    "scipy": ("The SciPy developers (BSD-3-Clause)", load_scipy_docs),
+    "digits": ("E. Alpaydin and C. Kaynak, through scikit-learn", _digits),
+    "support_sample": (_SAMPLE, _sample("support_sample")),
+    "zh_sample": (_SAMPLE, _sample("zh_sample")),
+}
+
+_PLANETOID = "Sen et al., AI Magazine 2008; Yang, Cohen and Salakhutdinov, ICML 2016"
+PUBLIC = {
+    "20ng": Public("K. Lang, ICML 1995; J. Rennie", where="scikit-learn's fetch_20newsgroups"),
+    "abstract_arxiv": Public(
+        "arXiv and the papers' authors; a substitute for AMiner's Abstract set",
+        where="github.com/mmcs-work/single-author-arxiv-cs (cs.NI, cs.DB and cs.GR)",
+    ),
+    "acm": Public("Wang et al., WWW 2019; Bo et al., WWW 2020", upstream.acm),
+    "agnews": Public("A. Gulli; Zhang et al., NIPS 2015; Rakib et al., NLDB 2020", upstream.agnews),
+    "banking77": Public("Casanueva et al., NLP4ConvAI 2020 (CC BY 4.0)", upstream.banking77),
+    "bbc": Public("Greene and Cunningham, ICML 2006; BBC", where="mlg.ucd.ie/datasets/bbc.html"),
+    "citeseer": Public(_PLANETOID, upstream.citations),
+    "clicks_manynames_zh": Public(
+        "Silberer et al., LREC 2020; He et al., CoNLL 2023 (CC BY 4.0); a substitute for clicks",
+        upstream.manynames,
+    ),
+    "clicks_movielens": Public(
+        "Harper and Konstan, ACM TiiS 2015; a substitute for clicks",
+        where="grouplens.org (the tags of MovieLens 10M)",
+    ),
+    "clinc150": Public("Larson et al., EMNLP 2019 (CC BY 3.0)", upstream.clinc150),
+    "cora": Public(_PLANETOID, upstream.citations),
+    "mnist": Public("LeCun, Cortes and Burges", upstream.mnist),
+    "reuters_r8": Public("D. Lewis; A. Cardoso-Cachopo, 2007", upstream.reuters_r8),
+    "stackoverflow": Public("Xu et al., NAACL VSM 2015; Kaggle", upstream.stackoverflow),
+    "tweet": Public("Yin and Wang, ICDE 2016; Rakib et al., NLDB 2020", upstream.tweet),
+    "urbansound8k": Public(
+        "Salamon, Jacoby and Bello, ACM MM 2014",
+        where="github.com/Ainlenisrikeerthi/Environmental-SoundScape-Classification",
+    ),
+    "xsid": Public(
+        "van der Goot et al., NAACL 2021 (CC BY-SA 4.0)", where="github.com/mainlp/xsid"
+    ),
+    "zh_news": Public("Sogou Labs", where="github.com/HappyShadowWalker/ChineseTextClassify"),
+    "zh_titles": Public("Sun Maosong et al., THUCTC, Tsinghua, 2016", upstream.zh_titles),
+}
+
+
+def names() -> list[str]:
+    """Return the names that `load` takes, the built-in ones first."""
+    return [*BUILT_IN, *PUBLIC]
+
+
+def load(name: str) -> Dataset:
+    """Return a data set: a built-in one, a file in the folder SAMEKIND_DATA, or a download."""
+    if name in BUILT_IN:
+        credit, build = BUILT_IN[name]
+        return replace(build(), name=name, credit=credit)
+    if name not in PUBLIC:
+        raise InputError(f"There is no data set {name!r}. Choose one of: {', '.join(names())}.")
+    return replace(_from_folder(name) or _download(name), name=name, credit=PUBLIC[name].credit)
+
+
+def _from_folder(name: str) -> Dataset | None:
+    if not (setting := os.environ.get("SAMEKIND_DATA")):
+        return None
+    folder = Path(setting).expanduser()
+    if not folder.is_dir():
+        raise InputError(f"SAMEKIND_DATA is {setting!r}, which is no folder. Correct or unset it.")
+    if (table := folder / f"{name}.parquet").exists():
+        return Dataset(pd.read_parquet(table))
+    if not (archive := folder / f"{name}.npz").exists():
+        return None
+    with np.load(archive, allow_pickle=False) as arrays:
+        if "indptr" in arrays:
+            parts = (arrays["data"], arrays["indices"], arrays["indptr"])
+            features = sparse.csr_array(parts, tuple(arrays["shape"]))
+        else:
+            features = arrays["images" if "images" in arrays else "features"]
+        return Dataset(pd.DataFrame({"label": arrays["labels"]}), features, arrays.get("edges"))
+
+
+def pinned_files() -> pd.DataFrame:
+    """Return the dataset, url and sha256 of each download, in the order that parsers take them."""
+    return pd.read_csv(bundled("data") / "upstream.csv")
+
+
+def _download(name: str) -> Dataset:
+    public = PUBLIC[name]
+    by_hand = f"save it as {name}.parquet or {name}.npz in the folder that SAMEKIND_DATA names"
+    if public.parse is None:
+        raise InputError(
+            f"{name!r} has no fixed address to fetch it from. Get it from {public.where}, and "
+            f"{by_hand} (docs/data.md gives the layout)."
+        )
+    pinned = pinned_files().set_index("dataset").loc[[name]]
+    try:
+        files = [
+            pooch.retrieve(url, sha256, path=cache_folder("datasets"), progressbar=True)
+            for url, sha256 in zip(pinned["url"], pinned["sha256"], strict=True)
+        ]
+    except (OSError, ValueError) as error:  # no connection; a wrong hash
+        raise InputError(
+            f"{name!r} could not be downloaded ({error}). Check the network and try again, or "
+            f"{by_hand}."
+        ) from error
+    return public.parse(*map(Path, files))

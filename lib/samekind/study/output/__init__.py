@@ -1,0 +1,1 @@
+"""What leaves a study: tables, exports and the report."""

@@ -1,0 +1,87 @@
+"""Answers as a plain table, so that two people's can be pooled."""
+
+from typing import Any, get_args
+
+import pandas as pd
+
+from samekind.active import QuestionKind
+from samekind.corpus import Source, read_table, text_key, tidy
+from samekind.corpus.columns import named
+from samekind.errors import InputError, Note, count, some
+from samekind.study.history import WORDS
+from samekind.study.log import Draft
+from samekind.study.replay import Replay
+
+COLUMNS = ["left_text", "right_text", "answer"]
+MOVES = {*get_args(QuestionKind), "audit"}
+MEANINGS = {
+    **dict.fromkeys(["yes", "y", "true", "1", "1.0"], True),
+    **dict.fromkeys(["no", "n", "false", "0", "0.0"], False),
+    **dict.fromkeys(["can't tell", "can’t tell", "skip", ""]),
+}
+
+
+def answers_table(replay: Replay) -> pd.DataFrame:
+    """One row per pair: a "none of these" is a no to each group that was offered."""
+    corpus = replay.embedded.corpus
+    rows = [
+        (
+            corpus.as_typed(a.left),
+            corpus.as_typed(a.right),
+            WORDS[a.same],
+            entry["move"],
+            entry.time,
+        )
+        for entry in replay.answers
+        for a in replay.pairs_of(entry)
+    ]
+    return pd.DataFrame(rows, columns=[*COLUMNS, "move", "time"])
+
+
+def imported(replay: Replay, source: Source, note: Note) -> list[Draft]:
+    """Return the table's answers about this study's texts, but for those it has already."""
+    frame = read_table(source, COLUMNS[0], None, note)
+    if missing := [name for name in COLUMNS if not named(frame, name)]:
+        raise InputError(
+            f"The table of answers has no column {missing[0]!r}. It needs {', '.join(COLUMNS)}, "
+            "as export_answers writes them."
+        )
+    lefts, rights, replies, moves = (_cells(frame, name) for name in [*COLUMNS, "move"])
+    if odd := [i for i, reply in enumerate(replies) if reply.casefold() not in MEANINGS]:
+        raise InputError(
+            f"The answers in rows {some(odd)} (counting from 0) cannot be read, such as "
+            f"{replies[odd[0]]!r:.40}. Write yes, no or can't tell."
+        )
+    keys = replay.embedded.corpus.keys
+    known = {
+        (frozenset([keys[answer.left], keys[answer.right]]), answer.same)
+        for entry in replay.answers
+        for answer in replay.pairs_of(entry)
+    }
+    drafts: list[Draft] = []
+    n_foreign = 0
+    for left, right, reply, move in zip(lefts, rights, replies, moves, strict=True):
+        one, other, same = _key(replay, left), _key(replay, right), MEANINGS[reply.casefold()]
+        if one is None or other is None:
+            n_foreign += 1
+        elif one != other and (answer := (frozenset([one, other]), same)) not in known:
+            known.add(answer)
+            details: dict[str, Any] = {"left": one, "right": other, "same": same}
+            details |= {"move": move if move in MOVES else "given", "batch": len(replay.log) + 1}
+            drafts.append(("answer", details))
+    if n_foreign == len(frame):
+        raise InputError("None of these answers is about this study's texts. Check the file.")
+    if n_foreign:
+        note(f"Left out {count(n_foreign, 'answer')} about texts that this study does not have.")
+    return drafts
+
+
+def _cells(frame: pd.DataFrame, name: str) -> list[str]:
+    found = named(frame, name)
+    return [tidy(cell) for cell in frame.iloc[:, found[0]]] if found else [""] * len(frame)
+
+
+def _key(replay: Replay, text: str) -> str | None:
+    """A CSV export puts ' before a text that a spreadsheet would take for a formula."""
+    keys = map(text_key, [text, text.removeprefix("'").strip()])
+    return next((key for key in keys if key in replay.embedded.corpus.position), None)
