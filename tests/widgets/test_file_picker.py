@@ -1,7 +1,7 @@
 import os
 from pathlib import Path
 
-from samekind_widgets.file_picker import FilePicker
+from samekind_widgets.base.file_picker import FilePicker
 
 
 def test_an_entry_that_the_system_guards_does_not_hide_the_others(tmp_path, monkeypatch):

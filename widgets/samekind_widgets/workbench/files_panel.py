@@ -6,9 +6,9 @@ from typing import Any, Protocol
 import ipywidgets
 
 from samekind import InputError
-from samekind_widgets.file_picker import FilePicker
-from samekind_widgets.part import button, row
-from samekind_widgets.status_line import StatusLine
+from samekind_widgets.base.file_picker import FilePicker
+from samekind_widgets.base.part import button, row
+from samekind_widgets.base.status import StatusLine
 
 
 class FileActions(Protocol):

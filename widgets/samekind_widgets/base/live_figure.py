@@ -14,7 +14,7 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from samekind.figures.style import CONFIG
-from samekind_widgets.part import Handlers, Part, script, styles
+from samekind_widgets.base.part import Handlers, Part, script, styles
 
 
 class _Library(ipywidgets.Widget):  # type: ignore[misc]

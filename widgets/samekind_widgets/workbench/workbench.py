@@ -9,22 +9,20 @@ import ipywidgets
 from samekind import Choice, Question, Study
 from samekind.evaluation import Progress
 from samekind.figures import progress_figure
-from samekind_widgets.actions import Actions
-from samekind_widgets.export_bar import ExportBar
-from samekind_widgets.files_panel import FilesPanel
-from samekind_widgets.group_table import GroupTable
-from samekind_widgets.history_list import HistoryList
-from samekind_widgets.live_figure import LiveFigure
-from samekind_widgets.map_panel import MapPanel
-from samekind_widgets.part import button, row, set_shown, style_sheet
-from samekind_widgets.quality_line import QualityLine
-from samekind_widgets.question_card import QuestionCard
-from samekind_widgets.status_line import StatusLine
-from samekind_widgets.tabs import Tabs
-from samekind_widgets.task_bar import TaskBar
-from samekind_widgets.text_list import Selection, TextList
-from samekind_widgets.text_map import TextMap
-from samekind_widgets.worker import Worker, unattended
+from samekind_widgets.base.export_bar import ExportBar
+from samekind_widgets.base.live_figure import LiveFigure
+from samekind_widgets.base.part import button, row, set_shown, style_sheet
+from samekind_widgets.base.question_card import QuestionCard
+from samekind_widgets.base.status import StatusLine, TaskBar
+from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.workbench.actions import Actions
+from samekind_widgets.workbench.files_panel import FilesPanel
+from samekind_widgets.workbench.group_table import GroupTable
+from samekind_widgets.workbench.history_list import HistoryList
+from samekind_widgets.workbench.map_panel import MapPanel, TextMap
+from samekind_widgets.workbench.quality_line import QualityLine
+from samekind_widgets.workbench.tabs import Tabs
+from samekind_widgets.workbench.text_list import Selection, TextList
 
 # Seconds before a redraw, in which the next card reaches the page and quick answers collect.
 REDRAW_DELAY = 0.25

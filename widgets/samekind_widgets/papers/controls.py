@@ -6,11 +6,11 @@ from typing import Any
 
 import ipywidgets
 
-from samekind_widgets.following_figure import Subject
-from samekind_widgets.part import row
-from samekind_widgets.status_line import StatusLine
-from samekind_widgets.still import StillBox
-from samekind_widgets.worker import Worker, unattended
+from samekind_widgets.base.part import row
+from samekind_widgets.base.status import StatusLine
+from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.papers.following_figure import Subject
+from samekind_widgets.papers.still import StillBox
 
 
 class Controls(StillBox):

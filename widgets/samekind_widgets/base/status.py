@@ -1,5 +1,6 @@
-"""A slow step's name and progress, and a button that cancels it."""
+"""Say what is going on: lines of plain text, and a slow step's progress."""
 
+import html
 import threading
 import time
 from collections.abc import Iterator
@@ -7,9 +8,32 @@ from contextlib import contextmanager, suppress
 
 import ipywidgets
 
-from samekind import tasks
-from samekind_widgets.part import button, set_shown
-from samekind_widgets.status_line import StatusLine
+from samekind import InputError, tasks
+from samekind_widgets.base.part import button, set_shown
+
+
+class StatusLine(ipywidgets.HTML):  # type: ignore[misc]
+    """Holds one message per topic. Not a `Label`, which would typeset text between dollar signs."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.add_class("samekind-status")
+        self._messages: dict[str, str] = {}
+        self._saying = threading.Lock()
+
+    def say(self, topic: str, message: str = "") -> None:
+        """Set the message on a topic, or clear it."""
+        with self._saying:
+            self._messages[topic] = message
+            self.value = "".join(
+                f'<div class="samekind-{topic}">{html.escape(text)}</div>'
+                for topic, text in self._messages.items()
+                if text
+            )
+
+    def fail(self, error: Exception) -> None:
+        self.say("error", str(error) if isinstance(error, InputError) else f"Failed: {error!r}")
+
 
 # Seconds between two updates of the page.
 INTERVAL = 0.2

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from IPython.display import HTML
 
 from samekind.figures.tables import frame_html
-from samekind_widgets.part import button, row
-from samekind_widgets.status_line import StatusLine
-from samekind_widgets.still import StillBox
-from samekind_widgets.workbench import Workbench
-from samekind_widgets.worker import Worker, unattended
+from samekind_widgets.base.part import button, row
+from samekind_widgets.base.status import StatusLine
+from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.papers.still import StillBox
+from samekind_widgets.workbench.workbench import Workbench
 
 if TYPE_CHECKING:
     from samekind import Study

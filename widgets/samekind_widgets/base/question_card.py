@@ -8,7 +8,7 @@ import traitlets
 from samekind import Choice, Question
 from samekind.figures import colour
 from samekind.figures.style import cut
-from samekind_widgets.part import Part, script, styles
+from samekind_widgets.base.part import Part, script, styles
 
 # Enough to judge a text by. A whole book would stall the page.
 MAX_CHARACTERS = 5_000

@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from samekind_widgets.export_bar import ExportBar
-from samekind_widgets.part import row
-from samekind_widgets.status_line import StatusLine
-from samekind_widgets.still import StillBox
-from samekind_widgets.worker import Worker, unattended
+from samekind_widgets.base.export_bar import ExportBar
+from samekind_widgets.base.part import row
+from samekind_widgets.base.status import StatusLine
+from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.papers.still import StillBox
 
 
 class ExportPanel(StillBox):

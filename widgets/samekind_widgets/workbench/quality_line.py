@@ -5,8 +5,8 @@ from collections.abc import Callable
 import ipywidgets
 
 from samekind.study import Advice, Estimate
-from samekind_widgets.part import button
-from samekind_widgets.status_line import StatusLine
+from samekind_widgets.base.part import button
+from samekind_widgets.base.status import StatusLine
 
 AUDIT_SIZE = 40
 

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from IPython.display import display
 
 from samekind.figures.style import CONFIG
-from samekind_widgets.worker import unattended
+from samekind_widgets.base.worker import unattended
 
 
 class StillBox(ipywidgets.VBox):  # type: ignore[misc]

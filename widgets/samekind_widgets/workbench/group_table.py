@@ -7,7 +7,7 @@ import traitlets
 
 from samekind.corpus import tidy
 from samekind.figures import colour
-from samekind_widgets.part import Part, script, styles
+from samekind_widgets.base.part import Part, script, styles
 
 EXAMPLE_CHARACTERS = 300
 

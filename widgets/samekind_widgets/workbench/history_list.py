@@ -6,7 +6,7 @@ import pandas as pd
 import traitlets
 
 from samekind.figures.style import cut
-from samekind_widgets.part import Part, script, styles
+from samekind_widgets.base.part import Part, script, styles
 
 TEXT_CHARACTERS = 240
 

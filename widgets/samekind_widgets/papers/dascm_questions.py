@@ -9,13 +9,13 @@ import ipywidgets
 from samekind.errors import count
 from samekind.figures import progress_figure
 from samekind.figures.dascm import edge_map_figure
-from samekind_widgets.following_figure import FollowingFigure
-from samekind_widgets.part import button, row, set_shown
-from samekind_widgets.question_card import QuestionCard
-from samekind_widgets.status_line import StatusLine
-from samekind_widgets.still import StillBox
-from samekind_widgets.training_panel import TrainingPanel
-from samekind_widgets.worker import Worker, unattended
+from samekind_widgets.base.part import button, row, set_shown
+from samekind_widgets.base.question_card import QuestionCard
+from samekind_widgets.base.status import StatusLine
+from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.papers.following_figure import FollowingFigure
+from samekind_widgets.papers.still import StillBox
+from samekind_widgets.papers.training_panel import TrainingPanel
 
 if TYPE_CHECKING:
     from samekind.evaluation.dascm import Lesson

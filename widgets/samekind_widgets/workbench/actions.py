@@ -9,11 +9,11 @@ import pandas as pd
 
 from samekind import Choice, Question
 from samekind.errors import count
-from samekind_widgets.question_card import shortened
-from samekind_widgets.text_list import Selection
+from samekind_widgets.base.question_card import shortened
+from samekind_widgets.workbench.text_list import Selection
 
 if TYPE_CHECKING:
-    from samekind_widgets.workbench import Workbench
+    from samekind_widgets.workbench.workbench import Workbench
 
 Arguments = ParamSpec("Arguments")
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import ipywidgets
 
-from samekind_widgets.part import button
+from samekind_widgets.base.part import button
 
 
 class ExportBar(ipywidgets.HBox):  # type: ignore[misc]

@@ -10,7 +10,7 @@ import traitlets
 
 from samekind.figures import colour
 from samekind.figures.style import cut
-from samekind_widgets.part import Part, script, styles
+from samekind_widgets.base.part import Part, script, styles
 
 PAGE = 100
 LINE_CHARACTERS = 300

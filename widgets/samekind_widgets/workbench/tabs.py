@@ -5,7 +5,7 @@ from functools import partial
 
 import ipywidgets
 
-from samekind_widgets.part import button, row, set_shown
+from samekind_widgets.base.part import button, row, set_shown
 
 
 class Tabs(ipywidgets.VBox):  # type: ignore[misc]

@@ -8,12 +8,11 @@ import ipywidgets
 from IPython.display import HTML
 
 from samekind import tasks
-from samekind_widgets.live_figure import LiveFigure
-from samekind_widgets.part import button, row, set_shown
-from samekind_widgets.status_line import StatusLine
-from samekind_widgets.still import StillBox
-from samekind_widgets.task_bar import TaskBar
-from samekind_widgets.worker import Worker, unattended
+from samekind_widgets.base.live_figure import LiveFigure
+from samekind_widgets.base.part import button, row, set_shown
+from samekind_widgets.base.status import StatusLine, TaskBar
+from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.papers.still import StillBox
 
 if TYPE_CHECKING:
     from samekind.evaluation.findings import Findings

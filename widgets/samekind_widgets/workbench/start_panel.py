@@ -17,10 +17,10 @@ from samekind.corpus.columns import find_text_column
 from samekind.corpus.readers.sheets import sheet_names
 from samekind.errors import count
 from samekind.figures.style import cut
-from samekind_widgets.file_picker import FilePicker
-from samekind_widgets.part import FITTED, button, row, set_shown, typed_number
-from samekind_widgets.status_line import StatusLine
-from samekind_widgets.worker import Job
+from samekind_widgets.base.file_picker import FilePicker
+from samekind_widgets.base.part import FITTED, button, row, set_shown, typed_number
+from samekind_widgets.base.status import StatusLine
+from samekind_widgets.base.worker import Job
 
 PREVIEW_ROWS = 5
 CELL_CHARACTERS = 120

@@ -7,11 +7,11 @@ import ipywidgets
 import plotly.graph_objects as go
 from IPython.display import HTML
 
-from samekind_widgets.live_figure import LiveFigure
-from samekind_widgets.part import set_shown
-from samekind_widgets.status_line import StatusLine
-from samekind_widgets.still import StillBox
-from samekind_widgets.worker import Worker, unattended
+from samekind_widgets.base.live_figure import LiveFigure
+from samekind_widgets.base.part import set_shown
+from samekind_widgets.base.status import StatusLine
+from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.papers.still import StillBox
 
 # Seconds before a redraw, in which quick changes collect.
 REDRAW_DELAY = 0.3

@@ -9,12 +9,11 @@ import ipywidgets
 
 from samekind import Study
 from samekind.lab import open_study
-from samekind_widgets.part import style_sheet
-from samekind_widgets.start_panel import StartPanel
-from samekind_widgets.status_line import StatusLine
-from samekind_widgets.task_bar import TaskBar
-from samekind_widgets.workbench import Workbench
-from samekind_widgets.worker import Job, Worker, unattended
+from samekind_widgets.base.part import style_sheet
+from samekind_widgets.base.status import StatusLine, TaskBar
+from samekind_widgets.base.worker import Job, Worker, unattended
+from samekind_widgets.workbench.start_panel import StartPanel
+from samekind_widgets.workbench.workbench import Workbench
 
 
 class App(ipywidgets.VBox):  # type: ignore[misc]

@@ -1,19 +1,66 @@
-"""The map with its tools: search, colours, the method of layout, and redrawing."""
+"""The map of texts, with its tools: search, colours, the method of layout, and redrawing."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import ipywidgets
+import numpy as np
 import pandas as pd
 
 from samekind import Study
 from samekind._util.arrays import Floats
 from samekind.corpus.binning import bands
-from samekind_widgets.part import button, row
-from samekind_widgets.task_bar import TaskBar
-from samekind_widgets.text_map import TextMap
-from samekind_widgets.worker import Worker
+from samekind.figures import hover_text, map_figure
+from samekind.figures.lasso import inside
+from samekind_widgets.base.live_figure import LiveFigure
+from samekind_widgets.base.part import Handlers, button, row
+from samekind_widgets.base.status import TaskBar
+from samekind_widgets.base.worker import Worker
+
+
+class TextMap(LiveFigure):
+    """Calls `on_lasso(rows)` and `on_click(row)`, with labels of the frame's index."""
+
+    def __init__(
+        self,
+        on_lasso: Callable[[pd.Index], None] | None = None,
+        on_click: Callable[[Any], None] | None = None,
+    ) -> None:
+        handlers: Handlers = {"lasso": self._lassoed, "click": self._clicked}
+        super().__init__(handlers=handlers if on_lasso or on_click else None)
+        self._on_lasso, self._on_click = on_lasso, on_click
+        self._texts: pd.Series[str] | None = None
+        self._hover: list[str] = []
+        self._drawn: tuple[pd.Index, Floats] = (pd.Index([]), np.empty((0, 2)))
+
+    def show_texts(
+        self,
+        texts: pd.DataFrame,
+        positions: Floats,
+        pair: Sequence[int] = (),
+        *,
+        lit: Sequence[int] | pd.Index = (),
+        colour_by: "pd.Series[Any] | None" = None,
+    ) -> None:
+        """Show a frame like `Study.distinct`. The other arguments are those of `map_figure`."""
+        if self._texts is None or not self._texts.equals(texts["text"]):
+            self._texts, self._hover = texts["text"], list(map(hover_text, texts["text"]))
+        placed = texts.assign(x=positions[:, 0], y=positions[:, 1], hover=self._hover)
+        self._drawn = (texts.index, positions)
+        self.show(map_figure(placed, pair, lit=lit, colour_by=colour_by))
+
+    def _lassoed(self, outline: list[list[float]]) -> None:
+        """Go by the outline and not by the points in it, which on a large map are a sample."""
+        rows, positions = self._drawn
+        if self._on_lasso is not None:
+            self._on_lasso(rows[inside(positions, np.array(outline))])
+
+    def _clicked(self, spot: list[float]) -> None:
+        rows, positions = self._drawn
+        if self._on_click is not None:
+            self._on_click(rows[np.abs(positions - spot).sum(axis=1).argmin()])
+
 
 BY_GROUP, BY_CONFIDENCE = -1, -2
 

@@ -1,0 +1,1 @@
+"""What the workbench and the papers' widgets share: parts, status, figures and files."""

@@ -1,0 +1,1 @@
+"""The widgets of the paper notebooks. Each shows a lesson and calls its methods."""

@@ -1,0 +1,215 @@
+"""Choose what a paper's notebook runs on: a data set by name, or the reader's own files."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import ipywidgets
+
+from samekind import InputError
+from samekind.corpus import read_table
+from samekind.corpus.columns import find_text_column
+from samekind.corpus.pictures import files_in
+from samekind.corpus.readers.files import DOCUMENTS, TABLES
+from samekind_widgets.base.file_picker import IMAGES, FilePicker
+from samekind_widgets.base.part import FITTED, button, row, set_shown, typed_number
+from samekind_widgets.base.status import StatusLine, TaskBar
+from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.papers.still import StillBox
+
+
+class Picker(StillBox):
+    """What the pickers share: a menu of sets, a number of clusters, and Open.
+
+    A kind of picker fills `_own`, which is shown for the reader's own files, and opens those.
+    """
+
+    def __init__(
+        self, on_open: Callable[[Any, int | None], object], data_sets: Sequence[str]
+    ) -> None:
+        self._on_open, self._summary = on_open, ""
+        self.status, self.task = StatusLine(), TaskBar()
+        self._worker = Worker(self.status.fail, not unattended())
+        options = [*((name, name) for name in data_sets), ("your own file", None)]
+        self.data_set = ipywidgets.Dropdown(options=options, description="Data", **FITTED)
+        self.n_clusters = ipywidgets.Text(
+            description="Clusters", placeholder="as many as the labels", **FITTED
+        )
+        self.open_button = button(
+            "Open", lambda: self._worker.submit(self._open_chosen), button_style="primary"
+        )
+        self._own = ipywidgets.VBox()
+        choice = row(self.data_set, self.n_clusters, self.open_button)
+        super().__init__([choice, self._own, self.task, self.status])
+        self.add_class("samekind-data")
+        self.data_set.observe(lambda _: set_shown(self._own, not self.data_set.value), "value")
+        set_shown(self._own, not self.data_set.value)
+
+    def wait(self) -> None:
+        self._worker.wait()
+
+    def stills(self) -> Iterable[Any]:
+        return [self._summary]
+
+    def _hand_over(
+        self, source: str | Path, read: Callable[[], Any], n_clusters: int | None
+    ) -> None:
+        self.status.say("error")
+        self.status.say("notes", f"Opening {Path(source).name}…")
+        try:
+            self._on_open(data := read(), n_clusters)
+            self._summary = data.summary
+        finally:
+            self.status.say("notes", self._summary)
+        if any(source == name for _, name in self.data_set.options):
+            self.data_set.value = source
+
+    def _open_chosen(self) -> None:
+        n_clusters = typed_number(self.n_clusters)
+        with self.task.watching():
+            if self.data_set.value is None:
+                self._open_own(n_clusters)
+            else:
+                self.load(self.data_set.value, n_clusters=n_clusters)
+
+    def _open_own(self, n_clusters: int | None) -> None:
+        raise NotImplementedError
+
+
+class DataPicker(Picker):
+    """Calls `on_open(collection, n_clusters)`. `n_clusters` is None where none was given.
+
+    `read` stands in for `Collection.of`, and is also offered sounds and images. Without
+    `counted`, it does not ask for `n_clusters`.
+    """
+
+    def __init__(
+        self,
+        on_open: Callable[[Any, int | None], object],
+        data_sets: Sequence[str],
+        *,
+        read: Callable[..., Any] | None = None,
+        counted: bool = True,
+    ) -> None:
+        super().__init__(on_open, data_sets)
+        self._read = read
+        endings = (*TABLES, *DOCUMENTS, *((".wav", *IMAGES) if read else ()))
+        self.file = FilePicker(Path.cwd(), self._on_file, self.status.fail, endings)
+        self.text_column = ipywidgets.Dropdown(description="Texts are in", **FITTED)
+        self.label_column = ipywidgets.Dropdown(description="Known labels are in", **FITTED)
+        self._own.children = (self.file, row(self.text_column, self.label_column))
+        set_shown(self.n_clusters, counted)
+
+    def load(
+        self,
+        source: str | Path,
+        text_column: Any = None,
+        label_column: Any = None,
+        n_clusters: int | None = None,
+        **more: Any,
+    ) -> None:
+        """Open a data set's name or a file's path, now and on this thread. `more` is for `read`."""
+        from samekind.evaluation.collection import Collection
+
+        read = partial(self._read or Collection.of, source, text_column, label_column, **more)
+        self._hand_over(source, read, n_clusters)
+
+    def _on_file(self, file: Path) -> None:
+        self._worker.submit(partial(self._list_columns, file))
+
+    def _list_columns(self, file: Path) -> None:
+        self.status.say("error")
+        self._offer([])
+        if file.is_dir() and self._read is not None and not files_in(file, set(TABLES)):
+            return  # sounds, images and plain texts have no columns to choose from
+        frame = read_table(file, None, None, lambda _: None)
+        self._offer([(str(name), name) for name in frame])
+        with suppress(InputError):
+            self.text_column.index = 1 + find_text_column(frame, None)
+
+    def _offer(self, columns: list[tuple[str, Any]]) -> None:
+        self.text_column.options = [("Choose a column…", None), *columns]
+        self.label_column.options = [("no column", None), *columns]
+        self.text_column.index = self.label_column.index = 0
+
+    def _more(self) -> dict[str, Any]:
+        """What else was chosen with a file."""
+        return {}
+
+    def _open_own(self, n_clusters: int | None) -> None:
+        if self.file.chosen is None:
+            raise InputError("Choose a file, type its path, or upload one.")
+        columns = self.text_column.value, self.label_column.value
+        self.load(self.file.chosen, *columns, n_clusters, **self._more())
+
+
+class LinkedDataPicker(DataPicker):
+    """A `DataPicker` whose `load` also takes `links` and `id_column`."""
+
+    def __init__(
+        self, on_open: Callable[[Any, int | None], object], data_sets: Sequence[str]
+    ) -> None:
+        super().__init__(on_open, data_sets)
+        self.links = FilePicker(Path.cwd(), lambda _: None, self.status.fail)
+        self.id_column = ipywidgets.Dropdown(description="They name texts by", **FITTED)
+        note = ipywidgets.Label("Links, if you have any: a table with one on each row")
+        self._own.children += (note, self.links, row(self.id_column))
+
+    def _offer(self, columns: list[tuple[str, Any]]) -> None:
+        super()._offer(columns)
+        self.id_column.options = [("row, counting from 0", None), *columns]
+        self.id_column.index = 0
+
+    def _more(self) -> dict[str, Any]:
+        links = self.links.given
+        return {"links": links, "id_column": self.id_column.value} if links else {}
+
+
+#: What is asked for, and the files that are offered for it.
+ASKED = {
+    "The log: a table of item, query and clicks": TABLES,
+    "The items, unless the log has their classes: a table of item and class": TABLES,
+    "If you have them: a folder of images named by item, or a .npy file of features": (
+        ".npy",
+        *IMAGES,
+    ),
+}
+
+
+class LogPicker(Picker):
+    """Calls `on_open(log, n_clusters)`. `n_clusters` is None where none was given."""
+
+    def __init__(self, on_open: Callable[[Any, int | None], object], logs: Sequence[str]) -> None:
+        super().__init__(on_open, logs)
+        self.n_clusters.description = "Merged queries"
+        self.n_clusters.placeholder = "one for each twenty"
+        self.files = [
+            FilePicker(Path.cwd(), lambda _: None, self.status.fail, endings)
+            for endings in ASKED.values()
+        ]
+        labelled = zip(map(ipywidgets.Label, ASKED), self.files, strict=True)
+        self._own.children = tuple(part for pair in labelled for part in pair)
+
+    def load(
+        self,
+        source: str | Path,
+        items: Any = None,
+        images: Any = None,
+        features: Any = None,
+        n_clusters: int | None = None,
+    ) -> None:
+        """Open a log's name or a file's path, now and on this thread."""
+        from samekind.evaluation.cjwle import open_log
+
+        self._hand_over(source, lambda: open_log(source, items, images, features), n_clusters)
+
+    def _open_own(self, n_clusters: int | None) -> None:
+        log, items, looks = (one.given for one in self.files)
+        if log is None:
+            raise InputError("Choose the log's file, type its path, or upload it.")
+        is_matrix = looks is not None and looks.suffix.lower() == ".npy"
+        self.load(
+            log, items, None if is_matrix else looks, looks if is_matrix else None, n_clusters
+        )
