@@ -43,6 +43,11 @@ def multilingual():
     return _model(encoders.MULTILINGUAL)
 
 
+@pytest.fixture(scope="session")
+def second_english():
+    return _model(encoders.SECOND_ENGLISH)
+
+
 @pytest.fixture
 def support():
     """96 model-written support messages of six kinds: id, text, label."""

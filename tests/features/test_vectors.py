@@ -118,3 +118,31 @@ def test_the_english_model_for_a_gpu_gives_nearly_the_same_vectors(english, supp
     assert (type(few), type(many)) == (encoders.OnnxMiniLM, encoders.SentenceModel)
     assert cosine_similarity(ours.vectors, theirs.vectors).diagonal().min() > 0.97
     assert ours.cut.tolist() == theirs.cut.tolist() == [False] * 5 + [True]
+
+
+def test_only_english_has_a_second_encoder():
+    assert encoders.second(["en"]) == "intfloat/e5-small-v2"
+    assert encoders.second(["zh"]) is None
+    assert encoders.second(["de", "en"]) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("intfloat/multilingual-e5-large", "query: "),
+        ("/models/e5-base-v2", "query: "),
+        ("intfloat/multilingual-e5-large-instruct", ""),
+        (encoders.MULTILINGUAL, ""),
+    ],
+)
+def test_e5_models_get_their_prefix(name, expected):
+    assert encoders.prefix(name) == expected
+
+
+def test_the_second_encoder_reads_a_prefixed_and_bounded_text(second_english):
+    from sentence_transformers import SentenceTransformer
+
+    plain = SentenceTransformer(second_english, revision=encoders.REVISIONS[second_english])
+    encoded = sentence_vectors(["The soup was cold", "word " * 200], second_english)
+    assert np.allclose(encoded.vectors[0], plain.encode("query: The soup was cold"), atol=1e-3)
+    assert encoded.cut.tolist() == [False, True]

@@ -68,9 +68,21 @@ PUBLIC = {
     ),
     "clinc150": Public("Larson et al., EMNLP 2019 (CC BY 3.0)", upstream.clinc150),
     "cora": Public(_PLANETOID, upstream.citations),
+    "fabsa": Public(
+        "Kontonatsios et al., Neurocomputing 2023", where="github.com/kontonag86/fabsa-dataset"
+    ),
     "mnist": Public("LeCun, Cortes and Burges", upstream.mnist),
+    "nlupp_banking": Public(
+        "Casanueva et al., Findings of NAACL 2022 (CC BY 4.0)",
+        where="github.com/PolyAI-LDN/task-specific-datasets (nlupp/data)",
+    ),
+    "restaurants": Public(
+        "Pontiki et al., SemEval 2014; Ganu et al., WebDB 2009",
+        where="github.com/HSLCY/ABSA-BERT-pair (data/semeval2014)",
+    ),
     "reuters_r8": Public("D. Lewis; A. Cardoso-Cachopo, 2007", upstream.reuters_r8),
     "stackoverflow": Public("Xu et al., NAACL VSM 2015; Kaggle", upstream.stackoverflow),
+    "trec": Public("Li and Roth, COLING 2002", where="github.com/tmadhuri/TREC-HindiData"),
     "tweet": Public("Yin and Wang, ICDE 2016; Rakib et al., NLDB 2020", upstream.tweet),
     "urbansound8k": Public(
         "Salamon, Jacoby and Bello, ACM MM 2014",

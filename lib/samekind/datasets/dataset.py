@@ -31,4 +31,5 @@ class Dataset:
 
     @property
     def labels(self) -> np.ndarray:
-        return self.frame["label"].to_numpy()
+        """Each item's label or, where a text may have several themes, its list of them."""
+        return self.frame["label" if "label" in self.frame else "themes"].to_numpy()

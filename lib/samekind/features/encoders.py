@@ -1,6 +1,7 @@
 """Pretrained models that turn a text into a sentence vector."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,19 +21,24 @@ ENGLISH = "Xenova/all-MiniLM-L6-v2"
 # The same model for torch, which can use a GPU. Its vectors have a cosine of about 0.99 to those.
 ENGLISH_ON_GPU = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Codebooks read English with this model too. It sees tone and form, which MiniLM hardly does.
+SECOND_ENGLISH = "intfloat/e5-small-v2"
 
 # Pinned, so that next month's texts get vectors from the same weights as a saved study's.
 REVISIONS = {
     ENGLISH: "751bff37182d3f1213fa05d7196b954e230abad9",
     ENGLISH_ON_GPU: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    SECOND_ENGLISH: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
 }
-# The length at which MiniLM was trained.
+# The length at which MiniLM was trained. The second model reads as far.
 ENGLISH_TOKENS = 128
 # Starting torch and CUDA takes seconds, in which ONNX reads about this many texts.
 GPU_FROM = 5_000
 # No token is anywhere near this long on average, so the rest of a text need not be tokenised.
 _CHARACTERS_PER_TOKEN = 40
+# The E5 models that were trained with a prefix. The "instruct" ones take an instruction.
+_E5 = re.compile(r"(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?")
 
 
 @dataclass(frozen=True)
@@ -101,12 +107,13 @@ class SentenceModel:
         self._model = SentenceTransformer(
             name, revision=REVISIONS.get(name), trust_remote_code=False, model_kwargs=again
         )
-        if name == ENGLISH_ON_GPU:
+        self._prefix = prefix(name)
+        if name in (ENGLISH_ON_GPU, SECOND_ENGLISH):
             self._model.max_seq_length = ENGLISH_TOKENS
 
     def encode(self, texts: Sequence[str]) -> Encoded:
         limit = self._model.max_seq_length
-        heads = [text[: limit * _CHARACTERS_PER_TOKEN] for text in texts]
+        heads = [self._prefix + text[: limit * _CHARACTERS_PER_TOKEN] for text in texts]
         tokenised = self._model.tokenizer(heads, truncation=True, max_length=limit + 1)
         cut = np.array([len(ids) > limit for ids in tokenised["input_ids"]])
         return Encoded(self._model.encode(heads, show_progress_bar=False), cut)
@@ -118,6 +125,16 @@ def choose(encoder: str | os.PathLike[str], languages: Sequence[str]) -> str:
         return ENGLISH if list(languages) == ["en"] else MULTILINGUAL
     folder = Path(encoder).expanduser()
     return str(folder.resolve()) if encoder != TFIDF and folder.is_dir() else str(encoder)
+
+
+def second(languages: Sequence[str]) -> str | None:
+    """Return the model that gives codebooks a second view of texts in these languages, if any."""
+    return SECOND_ENGLISH if list(languages) == ["en"] else None
+
+
+def prefix(name: str) -> str:
+    """Return what a model expects before each text. E5 wants this for all but retrieval."""
+    return "query: " if _E5.fullmatch(Path(name).name.lower()) else ""
 
 
 def fastest(name: str, n_texts: int) -> Encoder:
@@ -133,7 +150,7 @@ def _has_gpu() -> bool:
     return bool(torch.cuda.is_available())
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def load(name: str) -> Encoder:
     """Load a model, downloading it the first time, and again if the copy here is damaged."""
     tasks.announce("Loading the language model, which is downloaded the first time")

@@ -28,7 +28,8 @@ def sentence_vectors(texts: Sequence[str], model: str) -> Encoded:
 @contextmanager
 def vector_cache(model: str) -> Iterator[sqlite3.Connection]:
     """Open a model's cache, which has the table vectors (key, vector, cut)."""
-    file = cache_folder("vectors") / f"{digest(_identity(model).encode())}.sqlite"
+    reading = encoders.prefix(model) + _identity(model)
+    file = cache_folder("vectors") / f"{digest(reading.encode())}.sqlite"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(file, timeout=60)) as cache:
