@@ -20,7 +20,7 @@ from scipy import sparse
 import runs
 from samekind import datasets, models
 from samekind.evaluation import accuracy, scores
-from samekind.features.click_maps import ClickMaps
+from samekind.models.blocks.click_maps import ClickMaps
 
 Row = dict[str, float]
 

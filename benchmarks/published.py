@@ -14,15 +14,15 @@ from sklearn.preprocessing import normalize
 
 from samekind import models
 from samekind._util.arrays import Matrix
-from samekind.evaluation.cells import cell, percent_scores
-from samekind.evaluation.collection import Collection
-from samekind.evaluation.dascm import Plan, run_experiments
-from samekind.evaluation.grid import Row, Trial, run_grid
-from samekind.evaluation.summary import by_data_set
 from samekind.models.blocks.graph import document_graph
 from samekind.models.blocks.inputs import checked_matrix
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.rows import SparseRows
+from samekind.papers.common.cells import cell, percent_scores
+from samekind.papers.common.collection import Collection
+from samekind.papers.common.grid import Row, Trial, run_grid
+from samekind.papers.common.summary import by_data_set
+from samekind.papers.dascm import Plan, run_experiments
 
 N_SEEDS = 3
 

@@ -16,7 +16,7 @@ from helpers import blobs
 from samekind import InputError, Study, batch, tasks
 from samekind._util import workers
 from samekind.cli import app
-from samekind.evaluation.dascm import Plan, run_experiments
+from samekind.papers.dascm import Plan, run_experiments
 
 
 @pytest.fixture(scope="module")

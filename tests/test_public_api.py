@@ -6,6 +6,9 @@ After adding to the interface, record the additions: python tests/test_public_ap
 import importlib
 import inspect
 import json
+import pkgutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,7 +21,20 @@ PAPERS = ("dascm", "dcisr", "cjwle", "self_clustering", "casc")
 MODULES = (
     *("samekind", "samekind_widgets", "samekind.batch", "samekind.datasets"),
     *("samekind.evaluation", "samekind.figures", "samekind.models", "samekind.reproduction"),
-    *(f"samekind.evaluation.{paper}" for paper in PAPERS),
+    *("samekind.figures.edge_map", "samekind.figures.scores", "samekind.figures.tables"),
+    *("samekind.figures.training", "samekind.models.blocks.settings", "samekind.tasks"),
+    *(f"samekind.papers.{paper}{part}" for paper in PAPERS for part in ("", ".figures")),
+    *(f"samekind.{package}.{paper}" for paper in PAPERS for package in ("evaluation", "figures")),
+)
+# Names that the docs give by their full path, in modules that are otherwise private.
+PATHS = (
+    *("samekind.study.study.Study", "samekind.estimator.PairClustering"),
+    *("samekind.study.question.Choice", "samekind.study.question.Question"),
+    *("samekind.corpus.clicks.ClickLog", "samekind.corpus.links.read_links"),
+    *("samekind.errors.InputError", "samekind.figures.style.literal"),
+    *("samekind.models.blocks.model.Estimator", "samekind.models.blocks.model.Model"),
+    *("samekind.models.blocks.encoding.PretrainingModel", "samekind.models.blocks.maps.MapModel"),
+    "samekind.models.blocks.structural.StructuralModel",
 )
 
 
@@ -37,7 +53,7 @@ def parameters(function):
 
 
 def members(name, thing):
-    if not callable(thing) or (inspect.isclass(thing) and issubclass(thing, Exception)):
+    if not callable(thing) or (inspect.isclass(thing) and issubclass(thing, BaseException)):
         return {name: None}
     found = {name: parameters(thing)}
     for owner in filter(is_ours, getattr(thing, "__mro__", ())):
@@ -56,10 +72,15 @@ def interface():
     found = {}
     for module in map(importlib.import_module, MODULES):
         own = [
-            n for n, x in vars(module).items() if getattr(x, "__module__", "") == module.__name__
+            n
+            for n, x in vars(module).items()
+            if callable(x) and getattr(x, "__module__", "") == module.__name__
         ]
         for name in getattr(module, "__all__", [n for n in own if n[0] != "_"]):
             found |= members(f"{module.__name__}.{name}", getattr(module, name))
+    for path in PATHS:
+        # Without its members, which are recorded under the class's short name or its subclasses.
+        found[path] = members(path, pkgutil.resolve_name(path))[path]
     for name, command in get_command(app).commands.items():
         flags = (flag for p in command.params for flag in (*p.opts, *p.secondary_opts))
         found |= {f"samekind {name} {flag}": None for flag in flags}
@@ -87,6 +108,14 @@ def test_nothing_recorded_is_broken_and_nothing_new_is_unrecorded():
 
     assert broken(now) == []
     assert now == json.loads(RECORD.read_text(encoding="utf-8")), __doc__
+
+
+def test_the_scores_the_figures_and_the_widgets_load_no_paper_and_no_torch():
+    code = (
+        "import sys, samekind.evaluation, samekind.figures, samekind_widgets;"
+        "assert not {'torch', 'samekind.models', 'samekind.papers'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.parametrize(

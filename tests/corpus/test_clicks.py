@@ -4,7 +4,6 @@ import pytest
 from PIL import Image
 
 from samekind import ClickLog, InputError, InputWarning
-from samekind.evaluation.cjwle.logs import named_log
 
 LOG = pd.DataFrame(
     [(7, "cat", 2), ("a", "dog", 1), (7, " cat", 3), (7, "pet", 0), ("a", "cat", 1)],
@@ -77,14 +76,3 @@ def test_a_drawing_survives_a_clear_ground_and_16_bits(tmp_path):
 
     for image in ClickLog.read(LOG, ITEMS[:2], images=tmp_path).images:
         assert np.array_equal(np.asarray(image)[..., 0], 255 * (1 - ink))
-
-
-def test_in_the_simulated_log_clean_queries_keep_to_a_digit_and_noisy_ones_do_not():
-    log = named_log("simulated_small")
-    by_class = log.clicks @ np.eye(10)[log.classes]
-    purity, totals = by_class.max(axis=1) / by_class.sum(axis=1), by_class.sum(axis=1)
-
-    assert purity[log.groups >= 0].mean() > 0.85
-    assert purity[log.groups < 0].mean() < 0.45
-    assert totals.max() > 20 * np.median(totals)
-    assert np.bincount(log.classes).min() < np.bincount(log.classes).max() / 2

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from samekind import InputError, Study, read_links
-from samekind.evaluation.collection import Collection
+from samekind.papers.common.collection import Collection
 
 IDS = [35, 1033, "x7", 12.0]
 PAIRS = [[0, 0], [0, 1], [2, 3]]

@@ -4,16 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from samekind.figures import (
-    casc,
-    cjwle,
-    crosstab_figure,
-    dascm,
-    progress_figure,
-    scores,
-    self_clustering,
-    training,
-)
+from samekind.figures import crosstab_figure, progress_figure, scores, training
+from samekind.papers.casc import figures as casc
+from samekind.papers.cjwle import figures as cjwle
+from samekind.papers.dascm import figures as dascm
+from samekind.papers.self_clustering import figures as self_clustering
 
 ONE = np.eye(2)
 MEANS = {"mean": [60.0, 70.0], "spread": 1.0}

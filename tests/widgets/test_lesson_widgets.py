@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from samekind import InputError
-from samekind.evaluation import casc, cjwle, dcisr, self_clustering
-from samekind.evaluation.collection import Collection
-from samekind.figures.self_clustering import ellipse
 from samekind.figures.tables import frame_html
+from samekind.papers import casc, cjwle, dcisr, self_clustering
+from samekind.papers.common.collection import Collection
+from samekind.papers.self_clustering.figures import ellipse
 from samekind_widgets import (
     Controls,
     ExportPanel,

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from samekind import InputError
-from samekind.evaluation.collection import Collection
-from samekind.evaluation.dascm import Lesson, Plan
-from samekind.figures.dascm import EDGE_COLOUR, pairing_figure, target_words_figure
+from samekind.figures.edge_map import EDGE_COLOUR
+from samekind.papers.common.collection import Collection
+from samekind.papers.dascm import Lesson, Plan
+from samekind.papers.dascm.figures import pairing_figure, target_words_figure
 from samekind_widgets import (
     DascmQuestions,
     DataPicker,

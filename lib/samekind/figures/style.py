@@ -12,6 +12,8 @@ PALETTE = (
 GREY = "#808080"
 PALE = "#C4C4C4"
 GRID = "rgba(128, 128, 128, 0.2)"
+#: A word on an axis is cut to this length.
+WORD_CHARACTERS = 24
 
 LAYOUT: dict[str, Any] = {
     "template": "none",

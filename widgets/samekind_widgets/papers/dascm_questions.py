@@ -8,7 +8,7 @@ import ipywidgets
 
 from samekind.errors import count
 from samekind.figures import progress_figure
-from samekind.figures.dascm import edge_map_figure
+from samekind.figures.edge_map import edge_map_figure
 from samekind_widgets.base.part import button, row, set_shown
 from samekind_widgets.base.question_card import QuestionCard
 from samekind_widgets.base.status import StatusLine
@@ -18,7 +18,7 @@ from samekind_widgets.papers.still import StillBox
 from samekind_widgets.papers.training_panel import TrainingPanel
 
 if TYPE_CHECKING:
-    from samekind.evaluation.dascm import Lesson
+    from samekind.papers.dascm import Lesson
 
 
 class DascmQuestions(StillBox):

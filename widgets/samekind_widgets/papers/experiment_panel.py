@@ -15,7 +15,7 @@ from samekind_widgets.base.worker import Worker, unattended
 from samekind_widgets.papers.still import StillBox
 
 if TYPE_CHECKING:
-    from samekind.evaluation.findings import Findings
+    from samekind.papers.common.findings import Findings
 
 
 class ExperimentPanel(StillBox):

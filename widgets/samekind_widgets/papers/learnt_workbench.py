@@ -14,7 +14,7 @@ from samekind_widgets.workbench.workbench import Workbench
 
 if TYPE_CHECKING:
     from samekind import Study
-    from samekind.evaluation.lesson import MappedLesson
+    from samekind.papers.common.lesson import MappedLesson
 
 
 class LearntWorkbench(StillBox):

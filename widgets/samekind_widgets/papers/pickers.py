@@ -111,7 +111,7 @@ class DataPicker(Picker):
         **more: Any,
     ) -> None:
         """Open a data set's name or a file's path, now and on this thread. `more` is for `read`."""
-        from samekind.evaluation.collection import Collection
+        from samekind.papers.common.collection import Collection
 
         read = partial(self._read or Collection.of, source, text_column, label_column, **more)
         self._hand_over(source, read, n_clusters)
@@ -201,7 +201,7 @@ class LogPicker(Picker):
         n_clusters: int | None = None,
     ) -> None:
         """Open a log's name or a file's path, now and on this thread."""
-        from samekind.evaluation.cjwle import open_log
+        from samekind.papers.cjwle import open_log
 
         self._hand_over(source, lambda: open_log(source, items, images, features), n_clusters)
 

@@ -11,7 +11,7 @@ from torch.optim.swa_utils import update_bn
 
 from samekind._util.arrays import Floats, Ints, unit
 from samekind.errors import InputError
-from samekind.features.click_maps import ClickMaps
+from samekind.models.blocks.click_maps import ClickMaps
 from samekind.models.blocks.convolving import Stage
 from samekind.models.blocks.inputs import checked_matrix
 from samekind.models.blocks.model import Model

@@ -1,9 +1,0 @@
-"""The self-clustering notebook without its widgets: the lesson, the experiments and the tables."""
-
-from samekind.evaluation.self_clustering.experiments import run_experiments
-from samekind.evaluation.self_clustering.lesson import Lesson
-from samekind.evaluation.self_clustering.plan import Plan
-from samekind.evaluation.self_clustering.specimens import Specimens
-from samekind.evaluation.self_clustering.tables import findings
-
-__all__ = ["Lesson", "Plan", "Specimens", "findings", "run_experiments"]

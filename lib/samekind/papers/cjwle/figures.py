@@ -1,0 +1,135 @@
+"""The figures of the C-JWLE paper."""
+
+import base64
+import html
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from samekind._util.arrays import Floats
+from samekind.figures.edge_map import edge_map_figure
+from samekind.figures.style import GRID, LAYOUT, colour, cut, literal
+from samekind.figures.tables import CELL_CHARACTERS, untypeset
+from samekind.figures.text_map import MAX_POINTS
+
+TITLES = {
+    "V": "V: clicks on each item",
+    "VP": "VP: propagated to items that look alike",
+    "M": "M: summed by sub-class",
+    "G": "G: propagated between and within classes",
+}
+THUMBNAIL = 56
+SMALLEST, LARGEST = 2.5, 14
+
+
+def views_figure(shown: tuple[Mapping[str, Floats], Sequence[str]]) -> go.Figure:
+    """Draw one query four ways. `shown` also has the class of each of a map's rows."""
+    views, classes = shown
+    titles = list(TITLES.values())
+    figure = make_subplots(2, 2, subplot_titles=titles, row_heights=[1, 2], vertical_spacing=0.2)
+    for column, name in enumerate(("V", "VP"), start=1):
+        items = np.flatnonzero(clicks := views[name])
+        x, y = np.repeat(items, 3), np.outer(clicks[items], [0, 1, np.nan]).ravel()
+        line = {"color": colour(0), "width": 1.5}
+        figure.add_scatter(x=x, y=y, name=name, mode="lines", line=line, row=1, col=column)
+    for column, name in enumerate(("M", "G"), start=1):
+        scale = {"colorscale": "Blues", "zmin": 0, "showscale": False}
+        figure.add_heatmap(
+            z=views[name],
+            hovertemplate="%{z:.2f} clicks<extra></extra>",
+            row=2,
+            col=column,
+            **scale,
+        )
+    figure.update_layout(LAYOUT, height=440, showlegend=False, dragmode=False)
+    figure.update_layout(margin={"l": 56, "r": 12, "t": 28, "b": 44})
+    figure.update_annotations(font_size=12)
+    figure.update_xaxes(title_standoff=4, showgrid=False, zeroline=False)
+    figure.update_xaxes(title_text="item, class by class", range=[0, len(views["V"])], row=1)
+    figure.update_xaxes(title_text="sub-class", row=2)
+    figure.update_yaxes(title="clicks", gridcolor=GRID, rangemode="tozero", row=1)
+    ticks = {
+        "tickvals": list(range(len(classes))),
+        "ticktext": [literal(cut(c, 14)) for c in classes],
+    }
+    return figure.update_yaxes(
+        title="class",
+        autorange="reversed",
+        automargin=True,
+        showgrid=False,
+        zeroline=False,
+        row=2,
+        **ticks,
+    )
+
+
+def weights_figure(weights: pd.DataFrame) -> go.Figure:
+    """Draw a histogram of the column weight for each `kind` of query."""
+    edges = np.linspace(0, max(float(weights["weight"].max()), 1), 31)
+    bars = [
+        go.Bar(
+            x=(edges[1:] + edges[:-1]) / 2,
+            y=np.histogram(rows["weight"], edges)[0],
+            name=str(kind),
+            marker={"color": colour(i)},
+        )
+        for i, (kind, rows) in enumerate(weights.groupby("kind"))
+    ]
+    layout = {
+        "height": 220,
+        "barmode": "stack",
+        "margin": {"l": 56, "r": 12, "t": 28, "b": 40},
+        "xaxis": {"title": {"text": "weight"}},
+        "yaxis": {"title": {"text": "queries"}, "gridcolor": GRID},
+    }
+    return go.Figure(bars, LAYOUT | layout)
+
+
+def query_map_figure(shown: tuple[pd.DataFrame, int]) -> go.Figure:
+    """The map of queries, each as large as its weight, with the chosen one ringed."""
+    queries, chosen = shown
+    others = queries.drop(chosen)
+    queries = pd.concat(
+        [queries.loc[[chosen]], others.sample(min(len(others), MAX_POINTS - 1), random_state=0)]
+    )
+    figure = edge_map_figure(queries.assign(central=False), [chosen])
+    sizes = np.clip(6 * np.sqrt(queries["weight"].to_numpy(float)), SMALLEST, LARGEST)
+    plain, edge, _, ringed = figure.data[:4]
+    plain.marker.update(size=sizes, opacity=0.7, line_width=0)
+    edge.update(name="edge query", marker={"size": sizes[queries["edge"]], "line": {"width": 0}})
+    ringed.update(name="chosen", mode="markers")
+    return figure
+
+
+def clusters_html(clusters: Mapping[str, Any]) -> str:
+    """Set clusters side by side, by method: each one's queries under its most clicked items."""
+    columns = []
+    for method, (n_queries, queries, items) in clusters.items():
+        listed = "".join(
+            f"<li>{_text(query)} <small>({clicks:,})</small></li>" for query, clicks in queries
+        )
+        columns.append(
+            f'<div style="flex: 1; min-width: 0"><b>{_text(method)}</b>: {n_queries:,} queries'
+            f"<div>{' '.join(_item(*item) for item in items)}</div>"
+            f'<ul style="line-height: 1.4">{listed}</ul></div>'
+        )
+    return untypeset(f'<div style="display: flex; gap: 24px">{"".join(columns)}</div>')
+
+
+def _text(text: str) -> str:
+    return html.escape(cut(text, CELL_CHARACTERS))
+
+
+def _item(caption: str, image: Any) -> str:
+    if image is None:
+        return f"<small>{_text(caption)};</small>"
+    image.thumbnail((2 * THUMBNAIL, 2 * THUMBNAIL))
+    image.save(content := io.BytesIO(), "PNG")
+    source = f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"
+    style = f"height: {THUMBNAIL}px; margin: 4px 0; image-rendering: pixelated"
+    return f'<img src="{source}" alt="{_text(caption)}" title="{_text(caption)}" style="{style}">'

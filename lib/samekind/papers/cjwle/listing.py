@@ -1,0 +1,76 @@
+"""A log's queries and clusters as the notebook lists and draws them."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from samekind._util.arrays import Floats, Ints
+from samekind.papers.cjwle.split import MapSettings, Split
+
+LISTED_QUERIES, LISTED_ITEMS = 12, 8
+
+
+class Cluster(NamedTuple):
+    n_queries: int
+    #: The most clicked, with their clicks.
+    queries: list[tuple[str, int]]
+    #: The items that they lead to most: a caption, and the image if there is one.
+    items: list[tuple[str, Any]]
+
+
+def leaders(split: Split, labels: Ints) -> list[str]:
+    """Name each cluster by its most clicked query."""
+    most = pd.Series(split.vectors.sum(axis=1)).groupby(labels).idxmax()
+    texts = split.texts
+    return [texts[most[label]] if label in most.index else "" for label in range(labels.max() + 1)]
+
+
+def merged_queries(split: Split, labels: Ints, weights: Floats | None) -> pd.DataFrame:
+    """A query that was not clustered follows its stand-in, and has no weight."""
+    groups = labels[split.stand_ins]
+    frame = pd.DataFrame(
+        {
+            "query": split.log.queries,
+            "merged_query": np.array(leaders(split, labels), dtype=object)[groups],
+            "group": groups,
+            "clicks": pd.Series(split.log.clicks.sum(axis=1)).convert_dtypes(),
+        }
+    )
+    if weights is not None:
+        frame["weight"] = pd.Series(weights.round(3), split.queries)
+    return frame.sort_values(["group", "clicks"], ascending=[True, False], ignore_index=True)
+
+
+def cluster_of(split: Split, labels: Ints, query: int) -> Cluster:
+    log, members = split.log, np.flatnonzero(labels == labels[query])
+    clicks = split.vectors[members]
+    by_query, by_item = clicks.sum(axis=1), clicks.sum(axis=0)
+    first = np.argsort(-by_query, kind="stable")[:LISTED_QUERIES]
+    items = split.train[
+        np.argsort(-by_item, kind="stable")[: min(LISTED_ITEMS, np.count_nonzero(by_item))]
+    ]
+    return Cluster(
+        len(members),
+        [(log.queries[split.queries[members[i]]], round(by_query[i])) for i in first],
+        [
+            (f"{log.items[i]} ({log.class_names[log.classes[i]]})", log.images and log.images[i])
+            for i in items
+        ],
+    )
+
+
+def views(split: Split, settings: MapSettings, query: int) -> tuple[dict[str, Floats], list[str]]:
+    """Return a query as V, VP, M and G, and the class of each of a map's rows.
+
+    V and VP have a column for each training item, class by class.
+    """
+    maps, order = split.maps(settings), np.argsort(split.log.classes[split.train], kind="stable")
+    found = {
+        "V": split.vectors[[query]].toarray()[0, order],
+        "VP": split.spread(settings, [query]).toarray()[0, order],
+        "M": replace(maps, rate=0.0)[[query]][0],
+        "G": maps[[query]][0],
+    }
+    return found, [split.log.class_names[number] for number in maps.classes]

@@ -1,0 +1,110 @@
+"""The DASCM paper's experiments as cells of a grid, and what is measured in each."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from samekind import models
+from samekind._util.arrays import Ints
+from samekind.evaluation.metrics import accuracy
+from samekind.models.blocks.model import Model
+from samekind.papers.common.cells import (
+    answer_until,
+    cell,
+    cost,
+    percent_scores,
+    run_model,
+    study_of,
+)
+from samekind.papers.common.collection import Collection
+from samekind.papers.common.grid import Method, Row, Trial, run_grid
+from samekind.papers.dascm.plan import STUDIES, Plan
+
+# The settings that matter only once there are answers.
+_AFTER_FIRST_FIT = (
+    *("n_pairs", "n_rounds", "selection", "target", "restart", "retrain_epochs"),
+    *("max_similarity", "min_corrected"),
+)
+
+
+def run_experiments(plan: Plan, data: Collection | None = None, client: Any = None) -> pd.DataFrame:
+    """Return one row per data set, method, b and seed. Scores are in percent.
+
+    `data` is what a plan that names no data sets runs on. `client` is a Dask client or a
+    scheduler's address.
+    """
+    collections = plan.labelled(data, Collection.named)
+    return run_grid(collections, partial(_methods, plan), range(plan.n_seeds), client)
+
+
+def _methods(plan: Plan, data: Collection) -> list[Method[Collection]]:
+    dascm = plan.model("DASCM", data)
+    by_budget = [_cell("DASCM", replace(dascm, n_pairs=b)) for b in sorted(plan.budgets)]
+    methods = []
+    for name in plan.methods:
+        if name == "DASCM":
+            methods += by_budget
+        elif name in STUDIES:
+            settings: Row = {"as many questions as": [method.settings for method in by_budget]}
+            settings |= {"reads": ["texts or counts", "links"]} if name == "Study" else {}
+            methods.append(Method(name, settings, partial(_run_study, name, by_budget)))
+        else:
+            methods.append(_cell(name, plan.model(name, data)))
+    return methods
+
+
+def _cell(name: str, model: Model) -> Method[Collection]:
+    return cell(name, model, _run_dascm if isinstance(model, models.DASCM) else run_model)
+
+
+def _first_fit(model: models.DASCM, trial: Trial[Collection]) -> Any:
+    """Return the model before its questions, a state that every b and variant has in common."""
+    model = replace(model, random_state=trial.seed)
+    defaults = {name: getattr(models.DASCM(), name) for name in _AFTER_FIRST_FIT}
+    first = trial.shared(replace(model, **defaults), lambda fresh: fresh.fit(trial.data.matrix))
+    return first.set_params(**model.get_params())
+
+
+def _run_dascm(model: models.DASCM, trial: Trial[Collection]) -> list[Row]:
+    data, model = trial.data, _first_fit(model, trial)
+    before = model.labels_
+    model.run(data.answerer())
+    row = {"b": model.n_pairs, "questions": model.n_questions_, "pairs": model.n_pairs_}
+    row |= percent_scores(data, model.labels_) | cost(model)
+    return [row | _unasked(data, model.answers_, before, model.labels_)]
+
+
+def _run_study(
+    name: str, dascm_runs: Sequence[Method[Collection]], trial: Trial[Collection]
+) -> list[Row]:
+    """Give the question engine as many questions as DASCM took to reach each b."""
+    data, answerer = trial.data, trial.data.answerer()
+    questions = {0: 0} | {row["b"]: row["questions"] for m in dascm_runs for row in trial.rows(m)}
+    started = time.process_time()
+    study = study_of(data, trial.seed, "meaning" if name == "Study" else "matrix")
+    before, rows = study.labels, []
+    for b, n_questions in questions.items():
+        answer_until(study, answerer, n_questions)
+        row = {"b": b, "questions": study.n_answers, "CPU seconds": time.process_time() - started}
+        row |= percent_scores(data, study.labels) | _unasked(
+            data, study.answers, before, study.labels
+        )
+        rows.append(row)
+    return rows
+
+
+def _unasked(data: Collection, answers: pd.DataFrame, before: Ints, after: Ints) -> Row:
+    """Score the texts that were in no question. They are the easy ones, so score them twice."""
+    assert data.labels is not None
+    asked = np.isin(np.arange(len(data)), answers[["left", "right"]].to_numpy())
+    if not (rest := ~asked & (data.labels >= 0)).any():
+        return {}
+    return {
+        "unasked ACC": 100 * accuracy(data.labels[rest], after[rest]),
+        "unasked ACC before": 100 * accuracy(data.labels[rest], before[rest]),
+    }

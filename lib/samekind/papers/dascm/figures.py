@@ -1,0 +1,75 @@
+"""The figures of the DASCM paper."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from samekind.figures.edge_map import EDGE_COLOUR, edge_map_figure
+from samekind.figures.style import GREY, GRID, LAYOUT, WORD_CHARACTERS, colour, cut, literal
+
+
+def pairing_figure(texts: pd.DataFrame, edges: Sequence[int]) -> go.Figure:
+    """Join each of these edge texts, labels of the frame's index, to every centre text."""
+    figure = edge_map_figure(texts)
+    starts = texts.loc[list(edges), ["x", "y"]].to_numpy()
+    ends = texts.loc[texts["central"], ["x", "y"]].to_numpy()
+    gap = (np.nan, np.nan)
+    x, y = np.reshape([(start, end, gap) for start in starts for end in ends], (-1, 2)).T
+    line = {"color": GREY, "width": 1}
+    figure.add_scattergl(x=x, y=y, name="question", mode="lines", line=line, hoverinfo="skip")
+    ring = {"symbol": "circle-open", "size": 18, "color": EDGE_COLOUR, "line": {"width": 2}}
+    return figure.add_scattergl(
+        x=starts[:, 0], y=starts[:, 1], name="asked", mode="markers", marker=ring, hoverinfo="skip"
+    )
+
+
+def target_words_figure(weights: pd.DataFrame) -> go.Figure:
+    """Draw the weights `before` and `after` of each word of the index."""
+    places = list(range(len(weights)))
+    bars = [
+        go.Bar(x=places, y=weights[when].tolist(), name=name, marker={"color": colour(i)})
+        for i, (when, name) in enumerate({"before": "before: X", "after": "after: Y"}.items())
+    ]
+    words = [literal(cut(word, WORD_CHARACTERS)) for word in weights.index]
+    layout = {
+        "height": 260,
+        "margin": {"l": 48, "r": 12, "t": 28, "b": 12},
+        "xaxis": {
+            "title": {"text": "word"},
+            "tickvals": places,
+            "ticktext": words,
+            "automargin": True,
+        },
+        "yaxis": {"title": {"text": "weight"}, "gridcolor": GRID},
+    }
+    return go.Figure(bars, LAYOUT | layout)
+
+
+def budget_figure(curve: pd.DataFrame) -> go.Figure:
+    """Draw the columns mean and spread against b: a panel per metric, a line per data set."""
+    metrics = curve["metric"].unique().tolist()
+    figure = make_subplots(cols=len(metrics), subplot_titles=metrics)
+    for i, (name, runs) in enumerate(curve.groupby("data", sort=False)):
+        for column, metric in enumerate(metrics, start=1):
+            points = runs[runs["metric"] == metric]
+            figure.add_scatter(
+                x=points["b"].tolist(),
+                y=points["mean"].tolist(),
+                error_y={"array": points["spread"].fillna(0).tolist(), "thickness": 1},
+                name=literal(str(name)),
+                mode="lines+markers",
+                line={"color": colour(i)},
+                legendgroup=str(i),
+                showlegend=column == 1,
+                row=1,
+                col=column,
+            )
+    figure.update_layout(LAYOUT, height=320, showlegend=True, legend={"y": 1.1})
+    figure.update_layout(margin={"l": 48, "r": 12, "t": 56, "b": 44})
+    figure.update_annotations(font_size=12, font_color=GREY)
+    figure.update_xaxes(title="yes pairs, b", showgrid=False, zeroline=False)
+    figure.update_yaxes(title="score", automargin=True, col=1)
+    return figure.update_yaxes(gridcolor=GRID, ticksuffix="%")

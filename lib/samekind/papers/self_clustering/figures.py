@@ -1,0 +1,73 @@
+"""The figures of the self-clustering paper."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from samekind._util.arrays import Floats
+from samekind.errors import count
+from samekind.figures.edge_map import EDGE_COLOUR
+from samekind.figures.style import GREY, GRID, LAYOUT, colour
+from samekind.figures.text_map import hover_text, map_figure
+
+BETTER = {"BIC": "lower", "AIC": "lower"}
+# An ellipse is drawn at so many standard deviations, which holds 86% of its component.
+DEVIATIONS = 2
+
+
+def curves_figure(shown: tuple[pd.DataFrame, "pd.Series[float]", int, int]) -> go.Figure:
+    """Draw each criterion's mean and spread against k, and how often each k is chosen."""
+    curves, shares, choice, n_repeats = shown
+    names = curves["criterion"].unique().tolist()
+    titles = [f"{name} ({BETTER.get(name, 'higher')} is better)" for name in names]
+    verdict = f"k = {choice}, after {count(n_repeats, 'repeat')}"
+    if choice in shares.index[[0, -1]]:
+        verdict += "<br>At a bound: do not trust it"
+    cells = [[{}, {}, {"rowspan": 2}], [{}, {}, None]]
+    titles.insert(2, verdict)
+    figure = make_subplots(2, 3, specs=cells, subplot_titles=titles, vertical_spacing=0.22)
+    for i, (_, curve) in enumerate(curves.groupby("criterion", sort=False)):
+        place = {"row": 1 + i // 2, "col": 1 + i % 2}
+        hue = colour(i) if curve["used"].all() else GREY
+        k, mean, spread = (curve[column].to_numpy() for column in ("k", "mean", "spread"))
+        band = {"x": [*k, *k[::-1]], "y": [*(mean + spread), *(mean - spread)[::-1]]}
+        look = {"fill": "toself", "fillcolor": hue, "opacity": 0.25, "mode": "none"}
+        figure.add_scatter(hoverinfo="skip", **band | look | place)
+        figure.add_scatter(x=k, y=mean, name=names[i], mode="lines", line={"color": hue}, **place)
+    figure.add_bar(x=shares.index, y=shares, name="chosen", marker_color=GREY, row=1, col=3)
+    figure.add_vline(choice, line={"color": EDGE_COLOUR, "width": 1, "dash": "dot"})
+    figure.update_layout(LAYOUT, height=400, showlegend=False, dragmode=False)
+    figure.update_layout(margin={"l": 48, "r": 12, "t": 48, "b": 40})
+    figure.update_annotations(font_size=12)
+    figure.update_xaxes(title={"text": "k", "standoff": 2}, showgrid=False, zeroline=False)
+    figure.update_yaxes(gridcolor=GRID, zeroline=False)
+    figure.update_yaxes(title={"text": "criterion", "standoff": 4}, automargin=True, col=1)
+    return figure.update_yaxes(
+        title="resamplings that choose it",
+        side="right",
+        tickformat=".0%",
+        range=[0, 1],
+        automargin=True,
+        row=1,
+        col=3,
+    )
+
+
+def ellipse(mean: Floats, covariance: Floats) -> Floats:
+    """Return points round a two-dimensional Gaussian, at `DEVIATIONS`."""
+    angles = np.linspace(0, 2 * np.pi, 49)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    return mean + DEVIATIONS * circle @ np.linalg.cholesky(covariance).T
+
+
+def mixture_figure(shown: tuple[pd.DataFrame, Floats, Floats]) -> go.Figure:
+    """The map with its edge texts ringed, and an ellipse for each component."""
+    texts, means, covariances = shown
+    figure = map_figure(texts.assign(hover=texts["text"].map(hover_text)), height=480)
+    figure.data[1].update(name="edge text", marker_color=EDGE_COLOUR)
+    for group, component in enumerate(zip(means, covariances, strict=True)):
+        x, y = ellipse(*component).T
+        line = {"color": colour(group), "width": 1.5}
+        figure.add_scattergl(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
+    return figure
