@@ -144,5 +144,6 @@ def test_the_second_encoder_reads_a_prefixed_and_bounded_text(second_english):
 
     plain = SentenceTransformer(second_english, revision=encoders.REVISIONS[second_english])
     encoded = sentence_vectors(["The soup was cold", "word " * 200], second_english)
-    assert np.allclose(encoded.vectors[0], plain.encode("query: The soup was cold"), atol=1e-3)
+    with_prefix, without = plain.encode(["query: The soup was cold", "The soup was cold"])
+    assert encoded.vectors[0] @ with_prefix > 0.999 > encoded.vectors[0] @ without
     assert encoded.cut.tolist() == [False, True]
