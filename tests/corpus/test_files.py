@@ -1,17 +1,14 @@
 """Tables as people save them give the same texts as a clean one."""
 
-import csv
 import datetime
-import io
 import json
 
-import openpyxl
 import pandas as pd
 import pytest
 import xlwt
 
+from corpus.exports import delimited, read, saved, workbook
 from samekind import InputError
-from samekind.corpus import Corpus
 
 ROWS = [
     ["007", "Le café était froid, et très cher"],
@@ -22,35 +19,6 @@ ROWS = [
 ]
 HEADER = ["id", "comment"]
 TEXTS = [text for _, text in ROWS]
-
-
-def read(path, text_column=None, sheet=None):
-    notes = []
-    corpus = Corpus.read(path, text_column, sheet, notes.append)
-    return corpus.frame, corpus.frame.iloc[:, corpus.column].tolist(), notes
-
-
-def delimited(rows, **dialect):
-    buffer = io.StringIO()
-    csv.writer(buffer, **dialect).writerows(rows)
-    return buffer.getvalue()
-
-
-def saved(tmp_path, content, name="in.csv", encoding="utf-8"):
-    (tmp_path / name).parent.mkdir(exist_ok=True)
-    (tmp_path / name).write_bytes(content.encode(encoding))
-    return tmp_path / name
-
-
-def workbook(tmp_path, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(tmp_path / "in.xlsx")
-    return tmp_path / "in.xlsx"
 
 
 @pytest.mark.parametrize("delimiter", [",", ";", "\t"])
@@ -74,7 +42,8 @@ def test_a_few_rare_letters_in_english_are_read_as_unicode(support, tmp_path, wo
 
     _, texts, notes = read(saved(tmp_path, content, encoding=encoding))
 
-    assert (texts, notes) == ([row[1] for row in rows], [])
+    assert texts == [row[1] for row in rows]
+    assert len(notes) == (encoding == "utf-16-le")
 
 
 def test_chinese_in_gb18030_is_read_and_the_user_is_told(tmp_path):
@@ -95,6 +64,8 @@ def test_chinese_in_gb18030_is_read_and_the_user_is_told(tmp_path):
         pytest.param(
             [["Survey", ""], ["Comment", ""], ["", ""], HEADER, *ROWS], id="padded titles"
         ),
+        pytest.param([["Report:", "May"], ["By:", "Ada"], [], HEADER, *ROWS], id="captions"),
+        pytest.param([["Exported", "2026-05-01"], HEADER, *ROWS], id="dated caption"),
         pytest.param([[], HEADER, *ROWS[:2], [], ["", ""], *ROWS[2:], []], id="blank rows"),
         pytest.param([["ID", "  Comment "], *ROWS], id="header case and spaces"),
         pytest.param([["", "comment"], *ROWS], id="missing name"),

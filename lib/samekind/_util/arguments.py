@@ -1,6 +1,8 @@
 """Checks of the arguments that users give."""
 
 import numbers
+import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,3 +27,8 @@ def checked_answer(same: Any) -> bool | None:
     if same is not None and not (isinstance(same, np.bool_ | int) and same in (0, 1)):
         raise InputError(f"An answer is True, False or None (can't tell), not {same!r:.80}.")
     return None if same is None else bool(same)
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """Return a path with its ~ replaced. As in a shell, ~name stays if there is no such user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111, as Path.expanduser raises for that

@@ -7,11 +7,15 @@ from typing import Any
 import pandas as pd
 import regex
 
+from samekind.corpus.variables import variables, wording
 from samekind.errors import InputError, some
 
 SAMPLE_SIZE = 2_000
 # A column or a sheet is the clear choice when it holds this many times the prose of the next.
 CLEAR_LEAD = 3
+# How many columns a message lists, and how much of each one's question.
+N_LISTED = 80
+WORDING_CHARACTERS = 80
 
 # A run of letters that is no part of an identifier or an address. Where a script has no spaces,
 # two characters count as a word.
@@ -19,6 +23,8 @@ _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{1,2}"
     r"|(?<!\S)\p{P}?[\p{L}\p{M}'’-]+\p{P}*(?!\S)"
 )
+# What survey tools put between a question's code, its wording and an option: "Q1. Why? [Other]".
+_JOINT = regex.compile(r"(?<=^\S+)[.:] | - | \[|\]$")
 
 
 def plain(name: Any) -> str:
@@ -26,11 +32,31 @@ def plain(name: Any) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
+def n_words(text: str) -> int:
+    """Count the words at a text's start, which is enough to tell prose from a name or a code."""
+    return len(_WORD.findall(text[:500]))
+
+
 def prose(column: "pd.Series[Any]") -> float:
     """Measure the free text in a column. Names and categories, of a word or two, count little."""
-    cells = {cell for cell in column.dropna().head(SAMPLE_SIZE) if isinstance(cell, str)}
-    lengths = (len(_WORD.findall(cell[:500])) for cell in cells)
-    return sum(max(words - 2, 0) + words / 10 for words in lengths)
+    return sum(max(words - 2, 0) + words / 10 for words in _lengths(column))
+
+
+def has_sentences(column: "pd.Series[Any]") -> bool:
+    """Return whether a column's distinct strings have three words or more, on average."""
+    lengths = _lengths(column)
+    return sum(lengths) >= 3 * len(lengths) > 0
+
+
+def _lengths(column: "pd.Series[Any]") -> list[int]:
+    cells = column.dropna().head(SAMPLE_SIZE)
+    return [n_words(cell) for cell in {cell for cell in cells if isinstance(cell, str)}]
+
+
+def most_prose(frame: pd.DataFrame, name: Any = None) -> float:
+    """Return the prose of the named column or, with no name, of the one that has most."""
+    wanted = range(frame.shape[1]) if name is None else called(frame, name)
+    return max((prose(frame.iloc[:, i]) for i in wanted), default=0)
 
 
 def clear_best(scores: Sequence[float]) -> int | None:
@@ -45,25 +71,96 @@ def named(frame: pd.DataFrame, name: Any) -> list[int]:
     return exact or [i for i, column in enumerate(frame.columns) if plain(column) == plain(name)]
 
 
+def called(frame: pd.DataFrame, name: Any) -> list[int]:
+    """Return the columns with this name; else with this id or wording; else with it as a part."""
+    if found := named(frame, name):
+        return found
+    known, wanted = variables(frame), plain(name)
+    titles = [
+        [plain(column), plain(about.get("id", column)), plain(about.get("wording", column))]
+        for column in frame.columns
+        for about in [known.get(str(column), {})]
+    ]
+    found = [i for i, own in enumerate(titles) if wanted in own]
+    # Qualtrics ends the wording of every "Other" box with " - Text".
+    if found or wanted in ("", "text"):
+        return found
+    return [i for i, own in enumerate(titles) if any(wanted in _parts(title) for title in own)]
+
+
+def _parts(title: str) -> set[str]:
+    """Return the pieces of a title between its joints, and all that is before or after each."""
+    joints = list(_JOINT.finditer(title))
+    starts, ends = [0, *(j.end() for j in joints)], [*(j.start() for j in joints), len(title)]
+    return {title[start:end] for start in starts for end in ends}
+
+
+def titles(frame: pd.DataFrame, quoted: bool = True) -> list[str]:
+    """Return each column's name with its question, as it is shown to the user."""
+    questions, shown = wording(frame), []
+    for column in frame.columns:
+        question = " ".join(questions.get(str(column), "").split())
+        if len(question) > WORDING_CHARACTERS:
+            question = question[: WORDING_CHARACTERS - 1] + "…"
+        name = repr(column) if quoted else str(column)
+        shown.append(f"{name} ({question})" if question else name)
+    return shown
+
+
 def find_text_column(frame: pd.DataFrame, name: Any) -> int:
     """Return the position of the named column or, with no name, of the one clear candidate."""
-    listed = some(map(repr, frame.columns), most=80)
-    candidates = list(range(frame.shape[1])) if name is None else named(frame, name)
+    everything = list(range(frame.shape[1]))
+    candidates = everything if name is None else called(frame, name)
     if not candidates:
+        listed = _listed(frame, everything)
         raise InputError(f"There is no column {name!r}. Choose one of these: {listed}.")
     if len(candidates) == 1:
         return candidates[0]
-    scores = [prose(frame.iloc[:, i]) for i in candidates]
-    called_text = named(frame, "text")
-    if name is None and len(called_text) == 1:
-        cells = frame.iloc[:, called_text[0]].dropna()
-        if scores[called_text[0]] > 0 or not any(str(cell).strip() for cell in cells):
-            return called_text[0]
-    if (best := clear_best(scores)) is not None:
-        return candidates[best]
-    if name is not None:
+    if name is None and (usual := _usual_column(frame)) is not None:
+        return usual
+    if name is None or named(frame, name):
+        best = clear_best([prose(frame.iloc[:, i]) for i in candidates])
+        if best is not None:
+            return candidates[best]
+    if name is None:
+        raise InputError(
+            "It is not clear which column holds the texts. Name it with text_column "
+            f"(--text-column). The columns, with the most prose first, are: "
+            f"{_listed(frame, candidates)}."
+        )
+    if named(frame, name):
         raise InputError(f"Several columns are called {name!r}. Rename all but one of them.")
     raise InputError(
-        "It is not clear which column holds the texts. Name it with text_column "
-        f"(--text-column). The columns are: {listed}."
+        f"{name!r} fits several columns. Choose one of these: {_listed(frame, candidates)}."
     )
+
+
+def _usual_column(frame: pd.DataFrame) -> int | None:
+    """Return the column that is called "text", that the format names, or that is not nested."""
+    if len(found := named(frame, "text")) == 1:
+        cells = frame.iloc[:, found[0]]
+        if prose(cells) > 0 or not any(str(cell).strip() for cell in cells.dropna()):
+            return found[0]
+    for name, about in variables(frame).items():
+        if about.get("is_text") and (found := named(frame, name)):
+            return found[0]
+    # A record's own sentences come before those of its nested objects, such as a user's profile.
+    names = [str(column) for column in frame.columns]
+    outer = [i for i, name in enumerate(names) if "." not in name or not _is_nested(name, names)]
+    if len(outer) < len(names):
+        best = clear_best([prose(frame.iloc[:, i]) for i in outer])
+        if best is not None and has_sentences(frame.iloc[:, outer[best]]):
+            return outer[best]
+    return None
+
+
+def _is_nested(name: str, names: Sequence[str]) -> bool:
+    """Pandas numbers repeated names as "comment.1", which is no field of "comment"."""
+    outer, _, field = name.partition(".")
+    return outer in names and not field.isdecimal()
+
+
+def _listed(frame: pd.DataFrame, positions: Sequence[int]) -> str:
+    shown = titles(frame)
+    ranked = sorted(positions, key=lambda i: -prose(frame.iloc[:, i]))
+    return some((shown[i] for i in ranked), most=N_LISTED)

@@ -15,11 +15,14 @@ import numpy as np
 import pandas as pd
 
 from samekind import tasks
+from samekind._util.arguments import expanded
 from samekind._util.arrays import Ints
 from samekind.corpus import limits
 from samekind.corpus.columns import find_text_column
-from samekind.corpus.readers.files import read_path
-from samekind.corpus.readers.grid import narrowed
+from samekind.corpus.readers.arrow import as_pandas
+from samekind.corpus.readers.options import Header, Options
+from samekind.corpus.readers.paths import read_path
+from samekind.corpus.readers.records import table_of
 from samekind.corpus.stacking import stacked
 from samekind.errors import InputError, Note, count, some
 
@@ -74,8 +77,17 @@ class Corpus:
     text_of_row: Ints
 
     @classmethod
-    def read(cls, source: Source, text_column: Any, sheet: str | None, note: Note) -> "Corpus":
-        frame = read_table(source, text_column, sheet, note)
+    def read(
+        cls,
+        source: Source,
+        text_column: Any,
+        sheet: str | None,
+        note: Note,
+        *,
+        header: Header = None,
+        encoding: str | None = None,
+    ) -> "Corpus":
+        frame = read_table(source, text_column, sheet, note, header=header, encoding=encoding)
         return cls.of(Table(frame, find_text_column(frame, text_column), origin_of(source)), note)
 
     @classmethod
@@ -170,13 +182,23 @@ class Corpus:
         return rows
 
 
-def read_table(source: Source, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
+def read_table(
+    source: Source,
+    text_column: Any,
+    sheet: str | None,
+    note: Note,
+    *,
+    header: Header = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
     """Return any source as a table. `text_column`, if known, helps to find its header and sheet."""
+    options = Options.checked(text_column, sheet, header, encoding)
     if isinstance(source, str | os.PathLike):
         tasks.announce(f"Reading {Path(source).name}")
-        frame = read_path(Path(source), text_column, sheet, note)
+        frame = read_path(Path(source), options, note)
     else:
-        frame = _as_frame(source, text_column)
+        options.note_unused((), "a table in memory", note)
+        frame = _as_frame(as_pandas(source), text_column)
     if frame.empty:
         raise InputError("There are no texts: the input has no rows. Give at least one.")
     limits.check_rows(len(frame), "The input")
@@ -184,7 +206,7 @@ def read_table(source: Source, text_column: Any, sheet: str | None, note: Note) 
 
 
 def origin_of(source: Source) -> Path | None:
-    return Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else None
+    return expanded(source).resolve() if isinstance(source, str | os.PathLike) else None
 
 
 def _tidy_cells(column: "pd.Series[Any]") -> list[str]:
@@ -207,10 +229,10 @@ def _as_frame(source: pd.DataFrame | Iterable[Any], text_column: Any) -> pd.Data
     if not isinstance(source, Iterable) or isinstance(source, Mapping | Set | bytes):
         raise InputError(
             f"A {type(source).__name__} cannot be read as texts. Give the path of a file or "
-            "folder, a pandas DataFrame or Series, or a list of strings."
+            "folder, a pandas, Polars or Arrow table or column, or a list of strings."
         )
     items = list(islice(source, limits.MAX_ROWS + 1))
     limits.check_rows(len(items), "The input")
     if items and all(isinstance(item, Mapping) for item in items):
-        return narrowed(pd.DataFrame(items, dtype=object))
+        return table_of(items)
     return pd.Series(items, dtype=object).to_frame(name)

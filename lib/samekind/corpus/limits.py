@@ -2,7 +2,9 @@
 
 import re
 import zipfile
+from contextlib import suppress
 from pathlib import Path
+from typing import IO, NoReturn
 
 import pyarrow.parquet
 
@@ -15,6 +17,9 @@ MAX_BYTES = 4 * 2**30
 MAX_SHEET_CELLS = 200_000_000
 
 _LAST_CELL = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,7})"')
+_CELL_WITH_VALUE = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)><[fvi]')
+#: Bytes of a packed file that are looked at in one go.
+BLOCK = 2**24
 
 
 def check_rows(n_rows: int, name: str) -> None:
@@ -33,6 +38,23 @@ def check_bytes(n_bytes: int, name: str) -> None:
         )
 
 
+def refuse_unpacked(name: str) -> NoReturn:
+    """Refuse an archive as soon as it is past the limit, when its whole size is not yet known."""
+    raise InputError(
+        f"{name} holds more than {MAX_BYTES / 2**30:g} GiB unpacked, which is the limit. Leave "
+        "out the columns that you do not need, or split it."
+    )
+
+
+def unpacked_size(path: Path) -> int:
+    """Return a file's size or, for the zip files that Office writes, that of their contents."""
+    with suppress(zipfile.BadZipFile):
+        if path.suffix.lower() in (".docx", ".xlsx", ".xlsm", ".ods"):
+            with zipfile.ZipFile(path) as archive:
+                return sum(member.file_size for member in archive.infolist())
+    return path.stat().st_size
+
+
 def check_file(path: Path) -> None:
     """Go by what a file says of itself, without unpacking it."""
     check_bytes(path.stat().st_size, path.name)
@@ -47,16 +69,29 @@ def check_file(path: Path) -> None:
             for member in archive.namelist():
                 if member.startswith("xl/worksheets/") and member.endswith(".xml"):
                     with archive.open(member) as sheet:
-                        _check_sheet(sheet.read(4096), path.name)
+                        _check_sheet(sheet, path.name)
 
 
-def _check_sheet(head: bytes, name: str) -> None:
-    if last := _LAST_CELL.search(head):
-        letters, row = last[1], int(last[2])
-        column = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(letters)))
-        if row * column > MAX_SHEET_CELLS:
+def _check_sheet(sheet: IO[bytes], name: str) -> None:
+    """The size that a sheet states also counts cells that have only a fill, which cost nothing."""
+    stated = _LAST_CELL.search(block := sheet.read(4096))
+    if not stated or _n_cells(stated[1], int(stated[2])) <= MAX_SHEET_CELLS:
+        return
+    letters, row = b"A", 1
+    while block:
+        more = sheet.read(BLOCK)
+        for column, line in _CELL_WITH_VALUE.findall(block + more[:200]):
+            if (len(column), column) > (len(letters), letters):
+                letters = column
+            row = max(row, int(line))
+        if _n_cells(letters, row) > MAX_SHEET_CELLS:
             raise InputError(
                 f"A sheet of {name} reaches to cell {letters.decode()}{row}, past the limit of "
                 f"{MAX_SHEET_CELLS:,} cells. Delete the stray cells, or copy the table to a new "
                 "workbook."
             )
+        block = more
+
+
+def _n_cells(letters: bytes, row: int) -> int:
+    return row * sum((letter - 64) * 26**i for i, letter in enumerate(reversed(letters)))

@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from samekind._util.arguments import expanded
 from samekind._util.arrays import Ints
 from samekind.corpus.columns import named
 from samekind.corpus.identifiers import identifier, positions_of
-from samekind.corpus.readers.files import TABLES, decode, read_path
+from samekind.corpus.readers.decoding import decode
+from samekind.corpus.readers.files import TABLES
+from samekind.corpus.readers.options import Options
+from samekind.corpus.readers.paths import read_path
 from samekind.errors import InputError, some, tell
 
 ADVICE = (
@@ -98,9 +101,9 @@ def _ends(table: pd.DataFrame) -> pd.DataFrame:
 
 def _edge_list(file: str | os.PathLike[str], known: dict[str, int]) -> pd.DataFrame:
     """The first line is a link, and no header, if it has a number or names a document."""
-    path = Path(file).expanduser()
+    path = expanded(file)
     if path.suffix.lower() in TABLES or not path.is_file():
-        table = read_path(path, None, None, tell)
+        table = read_path(path, Options(), tell)
         # A first line that links a document to itself is read as two columns of one name.
         header = [str(name).removesuffix(" (2)") for name in table.columns]
         rows: list[list[Any]] = [header, *table.to_numpy(object).tolist()]

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from samekind.corpus.columns import plain
+from samekind.corpus.variables import Variable, described, variables
 
 
 def stacked(frames: Sequence[pd.DataFrame], matched: Sequence[int] = ()) -> pd.DataFrame:
@@ -16,14 +17,17 @@ def stacked(frames: Sequence[pd.DataFrame], matched: Sequence[int] = ()) -> pd.D
     `matched` gives the position of a column in each frame: those are one, whatever their names.
     """
     names: dict[tuple[str, int], Any] = {}
+    known: dict[str, Variable] = {}
     numbered = []
     for frame, own in zip_longest(frames, matched):
         seen: Counter[str] = Counter()
-        positions = []
+        positions, about = [], variables(frame)
         for i, name in enumerate(frame.columns):
             seen[plain(name)] += i != own
             key = ("", 0) if i == own else (plain(name), seen[plain(name)])
             names.setdefault(key, name)
+            if str(name) in about:
+                known.setdefault(str(names[key]), about[str(name)])
             positions.append(list(names).index(key))
         numbered.append(frame.set_axis(positions, axis=1))
     # Where the tables' types differ or one lacks the column, 7 would else turn into 7.0.
@@ -31,7 +35,7 @@ def stacked(frames: Sequence[pd.DataFrame], matched: Sequence[int] = ()) -> pd.D
         if len({frame[position].dtype if position in frame else "" for frame in numbered}) > 1:
             numbered = [f.astype({position: object}) if position in f else f for f in numbered]
     whole = pd.concat(numbered, ignore_index=all(map(counts_rows, frames)))
-    return whole.set_axis(list(names.values()), axis=1)
+    return described(whole.set_axis(list(names.values()), axis=1), known)
 
 
 def counts_rows(frame: pd.DataFrame) -> bool:

@@ -10,7 +10,8 @@ import pandas as pd
 
 from samekind.corpus import limits
 from samekind.corpus.columns import plain
-from samekind.corpus.readers import grid
+from samekind.corpus.readers import grid, headers
+from samekind.corpus.readers.options import Options
 from samekind.errors import InputError, Note
 
 DELIMITERS = ",;\t|"
@@ -23,29 +24,37 @@ _HINT = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
 # At most 15 digits, which a spreadsheet keeps exactly.
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,6})\.(0|[0-9]{0,7}[1-9])")
+# What LimeSurvey's VV export writes in place of these characters, and of no answer.
+_ESCAPES = {"{lbrace}": "{", "{newline}": "\n", "{cr}": "\r", "{tab}": "\t", "{quote}": '"'}
+_ESCAPES["{question_not_shown}"] = ""
+_ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)))
 
 
 def read_delimited(
-    content: str, name: str, text_column: Any, delimiter: str | None, note: Note
+    content: str, name: str, options: Options, delimiter: str | None, note: Note
 ) -> pd.DataFrame:
     """Read a table as it was typed: "NA" is a text and "007" keeps its zeros."""
     if hint := _HINT.match(content):
         delimiter, content = hint[1], "\n" + content[hint.end() :]
     if '"' not in content:  # each line is a row
-        limits.check_rows(content.count("\n") - 10 * grid.TOP, name)
+        limits.check_rows(content.count("\n") - 10 * headers.TOP, name)
     delimiter = delimiter or _delimiter(content)
     rows, lines = _parse(content, delimiter, name)
-    if _is_one_column(rows, text_column):
+    above = options.header[0] if options.header else 0
+    if _is_one_column(rows[above:], options.text_column):
         rows = [[delimiter.join(row)] for row in rows]
-    header = grid.find_header(rows, text_column)
-    for row, line in zip(rows[header:], lines[header:], strict=True):
-        if grid.filled(row[len(rows[header]) :]):
+    heading = headers.find(rows, options, name, note)
+    width = len(heading.names)
+    for row, line in zip(rows[heading.end :], lines[heading.end :], strict=True):
+        if headers.filled(row[width:]):
             raise InputError(
-                f"{name}, line {line}: {len(row)} cells under a header of {len(rows[header])}. "
+                f"{name}, line {line}: {len(row)} cells under a header of {width}. "
                 f"Put double quotes round each text that contains {delimiter!r}, or save the "
                 "table as xlsx."
             )
-    return grid.narrowed(_with_numbers(grid.table(rows, header, name, note)))
+    if heading.tool == headers.LIMESURVEY:
+        rows = [[_ESCAPE.sub(lambda m: _ESCAPES[m[0]], cell) for cell in row] for row in rows]
+    return with_numbers(grid.table(rows, heading))
 
 
 def _delimiter(content: str) -> str:
@@ -77,7 +86,7 @@ def _parse(content: str, delimiter: str, name: str) -> tuple[list[list[str]], li
             # Typed by hand or by a tool that never quotes: "Fast" shipping is the whole text.
             row = own_lines[0].rstrip("\r\n").split(delimiter)
         rows.append(row)
-        limits.check_rows(len(rows) - 10 * grid.TOP, name)
+        limits.check_rows(len(rows) - 10 * headers.TOP, name)
         starts.append(reader.line_num + 1)
     return rows, starts[:-1]
 
@@ -92,7 +101,7 @@ def _well_quoted(lines: list[str], dialect: Any) -> bool:
 
 def _is_one_column(rows: list[list[str]], text_column: Any) -> bool:
     """Tell one column whose texts hold bare commas from a title above a real table."""
-    rows = [row for row in rows if grid.filled(row)]
+    rows = [row for row in rows if headers.filled(row)]
     if not rows or len(rows[0]) > 1:
         return False
     under = next((row for row in rows if len(row) > 1), [])
@@ -108,7 +117,7 @@ def _is_one_column(rows: list[list[str]], text_column: Any) -> bool:
     )
 
 
-def _with_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+def with_numbers(frame: pd.DataFrame) -> pd.DataFrame:
     """Turn a column into numbers where every cell would be written back as it was typed."""
     for name in frame:
         cells = [cell for cell in frame[name] if cell]
@@ -116,4 +125,4 @@ def _with_numbers(frame: pd.DataFrame) -> pd.DataFrame:
             if cells and all(pattern.fullmatch(cell) and str(kind(cell)) == cell for cell in cells):
                 numbers = [kind(cell) if cell else None for cell in frame[name]]
                 frame[name] = pd.Series(numbers, dtype=object)
-    return frame
+    return grid.narrowed(frame)

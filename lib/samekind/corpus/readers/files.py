@@ -1,57 +1,59 @@
-"""Read a file or a folder of any supported kind into one table."""
+"""Read one file, by the reader that its ending names."""
 
-import json
 import re
 import zipfile
 import zlib
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-import charset_normalizer
 import pandas as pd
-import pyarrow.parquet
+import pyarrow
 
 from samekind.corpus import limits
-from samekind.corpus.readers import grid
+from samekind.corpus.readers.archives import ARCHIVES
+from samekind.corpus.readers.arrow import read_parquet
+from samekind.corpus.readers.decoding import LINE_END, decode
 from samekind.corpus.readers.delimited import read_delimited
-from samekind.corpus.readers.folders import files_under
+from samekind.corpus.readers.documents import (
+    DOCUMENTS,
+    PAGES,
+    PLAIN_TEXT,
+    DamagedDocument,
+    read_document,
+)
+from samekind.corpus.readers.labelled import LABELLED, read_labelled
+from samekind.corpus.readers.options import Options
+from samekind.corpus.readers.records import read_json
+from samekind.corpus.readers.references import REFERENCES, is_tagged, read_references
 from samekind.corpus.readers.sheets import WORKBOOKS, read_workbook
-from samekind.corpus.stacking import counts_rows, stacked
-from samekind.errors import InputError, Note, count, some
+from samekind.errors import InputError, Note
 
+__all__ = ["ARCHIVES", "DOCUMENTS", "ENDINGS", "TABLES", "options_used", "read_file"]
+
+DELIMITED = (".csv", ".tsv")
 JSON = (".jsonl", ".ndjson", ".json")
-TABLES = (".csv", ".tsv", *WORKBOOKS, ".parquet", *JSON)
-DOCUMENTS = (".txt", ".md")
+PLAIN_TABLES = (*DELIMITED, *WORKBOOKS, ".parquet", *JSON)
+TABLES = (*PLAIN_TABLES, *LABELLED, *REFERENCES)
+ENDINGS = (*TABLES, *DOCUMENTS, *ARCHIVES)
 
-# Left to choose among all code pages, the detector reads short Western files as Central European.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
-
+_ENDINGS_OF_OPTION = {
+    "sheet": (*WORKBOOKS, *JSON),
+    "header": (*DELIMITED, *WORKBOOKS, *PLAIN_TEXT),
+    "encoding": (*DELIMITED, *JSON, *LABELLED, *REFERENCES, *PLAIN_TEXT, *PAGES, ".eml"),
+}
+_SAVE_AS = f"Save it as one of these: {', '.join(TABLES + DOCUMENTS)}."
 _OPENING_FENCE = re.compile(r"\s*(`{3,})[\w +-]*(?=[\r\n])")
 
 
-def read_path(path: Path, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
-    try:
-        path = path.expanduser()
-        if path.is_dir():
-            return _read_folder(path, text_column, sheet, note)
-        if not path.exists():
-            raise InputError(
-                f"There is no file or folder {str(path)!r} (looking from {Path.cwd()}). Check "
-                "the path. Texts themselves go in a list."
-            )
-        return _read_file(path, text_column, sheet, note)
-    except OSError as error:
-        raise InputError(
-            f"{str(path)!r:.200} cannot be read ({error.strerror or error}). Check the path and "
-            "your permission to read it. Texts themselves go in a list."
-        ) from error
+def options_used(*paths: Path) -> list[str]:
+    """Return the names of the options that apply to any of these files."""
+    endings = {path.suffix.lower() for path in paths}
+    return [name for name, kinds in _ENDINGS_OF_OPTION.items() if endings.intersection(kinds)]
 
 
-def _read_file(path: Path, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
+def read_file(path: Path, options: Options, note: Note) -> pd.DataFrame:
     try:
         limits.check_file(path)
-        return _parse_file(path, text_column, sheet, note)
+        return _parse(path, options, note)
     except (pyarrow.ArrowException, zipfile.BadZipFile, zlib.error) as error:
         kind = "Parquet" if isinstance(error, pyarrow.ArrowException) else "a workbook"
         raise InputError(
@@ -59,61 +61,52 @@ def _read_file(path: Path, text_column: Any, sheet: str | None, note: Note) -> p
         ) from error
 
 
-def _parse_file(path: Path, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
+def _parse(path: Path, options: Options, note: Note) -> pd.DataFrame:
     suffix = path.suffix.lower()
     if suffix in WORKBOOKS:
-        return read_workbook(path, text_column, sheet, note)
-    if suffix in (".csv", ".tsv"):
-        delimiter = "\t" if suffix == ".tsv" else None
-        return read_delimited(_content(path, note), path.name, text_column, delimiter, note)
-    if suffix in JSON:
-        return _read_json(_content(path, note), path)
-    if suffix in DOCUMENTS:
-        content = decode(path, note)
-        if (inside := _inside_fence(content)) is not None:
-            content = inside.lstrip("\r\n")
-        lines = re.split(r"\r\n|\r|\n", content.rstrip("\r\n"))
-        # A spreadsheet saves tab-separated tables as .txt.
-        if len(lines) > 1 and all("\t" in line.strip(" ")[1:] for line in lines[:2]):
-            return read_delimited(content, path.name, text_column, "\t", note)
-        return pd.DataFrame({"text": lines})
+        return read_workbook(path, options, note)
     if suffix == ".parquet":
-        return _read_parquet(path)
+        return read_parquet(path)
+    if suffix in LABELLED:
+        return read_labelled(path, options.encoding)
+    if suffix in (*DELIMITED, *JSON, *REFERENCES, *PLAIN_TEXT):
+        return _parse_text(decode(path, note, options.encoding), path, options, note)
+    if suffix in DOCUMENTS:
+        return _read_document(path, options, note)
     if suffix == ".samekind":
         raise InputError(f"{path.name} is a saved study. Open it with Study.open({path.name!r}).")
-    raise InputError(
-        f"{path.name} is not a kind of file that samekind reads. Save it as one of these: "
-        f"{', '.join(TABLES + DOCUMENTS)}."
-    )
+    raise InputError(f"{path.name} is not a kind of file that samekind reads. {_SAVE_AS}")
 
 
-def _read_parquet(path: Path) -> pd.DataFrame:
-    """Whole numbers with gaps stay whole. As floats, long identifiers would lose digits."""
-    frame = pyarrow.parquet.read_table(path).to_pandas(integer_object_nulls=True)
-    return grid.narrowed(frame)
+def _read_document(path: Path, options: Options, note: Note) -> pd.DataFrame:
+    try:
+        row = read_document(path, options.encoding, note)
+    except DamagedDocument as error:
+        raise InputError(f"{error} {_SAVE_AS}") from error
+    note(f"{path.name} was read as one text. For a text from each file, give their folder.")
+    return pd.DataFrame([{"file": path.name, **row}])
 
 
-def decode(path: Path, note: Note) -> str:
-    content = path.read_bytes()
-    # Bytes past ASCII are not valid UTF-8 by chance, yet for a few rare letters among English the
-    # detector prefers Windows-1252. Plain ASCII may still be UTF-16.
-    if not content.isascii():
-        with suppress(UnicodeDecodeError):
-            return content.decode("utf-8-sig")
-    # No limit on "chaos", or a file full of emoji and markup would be turned down.
-    match = charset_normalizer.from_bytes(
-        content, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise InputError(f"{path.name} is in no encoding that samekind reads. Save it as UTF-8.")
-    if not match.encoding.startswith("utf"):
-        note(f"{path.name}: read as {match.encoding}. If letters look wrong, save it as UTF-8.")
-    return str(match).removeprefix("\ufeff")
-
-
-def _content(path: Path, note: Note) -> str:
-    content = decode(path, note)
-    return _inside_fence(content) or content
+def _parse_text(content: str, path: Path, options: Options, note: Note) -> pd.DataFrame:
+    suffix, inside = path.suffix.lower(), _inside_fence(content)
+    if suffix in DELIMITED:
+        delimiter = "\t" if suffix == ".tsv" else None
+        return read_delimited(inside or content, path.name, options, delimiter, note)
+    if suffix in JSON:
+        return read_json(inside or content, path.name, options, note)
+    if inside is not None:
+        content = inside.lstrip("\r\n")
+    if suffix in REFERENCES or is_tagged(content):
+        return read_references(content, path.name)
+    lines = LINE_END.split(content.rstrip("\r\n"))
+    first = options.header[0] if options.header else 0
+    # A spreadsheet saves tab-separated tables as .txt.
+    if lines[first + 1 :] and all("\t" in line.strip(" ")[1:] for line in lines[first : first + 2]):
+        return read_delimited(content, path.name, options, "\t", note)
+    if options.header:
+        name = " - ".join(lines[i].strip() for i in options.header if i < len(lines))
+        return pd.DataFrame({name or "text": lines[options.header[-1] + 1 :]})
+    return pd.DataFrame({"text": lines})
 
 
 def _inside_fence(content: str) -> str | None:
@@ -124,51 +117,3 @@ def _inside_fence(content: str) -> str | None:
         if inside.endswith(("\r", "\n")) and f"\n{fence}" not in inside:
             return "\n" * opening[0].count("\n") + inside
     return None
-
-
-def _read_json(content: str, path: Path) -> pd.DataFrame:
-    """Read values one after another, each a record, a string or a list of either."""
-    decoder, space = json.JSONDecoder(strict=False), re.compile(r"\S")
-    values: list[Any] = []
-    end = 0
-    while start := space.search(content, end):
-        try:
-            value, end = decoder.raw_decode(content, start.start())
-        except json.JSONDecodeError as error:
-            raise InputError(
-                f"{path.name}, line {error.lineno}: this is not JSON ({error.msg}). Mend that line."
-            ) from error
-        values += value if isinstance(value, list) else [value]
-        limits.check_rows(len(values), path.name)
-    records = [value if isinstance(value, dict) else {"text": value} for value in values]
-    return grid.narrowed(pd.DataFrame(records, dtype=object))
-
-
-def _read_folder(folder: Path, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
-    """Read each document as one text or, where tables are the more, the rows of them all."""
-    names = files_under(folder)
-    documents = [name for name in names if name.suffix.lower() in DOCUMENTS]
-    tables = [name for name in names if name.suffix.lower() in TABLES]
-    chosen = documents if len(documents) > len(tables) else tables
-    if not chosen:
-        raise InputError(
-            f"The folder {str(folder)!r} has no file that samekind reads. These kinds are read: "
-            f"{', '.join(TABLES + DOCUMENTS)}."
-        )
-    limits.check_rows(len(chosen), folder.name)
-    limits.check_bytes(sum((folder / name).stat().st_size for name in chosen), folder.name)
-    if others := sorted(set(names) - set(chosen)):
-        note(f"{count(len(others), 'file')} of another kind left out: {some(others)}.")
-
-    if chosen is documents:
-        recoded: list[str] = []
-        texts = [decode(folder / name, recoded.append) for name in documents]
-        if recoded:
-            note(f"{count(len(recoded), 'file')} not in Unicode, such as {recoded[0]}")
-        return pd.DataFrame({"file": [name.as_posix() for name in documents], "text": texts})
-
-    frames = [_read_file(folder / name, text_column, sheet, note) for name in tables]
-    whole = stacked([frame.reset_index(drop=counts_rows(frame)) for frame in frames])
-    files = pd.Index([name.as_posix() for name in tables]).repeat([len(f) for f in frames])
-    whole[grid.distinct_names([*whole.columns, "file"])[-1]] = files
-    return whole

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pyarrow.parquet
 
+from samekind._util.arguments import expanded
 from samekind.corpus import limits
-from samekind.corpus.readers.folders import files_under
+from samekind.corpus.readers.arrow import INT96_UNIT
+from samekind.corpus.readers.folders import data_files
 from samekind.errors import InputError
 
 
@@ -26,9 +28,9 @@ class Partition:
 
 def partitions(source: Path) -> list[Partition]:
     """List the row groups that have rows, of a file or of all the files under a folder."""
-    source = source.expanduser().resolve()
+    source = expanded(source).resolve()
     if source.is_dir():
-        root, files = source, [source / name for name in files_under(source) if _holds_rows(name)]
+        root, files = source, [source / name for name in data_files(source) if _holds_rows(name)]
     else:
         root, files = source.parent, [source]
     found = []
@@ -56,7 +58,7 @@ def _holds_rows(name: Path) -> bool:
 @contextmanager
 def _opened(file: Path) -> Iterator[pyarrow.parquet.ParquetFile]:
     try:
-        with pyarrow.parquet.ParquetFile(file) as parquet:
+        with pyarrow.parquet.ParquetFile(file, coerce_int96_timestamp_unit=INT96_UNIT) as parquet:
             yield parquet
     except (OSError, pyarrow.ArrowException) as error:
         raise InputError(

@@ -1,20 +1,26 @@
 """Workbooks: xlsx, xls and ods."""
 
-from contextlib import suppress
+import re
+import warnings
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from samekind.corpus import columns, limits
-from samekind.corpus.readers import grid
-from samekind.errors import InputError, Note, some
+from samekind.corpus.readers import grid, headers
+from samekind.corpus.readers.options import Options
+from samekind.errors import InputError, Note, count, some
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 #: The sheets of a workbook that samekind exported.
 EXPORT_SHEETS = ("Texts", "Summary")
+
+# Number formats that pad with zeros, as for postal codes: 00000, 00000-0000, 000\ 00.
+_PADDED = r"00[0\\ -]*"
 
 
 def sheet_names(path: Path) -> list[str]:
@@ -23,20 +29,28 @@ def sheet_names(path: Path) -> list[str]:
         if path.suffix.lower() in WORKBOOKS:
             limits.check_file(path)
             with CalamineWorkbook.from_path(path) as book:
-                return book.sheet_names
+                return _names(book, SheetVisibleEnum.Visible, SheetVisibleEnum.Hidden)
     return []
 
 
-def read_workbook(path: Path, text_column: Any, sheet: str | None, note: Note) -> pd.DataFrame:
-    """Read the named sheet, or else the one that clearly holds the texts."""
+def _names(book: CalamineWorkbook, *states: SheetVisibleEnum) -> list[str]:
+    return [sheet.name for sheet in book.sheets_metadata if sheet.visible in states]
+
+
+def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
+    """Read the named sheet, or else the one that clearly holds the texts.
+
+    A very hidden sheet, which a program keeps for itself, is read only if it is named.
+    """
     try:
         with CalamineWorkbook.from_path(path) as book:
-            names = book.sheet_names
-            grids = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-                for name in names
-                if sheet is None or columns.plain(name) == columns.plain(sheet)
-            }
+            names = _names(book, SheetVisibleEnum.Visible, SheetVisibleEnum.Hidden)
+            shown = _names(book, SheetVisibleEnum.Visible)
+            if options.sheet is not None:
+                wanted = columns.plain(options.sheet)
+                shown = [name for name in book.sheet_names if columns.plain(name) == wanted]
+            chosen = names if options.sheet is None else shown
+            grids = {name: _cells(book, name) for name in chosen}
     except CalamineError as error:
         raise InputError(
             f"{path.name} cannot be read as a workbook ({error}). If it has a password or is "
@@ -44,36 +58,59 @@ def read_workbook(path: Path, text_column: Any, sheet: str | None, note: Note) -
         ) from error
     listed = some(map(repr, names), most=40)
     if not grids:
-        raise InputError(f"{path.name} has no sheet {sheet!r}. Choose one of these: {listed}.")
-
+        raise InputError(
+            f"{path.name} has no sheet {options.sheet!r}. Choose one of these: {listed}."
+        )
+    last = options.header[-1] if options.header else 0
+    grids = {name: cells for name, cells in grids.items() if len(cells) > last} or grids
     notes: dict[str, list[str]] = {name: [] for name in grids}
-    tables = {
-        name: _table(cells, text_column, path.name, notes[name].append)
-        for name, cells in grids.items()
-    }
-    filled = [name for name, table in tables.items() if not table.empty] or list(tables)[:1]
-    scores = [_prose(tables[name], text_column) for name in filled]
-    if not any(scores):
-        scores = [_prose(tables[name], None) for name in filled]
-    best = 0 if len(filled) == 1 else columns.clear_best(scores)
-    if filled == list(EXPORT_SHEETS):
-        best = 0
-    if best is None:
+    tables = {name: _table(grids[name], options, path, notes[name].append) for name in grids}
+    filled = {name: table for name, table in tables.items() if not table.empty} or tables
+    name = _sheet_of_texts(filled, shown, options.text_column)
+    if name is None:
         raise InputError(
             f"It is not clear which sheet of {path.name} holds the texts. Name it with sheet "
             f"(--sheet). The sheets are: {listed}."
         )
-    if len(filled) > 1:
-        note(f"{path.name}: read the sheet {filled[best]!r}, of {listed}.")
-    for message in notes[filled[best]]:
+    if len(filled) > 1 and not filled[name].empty:
+        note(f"{path.name}: read the sheet {name!r}, of {listed}.")
+    if _has_padding_or_errors(path):
+        _pad_and_note_errors(path, name, grids[name], note)
+        return _table(grids[name], options, path, note)
+    for message in notes[name]:
         note(message)
-    return tables[filled[best]]
+    return tables[name]
 
 
-def _table(cells: grid.Grid, text_column: Any, where: str, note: Note) -> pd.DataFrame:
-    cells = [[_whole(cell) for cell in row] for row in cells]
-    table = grid.table(cells, grid.find_header(cells, text_column), where, note)
-    return grid.narrowed(table.mask(table.eq(""), None))
+def _sheet_of_texts(
+    tables: dict[str, pd.DataFrame], shown: list[str], text_column: Any
+) -> str | None:
+    """A hidden sheet counts only where no sheet in sight has sentences, or the named column."""
+    names = list(tables)
+    if len(names) == 1 or names == list(EXPORT_SHEETS) or tables[names[0]].empty:
+        return names[0]
+    scores = {name: columns.most_prose(tables[name], text_column) for name in names}
+    if not any(scores.values()):
+        scores = {name: columns.most_prose(tables[name]) for name in names}
+    if any(
+        scores[name] and any(columns.has_sentences(cells) for _, cells in tables[name].items())
+        for name in names
+        if name in shown
+    ):
+        names = [name for name in names if name in shown]
+    best = columns.clear_best([scores[name] for name in names])
+    return None if best is None else names[best]
+
+
+def _cells(book: CalamineWorkbook, name: str) -> list[list[Any]]:
+    """Return a sheet's cells. One that is merged over several rows of data is in each of them."""
+    sheet = book.get_sheet_by_name(name)
+    cells = [[_whole(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+        for row in cells[top + 1 : bottom + 1]:
+            if left < len(row) and headers.filled(row):
+                row[left] = cells[top][left]
+    return cells
 
 
 def _whole(cell: Any) -> Any:
@@ -81,6 +118,60 @@ def _whole(cell: Any) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
 
 
-def _prose(table: pd.DataFrame, text_column: Any) -> float:
-    wanted = range(table.shape[1]) if text_column is None else columns.named(table, text_column)
-    return max((columns.prose(table.iloc[:, i]) for i in wanted), default=0)
+def _table(cells: headers.Grid, options: Options, path: Path, note: Note) -> pd.DataFrame:
+    table = grid.table(cells, headers.find(cells, options, path.name, note))
+    return grid.narrowed(table.mask(table.eq(""), None))
+
+
+def _has_padding_or_errors(path: Path) -> bool:
+    """Calamine tells of neither. openpyxl does, but is too slow to run on every workbook."""
+    if path.suffix.lower() == ".ods" or not is_zipfile(path):
+        return False
+    signs = {"xl/styles.xml": f'formatCode="{_PADDED}"', "xl/worksheets/": ' t="e"'}
+    with ZipFile(path) as archive:
+        for member in archive.namelist():
+            for sign in (
+                sign.encode() for start, sign in signs.items() if member.startswith(start)
+            ):
+                with archive.open(member) as part:
+                    block = b""
+                    while more := part.read(limits.BLOCK):
+                        if re.search(sign, block := block[-100:] + more):
+                            return True
+    return False
+
+
+def _pad_and_note_errors(path: Path, name: str, cells: list[list[Any]], note: Note) -> None:
+    import openpyxl
+
+    errors = []
+    with (
+        warnings.catch_warnings(action="ignore"),  # of the features that openpyxl would not save
+        path.open("rb") as file,
+        closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book,
+    ):
+        book[name].reset_dimensions()
+        for cell in (cell for row in book[name].iter_rows() for cell in row):
+            if cell.data_type == "e":
+                errors.append(f"{cell.coordinate} ({cell.value})")
+            elif cell.data_type == "n" and cell.value is not None:
+                number = cells[cell.row - 1][cell.column - 1]
+                if (
+                    type(number) is int
+                    and number >= 0
+                    and re.fullmatch(_PADDED, cell.number_format)
+                ):
+                    cells[cell.row - 1][cell.column - 1] = _padded(number, cell.number_format)
+    if errors:
+        note(
+            f"{path.name}: {count(len(errors), 'cell')} with an error read as empty: "
+            f"{some(errors)}."
+        )
+
+
+def _padded(number: int, number_format: str) -> str:
+    """Write a number as a spreadsheet shows it, with any digits beyond the format's in front."""
+    places = number_format.count("0")
+    digits = str(number).zfill(places)
+    shape = number_format.replace("\\", "").replace("0", "{}")
+    return digits[:-places] + shape.format(*digits[-places:])

@@ -9,7 +9,7 @@ from typing import Any
 import regex
 
 from samekind.corpus import tidy
-from samekind.corpus.readers.files import decode
+from samekind.corpus.readers.decoding import decode
 from samekind.errors import InputError, tell
 from samekind.features import language
 from samekind.features.words import ONE_LETTER, words

@@ -1,0 +1,59 @@
+"""Unpack .gz and .zip files, within the limit on size."""
+
+import gzip
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from samekind.corpus import limits
+from samekind.errors import InputError
+
+ARCHIVES = (".gz", ".zip")
+
+
+@contextmanager
+def unpacked(root: Path, names: Sequence[Path], what: str) -> Iterator[Path]:
+    """Give a private folder with the contents of these archives, which is deleted afterwards."""
+    n_bytes = 0
+    with tempfile.TemporaryDirectory(prefix="samekind-") as folder:
+        try:
+            for name in names:
+                for size in _sizes(root / name):
+                    n_bytes += size
+                    if n_bytes > limits.MAX_BYTES:
+                        limits.refuse_unpacked(what)
+            for name in names:
+                _unpack(root / name, Path(folder) / name, alone=len(names) == 1)
+        # zipfile raises RuntimeError for a password, and for a compression that it lacks.
+        except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
+            raise InputError(
+                f"{name.name} cannot be unpacked ({error}). Download it again, or unpack it "
+                "yourself and give what it holds."
+            ) from error
+        yield Path(folder)
+
+
+def _sizes(path: Path) -> Iterator[int]:
+    """A zip file states its sizes, and zipfile holds it to them. A .gz file must be counted."""
+    if path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            limits.check_rows(len(archive.infolist()), path.name)
+            yield from (member.file_size for member in archive.infolist())
+    else:
+        with gzip.open(path) as packed:
+            while block := packed.read(limits.BLOCK):
+                yield len(block)
+
+
+def _unpack(path: Path, place: Path, alone: bool) -> None:
+    place.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            archive.extractall(place.parent if alone else place)  # it keeps names inside the folder
+    else:
+        with gzip.open(path) as packed, place.with_suffix("").open("wb") as file:
+            shutil.copyfileobj(packed, file)

@@ -1,0 +1,45 @@
+"""Bytes to text."""
+
+import re
+from pathlib import Path
+
+import chardet
+
+from samekind.errors import InputError, Note
+
+LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+def decode(path: Path, note: Note, encoding: str | None = None) -> str:
+    """Return a file's text, in the given encoding or else in the one that chardet finds."""
+    return decoded(path.read_bytes(), path.name, note, encoding)
+
+
+def decoded(content: bytes, name: str, note: Note, encoding: str | None = None) -> str:
+    used = encoding or (
+        chardet.detect(
+            content,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            max_bytes=len(content) + 1,
+            prefer_superset=True,
+            compat_names=False,
+        )["encoding"]
+        or "utf-8"  # chardet names none for text with many control characters
+    )
+    try:
+        text = content.decode(used)
+    except UnicodeDecodeError as error:
+        # The error's own bytes, since a codec may have taken a byte-order mark off them.
+        line = 1 + len(LINE_END.findall(error.object[: error.start].decode(used, "replace")))
+        raise InputError(
+            f"{name}, line {line}: the byte 0x{error.object[error.start]:02X} is not valid in "
+            f"{used}. Mend that line or, if the file is in another encoding, name it with "
+            "encoding (--encoding)."
+        ) from error
+    # Plain ASCII is UTF-8, whichever of its supersets chardet names.
+    if not encoding and not used.startswith("utf-8") and text.encode() != content:
+        note(
+            f"{name}: read as {used}. If letters look wrong, name the right encoding with "
+            "encoding (--encoding); utf-8 also finds a damaged line."
+        )
+    return text.removeprefix("\ufeff")

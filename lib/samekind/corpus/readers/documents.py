@@ -1,0 +1,140 @@
+"""Files that are one text each: plain text, Word, PDF, HTML and mail."""
+
+import email.policy
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from samekind import tasks
+from samekind.corpus.readers import grid
+from samekind.corpus.readers.decoding import decode, decoded
+from samekind.errors import InputError, Note, count, some
+
+PLAIN_TEXT = (".txt", ".md")
+PAGES = (".html", ".htm")
+DOCUMENTS = (*PLAIN_TEXT, ".docx", ".pdf", *PAGES, ".eml")
+
+_NOT_SHOWN = ["head", "script", "style", "noscript", "template", "svg", "nav"]
+_BLOCKS = (
+    "p, div, br, hr, li, dt, dd, tr, td, th, h1, h2, h3, h4, h5, h6, pre, blockquote, section, "
+    "article, header, footer, aside, main, caption, figcaption, summary, address, option"
+)
+# Marks the ends of blocks while a page's own line ends, which mean nothing, are folded.
+_BREAK = "\u2029"
+# A text box is in a Word file twice, the second time for older programs.
+_PARAGRAPHS = ".//w:p[not(ancestor::*[local-name()='Fallback'])]"
+# A paragraph's own `text` leaves out tracked insertions and the contents of form fields.
+_RUNS = "./w:r | ./*[not(self::w:moveFrom)]/w:r | ./*/*/w:r"
+
+
+class DamagedDocument(InputError):
+    """A file that its library cannot open. It does not stop the reading of its folder."""
+
+
+def read_documents(
+    folder: Path, names: Sequence[Path], encoding: str | None, note: Note
+) -> pd.DataFrame:
+    """Return a row for each file. One that is damaged or has no text keeps its row, empty."""
+    rows: list[dict[str, Any]] = []
+    recoded: list[str] = []
+    faults, blank = [], []
+    for name in tasks.each(names, "Reading"):
+        row: dict[str, Any] = {"file": name.as_posix(), "text": ""}
+        try:
+            row |= read_document(folder / name, encoding, recoded.append)
+        except DamagedDocument as error:
+            faults.append(str(error))
+        else:
+            if name.suffix.lower() == ".pdf" and not row["text"]:
+                blank.append(name)
+        rows.append(row)
+    if recoded:
+        note(f"{count(len(recoded), 'file')} not in UTF-8, such as {recoded[0]}")
+    if faults:
+        note(f"{count(len(faults), 'file')} read as empty. {' '.join(faults[:8])}")
+    if blank:
+        note(f"{count(len(blank), 'PDF')} with no text, as scans have before OCR: {some(blank)}.")
+    return grid.narrowed(pd.DataFrame(rows, dtype=object))
+
+
+def read_document(path: Path, encoding: str | None, note: Note) -> dict[str, Any]:
+    """Return a file's cells: its `text`, and whatever else its kind has."""
+    match path.suffix.lower():
+        case ".docx":
+            return {"text": _word_text(path)}
+        case ".pdf":
+            return {"text": _pdf_text(path)}
+        case ".eml":
+            return _mail(path, encoding, note)
+        case ".html" | ".htm":
+            return {"text": _page_text(decode(path, note, encoding))}
+    return {"text": decode(path, note, encoding)}
+
+
+def _word_text(path: Path) -> str:
+    import docx
+    from docx.opc.exceptions import OpcError
+
+    try:
+        body = docx.Document(str(path)).element.body
+    except (OpcError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError) as error:
+        raise DamagedDocument(
+            f"{path.name} cannot be read as a Word file: it is damaged or has a password."
+        ) from error
+    lines = ("".join(run.text for run in line.xpath(_RUNS)) for line in body.xpath(_PARAGRAPHS))
+    return "\n".join(filter(None, lines))
+
+
+def _pdf_text(path: Path) -> str:
+    import pypdfium2
+
+    try:
+        with closing(pypdfium2.PdfDocument(path)) as document:
+            text = "\n".join(page.get_textpage().get_text_range() for page in document)
+    except pypdfium2.PdfiumError as error:
+        raise DamagedDocument(f"{path.name} cannot be read as a PDF ({error}).") from error
+    # PDFium puts U+FFFE where a word is hyphenated over two lines.
+    return text.replace("\r\n", "\n").replace("\ufffe", "").strip()
+
+
+def _page_text(html: str) -> str:
+    from selectolax.lexbor import LexborHTMLParser
+
+    page = LexborHTMLParser(html)
+    page.strip_tags(_NOT_SHOWN, recursive=True)
+    for block in page.css(_BLOCKS):
+        block.insert_before(_BREAK)
+        block.insert_after(_BREAK)
+    lines = (re.sub(r"\s+", " ", line).strip() for line in page.text().split(_BREAK))
+    return "\n".join(filter(None, lines))
+
+
+def _mail(path: Path, encoding: str | None, note: Note) -> dict[str, Any]:
+    """Return the body as the text, without attachments, and the subject, sender and date."""
+    mail = email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
+    text = ""
+    if (body := mail.get_body(("plain", "html"))) is not None:
+        content: Any = body.get_payload(decode=True)
+        declared = body.get_content_charset()
+        # Mail programs declare these two for whatever they were given.
+        charset = encoding or (None if declared in ("us-ascii", "iso-8859-1") else declared)
+        try:
+            text = decoded(content, path.name, note, charset)
+        except (LookupError, InputError) as error:
+            raise DamagedDocument(f"The body of {path.name} cannot be read ({error}).") from error
+        if body.get_content_subtype() == "html":
+            text = _page_text(text)
+    sent = getattr(mail["date"], "datetime", None)
+    return {
+        "text": text.replace("\r\n", "\n").strip(),
+        "subject": str(mail["subject"] or ""),
+        "from": str(mail["from"] or ""),
+        # By the sender's clock, since one column cannot hold several time zones.
+        "date": sent and sent.replace(tzinfo=None),
+    }
