@@ -21,7 +21,7 @@ import pandas as pd
 import runs
 from samekind import InputWarning, Study, datasets
 from samekind.evaluation import LabelAnswerer, accuracy
-from samekind.study import features
+from samekind.study import pipeline
 
 SIZES = (10_000, 100_000, 1_000_000)
 N_KINDS, N_THEMES, WIDTH, N_WORDS = 20, 400, 384, 5_000
@@ -77,7 +77,7 @@ def sample() -> pd.DataFrame:
     frame, rows = datasets.load("stackoverflow").frame, {}
     texts, labels = frame["text"], frame["label"]
     for size in (20_000, 5_000, 1_000):
-        with patch.object(features, "WORKING_SAMPLE", size):
+        with patch.object(pipeline, "WORKING_SAMPLE", size):
             study = Study(texts, n_clusters=labels.nunique())
             before = accuracy(labels, study.labels)
             study.run(LabelAnswerer(texts, labels), 200)

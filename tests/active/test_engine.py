@@ -23,7 +23,7 @@ def converse(engine, truth, budget):
     answers = []
     while len(answers) < budget and (pair := engine.question()):
         answers.append(Answer(*pair, bool(truth[pair.left] == truth[pair.right])))
-        engine.follow(answers)
+        engine.replay(answers)
     return answers
 
 
@@ -50,7 +50,7 @@ def test_one_yes_does_not_merge_two_large_groups():
     geometry, blob = geometry_of([60, 60, 60])
     engine = Engine(geometry, blob, None)
 
-    engine.follow([Answer(0, 60, "merge", True)])
+    engine.replay([Answer(0, 60, "merge", True)])
 
     assert accuracy(blob, engine.groups().labels) > 0.95
 
@@ -67,7 +67,7 @@ def test_answers_about_single_texts_also_put_unasked_texts_right():
     geometry, blob = geometry_of([100, 100, 20])
     engine = Engine(geometry, np.minimum(blob, 1), 2)
 
-    engine.follow([Answer(200 + i, i, "pick", True) for i in range(4)])
+    engine.replay([Answer(200 + i, i, "pick", True) for i in range(4)])
 
     assert engine.groups().labels.tolist() == (blob == 1).tolist()
 
@@ -111,7 +111,7 @@ def test_answers_that_the_engine_would_not_have_asked_can_be_followed():
     geometry, blob = geometry_of([20, 20])
     engine = Engine(geometry, blob, 2)
 
-    engine.follow([Answer(0, 1, "merge", True), Answer(0, 25, "split", False)])
+    engine.replay([Answer(0, 1, "merge", True), Answer(0, 25, "split", False)])
 
     assert engine.groups().labels.tolist() == blob.tolist()
 

@@ -18,7 +18,7 @@ from hypothesis.stateful import (
 
 from helpers import blobs
 from samekind import InputError, Study
-from samekind.study import features
+from samekind.study import pipeline
 
 TEXTS, VECTORS, _ = blobs([10, 10, 10], spread=1.5)
 FIRST = [*range(0, 30, 2), 0, 0, 28]
@@ -154,5 +154,5 @@ class AnyCourse(RuleBasedStateMachine):
 @pytest.mark.parametrize("working_sample", [100, 18, 12])
 def test_any_course(working_sample, monkeypatch):
     """There are 15 texts at first and 30 at most: all, some or none of the added are worked on."""
-    monkeypatch.setattr(features, "WORKING_SAMPLE", working_sample)
+    monkeypatch.setattr(pipeline, "WORKING_SAMPLE", working_sample)
     run_state_machine_as_test(AnyCourse, settings=settings(max_examples=12, stateful_step_count=20))

@@ -123,9 +123,10 @@ def test_another_corpus_never_overwrites_a_study(saved, path):
 def test_two_kernels_on_one_file_keep_each_others_steps(saved, path):
     other, mine = Study.open(path), saved.next_question()
     other.rename(0, "Theirs")
+    other.move([mine.left], "Theirs")
     other.run(lambda left, right: True, 2)
 
-    with pytest.warns(InputWarning, match="3 steps from somewhere else"):
+    with pytest.warns(InputWarning, match="4 steps from somewhere else"):
         saved.answer(mine, False)
 
     assert saved.answers["answer"].tolist()[20:] == [True, True, False]

@@ -6,14 +6,14 @@ import pytest
 from helpers import blobs
 from samekind import Study
 from samekind.evaluation import LabelAnswerer, accuracy
-from samekind.study import features
+from samekind.study import pipeline
 
 TEXTS, VECTORS, LABELS = blobs([150, 150, 150, 150])
 
 
 @pytest.fixture
 def study(monkeypatch, tmp_path):
-    monkeypatch.setattr(features, "WORKING_SAMPLE", 120)
+    monkeypatch.setattr(pipeline, "WORKING_SAMPLE", 120)
     return Study(TEXTS, embeddings=VECTORS, n_clusters=4, path=tmp_path / "s.samekind")
 
 
@@ -30,23 +30,30 @@ def test_texts_outside_the_sample_get_the_right_groups_and_count_in_the_sizes(st
     assert Study.open(study.path).next_question() == study.next_question()
 
 
-def test_a_moved_text_stays_when_the_one_that_it_is_tied_to_is_moved_on(study):
-    row, inside = outside(study)[0], study.distinct.index[:120]
-    study.move([row], "mine")
-    mine = study.labels[row]
-    hosts = inside[study.labels[inside] == mine]
+def test_an_edit_of_a_text_outside_the_sample_moves_that_text_alone(study):
+    before, (moved, aside) = study.labels, outside(study)[:2]
 
-    study.set_aside(hosts)
+    study.move([moved], "mine")
+    study.set_aside([aside])
 
-    assert set(study.labels[hosts]) == {-2}
-    assert study.to_frame()["group_name"][row] == "mine"
-    study.rename(mine, "still mine")
-    study.merge("still mine", (mine + 1) % 4)
-    assert study.to_frame()["group_name"][row] == "still mine"
+    assert np.flatnonzero(study.labels != before).tolist() == sorted([moved, aside])
+    study.run(LabelAnswerer(TEXTS, LABELS), 12)
+    study.rename("mine", "still mine")
+    study.merge("still mine", 0)
+    assert study.to_frame()["group_name"][[moved, aside]].tolist() == ["still mine", "(set aside)"]
+
+
+def test_no_text_outside_the_sample_follows_those_of_the_sample_that_are_set_aside(study):
+    rows = study.distinct.index[:120]
+    rows = rows[study.labels[rows] == 0][1:]
+
+    study.set_aside(rows)
+
+    assert np.flatnonzero(study.labels == -2).tolist() == sorted(rows)
 
 
 def test_two_texts_with_the_same_neighbours_can_be_moved_apart(monkeypatch):
-    monkeypatch.setattr(features, "WORKING_SAMPLE", 120)
+    monkeypatch.setattr(pipeline, "WORKING_SAMPLE", 120)
     study = Study(TEXTS, embeddings=np.eye(4)[LABELS] + 0.1, n_clusters=4)
     one, other = outside(study)[np.asarray(LABELS)[outside(study)] == 0][:2]
 
@@ -75,7 +82,7 @@ def test_the_map_the_neighbours_and_the_audit_take_in_every_text(study):
 
 
 def test_links_count_outside_the_sample_too(monkeypatch):
-    monkeypatch.setattr(features, "WORKING_SAMPLE", 120)
+    monkeypatch.setattr(pipeline, "WORKING_SAMPLE", 120)
     random = np.random.default_rng(0)
     rows = np.repeat(np.arange(600), 8)
     links = np.column_stack([rows, rows // 150 * 150 + random.integers(150, size=len(rows))])

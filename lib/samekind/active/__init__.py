@@ -2,24 +2,30 @@
 
 from samekind.active import edits
 from samekind.active.answers import GROUP_KINDS, Answer, Pair, QuestionKind
-from samekind.active.engine import Engine, Groups, Step
+from samekind.active.engine import Engine, Grow, Step
+from samekind.active.fit import Groups
 from samekind.active.geometry import Geometry
+from samekind.active.identity import GroupRef
 from samekind.active.pins import ASIDE
-from samekind.active.sampled import Followers, SampledEngine
+from samekind.active.sampled import SampledEngine
 from samekind.active.start import first_groups
+from samekind.active.voting import Ballots, Voters
 
 __all__ = [
     "ASIDE",
     "GROUP_KINDS",
     "Answer",
+    "Ballots",
     "Engine",
-    "Followers",
     "Geometry",
+    "GroupRef",
     "Groups",
+    "Grow",
     "Pair",
     "QuestionKind",
     "SampledEngine",
     "Step",
+    "Voters",
     "edits",
     "first_groups",
 ]

@@ -1,6 +1,6 @@
 """Questions and answers as the engine sees them: pairs of positions among the distinct texts."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -12,7 +12,7 @@ from samekind._util.arrays import Flags, Ints
 #: a text, or where the person had groups to "pick" from, it is on the left and a central one on
 #: the right. A "given" pair comes from elsewhere, and is any two texts.
 QuestionKind = Literal["widen", "merge", "split", "place", "pick", "given"]
-#: The moves whose two texts both stand for groups, and those that are about the left text alone.
+#: The kinds whose two texts both stand for groups, and those that are about the left text alone.
 GROUP_KINDS: tuple[QuestionKind, ...] = ("widen", "merge", "split")
 TEXT_KINDS: tuple[QuestionKind, ...] = ("place", "pick")
 
@@ -30,9 +30,11 @@ class Answer:
     kind: QuestionKind
     #: None where the answerer could not tell.
     same: bool | None
-    #: Whether it merged or split groups when it was given. It then does so again on changed texts
-    #: or in a later engine, as long as the answers are in favour.
-    decisive: bool = field(default=False, compare=False)
+    #: Whether it merged or split groups when it was given. It then does so again on changed texts,
+    #: as long as the answers are in favour.
+    decisive: bool = False
+    #: The given names that it may take away by merging two named groups. None allows any.
+    absorbs: tuple[str, ...] | None = ()
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from scipy.special import softmax
 
 from samekind._util.arrays import Flags, Floats, Ints, membership, unit
 from samekind.active.answers import GROUP_KINDS, Answers
+from samekind.active.pins import ASIDE
 from samekind.active.prototypes import Assignment, Prototypes
 
 # The prototypes are too sure of themselves, so beside an answer their say is cut to this power.
@@ -42,6 +43,8 @@ class Beliefs:
     familiarity: Floats
     #: For each yes or no, the probability that it is wrong, judged by all the others.
     doubt: Floats
+    #: The probabilities that the silently pinned texts would have without their pins.
+    without_pins: Floats
 
     @cached_property
     def likeliest(self) -> Ints:
@@ -79,9 +82,11 @@ def infer(assignment: Assignment, answers: Answers, error_rate: float) -> Belief
         probabilities[answered] = posterior
         familiarity = np.minimum(kernel.max(axis=0), 1)
         familiarity[answered] = 1
-    probabilities[pins.texts] = 0
-    probabilities[pins.texts, assignment.group_of[pins.texts]] = 1
-    return Beliefs(probabilities, answered, familiarity, doubt)
+    probabilities[:, assignment.numbers == ASIDE] = 0
+    pinned, without_pins = assignment.pinned, probabilities[assignment.silent]
+    probabilities[pinned] = 0
+    probabilities[pinned, assignment.group_of[pinned]] = 1
+    return Beliefs(probabilities, answered, familiarity, doubt, without_pins)
 
 
 def _log_prior(assignment: Assignment, answers: Answers, answered: Ints, codes: Ints) -> Floats:
@@ -92,12 +97,16 @@ def _log_prior(assignment: Assignment, answers: Answers, answered: Ints, codes: 
     central = np.column_stack([answers.of_kind(*GROUP_KINDS), ~answers.of_kind("given")])
     seen, first = np.unique(codes, return_index=True)
     anchors = seen[central[told].ravel()[first]]
-    log_prior[anchors, assignment.group_of[answered[anchors]]] += ANCHOR
+    silent = np.isin(answered, assignment.silent)
+    nearest = assignment.column[assignment.cell[answered]]
+    group_of = np.where(silent, nearest, assignment.group_of[answered])
+    log_prior[anchors, group_of[anchors]] += ANCHOR
     # Who picks a group from several has seen the likelier ones, and turned them down.
     log_prior[codes[::2][(answers.of_kind("pick") & (answers.signs > 0))[told]]] = 0
-    pinned = np.flatnonzero(np.isin(answered, assignment.pins.texts))
+    log_prior[:, assignment.numbers == ASIDE] = np.log(_TINY)
+    pinned = np.flatnonzero(np.isin(answered, assignment.pinned) & ~silent)
     log_prior[pinned] = np.log(_TINY)
-    log_prior[pinned, assignment.group_of[answered[pinned]]] = 0
+    log_prior[pinned, group_of[pinned]] = 0
     return log_prior
 
 
@@ -135,13 +144,19 @@ def spread(kernel: Floats, answered: Ints, correction: Floats) -> Floats:
 def moved_prototypes(assignment: Assignment, beliefs: Beliefs) -> Prototypes:
     """Move each prototype to the mean of its texts, the sure ones counting most.
 
-    A group that no text is likeliest to be in is dropped.
+    A group that has no pin, and that no text is likeliest to be in, is dropped.
     """
     old = assignment.prototypes
     share_of_group = assignment.shares / (assignment.prior[:, assignment.column] + _TINY)
     weights = (beliefs.probabilities[:, assignment.column] * share_of_group) ** 2
     weights[beliefs.answered] *= ANSWERED_WEIGHT
+    weights[assignment.silent] = 0
     centres = unit(weights.T @ assignment.geometry.smooth)
     centres[old.fixed] = old.centres[old.fixed]
-    alive = np.isin(assignment.column, beliefs.likeliest)
+    alive = np.isin(assignment.column, beliefs.likeliest) | np.isin(
+        old.owners, assignment.pins.groups
+    )
+    # With every text set aside, the prototypes stay for those that come back.
+    if (old.owners[alive] == ASIDE).all():
+        return old
     return replace(old, centres=centres).only(alive)

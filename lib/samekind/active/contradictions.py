@@ -1,5 +1,7 @@
 """Find the answers that go against the rest."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
@@ -10,8 +12,14 @@ from samekind.features.graph import link_graph
 MAX_DOUBT = 0.5
 
 
-def contradictions(fit: Fit) -> Flags:
-    """Mark each no between texts that yeses join, and each answer that the others outvote."""
+class Contradictions(NamedTuple):
+    #: Each no between two texts that a chain of yeses joins. No grouping fits all of those.
+    illogical: Flags
+    #: Each answer that the groups and the other answers together make unlikely.
+    outvoted: Flags
+
+
+def contradictions(fit: Fit) -> Contradictions:
     answers, beliefs = fit.answers, fit.beliefs
     left, right = answers.ends.T
     yeses = link_graph(answers.ends[answers.signs > 0], len(beliefs.likeliest))
@@ -21,13 +29,13 @@ def contradictions(fit: Fit) -> Flags:
     together = beliefs.likeliest[left] == beliefs.likeliest[right]
     outvoted = answers.signs == np.where(together, -1, 1)
     outvoted[answers.signs != 0] &= beliefs.doubt > MAX_DOUBT
-    return illogical | (outvoted & ~_in_majority(fit))
+    return Contradictions(illogical, outvoted & ~_in_majority(fit))
 
 
 def _in_majority(fit: Fit) -> Flags:
     """Mark the answers about whole groups that most answers about the same groups agree with.
 
-    They are ahead of the groups, as in a trial that is not yet won, and not wrong.
+    They are ahead of the groups, as in a test that is not yet won, and not wrong.
     """
     answers, assignment = fit.answers, fit.assignment
     groups = tuple(np.sort(assignment.group_of[answers.ends], axis=1).T)

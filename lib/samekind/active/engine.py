@@ -1,23 +1,24 @@
 """The question engine: a list of answers and edits in, the groups and the next question out."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
 
 from samekind import tasks
-from samekind._util.arrays import Flags, Floats, Ints
-from samekind.active import cores
+from samekind._util.arrays import Ints
 from samekind.active.answers import Answer, Answers, Pair
-from samekind.active.contradictions import contradictions
+from samekind.active.contradictions import Contradictions, contradictions
 from samekind.active.edits import Edit
-from samekind.active.fit import Fit, State
+from samekind.active.fit import Fit, Groups, State
 from samekind.active.geometry import Geometry
+from samekind.active.identity import renewed_cores
 from samekind.active.pins import Pins
 from samekind.active.prior_shift import PriorShift
 from samekind.active.prototypes import Assignment, Prototypes
 from samekind.active.questions import merge, place, split, widen
-
-Step = Answer | Edit
+from samekind.active.voting import Arrivals, Voters
 
 # Every answer changes the groups at once. The prototypes, which cost more, move after a merge or
 # a split and otherwise at this interval, or at this share of the answers so far if that is more.
@@ -27,135 +28,190 @@ REFIT_SHARE = 1 / 14
 TOLD_K_MERGE_SHIFT = -1.0
 
 
-class Groups(NamedTuple):
-    #: Each text's group number, and the probability of that group.
-    labels: Ints
-    confidence: Floats
-    #: By group number: the names that the person gave, and the texts to name the others by.
-    names: Mapping[int, str]
-    cores: Mapping[int, cores.Core]
+@dataclass(frozen=True)
+class Grow:
+    """More texts arrive, after the old ones. Each goes to the group that its voters choose."""
+
+    #: Tells this arrival from another of the same size, which an undo has made room for.
+    key: int
+    n_texts: int
+    #: Of the new texts that join the working sample.
+    voters: Voters = field(compare=False)
+
+
+Step = Answer | Edit | Grow
 
 
 class Engine:
-    """All that it returns is a function of the list of steps that it last followed.
+    """Replays steps. All that it returns is a function of the list that it last replayed.
 
-    So undoing is following a shorter list, and reopening is following the saved one. Any answer
-    about any two texts can be followed, whether or not this engine would have asked it.
+    So undoing is replaying a shorter list, and reopening is replaying the saved one. Any answer
+    about any two texts of the geometry is taken, whether or not this engine would have asked it.
     """
 
-    def __init__(self, geometry: Geometry, start: Ints, max_groups: int | None) -> None:
+    def __init__(
+        self, geometry: Geometry, start: Ints, max_groups: int | None, n_texts: int | None = None
+    ) -> None:
+        """`start` gives each text of the geometry a group. `n_texts` counts those outside too."""
         assignment = Assignment(geometry, Prototypes.of(geometry, start), Pins())
         self._first = State(
-            geometry,
+            len(geometry),
+            n_texts or len(geometry),
             assignment.prototypes,
             max_groups,
             PriorShift(0.0 if max_groups is None else TOLD_K_MERGE_SHIFT),
             pins=assignment.pins,
-            cores=cores.renewed({}, assignment),
+            cores=renewed_cores({}, assignment),
         )
+        self._geometry = geometry
         self._history: list[tuple[Step, State]] = []
-        # The steps last followed and where they led, replaced as one.
-        self._followed: tuple[tuple[Step, ...], Fit] = (
-            (),
-            Fit(self._first, assignment, Answers()),
-        )
+        # The steps last replayed and where they led, replaced as one.
+        self._replayed: tuple[tuple[Step, ...], Fit] = ((), Fit(self._first, assignment, Answers()))
+        # The same with one more answer, which has been tried and may come next.
+        self._tried: tuple[tuple[Step, ...], Fit] = self._replayed
         self._asking: tuple[Fit, Pair | None] | None = None
 
     @property
-    def _now(self) -> Fit:
-        return self._followed[1]
+    def fit(self) -> Fit:
+        """The fit after the last step."""
+        return self._replayed[1]
 
-    def follow(self, steps: Sequence[Step]) -> None:
-        """Go to where these steps lead, keeping the work done on those already followed."""
-        wanted = tuple(steps)
-        n_known = 0
+    def replay(self, steps: Sequence[Step], geometry: Geometry | None = None) -> None:
+        """Go to where these steps lead, keeping the work done on those already replayed.
+
+        Steps that add texts need the `geometry` as it is after the last of them.
+        """
+        wanted, n_known = tuple(steps), 0
         for (known, _), step in zip(self._history, wanted, strict=False):
             if known is not step and known != step:
                 break
             n_known += 1
-        if n_known == len(wanted) and wanted == self._followed[0]:
+        self._geometry = geometry or self._geometry
+        if n_known == len(wanted) and wanted == self._replayed[0]:
             return
         now = self._after(wanted[:n_known])
         for n in tasks.each(range(n_known, len(wanted)), "Going through the answers"):
             now = self._take(now, wanted[n])
             self._history[n:] = [(wanted[n], now.state)]
-        self._followed = (wanted, now)
+        self._replayed = (wanted, now)
+
+    def tried(self, answer: Answer) -> Answer:
+        """Return the answer with what it would settle if it came next, named groups included.
+
+        That is saved with it, so that no replay merges two named groups that she did not see go.
+        """
+        steps, before = self._replayed
+        after = self._take(before, replace(answer, absorbs=None))
+        kept = after.state.identities
+        absorbs = tuple(
+            name
+            for id, name in before.state.identities.names.items()
+            if id in kept.numbers and id not in kept.names
+        )
+        decisive = after.state.regrouped_at > len(before.answers)
+        answer = replace(answer, decisive=decisive, absorbs=absorbs)
+        self._tried = ((*steps, answer), after)
+        self._history[len(steps) :] = [(answer, after.state)]
+        return answer
 
     def groups(self, n_steps: int | None = None) -> Groups:
         """Return the groups now, or as they were after the first `n_steps` steps."""
-        then = self._now if n_steps is None else self._after(self._followed[0][:n_steps])
-        labels = then.assignment.numbers[then.beliefs.likeliest]
-        return Groups(labels, then.beliefs.confidence, then.state.pins.names, then.state.cores)
+        return self.after(n_steps).groups
+
+    def after(self, n_steps: int | None) -> Fit:
+        """Return the fit after the first `n_steps` steps, or with None after all."""
+        steps = self._replayed[0]
+        return self.fit if n_steps in (None, len(steps)) else self._after(steps[:n_steps])
 
     def question(self) -> Pair | None:
         """Return the pair whose answer should put most texts right; None if none is left."""
-        if self._asking is None or self._asking[0] is not self._now:
-            pair = widen.propose(self._now) or place.follow_up(self._now)
-            self._asking = (self._now, pair or self._best_proposal())
+        if self._asking is None or self._asking[0] is not self.fit:
+            pair = widen.propose(self.fit) or place.follow_up(self.fit)
+            self._asking = (self.fit, pair or self._best_proposal())
         return self._asking[1]
 
     def choice(self) -> list[Pair]:
         """Return a doubtful text paired with each of its likeliest groups, or else nothing."""
-        return place.choice(self._now)
+        return place.choice(self.fit)
 
-    def contradictions(self) -> Flags:
-        """Mark the answers that go against the rest."""
-        return contradictions(self._now)
+    def names_at_stake(self, pair: Pair) -> list[str]:
+        """Return the given names of groups that a yes to this question may put in one."""
+        fit, names = self.fit, self.fit.state.identities.name_by_number
+        joined: list[list[int]] = []
+        if pair.kind == "widen":
+            joined = widen.merges(fit)
+        elif pair.kind == "merge":
+            columns = fit.assignment.group_of[[pair.left, pair.right]]
+            joined = [fit.assignment.numbers[columns].tolist()]
+        named = ([names[number] for number in numbers if number in names] for numbers in joined)
+        return [name for together in named if together[1:] for name in together]
 
-    @property
-    def regrouped(self) -> bool:
-        """Whether the last answer merged or split groups."""
-        return self._now.state.regrouped_at == len(self._now.answers)
+    def contradictions(self) -> Contradictions:
+        """Mark, by step, the answers that go against the rest."""
+        is_answer = [isinstance(step, Answer) for step in self._replayed[0]]
+        marks = np.zeros((2, len(is_answer)), dtype=bool)
+        marks[:, np.flatnonzero(is_answer)] = contradictions(self.fit)
+        return Contradictions(*marks)
 
-    def can_split(self, number: int) -> bool:
-        return self._now.assignment.halves(self._now.assignment.column_of(number)) is not None
-
-    @property
-    def error_rate(self) -> float:
-        """The share of answers that seem to be wrong."""
-        return self._now.state.error_rate
-
-    @property
-    def max_groups(self) -> int | None:
-        return self._now.state.max_groups
+    def regroupings(self) -> list[int]:
+        """Return, by step, how many groups an answer added by a split, or took away by merging."""
+        states = [self._first, *(state for _, state in self._history[: len(self._replayed[0])])]
+        return [
+            state.regrouped_by * (state.regrouped_at != before.regrouped_at)
+            for before, state in pairwise(states)
+        ]
 
     def _best_proposal(self) -> Pair | None:
-        proposals = (kind.propose(self._now) for kind in (merge, split, place))
+        proposals = (kind.propose(self.fit) for kind in (merge, split, place))
         best = max(filter(None, proposals), key=lambda proposal: proposal.gain, default=None)
         return None if best is None else best.pair
 
     def _after(self, steps: tuple[Step, ...]) -> Fit:
         """Return the fit after steps that the history begins with."""
         state = self._history[len(steps) - 1][1] if steps else self._first
+        for known, fit in (self._replayed, self._tried):
+            if state is fit.state and steps == known:
+                return fit
         answers = Answers(tuple(step for step in steps if isinstance(step, Answer)))
-        return self._now.at(state, answers)
+        return self.fit.at(state, answers, self._geometry.head(state.n_sample))
 
     def _take(self, before: Fit, step: Step) -> Fit:
+        if isinstance(step, Grow):
+            return self._grown(before, step)
         if isinstance(step, Answer):
             now = _answered(before.at(before.state, Answers((*before.answers.items, step))))
         else:
             now = before.at(step.applied(before))
-        if now.assignment is before.assignment or now.state.geometry is not before.state.geometry:
+        if now.assignment is before.assignment:
             return now
-        pins = now.state.pins.within(now.assignment.numbers)
-        return now.at(
-            replace(now.state, pins=pins, cores=cores.renewed(now.state.cores, now.assignment))
+        cores = renewed_cores(now.state.cores, now.assignment)
+        return now.at(replace(now.state, cores=cores, arrivals=now.state.arrivals.disputed()))
+
+    def _grown(self, before: Fit, step: Grow) -> Fit:
+        new = before.state.n_sample + np.arange(len(step.voters))
+        state = replace(
+            before.state, n_sample=before.state.n_sample + len(new), n_texts=step.n_texts
         )
+        if not len(new):
+            return before.at(state)
+        now = before.at(state, geometry=self._geometry.head(state.n_sample))
+        arrivals = Arrivals(new, *step.voters.vote(before.groups.ballots), now.labels[new])
+        return now.at(replace(state, arrivals=state.arrivals.plus(arrivals)))
 
 
 def _answered(fit: Fit) -> Fit:
-    """Act on the last answer."""
-    answers, state, trial_goes_on = fit.answers, fit.state, False
+    """Act on the last answer: merge or split if it wins a test, and refit if that is due."""
+    answers, state, test_goes_on = fit.answers, fit.state, False
     answer, group_of = answers.items[-1], fit.assignment.group_of
     if answer.kind == "widen":
         state = widen.settle(fit)
-        trial_goes_on = state.widening is not None
+        test_goes_on = state.widening is not None
     elif not answers.placing[-1]:
         kind = split if group_of[answer.left] == group_of[answer.right] else merge
-        state, trial_goes_on = kind.settle(fit)
+        state, test_goes_on = kind.settle(fit)
         state = replace(state, widening=None)
-    if state.prototypes is not fit.state.prototypes:
-        return fit.at(replace(state, regrouped_at=len(answers))).refitted()
+    if change := state.prototypes.n_kinds - fit.state.prototypes.n_kinds:
+        return fit.at(replace(state, regrouped_at=len(answers), regrouped_by=change)).refitted()
     due = len(answers) - state.refitted_at >= max(REFIT_INTERVAL, REFIT_SHARE * len(answers))
     now = fit.at(state)
-    return now.refitted() if due and not trial_goes_on and answer.same is not None else now
+    return now.refitted() if due and not test_goes_on and answer.same is not None else now

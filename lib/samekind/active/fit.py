@@ -1,17 +1,21 @@
-"""Where a study stands after some steps: all that a move or an edit needs to choose and to act."""
+"""The engine's state after some steps, and the groups that follow from it."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
+from samekind._util.arrays import Floats, Ints
 from samekind.active.answers import Answers, Pair
 from samekind.active.beliefs import FIRST_ERROR_RATE, Beliefs, infer, moved_prototypes
-from samekind.active.cores import Core
 from samekind.active.geometry import Geometry
+from samekind.active.identity import Core, Identities
 from samekind.active.pins import Pins
 from samekind.active.prior_shift import PriorShift
 from samekind.active.prototypes import Assignment, Prototypes
+from samekind.active.voting import Arrivals, Ballots
 
 REFIT_ROUNDS = 3
 
@@ -20,7 +24,9 @@ REFIT_ROUNDS = 3
 class State:
     """What has been learnt, beyond the answers themselves. It is small: one is kept per step."""
 
-    geometry: Geometry
+    #: How many texts the working sample has, and how many there are with those outside it.
+    n_sample: int
+    n_texts: int
     prototypes: Prototypes
     #: The number of groups that the user asked for, which no answer makes it exceed.
     max_groups: int | None
@@ -29,19 +35,54 @@ class State:
     #: The signs of the answers about the next broader level; None once that search is over.
     widening: tuple[int, ...] | None = ()
     pins: Pins = field(default_factory=Pins)
+    identities: Identities = field(default_factory=Identities)
     cores: Mapping[int, Core] = field(default_factory=dict)
+    arrivals: Arrivals = field(default_factory=Arrivals)
+    #: Pairs that an audit has asked about, which are not asked again.
+    audited: frozenset[frozenset[int]] = frozenset()
     error_rate: float = FIRST_ERROR_RATE
-    #: The number of answers when the prototypes last moved, and at the last merge or split.
+    #: The number of answers when the prototypes last moved.
     refitted_at: int = 0
+    #: The number of answers at the last that merged or split, and the groups that this added.
     regrouped_at: int = -1
+    regrouped_by: int = 0
 
-    def merged(self, keep: int, drop: int) -> "State":
-        prototypes = self.prototypes.merged(keep, drop)
-        return replace(self, prototypes=prototypes, pins=self.pins.merged(keep, drop))
+    def merged(self, keep: int, drop: int, absorbed: Container[str] = ()) -> "State":
+        """Join two groups. Of two names, one in `absorbed` is lost, or else that of `drop`."""
+        return replace(
+            self,
+            prototypes=self.prototypes.merged(keep, drop),
+            pins=self.pins.merged(keep, drop),
+            identities=self.identities.merged(keep, drop, absorbed),
+            arrivals=self.arrivals.merged(keep, drop),
+        )
+
+    def within(self, numbers: Ints) -> "State":
+        """Forget the groups that are gone, whose numbers may be used again."""
+        return replace(
+            self,
+            pins=self.pins.within(numbers),
+            identities=self.identities.within(numbers),
+            arrivals=self.arrivals.within(numbers),
+        )
+
+
+class Groups(NamedTuple):
+    """The engine's result."""
+
+    #: Each text's group number, and the probability of that group.
+    labels: Ints
+    confidence: Floats
+    ballots: Ballots
+    identities: Identities
+    #: By group number.
+    cores: Mapping[int, Core]
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """A state and the answers so far: all that a question or an edit needs to choose and to act."""
+
     state: State
     assignment: Assignment
     answers: Answers
@@ -50,10 +91,42 @@ class Fit:
     def beliefs(self) -> Beliefs:
         return infer(self.assignment, self.answers, self.state.error_rate)
 
-    def at(self, state: State, answers: Answers | None = None) -> "Fit":
+    @property
+    def labels(self) -> Ints:
+        """The number of each sample text's likeliest group."""
+        return self.assignment.numbers[self.beliefs.likeliest]
+
+    @cached_property
+    def groups(self) -> Groups:
+        """The groups of the working sample, with each added text where the vote put it."""
+        state, beliefs, arrivals = self.state, self.beliefs, self.state.arrivals
+        labels, confidence = self.labels, beliefs.confidence.copy()
+        taught = np.r_[beliefs.answered, state.pins.texts]
+        arrivals = arrivals.only(
+            (labels[arrivals.texts] == arrivals.predicted)
+            & ~np.isin(arrivals.texts, taught)
+            & np.isin(arrivals.voted, labels)
+        )
+        labels[arrivals.texts], confidence[arrivals.texts] = arrivals.voted, arrivals.support
+        ballots = Ballots(labels.copy(), confidence.copy())
+        silent, unpinned = self.assignment.silent, beliefs.without_pins
+        unpinned = unpinned + np.isin(self.assignment.numbers, labels[labels >= 0]) - 1
+        ballots.groups[silent] = self.assignment.numbers[unpinned.argmax(axis=1)]
+        ballots.confidence[silent] = unpinned.max(axis=1).clip(0)
+        return Groups(labels, confidence, ballots, state.identities, state.cores)
+
+    def asked(self, one: int, other: int) -> bool:
+        """Return whether these two texts have been compared, in an audit or otherwise."""
+        return self.answers.asked(one, other) or frozenset([one, other]) in self.state.audited
+
+    def at(
+        self, state: State, answers: Answers | None = None, geometry: Geometry | None = None
+    ) -> "Fit":
         """Return the fit in another state, with this assignment if that still holds."""
         assignment = self.assignment
-        parts = (state.geometry, state.prototypes, state.pins)
+        if state.prototypes is not assignment.prototypes:
+            state = state.within(state.prototypes.owners)
+        parts = (geometry or assignment.geometry, state.prototypes, state.pins)
         if parts != (assignment.geometry, assignment.prototypes, assignment.pins):
             assignment = Assignment(*parts)
         return Fit(state, assignment, self.answers if answers is None else answers)

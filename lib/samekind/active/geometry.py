@@ -1,9 +1,12 @@
 """The views of the texts' vectors that the engine works in. None depends on an answer."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import sparse
 
 from samekind._util.arrays import Floats, Ints, unit
+from samekind.features.graph import neighbour_graph
 
 # Steps of averaging each text with its neighbours. More blur small groups together.
 SMOOTHING_STEPS = 6
@@ -14,37 +17,66 @@ KERNEL_SHARPNESS = 4.0
 
 
 class Geometry:
-    """Unit vectors and their symmetric neighbour graph, with what is derived from the two.
-
-    The first points may be those of an `earlier` geometry. Their views then stay as they were, so
-    that adding texts moves none of the old ones.
-    """
+    """Unit vectors and their symmetric neighbour graph, with what is derived from the two."""
 
     def __init__(
-        self, points: Floats, graph: sparse.csr_array, earlier: "Geometry | None" = None
+        self,
+        points: Floats,
+        graph: sparse.csr_array,
+        views: tuple[Floats, Floats, Floats, Floats] | None = None,
     ) -> None:
+        """`views` are for `extended` and `head`, which know most of them already."""
         self.points = points
         self.graph = graph
-        self.degree: Floats = np.maximum(graph.sum(axis=1), 1)
-        #: One step of a random walk: the graph with rows that sum to 1.
-        self.walk: sparse.csr_array = (sparse.diags_array(1 / self.degree) @ graph).tocsr()
-        smooth = points
-        for _ in range(SMOOTHING_STEPS):
-            smooth = (smooth + self.walk @ smooth) / 2
-        smooth += OWN_SHARE / len(points) * points
-        self._mean: Floats = smooth.mean(axis=0) if earlier is None else earlier._mean
+        if views is None:
+            averaged = points
+            for _ in range(SMOOTHING_STEPS):
+                averaged = (averaged + self.walk @ averaged) / 2
+            averaged += OWN_SHARE / len(points) * points
+            mean = averaged.mean(axis=0)
+            views = (*_views(points, averaged - mean), mean)
         #: Each text averaged with its neighbourhood, which makes groups rounder and further apart.
-        self.smooth: Floats = unit(smooth - self._mean)
-        if earlier is not None:
-            self.smooth[: len(earlier)] = earlier.smooth
+        self.smooth = views[0]
         #: Half the text's own vector and half its smoothed one: how alike two single texts are.
-        self.blend = unit(points + self.smooth)
+        self.blend = views[1]
+        # What scaling and centring took from the smoothed points.
+        self._lengths, self._mean = views[2:]
         # Texts, and an array whose first rows are their kernel rows. Replaced as one, so that an
         # interrupt cannot part them.
         self._kept: tuple[list[int], Floats] = ([], np.empty((0, len(points)), dtype=np.float32))
 
     def __len__(self) -> int:
-        return len(self.smooth)
+        return len(self.points)
+
+    @cached_property
+    def degree(self) -> Floats:
+        return np.maximum(self.graph.sum(axis=1), 1)
+
+    @cached_property
+    def walk(self) -> sparse.csr_array:
+        """One step of a random walk: the graph with rows that sum to 1."""
+        return (sparse.diags_array(1 / self.degree) @ self.graph).tocsr()
+
+    def extended(self, new: Floats) -> "Geometry":
+        """Return the geometry with more points at its end. The earlier texts' views are kept."""
+        n, points = len(self), np.vstack([self.points, new])
+        graph = neighbour_graph(points, self.graph)
+        walk = sparse.diags_array(1 / np.maximum(graph[n:].sum(axis=1), 1)) @ graph[n:]
+        to_old, to_new = walk[:, :n], walk[:, n:]
+        from_old = (to_old @ sparse.diags_array(self._lengths)) @ self.smooth
+        own = averaged = new - self._mean
+        for _ in range(SMOOTHING_STEPS):
+            averaged = (averaged + from_old + to_new @ averaged) / 2
+        smooth, blend, lengths = _views(new, averaged + OWN_SHARE / len(points) * own)
+        views = (np.vstack([self.smooth, smooth]), np.vstack([self.blend, blend]))
+        return Geometry(points, graph, (*views, np.r_[self._lengths, lengths], self._mean))
+
+    def head(self, n: int) -> "Geometry":
+        """Return the geometry as it was with `n` points, before it was extended."""
+        if n == len(self):
+            return self
+        views = (self.smooth[:n], self.blend[:n], self._lengths[:n], self._mean)
+        return Geometry(self.points[:n], self.graph[:n, :n], views)
 
     def kernel(self, texts: Ints) -> Floats:
         """Return the likeness, 0 to 1, of these texts (rows) to every text (columns).
@@ -65,3 +97,9 @@ class Geometry:
 
     def _likeness(self, text: int) -> Floats:
         return np.exp(KERNEL_SHARPNESS * (self.blend @ self.blend[text] - 1))
+
+
+def _views(points: Floats, centred: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return the smoothed and the blended points, and the lengths of the centred averages."""
+    smooth = unit(centred)
+    return smooth, unit(points + smooth), np.linalg.norm(centred, axis=1)

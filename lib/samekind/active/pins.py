@@ -1,13 +1,12 @@
-"""What the person has settled by hand. The engine learns from it and never overrides it."""
+"""Constraints that the person has set by hand. The engine never overrides one."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from samekind._util.arrays import Ints
 
-#: The group of texts that are set aside. Nothing is asked about it.
+#: The label of texts that are set aside. No text is drawn to them, and none is asked about.
 ASIDE = -2
 # Of each move, this many texts teach their neighbours, and of all moves the latest this many.
 TEACHERS_PER_MOVE = 30
@@ -20,27 +19,32 @@ def _none() -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Pins:
-    #: The pinned texts, and the number of the group of each.
+    #: The pinned texts, in the working sample or outside it, and the number of each one's group.
     texts: Ints = field(default_factory=_none)
     groups: Ints = field(default_factory=_none)
+    #: Pinned texts whose group spreads to the texts like them.
     teachers: Ints = field(default_factory=_none)
+    #: Pinned texts that change nothing for any other: set aside, or moved without followers.
+    silent: Ints = field(default_factory=_none)
     #: Texts that are pinned only to keep the number of groups as it was set.
     props: Ints = field(default_factory=_none)
-    names: Mapping[int, str] = field(default_factory=dict)
     #: Groups that were made or joined by hand, which no answer splits.
     whole: frozenset[int] = frozenset()
 
     @property
     def held(self) -> set[int]:
-        """The groups that the person has touched. No answer merges two of them."""
-        return {*np.unique(self.groups).tolist(), *self.names, *self.whole}
+        """The groups that are pinned or whole. No answer merges two of them."""
+        return {*np.unique(self.groups).tolist(), *self.whole} - {ASIDE}
 
-    def plus(self, texts: Ints, group: int) -> "Pins":
+    def plus(self, texts: Ints, group: int, silent: bool = False) -> "Pins":
+        """Pin texts to a group, in place of any pins that they had."""
         others = ~np.isin(self.texts, texts)
         return replace(
             self,
             texts=np.r_[self.texts[others], texts],
             groups=np.r_[self.groups[others], np.full(len(texts), group)],
+            teachers=self.teachers[~np.isin(self.teachers, texts)] if silent else self.teachers,
+            silent=(np.union1d if silent else np.setdiff1d)(self.silent, texts),
             props=np.setdiff1d(self.props, texts),
         )
 
@@ -49,23 +53,17 @@ class Pins:
         return replace(self, texts=self.texts[kept], groups=self.groups[kept], props=_none())
 
     def taught_by(self, texts: Ints) -> "Pins":
-        sample = texts[:: -(-len(texts) // TEACHERS_PER_MOVE)]
+        """Make an even sample of these pinned texts teachers."""
+        sample = texts[:: max(1, -(-len(texts) // TEACHERS_PER_MOVE))]
         teachers = np.r_[self.teachers[~np.isin(self.teachers, sample)], sample]
         return replace(self, teachers=teachers[-MAX_TEACHERS:])
 
-    def named(self, group: int, name: str | None) -> "Pins":
-        others = {number: given for number, given in self.names.items() if number != group}
-        return replace(self, names=others | {group: name} if name else others)
-
     def merged(self, keep: int, drop: int) -> "Pins":
-        moved = replace(self, groups=np.where(self.groups == drop, keep, self.groups))
-        name = self.names.get(keep) or self.names.get(drop)
-        return replace(moved.named(drop, None).named(keep, name), whole=self.whole - {drop})
+        groups = np.where(self.groups == drop, keep, self.groups)
+        whole = frozenset(keep if number == drop else number for number in self.whole)
+        return replace(self, groups=groups, whole=whole)
 
     def within(self, numbers: Ints) -> "Pins":
         """Forget the groups that are gone, whose numbers may be used again."""
         alive = set(numbers.tolist())
-        if alive >= {*self.names, *self.whole}:
-            return self
-        names = {number: name for number, name in self.names.items() if number in alive}
-        return replace(self, names=names, whole=self.whole & alive)
+        return self if alive >= self.whole else replace(self, whole=self.whole & alive)

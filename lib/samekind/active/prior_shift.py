@@ -19,7 +19,7 @@ class PriorShift:
     """Proposals of one kind: the log-odds that the graph gave each, and if it was accepted.
 
     One counts as turned down when its first answer goes against it, and as accepted only once it
-    has won, so that no trial's own answers raise its odds twice.
+    has won, so that no test's own answers raise its odds twice.
     """
 
     expected_shift: float = 0.0

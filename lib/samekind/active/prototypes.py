@@ -108,7 +108,10 @@ class Assignment:
         self.cell: Ints = closeness.argmax(axis=1)
         #: The group of that prototype, or the one that the text is pinned to.
         self.group_of: Ints = self.column[self.cell]
-        self.group_of[pins.texts] = np.searchsorted(self.numbers, pins.groups)
+        inside = pins.texts < len(geometry)
+        #: The pinned texts of the geometry, and the silent ones among them.
+        self.pinned, self.silent = pins.texts[inside], pins.silent[pins.silent < len(geometry)]
+        self.group_of[self.pinned] = np.searchsorted(self.numbers, pins.groups[inside])
         self.sizes: Ints = np.bincount(self.group_of, minlength=self.n_groups)
         self._central: dict[int, Ints] = {}
         self._halves: dict[int, Halves | None] = {}
@@ -118,7 +121,7 @@ class Assignment:
 
     @cached_property
     def held(self) -> Flags:
-        """Which groups the person has touched."""
+        """Which groups are pinned or whole."""
         return np.isin(self.numbers, list(self.pins.held))
 
     def members(self, group: int) -> Ints:
@@ -156,27 +159,43 @@ class Assignment:
             self._halves[group] = self._halve(self.members(group))
         return self._halves[group]
 
+    def halves_like(self, group: int, staying: Ints, leaving: Ints) -> Halves | None:
+        """Return the halves that lie as these two samples do. `smaller` is the one that leaves."""
+        if len(staying) and len(leaving):
+            texts, smooth = self.members(group), self.geometry.smooth
+            towards = unit(smooth[leaving].sum(axis=0)) - unit(smooth[staying].sum(axis=0))
+            if halves := self._cut(texts, two_means(smooth[texts], smooth[texts] @ towards > 0)):
+                return halves
+        return self.halves(group)
+
     def _halve(self, texts: Ints) -> Halves | None:
         if len(texts) < 2:
             return None
         rows = self.geometry.smooth[texts]
-        side = two_means(rows)
+        side = two_means(rows, principal_sides(rows))
+        return self._cut(texts, side if 2 * side.sum() <= len(side) else ~side)
+
+    def _cut(self, texts: Ints, side: Flags) -> Halves | None:
         if side.all() or not side.any():
             return None
-        side = side if 2 * side.sum() <= len(side) else ~side
+        rows = self.geometry.smooth[texts]
         larger, smaller = texts[~side], texts[side]
         centres = unit(np.stack([rows[~side].sum(axis=0), rows[side].sum(axis=0)]))
         flow = self.geometry.walk[smaller][:, larger].sum() / len(smaller)
         return Halves(larger, smaller, centres, float(flow))
 
 
-def two_means(rows: Floats) -> Flags:
-    """Spherical 2-means, started from the principal direction so that it needs no seed."""
+def principal_sides(rows: Floats) -> Flags:
+    """Part the rows along their principal direction, which starts 2-means without a seed."""
     centred = rows - rows.mean(axis=0)
     direction = unit(centred[np.argmax(np.einsum("ij,ij->i", centred, centred))])
     for _ in range(POWER_STEPS):
         direction = unit(centred.T @ (centred @ direction))
-    side = centred @ direction > 0
+    return centred @ direction > 0
+
+
+def two_means(rows: Floats, side: Flags) -> Flags:
+    """Run spherical 2-means from these sides."""
     for _ in range(TWO_MEANS_STEPS):
         moved = rows @ (unit(side @ rows) - unit(~side @ rows)) > 0
         if np.array_equal(moved, side):

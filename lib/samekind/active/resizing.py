@@ -1,4 +1,4 @@
-"""Change the number of groups at the person's word, with no trial."""
+"""Change the number of groups at the person's word, with no test."""
 
 from dataclasses import replace
 
@@ -20,19 +20,6 @@ def with_room(state: State) -> State:
     return replace(state, max_groups=max(state.max_groups, state.prototypes.n_kinds))
 
 
-def cut(fit: Fit, number: int) -> State:
-    """Cut a group in two. Its pinned texts go with their half, and both are held."""
-    state, assignment = fit.state, fit.assignment
-    halves = assignment.halves(assignment.column_of(number))
-    if halves is None or number == ASIDE:
-        return state
-    pins, new = state.pins, state.prototypes.free_number()
-    pins = pins.plus(assignment.central_among(halves.larger)[:1], number)
-    leaving = np.intersect1d(pins.texts, halves.smaller)
-    pins = pins.plus(np.union1d(leaving, assignment.central_among(halves.smaller)[:1]), new)
-    return replace(state, prototypes=state.prototypes.split(number, halves.centres), pins=pins)
-
-
 def resized(fit: Fit, n_groups: int | None) -> State:
     """Merge or split by Ward's rule until there are so many groups, and hold them all."""
     freed = replace(fit.state, max_groups=n_groups, pins=fit.state.pins.without_props())
@@ -42,7 +29,7 @@ def resized(fit: Fit, n_groups: int | None) -> State:
     now = now.refitted() if _has_empty_group(now) else now
     n_before = now.state.prototypes.n_kinds
     for _ in tasks.each(range(n_before - n_groups), "Merging groups"):
-        now = now.at(now.state.merged(*_closest(now.assignment)))
+        now = now.at(now.state.merged(*_closest(now)))
     while (n_missing := n_groups - now.assignment.prototypes.n_kinds) > 0:
         tasks.announce("Splitting groups")
         prototypes, at_once = now.state.prototypes, max(1, int(CUT_SHARE * now.assignment.n_groups))
@@ -53,7 +40,7 @@ def resized(fit: Fit, n_groups: int | None) -> State:
         now = now.at(replace(now.state, prototypes=prototypes))
     pins = now.state.pins
     for group, number in enumerate(now.assignment.numbers.tolist()):
-        if number not in pins.groups:
+        if number not in pins.groups and number != ASIDE:
             prop = now.assignment.central(group)[:1]
             pins = replace(pins.plus(prop, number), props=np.r_[pins.props, prop])
     now = now.at(replace(now.state, pins=pins))
@@ -64,17 +51,27 @@ def _has_empty_group(fit: Fit) -> bool:
     return len(np.unique(fit.beliefs.likeliest)) < fit.assignment.n_groups
 
 
-def _closest(assignment: Assignment) -> tuple[int, int]:
-    """Return the group to keep and the one to drop. Two named groups are the last to go."""
+def _closest(fit: Fit) -> tuple[int, int]:
+    """Return the group to keep and the one to drop, by Ward's rule.
+
+    Groups that she has not edited go first, and two that she named go last.
+    """
+    assignment, identities = fit.assignment, fit.state.identities
     means, sizes = assignment.weighted_means()
     squares = (means**2).sum(axis=1)
     costs = (squares[:, None] + squares - 2 * means @ means.T) / (1 / sizes[:, None] + 1 / sizes)
-    named = np.isin(assignment.numbers, list(assignment.pins.names))
-    costs += 4 * len(assignment.group_of) * np.outer(named, named)
+    edited = assignment.held | np.isin(assignment.numbers, list(identities.numbers.values()))
+    named = np.isin(assignment.numbers, list(identities.name_by_number))
+    tier = (
+        (edited[:, None] | edited).astype(int) + np.outer(edited, edited) + np.outer(named, named)
+    )
+    # No cost reaches this, since the means are of unit vectors.
+    costs = costs + 4.0 * len(assignment.group_of) * tier
     aside = assignment.numbers == ASIDE
     costs[np.eye(len(costs), dtype=bool) | aside | aside[:, None]] = np.inf
     pair = divmod(int(costs.argmin()), len(costs))
-    keep, drop = assignment.numbers[sorted(pair, key=lambda g: (~named[g], -sizes[g], g))].tolist()
+    order = sorted(pair, key=lambda g: (~named[g], ~edited[g], -sizes[g], g))
+    keep, drop = assignment.numbers[order].tolist()
     return keep, drop
 
 

@@ -116,7 +116,7 @@ class Corpus:
         known = {key: text for key, text in like.spellings() if key in spelling} if like else {}
         known |= {key: spelling[key] for key in sorted(spelling.keys() - known.keys())}
         position = {key: i for i, key in enumerate(known)}
-        rows = [part.by_row(np.array([position[key] for key in part.keys]), -1) for part in parts]
+        rows = [np.array([*map(position.get, part.keys), -1])[part.text_of_row] for part in parts]
         tables = tuple(table for part in parts for table in part.tables)
         return cls(tables, list(known), list(known.values()), np.concatenate(rows))
 

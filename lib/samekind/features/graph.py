@@ -30,7 +30,7 @@ def n_neighbours(n_texts: int) -> int:
 
 def nearest(points: Floats, queries: Floats, k: int) -> Ints:
     """Return the positions of each query's `k` nearest points, nearest first."""
-    return _search(points, k, len(queries))(queries)
+    return _search(points, k, len(queries) * len(points) > EXACT_LIMIT**2)(queries)
 
 
 def others_nearest(points: Floats, k: int) -> tuple[Ints, Floats]:
@@ -42,8 +42,8 @@ def others_nearest(points: Floats, k: int) -> tuple[Ints, Floats]:
     return found, np.column_stack([((points - points[i]) ** 2).sum(axis=1) for i in found.T])
 
 
-def _search(points: Floats, k: int, n_queries: int) -> Callable[[Floats], Ints]:
-    if len(points) < MIN_INDEXED or n_queries * len(points) <= EXACT_LIMIT**2:
+def _search(points: Floats, k: int, indexed: bool) -> Callable[[Floats], Ints]:
+    if len(points) < MIN_INDEXED or not indexed:
         search = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(points)
         return partial(search.kneighbors, return_distance=False)
     import faiss
@@ -61,21 +61,21 @@ def _search(points: Floats, k: int, n_queries: int) -> Callable[[Floats], Ints]:
     return approximate
 
 
-class Voters:
-    """Finds the `k` known points that speak for each new one, of `n_new` in all."""
+class NeighbourIndex:
+    """Finds the `k` known points nearest to each new one, approximately if it is `indexed`."""
 
-    def __init__(self, known: Floats, k: int, n_new: int) -> None:
-        self._known, self._k, self._n_new = known, min(k, len(known)), n_new
+    def __init__(self, known: Floats, k: int, indexed: bool) -> None:
+        self._known, self._k, self._indexed = known, min(k, len(known)), indexed
 
-    def of(self, points: Floats) -> tuple[Ints, Floats]:
-        """Return their positions, nearest first, and their shares of the vote."""
+    def nearest(self, points: Floats) -> tuple[Ints, Floats]:
+        """Return their positions, nearest first, and their shares of a vote."""
         found = self._search(points)
         cosines = [np.einsum("ij,ij->i", points, self._known[column]) for column in found.T]
         return found, softmax(np.column_stack(cosines) / VOTE_TEMPERATURE, axis=1)
 
     @cached_property
     def _search(self) -> Callable[[Floats], Ints]:
-        return _search(self._known, self._k, self._n_new)
+        return _search(self._known, self._k, self._indexed)
 
 
 def neighbour_graph(points: Floats, earlier: sparse.csr_array | None = None) -> sparse.csr_array:

@@ -1,28 +1,38 @@
 """Next month's rows: bring them into a study, or only sort them by it."""
 
 import os
+from collections import defaultdict, deque
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from samekind._util.arrays import Ints
 from samekind.corpus import Corpus, Source, Table, read_table
 from samekind.corpus.columns import find_text_column, named
 from samekind.corpus.corpus import origin_of
 from samekind.corpus.embeddings import vectors_by_text
-from samekind.errors import Note, count
-from samekind.study import prediction
-from samekind.study.embedded import vectors_for
+from samekind.corpus.stacking import counts_rows
+from samekind.errors import count
+from samekind.study import pipeline, prediction
+from samekind.study.events import Add
 from samekind.study.file.serialize import same_cells
+from samekind.study.grouping import Grouping
 from samekind.study.output import tables
+from samekind.study.replay import Replay
 from samekind.study.session import Session
 
+# A file continues earlier tables of its own name if it still has this share of their texts. It
+# continues a table of another name if it has all its rows, and those have this many distinct texts.
+MIN_KEPT = 0.5
+MIN_TO_RECOGNISE = 20
 
-def read(
-    session: Session, source: Source, text_column: Any, sheet: str | None, note: Note
-) -> Corpus:
-    """Unless named, the text column is the one called like the study's, or else the clear one."""
-    corpus = session.embedded.corpus
+
+def read(session: Session, source: Source, text_column: Any, sheet: str | None) -> Corpus:
+    """Read more rows. The text column is the one called like the study's, unless one is named."""
+    corpus, note = session.embedded.corpus, session.note
     ours = corpus.tables[0].frame.columns[corpus.column]
     is_table = isinstance(source, str | os.PathLike | pd.DataFrame)
     frame = read_table(
@@ -32,30 +42,94 @@ def read(
     return Corpus.of(Table(frame, find_text_column(frame, name), origin_of(source)), note)
 
 
-def add(session: Session, part: Corpus, embeddings: Any, note: Note) -> slice:
-    """Return where the rows are in the study. A file that is there already is not added again."""
-    (table,), first = part.tables, 0
-    for old in session.embedded.corpus.tables:
-        if table.origin and old.origin and same_cells(old.frame, table.frame):
-            note(f"The study has the rows of {table.origin.name} already. None were added.")
-            return slice(first, first + len(old.frame))
-        first += len(old.frame)
-    embedded = session.embedded.plus(
-        part, vectors_for(part, session.embedded.settings, embeddings, note)
-    )
-    misfits = embedded.misfits()
-    session.record([("add", {"n_rows": len(table.frame), "misfits": misfits})], embedded)
+def add(
+    session: Session, part: Corpus, embeddings: Any, deliver: Callable[[pd.DataFrame], None]
+) -> pd.DataFrame:
+    """Add the rows that the study does not have yet, and return all as `to_frame` has them.
+
+    `deliver` gets them before they are saved. If it raises, nothing is added.
+    """
+    old, (table,) = session.embedded, part.tables
+    rows = _known_rows(old.corpus, part)
+    is_new, n_new = rows < 0, int(np.sum(rows < 0))
+    rows[is_new] = len(old.corpus.text_of_row) + np.arange(n_new)
+    delivered = []
+
+    def deliver_from(replay: Replay, grouping: Grouping) -> None:
+        delivered.append(tables.rows_frame(replay, grouping).iloc[rows])
+        deliver(delivered[0])
+
+    if table.origin is not None and not n_new:
+        session.note(f"The study has the rows of {table.origin.name} already. None were added.")
+        deliver_from(session.replay, session.grouping)
+        return delivered[0]
+    vectors = pipeline.embed(part, old.settings, embeddings, session.note)
+    embedded = old.plus(_only(part, is_new), vectors)
+    misfits = old.misfits(embedded)
+    session.record([Add(n_new, misfits=misfits)], embedded, deliver_from)
+    if n_known := len(rows) - n_new:
+        session.note(f"The study had {n_known:,} of these rows already, and took in {n_new:,}.")
     if misfits:
-        note(f"No group fits {count(len(misfits), 'new text')}: see the column fits_no_group.")
-    return slice(first, None)
+        what = count(len(misfits), "new text")
+        session.note(f"No group fits {what}: see the column fits_no_group.")
+    return delivered[0]
 
 
-def assign(session: Session, part: Corpus, embeddings: Any, note: Note) -> pd.DataFrame:
-    vectors = None if embeddings is None else vectors_by_text(embeddings, part, note)
-    found = prediction.predict(session.embedded, session.grouping, part.texts, vectors)
+def assign(session: Session, part: Corpus, embeddings: Any) -> pd.DataFrame:
+    """Return the rows as `add` would, leaving the study as it is."""
+    embedded, grouping = session.embedded, session.grouping
+    vectors = None if embeddings is None else vectors_by_text(embeddings, part, session.note)
+    found = prediction.locate(embedded, part.texts, vectors)
+    labels, confidence = prediction.predict(embedded, grouping, found)
+    confirmed = session.replay.confirmed(grouping.labels)[found.known] & ~found.is_new
     misfits = np.zeros(len(part), dtype=bool)
-    if found.is_new.any():
-        misfits[found.is_new] = session.embedded.features.unlike(found.vectors, found.points)
-    confirmed = session.replay.confirmed(session.labels())[found.known] & ~found.is_new
+    if session.replay.misfits is not None:
+        misfits = session.replay.misfits[found.known] & ~confirmed
+    if found.texts:
+        misfits[found.is_new] = embedded.unlike(found.vectors, found.points)
     marks = {"confirmed": confirmed, "fits_no_group": misfits}
-    return tables.with_groups(part, session.grouping, found.labels, found.confidence, marks)
+    return tables.with_groups(part, grouping, labels, confidence, marks)
+
+
+def _known_rows(corpus: Corpus, part: Corpus) -> Ints:
+    """Return where each row of a file is in the study already; -1 for a new row.
+
+    Rows are matched by their texts, and only with earlier files that this one continues: that two
+    months both have a "n/a" does not make it one row.
+    """
+    (table,), found = part.tables, np.full(len(part.text_of_row), -1)
+    if table.origin is None:
+        return found
+    texts = part.by_row(np.array([corpus.position.get(key, -2) for key in part.keys]), -1)
+    ends = np.cumsum([len(old.frame) for old in corpus.tables])
+    free: dict[int, deque[int]] = defaultdict(deque)
+    for old, end in zip(corpus.tables, ends, strict=True):
+        rows = np.arange(end - len(old.frame), end)
+        if old.origin is not None and _continues(table, texts, old, corpus.text_of_row[rows]):
+            for row, text in zip(rows.tolist(), corpus.text_of_row[rows].tolist(), strict=True):
+                free[text].append(row)
+    for row, text in enumerate(texts.tolist()):
+        found[row] = free[text].popleft() if free.get(text) else -1
+    return found
+
+
+def _continues(table: Table, texts: Ints, old: Table, old_texts: Ints) -> bool:
+    assert table.origin is not None
+    assert old.origin is not None
+    kept = np.isin(np.unique(old_texts[old_texts >= 0]), texts)
+    if table.origin.name == old.origin.name and kept.sum() >= MIN_KEPT * len(kept):
+        return True
+    return bool(kept.all()) and (
+        len(kept) >= MIN_TO_RECOGNISE or same_cells(old.frame, table.frame)
+    )
+
+
+def _only(part: Corpus, rows: np.ndarray) -> Corpus:
+    """Return the corpus of some rows of a table."""
+    if rows.all():
+        return part
+    (table,), texts = part.tables, part.text_of_row[rows]
+    frame = table.frame[rows]
+    frame = frame.reset_index(drop=True) if counts_rows(table.frame) else frame
+    # With all the table's texts, which the study has or gets in any case.
+    return replace(part, tables=(replace(table, frame=frame),), text_of_row=texts)

@@ -1,11 +1,15 @@
 """Say when more answers would change little, and when the answers themselves look wrong."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
 from samekind.active import ASIDE, GROUP_KINDS
-from samekind.study.session import Session, n_kinds
+from samekind.study.events import Answered
+from samekind.study.grouping import n_kinds
+from samekind.study.log import Entry
+from samekind.study.session import Session
 
 # Stopping is advised once the last so many answers have moved less than this share of the rows.
 WINDOW = 40
@@ -15,7 +19,7 @@ MIN_JUDGED = 30
 # Or this many, where they have used up the questions.
 MIN_JUDGED_AT_END = 5
 # The engine's own questions. Picks and audits are mostly yeses even when they are right.
-JUDGED_MOVES = {*GROUP_KINDS, "place"}
+JUDGED_KINDS = {*GROUP_KINDS, "place"}
 ONE_SIDED = 0.03
 # Where the groups are right already, so are yeses to all. They are suspect only once merges have
 # put this share of the texts in one group.
@@ -23,14 +27,16 @@ COLLAPSED = 0.9
 MAX_ERROR_RATE = 0.2
 # Among many faint groups that rate also rises with yeses that are only unexpected. So this share of
 # the answers must really go against the rest.
-MIN_CONTRADICTED = 0.05
+MIN_OUTVOTED = 0.05
+# They go against each other, and not only against the groups, if this many defy all logic.
+MIN_ILLOGICAL = 2
 
 
 @dataclass(frozen=True)
 class Advice:
     stop: bool
     message: str
-    #: Set where the answers are all alike or contradict each other.
+    #: Set where the answers are all alike, or go against each other or against the groups.
     warning: str | None
 
     def __str__(self) -> str:
@@ -38,29 +44,43 @@ class Advice:
 
 
 def advise(session: Session) -> Advice:
-    # An audit's answers are about texts drawn at random, so they move few whatever is left to do.
-    asked = [i for i, entry in enumerate(session.replay.answers) if entry["move"] != "audit"]
+    """Advise by the yeses and noes alone. An audit's move few texts, whatever is left to do."""
     if session.engine.question() is None:
         return Advice(True, "No questions are left.", warning(session))
-    if len(asked) < WINDOW:
-        message = f"Advice on when to stop comes after {WINDOW} answers."
+    answers = session.replay.answers
+    told = [e for e in answers if e.event.same is not None and e.event.kind != "audit"]
+    if len(told) < WINDOW:
+        message = (
+            f"Advice on when to stop comes after {WINDOW} yeses and noes: {len(told)} so far. "
+            "Skips, audits and edits do not count."
+        )
         return Advice(False, message, warning(session))
-    then = session.labels(asked[-WINDOW])
-    now, copies = session.labels()[: len(then)], session.embedded.corpus.copies[: len(then)]
-    share = np.average((then != now) & (now != ASIDE), weights=copies)
+    share, n_rows = _share_moved(session, told[-WINDOW:]), session.embedded.corpus.copies.sum()
     # Among few texts, one moved is already more than that share.
-    stop = bool(share < max(LITTLE, 1.5 / copies.sum()))
+    stop = bool(share < max(LITTLE, 1.5 / n_rows))
     verdict = "You can stop: more answers would change little." if stop else "Go on."
-    message = f"{verdict} The last {WINDOW} moved {share:.1%} of the texts."
+    message = f"{verdict} The last {WINDOW} yeses and noes moved {share:.1%} of the texts."
     return Advice(stop, message, warning(session))
 
 
+def _share_moved(session: Session, answers: list[Entry[Answered]]) -> float:
+    """Return the share of rows that these answers moved, leaving out the edits between them."""
+    replay, engine, copies = session.replay, session.engine, session.embedded.corpus.copies
+    is_answer = {entry.number for entry in replay.answers}
+    steps = range(replay.n_steps_before(answers[0]), len(replay.step_entries))
+    moved = np.zeros(len(copies), dtype=bool)
+    for are_answers, run in groupby(steps, lambda step: replay.step_entries[step] in is_answer):
+        if are_answers:
+            first, *later = run
+            then, now = (engine.groups(n).labels for n in (first, first + len(later) + 1))
+            moved[: len(now)] |= then != now
+    return float(np.average(moved, weights=copies))
+
+
 def warning(session: Session) -> str | None:
-    told = [
-        entry["same"]
-        for entry in session.replay.answers
-        if entry["same"] is not None and entry["move"] in JUDGED_MOVES
-    ]
+    """Return a warning if the answers look unsound, or tell of other groups than the present."""
+    events = (entry.event for entry in session.replay.answers)
+    told = [e.same for e in events if e.same is not None and e.kind in JUDGED_KINDS]
     if len(told) < MIN_JUDGED and (len(told) < MIN_JUDGED_AT_END or session.engine.question()):
         return None
     if (yeses := sum(told) / len(told)) >= 1 - ONE_SIDED and _has_collapsed(session):
@@ -73,16 +93,24 @@ def warning(session: Session) -> str | None:
             "Nearly every answer is no, which leads to ever smaller groups. Texts need not say "
             "the same thing to be of the same kind."
         )
-    engine = session.engine
-    if engine.error_rate > MAX_ERROR_RATE and engine.contradictions().mean() > MIN_CONTRADICTED:
+    fit = session.engine.fit
+    if fit.state.error_rate <= MAX_ERROR_RATE:
+        return None
+    illogical, outvoted = session.engine.contradictions()
+    if np.sum(illogical | outvoted) <= MIN_OUTVOTED * len(fit.answers):
+        return None
+    if illogical.sum() >= MIN_ILLOGICAL:
         return (
             "Many answers contradict each other, as random ones would. Keep to one meaning of "
             "“same kind”, and look at those marked in the history."
         )
-    return None
+    return (
+        "Many answers go against the present groups. Your kinds may differ from these, as tone "
+        "differs from subject. Moving a few texts of each kind to a group teaches that faster."
+    )
 
 
 def _has_collapsed(session: Session) -> bool:
     labels = session.labels()
-    sizes = np.bincount(labels[labels != ASIDE])
+    sizes = np.bincount(labels[labels != ASIDE], minlength=1)
     return sizes.max() >= COLLAPSED * sizes.sum() and n_kinds(labels) < n_kinds(session.labels(0))

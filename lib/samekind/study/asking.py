@@ -1,11 +1,12 @@
-"""Which question is open, and the entry that an answer to it makes."""
+"""Which question is open, and the event that an answer to it makes."""
 
-from typing import Any
+from typing import Any, Literal
 
 from samekind._util.arguments import checked_answer, is_whole
-from samekind.errors import InputError
+from samekind.active import Pair, QuestionKind
+from samekind.errors import InputError, some
 from samekind.study.audit import Audit
-from samekind.study.log import Draft
+from samekind.study.events import Answered
 from samekind.study.question import Choice, Question
 from samekind.study.session import Session
 
@@ -20,34 +21,26 @@ _WHY = {
 
 
 def question(session: Session, explained: bool = True) -> Question | None:
-    """An audit's questions come first. Unless `explained`, the groups need no names yet."""
-    corpus, to_check = session.embedded.corpus, Audit(session.replay).to_ask
-    pair: tuple[int, int, str] | None
-    pair = (*to_check[0], "audit") if to_check else session.engine.question()
-    if pair is None:
+    """Return the open question. Unless it is `explained`, the groups need no names yet."""
+    if (pair := _open_pair(session)) is None:
         return None
-    left, right, move = pair
-    why = ""
-    if explained:
-        one, other = session.grouping.name_of(session.grouping.labels[[left, right]])
-        why = _WHY[move].format(left=len(to_check) or one, right=other)
+    (left, right, kind), corpus = pair, session.embedded.corpus
     return Question(
         id=f"{corpus.keys[left]}-{corpus.keys[right]}",
         left=int(corpus.first_row[left]),
         right=int(corpus.first_row[right]),
         left_text=corpus.as_typed(left),
         right_text=corpus.as_typed(right),
-        move=move,
-        why=why,
+        move=kind,
+        why=_why(session, *pair) if explained else "",
     )
 
 
-def answer(session: Session, asked: Question | str, same: Any) -> Draft:
-    same, now = checked_answer(same), question(session, explained=False)
-    if now is None or now.id != getattr(asked, "id", asked):
+def answer(session: Session, asked: Question | str, same: Any) -> Answered:
+    same, pair, keys = checked_answer(same), _open_pair(session), session.embedded.corpus.keys
+    if pair is None or f"{keys[pair[0]]}-{keys[pair[1]]}" != getattr(asked, "id", asked):
         raise InputError(_STALE.format("next_question() returns"))
-    left, right = now.id.split("-")
-    return "answer", {"left": left, "right": right, "move": now.move, "same": same}
+    return Answered(keys[pair[0]], keys[pair[1]], pair[2], same)
 
 
 def choice(session: Session) -> Choice | None:
@@ -65,25 +58,34 @@ def choice(session: Session) -> Choice | None:
     )
 
 
-def pick(session: Session, asked: Choice | str, group: Any) -> Draft:
+def pick(session: Session, asked: Choice | str, group: Any) -> Answered:
     now = choice(session)
     if now is None or now.id != getattr(asked, "id", asked):
         raise InputError(_STALE.format("next_choice() returns"))
     text, *centrals = now.id.split("-")
-    details: dict[str, Any] = {"left": text, "right": centrals[0], "move": "pick", "same": None}
+    if group is None:
+        return Answered(text, centrals[0], "pick", None)
     if group == "none":
-        details |= {"same": False, "others": centrals[1:]}
-    elif is_whole(group) and group in now.groups:
-        details |= {"same": True, "right": centrals[now.groups.index(int(group))]}
-    elif group is not None:
-        raise InputError(
-            f'Choose one of the groups {", ".join(map(str, now.groups))}, "none" (none of these) '
-            f"or None (can't tell), not {group!r:.80}. For any other group, use move."
-        )
-    return "answer", details
+        return Answered(text, centrals[0], "pick", False, others=tuple(centrals[1:]))
+    if is_whole(group) and group in now.groups:
+        return Answered(text, centrals[now.groups.index(int(group))], "pick", True)
+    raise InputError(
+        f'Choose one of the groups {", ".join(map(str, now.groups))}, "none" (none of these) '
+        f"or None (can't tell), not {group!r:.80}. For any other group, use move."
+    )
 
 
-def revision(session: Session, step: Any, same: Any) -> Draft:
-    if not is_whole(step) or step not in [entry.number for entry in session.replay.answers]:
-        raise InputError(f"Step {step!r:.80} is no answer that stands. `history` lists the steps.")
-    return "revise", {"entry": int(step), "same": checked_answer(same)}
+def _open_pair(session: Session) -> tuple[int, int, QuestionKind | Literal["audit"]] | None:
+    """Return an audit's next pair, or else the engine's."""
+    to_check = Audit(session.replay).to_ask
+    return (*to_check[0], "audit") if to_check else session.engine.question()
+
+
+def _why(session: Session, left: int, right: int, kind: QuestionKind | Literal["audit"]) -> str:
+    one, other = session.grouping.name_of(session.grouping.labels[[left, right]])
+    if kind == "audit":
+        return _WHY[kind].format(left=len(Audit(session.replay).to_ask), right=other)
+    why = _WHY[kind].format(left=one, right=other)
+    if at_stake := session.engine.names_at_stake(Pair(left, right, kind)):
+        why += f" Yeses will merge groups that you named: {some(f'“{n}”' for n in at_stake)}."
+    return why

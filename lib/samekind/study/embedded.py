@@ -1,7 +1,7 @@
-"""What a study is built on: its rows, its settings and its texts' features."""
+"""A study's texts with all that is computed from them. No answer changes any of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -9,77 +9,120 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from samekind._util.arrays import Matrix
+from samekind._util.arrays import Flags, Floats, Ints, Matrix, unit
+from samekind.active import Geometry, Voters
 from samekind.corpus import Corpus
-from samekind.corpus.embeddings import links_by_text, vectors_by_text
-from samekind.errors import InputError, Note, count
-from samekind.features.vectors import sentence_vectors
-from samekind.study.features import Features
+from samekind.errors import InputError
+from samekind.features import language, novelty
+from samekind.features.words import WordCounts
+from samekind.study import pipeline
+from samekind.study.names import Keywords
+from samekind.study.pipeline import TextGraph, part
 from samekind.study.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
 class EmbeddedCorpus:
+    """Texts arrive in stages. The first stage defines the space, and later ones are put in it."""
+
     corpus: Corpus
-    features: Features
-
-    @property
-    def settings(self) -> Settings:
-        return self.features.settings
-
-    @classmethod
-    def build(
-        cls, corpus: Corpus, settings: Settings, extras: tuple[Any, Any], note: Note
-    ) -> "EmbeddedCorpus":
-        """`extras` are the user's embeddings and links."""
-        embeddings, links = extras
-        links = None if links is None else links_by_text(links, corpus)
-        vectors = vectors_for(corpus, settings, embeddings, note)
-        return cls(corpus, Features(corpus.texts, settings, vectors, links))
-
-    def plus(self, part: Corpus, vectors: Matrix | None) -> "EmbeddedCorpus":
-        """Add a table, given with the vectors of its texts, as a new stage."""
-        corpus, old = Corpus.joined([self.corpus, part], like=self.corpus), self.features
-        vectors = gathered(corpus, [(self.corpus, old.vectors), (part, vectors)])
-        return EmbeddedCorpus(corpus, Features(corpus.texts, old.settings, vectors, old.links, old))
-
-    def misfits(self) -> list[str]:
-        """Return the keys of the last stage's new texts that are unlike all earlier ones."""
-        now, earlier = self.features, self.features.earlier
-        assert earlier is not None
-        n = len(earlier.texts)
-        vectors = None if now.vectors is None else now.vectors[n:]
-        unlike = earlier.unlike(vectors, now.points(np.arange(n, len(now.texts))))
-        return list(compress(self.corpus.keys[n:], unlike))
+    settings: Settings
+    #: One row per distinct text; None where the words alone are used.
+    vectors: Matrix | None
+    links: Ints | None
+    #: The number of distinct texts at first, and after each arrival.
+    stages: tuple[int, ...]
+    #: The graph of the first few stages, if that has been built already.
+    built: TextGraph | None = None
 
     @cached_property
-    def before_addition(self) -> "EmbeddedCorpus":
-        """This embedded without its last table and its last stage."""
-        assert self.features.earlier is not None
-        corpus = Corpus.joined(self.corpus.parts()[:-1], like=self.corpus)
-        return EmbeddedCorpus(corpus, self.features.earlier)
+    def graph(self) -> TextGraph:
+        """Built on first use, so that a study opens without it."""
+        texts, n, graph = self.corpus.texts, self.stages[0], self.built
+        if graph is None:
+            vectors, seed = part(self.vectors, slice(n)), self.settings.random_state
+            graph = pipeline.build_graph(pipeline.reduce(texts[:n], vectors, self.links, seed))
+        for n_texts in self.stages:
+            if n_texts > len(graph):
+                graph = graph.extended(texts, self.vectors, n_texts)
+        return graph
 
+    @property
+    def geometry(self) -> Geometry:
+        return self.graph.geometry
 
-def vectors_for(corpus: Corpus, settings: Settings, embeddings: Any, note: Note) -> Matrix | None:
-    """Return a vector for each distinct text, in the way that the settings say."""
-    if settings.encoder is None:
-        if embeddings is None:
-            raise InputError(
-                "This study was made from your own vectors, so it needs them for new texts too. "
-                "Give them from code, as embeddings=..."
+    @property
+    def n_sample(self) -> int:
+        """The number of texts in the working sample, which are the first."""
+        return min(len(self.corpus), pipeline.WORKING_SAMPLE)
+
+    @property
+    def out_of_sample(self) -> Voters:
+        """The voters of the texts after the working sample."""
+        return self.graph.voters[self.n_sample - self.graph.n_first :]
+
+    @cached_property
+    def words(self) -> WordCounts:
+        """The words of the working sample."""
+        first = self.graph.space.words
+        if first.counts.shape[0] == self.n_sample:
+            return first
+        return WordCounts.of(self.corpus.texts[: self.n_sample])
+
+    @cached_property
+    def keywords(self) -> Keywords:
+        return Keywords(self.words.without(language.stop_words(self.settings.languages)))
+
+    def points(self, texts: Ints) -> Floats:
+        """Return the points of these texts. Those outside the sample are made again each time."""
+        known = self.geometry.points
+        points, outside = known[np.minimum(texts, len(known) - 1)], texts >= len(known)
+        if outside.any():
+            points[outside] = self.graph.space.points(
+                self.corpus.texts, self.vectors, texts[outside]
             )
-        return vectors_by_text(embeddings, corpus, note)
-    if embeddings is not None:
-        raise InputError("This study makes its own vectors. Leave out embeddings.")
-    if settings.model is None:
-        return None
-    encoded = sentence_vectors(corpus.texts, settings.model)
-    if n_cut := int(corpus.copies[encoded.cut].sum()):
-        note(
-            f"{count(n_cut, 'text')} had to be cut for the model, which reads only the "
-            "beginning. Word counts and keywords use the whole text."
-        )
-    return encoded.vectors
+        return points
+
+    def unlike(self, vectors: Matrix | None, points: Floats) -> Flags:
+        """Mark other texts, given by their vectors and points, that are unlike all of these."""
+        if self.settings.model is None:
+            return novelty.unlike(self.geometry.points, points)
+        # The space keeps only the words that the corpus has, which makes strangers look familiar.
+        known = np.asarray(self.vectors)[: self.n_sample]
+        return novelty.unlike(unit(known), unit(np.asarray(vectors)))
+
+    def misfits(self, later: "EmbeddedCorpus") -> tuple[str, ...]:
+        """Return the keys of the texts that `later` has beyond these, and that are unlike them."""
+        if not len(new := np.arange(len(self.corpus), len(later.corpus))):
+            return ()
+        unlike = self.unlike(part(later.vectors, new), later.points(new))
+        return tuple(compress(later.corpus.keys[len(self.corpus) :], unlike))
+
+    def grown(self, corpus: Corpus, vectors: Matrix | None, arrives: bool) -> "EmbeddedCorpus":
+        """Return this with a corpus that begins with the same texts: a new stage if `arrives`."""
+        stages = (*self.stages, len(corpus)) if arrives else self.stages
+        built = self.graph if len(corpus) > len(self.corpus) else self._graph_if_built
+        return replace(self, corpus=corpus, vectors=vectors, stages=stages, built=built)
+
+    def plus(self, table: Corpus, vectors: Matrix | None) -> "EmbeddedCorpus":
+        """Add a table, given with the vectors of its texts, as a new stage."""
+        corpus = Corpus.joined([self.corpus, table], like=self.corpus)
+        vectors = gathered(corpus, [(self.corpus, self.vectors), (table, vectors)])
+        return self.grown(corpus, vectors, arrives=True)
+
+    def without_last(self, n_tables: int) -> "EmbeddedCorpus":
+        """Return this without its last few tables, each of which was a stage."""
+        if not n_tables:
+            return self
+        corpus = Corpus.joined(self.corpus.parts()[:-n_tables], like=self.corpus)
+        graph, n = self._graph_if_built, len(corpus)
+        built = None if graph is None else graph.head(min(n, len(graph)))
+        vectors, stages = part(self.vectors, slice(n)), self.stages[:-n_tables]
+        return replace(self, corpus=corpus, vectors=vectors, stages=stages, built=built)
+
+    @property
+    def _graph_if_built(self) -> TextGraph | None:
+        return vars(self).get("graph", self.built)
 
 
 def gathered(corpus: Corpus, sources: Sequence[tuple[Corpus, Any]]) -> Matrix | None:

@@ -8,7 +8,8 @@ import numpy as np
 
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Flags, Floats, Ints, unit
-from samekind.active import ASIDE, Groups
+from samekind.active import ASIDE, Ballots, Groups
+from samekind.active.identity import Identities
 from samekind.corpus import tidy
 from samekind.errors import InputError, some
 from samekind.study import names
@@ -40,27 +41,29 @@ class Grouping:
 
     labels: Ints
     confidence: Floats
+    ballots: Ballots
+    identities: Identities
     groups: list[Group]
 
     @classmethod
     def describe(cls, embedded: EmbeddedCorpus, found: Groups) -> "Grouping":
-        working = found.labels[: embedded.features.n_working]
-        numbers = sorted(np.unique(working).tolist(), key=lambda number: number == ASIDE)
-        members = [np.flatnonzero(working == number) for number in numbers]
-        keywords = embedded.features.keywords.of(members)
-        stages = {stage.n_working: stage for stage in reversed(embedded.features.stages)}
-        given = {**found.names, **RESERVED_NAMES}
+        """Name the engine's groups, and find the keywords and the central texts of each."""
+        sample = found.labels[: embedded.n_sample]
+        numbers = sorted(np.unique(found.labels).tolist(), key=lambda number: number == ASIDE)
+        members = [np.flatnonzero(sample == number) for number in numbers]
+        keywords = embedded.keywords.of(members)
+        given = {**found.identities.name_by_number, **RESERVED_NAMES}
         taken, groups = {name.casefold() for name in given.values()}, []
         for number, texts, words in zip(numbers, members, keywords, strict=True):
+            texts = texts if len(texts) else np.flatnonzero(found.labels == number)
             ranked = most_typical_first(embedded, texts, found.confidence)
             central = ranked[: min(N_CENTRAL, 1 + len(texts) // 10)].tolist()
             if (name := given.get(number)) is None:
-                core = found.cores[number]
-                lasting = stages[core.among].keywords.of_core(core)
+                lasting = embedded.keywords.of_core(found.cores[number])
                 name = names.free_name(lasting or words, embedded.corpus.texts[central[0]], taken)
                 taken.add(name.casefold())
             groups.append(Group(number, name, words, central))
-        return cls(found.labels, found.confidence, groups)
+        return cls(found.labels, found.confidence, found.ballots, found.identities, groups)
 
     @cached_property
     def by_number(self) -> dict[int, Group]:
@@ -103,11 +106,16 @@ class Grouping:
 
 
 def most_typical_first(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats) -> Ints:
-    """A follower is taken to lie where its nearest leader does."""
-    features, leaders = embedded.features, texts.copy()
-    if (follows := texts >= features.n_working).any():
-        leaders[follows] = features.followers.leaders[0, texts[follows] - features.n_working]
-    distinct, position = np.unique(leaders, return_inverse=True)
-    vectors = features.geometry.blend[distinct]
+    """Rank texts by how typical of them all each is. An out-of-sample one lies at its nearest."""
+    nearest, n = texts.copy(), embedded.n_sample
+    if (outside := texts >= n).any():
+        nearest[outside] = embedded.out_of_sample.texts[0, texts[outside] - n]
+    distinct, position = np.unique(nearest, return_inverse=True)
+    vectors = embedded.geometry.blend[distinct]
     typicality = (1 + vectors @ unit(vectors.sum(axis=0)))[position] * confidence[texts]
     return texts[np.argsort(-typicality, kind="stable")]
+
+
+def n_kinds(labels: Ints) -> int:
+    """Count the groups, without the texts set aside."""
+    return int(np.count_nonzero(np.bincount(labels[labels != ASIDE])))

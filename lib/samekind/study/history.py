@@ -1,27 +1,27 @@
 """The log as a person reads it: what was done, and what came of it."""
 
-from itertools import islice
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
-from samekind.active import Answer
-from samekind.errors import count
-from samekind.study.log import Entry, Log
+from samekind.study.events import Answered, Event
+from samekind.study.events.answers import regrouping
+from samekind.study.log import Entry
 from samekind.study.replay import Replay
 from samekind.study.session import Session
 
-WORDS = {True: "yes", False: "no", None: "can't tell"}
-
 
 def answers_frame(replay: Replay) -> pd.DataFrame:
+    """Return a row for each answer that stands, with what came of it when it was given."""
     corpus, rows = replay.embedded.corpus, []
     for entry in replay.answers:
-        left, right = corpus.position[entry["left"]], corpus.position[entry["right"]]
+        answer, outcome = entry.event, entry.outcome
+        left, right = replay.positions.of([answer.left, answer.right])
         pair = (*corpus.first_row[[left, right]], corpus.as_typed(left), corpus.as_typed(right))
         # Of answers imported together, the last has the outcome of all.
-        outcome = (entry.details.get("moved", 0), entry.details.get("confidence", np.nan))
-        rows.append((*pair, entry["same"], entry["move"], *outcome, entry.time, entry.number))
+        effect = (0, np.nan) if outcome is None else (outcome.moved, outcome.confidence)
+        rows.append((*pair, answer.same, answer.kind, *effect, entry.time, entry.number))
     names = "left right left_text right_text answer move moved confidence time step"
     # Objects, so that "can't tell" stays None beside True and False.
     frame = pd.DataFrame(rows, columns=names.split()).astype({"answer": object})
@@ -29,84 +29,39 @@ def answers_frame(replay: Replay) -> pd.DataFrame:
 
 
 def history_frame(session: Session) -> pd.DataFrame:
-    corpus, flags, rows = (
-        session.embedded.corpus,
-        iter(session.engine.contradictions().tolist()),
-        [],
-    )
-    for entry, steps in session.replay.acts:
-        answers = [step for step in steps if isinstance(step, Answer)]
-        texts = [corpus.as_typed(i) for a in answers[:1] for i in (a.left, a.right)] or ["", ""]
-        contradicts = True in list(islice(flags, len(answers)))
-        story = (entry.action, deed(entry), effect(entry), entry.details.get("same"))
-        rows.append((entry.number, entry.time, *story, *texts, contradicts))
+    """Return a row for each entry that stands.
+
+    Where a later step has changed what came of one, its logged outcome gives way to what the
+    engine makes of it now.
+    """
+    replay, engine, corpus = session.replay, session.engine, session.embedded.corpus
+    against = set(np.array(replay.step_entries)[np.logical_or(*engine.contradictions())].tolist())
+    regrouped: Counter[int] = Counter()
+    for number, change in zip(replay.step_entries, engine.regroupings(), strict=True):
+        regrouped[number] += change
+    rows, amended_from = [], len(replay.log) + 1
+    for entry in reversed(replay.entries):
+        event, texts = entry.event, ["", ""]
+        if isinstance(event, Answered):
+            texts = list(map(corpus.as_typed, replay.positions.of([event.left, event.right])))
+        effect = _effect(entry) if entry.number < amended_from else ""
+        effect = effect or regrouping(regrouped[entry.number])
+        story = (event.action, event.describe(session), effect, getattr(event, "same", None))
+        rows.append((entry.number, entry.time, *story, *texts, entry.number in against))
+        amended_from = min(amended_from, event.amends_from or amended_from)
     names = "step time action what effect answer left_text right_text contradicts"
-    frame = pd.DataFrame(rows, columns=names.split()).astype({"answer": object})
-    return frame.assign(time=pd.to_datetime(frame["time"], utc=True)).set_index("step").sort_index()
+    frame = pd.DataFrame(rows[::-1], columns=names.split()).astype({"answer": object})
+    return frame.assign(time=pd.to_datetime(frame["time"], utc=True)).set_index("step")
 
 
-def last_step(log: Log) -> str:
+def last_step(session: Session) -> str:
     """Say what was last done and what came of it."""
-    if not log.entries:
+    if not session.log.entries:
         return ""
-    entry = log.entries[-1]
-    what = deed(entry)
-    if entry.action in {"undo", "redo"}:
-        first, *others = entry["entries"]
-        what += f" ({'imported answers' if others else deed(log.entries[first - 1])})"
-    elif "batch" in entry.details:
-        what = f"Imported {count(entry.number - entry['batch'] + 1, 'answer')}"
-    return f"{what}: {effect(entry)}." if effect(entry) else f"{what}."
+    last = session.log.entries[-1]
+    what = last.event.describe_all(session, tuple(range(last.batch, last.number + 1)))
+    return f"{what}: {_effect(last)}." if _effect(last) else f"{what}."
 
 
-def deed(entry: Entry) -> str:
-    details = entry.details
-    called = " and ".join(f"“{name}”" for name in details.get("called", []))
-    texts = count(len(details.get("texts", [])), "text")
-    match entry.action:
-        case "answer" if entry["move"] == "pick" and entry["same"] is not None:
-            return "Picked a group" if entry["same"] else "None of these"
-        case "answer":
-            return WORDS[entry["same"]].capitalize()
-        case "revise":
-            return f"Changed step {entry['entry']} to {WORDS[entry['same']]}"
-        case "audit":
-            return (
-                f"Began an audit of {len(entry['pairs'])}" if entry["pairs"] else "Ended the audit"
-            )
-        case "move":
-            return f"Moved {texts} to " + (called or f"a new group{_named(entry, ', ')}")
-        case "set aside":
-            return f"Set {texts} aside"
-        case "merge":
-            return f"Merged {called}"
-        case "split":
-            return f"Split {called}"
-        case "rename":
-            return f"Renamed {called}{_named(entry, ' to ')}"
-        case "resize":
-            return f"Set the number of groups to {entry['n_groups'] or 'be found'}"
-        case "add":
-            return f"Added {count(entry['n_rows'], 'row')}"
-        case "extend" | "rebuild":
-            return f"The input changed ({entry['change']})"
-    return "Undone" if entry.action == "undo" else "Redone"
-
-
-def _named(entry: Entry, before: str) -> str:
-    return f"{before}“{entry['name']}”" if entry["name"] else ""
-
-
-def effect(entry: Entry) -> str:
-    details = entry.details
-    if misfits := details.get("misfits"):
-        return f"no group fits {count(len(misfits), 'text')}"
-    if "moved" not in details or entry.action in {"audit", "rename", "add"}:
-        return ""
-    moved = f"{count(entry['moved'], 'text')} moved" if entry["moved"] else "no text moved"
-    if entry["moved"] and entry.action in {"move", "set aside"}:  # with copies and followers
-        moved = f"{count(entry['moved'], 'row')} moved in all"
-    change = entry["n_groups_after"] - entry["n_groups_before"]
-    if details.get("regrouped") and "batch" not in details and details["move"] != "widen":
-        return f"{'split a group' if change > 0 else 'merged two groups'}, {moved}"
-    return f"{count(entry['n_groups_after'], 'group')} now, {moved}" if change else moved
+def _effect(entry: Entry[Event]) -> str:
+    return "" if entry.outcome is None else entry.event.effect(entry.outcome)

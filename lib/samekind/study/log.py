@@ -3,19 +3,12 @@
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Generic, TypeVar
 
-Action = Literal[
-    "answer", "revise", "audit",
-    "move", "set aside", "merge", "split", "rename", "resize",
-    "add", "extend", "rebuild",
-    "undo", "redo",
-]  # fmt: skip
-#: An entry before it has a number.
-Draft = tuple[Action, dict[str, Any]]
+from samekind.study.events import Event, Outcome, Rebuild, Redo, Undo
 
-#: Changes of the source, which are not the study's to undo.
-SOURCE_CHANGES = ("extend", "rebuild")
+Kind = TypeVar("Kind", bound=Event, covariant=True)
+Wanted = TypeVar("Wanted", bound=Event)
 
 
 def _now() -> str:
@@ -23,68 +16,70 @@ def _now() -> str:
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One act, numbered from 1. docs/study-file.md lists the details of each action."""
+class Entry(Generic[Kind]):
+    """One event, numbered from 1."""
 
     number: int
-    action: Action
-    details: dict[str, Any]
+    event: Kind
+    #: The number of the first entry of those that were recorded, and are undone, together.
+    batch: int
+    #: Of a batch, only the last entry has one.
+    outcome: Outcome | None = None
     time: str = field(default_factory=_now)
-
-    def __getitem__(self, detail: str) -> Any:
-        return self.details[detail]
 
 
 @dataclass(frozen=True, eq=False)
 class Log:
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[Entry[Event], ...] = ()
 
     def __len__(self) -> int:
         return len(self.entries)
 
-    def plus(self, *drafts: Draft) -> "Log":
-        new = (Entry(n, *draft) for n, draft in enumerate(drafts, start=len(self) + 1))
+    def plus(self, *events: Event) -> "Log":
+        """Return the log with these events at its end, as one batch."""
+        first = len(self) + 1
+        new = (Entry(number, event, first) for number, event in enumerate(events, start=first))
         return Log((*self.entries, *new))
 
-    def noting(self, **details: Any) -> "Log":
-        """Add details to the last entry."""
-        *earlier, last = self.entries
-        return Log((*earlier, replace(last, details=last.details | details)))
+    def with_outcome(self, outcome: Outcome) -> "Log":
+        """Return the log with this outcome on its last entry."""
+        return Log((*self.entries[:-1], replace(self.entries[-1], outcome=outcome)))
 
     @cached_property
-    def standing(self) -> list[Entry]:
-        """The entries that are not undone, each answer as it was last revised."""
+    def standing(self) -> list[Entry[Event]]:
+        """The entries that are not undone, each as later ones have amended it."""
         undone: set[int] = set()
         for entry in self.entries:
-            if entry.action == "undo":
-                undone.update(entry["entries"])
-            elif entry.action == "redo":
-                undone.difference_update(entry["entries"])
-        kept: dict[int, Entry] = {}
+            if isinstance(entry.event, Undo):
+                undone.update(entry.event.entries)
+            elif isinstance(entry.event, Redo):
+                undone.difference_update(entry.event.entries)
+        kept: dict[int, Entry[Any]] = {}
         for entry in self.entries:
-            if entry.number in undone or entry.action in {"undo", "redo"}:
-                continue
-            if entry.action == "revise" and (old := kept.get(entry["entry"])):
-                kept[old.number] = replace(old, details=old.details | {"same": entry["same"]})
-            elif entry.action == "rebuild" and entry["new_k"]:
-                kept = {n: earlier for n, earlier in kept.items() if earlier.action != "resize"}
-            kept[entry.number] = entry
+            if entry.number not in undone and not isinstance(entry.event, Undo | Redo):
+                entry.event.amend(kept)
+                kept[entry.number] = entry
         return list(kept.values())
 
-    @cached_property
-    def arrivals(self) -> list[Entry]:
-        """The entries that brought each stage of texts after the first."""
-        since = max((e.number for e in self.standing if e.action == "rebuild"), default=0)
-        return [e for e in self.standing if e.action in {"add", "extend"} and e.number > since]
+    def of_kind(self, kind: type[Wanted]) -> list[Entry[Wanted]]:
+        """Return the standing entries whose events are of this class."""
+        entries: list[Entry[Any]] = self.standing
+        return [entry for entry in entries if isinstance(entry.event, kind)]
 
     @cached_property
-    def redoable(self) -> list[int]:
+    def arrivals(self) -> list[int]:
+        """The numbers of the entries that brought each stage of texts after the first."""
+        since = max((entry.number for entry in self.of_kind(Rebuild)), default=0)
+        return [e.number for e in self.standing if e.event.arrives and e.number > since]
+
+    @cached_property
+    def redoable(self) -> tuple[int, ...]:
         """The entries that the last undo took back, unless something else was done since."""
         n_redone = 0
         for entry in reversed(self.entries):
-            if entry.action == "undo" and not n_redone:
-                return list(entry["entries"])
-            if entry.action not in {"undo", "redo"}:
+            if isinstance(entry.event, Undo) and not n_redone:
+                return entry.event.entries
+            if not isinstance(entry.event, Undo | Redo):
                 break
-            n_redone += 1 if entry.action == "redo" else -1
-        return []
+            n_redone += 1 if isinstance(entry.event, Redo) else -1
+        return ()

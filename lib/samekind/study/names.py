@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import sparse
 
-from samekind._util.arrays import Ints
-from samekind.active.cores import Core
+from samekind._util.arrays import Floats, Ints
+from samekind.active.identity import Core
 from samekind.features.words import WordCounts
 
 N_KEYWORDS = 8
@@ -27,11 +27,15 @@ class Keywords:
     def __init__(self, words: WordCounts) -> None:
         self._vocabulary = words.vocabulary
         self._present = words.counts.sign()
-        self._overall = self._present.sum(axis=0) / self._present.shape[0]
+        self._overall: dict[int | None, Floats] = {}
         self._of_core: WeakKeyDictionary[Core, list[str]] = WeakKeyDictionary()
 
-    def of(self, groups: Sequence[Ints]) -> list[list[str]]:
-        """Return the keywords of each set of texts, best first."""
+    def of(self, groups: Sequence[Ints], among: int | None = None) -> list[list[str]]:
+        """Return the keywords of each set of texts, best first, beside the first `among` texts."""
+        if among not in self._overall:
+            present = self._present[:among]
+            self._overall[among] = present.sum(axis=0) / present.shape[0]
+        overall = self._overall[among]
         texts, ends = np.concatenate(groups), np.cumsum([0, *map(len, groups)])
         members = sparse.csr_array(
             (np.ones(len(texts), np.float32), texts, ends), (len(groups), self._present.shape[0])
@@ -42,7 +46,7 @@ class Keywords:
         for group, size in enumerate(np.diff(ends)):
             span = slice(uses.indptr[group], uses.indptr[group + 1])
             used, share = uses.indices[span], uses.data[span] / size
-            score = share * (np.log(share / self._overall[used]) + 0.01)
+            score = share * (np.log(share / overall[used]) + 0.01)
             best = np.argsort(-score.round(6), kind="stable")[: 3 * N_KEYWORDS]
             ranked = used[best[score[best] > 0]].tolist()
             found.append(_one_form_each(self._vocabulary[word] for word in ranked))
@@ -50,7 +54,7 @@ class Keywords:
 
     def of_core(self, core: Core) -> list[str]:
         if core not in self._of_core:
-            self._of_core[core] = self.of([core.texts])[0]
+            self._of_core[core] = self.of([core.texts], core.among)[0]
         return self._of_core[core]
 
 

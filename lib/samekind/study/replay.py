@@ -1,16 +1,27 @@
-"""The log as it applies to the texts of now: keys become positions, and entries engine steps."""
+"""The log as it applies to the present texts: keys become positions, and events engine steps."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from samekind._util.arrays import Flags, Ints
-from samekind.active import Answer, QuestionKind, Step, edits
+from samekind.active import Answer, Grow, Step, edits
 from samekind.study.embedded import EmbeddedCorpus
-from samekind.study.log import SOURCE_CHANGES, Entry, Log
+from samekind.study.events import Add, Answered, Event, Positions
+from samekind.study.events.base import Staged
+from samekind.study.events.sources import NewTexts
+from samekind.study.log import Entry, Log
+
+
+class _Translations(NamedTuple):
+    """The steps of events on one corpus, kept so that each event is translated once."""
+
+    embedded: EmbeddedCorpus
+    #: By entry number.
+    steps: dict[int, tuple[Event, list[Staged] | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,138 +31,121 @@ class Replay:
     log: Log
     #: With every addition that can still be redone.
     whole: EmbeddedCorpus
+    _known: _Translations | None = field(default=None, repr=False)
 
-    def noting(self, **details: Any) -> "Replay":
-        """Add details to the last entry."""
-        return Replay(self.log.noting(**details), self.whole)
+    def with_log(self, log: Log) -> "Replay":
+        """Return the replay of another log on the same texts, keeping what is computed."""
+        return replace(self, log=log, _known=self._translations)
 
-    @cached_property
+    @property
     def embedded(self) -> EmbeddedCorpus:
-        embedded = self.whole
-        while len(embedded.features.stages) > 1 + len(self.log.arrivals):
-            embedded = embedded.before_addition
-        return embedded
+        """The texts without the additions that are undone."""
+        return self._translations.embedded
 
     @cached_property
-    def acts(self) -> list[tuple[Entry, list[Step]]]:
-        """The entries that count, in the order in which they are followed, with their steps."""
-        stages, arrivals = self.embedded.features.stages, [e.number for e in self.log.arrivals]
-        sizes = [len(stage.texts) for stage in stages]
-        acts = []
-        for entry in self.log.standing:
-            stage = bisect_right(arrivals, entry.number)
-            steps: list[Step] = []
-            if entry.action == "answer":
-                if not (answers := self.pairs_of(entry)):
-                    continue
-                last = max(max(answer.left, answer.right) for answer in answers)
-                stage, steps = max(stage, bisect_right(sizes, last)), list(answers)
-            elif entry.action in {"move", "set aside", "merge", "split", "rename", "resize"}:
-                if (edit := self._edit(entry, sizes[stage])) is None:
-                    continue
-                steps = [edit]
-            acts.append(((stage, entry.number not in arrivals), entry, steps))
-        return [(entry, steps) for _, entry, steps in sorted(acts, key=lambda act: act[0])]
+    def positions(self) -> Positions:
+        return Positions(self.embedded.corpus.position, self.embedded.stages)
 
     @cached_property
-    def answers(self) -> list[Entry]:
-        return [entry for entry, _ in self.acts if entry.action == "answer"]
+    def entries(self) -> list[Entry[Event]]:
+        """The entries that stand and do not wait."""
+        return [entry for entry in self.log.standing if self._staged(entry) is not None]
+
+    @property
+    def n_waiting(self) -> int:
+        return len(self.log.standing) - len(self.entries)
 
     @cached_property
-    def moved(self) -> set[int]:
+    def answers(self) -> list[Entry[Answered]]:
+        """The answers among `entries`, in the order in which they are replayed."""
+        by_number = {entry.number: entry for entry in self.log.of_kind(Answered)}
+        return [by_number[n] for n in dict.fromkeys(self.step_entries) if n in by_number]
+
+    @cached_property
+    def answers_by_pair(self) -> dict[frozenset[str], list[Entry[Answered]]]:
+        found: dict[frozenset[str], list[Entry[Answered]]] = {}
+        for entry in self.answers:
+            found.setdefault(entry.event.pair, []).append(entry)
+        return found
+
+    @cached_property
+    def step_entries(self) -> list[int]:
+        """For each of the engine's steps, the number of the entry that it comes from."""
+        return [number for number, _ in self._ordered]
+
+    def steps(self) -> list[Step]:
+        """Return what the engine replays. Arrivals need the graph, so this may build it."""
+        return [step or self._arrival(number) for number, step in self._ordered]
+
+    def n_steps_before(self, entry: Entry[Event]) -> int:
+        return self.step_entries.index(entry.number)
+
+    @cached_property
+    def placed(self) -> list[int]:
         """The texts that were moved or set aside by hand."""
-        moves = (edits.MoveTexts, edits.SetAside)
-        steps = (step for _, own in self.acts for step in own)
-        return {text for step in steps if isinstance(step, moves) for text in step.texts}
+        kinds = edits.MoveTexts | edits.SetAside
+        return [text for _, step in self._ordered if isinstance(step, kinds) for text in step.texts]
 
     def confirmed(self, labels: Ints) -> Flags:
-        """Mark the texts moved by hand, and those that a yes joins to another of their group."""
-        yeses = (step for entry in self.answers if entry["same"] for step in self.pairs_of(entry))
-        pairs = np.array([(yes.left, yes.right) for yes in yeses], dtype=np.intp).reshape(-1, 2)
+        """Mark the texts placed by hand, and those that a yes joins to another of their group."""
+        yeses = [(s.left, s.right) for _, s in self._ordered if isinstance(s, Answer) and s.same]
+        pairs = np.array(yeses, dtype=np.intp).reshape(-1, 2)
         marked = np.zeros(len(labels), dtype=bool)
         marked[pairs[labels[pairs[:, 0]] == labels[pairs[:, 1]]]] = True
-        marked[list(self.moved)] = True
+        marked[self.placed] = True
         return marked
 
     @cached_property
     def misfits(self) -> Flags | None:
         """Mark the texts that no group fitted when they came. None if none came later."""
-        lists = [
-            e["misfits"] for e in self.log.standing if e.action == "add" or e.details.get("misfits")
-        ]
-        if not lists:
+        events = [entry.event for entry in self.log.of_kind(NewTexts)]
+        if not any(isinstance(event, Add) or event.misfits for event in events):
             return None
-        keys = set().union(*lists)
-        return np.array([key in keys for key in self.embedded.corpus.keys])
-
-    @property
-    def n_waiting(self) -> int:
-        return len(self.log.standing) - len(self.acts)
-
-    def steps(self, n_answers: int | None = None) -> list[Step]:
-        """Return what the engine follows: all, or what came before the answer after so many."""
-        stage_of = {entry.number: i for i, entry in enumerate(self.log.arrivals, start=1)}
-        stop = None if n_answers is None else self.answers[n_answers:][:1]
-        steps: list[Step] = []
-        for entry, own in self.acts:
-            if stop and entry is stop[0]:
-                break
-            if entry.number in stage_of:
-                stage = self.embedded.features.stages[stage_of[entry.number]]
-                own = [edits.Grow(stage.geometry, len(stage.texts))]
-            steps += own
-        return steps
+        marked = np.zeros(len(self.embedded.corpus), dtype=bool)
+        marked[list(self.positions.of(key for event in events for key in event.misfits))] = True
+        return marked
 
     @cached_property
-    def undoable(self) -> list[int]:
-        """The last act, or all the answers that were imported with it."""
-        sealed = max((e.number for e in self.log.standing if e.action in SOURCE_CHANGES), default=0)
-        last = max(
-            (
-                entry
-                for entry, _ in self.acts
-                if entry.action not in SOURCE_CHANGES
-                and (entry.action != "add" or entry.number > sealed)
-            ),
-            key=lambda entry: entry.number,
-            default=None,
-        )
-        if last is None or "batch" not in last.details:
-            return [] if last is None else [last.number]
-        return [e.number for e in self.log.standing if e.details.get("batch") == last["batch"]]
+    def undoable(self) -> tuple[int, ...]:
+        """The entries that an undo would take back: the last batch that it can."""
+        is_sealed = False
+        for last in reversed(self.entries):
+            is_sealed |= not last.event.undoable
+            if last.event.undoable and not (is_sealed and last.event.arrives):
+                return tuple(e.number for e in self.log.standing if e.batch == last.batch)
+        return ()
 
-    def pairs_of(self, entry: Entry) -> list[Answer]:
-        """A "none of these" is a no to each group that was offered."""
-        position, details = self.embedded.corpus.position, entry.details
-        others = details.get("others", []) if details["same"] is False else []
-        if details["left"] not in position or details["right"] not in position:
-            return []
-        move: QuestionKind = "place" if details["move"] == "audit" else details["move"]
-        decisive = details.get("regrouped", False)
-        return [
-            Answer(position[details["left"]], position[key], move, details["same"], decisive)
-            for key in [details["right"], *others]
-            if key in position
+    @cached_property
+    def _translations(self) -> _Translations:
+        n_stages = 1 + len(self.log.arrivals)
+        if self._known is not None and len(self._known.embedded.stages) == n_stages:
+            return self._known
+        return _Translations(self.whole.without_last(len(self.whole.stages) - n_stages), {})
+
+    def _staged(self, entry: Entry[Event]) -> list[Staged] | None:
+        known = self._translations.steps
+        if entry.number not in known or known[entry.number][0] is not entry.event:
+            known[entry.number] = (entry.event, entry.event.steps(self.positions))
+        return known[entry.number][1]
+
+    @cached_property
+    def _ordered(self) -> list[tuple[int, Step | None]]:
+        """Entry numbers with their steps; None for an arrival.
+
+        A step about a text that left the corpus and came back is put off until it has arrived.
+        """
+        arrivals = self.log.arrivals
+        found: list[tuple[int, int, Step | None]] = [
+            (stage, number, None) for stage, number in enumerate(arrivals, start=1)
         ]
+        for entry in self.entries:
+            own = bisect_right(arrivals, entry.number)
+            staged = self._staged(entry) or []
+            found += [(max(own, stage), entry.number, step) for stage, step in staged]
+        return [(number, step) for _, number, step in sorted(found, key=lambda step: step[0])]
 
-    def _edit(self, entry: Entry, n_texts: int) -> edits.Edit | None:
-        def present(keys: list[str]) -> edits.Texts:
-            found = (self.embedded.corpus.position.get(key, n_texts) for key in keys)
-            return tuple(text for text in found if text < n_texts)
-
-        if entry.action == "resize":
-            return edits.Resize(entry["n_groups"] and min(entry["n_groups"], n_texts))
-        texts = present(entry.details.get("texts", []))
-        groups = tuple(filter(None, map(present, entry.details.get("groups", []))))
-        match entry.action:
-            case "move" if texts and len(groups) == len(entry["groups"]):
-                return edits.MoveTexts(texts, groups[0] if groups else (), entry["name"])
-            case "set aside" if texts:
-                return edits.SetAside(texts)
-            case "merge" if groups:
-                return edits.MergeGroups(groups)
-            case "split" if groups:
-                return edits.SplitGroup(groups[0])
-            case "rename" if groups:
-                return edits.Rename(groups[0], entry["name"])
-        return None
+    def _arrival(self, number: int) -> Grow:
+        embedded, stage = self.embedded, 1 + self.log.arrivals.index(number)
+        graph, sizes = embedded.graph, embedded.stages[stage - 1 : stage + 1]
+        first, last = (min(size, embedded.n_sample) - graph.n_first for size in sizes)
+        return Grow(number, sizes[1], graph.voters[first:last])

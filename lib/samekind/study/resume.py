@@ -8,18 +8,19 @@ from typing import Any
 import numpy as np
 
 from samekind._util.arrays import Ints, membership, unit
-from samekind.active import first_groups
 from samekind.corpus import Corpus
 from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.links import each_link_once
-from samekind.errors import InputError, Note, count
+from samekind.errors import InputError, Note, count, some
 from samekind.features import encoders
-from samekind.study.embedded import EmbeddedCorpus, gathered, vectors_for
-from samekind.study.features import Features
-from samekind.study.file.schema import Snapshot
+from samekind.study import pipeline
+from samekind.study.changes import changes_to_her_groups
+from samekind.study.embedded import EmbeddedCorpus, gathered
+from samekind.study.events import Extend, Rebuild, Resize
+from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.serialize import same_cells
 from samekind.study.file.storage import StudyFile
-from samekind.study.log import Draft, Log
+from samekind.study.log import Log
 from samekind.study.replay import Replay
 from samekind.study.session import Session
 from samekind.study.settings import Settings
@@ -33,30 +34,32 @@ class OtherCorpusError(InputError):
 
 
 def begin(
-    source: Corpus, settings: Settings, extras: tuple[Any, Any], file: StudyFile | None, note: Note
+    source: Corpus,
+    settings: Settings,
+    embeddings: Any,
+    links: Any,
+    file: StudyFile | None,
+    note: Note,
 ) -> Session:
-    """`extras` are the user's embeddings and links."""
+    """Return the session of a new study, or of the one in the file brought up to this source."""
     saved = None if file is None else file.read()
+    links = None if links is None else links_by_text(links, source)
     if file is None or saved is None:
-        embedded = EmbeddedCorpus.build(source, settings, extras, note)
-        snapshot = Snapshot(
-            uuid.uuid4().hex, Replay(Log(), embedded), _first_groups(embedded), None
-        )
+        vectors, graph, labels = pipeline.run(source, settings, embeddings, links, note)
+        embedded = EmbeddedCorpus(source, settings, vectors, links, (len(source),), graph)
+        start = Start(labels, settings.n_clusters)
+        snapshot = Snapshot(uuid.uuid4().hex, Replay(Log(), embedded), start, None)
     else:
-        _check_same_corpus(saved.replay.embedded.corpus.parts()[0], source, file.path)
-        settings = _as_saved(settings, saved.replay.embedded.settings)
-        snapshot = _resumed(
-            saved, _rebased(saved.replay.embedded, source, settings, extras, note), note
-        )
+        old = saved.replay.embedded
+        _check_same_corpus(old.corpus.parts()[0], source, file.path)
+        settings = _as_saved(settings, old.settings)
+        snapshot = _resumed(saved, _rebased(old, source, settings, embeddings, links, note))
     session = Session(snapshot, file, note)
     if snapshot is not saved:
-        session.save(Log() if saved is None else saved.replay.log)
+        session.save(saved)
+        if saved is not None:
+            _tell_changes(saved, session)
     return session
-
-
-def _first_groups(embedded: EmbeddedCorpus) -> Ints:
-    settings = embedded.settings
-    return first_groups(embedded.features.geometry, settings.n_clusters, settings.random_state)
 
 
 def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
@@ -70,7 +73,7 @@ def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
 
 
 def _as_saved(settings: Settings, saved: Settings) -> Settings:
-    """A few more texts in another language are no reason to start again."""
+    """Keep the saved encoder and languages: a few texts in another are no reason to start again."""
     was_auto = saved.encoder == encoders.choose("auto", saved.languages)
     is_auto = settings.encoder == encoders.choose("auto", settings.languages)
     if settings.encoder == saved.encoder or (
@@ -81,33 +84,30 @@ def _as_saved(settings: Settings, saved: Settings) -> Settings:
 
 
 def _rebased(
-    old: EmbeddedCorpus, source: Corpus, settings: Settings, extras: tuple[Any, Any], note: Note
+    old: EmbeddedCorpus,
+    source: Corpus,
+    settings: Settings,
+    embeddings: Any,
+    links: Ints | None,
+    note: Note,
 ) -> EmbeddedCorpus:
     """Put this source in the old one's place. Tables that were added stay, unless it has them."""
-    embeddings, links = extras
     old_source, *added = old.corpus.parts()
     added = [part for part in added if not _has_all(source, part) or _has_all(old_source, part)]
     corpus = Corpus.joined([source, *added], like=old.corpus)
-    lenders = (
-        [(old.corpus, old.features.vectors)] if settings.encoder == old.settings.encoder else []
-    )
+    lenders = [(old.corpus, old.vectors)] if settings.encoder == old.settings.encoder else []
     if settings.encoder is None:
         if added and not lenders:
             raise InputError(
                 "Rows were added to this study, and embeddings has no vectors for them. Choose "
                 "another path for a study of your own vectors."
             )
-        lenders = [
-            (source, vectors_for(source, settings, embeddings, note)),
-            *lenders[: len(added)],
-        ]
+        given = pipeline.embed(source, settings, embeddings, note)
+        lenders = [(source, given), *lenders[: len(added)]]
     elif not lenders or not _has_all(old.corpus, corpus):
-        lenders.append((corpus, vectors_for(corpus, settings, None, note)))
-    if links is not None:
-        links = _relinked(links_by_text(links, source), source, corpus)
-    return EmbeddedCorpus(
-        corpus, Features(corpus.texts, settings, gathered(corpus, lenders), links)
-    )
+        lenders.append((corpus, pipeline.embed(corpus, settings, None, note)))
+    links = None if links is None else _relinked(links, source, corpus)
+    return EmbeddedCorpus(corpus, settings, gathered(corpus, lenders), links, (len(corpus),))
 
 
 def _relinked(links: Ints, among: Corpus, corpus: Corpus) -> Ints:
@@ -119,42 +119,66 @@ def _has_all(corpus: Corpus, other: Corpus) -> bool:
     return all(key in corpus.position for key in other.keys)
 
 
-def _resumed(saved: Snapshot, embedded: EmbeddedCorpus, note: Note) -> Snapshot:
-    old = saved.replay.embedded
-    n_old, features = len(old.corpus), embedded.features
-    changes = _changes(old, embedded)
-    draft: Draft
-    if (
-        embedded.corpus.keys[:n_old] == old.corpus.keys
-        and len(embedded.corpus) <= 2 * n_old  # past that, the old space would suit too few texts
-        and embedded.settings == old.settings
-        and _equal(old.features.vectors, features.vectors, n_old)
-        and _equal(old.features.links, features.links, None)
+def _resumed(saved: Snapshot, new: EmbeddedCorpus) -> Snapshot:
+    """Return the saved study on the new texts: as it is, extended or rebuilt."""
+    old, log = saved.replay.embedded, saved.replay.log
+    n_old, change = len(old.corpus), _differences(old, new)
+    if not (
+        new.corpus.keys[:n_old] == old.corpus.keys
+        and len(new.corpus) <= 2 * n_old  # past that, the old space would suit too few texts
+        and new.settings == old.settings
+        and _equal(old.vectors, new.vectors, n_old)
+        and _equal(old.links, new.links, None)
     ):
-        if not changes:
-            return saved
-        embedded, start = (
-            replace(embedded, features=replace(features, earlier=old.features)),
-            saved.start,
-        )
-        draft = ("extend", {"change": changes, "misfits": embedded.misfits()})
-        outcome = "The groups and answers stand."
+        return _rebuilt(saved, _in_key_order(new), change or "other vectors or links")
+    if not change:
+        return saved
+    has_new_texts = len(new.corpus) > n_old
+    new = old.grown(new.corpus, new.vectors, has_new_texts)
+    replay = Replay(log.plus(Extend(change, has_new_texts, misfits=old.misfits(new))), new)
+    return replace(saved, replay=replay, grouping=None if has_new_texts else saved.grouping)
+
+
+def _rebuilt(saved: Snapshot, new: EmbeddedCorpus, change: str) -> Snapshot:
+    """Start again from the saved first groups if they can serve, and else from new ones.
+
+    With another number of groups they serve only if she has edited groups, which would not be
+    found among new ones.
+    """
+    was, log, k = saved.replay.embedded.settings, saved.replay.log, new.settings.n_clusters
+    new_k, has_edits = k != was.n_clusters, any(e.event.group_ids for e in log.standing)
+    labels = None
+    if replace(new.settings, n_clusters=was.n_clusters) == was and (has_edits or not new_k):
+        labels = _carried(saved, new)
+    if labels is None:
+        start, event = Start(pipeline.cluster(new.graph, new.settings), k), Rebuild(change, new_k)
     else:
-        embedded, changes = _in_key_order(embedded), changes or "other vectors or links"
-        new_k = embedded.settings.n_clusters != old.settings.n_clusters
-        start = (
-            _carried(saved, embedded)
-            if embedded.settings == old.settings
-            else _first_groups(embedded)
-        )
-        draft = ("rebuild", {"change": changes, "new_k": new_k})
-        outcome = "The groups were rebuilt from {}."
-    replay = Replay(saved.replay.log.plus(draft), embedded)
-    outcome = outcome.format(count(len(replay.answers), "saved answer"))
-    if replay.n_waiting:
-        outcome += f" Kept aside until their texts return: {count(replay.n_waiting, 'step')}."
-    note(f"The input has changed ({changes}). {outcome}")
-    return Snapshot(saved.identity, replay, start, None)
+        start = Start(labels, saved.start.max_groups)
+        event = Rebuild(change, resize=Resize(k) if new_k else None)
+    return Snapshot(saved.identity, Replay(log.plus(event), new), start, None)
+
+
+def _tell_changes(saved: Snapshot, session: Session) -> None:
+    was, now, event = saved.replay, session.replay, session.log.entries[-1].event
+    assert isinstance(event, Extend | Rebuild)
+    assert saved.grouping is not None
+    outcome = "The groups and answers stand."
+    if isinstance(event, Rebuild):
+        outcome = f"The groups were rebuilt from {count(len(now.answers), 'saved answer')}."
+    if now.n_waiting:
+        outcome += f" Kept aside until their texts return: {count(now.n_waiting, 'step')}."
+    session.note(f"The input has changed ({event.change}). {outcome}")
+    gone = was.positions.of_key.keys() - now.positions.of_key.keys()
+    lost = [
+        f"{n_lost:,} of step {entry.number} ({entry.event.describe(session)})"
+        for entry in now.log.standing
+        if (n_lost := len(gone.intersection(entry.event.placed)))
+    ]
+    if lost:
+        session.note(f"Texts that you placed by hand are no longer in the input: {some(lost)}.")
+    cause = event.resize if isinstance(event, Rebuild) and event.resize else event
+    for note in changes_to_her_groups(was, saved.grouping, now, session.grouping, cause):
+        session.note(note)
 
 
 def _equal(old: Any, new: Any, n_rows: int | None) -> bool:
@@ -163,7 +187,7 @@ def _equal(old: Any, new: Any, n_rows: int | None) -> bool:
     return old.shape == new[:n_rows].shape and not np.sum(old != new[:n_rows])
 
 
-def _changes(before: EmbeddedCorpus, now: EmbeddedCorpus) -> str:
+def _differences(before: EmbeddedCorpus, now: EmbeddedCorpus) -> str:
     old, new = set(before.corpus.keys), set(now.corpus.keys)
     changes = [f"{count(len(new - old), 'text')} added"] if new - old else []
     if old - new:
@@ -188,21 +212,19 @@ def _changes(before: EmbeddedCorpus, now: EmbeddedCorpus) -> str:
 
 
 def _in_key_order(embedded: EmbeddedCorpus) -> EmbeddedCorpus:
-    corpus, features = Corpus.joined(embedded.corpus.parts()), embedded.features
-    links = None if features.links is None else _relinked(features.links, embedded.corpus, corpus)
-    vectors = gathered(corpus, [(embedded.corpus, features.vectors)])
-    return EmbeddedCorpus(corpus, Features(corpus.texts, features.settings, vectors, links))
+    corpus, links = Corpus.joined(embedded.corpus.parts()), embedded.links
+    links = None if links is None else _relinked(links, embedded.corpus, corpus)
+    vectors = gathered(corpus, [(embedded.corpus, embedded.vectors)])
+    return replace(embedded, corpus=corpus, vectors=vectors, links=links)
 
 
-def _carried(saved: Snapshot, embedded: EmbeddedCorpus) -> Ints:
-    """Start from the saved first groups, so that the groups keep their numbers."""
-    was = dict(zip(saved.replay.embedded.corpus.keys, saved.start.tolist(), strict=False))
-    start = np.array(
-        [was.get(key, -1) for key in embedded.corpus.keys[: embedded.features.n_working]]
-    )
-    known, smooth = start >= 0, embedded.features.geometry.smooth
+def _carried(saved: Snapshot, new: EmbeddedCorpus) -> Ints | None:
+    """Return the saved first groups on the new sample, so that the groups keep their numbers."""
+    was = dict(zip(saved.replay.embedded.corpus.keys, saved.start.labels.tolist(), strict=False))
+    start = np.array([was.get(key, -1) for key in new.corpus.keys[: new.n_sample]])
+    known, smooth = start >= 0, new.geometry.smooth
     if not known.any():
-        return _first_groups(embedded)
+        return None
     numbers, cells = np.unique(start[known], return_inverse=True)
     centres = unit(membership(cells, len(numbers)) @ smooth[known])
     return np.where(known, start, numbers[(smooth @ centres.T).argmax(axis=1)])

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from samekind._util.arguments import is_whole
+from samekind._util.arguments import checked_count
 from samekind._util.arrays import Floats, Ints
 from samekind.corpus import tidy
 from samekind.errors import InputError
 from samekind.features.vectors import sentence_vectors
 from samekind.study.embedded import EmbeddedCorpus
-from samekind.study.features import Features
 
-MIN_LEADING = 50
+# Out-of-sample texts are sought beside at least this many of the closest texts of the sample.
+MIN_CLOSEST = 50
 
 
 def with_words(embedded: EmbeddedCorpus, query: str) -> Ints:
@@ -33,33 +33,27 @@ def with_meaning(embedded: EmbeddedCorpus, query: str, n: Any) -> Ints:
             "This study was made from your own vectors, so it cannot make one for the search. "
             "Search by words, then look at a text's neighbours."
         )
-    if model is None and not embedded.features.stages[0].words.count(texts).nnz:
+    if model is None and not embedded.graph.space.words.count(texts).nnz:
         return np.empty(0, dtype=np.intp)
     vectors = None if model is None else sentence_vectors(texts, model).vectors
-    point = embedded.features.place(texts, vectors)
-    return _closest(embedded.features, point[0], _checked_n(n))
+    point = embedded.graph.space.place(texts, vectors)
+    return _closest(embedded, point[0], checked_count(n, "n", 1))
 
 
 def neighbours(embedded: EmbeddedCorpus, text: int, n: Any) -> Ints:
-    n, point = _checked_n(n), embedded.features.points(np.array([text]))[0]
-    found = _closest(embedded.features, point, n + 1)
+    n, point = checked_count(n, "n", 1), embedded.points(np.array([text]))[0]
+    found = _closest(embedded, point, n + 1)
     return found[found != text][:n]
 
 
-def _closest(features: Features, point: Floats, n: int) -> Ints:
-    """Of the followers, only those with a leader among the closest texts are looked at."""
-    cosines = features.geometry.points @ point
-    leading = np.argsort(-cosines, kind="stable")[: max(n, MIN_LEADING)]
-    follows = np.isin(features.followers.leaders[:2], leading).any(axis=0)
-    following = features.n_working + np.flatnonzero(follows)
-    cosines = np.r_[cosines[leading], features.points(following) @ point]
-    return np.r_[leading, following][np.argsort(-cosines, kind="stable")[:n]]
-
-
-def _checked_n(n: Any) -> int:
-    if not (is_whole(n) and n >= 1):
-        raise InputError(f"n is {n!r}. Give a whole number from 1 up.")
-    return int(n)
+def _closest(embedded: EmbeddedCorpus, point: Floats, n: int) -> Ints:
+    """Return the `n` texts closest to a point: of the sample, and of those right beside these."""
+    cosines = embedded.geometry.points @ point
+    inside = np.argsort(-cosines, kind="stable")[: max(n, MIN_CLOSEST)]
+    is_beside = np.isin(embedded.out_of_sample.texts[:2], inside).any(axis=0)
+    outside = embedded.n_sample + np.flatnonzero(is_beside)
+    cosines = np.r_[cosines[inside], embedded.points(outside) @ point]
+    return np.r_[inside, outside][np.argsort(-cosines, kind="stable")[:n]]
 
 
 def _checked(query: str) -> str:

@@ -1,36 +1,44 @@
-"""A study's session: its log, the engine that follows the log, and the file that keeps it."""
+"""An open study: records each event, saves it, and keeps the engine up to date."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from samekind._util.arrays import Ints
-from samekind.active import ASIDE, Engine, Groups, SampledEngine
+from samekind.active import Engine, Groups, SampledEngine
 from samekind.errors import InputError, Note, count
+from samekind.study.changes import changes_to_her_groups
 from samekind.study.embedded import EmbeddedCorpus
-from samekind.study.file.schema import Snapshot
+from samekind.study.events import Add, Event, Extend, Outcome, Rebuild
+from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.storage import OvertakenError, StudyFile
-from samekind.study.grouping import Grouping
-from samekind.study.log import SOURCE_CHANGES, Draft, Log
+from samekind.study.grouping import Grouping, n_kinds
+from samekind.study.log import Log
 from samekind.study.replay import Replay
 
 
 class Session:
-    """The log is the truth. A step joins it only once it is on disk, and all else follows it."""
+    """The log is the truth. An event joins it only once it is on disk, and all else follows."""
 
     def __init__(self, snapshot: Snapshot, file: StudyFile | None, note: Note) -> None:
         self.file = file
-        self._note = note
+        self.note = note
+        #: The texts that the last step taken here put in another group.
+        self.last_moved: Ints = np.empty(0, dtype=np.intp)
         # Replaced as one, so that an interrupt finds the study before a step or after it.
         self._snapshot = snapshot
-        self._engine: tuple[Ints, SampledEngine] | None = None
-        self._followed: Replay | None = None
+        self._engine: tuple[Start, SampledEngine] | None = None
+        self._replayed: Replay | None = None
 
     @property
     def replay(self) -> Replay:
         return self._snapshot.replay
+
+    @property
+    def log(self) -> Log:
+        return self.replay.log
 
     @property
     def embedded(self) -> EmbeddedCorpus:
@@ -39,7 +47,7 @@ class Session:
     @property
     def engine(self) -> Engine:
         """The engine, at the present. It starts when it is first needed."""
-        return self._follow(self.replay)
+        return self._engine_at(self.replay)
 
     @property
     def grouping(self) -> Grouping:
@@ -50,23 +58,31 @@ class Session:
         return grouping
 
     def labels(self, n_answers: int | None = None) -> Ints:
-        """Return each distinct text's group now, or before the answer after the first so many."""
-        if n_answers is not None:
-            return self.engine.groups(len(self.replay.steps(n_answers))).labels
-        return (self._snapshot.grouping or self.engine.groups()).labels
+        """Return each distinct text's group, now or as it was after `n_answers` answers."""
+        if n_answers is None or n_answers == len(self.replay.answers):
+            return self._groups.labels
+        return self.engine.groups(self.replay.n_steps_before(self.replay.answers[n_answers])).labels
 
-    def save(self, earlier: Log) -> None:
-        """Write the whole study over a file that has this log."""
+    def save(self, saved: Snapshot | None) -> None:
+        """Write the study over a file that holds `saved`, or over none."""
         if self.file is not None:
-            self.file.write(replace(self._snapshot, grouping=self.grouping), earlier)
+            self.file.write(replace(self._snapshot, grouping=self.grouping), saved)
 
-    def record(self, drafts: Sequence[Draft], embedded: EmbeddedCorpus | None = None) -> None:
-        """Take steps, all or none. Adding rows also gives the new `embedded`."""
-        while True:
+    def record(
+        self,
+        events: Sequence[Event],
+        embedded: EmbeddedCorpus | None = None,
+        before_saving: Callable[[Replay, Grouping], None] | None = None,
+    ) -> None:
+        """Take events as one step, all or none.
+
+        Adding rows also gives the new `embedded`. If `before_saving` raises, no step is taken.
+        """
+        while events := [checked for event in events if (checked := event.checked(self))]:
             try:
-                return self._record(drafts, embedded)
+                return self._record(events, embedded, before_saving)
             except OvertakenError:
-                self._catch_up(drafts)
+                self._catch_up(events)
             except InputError:
                 raise
             except BaseException:
@@ -74,44 +90,60 @@ class Session:
                 with contextlib.suppress(InputError):
                     self._reload()
                 raise
+        return None
 
-    def _record(self, drafts: Sequence[Draft], embedded: EmbeddedCorpus | None) -> None:
-        before, earlier = self.labels(), self.replay.log
-        replay = Replay(earlier.plus(*drafts), embedded or self.replay.whole)
-        engine = self._follow(replay)
-        groups = engine.groups()
-        outcome = _outcome(replay.embedded.corpus.copies, before, groups)
-        if (
-            drafts[-1][0] == "answer"
-            and engine.regrouped
-            and replay.answers[-1].number > len(earlier)
-        ):
-            outcome["regrouped"] = True
-        self._followed = replay = replay.noting(**outcome)
-        snapshot = replace(self._snapshot, replay=replay, grouping=None)
-        if self.file is not None:
+    @property
+    def _groups(self) -> Groups | Grouping:
+        return self._snapshot.grouping or self.engine.groups()
+
+    def _record(
+        self,
+        events: Sequence[Event],
+        embedded: EmbeddedCorpus | None,
+        before_saving: Callable[[Replay, Grouping], None] | None,
+    ) -> None:
+        was, log = self._snapshot, self.log.plus(*events)
+        replay = was.replay.with_log(log) if embedded is None else Replay(log, embedded)
+        snapshot, moved, notes = replace(was, replay=replay), self.last_moved[:0], []
+        if any(event.regroups for event in events):
+            before, after = self._groups, self._engine_at(replay).groups()
+            n = min(len(before.labels), len(after.labels))
+            moved = np.flatnonzero(before.labels[:n] != after.labels[:n])
+            outcome = _outcome(replay.embedded.corpus.copies, moved, before.labels, after)
+            self._replayed = replay = replay.with_log(log.with_outcome(outcome))
+            snapshot = replace(was, replay=replay, grouping=None)
+            notes = changes_to_her_groups(was.replay, before, replay, after, events[-1])
+        if snapshot.grouping is None and (self.file is not None or before_saving is not None):
+            groups = self._engine_at(replay).groups()
             snapshot = replace(snapshot, grouping=Grouping.describe(replay.embedded, groups))
-            self.file.write(snapshot, earlier, whole=embedded is not None)
-        self._snapshot = snapshot
+        if before_saving is not None and snapshot.grouping is not None:
+            before_saving(replay, snapshot.grouping)
+        if self.file is not None:
+            self.file.write(snapshot, was)
+        self._snapshot, self.last_moved = snapshot, moved
+        for note in notes:
+            self.note(note)
 
-    def _catch_up(self, drafts: Sequence[Draft]) -> None:
+    def _catch_up(self, events: Sequence[Event]) -> None:
         """Take in what another kernel did. Answers and edits name texts, so they still hold."""
         assert self.file is not None
+        was, before = self.replay, self._groups
         n_steps = self._reload()
         news = f"{self.file.path.name} had {count(n_steps, 'step')} from somewhere else"
-        if any(action in {"undo", "redo", "add"} for action, _ in drafts):
+        for note in changes_to_her_groups(was, before, self.replay, self._groups, None):
+            self.note(note)
+        if not all(event.commutes for event in events):
             raise InputError(
                 f"{news}, such as another notebook, so this one was not taken. The study is now "
                 "up to date: look at it and try again."
             )
-        self._note(f"{news}, such as another notebook. They now count here too.")
+        self.note(f"{news}, such as another notebook. They now count here too.")
 
     def _reload(self) -> int:
         """Become what the file holds, and return how many entries that added."""
         if self.file is None:
             return 0
-        ours, saved = self._snapshot, self.file.read()
-        known = ours.replay.log.entries
+        ours, saved, known = self._snapshot, self.file.read(), self.log.entries
         if (
             saved is None
             or saved.identity != ours.identity
@@ -123,37 +155,25 @@ class Session:
                 "file again."
             )
         new = saved.replay.log.entries[len(known) :]
-        if not any(entry.action in {"add", *SOURCE_CHANGES} for entry in new):
-            replay = Replay(saved.replay.log, ours.replay.whole)  # with its features computed
-            saved = replace(saved, replay=replay, start=ours.start)
+        if not any(isinstance(entry.event, Add | Extend | Rebuild) for entry in new):
+            saved = replace(saved, replay=ours.replay.with_log(saved.replay.log), start=ours.start)
         self._snapshot = saved
         return len(new)
 
-    def _follow(self, replay: Replay) -> Engine:
-        start = self._snapshot.start
+    def _engine_at(self, replay: Replay) -> Engine:
+        start, embedded = self._snapshot.start, replay.embedded
         if self._engine is None or self._engine[0] is not start:
-            first = replay.embedded.features.stages[0]
-            self._followed = None
-            most, n_texts = first.settings.n_clusters, len(first.texts)
-            self._engine = (start, SampledEngine(first.geometry, start, most, n_texts))
-        if self._followed is not replay:
-            self._followed = None
-            features = replay.embedded.features
-            self._engine[1].lead(replay.steps(), features.geometry, features.followers)
-            self._followed = replay
+            self._replayed, first = None, embedded.geometry.head(len(start.labels))
+            engine = SampledEngine(first, start.labels, start.max_groups, embedded.stages[0])
+            self._engine = (start, engine)
+        if self._replayed is not replay:
+            self._replayed = None
+            self._engine[1].replay_all(replay.steps(), embedded.geometry, embedded.out_of_sample)
+            self._replayed = replay
         return self._engine[1]
 
 
-def _outcome(copies: Ints, before: Ints, after: Groups) -> dict[str, object]:
-    n = min(len(before), len(after.labels))
-    return {
-        "moved": int(copies[:n][after.labels[:n] != before[:n]].sum()),
-        "confidence": float(np.average(after.confidence, weights=copies)),
-        "n_groups_before": n_kinds(before),
-        "n_groups_after": n_kinds(after.labels),
-    }
-
-
-def n_kinds(labels: Ints) -> int:
-    """Count the groups, without the texts set aside."""
-    return int(np.count_nonzero(np.bincount(labels[labels != ASIDE])))
+def _outcome(copies: Ints, moved: Ints, before: Ints, after: Groups) -> Outcome:
+    confidence = float(np.average(after.confidence, weights=copies))
+    n_moved = int(copies[moved].sum())
+    return Outcome(n_moved, confidence, n_kinds(before), n_kinds(after.labels))

@@ -22,7 +22,7 @@ from samekind.study import (
     advice,
     asking,
     audit,
-    editing,
+    events,
     history,
     layout2d,
     prediction,
@@ -30,13 +30,13 @@ from samekind.study import (
     search,
 )
 from samekind.study.advice import Advice
+from samekind.study.arguments import texts_at
 from samekind.study.audit import Estimate
 from samekind.study.file.storage import StudyFile
-from samekind.study.grouping import EMPTY, most_typical_first
-from samekind.study.log import Draft
+from samekind.study.grouping import EMPTY, most_typical_first, n_kinds
 from samekind.study.output import answer_tables, delivery, tables
 from samekind.study.question import Choice, Question
-from samekind.study.session import Session, n_kinds
+from samekind.study.session import Session
 from samekind.study.settings import Settings
 
 #: Takes two texts and says whether they are of the same kind: True, False, or None for can't tell.
@@ -83,8 +83,8 @@ class Study:
             corpus, n_clusters, encoder, random_state, embeddings is not None
         )
         file = None if path is None else StudyFile(path)
-        self._session = resume.begin(corpus, settings, (embeddings, links), file, self._note)
-        if not self._session.replay.acts and (n_groups := self._n_groups) < (n_clusters or 0):
+        self._session = resume.begin(corpus, settings, embeddings, links, file, self._note)
+        if not self._session.replay.entries and (n_groups := self._n_groups) < (n_clusters or 0):
             self._note(
                 f"Only {count(n_groups, 'group')} of the {n_clusters} asked for could be formed: "
                 "the other texts cannot be told apart from these."
@@ -163,20 +163,20 @@ class Study:
 
     def change_answer(self, step: int, same: bool | None) -> None:
         """Change an earlier answer, named by its step in `history`. Later steps stand."""
-        self._take(asking.revision, step, same)
+        self._take(events.Revise.of, step, same)
 
     def undo(self) -> bool:
         """Take back the last answer, edit, import or addition. Return False if there is none."""
         with self._changing() as session:
             if entries := session.replay.undoable:
-                session.record([("undo", {"entries": entries})])
+                session.record([events.Undo(entries)])
         return bool(entries)
 
     def redo(self) -> bool:
         """Do again what was just undone. Return False if there is nothing to redo."""
         with self._changing() as session:
             if entries := session.replay.log.redoable:
-                session.record([("redo", {"entries": entries})])
+                session.record([events.Redo(entries)])
         return bool(entries)
 
     @property
@@ -189,35 +189,52 @@ class Study:
 
     # Edits. The engine learns from each, and no answer overrides one.
 
-    def move(self, rows: Any, to: int | str | None = None) -> None:
-        """Move rows, and their copies, to a group. A new name, or None, makes a new group."""
-        self._take(editing.move, rows, to)
+    def move(self, rows: Any, to: int | str | None = None, *, followers: bool = True) -> None:
+        """Move rows, and their copies, to a group. A new name, or None, makes a new group.
+
+        Texts like them follow, and `followers` then lists those. With `followers=False` none does.
+        """
+        self._take(events.Move.of, rows, to, followers)
+
+    @property
+    def followers(self) -> pd.DataFrame:
+        """The rows of `distinct` that the last step moved, but for those placed by hand."""
+        with self._lock:
+            moved = np.setdiff1d(self._session.last_moved, self._session.replay.placed)
+            return self.distinct.iloc[moved[moved < len(self._corpus)]]
 
     def set_aside(self, rows: Any) -> None:
-        """Take rows out of the groups, into -2. Moving them to a group brings them back."""
-        self._take(editing.set_aside, rows)
+        """Take rows and their copies out of the groups, into -2. A move brings them back."""
+        self._take(events.SetAside.of, rows)
 
     def merge(self, *groups: int | str) -> None:
         """Join groups. The one that you named, or else the largest, keeps its number."""
-        self._take(editing.merge, groups)
+        self._take(events.Merge.of, groups)
 
     def split(self, group: int | str) -> None:
         """Cut a group in two. The larger half keeps its number."""
-        self._take(editing.split, group)
+        self._take(events.Split.of, group)
 
     def rename(self, group: int | str, name: str | None) -> None:
         """Name a group. With None, it is named by its keywords again."""
-        self._take(editing.rename, group, name)
+        self._take(events.Rename.of, group, name)
 
     def set_n_clusters(self, n_clusters: int | None) -> None:
         """Merge or split until there are so many groups. None leaves it to the answers again."""
-        self._take(editing.resize, n_clusters)
+        self._take(events.Resize.of, n_clusters)
 
     # Knowing when to stop
 
     def audit(self, n: int = 40) -> None:
-        """Draw `n` rows at random: the next questions check their groups. 0 ends an audit."""
+        """Draw `n` rows at random: the next questions check their groups. 0 ends an audit.
+
+        An audit only measures. Its answers change no group until `apply_audit`.
+        """
         self._take(audit.draw, n)
+
+    def apply_audit(self) -> None:
+        """Let the groups learn from the answers given in audits."""
+        self._take(events.ApplyAudit.of)
 
     @property
     def estimate(self) -> Estimate | None:
@@ -243,7 +260,7 @@ class Study:
         with self._lock:
             if not (is_whole(n_answers) and 0 <= n_answers <= self.n_answers):
                 raise InputError(f"n_answers is {n_answers}. Give one from 0 to {self.n_answers}.")
-            labels = self._session.labels(None if n_answers == self.n_answers else int(n_answers))
+            labels = self._session.labels(int(n_answers))
             labels = np.pad(labels, (0, len(self._corpus) - len(labels)), constant_values=EMPTY)
             return self._corpus.by_row(labels, EMPTY)
 
@@ -271,7 +288,8 @@ class Study:
     @property
     def last_step(self) -> str:
         """What was last done and what came of it, in a sentence."""
-        return history.last_step(self._session.replay.log)
+        with self._lock:
+            return history.last_step(self._session)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the input's rows and index, with group, group_name, confidence and confirmed.
@@ -311,7 +329,7 @@ class Study:
     def neighbours(self, row: int, n: int = 10) -> pd.DataFrame:
         """Return the rows of `distinct` that are closest to this row's text."""
         with self._lock:
-            text = int(editing.texts_at(self._corpus, [row])[0])
+            text = int(texts_at(self._corpus, [row])[0])
             return self.distinct.iloc[search.neighbours(self._session.embedded, text, n)]
 
     def positions(
@@ -326,12 +344,12 @@ class Study:
             start: Earlier positions to set out from, so that the map stays recognisable.
         """
         with self._lock:
-            features, grouping = self._session.embedded.features, self._session.grouping
-            points = features.geometry.blend
+            embedded, grouping = self._session.embedded, self._session.grouping
+            points = embedded.geometry.blend
         if not quick:
-            return layout2d.positions(features, method, grouping if learnt else None, start)
+            return layout2d.positions(embedded, method, grouping if learnt else None, start)
         start = projection.principal_map(points) if start is None else start
-        return layout2d.extended(features, start)
+        return layout2d.extended(embedded, start)
 
     # New texts
 
@@ -346,8 +364,9 @@ class Study:
             texts = [texts]
         tidied = [tidy(text) for text in texts]
         with self._lock:
-            session = self._session
-            return prediction.predict(session.embedded, session.grouping, tidied, embeddings).labels
+            embedded, grouping = self._session.embedded, self._session.grouping
+            found = prediction.locate(embedded, tidied, embeddings)
+            return prediction.predict(embedded, grouping, found)[0]
 
     def assign(
         self,
@@ -359,8 +378,8 @@ class Study:
     ) -> pd.DataFrame:
         """Return another table's rows as in `to_frame`, leaving the study as it is."""
         with self._lock:
-            part = additions.read(self._session, source, text_column, sheet, self._note)
-            return additions.assign(self._session, part, embeddings, self._note)
+            part = additions.read(self._session, source, text_column, sheet)
+            return additions.assign(self._session, part, embeddings)
 
     def add(
         self,
@@ -369,15 +388,20 @@ class Study:
         embeddings: Any = None,
         *,
         sheet: str | None = None,
+        export: str | os.PathLike[str] | None = None,
     ) -> pd.DataFrame:
         """Put more rows after the study's own, and return them as in `to_frame`.
 
-        All answers, edits and groups stand. The arguments are those of `Study`.
+        All answers, edits and groups stand. Of a file that has grown since it was added, only the
+        new rows are. With `export`, the rows are also written there, or else none is added. The
+        other arguments are those of `Study`.
         """
         with self._changing() as session:
-            part = additions.read(session, source, text_column, sheet, self._note)
-            rows = additions.add(session, part, embeddings, self._note)
-            return self.to_frame().iloc[rows]
+            part = additions.read(session, source, text_column, sheet)
+            if export is None:
+                return additions.add(session, part, embeddings, lambda rows: None)
+            with delivery.pending_export(session, export, part.origins) as write:
+                return additions.add(session, part, embeddings, write)
 
     # Files. None is left half written, and none replaces an input or the study file.
 
@@ -401,9 +425,9 @@ class Study:
     def import_answers(self, source: Source) -> int:
         """Take in such a table, as one step to undo. Return how many of its answers were new."""
         with self._changing() as session:
-            if drafts := answer_tables.imported(session.replay, source, self._note):
-                session.record(drafts)
-        return len(drafts)
+            if answers := answer_tables.imported(session.replay, source, self._note):
+                session.record(answers)
+        return len(answers)
 
     # The input
 
@@ -449,9 +473,10 @@ class Study:
             if (warning := advice.warning(self._session)) and warning not in self.notes:
                 self._note(warning)
 
-    def _take(self, draft: Callable[..., Draft], *arguments: Any) -> None:
+    def _take(self, event: Callable[..., events.Event], *arguments: Any) -> None:
+        """Record the event that `event(session, *arguments)` returns."""
         with self._changing() as session:
-            session.record([draft(session, *arguments)])
+            session.record([event(session, *arguments)])
 
     @contextmanager
     def _changing(self) -> Iterator[Session]:

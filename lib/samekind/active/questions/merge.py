@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from samekind._util.arrays import Flags, Floats
-from samekind.active.answers import Pair
+from samekind.active.answers import Answer, Pair
 from samekind.active.fit import Fit, Proposal, State
 from samekind.active.pins import ASIDE
 from samekind.active.prototypes import Assignment
@@ -23,7 +23,7 @@ def _prior(fit: Fit) -> Floats:
     return logit(np.clip(FLOW_TO_CHANCE * fit.assignment.flow, *CHANCES))
 
 
-def _trials(fit: Fit) -> SequentialTest:
+def _tests(fit: Fit) -> SequentialTest:
     """Tally, for each two groups, the answers about whole groups that have an end in each."""
     assignment, answers = fit.assignment, fit.answers
     groups = tuple(assignment.group_of[answers.ends[~answers.placing]].T)
@@ -45,7 +45,7 @@ def _allowed(assignment: Assignment) -> Flags:
 
 def propose(fit: Fit) -> Proposal | None:
     assignment = fit.assignment
-    gains = np.triu(_trials(fit).gain() * _allowed(assignment), 1)
+    gains = np.triu(_tests(fit).gain() * _allowed(assignment), 1)
     while (gain := gains.max()) > 0:
         one, other = divmod(int(gains.argmax()), assignment.n_groups)
         if pair := fresh_pair(fit, assignment.central(one), assignment.central(other)):
@@ -54,21 +54,29 @@ def propose(fit: Fit) -> Proposal | None:
     return None
 
 
+def may_join(state: State, one: int, other: int, answer: Answer) -> bool:
+    """Return whether this answer may merge two groups: if both have names, she must have known."""
+    names = state.identities.name_by_number
+    if one not in names or other not in names or answer.absorbs is None:
+        return True
+    return names[one] in answer.absorbs or names[other] in answer.absorbs
+
+
 def settle(fit: Fit) -> tuple[State, bool]:
-    """Act on the last answer. Return the new state, and whether the trial goes on."""
+    """Act on the last answer. Return the new state, and whether the test goes on."""
     state, assignment, answer = fit.state, fit.assignment, fit.answers.items[-1]
     pair = (assignment.group_of[answer.left], assignment.group_of[answer.right])
     if not _allowed(assignment)[pair]:
         return state, False
-    trials = _trials(fit)
-    won = bool(trials.won(np.log1p(STAKES * trials.smaller / len(assignment.group_of)))[pair])
-    won |= answer.decisive and bool(trials.lead[pair] > 0)
-    if won or (trials.n_asked[pair] == 1 and answer.same is False):
+    tests = _tests(fit)
+    won = bool(tests.won(np.log1p(STAKES * tests.smaller / len(assignment.group_of)))[pair])
+    won |= answer.decisive and bool(tests.lead[pair] > 0)
+    order = sorted(pair, key=lambda g: (~assignment.held[g], -assignment.sizes[g], g))
+    keep, drop = assignment.numbers[order].tolist()
+    won &= may_join(state, keep, drop, answer)
+    if won or (tests.n_asked[pair] == 1 and answer.same is False):
         record = state.merges.plus(_prior(fit)[pair], won, state.error_rate)
         state = replace(state, merges=record)
     if won:
-        first = sorted(
-            pair, key=lambda group: (~assignment.held[group], -assignment.sizes[group], group)
-        )
-        return state.merged(*assignment.numbers[first].tolist()), False
-    return state, bool(trials.lead[pair] > 0 and trials.gain()[pair] > 0)
+        return state.merged(keep, drop, answer.absorbs or ()), False
+    return state, bool(tests.lead[pair] > 0 and tests.gain()[pair] > 0)

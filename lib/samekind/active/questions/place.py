@@ -71,7 +71,7 @@ def _candidates(fit: Fit, doubt: Floats) -> Iterator[int]:
     value = around * np.sqrt(doubt * assignment.geometry.degree) * unexplored
     value[answers.ends[answers.signs > 0].ravel()] = -1
     value[answers.ends[answers.placing & (answers.signs == 0), 0]] = -1
-    value[assignment.pins.texts] = -1
+    value[assignment.pinned] = -1
     while value[text := int(value.argmax())] >= 0:
         yield text
         value[text] = -1
@@ -82,11 +82,12 @@ def _untried(fit: Fit, text: int, min_chance: float) -> Iterator[int]:
     assignment, beliefs, answers = fit.assignment, fit.beliefs, fit.answers
     partners = answers.ends[:, ::-1][answers.ends == text]
     tried = set(beliefs.likeliest[partners].tolist())
+    audited = [other for pair in fit.state.audited if text in pair for other in pair]
     chances = beliefs.probabilities[text]
     for group in np.argsort(-chances, kind="stable").tolist():
         if chances[group] < min_chance:
             return
         if group not in tried and assignment.numbers[group] != ASIDE:
             centrals = assignment.central(group)
-            usable = (centrals != text) & (beliefs.likeliest[centrals] == group)
+            usable = ~np.isin(centrals, [text, *audited]) & (beliefs.likeliest[centrals] == group)
             yield from centrals[usable][:1].tolist()

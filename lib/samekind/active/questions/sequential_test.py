@@ -18,12 +18,12 @@ ACCEPT = 3.0
 REJECT = -8.0
 # Answers worth this much together carry a change, however unlikely the texts made it look.
 OVERWHELMING = 6.0
-# A trial that is going well is finished before anything else is asked.
+# A test that is going well is finished before anything else is asked.
 UNDER_WAY = 100
 
 
 def step(fit: Fit) -> float:
-    """Return the log-odds that one answer adds to a trial or takes from it."""
+    """Return the log-odds that one answer adds to a test or takes from it."""
     error_rate = fit.state.error_rate
     return min(float(np.log((1 - error_rate) / error_rate)), MAX_STEP)
 
@@ -59,15 +59,15 @@ class SequentialTest:
 
 
 def fresh_pair(fit: Fit, lefts: Ints, rights: Ints) -> tuple[int, int] | None:
-    """Pair a central text of each side, preferring texts that no trial of the two has used."""
-    sides = (_still_at_home(fit, lefts), _still_at_home(fit, rights))
-    asked = [pair for pair in product(lefts.tolist(), rights.tolist()) if fit.answers.asked(*pair)]
+    """Pair a central text of each side, preferring texts that no test of the two has used."""
+    sides = (_unmoved_first(fit, lefts), _unmoved_first(fit, rights))
+    asked = [pair for pair in product(lefts.tolist(), rights.tolist()) if fit.asked(*pair)]
     used = {text for pair in asked for text in pair}
     pairs = (pair for pair in product(*sides) if pair not in asked)
     return min(pairs, key=lambda pair: len(used.intersection(pair)), default=None)
 
 
-def _still_at_home(fit: Fit, texts: Ints) -> list[int]:
+def _unmoved_first(fit: Fit, texts: Ints) -> list[int]:
     """Put last the texts that answers have moved out of the group they would stand for."""
     moved = fit.beliefs.likeliest[texts] != fit.assignment.group_of[texts]
     return texts[np.argsort(moved, kind="stable")].tolist()

@@ -24,7 +24,7 @@ def _prior(halves: Halves) -> float:
     return -logit(np.clip(FLOW_TO_CHANCE * np.sqrt(halves.flow), *CHANCES))
 
 
-def _trial(fit: Fit, halves: Halves) -> SequentialTest:
+def _test(fit: Fit, halves: Halves) -> SequentialTest:
     answers = fit.answers
     side = np.zeros(len(fit.assignment.group_of), dtype=np.int8)
     side[halves.larger], side[halves.smaller] = 1, 2
@@ -51,7 +51,7 @@ def _halves(fit: Fit, group: int) -> Halves | None:
 def propose(fit: Fit) -> Proposal | None:
     assignment = fit.assignment
     cuts = [halves for group in range(assignment.n_groups) if (halves := _halves(fit, group))]
-    gains = np.array([_trial(fit, halves).gain() for halves in cuts])
+    gains = np.array([_test(fit, halves).gain() for halves in cuts])
     for i in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]:
         sides = (
             assignment.central_among(cuts[i].smaller),
@@ -63,16 +63,16 @@ def propose(fit: Fit) -> Proposal | None:
 
 
 def settle(fit: Fit) -> tuple[State, bool]:
-    """Act on the last answer. Return the new state, and whether the trial goes on."""
+    """Act on the last answer. Return the new state, and whether the test goes on."""
     state, assignment, answer = fit.state, fit.assignment, fit.answers.items[-1]
     group = assignment.group_of[answer.left]
     if (halves := _halves(fit, group)) is None:
         return state, False
-    trial = _trial(fit, halves)
-    won = bool(trial.won(MARGIN) or (answer.decisive and trial.lead > 0))
-    if won or (trial.n_asked == 1 and answer.same):
+    test = _test(fit, halves)
+    won = bool(test.won(MARGIN) or (answer.decisive and test.lead > 0))
+    if won or (test.n_asked == 1 and answer.same):
         state = replace(state, splits=state.splits.plus(_prior(halves), won, state.error_rate))
     if won:
         prototypes = state.prototypes.split(assignment.numbers[group], halves.centres)
         return replace(state, prototypes=prototypes), False
-    return state, bool(trial.lead > 0 and trial.gain() > 0)
+    return state, bool(test.lead > 0 and test.gain() > 0)

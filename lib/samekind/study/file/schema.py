@@ -1,98 +1,217 @@
-"""All that a study file holds, and its parts as bytes."""
+"""What a study file holds, and how that is written as log rows and named parts.
+
+docs/study-file.md describes the format. To change it, add a migration in `migrations`.
+"""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
 
 from samekind._util.arrays import Ints
+from samekind.active import Ballots
+from samekind.active.identity import Identities
 from samekind.corpus import Corpus, Table
 from samekind.study.embedded import EmbeddedCorpus
-from samekind.study.features import Features
+from samekind.study.events.base import Event, Outcome, Saved
 from samekind.study.file.serialize import pack_array, pack_frame, unpack_array, unpack_frame
 from samekind.study.grouping import Group, Grouping
-from samekind.study.log import Log
+from samekind.study.log import Entry, Log
 from samekind.study.replay import Replay
 from samekind.study.settings import Settings
+
+_GROUP_ARRAYS = ("labels", "confidence", "ballots", "ballot confidence")
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """Where the engine sets out from."""
+
+    #: The group of each text of the first working sample.
+    labels: Ints
+    #: The number of groups that was asked for then.
+    max_groups: int | None
 
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A whole study at one moment."""
+
     #: Random, and the same for as long as the study lives.
     identity: str
     replay: Replay
-    #: The group of each text of the first stage's working sample, before any answer.
-    start: Ints
+    start: Start
     #: None until the groups have been described.
     grouping: Grouping | None
 
-    def packed(self, whole: bool) -> dict[str, bytes]:
-        """Return the parts that hold the groups and, if `whole`, all the others."""
-        assert self.grouping is not None
-        groups = [vars(group) for group in self.grouping.groups]
-        parts = {
-            "labels": pack_array(self.grouping.labels),
-            "confidence": pack_array(self.grouping.confidence),
-            "groups": json.dumps({"after": len(self.replay.log), "groups": groups}).encode(),
-        }
-        if whole:
-            parts |= {"identity": self.identity.encode(), "start": pack_array(self.start)}
-            parts |= _packed_basis(self.replay.whole)
-        return parts
 
-    @classmethod
-    def unpacked(cls, parts: dict[str, bytes], log: Log) -> "Snapshot":
-        groups = json.loads(parts["groups"])
-        if groups["after"] != len(log):
-            raise ValueError(f"its log has {len(log)} entries, of {groups['after']}")
-        grouping = Grouping(
-            unpack_array(parts["labels"]),
-            unpack_array(parts["confidence"]),
-            [Group(**group) for group in groups["groups"]],
-        )
-        replay = Replay(log, _unpacked_basis(parts))
-        return cls(parts["identity"].decode(), replay, unpack_array(parts["start"]), grouping)
+class Row(NamedTuple):
+    """A row of the table `log`."""
+
+    number: int
+    time: str
+    action: str
+    #: JSON.
+    details: str
 
 
-def _packed_basis(embedded: EmbeddedCorpus) -> dict[str, bytes]:
-    corpus, features = embedded.corpus, embedded.features
-    arrays = {
-        "text_of_row": corpus.text_of_row,
-        "vectors": features.vectors,
-        "links": features.links,
+class Stored(NamedTuple):
+    """A study file's content, not yet interpreted."""
+
+    log: list[Row]
+    parts: dict[str, bytes]
+
+
+class _Details(Saved, frozen=True):
+    event: dict[str, Any]
+    batch: int
+    outcome: Outcome | None = None
+
+
+class _Settings(Saved, frozen=True):
+    n_clusters: int | None
+    encoder: str | None
+    random_state: int
+    languages: list[str]
+
+
+class _Table(Saved, frozen=True):
+    column: int
+    #: With forward slashes, so that any system can tell the file's name from its folders.
+    origin: str | None
+
+
+class _About(Saved, frozen=True):
+    settings: _Settings
+    tables: list[_Table]
+    stages: tuple[int, ...]
+    first_max_groups: int | None
+    #: Which of the optional arrays there are.
+    arrays: list[str]
+
+
+class _Texts(Saved, frozen=True):
+    keys: list[str]
+    texts: list[str]
+
+
+class _Group(Saved, frozen=True):
+    number: int
+    name: str
+    keywords: list[str]
+    central: list[int]
+
+
+class _Groups(Saved, frozen=True):
+    #: The length of the log that led to these groups.
+    after: int
+    groups: list[_Group]
+    #: By identity.
+    numbers: dict[str, int]
+    names: dict[str, str]
+
+
+def row_of(entry: Entry[Event]) -> Row:
+    details = _Details(entry.event.saved(), entry.batch, entry.outcome)
+    return Row(entry.number, entry.time, entry.event.action, _encoded(details).decode())
+
+
+def changed_parts(snapshot: Snapshot, saved: Snapshot | None) -> dict[str, bytes | None]:
+    """Return the parts in which a snapshot differs from a saved one. None is for a part to drop."""
+    grouping, embedded = snapshot.grouping, snapshot.replay.whole
+    assert grouping is not None
+    groups = [_Group(g.number, g.name, g.keywords, g.central) for g in grouping.groups]
+    identities = (dict(grouping.identities.numbers), dict(grouping.identities.names))
+    parts: dict[str, bytes | None] = {
+        "groups": _encoded(_Groups(len(snapshot.replay.log), groups, *identities))
     }
-    parts = {name: pack_array(array) for name, array in arrays.items() if array is not None}
-    about = {
-        "settings": asdict(features.settings),
-        "tables": [
-            # With forward slashes, so that any system can tell the file's name from its folders.
-            {"column": t.column, "origin": t.origin and t.origin.as_posix()}
+    if saved is None or saved.grouping is not grouping:
+        arrays = (grouping.labels, grouping.confidence, *grouping.ballots)
+        parts |= dict(zip(_GROUP_ARRAYS, map(pack_array, arrays), strict=True))
+    if saved is None or saved.replay.whole is not embedded:
+        tables = () if saved is None else saved.replay.whole.corpus.tables
+        parts |= _text_parts(embedded, snapshot.start) | _table_parts(embedded.corpus, tables)
+        parts["identity"] = snapshot.identity.encode()
+    return parts
+
+
+def snapshot_of(stored: Stored) -> Snapshot:
+    """Interpret a file of the present format. Raise `ValueError` or `LookupError` if it is not."""
+    parts, log = stored.parts, Log(tuple(map(_entry, stored.log)))
+    about = msgspec.convert(json.loads(parts["about"]), _About)
+    groups = msgspec.json.decode(parts["groups"], type=_Groups)
+    if groups.after != len(log):
+        raise ValueError(f"its log has {len(log)} entries, of {groups.after}")
+    labels, confidence, *ballots = (unpack_array(parts[name]) for name in _GROUP_ARRAYS)
+    grouping = Grouping(
+        labels,
+        confidence,
+        Ballots(*ballots),
+        Identities(groups.numbers, groups.names),
+        [Group(g.number, g.name, g.keywords, g.central) for g in groups.groups],
+    )
+    start = Start(unpack_array(parts["start"]), about.first_max_groups)
+    replay = Replay(log, _embedded(parts, about))
+    return Snapshot(parts["identity"].decode(), replay, start, grouping)
+
+
+def _encoded(record: Saved) -> bytes:
+    return msgspec.json.encode(record)
+
+
+def _entry(row: Row) -> Entry[Event]:
+    details = msgspec.json.decode(row.details, type=_Details)
+    event = Event.loaded(row.action, details.event)
+    return Entry(row.number, event, details.batch, details.outcome, row.time)
+
+
+def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | None]:
+    corpus, settings = embedded.corpus, embedded.settings
+    optional = {"vectors": embedded.vectors, "links": embedded.links}
+    about = _About(
+        _Settings(settings.n_clusters, settings.encoder, settings.random_state, settings.languages),
+        [
+            _Table(t.column, None if t.origin is None else t.origin.as_posix())
             for t in corpus.tables
         ],
-        "stages": [len(stage.texts) for stage in features.stages],
-        "arrays": list(parts),
-    }
-    for n, table in enumerate(corpus.tables):
-        parts[f"table {n}"], parts[f"table {n} layout"] = pack_frame(table.frame)
-    texts = json.dumps({"keys": corpus.keys, "texts": corpus.texts}, ensure_ascii=False)
-    return parts | {"about": json.dumps(about).encode(), "texts": texts.encode()}
+        embedded.stages,
+        start.max_groups,
+        [name for name, array in optional.items() if array is not None],
+    )
+    arrays = optional | {"text_of_row": corpus.text_of_row, "start": start.labels}
+    parts = {name: None if array is None else pack_array(array) for name, array in arrays.items()}
+    # Not msgspec's JSON, which refuses the stand-ins for bytes that a file's name may have.
+    parts["about"] = json.dumps(msgspec.to_builtins(about)).encode()
+    return parts | {"texts": _encoded(_Texts(corpus.keys, corpus.texts))}
 
 
-def _unpacked_basis(parts: dict[str, bytes]) -> EmbeddedCorpus:
-    about, distinct = json.loads(parts["about"]), json.loads(parts["texts"])
-    arrays = {name: unpack_array(parts[name]) for name in about["arrays"]}
+def _table_parts(corpus: Corpus, saved: tuple[Table, ...]) -> dict[str, bytes | None]:
+    parts: dict[str, bytes | None] = {}
+    for n in range(max(len(corpus.tables), len(saved))):
+        if n >= len(corpus.tables):
+            parts[f"table {n}"] = parts[f"table {n} layout"] = None
+        elif n >= len(saved) or saved[n] is not corpus.tables[n]:
+            parts[f"table {n}"], parts[f"table {n} layout"] = pack_frame(corpus.tables[n].frame)
+    return parts
+
+
+def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:
+    distinct, saved = msgspec.json.decode(parts["texts"], type=_Texts), about.settings
     tables = tuple(
         Table(
             unpack_frame(parts[f"table {n}"], parts[f"table {n} layout"]),
-            table["column"],
-            table["origin"] and Path(table["origin"]),
+            table.column,
+            None if table.origin is None else Path(table.origin),
         )
-        for n, table in enumerate(about["tables"])
+        for n, table in enumerate(about.tables)
     )
-    corpus = Corpus(tables, distinct["keys"], distinct["texts"], arrays["text_of_row"])
-    settings, features = Settings(**about["settings"]), None
-    for size in about["stages"]:
-        vectors = arrays["vectors"][:size] if "vectors" in arrays else None
-        features = Features(corpus.texts[:size], settings, vectors, arrays.get("links"), features)
-    if features is None:
-        raise ValueError("it has no texts")
-    return EmbeddedCorpus(corpus, features)
+    if not about.stages or about.stages[-1] != len(distinct.keys):
+        raise ValueError("its texts are not those that it lists")
+    corpus = Corpus(tables, distinct.keys, distinct.texts, unpack_array(parts["text_of_row"]))
+    settings = Settings(saved.n_clusters, saved.encoder, saved.random_state, saved.languages)
+    vectors, links = (
+        unpack_array(parts[name]) if name in about.arrays else None for name in ("vectors", "links")
+    )
+    return EmbeddedCorpus(corpus, settings, vectors, links, about.stages)

@@ -1,6 +1,5 @@
 """The study file: one SQLite database. docs/study-file.md gives its format."""
 
-import json
 import os
 import sqlite3
 import zlib
@@ -11,11 +10,10 @@ from urllib.parse import quote
 
 from samekind import tasks
 from samekind.errors import InputError
-from samekind.study.file.schema import Snapshot
-from samekind.study.log import Entry, Log
+from samekind.study.file.migrations import FORMAT_VERSION, migrated
+from samekind.study.file.schema import Row, Snapshot, Stored, changed_parts, row_of, snapshot_of
 
 APPLICATION_ID = int.from_bytes(b"SmKd")
-FORMAT_VERSION = 1
 # SQLite takes at most a gigabyte in one value.
 PIECE_BYTES = 2**28
 
@@ -34,6 +32,7 @@ class StudyFile:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser().resolve()
+        self._is_outdated = False
 
     def read(self) -> Snapshot | None:
         """Return None where no study has been written yet."""
@@ -45,9 +44,11 @@ class StudyFile:
             tasks.announce(f"Opening {self.path.name}")
             with closing(self._connect("rw")) as database:
                 database.execute("BEGIN")
-                if not self._holds_study(database):
+                if (version := self._version(database)) is None:
                     return None
-                return Snapshot.unpacked(_parts(database), _log(database))
+                stored = Stored(_log(database), _parts(database))
+            self._is_outdated = version < FORMAT_VERSION
+            return snapshot_of(migrated(stored, version))
         except InputError:
             raise
         except (sqlite3.Error, OSError, ValueError, LookupError, TypeError) as error:
@@ -56,25 +57,29 @@ class StudyFile:
                 "backup of it or, to start a new study, choose another path."
             ) from error
 
-    def write(self, snapshot: Snapshot, earlier: Log, whole: bool = True) -> None:
-        """Bring a file whose log is `earlier` up to these snapshot, in one transaction.
+    def write(self, snapshot: Snapshot, saved: Snapshot | None) -> None:
+        """Bring a file that holds `saved`, or nothing yet, up to a snapshot in one transaction.
 
-        Unless `whole`, only the log and the groups are written.
+        Only what has changed is written, unless the file is of an earlier format.
         """
-        parts = snapshot.packed(whole)
-        with self._transaction("rwc" if whole and not len(earlier) else "rw") as database:
-            if whole and not database.execute("SELECT * FROM sqlite_master").fetchone():
+        kept = None if self._is_outdated else saved
+        parts = changed_parts(snapshot, kept)
+        entries = snapshot.replay.log.entries[0 if kept is None else len(kept.replay.log) :]
+        with self._transaction("rwc" if saved is None else "rw") as database:
+            if saved is None and not database.execute("SELECT * FROM sqlite_master").fetchone():
                 database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
                 for table, columns in _TABLES.items():
                     database.execute(f"CREATE TABLE {table} ({columns})")
             else:
-                self._check_unchanged(database, snapshot.identity, earlier)
-            new = snapshot.replay.log.entries[len(earlier) :]
-            database.executemany("INSERT INTO log VALUES (?, ?, ?, ?, ?)", map(_row, new))
-            if whole:
-                database.execute("DELETE FROM parts")
+                self._check_unchanged(database, saved)
+            if kept is None:
+                database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+                for table in _TABLES:
+                    database.execute(f"DELETE FROM {table}")
+            rows = [(*row, _checksum(row)) for row in map(row_of, entries)]
+            database.executemany("INSERT INTO log VALUES (?, ?, ?, ?, ?)", rows)
             _put(database, parts)
+        self._is_outdated = False
 
     def _connect(self, mode: str) -> sqlite3.Connection:
         return sqlite3.connect(address(self.path, mode), uri=True, timeout=30, isolation_level=None)
@@ -97,11 +102,12 @@ class StudyFile:
                 "the disk has room, then try again."
             ) from error
 
-    def _holds_study(self, database: sqlite3.Connection) -> bool:
+    def _version(self, database: sqlite3.Connection) -> int | None:
+        """Return the file's format; None if the file is empty."""
         (application,) = database.execute("PRAGMA application_id").fetchone()
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if application == 0 and self.path.stat().st_size == 0:
-            return False
+            return None
         if application != APPLICATION_ID:
             raise sqlite3.DatabaseError("it is another program's file")
         if version > FORMAT_VERSION:
@@ -114,12 +120,15 @@ class StudyFile:
             "SELECT * FROM sqlite_master WHERE type IN ('view', 'trigger')"
         ).fetchone():
             raise sqlite3.DatabaseError("it holds views or triggers, which no study has")
-        return True
+        return int(version)
 
-    def _check_unchanged(self, database: sqlite3.Connection, identity: str, log: Log) -> None:
-        last = database.execute("SELECT * FROM log ORDER BY number DESC LIMIT 1").fetchall()
-        theirs = database.execute("SELECT content FROM parts WHERE name = 'identity'").fetchone()
-        if theirs != (identity.encode(),) or last != [_row(e) for e in log.entries[-1:]]:
+    def _check_unchanged(self, database: sqlite3.Connection, saved: Snapshot | None) -> None:
+        last = database.execute("SELECT number, time FROM log ORDER BY number DESC LIMIT 1")
+        identity = database.execute("SELECT content FROM parts WHERE name = 'identity'")
+        if saved is None or (identity.fetchall(), last.fetchall()) != (
+            [(saved.identity.encode(),)],
+            [(entry.number, entry.time) for entry in saved.replay.log.entries[-1:]],
+        ):
             raise OvertakenError(
                 f"{self.path.name} was changed from somewhere else at the same moment, such as "
                 "another notebook. Try again to go on from what it has now."
@@ -131,29 +140,28 @@ def address(path: PurePath, mode: str) -> str:
     return f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
 
 
-def _row(entry: Entry) -> tuple[int, str, str, str, int]:
-    cells = (entry.number, entry.time, entry.action, json.dumps(entry.details))
-    return (*cells, _checksum(*cells))
+def _checksum(row: Row) -> int:
+    return zlib.crc32("\n".join(map(str, row)).encode())
 
 
-def _checksum(*cells: object) -> int:
-    return zlib.crc32("\n".join(map(str, cells)).encode())
-
-
-def _log(database: sqlite3.Connection) -> Log:
-    entries = []
+def _log(database: sqlite3.Connection) -> list[Row]:
+    rows = []
     # A half-read cursor would keep the file open and locked for as long as an error is held.
-    rows = database.execute("SELECT * FROM log ORDER BY number").fetchall()
-    for expected, (number, time, action, details, crc) in enumerate(rows, start=1):
-        if crc != _checksum(expected, time, action, details):
-            raise sqlite3.DatabaseError(f"entry {expected} of its log is damaged")
-        entries.append(Entry(number, action, json.loads(details), time))
-    return Log(tuple(entries))
+    found = database.execute(
+        "SELECT time, action, details, crc FROM log ORDER BY number"
+    ).fetchall()
+    for number, (*cells, crc) in enumerate(found, start=1):
+        rows.append(Row(number, *cells))
+        if crc != _checksum(rows[-1]):
+            raise sqlite3.DatabaseError(f"entry {number} of its log is damaged")
+    return rows
 
 
-def _put(database: sqlite3.Connection, parts: dict[str, bytes]) -> None:
+def _put(database: sqlite3.Connection, parts: dict[str, bytes | None]) -> None:
     for name, content in parts.items():
         database.execute("DELETE FROM parts WHERE name = ?", [name])
+        if content is None:
+            continue
         for number, start in enumerate(range(0, len(content), PIECE_BYTES)):
             piece = content[start : start + PIECE_BYTES]
             row = (name, number, zlib.crc32(piece), piece)

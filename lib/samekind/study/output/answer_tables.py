@@ -8,12 +8,11 @@ from samekind.active import QuestionKind
 from samekind.corpus import Source, read_table, text_key, tidy
 from samekind.corpus.columns import named
 from samekind.errors import InputError, Note, count, some
-from samekind.study.history import WORDS
-from samekind.study.log import Draft
+from samekind.study.events.answers import WORDS, Answered
 from samekind.study.replay import Replay
 
 COLUMNS = ["left_text", "right_text", "answer"]
-MOVES = {*get_args(QuestionKind), "audit"}
+KINDS: dict[str, Any] = {kind: kind for kind in [*get_args(QuestionKind), "audit"]}
 MEANINGS = {
     **dict.fromkeys(["yes", "y", "true", "1", "1.0"], True),
     **dict.fromkeys(["no", "n", "false", "0", "0.0"], False),
@@ -22,23 +21,17 @@ MEANINGS = {
 
 
 def answers_table(replay: Replay) -> pd.DataFrame:
-    """One row per pair: a "none of these" is a no to each group that was offered."""
-    corpus = replay.embedded.corpus
+    """Return one row per pair. A "none of these" is a no to each group that was offered."""
+    typed, of = replay.embedded.corpus.as_typed, replay.positions.of
     rows = [
-        (
-            corpus.as_typed(a.left),
-            corpus.as_typed(a.right),
-            WORDS[a.same],
-            entry["move"],
-            entry.time,
-        )
-        for entry in replay.answers
-        for a in replay.pairs_of(entry)
+        (typed(*of([answer.left])), typed(right), WORDS[answer.same], answer.kind, time)
+        for answer, time in ((entry.event, entry.time) for entry in replay.answers)
+        for right in of(answer.rights)
     ]
     return pd.DataFrame(rows, columns=[*COLUMNS, "move", "time"])
 
 
-def imported(replay: Replay, source: Source, note: Note) -> list[Draft]:
+def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
     """Return the table's answers about this study's texts, but for those it has already."""
     frame = read_table(source, COLUMNS[0], None, note)
     if missing := [name for name in COLUMNS if not named(frame, name)]:
@@ -52,13 +45,9 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Draft]:
             f"The answers in rows {some(odd)} (counting from 0) cannot be read, such as "
             f"{replies[odd[0]]!r:.40}. Write yes, no or can't tell."
         )
-    keys = replay.embedded.corpus.keys
-    known = {
-        (frozenset([keys[answer.left], keys[answer.right]]), answer.same)
-        for entry in replay.answers
-        for answer in replay.pairs_of(entry)
-    }
-    drafts: list[Draft] = []
+    given = [entry.event for entry in replay.answers]
+    known = {(frozenset([a.left, right]), a.same) for a in given for right in a.rights}
+    answers = []
     n_foreign = 0
     for left, right, reply, move in zip(lefts, rights, replies, moves, strict=True):
         one, other, same = _key(replay, left), _key(replay, right), MEANINGS[reply.casefold()]
@@ -66,14 +55,12 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Draft]:
             n_foreign += 1
         elif one != other and (answer := (frozenset([one, other]), same)) not in known:
             known.add(answer)
-            details: dict[str, Any] = {"left": one, "right": other, "same": same}
-            details |= {"move": move if move in MOVES else "given", "batch": len(replay.log) + 1}
-            drafts.append(("answer", details))
+            answers.append(Answered(one, other, KINDS.get(move, "given"), same, imported=True))
     if n_foreign == len(frame):
         raise InputError("None of these answers is about this study's texts. Check the file.")
     if n_foreign:
         note(f"Left out {count(n_foreign, 'answer')} about texts that this study does not have.")
-    return drafts
+    return answers
 
 
 def _cells(frame: pd.DataFrame, name: str) -> list[str]:
@@ -82,6 +69,6 @@ def _cells(frame: pd.DataFrame, name: str) -> list[str]:
 
 
 def _key(replay: Replay, text: str) -> str | None:
-    """A CSV export puts ' before a text that a spreadsheet would take for a formula."""
+    """Return a text's key, allowing for the ' that a CSV export puts before a formula."""
     keys = map(text_key, [text, text.removeprefix("'").strip()])
     return next((key for key in keys if key in replay.embedded.corpus.position), None)

@@ -1,7 +1,8 @@
 """What is handed on: the rows with their groups, a summary, a report and the answers."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,9 @@ from samekind.corpus.columns import find_text_column
 from samekind.errors import Note, count
 from samekind.study import layout2d
 from samekind.study.audit import Audit
-from samekind.study.grouping import EMPTY, RESERVED_NAMES, most_typical_first
+from samekind.study.grouping import EMPTY, RESERVED_NAMES, most_typical_first, n_kinds
 from samekind.study.output import answer_tables, export, tables
-from samekind.study.session import Session, n_kinds
+from samekind.study.session import Session
 
 N_EXAMPLES = 3
 N_IN_REPORT = 5
@@ -34,6 +35,16 @@ def write_rows(session: Session, path: Target, note: Note) -> Path:
     return target
 
 
+@contextmanager
+def pending_export(
+    session: Session, path: Target, inputs: list[Path]
+) -> Iterator[Callable[[pd.DataFrame], None]]:
+    """Give a function that writes rows. They appear at the path only if the block ends well."""
+    target = export.checked_target(checked_target(session, path), inputs)
+    with drafted(target) as draft:
+        yield lambda rows: export.write_table(rows, draft, session.note)
+
+
 def write_answers(session: Session, path: Target, note: Note) -> Path:
     target = checked_target(session, path)
     export.write_table(answer_tables.answers_table(session.replay), target, note)
@@ -44,7 +55,7 @@ def write_report(session: Session, path: Target, by: Any, positions: Any) -> Pat
     from samekind.study.output.report import Report
 
     target = checked_target(session, path, [".html", ".htm"])
-    corpus, features = session.embedded.corpus, session.embedded.features
+    corpus, embedded = session.embedded.corpus, session.embedded
     origin = corpus.tables[0].origin
     report = Report(
         title=f"Groups in {origin.name}" if origin else "Groups",
@@ -53,9 +64,9 @@ def write_report(session: Session, path: Target, by: Any, positions: Any) -> Pat
         texts=tables.texts_frame(session.replay, session.grouping),
         crosstab=None if by is None else crosstab(session, by),
         examples=_examples(session, N_IN_REPORT),
-        positions=layout2d.positions(features, "tsne", None, None)
+        positions=layout2d.positions(embedded, "tsne", None, None)
         if positions is None
-        else layout2d.extended(features, positions),
+        else layout2d.extended(embedded, positions),
     )
     with drafted(target) as draft:
         draft.write_text(report.html(), encoding="utf-8", errors="replace")

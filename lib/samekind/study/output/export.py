@@ -49,6 +49,8 @@ def checked_target(
             raise InputError(
                 f"There is no folder {str(target.parent)!r}. Make it, or choose another."
             )
+        if target.is_dir():
+            raise InputError(f"{target} is a folder. Choose another name.")
         if target.exists() and any(lies_in(target, kept) for kept in protected if kept):
             raise InputError(
                 f"Exporting to {target.name} would overwrite the study's own input. Choose "

@@ -1,0 +1,37 @@
+"""Check the rows and the names that a step is given."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from samekind._util.arguments import is_whole
+from samekind._util.arrays import Ints
+from samekind.corpus import Corpus, tidy
+from samekind.errors import InputError, some
+
+MAX_NAME_CHARACTERS = 200
+
+
+def texts_at(corpus: Corpus, rows: Any) -> Ints:
+    """Return the distinct texts of one row position, of several, or of a mask over the rows."""
+    n_rows = len(corpus.text_of_row)
+    given = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]
+    if len(given) == n_rows and all(isinstance(row, bool | np.bool_) for row in given):
+        given = np.flatnonzero(given).tolist()
+    if unknown := [row for row in given if not (is_whole(row) and 0 <= row < n_rows)]:
+        raise InputError(
+            f"These are no positions of rows: {some(f'{row!r:.40}' for row in unknown)}. Give "
+            f"whole numbers from 0 to {n_rows - 1:,}, or one True or False for each row."
+        )
+    texts = np.unique(corpus.text_of_row[np.array(given, dtype=np.intp)])
+    if not np.any(texts >= 0):
+        raise InputError("No row with a text was given. Choose at least one.")
+    return texts[texts >= 0]
+
+
+def checked_name(name: Any, what: str) -> str:
+    """Return a name in its tidy form, which may be empty."""
+    if not isinstance(name, str) or len(name := tidy(name)) > MAX_NAME_CHARACTERS:
+        raise InputError(f"{what} is a string of up to {MAX_NAME_CHARACTERS} characters.")
+    return name

@@ -1,0 +1,31 @@
+"""The kinds of step that a study's log holds. docs/study-file.md lists them as they are saved.
+
+To add a kind, subclass `Event` in one of these modules.
+"""
+
+from samekind.study.events.answers import Answered, ApplyAudit, BeginAudit, Revise
+from samekind.study.events.base import Event, Outcome, Positions
+from samekind.study.events.edits import Merge, Move, Rename, Resize, SetAside, Split
+from samekind.study.events.sources import Add, Extend, Rebuild
+from samekind.study.events.undo import Redo, Undo
+
+__all__ = [
+    "Add",
+    "Answered",
+    "ApplyAudit",
+    "BeginAudit",
+    "Event",
+    "Extend",
+    "Merge",
+    "Move",
+    "Outcome",
+    "Positions",
+    "Rebuild",
+    "Redo",
+    "Rename",
+    "Resize",
+    "Revise",
+    "SetAside",
+    "Split",
+    "Undo",
+]

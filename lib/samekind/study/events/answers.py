@@ -1,0 +1,185 @@
+"""Events about "same kind?" questions: an answer, a change of mind, and audits."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+import msgspec
+
+from samekind._util.arguments import checked_answer, is_whole
+from samekind.active import GROUP_KINDS, Answer, QuestionKind, edits
+from samekind.errors import InputError, count
+from samekind.study.events.base import Event, Keys, Outcome, Positions, Staged
+
+if TYPE_CHECKING:
+    from samekind.study.log import Entry
+    from samekind.study.session import Session
+
+WORDS = {True: "yes", False: "no", None: "can't tell"}
+
+
+class Answered(Event, frozen=True):
+    action: ClassVar = "answer"
+    tell_below: ClassVar = 0.5
+
+    left: str
+    right: str
+    kind: QuestionKind | Literal["audit"]
+    #: None where she could not tell.
+    same: bool | None
+    #: The central texts of the other groups that a "none of these" turned down.
+    others: Keys = ()
+    imported: bool = False
+    #: What she saw it settle: whether it merged or split groups, and the names that went.
+    decisive: bool = False
+    absorbs: tuple[str, ...] = ()
+    #: Whether the groups learn from it, although it was given in an audit.
+    applied: bool = False
+
+    @property
+    def pair(self) -> frozenset[str]:
+        return frozenset([self.left, self.right])
+
+    @property
+    def rights(self) -> Keys:
+        """The texts that the left one was compared with."""
+        return (self.right, *self.others) if self.same is False else (self.right,)
+
+    @property
+    def teaches(self) -> bool:
+        """Whether the groups learn from it. An audit only measures, until it is applied."""
+        return self.kind != "audit" or self.applied
+
+    def checked(self, session: "Session") -> Event | None:
+        """A pair that another kernel has just answered counts once, with the later answer."""
+        earlier = session.replay.answers_by_pair.get(self.pair, [])
+        if any(entry.event.same == self.same for entry in earlier):
+            return None
+        if self.imported:
+            return self
+        if earlier and self.same is None:
+            return None
+        if earlier:
+            number, was = earlier[-1].number, WORDS[earlier[-1].event.same]
+            session.note(f"That pair had the answer “{was}”, in step {number}. Yours replaces it.")
+            return Revise(number, self.same)
+        texts = session.replay.positions.of([self.left, self.right])
+        if (
+            self.kind not in GROUP_KINDS
+            or len(texts) < 2
+            or max(texts) >= session.embedded.n_sample
+        ):
+            return self
+        tried = session.engine.tried(Answer(texts[0], texts[1], self.kind, self.same))
+        return msgspec.structs.replace(self, decisive=tried.decisive, absorbs=tried.absorbs)
+
+    def steps(self, positions: Positions) -> list[Staged] | None:
+        if len(positions.of([self.left, self.right])) < 2:
+            return None
+        (left,), rights = positions.of([self.left]), positions.of(self.rights)
+        stage, kind = positions.stage(max(left, *rights)), self.kind
+        if not self.teaches:
+            return [(stage, edits.Audited(left, rights[0]))]
+        kind = "place" if kind == "audit" else kind
+        settled = (self.decisive, self.absorbs)
+        return [(stage, Answer(left, right, kind, self.same, *settled)) for right in rights]
+
+    def describe(self, session: "Session") -> str:
+        if self.kind != "pick" or self.same is None:
+            return WORDS[self.same].capitalize()
+        if self.rights[1:]:
+            return "None of these"
+        grouping, right = session.grouping, session.replay.positions.of([self.right])
+        name = "".join(grouping.name_of(grouping.labels[list(right)]))
+        return f"{'Picked' if self.same else 'Not'} “{name}”"
+
+    def describe_all(self, session: "Session", entries: tuple[int, ...]) -> str:
+        return (
+            f"Imported {count(len(entries), 'answer')}" if self.imported else self.describe(session)
+        )
+
+    def effect(self, outcome: Outcome) -> str:
+        if not self.teaches:
+            return ""
+        if not self.decisive or self.kind == "widen":
+            return super().effect(outcome)
+        change = outcome.n_groups_after - outcome.n_groups_before
+        level = msgspec.structs.replace(outcome, n_groups_after=outcome.n_groups_before)
+        return f"{regrouping(1 if change > 0 else -1)}, {super().effect(level)}"
+
+
+def regrouping(change: int) -> str:
+    """Say what an answer did that added so many groups, or took them away."""
+    words = {0: "", 1: "split a group", -1: "merged two groups"}
+    return words.get(change, f"merged {count(-change, 'group')} into others")
+
+
+class Revise(Event, frozen=True):
+    """An earlier answer is changed. The steps after it stand."""
+
+    action: ClassVar = "revise"
+    tell_below: ClassVar = 0.7
+
+    entry: int
+    same: bool | None
+
+    @classmethod
+    def of(cls, session: "Session", step: Any, same: Any) -> "Revise":
+        if not is_whole(step) or step not in [entry.number for entry in session.replay.answers]:
+            raise InputError(
+                f"Step {step!r:.80} is no answer that stands. `history` lists the steps."
+            )
+        return cls(int(step), checked_answer(same))
+
+    @property
+    def amends_from(self) -> int:
+        return self.entry
+
+    def amend(self, standing: dict[int, "Entry[Event]"]) -> None:
+        _change(standing, self.entry, same=self.same)
+
+    def describe(self, session: "Session") -> str:
+        return f"Changed step {self.entry} to {WORDS[self.same]}"
+
+
+class BeginAudit(Event, frozen=True):
+    """Texts drawn at random, each with a typical one of its group. With none, an audit ends."""
+
+    action: ClassVar = "audit"
+    regroups: ClassVar = False
+
+    pairs: tuple[tuple[str, str], ...]
+
+    def describe(self, session: "Session") -> str:
+        return f"Began an audit of {len(self.pairs)}" if self.pairs else "Ended the audit"
+
+
+class ApplyAudit(Event, frozen=True):
+    """The groups learn from these answers, which were given in audits."""
+
+    action: ClassVar = "apply audit"
+    tell_below: ClassVar = 0.7
+
+    entries: tuple[int, ...]
+
+    @classmethod
+    def of(cls, session: "Session") -> "ApplyAudit":
+        unused = (entry for entry in session.replay.answers if not entry.event.teaches)
+        if not (entries := tuple(e.number for e in unused if e.event.same is not None)):
+            raise InputError("No audit has answers that the groups have not yet learnt from.")
+        return cls(entries)
+
+    @property
+    def amends_from(self) -> int:
+        return min(self.entries)
+
+    def amend(self, standing: dict[int, "Entry[Event]"]) -> None:
+        for number in self.entries:
+            _change(standing, number, applied=True)
+
+    def describe(self, session: "Session") -> str:
+        return f"Learnt from {count(len(self.entries), 'answer')} of the audit"
+
+
+def _change(standing: dict[int, "Entry[Event]"], number: int, **fields: Any) -> None:
+    if (entry := standing.get(number)) and isinstance(entry.event, Answered):
+        standing[number] = replace(entry, event=msgspec.structs.replace(entry.event, **fields))

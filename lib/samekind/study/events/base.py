@@ -1,0 +1,151 @@
+"""`Event`: one kind of step, which knows how to check, save, replay and describe itself."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import msgspec
+
+from samekind.active import Step
+from samekind.errors import count
+
+if TYPE_CHECKING:
+    from samekind.study.log import Entry
+    from samekind.study.session import Session
+
+#: Texts by their keys, which do not depend on their rows.
+Keys = tuple[str, ...]
+#: An engine's step, after the stage of arrival that brings its texts.
+Staged = tuple[int, Step]
+
+_KINDS: dict[str, type["Event"]] = {}
+
+
+class Saved(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A record of the study file. Its fields are its schema, and are checked when it is read."""
+
+
+class Outcome(Saved, frozen=True):
+    """What came of a step when it was taken. It is only ever shown, never replayed."""
+
+    moved: int
+    #: The mean over the rows.
+    confidence: float
+    n_groups_before: int
+    n_groups_after: int
+
+
+@dataclass(frozen=True, eq=False)
+class Positions:
+    """Where the texts that events name are now. Those that have left the corpus are skipped."""
+
+    of_key: Mapping[str, int]
+    #: The number of texts at first, and after each arrival.
+    stages: tuple[int, ...]
+
+    def of(self, keys: Iterable[str]) -> tuple[int, ...]:
+        return tuple(self.of_key[key] for key in keys if key in self.of_key)
+
+    def stage(self, text: int) -> int:
+        return bisect_right(self.stages, text)
+
+    def by_stage(self, keys: Iterable[str]) -> Iterator[tuple[int, tuple[int, ...]]]:
+        """Yield each stage that brought some of these texts, with their positions."""
+        for stage, texts in groupby(sorted(self.of(keys)), self.stage):
+            yield stage, tuple(texts)
+
+
+class Event(Saved, frozen=True):
+    """A step as it is logged. It names texts by their keys and groups by their identities.
+
+    A subclass checks what the user asked for in its class method `of`.
+    """
+
+    #: Its name in the file and in the history.
+    action: ClassVar[str]
+    #: Whether it can change the groups.
+    regroups: ClassVar[bool] = True
+    #: Whether it still means the same after steps from another kernel.
+    commutes: ClassVar[bool] = True
+    #: Whether undo takes it back. One that it does not also ends the undoing of earlier additions.
+    undoable: ClassVar[bool] = True
+    #: She is told of each group of hers whose texts before and after overlap by less than this.
+    #: With None she is not even told of one that is gone.
+    tell_below: ClassVar[float | None] = 0.0
+
+    def __init_subclass__(cls) -> None:
+        if "action" in vars(cls):
+            _KINDS[cls.action] = cls
+
+    # Check
+
+    def checked(self, session: "Session") -> "Event | None":
+        """Return the event as it applies to the study now; None if there is nothing left to do.
+
+        It is called just before saving, and again after steps from another kernel have come in.
+        """
+        return self
+
+    # Save
+
+    def saved(self) -> dict[str, Any]:
+        return msgspec.to_builtins(self)
+
+    @staticmethod
+    def loaded(action: str, fields: Mapping[str, Any]) -> "Event":
+        """Return the event that `saved` wrote. Raise `ValueError` for anything else."""
+        if action not in _KINDS:
+            raise ValueError(f"its log has a step of an unknown kind, {action!r:.40}")
+        return msgspec.convert(fields, _KINDS[action])
+
+    # Replay
+
+    @property
+    def arrives(self) -> bool:
+        """Whether it begins a new stage of texts."""
+        return False
+
+    @property
+    def amends_from(self) -> int | None:
+        """The number of the first earlier entry whose effect it can change, if there is one."""
+        return None
+
+    def amend(self, standing: dict[int, "Entry[Event]"]) -> None:
+        """Change the earlier entries that stand, which are given by number."""
+
+    def steps(self, positions: Positions) -> list[Staged] | None:
+        """Return the engine's steps for it. None means that it waits for its texts to return."""
+        return []
+
+    @property
+    def placed(self) -> Keys:
+        """The texts that she placed by hand with it."""
+        return ()
+
+    @property
+    def group_ids(self) -> tuple[str, ...]:
+        """The identities of the groups that it edits."""
+        return ()
+
+    # Describe
+
+    def describe(self, session: "Session") -> str:
+        """Say what was done, as the history lists it."""
+        raise NotImplementedError
+
+    def describe_all(self, session: "Session", entries: tuple[int, ...]) -> str:
+        """Say what was done by the batch of these entries, which it is one of."""
+        return self.describe(session)
+
+    def effect(self, outcome: Outcome) -> str:
+        """Say what came of it."""
+        moved = f"{count(outcome.moved, 'text')} moved" if outcome.moved else "no text moved"
+        return self._with_groups(outcome, moved)
+
+    @staticmethod
+    def _with_groups(outcome: Outcome, moved: str) -> str:
+        if outcome.n_groups_after == outcome.n_groups_before:
+            return moved
+        return f"{count(outcome.n_groups_after, 'group')} now, {moved}"

@@ -1,0 +1,88 @@
+"""Events that change the texts: rows that are added, and a source that has changed."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
+
+import msgspec
+
+from samekind.active import edits
+from samekind.errors import count
+from samekind.study.events.base import Event, Keys, Outcome, Positions, Staged
+from samekind.study.events.edits import Resize
+
+if TYPE_CHECKING:
+    from samekind.study.log import Entry
+    from samekind.study.session import Session
+
+
+class NewTexts(Event, frozen=True, kw_only=True):
+    """An event after which all earlier texts are still there, in the groups that they had."""
+
+    #: The new texts that are unlike all earlier ones.
+    misfits: Keys = ()
+
+    def effect(self, outcome: Outcome) -> str:
+        return f"no group fits {count(len(self.misfits), 'text')}" if self.misfits else ""
+
+
+class Add(NewTexts, frozen=True):
+    action: ClassVar = "add"
+    commutes: ClassVar = False
+
+    n_rows: int
+
+    @property
+    def arrives(self) -> bool:
+        return True
+
+    def describe(self, session: "Session") -> str:
+        return f"Added {count(self.n_rows, 'row')}"
+
+
+class Extend(NewTexts, frozen=True):
+    """The source has changed, and still has all its texts."""
+
+    action: ClassVar = "extend"
+    undoable: ClassVar = False
+
+    change: str
+    new_texts: bool
+
+    @property
+    def arrives(self) -> bool:
+        return self.new_texts
+
+    def describe(self, session: "Session") -> str:
+        return f"The input changed ({self.change})"
+
+
+class Rebuild(Event, frozen=True):
+    """The source or a setting has changed otherwise, so all texts are one stage again."""
+
+    action: ClassVar = "rebuild"
+    undoable: ClassVar = False
+    tell_below: ClassVar = 0.7
+
+    change: str
+    #: Whether the first groups were formed anew for another number, which ends earlier resizes.
+    new_k: bool = False
+    #: Otherwise another number is reached from the groups as they were, so that hers survive.
+    resize: Resize | None = None
+
+    @property
+    def amends_from(self) -> int:
+        return 1
+
+    def amend(self, standing: dict[int, "Entry[Event]"]) -> None:
+        for number, entry in list(standing.items()) if self.new_k else []:
+            if isinstance(entry.event, Resize):
+                del standing[number]
+            elif isinstance(entry.event, Rebuild):
+                event = msgspec.structs.replace(entry.event, resize=None)
+                standing[number] = replace(entry, event=event)
+
+    def steps(self, positions: Positions) -> list[Staged]:
+        return [] if self.resize is None else [(0, edits.Resize(self.resize.n_groups))]
+
+    def describe(self, session: "Session") -> str:
+        return f"The input changed ({self.change})"

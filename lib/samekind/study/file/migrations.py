@@ -1,0 +1,112 @@
+"""Bring the content of a file of any released format up to the present one.
+
+A migration works on plain JSON and arrays, never on the library's classes, so that it stays right
+when those change.
+"""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from samekind.study.file.schema import Stored
+from samekind.study.file.serialize import pack_array, unpack_array
+
+FORMAT_VERSION = 2
+
+
+def migrated(stored: Stored, version: int) -> Stored:
+    for older in range(version, FORMAT_VERSION):
+        stored = _MIGRATIONS[older](stored)
+    return stored
+
+
+def _from_1(stored: Stored) -> Stored:
+    """Give the edited groups identities, and part each event from its outcome."""
+    ids = _IdsOfFormat1()
+    log = []
+    for row in stored.log:
+        old = json.loads(row.details)
+        details = {"event": _event_from_1(row.number, row.action, old, ids)}
+        details["batch"] = old.get("batch", row.number)
+        if "moved" in old and row.action != "audit":
+            fields = ("moved", "confidence", "n_groups_before", "n_groups_after")
+            details["outcome"] = {name: old[name] for name in fields}
+        log.append(row._replace(details=json.dumps(details)))
+
+    about, groups = (json.loads(stored.parts[name]) for name in ("about", "groups"))
+    about["first_max_groups"] = about["settings"]["n_clusters"]
+    about["arrays"].remove("text_of_row")
+    named = {ids.by_name[g["name"]]: g for g in groups["groups"] if g["name"] in ids.by_name}
+    groups["numbers"] = {id: group["number"] for id, group in named.items()}
+    groups["names"] = {id: group["name"] for id, group in named.items()}
+    # Texts that were set aside voted for that. They now abstain.
+    labels, confidence = (unpack_array(stored.parts[name]) for name in ("labels", "confidence"))
+    largest = np.bincount(labels[labels >= 0], minlength=1).argmax()
+    parts = {
+        "about": json.dumps(about).encode(),
+        "groups": json.dumps(groups).encode(),
+        "ballots": pack_array(np.where(labels >= 0, labels, largest)),
+        "ballot confidence": pack_array(confidence * (labels >= 0)),
+    }
+    return Stored(log, stored.parts | parts)
+
+
+class _IdsOfFormat1:
+    """Format 1 knew a group by central texts. One called by a name of hers is that name's group."""
+
+    def __init__(self) -> None:
+        self.by_name: dict[str, str] = {}
+        self._before: dict[int, dict[str, str]] = {}
+
+    def group(self, id: str, texts: list[str], called: str) -> dict[str, Any]:
+        name = called if called in self.by_name else None
+        return {"id": self.by_name.get(called, id), "name": name, "texts": texts, "called": called}
+
+    def name(self, number: int, id: str, name: str | None) -> None:
+        self._before[number] = self.by_name
+        self.by_name = {given: own for given, own in self.by_name.items() if own != id}
+        self.by_name |= {name: id} if name else {}
+
+    def reverse(self, numbers: list[int]) -> None:
+        """Undo these entries, or redo them."""
+        for number in set(numbers) & self._before.keys():
+            self.by_name, self._before[number] = self._before[number], self.by_name
+
+
+def _event_from_1(
+    number: int, action: str, old: dict[str, Any], ids: _IdsOfFormat1
+) -> dict[str, Any]:
+    pairs = enumerate(zip(old.get("groups", []), old.get("called", []), strict=True))
+    groups = [ids.group(f"{number}.{i}", texts, called) for i, (texts, called) in pairs]
+    new: dict[str, Any] = {"id": f"{number}.new", "name": old.get("name")}
+    match action:
+        case "answer":
+            return {name: old[name] for name in ("left", "right", "same")} | {
+                "kind": old["move"],
+                "others": old.get("others", []),
+                "imported": "batch" in old,
+                "decisive": old.get("regrouped", False),
+                "applied": old["move"] == "audit",
+            }
+        case "move":
+            if not groups:
+                ids.name(number, new["id"], old["name"])
+            return {"texts": old["texts"], "to": groups[0] if groups else new}
+        case "merge":
+            return {"groups": groups}
+        case "split":
+            return {"group": groups[0], "new": new}
+        case "rename":
+            ids.name(number, groups[0]["id"], old["name"])
+            return {"group": groups[0], "name": old["name"]}
+        case "extend":
+            return {"change": old["change"], "new_texts": True, "misfits": old["misfits"]}
+        case "undo" | "redo":
+            ids.reverse(old["entries"])
+    outcome = {"moved", "confidence", "n_groups_before", "n_groups_after"}
+    return {name: value for name, value in old.items() if name not in outcome}
+
+
+_MIGRATIONS: dict[int, Callable[[Stored], Stored]] = {1: _from_1}

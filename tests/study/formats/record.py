@@ -1,0 +1,57 @@
+"""Write the fixture of the present format, with every kind of step, and what it must show.
+
+    python tests/study/formats/record.py
+
+Run it only while the format is not released. A released fixture never changes.
+"""
+
+import json
+import warnings
+from pathlib import Path
+
+from samekind import Study, datasets
+from samekind.evaluation import LabelAnswerer
+from samekind.study.file.migrations import FORMAT_VERSION
+
+
+def shown(study):
+    """What a fixture must show in every later release."""
+    return {
+        "rows": json.loads(study.to_frame().to_json(orient="values", date_format="iso")),
+        "answers": study.answers[["left", "right", "answer"]].to_numpy().tolist(),
+    }
+
+
+def every_kind_of_step(path):
+    support = datasets.load("support_sample").frame
+    ask = LabelAnswerer(support["text"], support["label"])
+    study = Study(support[:50], n_clusters=5, encoder="tfidf", path=path)
+    study.run(ask, 8)
+    study.change_answer(2, None)
+    study.rename(0, "Named")
+    study.move([1, 2, 3], "Made")
+    study.move([4], "Named", followers=False)
+    study.set_aside([5])
+    study.split(1)
+    study.merge(2, 3)
+    study.set_n_clusters(7)
+    study.choose(study.next_choice(), "none")
+    study.audit(3)
+    study.run(ask, 3)
+    study.apply_audit()
+    left, right = support["text"][[10, 20]]
+    study.import_answers([{"left_text": left, "right_text": right, "answer": "no"}])
+    Study(support[:49], n_clusters=6, encoder="tfidf", path=path)
+    study = Study(support[:54], n_clusters=6, encoder="tfidf", path=path)
+    study.add(support[54:60])
+    study.undo()
+    study.redo()
+    return study
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    file = Path(__file__).with_name(f"{FORMAT_VERSION}.samekind")
+    file.unlink(missing_ok=True)
+    expected = json.dumps(shown(every_kind_of_step(file)), ensure_ascii=False)
+    file.with_suffix(".json").write_text(expected.replace("], [", "],\n[") + "\n", encoding="utf-8")
