@@ -1,10 +1,15 @@
 """Next month's rows."""
 
+from unittest.mock import patch
+
 import pandas as pd
 import pytest
 
-from helpers import answerer
-from samekind import InputWarning, Study
+from helpers import answerer, blobs
+from samekind import InputError, InputWarning, Study
+from samekind.evaluation import LabelAnswerer
+from samekind.study import pipeline
+from samekind.study.file import schema
 
 ODD = ["Jupiter has ninety-five known moons.", "Knead the dough and let it rise overnight."]
 
@@ -64,3 +69,70 @@ def test_the_same_file_is_not_added_twice(study, tmp_path):
         study.add(file)
 
     assert len(study.labels) == 98
+
+
+@pytest.mark.parametrize("working_sample", [1000, 330, 200])
+def test_assigning_predicting_and_adding_agree(monkeypatch, working_sample):
+    monkeypatch.setattr(pipeline, "WORKING_SAMPLE", working_sample)
+    texts, vectors, blob = blobs([100] * 6, spread=4)
+    study = Study(texts[::2], embeddings=vectors[::2], n_clusters=6)
+    study.run(LabelAnswerer(texts, blob), 15)
+    before, later = study.labels, (texts[1::2], None, vectors[1::2])
+
+    assigned = study.assign(*later)
+    alone = [study.predict(texts[i], vectors[i])[0] for i in range(1, 40, 2)]
+    added = study.add(*later)
+
+    pd.testing.assert_frame_equal(added.reset_index(drop=True), assigned)
+    assert alone == assigned["group"][:20].tolist()
+    assert study.labels[:300].tolist() == before.tolist()
+    study.rename(0, "Mine")
+    assert study.labels[300:].tolist() == assigned["group"].tolist()
+
+
+@pytest.mark.parametrize("second_name", ["more.csv", "more (1).csv"])
+def test_of_a_file_that_has_grown_only_the_new_rows_are_added(support, tmp_path, second_name):
+    study = Study(support[:40], encoder="tfidf")
+    later = pd.concat([support[40:], support[40:42]], ignore_index=True)
+    later[:30].to_csv(tmp_path / "more.csv", index=False)
+    study.add(tmp_path / "more.csv")
+    later[::-1].to_csv(tmp_path / second_name, index=False)
+
+    rows = study.add(tmp_path / second_name)
+
+    assert rows["text"].tolist() == later["text"][::-1].tolist()
+    assert sorted(study.column("text")[40:]) == sorted(later["text"])
+    study.add(tmp_path / second_name)
+    assert len(study.labels) == 98
+
+
+def test_next_months_file_of_the_same_name_is_added_whole(study, tmp_path):
+    (file := tmp_path / "more.txt").write_text("n/a\nmy parcel is late\nwrong password\nno refund")
+    study.add(file)
+    file.write_text("n/a\nthe app froze\na broken lid")
+
+    study.add(file)
+
+    assert len(study.labels) == 96 + 4 + 3
+
+
+def test_rows_that_cannot_be_exported_are_not_added(study, tmp_path):
+    with pytest.raises(InputError, match="32,767"):
+        study.add(["long " * 7000], export=tmp_path / "out.xlsx")
+
+    assert (len(study.labels), list(tmp_path.iterdir())) == (96, [])
+    study.add(["a late parcel"], export=tmp_path / "out.xlsx")
+    assert pd.read_excel(tmp_path / "out.xlsx", engine="calamine")["text"].tolist() == ["a late parcel"]
+
+
+def test_a_change_of_other_cells_adds_no_stage_and_an_addition_writes_one_table(support, tmp_path):
+    path = tmp_path / "s.samekind"
+    for run in range(3):
+        study = Study(support.assign(run=run), encoder="tfidf", path=path)
+    study.add(["a late parcel"])
+
+    with patch.object(schema, "pack_frame", wraps=schema.pack_frame) as packing:
+        study.add(["a wrong password"])
+
+    assert packing.call_count == 1
+    assert Study.open(path)._session.embedded.stages == (96, 97, 98)

@@ -1,5 +1,6 @@
 """Whatever a person does, in whatever order, the study keeps its promises."""
 
+import os
 import tempfile
 from pathlib import Path
 
@@ -20,8 +21,10 @@ from helpers import blobs
 from samekind import InputError, Study
 from samekind.study import pipeline
 
+# Set SAMEKIND_COURSES to try more than CI has time for.
+N_COURSES = int(os.environ.get("SAMEKIND_COURSES", "12"))
 TEXTS, VECTORS, _ = blobs([10, 10, 10], spread=1.5)
-FIRST = [*range(0, 30, 2), 0, 0, 28]
+EMPTY = -1
 numbers = st.integers(0, 99)
 replies = st.sampled_from([True, False, None])
 
@@ -30,36 +33,62 @@ class AnyCourse(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
+        #: The source, as positions in TEXTS, and its number of groups.
+        self.source, self.k = [*range(0, 30, 2), 0, 0, 28, EMPTY], None
         self.study = self.started()
-        self.done, self.undone = [self.seen()], []
+        self.n_names = 0
+        #: For each step that stands: the rows, the next question, and the texts that she has put
+        #: in named groups, with those names.
+        self.done, self.undone = [self.seen({})], []
 
     def started(self):
-        texts = [*(TEXTS[i] for i in FIRST), ""]
+        texts = ["" if i == EMPTY else TEXTS[i] for i in self.source]
         path = Path(self.folder.name) / "s.samekind"
-        return Study(texts, embeddings=VECTORS[[*FIRST, 0]], path=path)
+        return Study(texts, n_clusters=self.k, embeddings=VECTORS[self.source], path=path)
 
     def teardown(self):
         self.folder.cleanup()
 
-    def seen(self):
-        return self.study.to_frame(), self.study.next_question()
+    def seen(self, put):
+        return self.study.to_frame(), self.study.next_question(), put
 
-    def take(self, step, *arguments, may_refuse=False):
+    def take(self, step, *arguments, may_refuse=False, put=None, unnames=None):
+        """Take a step. `put` changes which texts she has put in named groups."""
+        n_notes = len(self.study.notes)
         try:
             step(*arguments)
         except InputError:
             if not may_refuse:
                 raise
         else:
-            self.done, self.undone = [*self.done, self.seen()], []
+            self.stands(self.study.notes[n_notes:], put, unnames)
+
+    def stands(self, notes, put=None, unnames=None):
+        before, _, was_put = self.done[-1]
+        names = set(before["group_name"]) - set(self.study.groups["name"]) - {unnames}
+        lost = {name for name in names if name.startswith("name ")}
+        for name in lost:
+            assert [note for note in notes if f"“{name}”" in note], f"{name} went without a note"
+        kept = {text: name for text, name in (was_put | (put or {})).items() if name not in lost}
+        self.done, self.undone = [*self.done, self.seen(kept)], []
 
     def group(self, number):
         groups = np.unique(self.study.labels[self.study.labels >= 0])
         return int(groups[number % len(groups)])
 
+    def name_of(self, group):
+        return self.study.groups.set_index("group")["name"][group]
+
     def rows(self, chosen):
         filled = np.flatnonzero(self.study.labels != -1)
         return filled[np.array(chosen) % len(filled)]
+
+    def new_name(self):
+        self.n_names += 1
+        return f"name {self.n_names}"
+
+    def put_in(self, name):
+        return [text for text, own in self.done[-1][2].items() if own == name]
 
     @rule(several=st.lists(replies, min_size=1, max_size=6))
     def answer(self, several):
@@ -82,16 +111,24 @@ class AnyCourse(RuleBasedStateMachine):
         steps = self.study.answers["step"].tolist()
         self.take(self.study.change_answer, steps[number % len(steps)], same)
 
-    @rule(chosen=st.lists(numbers, min_size=1, max_size=8), to=st.none() | numbers)
-    def move(self, chosen, to):
-        rows, to = self.rows(chosen), None if to is None else self.group(to)
-        self.take(self.study.move, rows, to)
+    @rule(
+        chosen=st.lists(numbers, min_size=1, max_size=8),
+        to=st.sampled_from([None, "new"]) | numbers,
+        followers=st.booleans(),
+    )
+    def move(self, chosen, to, followers):
+        rows = self.rows(chosen)
+        to = to if to is None else self.new_name() if to == "new" else self.group(to)
+        name = self.name_of(to) if isinstance(to, int) else to
+        put = dict.fromkeys(self.study.column("text")[rows], name)
+        self.take(lambda: self.study.move(rows, to, followers=followers), put=put)
         (group,) = set(self.study.labels[rows])
-        assert to in (None, group)
+        assert to in (None, group, self.name_of(group))
 
     @rule(chosen=st.lists(numbers, min_size=1, max_size=3))
     def set_aside(self, chosen):
-        self.take(self.study.set_aside, self.rows(chosen), may_refuse=True)
+        put = dict.fromkeys(self.study.column("text")[self.rows(chosen)], "(set aside)")
+        self.take(self.study.set_aside, self.rows(chosen), may_refuse=True, put=put)
 
     @rule(one=numbers, other=numbers)
     def merge(self, one, other):
@@ -100,14 +137,33 @@ class AnyCourse(RuleBasedStateMachine):
 
     @rule(number=numbers)
     def split(self, number):
-        self.take(self.study.split, self.group(number), may_refuse=True)
+        group = self.group(number)
+        with_their_halves = dict.fromkeys(self.put_in(self.name_of(group)))
+        self.take(self.study.split, group, may_refuse=True, put=with_their_halves)
 
     @rule(number=numbers)
     def rename(self, number):
-        group, name, before = self.group(number), f"name {len(self.done)}", self.study.labels
-        self.take(self.study.rename, group, name)
-        assert self.study.labels.tolist() == before.tolist()
-        assert self.study.groups.set_index("group")["name"][group] == name
+        group, name, (before, question, _) = self.group(number), self.new_name(), self.done[-1]
+        old = self.name_of(group)
+        put = dict.fromkeys(self.put_in(old), name)
+        self.take(self.study.rename, group, name, put=put, unnames=old)
+        assert self.study.labels.tolist() == before["group"].tolist()
+        assert self.study.next_question() == question
+        assert self.name_of(group) == name
+
+    @rule(number=numbers, several=st.lists(st.booleans(), min_size=4, max_size=4))
+    def a_rename_changes_no_later_question(self, number, several):
+        courses = []
+        for renames in (True, False):
+            if renames:
+                self.study.rename(self.group(number), "a trial name")
+            script = iter(several)
+            n_asked = self.study.run(lambda left, right, script=script: next(script), 4)
+            courses.append(self.study.answers[["left", "right", "move"]].to_numpy().tolist())
+            for _ in range(n_asked + renames):
+                self.study.undo()
+        assert courses[0] == courses[1]
+        self.take(self.study.audit, 0)  # ends the redoing
 
     @rule(n=st.none() | st.integers(1, 6))
     def resize(self, n):
@@ -115,17 +171,60 @@ class AnyCourse(RuleBasedStateMachine):
 
     @rule()
     def audit(self):
+        before = self.study.labels
         self.take(self.study.audit, 3)
+        self.answer([False, True][: bool(self.study.next_question().move == "audit")])
+        assert self.study.labels.tolist() == before.tolist()
+
+    @rule()
+    def apply_audit(self):
+        self.take(self.study.apply_audit, may_refuse=True)
 
     @rule(new=st.lists(st.integers(0, 29), min_size=1, max_size=4))
     def add(self, new):
-        self.take(self.study.add, [TEXTS[i] for i in new], None, VECTORS[new])
+        arguments = ([TEXTS[i] for i in new], None, VECTORS[new])
+        assigned = self.study.assign(*arguments)["group"].tolist()
+        self.take(self.study.add, *arguments)
+        assert self.study.labels[-len(new) :].tolist() == assigned
 
+    @rule(
+        change=st.sampled_from(["lose", "edit", "gain", "reorder", "k"]),
+        number=numbers,
+    )
+    def change_the_source(self, change, number):
+        was, row = (list(self.source), self.k), number % len(self.source)
+        if change == "k":
+            self.k = number % 5 or None
+        elif change == "reorder":
+            self.source = self.source[row:] + self.source[:row]
+        elif len(set(self.source)) > 12 or change == "gain":
+            lost, gained = {"lose": (1, 0), "edit": (1, 1), "gain": (0, 1)}[change]
+            self.source[row : row + lost] = [number % 30] * gained
+        self.study = self.started()
+        if (self.source, self.k) != was and self.study.notes[1:]:
+            self.stands(self.study.notes)
+            self.done = self.done[-1:]
+
+    @rule(number=numbers, same=replies)
+    def another_kernel_answers_first(self, number, same):
+        question, other = self.study.next_question(), Study.open(self.study.path)
+        if question is None:
+            return
+        n_answers, mine, self.study = self.study.n_answers, self.study, other
+        self.take(other.answer, question, True)
+        self.move([number], "new", followers=True)
+        self.study = mine
+        if same is False:
+            self.take(mine.answer, question, same)
+        else:
+            mine.answer(question, same)
+        assert mine.n_answers == n_answers + 1
+
+    @precondition(lambda self: len(self.done) > 1)
     @rule()
     def undo(self):
-        assert self.study.undo() == (len(self.done) > 1)
-        if len(self.done) > 1:
-            self.undone.append(self.done.pop())
+        assert self.study.undo()
+        self.undone.append(self.done.pop())
 
     @rule()
     def redo(self):
@@ -139,20 +238,28 @@ class AnyCourse(RuleBasedStateMachine):
 
     @invariant()
     def the_study_is_as_the_last_step_that_stands_left_it(self):
-        frame, question = self.seen()
-        pd.testing.assert_frame_equal(frame, self.done[-1][0])
-        assert question == self.done[-1][1]
+        pd.testing.assert_frame_equal(self.study.to_frame(), self.done[-1][0])
+        assert self.study.next_question() == self.done[-1][1]
 
     @invariant()
     def every_text_has_a_group_that_its_copies_share(self):
         frame = self.study.to_frame()
         assert ((frame["group"] == -1) == (frame["text"] == "")).all()
         assert (frame.groupby("text")["group"].nunique() == 1).all()
-        assert (frame["group"] >= 0).any()
+        assert self.study.groups["name"].is_unique
+
+    @invariant()
+    def a_text_moved_to_a_named_group_is_in_it_and_only_those_set_aside_are(self):
+        frame, _, put = self.done[-1]
+        for text, name in zip(frame["text"], frame["group_name"], strict=True):
+            if str(put.get(text)).startswith(("name ", "(set aside)")) or name == "(set aside)":
+                assert name == put.get(text)
 
 
 @pytest.mark.parametrize("working_sample", [100, 18, 12])
 def test_any_course(working_sample, monkeypatch):
     """There are 15 texts at first and 30 at most: all, some or none of the added are worked on."""
     monkeypatch.setattr(pipeline, "WORKING_SAMPLE", working_sample)
-    run_state_machine_as_test(AnyCourse, settings=settings(max_examples=12, stateful_step_count=20))
+    run_state_machine_as_test(
+        AnyCourse, settings=settings(max_examples=N_COURSES, stateful_step_count=20)
+    )

@@ -66,3 +66,27 @@ def test_answers_about_other_texts_are_left_out_and_unreadable_ones_refused():
         study.import_answers(pairs(("0", "1", "YES "), ("0", "2", "maybe")))
     with pytest.warns(InputWarning, match="Left out 1 answer"):
         assert study.import_answers(pairs(("0", "1", "YES "), ("0", "other", "no"))) == 1
+
+
+def test_history_no_longer_tells_of_a_merge_once_its_yes_is_changed():
+    study, texts, blob = blob_study([40, 25, 30], n_clusters=3)
+    while len(study.groups) == 3:
+        study.run(LabelAnswerer(texts, blob == 2), 1)
+    step = study.answers["step"].iloc[-1]
+
+    study.change_answer(step, False)
+
+    assert study.history.loc[step, ["what", "effect"]].tolist() == ["No", ""]
+    study.undo()
+    assert study.history["effect"][step].startswith("merged two groups")
+
+
+def test_history_names_the_group_of_a_pick_and_of_a_changed_one(study):
+    choice = study.next_choice()
+    study.rename(choice.groups[1], "Mine")
+    study.choose(choice, choice.groups[1])
+    assert study.history["what"][2] == "Picked “Mine”"
+
+    study.change_answer(2, False)
+
+    assert study.history["what"][2] == "Not “Mine”"

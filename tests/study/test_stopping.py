@@ -96,3 +96,60 @@ def test_right_answers_among_many_faint_groups_are_not_called_contradictory():
     study.run(LabelAnswerer(texts, kinds), 100)
 
     assert not [note for note in study.notes if "contradict" in note]
+
+
+def test_skips_audits_and_edits_are_no_answers_to_the_advice(study):
+    study.run(lambda left, right: None, 40)
+    study.audit(5)
+    study.run(lambda left, right: True, 8)
+    study.rename(0, "Mine")
+
+    assert not study.advice.stop
+    assert "after 40 yeses and noes: 3 so far" in study.advice.message
+
+
+def test_texts_that_an_edit_moved_do_not_count_as_moved_by_answers():
+    study, texts, blob = blob_study([100, 100], n_clusters=2)
+    study.run(LabelAnswerer(texts, blob), 30)
+    study.move(range(50), "Mine", followers=False)
+    study.run(LabelAnswerer(texts, np.where(np.arange(200) < 50, 2, blob)), 10)
+
+    assert "moved 0.0% of the texts" in study.advice.message
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_consistent_answers_about_another_aspect_are_not_called_contradictory(support, seed):
+    study = Study(support, encoder="tfidf")
+    aspect = np.random.default_rng(seed).integers(2, size=len(support))
+
+    study.run(LabelAnswerer(support["text"], aspect), 100)
+
+    assert not [note for note in study.notes if "contradict" in note]
+    assert [note for note in study.notes if "Your kinds may differ" in note]
+
+
+def test_an_audit_changes_no_group_until_its_corrections_are_applied(study, support):
+    before, question = study.to_frame(), study.next_question()
+
+    study.audit(30)
+    study.run(answerer(support), 30)
+
+    assert study.to_frame().equals(before)
+    assert study.next_question() == question
+    assert study.estimate.n_corrections == study.answers["answer"].tolist().count(False) > 0
+    study.apply_audit()
+    assert study.labels.tolist() != before["group"].tolist()
+    assert (study.estimate.n_corrections, study.estimate.n_steps_since) == (0, 1)
+    study.undo()
+    assert study.to_frame().equals(before)
+
+
+def test_an_audit_ended_early_does_not_replace_a_whole_ones_estimate(study):
+    study.audit(40)
+    study.run(lambda left, right: True, 40)
+    study.audit(40)
+    study.run(lambda left, right: False, 1)
+
+    study.audit(0)
+
+    assert study.estimate.share == 1

@@ -14,6 +14,7 @@ import pytest
 
 from helpers import answerer
 from samekind import InputError, InputWarning, Study
+from samekind.study.events import base
 from samekind.study.file import storage
 
 
@@ -77,8 +78,10 @@ def test_a_file_of_each_released_format_opens_whole_and_goes_on(file, tmp_path):
     assert len(Study.open(study.path).answers) == len(expected["answers"]) + 2
 
 
-def test_there_is_a_file_of_the_current_format_among_them():
-    assert (Path(__file__).parent / f"formats/{storage.FORMAT_VERSION}.samekind").exists()
+def test_there_is_a_file_of_the_current_format_with_every_kind_of_step():
+    study = Study.open(Path(__file__).parent / f"formats/{storage.FORMAT_VERSION}.samekind")
+
+    assert {entry.event.action for entry in study._session.log.entries} == set(base.KINDS)
 
 
 def test_the_same_call_resumes_even_with_the_rows_reordered(saved, support, path):
@@ -184,6 +187,19 @@ def test_a_file_that_is_no_sound_study_is_refused_and_left_alone(saved, support,
         Study(support, encoder="tfidf", path=saved.path)
 
     assert saved.path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("action", "event", "message"),
+    [("dance", {}, "unknown kind, 'dance'"), ("resize", {"n_groups": 2, "x": 1}, "unknown field")],
+)
+def test_a_step_that_this_release_does_not_know_is_an_error(saved, action, event, message):
+    row = (20, "2026-01-01", action, json.dumps({"event": event, "batch": 20}))
+    with closing(sqlite3.connect(saved.path)) as database, database:
+        database.execute("REPLACE INTO log VALUES (?, ?, ?, ?, ?)", [*row, storage._checksum(row)])
+
+    with pytest.raises(InputError, match=message):
+        Study.open(saved.path)
 
 
 def test_a_damaged_file_is_let_go_while_its_error_is_still_held(saved):

@@ -25,8 +25,7 @@ def resized(fit: Fit, n_groups: int | None) -> State:
     freed = replace(fit.state, max_groups=n_groups, pins=fit.state.pins.without_props())
     if n_groups is None:
         return freed
-    now = fit.at(freed)
-    now = now.refitted() if _has_empty_group(now) else now
+    now = _without_empty_groups(fit.at(freed))
     n_before = now.state.prototypes.n_kinds
     for _ in tasks.each(range(n_before - n_groups), "Merging groups"):
         now = now.at(now.state.merged(*_closest(now)))
@@ -47,8 +46,12 @@ def resized(fit: Fit, n_groups: int | None) -> State:
     return now.state if n_before >= n_groups else now.refitted().state
 
 
-def _has_empty_group(fit: Fit) -> bool:
-    return len(np.unique(fit.beliefs.likeliest)) < fit.assignment.n_groups
+def _without_empty_groups(fit: Fit) -> Fit:
+    prototypes = fit.state.prototypes
+    alive = np.isin(prototypes.owners, np.r_[fit.labels, fit.state.pins.groups])
+    if alive.all() or not prototypes.only(alive).n_kinds:
+        return fit
+    return fit.at(replace(fit.state, prototypes=prototypes.only(alive)))
 
 
 def _closest(fit: Fit) -> tuple[int, int]:

@@ -87,5 +87,6 @@ def _why(session: Session, left: int, right: int, kind: QuestionKind | Literal["
         return _WHY[kind].format(left=len(Audit(session.replay).to_ask), right=other)
     why = _WHY[kind].format(left=one, right=other)
     if at_stake := session.engine.names_at_stake(Pair(left, right, kind)):
-        why += f" Yeses will merge groups that you named: {some(f'“{n}”' for n in at_stake)}."
+        names = some(f"“{name}”" for name in at_stake)
+        why += f" Yeses will merge {len(at_stake)} groups that you named: {names}."
     return why

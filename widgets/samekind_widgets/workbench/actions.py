@@ -63,6 +63,9 @@ class Actions:
         method(*arguments)
         return self._study.last_step
 
+    def move(self, rows: list[int], to: int | str | None, followers: bool) -> None:
+        self.step(partial(self._study.move, followers=followers), rows, to)
+
     # Looking
 
     @queued

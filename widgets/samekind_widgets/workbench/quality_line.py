@@ -5,16 +5,16 @@ from collections.abc import Callable
 import ipywidgets
 
 from samekind.study import Advice, Estimate
-from samekind_widgets.base.part import button
+from samekind_widgets.base.part import button, set_shown
 from samekind_widgets.base.status import StatusLine
 
 AUDIT_SIZE = 40
 
 
 class QualityLine(ipywidgets.HBox):  # type: ignore[misc]
-    """Calls `on_audit(n)`, with 0 to end an audit."""
+    """Calls `on_audit(n)`, with 0 to end an audit, and `on_apply()` for its corrections."""
 
-    def __init__(self, on_audit: Callable[[int], None]) -> None:
+    def __init__(self, on_audit: Callable[[int], None], on_apply: Callable[[], None]) -> None:
         self._auditing = False
         self.text = StatusLine()
         self.text.layout.flex = "1"
@@ -23,12 +23,17 @@ class QualityLine(ipywidgets.HBox):  # type: ignore[misc]
             lambda: on_audit(0 if self._auditing else AUDIT_SIZE),
             tooltip=f"Check {AUDIT_SIZE} texts drawn at random, to estimate how many are right",
         )
-        super().__init__([self.text, self.button])
+        self.apply = button(
+            "Use corrections", on_apply, tooltip="Let the groups learn from the audit's answers"
+        )
+        set_shown(self.apply, False)
+        super().__init__([self.text, self.apply, self.button])
         self.add_class("samekind-row").add_class("samekind-quality")
 
     def show(self, advice: Advice, estimate: Estimate | None, auditing: bool) -> None:
         self._auditing = auditing
         self.button.description = "End audit" if auditing else "Audit"
+        set_shown(self.apply, bool(estimate and estimate.n_corrections and not auditing))
         self.text.say("advice", "" if advice.stop else advice.message)
         self.text.say("stop", advice.message if advice.stop else "")
         self.text.say("estimate", str(estimate or ""))

@@ -34,7 +34,10 @@ class Selection:
 
 
 class TextList(Part):
-    """Calls `on_move(rows, to)`, with -2 for setting aside, `on_open(row)` and `on_clear()`."""
+    """Calls `on_move(rows, to, followers)`, `on_open(row)` and `on_clear()`.
+
+    `to` is -2 for setting aside. Where she has unticked texts, none may follow those that move.
+    """
 
     _esm = script(__file__)
     _css = styles(__file__)
@@ -43,7 +46,7 @@ class TextList(Part):
 
     def __init__(
         self,
-        on_move: Callable[[list[int], int | str | None], None],
+        on_move: Callable[[list[int], int | str | None, bool], None],
         on_open: Callable[[int], None],
         on_clear: Callable[[], None],
     ) -> None:
@@ -77,7 +80,8 @@ class TextList(Part):
         """Ticks come as all or none but for those `toggled`, since the page lists only some."""
         if serial == self._selection.serial:
             rows = self._texts.index
-            self._on_move(rows[rows.isin(toggled) != everything].tolist(), to)
+            ticked = rows[rows.isin(toggled) != everything].tolist()
+            self._on_move(ticked, to, not (everything and toggled))
 
     def _send_listing(self) -> None:
         texts, selection = self._texts, self._selection

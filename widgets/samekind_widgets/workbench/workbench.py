@@ -111,9 +111,11 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.map = TextMap(act.lasso, act.read)
         self.map_panel = MapPanel(study, self.map, self._mapping, act.search, self._redraw)
         self.card = QuestionCard(act.answer, undo, partial(act.step, study.redo), act.switch)
-        self.quality = QualityLine(partial(act.step, study.audit))
+        self.quality = QualityLine(
+            partial(act.step, study.audit), partial(act.step, study.apply_audit)
+        )
         self.chart = LiveFigure(toolbar=False)
-        self.texts = TextList(partial(act.step, study.move), act.read, act.clear)
+        self.texts = TextList(act.move, act.read, act.clear)
         self.history = HistoryList(partial(act.step, study.change_answer))
         self.files = FilesPanel(stem, act, self.status)
         self.table = GroupTable(

@@ -80,7 +80,8 @@ class Answered(Event, frozen=True):
         if not self.teaches:
             return [(stage, edits.Audited(left, rights[0]))]
         kind = "place" if kind == "audit" else kind
-        settled = (self.decisive, self.absorbs)
+        # A yes that has been changed to a no decides nothing, nor the reverse.
+        settled = (self.decisive and self.same is (kind != "split"), self.absorbs)
         return [(stage, Answer(left, right, kind, self.same, *settled)) for right in rights]
 
     def describe(self, session: "Session") -> str:

@@ -20,7 +20,8 @@ Keys = tuple[str, ...]
 #: An engine's step, after the stage of arrival that brings its texts.
 Staged = tuple[int, Step]
 
-_KINDS: dict[str, type["Event"]] = {}
+#: By their actions.
+KINDS: dict[str, type["Event"]] = {}
 
 
 class Saved(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -77,7 +78,7 @@ class Event(Saved, frozen=True):
 
     def __init_subclass__(cls) -> None:
         if "action" in vars(cls):
-            _KINDS[cls.action] = cls
+            KINDS[cls.action] = cls
 
     # Check
 
@@ -96,9 +97,9 @@ class Event(Saved, frozen=True):
     @staticmethod
     def loaded(action: str, fields: Mapping[str, Any]) -> "Event":
         """Return the event that `saved` wrote. Raise `ValueError` for anything else."""
-        if action not in _KINDS:
+        if action not in KINDS:
             raise ValueError(f"its log has a step of an unknown kind, {action!r:.40}")
-        return msgspec.convert(fields, _KINDS[action])
+        return msgspec.convert(fields, KINDS[action])
 
     # Replay
 

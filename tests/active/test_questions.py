@@ -1,0 +1,90 @@
+"""The sequential test and the widening, on cases worked by hand."""
+
+import numpy as np
+import pytest
+
+from samekind._util.arrays import normalise
+from samekind.active import Answer, Engine, Geometry, GroupRef, edits
+from samekind.active.questions.sequential_test import SequentialTest
+from samekind.features.graph import neighbour_graph
+
+
+def standing(prior, yeses, noes=0, sizes=(50, 80), step=2.0):
+    lead = yeses - noes
+    return SequentialTest(*map(np.asarray, (prior + step * lead, lead, yeses + noes, *sizes)), step)
+
+
+@pytest.mark.parametrize(
+    ("test", "margin", "won"),
+    [
+        (standing(0, 1), 0, False),  # log-odds 2, under 3
+        (standing(0, 2), 0, True),
+        (standing(0, 2), 1.5, False),
+        (standing(0, 3, 1), 0, True),
+        (standing(5, 0), 0, False),  # no change without an answer in its favour
+        (standing(-20, 3), 0, False),
+        (standing(-20, 4), 0, True),  # answers worth 8 carry any prior
+        (standing(-5, 2, sizes=(1, 2)), 0, True),  # every pair that there is agreed
+    ],
+)
+def test_a_change_is_made_at_long_enough_odds(test, margin, won):
+    assert test.won(margin) == won
+
+
+@pytest.mark.parametrize(
+    ("test", "gain"),
+    [
+        (standing(0, 0), 0.5 * 50),
+        (standing(-2, 1), 0.5 * 50 * 100),  # one that leads is finished first
+        (standing(-3, 0, 3), 0),  # log-odds -9: turned down
+        (standing(0, 4, 4), 0),  # eight pairs, and no lead
+        (standing(-4, 5, 3), 0.5 * 50 * 100),  # a lead of two earns more pairs
+        (standing(-4, 7, 5), 0),
+    ],
+)
+def test_a_change_is_worth_its_chance_times_its_texts_until_it_is_given_up(test, gain):
+    assert test.gain() == pytest.approx(gain)
+
+
+@pytest.fixture
+def engine():
+    """Thirty groups of ten texts. Each two neighbours, 0 and 1 and so on, are much alike."""
+    fine = np.repeat(np.arange(30), 10)
+    noise = np.random.default_rng(0).normal(0, 0.01, (300, 45))
+    points = normalise(np.eye(45)[fine] + 2 * np.eye(45)[30 + fine // 2] + noise)
+    return Engine(Geometry(points, neighbour_graph(points)), fine, None)
+
+
+def reply(engine, replies, steps=()):
+    steps, kinds = list(steps), []
+    engine.replay(steps)
+    for same in replies:
+        steps.append(Answer(*engine.question(), same))
+        kinds.append(steps[-1].kind)
+        engine.replay(steps)
+    return kinds
+
+
+def test_two_yeses_halve_the_number_of_groups_by_joining_the_closest(engine):
+    assert reply(engine, [True, True]) == ["widen"] * 2
+
+    by_pair = engine.groups().labels.reshape(15, 20)
+    assert (by_pair == by_pair[:, :1]).all()
+    assert len(np.unique(by_pair)) == 15
+    assert engine.question().kind != "widen"  # too few groups are left
+
+
+@pytest.mark.parametrize(("replies", "n_widening"), [([False] * 5, 3), ([None] * 10, 8)])
+def test_three_noes_or_eight_skips_end_the_widening(engine, replies, n_widening):
+    assert reply(engine, replies).count("widen") == n_widening
+    assert len(np.unique(engine.groups().labels)) == 30
+
+
+def test_widening_leaves_a_group_with_pins_alone(engine):
+    move = edits.MoveTexts((0,), GroupRef("id", texts=tuple(range(10)), share=1 / 30))
+
+    reply(engine, [True, True], [move])
+
+    labels = engine.groups().labels
+    assert np.flatnonzero(labels == labels[0]).tolist() == list(range(10))
+    assert len(np.unique(labels)) == 16
