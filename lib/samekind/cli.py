@@ -136,8 +136,10 @@ def predict(
     with plain_messages():
         opened = Study.open(study)
         target = checked_target(output, protected=[file, study, *opened.sources])
-        rows = (opened.add if add else opened.assign)(file, text_column, sheet=sheet)
-        write_table(rows, target, tell)
+        if add:
+            rows = opened.add(file, text_column, sheet=sheet, export=target)
+        else:
+            write_table(rows := opened.assign(file, text_column, sheet=sheet), target, tell)
     n_misfits = rows.iloc[:, -1].sum() if str(rows.columns[-1]).endswith("fits_no_group") else 0
     typer.echo(f"Wrote {count(len(rows), 'row')} to {output}. No group fits {n_misfits:,} of them.")
 

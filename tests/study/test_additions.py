@@ -122,7 +122,9 @@ def test_rows_that_cannot_be_exported_are_not_added(study, tmp_path):
 
     assert (len(study.labels), list(tmp_path.iterdir())) == (96, [])
     study.add(["a late parcel"], export=tmp_path / "out.xlsx")
-    assert pd.read_excel(tmp_path / "out.xlsx", engine="calamine")["text"].tolist() == ["a late parcel"]
+    assert pd.read_excel(tmp_path / "out.xlsx", engine="calamine")["text"].tolist() == [
+        "a late parcel"
+    ]
 
 
 def test_a_change_of_other_cells_adds_no_stage_and_an_addition_writes_one_table(support, tmp_path):
