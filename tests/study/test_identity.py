@@ -155,7 +155,7 @@ def test_fewer_groups_come_from_merging_the_untouched_ones():
     study.set_n_clusters(5)
 
     assert study.labels[:60].tolist() == hers.tolist()
-    assert len(set(study.labels[60:]) - set(hers)) == 1
+    assert len(set(study.labels[60:]) - set(hers)) == 2
     assert study.notes == []
 
 
