@@ -10,7 +10,7 @@ from scipy import sparse
 from torch.nn import functional
 
 from samekind.models import adc, gae, sdcn, sdec
-from samekind.models.blocks import assignment, graph, inputs, layers, pairs, phases, products, rows
+from samekind.models.blocks import assignment, graph, inputs, layers, pairs, phases, rows
 from samekind.models.dascm import equations
 
 CPU = torch.device("cpu")
@@ -214,19 +214,4 @@ def test_the_sparse_product_and_its_gradient_equal_the_dense_ones():
     torch.testing.assert_close(
         gradients(found.square().sum(), weight),
         gradients((tensor(dense) @ weight).square().sum(), weight),
-    )
-
-
-@pytest.mark.parametrize("by_onednn", [False, products.ONEDNN])
-@pytest.mark.parametrize("with_bias", [False, True])
-def test_our_dense_product_and_its_gradient_equal_torchs(monkeypatch, by_onednn, with_bias):
-    monkeypatch.setattr(products, "ONEDNN", by_onednn)
-    monkeypatch.setattr(products, "ONEDNN_FROM", 0)
-    leaves = [noise(6, 5), noise(5, 4, seed=1), noise(4, seed=2)][: 2 + with_bias]
-
-    found = products.affine(*leaves)
-
-    plain = leaves[0] @ leaves[1] + sum(leaves[2:])
-    torch.testing.assert_close(
-        gradients(found.square().sum(), *leaves), gradients(plain.square().sum(), *leaves)
     )

@@ -8,7 +8,6 @@ from torch import Tensor, nn
 from samekind._util.arrays import Ints, Matrix
 from samekind.features.graph import link_graph
 from samekind.models.blocks.layers import uniform
-from samekind.models.blocks.products import affine
 from samekind.models.blocks.rows import Batch, SparseRows
 
 
@@ -37,8 +36,7 @@ class GraphLayer(nn.Module):  # type: ignore[misc]
 
     def forward(self, adjacency: SparseRows, rows: Batch) -> Tensor:
         n_inputs, n_outputs = self.weight.shape
-        if isinstance(rows, SparseRows):
-            return adjacency @ (rows @ self.weight)
-        if n_inputs < n_outputs:  # the same either way, so average where it is narrower
-            return affine(adjacency @ rows, self.weight)
-        return adjacency @ affine(rows, self.weight)
+        # The same either way, so average where the dense matrix is narrower.
+        if not isinstance(rows, SparseRows) and n_inputs < n_outputs:
+            return (adjacency @ rows) @ self.weight
+        return adjacency @ (rows @ self.weight)

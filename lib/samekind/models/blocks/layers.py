@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from samekind.models.blocks.products import affine
 from samekind.models.blocks.rows import Batch, SparseRows
 
 
@@ -27,7 +26,7 @@ class Dense(nn.Module):  # type: ignore[misc]
     def forward(self, rows: Batch) -> Tensor:
         if isinstance(rows, SparseRows):
             return rows @ self.weight + self.bias
-        return affine(rows, self.weight, self.bias)
+        return torch.addmm(self.bias, rows, self.weight)
 
 
 def convolution(

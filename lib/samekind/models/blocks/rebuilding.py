@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 
 from samekind.models.blocks.layers import Dense
-from samekind.models.blocks.products import product
 from samekind.models.blocks.rows import Batch, SparseRows
 
 #: A reconstruction as the sum of products H W, each of rows x width by width x features.
@@ -37,8 +36,8 @@ class _SquaredError(torch.autograd.Function):  # type: ignore[misc]
         else:
             entries, toward, seen = rows, rows @ weight.T, rows.T @ hidden
         size = len(hidden) * weight.shape[1]
-        of_hidden = product(hidden, product(weight, weight.T)).sub_(toward)
-        of_weight = product(product(hidden.T, hidden), weight).sub_(seen.T)
+        of_hidden = (hidden @ (weight @ weight.T)).sub_(toward)
+        of_weight = ((hidden.T @ hidden) @ weight).sub_(seen.T)
         context.save_for_backward(of_hidden, of_weight)
         context.scale = 2 / size
         return (toward.neg_().add_(of_hidden).mul_(hidden).sum() + entries.square().sum()) / size
