@@ -31,3 +31,19 @@ def blob_study(sizes, spread=0.5, **settings):
 
 def answerer(frame, error_rate=0.0):
     return LabelAnswerer(frame["text"], frame["label"], error_rate)
+
+
+def static_model(folder, texts, seed):
+    """Save a sentence-transformers model of random word vectors, which needs no download."""
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    words = dict.fromkeys(["?", *" ".join(texts).split()])
+    tokenizer = Tokenizer(models.WordLevel({word: i for i, word in enumerate(words)}, "?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    weights = np.random.default_rng(seed).normal(size=(len(words), 16)).astype(np.float32)
+    SentenceTransformer(modules=[StaticEmbedding(tokenizer, weights)]).save(
+        str(folder), create_model_card=False
+    )
+    return str(folder)

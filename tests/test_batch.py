@@ -1,10 +1,13 @@
 """Partitioned Parquet, here and on a real Dask scheduler with two worker processes on loopback."""
 
 import os
+import signal
+import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -161,3 +164,80 @@ def test_killing_a_worker_midway_changes_no_prediction(client, saved, source, tm
     assert len(client.nthreads()) == 1
     pd.testing.assert_frame_equal(*(pd.read_parquet(tmp_path / name) for name in ("here", "there")))
     assert not list((tmp_path / "there").rglob(".*"))
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    """A scheduler and one worker, each a process of its own, which a test may kill."""
+    monkeypatch.setattr(workers, "RETURN_SECONDS", 1)
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    address, dask = f"tcp://127.0.0.1:{port}", [sys.executable, "-m", "dask"]
+    local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    scheduler = subprocess.Popen([*dask, "scheduler", f"--port={port}", *local])
+    worker = subprocess.Popen([*dask, "worker", address, "--no-nanny", "--nthreads=1", *local])
+    try:
+        with Client(address, timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(1, 120)
+        yield SimpleNamespace(address=address, scheduler=scheduler, worker=worker)
+    finally:
+        for process in (scheduler, worker):
+            process.kill()
+            process.wait()
+
+
+@pytest.mark.parametrize(
+    ("lost", "how", "message"),
+    [
+        ("scheduler", signal.SIGTERM, "scheduler has stopped|cancelled the jobs"),
+        ("worker", signal.SIGKILL, "lost its last worker"),
+    ],
+)
+def test_a_run_that_loses_its_cluster_ends_and_the_next_goes_on(
+    cluster, saved, source, tmp_path, lost, how, message
+):
+    def end_it(what, share):
+        if what == "Row groups" and share == 3 / 48:
+            getattr(cluster, lost).send_signal(how)
+
+    with tasks.watched(end_it), pytest.raises(workers.ClusterError, match=message):
+        batch.predict(saved.path, source, tmp_path / "out", client=cluster.address)
+    cluster.worker.kill()
+    cluster.worker.wait()
+    done = {f.parts[-2:]: f.stat().st_ino for f in tmp_path.glob(".samekind-*/out/*/*.parquet")}
+    assert not (tmp_path / "out").exists()
+    assert 3 <= len(done) < 48
+
+    assert batch.predict(saved.path, source, tmp_path / "out") == 96
+
+    assert all(tmp_path.joinpath("out", *name).stat().st_ino == n for name, n in done.items())
+    expected = saved.assign(pd.read_parquet(source))
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out"), expected, check_like=True)
+    assert not list(tmp_path.rglob(".*"))
+
+
+def test_a_job_that_kills_its_workers_is_explained(request, monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+    address = request.getfixturevalue("cluster").address
+
+    with pytest.raises(ValueError, match="invalid literal"):
+        workers.results(int, ["a job's own error"], "", address)
+    with pytest.raises(workers.ClusterError, match="too little memory"):
+        workers.results(os._exit, [1], "", address)
+
+
+def test_a_run_does_not_go_on_from_one_on_another_study(saved, source, tmp_path):
+    def interrupt(what, share):
+        if what == "Row groups" and share > 0.5:
+            raise KeyboardInterrupt
+
+    with tasks.watched(interrupt), pytest.raises(KeyboardInterrupt):
+        batch.predict(saved.path, source, tmp_path / "out")
+    for group in saved.groups["group"]:
+        saved.rename(group, f"Mine {group}")
+
+    batch.predict(saved.path, source, tmp_path / "out")
+
+    assert pd.read_parquet(tmp_path / "out")["samekind_group_name"][6:].str.match("Mine").all()
+    assert not list(tmp_path.glob(".*"))

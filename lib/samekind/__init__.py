@@ -1,5 +1,6 @@
 """Sort texts into your own groups by answering a few "same kind?" questions."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +29,10 @@ _HOMES = dict.fromkeys(("Choice", "Question", "Study"), "study") | {
     "ClickLog": "corpus.clicks",
     "read_links": "corpus.links",
 }
+
+# Both libraries read these once, as they start, and would otherwise report their use.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 def __getattr__(name: str) -> Any:

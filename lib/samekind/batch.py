@@ -3,9 +3,10 @@
 import os
 import shutil
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -14,21 +15,22 @@ import pandas as pd
 import pyarrow.parquet
 
 from samekind._util import workers
-from samekind._util.arrays import Floats, unit
-from samekind._util.atomic_write import DRAFT_PREFIX, draft_of, drafted, lies_in
+from samekind._util.arguments import expanded
+from samekind._util.atomic_write import DRAFT_PREFIX, drafted, lies_in
+from samekind._util.cache import digest
 from samekind.corpus import tidy
 from samekind.corpus.columns import find_text_column, named
 from samekind.corpus.readers.partitions import Partition, partitions
-from samekind.errors import InputError, InputWarning
+from samekind.errors import InputError, InputWarning, tell
 from samekind.features import encoders, language
-from samekind.features.vectors import CHUNK
+from samekind.features.vectors import sentence_vectors
 from samekind.study import Study
 from samekind.study.grouping import EMPTY, RESERVED_NAMES
 from samekind.study.output.tables import free_prefix
 
 Place = str | os.PathLike[str]
-#: Takes a partition's rows, and returns the columns to add.
-Work = Callable[[pyarrow.Table], dict[str, pyarrow.Array]]
+#: Takes a partition's rows, and returns the columns to add. Its arguments identify a run.
+Work = partial[dict[str, pyarrow.Array]]
 
 _OF_EMPTY_ROWS = {
     "group": EMPTY,
@@ -55,8 +57,10 @@ def encode(
     parts = partitions(Path(source))
     head = parts[0].read().slice(0, N_LOOKED_AT)
     column = _text_column(head, text_column)
-    model = encoders.choose(encoder, language.languages([t for t in _texts(head, column) if t]))
-    return _written(partial(_vectors, model, column), parts, Path(source), Path(output), client)
+    languages = language.languages([text for text in _texts(head, column) if text])
+    model = encoders.choose(encoder, languages, sum(part.n_rows for part in parts))
+    work = partial(_vectors, model, encoders.weights(model), column)
+    return _written(work, parts, Path(source), Path(output), client)
 
 
 def predict(
@@ -71,7 +75,7 @@ def predict(
 
     A study of your own vectors takes them from `vector_column`. `client` is as for `encode`.
     """
-    file, parts = Path(study).expanduser().resolve(), partitions(Path(source))
+    file, parts = expanded(study).resolve(), partitions(Path(source))
     head, stamp = parts[0].read().slice(0, N_LOOKED_AT), _stamp(file)
     try:
         ours = _study(file, stamp).text_column
@@ -85,25 +89,58 @@ def predict(
 
 def _written(work: Work, parts: list[Partition], source: Path, output: Path, client: Any) -> int:
     """The folder gets its name only once it is whole."""
-    output = output.expanduser().resolve()
+    output = expanded(output).resolve()
+    files = sorted({part.file for part in parts})
+    run = (version("samekind"), work.func.__name__, work.args, [(f, _stamp(f)) for f in files])
     try:
-        if output.exists() or lies_in(output, source.expanduser()):
+        if output.exists() or lies_in(output, expanded(source)):
             raise InputError(
                 f"{output} exists, or is inside the input. Name a new folder elsewhere."
             )
-        with draft_of(output) as draft:
-            draft.mkdir()
-            sizes = workers.results(partial(_write, work, draft), parts, "Row groups", client)
+        with _resumable_draft(output, repr(run)) as draft:
+            if left := [part for part in parts if not (draft / part.name).exists()]:
+                if len(left) < len(parts):
+                    tell(f"Going on from an earlier run: {len(left):,} of {len(parts):,} to do.")
+                workers.results(partial(_write, work, draft), left, "Row groups", client)
+            if missing := [part.name for part in parts if not (draft / part.name).exists()]:
+                raise InputError(
+                    f"{missing[0]} was written by a worker but is not in {output.parent}. Write "
+                    "to a folder that the workers share with this machine."
+                )
             for left_by_a_killed_worker in list(draft.rglob(f"{DRAFT_PREFIX}*")):
                 shutil.rmtree(left_by_a_killed_worker)
     except OSError as error:
         raise InputError(
             f"{output} could not be written ({error}). Choose another place."
         ) from error
-    return sum(sizes)
+    return sum(part.n_rows for part in parts)
 
 
-def _write(work: Work, folder: Path, part: Partition) -> int:
+@contextmanager
+def _resumable_draft(output: Path, run: str) -> Iterator[Path]:
+    """Give a hidden folder that becomes `output` if all goes well.
+
+    It outlives a run that is interrupted or loses its cluster, for the same `run` to go on with.
+    """
+    prefix = f"{DRAFT_PREFIX}{digest(os.fsencode(output.name))[:8]}-"
+    folder = output.with_name(prefix + digest(run.encode())[:16])
+    for of_another_run in set(output.parent.glob(f"{prefix}*")) - {folder}:
+        shutil.rmtree(of_another_run, ignore_errors=True)
+    folder.mkdir(exist_ok=True)
+    (draft := folder / output.name).mkdir(exist_ok=True)
+    try:
+        yield draft
+        draft.replace(output)
+    except InputError as error:
+        if not isinstance(error, workers.ClusterError):
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+    finally:
+        if not any(draft.glob("*")):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _write(work: Work, folder: Path, part: Partition) -> None:
     if not folder.is_dir():
         raise InputError(f"A worker cannot see {folder.parents[1]}. Write to a shared folder.")
     rows = part.read()
@@ -114,7 +151,6 @@ def _write(work: Work, folder: Path, part: Partition) -> int:
     (folder / part.name).parent.mkdir(parents=True, exist_ok=True)
     with drafted(folder / part.name) as draft:
         pyarrow.parquet.write_table(rows, draft)
-    return rows.num_rows
 
 
 def _text_column(head: pyarrow.Table, name: Any) -> str:
@@ -132,14 +168,19 @@ def _texts(rows: pyarrow.Table, column: str) -> list[str]:
     return [tidy(cell) for cell in _column(rows, column).to_pylist()]
 
 
-def _vectors(model: str, column: str, rows: pyarrow.Table) -> dict[str, pyarrow.Array]:
+def _vectors(
+    model: str, weights: str, column: str, rows: pyarrow.Table
+) -> dict[str, pyarrow.Array]:
     """They bypass the cache of vectors, which would hold a second copy of them all."""
-    texts, encoder = _texts(rows, column), encoders.fastest(model, encoders.GPU_FROM)
-    vectors: dict[str, Floats] = {}
-    distinct = sorted(set(texts) - {""}, key=lambda text: (len(text), text))
-    for start in range(0, len(distinct), CHUNK):
-        chunk = distinct[start : start + CHUNK]
-        vectors.update(zip(chunk, unit(encoder.encode(chunk).vectors), strict=True))
+    if encoders.weights(model) != weights:
+        raise InputError(
+            f"The model {model!r} has other weights on a worker than here, or changed during the "
+            "run. Give every worker the same copy of it."
+        )
+    texts, vectors = _texts(rows, column), {}
+    if distinct := sorted(set(texts) - {""}):
+        encoded = sentence_vectors(distinct, model, cached=False)
+        vectors = dict(zip(distinct, encoded.vectors, strict=True))
     listed = [vectors.get(text) for text in texts]
     return {"vector": pyarrow.array(listed, pyarrow.list_(pyarrow.float32()))}
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import numpy as np
 import pytest
 from sklearn.metrics.pairwise import cosine_similarity
 
+from helpers import static_model
 from samekind import InputError, Study, datasets
 from samekind.evaluation import accuracy
 from samekind.features import encoders
@@ -111,7 +113,7 @@ def test_the_english_model_for_a_gpu_gives_nearly_the_same_vectors(english, supp
     """Where there is no GPU, torch's model runs on the CPU."""
     monkeypatch.setattr(encoders, "_has_gpu", lambda: True)
     texts = [*support["text"][:5], " ".join(support["text"])]
-    few, many = (encoders.fastest(english, n) for n in (10, 10**6))
+    few, many = (encoders.load(encoders.choose("auto", ["en"], n)) for n in (10, 10**6))
 
     ours, theirs = few.encode(texts), many.encode(texts)
 
@@ -147,3 +149,82 @@ def test_the_second_encoder_reads_a_prefixed_and_bounded_text(second_english):
     with_prefix, without = plain.encode(["query: The soup was cold", "The soup was cold"])
     assert encoded.vectors[0] @ with_prefix > 0.999 > encoded.vectors[0] @ without
     assert encoded.cut.tolist() == [False, True]
+
+
+def test_a_static_model_reads_a_text_whole(tmp_path):
+    model = static_model(tmp_path, ["late kind"], seed=0)
+    texts = ["late", "kind", "late " * 5000 + "kind " * 5000]
+
+    late, kind, both = encoders.load(model).encode(texts).vectors
+
+    assert both == pytest.approx((late + kind) / 2, abs=1e-3)
+
+
+def test_a_folder_saved_again_gives_its_new_vectors_and_a_copy_has_the_same_weights(tmp_path):
+    first = sentence_vectors(TEXTS, model := static_model(tmp_path / "a", TEXTS, seed=0))
+    copy = str(shutil.copytree(model, tmp_path / "copy"))
+    assert encoders.weights(copy) == encoders.weights(model)
+
+    static_model(tmp_path / "a", TEXTS, seed=1)
+
+    other = sentence_vectors(TEXTS, static_model(tmp_path / "b", TEXTS, seed=1))
+    assert np.array_equal(sentence_vectors(TEXTS, model).vectors, other.vectors)
+    assert not np.allclose(first.vectors, other.vectors)
+
+
+def test_a_damaged_tokenizer_is_downloaded_again(tmp_path, monkeypatch):
+    """The hub is a folder here."""
+    original = static_model(tmp_path / "hub", TEXTS, seed=0)
+    repository, commit = tmp_path / "cache" / "models--made--up", "a" * 40
+    shutil.copytree(original, snapshot := repository / "snapshots" / commit)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(commit)
+    (snapshot / "tokenizer.json").write_text("{ cut sh")
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    import huggingface_hub
+
+    real = huggingface_hub.hf_hub_download
+
+    def download(name, file, *more, force_download=False, **options):
+        if force_download:
+            shutil.copyfile(tmp_path / "hub" / file, snapshot / file)
+        return real(name, file, *more, **options)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+
+    found = sentence_vectors(TEXTS, "made/up")
+
+    assert np.array_equal(found.vectors, sentence_vectors(TEXTS, original).vectors)
+    assert encoders.weights("made/up") == commit
+
+
+WHOLE_JOB = """
+import os, sys
+
+def forbid(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto"):
+        print(event, arguments, flush=True)
+        os._exit(3)
+
+sys.addaudithook(forbid)
+from samekind import Study, datasets
+from samekind.features import encoders
+
+rows = datasets.load("support_sample").frame
+rows.to_excel("in.xlsx")
+study = Study("in.xlsx", path="s.samekind")
+study.run(lambda left, right: False, budget=2)
+study.export("out.xlsx"), study.report("out.html"), Study.open("s.samekind").predict("Too dear")
+assert not {"numba", "pynndescent"} & set(sys.modules), "the first map would wait for these"
+Study(rows[:20], encoder=encoders.MULTILINGUAL)
+assert os.environ["ORT_DISABLE_TELEMETRY"] == os.environ["HF_HUB_DISABLE_TELEMETRY"] == "1"
+"""
+
+
+def test_a_whole_job_with_its_models_on_disk_opens_no_connection(english, multilingual, tmp_path):
+    """Python's sockets are watched. ONNX Runtime has its own, and is told by the environment."""
+    ours = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
+    ours |= {"SAMEKIND_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "0"}
+
+    subprocess.run([sys.executable, "-c", WHOLE_JOB], cwd=tmp_path, env=ours, check=True)

@@ -49,3 +49,15 @@ def test_a_copy_differs_from_its_original_and_repeats_under_a_seed():
     copies = [visual.altered(image, [0, number]).tobytes() for number in (1, 1, 2)]
 
     assert copies[0] == copies[1] != copies[2] != image.tobytes()
+
+
+def test_a_network_whose_weights_are_another_models_is_refused(tmp_path):
+    import torch
+    from safetensors.torch import save_file
+    from transformers import ResNetConfig
+
+    ResNetConfig(hidden_sizes=[8], depths=[1]).save_pretrained(tmp_path)
+    save_file({"conv1.weight": torch.zeros(1)}, tmp_path / "model.safetensors")
+
+    with pytest.raises(InputError, match="does not hold the weights of a ResNet"):
+        visual.visual_features([lambda: stripes(True, 3)], str(tmp_path))

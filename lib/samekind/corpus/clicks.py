@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from samekind._util.arguments import expanded
 from samekind._util.arrays import Floats, Ints
 from samekind.corpus.columns import named
 from samekind.corpus.corpus import origin_of, read_table, tidy
@@ -167,7 +168,7 @@ def _features(features: Any, n_items: int) -> Floats:
     advice = "Give a matrix of finite numbers, or a .npy file of one, with a row for each item."
     try:
         if isinstance(features, str | os.PathLike):
-            features = np.load(Path(features).expanduser(), allow_pickle=False)
+            features = np.load(expanded(features), allow_pickle=False)
         matrix = np.asarray(features.toarray() if sparse.issparse(features) else features, "f4")
     except (OSError, TypeError, ValueError, EOFError) as error:
         raise InputError(f"features cannot be read ({error}). {advice}") from error

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
+from samekind._util.arguments import expanded
 from samekind.corpus.corpus import tidy
 from samekind.corpus.readers.folders import files_under
 from samekind.errors import InputError, some
@@ -57,7 +58,7 @@ def _in_colour(image: Image.Image) -> Image.Image:
 
 def image_files(folder: str | os.PathLike[str]) -> list[Path]:
     """Return the images in a folder and those below it."""
-    if not (root := Path(folder).expanduser()).is_dir():
+    if not (root := expanded(folder)).is_dir():
         raise InputError(f"There is no folder of images {str(folder)!r}. Check the path.")
     kinds = {ending for ending, kind in Image.registered_extensions().items() if kind in Image.OPEN}
     return files_in(root, kinds)
@@ -82,7 +83,7 @@ def pictures_of(images: Any, ids: list[str], rows: list[int], n_rows: int) -> Pi
         return Pictures(list(array[rows]))
     files: dict[str, list[Path]] = defaultdict(list)
     for file in image_files(images):
-        within = file.relative_to(Path(images).expanduser())
+        within = file.relative_to(expanded(images))
         for name in {file.name, file.stem, within.as_posix(), within.with_suffix("").as_posix()}:
             files[tidy(name)].append(file)
     for fault, n_files in {"no image": 0, "several images": 2}.items():

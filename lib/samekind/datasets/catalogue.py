@@ -10,6 +10,7 @@ import pandas as pd
 import pooch
 from scipy import sparse
 
+from samekind._util.arguments import expanded
 from samekind._util.bundled import bundled
 from samekind._util.cache import cache_folder
 from samekind.datasets import upstream
@@ -114,7 +115,7 @@ def load(name: str) -> Dataset:
 def _from_folder(name: str) -> Dataset | None:
     if not (setting := os.environ.get("SAMEKIND_DATA")):
         return None
-    folder = Path(setting).expanduser()
+    folder = expanded(setting)
     if not folder.is_dir():
         raise InputError(f"SAMEKIND_DATA is {setting!r}, which is no folder. Correct or unset it.")
     if (table := folder / f"{name}.parquet").exists():

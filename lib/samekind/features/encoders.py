@@ -13,8 +13,10 @@ from typing import Protocol
 import numpy as np
 
 from samekind import tasks
+from samekind._util.arguments import expanded
 from samekind._util.arrays import Flags, Floats
 from samekind.errors import InputError
+from samekind.features import hub
 
 TFIDF = "tfidf"
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
@@ -53,26 +55,22 @@ class Encoder(Protocol):
     def encode(self, texts: Sequence[str]) -> Encoded: ...
 
 
-def _fetched(name: str, afresh: bool) -> str:
-    from huggingface_hub import hf_hub_download
-
-    return hf_hub_download(ENGLISH, name, revision=REVISIONS[ENGLISH], force_download=afresh)
-
-
 class OnnxMiniLM:
     """all-MiniLM-L6-v2 with 8-bit weights, which needs no torch."""
 
-    def __init__(self, afresh: bool = False) -> None:
+    def __init__(self, offline: bool = False) -> None:
         import onnxruntime
+        from huggingface_hub import hf_hub_download
         from tokenizers import Tokenizer
 
         weights, tokenizer = (
-            _fetched(name, afresh) for name in ("onnx/model_quantized.onnx", "tokenizer.json")
+            hf_hub_download(ENGLISH, name, revision=REVISIONS[ENGLISH], local_files_only=offline)
+            for name in ("onnx/model_quantized.onnx", "tokenizer.json")
         )
         self._tokenizer = Tokenizer.from_file(tokenizer)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(ENGLISH_TOKENS)
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # in case it was started before samekind
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
@@ -100,12 +98,11 @@ class OnnxMiniLM:
 class SentenceModel:
     """Any sentence-transformers model, by hub name or folder. None of its own code is run."""
 
-    def __init__(self, name: str, afresh: bool = False) -> None:
+    def __init__(self, name: str, offline: bool = False) -> None:
         from sentence_transformers import SentenceTransformer
 
-        again = {"force_download": True} if afresh else None
         self._model = SentenceTransformer(
-            name, revision=REVISIONS.get(name), trust_remote_code=False, model_kwargs=again
+            name, revision=REVISIONS.get(name), trust_remote_code=False, local_files_only=offline
         )
         self._prefix = prefix(name)
         if name in (ENGLISH_ON_GPU, SECOND_ENGLISH):
@@ -116,17 +113,27 @@ class SentenceModel:
 
     def encode(self, texts: Sequence[str]) -> Encoded:
         limit = self._model.max_seq_length
+        if not isinstance(limit, int):  # a static model, which reads a text of any length
+            whole = [self._prefix + text for text in texts]
+            vectors = self._model.encode(whole, show_progress_bar=False)
+            return Encoded(vectors, np.zeros(len(texts), dtype=bool))
         heads = [self._prefix + text[: limit * _CHARACTERS_PER_TOKEN] for text in texts]
         tokenised = self._model.tokenizer(heads, truncation=True, max_length=limit + 1)
         cut = np.array([len(ids) > limit for ids in tokenised["input_ids"]])
         return Encoded(self._model.encode(heads, show_progress_bar=False), cut)
 
 
-def choose(encoder: str | os.PathLike[str], languages: Sequence[str]) -> str:
-    """Turn the user's `encoder` setting into the name that a study keeps."""
+def choose(encoder: str | os.PathLike[str], languages: Sequence[str], n_texts: int = 0) -> str:
+    """Turn the user's `encoder` setting into the name that a study keeps.
+
+    Many English texts get the model that can use a GPU. That is settled here, once, so that one
+    study never holds vectors of both English models.
+    """
+    if encoder == "auto" and list(languages) == ["en"]:
+        return ENGLISH_ON_GPU if n_texts >= GPU_FROM and _has_gpu() else ENGLISH
     if encoder == "auto":
-        return ENGLISH if list(languages) == ["en"] else MULTILINGUAL
-    folder = Path(encoder).expanduser()
+        return MULTILINGUAL
+    folder = expanded(encoder)
     return str(folder.resolve()) if encoder != TFIDF and folder.is_dir() else str(encoder)
 
 
@@ -138,11 +145,6 @@ def second(languages: Sequence[str]) -> str | None:
 def prefix(name: str) -> str:
     """Return what a model expects before each text. E5 wants this for all but retrieval."""
     return "query: " if _E5.fullmatch(Path(name).name.lower()) else ""
-
-
-def fastest(name: str, n_texts: int) -> Encoder:
-    """Load a model for so many texts. All but the English one take a GPU by themselves."""
-    return load(ENGLISH_ON_GPU if name == ENGLISH and n_texts >= GPU_FROM and _has_gpu() else name)
 
 
 def _has_gpu() -> bool:
@@ -160,17 +162,32 @@ def _has_bfloat16() -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
-@lru_cache(maxsize=3)
 def load(name: str) -> Encoder:
-    """Load a model, downloading it the first time, and again if the copy here is damaged."""
+    """Load a model. One that is on disk needs no network; any other is downloaded."""
+    return _loaded(name, weights(name))
+
+
+@lru_cache(maxsize=3)
+def _loaded(name: str, _weights: str) -> Encoder:
+    """Remembered by its weights too, so that a folder that is saved again is loaded again."""
+    return _fetched(name)
+
+
+def weights(name: str) -> str:
+    """Name a model's weights. One that is neither pinned nor on disk is downloaded for this."""
+    if name not in REVISIONS and hub.weights(name) is None:
+        _fetched(name)
+    return REVISIONS.get(name) or hub.weights(name) or "unknown"
+
+
+def _fetched(name: str) -> Encoder:
     tasks.announce("Loading the language model, which is downloaded the first time")
+
+    def build(offline: bool) -> Encoder:
+        return OnnxMiniLM(offline) if name == ENGLISH else SentenceModel(name, offline)
+
     try:
-        try:
-            return _load(name, afresh=False)
-        except Exception:
-            if Path(name).is_dir() or not _is_cached(name):
-                raise
-            return _load(name, afresh=True)
+        return hub.loaded(name, REVISIONS.get(name), build)
     except Exception as error:  # the hub client, onnxruntime and torch share no error class
         cause = str(error.__context__ or error).strip().partition("\n")[0]
         raise InputError(
@@ -178,14 +195,3 @@ def load(name: str) -> Encoder:
             "check its name and the network and try again, or use a model's folder as the "
             'encoder. encoder="tfidf" (--encoder tfidf) needs no download.'
         ) from error
-
-
-def _load(name: str, afresh: bool) -> Encoder:
-    return OnnxMiniLM(afresh) if name == ENGLISH else SentenceModel(name, afresh)
-
-
-def _is_cached(name: str) -> bool:
-    from huggingface_hub import try_to_load_from_cache
-
-    file = "tokenizer.json" if name == ENGLISH else "config.json"
-    return isinstance(try_to_load_from_cache(name, file, revision=REVISIONS.get(name)), str)

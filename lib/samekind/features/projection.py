@@ -78,23 +78,25 @@ def _cached(method: Method, points: Floats, seed: int, start: Floats | None) -> 
 
 
 def _tsne(points: Floats, seed: int, start: Floats | None) -> Floats:
-    from openTSNE import TSNE
+    from openTSNE import TSNE, affinity, nearest_neighbors
 
     # The early phase would scatter a map that is to be kept. Its other settings are openTSNE's.
     n_early = EARLY_STEPS if start is None else 0
     with tasks.counting("Drawing the map with t-SNE", n_early + STEPS) as advance:
+        # Left to choose its own search, even an exact one, openTSNE imports pynndescent and numba.
+        perplexity = min(PERPLEXITY, (len(points) - 1) / 3)
+        search = nearest_neighbors.Sklearn(points, min(len(points) - 1, int(3 * perplexity)))
+        affinities = affinity.MultiscaleMixture(perplexities=perplexity, knn_index=search)
         tsne = TSNE(
-            perplexity=min(PERPLEXITY, (len(points) - 1) / 3),
             initialization="pca" if start is None else _spread(start, len(points) ** 0.5 / 3),
             early_exaggeration_iter=n_early,
             n_iter=STEPS,
-            neighbors="exact",
             negative_gradient_method="bh" if len(points) < GRID_FROM else "fft",
             callbacks=lambda *_: advance(REPORT_EVERY),
             callbacks_every_iters=REPORT_EVERY,
             random_state=seed,
         )
-        return np.array(tsne.fit(points), dtype=np.float32)
+        return np.array(tsne.fit(points, affinities=affinities), dtype=np.float32)
 
 
 def _umap(points: Floats, seed: int, start: Floats | None) -> Floats:

@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 import numpy as np
 
@@ -19,16 +18,38 @@ CHUNK = 256
 _TABLE = "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB, cut)"
 
 
-def sentence_vectors(texts: Sequence[str], model: str) -> Encoded:
-    """Return unit vectors in half precision. The model is loaded only if some text is new."""
-    with vector_cache(model) as cache:
-        return _through(cache, texts, model)
+def sentence_vectors(texts: Sequence[str], model: str, cached: bool = True) -> Encoded:
+    """Return unit vectors in half precision. The model is loaded only if some text is new.
+
+    Without `cached`, they are all computed, stay in single precision, and are not kept.
+    """
+    if cached:
+        with vector_cache(model, encoders.weights(model)) as cache:
+            return _through(cache, texts, model)
+    chunks = list(_encoded(texts, range(len(texts)), model))
+    order = np.argsort(np.concatenate([chunk for chunk, _ in chunks]))
+    return Encoded(
+        np.concatenate([encoded.vectors for _, encoded in chunks])[order],
+        np.concatenate([encoded.cut for _, encoded in chunks])[order],
+    )
+
+
+def _encoded(
+    texts: Sequence[str], wanted: Sequence[int], model: str
+) -> Iterator[tuple[list[int], Encoded]]:
+    """Yield the positions and the unit vectors of the wanted texts, a chunk at a time."""
+    # By length, so that a model that pads its batches pads little.
+    ordered, encoder = sorted(wanted, key=lambda i: len(texts[i])), encoders.load(model)
+    for start in range(0, len(ordered), CHUNK):
+        chunk = ordered[start : start + CHUNK]
+        encoded = encoder.encode([texts[i] for i in chunk])
+        yield chunk, Encoded(unit(encoded.vectors), encoded.cut)
 
 
 @contextmanager
-def vector_cache(model: str) -> Iterator[sqlite3.Connection]:
-    """Open a model's cache, which has the table vectors (key, vector, cut)."""
-    reading = encoders.prefix(model) + _identity(model)
+def vector_cache(model: str, weights: str) -> Iterator[sqlite3.Connection]:
+    """Open the cache of one model's weights, which has the table vectors (key, vector, cut)."""
+    reading = f"{encoders.prefix(model)}{model}@{weights}"
     file = cache_folder("vectors") / f"{digest(reading.encode())}.sqlite"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -52,15 +73,11 @@ def _through(cache: sqlite3.Connection, texts: Sequence[str], model: str) -> Enc
     select = "SELECT vector, cut FROM vectors WHERE key = ?"
     keys = [digest(text.encode()) for text in texts]
     rows = [cache.execute(select, [key]).fetchone() for key in keys]
-    # By length, so that a model that pads its batches pads little.
-    new = sorted((i for i, row in enumerate(rows) if row is None), key=lambda i: len(texts[i]))
-    if new:
-        encoder = encoders.fastest(model, len(new))
+    if new := [i for i, row in enumerate(rows) if row is None]:
+        encoders.load(model)  # before the bar, since it may take long and says so itself
         with tasks.counting("Reading the texts", len(new)) as advance:
-            for start in range(0, len(new), CHUNK):
-                chunk = new[start : start + CHUNK]
-                encoded = encoder.encode([texts[i] for i in chunk])
-                halves = unit(encoded.vectors).astype("<f2")
+            for chunk, encoded in _encoded(texts, new, model):
+                halves = encoded.vectors.astype("<f2")
                 for i, vector, cut in zip(chunk, halves, encoded.cut, strict=True):
                     rows[i] = (vector.tobytes(), bool(cut))
                 with cache:
@@ -73,11 +90,3 @@ def _through(cache: sqlite3.Connection, texts: Sequence[str], model: str) -> Enc
         raise sqlite3.DatabaseError("its vectors differ in length")
     vectors = np.frombuffer(b"".join(vector for vector, _ in rows), dtype="<f2")
     return Encoded(vectors.reshape(len(texts), -1), np.array([bool(cut) for _, cut in rows]))
-
-
-def _identity(model: str) -> str:
-    """Name a model's weights, so that a folder saved again does not meet its old vectors."""
-    folder = Path(model)
-    if folder.is_dir():
-        return f"{model}@{max((file.stat().st_mtime_ns for file in folder.rglob('*')), default=0)}"
-    return f"{model}@{encoders.REVISIONS.get(model, 'main')}"

@@ -16,6 +16,10 @@ def launch(notebook: Path, options: Sequence[str]) -> int:
         "--ip=127.0.0.1",
         f"--ServerApp.root_dir={notebook.resolve().parent}",
         f"--ServerApp.kernel_spec_manager_class={KERNELS}",
+        # By default, JupyterLab asks outside for news, for its latest version and for extensions.
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         settings.append("--allow-root")

@@ -1,9 +1,9 @@
 """Published deep-clustering methods as scikit-learn estimators. docs/models.md is their manual."""
 
 import os
-from pathlib import Path
 from typing import Any
 
+from samekind._util.arguments import expanded
 from samekind.errors import InputError
 from samekind.models.adc import ADC
 from samekind.models.agcn import AGCN
@@ -64,7 +64,7 @@ EVERY_METHOD: tuple[type[Estimator], ...] = (
 
 def load(path: str | os.PathLike[str], device: str = "auto") -> Any:
     """Read a model that `save` wrote, on whichever device."""
-    content = archive.read(Path(path).expanduser())
+    content = archive.read(expanded(path))
     for method in EVERY_METHOD:
         if method.__name__ == content["method"]:
             return method._restored(content, device)

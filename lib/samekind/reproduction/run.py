@@ -11,6 +11,7 @@ import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 
+from samekind._util.arguments import expanded
 from samekind._util.bundled import bundled
 from samekind.errors import InputError
 from samekind.reproduction.page import as_page
@@ -48,7 +49,7 @@ def reproduce(
     if preset not in PRESETS:
         raise InputError(f"There is no preset {preset!r}. Choose one of: {', '.join(PRESETS)}.")
     values = _checked(parameters or {}, notebook)
-    folder = Path(folder or Path("samekind-work", f"{paper}-{preset}")).expanduser()
+    folder = expanded(folder or Path("samekind-work", f"{paper}-{preset}"))
     executed = folder / notebook.name
     page = executed.with_suffix(".html")
     try:

@@ -20,6 +20,7 @@ class Partition:
     row_group: int
     #: Its place in an output folder. Subfolders are kept, since names like year=2026 are data.
     name: Path
+    n_rows: int
 
     def read(self) -> pyarrow.Table:
         with _opened(self.file) as parquet:
@@ -42,7 +43,8 @@ def partitions(source: Path) -> list[Partition]:
             limits.check_rows(group.num_rows, f"A row group of {name}")
             limits.check_bytes(group.total_byte_size, f"A row group of {name}")
             if group.num_rows:
-                found.append(Partition(file, n, name.with_stem(f"{name.stem}-{n:05}")))
+                place = name.with_stem(f"{name.stem}-{n:05}")
+                found.append(Partition(file, n, place, group.num_rows))
     if not found:
         raise InputError(
             f"{source} holds no rows of Parquet. Give a .parquet file or their folder."

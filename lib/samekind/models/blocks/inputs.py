@@ -19,14 +19,18 @@ __all__ = ["RowAnswerer", "checked_links", "checked_matrix", "scaled"]
 RowAnswerer = Callable[[int, int], bool | None]
 
 
+class NotNumbersError(InputError, TypeError):
+    """Both this package's error and the one that scikit-learn raises for such cells."""
+
+
 def checked_matrix(X: Any) -> Matrix:
     try:
         matrix = check_array(X, accept_sparse="csr", dtype=np.float32, order="C", input_name="X")
     except (TypeError, ValueError) as error:
         cause = str(error).splitlines()[0].rstrip(".:")
-        raise InputError(
-            f"X cannot be used ({cause:.200}). Give a matrix of finite numbers with one row per "
-            "text. samekind.models.bag_of_words(texts) makes one from texts."
+        raise (NotNumbersError if isinstance(error, TypeError) else InputError)(
+            f"X cannot be used ({cause:.200}). Reshape your data to a matrix of finite numbers "
+            "with one row per text. samekind.models.bag_of_words(texts) makes one from texts."
         ) from error
     return fastest_form(matrix)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -69,6 +69,8 @@ class MapModel(Model):
     depth: int = whole(3)
     batch_size: int = whole(100, least=4)
     learning_rate: float = number(1e-3)
+
+    reads: ClassVar[str] = "maps"
 
     @property
     def _shallow(self) -> list[Stage]:

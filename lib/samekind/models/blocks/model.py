@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,9 +11,11 @@ import torch
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import NotFittedError
 
+from samekind._util.arguments import expanded
 from samekind._util.arrays import Floats, Ints
 from samekind.errors import InputError, count
 from samekind.models.blocks import archive
+from samekind.models.blocks.hardware import repeatable
 from samekind.models.blocks.inputs import RowAnswerer, checked_links, checked_matrix, scaled
 from samekind.models.blocks.rows import as_array
 from samekind.models.blocks.settings import check_settings, seed, whole
@@ -61,6 +62,8 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     #: Which of `links`, `answerer` and `pretrained` the method's `fit` takes.
     takes: ClassVar[frozenset[str]] = frozenset()
+    #: What X is: a "matrix", "texts" or "maps".
+    reads: ClassVar[str] = "matrix"
 
     def _network(self, random: np.random.Generator) -> torch.nn.Module:
         raise NotImplementedError
@@ -129,7 +132,8 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
         trainer = Trainer(self._seed, self.device, record)
         trainer.cpu_seconds = self.cpu_seconds_
-        yield trainer
+        with repeatable(trainer.device):
+            yield trainer
         self.stopped_ = trainer.stopped
 
     def _keep(self, embedding: Floats, labels: Ints) -> None:
@@ -140,7 +144,9 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse = tags.input_tags.two_d_array = self.reads == "matrix"
+        tags.input_tags.string = self.reads == "texts"
+        tags.input_tags.three_d_array = self.reads == "maps"
         return tags
 
     def _check_fitted(self) -> None:
@@ -154,7 +160,7 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         state = {name: value for name, value in vars(self).items() if name not in settings}
         weights = {name: as_array(w) for name, w in state.pop("network_").state_dict().items()}
         content = {"settings": settings, "state": state, "weights": weights}
-        archive.write(Path(path).expanduser(), {"method": type(self).__name__} | content)
+        archive.write(expanded(path), {"method": type(self).__name__} | content)
 
     @classmethod
     def _restored(cls, content: dict[str, Any], device: str) -> Self:

@@ -4,7 +4,7 @@ import copy
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -88,6 +88,8 @@ class CASC(Model):
     batch_size: int = whole(32)
     learning_rate: float = number(1e-3)
     eta: float = number(1e-5)
+
+    reads: ClassVar[str] = "texts"
 
     def _network(self, random: np.random.Generator) -> nn.Module:
         return WordAutoencoder(self.dimensions, self.filters, self.code_size, random)

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import regex
 
+from samekind._util.arguments import expanded
 from samekind.corpus import tidy
 from samekind.corpus.readers.decoding import decode
 from samekind.errors import InputError, tell
@@ -34,7 +34,7 @@ def simplified(text: str) -> str:
 def listed(source: WordList) -> list[str]:
     """Return the words in order. Jieba's own dictionaries have a frequency and a tag after each."""
     if isinstance(source, str | os.PathLike):
-        if not (file := Path(source).expanduser()).is_file():
+        if not (file := expanded(source)).is_file():
             raise InputError(f"There is no word list {str(source)!r}. Give a file, or a list.")
         source = [_JIEBA_FIELDS.sub("", line.strip()) for line in decode(file, tell).splitlines()]
     return sorted({simplified(word) for word in (() if source is None else source)} - {""})

@@ -46,7 +46,13 @@ def skip_gram(
     trainer: Trainer, documents: list[list[str]], dimensions: int, epochs: int
 ) -> WordVectors:
     """Train on one thread, since gensim's several would not repeat under a seed."""
-    from gensim.models import Word2Vec
+    try:
+        from gensim.models import Word2Vec
+    except ImportError as error:
+        raise InputError(
+            "CASC needs gensim, which samekind installs only up to Python 3.13. Use that Python, "
+            "or run: pip install gensim"
+        ) from error
 
     if not (n_words := sum(map(len, documents))):
         raise InputError("The texts hold no words but stop words. Check that they are the texts.")

@@ -11,6 +11,7 @@ from samekind import tasks
 from samekind._util.arrays import Floats
 from samekind._util.cache import digest
 from samekind.errors import InputError
+from samekind.features import hub
 from samekind.features.vectors import vector_cache
 
 NETWORK = "microsoft/resnet-50"
@@ -45,7 +46,7 @@ def visual_features(images: Sequence[Callable[[], Image.Image]], network: str = 
 
 def _cached(images: list[Image.Image], network: str) -> Floats:
     keys = [digest(f"{image.size}".encode() + image.tobytes()) for image in images]
-    with vector_cache(network) as store:
+    with vector_cache(network, _weights(network)) as store:
         select = "SELECT key, vector FROM vectors WHERE key = ?"
         known = dict(row for key in keys for row in store.execute(select, [key]))
         new = [(key, image) for key, image in zip(keys, images, strict=True) if key not in known]
@@ -71,26 +72,45 @@ def _resized(images: Sequence[Image.Image], side: int) -> Floats:
 def _pooled(pixels: Floats, network: str) -> Floats:
     import torch
 
-    model = _load(network)
+    model = _load(network, _weights(network))
     with torch.no_grad():
         output = model(torch.from_numpy(pixels).permute(0, 3, 1, 2).to(model.device))
     return output.pooler_output.flatten(1).cpu().numpy()
 
 
+def _weights(network: str) -> str:
+    if hub.weights(network) is None:
+        _load(network, "not downloaded")
+    return hub.weights(network) or "unknown"
+
+
 @cache
-def _load(network: str) -> Any:
+def _load(network: str, _weights: str) -> Any:
     import torch
     from transformers import ResNetForImageClassification
 
+    def build(offline: bool) -> Any:
+        return ResNetForImageClassification.from_pretrained(
+            network, local_files_only=offline, output_loading_info=True
+        )
+
     tasks.announce(f"Loading {network}, which is downloaded once")
     try:
-        model = ResNetForImageClassification.from_pretrained(network).resnet
-    except (OSError, ValueError) as error:
+        model, loading = hub.loaded(network, None, build)
+    except Exception as error:  # the hub client, safetensors and torch share no error class
         raise InputError(
             f"The image network {network!r} could not be loaded ({str(error).splitlines()[0]:.200}"
             f'). Check the network connection, or set visual="{PIXELS}", which needs no download.'
         ) from error
-    return model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+    # transformers only logs this, and leaves the missing weights random.
+    if any(
+        key.startswith("resnet.") and "num_batches" not in key for key in loading["missing_keys"]
+    ):
+        raise InputError(
+            f"{network!r} does not hold the weights of a ResNet for transformers, as timm's "
+            f"models do not. Name one that does, such as {NETWORK!r}."
+        )
+    return model.resnet.eval().to("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def occluded(pixels: Floats, random: np.random.Generator) -> Floats:
