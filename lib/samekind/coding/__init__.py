@@ -1,0 +1,72 @@
+"""The learner behind codebooks, and the estimates of shares. It reads and writes nothing.
+
+Texts and themes go by number: a text of the working sample by its position there, others from the
+size of the sample up, and a theme by its place in the list. Only leaf themes are learnt.
+
+    features = SampleFeatures(texts, geometry, vectors, words, embed, embed_second, beyond)
+    learner = Learner(features, [Theme("Manner", parent="Staff"), Theme("Price")], several=True)
+    fit = learner.fit(Codes(texts, marks, weights))      # or Codes.none(n_themes)
+
+Keep one `SampleFeatures` for each stage of a study, shared by its codebooks, and one `Learner`
+for as long as a codebook's themes stay the same. They hold the caches, and none changes a result:
+a fit is a function of the features, the themes and the codes in their order. Append a new code at
+the end, which costs least. A `Fit` stays valid after later ones are made. None is thread-safe.
+
+A mark is YES, NO or UNSAID. A text with NO throughout fits no theme. With `several=False` a YES
+is a no to all other themes, whatever their marks.
+
+    fit.sample                   Prediction(probabilities, decisions), sample by themes
+    fit.of(numbers)              the same for any numbered texts, also beyond the sample
+    fit.predict(Texts(...))      the same for any texts, without regard to their own codes
+    fit.next_text(leave_out)     a text of the sample, or None
+    fit.suggested(text)          its themes, the likeliest first
+    fit.review(theme, doubtful, leave_out)      the texts to say yes or no to, in order
+    confusions(fit)              pairs of themes; takes five fits
+    progress(fit)                whether to stop; takes one fit
+    Passages(fit).spans(Texts(...))             texts by themes by (start, end)
+    sentiment_themes(languages)                 for a Learner with several=False
+    theme_sentiments(fit, sentiment_fit, Texts(...), held)      texts by themes
+
+`features.sample.texts[numbers]` gives the `Texts` of a part of the sample. Predictions are made
+in blocks, but each result is one array, so pass a very large corpus in parts.
+
+What is embedded, once and on first need:
+
+    any codebook with a theme    the themes' strings; every text with the second encoder
+    several=True, or one theme   also the sample's clauses and commonest words, with the first
+    `Passages`                   the given texts' clauses, with the first
+    `theme_sentiments`           the clauses that carry a theme, with both
+
+Without `embed`, a codebook goes by the geometry, the words of its strings and the codes.
+`shares` has the estimates from an audit, as functions on arrays.
+"""
+
+from samekind.coding.checks import Confusion, Progress, confusions, progress
+from samekind.coding.features import Embed, SampleFeatures
+from samekind.coding.inputs import NO, UNSAID, YES, Codes, Marks, Prediction, Texts, Theme
+from samekind.coding.learner import Fit, Learner
+from samekind.coding.passages import Passages
+from samekind.coding.sentiment import ABSENT, sentiment_themes, theme_sentiments
+
+__all__ = [
+    "ABSENT",
+    "NO",
+    "UNSAID",
+    "YES",
+    "Codes",
+    "Confusion",
+    "Embed",
+    "Fit",
+    "Learner",
+    "Marks",
+    "Passages",
+    "Prediction",
+    "Progress",
+    "SampleFeatures",
+    "Texts",
+    "Theme",
+    "confusions",
+    "progress",
+    "sentiment_themes",
+    "theme_sentiments",
+]

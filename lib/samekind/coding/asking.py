@@ -1,0 +1,27 @@
+"""Which text's code would teach most."""
+
+import numpy as np
+from scipy import sparse
+
+from samekind._util.arrays import Floats
+from samekind.coding.model import THRESHOLD
+
+# With several themes, a score this far from the threshold leaves 1/e of the doubt.
+DOUBT_WIDTH = 0.25
+# Even where the model is sure, a text unlike all coded ones may be of a theme not met yet.
+LEAST_DOUBT = 0.05
+
+
+def doubts(scores: Floats, one_theme: bool) -> Floats:
+    """Return how unsure the model is of each text."""
+    if one_theme:
+        top = np.partition(np.clip(scores, 0, 1), -2, axis=1)[:, -2:]
+        return LEAST_DOUBT + 1 - (top[:, 1] - top[:, 0])
+    return LEAST_DOUBT + np.exp(-(((scores - THRESHOLD) / DOUBT_WIDTH) ** 2)).sum(axis=1)
+
+
+def merits(doubt: Floats, nearest_coded: Floats, graph: sparse.csr_array) -> Floats:
+    """Favour a doubtful text among many doubtful neighbours, far from any that is coded."""
+    degree = np.maximum(graph.sum(axis=1), 1)
+    around = (graph @ doubt + 1e-3) / degree
+    return around * np.sqrt(doubt * degree) * (1 - nearest_coded + 1e-3)

@@ -1,0 +1,170 @@
+"""What the names, descriptions and examples of themes say about a text, before any code."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from samekind._util.arrays import Floats, Ints, unit
+from samekind.coding.features import Embed, Reading, SampleFeatures, exact
+from samekind.coding.inputs import Theme
+from samekind.features.words import words
+
+# The weights of a theme's strings in its vector. All its examples share one weight.
+NAME, WITH_PARENT, DESCRIPTION, EXAMPLES = 1.0, 0.5, 1.0, 1.5
+# How much each cosine counts. With one theme to a text, the whole text tells most. With several,
+# a theme may rest on one clause or one word.
+ONE_THEME = {"first": 1.0, "second": 2.0, "words": 0.2}
+SEVERAL_THEMES = {"first": 1.0, "second": 1.0, "clause": 1.0, "word": 1.0, "name_words": 1.0}
+NO_ENCODER = {"words": 1.0}
+# Names are centred on their own mean, which takes out what all short labels share. Themes that do
+# not exclude each other must not become opposites, so plain words count as so many more names.
+PLAIN_NAMES = 2.0
+PLAIN_WORDS = 64
+# Texts at a time, where each brings all its words or clauses.
+BLOCK = 1_000
+
+
+class Cues:
+    """Scores texts against themes. On the sample each theme's mean is 0, and the spread is 1."""
+
+    def __init__(self, features: SampleFeatures, themes: Sequence[Theme], several: bool) -> None:
+        self._features, self._themes, self._several = features, themes, several
+        self._strings = [string for theme in themes for string, _ in _strings(theme)]
+        owners = [i for i, theme in enumerate(themes) for _ in _strings(theme)]
+        weights = [weight for theme in themes for _, weight in _strings(theme)]
+        #: Themes by strings: each string's weight in its theme.
+        self._owners = sparse.csr_array(
+            (np.array(weights, np.float32), (owners, range(len(owners)))),
+            (len(themes), len(owners)),
+        )
+        self._weights = SEVERAL_THEMES if several else ONE_THEME
+        if features.embed is None:
+            self._weights = NO_ENCODER
+        raw = self._raw(features.sample)
+        self._mean = raw.mean(axis=0)
+        self._spread = max(float((raw - self._mean).std()), 1e-6)
+        #: The themes about which the strings say something. Without an encoder that takes a word.
+        self.telling = raw.std(axis=0) > 0
+        self.sample: Floats = (raw - self._mean) / self._spread
+
+    def of(self, reading: Reading) -> Floats:
+        if reading is self._features.sample:
+            return self.sample
+        return (self._raw(reading) - self._mean) / self._spread
+
+    @cached_property
+    def first(self) -> Floats:
+        """Each theme's direction among the first encoder's centred vectors."""
+        assert self._features.embed is not None
+        return self._directions(self._features.embed)
+
+    @cached_property
+    def tfidf(self) -> sparse.csr_array:
+        """Each theme's words, as a unit row of TF-IDF."""
+        counts = self._features.words.count(self._strings)
+        return self._features.tfidf(sparse.csr_array((self._owners > 0) @ counts))
+
+    def _raw(self, reading: Reading) -> Floats:
+        total = np.zeros((len(reading), len(self._themes)), np.float32)
+        for cue, weight in self._weights.items():
+            total += weight * self._cosines(cue, reading)
+        return total
+
+    def _cosines(self, cue: str, reading: Reading) -> Floats | float:
+        features = self._features
+        match cue:
+            case "first":
+                return reading.first @ self.first.T
+            case "second" if features.embed_second is not None:
+                return reading.second @ self._second.T
+            case "words":
+                return (reading.tfidf @ self.tfidf.T).toarray()
+            case "clause":
+                return np.vstack([self._best_clause(reading, rows) for rows in _blocks(reading)])
+            case "word" if features.lexicon is not None:
+                return _best_word(reading, self._to_words)
+            case "name_words" if features.lexicon is not None:
+                cosines, shares = self._name_words
+                return _best_word(reading, cosines) @ shares.T
+        return 0.0
+
+    def _best_clause(self, reading: Reading, rows: slice) -> Floats:
+        starts = reading.clauses.starts[rows.start : rows.stop + 1]
+        cosines = reading.clause_vectors(slice(starts[0], starts[-1])) @ self.first.T
+        return np.maximum.reduceat(cosines, starts[:-1] - starts[0])
+
+    @cached_property
+    def _second(self) -> Floats:
+        assert self._features.embed_second is not None
+        return self._directions(self._features.embed_second)
+
+    def _vectors(self, embed: Embed) -> Floats:
+        sums = self._owners @ np.asarray(embed(self._strings), np.float32)
+        return sums / self._owners.sum(axis=1)[:, None]
+
+    def _directions(self, embed: Embed) -> Floats:
+        vectors = self._vectors(embed)
+        centre = vectors.mean(axis=0)
+        if self._several:
+            features = self._features
+            common = np.argsort(features.word_weights, kind="stable")[:PLAIN_WORDS]
+            plain = [features.words.vocabulary[i] for i in common] or ["text"]
+            pull = PLAIN_NAMES / (PLAIN_NAMES + len(vectors))
+            centre += pull * (np.asarray(embed(plain), np.float32).mean(axis=0) - centre)
+        return exact(unit(vectors - centre))
+
+    @cached_property
+    def _to_words(self) -> Floats:
+        """The cosine of each embedded word to each theme."""
+        lexicon, embed = self._features.lexicon, self._features.embed
+        assert lexicon is not None
+        assert embed is not None
+        return lexicon.vectors @ exact(unit(self._vectors(embed) - lexicon.mean)).T
+
+    @cached_property
+    def _name_words(self) -> tuple[Floats, sparse.csr_array]:
+        """The cosine of each embedded word to each word of a name, and each name's shares of those.
+
+        A name such as "lost card" is met in full by a text that has a word like each of the two.
+        """
+        features, lexicon = self._features, self._features.lexicon
+        assert lexicon is not None
+        assert features.embed is not None
+        names = [words(theme.name) or [theme.name] for theme in self._themes]
+        listed = sorted({word for name in names for word in name})
+        known = dict(zip(features.words.vocabulary, features.word_weights, strict=True))
+        rarity = np.array([known.get(word, features.word_weights.max()) for word in listed])
+        shares = np.array([[word in name for word in listed] for name in names]) * rarity
+        vectors = exact(unit(np.asarray(features.embed(listed), np.float32) - lexicon.mean))
+        shares /= shares.sum(axis=1, keepdims=True)
+        return lexicon.vectors @ vectors.T, sparse.csr_array(shares)
+
+
+def _strings(theme: Theme) -> list[tuple[str, float]]:
+    name = theme.name.replace("_", " ")
+    strings = [(name, NAME)]
+    if theme.parent:
+        strings.append((f"{theme.parent}: {name}", WITH_PARENT))
+    if theme.description:
+        strings.append((theme.description, DESCRIPTION))
+    return strings + [(example, EXAMPLES / len(theme.examples)) for example in theme.examples]
+
+
+def _blocks(reading: Reading) -> list[slice]:
+    return [slice(start, start + BLOCK) for start in range(0, len(reading), BLOCK)]
+
+
+def _best_word(reading: Reading, cosines: Floats) -> Floats:
+    """Return the highest of each column of `cosines` among each text's embedded words."""
+    assert reading.features.lexicon is not None
+    counts = reading.counts[:, reading.features.lexicon.columns]
+    best = np.zeros((len(reading), cosines.shape[1]), np.float32)
+    for rows in _blocks(reading):
+        block = counts[rows]
+        worded: Ints = np.flatnonzero(np.diff(block.indptr))
+        if len(worded):
+            starts = block.indptr[worded]
+            best[rows.start + worded] = np.maximum.reduceat(cosines[block.indices], starts)
+    return best

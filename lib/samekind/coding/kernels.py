@@ -1,0 +1,107 @@
+"""How alike two texts are, as a mixture of four kernels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+from scipy import sparse
+
+from samekind._util.arrays import Floats, Ints
+
+#: The weights of the first encoder, the second, the neighbourhood and the words. They sum to 1.
+Mixture = tuple[float, ...]
+
+# The neighbourhood's kernel is exp(sharpness x (cosine - 1)), which carries only to near texts.
+SHARPNESS = 3.0
+# Added to every entry, so that codes can shift a theme's level over all texts.
+CONSTANT = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """All that a model reads of some texts."""
+
+    first: Floats
+    second: Floats
+    blend: Floats
+    tfidf: sparse.csr_array
+    compact: Floats
+    #: Texts by themes: what the themes' strings say.
+    cues: Floats
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def __getitem__(self, rows: Ints | slice) -> "Rows":
+        return Rows(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+        views = ([getattr(part, field.name) for part in parts] for field in fields(cls))
+        return cls(*(_stacked(view) for view in views))
+
+
+def _stacked(parts: list[Floats]) -> Floats:
+    return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+
+
+def nearness(left: Rows, right: Rows) -> Floats:
+    """Return the neighbourhood's kernel, from 0 to 1."""
+    return np.exp(SHARPNESS * (left.blend @ right.blend.T - 1))
+
+
+def kernels(left: Rows, right: Rows) -> list[Floats]:
+    """Return the four kernels, in the order of a `Mixture`."""
+    words = (right.tfidf @ left.tfidf.T).T.toarray()
+    return [left.first @ right.first.T, left.second @ right.second.T, nearness(left, right), words]
+
+
+def mixed(parts: list[Floats], mixture: Mixture) -> Floats:
+    total = np.full(parts[0].shape, CONSTANT, np.float32)
+    for part, weight in zip(parts, mixture, strict=True):
+        total += weight * part
+    return total
+
+
+class KernelCache:
+    """The kernels of coded texts among themselves and to a pool, kept from one fit to the next.
+
+    A list that grows at its end costs one row for each new text. Every entry is exact, so it does
+    not matter when it was computed.
+    """
+
+    def __init__(self, pool: Rows) -> None:
+        self._pool = pool
+        self._mixture: Mixture = ()
+        self._texts: Ints = np.empty(0, np.int64)
+        self._among = np.empty((0, 0), np.float32)
+        self._to_pool = np.empty((2, 0, len(pool)), np.float32)
+
+    def of(self, texts: Ints, rows: Rows, mixture: Mixture) -> tuple[Floats, Floats, Floats]:
+        """Return the kernel among the texts, and their kernel and nearness to the pool.
+
+        The arrays hold until the next call.
+        """
+        n, shared = len(texts), min(len(texts), len(self._texts))
+        differs = np.flatnonzero(texts[:shared] != self._texts[:shared])
+        kept = 0 if mixture != self._mixture else int(differs[0]) if len(differs) else shared
+        if kept < n:
+            # Shortened first, so that an interrupt leaves no half-written row in use.
+            self._texts, self._mixture = texts[:kept].copy(), mixture
+            self._make_room(n, kept)
+            new = rows[kept:]
+            self._among[kept:n, :n] = mixed(kernels(new, rows), mixture)
+            self._among[:kept, kept:n] = self._among[kept:n, :kept].T
+            parts = kernels(new, self._pool)
+            self._to_pool[0, kept:n], self._to_pool[1, kept:n] = mixed(parts, mixture), parts[2]
+            self._texts = texts.copy()
+        return self._among[:n, :n], self._to_pool[0, :n], self._to_pool[1, :n]
+
+    def _make_room(self, n: int, kept: int) -> None:
+        if n > len(self._among):
+            size = n + 256
+            among = np.empty((size, size), np.float32)
+            to_pool = np.empty((2, size, len(self._pool)), np.float32)
+            among[:kept, :kept] = self._among[:kept, :kept]
+            to_pool[:, :kept] = self._to_pool[:, :kept]
+            self._among, self._to_pool = among, to_pool

@@ -1,0 +1,176 @@
+"""The regression from texts to themes: a prior, corrected by the codes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import linalg
+from scipy.special import expit, logit
+
+from samekind._util.arrays import Flags, Floats
+from samekind.coding.inputs import NO, UNSAID, YES, Codes, Marks, Prediction
+from samekind.coding.kernels import CONSTANT, Rows, nearness
+from samekind.coding.priors import Centres, OneThemePrior, softmax
+from samekind.coding.ridge import Ridge
+from samekind.coding.selection import Choice, targets, trust
+
+# With several themes, each may stretch its own prior. This is the variance of that factor.
+STRETCH = 0.5
+# A theme holds above this score. Where nearly every coded text has a theme, a text's best one
+# holds from half of it.
+THRESHOLD = 0.4
+# Scores lean toward the middle. As log-odds they are multiplied by this.
+SHARPENING = 1.3
+# With one theme to a text, the pool's scores to this power define a centre for each theme, in
+# which a coded text counts so many times. Those Gaussians are the prior of a second regression.
+POWER = 3
+CODED_WEIGHT = 3.0
+SECOND_VARIANCE = 0.06
+SECOND_SHARE = 0.5
+# The penalty of the linear regression on codes that are too many for the kernel.
+BULK_PENALTY = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """The prior, and a linear correction from the codes that the kernel has no room for."""
+
+    choice: Choice
+    linear: Floats | None = None
+
+    @classmethod
+    def of(cls, choice: Choice, rows: Rows, codes: Codes) -> "Baseline":
+        wanted, known = targets(codes.marks, choice.prior)
+        design = _design(rows)
+        weighted = design.T * trust(codes)
+        gram = weighted @ design + BULK_PENALTY * np.eye(design.shape[1])
+        residuals = (wanted - choice.prior(rows)) * known
+        return cls(choice, linalg.solve(gram, weighted @ residuals).astype(np.float32))
+
+    def __call__(self, rows: Rows) -> Floats:
+        chances = self.choice.prior(rows)
+        return chances if self.linear is None else chances + _design(rows) @ self.linear
+
+
+def _design(rows: Rows) -> Floats:
+    return np.hstack([rows.first, rows.second, np.ones((len(rows), 1), np.float32)])
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Gives any text a score for each theme, which is near 1 where it holds and near 0 if not."""
+
+    baseline: Baseline
+    coded: Rows
+    #: The dual weights, coded texts by columns.
+    weights: Floats
+    #: The themes that a cue or a yes speaks for. The others hold nowhere.
+    alive: Flags
+    #: The score from which a text's best theme holds, where it may have several.
+    least: float = THRESHOLD
+    stretch: Floats | float = 0.0
+    centres: Centres | None = None
+
+    @property
+    def one_theme(self) -> bool:
+        return isinstance(self.baseline.choice.prior, OneThemePrior)
+
+    def scores(self, rows: Rows) -> Floats:
+        """Three of the kernels are linear, so their weights fold into one vector a theme."""
+        coded, weights = self.coded, self.weights
+        first, second, near, words = self.baseline.choice.mixture
+        correction = (
+            first * (rows.first @ (coded.first.T @ weights))
+            + second * (rows.second @ (coded.second.T @ weights))
+            + near * (nearness(rows, coded) @ weights)
+            + words * (rows.tfidf @ (coded.tfidf.T @ weights))
+            + CONSTANT * weights.sum(axis=0)
+        )
+        return self.finished(rows, self.baseline(rows), correction)
+
+    def finished(self, rows: Rows, baseline: Floats, correction: Floats) -> Floats:
+        scores = (1 + self.stretch) * baseline + correction
+        if self.centres is not None:
+            scores += SECOND_SHARE * (_second_prior(self.centres, rows, baseline) - baseline)
+        scores[:, : len(self.alive)] *= self.alive
+        return scores
+
+    def decide(self, scores: Floats, marks: Marks | None = None) -> Prediction:
+        """Turn scores into chances and decisions. What `marks` says of these texts stands."""
+        n_themes = len(self.alive)
+        if marks is None:
+            marks = np.full((len(scores), n_themes), UNSAID, np.int8)
+        yes, is_open = marks == YES, (marks == UNSAID) & self.alive
+        if self.one_theme:
+            is_open &= ~yes.any(axis=1, keepdims=True)
+            chances = np.clip(scores, 1e-2, None) ** 2
+            chances[:, :-1] *= is_open
+            # A theme that ties with none, as where nothing speaks for any, is not forced.
+            chances[:, -1] += 1e-9
+            holds = chances.argmax(axis=1)[:, None] == np.arange(n_themes)
+            chances = (chances / chances.sum(axis=1, keepdims=True))[:, :-1]
+        else:
+            odds = logit(np.clip(scores, 0.005, 0.995)) - float(logit(THRESHOLD))
+            chances = expit(SHARPENING * odds) * is_open
+            uncoded = (marks == UNSAID).all(axis=1, keepdims=True)
+            best = uncoded & (scores == scores.max(axis=1, keepdims=True))
+            holds = is_open & (scores > np.where(best, self.least, THRESHOLD))
+        return Prediction(np.where(yes, np.float32(1), chances), holds | yes)
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Texts of the sample from which the model learns without codes, and the next is chosen."""
+
+    rows: Rows
+    baseline: Floats
+    #: Coded texts by those of the pool.
+    kernel: Floats
+
+
+def fitted(
+    baseline: Baseline, rows: Rows, codes: Codes, kernel: Floats, pool: Pool, alive: Flags
+) -> tuple[Model, Floats]:
+    """Return the model, and its scores on the pool."""
+    wanted, known = targets(codes.marks, baseline.choice.prior)
+    ridge = Ridge(kernel, baseline.choice.noise / trust(codes), known)
+    expected = baseline(rows)
+    model = Model(baseline, rows, np.zeros_like(wanted), alive)
+    if not model.one_theme:
+        both = ridge.solve(np.hstack([wanted - expected, expected]), np.hstack([known, known]))
+        weights, along = np.hsplit(both, 2)
+        # Sherman and Morrison's formula, for the kernel plus STRETCH x prior x prior.
+        stretch = (expected * weights).sum(axis=0) / (1 / STRETCH + (expected * along).sum(axis=0))
+        model = replace(
+            model, weights=weights - stretch * along, stretch=stretch, least=_least(codes.marks)
+        )
+    elif len(codes):
+        weights = ridge.solve(wanted - expected, known)
+        if not known.all():
+            # A no to some themes leaves the text to the others, in the shares that they have.
+            left = np.clip(expected + kernel @ weights, 1e-3, None) * ~known
+            wanted += left / np.maximum(left.sum(axis=1, keepdims=True), 1e-9)
+            weights = ridge.solve(wanted - expected)
+        shares = np.clip(pool.baseline + pool.kernel.T @ weights, 1e-3, 1) ** POWER
+        shares /= shares.sum(axis=1, keepdims=True)
+        centres = Centres.of(
+            np.vstack([pool.rows.compact, rows.compact]),
+            np.vstack([shares, CODED_WEIGHT * trust(codes)[:, None] * wanted])[:, :-1],
+            SECOND_VARIANCE,
+        )
+        centres = replace(centres, bias=np.where(alive, 0, -20).astype(np.float32))
+        again = ridge.solve(wanted - _second_prior(centres, rows, expected))
+        model = replace(model, weights=weights + SECOND_SHARE * (again - weights), centres=centres)
+    return model, model.finished(pool.rows, pool.baseline, pool.kernel.T @ model.weights)
+
+
+def _second_prior(centres: Centres, rows: Rows, baseline: Floats) -> Floats:
+    """Texts that fit no theme have no centre, so their chance stays as it was."""
+    none = baseline[:, -1:]
+    return np.hstack([(1 - none) * softmax(centres.logits(rows.compact)), none])
+
+
+def _least(marks: Marks) -> float:
+    """Before any code, texts without a theme are taken to be as common as themes are few."""
+    full = (marks != UNSAID).mean(axis=1) > 0.5
+    without = ((marks[full] <= NO).all(axis=1).sum() + 2 / marks.shape[1]) / (full.sum() + 4)
+    return float(THRESHOLD * min(1, 0.5 + 1.5 * without))

@@ -1,0 +1,61 @@
+"""The clause of a text that carries each theme."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samekind._util.arrays import Floats, unit
+from samekind.coding.features import Reading
+from samekind.coding.inputs import Texts
+from samekind.coding.learner import Fit
+
+# Texts at a time.
+BLOCK = 2_000
+# How much a clause's words count, beside its vector.
+WORD_WEIGHT = 0.5
+
+
+class Passages:
+    """Matches clauses to what a theme's strings say, and to what sets its texts apart."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._fit, self._learner = fit, fit.learner
+
+    def spans(self, texts: Texts) -> NDArray[np.int32]:
+        """Return texts by themes by (start, end), in characters, whether a theme holds or not."""
+        spans = np.zeros((len(texts), len(self._learner.themes), 2), np.int32)
+        for start in range(0, len(texts) if self._learner.themes else 0, BLOCK):
+            rows = np.arange(start, min(len(texts), start + BLOCK))
+            reading = self._learner.features.read(texts[rows])
+            scores, clauses = self._scores(reading), reading.clauses
+            own = np.split(scores, clauses.starts[1:-1])
+            best = clauses.starts[:-1, None] + np.array([part.argmax(axis=0) for part in own])
+            spans[rows] = np.array(clauses.spans)[best]
+        return spans
+
+    def _scores(self, reading: Reading) -> Floats:
+        features = self._learner.features
+        tfidf = features.tfidf(features.words.count(reading.clauses.strings))
+        scores = WORD_WEIGHT * (tfidf @ self._words.T)
+        if features.embed is not None:
+            # Centred on the texts' mean, so that the sample's clauses need not be read.
+            vectors = unit(reading.raw_clauses - features.mean("raw_first"))
+            scores += vectors @ self._directions.T
+        return scores
+
+    @cached_property
+    def _contrast(self) -> Floats:
+        """Themes by pool texts: the weights that take a theme's mean, less the mean of all."""
+        chances = self._fit.on_pool.probabilities
+        return (chances - chances.mean(axis=0)).T
+
+    @cached_property
+    def _directions(self) -> Floats:
+        return unit(unit(self._contrast @ self._learner.pool_rows.first) + self._learner.cues.first)
+
+    @cached_property
+    def _words(self) -> Floats:
+        learnt = self._contrast @ self._learner.pool_rows.tfidf
+        named = self._learner.cues.tfidf.toarray()
+        return unit(unit(learnt) + named)

@@ -1,0 +1,166 @@
+"""The chance of each theme from its cues alone, which the regression on the codes then corrects."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+from scipy.special import expit
+
+from samekind._util.arrays import Flags, Floats
+from samekind.coding.inputs import NO, YES, Marks
+from samekind.coding.kernels import Rows
+
+# Themes settle on the data in so many rounds, on so many texts.
+SETTLING_ROUNDS = 6
+SETTLING_SAMPLE = 6_000
+# The variance of texts round a theme's centre, in each direction of the compact view.
+SETTLING_VARIANCE = 0.025
+# How far the themes' sizes are pushed toward equal, from 0 to 1.
+EVENNESS = 0.3
+# The weights of the settled log-odds and of the plain cues that are tried. The first is for a
+# codebook without codes, and the last is no prior at all.
+TRUSTS = ((0.5, 0.0), (1.0, 0.0), (0.25, 0.0), (0.0, 1.5), (0.0, 0.5), (0.0, 0.0))
+# The log-odds of fitting no theme that are tried, and their slopes on how well the best cue fits.
+NONE_LEVELS = (-12.0, -5.0, -4.0, -3.0, -2.0, -1.5, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0, 3.0)
+NONE_SLOPES = (-1.0, -2.0, 0.0)
+# With several themes: the slope of the log-odds on the cues, and the number of themes that a text
+# is expected to have, before any code. The codes move both, against a Gaussian prior.
+SLOPE = 1.7
+THEMES_PER_TEXT = 1.8
+MAX_SHARE = 0.25
+PRIOR_PRECISION = 4.0
+# Where cues are words alone, a text with none of a theme's words has at most these log-odds.
+WORDLESS_LEVEL = -2.5
+
+
+def softmax(logits: Floats) -> Floats:
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Centres:
+    """A round Gaussian for each theme, in the compact view."""
+
+    means: Floats
+    variance: float
+    bias: Floats | float = 0.0
+
+    @classmethod
+    def of(cls, compact: Floats, shares: Floats, variance: float) -> "Centres":
+        return cls(shares.T @ compact / (shares.sum(axis=0)[:, None] + 1e-3), variance)
+
+    def logits(self, compact: Floats) -> Floats:
+        closeness = compact @ self.means.T - (self.means**2).sum(axis=1) / 2
+        return closeness / self.variance + self.bias
+
+
+def settled(rows: Rows, telling: Flags) -> Centres:
+    """Let the themes settle on the data by expectation-maximisation, with the cues as a prior."""
+    rows = rows[:SETTLING_SAMPLE]
+    silent = np.where(telling | ~telling.any(), 0, -20).astype(np.float32)
+    logits = 1.5 * rows.cues + silent
+    for _ in range(SETTLING_ROUNDS):
+        centres = Centres.of(rows.compact, softmax(logits) ** 2, SETTLING_VARIANCE)
+        logits = centres.logits(rows.compact) + rows.cues + silent
+        bias = EVENNESS * _evening(softmax(logits)) * telling
+        logits += bias
+    return replace(centres, bias=bias + silent)
+
+
+def _evening(chances: Floats) -> Floats:
+    """Return the log-odds to add that make the themes equally large (Sinkhorn's iteration)."""
+    factors: Floats = np.ones(chances.shape[1], np.float32)
+    for _ in range(4):
+        sizes = 1 / (chances @ factors) @ chances * len(factors) / len(chances)
+        factors = 1 / (sizes + 1e-6)
+    return np.log(factors)
+
+
+@dataclass(frozen=True, eq=False)
+class OneThemePrior:
+    """Chances that sum to 1 over the themes and a last column, for no theme."""
+
+    centres: Centres
+    #: The mean and the spread of a text's best cue.
+    best: tuple[float, float]
+    #: The weight of each of TRUSTS.
+    trust: tuple[float, ...] = (1.0,)
+    none: tuple[float, float] = (NONE_LEVELS[0], 0.0)
+
+    @classmethod
+    def of(cls, sample: Rows, telling: Flags) -> "OneThemePrior":
+        best = sample.cues.max(axis=1)
+        return cls(settled(sample, telling), (float(best.mean()), float(best.std()) + 1e-6))
+
+    def __call__(self, rows: Rows) -> Floats:
+        none = self._none(rows, *self.none)[:, None]
+        return np.hstack([(1 - none) * self._themes(rows), none])
+
+    def candidates(self, rows: Rows, marks: Marks) -> list["OneThemePrior"]:
+        """Return a prior for each of TRUSTS, with the likeliest chance of fitting no theme."""
+        yes = (marks == YES).any(axis=1)
+        still_open = (self._themes(rows) * (marks != NO)).sum(axis=1)
+
+        def likelihood(none: tuple[float, float]) -> float:
+            chance = self._none(rows, *none)
+            each = np.where(yes, 1 - chance, chance + (1 - chance) * still_open)
+            return float(np.log(each + 1e-6).sum()) - abs(none[1] + 1)
+
+        none = max(product(NONE_LEVELS, NONE_SLOPES), key=likelihood)
+        return [replace(self, trust=tuple(one), none=none) for one in np.eye(len(TRUSTS))]
+
+    def averaged(self, weights: Floats) -> "OneThemePrior":
+        """Return the mean of the candidates, without those that hardly count."""
+        weights = weights * (weights > 0.02)
+        return replace(self, trust=tuple(weights / weights.sum()))
+
+    def _themes(self, rows: Rows) -> Floats:
+        logits = self.centres.logits(rows.compact) + rows.cues
+        chances = np.zeros_like(logits)
+        for weight, (settled, plain) in zip(self.trust, TRUSTS, strict=False):
+            if weight:
+                chances += float(weight) * softmax(settled * logits + plain * rows.cues)
+        return chances
+
+    def _none(self, rows: Rows, level: float, slope: float) -> Floats:
+        return expit(level + slope * (rows.cues.max(axis=1) - self.best[0]) / self.best[1])
+
+
+@dataclass(frozen=True, eq=False)
+class SeveralThemesPrior:
+    """A logistic curve on the cues, the same for all themes."""
+
+    slope: float
+    level: float
+
+    @classmethod
+    def of(cls, sample: Rows, by_words: bool) -> "SeveralThemesPrior":
+        cues = sample.cues[:SETTLING_SAMPLE]
+        share = min(THEMES_PER_TEXT / cues.shape[1], MAX_SHARE)
+        levels = np.linspace(-8, WORDLESS_LEVEL if by_words else 0, 33)
+        counts, edges = np.histogram(cues, 200)
+        shares = expit(SLOPE * (edges[1:] + edges[:-1]) / 2 + levels[:, None]) @ counts / cues.size
+        return cls(SLOPE, float(np.interp(share, shares, levels)))
+
+    def __call__(self, rows: Rows) -> Floats:
+        return expit(self.slope * rows.cues + self.level)
+
+    def candidates(self, rows: Rows, marks: Marks) -> list["SeveralThemesPrior"]:
+        """Return the one curve that fits the marks best, by Newton's method."""
+        known = marks >= NO
+        design, targets = np.column_stack([rows.cues[known], np.ones(known.sum())]), marks[known]
+        start = np.array([self.slope, self.level])
+        weights = start.copy()
+        for _ in range(20):
+            chances = expit(design @ weights)
+            gradient = design.T @ (targets - chances) - PRIOR_PRECISION * (weights - start)
+            curvature = design.T * (chances * (1 - chances)) @ design + PRIOR_PRECISION * np.eye(2)
+            weights += np.clip(np.linalg.solve(curvature, gradient), -0.4, 0.4)
+        return [SeveralThemesPrior(max(float(weights[0]), 0.0), float(weights[1]))]
+
+    def averaged(self, weights: Floats) -> "SeveralThemesPrior":
+        return self
+
+
+Prior = OneThemePrior | SeveralThemesPrior

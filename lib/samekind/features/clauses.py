@@ -1,0 +1,58 @@
+"""Cut a text in any script into clauses, each of which tends to be about one thing."""
+
+from itertools import pairwise
+
+import regex
+
+Span = tuple[int, int]
+
+# A longer text has its shortest clauses joined to their neighbours, down to this many.
+MAX_CLAUSES = 12
+# Clauses are sought in so many characters, about a page.
+MAX_CHARACTERS = 2_000
+# "And" parts two clauses only with so many words on either side: not in "fish and chips".
+WORDS_ROUND_AND = 2
+
+# A Latin mark ends a clause only before a space, which spares "3.5" and "a.com", or in Chinese.
+_MARK = regex.compile(
+    r"[.!?;:,…]+[\"'”’)]*(?=\s|\p{Han})|\.{2,}|(?<=\p{Han})[,;!?]+|[。！？；，،؛؟।]+[”」』）]*"
+    r"|\n|\s[-–]+\s|—|(?<=\p{Han})\s+(?=\p{Han})"
+)
+# Words that turn to another matter, in the languages that most often come without a comma.
+_TURN = regex.compile(
+    r"\b(?:but|however|although|though|whereas|while|except|aber|mais|pero)\b"
+    r"|但是|可是|不过|不過|然而|而且",
+    regex.IGNORECASE,
+)
+_AND = regex.compile(r"(?<=\s)(?:and|&|und|et)(?=\s)", regex.IGNORECASE)
+_CORE = regex.compile(r"[^\s,;:，；\-–—](?:.*[^\s,;:，；\-–—])?", regex.DOTALL)
+_CONTENT = regex.compile(r"[\p{L}\p{Emoji_Presentation}]")
+
+
+def clauses(text: str) -> list[Span]:
+    """Return the start and end of each clause, in order. Every text has at least one."""
+    head = text[:MAX_CHARACTERS]
+    cuts = {0, len(head)}
+    cuts.update(mark.end() for mark in _MARK.finditer(head))
+    cuts.update(turn.start() for turn in _TURN.finditer(head))
+    ordered = sorted(cuts)
+    spans = []
+    for start, end in pairwise(ordered):
+        for part in _parted_at_and(head, start, end):
+            core = _CORE.search(head, *part)
+            if core and _CONTENT.search(core.group()) and not _TURN.fullmatch(core.group()):
+                spans.append(core.span())
+    while len(spans) > MAX_CLAUSES:
+        i = min(range(len(spans) - 1), key=lambda i: spans[i + 1][1] - spans[i][0])
+        spans[i : i + 2] = [(spans[i][0], spans[i + 1][1])]
+    return spans if len(spans) > 1 else [(0, len(text))]
+
+
+def _parted_at_and(text: str, start: int, end: int) -> list[Span]:
+    parts = []
+    for word in _AND.finditer(text, start, end):
+        before, after = text[start : word.start()], text[word.end() : end]
+        if min(len(before.split()), len(after.split())) >= WORDS_ROUND_AND:
+            parts.append((start, word.start()))
+            start = word.end()
+    return [*parts, (start, end)]

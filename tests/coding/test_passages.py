@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from coding_helpers import Sample, coded, embed, feedback
+from samekind.coding import ABSENT, Codes, Passages, Theme, sentiment_themes, theme_sentiments
+from samekind.features.clauses import MAX_CLAUSES, clauses
+from samekind.features.vectors import sentence_vectors
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Great food, but slow service.", ["Great food", "but slow service."]),
+        ("It cost 3.50 at a.com", ["It cost 3.50 at a.com"]),
+        ("Fish and chips", ["Fish and chips"]),
+        ("Quick to use and prices were low", ["Quick to use", "prices were low"]),
+        ("菜很好吃，服务太慢但是价格便宜。", ["菜很好吃", "服务太慢", "但是价格便宜。"]),
+        ("菜好吃,服务慢", ["菜好吃", "服务慢"]),
+        ("!!! ... 12", ["!!! ... 12"]),
+        ("", [""]),
+    ],
+)
+def test_a_text_is_cut_into_clauses(text, expected):
+    assert [text[start:end] for start, end in clauses(text)] == expected
+
+
+def test_a_long_text_has_a_bounded_number_of_clauses():
+    assert len(clauses("One thing, and then another. " * 10_000)) == MAX_CLAUSES
+
+
+@pytest.mark.parametrize("encoder", [embed, None])
+def test_each_theme_is_carried_by_its_own_clause(encoder):
+    texts, truth = feedback(200, most=2)
+    sample = Sample(texts, embed=encoder)
+    fit = sample.learner().fit(coded(truth, range(50)))
+    text = "the bill filler1, filler2 filler3. My nurse filler4"
+    spans = Passages(fit).spans(sample.place(["rain", text]))
+    assert [text[slice(*span)] for span in spans[1, :2]] == ["the bill filler1", "My nurse filler4"]
+    assert spans[0, 3].tolist() == [0, 4]
+
+
+def test_sentiment_is_told_before_any_code_and_for_each_theme(english, second_english):
+    liked = ["delicious", "fantastic", "lovely", "superb"]
+    disliked = ["horrible", "disgusting", "dreadful", "useless"]
+    things = ["soup", "pizza", "waiter", "manager", "music", "room"]
+    texts = [f"The {thing} was {word}." for word in liked + disliked for thing in things]
+    texts.append("The pasta was amazing, but the waitress was nasty.")
+    sample = Sample(
+        texts,
+        lambda strings: sentence_vectors(strings, english).vectors,
+        lambda strings: sentence_vectors(strings, second_english).vectors,
+    )
+    themes = sentiment_themes(["en"])
+    assert [theme.name for theme in themes] == ["positive", "negative", "neutral", "mixed"]
+    sentiment = sample.learner(themes, several=False).fit(Codes.none(4))
+    assert (sentiment.sample.decisions[:48].argmax(axis=1) == np.repeat([0, 1], 24)).mean() > 0.75
+    topics = sample.learner([Theme("food"), Theme("staff"), Theme("price")]).fit(Codes.none(3))
+    held = np.array([[True, True, False]])
+    found = theme_sentiments(topics, sentiment, sample.place(texts[-1:]), held)
+    assert found.tolist() == [[0, 1, ABSENT]]
