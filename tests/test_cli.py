@@ -1,3 +1,4 @@
+import socket
 from pathlib import Path
 
 import nbformat
@@ -5,6 +6,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from helpers import blobs
 from samekind import Study, lab
 from samekind.cli import app
 
@@ -69,6 +71,14 @@ def test_predict_sorts_a_file_by_a_study_and_can_keep_its_rows(folder, support, 
         (["cluster", "in.csv", "-o", "out.pdf"], "Cannot export"),
         (["cluster", "in.csv", "-o", "out.csv", "--text-column", "x"], "There is no column 'x'"),
         (["cluster", "in.csv", "-o", "out.csv", "--n-clusters", "500"], "n_clusters is 500"),
+        (["cluster", "in.csv", "-o", "~nobody2/out.csv"], "There is no folder '~nobody2'"),
+        (["cluster", "~nobody2/in.csv", "-o", "out.csv"], "There is no file"),
+        (["cluster", "in.csv", "-o", "out.csv", "--header", "0"], "header is '0'"),
+        (["cluster", "in.csv", "-o", "out.csv", "--encoding", "x"], "There is no encoding 'x'"),
+        (["predict", "s.samekind", "in.csv", "-o", "out"], "-o out has no ending"),
+        (["lab", "in.csv", "--text-column", "x"], "There is no column 'x'"),
+        (["lab", "--n-clusters", "0"], "n_clusters is 0"),
+        (["app", "in.csv", "--n-clusters", "500"], "n_clusters is 500"),
         (["lab", "missing.csv"], "There is no file"),
         (["app", "missing.csv"], "There is no file"),
         (["predict", "s.samekind", "in.csv", "-o", "out.csv"], "There is no study"),
@@ -115,3 +125,34 @@ def test_lab_keeps_the_users_changes_and_tells_files_of_one_name_apart(folder):
 
 def test_the_app_on_the_current_folder_gets_a_notebook_that_is_not_hidden(folder):
     assert lab.prepare_app(folder / "work", Path(), {}).name == f"{folder.name}.app.ipynb"
+
+
+@pytest.mark.parametrize("command", ["lab", "app"])
+def test_a_port_that_is_taken_or_is_none_starts_no_server(command):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run(command, "--port", str(taken.getsockname()[1]))
+
+    assert result.exit_code == run(command, "--port", "70000").exit_code == 2
+    assert "cannot be used" in result.output
+
+
+def test_header_and_encoding_reach_the_reader_and_the_question_is_shown(folder):
+    (folder / "in.csv").write_bytes("Q1\nWhy?\nÅs was late\nToo dear\n".encode("mac_roman"))
+    flags = ["--header=1-2", "--encoding=mac_roman", "--sheet=May", "--encoder=tfidf"]
+
+    result = run("cluster", "in.csv", "-o", "out.csv", *flags)
+
+    assert pd.read_csv("out.csv")["Q1"].tolist() == ["Ås was late", "Too dear"]
+    assert "'Q1' (Why?)" in result.stdout
+    assert "--sheet) does not apply to in.csv" in result.stderr
+
+
+def test_a_column_of_vectors_serves_any_output_and_is_asked_for_by_its_flag():
+    texts, vectors, blob = blobs([20, 20])
+    study = Study(texts[::2], embeddings=vectors[::2], n_clusters=2, path="s.samekind")
+    pd.DataFrame({"text": texts[1::2], "v": list(vectors[1::2])}).to_parquet("in.parquet")
+    line = ["predict", "s.samekind", "in.parquet", "-o", "out.csv"]
+
+    assert "--vector-column" in run(*line).output
+    assert run(*line, "--vector-column=v").exit_code == 0
+    assert pd.read_csv("out.csv")["group"].tolist() == study.labels[blob[1::2] * 10].tolist()

@@ -5,6 +5,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
+from sklearn.utils.estimator_checks import check_estimator
 
 from helpers import blobs
 from samekind import InputError, PairClustering
@@ -37,3 +38,10 @@ def test_pairs_of_texts_raise_the_accuracy(support):
 def test_a_pair_outside_the_rows_is_refused(support):
     with pytest.raises(InputError, match="no pair of rows"):
         PairClustering(encoder="tfidf").fit(support["text"], same=[(0, 96)])
+
+
+def test_it_passes_all_of_scikit_learns_checks():
+    results = check_estimator(PairClustering(n_clusters=3), on_skip=None, on_fail=None)
+
+    assert len(results) > 40
+    assert [result for result in results if result["status"] == "failed"] == []

@@ -23,15 +23,19 @@ app = typer.Typer(
 )
 
 N_GROUPS_SHOWN = 20
-FILE_HELP = "A CSV, TSV, xlsx, xls, ods, Parquet, JSON, JSON Lines or text file, or a folder."
+FILE_HELP = "A table (CSV, Excel, Parquet, JSON, SPSS, Stata, RIS), a text file, a zip or a folder."
 Output = Annotated[Path, typer.Option("--output", "-o", help=".xlsx, .csv, .tsv or .parquet")]
 TextColumn = Annotated[
-    str | None, typer.Option(help="The column of texts. Found if there is one clear candidate.")
+    str | None, typer.Option(help="The column of texts, by name or question. Found if it is clear.")
 ]
 NClusters = Annotated[int | None, typer.Option(help="The number of groups. Found if left out.")]
-Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
+Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet, or a JSON file's key.")]
+Header = Annotated[
+    str | None, typer.Option(metavar="ROWS", help="The header's rows, such as 3 or 1-2; or none.")
+]
+Encoding = Annotated[str | None, typer.Option(help="Such as utf-8. Found if left out.")]
 Folder = Annotated[Path, typer.Option(help="Where notebooks, studies and exports are kept.")]
-Port = Annotated[int | None, typer.Option(help="The server's port.")]
+Port = Annotated[int | None, typer.Option(min=0, max=65535, help="The server's port.")]
 Browser = Annotated[bool, typer.Option(help="Open a browser.")]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
@@ -74,6 +78,8 @@ def cluster(
     text_column: TextColumn = None,
     n_clusters: NClusters = None,
     sheet: Sheet = None,
+    header: Header = None,
+    encoding: Encoding = None,
     encoder: Encoder = None,
     random_state: Annotated[int, typer.Option(help="The seed.")] = 0,
 ) -> None:
@@ -82,14 +88,17 @@ def cluster(
     from samekind.study.output.export import checked_target
 
     settings = _given(text_column=text_column, n_clusters=n_clusters, sheet=sheet, encoder=encoder)
+    settings |= _given(header=header, encoding=encoding)
     with plain_messages():
         checked_target(output, protected=[file])
         study = Study(file, random_state=random_state, **settings)
         study.export(output)
     groups = study.groups.sort_values("size", ascending=False, kind="stable")
+    question = study.wording.get(study.text_column)
+    column = repr(study.text_column) + (f" ({question})" if question else "")
     typer.echo(
         f"Wrote {count(len(study.labels), 'row')} to {output}, in {count(len(groups), 'group')} "
-        f"by the column {study.text_column!r}.\n\ngroup    size  name"
+        f"by the column {column}.\n\ngroup    size  name"
     )
     for group, size, name in groups[["group", "size", "name"]].to_numpy()[:N_GROUPS_SHOWN]:
         typer.echo(f"{group:5} {size:7,}  {name}")
@@ -109,6 +118,8 @@ def predict(
     ],
     text_column: TextColumn = None,
     sheet: Sheet = None,
+    header: Header = None,
+    encoding: Encoding = None,
     add: Annotated[bool, typer.Option("--add", help="Also keep the rows in the study.")] = False,
     vector_column: Annotated[
         str | None, typer.Option(help="The column of vectors, for a study of your own.")
@@ -120,26 +131,42 @@ def predict(
     Parquet of any size is sorted a row group at a time, if the output is a folder.
     """
     from samekind import batch
+    from samekind._util.arguments import expanded
+    from samekind.corpus import read_table
+    from samekind.corpus.columns import find_text_column
     from samekind.study import Study
-    from samekind.study.output.export import checked_target, write_table
+    from samekind.study.output.export import SUFFIXES, checked_target, write_table
 
-    if not output.suffix or scheduler or vector_column:
+    reading = _given(sheet=sheet, header=header, encoding=encoding)
+    is_parquet = file.suffix.lower() == ".parquet" or expanded(file).is_dir()
+    in_parts = vector_column and output.suffix == ".parquet" and is_parquet and not add
+    if not output.suffix or scheduler or in_parts:
         with plain_messages():
-            if add or output.suffix not in {"", ".parquet"}:
+            cause = "--scheduler" if scheduler else f"-o {output} has no ending, so it"
+            if add or not is_parquet or output.suffix not in {"", ".parquet"}:
                 raise InputError(
-                    "This run would write a folder of Parquet. Give -o a folder's name, and "
-                    "leave out --add."
+                    f"{cause} means a folder of Parquet as the output. That takes Parquet as the "
+                    "input, and no --add. For one file, "
+                    f"end -o with one of: {', '.join(SUFFIXES)}."
                 )
+            for name in reading:
+                tell(f"--{name} does not apply to Parquet, and was not used.")
             n_rows = batch.predict(study, file, output, text_column, vector_column, scheduler)
         typer.echo(f"Wrote {count(n_rows, 'row')} to the folder {output}.")
         return
     with plain_messages():
         opened = Study.open(study)
         target = checked_target(output, protected=[file, study, *opened.sources])
+        vectors = None
+        if vector_column is not None:
+            frame = read_table(
+                file, text_column, sheet, lambda _: None, header=header, encoding=encoding
+            )
+            vectors = frame.iloc[:, find_text_column(frame, vector_column)].to_numpy()
         if add:
-            rows = opened.add(file, text_column, sheet=sheet, export=target)
+            rows = opened.add(file, text_column, vectors, export=target, **reading)
         else:
-            write_table(rows := opened.assign(file, text_column, sheet=sheet), target, tell)
+            write_table(rows := opened.assign(file, text_column, vectors, **reading), target, tell)
     n_misfits = rows.iloc[:, -1].sum() if str(rows.columns[-1]).endswith("fits_no_group") else 0
     typer.echo(f"Wrote {count(len(rows), 'row')} to {output}. No group fits {n_misfits:,} of them.")
 
@@ -166,6 +193,8 @@ def lab(
     text_column: TextColumn = None,
     n_clusters: NClusters = None,
     sheet: Sheet = None,
+    header: Header = None,
+    encoding: Encoding = None,
     encoder: Encoder = None,
     folder: Folder = Path("samekind-work"),
     port: Port = None,
@@ -173,9 +202,13 @@ def lab(
 ) -> None:
     """Open JupyterLab with the notebooks, on FILE or on the built-in example."""
     from samekind.lab import launch, prepare
+    from samekind.lab.checks import check_port, check_settings
 
     settings = _given(text_column=text_column, n_clusters=n_clusters, sheet=sheet, encoder=encoder)
+    settings |= _given(header=header, encoding=encoding)
     with plain_messages():
+        check_port(port)
+        check_settings(file, settings)
         notebook = prepare(folder, file, settings)
     raise typer.Exit(launch(notebook, _server_options(port, browser)))
 
@@ -186,6 +219,8 @@ def serve(
     text_column: TextColumn = None,
     n_clusters: NClusters = None,
     sheet: Sheet = None,
+    header: Header = None,
+    encoding: Encoding = None,
     encoder: Encoder = None,
     folder: Folder = Path("samekind-work"),
     port: Port = None,
@@ -193,11 +228,15 @@ def serve(
 ) -> None:
     """Serve the workbench alone, with no notebook round it, on this machine and with a token."""
     from samekind.lab import launch_app, prepare_app
+    from samekind.lab.checks import check_port, check_settings
 
     settings = _given(text_column=text_column, n_clusters=n_clusters, sheet=sheet, encoder=encoder)
+    settings |= _given(header=header, encoding=encoding)
     with plain_messages():
         if settings and file is None:
             tell("Without FILE the options for its texts are not used: choose them in the page.")
+        check_port(port)
+        check_settings(file, settings)
         notebook = prepare_app(folder, file, settings)
     raise typer.Exit(launch_app(notebook, _server_options(port, browser)))
 

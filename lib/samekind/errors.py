@@ -15,6 +15,10 @@ class InputError(ValueError):
     """Input that cannot be used. The message names the cause and the way out."""
 
 
+class UnclearInput(InputError):
+    """Several columns, sheets or keys may hold the texts, and the user has named none."""
+
+
 class InputWarning(UserWarning):
     """Something that the user should know about input that was used."""
 

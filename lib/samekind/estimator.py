@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils.validation import check_array, check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Ints
@@ -42,7 +42,7 @@ class PairClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self, X: Any, y: Any = None, same: Iterable[Any] = (), different: Iterable[Any] = ()
     ) -> Self:
         """X is texts or a matrix; `same` and `different` are pairs of its rows. y is not used."""
-        texts, vectors = _texts_and_vectors(X)
+        texts, vectors = self._texts_and_vectors(X, reset=True)
         answers = [*_answers(texts, same, "yes"), *_answers(texts, different, "no")]
         self.study_ = Study(
             texts, None, self.n_clusters, vectors, None, self.encoder, self.random_state
@@ -56,23 +56,37 @@ class PairClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Ints:
         check_is_fitted(self)
-        return self.study_.predict(*_texts_and_vectors(X))
+        return self.study_.predict(*self._texts_and_vectors(X, reset=False))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _texts_and_vectors(self, X: Any, reset: bool) -> tuple[list[Any], Any]:
+        if (texts := _texts(X)) is not None:
+            return texts, None
+        vectors = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float32)
+        return _stand_ins(vectors), vectors
 
 
-def _texts_and_vectors(X: Any) -> tuple[list[Any], Any]:
-    """A vector gets a number for a text: one with no words, and the same for the same vector."""
-    if not sparse.issparse(X):
-        cells = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
-        if cells.ndim == 1 or (cells.shape[1:] == (1,) and isinstance(cells[0, 0], str)):
-            return cells.ravel().tolist(), None
-    vectors = check_array(X, accept_sparse="csr", dtype=np.float32)
+def _texts(X: Any) -> list[Any] | None:
+    """Return X's texts, if it is a list or one column of them. An array of numbers is not."""
+    if sparse.issparse(X):
+        return None
+    cells = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
+    is_list = cells.ndim == 1 and cells.dtype.kind not in "iuf"
+    is_column = cells.shape[1:] == (1,) and any(isinstance(cell, str) for cell in cells[:, 0])
+    return cells.ravel().tolist() if is_list or is_column else None
+
+
+def _stand_ins(vectors: Any) -> list[str]:
+    """Give each vector a number for a text: it has no words, and is the same for equal vectors."""
     if sparse.issparse(vectors):
         rows = (row.indices.tobytes() + row.data.tobytes() for row in sparse.csr_matrix(vectors))
     else:
         rows = (row.tobytes() for row in vectors)
-    return [
-        str(int.from_bytes(hashlib.blake2b(row, digest_size=12).digest())) for row in rows
-    ], vectors
+    return [str(int.from_bytes(hashlib.blake2b(row, digest_size=12).digest())) for row in rows]
 
 
 def _answers(texts: list[Any], pairs: Iterable[Any], answer: str) -> list[tuple[Any, Any, str]]:

@@ -8,7 +8,7 @@ import pandas as pd
 import regex
 
 from samekind.corpus.variables import variables, wording
-from samekind.errors import InputError, some
+from samekind.errors import InputError, UnclearInput, some
 
 SAMPLE_SIZE = 2_000
 # A column or a sheet is the clear choice when it holds this many times the prose of the next.
@@ -123,7 +123,7 @@ def find_text_column(frame: pd.DataFrame, name: Any) -> int:
         if best is not None:
             return candidates[best]
     if name is None:
-        raise InputError(
+        raise UnclearInput(
             "It is not clear which column holds the texts. Name it with text_column "
             f"(--text-column). The columns, with the most prose first, are: "
             f"{_listed(frame, candidates)}."

@@ -1,5 +1,6 @@
 """The sparse graph that joins each text to its nearest neighbours, or to those it links to."""
 
+import sys
 from collections.abc import Callable
 from functools import cached_property, partial
 
@@ -43,7 +44,8 @@ def others_nearest(points: Floats, k: int) -> tuple[Ints, Floats]:
 
 
 def _search(points: Floats, k: int, indexed: bool) -> Callable[[Floats], Ints]:
-    if len(points) < MIN_INDEXED or not indexed:
+    # On macOS, faiss and torch each bring their own OpenMP, and a process with both can crash.
+    if len(points) < MIN_INDEXED or not indexed or sys.platform == "darwin":
         search = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(points)
         return partial(search.kneighbors, return_distance=False)
     import faiss

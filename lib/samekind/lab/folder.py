@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import nbformat
 
 from samekind._util.bundled import bundled
-from samekind.errors import InputError
+from samekind.errors import InputError, tell
 
 if TYPE_CHECKING:
     from samekind.study import Study
@@ -107,6 +107,11 @@ def _with_parameters(notebook: Any, values: dict[str, Any]) -> Any:
         if "parameters" in cell.metadata.get("tags", []):
             for name, value in values.items():
                 assignment = re.search(rf"^{name} = .*?(?=  # [^#]*$|$)", cell.source, re.MULTILINE)
+                if not assignment:
+                    tell(
+                        f"The notebook has no parameter {name}, so it may not use it. Rename or "
+                        "delete the notebook to get this release's."
+                    )
                 start, end = assignment.span() if assignment else (0, 0)
                 line = f"{name} = {value!r}" + ("" if assignment else "\n")
                 cell.source = cell.source[:start] + line + cell.source[end:]

@@ -14,9 +14,10 @@ from samekind.corpus import Corpus, Source, Table, read_table
 from samekind.corpus.columns import find_text_column, named
 from samekind.corpus.corpus import origin_of
 from samekind.corpus.embeddings import vectors_by_text
+from samekind.corpus.readers.arrow import as_pandas
 from samekind.corpus.stacking import counts_rows
 from samekind.errors import count
-from samekind.study import pipeline, prediction
+from samekind.study import pipeline, prediction, weights
 from samekind.study.events import Add
 from samekind.study.file.serialize import same_cells
 from samekind.study.grouping import Grouping
@@ -30,13 +31,19 @@ MIN_KEPT = 0.5
 MIN_TO_RECOGNISE = 20
 
 
-def read(session: Session, source: Source, text_column: Any, sheet: str | None) -> Corpus:
+def read(
+    session: Session, source: Source, text_column: Any, sheet: str | None, **options: Any
+) -> Corpus:
     """Read more rows. The text column is the one called like the study's, unless one is named."""
     corpus, note = session.embedded.corpus, session.note
     ours = corpus.tables[0].frame.columns[corpus.column]
-    is_table = isinstance(source, str | os.PathLike | pd.DataFrame)
+    is_table = isinstance(source := as_pandas(source), str | os.PathLike | pd.DataFrame)
     frame = read_table(
-        source, ours if text_column is None and not is_table else text_column, sheet, note
+        source,
+        ours if text_column is None and not is_table else text_column,
+        sheet,
+        note,
+        **options,
     )
     name = ours if text_column is None and named(frame, ours) else text_column
     return Corpus.of(Table(frame, find_text_column(frame, name), origin_of(source)), note)
@@ -63,6 +70,7 @@ def add(
         session.note(f"The study has the rows of {table.origin.name} already. None were added.")
         deliver_from(session.replay, session.grouping)
         return delivered[0]
+    weights.check(old)
     vectors = pipeline.embed(part, old.settings, embeddings, session.note)
     embedded = old.plus(_only(part, is_new), vectors)
     misfits = old.misfits(embedded)

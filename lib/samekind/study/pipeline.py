@@ -77,10 +77,12 @@ def check_embeddings_wanted(settings: Settings, embeddings: Any) -> None:
     if settings.encoder is None and embeddings is None:
         raise InputError(
             "This study was made from your own vectors, so it needs them for new texts too. "
-            "Give them from code, as embeddings=..."
+            "Give them as embeddings=..., or name their column with --vector-column."
         )
     if settings.encoder is not None and embeddings is not None:
-        raise InputError("This study makes its own vectors. Leave out embeddings.")
+        raise InputError(
+            "This study makes its own vectors. Leave out embeddings (--vector-column)."
+        )
 
 
 def part(vectors: Matrix | None, rows: slice | Ints) -> Matrix | None:

@@ -10,6 +10,7 @@ from samekind._util.arrays import Flags, Floats, Ints, Matrix
 from samekind.corpus import text_key
 from samekind.corpus.embeddings import checked_vectors
 from samekind.features.vectors import sentence_vectors
+from samekind.study import weights
 from samekind.study.embedded import EmbeddedCorpus, check_widths
 from samekind.study.grouping import EMPTY, Grouping
 from samekind.study.pipeline import check_embeddings_wanted
@@ -37,6 +38,7 @@ def locate(embedded: EmbeddedCorpus, texts: Sequence[str], embeddings: Any) -> L
     check_embeddings_wanted(settings, embeddings)
     vectors: Matrix | None = None
     if settings.model is not None:
+        weights.check(embedded)
         vectors = sentence_vectors(new, settings.model).vectors
     elif embedded.vectors is not None:
         one_vector = len(is_new) == 1 and np.ndim(embeddings) == 1

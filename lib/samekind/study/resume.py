@@ -12,8 +12,8 @@ from samekind.corpus import Corpus
 from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.links import each_link_once
 from samekind.errors import InputError, Note, count, some
-from samekind.features import encoders
-from samekind.study import pipeline
+from samekind.features import encoders, hub
+from samekind.study import pipeline, weights
 from samekind.study.changes import changes_to_her_groups
 from samekind.study.embedded import EmbeddedCorpus, gathered
 from samekind.study.events import Extend, Rebuild, Resize
@@ -45,6 +45,7 @@ def begin(
     saved = None if file is None else file.read()
     links = None if links is None else links_by_text(links, source)
     if file is None or saved is None:
+        settings = weights.recorded(settings)
         vectors, graph, labels = pipeline.run(source, settings, embeddings, links, note)
         embedded = EmbeddedCorpus(source, settings, vectors, links, (len(source),), graph)
         start = Start(labels, settings.n_clusters)
@@ -52,7 +53,7 @@ def begin(
     else:
         old = saved.replay.embedded
         _check_same_corpus(old.corpus.parts()[0], source, file.path)
-        settings = _as_saved(settings, old.settings)
+        settings = _with_weights(_as_saved(settings, old.settings), old, source)
         snapshot = _resumed(saved, _rebased(old, source, settings, embeddings, links, note))
     session = Session(snapshot, file, note)
     if snapshot is not saved:
@@ -74,13 +75,19 @@ def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
 
 def _as_saved(settings: Settings, saved: Settings) -> Settings:
     """Keep the saved encoder and languages: a few texts in another are no reason to start again."""
-    was_auto = saved.encoder == encoders.choose("auto", saved.languages)
-    is_auto = settings.encoder == encoders.choose("auto", settings.languages)
-    if settings.encoder == saved.encoder or (
-        was_auto and is_auto and settings.languages != saved.languages
-    ):
+    was_auto = saved.encoder in (encoders.choose("auto", saved.languages), encoders.ENGLISH_ON_GPU)
+    if settings.encoder == saved.encoder or (was_auto and settings.is_auto):
         return replace(settings, encoder=saved.encoder, languages=saved.languages)
     return settings
+
+
+def _with_weights(settings: Settings, old: EmbeddedCorpus, source: Corpus) -> Settings:
+    """Keep the saved weights while they are the model's. It is not downloaded just to see that."""
+    if settings.model is not None and settings.model == old.settings.model:
+        is_absent = settings.model not in encoders.REVISIONS and not hub.weights(settings.model)
+        if (is_absent and _has_all(old.corpus, source)) or weights.are_unchanged(old):
+            return replace(settings, weights=old.settings.weights)
+    return weights.recorded(settings)
 
 
 def _rebased(
@@ -95,7 +102,8 @@ def _rebased(
     old_source, *added = old.corpus.parts()
     added = [part for part in added if not _has_all(source, part) or _has_all(old_source, part)]
     corpus = Corpus.joined([source, *added], like=old.corpus)
-    lenders = [(old.corpus, old.vectors)] if settings.encoder == old.settings.encoder else []
+    is_same = (settings.encoder, settings.weights) == (old.settings.encoder, old.settings.weights)
+    lenders = [(old.corpus, old.vectors)] if is_same else []
     if settings.encoder is None:
         if added and not lenders:
             raise InputError(
@@ -208,6 +216,9 @@ def _differences(before: EmbeddedCorpus, now: EmbeddedCorpus) -> str:
         was, value = getattr(before.settings, name), getattr(now.settings, name)
         if was != value:
             changes.append(f"{name} is {value!r} and was {was!r}")
+    ours, saved = now.settings, before.settings
+    if ours.encoder == saved.encoder and ours.weights != saved.weights:
+        changes.append("the model has other weights, so all texts were read anew")
     return "; ".join(changes)
 
 

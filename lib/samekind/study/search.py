@@ -10,6 +10,7 @@ from samekind._util.arrays import Floats, Ints
 from samekind.corpus import tidy
 from samekind.errors import InputError
 from samekind.features.vectors import sentence_vectors
+from samekind.study import weights
 from samekind.study.embedded import EmbeddedCorpus
 
 # Out-of-sample texts are sought beside at least this many of the closest texts of the sample.
@@ -35,6 +36,7 @@ def with_meaning(embedded: EmbeddedCorpus, query: str, n: Any) -> Ints:
         )
     if model is None and not embedded.graph.space.words.count(texts).nnz:
         return np.empty(0, dtype=np.intp)
+    weights.check(embedded)
     vectors = None if model is None else sentence_vectors(texts, model).vectors
     point = embedded.graph.space.place(texts, vectors)
     return _closest(embedded, point[0], checked_count(n, "n", 1))

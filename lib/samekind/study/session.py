@@ -37,6 +37,11 @@ class Session:
         return self._snapshot.replay
 
     @property
+    def snapshot(self) -> Snapshot:
+        """The whole study as it is now, with its groups described."""
+        return replace(self._snapshot, grouping=self.grouping)
+
+    @property
     def log(self) -> Log:
         return self.replay.log
 
@@ -66,7 +71,7 @@ class Session:
     def save(self, saved: Snapshot | None) -> None:
         """Write the study over a file that holds `saved`, or over none."""
         if self.file is not None:
-            self.file.write(replace(self._snapshot, grouping=self.grouping), saved)
+            self.file.write(self.snapshot, saved)
 
     def record(
         self,

@@ -1,7 +1,7 @@
 """The settings that a study is made with, checked."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from samekind._util.arguments import is_whole
@@ -17,6 +17,10 @@ class Settings:
     encoder: str | None
     random_state: int
     languages: list[str]
+    #: Which weights of the model made the vectors. None until they are made, and in format 1.
+    weights: str | None = None
+    #: Whether the encoder was left to be chosen. It is not saved.
+    is_auto: bool = field(default=False, compare=False)
 
     @classmethod
     def checked(
@@ -33,9 +37,10 @@ class Settings:
         languages = language.languages(corpus.texts)
         return cls(
             n_clusters,
-            None if own_vectors else encoders.choose(encoder, languages),
+            None if own_vectors else encoders.choose(encoder, languages, len(corpus)),
             int(random_state),
             languages,
+            is_auto=not own_vectors and encoder == "auto",
         )
 
     @property

@@ -13,8 +13,9 @@ import pandas as pd
 from samekind import tasks
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Floats, Ints
-from samekind.corpus import Corpus, Source, tidy
+from samekind.corpus import Corpus, Header, Source, tidy, variables
 from samekind.corpus.columns import find_text_column
+from samekind.corpus.readers.arrow import as_pandas
 from samekind.errors import InputError, count, tell
 from samekind.features import projection
 from samekind.study import (
@@ -32,6 +33,7 @@ from samekind.study import (
 from samekind.study.advice import Advice
 from samekind.study.arguments import texts_at
 from samekind.study.audit import Estimate
+from samekind.study.file.schema import snapshot_of, stored_of
 from samekind.study.file.storage import StudyFile
 from samekind.study.grouping import EMPTY, most_typical_first, n_kinds
 from samekind.study.output import answer_tables, delivery, tables
@@ -51,8 +53,8 @@ class Study:
     threads. Rows are given by position, counting from 0, and groups by number or name.
 
     Args:
-        source: The path of a table, a text file or a folder; a DataFrame; a Series; or a list.
-        text_column: The column of texts. Found when there is one clear candidate.
+        source: The path of a file or a folder; a pandas, Polars or Arrow table or column; a list.
+        text_column: The column of texts, by name or question. Found if there is one clear one.
         n_clusters: The number of groups to start from, and the most there will be. Left out, it
             is found from the texts and then from the answers.
         embeddings: Your own vectors, dense or sparse, one row per input row.
@@ -61,7 +63,9 @@ class Study:
             folder of a sentence-transformers model. Not used with `embeddings`.
         random_state: The seed.
         path: The study file, where each answer is saved at once. An existing study is resumed.
-        sheet: The sheet of a workbook. Found when there is one clear candidate.
+        sheet: A workbook's sheet or a JSON file's key. Found when there is one clear candidate.
+        header: The header's rows, counting from 1 as a spreadsheet does: 3, "1-2", or "none".
+        encoding: The file's encoding, such as "utf-8". Found if left out.
     """
 
     def __init__(
@@ -76,9 +80,13 @@ class Study:
         path: str | os.PathLike[str] | None = None,
         *,
         sheet: str | None = None,
+        header: Header = None,
+        encoding: str | None = None,
     ) -> None:
         self._prepare()
-        corpus = Corpus.read(source, text_column, sheet, self._note)
+        corpus = Corpus.read(
+            source, text_column, sheet, self._note, header=header, encoding=encoding
+        )
         settings = Settings.checked(
             corpus, n_clusters, encoder, random_state, embeddings is not None
         )
@@ -110,6 +118,21 @@ class Study:
         self.notes: list[str] = []
         self._lock = threading.RLock()
         self._listeners: dict[object, Callable[[], None]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A study is pickled as what its file would hold. Its listeners stay behind."""
+        with self._lock:
+            session = self._session
+            return {
+                "stored": stored_of(session.snapshot),
+                "file": session.file,
+                "notes": self.notes,
+            }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._prepare()
+        self.notes += state["notes"]
+        self._session = Session(snapshot_of(state["stored"]), state["file"], self._note)
 
     def _note(self, message: str) -> None:
         self.notes.append(message)
@@ -358,7 +381,7 @@ class Study:
 
         A study made from your own vectors needs `embeddings` for texts that it has not seen.
         """
-        if isinstance(texts, pd.DataFrame):
+        if isinstance(texts := as_pandas(texts), pd.DataFrame):
             texts = texts.iloc[:, find_text_column(texts, self.text_column)]
         elif isinstance(texts, str) or not isinstance(texts, Iterable):
             texts = [texts]
@@ -375,10 +398,14 @@ class Study:
         embeddings: Any = None,
         *,
         sheet: str | None = None,
+        header: Header = None,
+        encoding: str | None = None,
     ) -> pd.DataFrame:
         """Return another table's rows as in `to_frame`, leaving the study as it is."""
         with self._lock:
-            part = additions.read(self._session, source, text_column, sheet)
+            part = additions.read(
+                self._session, source, text_column, sheet, header=header, encoding=encoding
+            )
             return additions.assign(self._session, part, embeddings)
 
     def add(
@@ -388,6 +415,8 @@ class Study:
         embeddings: Any = None,
         *,
         sheet: str | None = None,
+        header: Header = None,
+        encoding: str | None = None,
         export: str | os.PathLike[str] | None = None,
     ) -> pd.DataFrame:
         """Put more rows after the study's own, and return them as in `to_frame`.
@@ -397,7 +426,9 @@ class Study:
         other arguments are those of `Study`.
         """
         with self._changing() as session:
-            part = additions.read(session, source, text_column, sheet)
+            part = additions.read(
+                session, source, text_column, sheet, header=header, encoding=encoding
+            )
             if export is None:
                 return additions.add(session, part, embeddings, lambda rows: None)
             with delivery.pending_export(session, export, part.origins) as write:
@@ -450,6 +481,16 @@ class Study:
     def columns(self) -> list[Any]:
         """The names of the input's columns."""
         return list(self._corpus.frame.columns)
+
+    @property
+    def wording(self) -> dict[str, str]:
+        """The question of each column, where a survey's file gives one apart from the name."""
+        return variables.wording(self._corpus.frame)
+
+    @property
+    def value_labels(self) -> dict[str, dict[Any, str]]:
+        """The label of each code, for the columns of an SPSS or Stata file that have them."""
+        return variables.value_labels(self._corpus.frame)
 
     def column(self, name: Any) -> "pd.Series[Any]":
         """Return a column of the input."""

@@ -9,8 +9,9 @@ from pathlib import Path, PureWindowsPath
 import ipywidgets
 
 from samekind import InputError
+from samekind._util.arguments import expanded
 from samekind.corpus import limits
-from samekind.corpus.readers.files import DOCUMENTS, TABLES
+from samekind.corpus.readers.files import ENDINGS
 from samekind_widgets.base.part import Part, beside, script
 
 MAX_LISTED = 500
@@ -68,7 +69,7 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
         folder: Path,
         on_choice: Callable[[Path], None],
         on_error: Callable[[Exception], None],
-        endings: Collection[str] = TABLES + DOCUMENTS,
+        endings: Collection[str] = ENDINGS,
     ) -> None:
         self._folder, self._on_choice, self._on_error = folder.resolve(), on_choice, on_error
         self._endings = endings
@@ -100,7 +101,7 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
     def _on_path(self, _change: object) -> None:
         # Windows copies a path with quotes round it.
         typed = self.path.value.strip().strip('"')
-        if typed and (path := self._folder / Path(typed).expanduser()) != self.chosen:
+        if typed and (path := self._folder / expanded(typed)) != self.chosen:
             self.choose(path)
 
     def _on_menu(self, _change: object) -> None:

@@ -13,7 +13,8 @@ import pandas as pd
 from samekind import InputError
 from samekind.corpus import read_table
 from samekind.corpus.binning import as_words
-from samekind.corpus.columns import find_text_column
+from samekind.corpus.columns import find_text_column, titles
+from samekind.corpus.readers.files import ARCHIVES, options_used
 from samekind.corpus.readers.sheets import sheet_names
 from samekind.errors import count
 from samekind.figures.style import cut
@@ -24,6 +25,16 @@ from samekind_widgets.base.worker import Job
 
 PREVIEW_ROWS = 5
 CELL_CHARACTERS = 120
+# Offered as she types. Any other of Python's names works too.
+ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    *(f"windows-{n}" for n in range(1250, 1259)),
+    "cp932",
+    "cp949",
+    "gb18030",
+    "big5",
+)
 
 
 class StartPanel(ipywidgets.VBox):  # type: ignore[misc]
@@ -43,7 +54,14 @@ class StartPanel(ipywidgets.VBox):  # type: ignore[misc]
         self.studies.add_class("samekind-studies").observe(self._on_study, "value")
         self.preview = ipywidgets.HTML().add_class("samekind-preview")
         self.sheet = ipywidgets.Dropdown(description="Sheet", **FITTED)
-        self.sheet.observe(self._on_sheet, "value")
+        typed = {"placeholder": "found for you", "continuous_update": False, **FITTED}
+        self.header = ipywidgets.Text(
+            description="Header rows", tooltip="Such as 3, 1-2 or none", **typed
+        )
+        self.encoding = ipywidgets.Combobox(description="Encoding", options=ENCODINGS, **typed)
+        self._is_resetting = False
+        for control in (self.sheet, self.header, self.encoding):
+            control.observe(self._on_option, "value")
         self.column = ipywidgets.Dropdown(description="Texts are in", **FITTED)
         self.n_clusters = ipywidgets.Text(
             description="Groups", placeholder="found for you", **FITTED
@@ -54,8 +72,9 @@ class StartPanel(ipywidgets.VBox):  # type: ignore[misc]
             **FITTED,
         )
         self.start = button("Start", lambda: submit(self._start), button_style="primary")
-        settings = row(self.sheet, self.column, self.n_clusters, self.encoder, self.start)
-        self._details = ipywidgets.VBox([self.preview, settings])
+        reading = row(self.sheet, self.header, self.encoding)
+        settings = row(self.column, self.n_clusters, self.encoder, self.start)
+        self._details = ipywidgets.VBox([self.preview, reading, settings])
         caption = ipywidgets.HTML("<b>Open your texts</b>")
         super().__init__([row(caption, self.picker, self.studies), self._details])
         self.fold()
@@ -77,26 +96,35 @@ class StartPanel(ipywidgets.VBox):  # type: ignore[misc]
         else:
             self._submit(partial(self._look_at, file))
 
-    def _on_sheet(self, _change: object) -> None:
-        if self.sheet.value is not None and self.picker.chosen is not None:
+    def _on_option(self, _change: object) -> None:
+        if not self._is_resetting and self.picker.chosen is not None:
             self._submit(partial(self._show_rows, self.picker.chosen))
 
     def _look_at(self, file: Path) -> None:
         set_shown(self._details, False)
         sheets = sheet_names(file)
+        self._is_resetting = True
+        self.header.value = self.encoding.value = ""
         self.sheet.options = [("the one with texts", None), *((name, name) for name in sheets)]
         self.sheet.index = 0
+        self._is_resetting = False
         set_shown(self.sheet, len(sheets) > 1)
-        # If it is not clear which sheet is meant, the menu must be there to say so.
+        used = options_used(file) if file.suffix and not file.is_dir() else ["header", "encoding"]
+        for name in ("header", "encoding"):
+            set_shown(getattr(self, name), name in used or file.suffix.lower() in ARCHIVES)
+        # If the file cannot be read without one of these, they must be there to be set.
         self.preview.value, self.column.options = "", []
-        set_shown(self._details, len(sheets) > 1)
+        set_shown(self._details, file.exists())
         self._show_rows(file)
 
     def _show_rows(self, file: Path) -> None:
         notes: list[str] = []
-        frame = read_table(file, None, self.sheet.value, notes.append)
+        frame = read_table(file, None, self.sheet.value, notes.append, **self._typed())
         self.preview.value = _as_html(frame)
-        self.column.options = [("Choose a column…", None), *((str(name), name) for name in frame)]
+        self.column.options = [
+            ("Choose a column…", None),
+            *zip(titles(frame, quoted=False), frame, strict=True),
+        ]
         self.column.index = 0
         with suppress(InputError):
             self.column.index = 1 + find_text_column(frame, None)
@@ -110,7 +138,11 @@ class StartPanel(ipywidgets.VBox):  # type: ignore[misc]
             raise InputError("Choose the column that holds the texts.")
         settings = {"text_column": self.column.value, "n_clusters": typed_number(self.n_clusters)}
         settings |= {"sheet": self.sheet.value, "encoder": self.encoder.value}
-        self._on_open(self.picker.chosen, **settings)
+        self._on_open(self.picker.chosen, **settings, **self._typed())
+
+    def _typed(self) -> dict[str, Any]:
+        typed = {"header": self.header.value.strip(), "encoding": self.encoding.value.strip()}
+        return {name: value for name, value in typed.items() if value}
 
 
 def _as_html(frame: pd.DataFrame) -> str:
@@ -119,6 +151,5 @@ def _as_html(frame: pd.DataFrame) -> str:
         return "<tr>" + "".join(f'<{tag} dir="auto">{text}</{tag}>' for text in shown) + "</tr>"
 
     rows = frame.head(PREVIEW_ROWS).astype(object).itertuples(index=False, name=None)
-    return (
-        f"<table>{line('th', frame.columns)}{''.join(line('td', cells) for cells in rows)}</table>"
-    )
+    header = line("th", titles(frame, quoted=False))
+    return f"<table>{header}{''.join(line('td', cells) for cells in rows)}</table>"

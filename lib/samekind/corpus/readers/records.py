@@ -10,7 +10,7 @@ import pandas as pd
 from samekind.corpus import columns, limits
 from samekind.corpus.readers import grid
 from samekind.corpus.readers.options import Options
-from samekind.errors import InputError, Note, count, some
+from samekind.errors import InputError, Note, UnclearInput, count, some
 
 # Objects with more keys than this between them are maps, such as word counts, and stay whole.
 MOST_FIELDS = 500
@@ -139,7 +139,7 @@ def _key_of_texts(heads: dict[str, pd.DataFrame], options: Options, name: str) -
         scores = [columns.most_prose(head) for head in heads.values()]
     best = columns.clear_best(scores) if keys[1:] and any(scores) else 0
     if best is None:
-        raise InputError(
+        raise UnclearInput(
             f"It is not clear which key of {name} holds the texts. Name it with sheet (--sheet). "
             f"The keys are: {listed}."
         )

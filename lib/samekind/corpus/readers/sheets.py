@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from samekind.corpus import columns, limits
 from samekind.corpus.readers import grid, headers
 from samekind.corpus.readers.options import Options
-from samekind.errors import InputError, Note, count, some
+from samekind.errors import InputError, Note, UnclearInput, count, some
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 #: The sheets of a workbook that samekind exported.
@@ -68,7 +68,7 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
     filled = {name: table for name, table in tables.items() if not table.empty} or tables
     name = _sheet_of_texts(filled, shown, options.text_column)
     if name is None:
-        raise InputError(
+        raise UnclearInput(
             f"It is not clear which sheet of {path.name} holds the texts. Name it with sheet "
             f"(--sheet). The sheets are: {listed}."
         )

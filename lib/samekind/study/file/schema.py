@@ -75,6 +75,7 @@ class _Settings(Saved, frozen=True):
     encoder: str | None
     random_state: int
     languages: list[str]
+    weights: str | None = None
 
 
 class _Table(Saved, frozen=True):
@@ -137,6 +138,12 @@ def changed_parts(snapshot: Snapshot, saved: Snapshot | None) -> dict[str, bytes
     return parts
 
 
+def stored_of(snapshot: Snapshot) -> Stored:
+    """Return all that a file of this study would hold."""
+    parts = {name: part for name, part in changed_parts(snapshot, None).items() if part is not None}
+    return Stored([row_of(entry) for entry in snapshot.replay.log.entries], parts)
+
+
 def snapshot_of(stored: Stored) -> Snapshot:
     """Interpret a file of the present format. Raise `ValueError` or `LookupError` if it is not."""
     parts, log = stored.parts, Log(tuple(map(_entry, stored.log)))
@@ -171,7 +178,13 @@ def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | Non
     corpus, settings = embedded.corpus, embedded.settings
     optional = {"vectors": embedded.vectors, "links": embedded.links}
     about = _About(
-        _Settings(settings.n_clusters, settings.encoder, settings.random_state, settings.languages),
+        _Settings(
+            settings.n_clusters,
+            settings.encoder,
+            settings.random_state,
+            settings.languages,
+            settings.weights,
+        ),
         [
             _Table(t.column, None if t.origin is None else t.origin.as_posix())
             for t in corpus.tables
@@ -210,7 +223,9 @@ def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:
     if not about.stages or about.stages[-1] != len(distinct.keys):
         raise ValueError("its texts are not those that it lists")
     corpus = Corpus(tables, distinct.keys, distinct.texts, unpack_array(parts["text_of_row"]))
-    settings = Settings(saved.n_clusters, saved.encoder, saved.random_state, saved.languages)
+    settings = Settings(
+        saved.n_clusters, saved.encoder, saved.random_state, saved.languages, saved.weights
+    )
     vectors, links = (
         unpack_array(parts[name]) if name in about.arrays else None for name in ("vectors", "links")
     )

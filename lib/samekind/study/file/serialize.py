@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from samekind.corpus.variables import described, variables
+
 # Cells that JSON has no type for: how each is written and read. A datetime is also a date.
 _CELLS: dict[str, tuple[Any, Callable[[Any], Any], Callable[[Any], Any]]] = {
     "missing": (type(pd.NA), str, lambda _: pd.NA),
@@ -61,12 +63,15 @@ def pack_frame(frame: pd.DataFrame) -> tuple[bytes, bytes]:
     as_json = [name for name in flat if name not in strings and not _parquet_keeps(flat[name])]
     for name in as_json:
         flat[name] = [_to_json(cell) for cell in flat[name]]
-    layout = {
+    layout: dict[str, Any] = {
         "index": frame.index.names,
         "columns": frame.columns.tolist(),
         "json": as_json,
         "strings": strings,
     }
+    if known := variables(frame):
+        layout["variables"] = known
+    flat.attrs = {}  # pandas would write them too, and fail on any that are not JSON
     return flat.to_parquet(index=False, compression="zstd"), _to_json(layout).encode()
 
 
@@ -80,7 +85,8 @@ def unpack_frame(cells: bytes, packed_layout: bytes) -> pd.DataFrame:
     if frame.index.equals(pd.RangeIndex(len(frame))):
         frame = frame.reset_index(drop=True)
     names = [tuple(name) if isinstance(name, list) else name for name in layout["columns"]]
-    return frame.rename_axis(layout["index"]).set_axis(pd.Index(names), axis=1)
+    frame = frame.rename_axis(layout["index"]).set_axis(pd.Index(names), axis=1)
+    return described(frame, layout.get("variables", {}))
 
 
 def same_cells(one: pd.DataFrame, other: pd.DataFrame) -> bool:

@@ -5,10 +5,11 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from urllib.parse import quote
 
 from samekind import tasks
+from samekind._util.arguments import expanded
 from samekind.errors import InputError
 from samekind.study.file.migrations import FORMAT_VERSION, migrated
 from samekind.study.file.schema import Row, Snapshot, Stored, changed_parts, row_of, snapshot_of
@@ -16,6 +17,8 @@ from samekind.study.file.schema import Row, Snapshot, Stored, changed_parts, row
 APPLICATION_ID = int.from_bytes(b"SmKd")
 # SQLite takes at most a gigabyte in one value.
 PIECE_BYTES = 2**28
+# How long another program may hold the file before that is an error.
+LOCKED_SECONDS = 30
 
 _TABLES = {
     "log": "number INTEGER PRIMARY KEY, time TEXT, action TEXT, details TEXT, crc INTEGER",
@@ -31,7 +34,7 @@ class StudyFile:
     """No connection stays open, so the file can be used from any thread, moved or copied."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser().resolve()
+        self.path = expanded(path).resolve()
         self._is_outdated = False
 
     def read(self) -> Snapshot | None:
@@ -52,6 +55,7 @@ class StudyFile:
         except InputError:
             raise
         except (sqlite3.Error, OSError, ValueError, LookupError, TypeError) as error:
+            self._explain_lock(error)
             raise InputError(
                 f"{self.path} cannot be read as a study ({error}). It was left as it is. Open a "
                 "backup of it or, to start a new study, choose another path."
@@ -82,7 +86,9 @@ class StudyFile:
         self._is_outdated = False
 
     def _connect(self, mode: str) -> sqlite3.Connection:
-        return sqlite3.connect(address(self.path, mode), uri=True, timeout=30, isolation_level=None)
+        return sqlite3.connect(
+            address(self.path, mode), uri=True, timeout=LOCKED_SECONDS, isolation_level=None
+        )
 
     @contextmanager
     def _transaction(self, mode: str) -> Iterator[sqlite3.Connection]:
@@ -96,10 +102,19 @@ class StudyFile:
                 yield database
                 database.execute("COMMIT")
         except sqlite3.Error as error:
+            self._explain_lock(error)
             raise InputError(
                 f"{self.path} could not be written ({error}), so this step was not taken. Check "
                 "that the file is still there, that you may write to it and its folder and that "
                 "the disk has room, then try again."
+            ) from error
+
+    def _explain_lock(self, error: Exception) -> None:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            raise InputError(
+                f"{self.path} is locked by another program, such as a notebook that is saving or "
+                "a database viewer. The study is sound, and this step was not taken. Let that "
+                "program finish or close it, then try again."
             ) from error
 
     def _version(self, database: sqlite3.Connection) -> int | None:

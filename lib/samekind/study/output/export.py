@@ -17,6 +17,7 @@ import pandas as pd
 import pyarrow
 import xlsxwriter
 
+from samekind._util.arguments import expanded
 from samekind._util.atomic_write import drafted, lies_in
 from samekind.corpus.readers.grid import distinct_names
 from samekind.corpus.readers.sheets import EXPORT_SHEETS
@@ -39,7 +40,7 @@ def checked_target(
     suffixes: Iterable[str] = SUFFIXES,
 ) -> Path:
     """Refuse a place that cannot take an export. It is quick, so it can go before slow work."""
-    target = Path(path).expanduser()
+    target = expanded(path)
     if target.suffix.lower() not in suffixes:
         raise InputError(
             f"Cannot export to {target.name!r}. End the name with one of: {', '.join(suffixes)}."
