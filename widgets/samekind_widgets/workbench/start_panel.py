@@ -54,7 +54,7 @@ class StartPanel(ipywidgets.VBox):  # type: ignore[misc]
         self.studies.add_class("samekind-studies").observe(self._on_study, "value")
         self.preview = ipywidgets.HTML().add_class("samekind-preview")
         self.sheet = ipywidgets.Dropdown(description="Sheet", **FITTED)
-        typed = {"placeholder": "found for you", "continuous_update": False, **FITTED}
+        typed = {"placeholder": "as found", "continuous_update": False, **FITTED}
         self.header = ipywidgets.Text(
             description="Header rows", tooltip="Such as 3, 1-2 or none", **typed
         )
