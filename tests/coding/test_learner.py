@@ -237,3 +237,18 @@ def test_the_leave_one_out_error_is_that_of_a_fit_without_the_row():
     kernel = points @ points.T
     without = kernel[0, 1:] @ np.linalg.solve(kernel[1:, 1:] + np.eye(11), targets[1:])
     assert np.allclose(leave_one_out(kernel, np.ones(12), targets)[0], targets[0] - without)
+
+
+def test_a_few_slips_do_not_spread_to_the_texts_near_them():
+    sample, _, truth = made(several=True)
+    codes = coded(truth, range(100))
+    codes.marks[::8] = np.roll(codes.marks[::8], 1, axis=1)
+    fit = sample.learner().fit(codes)
+    assert right(fit.guess(codes.texts[::8]).decisions, truth[:100:8]) > 0.8
+
+
+def test_a_theme_that_no_text_is_about_gets_few():
+    texts, truth = feedback(300)
+    kept = np.flatnonzero(~truth[:, 3])
+    fit = Sample([texts[i] for i in kept]).learner(several=False).fit(Codes.none(4))
+    assert fit.sample.decisions[:, 3].mean() < 0.03

@@ -53,7 +53,7 @@ def test_sentiment_is_told_before_any_code_and_for_each_theme(english, second_en
     themes = sentiment_themes(["en"])
     assert [theme.name for theme in themes] == ["positive", "negative", "neutral", "mixed"]
     sentiment = sample.learner(themes, several=False).fit(Codes.none(4))
-    assert (sentiment.sample.decisions[:48].argmax(axis=1) == np.repeat([0, 1], 24)).mean() > 0.75
+    assert (sentiment.sample.decisions[:48].argmax(axis=1) == np.repeat([0, 1], 24)).mean() > 0.9
     topics = sample.learner([Theme("food"), Theme("staff"), Theme("price")]).fit(Codes.none(3))
     held = np.array([[True, True, False]])
     found = theme_sentiments(topics, sentiment, sample.place(texts[-1:]), held)

@@ -10,6 +10,9 @@ from samekind.coding.model import THRESHOLD
 DOUBT_WIDTH = 0.25
 # Even where the model is sure, a text unlike all coded ones may be of a theme not met yet.
 LEAST_DOUBT = 0.05
+# With several themes, every fourth of the best so many by `merits` is weighed by `gains`. Texts
+# that are next to each other in that order are often alike.
+SHORTLIST, STRIDE = 160, 4
 
 
 def doubts(scores: Floats, one_theme: bool) -> Floats:
@@ -25,3 +28,11 @@ def merits(doubt: Floats, nearest_coded: Floats, graph: sparse.csr_array) -> Flo
     degree = np.maximum(graph.sum(axis=1), 1)
     around = (graph @ doubt + 1e-3) / degree
     return around * np.sqrt(doubt * degree) * (1 - nearest_coded + 1e-3)
+
+
+def gains(covariances: Floats, variances: Floats, doubt: Floats, own_doubt: Floats) -> Floats:
+    """Return how much each candidate's code would lower the variance at the doubtful texts.
+
+    `covariances` are the Gaussian process's, given the codes so far: candidates by pool texts.
+    """
+    return covariances**2 @ doubt**3 / variances * np.sqrt(own_doubt)

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 
-from samekind._util.arrays import Floats, Ints, unit
+from samekind._util.arrays import Floats, Ints, Matrix, unit
 from samekind.coding.features import Embed, Reading, SampleFeatures, exact
 from samekind.coding.inputs import Theme
 from samekind.features.words import words
@@ -22,12 +23,19 @@ NO_ENCODER = {"words": 1.0}
 # not exclude each other must not become opposites, so plain words count as so many more names.
 PLAIN_NAMES = 2.0
 PLAIN_WORDS = 64
+# With several themes, the texts whose cues are about this high or higher stand for their theme
+# (pseudo-relevance feedback). Likeness to them counts so much by vectors, and so much by words.
+SURE = 1.5
+FEEDBACK = (0.55, 0.25)
+# Centred texts make all themes about equally large. With one theme to a text, this share of what
+# centring took is given back, so that a theme can be rare or absent.
+LEVEL_SHARE = 0.4
 # Texts at a time, where each brings all its words or clauses.
 BLOCK = 1_000
 
 
 class Cues:
-    """Scores texts against themes. On the sample each theme's mean is 0, and the spread is 1."""
+    """Scores texts against themes. On the sample the scores have a spread of about 1."""
 
     def __init__(self, features: SampleFeatures, themes: Sequence[Theme], several: bool) -> None:
         self._features, self._themes, self._several = features, themes, several
@@ -42,17 +50,50 @@ class Cues:
         self._weights = SEVERAL_THEMES if several else ONE_THEME
         if features.embed is None:
             self._weights = NO_ENCODER
-        raw = self._raw(features.sample)
-        self._mean = raw.mean(axis=0)
-        self._spread = max(float((raw - self._mean).std()), 1e-6)
+        self._scales: dict[str, tuple[Floats, float]] = {}
+        sample = features.sample
+        raw = self._raw(sample)
         #: The themes about which the strings say something. Without an encoder that takes a word.
         self.telling = raw.std(axis=0) > 0
-        self.sample: Floats = (raw - self._mean) / self._spread
+        if several:
+            sure = expit(2 * (self._scaled("strings", raw) - SURE)) ** 4 * self.telling
+            contrast = (sure - sure.mean(axis=0)).T
+            contrast /= np.maximum(np.abs(contrast).sum(axis=1, keepdims=True), 1e-30)
+            self._feedback = [exact(unit(contrast @ view)) for view in _feedback_views(sample)]
+        self._levels = self._mean_cosines()
+        self.sample = self._finished(sample, raw)
 
     def of(self, reading: Reading) -> Floats:
         if reading is self._features.sample:
             return self.sample
-        return (self._raw(reading) - self._mean) / self._spread
+        return self._finished(reading, self._raw(reading))
+
+    def _finished(self, reading: Reading, raw: Floats) -> Floats:
+        cues = self._scaled("strings", raw)
+        if not self._several:
+            return cues + LEVEL_SHARE * self._levels / self._scales["strings"][1]
+        for i, view in enumerate(_feedback_views(reading)):
+            cues += FEEDBACK[i] * self._scaled(f"feedback {i}", view @ self._feedback[i].T)
+        return self._scaled("all", cues)
+
+    def _mean_cosines(self) -> Floats:
+        """Return what centring the texts took from each theme: how well it fits their mean."""
+        features, levels = self._features, np.zeros(len(self._themes), np.float32)
+        for cue, embed in (("first", features.embed), ("second", features.embed_second)):
+            if embed is not None and cue in self._weights:
+                mean, raw = features.mean(f"raw_{cue}"), getattr(features.sample, f"raw_{cue}")
+                length = max(float(np.linalg.norm(raw[:BLOCK] - mean, axis=1).mean()), 1e-3)
+                offset = (mean - self._vectors(embed).mean(axis=0)) / length
+                levels += self._weights[cue] * (getattr(self, cue) @ offset)
+        return levels - levels.mean()
+
+    def _scaled(self, stage: str, scores: Floats) -> Floats:
+        """Standardise as on the sample, which is the first to come through each stage."""
+        if stage not in self._scales:
+            mean = scores.mean(axis=0)
+            self._scales[stage] = (mean, max(float((scores - mean).std()), 1e-6))
+        mean, spread = self._scales[stage]
+        return (scores - mean) / spread
 
     @cached_property
     def first(self) -> Floats:
@@ -78,7 +119,7 @@ class Cues:
             case "first":
                 return reading.first @ self.first.T
             case "second" if features.embed_second is not None:
-                return reading.second @ self._second.T
+                return reading.second @ self.second.T
             case "words":
                 return (reading.tfidf @ self.tfidf.T).toarray()
             case "clause":
@@ -96,7 +137,7 @@ class Cues:
         return np.maximum.reduceat(cosines, starts[:-1] - starts[0])
 
     @cached_property
-    def _second(self) -> Floats:
+    def second(self) -> Floats:
         assert self._features.embed_second is not None
         return self._directions(self._features.embed_second)
 
@@ -150,6 +191,13 @@ def _strings(theme: Theme) -> list[tuple[str, float]]:
     if theme.description:
         strings.append((theme.description, DESCRIPTION))
     return strings + [(example, EXAMPLES / len(theme.examples)) for example in theme.examples]
+
+
+def _feedback_views(reading: Reading) -> list[Matrix]:
+    return [
+        reading.first if reading.features.embed_second is None else reading.second,
+        reading.tfidf,
+    ]
 
 
 def _blocks(reading: Reading) -> list[slice]:

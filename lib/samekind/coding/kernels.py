@@ -12,7 +12,7 @@ from samekind._util.arrays import Floats, Ints
 Mixture = tuple[float, ...]
 
 # The neighbourhood's kernel is exp(sharpness x (cosine - 1)), which carries only to near texts.
-SHARPNESS = 3.0
+SHARPNESS = 2.5
 # Added to every entry, so that codes can shift a theme's level over all texts.
 CONSTANT = 0.02
 

@@ -12,8 +12,8 @@ from samekind._util.arrays import Flags, Floats, Ints, unit
 from samekind.coding import asking, model, selection
 from samekind.coding.cues import Cues
 from samekind.coding.features import Reading, SampleFeatures
-from samekind.coding.inputs import UNSAID, YES, Codes, Marks, Prediction, Texts, Theme
-from samekind.coding.kernels import KernelCache, Rows
+from samekind.coding.inputs import UNSAID, YES, Codes, Marks, Prediction, Texts, Theme, are_tones
+from samekind.coding.kernels import KernelCache, Rows, kernels, mixed
 from samekind.coding.model import Baseline, Model, Pool
 from samekind.coding.priors import OneThemePrior, Prior, SeveralThemesPrior
 from samekind.features.graph import neighbour_graph
@@ -112,15 +112,15 @@ class Learner:
     @cached_property
     def _prior(self) -> Prior:
         if self._one_theme:
-            return OneThemePrior.of(self._sample, self.cues.telling)
+            return OneThemePrior.of(self._sample, self.cues.telling, are_tones(self.themes))
         return SeveralThemesPrior.of(self._sample, by_words=self.features.embed is None)
 
-    def solve(self, codes: Codes) -> tuple[Model | None, Floats, Floats]:
-        """Return the model, its scores on the pool, and how near each of those is to a code."""
+    def solve(self, codes: Codes) -> tuple[Model | None, Ints, Floats, Floats]:
+        """Return the model, the texts in its kernel, the pool's scores and nearness to a code."""
         if not self.themes:
             texts = codes.texts[-KERNEL_CODES:]
             near = self._kernels.of(texts, self.rows(texts), (0, 0, 1, 0))[2]
-            return None, self.pool_rows.cues, near.max(axis=0, initial=0)
+            return None, texts, self.pool_rows.cues, near.max(axis=0, initial=0)
         codes = codes[(codes.marks != UNSAID).any(axis=1)]
         alive = self.cues.telling | (codes.marks == YES).any(axis=0)
         chosen_by = codes[: selection.checkpoint(len(codes))]
@@ -141,7 +141,14 @@ class Learner:
         among, to_pool, near = self._kernels.of(codes.texts, rows, baseline.choice.mixture)
         pool = Pool(self.pool_rows, on_pool, to_pool)
         fitted, scores = model.fitted(baseline, rows, codes, among, pool, alive)
-        return fitted, scores, near.max(axis=0, initial=0)
+        return fitted, codes.texts, scores, near.max(axis=0, initial=0)
+
+    def covariances(self, fitted: Model, in_kernel: Ints, places: Ints) -> Floats:
+        """Return the covariance of some places in the pool to all, given the coded texts."""
+        mixture = fitted.baseline.choice.mixture
+        to_pool = self._kernels.of(in_kernel, fitted.coded, mixture)[1]
+        before = mixed(kernels(self.pool_rows[places], self.pool_rows), mixture)
+        return before - fitted.ridge.solve(to_pool[:, places]).T @ to_pool
 
     def _remembered(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
         value = self._memory.pop(key) if key in self._memory else compute()
@@ -170,7 +177,7 @@ class Fit:
 
     def __init__(self, learner: Learner, codes: Codes) -> None:
         self.learner, self.codes = learner, codes
-        self._model, self._pool_scores, self._nearest_coded = learner.solve(codes)
+        self._model, self._in_kernel, self._pool_scores, self._nearest_coded = learner.solve(codes)
 
     @cached_property
     def sample(self) -> Prediction:
@@ -218,7 +225,14 @@ class Fit:
             return int(np.where(left, (chances * (1 - chances)).sum(axis=1), -1).argmax())
         doubt = asking.doubts(self._pool_scores, self._model is not None and self._model.one_theme)
         merits = asking.merits(doubt, self._nearest_coded, learner.pool_graph)
-        return int(learner.pool[np.where(left[learner.pool], merits, -1).argmax()])
+        order = np.argsort(-merits, kind="stable")
+        listed = order[left[learner.pool[order]]][: asking.SHORTLIST : asking.STRIDE]
+        if self._model is None or self._model.one_theme:
+            return int(learner.pool[listed[0]])
+        covariances = learner.covariances(self._model, self._in_kernel, listed)
+        variances = covariances[range(len(listed)), listed] + self._model.baseline.choice.noise
+        gains = asking.gains(covariances, variances, doubt, doubt[listed])
+        return int(learner.pool[listed[gains.argmax()]])
 
     def suggested(self, text: int) -> list[int]:
         """Return the themes that a text has by this fit, the likeliest first."""

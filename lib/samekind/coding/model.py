@@ -9,23 +9,30 @@ from scipy.special import expit, logit
 from samekind._util.arrays import Flags, Floats
 from samekind.coding.inputs import NO, UNSAID, YES, Codes, Marks, Prediction
 from samekind.coding.kernels import CONSTANT, Rows, nearness
-from samekind.coding.priors import Centres, OneThemePrior, softmax
+from samekind.coding.priors import SILENT, Centres, OneThemePrior, softmax
 from samekind.coding.ridge import Ridge
 from samekind.coding.selection import Choice, targets, trust
 
 # With several themes, each may stretch its own prior. This is the variance of that factor.
-STRETCH = 0.5
+STRETCH = 1.0
 # A theme holds above this score. Where nearly every coded text has a theme, a text's best one
 # holds from half of it.
 THRESHOLD = 0.4
-# Scores lean toward the middle. As log-odds they are multiplied by this.
-SHARPENING = 1.3
-# With one theme to a text, the pool's scores to this power define a centre for each theme, in
-# which a coded text counts so many times. Those Gaussians are the prior of a second regression.
-POWER = 3
-CODED_WEIGHT = 3.0
-SECOND_VARIANCE = 0.06
-SECOND_SHARE = 0.5
+# Scores become chances by this power with one theme to a text, and by this factor on their
+# log-odds with several. Both were set by the log loss on uncoded texts.
+POWER = 2.0
+SHARPENING = 1.6
+FLOOR = 0.015
+# With one theme to a text, the pool's chances define a centre for each theme, in which a coded
+# text counts so many times. Those Gaussians are the prior of a second regression.
+CODED_WEIGHT = 5.0
+SECOND_VARIANCE = 0.07
+SECOND_SHARE = 0.6
+# Before the codes tell otherwise, this share of them are slips. That counts as so many codes.
+SLIP_RATE, SLIP_CODES = 0.03, 20
+MAX_SLIP_RATE = 0.25
+# A theme that the other codes have not met is no slip if its cues fit, so they have this share.
+CUE_SHARE = 0.25
 # The penalty of the linear regression on codes that are too many for the kernel.
 BULK_PENALTY = 1.0
 
@@ -61,6 +68,7 @@ class Model:
 
     baseline: Baseline
     coded: Rows
+    ridge: Ridge
     #: The dual weights, coded texts by columns.
     weights: Floats
     #: The themes that a cue or a yes speaks for. The others hold nowhere.
@@ -94,23 +102,30 @@ class Model:
         scores[:, : len(self.alive)] *= self.alive
         return scores
 
+    def chances(self, scores: Floats) -> Floats:
+        """Scores lean toward the middle, and stray below 0 and above 1. Chances do not."""
+        if self.one_theme:
+            powers = np.clip(scores, FLOOR, None) ** POWER
+            return powers / powers.sum(axis=1, keepdims=True)
+        odds = logit(np.clip(scores, FLOOR, 1 - FLOOR)) - float(logit(THRESHOLD))
+        return expit(SHARPENING * odds)
+
     def decide(self, scores: Floats, marks: Marks | None = None) -> Prediction:
         """Turn scores into chances and decisions. What `marks` says of these texts stands."""
         n_themes = len(self.alive)
         if marks is None:
             marks = np.full((len(scores), n_themes), UNSAID, np.int8)
         yes, is_open = marks == YES, (marks == UNSAID) & self.alive
+        chances = self.chances(scores)
         if self.one_theme:
             is_open &= ~yes.any(axis=1, keepdims=True)
-            chances = np.clip(scores, 1e-2, None) ** 2
             chances[:, :-1] *= is_open
             # A theme that ties with none, as where nothing speaks for any, is not forced.
-            chances[:, -1] += 1e-9
+            chances[:, -1] *= 1.001
             holds = chances.argmax(axis=1)[:, None] == np.arange(n_themes)
             chances = (chances / chances.sum(axis=1, keepdims=True))[:, :-1]
         else:
-            odds = logit(np.clip(scores, 0.005, 0.995)) - float(logit(THRESHOLD))
-            chances = expit(SHARPENING * odds) * is_open
+            chances *= is_open
             uncoded = (marks == UNSAID).all(axis=1, keepdims=True)
             best = uncoded & (scores == scores.max(axis=1, keepdims=True))
             holds = is_open & (scores > np.where(best, self.least, THRESHOLD))
@@ -134,7 +149,11 @@ def fitted(
     wanted, known = targets(codes.marks, baseline.choice.prior)
     ridge = Ridge(kernel, baseline.choice.noise / trust(codes), known)
     expected = baseline(rows)
-    model = Model(baseline, rows, np.zeros_like(wanted), alive)
+    model = Model(baseline, rows, ridge, np.zeros_like(wanted), alive)
+    if len(codes):
+        errors = ridge.errors(ridge.solve(wanted - expected, known))
+        # A text whose target is what the others predict for it teaches nothing.
+        wanted -= _slips(model, wanted, known, wanted - errors)[:, None] * errors
     if not model.one_theme:
         both = ridge.solve(np.hstack([wanted - expected, expected]), np.hstack([known, known]))
         weights, along = np.hsplit(both, 2)
@@ -150,17 +169,39 @@ def fitted(
             left = np.clip(expected + kernel @ weights, 1e-3, None) * ~known
             wanted += left / np.maximum(left.sum(axis=1, keepdims=True), 1e-9)
             weights = ridge.solve(wanted - expected)
-        shares = np.clip(pool.baseline + pool.kernel.T @ weights, 1e-3, 1) ** POWER
-        shares /= shares.sum(axis=1, keepdims=True)
+        shares = model.chances(pool.baseline + pool.kernel.T @ weights)
         centres = Centres.of(
             np.vstack([pool.rows.compact, rows.compact]),
             np.vstack([shares, CODED_WEIGHT * trust(codes)[:, None] * wanted])[:, :-1],
             SECOND_VARIANCE,
+            np.where(alive, 0, SILENT).astype(np.float32),
         )
-        centres = replace(centres, bias=np.where(alive, 0, -20).astype(np.float32))
         again = ridge.solve(wanted - _second_prior(centres, rows, expected))
         model = replace(model, weights=weights + SECOND_SHARE * (again - weights), centres=centres)
     return model, model.finished(pool.rows, pool.baseline, pool.kernel.T @ model.weights)
+
+
+def _slips(model: Model, wanted: Floats, known: Flags, others_say: Floats) -> Floats:
+    """Return the chance that each code is a slip, with the rate of slips found along the way.
+
+    A slip is a code that has nothing to do with its text.
+    """
+    chances = model.chances(others_say)
+    if model.one_theme:
+        usual = (wanted.sum(axis=0) + 1) / (wanted.sum() + wanted.shape[1])
+        chances[:, :-1] += CUE_SHARE * (softmax(model.coded.cues) - chances[:, :-1])
+        odds = (wanted * np.log(usual / chances)).sum(axis=1)
+    else:
+        usual = (wanted.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
+        ratios = np.where(wanted > 0, usual / chances, (1 - usual) / (1 - chances))
+        odds = (np.log(ratios) * known).sum(axis=1)
+    rate = SLIP_RATE
+    for _ in range(10):
+        slips = expit(odds + logit(rate))
+        rate = min(
+            (slips.sum() + SLIP_RATE * SLIP_CODES) / (len(slips) + SLIP_CODES), MAX_SLIP_RATE
+        )
+    return slips.astype(np.float32)
 
 
 def _second_prior(centres: Centres, rows: Rows, baseline: Floats) -> Floats:

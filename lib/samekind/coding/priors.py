@@ -14,9 +14,15 @@ from samekind.coding.kernels import Rows
 SETTLING_ROUNDS = 6
 SETTLING_SAMPLE = 6_000
 # The variance of texts round a theme's centre, in each direction of the compact view.
-SETTLING_VARIANCE = 0.025
-# How far the themes' sizes are pushed toward equal, from 0 to 1.
-EVENNESS = 0.3
+# Sentiments would drift to subjects, so their centres count for less.
+SETTLING_VARIANCE = 0.02
+TONE_VARIANCE = 0.15
+# A large theme draws texts in proportion to its size to this power.
+SIZE_POWER = 0.8
+# A centre is drawn to the mean of all texts as if by so many more, which steadies a small theme.
+SHRINKAGE = 2.0
+# The log-odds of a theme that nothing speaks for.
+SILENT = -20.0
 # The weights of the settled log-odds and of the plain cues that are tried. The first is for a
 # codebook without codes, and the last is no prior at all.
 TRUSTS = ((0.5, 0.0), (1.0, 0.0), (0.25, 0.0), (0.0, 1.5), (0.0, 0.5), (0.0, 0.0))
@@ -25,8 +31,8 @@ NONE_LEVELS = (-12.0, -5.0, -4.0, -3.0, -2.0, -1.5, -1.0, -0.5, 0.0, 0.5, 1.0, 2
 NONE_SLOPES = (-1.0, -2.0, 0.0)
 # With several themes: the slope of the log-odds on the cues, and the number of themes that a text
 # is expected to have, before any code. The codes move both, against a Gaussian prior.
-SLOPE = 1.7
-THEMES_PER_TEXT = 1.8
+SLOPE = 2.0
+THEMES_PER_TEXT = 2.0
 MAX_SHARE = 0.25
 PRIOR_PRECISION = 4.0
 # Where cues are words alone, a text with none of a theme's words has at most these log-odds.
@@ -44,37 +50,29 @@ class Centres:
 
     means: Floats
     variance: float
-    bias: Floats | float = 0.0
+    bias: Floats
 
     @classmethod
-    def of(cls, compact: Floats, shares: Floats, variance: float) -> "Centres":
-        return cls(shares.T @ compact / (shares.sum(axis=0)[:, None] + 1e-3), variance)
+    def of(cls, compact: Floats, shares: Floats, variance: float, bias: Floats) -> "Centres":
+        means = shares.T @ compact / (shares.sum(axis=0)[:, None] + SHRINKAGE)
+        return cls(means, variance, bias)
 
     def logits(self, compact: Floats) -> Floats:
         closeness = compact @ self.means.T - (self.means**2).sum(axis=1) / 2
         return closeness / self.variance + self.bias
 
 
-def settled(rows: Rows, telling: Flags) -> Centres:
+def settled(rows: Rows, telling: Flags, variance: float) -> Centres:
     """Let the themes settle on the data by expectation-maximisation, with the cues as a prior."""
     rows = rows[:SETTLING_SAMPLE]
-    silent = np.where(telling | ~telling.any(), 0, -20).astype(np.float32)
+    silent = np.where(telling | ~telling.any(), 0, SILENT).astype(np.float32)
     logits = 1.5 * rows.cues + silent
     for _ in range(SETTLING_ROUNDS):
-        centres = Centres.of(rows.compact, softmax(logits) ** 2, SETTLING_VARIANCE)
-        logits = centres.logits(rows.compact) + rows.cues + silent
-        bias = EVENNESS * _evening(softmax(logits)) * telling
-        logits += bias
-    return replace(centres, bias=bias + silent)
-
-
-def _evening(chances: Floats) -> Floats:
-    """Return the log-odds to add that make the themes equally large (Sinkhorn's iteration)."""
-    factors: Floats = np.ones(chances.shape[1], np.float32)
-    for _ in range(4):
-        sizes = 1 / (chances @ factors) @ chances * len(factors) / len(chances)
-        factors = 1 / (sizes + 1e-6)
-    return np.log(factors)
+        chances = softmax(logits)
+        sizes = SIZE_POWER * np.log(chances.mean(axis=0) + 0.1 / len(telling))
+        centres = Centres.of(rows.compact, chances**2, variance, silent + sizes)
+        logits = centres.logits(rows.compact) + rows.cues
+    return centres
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,9 +87,10 @@ class OneThemePrior:
     none: tuple[float, float] = (NONE_LEVELS[0], 0.0)
 
     @classmethod
-    def of(cls, sample: Rows, telling: Flags) -> "OneThemePrior":
+    def of(cls, sample: Rows, telling: Flags, tones: bool) -> "OneThemePrior":
         best = sample.cues.max(axis=1)
-        return cls(settled(sample, telling), (float(best.mean()), float(best.std()) + 1e-6))
+        centres = settled(sample, telling, TONE_VARIANCE if tones else SETTLING_VARIANCE)
+        return cls(centres, (float(best.mean()), float(best.std()) + 1e-6))
 
     def __call__(self, rows: Rows) -> Floats:
         none = self._none(rows, *self.none)[:, None]

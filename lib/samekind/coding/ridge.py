@@ -22,6 +22,14 @@ class Ridge:
         # The transpose is the same matrix in Fortran's order, which spares LAPACK a copy.
         self._factor = linalg.cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False)
 
+    def errors(self, weights: Floats) -> Floats:
+        """Return each row's error under the fit to the others, from the dual weights.
+
+        It is exact for columns that lack no row.
+        """
+        inverse = linalg.lapack.strtri(self._factor, lower=True)[0]
+        return weights / np.einsum("ij,ij->j", inverse, inverse)[np.argsort(self._order), None]
+
     def solve(self, residuals: Floats, known: Flags | None = None) -> Floats:
         """Return the dual weights for each column, from its known rows alone. Others get 0."""
         factor, targets = self._factor, residuals[self._order].astype(np.float32)

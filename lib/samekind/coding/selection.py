@@ -23,9 +23,9 @@ MIXTURES = (
     (0.0, 1.0, 0.0, 0.0),
     (0.35, 0.35, 0.0, 0.3),
 )
-NOISES = (0.1, 0.3, 1.0)
+NOISES = (0.08, 0.2, 0.5)
 # A candidate's weight falls by a factor of e for each such step up in its sum of squared errors.
-TEMPERATURE = 1.0
+TEMPERATURE = 2.0
 
 
 @dataclass(frozen=True, eq=False)

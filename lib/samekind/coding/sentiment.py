@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from samekind._util.arrays import Flags, Ints
-from samekind.coding.inputs import Texts, Theme
+from samekind.coding.inputs import MIXED, NEGATIVE, NEUTRAL, POSITIVE, Texts, Theme
 from samekind.coding.learner import Fit
 from samekind.coding.passages import Passages
 
-POSITIVE, NEGATIVE, NEUTRAL, MIXED = "positive", "negative", "neutral", "mixed"
 #: In place of a sentiment's number, where a text does not have the theme.
 ABSENT = -1
 
