@@ -28,6 +28,7 @@ nav:
   - Use:
       - install.md
       - guide.md
+      - codebooks.md
       - input.md
       - from-bertopic.md
       - language-model.md

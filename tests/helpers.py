@@ -47,3 +47,8 @@ def static_model(folder, texts, seed):
         str(folder), create_model_card=False
     )
     return str(folder)
+
+
+def coder(frame):
+    """Simulate a coder who gives each text its label as its one theme."""
+    return dict(zip(frame["text"], ([label] for label in frame["label"]), strict=True)).get

@@ -56,7 +56,9 @@ def source(support, tmp_path):
 
 @pytest.fixture
 def saved(support, tmp_path):
-    return Study(support, encoder="tfidf", n_clusters=6, path=tmp_path / "s.samekind")
+    study = Study(support, encoder="tfidf", n_clusters=6, path=tmp_path / "s.samekind")
+    study.add_codebook("Kind", from_column="label")
+    return study
 
 
 def test_predicting_in_parts_gives_what_assign_gives(saved, source, tmp_path):

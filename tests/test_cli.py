@@ -39,6 +39,32 @@ def test_cluster_writes_every_row_with_the_librarys_groups(english):
     assert written["id"][0] == "0001"
 
 
+def test_code_writes_every_row_with_the_librarys_themes(english):
+    Path("themes.csv").write_text("name,description\nDelivery,parcels\nMoney > Billing,charges\n")
+
+    result = run("code", "in.csv", "--themes", "themes.csv", "-o", "out.csv", "--sentiment")
+
+    written, table = pd.read_csv("out.csv"), Study("in.csv").add_codebook("T", "themes.csv").table
+    assert (result.exit_code, "uncorrected" in result.stderr) == (0, True)
+    assert (written[["Themes: Delivery", "Themes: Money > Billing"]].to_numpy() == table).all(
+        axis=None
+    )
+    assert f"{table['Delivery'].sum()} " in result.stdout
+    assert written["Sentiment"].notna().sum() > 90
+
+
+def test_code_refuses_bad_themes_and_never_writes_over_them():
+    Path("themes.csv").write_text("name\nPrice\nprice\n")
+
+    twice, over = (
+        run("code", "in.csv", "--themes", "themes.csv", "-o", out)
+        for out in ("o.csv", "themes.csv")
+    )
+
+    assert (twice.exit_code, "twice" in twice.stderr, Path("o.csv").exists()) == (2, True, False)
+    assert (over.exit_code, "overwrite" in over.stderr) == (2, True)
+
+
 def test_names_that_the_consoles_code_page_lacks_are_printed_as_escapes():
     arguments = ["cluster", "in.csv", "-o", "组.csv", "--encoder", "tfidf"]
 

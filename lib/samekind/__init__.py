@@ -11,20 +11,22 @@ if TYPE_CHECKING:
     from samekind.corpus.clicks import ClickLog
     from samekind.corpus.links import read_links
     from samekind.estimator import PairClustering
-    from samekind.study import Choice, Question, Study
+    from samekind.study import Choice, Codebook, Item, Question, Study
 
 __all__ = [
     "Choice",
     "ClickLog",
+    "Codebook",
     "InputError",
     "InputWarning",
+    "Item",
     "PairClustering",
     "Question",
     "Study",
     "datasets",
     "read_links",
 ]
-_HOMES = dict.fromkeys(("Choice", "Question", "Study"), "study") | {
+_HOMES = dict.fromkeys(("Choice", "Codebook", "Item", "Question", "Study"), "study") | {
     "PairClustering": "estimator",
     "ClickLog": "corpus.clicks",
     "read_links": "corpus.links",

@@ -25,20 +25,12 @@ from samekind.errors import InputError, InputWarning, tell
 from samekind.features import encoders, language
 from samekind.features.vectors import sentence_vectors
 from samekind.study import Study
-from samekind.study.grouping import EMPTY, RESERVED_NAMES
 from samekind.study.output.tables import free_prefix
 
 Place = str | os.PathLike[str]
 #: Takes a partition's rows, and returns the columns to add. Its arguments identify a run.
 Work = partial[dict[str, pyarrow.Array]]
 
-_OF_EMPTY_ROWS = {
-    "group": EMPTY,
-    "group_name": RESERVED_NAMES[EMPTY],
-    "confidence": np.nan,
-    "confirmed": False,
-    "fits_no_group": False,
-}
 # Rows from which the column of texts and their language are found.
 N_LOOKED_AT = 5_000
 
@@ -188,14 +180,20 @@ def _vectors(
 def _groups(
     file: Path, stamp: int | None, column: str, vector_column: str | None, rows: pyarrow.Table
 ) -> dict[str, pyarrow.Array]:
-    texts = _texts(rows, column)
-    found = pd.DataFrame(_OF_EMPTY_ROWS, index=range(len(texts)))
-    if any(texts):
-        vectors = None if vector_column is None else _column(rows, vector_column).to_numpy()
-        with warnings.catch_warnings(action="ignore", category=InputWarning):
-            found = _study(file, stamp).assign(texts, "text", vectors)
+    study, texts = _study(file, stamp), _texts(rows, column)
+    vectors, wanted = None, np.arange(len(texts))
+    if not any(texts):
+        # `assign` takes no table without texts, so it gets one of the study's and an empty row.
+        texts, wanted = [study.groups["typical_text"][0], ""], np.ones_like(wanted)
+    elif vector_column is not None:
+        vectors = _column(rows, vector_column).to_numpy()
+    # With the names of the file's columns, which those that are added must not take.
+    frame = pd.DataFrame(dict.fromkeys(rows.column_names) | {column: texts})
+    with warnings.catch_warnings(action="ignore", category=InputWarning):
+        found = study.assign(frame, column, vectors).iloc[:, frame.shape[1] :]
     return {
-        name: pyarrow.array(found[name].to_numpy(), from_pandas=True) for name in _OF_EMPTY_ROWS
+        str(name): pyarrow.array(cells.to_numpy(), from_pandas=True).take(wanted)
+        for name, cells in found.items()
     }
 
 

@@ -107,6 +107,55 @@ def cluster(
 
 
 @app.command()
+def code(
+    file: Annotated[Path, typer.Argument(help=FILE_HELP)],
+    themes: Annotated[
+        Path,
+        typer.Option(
+            help="A table with the column name and, if you like, description, parent, examples and "
+            "id; or a text file with a theme on each line."
+        ),
+    ],
+    output: Output,
+    several: Annotated[
+        bool, typer.Option("--several/--one", help="Whether a text may have several themes.")
+    ] = True,
+    coded: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="A column in which some rows are coded.")
+    ] = None,
+    sentiment: Annotated[bool, typer.Option("--sentiment", help="Also code the tone.")] = False,
+    text_column: TextColumn = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    encoding: Encoding = None,
+    encoder: Encoder = None,
+) -> None:
+    """Code the texts of FILE with THEMES without questions, and write its rows with them."""
+    from samekind.study import Study
+    from samekind.study.codebooks.frames import checked_themes
+    from samekind.study.output.export import checked_target
+
+    settings = _given(text_column=text_column, sheet=sheet, header=header, encoding=encoding)
+    with plain_messages():
+        checked_target(output, protected=[file, themes])
+        table = checked_themes(themes, tell)
+        study = Study(file, **settings, **_given(encoder=encoder))
+        book = study.add_codebook("Themes", table, several, from_column=coded)
+        if sentiment:
+            study.add_sentiment()
+        study.export(output)
+        counts = book.counts().sort_values("rows", ascending=False, kind="stable")
+    typer.echo(
+        f"Wrote {count(len(study.labels), 'row')} to {output}, coded by the column "
+        f"{study.text_column!r}.\n\n   rows  share  theme"
+    )
+    for name, n_rows, share in counts[["rows", "share"]].head(N_GROUPS_SHOWN).itertuples():
+        typer.echo(f"{n_rows:7,} {share:6.1%}  {name}")
+    if len(counts) > N_GROUPS_SHOWN:
+        typer.echo(f"and {len(counts) - N_GROUPS_SHOWN} more")
+
+
+@app.command()
 def predict(
     study: Annotated[Path, typer.Argument(help="A study file.")],
     file: Annotated[Path, typer.Argument(help=FILE_HELP)],
@@ -126,7 +175,7 @@ def predict(
     ] = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Sort the texts of FILE into the groups of STUDY, flagging those that fit none.
+    """Sort the texts of FILE into the groups and themes of STUDY, flagging those that fit none.
 
     Parquet of any size is sorted a row group at a time, if the output is a folder.
     """
@@ -167,7 +216,8 @@ def predict(
             rows = opened.add(file, text_column, vectors, export=target, **reading)
         else:
             write_table(rows := opened.assign(file, text_column, vectors, **reading), target, tell)
-    n_misfits = rows.iloc[:, -1].sum() if str(rows.columns[-1]).endswith("fits_no_group") else 0
+    marks = [name for name in rows if str(name).endswith("fits_no_group")]
+    n_misfits = rows[marks[-1]].sum() if marks else 0
     typer.echo(f"Wrote {count(len(rows), 'row')} to {output}. No group fits {n_misfits:,} of them.")
 
 

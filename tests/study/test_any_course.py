@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
+    initialize,
     invariant,
     precondition,
     rule,
@@ -22,7 +23,7 @@ from samekind import InputError, Study
 from samekind.study import pipeline
 
 # Set SAMEKIND_COURSES to try more than CI has time for.
-N_COURSES = int(os.environ.get("SAMEKIND_COURSES", "12"))
+N_COURSES = int(os.environ.get("SAMEKIND_COURSES", "8"))
 TEXTS, VECTORS, _ = blobs([10, 10, 10], spread=1.5)
 EMPTY = -1
 numbers = st.integers(0, 99)
@@ -69,7 +70,7 @@ class AnyCourse(RuleBasedStateMachine):
         lost = {name for name in names if name.startswith("name ")}
         for name in lost:
             assert [note for note in notes if f"“{name}”" in note], f"{name} went without a note"
-        kept = {text: name for text, name in (was_put | (put or {})).items() if name not in lost}
+        kept = {t: name for t, name in (was_put | (put or {})).items() if str(name) not in lost}
         self.done, self.undone = [*self.done, self.seen(kept)], []
 
     def group(self, number):
@@ -192,7 +193,7 @@ class AnyCourse(RuleBasedStateMachine):
         number=numbers,
     )
     def change_the_source(self, change, number):
-        was, row = (list(self.source), self.k), number % len(self.source)
+        row = number % len(self.source)
         if change == "k":
             self.k = number % 5 or None
         elif change == "reorder":
@@ -201,7 +202,7 @@ class AnyCourse(RuleBasedStateMachine):
             lost, gained = {"lose": (1, 0), "edit": (1, 1), "gain": (0, 1)}[change]
             self.source[row : row + lost] = [number % 30] * gained
         self.study = self.started()
-        if (self.source, self.k) != was and self.study.notes[1:]:
+        if "The input has changed" in str(self.study.notes):
             self.stands(self.study.notes)
             self.done = self.done[-1:]
 
@@ -256,10 +257,92 @@ class AnyCourse(RuleBasedStateMachine):
                 assert name == put.get(text)
 
 
+class AnyCoding(AnyCourse):
+    """The same with a codebook, whose columns the rows then have too."""
+
+    @property
+    def book(self):
+        return self.study.codebook("Topics")
+
+    def theme(self, number):
+        themes = self.book.counts().index
+        return themes[number % len(themes)]
+
+    def her_codes(self):
+        """The themes that she gave, where she gave any, by text."""
+        return self.done[-1][2].get("codes", {})
+
+    def take_coding(self, step, *arguments, codes=None, may_refuse=False):
+        put = {"codes": self.her_codes() if codes is None else codes}
+        self.take(step, *arguments, put=put, may_refuse=may_refuse)
+
+    @initialize(several=st.booleans())
+    def begin(self, several):
+        self.take(self.study.add_codebook, "Topics", ["P > a", "P > b", "c"], several)
+        self.done = self.done[-1:]
+
+    @rule(chosen=st.lists(numbers, min_size=1, max_size=3), themes=st.lists(numbers, max_size=2))
+    def code(self, chosen, themes):
+        rows = self.rows(chosen)
+        themes = {self.theme(number) for number in themes[: 1 + self.book.several]}
+        codes = self.her_codes() | dict.fromkeys(self.study.column("text")[rows], themes)
+        self.take_coding(self.book.code, rows, themes, codes=codes)
+
+    @rule(number=numbers)
+    def code_the_next_text(self, number):
+        if item := self.book.next_text():
+            assert set(item.suggested) <= set(self.book.counts().index)
+            self.code([int(np.sum(self.study.labels[: item.row] != -1))], [number])
+
+    @rule(number=numbers, doubtful=st.booleans())
+    def review(self, number, doubtful):
+        if len(rows := self.book.review(theme := self.theme(number), doubtful=doubtful, n=2).index):
+            self.take_coding(self.book.mark, theme, rows[:1], rows[1:])
+            if theme in self.book.table:
+                assert self.book.table[theme][rows].tolist() == [True, False][: len(rows)]
+
+    @rule(
+        edit=st.sampled_from(["add", "rename", "move", "split", "merge", "remove"]), number=numbers
+    )
+    def edit_the_themes(self, edit, number):
+        book, new = self.book, self.new_name().replace("name", "theme")
+        theme, other = self.theme(number), self.theme(number // 7)
+        if edit in ("merge", "remove") and len(book.themes) < 3:
+            return
+        step, *arguments = {
+            "add": (book.add_theme, f"{theme} > {new}" if number % 2 else new),
+            "rename": (book.rename_theme, theme, new),
+            "move": (book.move_theme, theme, other if number % 2 else None),
+            "split": (book.split_theme, theme, [f"{new} x", f"{new} y"]),
+            "merge": (book.merge_themes, theme, other),
+            "remove": (book.remove_theme, theme),
+        }[edit]
+        # Their names may change, so from here on it is only known that these texts have a theme.
+        kept = {text: {None} for text, themes in self.her_codes().items() if themes}
+        codes = {"remove": {}, "add": None, "split": None}.get(edit, kept)
+        self.take_coding(step, *arguments, codes=codes, may_refuse=edit in ("move", "merge"))
+
+    @rule(n=st.integers(0, 4))
+    def audit_the_codes(self, n):
+        self.take_coding(self.book.audit, n, may_refuse=True)
+
+    @invariant()
+    def what_she_coded_stands_and_the_counts_are_those_of_the_rows(self):
+        frame, counts = self.done[-1][0], self.book.counts()
+        for text, listed in zip(frame["text"], frame["Topics"], strict=True):
+            for theme in self.her_codes().get(text, ()):
+                assert any(own.startswith(theme or "") for own in filter(None, listed.split("; ")))
+            assert self.book.several or ";" not in listed
+        for theme, column in self.book.table.items():
+            assert counts["rows"][theme] == column.sum() == frame[f"Topics: {theme}"].sum()
+        assert counts["share"].between(0, 1).all()
+
+
+@pytest.mark.parametrize("course", [AnyCourse, AnyCoding])
 @pytest.mark.parametrize("working_sample", [100, 18, 12])
-def test_any_course(working_sample, monkeypatch):
+def test_any_course(course, working_sample, monkeypatch):
     """There are 15 texts at first and 30 at most: all, some or none of the added are worked on."""
     monkeypatch.setattr(pipeline, "WORKING_SAMPLE", working_sample)
-    run_state_machine_as_test(
-        AnyCourse, settings=settings(max_examples=N_COURSES, stateful_step_count=20)
-    )
+    # Shrinking a course takes minutes, and one of 20 steps can be read as it is.
+    few = settings(max_examples=N_COURSES, stateful_step_count=20, phases=[Phase.generate])
+    run_state_machine_as_test(course, settings=few)

@@ -16,6 +16,7 @@ from helpers import answerer
 from samekind import InputError, InputWarning, Study
 from samekind.study.events import base
 from samekind.study.file import storage
+from study.formats.record import shown
 
 
 @pytest.fixture
@@ -71,9 +72,7 @@ def test_a_file_of_each_released_format_opens_whole_and_goes_on(file, tmp_path):
     expected = json.loads(file.with_suffix(".json").read_text(encoding="utf-8"))
     study = Study.open(shutil.copy(file, tmp_path))
 
-    rows = study.to_frame().to_json(orient="values", date_format="iso")
-    assert json.loads(rows) == expected["rows"]
-    assert study.answers[["left", "right", "answer"]].to_numpy().tolist() == expected["answers"]
+    assert shown(study) == expected
     assert study.run(lambda left, right: False, 2) == 2
     assert len(Study.open(study.path).answers) == len(expected["answers"]) + 2
 

@@ -3,8 +3,10 @@
 import datetime
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from samekind._util.arrays import Floats
 from samekind.corpus.corpus import tidy
 from samekind.errors import InputError
 
@@ -34,6 +36,18 @@ def bands(column: "pd.Series[Any]") -> "pd.Series[Any]":
     named = named.where(named.isin(order), OTHER).where(words != "", BLANK)
     rest = [name for name in (OTHER, BLANK) if name not in order and (named == name).any()]
     return named.astype(pd.CategoricalDtype([*order, *rest], ordered)).rename(str(column.name))
+
+
+def as_numbers(column: "pd.Series[Any]") -> Floats:
+    """Return each cell's number, with a decimal comma too; NaN where it has none."""
+    if not pd.api.types.is_numeric_dtype(column):
+        words = column.astype(object).map(as_words).astype(str)
+        # 1,234 could be either, unless another cell has a comma that parts no thousands.
+        if words.str.fullmatch(r"-?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))").any():
+            words = words.str.replace(",", ".")
+        column = pd.to_numeric(words, errors="coerce")
+    numbers = column.to_numpy(np.float64, na_value=np.nan)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
 def as_words(cell: Any) -> str:

@@ -2,7 +2,18 @@
 
 from samekind.study.advice import Advice
 from samekind.study.audit import Estimate
+from samekind.study.codebooks.codebook import Codebook, Coder, Item
 from samekind.study.question import Choice, Question
 from samekind.study.study import Answerer, Study
 
-__all__ = ["Advice", "Answerer", "Choice", "Estimate", "Question", "Study"]
+__all__ = [
+    "Advice",
+    "Answerer",
+    "Choice",
+    "Codebook",
+    "Coder",
+    "Estimate",
+    "Item",
+    "Question",
+    "Study",
+]

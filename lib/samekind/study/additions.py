@@ -18,6 +18,7 @@ from samekind.corpus.readers.arrow import as_pandas
 from samekind.corpus.stacking import counts_rows
 from samekind.errors import count
 from samekind.study import pipeline, prediction, weights
+from samekind.study.codebooks import columns
 from samekind.study.events import Add
 from samekind.study.file.serialize import same_cells
 from samekind.study.grouping import Grouping
@@ -63,7 +64,9 @@ def add(
     delivered = []
 
     def deliver_from(replay: Replay, grouping: Grouping) -> None:
-        delivered.append(tables.rows_frame(replay, grouping).iloc[rows])
+        delivered.append(
+            tables.rows_frame(replay, grouping, session.coded_books(replay)).iloc[rows]
+        )
         deliver(delivered[0])
 
     if table.origin is not None and not n_new:
@@ -96,7 +99,11 @@ def assign(session: Session, part: Corpus, embeddings: Any) -> pd.DataFrame:
     if found.texts:
         misfits[found.is_new] = embedded.unlike(found.vectors, found.points)
     marks = {"confirmed": confirmed, "fits_no_group": misfits}
-    return tables.with_groups(part, grouping, labels, confidence, marks)
+    frame = tables.with_groups(part, grouping, labels, confidence, marks)
+    for coded in session.coded_books(session.replay):
+        themes = columns.export_columns(coded, part, columns.holds_of(coded, found), found.known)
+        frame = tables.with_columns(frame, themes)
+    return frame
 
 
 def _known_rows(corpus: Corpus, part: Corpus) -> Ints:

@@ -1,19 +1,22 @@
-"""Check the rows and the names that a step is given."""
+"""Check the rows, texts and names that a study is given."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Ints
 from samekind.corpus import Corpus, tidy
+from samekind.corpus.columns import find_text_column
+from samekind.corpus.readers.arrow import as_pandas
 from samekind.errors import InputError, some
 
 MAX_NAME_CHARACTERS = 200
 
 
-def texts_at(corpus: Corpus, rows: Any) -> Ints:
+def texts_at(corpus: Corpus, rows: Any, may_be_none: bool = False) -> Ints:
     """Return the distinct texts of one row position, of several, or of a mask over the rows."""
     n_rows = len(corpus.text_of_row)
     given = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]
@@ -25,9 +28,18 @@ def texts_at(corpus: Corpus, rows: Any) -> Ints:
             f"whole numbers from 0 to {n_rows - 1:,}, or one True or False for each row."
         )
     texts = np.unique(corpus.text_of_row[np.array(given, dtype=np.intp)])
-    if not np.any(texts >= 0):
+    if not (may_be_none or np.any(texts >= 0)):
         raise InputError("No row with a text was given. Choose at least one.")
     return texts[texts >= 0]
+
+
+def tidy_texts(texts: Any, text_column: Any) -> list[str]:
+    """Return the tidy texts of one string, of several, or of a table's text column."""
+    if isinstance(texts := as_pandas(texts), pd.DataFrame):
+        texts = texts.iloc[:, find_text_column(texts, text_column)]
+    elif isinstance(texts, str) or not isinstance(texts, Iterable):
+        texts = [texts]
+    return [tidy(text) for text in texts]
 
 
 def checked_name(name: Any, what: str) -> str:

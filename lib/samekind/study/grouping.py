@@ -9,7 +9,7 @@ import numpy as np
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Flags, Floats, Ints, unit
 from samekind.active import ASIDE, Ballots, Groups
-from samekind.active.identity import Identities
+from samekind.active.identity import Core, Identities
 from samekind.corpus import tidy
 from samekind.errors import InputError, some
 from samekind.study import names
@@ -59,8 +59,7 @@ class Grouping:
             ranked = most_typical_first(embedded, texts, found.confidence)
             central = ranked[: min(N_CENTRAL, 1 + len(texts) // 10)].tolist()
             if (name := given.get(number)) is None:
-                lasting = embedded.keywords.of_core(found.cores[number])
-                name = names.free_name(lasting or words, embedded.corpus.texts[central[0]], taken)
+                name = _automatic_name(embedded, found.cores[number], texts, taken)
                 taken.add(name.casefold())
             groups.append(Group(number, name, words, central))
         return cls(found.labels, found.confidence, found.ballots, found.identities, groups)
@@ -103,6 +102,17 @@ class Grouping:
         marked = np.zeros(len(self.labels), dtype=bool)
         marked[doubtful[np.argsort(self.confidence[doubtful], kind="stable")[:most]]] = True
         return marked
+
+
+def _automatic_name(embedded: EmbeddedCorpus, core: Core, texts: Ints, taken: set[str]) -> str:
+    """Name a group by its core, which outlasts refits and additions, or else by all its texts."""
+    keywords = embedded.keywords
+    words = keywords.of_core(core) or keywords.of([texts[texts < embedded.n_sample]])[0]
+    if name := names.by_keywords(words, taken):
+        return name
+    texts = core.texts if len(core.texts) else texts
+    typical = most_typical_first(embedded, texts, np.ones(texts.max() + 1))[0]
+    return names.by_text(embedded.corpus.texts[typical], taken)
 
 
 def most_typical_first(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats) -> Ints:

@@ -59,7 +59,8 @@ def last_step(session: Session) -> str:
     if not session.log.entries:
         return ""
     last = session.log.entries[-1]
-    what = last.event.describe_all(session, tuple(range(last.batch, last.number + 1)))
+    first = session.log.entries[last.batch - 1]
+    what = first.event.describe_all(session, tuple(range(last.batch, last.number + 1)))
     return f"{what}: {_effect(last)}." if _effect(last) else f"{what}."
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import count, takewhile
+from itertools import chain, count, takewhile
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -78,11 +78,14 @@ def _inflections(one: str, other: str) -> bool:
     return stem >= 4 and stem >= shorter - 1 and longer - stem <= 3
 
 
-def free_name(keywords: list[str], typical: str, taken: set[str]) -> str:
-    """Return a name that is not taken, in any case. Without keywords, use the typical text."""
+def by_keywords(keywords: list[str], taken: set[str]) -> str | None:
+    """Return the shortest name of keywords that is not taken, in any case, if there is one."""
+    choices = (", ".join(keywords[:n]) for n in range(N_IN_NAME, N_KEYWORDS + 1) if keywords)
+    return next((name for name in choices if name.casefold() not in taken), None)
+
+
+def by_text(typical: str, taken: set[str]) -> str:
+    """Return the start of a typical text as a name, with a number if it is taken."""
     text = typical if len(typical) <= NAME_CHARACTERS else typical[: NAME_CHARACTERS - 1] + "…"
-    choices = [", ".join(keywords[:n]) for n in range(N_IN_NAME, N_KEYWORDS + 1) if keywords]
-    for name in [*choices, text]:
-        if name.casefold() not in taken:
-            return name
-    return next(name for n in count(2) if (name := f"{text} ({n})").casefold() not in taken)
+    choices = chain([text], (f"{text} ({n})" for n in count(2)))
+    return next(name for name in choices if name.casefold() not in taken)

@@ -9,9 +9,14 @@ import numpy as np
 
 from samekind._util.arrays import Flags, Ints
 from samekind.active import Answer, Grow, Step, edits
+from samekind.corpus.columns import plain
+from samekind.errors import InputError
+from samekind.study.codebooks.state import BookState
 from samekind.study.embedded import EmbeddedCorpus
 from samekind.study.events import Add, Answered, Event, Positions
 from samekind.study.events.base import Staged
+from samekind.study.events.codebooks import BookEvent, Books
+from samekind.study.events.codes import AboutTexts
 from samekind.study.events.sources import NewTexts
 from samekind.study.log import Entry, Log
 
@@ -104,6 +109,38 @@ class Replay:
         marked = np.zeros(len(self.embedded.corpus), dtype=bool)
         marked[list(self.positions.of(key for event in events for key in event.misfits))] = True
         return marked
+
+    @cached_property
+    def aside(self) -> Flags:
+        """Marks the texts that are set aside."""
+        marked = np.zeros(len(self.embedded.corpus), dtype=bool)
+        for _, step in self._ordered:
+            if isinstance(step, edits.MoveTexts | edits.SetAside):
+                marked[list(step.texts)] = isinstance(step, edits.SetAside)
+        return marked
+
+    @cached_property
+    def books(self) -> Books:
+        """The codebooks, by identity."""
+        return self.books_coded_before(len(self.log) + 1)
+
+    def books_coded_before(self, number: int) -> Books:
+        """Return the codebooks with their present themes, but no code from this entry on."""
+        books: Books = {}
+        for entry in self.entries:
+            event = entry.event
+            is_later = entry.number >= number and isinstance(event, AboutTexts)
+            if isinstance(event, BookEvent) and not is_later:
+                event.replay_on(books, entry.number, self.positions)
+        return books
+
+    def book(self, id: str) -> BookState:
+        if id not in self.books:
+            raise InputError("That codebook is no longer in the study: it was removed or undone.")
+        return self.books[id]
+
+    def book_named(self, name: str) -> BookState | None:
+        return next((book for book in self.books.values() if plain(book.name) == plain(name)), None)
 
     @cached_property
     def undoable(self) -> tuple[int, ...]:

@@ -183,7 +183,7 @@ def _tell_changes(saved: Snapshot, session: Session) -> None:
         if (n_lost := len(gone.intersection(entry.event.placed)))
     ]
     if lost:
-        session.note(f"Texts that you placed by hand are no longer in the input: {some(lost)}.")
+        session.note(f"Texts that you placed or coded are no longer in the input: {some(lost)}.")
     cause = event.resize if isinstance(event, Rebuild) and event.resize else event
     for note in changes_to_her_groups(was, saved.grouping, now, session.grouping, cause):
         session.note(note)

@@ -10,6 +10,8 @@ from samekind._util.arrays import Ints
 from samekind.active import Engine, Groups, SampledEngine
 from samekind.errors import InputError, Note, count
 from samekind.study.changes import changes_to_her_groups
+from samekind.study.codebooks.learning import CodedTexts, Learners
+from samekind.study.codebooks.state import BookState
 from samekind.study.embedded import EmbeddedCorpus
 from samekind.study.events import Add, Event, Extend, Outcome, Rebuild
 from samekind.study.file.schema import Snapshot, Start
@@ -31,6 +33,7 @@ class Session:
         self._snapshot = snapshot
         self._engine: tuple[Start, SampledEngine] | None = None
         self._replayed: Replay | None = None
+        self._learners = Learners()
 
     @property
     def replay(self) -> Replay:
@@ -68,6 +71,14 @@ class Session:
             return self._groups.labels
         return self.engine.groups(self.replay.n_steps_before(self.replay.answers[n_answers])).labels
 
+    def coded(self, book: BookState, before: int | None = None) -> CodedTexts:
+        """Return a codebook's result: now, or without the codes from the entry `before` on."""
+        return self._learners.coded_texts(self.replay, book, before)
+
+    def coded_books(self, replay: Replay) -> list[CodedTexts]:
+        """Return each codebook's result, in this replay or in one that is about to be saved."""
+        return [self._learners.coded_texts(replay, book, None) for book in replay.books.values()]
+
     def save(self, saved: Snapshot | None) -> None:
         """Write the study over a file that holds `saved`, or over none."""
         if self.file is not None:
@@ -78,14 +89,16 @@ class Session:
         events: Sequence[Event],
         embedded: EmbeddedCorpus | None = None,
         before_saving: Callable[[Replay, Grouping], None] | None = None,
+        then: Sequence[Event] = (),
     ) -> None:
         """Take events as one step, all or none.
 
         Adding rows also gives the new `embedded`. If `before_saving` raises, no step is taken.
+        The events in `then` build on the others, so they cannot be checked beforehand.
         """
         while events := [checked for event in events if (checked := event.checked(self))]:
             try:
-                return self._record(events, embedded, before_saving)
+                return self._record([*events, *then], embedded, before_saving)
             except OvertakenError:
                 self._catch_up(events)
             except InputError:

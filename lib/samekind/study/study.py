@@ -13,10 +13,9 @@ import pandas as pd
 from samekind import tasks
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Floats, Ints
-from samekind.corpus import Corpus, Header, Source, tidy, variables
+from samekind.corpus import Corpus, Header, Source, variables
 from samekind.corpus.columns import find_text_column
-from samekind.corpus.readers.arrow import as_pandas
-from samekind.errors import InputError, count, tell
+from samekind.errors import InputError, count, some, tell
 from samekind.features import projection
 from samekind.study import (
     additions,
@@ -31,8 +30,10 @@ from samekind.study import (
     search,
 )
 from samekind.study.advice import Advice
-from samekind.study.arguments import texts_at
+from samekind.study.arguments import texts_at, tidy_texts
 from samekind.study.audit import Estimate
+from samekind.study.codebooks import creation
+from samekind.study.codebooks.codebook import Codebook
 from samekind.study.file.schema import snapshot_of, stored_of
 from samekind.study.file.storage import StudyFile
 from samekind.study.grouping import EMPTY, most_typical_first, n_kinds
@@ -246,6 +247,55 @@ class Study:
         """Merge or split until there are so many groups. None leaves it to the answers again."""
         self._take(events.Resize.of, n_clusters)
 
+    # Codebooks
+
+    def add_codebook(
+        self,
+        name: str,
+        themes: Any = None,
+        several: bool = True,
+        *,
+        from_groups: bool = False,
+        from_column: Any = None,
+    ) -> Codebook:
+        """Begin a codebook, which codes every text at once. The same call again returns it.
+
+        Args:
+            name: Its name.
+            themes: Names; a dict of names and descriptions; or a DataFrame or a table file with the
+                columns name and, if you like, description, parent, examples and id. "Staff >
+                Manner" is a theme under a parent. Left out or [], it begins with none.
+            several: Whether a text may have several themes.
+            from_groups: Begin with the groups, their names and their texts.
+            from_column: A column that is partly coded, with cells such as "Price; Staff". Its
+                themes are those given, or else those that occur.
+        """
+        with self._changing() as session:
+            book = creation.add_codebook(session, name, themes, several, from_groups, from_column)
+        return Codebook(self, book.id)
+
+    def add_sentiment(self) -> Codebook:
+        """Begin the ready codebook "Sentiment": positive, negative, neutral or mixed."""
+        with self._changing() as session:
+            return Codebook(self, creation.add_sentiment(session).id)
+
+    def codebook(self, name: str) -> Codebook:
+        """Return the codebook of this name."""
+        if book := self._session.replay.book_named(name):
+            return Codebook(self, book.id)
+        known = some(f"“{own}”" for own in self.codebooks) or "none yet"
+        raise InputError(f"There is no codebook {name!r:.80}. The study has {known}.")
+
+    @property
+    def codebooks(self) -> list[str]:
+        """The names of the codebooks."""
+        return [book.name for book in self._session.replay.books.values()]
+
+    def remove_codebook(self, name: str) -> None:
+        """Remove a codebook with its codes. Undo brings it back."""
+        book = self.codebook(name)
+        self._take(lambda _: events.RemoveCodebook(book._id, book.name))
+
     # Knowing when to stop
 
     def audit(self, n: int = 40) -> None:
@@ -317,10 +367,11 @@ class Study:
     def to_frame(self) -> pd.DataFrame:
         """Return the input's rows and index, with group, group_name, confidence and confirmed.
 
-        Once rows have been added, fits_no_group marks those that are unlike all earlier ones.
+        Once rows have been added, fits_no_group marks those that are unlike all earlier ones. Each
+        codebook adds a list of the row's themes, a 0/1 column for each, and whether you coded it.
         """
         with self._lock:
-            return tables.rows_frame(self._session.replay, self._session.grouping)
+            return delivery.rows_of(self._session)
 
     def crosstab(self, by: Any) -> pd.DataFrame:
         """Count each group's rows by another column: by period, by range or by value."""
@@ -381,11 +432,7 @@ class Study:
 
         A study made from your own vectors needs `embeddings` for texts that it has not seen.
         """
-        if isinstance(texts := as_pandas(texts), pd.DataFrame):
-            texts = texts.iloc[:, find_text_column(texts, self.text_column)]
-        elif isinstance(texts, str) or not isinstance(texts, Iterable):
-            texts = [texts]
-        tidied = [tidy(text) for text in texts]
+        tidied = tidy_texts(texts, self.text_column)
         with self._lock:
             embedded, grouping = self._session.embedded, self._session.grouping
             found = prediction.locate(embedded, tidied, embeddings)

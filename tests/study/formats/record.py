@@ -11,13 +11,24 @@ from pathlib import Path
 
 from samekind import Study, datasets
 from samekind.evaluation import LabelAnswerer
+from samekind.study.events.codes import PickQuote
 from samekind.study.file.migrations import FORMAT_VERSION
 
 
 def shown(study):
     """What a fixture must show in every later release."""
-    return {
-        "rows": json.loads(study.to_frame().to_json(orient="values", date_format="iso")),
+    rows = study.to_frame()
+    # The themes of texts that nobody coded are a later release's to improve on.
+    n_columns = rows.columns.get_loc(study.codebooks[0]) if study.codebooks else None
+    books = {
+        name: {
+            "themes": study.codebook(name).themes.index.tolist(),
+            "coded": rows[name][rows[f"{name} confirmed"]].tolist(),
+        }
+        for name in study.codebooks
+    }
+    return ({"codebooks": books} if books else {}) | {
+        "rows": json.loads(rows.iloc[:, :n_columns].to_json(orient="values", date_format="iso")),
         "answers": study.answers[["left", "right", "answer"]].to_numpy().tolist(),
     }
 
@@ -44,6 +55,19 @@ def every_kind_of_step(path):
     Study(support[:49], n_clusters=6, encoder="tfidf", path=path)
     study = Study(support[:54], n_clusters=6, encoder="tfidf", path=path)
     study.add(support[54:60])
+    book = study.add_codebook("Topics", ["Staff > Manner", "Price", "App", "Spare", "Fees"])
+    book.code([0, 1], ["Manner", "Price"])
+    book.run(lambda text: ["App"], 2, author="Ann")
+    book.code(2, None)
+    book.mark("Fees", yes=[3], no=[4])
+    book.split_theme("App", ["Crashes", "Login"])
+    book.merge_themes("Price", "Fees")
+    book.remove_theme("Spare")
+    book.audit(2)
+    book.run(lambda text: [], 2)
+    study._take(lambda s: PickQuote.of(s, s.replay.book(book._id), "Price", [0], True))
+    study.add_codebook("Groups", from_groups=True)
+    study.remove_codebook("Groups")
     study.undo()
     study.redo()
     return study

@@ -5,6 +5,7 @@ To add a kind, subclass `Event` in one of these modules.
 
 from samekind.study.events.answers import Answered, ApplyAudit, BeginAudit, Revise
 from samekind.study.events.base import Event, Outcome, Positions
+from samekind.study.events.codebooks import RemoveCodebook
 from samekind.study.events.edits import Merge, Move, Rename, Resize, SetAside, Split
 from samekind.study.events.sources import Add, Extend, Rebuild
 from samekind.study.events.undo import Redo, Undo
@@ -22,6 +23,7 @@ __all__ = [
     "Positions",
     "Rebuild",
     "Redo",
+    "RemoveCodebook",
     "Rename",
     "Resize",
     "Revise",

@@ -28,10 +28,13 @@ TYPICAL_SHARE = 0.25
 Target = str | os.PathLike[str]
 
 
+def rows_of(session: Session) -> pd.DataFrame:
+    return tables.rows_frame(session.replay, session.grouping, session.coded_books(session.replay))
+
+
 def write_rows(session: Session, path: Target, note: Note) -> Path:
     target = checked_target(session, path)
-    rows = tables.rows_frame(session.replay, session.grouping)
-    export.write_table(rows, target, note, summary(session))
+    export.write_table(rows_of(session), target, note, summary(session))
     return target
 
 

@@ -8,6 +8,8 @@ import pandas as pd
 
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.corpus import Corpus
+from samekind.study.codebooks.columns import export_columns
+from samekind.study.codebooks.learning import CodedTexts
 from samekind.study.grouping import EMPTY, Grouping
 from samekind.study.replay import Replay
 
@@ -28,14 +30,18 @@ def groups_frame(corpus: Corpus, grouping: Grouping) -> pd.DataFrame:
     )
 
 
-def rows_frame(replay: Replay, grouping: Grouping) -> pd.DataFrame:
+def rows_frame(replay: Replay, grouping: Grouping, books: list[CodedTexts]) -> pd.DataFrame:
+    """Return the study's rows with their groups and their themes."""
     confirmed, misfits = replay.confirmed(grouping.labels), replay.misfits
     marks = {"confirmed": confirmed}
     if misfits is not None:
         marks["fits_no_group"] = misfits & ~confirmed
-    return with_groups(
-        replay.embedded.corpus, grouping, grouping.labels, grouping.confidence, marks
-    )
+    corpus = replay.embedded.corpus
+    frame = with_groups(corpus, grouping, grouping.labels, grouping.confidence, marks)
+    for coded in books:
+        themes = export_columns(coded, corpus, coded.all.decisions, np.arange(len(corpus)))
+        frame = with_columns(frame, themes)
+    return frame
 
 
 def with_groups(
@@ -48,8 +54,16 @@ def with_groups(
         "confidence": corpus.by_row(confidence.astype(np.float64).round(3), np.nan),
     }
     added |= {name: corpus.by_row(flags, False) for name, flags in marks.items()}
-    prefix = free_prefix(corpus.frame.columns, added)
-    return corpus.frame.assign(**{prefix + name: column for name, column in added.items()})
+    return with_columns(corpus.frame, added)
+
+
+def with_columns(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
+    """Return the frame with these columns after its own, all with a prefix if a name is taken."""
+    prefix = free_prefix(frame.columns, added)
+    columns = pd.DataFrame({prefix + name: column for name, column in added.items()})
+    whole = pd.concat([frame.reset_index(drop=True), columns], axis=1).set_axis(frame.index)
+    whole.attrs = frame.attrs
+    return whole
 
 
 def free_prefix(columns: Container[Any], added: Collection[str]) -> str:

@@ -1,0 +1,300 @@
+"""`Codebook`: named themes that a study's texts are coded with, learnt from a few codes."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from samekind import tasks
+from samekind._util.arguments import checked_count
+from samekind.errors import InputError, count
+from samekind.study import prediction
+from samekind.study.advice import Advice
+from samekind.study.arguments import texts_at, tidy_texts
+from samekind.study.codebooks import auditing, columns, frames, insight
+from samekind.study.codebooks.auditing import Audit
+from samekind.study.codebooks.learning import CodedTexts
+from samekind.study.codebooks.state import BookState
+from samekind.study.events import Event
+from samekind.study.events.codebooks import MergeThemes, RemoveTheme, SetThemes
+from samekind.study.events.codes import CodeTexts, MarkTheme, checked_author
+from samekind.study.output import delivery, export
+from samekind.study.output.base import Base
+from samekind.study.session import Session
+
+if TYPE_CHECKING:
+    from samekind.study.study import Study
+
+#: Takes a text and returns its themes' names: [] for none, None for can't tell.
+Coder = Callable[[str], Iterable[str] | None]
+
+
+@dataclass(frozen=True)
+class Item:
+    """A text to code."""
+
+    #: The position of its first row.
+    row: int
+    text: str = field(repr=False)
+    #: The full names of the themes that it has now, the likeliest first.
+    suggested: list[str]
+    #: Whether an audit drew it.
+    audit: bool = False
+
+
+class Codebook:
+    """Themes of your own, with which a study's texts are coded. `Study.add_codebook` makes one.
+
+    What you coded is never overridden, and the other texts follow. Each change is a step of the
+    study, which saves it and can undo it. Rows are given by position, counting from 0. A theme is
+    given by its full name, such as "Staff > Manner", or by its last part if that is clear.
+    """
+
+    def __init__(self, study: "Study", id: str) -> None:
+        self._study, self._id = study, id
+
+    def __repr__(self) -> str:
+        with self._reading() as (_, book):
+            sizes = f"{count(len(self.themes), 'theme')}, {count(len(book.hers), 'coded text')}"
+            return f"<Codebook {book.name!r}: {sizes}>"
+
+    @property
+    def name(self) -> str:
+        with self._reading() as (_, book):
+            return book.name
+
+    @property
+    def several(self) -> bool:
+        """Whether a text may have several themes."""
+        with self._reading() as (_, book):
+            return book.several
+
+    # Coding
+
+    def next_text(self) -> Item | None:
+        """Return the text whose code would teach most, or an audit's next; None if none is left."""
+        return self._next_text(None)
+
+    def code(self, rows: Any, themes: Iterable[str] | None) -> None:
+        """Give rows, and their copies, these themes and no others. [] is none; None is a skip."""
+        self._take(lambda session, book: CodeTexts.of(session, book, rows, themes))
+
+    def run(self, coder: Coder, budget: int = 200, author: str | None = None) -> int:
+        """Put up to `budget` texts to `coder(text)`, and return how many.
+
+        With an `author`, the codes are that coder's: yours win over them, and no audit counts them.
+        """
+        budget, author, n_coded = checked_count(budget, "budget"), checked_author(author), 0
+        try:
+            with tasks.counting("Coding", budget) as advance:
+                while n_coded < budget and (item := self._next_text(author)):
+                    themes = coder(item.text)
+                    with self._reading() as (session, book):
+                        session.record([CodeTexts.of(session, book, item.row, themes, author)])
+                    n_coded += 1
+                    advance(1)
+        finally:
+            self._study._changed()
+        return n_coded
+
+    def review(self, theme: str, *, doubtful: bool = False, n: int = 20) -> pd.DataFrame:
+        """Return a theme's `n` likeliest or most doubtful texts of those you left open, by row."""
+        with self._coded() as coded:
+            id, n = coded.book.tree.find(theme), checked_count(n, "n", 1)
+            return insight.to_review(coded, id, doubtful, n)
+
+    def mark(self, theme: str, yes: Any = (), no: Any = ()) -> None:
+        """Say which rows have a theme and which have not. It says nothing of their other themes."""
+        self._take(lambda session, book: MarkTheme.of(session, book, theme, yes, no))
+
+    @property
+    def n_coded(self) -> int:
+        """The number of distinct texts that you have coded or marked."""
+        with self._reading() as (_, book):
+            return len(book.hers)
+
+    @property
+    def advice(self) -> Advice:
+        """Whether more codes would change little."""
+        with self._coded() as coded:
+            return insight.advise(coded)
+
+    def suggest_themes(self, n: int = 10) -> pd.DataFrame:
+        """Group the texts that fit no theme. Return the name, size, examples and rows of `n`."""
+        with self._coded() as coded:
+            return insight.new_themes(coded, checked_count(n, "n", 1))
+
+    def confusions(self) -> pd.DataFrame:
+        """Return the pairs of themes that are taken for each other, and in how many texts."""
+        with self._coded() as coded:
+            return insight.confusions(coded)
+
+    # Themes. No edit loses a code, and a text coded before a theme came says nothing of it.
+
+    @property
+    def themes(self) -> pd.DataFrame:
+        """One row per theme, by its full name. `add_codebook` takes this table."""
+        with self._reading() as (_, book):
+            return frames.themes_frame(book.tree)
+
+    def add_theme(
+        self, name: str, description: str | None = None, examples: Any = None, id: Any = None
+    ) -> None:
+        """Add a theme, and its parents if they are new. `id` is its number in your code frame."""
+        wanted = frames.Wanted.checked(name, description, examples, id)
+        self._take(lambda _, book: SetThemes.adding(book, wanted))
+
+    def describe_theme(
+        self, theme: str, description: str | None = None, examples: Any = None, id: Any = None
+    ) -> None:
+        """Replace a theme's description, examples or id. What is None stays as it is."""
+        self._take(lambda _, book: SetThemes.describing(book, theme, description, examples, id))
+
+    def rename_theme(self, theme: str, name: str) -> None:
+        """Rename a theme. It stays under its parent, unless the new name has another."""
+        self._take(lambda _, book: SetThemes.renaming(book, theme, name))
+
+    def move_theme(self, theme: str, parent: str | None) -> None:
+        """Put a theme under a parent, which may be new; with None, at the top."""
+        self._take(lambda _, book: SetThemes.moving(book, theme, parent))
+
+    def merge_themes(self, *themes: str, name: str | None = None) -> None:
+        """Make themes one, which has all their texts. It has the first one's name, or `name`."""
+        self._take(lambda _, book: MergeThemes.of(book, themes, name))
+
+    def split_theme(self, theme: str, into: Any) -> None:
+        """Put finer themes under a theme. Its coded texts keep it, and are shared out among them.
+
+        `into` is a list of names, or a dict of names and descriptions.
+        """
+        parts = [into] if isinstance(into, str) else into
+        self._take(
+            lambda s, book: SetThemes.splitting(book, theme, frames.wanted_themes(parts, s.note))
+        )
+
+    def remove_theme(self, theme: str) -> None:
+        """Remove a theme. Any under it move up."""
+        self._take(lambda _, book: RemoveTheme.of(book, theme))
+
+    def export_themes(self, path: str | os.PathLike[str]) -> Path:
+        """Write `themes` as a table, which can begin a codebook in another study."""
+        with self._reading() as (session, book):
+            target = delivery.checked_target(session, path)
+            export.write_table(frames.themes_file(book.tree), target, session.note)
+        return target
+
+    # Results
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """True where an input row has a theme. A parent that is nothing else has no column."""
+        with self._coded() as coded:
+            corpus = coded.embedded.corpus
+            return columns.table(
+                coded, corpus.by_row(coded.all.decisions, False), corpus.frame.index
+            )
+
+    def predict(self, texts: str | Iterable[Any], embeddings: Any = None) -> pd.DataFrame:
+        """Return `table` for other texts, without changing the study. A bare string is one text."""
+        with self._coded() as coded:
+            tidied = tidy_texts(texts, self._study.text_column)
+            holds = columns.holds_of(coded, prediction.locate(coded.embedded, tidied, embeddings))
+            index: pd.Index = pd.RangeIndex(len(tidied))
+            if isinstance(texts, pd.DataFrame | pd.Series):
+                index = texts.index
+            return columns.table(coded, holds, index)
+
+    def clauses(self, row: int) -> dict[str, str]:
+        """Return the clause that carries each theme of a row."""
+        with self._coded() as coded:
+            texts = texts_at(coded.embedded.corpus, [row])
+            text, names = (
+                coded.embedded.corpus.texts[texts[0]],
+                list(coded.book.tree.full_names.values()),
+            )
+            own = np.flatnonzero(coded.innermost(coded.of(texts).decisions)[0])
+            spans = columns.spans(coded, texts)[0] if len(own) else []
+            return {names[i]: text[slice(*spans[i])] for i in own}
+
+    @property
+    def sentiments(self) -> pd.DataFrame:
+        """The sentiment of each theme of each row; missing where the row has not the theme."""
+        with self._reading() as (session, book):
+            corpus = session.embedded.corpus
+            by_text = columns.sentiments(session.coded(book), session.coded(_tone(session)))
+            return by_text.reindex(corpus.text_of_row).set_axis(corpus.frame.index)
+
+    # Shares
+
+    def audit(self, n: int = 100) -> None:
+        """Draw `n` rows at random. They are the next texts, and their codes correct `counts`.
+
+        Called again before other texts are coded, it enlarges the same audit. 0 ends an audit.
+        """
+        self._take(lambda session, book: auditing.draw(session, book, n))
+
+    def counts(self, *, base: str = "answered", weight: Any = None) -> pd.DataFrame:
+        """Return each theme's and parent's rows in `table`, and its share with a 90% interval.
+
+        After an audit the shares are corrected for the model's mistakes. Before, low and high are
+        missing. `attrs["about"]` says which in words, and states the base.
+
+        Args:
+            base: "answered" leaves out the rows that are empty or set aside; "all" does not.
+            weight: A column of survey weights.
+        """
+        with self._reading() as (session, book):
+            audit = Audit(session, book)
+            if not audit.n_checked and auditing.UNCORRECTED not in self._study.notes:
+                session.note(auditing.UNCORRECTED)
+            return audit.counts(self._base(base, weight))
+
+    def accuracy(self) -> pd.DataFrame:
+        """Return each theme's precision and recall by the audit, with 90% intervals."""
+        with self._reading() as (session, book):
+            return Audit(session, book).accuracy()
+
+    def audit_needed(
+        self, width: float, *, base: str = "answered", weight: Any = None
+    ) -> "pd.Series[Any]":
+        """Return about how many more audited rows would bring each interval to `width`, as 0.05."""
+        with self._reading() as (session, book):
+            return Audit(session, book).more_needed(width, self._base(base, weight))
+
+    def _base(self, base: Any, weight: Any) -> Base:
+        with self._coded() as coded:
+            return Base.checked(coded.embedded.corpus, coded.answered, base, weight)
+
+    def _next_text(self, author: str | None) -> Item | None:
+        with self._reading() as (session, book):
+            coded, corpus = session.coded(book), session.embedded.corpus
+            drawn = Audit(session, book).to_code if author is None else []
+            if (text := drawn[0] if drawn else coded.next_text(author)) is None:
+                return None
+            row = int(corpus.first_row[text])
+            return Item(row, corpus.as_typed(text), coded.suggested(text), bool(drawn))
+
+    @contextmanager
+    def _reading(self) -> Iterator[tuple[Session, BookState]]:
+        with self._study.held():
+            session = self._study._session
+            yield session, session.replay.book(self._id)
+
+    @contextmanager
+    def _coded(self) -> Iterator[CodedTexts]:
+        with self._reading() as (session, book):
+            yield session.coded(book)
+
+    def _take(self, event: Callable[[Session, BookState], Event]) -> None:
+        self._study._take(lambda session: event(session, session.replay.book(self._id)))
+
+
+def _tone(session: Session) -> BookState:
+    if book := next((book for book in session.replay.books.values() if book.is_sentiment), None):
+        return book
+    raise InputError("The study has no codebook for sentiment. study.add_sentiment() makes one.")

@@ -1,0 +1,107 @@
+"""Make the events that begin a codebook, from whichever source it is given."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from samekind.coding import sentiment_themes
+from samekind.errors import InputError
+from samekind.features import encoders
+from samekind.features.vectors import sentence_vectors
+from samekind.study.arguments import checked_name
+from samekind.study.codebooks import frames, seeds
+from samekind.study.codebooks.state import GROUPS, BookState
+from samekind.study.codebooks.tree import ThemeTree, key_of
+from samekind.study.events import Event
+from samekind.study.events.codebooks import AddCodebook, Books
+from samekind.study.session import Session
+
+SENTIMENT = "Sentiment"
+
+
+def add_codebook(
+    session: Session, name: Any, themes: Any, several: Any, from_groups: Any, from_column: Any
+) -> BookState:
+    """Record a new codebook. The call that began one returns it again, as when a cell is rerun."""
+    if not (name := checked_name(name, "A codebook's name")):
+        raise InputError("A codebook needs a name, such as 'Topics'.")
+    if from_groups and not (themes is None and from_column is None):
+        raise InputError(
+            "With from_groups, leave out themes and from_column. Add themes afterwards."
+        )
+    wanted = [] if themes is None else frames.wanted_themes(themes, session.note)
+    names = None
+    if from_column is not None:
+        known = {key_of(one.name)[-n:] for one in wanted for n in (0, 1)}
+        names = seeds.names_in_column(session, from_column, known)
+        wanted = wanted or seeds.themes_of_column(names, from_column)
+    elif from_groups:
+        wanted = seeds.themes_of_groups(session)
+    tree = ThemeTree(frames.planted(ThemeTree(), wanted))
+    tree.check()
+    if (old := session.replay.book_named(name)) and _began_so(
+        session, old, tree, several, from_groups
+    ):
+        session.note(f"The study has the codebook “{old.name}” already. It goes on as you left it.")
+        return old
+    first = AddCodebook(frames.new_id(), name, bool(several), tuple(tree))
+    first.checked(session)
+    book, events = _state_after(session, first), list[Event]()
+    if names is not None:
+        events = [seeds.codes_of_column(session, book, names)]
+    elif from_groups:
+        events += seeds.codes_of_groups(session, book)
+    return _recorded(session, first, events)
+
+
+def add_sentiment(session: Session) -> BookState:
+    """Record the ready codebook for sentiment, unless the study has it."""
+    if old := next((book for book in session.replay.books.values() if book.is_sentiment), None):
+        return old
+    ready = sentiment_themes(session.embedded.settings.languages)
+    wanted = [frames.Wanted(theme.name, theme.description, theme.examples) for theme in ready]
+    themes = tuple(frames.planted(ThemeTree(), wanted))
+    first = AddCodebook(frames.new_id(), SENTIMENT, False, themes, is_sentiment=True)
+    if session.embedded.settings.model is None:
+        session.note(
+            "Without a language model, sentiment goes by a few words and by your codes. Code fifty "
+            "texts or more before you rely on it."
+        )
+    return _recorded(session, first.checked(session), [])
+
+
+def _recorded(session: Session, first: AddCodebook, others: list[Event]) -> BookState:
+    session.record([replace(first, second=_second_encoder(session))], then=others)
+    return session.replay.book(first.book)
+
+
+def _state_after(session: Session, event: AddCodebook) -> BookState:
+    books: Books = {}
+    event.replay_on(books, len(session.log) + 1, session.replay.positions)
+    return books[event.book]
+
+
+def _began_so(
+    session: Session, book: BookState, tree: ThemeTree, several: Any, from_groups: Any
+) -> bool:
+    """Return whether a codebook began as it is asked for now. The groups may have changed since."""
+    first = next(e.event for e in session.log.of_kind(AddCodebook) if e.event.book == book.id)
+    if first.several != bool(several):
+        return False
+    if from_groups:
+        return GROUPS in book.codes
+    return frames.themes_frame(ThemeTree(first.themes)).equals(frames.themes_frame(tree))
+
+
+def _second_encoder(session: Session) -> str | None:
+    """Return the model for a second view. Beside one that she chose herself, none is loaded."""
+    settings, ours = session.embedded.settings, (encoders.ENGLISH, encoders.ENGLISH_ON_GPU)
+    second = encoders.second(settings.languages) if settings.model in ours else None
+    try:
+        if second is not None:
+            sentence_vectors(session.embedded.corpus.texts[:1], second)
+    except InputError as error:
+        cause = str(error).partition(". A model")[0]
+        session.note(f"{cause}. This codebook does without it, and will see tone less well.")
+        return None
+    return second

@@ -1,0 +1,86 @@
+"""What a codebook can tell her while she codes: what to review, what is missing, when to stop."""
+
+import numpy as np
+import pandas as pd
+
+from samekind import coding
+from samekind._util.arrays import Ints
+from samekind.active import Geometry, first_groups
+from samekind.coding import UNSAID, checks
+from samekind.features.graph import neighbour_graph
+from samekind.study.advice import Advice
+from samekind.study.codebooks.learning import CodedTexts
+from samekind.study.names import by_keywords, by_text
+
+# A new theme is suggested for at least this many texts.
+MIN_FOR_THEME = 3
+N_EXAMPLES = 3
+
+
+def to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> pd.DataFrame:
+    """Return the texts whose codes leave a theme open: the likeliest, or the most doubtful."""
+    book, corpus = coded.book, coded.embedded.corpus
+    texts, column = np.arange(coded.embedded.n_sample), coded.ids.index(theme)
+    is_open, hers = coded.answered[texts], [text for text in book.hers if text < len(texts)]
+    is_open[hers] &= book.marks((book.hers[text] for text in hers), [theme])[:, 0] == UNSAID
+    found = coded.of(texts := texts[is_open])
+    chances = found.probabilities[:, column]
+    best = np.argsort(np.abs(chances - 0.5) if doubtful else -chances, kind="stable")[:n]
+    columns = {
+        "text": [corpus.as_typed(text) for text in texts[best]],
+        "probability": chances[best].astype(np.float64).round(3),
+        "suggested": found.decisions[best, column],
+    }
+    return pd.DataFrame(columns, index=pd.Index(corpus.first_row[texts[best]], name="row"))
+
+
+def new_themes(coded: CodedTexts, n: int) -> pd.DataFrame:
+    """Group the texts that fit no theme as a study's first groups are, and name the largest."""
+    embedded, corpus = coded.embedded, coded.embedded.corpus
+    texts = np.arange(embedded.n_sample)
+    texts = texts[coded.answered[texts] & ~coded.of(texts).decisions.any(axis=1)]
+    groups: list[Ints] = []
+    if len(texts) >= MIN_FOR_THEME:
+        points, seed = embedded.geometry.points[texts], embedded.settings.random_state
+        geometry = Geometry(points, neighbour_graph(points))
+        labels = first_groups(geometry, None if len(texts) > 4 * MIN_FOR_THEME else 1, seed)
+        for label in np.unique(labels):
+            blend = geometry.blend[labels == label]
+            groups.append(texts[labels == label][np.argsort(-blend @ blend.sum(axis=0))])
+    groups = [group for group in groups if len(group) >= MIN_FOR_THEME]
+    groups = sorted(groups, key=lambda group: -corpus.copies[group].sum())[:n]
+    taken, rows = {name.casefold() for name in coded.book.tree.full_names.values()}, []
+    for group, words in zip(groups, embedded.keywords.of(groups) if groups else [], strict=True):
+        name = (by_keywords(words, taken) or by_text(corpus.texts[group[0]], taken)).replace(
+            ">", "›"
+        )
+        taken.add(name.casefold())
+        examples = [corpus.as_typed(text) for text in group[:N_EXAMPLES]]
+        positions = corpus.first_row[group].tolist()
+        rows.append((name, corpus.copies[group].sum(), ", ".join(words), examples, positions))
+    return pd.DataFrame(rows, columns=["name", "size", "keywords", "examples", "rows"])
+
+
+def confusions(coded: CodedTexts) -> pd.DataFrame:
+    names = [coded.book.tree.full_names[id] for id in coded.book.tree.learnt]
+    pairs = coding.confusions(coded.fit)
+    rows = [(names[pair.first], names[pair.second], pair.n_texts) for pair in pairs]
+    return pd.DataFrame(rows, columns=["theme", "other", "texts"])
+
+
+def advise(coded: CodedTexts) -> Advice:
+    """Advise on stopping by how much her latest codes have changed the other texts' themes."""
+    book, window = coded.book, checks.WINDOW
+    if coded.next_text(None) is None:
+        return Advice(True, "No texts are left to code.", None)
+    progress = coding.progress(coded.fit) if len(book.hers) >= window else None
+    if progress is None or progress.changed is None:
+        message = (
+            f"Advice on when to stop comes after {window} coded texts: {len(book.hers)} so far."
+        )
+        return Advice(False, message if book.tree else "Add a theme to begin.", None)
+    verdict = (
+        "You can stop, and audit: more codes would change little." if progress.stop else "Go on."
+    )
+    changed = f"The last {window} codes changed {progress.changed:.1%} of the other texts' themes."
+    return Advice(progress.stop, f"{verdict} {changed}", None)

@@ -1,0 +1,144 @@
+"""Begin a codebook from what the study has: its groups, or a column that is partly coded."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from samekind.active import ASIDE
+from samekind.corpus.columns import find_text_column
+from samekind.errors import InputError, count, some
+from samekind.study.codebooks.frames import MAX_DESCRIPTION_CHARACTERS, Wanted, checked_path, label
+from samekind.study.codebooks.state import GROUPS, BookState
+from samekind.study.codebooks.tree import MAX_THEMES, key_of
+from samekind.study.events.codes import CodedAlike, CodeTexts, MarkTheme, theme_ids
+from samekind.study.grouping import Group, most_typical_first
+from samekind.study.session import Session
+
+N_EXAMPLES = 3
+# So many texts of all groups together give a codebook its start, but no fewer than 5 of each.
+N_STARTING = 600
+MIN_STARTING = 5
+# They are spread over this share of a group, its most typical.
+TYPICAL_SHARE = 0.8
+_SEPARATORS = re.compile(r"[;；|\n]")
+_COMMAS = re.compile(r"[,，、]")
+
+
+def themes_of_groups(session: Session) -> list[Wanted]:
+    """Return a theme for each group, with its keywords and its most typical texts."""
+    texts = session.embedded.corpus.texts
+    return [
+        Wanted(
+            _theme_name(group),
+            ", ".join(group.keywords),
+            tuple(texts[text][:MAX_DESCRIPTION_CHARACTERS] for text in group.central[:N_EXAMPLES]),
+        )
+        for group in _groups(session)
+    ]
+
+
+def codes_of_groups(session: Session, book: BookState) -> list[CodeTexts | MarkTheme]:
+    """Return a start from each group's texts, and a yes for each text that she put in it."""
+    grouping, keys, groups = session.grouping, session.embedded.corpus.keys, _groups(session)
+    n_each, start = max(MIN_STARTING, N_STARTING // max(1, len(groups))), []
+    marks: list[CodeTexts | MarkTheme] = []
+    for group in groups:
+        id, members = book.tree.find(_theme_name(group)), grouping.members(group)
+        ranked = most_typical_first(session.embedded, members, grouping.confidence)
+        ranked = ranked[: int(np.ceil(TYPICAL_SHARE * len(ranked)))]
+        chosen = ranked[:: -(-len(ranked) // n_each)]
+        start.append(CodedAlike(tuple(keys[text] for text in chosen), (id,)))
+        if placed := [keys[text] for text in np.intersect1d(members, session.replay.placed)]:
+            marks.append(MarkTheme(book.id, id, _theme_name(group), tuple(placed)))
+    return [CodeTexts(book.id, tuple(start), 0, author=GROUPS), *marks]
+
+
+def names_in_column(
+    session: Session, column: Any, known: Container[tuple[str, ...]]
+) -> list[list[str]]:
+    """Return the names in each row's cell. `known` has the keys of the themes that were given."""
+    frame = session.embedded.corpus.frame
+    cells = frame.iloc[:, find_text_column(frame, column)].tolist()
+    cells = [tuple(cell) if pd.api.types.is_list_like(cell) else cell for cell in cells]
+    parted = {cell: _parts(cell, known) for cell in dict.fromkeys(cells)}
+    # A comma parts two themes only if both are themes elsewhere: "Cost, fees" may be one.
+    alone = {key_of(name) for names in parted.values() for name in names}
+    for cell, names in parted.items():
+        parted[cell] = [part for name in names for part in _at_commas(name, known, alone)]
+    if not any(parted.values()):
+        raise InputError(f"The column {column!r} is empty. Name one in which some rows are coded.")
+    return [parted[cell] for cell in cells]
+
+
+def themes_of_column(names: list[list[str]], column: Any) -> list[Wanted]:
+    """Return the themes that occur, each in its commonest spelling, in alphabetical order."""
+    spellings = Counter(name for row in names for name in row)
+    best = {key_of(name): name for name, _ in reversed(spellings.most_common())}
+    if len(best) > MAX_THEMES:
+        raise InputError(
+            f"The column {column!r} has {len(best):,} different values, and a codebook at most "
+            f"{MAX_THEMES:,} themes. Name the column that holds the codes."
+        )
+    return [Wanted(checked_path(best[key])) for key in sorted(best)]
+
+
+def codes_of_column(session: Session, book: BookState, names: list[list[str]]) -> CodeTexts:
+    """Return the rows' codes. Copies of a text get all their themes, or else the commonest."""
+    corpus, ids_of = session.embedded.corpus, {}
+    by_text: dict[int, Counter[tuple[str, ...]]] = defaultdict(Counter)
+    for row, (text, own) in enumerate(zip(corpus.text_of_row.tolist(), names, strict=True)):
+        if own and text >= 0:
+            if tuple(own) not in ids_of:
+                try:
+                    ids_of[tuple(own)] = theme_ids(book, own)
+                except InputError as error:
+                    raise InputError(f"Row {row} (counting from 0): {error}") from None
+            by_text[text][ids_of[tuple(own)]] += 1
+    if not by_text:
+        raise InputError("No row has both a text and a code. Check the column.")
+    alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for text, codes in by_text.items():
+        union = tuple(sorted({id for ids in codes for id in ids}))
+        alike[union if book.several else codes.most_common(1)[0][0]].append(corpus.keys[text])
+    if differing := [
+        int(corpus.first_row[text]) for text, codes in by_text.items() if len(codes) > 1
+    ]:
+        session.note(
+            f"Copies of {count(len(differing), 'text')} are coded differently, in rows "
+            f"{some(sorted(differing))} (counting from 0) and their copies. Each text got "
+            f"{'all their themes' if book.several else 'their commonest theme'}."
+        )
+    coded = tuple(CodedAlike(tuple(keys), ids) for ids, keys in alike.items())
+    return CodeTexts(book.id, coded, 0)
+
+
+def _groups(session: Session) -> list[Group]:
+    return [group for group in session.grouping.groups if group.number != ASIDE]
+
+
+def _theme_name(group: Group) -> str:
+    """Return the group's name, in which a ">" makes a parent only if it can."""
+    try:
+        return checked_path(group.name)
+    except InputError:
+        return re.sub("[>＞]", "›", group.name)
+
+
+def _parts(cell: Any, known: Container[tuple[str, ...]]) -> list[str]:
+    if isinstance(cell, tuple):
+        return [name for name in map(label, cell) if name]
+    if not isinstance(cell, str) or key_of(label(cell)) in known:
+        return [label(cell)] if label(cell) else []
+    return [name for name in map(label, _SEPARATORS.split(cell)) if name]
+
+
+def _at_commas(
+    name: str, known: Container[tuple[str, ...]], alone: Container[tuple[str, ...]]
+) -> list[str]:
+    parts = [part for part in map(label, _COMMAS.split(name)) if part]
+    are_themes = all(key_of(part) in known or key_of(part) in alone for part in parts)
+    return parts if parts and are_themes and key_of(name) not in known else [name]

@@ -1,0 +1,250 @@
+"""Events that code texts in a codebook, draw its audits and pick its quotes."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from samekind.errors import InputError, count, some
+from samekind.study.arguments import checked_name, texts_at
+from samekind.study.codebooks.state import GROUPS, BookState, Code, Draw
+from samekind.study.events.base import Keys, Positions, Saved, Staged
+from samekind.study.events.codebooks import BookEvent
+
+if TYPE_CHECKING:
+    from samekind.study.session import Session
+
+
+class CodedAlike(Saved, frozen=True):
+    """Texts that have the same themes."""
+
+    texts: Keys
+    themes: tuple[str, ...]
+
+
+class AboutTexts(BookEvent, frozen=True):
+    """An event that waits while all its texts are missing from the input."""
+
+    @property
+    def keys(self) -> Keys:
+        raise NotImplementedError
+
+    def steps(self, positions: Positions) -> list[Staged] | None:
+        return [] if any(key in positions.of_key for key in self.keys) else None
+
+
+class CodeTexts(AboutTexts, frozen=True):
+    """Texts get these themes and no others, of all that there were when the coder saw them."""
+
+    action: ClassVar = "code"
+
+    coded: tuple[CodedAlike, ...]
+    #: The length of the log as the coder knew it. It says nothing of themes that came later.
+    as_of: int
+    #: The themes' names at the time, where all the texts have the same.
+    called: tuple[str, ...] = ()
+    #: None for the study's owner.
+    author: str | None = None
+
+    @classmethod
+    def of(
+        cls, session: "Session", book: BookState, rows: Any, themes: Any, author: Any = None
+    ) -> "CodeTexts | SkipTexts":
+        texts = _keys(session, rows)
+        if themes is None:
+            return SkipTexts(book.id, texts, checked_author(author))
+        ids = theme_ids(book, themes)
+        called = tuple(book.tree.full_names[id] for id in ids)
+        coded = (CodedAlike(texts, ids),)
+        return cls(book.id, coded, len(session.log), called, checked_author(author))
+
+    @property
+    def keys(self) -> Keys:
+        return tuple(key for alike in self.coded for key in alike.texts)
+
+    @property
+    def placed(self) -> Keys:
+        return self.keys if self.author is None else ()
+
+    @property
+    def theme_ids(self) -> Iterable[str]:
+        return (id for alike in self.coded for id in alike.themes)
+
+    def apply(self, book: BookState, entry: int, positions: Positions) -> None:
+        said, codes = book.known_at(self.as_of), book.codes.setdefault(self.author, {})
+        coded = [(positions.of(alike.texts), frozenset(alike.themes)) for alike in self.coded]
+        # In the order of their hashes, so that a sorted column teaches as a shuffled one does.
+        for text, yes in sorted((text, yes) for texts, yes in coded for text in texts):
+            first = codes[text].entry if text in codes and self.author is None else entry
+            codes[text] = Code(yes, book.left_open(said, yes), first, True, self.as_of)
+
+    def describe(self, session: "Session") -> str:
+        texts, themes = count(len(self.keys), "text"), some(f"“{name}”" for name in self.called)
+        if self.author == GROUPS:
+            return f"Took {texts} from the groups as a start"
+        who = "Coded" if self.author is None else f"{self.author} coded"
+        if self.coded[1:] or (self.coded[0].themes and not themes):
+            return f"{who} {texts}"
+        return f"{who} {texts}: {themes or 'no theme'}"
+
+
+class SkipTexts(AboutTexts, frozen=True):
+    """The coder could not tell. The texts are not offered to that coder again."""
+
+    action: ClassVar = "skip"
+    teaches: ClassVar = False
+
+    texts: Keys
+    author: str | None = None
+
+    @property
+    def keys(self) -> Keys:
+        return self.texts
+
+    def apply(self, book: BookState, entry: int, positions: Positions) -> None:
+        book.skipped.setdefault(self.author, set()).update(positions.of(self.texts))
+
+    def describe(self, session: "Session") -> str:
+        who = "Skipped" if self.author is None else f"{self.author} skipped"
+        return f"{who} {count(len(self.texts), 'text')}"
+
+
+class MarkTheme(AboutTexts, frozen=True):
+    """A yes or a no for one theme, which says nothing of the others."""
+
+    action: ClassVar = "mark"
+
+    theme: str
+    called: str
+    yes: Keys = ()
+    no: Keys = ()
+
+    @classmethod
+    def of(cls, session: "Session", book: BookState, theme: Any, yes: Any, no: Any) -> "MarkTheme":
+        id, (yeses, noes) = book.tree.find(theme), (_keys(session, r, True) for r in (yes, no))
+        if not yeses + noes:
+            raise InputError("No row with a text was given. Give some as yes, as no, or both.")
+        if set(yeses) & set(noes):
+            raise InputError("A text is among both the yeses and the noes, itself or as a copy.")
+        event = cls(book.id, id, book.tree.full_names[id], yeses, noes)
+        hers = [book.hers[text] for text in session.replay.positions.of(yeses) if text in book.hers]
+        if not book.several and (others := {i for code in hers for i in code.yes} - {id}):
+            names = some(sorted(f"“{book.tree.full_names[other]}”" for other in others))
+            session.note(f"A text has one theme here, so “{event.called}” replaces your {names}.")
+        return event
+
+    @property
+    def keys(self) -> Keys:
+        return self.yes + self.no
+
+    @property
+    def placed(self) -> Keys:
+        return self.keys
+
+    @property
+    def theme_ids(self) -> Iterable[str]:
+        return (self.theme,)
+
+    def apply(self, book: BookState, entry: int, positions: Positions) -> None:
+        codes, own = book.codes.setdefault(None, {}), frozenset([self.theme])
+        below, blank = book.tree.below(self.theme), Code(frozenset(), frozenset(), entry, False)
+        for text in positions.of(self.no):
+            old = codes.get(text, blank)
+            yes = old.yes.difference(below)
+            is_whole = old.whole and (book.several or yes == old.yes)
+            knew = old.knew if is_whole else -1
+            codes[text] = old._replace(yes=yes, said=old.said | own, whole=is_whole, knew=knew)
+        for text in positions.of(self.yes):
+            old = codes.get(text, blank)
+            kept = old.yes if book.several else old.yes.intersection(below)
+            yes = kept if not kept.isdisjoint(below) else kept | own
+            said = book.left_open(old.said | own, yes)
+            codes[text] = old._replace(yes=yes, said=said, whole=old.whole or not book.several)
+
+    def describe(self, session: "Session") -> str:
+        return f"Reviewed “{self.called}”: {len(self.yes):,} yes, {len(self.no):,} no"
+
+
+class DrawAudit(BookEvent, frozen=True):
+    """Rows drawn at random, which are coded next. With none, an audit ends."""
+
+    action: ClassVar = "audit codes"
+    teaches: ClassVar = False
+
+    texts: Keys
+    n_rows: int
+
+    def apply(self, book: BookState, entry: int, positions: Positions) -> None:
+        book.draws.append(Draw(entry, positions.of(self.texts), self.n_rows))
+
+    def describe(self, session: "Session") -> str:
+        return (
+            f"Began an audit of {count(len(self.texts), 'code')}"
+            if self.texts
+            else "Ended the audit"
+        )
+
+
+class PickQuote(AboutTexts, frozen=True):
+    action: ClassVar = "quote"
+    teaches: ClassVar = False
+
+    theme: str
+    called: str
+    texts: Keys
+    #: True for a star, False for a veto, None for neither.
+    starred: bool | None
+
+    @classmethod
+    def of(
+        cls, session: "Session", book: BookState, theme: Any, rows: Any, starred: bool | None
+    ) -> "PickQuote":
+        id = book.tree.find(theme)
+        return cls(book.id, id, book.tree.full_names[id], _keys(session, rows), starred)
+
+    @property
+    def keys(self) -> Keys:
+        return self.texts
+
+    @property
+    def placed(self) -> Keys:
+        return self.texts
+
+    @property
+    def theme_ids(self) -> Iterable[str]:
+        return (self.theme,)
+
+    def apply(self, book: BookState, entry: int, positions: Positions) -> None:
+        for text in positions.of(self.texts):
+            book.quotes.pop((self.theme, text), None)
+            if self.starred is not None:
+                book.quotes[self.theme, text] = self.starred
+
+    def describe(self, session: "Session") -> str:
+        verb = {True: "Starred", False: "Vetoed", None: "Cleared"}[self.starred]
+        return f"{verb} {count(len(self.texts), 'quote')} of “{self.called}”"
+
+
+def theme_ids(book: BookState, themes: Any) -> tuple[str, ...]:
+    """Return the themes of one name or of several. A parent is implied by a theme under it."""
+    if isinstance(themes, bool | np.bool_ | bytes | dict):
+        raise InputError(f"Give a list of themes, [] for none or None to skip, not {themes!r:.80}.")
+    ids = set(map(book.tree.find, themes if pd.api.types.is_list_like(themes) else [themes]))
+    ids -= {upper for id in ids for upper in book.tree.above(id)[1:]}
+    ordered = tuple(id for id in book.tree.full_names if id in ids)
+    if ordered[1:] and not book.several:
+        names = some(f"“{book.tree.full_names[id]}”" for id in ordered)
+        raise InputError(f"In “{book.name}” a text has at most one theme, not {names}.")
+    return ordered
+
+
+def checked_author(author: Any) -> str | None:
+    if author is not None and (author := checked_name(author, "An author")) in ("", GROUPS, "you"):
+        raise InputError(f"{author!r} cannot be an author. Give a name, or None for yourself.")
+    return author
+
+
+def _keys(session: "Session", rows: Any, may_be_none: bool = False) -> Keys:
+    corpus = session.embedded.corpus
+    return tuple(corpus.keys[text] for text in texts_at(corpus, rows, may_be_none))

@@ -1,0 +1,72 @@
+"""The base of a share or a table: which rows count, and how much each weighs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from samekind._util.arrays import Flags, Floats
+from samekind.corpus import Corpus
+from samekind.corpus.binning import as_numbers
+from samekind.corpus.columns import find_text_column
+from samekind.errors import InputError, count, some
+
+
+@dataclass(frozen=True, eq=False)
+class Base:
+    corpus: Corpus
+    #: By row: whether it has a text that is not set aside, and whether it is in the base.
+    answered: Flags
+    counted: Flags
+    #: By row; 0 outside the base.
+    weights: Floats
+    weight_name: str | None
+
+    @classmethod
+    def checked(cls, corpus: Corpus, answered_texts: Flags, base: Any, weight: Any) -> "Base":
+        if base not in ("answered", "all"):
+            raise InputError(f'base is {base!r:.80}. Give "answered" or "all".')
+        answered = corpus.by_row(answered_texts, False)
+        counted = answered | (base == "all")
+        if weight is None:
+            return cls(corpus, answered, counted, counted.astype(np.float64), None)
+        column = corpus.frame.iloc[:, find_text_column(corpus.frame, weight)]
+        weights = np.where(counted, as_numbers(column), 0)
+        if len(odd := np.flatnonzero(~(weights >= 0))):
+            raise InputError(
+                f"The column {column.name!r} has no weight in rows {some(odd)} (counting from 0). "
+                "Give each row a number from 0 up."
+            )
+        if not weights[answered].any():
+            raise InputError(f"Every weight in the column {column.name!r} is 0. Name another.")
+        return cls(corpus, answered, counted, weights, str(column.name))
+
+    @cached_property
+    def weight_by_text(self) -> Floats:
+        """The summed weight of each text's rows that answered."""
+        texts = self.corpus.text_of_row[self.answered]
+        return np.bincount(texts, self.weights[self.answered], len(self.corpus)).astype(float)
+
+    @property
+    def answered_share(self) -> float:
+        return float(self.weights[self.answered].sum() / max(self.weights.sum(), 1e-300))
+
+    @property
+    def about(self) -> str:
+        """The base in a sentence."""
+        n_rows, n_answered = len(self.counted), int(self.answered.sum())
+        n_empty = int(np.sum(self.corpus.text_of_row < 0))
+        others = {"had no text": n_empty, "set aside": n_rows - n_answered - n_empty}
+        rest = " and ".join(f"{n:,} {what}" for what, n in others.items() if n)
+        said = f"all {count(n_rows, 'row')}" + (f", of which {rest}" if rest else "")
+        if not self.counted.all():
+            said = f"the {count(n_answered, 'row')} that answered, of {n_rows:,} ({rest})"
+        weighted = "" if self.weight_name is None else f", weighted by “{self.weight_name}”"
+        return f"Base: {said}{weighted}."
+
+    def column(self, name: Any) -> "pd.Series[Any]":
+        """Return a column of the input, indexed by position."""
+        frame = self.corpus.frame
+        return frame.iloc[:, find_text_column(frame, name)].reset_index(drop=True)
