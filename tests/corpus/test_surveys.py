@@ -65,6 +65,17 @@ def test_qualtrics_as_people_cut_it(save, rows, name):
     assert read(save(rows), name)[1] == ANSWERS
 
 
+@pytest.mark.parametrize("first", [["StartDate", "Start Date"], ["StartDate", "Startdatum"]])
+def test_numbered_and_repeated_questions_over_numbers_are_still_wording(save, first):
+    questions = ["Timing - First Click"] * 2 + ["1. Age", "I did not like the shop at all"]
+    questions += ["How likely are you to come again?", "Duration (in seconds)", "Your postcode"]
+    header = [[first[0], *(f"Q{i}" for i in range(8))], [first[1], *questions, WHY]]
+
+    rows = [[DAYS[i], *[i] * 7, text] for i, text in enumerate(ANSWERS)]
+
+    assert read(save(header + rows))[1] == ANSWERS
+
+
 def surveymonkey(n_options, open_ended="Open-Ended Response"):
     shops = [f"Shop {i}" for i in range(n_options)]
     return [
@@ -91,7 +102,7 @@ def test_surveymonkeys_options_are_named_after_their_question(save, n_options, n
 
 def test_surveymonkeys_layout_is_known_in_another_language(save):
     rows = surveymonkey(3, "Respuesta abierta")
-    rows[1][3] = "Respuesta"
+    rows[1][3:5] = "Respuesta", "1"
 
     assert read(save(rows), WHY)[1] == ANSWERS
 

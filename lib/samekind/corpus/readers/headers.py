@@ -19,6 +19,8 @@ Grid = Sequence[Sequence[Any]]
 TOP = 30
 # A second header row is told from data by this many signs. One alone is often an odd first answer.
 ENOUGH_SIGNS = 2
+# A cell that is like the data below it outweighs this many signs.
+WEIGHT_OF_DATA = 3
 # A column is one of numbers or dates if it has nothing else, and at least so many.
 FEWEST_VALUES = 3
 
@@ -136,12 +138,14 @@ def _first_row(grid: Grid, top: list[int], text_column: Any) -> int:
 
 def _under_title(grid: Grid, top: list[int], column: int) -> int:
     """In one column, a title fills as much as the header does, so only its words can tell."""
+    if n_words(str(grid[top[0]][filled(grid[top[0]])[0]])) < 2:
+        return top[0]
     for i in top[:4]:
         name = plain(grid[i][column]) if column < len(grid[i]) else ""
         is_question = name.endswith(("?", "？"))
         if _USUAL_NAME.fullmatch(name) or (is_question and i == top[0]):
             return i
-        if is_question and i == top[1] > top[0] + 1 and n_words(str(grid[top[0]][column])) > 1:
+        if is_question and i == top[1] > top[0] + 1:
             return i
     return top[0]
 
@@ -171,37 +175,45 @@ def _holds_values(cells: list[Any]) -> bool:
 
 
 def _n_signs(grid: Grid, first: int) -> int:
-    """Count the signs that the row under `first` is of the header too. One sign of data is 0."""
+    """Count the signs that the row under `first` is of the header too, less those of data."""
     if len(filled(grid[first])) < 2:
         return 0
     columns = _columns(grid, first)
-    if _tool([grid[first], grid[first + 1]]):
-        return ENOUGH_SIGNS
-    signs, over_values = 0, []
-    for upper, lower, below in columns:
-        others = {str(cell).strip() for cell in below}
-        # An option's name is repeated wherever it was ticked. Any other repeated cell is data.
-        if _is_value(lower) or (lower in others and len(others) > 1):
-            return 0
-        if lower and _holds_values(below):
-            over_values.append(plain(lower))
-        signs += bool(lower) and _letters(upper) == _letters(lower)
-    if any(map(_NO_VALUE.fullmatch, over_values)) or len(set(over_values)) < len(over_values):
-        return 0
-    has_gaps = any(lower and not upper for upper, lower, _ in columns[1:])
-    n_rows = max(len(below) for _, _, below in columns)
-    lacks_id = not columns[0][1] and len(columns[0][2]) == n_rows >= FEWEST_VALUES
-    if not has_gaps and any(lower in map(str, below) for _, lower, below in columns):
-        return 0
-    return (
-        signs
-        + len(over_values)
-        + has_gaps
-        + (has_gaps and lacks_id)
-        + (bool(over_values) and any(_is_value(upper) for upper, _, _ in columns))
-        + sum(_only_one_asks(upper, lower, below) for upper, lower, below in columns)
-        * bool(signs or over_values)
+    n_echoes = sum(
+        bool(_letters(lower)) and _letters(upper) == _letters(lower) for upper, lower, _ in columns
     )
+    if n_echoes > 1 or _tool(grid[first : first + 2]):  # no row of data says two names again
+        return ENOUGH_SIGNS
+    gaps = [i for i, (upper, _, _) in enumerate(columns) if i and not upper]
+    has_gaps = any(columns[i][1] for i in gaps)
+    over_values = [plain(lower) for _, lower, below in columns if lower and _holds_values(below)]
+    signs = n_echoes + len(set(over_values)) + has_gaps
+    if n_echoes or over_values:
+        signs += sum(_only_one_asks(*column) for column in columns)
+        signs += any(_is_value(upper) for upper, _, _ in columns)
+    if gaps and all(columns[i][1] for i in gaps) and _lacks_id(columns):
+        # The row names the options of questions, which may well be numbers.
+        signs += 1
+        columns = [column for i, column in enumerate(columns) if not {i, i + 1} & set(gaps)]
+    n_against = sum(_is_like_data(lower, below, has_gaps) for _, lower, below in columns)
+    return max(signs - WEIGHT_OF_DATA * n_against, 0)
+
+
+def _lacks_id(columns: list[tuple[str, str, list[Any]]]) -> bool:
+    """Return whether the first column numbers every row but the one that may be of the header."""
+    _, cell, ids = columns[0]
+    n_rows = max(len(below) for _, _, below in columns)
+    return not cell and _holds_values(ids) and len(set(ids)) == n_rows
+
+
+def _is_like_data(cell: str, below: list[Any], has_options: bool) -> bool:
+    others = {str(other).strip() for other in below}
+    # An option's name is repeated wherever it was ticked, with nothing else in its column.
+    is_repeated = cell in others and not (has_options and len(others) == 1)
+    is_excuse = (
+        cell and _holds_values(below) and n_words(cell) < 5 and _NO_VALUE.fullmatch(plain(cell))
+    )
+    return bool(_is_value(cell) or is_repeated or is_excuse)
 
 
 def _letters(cell: str) -> str:
