@@ -162,12 +162,20 @@ def test_a_records_own_lists_are_no_rows(tmp_path, texts):
     assert read(saved(tmp_path, "\n".join(map(json.dumps, records)), "in.jsonl"))[1] == texts
 
 
+def test_a_message_beside_short_records_is_not_taken_for_the_text(tmp_path):
+    page = {"message": "It all went as it should", "reviews": [{"body": w} for w in "abc"]}
+
+    assert read(saved(tmp_path, json.dumps(page), "in.json"))[1] == ["a", "b", "c"]
+
+
 def test_nested_fields_have_dotted_names_and_do_not_crowd_out_a_records_own_text(tmp_path):
     records = [{"body": text, "user": {"about": {"bio": text[::-1]}}} for text in ANSWERS]
     path = saved(tmp_path, json.dumps(records), "in.json")
 
     assert read(path)[1] == ANSWERS
-    assert read(path, "user.about.bio")[1] == [text[::-1] for text in ANSWERS]
+    assert (
+        read(path, "user.about.bio")[1] == read(path, "bio")[1] == [text[::-1] for text in ANSWERS]
+    )
 
 
 def test_two_keys_with_texts_are_listed_and_can_be_named(tmp_path):
@@ -284,7 +292,7 @@ def test_each_kind_of_document_is_one_text(tmp_path):
     mail["Subject"], mail["Date"] = "Отзыв", "Fri, 01 May 2026 09:30:00 +0300"
     mail.set_content("<p>Очень долго</p>", subtype="html", charset="koi8-r")
     mail.add_attachment("not the text", filename="log.txt")
-    (tmp_path / "d.eml").write_bytes(bytes(mail))
+    (tmp_path / "d.eml").write_bytes(b"From: cut@\n" + bytes(mail))
 
     frame, texts, notes = read(tmp_path)
 

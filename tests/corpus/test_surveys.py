@@ -258,3 +258,9 @@ def test_waves_in_a_folder_keep_their_wording(tmp_path):
         saved(tmp_path, delimited(qualtrics()), name)
 
     assert read(tmp_path, WHY)[1] == ANSWERS * 2
+
+
+def test_a_list_without_a_header_keeps_the_commas_of_its_first_text(tmp_path):
+    texts = ["slow, very slow", "fine", "late"]
+
+    assert read(saved(tmp_path, "\n".join(texts)), header="none")[1] == texts

@@ -24,7 +24,8 @@ _WORD = regex.compile(
     r"|(?<!\S)\p{P}?[\p{L}\p{M}'’-]+\p{P}*(?!\S)"
 )
 # What survey tools put between a question's code, its wording and an option: "Q1. Why? [Other]".
-_JOINT = regex.compile(r"(?<=^\S+)[.:] | - | \[|\]$")
+# The last is the dot in the name of a nested field.
+_JOINT = regex.compile(r"(?<=^\S+)[.:] | - | \[|\]$|(?<=\w)\.(?=[\p{L}_])")
 
 
 def plain(name: Any) -> str:

@@ -43,6 +43,9 @@ def read_delimited(
     above = options.header[0] if options.header else 0
     if _is_one_column(rows[above:], options.text_column):
         rows = [[delimiter.join(row)] for row in rows]
+    elif options.header == () and 2 * sum(len(row) == 1 for row in rows) > len(rows):
+        # A list of texts whose first has bare commas. Its spaces must not be skipped.
+        rows = [[delimiter.join(row)] for row in _parse(content, delimiter, name, False)[0]]
     heading = headers.find(rows, options, name, note)
     width = len(heading.names)
     for row, line in zip(rows[heading.end :], lines[heading.end :], strict=True):
@@ -66,12 +69,18 @@ def _delimiter(content: str) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
-def _parse(content: str, delimiter: str, name: str) -> tuple[list[list[str]], list[int]]:
+def _parse(
+    content: str, delimiter: str, name: str, may_skip: bool = True
+) -> tuple[list[list[str]], list[int]]:
     """Return the rows, and the line on which each starts."""
     csv.field_size_limit(max(csv.field_size_limit(), min(len(content), _LONGEST_CELL)))
     lines = io.StringIO(content, newline="").readlines()
     # A person who types ', "text"' means the quotes; elsewhere a leading space is data.
-    spaced = bool(lines) and 0 < lines[0].count(delimiter) == lines[0].count(delimiter + " ")
+    spaced = (
+        may_skip
+        and bool(lines)
+        and 0 < lines[0].count(delimiter) == lines[0].count(delimiter + " ")
+    )
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced)
     rows, starts = [], [1]
     for row in reader:

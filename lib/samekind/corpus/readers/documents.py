@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from contextlib import closing
+from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from pathlib import Path
 from typing import Any
 
@@ -117,7 +118,10 @@ def _page_text(html: str) -> str:
 
 def _mail(path: Path, encoding: str | None, note: Note) -> dict[str, Any]:
     """Return the body as the text, without attachments, and the subject, sender and date."""
-    mail = email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
+    kinds: Any = HeaderRegistry()
+    kinds.map_to_type("from", UnstructuredHeader)  # the parser of addresses fails on some
+    policy = email.policy.default.clone(header_factory=kinds)
+    mail = email.message_from_bytes(path.read_bytes(), policy=policy)
     text = ""
     if (body := mail.get_body(("plain", "html"))) is not None:
         content: Any = body.get_payload(decode=True)

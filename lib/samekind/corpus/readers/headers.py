@@ -72,6 +72,8 @@ def find(grid: Grid, options: Options, where: str, note: Note) -> Heading:
             f"{where} has {count(len(grid), 'row')}, so row {options.header[-1] + 1} cannot be "
             "its header."
         )
+    if options.header and not any(filled(grid[i]) for i in options.header):
+        raise InputError(f"Row {options.header[0] + 1} of {where} is blank, so it is no header.")
     rows = options.header or _header_rows(grid, top, options.text_column)
     heading = _heading([grid[i] for i in rows], rows[-1] + 1)
     n_titles = sum(bool(filled(grid[i])) for i in range(rows[-1]) if i not in rows)

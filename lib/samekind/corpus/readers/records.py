@@ -16,6 +16,8 @@ from samekind.errors import InputError, Note, UnclearInput, count, some
 MOST_FIELDS = 500
 # Records and fields are looked for this many objects deep.
 DEEPEST = 6
+# One object alone is a wrapping round this many records, however short their texts.
+MANY_RECORDS = 3
 
 
 def read_json(content: str, name: str, options: Options, note: Note) -> pd.DataFrame:
@@ -91,7 +93,9 @@ def _is_wrapped(inner: pd.DataFrame, outer: pd.DataFrame, options: Options) -> b
         return True
     if len(outer) > 1 and not _has_sentences(inner):
         return False
-    return columns.most_prose(inner) >= columns.most_prose(outer)
+    prose = columns.most_prose(inner)
+    are_many = len(outer) == 1 and len(inner) >= MANY_RECORDS and list(inner) != ["text"]
+    return prose >= columns.most_prose(outer) or (are_many and prose > 0)
 
 
 def _collections(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, list[Any]]]:

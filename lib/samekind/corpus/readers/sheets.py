@@ -61,8 +61,10 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
         raise InputError(
             f"{path.name} has no sheet {options.sheet!r}. Choose one of these: {listed}."
         )
-    last = options.header[-1] if options.header else 0
-    grids = {name: cells for name, cells in grids.items() if len(cells) > last} or grids
+    if options.header:
+        grids = {
+            n: cells for n, cells in grids.items() if _has_rows(cells, options.header)
+        } or grids
     notes: dict[str, list[str]] = {name: [] for name in grids}
     tables = {name: _table(grids[name], options, path, notes[name].append) for name in grids}
     filled = {name: table for name, table in tables.items() if not table.empty} or tables
@@ -80,6 +82,10 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
     for message in notes[name]:
         note(message)
     return tables[name]
+
+
+def _has_rows(cells: headers.Grid, rows: tuple[int, ...]) -> bool:
+    return len(cells) > rows[-1] and any(headers.filled(cells[i]) for i in rows)
 
 
 def _sheet_of_texts(
