@@ -264,3 +264,9 @@ def test_a_list_without_a_header_keeps_the_commas_of_its_first_text(tmp_path):
     texts = ["slow, very slow", "fine", "late"]
 
     assert read(saved(tmp_path, "\n".join(texts)), header="none")[1] == texts
+
+
+def test_a_row_of_units_is_of_the_header(save):
+    rows = [["wait", "comment"], ["(minutes)", ""], *enumerate(ANSWERS)]
+
+    assert read(save(rows))[1] == ANSWERS

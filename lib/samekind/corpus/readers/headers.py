@@ -34,6 +34,7 @@ _LIMESURVEY_CODES = {"id", "submitdate", "startlanguage"}
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/ T+-]*(Z|[AP]M)?( (GMT|UTC)\S*)?")
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{2,4}\b")
+_UNIT = re.compile(r"\(.+\)|\[.+\]")
 # What people type where a number is asked for.
 _NO_VALUE = re.compile(
     r"\W*(n\W?a|nan|none|null|unknown|missing|refused|pending|tb[acd]|\d.*|.*(\bnot|n\Wt)\b.*)?\W*"
@@ -192,6 +193,7 @@ def _n_signs(grid: Grid, first: int) -> int:
     signs = n_echoes + len(set(over_values)) + has_gaps
     if n_echoes or over_values:
         signs += sum(_only_one_asks(*column) for column in columns)
+        signs += any(_UNIT.fullmatch(cell) for cell in over_values)
         signs += any(_is_value(upper) for upper, _, _ in columns)
     if gaps and all(columns[i][1] for i in gaps) and _lacks_id(columns):
         # The row names the options of questions, which may well be numbers.
