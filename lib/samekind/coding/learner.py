@@ -28,8 +28,10 @@ POOL_PER_THEME = 10
 POOL_LEFT = 100
 # The kernel takes the latest codes and so many of the others. The rest go to a linear regression,
 # which is fitted again after each so many more.
-KERNEL_CODES = 1_500
-BULK_STEP = 500
+KERNEL_CODES = 1_000
+BULK_STEP = 200
+# The hardest codes are sought among so many times as many.
+HARDEST_OF = 3
 # Texts at a time in a prediction.
 BLOCK = 4_000
 # So many results that outlast a fit are kept.
@@ -125,23 +127,38 @@ class Learner:
         alive = self.cues.telling | (codes.marks == YES).any(axis=0)
         chosen_by = codes[: selection.checkpoint(len(codes))]
         chosen_by = chosen_by[_spread(len(chosen_by), selection.MAX_CODES)]
-        n_older = max(0, len(codes) // BULK_STEP - 1) * BULK_STEP
-        in_kernel = np.concatenate([_spread(n_older, KERNEL_CODES), np.ones(len(codes) - n_older)])
-        bulk, codes = codes[in_kernel == 0], codes[in_kernel == 1]
-
-        def prepare() -> tuple[Baseline, Floats]:
-            choice = selection.choose(self._prior, self.rows(chosen_by.texts), chosen_by)
-            baseline = Baseline(choice)
-            if len(bulk):
-                baseline = Baseline.of(choice, self.rows(bulk.texts), bulk)
-            return baseline, baseline(self.pool_rows)
-
-        baseline, on_pool = self._remembered((_key(chosen_by), _key(bulk)), prepare)
+        n_older = (len(codes) // BULK_STEP - 1) * BULK_STEP
+        older = codes[: n_older if n_older > KERNEL_CODES else 0]
+        baseline, on_pool, kept = self._remembered(
+            (_key(chosen_by), _key(older)), lambda: self._baseline(chosen_by, older)
+        )
+        codes = codes[np.concatenate([kept, np.ones(len(codes) - len(older), bool)])]
         rows = self.rows(codes.texts)
         among, to_pool, near = self._kernels.of(codes.texts, rows, baseline.choice.mixture)
         pool = Pool(self.pool_rows, on_pool, to_pool)
         fitted, scores = model.fitted(baseline, rows, codes, among, pool, alive)
         return fitted, codes.texts, scores, near.max(axis=0, initial=0)
+
+    def _baseline(self, chosen_by: Codes, older: Codes) -> tuple[Baseline, Floats, Flags]:
+        """Return the baseline, its scores on the pool, and which older codes the kernel takes.
+
+        With one theme to a text it takes those that a linear regression finds hardest, which mark
+        the borders. With several, the hardest are mostly odd codes, and a random part does better.
+        """
+        choice = selection.choose(self._prior, self.rows(chosen_by.texts), chosen_by)
+        baseline, kept = Baseline(choice), _spread(len(older), KERNEL_CODES)
+        if len(older):
+            rows = self.rows(older.texts)
+            if self._one_theme:
+                wanted, known = selection.targets(older.marks, choice.prior)
+                errors = ((wanted - Baseline.of(choice, rows, older)(rows)) ** 2 * known).sum(
+                    axis=1
+                )
+                # Among very many codes the very hardest are slips, so those of a part are taken.
+                errors *= selection.trust(older) * _spread(len(older), HARDEST_OF * KERNEL_CODES)
+                kept = np.argsort(np.argsort(-errors, kind="stable")) < KERNEL_CODES
+            baseline = Baseline.of(choice, rows[np.flatnonzero(~kept)], older[~kept])
+        return baseline, baseline(self.pool_rows), kept
 
     def covariances(self, fitted: Model, in_kernel: Ints, places: Ints) -> Floats:
         """Return the covariance of some places in the pool to all, given the coded texts."""

@@ -11,9 +11,15 @@ import numpy as np
 from scipy import stats
 
 from samekind._util.arrays import Flags, Floats, Ints
-from samekind.coding.inputs import NO, UNSAID, YES, Marks
+from samekind.coding.inputs import UNSAID, YES, Marks
 
 LEVEL = 0.9
+# The model's chances are scaled by the audit's regression on them, so that poor ones cost little.
+# The slope is drawn to 1 with this weight, which is about that of a dozen doubtful rows.
+SLOPE_PRIOR = 3.0
+# An audit often holds none of the errors on a rare theme. So much squared error is added for them,
+# and the second amount divided by the number of rows. Set by coverage in benchmarks/shares.py.
+UNSEEN_ERRORS, UNSEEN_IN_FEW = 0.1, 4.0
 # Precision and recall are not given on fewer audited rows than this.
 TOO_FEW = 5
 
@@ -44,9 +50,31 @@ class Estimate:
 
 
 def shares(chances: Floats, weights: Floats, audit: Audit, level: float = LEVEL) -> Estimate:
-    """`weights` has each text's number of rows, or the sum of their survey weights."""
-    value, variance, n = _corrected(chances, weights, audit)
-    return Estimate(value, *_interval(value, variance, level), n)
+    """Return each theme's corrected share, from the `chances` of all texts by themes.
+
+    `weights` has each text's number of rows, or the sum of their survey weights.
+    """
+    said = audit.marks != UNSAID
+    row_weights, size = _row_weights(audit, said)
+
+    def centred(values: Floats) -> tuple[Floats, Floats]:
+        mean = (row_weights * values).sum(axis=0)
+        return mean, values - mean
+
+    def total(products: Floats) -> Floats:
+        return size * (row_weights * products).sum(axis=0)
+
+    found, marks = centred((audit.marks == YES).astype(np.float64))
+    expected, guesses = centred(chances[audit.texts].astype(np.float64))
+    slope = (total(guesses * marks) + SLOPE_PRIOR) / (total(guesses**2) + SLOPE_PRIOR)
+    overall = (weights / weights.sum()).astype(chances.dtype) @ chances
+    value = np.clip(found + slope * (overall - expected), 0, 1)
+
+    n, freedom = said.sum(axis=0), np.maximum(size - 1, 0.5)
+    squares = total((marks - slope * guesses) ** 2) + UNSEEN_ERRORS + UNSEEN_IN_FEW / size
+    variance = squares / freedom / size * np.maximum(1 - n / audit.n_rows, 0)
+    half = stats.t.ppf((1 + level) / 2, freedom) * np.sqrt(variance)
+    return Estimate(value, np.clip(value - half, 0, 1), np.clip(value + half, 0, 1), n)
 
 
 def more_needed(
@@ -87,19 +115,3 @@ def _proportion(hits: Flags, among: Flags, audit: Audit, level: float) -> Estima
     middle = (value + z**2 / (2 * size)) / (1 + z**2 / size)
     half = z * np.sqrt(value * (1 - value) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
     return Estimate(value, np.clip(middle - half, 0, value), np.clip(middle + half, value, 1), n)
-
-
-def _corrected(chances: Floats, weights: Floats, audit: Audit) -> tuple[Floats, Floats, Ints]:
-    said = audit.marks >= NO
-    row_weights, size = _row_weights(audit, said)
-    errors = (audit.marks == YES) - chances[audit.texts].astype(np.float64)
-    bias = (row_weights * errors).sum(axis=0)
-    n = said.sum(axis=0)
-    value = np.where(n > 0, np.clip(weights @ chances / weights.sum() + bias, 0, 1), np.nan)
-    spread = (row_weights * (errors - bias) ** 2).sum(axis=0) + 0.5 / size
-    return value, spread / size * (1 - n / audit.n_rows), n
-
-
-def _interval(value: Floats, variance: Floats, level: float) -> tuple[Floats, Floats]:
-    half = stats.norm.ppf((1 + level) / 2) * np.sqrt(variance)
-    return np.clip(value - half, 0, 1), np.clip(value + half, 0, 1)
