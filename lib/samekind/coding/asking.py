@@ -2,14 +2,18 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 
 from samekind._util.arrays import Floats
+from samekind.coding.inputs import YES, Marks
 from samekind.coding.model import THRESHOLD
 
 # With several themes, a score this far from the threshold leaves 1/e of the doubt.
 DOUBT_WIDTH = 0.25
 # Even where the model is sure, a text unlike all coded ones may be of a theme not met yet.
 LEAST_DOUBT = 0.05
+# A codebook grows in full while one in so many of the last so many codes meets a new theme.
+GROWTH, RECENT = 3, 30
 # With several themes, every fourth of the best so many by `merits` is weighed by `gains`. Texts
 # that are next to each other in that order are often alike.
 SHORTLIST, STRIDE = 160, 4
@@ -21,6 +25,21 @@ def doubts(scores: Floats, one_theme: bool) -> Floats:
         top = np.partition(np.clip(scores, 0, 1), -2, axis=1)[:, -2:]
         return LEAST_DOUBT + 1 - (top[:, 1] - top[:, 0])
     return LEAST_DOUBT + np.exp(-(((scores - THRESHOLD) / DOUBT_WIDTH) ** 2)).sum(axis=1)
+
+
+def strangeness(cues: Floats, marks: Marks) -> Floats:
+    """Return the doubt to add while a codebook grows, most to the texts that no name fits.
+
+    With one theme to a text, the model is sure of a text of an unmet theme for want of a rival.
+    How often the latest codes met a theme for the first time tells how many are still to meet.
+    """
+    yes = marks == YES
+    if not yes.any(axis=0).all():  # the themes came first, and were not made as they were met
+        return np.zeros(len(cues), np.float32)
+    rate = (yes.argmax(axis=0) >= len(yes) - RECENT).sum() / min(len(yes), RECENT)
+    best = cues.max(axis=1)
+    misfit = expit(2 * (best.mean() - best) / (best.std() + 1e-6))
+    return min(1.0, GROWTH * (float(rate) + 1 / RECENT)) * (misfit + 0.1)
 
 
 def merits(doubt: Floats, nearest_coded: Floats, graph: sparse.csr_array) -> Floats:

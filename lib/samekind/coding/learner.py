@@ -240,7 +240,10 @@ class Fit:
         if left[learner.pool].sum() < min(POOL_LEFT, left.sum()):
             chances = self.sample.probabilities
             return int(np.where(left, (chances * (1 - chances)).sum(axis=1), -1).argmax())
-        doubt = asking.doubts(self._pool_scores, self._model is not None and self._model.one_theme)
+        one_theme = self._model is not None and self._model.one_theme
+        doubt = asking.doubts(self._pool_scores, one_theme)
+        if one_theme:
+            doubt += asking.strangeness(learner.pool_rows.cues, self.codes.marks)
         merits = asking.merits(doubt, self._nearest_coded, learner.pool_graph)
         order = np.argsort(-merits, kind="stable")
         listed = order[left[learner.pool[order]]][: asking.SHORTLIST : asking.STRIDE]

@@ -21,7 +21,8 @@ MIXTURES = (
     (0.1, 0.1, 0.7, 0.1),
     (0.1, 0.7, 0.1, 0.1),
     (0.0, 1.0, 0.0, 0.0),
-    (0.35, 0.35, 0.0, 0.3),
+    (0.3, 0.3, 0.0, 0.4),
+    (0.1, 0.5, 0.0, 0.4),
 )
 NOISES = (0.08, 0.2, 0.5)
 # A candidate's weight falls by a factor of e for each such step up in its sum of squared errors.
