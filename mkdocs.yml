@@ -29,6 +29,7 @@ nav:
       - install.md
       - guide.md
       - codebooks.md
+      - deliver.md
       - input.md
       - from-bertopic.md
       - language-model.md

@@ -24,7 +24,7 @@ app = typer.Typer(
 
 N_GROUPS_SHOWN = 20
 FILE_HELP = "A table (CSV, Excel, Parquet, JSON, SPSS, Stata, RIS), a text file, a zip or a folder."
-Output = Annotated[Path, typer.Option("--output", "-o", help=".xlsx, .csv, .tsv or .parquet")]
+Output = Annotated[Path, typer.Option("--output", "-o", help=".xlsx, .csv, .tsv, .parquet or .sav")]
 TextColumn = Annotated[
     str | None, typer.Option(help="The column of texts, by name or question. Found if it is clear.")
 ]
@@ -219,6 +219,49 @@ def predict(
     marks = [name for name in rows if str(name).endswith("fits_no_group")]
     n_misfits = rows[marks[-1]].sum() if marks else 0
     typer.echo(f"Wrote {count(len(rows), 'row')} to {output}. No group fits {n_misfits:,} of them.")
+
+
+@app.command()
+def report(
+    study: Annotated[Path, typer.Argument(help="A study file.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help=".html for the report, or .xlsx, .sav or .csv.")
+    ],
+    by: Annotated[
+        list[str] | None, typer.Option(help="A column to make tables by. May be repeated.")
+    ] = None,
+    period: Annotated[str | None, typer.Option(help="day, week, month, quarter or year.")] = None,
+    base: Annotated[str, typer.Option(help="The rows that count: answered, or all.")] = "answered",
+    weight: Annotated[str | None, typer.Option(help="A column of survey weights.")] = None,
+    rating: Annotated[str | None, typer.Option(help="A column to give the mean of.")] = None,
+    title: Annotated[str | None, typer.Option(help="The report's heading.")] = None,
+    mask: Annotated[
+        bool, typer.Option("--mask", help="Hide e-mail addresses and phone numbers.")
+    ] = False,
+    mask_word: Annotated[
+        list[str] | None, typer.Option(help="Hide this word as well. May be repeated.")
+    ] = None,
+    only_starred: Annotated[
+        bool, typer.Option("--only-starred", help="Show no text but the starred quotes.")
+    ] = False,
+) -> None:
+    """Write STUDY's findings as a report or a workbook. Masking is no guarantee of anonymity."""
+    from samekind.study import Study
+
+    tables: dict[str, Any] = {"period": period, "base": base, "weight": weight, "rating": rating}
+    with plain_messages():
+        opened = Study.open(study)
+        if output.suffix.lower() in {".html", ".htm"}:
+            hidden = mask_word or mask
+            opened.report(output, by, **tables, title=title, mask=hidden, only_starred=only_starred)
+        elif mask or mask_word or only_starred or title:
+            raise InputError(
+                f"{output.name} would hold every text as it is. --mask, --only-starred and --title "
+                "are for a report: end -o with .html."
+            )
+        else:
+            opened.export(output, by, **tables)
+    typer.echo(f"Wrote {output}.")
 
 
 @app.command()

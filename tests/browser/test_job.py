@@ -156,7 +156,7 @@ def test_next_months_rows_the_export_and_the_report(job, support, tmp_path):
     report, requests = page.context.browser.new_page(), []
     report.on("request", lambda request: requests.append(request.url))
     report.goto(path.with_name(f"{path.stem}_report.html").as_uri())
-    expect(report.locator(".js-plotly-plot")).to_have_count(2)
+    expect(report.get_by_role("img", name="A map of the texts")).to_be_visible()
     expect(report.get_by_role("link", name=NAME)).to_be_visible()
     assert report.evaluate("window.ran") is None
     assert [url for url in requests if url.startswith("http")] == []

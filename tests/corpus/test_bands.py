@@ -23,3 +23,55 @@ def test_cells_fall_into_periods_ranges_or_values(cells, expected):
 def test_dates_that_read_two_ways_are_refused():
     with pytest.raises(InputError, match="day or the month first"):
         bands(pd.Series(["03/04/2026", "05/06/2026"]))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["27-Jan-2026", "03-Jun-2026"],
+        ["Jan 27, 2026", "June 3rd, 2026 4:05 PM"],
+        ["2026年01月27日", "２０２６年６月３日 下午4:05"],
+        ["2026-01", "2026-06"],
+        ["January 2026", "06/2026"],
+        [pd.Timestamp("2026-01-27 10:30"), "18/06/2026"],
+        ["2026-01-31T23:30:00-05:00", "Wed, 03 Jun 2026 10:00:00 GMT"],
+        ["27/01/26 09:15", "03/06/26"],
+        ["2026/01/07 10:00:00 AM GMT+1", "2026/06/03 1:00:00 PM CET"],
+    ],
+)
+def test_dates_are_read_as_people_write_them(cells):
+    assert bands(pd.Series(cells, dtype=object)).tolist() == ["2026-01", "2026-06"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2025", "2026"],
+        ["18-24", "10-50"],
+        ["May", "March"],
+        ["3.5", "4.25"],
+        ["Q1 2026", "Q2 2026"],
+    ],
+)
+def test_years_ranges_and_names_are_no_dates(cells):
+    assert bands(pd.Series(cells)).tolist() == cells
+
+
+def test_one_stray_date_does_not_turn_months_into_years():
+    days = pd.date_range("2026-01-01", "2026-06-30", periods=30)
+
+    found = bands(pd.Series([*days, pd.Timestamp("1970-01-01")]))
+
+    assert list(found.cat.categories) == [f"2026-0{month}" for month in range(1, 7)] + ["(other)"]
+
+
+def test_a_period_can_be_asked_for():
+    days = pd.Series(["2026-01-06", "2026-04-30"])
+
+    assert bands(days, "quarter").tolist() == ["2026Q1", "2026Q2"]
+    assert bands(days, "week").tolist() == ["week of 2026-01-05", "week of 2026-04-27"]
+
+
+def test_dates_in_both_orders_are_refused_with_one_of_each():
+    with pytest.raises(InputError, match="both 25/01/2026 and 01/26/2026"):
+        bands(pd.Series(["25/01/2026", "01/26/2026", "03/04/2026"]))

@@ -1,6 +1,5 @@
 """Sort any column's cells into a few bands: periods, ranges or its commonest values."""
 
-import datetime
 from typing import Any
 
 import numpy as np
@@ -8,34 +7,46 @@ import pandas as pd
 
 from samekind._util.arrays import Floats
 from samekind.corpus.corpus import tidy
+from samekind.corpus.dates import MOSTLY, as_dates
 from samekind.errors import InputError
 
 MAX_VALUES = 12
 MAX_PERIODS = 36
+MAX_ASKED_PERIODS = 400
+PERIODS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
+# A date is stray if it is further outside the others, less this share at each end, than they span.
+STRAY_SHARE = 0.1
 N_RANGES = 5
-# A column is one of dates or of numbers if this share of its filled cells are.
-MOSTLY = 0.9
 BLANK, OTHER = "(blank)", "(other)"
 
 
-def bands(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Return each cell's band, indexed by position. Periods and ranges are an ordered type."""
-    cells = column.reset_index(drop=True).astype(object)
-    words = cells.map(as_words)
+def bands(
+    column: "pd.Series[Any]", period: str | None = None, most: int = MAX_VALUES
+) -> "pd.Series[Any]":
+    """Return each cell's band, indexed by position. Periods and ranges are an ordered type.
+
+    Dates go by `period`, which is chosen if it is None and then noted in `attrs`. Of other values
+    the `most` commonest have a band each.
+    """
+    if period is not None and period not in PERIODS:
+        raise InputError(f"period is {period!r:.80}. Give one of: {', '.join(PERIODS)}.")
+    words = column.reset_index(drop=True).astype(object).map(as_words).astype(object)
     filled = words[words != ""]
-    numbers = pd.to_numeric(filled, errors="coerce").replace([float("inf"), -float("inf")], None)
-    ordered = True
-    if (dates := _dates(cells[filled.index], filled)) is not None:
-        named, order = _periods(dates.dropna())
+    numbers = pd.Series(as_numbers(filled), filled.index)
+    ordered, attrs = True, dict[Any, str]()
+    if (dates := as_dates(filled)) is not None:
+        named, order, attrs["period"] = _periods(dates.dropna(), period)
     elif len(filled) and numbers.notna().mean() >= MOSTLY:
-        named, order = _ranges(numbers.dropna().astype(float))
+        named, order = _ranges(numbers.dropna())
     else:
-        named, order = filled, filled.value_counts().index[:MAX_VALUES].tolist()
+        named, order = filled, filled.value_counts().index[:most].tolist()
         ordered = False
     named = named.reindex(words.index)
     named = named.where(named.isin(order), OTHER).where(words != "", BLANK)
     rest = [name for name in (OTHER, BLANK) if name not in order and (named == name).any()]
-    return named.astype(pd.CategoricalDtype([*order, *rest], ordered)).rename(str(column.name))
+    named = named.astype(pd.CategoricalDtype([*order, *rest], ordered)).rename(str(column.name))
+    named.attrs.update(attrs)
+    return named
 
 
 def as_numbers(column: "pd.Series[Any]") -> Floats:
@@ -55,41 +66,23 @@ def as_words(cell: Any) -> str:
     return tidy(str(cell) if isinstance(cell, bytes) or pd.api.types.is_list_like(cell) else cell)
 
 
-def _dates(cells: "pd.Series[Any]", words: "pd.Series[str]") -> "pd.Series[Any] | None":
-    """Dates go by the day as it was written, whatever the time zone."""
-    if not len(cells):
-        return None
-    if all(isinstance(cell, datetime.date) for cell in cells):
-        return pd.to_datetime(words.str[:10], format="%Y-%m-%d", errors="coerce")
-    days = words.str.extract(r"^(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4})(?:[ T,]|$)")[0]
-    days = days.astype(object).str.replace(r"[/.]", "-", regex=True)
-    forms = ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y"]
-    readings = [pd.to_datetime(days, format=form, errors="coerce") for form in forms]
-    best, second = sorted(readings, key=lambda dates: -dates.count())[:2]
-    if best.count() < MOSTLY * len(words):
-        return None
-    if second.count() == best.count() and not second.equals(best):
-        raise InputError(
-            f"The dates in {cells.name!r}, such as {words.iloc[0]!r:.30}, can be read with the day "
-            "or the month first. Write them as 2026-03-04, or as dates in a workbook."
-        )
-    return best
-
-
-def _periods(dates: "pd.Series[Any]") -> tuple["pd.Series[Any]", list[str]]:
-    for unit in ("D", "W", "M", "Q", "Y"):
-        periods = dates.dt.to_period(unit)
-        n_periods = (periods.max() - periods.min()).n + 1
+def _periods(
+    dates: "pd.Series[Any]", period: str | None
+) -> tuple["pd.Series[Any]", list[str], str]:
+    """Return each date's period, all periods in order, and their kind. Stray dates have none."""
+    low, high = dates.quantile([STRAY_SHARE, 1 - STRAY_SHARE], interpolation="nearest")
+    margin = max(high - low, pd.Timedelta(days=2 * 365))
+    dates = dates[dates.between(low - margin, high + margin)]
+    for kind in [period] if period else PERIODS:
+        periods = dates.dt.to_period(PERIODS[kind])
+        every = pd.period_range(periods.min(), periods.max())
         # Months read more easily than weeks, once there are a few.
-        if n_periods <= (MAX_VALUES if unit == "W" else MAX_PERIODS):
+        if len(every) <= (MAX_VALUES if kind == "week" else MAX_PERIODS):
             break
-    every = (
-        pd.period_range(periods.min(), periods.max())
-        if unit != "Y"
-        else periods.value_counts().index[:MAX_PERIODS]
-    )
-    name = {p: f"week of {p.start_time:%Y-%m-%d}" if unit == "W" else str(p) for p in sorted(every)}
-    return periods.map(name).astype(object), list(name.values())
+    if period and len(every) > MAX_ASKED_PERIODS:
+        raise InputError(f"The dates span {len(every):,} {period}s. Choose a longer period.")
+    name = {p: f"week of {p.start_time:%Y-%m-%d}" if kind == "week" else str(p) for p in every}
+    return periods.map(name).astype(object), list(name.values()), kind
 
 
 def _ranges(numbers: "pd.Series[float]") -> tuple["pd.Series[Any]", list[str]]:

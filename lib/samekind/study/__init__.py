@@ -3,12 +3,14 @@
 from samekind.study.advice import Advice
 from samekind.study.audit import Estimate
 from samekind.study.codebooks.codebook import Codebook, Coder, Item
+from samekind.study.output.breakdowns import Breakdown, Tables
 from samekind.study.question import Choice, Question
 from samekind.study.study import Answerer, Study
 
 __all__ = [
     "Advice",
     "Answerer",
+    "Breakdown",
     "Choice",
     "Codebook",
     "Coder",
@@ -16,4 +18,5 @@ __all__ = [
     "Item",
     "Question",
     "Study",
+    "Tables",
 ]

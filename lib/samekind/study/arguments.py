@@ -8,7 +8,7 @@ import pandas as pd
 
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Ints
-from samekind.corpus import Corpus, tidy
+from samekind.corpus import Corpus, text_key, tidy
 from samekind.corpus.columns import find_text_column
 from samekind.corpus.readers.arrow import as_pandas
 from samekind.errors import InputError, some
@@ -40,6 +40,12 @@ def tidy_texts(texts: Any, text_column: Any) -> list[str]:
     elif isinstance(texts, str) or not isinstance(texts, Iterable):
         texts = [texts]
     return [tidy(text) for text in texts]
+
+
+def key_in(corpus: Corpus, text: str) -> str | None:
+    """Return a tidy text's key if the corpus has it, with or without the ' of a CSV export."""
+    keys = map(text_key, [text, text.removeprefix("'").strip()])
+    return next((key for key in keys if key in corpus.position), None)
 
 
 def checked_name(name: Any, what: str) -> str:

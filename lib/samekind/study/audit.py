@@ -1,6 +1,6 @@
 """Estimate the share of texts that are in the right group, from a few drawn at random."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -36,6 +36,11 @@ class Estimate:
     n_steps_since: int
     #: Texts that audits found in the wrong group, and that `Study.apply_audit` has yet to act on.
     n_corrections: int = 0
+
+    @property
+    def without_offer(self) -> "Estimate":
+        """The estimate as a reader of the report needs it."""
+        return replace(self, n_corrections=0)
 
     def __str__(self) -> str:
         since = f", {count(self.n_steps_since, 'step')} ago" if self.n_steps_since else ""

@@ -22,6 +22,8 @@ RESERVED_NAMES = {EMPTY: "(empty)", ASIDE: "(set aside)"}
 EDGE_SHARE = 0.05
 MAX_EDGE = 200
 N_CENTRAL = 3
+# Examples are spread over this share of a group, its most typical.
+TYPICAL_SHARE = 0.25
 # A text more certain than this is not doubtful, however it ranks.
 SURE = 0.9
 
@@ -124,6 +126,12 @@ def most_typical_first(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats
     vectors = embedded.geometry.blend[distinct]
     typicality = (1 + vectors @ unit(vectors.sum(axis=0)))[position] * confidence[texts]
     return texts[np.argsort(-typicality, kind="stable")]
+
+
+def examples(embedded: EmbeddedCorpus, grouping: Grouping, group: Group, n: int) -> Ints:
+    """Return up to `n` typical texts of a group, spread out so that they are not all alike."""
+    ranked = most_typical_first(embedded, grouping.members(group), grouping.confidence)
+    return ranked[:: max(1, int(TYPICAL_SHARE * len(ranked)) // n)][:n]
 
 
 def n_kinds(labels: Ints) -> int:

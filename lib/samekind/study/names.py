@@ -52,6 +52,10 @@ class Keywords:
             found.append(_one_form_each(self._vocabulary[word] for word in ranked))
         return found
 
+    def are_all_of(self, name: str) -> bool:
+        """Return whether a name is made of keywords, and is not the start of a text."""
+        return all(word in self._vocabulary for word in name.split(", "))
+
     def of_core(self, core: Core) -> list[str]:
         if core not in self._of_core:
             self._of_core[core] = self.of([core.texts], core.among)[0]

@@ -37,7 +37,9 @@ from samekind.study.codebooks.codebook import Codebook
 from samekind.study.file.schema import snapshot_of, stored_of
 from samekind.study.file.storage import StudyFile
 from samekind.study.grouping import EMPTY, most_typical_first, n_kinds
-from samekind.study.output import answer_tables, delivery, tables
+from samekind.study.output import answer_tables, delivery, findings, tables
+from samekind.study.output.breakdowns import Tables
+from samekind.study.output.findings import Request
 from samekind.study.question import Choice, Question
 from samekind.study.session import Session
 from samekind.study.settings import Settings
@@ -378,6 +380,13 @@ class Study:
         with self._lock:
             return delivery.crosstab(self._session, by)
 
+    def tables(self, *, base: str = "answered", weight: Any = None) -> Tables:
+        """Return the groups' tables, with percentages and tests, as `Codebook.tables` does."""
+        with self._lock:
+            return findings.tables_of(
+                self._session, None, findings.base_of(self._session, None, base, weight)
+            )
+
     # Looking at texts
 
     @property
@@ -483,22 +492,67 @@ class Study:
 
     # Files. None is left half written, and none replaces an input or the study file.
 
-    def export(self, path: str | os.PathLike[str]) -> Path:
-        """Write `to_frame()` as .xlsx (with a summary), .csv, .tsv or .parquet; return the path."""
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        by: Any = None,
+        *,
+        period: str | None = None,
+        base: str = "answered",
+        weight: Any = None,
+        rating: Any = None,
+    ) -> Path:
+        """Write `to_frame()` as .xlsx, .csv, .tsv, .parquet or SPSS .sav, and return the path.
+
+        A workbook also has a summary of the groups and, with a codebook or with any of the
+        arguments of `report`, the shares, a chart, the tables and the method.
+        """
         with self._lock:
-            return delivery.write_rows(self._session, path, self._note)
+            return delivery.write_rows(
+                self._session, path, Request(by, period, base, weight, rating)
+            )
 
     def report(
-        self, path: str | os.PathLike[str], by: Any = None, *, positions: Any = None
+        self,
+        path: str | os.PathLike[str],
+        by: Any = None,
+        *,
+        positions: Any = None,
+        period: str | None = None,
+        base: str = "answered",
+        weight: Any = None,
+        rating: Any = None,
+        title: str | None = None,
+        mask: bool | Iterable[str] = False,
+        only_starred: bool = False,
     ) -> Path:
-        """Write one HTML file with sizes, map, keywords, examples and `crosstab(by)`."""
+        """Write one HTML file with the shares, quotes, tables and method of each codebook.
+
+        It tells of the groups, with a map, if you have worked on them or have no codebook.
+        Neither `mask` nor `only_starred` is a guarantee of anonymity.
+
+        Args:
+            path: The file.
+            by: A column, or a list of them, to make tables by.
+            positions: The map, as `positions` returned it.
+            period: For a column of dates: "day", "week", "month", "quarter" or "year".
+            base: "answered" leaves out the rows that are empty or set aside; "all" does not.
+            weight: A column of survey weights.
+            rating: A column of numbers, whose mean is given for each theme.
+            title: The report's heading.
+            mask: True hides e-mail addresses and phone numbers. A list hides its words as well.
+            only_starred: Show no text but the quotes that you starred.
+        """
+        request = Request(by, period, base, weight, rating)
         with self._lock:
-            return delivery.write_report(self._session, path, by, positions)
+            return delivery.write_report(
+                self._session, path, request, title, mask, only_starred, positions
+            )
 
     def export_answers(self, path: str | os.PathLike[str]) -> Path:
         """Write the answers as a table of left_text, right_text and answer, such as a .csv."""
         with self._lock:
-            return delivery.write_answers(self._session, path, self._note)
+            return delivery.write_answers(self._session, path)
 
     def import_answers(self, source: Source) -> int:
         """Take in such a table, as one step to undo. Return how many of its answers were new."""

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from samekind import Study, datasets
 from samekind.evaluation import LabelAnswerer
-from samekind.study.events.codes import PickQuote
 from samekind.study.file.migrations import FORMAT_VERSION
 
 
@@ -65,7 +64,7 @@ def every_kind_of_step(path):
     book.remove_theme("Spare")
     book.audit(2)
     book.run(lambda text: [], 2)
-    study._take(lambda s: PickQuote.of(s, s.replay.book(book._id), "Price", [0], True))
+    book.star("Price", [0])
     study.add_codebook("Groups", from_groups=True)
     study.remove_codebook("Groups")
     study.undo()

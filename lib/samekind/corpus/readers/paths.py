@@ -25,7 +25,9 @@ ROWS_OF_AN_INDEX = 2
 # The columns of samekind's own exports: of rows, after any prefix, and of answers.
 _ADDED = {"group", "group_name", "confidence", "confirmed"}
 _ANSWERS = {"left_text", "right_text", "answer"}
-_REPORT = re.compile(r"<title>Groups( in [^<]*)?</title>")
+_REPORT = re.compile(
+    r'<meta name="generator" content="samekind">|<title>Groups( in [^<]*)?</title>'
+)
 _PARTITION = re.compile(r"([^/=]+)=([^/]*)/")
 _HEAD_BYTES = 5000
 

@@ -93,7 +93,7 @@ def _sheet_of_texts(
 ) -> str | None:
     """A hidden sheet counts only where no sheet in sight has sentences, or the named column."""
     names = list(tables)
-    if len(names) == 1 or names == list(EXPORT_SHEETS) or tables[names[0]].empty:
+    if len(names) == 1 or names[:2] == list(EXPORT_SHEETS) or tables[names[0]].empty:
         return names[0]
     scores = {name: columns.most_prose(tables[name], text_column) for name in names}
     if not any(scores.values()):

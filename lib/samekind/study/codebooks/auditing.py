@@ -104,6 +104,8 @@ class Audit:
         if self.n_checked:
             found = shares.shares(self._model.all.probabilities, by_text, self._audit(base))
             share, low, high = np.where(found.n > 0, found.value, share), found.low, found.high
+            share = self._with_parents_no_smaller(share)
+            high = np.maximum(high, share)
         scale = base.answered_share
         columns = {"share": share * scale, "low": low * scale, "high": high * scale}
         frame = pd.DataFrame({"rows": corpus.copies @ holds} | columns, index=self._index)
@@ -147,6 +149,12 @@ class Audit:
         chances, audit = self._model.all.probabilities, self._audit(base)
         more = shares.more_needed(chances, base.weight_by_text, audit, width / base.answered_share)
         return pd.Series(more, self._index, name="more rows").astype("Int64")
+
+    def _with_parents_no_smaller(self, share: Floats) -> Floats:
+        """Each share is corrected by itself, so a parent's could fall below one of its themes'."""
+        tree = self.book.tree
+        of_theme = dict(zip(tree.full_names, share.tolist(), strict=True))
+        return np.array([max(of_theme[id] for id in tree.below(theme.id)) for theme in tree])
 
     def _check_audited(self) -> None:
         if not self.n_checked:

@@ -12,19 +12,20 @@ import pandas as pd
 
 from samekind import tasks
 from samekind._util.arguments import checked_count
-from samekind.errors import InputError, count
+from samekind.corpus import Source
+from samekind.errors import count
 from samekind.study import prediction
 from samekind.study.advice import Advice
 from samekind.study.arguments import texts_at, tidy_texts
-from samekind.study.codebooks import auditing, columns, frames, insight
+from samekind.study.codebooks import auditing, columns, frames, insight, pooling, quotes
 from samekind.study.codebooks.auditing import Audit
 from samekind.study.codebooks.learning import CodedTexts
 from samekind.study.codebooks.state import BookState
 from samekind.study.events import Event
 from samekind.study.events.codebooks import MergeThemes, RemoveTheme, SetThemes
-from samekind.study.events.codes import CodeTexts, MarkTheme, checked_author
-from samekind.study.output import delivery, export
-from samekind.study.output.base import Base
+from samekind.study.events.codes import CodeTexts, MarkTheme, PickQuote, checked_author
+from samekind.study.output import delivery, findings
+from samekind.study.output.breakdowns import Tables
 from samekind.study.session import Session
 
 if TYPE_CHECKING:
@@ -184,9 +185,7 @@ class Codebook:
     def export_themes(self, path: str | os.PathLike[str]) -> Path:
         """Write `themes` as a table, which can begin a codebook in another study."""
         with self._reading() as (session, book):
-            target = delivery.checked_target(session, path)
-            export.write_table(frames.themes_file(book.tree), target, session.note)
-        return target
+            return delivery.write_table(session, path, frames.themes_file(book.tree))
 
     # Results
 
@@ -217,7 +216,7 @@ class Codebook:
                 coded.embedded.corpus.texts[texts[0]],
                 list(coded.book.tree.full_names.values()),
             )
-            own = np.flatnonzero(coded.innermost(coded.of(texts).decisions)[0])
+            own = np.flatnonzero(coded.book.tree.innermost(coded.of(texts).decisions)[0])
             spans = columns.spans(coded, texts)[0] if len(own) else []
             return {names[i]: text[slice(*spans[i])] for i in own}
 
@@ -226,7 +225,10 @@ class Codebook:
         """The sentiment of each theme of each row; missing where the row has not the theme."""
         with self._reading() as (session, book):
             corpus = session.embedded.corpus
-            by_text = columns.sentiments(session.coded(book), session.coded(_tone(session)))
+            tone = findings.tone_book(session)
+            by_text = columns.sentiments(
+                session.coded(book), None if tone is None else session.coded(tone)
+            )
             return by_text.reindex(corpus.text_of_row).set_axis(corpus.frame.index)
 
     # Shares
@@ -252,7 +254,7 @@ class Codebook:
             audit = Audit(session, book)
             if not audit.n_checked and auditing.UNCORRECTED not in self._study.notes:
                 session.note(auditing.UNCORRECTED)
-            return audit.counts(self._base(base, weight))
+            return audit.counts(findings.base_of(session, book, base, weight))
 
     def accuracy(self) -> pd.DataFrame:
         """Return each theme's precision and recall by the audit, with 90% intervals."""
@@ -264,11 +266,62 @@ class Codebook:
     ) -> "pd.Series[Any]":
         """Return about how many more audited rows would bring each interval to `width`, as 0.05."""
         with self._reading() as (session, book):
-            return Audit(session, book).more_needed(width, self._base(base, weight))
+            return Audit(session, book).more_needed(
+                width, findings.base_of(session, book, base, weight)
+            )
 
-    def _base(self, base: Any, weight: Any) -> Base:
+    def tables(self, *, base: str = "answered", weight: Any = None) -> Tables:
+        """Return the themes' tables: by columns, together, by sentiment, and between waves."""
+        with self._reading() as (session, book):
+            return findings.tables_of(session, book, findings.base_of(session, book, base, weight))
+
+    # Quotes
+
+    def quotes(self, theme: str, n: int = 5) -> pd.DataFrame:
+        """Return a theme's starred quotes, and short, typical and varied ones up to `n`, by row."""
         with self._coded() as coded:
-            return Base.checked(coded.embedded.corpus, coded.answered, base, weight)
+            return quotes.quotes(coded, coded.book.tree.find(theme), checked_count(n, "n"))
+
+    def star(self, theme: str, rows: Any, starred: bool = True) -> None:
+        """Have rows quoted for a theme. With `starred=False`, take back a star or a veto."""
+        self._take(lambda s, book: PickQuote.of(s, book, theme, rows, True if starred else None))
+
+    def veto(self, theme: str, rows: Any) -> None:
+        """Keep rows from being offered as quotes, for this theme or any other."""
+        self._take(lambda session, book: PickQuote.of(session, book, theme, rows, False))
+
+    # Two coders
+
+    @property
+    def codes(self) -> pd.DataFrame:
+        """One row per code, by the text's row: text, themes, those left open, and its author."""
+        with self._reading() as (session, book):
+            return pooling.codes_table(session.embedded.corpus, book)
+
+    def export_codes(self, path: str | os.PathLike[str]) -> Path:
+        """Write `codes` as a table, for a colleague to import."""
+        with self._reading() as (session, _):
+            return delivery.write_table(session, path, self.codes.reset_index(drop=True))
+
+    def import_codes(self, source: Source, author: str | None = None) -> int:
+        """Take in a table of text and themes as `author`'s codes. Return how many were new.
+
+        It is one step to undo. Where you have coded a text too, your code counts.
+        """
+        with self._study._changing() as session:
+            events = pooling.imported(session, session.replay.book(self._id), source, author)
+            session.record(events)
+        return sum(len(event.keys) for event in events)
+
+    def agreement(self, author: str | None = None) -> pd.DataFrame:
+        """Return Cohen's kappa for each theme, on the texts that you and another both coded."""
+        with self._reading() as (_, book):
+            return pooling.agreement(book, author)
+
+    def disagreements(self, author: str | None = None) -> pd.DataFrame:
+        """Return the texts that you and another coder gave different themes, by row."""
+        with self._reading() as (session, book):
+            return pooling.disagreements(session.embedded.corpus, book, author)
 
     def _next_text(self, author: str | None) -> Item | None:
         with self._reading() as (session, book):
@@ -292,9 +345,3 @@ class Codebook:
 
     def _take(self, event: Callable[[Session, BookState], Event]) -> None:
         self._study._take(lambda session: event(session, session.replay.book(self._id)))
-
-
-def _tone(session: Session) -> BookState:
-    if book := next((book for book in session.replay.books.values() if book.is_sentiment), None):
-        return book
-    raise InputError("The study has no codebook for sentiment. study.add_sentiment() makes one.")

@@ -8,6 +8,7 @@ import pandas as pd
 from samekind._util.arrays import Flags, Ints
 from samekind.coding import ABSENT, Passages, Texts, theme_sentiments
 from samekind.corpus import Corpus
+from samekind.errors import InputError
 from samekind.study.codebooks.learning import CodedTexts
 from samekind.study.prediction import Located
 
@@ -36,7 +37,7 @@ def table(coded: CodedTexts, holds: Flags, index: pd.Index) -> pd.DataFrame:
 def export_columns(coded: CodedTexts, corpus: Corpus, holds: Flags, known: Ints) -> dict[str, Any]:
     """Return the columns for a corpus's rows, given its texts' themes and places in the study."""
     book, tree = coded.book, coded.book.tree
-    names, innermost = list(tree.full_names.values()), coded.innermost(holds)
+    names, innermost = list(tree.full_names.values()), tree.innermost(holds)
     columns = {book.name: corpus.by_row(joined(innermost, names), "")}
     if any(numbers := [theme.number for theme in tree]):
         columns[f"{book.name} ids"] = corpus.by_row(joined(innermost, numbers), "")
@@ -78,8 +79,12 @@ def spans(coded: CodedTexts, texts: Ints) -> Ints:
     return by_theme
 
 
-def sentiments(coded: CodedTexts, tone: CodedTexts) -> pd.DataFrame:
+def sentiments(coded: CodedTexts, tone: CodedTexts | None) -> pd.DataFrame:
     """Return, texts by the themes that are learnt, the sentiment of each that a text has."""
+    if tone is None:
+        raise InputError(
+            "The study has no codebook for sentiment. study.add_sentiment() makes one."
+        )
     tree, held = coded.book.tree, coded.all.decisions
     held = held[:, [coded.ids.index(id) for id in tree.learnt]]
     found, texts = np.full(held.shape, ABSENT, np.int16), np.flatnonzero(held.any(axis=1))

@@ -23,6 +23,7 @@ from samekind.coding import (
 )
 from samekind.features.vectors import sentence_vectors
 from samekind.features.words import WordCounts
+from samekind.study import weights
 from samekind.study.codebooks.state import GROUPS, BookState, Code
 from samekind.study.embedded import EmbeddedCorpus
 from samekind.study.replay import Replay
@@ -101,8 +102,8 @@ class CodedTexts:
                 if book.tree.children(id):
                     own = np.array([id in code.yes for _, code in in_force.values()], dtype=bool)
                     marks[(marks[:, column] == YES) & ~own, column] = NO
-        weights = np.where(self._is_start, START_WEIGHT, 1).astype(np.float32)
-        return self.learner.fit(Codes(np.array(list(in_force), dtype=np.intp), marks, weights))
+        trust = np.where(self._is_start, START_WEIGHT, 1).astype(np.float32)
+        return self.learner.fit(Codes(np.array(list(in_force), dtype=np.intp), marks, trust))
 
     @cached_property
     def all(self) -> Prediction:
@@ -159,7 +160,7 @@ class CodedTexts:
     def suggested(self, text: int) -> list[str]:
         """Return the full names of a text's themes, the likeliest first."""
         found, names = self.of(np.array([text])), list(self.book.tree.full_names.values())
-        own = np.flatnonzero(self.innermost(found.decisions)[0])
+        own = np.flatnonzero(self.book.tree.innermost(found.decisions)[0])
         return [names[i] for i in own[np.argsort(-found.probabilities[0, own], kind="stable")]]
 
     @cached_property
@@ -167,14 +168,6 @@ class CodedTexts:
         """Marks the themes of the table: all but the parents that are nothing else."""
         given = {id for _, code in self.codes.values() for id in code.yes}
         return np.array([not t.bare or t.id in given for t in self.book.tree], dtype=bool)
-
-    def innermost(self, holds: Flags) -> Flags:
-        """Leave out each parent where a theme under it holds."""
-        column, implied = {id: i for i, id in enumerate(self.ids)}, np.zeros_like(holds)
-        for theme in self.book.tree:
-            if theme.parent is not None:
-                implied[:, column[theme.parent]] |= holds[:, column[theme.id]]
-        return holds & ~implied
 
     def texts(self, numbers: Ints) -> Texts:
         return numbered_texts(self.embedded, numbers)
@@ -210,6 +203,7 @@ def numbered_texts(embedded: EmbeddedCorpus, numbers: Ints) -> Texts:
 
 
 def _features(embedded: EmbeddedCorpus, n: int, second: str | None) -> SampleFeatures:
+    weights.check(embedded)
     texts, model = embedded.corpus.texts[:n], embedded.settings.model
     return SampleFeatures(
         texts,

@@ -74,6 +74,12 @@ def names_in_column(
     return [parted[cell] for cell in cells]
 
 
+def names_in_cell(cell: Any, known: Container[tuple[str, ...]]) -> list[str]:
+    """Return the names in one cell, where all the themes are known."""
+    names = _parts(tuple(cell) if pd.api.types.is_list_like(cell) else cell, known)
+    return [part for name in names for part in _at_commas(name, known, ())]
+
+
 def themes_of_column(names: list[list[str]], column: Any) -> list[Wanted]:
     """Return the themes that occur, each in its commonest spelling, in alphabetical order."""
     spellings = Counter(name for row in names for name in row)

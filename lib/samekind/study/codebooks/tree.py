@@ -7,6 +7,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from samekind._util.arrays import Flags
 from samekind.corpus.binning import as_words
 from samekind.corpus.columns import plain
 from samekind.errors import InputError, some
@@ -89,6 +92,14 @@ class ThemeTree:
     @cached_property
     def learnt_set(self) -> frozenset[str]:
         return frozenset(self.learnt)
+
+    def innermost(self, holds: Flags) -> Flags:
+        """Of flags for all the themes (columns), leave out each parent of one that is set."""
+        column, implied = {id: i for i, id in enumerate(self.full_names)}, np.zeros_like(holds)
+        for theme in self:
+            if theme.parent is not None:
+                implied[:, column[theme.parent]] |= holds[:, column[theme.id]]
+        return holds & ~implied
 
     def with_themes(self, themes: Iterable[SavedTheme]) -> "ThemeTree":
         """Return the tree with these themes added, or in place of those of their identities."""

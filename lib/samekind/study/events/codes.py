@@ -21,6 +21,8 @@ class CodedAlike(Saved, frozen=True):
 
     texts: Keys
     themes: tuple[str, ...]
+    #: Themes that the code says nothing of.
+    left_open: tuple[str, ...] = ()
 
 
 class AboutTexts(BookEvent, frozen=True):
@@ -73,11 +75,18 @@ class CodeTexts(AboutTexts, frozen=True):
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         said, codes = book.known_at(self.as_of), book.codes.setdefault(self.author, {})
-        coded = [(positions.of(alike.texts), frozenset(alike.themes)) for alike in self.coded]
+        by_text: dict[int, tuple[frozenset[str], frozenset[str]]] = {}
+        for alike in self.coded:
+            yes, own = (
+                frozenset(alike.themes),
+                said.difference(alike.left_open) if alike.left_open else said,
+            )
+            by_text |= dict.fromkeys(positions.of(alike.texts), (yes, book.left_open(own, yes)))
         # In the order of their hashes, so that a sorted column teaches as a shuffled one does.
-        for text, yes in sorted((text, yes) for texts, yes in coded for text in texts):
+        for text in sorted(by_text):
             first = codes[text].entry if text in codes and self.author is None else entry
-            codes[text] = Code(yes, book.left_open(said, yes), first, True, self.as_of)
+            yes, own = by_text[text]
+            codes[text] = Code(yes, own, first, True, self.as_of)
 
     def describe(self, session: "Session") -> str:
         texts, themes = count(len(self.keys), "text"), some(f"“{name}”" for name in self.called)

@@ -5,9 +5,10 @@ from typing import Any, get_args
 import pandas as pd
 
 from samekind.active import QuestionKind
-from samekind.corpus import Source, read_table, text_key, tidy
+from samekind.corpus import Source, read_table, tidy
 from samekind.corpus.columns import named
 from samekind.errors import InputError, Note, count, some
+from samekind.study.arguments import key_in
 from samekind.study.events.answers import WORDS, Answered
 from samekind.study.replay import Replay
 
@@ -50,7 +51,11 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
     answers = []
     n_foreign = 0
     for left, right, reply, move in zip(lefts, rights, replies, moves, strict=True):
-        one, other, same = _key(replay, left), _key(replay, right), MEANINGS[reply.casefold()]
+        one, other, same = (
+            key_in(replay.embedded.corpus, left),
+            key_in(replay.embedded.corpus, right),
+            MEANINGS[reply.casefold()],
+        )
         if one is None or other is None:
             n_foreign += 1
         elif one != other and (answer := (frozenset([one, other]), same)) not in known:
@@ -66,9 +71,3 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
 def _cells(frame: pd.DataFrame, name: str) -> list[str]:
     found = named(frame, name)
     return [tidy(cell) for cell in frame.iloc[:, found[0]]] if found else [""] * len(frame)
-
-
-def _key(replay: Replay, text: str) -> str | None:
-    """Return a text's key, allowing for the ' that a CSV export puts before a formula."""
-    keys = map(text_key, [text, text.removeprefix("'").strip()])
-    return next((key for key in keys if key in replay.embedded.corpus.position), None)

@@ -56,6 +56,10 @@ class Base:
     @property
     def about(self) -> str:
         """The base in a sentence."""
+        return f"Base: {self.description}."
+
+    @property
+    def description(self) -> str:
         n_rows, n_answered = len(self.counted), int(self.answered.sum())
         n_empty = int(np.sum(self.corpus.text_of_row < 0))
         others = {"had no text": n_empty, "set aside": n_rows - n_answered - n_empty}
@@ -64,7 +68,7 @@ class Base:
         if not self.counted.all():
             said = f"the {count(n_answered, 'row')} that answered, of {n_rows:,} ({rest})"
         weighted = "" if self.weight_name is None else f", weighted by “{self.weight_name}”"
-        return f"Base: {said}{weighted}."
+        return said + weighted
 
     def column(self, name: Any) -> "pd.Series[Any]":
         """Return a column of the input, indexed by position."""

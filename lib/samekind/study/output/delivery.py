@@ -1,4 +1,4 @@
-"""What is handed on: the rows with their groups, a summary, a report and the answers."""
+"""What is handed on: the rows with their groups and themes, a report, and the answers."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -13,17 +13,16 @@ from samekind._util.atomic_write import drafted
 from samekind.active import ASIDE
 from samekind.corpus.binning import bands
 from samekind.corpus.columns import find_text_column
-from samekind.errors import Note, count
-from samekind.study import layout2d
-from samekind.study.audit import Audit
-from samekind.study.grouping import EMPTY, RESERVED_NAMES, most_typical_first, n_kinds
-from samekind.study.output import answer_tables, export, tables
+from samekind.corpus.readers.sheets import EXPORT_SHEETS
+from samekind.errors import InputError
+from samekind.study.grouping import EMPTY, RESERVED_NAMES, examples
+from samekind.study.output import answer_tables, export, sheets, tables, workbook
+from samekind.study.output.cells import plain_rows
+from samekind.study.output.findings import Request, all_findings
+from samekind.study.output.masking import Mask
 from samekind.study.session import Session
 
 N_EXAMPLES = 3
-N_IN_REPORT = 5
-# Examples are spread over this share of a group, its most typical, so that they are not all alike.
-TYPICAL_SHARE = 0.25
 
 Target = str | os.PathLike[str]
 
@@ -32,9 +31,19 @@ def rows_of(session: Session) -> pd.DataFrame:
     return tables.rows_frame(session.replay, session.grouping, session.coded_books(session.replay))
 
 
-def write_rows(session: Session, path: Target, note: Note) -> Path:
+def write_rows(session: Session, path: Target, request: Request) -> Path:
+    """Write the rows. A workbook also gets the groups' summary, and any shares and tables."""
     target = checked_target(session, path)
-    export.write_table(rows_of(session), target, note, summary(session))
+    if target.suffix.lower() != ".xlsx" and request != Request():
+        raise InputError(f"Only a workbook has tables beside the rows, and {target.name} is none.")
+
+    def add_sheets(book: sheets.Workbook) -> None:
+        book.add_table(EXPORT_SHEETS[1], plain_rows(summary(session)))
+        if session.replay.books or request != Request():
+            workbook.add_findings(book, all_findings(session, request))
+
+    rows = rows_of(session)
+    export.write_table(rows, target, session.note, add_sheets, _value_labels(session, rows))
     return target
 
 
@@ -48,31 +57,36 @@ def pending_export(
         yield lambda rows: export.write_table(rows, draft, session.note)
 
 
-def write_answers(session: Session, path: Target, note: Note) -> Path:
-    target = checked_target(session, path)
-    export.write_table(answer_tables.answers_table(session.replay), target, note)
+def write_table(session: Session, path: Target, frame: pd.DataFrame) -> Path:
+    export.write_table(frame, target := checked_target(session, path), session.note)
     return target
 
 
-def write_report(session: Session, path: Target, by: Any, positions: Any) -> Path:
+def write_answers(session: Session, path: Target) -> Path:
+    return write_table(session, path, answer_tables.answers_table(session.replay))
+
+
+def write_report(
+    session: Session,
+    path: Target,
+    request: Request,
+    title: str | None,
+    mask: Any,
+    only_starred: bool,
+    positions: Any,
+) -> Path:
     from samekind.study.output.report import Report
 
     target = checked_target(session, path, [".html", ".htm"])
-    corpus, embedded = session.embedded.corpus, session.embedded
-    origin = corpus.tables[0].origin
-    report = Report(
-        title=f"Groups in {origin.name}" if origin else "Groups",
-        facts=_facts(session),
-        groups=tables.groups_frame(corpus, session.grouping),
-        texts=tables.texts_frame(session.replay, session.grouping),
-        crosstab=None if by is None else crosstab(session, by),
-        examples=_examples(session, N_IN_REPORT),
-        positions=layout2d.positions(embedded, "tsne", None, None)
-        if positions is None
-        else layout2d.extended(embedded, positions),
-    )
+    if title is None:
+        origin = session.embedded.corpus.tables[0].origin
+        title = ("Themes" if session.replay.books else "Groups") + (
+            f" in {origin.name}" if origin else ""
+        )
+    findings = all_findings(session, request)
+    page = Report(session, findings, title, Mask.checked(mask), only_starred, positions).html()
     with drafted(target) as draft:
-        draft.write_text(report.html(), encoding="utf-8", errors="replace")
+        draft.write_text(page, encoding="utf-8", errors="replace")
     return target
 
 
@@ -86,7 +100,7 @@ def checked_target(
 
 
 def summary(session: Session) -> pd.DataFrame:
-    """One row per group, largest first. The sizes add up to the number of rows."""
+    """Return one row per group, largest first. The sizes add up to the number of rows."""
     corpus, grouping = session.embedded.corpus, session.grouping
     groups = tables.groups_frame(corpus, grouping).set_index("group")
     confirmed = corpus.copies * session.replay.confirmed(grouping.labels)
@@ -95,9 +109,10 @@ def summary(session: Session) -> pd.DataFrame:
         confirmed=pd.Series(confirmed).groupby(grouping.labels).sum(),
         keywords=groups["keywords"],
     )
-    examples = _examples(session, N_EXAMPLES)
+    found = [examples(session.embedded, grouping, group, N_EXAMPLES) for group in grouping.groups]
     for i in range(N_EXAMPLES):
-        frame[f"example {i + 1}"] = ["".join(examples[group][i : i + 1]) for group in frame.index]
+        texts = ("".join(map(corpus.as_typed, own[i : i + 1])) for own in found)
+        frame[f"example {i + 1}"] = [text[: sheets.MAX_CHARACTERS // 2] for text in texts]
     frame = frame.iloc[np.lexsort([-frame["size"].to_numpy(), frame.index == ASIDE])]
     if n_empty := int(np.count_nonzero(corpus.text_of_row < 0)):
         share = round(n_empty / len(corpus.frame), 4)
@@ -117,25 +132,9 @@ def crosstab(session: Session, by: Any) -> pd.DataFrame:
     return counts.set_axis(pd.Index(band.cat.categories, name=band.name), axis=1)
 
 
-def _examples(session: Session, n: int) -> dict[int, list[str]]:
-    examples = {}
-    for group in session.grouping.groups:
-        members = session.grouping.members(group)
-        ranked = most_typical_first(session.embedded, members, session.grouping.confidence)
-        stride = max(1, int(TYPICAL_SHARE * len(ranked)) // n)
-        texts = map(session.embedded.corpus.as_typed, ranked[::stride][:n])
-        examples[group.number] = [text[: export.XLSX_CHARACTERS] for text in texts]
-    return examples
-
-
-def _facts(session: Session) -> list[str]:
-    corpus, labels = session.embedded.corpus, session.labels()
-    n_groups = n_kinds(labels)
-    n_answers = len(session.replay.answers)
-    facts = [
-        f"{count(int(corpus.copies[labels != ASIDE].sum()), 'text')} in {count(n_groups, 'group')}."
-    ]
-    facts.append(f"They were shaped by {count(n_answers, 'answer')}." if n_answers else "")
-    if n_empty := int(np.count_nonzero(corpus.text_of_row < 0)):
-        facts.append(f"{count(n_empty, 'row')} had no text.")
-    return [*filter(None, facts), str(Audit(session.replay).estimate or "")]
+def _value_labels(session: Session, rows: pd.DataFrame) -> dict[str, dict[int, str]]:
+    """Return the labels of the codes in the columns that were added: the groups, and 0 and 1."""
+    added = rows.iloc[:, session.embedded.corpus.frame.shape[1] :]
+    groups = RESERVED_NAMES | {group.number: group.name for group in session.grouping.groups}
+    themes = added.columns[added.dtypes == np.int8]
+    return {added.columns[0]: groups} | {name: {0: "No", 1: "Yes"} for name in themes}

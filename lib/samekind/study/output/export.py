@@ -2,33 +2,26 @@
 
 import csv
 import datetime
-import json
-import math
-import numbers
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow
-import xlsxwriter
 
 from samekind._util.arguments import expanded
 from samekind._util.atomic_write import drafted, lies_in
 from samekind.corpus.readers.grid import distinct_names
 from samekind.corpus.readers.sheets import EXPORT_SHEETS
 from samekind.corpus.stacking import counts_rows
-from samekind.errors import InputError, Note, count, some
+from samekind.errors import InputError, Note, count
+from samekind.study.output import sheets, spss
+from samekind.study.output.cells import plain_cell, plain_rows
 
-SUFFIXES = (".xlsx", ".csv", ".tsv", ".parquet")
-XLSX_ROWS = 1_048_576
-XLSX_CHARACTERS = 32_767
-# A spreadsheet keeps 15 digits of a number, so longer identifiers go in as text.
-XLSX_DIGITS = 15
+SUFFIXES = (".xlsx", ".csv", ".tsv", ".parquet", ".sav")
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"\s*[+-]?[0-9.,]*[0-9]([eE][+-]?[0-9]+)?%?\s*")
@@ -61,50 +54,35 @@ def checked_target(
 
 
 def write_table(
-    frame: pd.DataFrame, target: Path, note: Note, summary: pd.DataFrame | None = None
+    frame: pd.DataFrame,
+    target: Path,
+    note: Note,
+    add_sheets: Callable[[sheets.Workbook], None] = lambda book: None,
+    labels: Mapping[str, Mapping[Any, str]] | None = None,
 ) -> None:
-    """Write the frame and, in a workbook, the summary.
+    """Write the frame. The index goes in as columns, unless it only counts the rows.
 
-    The index goes in as columns, unless it only counts the rows.
+    A workbook also gets what `add_sheets` adds, and an SPSS file the `labels` of columns' values.
     """
     frame = frame.reset_index(drop=counts_rows(frame), allow_duplicates=True)
     frame.columns = pd.Index(distinct_names(list(frame.columns)))
     with drafted(target) as draft:
         match target.suffix.lower():
             case ".xlsx":
-                _write_xlsx([frame] if summary is None else [frame, summary], draft)
+                sheets.check_size(*frame.shape)
+                with sheets.writing(draft) as book:
+                    book.add_table(EXPORT_SHEETS[0], plain_rows(frame))
+                    add_sheets(book)
             case ".parquet":
                 _write_parquet(frame, draft, note)
+            case ".sav":
+                spss.write_sav(frame, draft, labels or {})
             case _:
                 _write_delimited(frame, draft, note)
 
 
-def _plain(cell: Any) -> Any:
-    """Return None, or a bool, number, date, time or string that any format can hold."""
-    if isinstance(cell, np.generic):
-        cell = cell.item()
-    if isinstance(cell, list | tuple | dict | np.ndarray):
-        cell = cell.tolist() if isinstance(cell, np.ndarray) else cell
-        cell = json.dumps(cell, ensure_ascii=False, default=str)
-    if pd.isna(cell) is True:
-        return None
-    if isinstance(cell, numbers.Real | datetime.date | datetime.time):
-        return cell
-    # JSON can carry half of an emoji, which no encoding can.
-    return str(cell).encode(errors="replace").decode()
-
-
-def _rows(frame: pd.DataFrame) -> list[list[Any]]:
-    """Return the header and the rows as plain cells."""
-    rows: list[Iterable[Any]] = [
-        frame.columns,
-        *frame.astype(object).itertuples(index=False, name=None),
-    ]
-    return [[_plain(cell) for cell in row] for row in rows]
-
-
 def _write_delimited(frame: pd.DataFrame, path: Path, note: Note) -> None:
-    rows, n_guarded = _rows(frame), 0
+    rows, n_guarded = plain_rows(frame), 0
     for row in rows:
         for i, cell in enumerate(row):
             if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
@@ -120,77 +98,25 @@ def _write_delimited(frame: pd.DataFrame, path: Path, note: Note) -> None:
         )
 
 
-def _write_xlsx(frames: list[pd.DataFrame], path: Path) -> None:
-    sheets = [_sheet_rows(frame) for frame in frames]
-    try:
-        with xlsxwriter.Workbook(path, {"remove_timezone": True}) as book:
-            for name, rows in zip(EXPORT_SHEETS, sheets, strict=False):
-                _write_sheet(book, name, rows)
-    except xlsxwriter.exceptions.FileCreateError as error:
-        raise OSError(error) from error
-
-
-def _sheet_rows(frame: pd.DataFrame) -> list[list[Any]]:
-    if len(frame) >= XLSX_ROWS:
-        raise InputError(f"A sheet holds {XLSX_ROWS - 1:,} rows. Export to .csv or .parquet.")
-    rows = _rows(frame)
-    too_long = [
-        i
-        for i, row in enumerate(rows)
-        if any(isinstance(cell, str) and len(cell) > XLSX_CHARACTERS for cell in row)
-    ]
-    if too_long:
-        raise InputError(
-            f"A cell of a workbook holds {XLSX_CHARACTERS:,} characters, and rows "
-            f"{some(too_long)} have more. Export to .csv or .parquet, which keep them whole."
-        )
-    return rows
-
-
-def _write_sheet(book: Any, name: str, rows: list[list[Any]]) -> None:
-    sheet = book.add_worksheet(name)
-    formats = {
-        datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-        datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
-        datetime.time: book.add_format({"num_format": "hh:mm:ss"}),
-    }
-    sheet.set_row(0, None, book.add_format({"bold": True}))
-    for i, row in enumerate(rows):
-        for j, cell in enumerate(row):
-            if isinstance(cell, bool):
-                sheet.write_boolean(i, j, cell)
-            elif _fits_as_number(cell):
-                sheet.write_number(i, j, cell)
-            elif isinstance(cell, tuple(formats)) and getattr(cell, "year", 1900) >= 1900:
-                style = next(formats[kind] for kind in formats if isinstance(cell, kind))
-                sheet.write_datetime(i, j, cell, style)
-            elif cell is not None and cell != "":
-                _write_text(sheet, i, j, str(cell))
-    sheet.freeze_panes(1, 0)
-    sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
-    sheet.autofit(500)
-
-
-def _fits_as_number(cell: Any) -> bool:
-    if isinstance(cell, int):
-        return abs(cell) < 10**XLSX_DIGITS
-    return isinstance(cell, float) and math.isfinite(cell)
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
-    # XlsxWriter takes a string in <r>...</r> for its own rich-text markup and does not escape it.
-    if text.startswith("<r>") and text.endswith("</r>"):
-        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
-    else:
-        sheet.write_string(row, column, text)
-
-
 def _write_parquet(frame: pd.DataFrame, path: Path, note: Note) -> None:
     for name in frame.columns[frame.dtypes == "object"]:
+        if pd.api.types.infer_dtype(frame[name]) in ("date", "datetime", "mixed"):
+            frame[name] = _with_times(frame[name])
         try:
             pyarrow.array(frame[name], from_pandas=True)
         except (pyarrow.ArrowException, OverflowError, UnicodeError):
-            cells = map(_plain, frame[name])
+            cells = map(plain_cell, frame[name])
             frame[name] = [None if cell is None else str(cell) for cell in cells]
             note(f"{path.name}: the column {name!r} mixes types, so it was written as text.")
     frame.to_parquet(path, index=False)
+
+
+def _with_times(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Make dates beside times midnights, since Arrow takes the first cell's type for all."""
+    if not any(isinstance(cell, datetime.datetime) for cell in column):
+        return column
+    midnight = datetime.time()
+    cells = [
+        datetime.datetime.combine(c, midnight) if type(c) is datetime.date else c for c in column
+    ]
+    return pd.Series(cells, column.index, dtype=object)

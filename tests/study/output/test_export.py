@@ -1,5 +1,6 @@
 import csv
 import datetime
+import decimal
 from pathlib import Path
 
 import openpyxl
@@ -73,7 +74,7 @@ def test_a_text_too_long_for_a_workbook_is_refused_and_the_old_export_stays(tmp_
     target = tmp_path / "out.xlsx"
     target.write_text("last week's")
 
-    with pytest.raises(InputError, match=r"rows 2 have more\. Export to \.csv"):
+    with pytest.raises(InputError, match=r"has more, in rows 1 .* Export to \.csv"):
         Study(["short", "long " * 7000], encoder="tfidf").export(target)
 
     assert list(tmp_path.iterdir()) == [target]
@@ -130,3 +131,35 @@ def test_a_draft_is_made_in_a_folder_with_the_usual_rights(tmp_path):
 def test_an_unusable_target_is_refused(study, tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         study.export(tmp_path / name)
+
+
+def test_times_beside_dates_keep_their_time_of_day_in_parquet(tmp_path):
+    days = [datetime.date(2024, 1, 2), datetime.datetime(2024, 1, 3, 10, 30)]
+    study = Study(pd.DataFrame({"text": ["a b", "c d"], "day": days}), encoder="tfidf")
+
+    written = pd.read_parquet(study.export(tmp_path / "out.parquet"))["day"]
+
+    assert written.tolist() == [pd.Timestamp(day) for day in days]
+
+
+def test_decimals_and_durations_are_numbers_in_a_workbook(tmp_path):
+    more = {"price": [decimal.Decimal("1.10")] * 2, "wait": pd.to_timedelta(["90min", "26h"])}
+    study = Study(pd.DataFrame({"text": ["a b", "c d"]} | more), encoder="tfidf")
+
+    sheet = openpyxl.load_workbook(study.export(tmp_path / "out.xlsx"))["Texts"]
+
+    assert (sheet["B2"].value, sheet["C3"].value) == (1.1, datetime.timedelta(hours=26))
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ({"mood": ["", "😀" * 20_000]}, "column 'mood' has more, in rows 1"),
+        ({str(n): [1, 2] for n in range(16_381)}, "16,384 columns"),
+    ],
+)
+def test_what_a_workbook_would_cut_is_refused(tmp_path, more, message):
+    study = Study(pd.DataFrame({"text": ["a b", "c d"]} | more), "text", encoder="tfidf")
+
+    with pytest.raises(InputError, match=message):
+        study.export(tmp_path / "out.xlsx")

@@ -1,0 +1,37 @@
+"""A table's cells as values that any file format can hold."""
+
+import datetime
+import json
+import numbers
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def plain_cell(cell: Any) -> Any:
+    """Return None, or a bool, number, date, time or string that any format can hold."""
+    if isinstance(cell, np.generic):
+        cell = cell.item()
+    if isinstance(cell, list | tuple | dict | np.ndarray):
+        cell = cell.tolist() if isinstance(cell, np.ndarray) else cell
+        cell = json.dumps(cell, ensure_ascii=False, default=str)
+    if pd.isna(cell) is True:
+        return None
+    if isinstance(
+        cell, numbers.Real | Decimal | datetime.date | datetime.time | datetime.timedelta
+    ):
+        return cell
+    # JSON can carry half of an emoji, which no encoding can.
+    return str(cell).encode(errors="replace").decode()
+
+
+def plain_rows(frame: pd.DataFrame) -> list[list[Any]]:
+    """Return the header and the rows as plain cells."""
+    rows: list[Iterable[Any]] = [
+        frame.columns,
+        *frame.astype(object).itertuples(index=False, name=None),
+    ]
+    return [[plain_cell(cell) for cell in row] for row in rows]

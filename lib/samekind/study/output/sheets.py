@@ -1,0 +1,119 @@
+"""Write cells to a workbook. Text stays text, and numbers and dates stay numbers."""
+
+import datetime
+import decimal
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+from samekind.errors import InputError, some
+
+MAX_ROWS = 1_048_576
+MAX_COLUMNS = 16_384
+# In units of UTF-16, of which an emoji takes two.
+MAX_CHARACTERS = 32_767
+# A spreadsheet keeps 15 digits of a number, so longer identifiers go in as text.
+MAX_DIGITS = 15
+_TIME_FORMATS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+
+
+class Workbook:
+    def __init__(self, book: Any) -> None:
+        self.book = book
+        #: Returns the format that has these properties.
+        self.style = cache(lambda **properties: book.add_format(properties))
+
+    def add_table(
+        self, name: str, rows: Sequence[Sequence[Any]], formats: Sequence[str] = ()
+    ) -> Any:
+        """Add a sheet of a header and rows, with a number format for each column. Return it."""
+        _check_fits(rows)
+        sheet = self.book.add_worksheet(name)
+        sheet.set_row(0, None, self.style(bold=True))
+        for i, row in enumerate(rows):
+            self.write_row(sheet, i, row, formats)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
+        sheet.autofit(500)
+        return sheet
+
+    def write_row(
+        self, sheet: Any, row: int, cells: Sequence[Any], formats: Sequence[str] = ()
+    ) -> None:
+        for column, cell in enumerate(cells):
+            if isinstance(cell, bool):
+                sheet.write_boolean(row, column, cell)
+            elif _fits_as_number(cell):
+                own = formats[column] if column < len(formats) else ""
+                sheet.write_number(row, column, cell, self.style(num_format=own) if own else None)
+            elif _fits_as_time(cell):
+                own = next(own for kind, own in _TIME_FORMATS.items() if isinstance(cell, kind))
+                sheet.write_datetime(row, column, cell, self.style(num_format=own))
+            elif cell is not None and cell != "":
+                _write_text(sheet, row, column, str(cell))
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Workbook]:
+    try:
+        with xlsxwriter.Workbook(path, {"remove_timezone": True}) as book:
+            yield Workbook(book)
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise OSError(error) from error
+
+
+def check_size(n_rows: int, n_columns: int) -> None:
+    if n_rows >= MAX_ROWS or n_columns > MAX_COLUMNS:
+        raise InputError(
+            f"A sheet holds {MAX_ROWS - 1:,} rows and {MAX_COLUMNS:,} columns, and this would have "
+            f"{n_rows:,} and {n_columns:,}. Export to .csv or .parquet."
+        )
+
+
+def _check_fits(rows: Sequence[Sequence[Any]]) -> None:
+    too_long = [
+        (i - 1, rows[0][j])
+        for i, row in enumerate(rows)
+        for j, cell in enumerate(row)
+        if isinstance(cell, str) and 2 * len(cell) > MAX_CHARACTERS
+        if len(cell.encode("utf-16-le")) > 2 * MAX_CHARACTERS
+    ]
+    if too_long:
+        raise InputError(
+            f"A cell of a workbook holds {MAX_CHARACTERS:,} characters, an emoji counting as two. "
+            f"The column {too_long[0][1]!r:.60} has more, in rows {some(i for i, _ in too_long)} "
+            "(counting from 0). Export to .csv or .parquet, which keep them whole."
+        )
+
+
+def _fits_as_number(cell: Any) -> bool:
+    if isinstance(cell, decimal.Decimal):
+        return cell.is_finite() and len(cell.normalize().as_tuple().digits) <= MAX_DIGITS
+    if isinstance(cell, int):
+        return abs(cell) < 10**MAX_DIGITS
+    return isinstance(cell, float) and math.isfinite(cell)
+
+
+def _fits_as_time(cell: Any) -> bool:
+    """A spreadsheet shows no date before 1900, and no negative duration."""
+    if isinstance(cell, datetime.timedelta):
+        return cell >= datetime.timedelta(0)
+    return isinstance(cell, tuple(_TIME_FORMATS)) and getattr(cell, "year", 1900) >= 1900
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    # XlsxWriter takes a string in <r>...</r> for its own rich-text markup and does not escape it.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+    else:
+        sheet.write_string(row, column, text)

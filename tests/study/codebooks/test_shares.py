@@ -1,0 +1,137 @@
+"""Audits of a codebook, and the shares that they correct."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import blob_study, blobs
+from samekind import InputWarning, Study
+
+# The model can see the blobs. It cannot see that a quarter of the second has the theme too.
+TRUTH = (np.arange(600) < 200) | ((np.arange(600) < 400) & (np.arange(600) % 4 == 0))
+
+
+def ask(text):
+    return ["Theme"] * int(TRUTH[int(text)])
+
+
+@pytest.fixture
+def study():
+    return blob_study([200, 200, 200], n_clusters=3)[0]
+
+
+@pytest.fixture
+def book(study):
+    book = study.add_codebook("Topics", ["Theme"])
+    book.code(range(10), ["Theme"])
+    book.code([*range(201, 240, 4), *range(400, 410)], [])
+    return book
+
+
+def audited(book, n):
+    book.audit(n)
+    while (item := book.next_text()) and item.audit:
+        book.code(item.row, ask(item.text))
+    return book.counts().loc["Theme"]
+
+
+def test_before_an_audit_the_shares_are_the_tables_and_say_so(book):
+    with pytest.warns(InputWarning, match="uncorrected"):
+        counts = book.counts()
+
+    assert counts.loc["Theme", ["rows", "share"]].tolist() == [200, 1 / 3]
+    assert counts[["low", "high"]].isna().all(axis=None)
+    assert "uncorrected" in counts.attrs["about"]
+
+
+def test_an_audit_corrects_a_share_for_what_the_model_cannot_see(book):
+    found = audited(book, 250)
+
+    assert 1 / 3 < found["low"] < TRUTH.mean() < found["high"]
+    assert "audit of 250 rows" in book.counts().attrs["about"]
+    accuracy = book.accuracy().loc["Theme"]
+    assert accuracy["precision"] == 1
+    assert accuracy["recall low"] < 200 / 250 < accuracy["recall high"] < 1
+
+
+def test_later_codes_change_the_rows_and_leave_the_estimate_alone(book):
+    before = audited(book, 80)
+
+    book.run(ask, 40)
+    book.code(range(200, 400, 4), ["Theme"])
+
+    after = book.counts().loc["Theme"]
+    assert after["rows"] > before["rows"]
+    assert after[["share", "low", "high"]].tolist() == before[["share", "low", "high"]].tolist()
+
+
+def test_a_second_audit_enlarges_the_first_until_every_row_is_checked(book):
+    first = audited(book, 100)
+    more = book.audit_needed(0.05)["Theme"]
+
+    second = audited(book, more)
+
+    assert f"audit of {100 + more} rows" in book.counts().attrs["about"]
+    assert second["high"] - second["low"] == pytest.approx(0.05, rel=0.3)
+    assert first["high"] - first["low"] > 0.07
+    assert audited(book, 600)[["share", "low", "high"]].tolist() == pytest.approx(
+        [TRUTH.mean()] * 3
+    )
+
+
+def test_an_audit_after_more_coding_stands_alone_once_it_has_gone_far_enough(book):
+    audited(book, 60)
+    book.run(ask, 3)
+
+    book.audit(50)
+    book.run(ask, 2)
+    assert "audit of 60 rows" in book.counts().attrs["about"]
+    book.run(ask, 50)
+
+    assert "audit of 50 rows" in book.counts().attrs["about"]
+
+
+def test_another_authors_codes_are_no_audit(book):
+    book.audit(30)
+
+    book.run(lambda text: ["Theme"], 30, author="model")
+
+    assert book.counts()["low"].isna().all()
+    assert book.next_text().audit
+
+
+def test_a_theme_that_came_after_the_audit_is_uncorrected_until_its_rows_are_seen_again(book):
+    audited(book, 30)
+
+    book.add_theme("Rare")
+
+    assert book.counts()["low"].isna().tolist() == [False, True]
+    assert "1 theme came after the audit" in book.counts().attrs["about"]
+    while (item := book.next_text()).audit:
+        book.code(item.row, ask(item.text))
+    rare = book.counts().loc["Rare"]
+    assert rare["low"] == 0 < rare["high"]
+    assert book.accuracy()["note"]["Rare"] == "too few to tell"
+
+
+def test_the_base_and_the_weights_are_as_asked_and_stated():
+    texts, vectors, _ = blobs([3, 3])
+    rows = {"text": [*texts, ""], "w": ["2,5", "1", "1", "1", "1", "7", "0,5"]}
+    study = Study(pd.DataFrame(rows), "text", embeddings=vectors[[*range(6), 0]])
+    study.set_aside([5])
+    book = study.add_codebook("Topics", ["Theme"])
+    book.code([0, 1], ["Theme"])
+    book.code([2, 3, 4], [])
+
+    shares = [book.counts(base=b, weight=w) for w in (None, "w") for b in ("answered", "all")]
+
+    assert [own["share"].item() for own in shares] == pytest.approx(
+        [2 / 5, 2 / 7, 3.5 / 6.5, 3.5 / 14]
+    )
+    assert (
+        "the 5 rows that answered, of 7 (1 had no text and 1 set aside)" in shares[0].attrs["about"]
+    )
+    assert (
+        "all 7 rows, of which 1 had no text and 1 set aside, weighted by “w”"
+        in shares[3].attrs["about"]
+    )

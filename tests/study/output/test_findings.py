@@ -1,0 +1,261 @@
+"""The report, the workbook and the SPSS file of a study with codebooks."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
+from typer.testing import CliRunner
+
+from helpers import blobs
+from samekind import InputError, Study
+from samekind.cli import app
+from samekind.study.output.masking import Mask
+
+HOSTILE = "=1+1 </title><script＞x"
+THEMES = ["Staff > Manner", "Staff > Speed", "=SUM(A1) <b & {{ 7 }}"]
+SECRET = "The driver Ann Lee was rude; write to jo.secretname@example.org or ring +44 20 7946 0958"
+
+
+@pytest.fixture
+def study(support, tmp_path):
+    support.loc[0, "text"], support.loc[1, "text"] = SECRET, "<script>alert(1)</script> late parcel"
+    frame = support.assign(
+        region=["=North", "<i>South"] * 48, day=pd.date_range("2026-01-01", periods=96, freq="2D")
+    )
+    study = Study(
+        frame.assign(stars=4), encoder="tfidf", n_clusters=4, path=tmp_path / "s.samekind"
+    )
+    book = study.add_codebook("=Topics", THEMES)
+    book.code([0, 2, 3], ["Manner"])
+    book.code([1, 4], THEMES[1:])
+    book.audit(25)
+    book.run(lambda text: THEMES[: len(text) % 3], 25)
+    study.add_sentiment()
+    return study
+
+
+def page_of(study, tmp_path, **options):
+    return study.report(
+        tmp_path / "r.html", positions=study.positions(quick=True), **options
+    ).read_text("utf-8")
+
+
+def cells(row):
+    return [cell.text(separator=" ", strip=True) for cell in row.css("th, td")]
+
+
+def sheets_of(file):
+    return pd.read_excel(file, None, engine="calamine")
+
+
+@settings(max_examples=8)
+@given(
+    rows=st.lists(
+        st.tuples(st.integers(-1, 11), st.sampled_from("NS"), st.integers(1, 3)),
+        min_size=8,
+        max_size=30,
+    ),
+    codes=st.lists(st.sets(st.sampled_from(THEMES)), min_size=3, max_size=3),
+    base=st.sampled_from(["answered", "all"]),
+    weight=st.sampled_from([None, "w"]),
+)
+def test_every_figure_of_the_report_and_the_workbook_agrees_with_the_rows(
+    rows, codes, base, weight
+):
+    texts, vectors, _ = blobs([4, 4, 4])
+    frame = pd.DataFrame(
+        [(0, "N", 1), (4, "S", 2), (8, "N", 1), (9, "S", 1), *rows], columns=["n", "region", "w"]
+    )
+    frame["text"] = [texts[n] if n >= 0 else "" for n in frame["n"]]
+    study = Study(frame, "text", embeddings=vectors[frame["n"]], n_clusters=2)
+    study.set_aside([3])
+    book = study.add_codebook("T", THEMES)
+    for row, themes in enumerate(codes):
+        book.code(row, themes)
+    options = {"by": "region", "base": base, "weight": weight, "rating": "n"}
+
+    with tempfile.TemporaryDirectory() as folder:
+        sheets = sheets_of(study.export(Path(folder) / "out.xlsx", **options))
+        page = LexborHTMLParser(page_of(study, Path(folder), **options))
+
+    out = sheets["Texts"]
+    out = out if base == "all" else out[out["group"] >= 0]
+    has = out[[f"T: {name}" for name in THEMES]].set_axis(THEMES, axis=1)
+    has["Staff"] = has[THEMES[:2]].max(axis=1)
+    w = out["w"] if weight else out["w"] * 0 + 1
+    share = has.mul(w, axis=0).sum() / w.sum()
+    by_region = (
+        has.mul(w, axis=0).groupby(out["region"]).sum().div(w.groupby(out["region"]).sum(), axis=0)
+    )
+    counts = has.groupby(out["region"]).sum()
+    shares = sheets["Shares"].set_index("theme")
+    assert shares["rows"].to_dict() == has.sum().to_dict()
+    assert shares["share"].to_dict() == pytest.approx(share.to_dict())
+    tables = sheets["Tables"].to_numpy()
+    for name in has:
+        percent, n_rows, mean = (row[1:3] for row in tables[tables[:, 0] == name][:3])
+        order = tables[1, 1:3].tolist()
+        assert percent.tolist() == pytest.approx(by_region[name][order].tolist())
+        assert n_rows.tolist() == counts[name][order].tolist()
+        if (own := has[name] == 1).any():
+            assert mean[1] == pytest.approx(np.average(out["n"][own], weights=w[own]))
+    chart, table = page.css("table")[:2]
+    for name, line, other in zip(
+        shares.index, chart.css("tbody tr"), table.css("tbody tr")[1:], strict=True
+    ):
+        assert cells(line) == [
+            name.split(" > ")[-1],
+            "",
+            f"{share[name]:.1%}",
+            f"{has[name].sum()}",
+        ]
+        expected = [f"{by_region[name][value]:.0%} {counts[name][value]}" for value in order]
+        assert [cell.lstrip("▲▼ ") for cell in cells(other)[1:]] == expected
+
+
+def test_the_report_opens_on_audited_shares_and_keeps_markup_as_text(study, tmp_path):
+    book = study.codebook("=Topics")
+    book.star("Speed", [1])
+    counts = book.counts()
+
+    html = page_of(study, tmp_path, by=["region", "day"], rating="stars", title=HOSTILE)
+
+    page = LexborHTMLParser(html)
+    assert not page.css("script, b, i, link, img")
+    assert page.css_first("h1").text() == HOSTILE
+    staff = next(cells(row) for row in page.css_first("tbody").css("tr") if "Staff" in row.text())
+    assert staff[2:4] == [
+        f"{counts['share']['Staff']:.1%}",
+        "{low:.1%} to {high:.1%}".format(**counts.loc["Staff"]),
+    ]
+    assert "<script>alert(1)</script> late parcel" in [
+        quote.text() for quote in page.css("blockquote")
+    ]
+    headings = [heading.text() for heading in page.css("h2")]
+    assert headings[:3] + headings[-1:] == [
+        "=Topics",
+        "Sentiment",
+        "=Topics: in their words",
+        "Method",
+    ]
+    assert all(
+        words in html for words in ["What rose and fell", "From 2026-06", "{{ 7 }}", "<polyline"]
+    )
+
+
+def test_a_veto_keeps_a_text_from_the_quotes_and_a_star_is_saved(study):
+    book = study.codebook("=Topics")
+    first, *_, last = book.quotes("Manner").index
+
+    book.veto("Manner", [first])
+    book.star("Manner", [last])
+
+    quotes = Study.open(study.path).codebook("=Topics").quotes("Manner")
+    assert (first in quotes.index, quotes.index[0], quotes["starred"].sum()) == (False, last, 1)
+    assert book.table["Staff > Manner"][quotes.index].all()
+    assert all(clause in text for text, clause in quotes[["text", "clause"]].to_numpy())
+
+
+def test_masking_reaches_quotes_keywords_names_and_the_maps_hover(study, tmp_path):
+    study.codebook("=Topics").star("Manner", [0])
+    study.move([0], followers=False)
+    assert all(
+        word in page_of(study, tmp_path).lower() for word in ("secretname", "7946", "ann lee")
+    )
+
+    html = page_of(study, tmp_path, mask=["ann lee"])
+
+    assert not re.search(r"secretname|example|7946|\bann\b|\blee\b", html, re.IGNORECASE)
+    assert "was rude" in html
+    assert "no guarantee of anonymity" in html
+
+
+def test_with_only_starred_no_other_text_is_anywhere_in_the_report(study, tmp_path):
+    study.codebook("=Topics").star("Manner", [2])
+    study.rename(0, "Mine")
+
+    page = LexborHTMLParser(page_of(study, tmp_path, only_starred=True))
+
+    assert len(page.css("circle")) == 96
+    assert [text[:25] in page.text(separator="") for text in study.column("text")] == [
+        row == 2 for row in range(96)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("mail a.b+c@x.co.uk.", "mail […]."),
+        ("(020) 7946-0958 or 13812345678", "[…] or […]"),
+        ("请联系王伟，电话１３８１２３４５６７８，邮箱ab@qq.cn", "请联系[…]，电话[…]，邮箱[…]"),
+        ("On 2026-01-27 I paid 1,250.00 for 3", "On 2026-01-27 I paid 1,250.00 for 3"),
+        ("ANN and Anna, Dr. O’Neil (a+b)", "[…] and Anna, Dr. […] ([…])"),
+    ],
+)
+def test_addresses_numbers_and_whole_words_are_masked(text, masked):
+    assert Mask.checked(["ann", "王伟", "O'Neil", "a+b"])(text) == masked
+
+
+def test_libreoffice_opens_the_workbook_with_its_chart_and_computes_no_text(study, tmp_path):
+    if not shutil.which("soffice") and not os.environ.get("CI"):
+        pytest.skip("needs LibreOffice")
+    file = study.export(tmp_path / "out.xlsx", by="region")
+
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    convert = ["soffice", profile, "--headless", "--convert-to", "ods", "--outdir", tmp_path, file]
+    subprocess.run(convert, check=True, capture_output=True, timeout=120)
+
+    ours, theirs = sheets_of(file), sheets_of(tmp_path / "out.ods")
+    assert list(theirs) == ["Texts", "Summary", "Codebook", "Shares", "Tables", "Method"]
+    pd.testing.assert_frame_equal(theirs["Shares"], ours["Shares"])
+    assert set(theirs["Shares"]["theme"]) >= set(THEMES)
+    assert theirs["Shares"]["share"].dtype == float
+    with zipfile.ZipFile(tmp_path / "out.ods") as archive:
+        formulas = re.findall(rb'table:formula="([^"]*)"', archive.read("content.xml"))
+        assert set(formulas) <= {b"of:=TRUE()", b"of:=FALSE()"}  # how it keeps a Boolean
+        assert b"chart:bar" in archive.read("Object 1/content.xml")
+    assert len(Study(file, "text", encoder="tfidf").labels) == 96
+
+
+def test_spss_gets_the_0_1_columns_with_their_labels(study, tmp_path):
+    rows, about = pyreadstat.read_sav(study.export(tmp_path / "out.sav"))
+
+    name = {label: name for name, label in about.column_names_to_labels.items()}
+    frame = study.to_frame()
+    assert list(name) == list(frame.columns)
+    for theme in THEMES:
+        assert rows[name[f"=Topics: {theme}"]].tolist() == frame[f"=Topics: {theme}"].tolist()
+        assert about.variable_value_labels[name[f"=Topics: {theme}"]] == {0: "No", 1: "Yes"}
+    assert (
+        rows["group"].map(about.variable_value_labels["group"]).tolist()
+        == frame["group_name"].tolist()
+    )
+    assert (rows["text"][0], rows["id"][0], rows["day"][1]) == (SECRET, "0001", frame["day"][1])
+
+
+def test_the_command_writes_a_report_or_a_workbook_and_masks_only_the_report(study, tmp_path):
+    def run(name, *options):
+        return CliRunner().invoke(
+            app, ["report", str(study.path), "-o", str(tmp_path / name), *options]
+        )
+
+    assert run("r.html", "--by", "region", "--by", "day", "--mask-word", "parcel").exit_code == 0
+    assert run("r.xlsx", "--by", "day", "--period", "quarter").exit_code == 0
+
+    html = (tmp_path / "r.html").read_text("utf-8")
+    assert ("=North" in html, re.search(r"\bparcel\b", html)) == (True, None)
+    assert "2026Q2" in sheets_of(tmp_path / "r.xlsx")["Tables"].to_numpy()
+    assert "would hold every text" in run("m.xlsx", "--mask").stderr
+    with pytest.raises(InputError, match="Only a workbook"):
+        study.export(tmp_path / "r.csv", by="day")
