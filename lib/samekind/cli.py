@@ -29,6 +29,13 @@ TextColumn = Annotated[
     str | None, typer.Option(help="The column of texts, by name or question. Found if it is clear.")
 ]
 NClusters = Annotated[int | None, typer.Option(help="The number of groups. Found if left out.")]
+Clean = Annotated[
+    bool | None,
+    typer.Option(
+        "--clean/--no-clean",
+        help="Ignore markup and shared passages, and group non-answers apart. On by default.",
+    ),
+]
 Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet, or a JSON file's key.")]
 Header = Annotated[
     str | None, typer.Option(metavar="ROWS", help="The header's rows, such as 3 or 1-2; or none.")
@@ -82,6 +89,7 @@ def cluster(
     encoding: Encoding = None,
     encoder: Encoder = None,
     random_state: Annotated[int, typer.Option(help="The seed.")] = 0,
+    clean: Clean = None,
 ) -> None:
     """Group the texts of FILE without questions, and write its rows with their groups."""
     from samekind.study import Study
@@ -91,7 +99,7 @@ def cluster(
     settings |= _given(header=header, encoding=encoding)
     with plain_messages():
         checked_target(output, protected=[file])
-        study = Study(file, random_state=random_state, **settings)
+        study = Study(file, random_state=random_state, clean=clean, **settings)
         study.export(output)
     groups = study.groups.sort_values("size", ascending=False, kind="stable")
     question = study.wording.get(study.text_column)
@@ -129,6 +137,7 @@ def code(
     header: Header = None,
     encoding: Encoding = None,
     encoder: Encoder = None,
+    clean: Clean = None,
 ) -> None:
     """Code the texts of FILE with THEMES without questions, and write its rows with them."""
     from samekind.study import Study
@@ -139,7 +148,7 @@ def code(
     with plain_messages():
         checked_target(output, protected=[file, themes])
         table = checked_themes(themes, tell)
-        study = Study(file, **settings, **_given(encoder=encoder))
+        study = Study(file, clean=clean, **settings, **_given(encoder=encoder))
         book = study.add_codebook("Themes", table, several, from_column=coded)
         if sentiment:
             study.add_sentiment()

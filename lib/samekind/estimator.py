@@ -44,8 +44,16 @@ class PairClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """X is texts or a matrix; `same` and `different` are pairs of its rows. y is not used."""
         texts, vectors = self._texts_and_vectors(X, reset=True)
         answers = [*_answers(texts, same, "yes"), *_answers(texts, different, "no")]
+        # Not cleaned, which could add a group of non-answers to the n_clusters.
         self.study_ = Study(
-            texts, None, self.n_clusters, vectors, None, self.encoder, self.random_state
+            texts,
+            None,
+            self.n_clusters,
+            vectors,
+            None,
+            self.encoder,
+            self.random_state,
+            clean=False,
         )
         if answers:
             # Mixed, so that no trial hears only one side first.

@@ -1,7 +1,7 @@
 """Which languages a corpus is in, and which of their words say nothing about a topic."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -47,9 +47,11 @@ def _detector() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
-def languages(texts: Sequence[str]) -> list[str]:
+def languages(texts: Sequence[str], read: Callable[[Sequence[str]], list[str]] = list) -> list[str]:
     """Return the ISO codes of the corpus's main languages; "und" is one that has no name here."""
-    sample = [text[:SAMPLE_CHARACTERS] for text in texts[:: max(1, len(texts) // SAMPLE_SIZE)]]
+    sample = [
+        text[:SAMPLE_CHARACTERS] for text in read(texts[:: max(1, len(texts) // SAMPLE_SIZE)])
+    ]
     votes: Counter[str] = Counter()
     # Very short texts are recognised only together, so the whole sample gets a vote too.
     for text in [*sample, " ".join(sample)]:

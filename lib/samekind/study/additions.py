@@ -17,7 +17,7 @@ from samekind.corpus.embeddings import vectors_by_text
 from samekind.corpus.readers.arrow import as_pandas
 from samekind.corpus.stacking import counts_rows
 from samekind.errors import count
-from samekind.study import pipeline, prediction, weights
+from samekind.study import non_answers, pipeline, prediction, weights
 from samekind.study.codebooks import columns
 from samekind.study.events import Add
 from samekind.study.file.serialize import same_cells
@@ -76,8 +76,8 @@ def add(
     weights.check(old)
     vectors = pipeline.embed(part, old.settings, embeddings, session.note)
     embedded = old.plus(_only(part, is_new), vectors)
-    misfits = old.misfits(embedded)
-    session.record([Add(n_new, misfits=misfits)], embedded, deliver_from)
+    misfits, nothing = old.misfits(embedded), non_answers.arriving(session.grouping, old, embedded)
+    session.record([Add(n_new, misfits=misfits, non_answers=nothing)], embedded, deliver_from)
     if n_known := len(rows) - n_new:
         session.note(f"The study had {n_known:,} of these rows already, and took in {n_new:,}.")
     if misfits:

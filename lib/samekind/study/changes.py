@@ -7,6 +7,7 @@ import numpy as np
 from samekind._util.arrays import Ints
 from samekind.active import ASIDE, Groups
 from samekind.errors import count, some
+from samekind.study import non_answers
 from samekind.study.events import Event, Rebuild
 from samekind.study.grouping import Grouping
 from samekind.study.replay import Replay
@@ -26,7 +27,7 @@ def changes_to_her_groups(
     notes, copies = [], was.embedded.corpus.copies
     for number in sorted(set(before.identities.numbers.values())):
         name, members = before.identities.name_by_number.get(number), before.labels == number
-        if not members.any() or not (name or tell_below):
+        if not members.any() or not (name or tell_below) or name == non_answers.GROUP.name:
             continue
         id = before.identities.ids_of(number)[0]
         successor, theirs = after.identities.numbers.get(id), labels[members[kept]]

@@ -12,6 +12,7 @@ from scipy import sparse
 from samekind._util.arrays import Flags, Floats, Ints, Matrix, unit
 from samekind.active import Geometry, Voters
 from samekind.corpus import Corpus
+from samekind.corpus.non_answers import say_nothing
 from samekind.errors import InputError
 from samekind.features import language, novelty
 from samekind.features.words import WordCounts
@@ -19,6 +20,9 @@ from samekind.study import pipeline
 from samekind.study.names import Keywords
 from samekind.study.pipeline import TextGraph, part
 from samekind.study.settings import Settings
+
+# Where a larger share of the texts look like non-answers, as codes do, they are the data.
+MAX_NON_ANSWERS = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +40,23 @@ class EmbeddedCorpus:
     built: TextGraph | None = None
 
     @cached_property
+    def read_texts(self) -> list[str]:
+        """The distinct texts as they are read: without markup and shared passages."""
+        return self.settings.read(self.corpus.texts)
+
+    @cached_property
+    def non_answers(self) -> Flags:
+        """Marks the texts that say nothing, unless they are most of the first ones."""
+        if self.settings.finds_non_answers:
+            marked = say_nothing(self.corpus.texts)
+            if marked[: self.stages[0]].mean() <= MAX_NON_ANSWERS:
+                return marked
+        return np.zeros(len(self.corpus), dtype=bool)
+
+    @cached_property
     def graph(self) -> TextGraph:
         """Built on first use, so that a study opens without it."""
-        texts, n, graph = self.corpus.texts, self.stages[0], self.built
+        texts, n, graph = self.read_texts, self.stages[0], self.built
         if graph is None:
             vectors, seed = part(self.vectors, slice(n)), self.settings.random_state
             graph = pipeline.build_graph(pipeline.reduce(texts[:n], vectors, self.links, seed))
@@ -67,7 +85,7 @@ class EmbeddedCorpus:
         first = self.graph.space.words
         if first.counts.shape[0] == self.n_sample:
             return first
-        return WordCounts.of(self.corpus.texts[: self.n_sample])
+        return WordCounts.of(self.read_texts[: self.n_sample])
 
     @cached_property
     def keywords(self) -> Keywords:
@@ -78,9 +96,7 @@ class EmbeddedCorpus:
         known = self.geometry.points
         points, outside = known[np.minimum(texts, len(known) - 1)], texts >= len(known)
         if outside.any():
-            points[outside] = self.graph.space.points(
-                self.corpus.texts, self.vectors, texts[outside]
-            )
+            points[outside] = self.graph.space.points(self.read_texts, self.vectors, texts[outside])
         return points
 
     def unlike(self, vectors: Matrix | None, points: Floats) -> Flags:

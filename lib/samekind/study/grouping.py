@@ -114,7 +114,7 @@ def _automatic_name(embedded: EmbeddedCorpus, core: Core, texts: Ints, taken: se
         return name
     texts = core.texts if len(core.texts) else texts
     typical = most_typical_first(embedded, texts, np.ones(texts.max() + 1))[0]
-    return names.by_text(embedded.corpus.texts[typical], taken)
+    return names.by_text(embedded.read_texts[typical], taken)
 
 
 def most_typical_first(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats) -> Ints:

@@ -1,5 +1,6 @@
 """Name groups by the words that set them apart."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, count, takewhile
@@ -15,6 +16,9 @@ from samekind.features.words import WordCounts
 N_KEYWORDS = 8
 N_IN_NAME = 3
 NAME_CHARACTERS = 60
+# In a group of up to so many texts, any word may be a keyword.
+FEW_TEXTS = 2
+_HANGUL = re.compile("[가-힣]{2}")
 
 
 class Keywords:
@@ -47,6 +51,8 @@ class Keywords:
             span = slice(uses.indptr[group], uses.indptr[group + 1])
             used, share = uses.indices[span], uses.data[span] / size
             score = share * (np.log(share / overall[used]) + 0.01)
+            # Words that occur once tie, and the alphabet would choose among them.
+            score[(uses.data[span] < 2) & (size > FEW_TEXTS)] = 0
             best = np.argsort(-score.round(6), kind="stable")[: 3 * N_KEYWORDS]
             ranked = used[best[score[best] > 0]].tolist()
             found.append(_one_form_each(self._vocabulary[word] for word in ranked))
@@ -66,7 +72,7 @@ def _one_form_each(ranked: Iterable[str]) -> list[str]:
     """Keep "card" or "cards", not both."""
     kept: list[str] = []
     for word in ranked:
-        if not any(word[:3] == other[:3] and _inflections(word, other) for other in kept):
+        if not any(word[:2] == other[:2] and _inflections(word, other) for other in kept):
             kept.append(word)
         if len(kept) == N_KEYWORDS:
             break
@@ -77,6 +83,8 @@ def _one_form_each(ranked: Iterable[str]) -> list[str]:
 def _inflections(one: str, other: str) -> bool:
     stem = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
     shorter, longer = sorted([len(one), len(other)])
+    if _HANGUL.match(one):  # a noun of two syllables or more, with different particles
+        return stem >= 2 and longer - stem <= 2
     if stem == shorter == 3:
         return one + "s" == other or other + "s" == one
     return stem >= 4 and stem >= shorter - 1 and longer - stem <= 3

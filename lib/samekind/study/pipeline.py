@@ -32,7 +32,7 @@ def run(
 ) -> tuple[Matrix | None, "TextGraph", Ints]:
     """Return the texts' vectors, their graph, and the first group of each text of the sample."""
     vectors = embed(corpus, settings, embeddings, note)
-    space = reduce(corpus.texts, vectors, links, settings.random_state)
+    space = reduce(settings.read(corpus.texts), vectors, links, settings.random_state)
     graph = build_graph(space)
     return vectors, graph, cluster(graph, settings)
 
@@ -44,7 +44,7 @@ def embed(corpus: Corpus, settings: Settings, embeddings: Any, note: Note) -> Ma
         return vectors_by_text(embeddings, corpus, note)
     if settings.model is None:
         return None
-    encoded = sentence_vectors(corpus.texts, settings.model)
+    encoded = sentence_vectors(settings.read(corpus.texts), settings.model)
     if n_cut := int(corpus.copies[encoded.cut].sum()):
         note(
             f"{count(n_cut, 'text')} had to be cut for the model, which reads only the "

@@ -10,7 +10,7 @@ from samekind._util.arrays import Flags, Floats, Ints, Matrix
 from samekind.corpus import text_key
 from samekind.corpus.embeddings import checked_vectors
 from samekind.features.vectors import sentence_vectors
-from samekind.study import weights
+from samekind.study import non_answers, weights
 from samekind.study.embedded import EmbeddedCorpus, check_widths
 from samekind.study.grouping import EMPTY, Grouping
 from samekind.study.pipeline import check_embeddings_wanted
@@ -22,10 +22,12 @@ class Located(NamedTuple):
     #: Each text's position in the study; -1 for one that is new or empty.
     known: Ints
     is_new: Flags
-    #: The texts where `is_new` is true, with their vectors and their points.
+    #: The texts where `is_new` is true as they are read, with their vectors and their points.
     texts: list[str]
     vectors: Matrix | None
     points: Floats
+    #: The same texts whole.
+    tidy: list[str]
 
 
 def locate(embedded: EmbeddedCorpus, texts: Sequence[str], embeddings: Any) -> Located:
@@ -33,8 +35,9 @@ def locate(embedded: EmbeddedCorpus, texts: Sequence[str], embeddings: Any) -> L
     position, settings = embedded.corpus.position, embedded.settings
     known = np.array([position.get(text_key(text), -1) for text in texts], dtype=int)
     is_new = (known < 0) & np.array([bool(text) for text in texts], dtype=bool)
-    if not (new := list(compress(texts, is_new))):
-        return Located(known, is_new, new, None, np.empty((0, 0), dtype=np.float32))
+    tidy = list(compress(texts, is_new))
+    if not (new := settings.read(tidy)):
+        return Located(known, is_new, new, None, np.empty((0, 0), dtype=np.float32), tidy)
     check_embeddings_wanted(settings, embeddings)
     vectors: Matrix | None = None
     if settings.model is not None:
@@ -44,7 +47,7 @@ def locate(embedded: EmbeddedCorpus, texts: Sequence[str], embeddings: Any) -> L
         one_vector = len(is_new) == 1 and np.ndim(embeddings) == 1
         vectors = checked_vectors(np.atleast_2d(embeddings) if one_vector else embeddings, is_new)
         check_widths(embedded.vectors, vectors)
-    return Located(known, is_new, new, vectors, embedded.graph.space.place(new, vectors))
+    return Located(known, is_new, new, vectors, embedded.graph.space.place(new, vectors), tidy)
 
 
 def predict(embedded: EmbeddedCorpus, grouping: Grouping, found: Located) -> tuple[Ints, Floats]:
@@ -54,4 +57,7 @@ def predict(embedded: EmbeddedCorpus, grouping: Grouping, found: Located) -> tup
     if found.texts:
         voters = embedded.graph.voters_of(found.points)
         labels[found.is_new], confidence[found.is_new] = voters.vote(grouping.ballots)
+        joins, number = non_answers.joining(grouping, found.tidy)
+        rows = np.flatnonzero(found.is_new)[joins]
+        labels[rows], confidence[rows] = number, 1
     return labels, confidence

@@ -11,9 +11,10 @@ from samekind._util.arrays import Flags, Ints
 from samekind.active import Answer, Grow, Step, edits
 from samekind.corpus.columns import plain
 from samekind.errors import InputError
+from samekind.study import non_answers
 from samekind.study.codebooks.state import BookState
 from samekind.study.embedded import EmbeddedCorpus
-from samekind.study.events import Add, Answered, Event, Positions
+from samekind.study.events import Add, Answered, Event, Move, Positions, SetAside
 from samekind.study.events.base import Staged
 from samekind.study.events.codebooks import BookEvent, Books
 from samekind.study.events.codes import AboutTexts
@@ -25,6 +26,8 @@ class _Translations(NamedTuple):
     """The steps of events on one corpus, kept so that each event is translated once."""
 
     embedded: EmbeddedCorpus
+    #: The step that puts the non-answers in their group, before any entry.
+    first: Step | None
     #: By entry number.
     steps: dict[int, tuple[Event, list[Staged] | None]]
 
@@ -88,8 +91,8 @@ class Replay:
     @cached_property
     def placed(self) -> list[int]:
         """The texts that were moved or set aside by hand."""
-        kinds = edits.MoveTexts | edits.SetAside
-        return [text for _, step in self._ordered if isinstance(step, kinds) for text in step.texts]
+        moves = (entry.event for entry in self.entries if isinstance(entry.event, Move | SetAside))
+        return [text for move in moves for text in self.positions.of(move.texts)]
 
     def confirmed(self, labels: Ints) -> Flags:
         """Mark the texts placed by hand, and those that a yes joins to another of their group."""
@@ -157,7 +160,10 @@ class Replay:
         n_stages = 1 + len(self.log.arrivals)
         if self._known is not None and len(self._known.embedded.stages) == n_stages:
             return self._known
-        return _Translations(self.whole.without_last(len(self.whole.stages) - n_stages), {})
+        embedded = self.whole.without_last(len(self.whole.stages) - n_stages)
+        texts = non_answers.first_texts(embedded)
+        first = edits.MoveTexts(texts, non_answers.GROUP, followers=False) if texts else None
+        return _Translations(embedded, first, {})
 
     def _staged(self, entry: Entry[Event]) -> list[Staged] | None:
         known = self._translations.steps
@@ -167,7 +173,7 @@ class Replay:
 
     @cached_property
     def _ordered(self) -> list[tuple[int, Step | None]]:
-        """Entry numbers with their steps; None for an arrival.
+        """Entry numbers with their steps; None for an arrival, and 0 for what no entry did.
 
         A step about a text that left the corpus and came back is put off until it has arrived.
         """
@@ -175,6 +181,8 @@ class Replay:
         found: list[tuple[int, int, Step | None]] = [
             (stage, number, None) for stage, number in enumerate(arrivals, start=1)
         ]
+        if self._translations.first is not None:
+            found.append((0, 0, self._translations.first))
         for entry in self.entries:
             own = bisect_right(arrivals, entry.number)
             staged = self._staged(entry) or []

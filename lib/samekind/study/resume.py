@@ -13,7 +13,7 @@ from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.links import each_link_once
 from samekind.errors import InputError, Note, count, some
 from samekind.features import encoders, hub
-from samekind.study import pipeline, weights
+from samekind.study import non_answers, pipeline, weights
 from samekind.study.changes import changes_to_her_groups
 from samekind.study.embedded import EmbeddedCorpus, gathered
 from samekind.study.events import Extend, Rebuild, Resize
@@ -50,6 +50,7 @@ def begin(
         embedded = EmbeddedCorpus(source, settings, vectors, links, (len(source),), graph)
         start = Start(labels, settings.n_clusters)
         snapshot = Snapshot(uuid.uuid4().hex, Replay(Log(), embedded), start, None)
+        _tell_reading(embedded, note)
     else:
         old = saved.replay.embedded
         _check_same_corpus(old.corpus.parts()[0], source, file.path)
@@ -63,6 +64,12 @@ def begin(
     return session
 
 
+def _tell_reading(embedded: EmbeddedCorpus, note: Note) -> None:
+    cleaning = embedded.settings.cleaning
+    for message in filter(None, [cleaning and cleaning.note(), *non_answers.notes(embedded)]):
+        note(str(message))
+
+
 def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
     kept = sum(key in source.position for key in before.keys)
     if kept < MIN_KEPT * len(before):
@@ -74,7 +81,9 @@ def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
 
 
 def _as_saved(settings: Settings, saved: Settings) -> Settings:
-    """Keep the saved encoder and languages: a few texts in another are no reason to start again."""
+    """Keep the saved way of reading, which a few texts in another language must not change."""
+    if settings.is_cleaning_auto or None not in (settings.cleaning, saved.cleaning):
+        settings = replace(settings, cleaning=saved.cleaning)
     was_auto = saved.encoder in (encoders.choose("auto", saved.languages), encoders.ENGLISH_ON_GPU)
     if settings.encoder == saved.encoder or (was_auto and settings.is_auto):
         return replace(settings, encoder=saved.encoder, languages=saved.languages)
@@ -103,6 +112,7 @@ def _rebased(
     added = [part for part in added if not _has_all(source, part) or _has_all(old_source, part)]
     corpus = Corpus.joined([source, *added], like=old.corpus)
     is_same = (settings.encoder, settings.weights) == (old.settings.encoder, old.settings.weights)
+    is_same &= settings.model is None or settings.cleaning == old.settings.cleaning
     lenders = [(old.corpus, old.vectors)] if is_same else []
     if settings.encoder is None:
         if added and not lenders:
@@ -143,7 +153,11 @@ def _resumed(saved: Snapshot, new: EmbeddedCorpus) -> Snapshot:
         return saved
     has_new_texts = len(new.corpus) > n_old
     new = old.grown(new.corpus, new.vectors, has_new_texts)
-    replay = Replay(log.plus(Extend(change, has_new_texts, misfits=old.misfits(new))), new)
+    assert saved.grouping is not None
+    misfits, nothing = old.misfits(new), non_answers.arriving(saved.grouping, old, new)
+    replay = Replay(
+        log.plus(Extend(change, has_new_texts, misfits=misfits, non_answers=nothing)), new
+    )
     return replace(saved, replay=replay, grouping=None if has_new_texts else saved.grouping)
 
 
@@ -176,6 +190,8 @@ def _tell_changes(saved: Snapshot, session: Session) -> None:
     if now.n_waiting:
         outcome += f" Kept aside until their texts return: {count(now.n_waiting, 'step')}."
     session.note(f"The input has changed ({event.change}). {outcome}")
+    if now.embedded.settings.cleaning != was.embedded.settings.cleaning:
+        _tell_reading(now.embedded, session.note)
     gone = was.positions.of_key.keys() - now.positions.of_key.keys()
     lost = [
         f"{n_lost:,} of step {entry.number} ({entry.event.describe(session)})"
@@ -219,6 +235,8 @@ def _differences(before: EmbeddedCorpus, now: EmbeddedCorpus) -> str:
     ours, saved = now.settings, before.settings
     if ours.encoder == saved.encoder and ours.weights != saved.weights:
         changes.append("the model has other weights, so all texts were read anew")
+    if before.settings.cleaning != now.settings.cleaning:
+        changes.append(f"clean is now {now.settings.cleaning is not None}")
     return "; ".join(changes)
 
 

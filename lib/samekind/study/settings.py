@@ -6,6 +6,7 @@ from typing import Any
 
 from samekind._util.arguments import is_whole
 from samekind.corpus import Corpus
+from samekind.corpus.cleaning import Cleaning
 from samekind.errors import InputError, count
 from samekind.features import encoders, language
 
@@ -19,12 +20,22 @@ class Settings:
     languages: list[str]
     #: Which weights of the model made the vectors. None until they are made, and in format 1.
     weights: str | None = None
+    #: What is left out in reading the texts. None where they are read whole, as in format 1.
+    cleaning: Cleaning | None = None
+    #: Whether that was left to be chosen, or to stay as it was saved. It is not saved.
+    is_cleaning_auto: bool = field(default=False, compare=False)
     #: Whether the encoder was left to be chosen. It is not saved.
     is_auto: bool = field(default=False, compare=False)
 
     @classmethod
     def checked(
-        cls, corpus: Corpus, n_clusters: Any, encoder: Any, random_state: Any, own_vectors: bool
+        cls,
+        corpus: Corpus,
+        n_clusters: Any,
+        encoder: Any,
+        random_state: Any,
+        own_vectors: bool,
+        clean: Any,
     ) -> "Settings":
         n_clusters = checked_n_clusters(n_clusters, len(corpus))
         if not (is_whole(random_state) and 0 <= random_state < 2**32):
@@ -34,14 +45,26 @@ class Settings:
                 f'encoder is {encoder!r:.80}. Give "auto", "tfidf", or the name or folder of a '
                 "model. Vectors of your own go in embeddings."
             )
-        languages = language.languages(corpus.texts)
+        cleaning = Cleaning.of(corpus) if clean is None or clean else None
+        languages = language.languages(corpus.texts, cleaning or list)
         return cls(
             n_clusters,
             None if own_vectors else encoders.choose(encoder, languages, len(corpus)),
             int(random_state),
             languages,
+            cleaning=cleaning,
+            is_cleaning_auto=clean is None,
             is_auto=not own_vectors and encoder == "auto",
         )
+
+    def read(self, texts: list[str]) -> list[str]:
+        """Return tidy texts as vectors and words are made from them."""
+        return texts if self.cleaning is None else self.cleaning(texts)
+
+    @property
+    def finds_non_answers(self) -> bool:
+        """With her own vectors, the texts may be mere labels."""
+        return self.cleaning is not None and self.encoder is not None
 
     @property
     def model(self) -> str | None:

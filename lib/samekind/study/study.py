@@ -25,6 +25,7 @@ from samekind.study import (
     events,
     history,
     layout2d,
+    non_answers,
     prediction,
     resume,
     search,
@@ -69,6 +70,9 @@ class Study:
         sheet: A workbook's sheet or a JSON file's key. Found when there is one clear candidate.
         header: The header's rows, counting from 1 as a spreadsheet does: 3, "1-2", or "none".
         encoding: The file's encoding, such as "utf-8". Found if left out.
+        clean: Whether to ignore markup and passages that many texts share, and to keep non-answers
+            in a group of their own, beside the `n_clusters`. Left out, a new study does, and a
+            saved one stays as it is.
     """
 
     def __init__(
@@ -85,13 +89,14 @@ class Study:
         sheet: str | None = None,
         header: Header = None,
         encoding: str | None = None,
+        clean: bool | None = None,
     ) -> None:
         self._prepare()
         corpus = Corpus.read(
             source, text_column, sheet, self._note, header=header, encoding=encoding
         )
         settings = Settings.checked(
-            corpus, n_clusters, encoder, random_state, embeddings is not None
+            corpus, n_clusters, encoder, random_state, embeddings is not None, clean
         )
         file = None if path is None else StudyFile(path)
         self._session = resume.begin(corpus, settings, embeddings, links, file, self._note)
@@ -394,6 +399,18 @@ class Study:
         """One row per distinct text, indexed by its first row, with the map's marks."""
         with self._lock:
             return tables.texts_frame(self._session.replay, self._session.grouping)
+
+    @property
+    def non_answers(self) -> pd.DataFrame:
+        """The rows of `distinct` that seem to say nothing, such as "n/a" or "???"."""
+        with self._lock:
+            return self.distinct[self._session.embedded.non_answers]
+
+    @property
+    def repeated(self) -> pd.DataFrame:
+        """The other rows of `distinct` whose texts are much repeated, as a default answer is."""
+        with self._lock:
+            return self.distinct[non_answers.repeated_texts(self._session.embedded)]
 
     def members(self, group: int | str) -> pd.DataFrame:
         """Return a group's rows of `distinct`, the most typical first."""

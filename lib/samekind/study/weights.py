@@ -33,7 +33,7 @@ def are_unchanged(embedded: EmbeddedCorpus) -> bool:
     if saved is None and model in encoders.REVISIONS and not encoders.prefix(model):
         return True
     old = unit(np.asarray(embedded.vectors)[:N_PROBES].astype(np.float32))
-    new = unit(sentence_vectors(embedded.corpus.texts[:N_PROBES], model).vectors.astype(np.float32))
+    new = unit(sentence_vectors(embedded.read_texts[:N_PROBES], model).vectors.astype(np.float32))
     # As a distance, which also holds for the zeros that a static model gives to unknown words.
     return old.shape == new.shape and bool(
         ((old - new) ** 2).sum(axis=1).max() < 2 - 2 * MIN_COSINE

@@ -213,7 +213,7 @@ class Codebook:
         with self._coded() as coded:
             texts = texts_at(coded.embedded.corpus, [row])
             text, names = (
-                coded.embedded.corpus.texts[texts[0]],
+                coded.embedded.read_texts[texts[0]],
                 list(coded.book.tree.full_names.values()),
             )
             own = np.flatnonzero(coded.book.tree.innermost(coded.of(texts).decisions)[0])

@@ -99,7 +99,7 @@ def _second_encoder(session: Session) -> str | None:
     second = encoders.second(settings.languages) if settings.model in ours else None
     try:
         if second is not None:
-            sentence_vectors(session.embedded.corpus.texts[:1], second)
+            sentence_vectors(session.embedded.read_texts[:1], second)
     except InputError as error:
         cause = str(error).partition(". A model")[0]
         session.note(f"{cause}. This codebook does without it, and will see tone less well.")

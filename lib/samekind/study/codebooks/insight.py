@@ -51,7 +51,7 @@ def new_themes(coded: CodedTexts, n: int) -> pd.DataFrame:
     groups = sorted(groups, key=lambda group: -corpus.copies[group].sum())[:n]
     taken, rows = {name.casefold() for name in coded.book.tree.full_names.values()}, []
     for group, words in zip(groups, embedded.keywords.of(groups) if groups else [], strict=True):
-        name = (by_keywords(words, taken) or by_text(corpus.texts[group[0]], taken)).replace(
+        name = (by_keywords(words, taken) or by_text(embedded.read_texts[group[0]], taken)).replace(
             ">", "›"
         )
         taken.add(name.casefold())

@@ -199,12 +199,12 @@ class CodedTexts:
 def numbered_texts(embedded: EmbeddedCorpus, numbers: Ints) -> Texts:
     """Return some of a study's texts as the learner takes them."""
     vectors = None if embedded.settings.model is None else np.asarray(embedded.vectors)[numbers]
-    return Texts([embedded.corpus.texts[i] for i in numbers], embedded.points(numbers), vectors)
+    return Texts([embedded.read_texts[i] for i in numbers], embedded.points(numbers), vectors)
 
 
 def _features(embedded: EmbeddedCorpus, n: int, second: str | None) -> SampleFeatures:
     weights.check(embedded)
-    texts, model = embedded.corpus.texts[:n], embedded.settings.model
+    texts, model = embedded.read_texts[:n], embedded.settings.model
     return SampleFeatures(
         texts,
         embedded.geometry.head(n),

@@ -27,7 +27,7 @@ def quotes(coded: CodedTexts, theme: str, n: int) -> pd.DataFrame:
     others = np.setdiff1d(np.flatnonzero(holds), [*vetoed, *starred])
     texts = np.array([*starred, *_chosen(coded, column, others, starred, n)], dtype=np.intp)
     spans = columns.spans(coded, texts)[:, column] if len(texts) else np.empty((0, 2), np.intp)
-    strings = [corpus.texts[text] for text in texts]
+    strings = [coded.embedded.read_texts[text] for text in texts]
     found = {
         "text": strings,
         "clause": [text[start:end] for text, (start, end) in zip(strings, spans, strict=True)],
@@ -41,7 +41,7 @@ def _chosen(coded: CodedTexts, column: int, texts: Ints, starred: list[int], n: 
     embedded, chosen = coded.embedded, list[int]()
     if not len(texts):
         return chosen
-    lengths = np.array([len(embedded.corpus.texts[text].encode()) for text in texts])
+    lengths = np.array([len(embedded.read_texts[text].encode()) for text in texts])
     merit = coded.all.probabilities[texts, column] - LENGTH_COST * abs(
         np.log(lengths / BEST_LENGTH)
     )

@@ -30,7 +30,7 @@ _COMMAS = re.compile(r"[,，、]")
 
 def themes_of_groups(session: Session) -> list[Wanted]:
     """Return a theme for each group, with its keywords and its most typical texts."""
-    texts = session.embedded.corpus.texts
+    texts = session.embedded.read_texts
     return [
         Wanted(
             _theme_name(group),

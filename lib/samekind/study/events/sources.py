@@ -9,6 +9,7 @@ from samekind.active import edits
 from samekind.errors import count
 from samekind.study.events.base import Event, Keys, Outcome, Positions, Staged
 from samekind.study.events.edits import Resize
+from samekind.study.non_answers import GROUP as NO_ANSWER
 
 if TYPE_CHECKING:
     from samekind.study.log import Entry
@@ -20,6 +21,12 @@ class NewTexts(Event, frozen=True, kw_only=True):
 
     #: The new texts that are unlike all earlier ones.
     misfits: Keys = ()
+    #: The new texts that join the group of non-answers.
+    non_answers: Keys = ()
+
+    def steps(self, positions: Positions) -> list[Staged]:
+        stages = positions.by_stage(self.non_answers)
+        return [(n, edits.MoveTexts(texts, NO_ANSWER, False)) for n, texts in stages]
 
     def effect(self, outcome: Outcome) -> str:
         return f"no group fits {count(len(self.misfits), 'text')}" if self.misfits else ""

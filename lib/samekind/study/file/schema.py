@@ -14,6 +14,7 @@ from samekind._util.arrays import Ints
 from samekind.active import Ballots
 from samekind.active.identity import Identities
 from samekind.corpus import Corpus, Table
+from samekind.corpus.cleaning import Cleaning
 from samekind.study.embedded import EmbeddedCorpus
 from samekind.study.events.base import Event, Outcome, Saved
 from samekind.study.file.serialize import pack_array, pack_frame, unpack_array, unpack_frame
@@ -70,12 +71,18 @@ class _Details(Saved, frozen=True):
     outcome: Outcome | None = None
 
 
+class _Cleaning(Saved, frozen=True):
+    markup: bool
+    passages: tuple[str, ...]
+
+
 class _Settings(Saved, frozen=True):
     n_clusters: int | None
     encoder: str | None
     random_state: int
     languages: list[str]
     weights: str | None = None
+    cleaning: _Cleaning | None = None
 
 
 class _Table(Saved, frozen=True):
@@ -175,7 +182,7 @@ def _entry(row: Row) -> Entry[Event]:
 
 
 def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | None]:
-    corpus, settings = embedded.corpus, embedded.settings
+    corpus, settings, cleaning = embedded.corpus, embedded.settings, embedded.settings.cleaning
     optional = {"vectors": embedded.vectors, "links": embedded.links}
     about = _About(
         _Settings(
@@ -184,6 +191,7 @@ def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | Non
             settings.random_state,
             settings.languages,
             settings.weights,
+            None if cleaning is None else _Cleaning(cleaning.markup, cleaning.passages),
         ),
         [
             _Table(t.column, None if t.origin is None else t.origin.as_posix())
@@ -224,7 +232,14 @@ def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:
         raise ValueError("its texts are not those that it lists")
     corpus = Corpus(tables, distinct.keys, distinct.texts, unpack_array(parts["text_of_row"]))
     settings = Settings(
-        saved.n_clusters, saved.encoder, saved.random_state, saved.languages, saved.weights
+        saved.n_clusters,
+        saved.encoder,
+        saved.random_state,
+        saved.languages,
+        saved.weights,
+        None
+        if saved.cleaning is None
+        else Cleaning(saved.cleaning.markup, saved.cleaning.passages),
     )
     vectors, links = (
         unpack_array(parts[name]) if name in about.arrays else None for name in ("vectors", "links")

@@ -122,7 +122,7 @@ class Report:
         if self.only_starred:
             return entry
         texts = examples(embedded, self.session.grouping, group, N_EXAMPLES)
-        quoted = [self._quoted(embedded.corpus.texts[text], "") for text in texts]
+        quoted = [self._quoted(embedded.read_texts[text], "") for text in texts]
         return entry._replace(about=self._masked_name(", ".join(group.keywords)), quotes=quoted)
 
     def _quoted(self, text: str, clause: str) -> list[tuple[str, bool]]:
@@ -189,7 +189,7 @@ class Report:
     def _hover(self, text: int) -> str:
         if self.only_starred:
             return ""
-        return ": " + cut(self.mask(self.session.embedded.corpus.texts[text]), HOVER_CHARACTERS)
+        return ": " + cut(self.mask(self.session.embedded.read_texts[text]), HOVER_CHARACTERS)
 
 
 def _percent(share: float, digits: int = 1) -> str:

@@ -1,0 +1,167 @@
+"""Find what is not the writers' own words, so that it counts toward no vector and no name."""
+
+import html
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+import regex
+
+from samekind.corpus.corpus import Corpus, tidy
+from samekind.errors import count, some
+
+# So many texts are looked at, which by their order are a random sample, and so much of each end.
+SAMPLE = 1_000
+END_CHARACTERS = 1_000
+# Markup is a matter of the source, and a passage is shared, from this share of the texts on. Fewer
+# make no group, and a phrase that so few share is more often their subject.
+MIN_SHARE = 0.05
+MIN_TEXTS = 5
+# A shared passage is whole lines, or else has so many words. Two Chinese characters count as one.
+MIN_WORDS = 8
+# A passage ends where fewer than this share of the texts that have it go on in the same way.
+CONTINUED = 0.6
+# It is a wrapper only if most of its texts have this many words of their own.
+MIN_OWN_WORDS = 3
+MAX_PASSAGES = 200
+
+_TOKEN = regex.compile(r"\p{Han}|\p{Hiragana}|\p{Katakana}|\p{Thai}|[\w'’]+")
+_UNSPACED = regex.compile(r"\p{Han}|\p{Hiragana}|\p{Katakana}|\p{Thai}")
+_ADDRESS = regex.compile(
+    r"(?:https?://|\bwww\.)[!-~]+|(?a:(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+)"
+)
+_ENTITY = regex.compile(r"&(?:[a-z]{2,8}|#\d{2,6}|#x[0-9a-f]{2,5});", regex.IGNORECASE)
+# A lone <div> is more often what a text is about.
+_HTML = regex.compile(r"</[a-z][a-z0-9]*>|<br\s*/?>|<!--", regex.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    """What is left out when a study's texts are read. The texts themselves never change."""
+
+    #: Whether tags, links and e-mail addresses are left out, and entities such as &amp; decoded.
+    markup: bool = False
+    #: Shared passages in their tidy form, the longest first.
+    passages: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Cleaning":
+        texts = corpus.texts[:SAMPLE]
+        least = max(MIN_TEXTS, MIN_SHARE * len(texts))
+        markup = sum(map(_has_markup, texts)) >= least
+        typed = [_ends(corpus.as_typed(text)) for text in range(len(texts))]
+        plain = [_without_markup(text) if markup else text for text in typed]
+        found = _shared_lines(plain, least) + _shared_words(list(map(tidy, plain)), least)
+        passages = [passage for passage, _ in found.most_common(MAX_PASSAGES)]
+        return cls(markup, _wrappers(passages, list(map(tidy, plain))))
+
+    def __call__(self, texts: Sequence[str]) -> list[str]:
+        """Return tidy texts as they are read. One of which nothing would be left stays whole."""
+        if not (self.markup or self.passages):
+            return texts if isinstance(texts, list) else list(texts)
+        return [self._cleaned(text) for text in texts]
+
+    def note(self) -> str | None:
+        """Say what is left out, if anything is."""
+        parts = ["markup, links and e-mail addresses"] * self.markup
+        if self.passages:
+            starts = (f"“{passage[:60]}{'…' * (len(passage) > 60)}”" for passage in self.passages)
+            parts.append(
+                f"{count(len(self.passages), 'passage')} that many share: {some(starts, 3)}"
+            )
+        if not parts:
+            return None
+        return (
+            f"In reading the texts, these were ignored: {'; and '.join(parts)}. The texts are kept "
+            "as they are. clean=False (--no-clean) reads everything."
+        )
+
+    def _cleaned(self, text: str) -> str:
+        plain = tidy(_without_markup(text)) if self.markup else text
+        own = tidy(self._pattern.sub(" ", plain)) if self.passages else plain
+        return next((left for left in (own, plain) if _TOKEN.search(left)), text)
+
+    @cached_property
+    def _pattern(self) -> regex.Pattern[str]:
+        return _any_of(self.passages)
+
+
+def _any_of(passages: Sequence[str]) -> regex.Pattern[str]:
+    """Match any of the passages, but not within a word of a script that has spaces."""
+    inside = r"(?<=\p{Latin}|\p{Cyrillic}|\p{Greek})(?=\p{L})"
+    return regex.compile(rf"(?!{inside})\L<passages>(?!{inside})", passages=passages)
+
+
+def _ends(text: str) -> str:
+    if len(text) <= 2 * END_CHARACTERS:
+        return text
+    return f"{text[:END_CHARACTERS]}\n{text[-END_CHARACTERS:]}"
+
+
+def _has_markup(text: str) -> bool:
+    return any(pattern.search(text) for pattern in (_ADDRESS, _ENTITY, _HTML))
+
+
+def _without_markup(text: str) -> str:
+    if _HTML.search(text):
+        from selectolax.lexbor import LexborHTMLParser
+
+        page = LexborHTMLParser(text)
+        page.strip_tags(["script", "style"])
+        text = page.text(separator=" ")
+    return _ADDRESS.sub(" ", _ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+
+
+def _length(text: str) -> float:
+    return len(_TOKEN.findall(text)) - len(_UNSPACED.findall(text)) / 2
+
+
+def _shared_lines(texts: list[str], least: float) -> Counter[str]:
+    """Count the lines that many texts share, alone and in runs, as headings and signatures are."""
+    by_text = [list(filter(None, map(tidy, text.splitlines()))) for text in texts]
+    by_text = [lines for lines in by_text if lines[1:]]
+    n_texts = Counter(line for lines in by_text for line in set(lines))
+    found = Counter({line: n for line, n in n_texts.items() if n >= least})
+    for lines in by_text:
+        runs = groupby(lines, lambda line: n_texts[line] >= least)
+        found.update({" ".join(run) for is_shared, run in runs if is_shared})
+    # One word, such as the answer "Yes", would also be taken from the writers' own sentences.
+    return Counter({run: n for run, n in found.items() if n >= least and _length(run) >= 2})
+
+
+def _shared_words(texts: list[str], least: float) -> Counter[str]:
+    """Count the long runs of words that many texts share, wherever their lines break."""
+    tokens = [list(_TOKEN.finditer(text)) for text in texts]
+    shingles = [
+        [hash(text[a.start() : b.end()]) for a, b in zip(own, own[MIN_WORDS - 1 :], strict=False)]
+        for text, own in zip(texts, tokens, strict=True)
+    ]
+    n_texts = Counter(shingle for own in shingles for shingle in set(own))
+    found: Counter[str] = Counter()
+    for text, words, own in zip(texts, tokens, shingles, strict=True):
+        spans = _runs([n_texts[shingle] for shingle in own], least)
+        found.update({text[words[a].start() : words[b + MIN_WORDS - 1].end()] for a, b in spans})
+    return Counter({run: n for run, n in found.items() if n >= least and _length(run) >= MIN_WORDS})
+
+
+def _runs(counts: list[int], least: float) -> Iterator[tuple[int, int]]:
+    """Yield the first and last of each run of common shingles, less any ends that fewer share."""
+    for is_common, run in groupby(range(len(counts)), lambda i: counts[i] >= least):
+        if is_common:
+            places = list(run)
+            usual = sorted(counts[i] for i in places)[len(places) // 2]
+            kept = [i for i in places if counts[i] >= CONTINUED * usual]
+            yield kept[0], kept[-1]
+
+
+def _wrappers(passages: list[str], texts: list[str]) -> tuple[str, ...]:
+    """Keep the passages beside which most of their texts say something of their own."""
+    if not passages:
+        return ()
+    pattern, balance = _any_of(passages), Counter[str]()
+    for text in texts:
+        has_own = _length(pattern.sub(" ", text)) >= MIN_OWN_WORDS
+        balance.update(dict.fromkeys(pattern.findall(text), 1 if has_own else -1))
+    return tuple(sorted((p for p in passages if balance[p] > 0), key=lambda p: (-len(p), p)))

@@ -1,0 +1,121 @@
+"""Forms, footers, markup and non-answers stay out of the groups and their names."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from samekind import InputWarning, Study
+from samekind.corpus import Corpus
+from samekind.corpus.cleaning import Cleaning
+from samekind.corpus.non_answers import say_nothing
+from samekind.evaluation import accuracy
+
+WRAPPERS = [
+    "### Topic\nOther\n### What went wrong\n{}\n### Attachments\nNone given",
+    "{}\n\nSent from my phone",
+    "This review was collected as part of a prize draw run by the shop. {}",
+    "<p>{}</p><br><a href='https://shop.example/a'>https://shop.example/a</a>",
+    "{} 本评论由商家在促销活动期间收集，内容仅代表用户个人观点",
+    "{}",
+]
+NOTHING = ["n/a", "N/A.", "???", "[No abstract available]", "12345", "无", "Did not answer"]
+
+
+def wrapped(texts):
+    return [WRAPPERS[i % len(WRAPPERS)].format(text) for i, text in enumerate(texts)]
+
+
+def cleaning_of(texts):
+    corpus = Corpus.read(texts, None, None, lambda note: None)
+    cleaning = Cleaning.of(corpus)
+    return cleaning, corpus.by_row(np.array(cleaning(corpus.texts), dtype=object), "").tolist()
+
+
+def test_what_wraps_the_texts_is_left_out_and_their_own_words_stay(support):
+    _, read = cleaning_of(wrapped(support["text"]))
+
+    assert [text.strip(". ") for text in read] == [text.strip(". ") for text in support["text"]]
+
+
+def test_a_sentence_that_is_all_that_its_texts_say_is_their_subject():
+    texts = [f"My parcel has still not arrived after two whole weeks, order {n}" for n in range(30)]
+
+    assert cleaning_of(texts)[0] == Cleaning()
+
+
+def test_wrapped_texts_are_grouped_as_bare_ones_and_come_out_as_they_went_in(support, tmp_path):
+    texts, settings = wrapped(support["text"]), {"n_clusters": 6, "encoder": "tfidf"}
+    bare = accuracy(support["label"], Study(support["text"], **settings).labels)
+
+    with pytest.warns(InputWarning, match="ignored: markup.*passages that many share"):
+        study = Study(texts, **settings, path=tmp_path / "s.samekind")
+
+    by_wrapper = np.arange(96) % len(WRAPPERS)
+    assert accuracy(support["label"], study.labels) > bare - 0.15
+    assert accuracy(by_wrapper, study.labels) < 0.45
+    assert study.to_frame()["text"].tolist() == texts
+    opened, new = Study.open(study.path), "I was charged twice for one order"
+    assert len(set(opened.predict(wrapped([new] * 6)))) == 1
+    assert accuracy(by_wrapper, Study(texts, **settings, path=study.path, clean=False).labels) > 0.6
+    assert Study(texts, **settings, path=study.path).notes == []
+
+
+def test_non_answers_are_recognised_and_short_answers_are_not():
+    answers = ["No parking", "Price", "👍", "好", "OK", "5 stars", "[app] crashes", "no 5"]
+
+    assert say_nothing([*NOTHING, "xxx", "-", *answers]).tolist() == [True] * 9 + [False] * 8
+
+
+@pytest.fixture
+def padded(support):
+    with pytest.warns(InputWarning, match=r"21 rows \(“.*seem to be no answer"):
+        return Study([*support["text"], *NOTHING * 3], n_clusters=6, encoder="tfidf")
+
+
+def test_non_answers_have_a_group_of_their_own_whatever_is_answered(padded):
+    padded.run(lambda left, right: len(left) % 3 == 0, 30)
+
+    rows = padded.to_frame()
+    assert np.flatnonzero(rows["group_name"] == "No answer").tolist() == list(range(96, 117))
+    assert not rows["confirmed"][96:].any()
+
+
+def test_new_non_answers_join_them_and_all_are_set_aside_in_one_step(padded):
+    new = ["No comment", "my parcel is late"]
+    assigned = padded.assign(new)["group_name"].tolist()
+
+    assert padded.add(new)["group_name"].tolist() == assigned
+    assert assigned[0] == "No answer" != assigned[1]
+    padded.set_aside(padded.non_answers.index)
+    assert np.flatnonzero(padded.labels == -2).tolist() == list(range(96, 118))
+    assert padded.notes[-1].startswith(("21 rows", "No group fits"))
+
+
+def test_a_much_repeated_text_is_told_of(support):
+    with pytest.warns(InputWarning, match=r"20 rows \(“Type here”\) hold a much-repeated"):
+        study = Study([*support["text"], *["Type here"] * 20], encoder="tfidf")
+
+    assert study.repeated["copies"].to_dict() == {96: 20}
+
+
+def test_codes_that_are_all_the_texts_are_no_non_answers():
+    assert Study([f"40{n}-{n}" for n in range(30)], encoder="tfidf").non_answers.empty
+
+
+def named(groups):
+    texts = [text for group in groups for text in group]
+    vectors = np.eye(len(groups))[[i for i, group in enumerate(groups) for _ in group]]
+    study = Study(pd.Series(texts), n_clusters=len(groups), embeddings=vectors)
+    return study.to_frame()["group_name"]
+
+
+def test_a_group_whose_texts_share_no_word_is_named_by_one_of_them():
+    dear = ["Absurdly dear", "Way overpriced", "Steep rates", "Barely affordable"]
+
+    assert named([dear, ["late parcel", "lost parcel", "wet parcel"]])[0] in dear
+
+
+def test_a_korean_noun_is_in_a_name_once():
+    late = [f"배송{particle} {rest}" for particle in "이은도" for rest in ("늦어요", "느려요")]
+
+    assert named([late, ["late parcel", "lost parcel", "wet parcel"]])[0].count("배송") == 1
