@@ -58,3 +58,16 @@ def test_sentiment_is_told_before_any_code_and_for_each_theme(english, second_en
     held = np.array([[True, True, False]])
     found = theme_sentiments(topics, sentiment, sample.place(texts[-1:]), held)
     assert found.tolist() == [[0, 1, ABSENT]]
+    alone = theme_sentiments(topics, sentiment, sample.features.sample.texts, np.eye(49, 3) > 0)
+    assert np.diag(alone).tolist() == sentiment.sample.decisions[:3].argmax(axis=1).tolist()
+
+
+def test_chinese_is_coded_by_its_words_and_cut_at_its_clauses():
+    openings = ["这家店", "说实话", "昨天去的", "总的来说", "朋友觉得"]
+    about = [["价格太贵", "价格便宜", "价格合理"], ["服务很慢", "服务周到", "服务一般"]]
+    texts = [f"{opening}{one}" for own in about for one in own for opening in openings]
+    sample = Sample([*texts, "价格太贵，但是服务周到。"], embed=None)
+    fit = sample.learner([Theme("价格"), Theme("服务")]).fit(Codes.none(2))
+    assert fit.sample.decisions.tolist() == [[1, 0]] * 15 + [[0, 1]] * 15 + [[1, 1]]
+    spans = Passages(fit).spans(sample.features.sample.texts[np.array([30])])
+    assert spans.tolist() == [[[0, 4], [5, 12]]]

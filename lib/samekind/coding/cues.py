@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+import regex
 from scipy import sparse
 from scipy.special import expit
 
@@ -19,6 +20,8 @@ NAME, WITH_PARENT, DESCRIPTION, EXAMPLES = 1.0, 0.5, 1.0, 1.5
 ONE_THEME = {"first": 1.0, "second": 2.0, "words": 0.2}
 SEVERAL_THEMES = {"first": 1.0, "second": 1.0, "clause": 1.0, "word": 1.0, "name_words": 1.0}
 NO_ENCODER = {"words": 1.0}
+# By words alone, a theme is met in full from about this cosine, however much else a text says.
+FULL_COSINE = 0.2
 # Names are centred on their own mean, which takes out what all short labels share. Themes that do
 # not exclude each other must not become opposites, so plain words count as so many more names.
 PLAIN_NAMES = 2.0
@@ -31,7 +34,11 @@ FEEDBACK = (0.55, 0.25)
 # centring took is given back, so that a theme can be rare or absent.
 LEVEL_SHARE = 0.4
 # Texts at a time, where each brings all its words or clauses.
-BLOCK = 1_000
+BLOCK = 250
+# The mean length of a centred vector is taken from so many.
+LENGTH_SAMPLE = 1_000
+
+_HAN = regex.compile(r"\p{Han}{2,}")
 
 
 class Cues:
@@ -62,6 +69,10 @@ class Cues:
             self._feedback = [exact(unit(contrast @ view)) for view in _feedback_views(sample)]
         self._levels = self._mean_cosines()
         self.sample = self._finished(sample, raw)
+        #: Where cues are words alone, the usual cue of a text that has none of a theme's words.
+        self.wordless: float | None = None
+        if features.embed is None:
+            self.wordless = float(np.median(self.sample[raw <= np.quantile(raw, 0.1)]))
 
     def of(self, reading: Reading) -> Floats:
         if reading is self._features.sample:
@@ -82,8 +93,8 @@ class Cues:
         for cue, embed in (("first", features.embed), ("second", features.embed_second)):
             if embed is not None and cue in self._weights:
                 mean, raw = features.mean(f"raw_{cue}"), getattr(features.sample, f"raw_{cue}")
-                length = max(float(np.linalg.norm(raw[:BLOCK] - mean, axis=1).mean()), 1e-3)
-                offset = (mean - self._vectors(embed).mean(axis=0)) / length
+                length = float(np.linalg.norm(raw[:LENGTH_SAMPLE] - mean, axis=1).mean())
+                offset = (mean - self._vectors(embed).mean(axis=0)) / max(length, 1e-3)
                 levels += self._weights[cue] * (getattr(self, cue) @ offset)
         return levels - levels.mean()
 
@@ -103,14 +114,29 @@ class Cues:
 
     @cached_property
     def tfidf(self) -> sparse.csr_array:
-        """Each theme's words, as a unit row of TF-IDF."""
-        counts = self._features.words.count(self._strings)
-        return self._features.tfidf(sparse.csr_array((self._owners > 0) @ counts))
+        """Each theme's words, as a unit row of TF-IDF, and the Chinese words that contain them.
+
+        The segmenter keeps phrases such as 价格便宜 whole, which the name 价格 must still meet.
+        """
+        known = self._features.words
+        rows = self._features.tfidf(
+            sparse.csr_array((self._owners > 0) @ known.count(self._strings))
+        )
+        longer = [(i, word) for i, word in enumerate(known.vocabulary) if _HAN.fullmatch(word)]
+        wider = sparse.lil_array(rows.shape, dtype=np.float32)
+        for row, theme in enumerate(self._themes):
+            own = {word for string, _ in _strings(theme) for word in words(string)}
+            for part in filter(_HAN.fullmatch, own):
+                columns = [i for i, word in longer if part in word and word not in own]
+                wider[row, columns] = exact(np.array(len(own) ** -0.5))
+        return rows + wider.tocsr()
 
     def _raw(self, reading: Reading) -> Floats:
         total = np.zeros((len(reading), len(self._themes)), np.float32)
         for cue, weight in self._weights.items():
             total += weight * self._cosines(cue, reading)
+        if self._several and self._features.embed is None:
+            return np.tanh(total / FULL_COSINE)
         return total
 
     def _cosines(self, cue: str, reading: Reading) -> Floats | float:

@@ -115,7 +115,7 @@ class Learner:
     def _prior(self) -> Prior:
         if self._one_theme:
             return OneThemePrior.of(self._sample, self.cues.telling, are_tones(self.themes))
-        return SeveralThemesPrior.of(self._sample, by_words=self.features.embed is None)
+        return SeveralThemesPrior.of(self._sample, self.cues.wordless)
 
     def solve(self, codes: Codes) -> tuple[Model | None, Ints, Floats, Floats]:
         """Return the model, the texts in its kernel, the pool's scores and nearness to a code."""

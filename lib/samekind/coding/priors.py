@@ -36,7 +36,7 @@ THEMES_PER_TEXT = 2.0
 MAX_SHARE = 0.25
 PRIOR_PRECISION = 4.0
 # Where cues are words alone, a text with none of a theme's words has at most these log-odds.
-WORDLESS_LEVEL = -2.5
+WORDLESS_LEVEL = -2.2
 
 
 def softmax(logits: Floats) -> Floats:
@@ -134,10 +134,10 @@ class SeveralThemesPrior:
     level: float
 
     @classmethod
-    def of(cls, sample: Rows, by_words: bool) -> "SeveralThemesPrior":
+    def of(cls, sample: Rows, wordless: float | None) -> "SeveralThemesPrior":
         cues = sample.cues[:SETTLING_SAMPLE]
-        share = min(THEMES_PER_TEXT / cues.shape[1], MAX_SHARE)
-        levels = np.linspace(-8, WORDLESS_LEVEL if by_words else 0, 33)
+        share = min(THEMES_PER_TEXT / cues.shape[1], MAX_SHARE if wordless is None else 1)
+        levels = np.linspace(-8, 0 if wordless is None else WORDLESS_LEVEL - SLOPE * wordless, 33)
         counts, edges = np.histogram(cues, 200)
         shares = expit(SLOPE * (edges[1:] + edges[:-1]) / 2 + levels[:, None]) @ counts / cues.size
         return cls(SLOPE, float(np.interp(share, shares, levels)))

@@ -79,8 +79,8 @@ def sentiment_themes(languages: Sequence[str]) -> list[Theme]:
 def theme_sentiments(topics: Fit, sentiment: Fit, texts: Texts, held: Flags) -> Ints:
     """Return, texts by themes, the number of a theme of `sentiment`, or ABSENT where not `held`.
 
-    It is judged on the theme's clause and the whole text together. A text that is mixed as a whole
-    is so because its clauses differ, so there the clause decides.
+    A text's only theme has the text's sentiment. One of several is judged on its clause and the
+    whole text together, and is never mixed: such a text is mixed because its themes differ.
     """
     found = np.full(held.shape, ABSENT)
     rows, themes = held.nonzero()
@@ -95,7 +95,7 @@ def theme_sentiments(topics: Fit, sentiment: Fit, texts: Texts, held: Flags) -> 
     whole = sentiment.predict(texts).probabilities
     whole[numbers >= 0] = sentiment.of(numbers[numbers >= 0]).probabilities
     chances = CLAUSE_SHARE * clauses + (1 - CLAUSE_SHARE) * whole[rows]
-    mixed = np.array([theme.name == MIXED for theme in sentiment.learner.themes])
-    chances[:, mixed] = CLAUSE_SHARE * np.minimum(clauses, whole[rows])[:, mixed]
-    found[rows, themes] = chances.argmax(axis=1)
+    chances[:, [theme.name.casefold() == MIXED for theme in sentiment.learner.themes]] = 0
+    alone = held.sum(axis=1)[rows, None] == 1
+    found[rows, themes] = np.where(alone, whole[rows], chances).argmax(axis=1)
     return found
