@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from chat_server import knowing, serving
 from samekind import InputError, Study, datasets
 from samekind.features import encoders
 
@@ -62,3 +63,26 @@ def scipy_docs():
 @pytest.fixture
 def study(support):
     return Study(support, encoder="tfidf")
+
+
+@pytest.fixture
+def server(support, tmp_path, monkeypatch):
+    """A scripted language model that knows the labels of `support`, with an empty cache."""
+    monkeypatch.setattr("samekind.llm.chat.cache_folder", lambda kind: tmp_path / "cache" / kind)
+    with serving(knowing(support)) as scripted:
+        yield scripted
+
+
+@pytest.fixture
+def elsewhere(server, monkeypatch):
+    """An address that is not this machine. A mock transport takes its requests to `server`."""
+    import httpx2
+
+    real = httpx2.HTTPTransport.handle_request
+
+    def handle(transport, request):
+        request.url = httpx2.URL(server.url).copy_with(path=request.url.path)
+        return real(httpx2.HTTPTransport(), request)
+
+    monkeypatch.setattr(httpx2.HTTPTransport, "handle_request", handle)
+    return "https://models.invalid/v1"

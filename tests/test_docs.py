@@ -4,14 +4,14 @@ import tomllib
 import pandas as pd
 import pytest
 
-from helpers import ROOT
+from helpers import ROOT, answerer, coder
+from samekind import Study
 
 PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 WITH_EXPORT = [ROOT / "README.md", ROOT / "docs" / "guide.md"]
-# This one's sample downloads and runs a language model, as benchmarks/language_model.py does.
-NOT_RUN = ROOT / "docs" / "language-model.md"
+NEEDS_A_SERVER = ROOT / "docs" / "language-model.md"
 
 
 def code_of(page):
@@ -20,7 +20,7 @@ def code_of(page):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if code_of(page) and page != NOT_RUN],
+    [page for page in PAGES if code_of(page) and page != NEEDS_A_SERVER],
     ids=lambda page: page.name,
 )
 def test_the_code_samples_run(english, page, support, tmp_path, monkeypatch):
@@ -34,6 +34,18 @@ def test_the_code_samples_run(english, page, support, tmp_path, monkeypatch):
 
     if page in WITH_EXPORT:
         assert len(pd.read_excel("themes.xlsx", engine="openpyxl")["group_name"]) == 90
+
+
+def test_the_samples_for_a_language_model_run(english, server, support, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    support.to_excel("survey.xlsx", index=False)
+    study = Study("survey.xlsx", path="with_model.samekind")
+    study.add_codebook("Topics", sorted(set(support["label"])), False).run(coder(support), 10)
+    study.run(answerer(support), 10)
+
+    exec(code_of(NEEDS_A_SERVER).replace("http://localhost:11434/v1", server.url), {})
+
+    assert Study.open(study.path).codebooks == ["Topics", "Reasons"]
 
 
 def test_the_architectures_diagram_is_the_import_check():

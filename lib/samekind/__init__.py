@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from samekind.corpus.clicks import ClickLog
     from samekind.corpus.links import read_links
     from samekind.estimator import PairClustering
+    from samekind.llm import LanguageModel
     from samekind.study import Choice, Codebook, Item, Question, Study
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "InputError",
     "InputWarning",
     "Item",
+    "LanguageModel",
     "PairClustering",
     "Question",
     "Study",
@@ -28,6 +30,7 @@ __all__ = [
 ]
 _HOMES = dict.fromkeys(("Choice", "Codebook", "Item", "Question", "Study"), "study") | {
     "PairClustering": "estimator",
+    "LanguageModel": "llm",
     "ClickLog": "corpus.clicks",
     "read_links": "corpus.links",
 }

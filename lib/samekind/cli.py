@@ -1,13 +1,14 @@
 """The `samekind` command. Heavy imports wait inside the commands, so that --help is instant."""
 
 import io
+import os
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
@@ -162,6 +163,74 @@ def code(
         typer.echo(f"{n_rows:7,} {share:6.1%}  {name}")
     if len(counts) > N_GROUPS_SHOWN:
         typer.echo(f"and {len(counts) - N_GROUPS_SHOWN} more")
+
+
+@app.command()
+def ask(
+    study: Annotated[Path, typer.Argument(help="A study file.")],
+    model: Annotated[str, typer.Option(help="The model's name on its server.")],
+    base_url: Annotated[str, typer.Option(help="Such as http://localhost:11434/v1.")],
+    task: Annotated[
+        Literal["run", "trial", "names", "themes"],
+        typer.Option(
+            help="run: answer questions, or code texts. trial: code only texts that you have "
+            "coded. names: suggest names. themes: propose a codebook for --instructions."
+        ),
+    ] = "run",
+    codebook: Annotated[
+        str | None, typer.Option(help="A codebook's name. Left out: the groups.")
+    ] = None,
+    budget: Annotated[
+        int | None, typer.Option(min=1, help="Texts or questions: 200 in a run, 30 in a trial.")
+    ] = None,
+    instructions: Annotated[str, typer.Option(help="What you want to know, in a sentence.")] = "",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="For a run's rows, or else the table.")
+    ] = None,
+    concurrency: Annotated[int, typer.Option(min=1, help="Requests at once.")] = 4,
+    send_texts: Annotated[
+        bool, typer.Option("--send-texts", help="Agree that texts may leave this machine.")
+    ] = False,
+) -> None:
+    """Let a language model work on STUDY. Its key, if any, is read from SAMEKIND_API_KEY."""
+    from samekind import LanguageModel, Study
+    from samekind.study.output.export import checked_target, write_table
+
+    def consent(plan: str) -> bool:
+        typer.echo(plan, err=True)
+        return send_texts or typer.confirm("Send them?", err=True)
+
+    with plain_messages():
+        opened, key = Study.open(study), os.environ.get("SAMEKIND_API_KEY")
+        target = output and checked_target(output, protected=[study, *opened.sources])
+        book = None if codebook is None else opened.codebook(codebook)
+        coder = LanguageModel(
+            model,
+            base_url,
+            key,
+            instructions=instructions,
+            consent=consent,
+            concurrency=concurrency,
+        )
+        if task == "run":
+            if (book or opened).run(coder, **_given(budget=budget)):
+                typer.echo(opened.last_step)
+            table = (book or opened).authors
+        elif task == "names":
+            table = (book or opened).suggest_names(coder)
+        elif task == "themes":
+            table = opened.propose_codebook(coder, instructions).set_index("name")
+        elif book is None:
+            raise InputError("A trial is of a codebook. Name one with --codebook.")
+        else:
+            table = book.trial(coder, **_given(n=budget))
+        typer.echo(
+            f"{table.round(2).to_string()}\n\nThat took {count(coder.usage.tokens, 'token')}."
+        )
+        if target and task == "run":
+            opened.export(target)
+        elif target:
+            write_table(table.reset_index(), target, tell)
 
 
 @app.command()

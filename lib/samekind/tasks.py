@@ -36,14 +36,21 @@ def announce(what: str) -> None:
 
 
 @contextmanager
-def counting(what: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Give a step a function to call with each amount of work that it has done."""
+def counting(
+    what: str, total: int, detail: Callable[[], str] | None = None
+) -> Iterator[Callable[[int], None]]:
+    """Give a step a function to call with each amount of work that it has done.
+
+    `detail` returns a few words that change as it goes, such as the tokens used.
+    """
     if (watcher := _watcher.get()) is None:
         from tqdm.auto import tqdm
 
         with tqdm(total=total, desc=what, delay=BAR_DELAY, leave=False, unit="") as bar:
 
             def update(amount: int) -> None:
+                if detail is not None:
+                    bar.set_postfix_str(detail(), refresh=False)
                 bar.update(amount)
 
             yield update
@@ -53,7 +60,7 @@ def counting(what: str, total: int) -> Iterator[Callable[[int], None]]:
     def advance(amount: int) -> None:
         nonlocal done
         done += amount
-        watcher(what, done / max(total, 1))
+        watcher(what if detail is None else f"{what}, {detail()}", done / max(total, 1))
 
     advance(0)
     yield advance

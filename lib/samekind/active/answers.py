@@ -35,6 +35,10 @@ class Answer:
     decisive: bool = False
     #: The given names that it may take away by merging two named groups. None allows any.
     absorbs: tuple[str, ...] | None = ()
+    #: None for the study's owner.
+    author: str | None = None
+    #: The least error rate of its author, as found by comparing with the owner's answers.
+    least_error_rate: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,14 @@ class Answers:
     def placing(self) -> Flags:
         """Whether each answer was about one text, as opposed to whole groups."""
         return self.of_kind(*TEXT_KINDS)
+
+    @cached_property
+    def hers(self) -> Flags:
+        """Whether each answer is the owner's."""
+        return self.by(None)
+
+    def by(self, author: str | None) -> Flags:
+        return np.array([answer.author == author for answer in self.items], dtype=bool)
 
     def of_kind(self, *kinds: QuestionKind) -> Flags:
         return np.array([answer.kind in kinds for answer in self.items], dtype=bool)

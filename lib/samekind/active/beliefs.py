@@ -54,14 +54,18 @@ class Beliefs:
     def confidence(self) -> Floats:
         return self.probabilities[np.arange(len(self.probabilities)), self.likeliest]
 
-    def error_rate(self) -> float:
-        """Estimate the share of wrong answers."""
-        wrong = FIRST_ERROR_RATE * GUESS_WEIGHT + self.doubt.sum()
-        return float(np.clip(wrong / (GUESS_WEIGHT + len(self.doubt)), *ERROR_RATES))
+    def error_rate(self, answers: Answers, author: str | None) -> float:
+        """Estimate the share of an author's answers that are wrong."""
+        doubt = self.doubt[answers.by(author)[answers.signs != 0]]
+        wrong = FIRST_ERROR_RATE * GUESS_WEIGHT + doubt.sum()
+        return float(np.clip(wrong / (GUESS_WEIGHT + len(doubt)), *ERROR_RATES))
 
 
-def infer(assignment: Assignment, answers: Answers, error_rate: float) -> Beliefs:
-    """Weigh the answers against each other, then spread what they teach to similar texts."""
+def infer(assignment: Assignment, answers: Answers, error_rates: Floats, odds: Floats) -> Beliefs:
+    """Weigh the answers against each other, then spread what they teach to similar texts.
+
+    Each answer has its author's error rate, and the odds that it lends to what it says.
+    """
     told, pins = answers.signs != 0, assignment.pins
     codes, answered = pd.factorize(np.r_[pins.teachers, answers.ends[told].ravel()])
     codes = codes[len(pins.teachers) :]
@@ -72,7 +76,8 @@ def infer(assignment: Assignment, answers: Answers, error_rate: float) -> Belief
     doubt: Floats = np.empty(0)
     if len(answered):
         log_prior = _log_prior(assignment, answers, answered, codes)
-        posterior, doubt = pass_messages(log_prior, codes, answers.signs[told] > 0, error_rate)
+        same = answers.signs[told] > 0
+        posterior, doubt = pass_messages(log_prior, codes, same, error_rates[told], odds[told])
         teachers = answered[:MAX_TEACHERS]
         kernel = assignment.geometry.kernel(teachers)
         correction = posterior[:MAX_TEACHERS] - assignment.prior[teachers]
@@ -110,15 +115,24 @@ def _log_prior(assignment: Assignment, answers: Answers, answered: Ints, codes: 
     return log_prior
 
 
+def odds_of(error_rate: Floats | float) -> Floats:
+    """Return how much likelier a full answer is where it is right than where it is wrong."""
+    return (1 - error_rate) / error_rate * np.exp(TRUST)
+
+
 def pass_messages(
-    log_prior: Floats, ends: Ints, same: Flags, error_rate: float
+    log_prior: Floats,
+    ends: Ints,
+    same: Flags,
+    error_rate: Floats | float,
+    odds: Floats | None = None,
 ) -> tuple[Floats, Floats]:
     """Run belief propagation. Return each text's posterior, and the doubt in each answer.
 
     Answer a is about the rows `ends[2a]` and `ends[2a + 1]` of `log_prior`. It tells each end how
     much likelier it is if that end is in group g, given what all else says about the other end.
     """
-    odds = (1 - error_rate) / error_rate * np.exp(TRUST)
+    odds = odds_of(error_rate) if odds is None else odds
     together_over_apart = np.repeat(np.where(same, odds, 1 / odds), 2)[:, None].astype(np.float32)
     other_end = np.arange(len(ends)) ^ 1
     to_text = membership(ends, len(log_prior))
@@ -130,7 +144,8 @@ def pass_messages(
 
     together = (without_own[0::2] * without_own[1::2]).sum(axis=1)
     expected = np.where(same, together, 1 - together).clip(1e-6, 1 - 1e-6)
-    wrong, right = error_rate * (1 - expected), (1 - error_rate) * expected
+    wrong = np.asarray(error_rate, expected.dtype) * (1 - expected)
+    right = np.asarray(1 - error_rate, expected.dtype) * expected
     return softmax(log_prior + to_text @ messages, axis=1), wrong / (wrong + right)
 
 

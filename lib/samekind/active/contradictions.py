@@ -22,9 +22,12 @@ class Contradictions(NamedTuple):
 def contradictions(fit: Fit) -> Contradictions:
     answers, beliefs = fit.answers, fit.beliefs
     left, right = answers.ends.T
-    yeses = link_graph(answers.ends[answers.signs > 0], len(beliefs.likeliest))
-    chain = connected_components(yeses, directed=False)[1]
-    illogical = (answers.signs < 0) & (chain[left] == chain[right])
+    illogical = np.zeros(len(answers), dtype=bool)
+    # Her noes are held against her own yeses alone, and other authors' against all.
+    for judged, counted in [(answers.hers, answers.hers), (~answers.hers, answers.signs > 0)]:
+        yeses = link_graph(answers.ends[(answers.signs > 0) & counted], len(beliefs.likeliest))
+        chain = connected_components(yeses, directed=False)[1]
+        illogical |= judged & (answers.signs < 0) & (chain[left] == chain[right])
 
     together = beliefs.likeliest[left] == beliefs.likeliest[right]
     outvoted = answers.signs == np.where(together, -1, 1)

@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
 from samekind._util.arrays import Floats, Ints
 from samekind.active.answers import Answers, Pair
-from samekind.active.beliefs import FIRST_ERROR_RATE, Beliefs, infer, moved_prototypes
+from samekind.active.beliefs import FIRST_ERROR_RATE, Beliefs, infer, moved_prototypes, odds_of
 from samekind.active.geometry import Geometry
 from samekind.active.identity import Core, Identities
 from samekind.active.pins import Pins
@@ -18,6 +19,8 @@ from samekind.active.prototypes import Assignment, Prototypes
 from samekind.active.voting import Arrivals, Ballots
 
 REFIT_ROUNDS = 3
+# Even a faultless answer is about two texts that may not stand for their groups (log-odds).
+MAX_STEP = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +43,9 @@ class State:
     arrivals: Arrivals = field(default_factory=Arrivals)
     #: Pairs that an audit has asked about, which are not asked again.
     audited: frozenset[frozenset[int]] = frozenset()
+    #: The owner's error rate and, by author, those that the others' answers suggest of them.
     error_rate: float = FIRST_ERROR_RATE
+    error_rates: Mapping[str, float] = field(default_factory=dict)
     #: The number of answers when the prototypes last moved.
     refitted_at: int = 0
     #: The number of answers at the last that merged or split, and the groups that this added.
@@ -89,7 +94,24 @@ class Fit:
 
     @cached_property
     def beliefs(self) -> Beliefs:
-        return infer(self.assignment, self.answers, self.state.error_rate)
+        odds = odds_of(self.state.error_rate) ** self.weights
+        return infer(self.assignment, self.answers, self.error_rates, odds)
+
+    @cached_property
+    def error_rates(self) -> Floats:
+        """The error rate of each answer's author."""
+        hers, others = self.state.error_rate, self.state.error_rates
+        rates = [
+            hers if a.author is None else max(a.least_error_rate, others.get(a.author, hers))
+            for a in self.answers.items
+        ]
+        return np.array(rates, dtype=np.float64)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """What each answer counts, beside 1 for one of hers."""
+        shares = np.minimum(-logit(self.error_rates) / MAX_STEP, 1)
+        return np.where(self.answers.hers, 1.0, shares)
 
     @property
     def labels(self) -> Ints:
@@ -133,13 +155,15 @@ class Fit:
 
     def refitted(self) -> "Fit":
         """Move the prototypes to where the answers and pins put their texts."""
-        now = self
+        now, answers = self, self.answers
+        authors = {answer.author for answer in answers.items if answer.author is not None}
         for _ in range(REFIT_ROUNDS):
             prototypes = moved_prototypes(now.assignment, now.beliefs)
             state = replace(
                 now.state,
                 prototypes=prototypes,
-                error_rate=now.beliefs.error_rate(),
+                error_rate=now.beliefs.error_rate(answers, None),
+                error_rates={a: now.beliefs.error_rate(answers, a) for a in authors},
                 refitted_at=len(self.answers),
             )
             now = now.at(state)

@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from samekind.active import ASIDE, GROUP_KINDS
+from samekind.active.contradictions import contradictions
 from samekind.study.events import Answered
 from samekind.study.grouping import n_kinds
 from samekind.study.log import Entry
@@ -96,8 +97,8 @@ def warning(session: Session) -> str | None:
     fit = session.engine.fit
     if fit.state.error_rate <= MAX_ERROR_RATE:
         return None
-    illogical, outvoted = session.engine.contradictions()
-    if np.sum(illogical | outvoted) <= MIN_OUTVOTED * len(fit.answers):
+    illogical, outvoted = (marks & fit.answers.hers for marks in contradictions(fit))
+    if np.sum(illogical | outvoted) <= MIN_OUTVOTED * fit.answers.hers.sum():
         return None
     if illogical.sum() >= MIN_ILLOGICAL:
         return (

@@ -1,15 +1,21 @@
 """Which question is open, and the event that an answer to it makes."""
 
+from itertools import islice
 from typing import Any, Literal
 
+import numpy as np
+
 from samekind._util.arguments import checked_answer, is_whole
-from samekind.active import Pair, QuestionKind
+from samekind.active import Answer, Pair, QuestionKind
+from samekind.active.contradictions import contradictions
 from samekind.errors import InputError, some
 from samekind.study.audit import Audit
-from samekind.study.events import Answered
+from samekind.study.events import Answered, AnsweredByOther
 from samekind.study.question import Choice, Question
 from samekind.study.session import Session
 
+# After another author's run, up to so many of her questions are about its doubtful answers.
+N_DISPUTED = 10
 _STALE = "That is not the open question: it may have been answered already. Answer the one that {}."
 _WHY = {
     "widen": "How broad are your groups? A yes puts “{left}” and “{right}” in one.",
@@ -76,15 +82,35 @@ def pick(session: Session, asked: Choice | str, group: Any) -> Answered:
 
 
 def _open_pair(session: Session) -> tuple[int, int, QuestionKind | Literal["audit"]] | None:
-    """Return an audit's next pair, or else the engine's."""
-    to_check = Audit(session.replay).to_ask
-    return (*to_check[0], "audit") if to_check else session.engine.question()
+    """Return an audit's next pair, or another author's doubtful answer, or the engine's pair."""
+    if to_check := Audit(session.replay).to_ask:
+        return (*to_check[0], "audit")
+    if disputed := _disputed(session):
+        # A single pair cannot reopen the search for a broader level.
+        return disputed.left, disputed.right, "merge" if disputed.kind == "widen" else disputed.kind
+    return session.engine.question()
+
+
+def _disputed(session: Session) -> Answer | None:
+    """Return an answer of another author that goes against the rest, if she has just had a run."""
+    latest = (entry.event for entry in reversed(session.replay.entries))
+    answers = (event for event in latest if isinstance(event, Answered | AnsweredByOther))
+    if not any(isinstance(event, AnsweredByOther) for event in islice(answers, N_DISPUTED)):
+        return None
+    fit, keys = session.engine.fit, session.embedded.corpus.keys
+    against = np.logical_or(*contradictions(fit)) & ~fit.answers.hers
+    doubted = (fit.answers.items[i] for i in np.flatnonzero(against))
+    asked = session.replay.answers_by_pair
+    return next((a for a in doubted if frozenset([keys[a.left], keys[a.right]]) not in asked), None)
 
 
 def _why(session: Session, left: int, right: int, kind: QuestionKind | Literal["audit"]) -> str:
     one, other = session.grouping.name_of(session.grouping.labels[[left, right]])
     if kind == "audit":
         return _WHY[kind].format(left=len(Audit(session.replay).to_ask), right=other)
+    if disputed := _disputed(session):
+        # She is not told which way it went, so that her answer is her own.
+        return f"The answer that {disputed.author} gave here goes against the rest. Yours decides."
     why = _WHY[kind].format(left=one, right=other)
     if at_stake := session.engine.names_at_stake(Pair(left, right, kind)):
         names = some(f"“{name}”" for name in at_stake)

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from samekind.study.events import Answered, Event
+from samekind.study.events import Answered, AnsweredByOther, Event
 from samekind.study.events.answers import regrouping
 from samekind.study.log import Entry
 from samekind.study.replay import Replay
@@ -42,7 +42,7 @@ def history_frame(session: Session) -> pd.DataFrame:
     rows, amended_from = [], len(replay.log) + 1
     for entry in reversed(replay.entries):
         event, texts = entry.event, ["", ""]
-        if isinstance(event, Answered):
+        if isinstance(event, Answered | AnsweredByOther):
             texts = list(map(corpus.as_typed, replay.positions.of([event.left, event.right])))
         effect = _effect(entry) if entry.number < amended_from else ""
         effect = effect or regrouping(regrouped[entry.number])
@@ -60,8 +60,11 @@ def last_step(session: Session) -> str:
         return ""
     last = session.log.entries[-1]
     first = session.log.entries[last.batch - 1]
-    what = first.event.describe_all(session, tuple(range(last.batch, last.number + 1)))
-    return f"{what}: {_effect(last)}." if _effect(last) else f"{what}."
+    batch = [entry for entry in session.log.entries[last.batch - 1 :] if entry.batch == last.batch]
+    what = first.event.describe_all(session, tuple(entry.number for entry in batch))
+    # Each answer of a run has an outcome of its own, and none is the run's.
+    effect = "" if any(entry.outcome for entry in batch[:-1]) else _effect(last)
+    return f"{what}: {effect}." if effect else f"{what}."
 
 
 def _effect(entry: Entry[Event]) -> str:

@@ -21,9 +21,9 @@ class Entry(Generic[Kind]):
 
     number: int
     event: Kind
-    #: The number of the first entry of those that were recorded, and are undone, together.
+    #: The number of the first entry of those that are undone together.
     batch: int
-    #: Of a batch, only the last entry has one.
+    #: Of entries that were recorded at once, only the last has one.
     outcome: Outcome | None = None
     time: str = field(default_factory=_now)
 
@@ -35,10 +35,10 @@ class Log:
     def __len__(self) -> int:
         return len(self.entries)
 
-    def plus(self, *events: Event) -> "Log":
-        """Return the log with these events at its end, as one batch."""
+    def plus(self, *events: Event, batch: int | None = None) -> "Log":
+        """Return the log with these events at its end: as one batch, or in an earlier one."""
         first = len(self) + 1
-        new = (Entry(number, event, first) for number, event in enumerate(events, start=first))
+        new = (Entry(n, event, batch or first) for n, event in enumerate(events, start=first))
         return Log((*self.entries, *new))
 
     def with_outcome(self, outcome: Outcome) -> "Log":

@@ -14,12 +14,13 @@ from samekind.errors import InputError
 from samekind.study import non_answers
 from samekind.study.codebooks.state import BookState
 from samekind.study.embedded import EmbeddedCorpus
-from samekind.study.events import Add, Answered, Event, Move, Positions, SetAside
+from samekind.study.events import Add, Answered, AnsweredByOther, Event, Move, Positions, SetAside
 from samekind.study.events.base import Staged
 from samekind.study.events.codebooks import BookEvent, Books
 from samekind.study.events.codes import AboutTexts
 from samekind.study.events.sources import NewTexts
 from samekind.study.log import Entry, Log
+from samekind.study.pair_trust import PairTrust
 
 
 class _Translations(NamedTuple):
@@ -77,6 +78,13 @@ class Replay:
         return found
 
     @cached_property
+    def pair_trust(self) -> PairTrust:
+        """How the other authors' answers compare with hers."""
+        others = [entry.event for entry in self.entries if isinstance(entry.event, AnsweredByOther)]
+        hers = [entry.event for entry in self.entries if isinstance(entry.event, Answered)]
+        return PairTrust(hers, others)
+
+    @cached_property
     def step_entries(self) -> list[int]:
         """For each of the engine's steps, the number of the entry that it comes from."""
         return [number for number, _ in self._ordered]
@@ -95,8 +103,9 @@ class Replay:
         return [text for move in moves for text in self.positions.of(move.texts)]
 
     def confirmed(self, labels: Ints) -> Flags:
-        """Mark the texts placed by hand, and those that a yes joins to another of their group."""
-        yeses = [(s.left, s.right) for _, s in self._ordered if isinstance(s, Answer) and s.same]
+        """Mark the texts placed by hand, and those that her yes joins to another of their group."""
+        answers = (step for _, step in self._ordered if isinstance(step, Answer))
+        yeses = [(s.left, s.right) for s in answers if s.same and s.author is None]
         pairs = np.array(yeses, dtype=np.intp).reshape(-1, 2)
         marked = np.zeros(len(labels), dtype=bool)
         marked[pairs[labels[pairs[:, 0]] == labels[pairs[:, 1]]]] = True
@@ -186,6 +195,8 @@ class Replay:
         for entry in self.entries:
             own = bisect_right(arrivals, entry.number)
             staged = self._staged(entry) or []
+            if isinstance(entry.event, AnsweredByOther):
+                staged = self.pair_trust.weighed(entry.event, staged)
             found += [(max(own, stage), entry.number, step) for stage, step in staged]
         return [(number, step) for _, number, step in sorted(found, key=lambda step: step[0])]
 

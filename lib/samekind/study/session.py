@@ -90,15 +90,17 @@ class Session:
         embedded: EmbeddedCorpus | None = None,
         before_saving: Callable[[Replay, Grouping], None] | None = None,
         then: Sequence[Event] = (),
+        batch: int | None = None,
     ) -> None:
         """Take events as one step, all or none.
 
         Adding rows also gives the new `embedded`. If `before_saving` raises, no step is taken.
-        The events in `then` build on the others, so they cannot be checked beforehand.
+        The events in `then` build on the others, so they cannot be checked beforehand. With a
+        `batch`, they join the step that began with that entry.
         """
         while events := [checked for event in events if (checked := event.checked(self))]:
             try:
-                return self._record([*events, *then], embedded, before_saving)
+                return self._record([*events, *then], embedded, before_saving, batch)
             except OvertakenError:
                 self._catch_up(events)
             except InputError:
@@ -119,8 +121,9 @@ class Session:
         events: Sequence[Event],
         embedded: EmbeddedCorpus | None,
         before_saving: Callable[[Replay, Grouping], None] | None,
+        batch: int | None,
     ) -> None:
-        was, log = self._snapshot, self.log.plus(*events)
+        was, log = self._snapshot, self.log.plus(*events, batch=batch)
         replay = was.replay.with_log(log) if embedded is None else Replay(log, embedded)
         snapshot, moved, notes = replace(was, replay=replay), self.last_moved[:0], []
         if any(event.regroups for event in events):

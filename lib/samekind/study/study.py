@@ -17,6 +17,7 @@ from samekind.corpus import Corpus, Header, Source, variables
 from samekind.corpus.columns import find_text_column
 from samekind.errors import InputError, count, some, tell
 from samekind.features import projection
+from samekind.llm import LanguageModel
 from samekind.study import (
     additions,
     advice,
@@ -28,7 +29,9 @@ from samekind.study import (
     non_answers,
     prediction,
     resume,
+    runs,
     search,
+    suggestions,
 )
 from samekind.study.advice import Advice
 from samekind.study.arguments import texts_at, tidy_texts
@@ -173,10 +176,18 @@ class Study:
         """Answer the open choice with one of its groups, "none" of them, or None: can't tell."""
         self._take(asking.pick, choice, group)
 
-    def run(self, answerer: Answerer, budget: int = 200) -> int:
-        """Put up to `budget` questions to `answerer(left_text, right_text)`; return how many."""
+    def run(
+        self, answerer: Answerer | LanguageModel, budget: int = 200, author: str | None = None
+    ) -> int:
+        """Put up to `budget` questions to `answerer(left_text, right_text)`; return how many.
+
+        With an `author`, or from a language model, the answers are not yours. They count as far as
+        they agree with yours, and the run is one step to undo.
+        """
         if not is_whole(budget) or budget < 0:
             raise InputError(f"budget is {budget!r}. Give a whole number of questions, from 0 up.")
+        if author is not None or isinstance(answerer, LanguageModel):
+            return runs.answer_pairs(runs.Run(self, answerer, author), int(budget))
         n_asked = 0
         try:
             with tasks.counting("Asking", int(budget)) as advance:
@@ -302,6 +313,22 @@ class Study:
         """Remove a codebook with its codes. Undo brings it back."""
         book = self.codebook(name)
         self._take(lambda _: events.RemoveCodebook(book._id, book.name))
+
+    # A language model
+
+    @property
+    def authors(self) -> pd.DataFrame:
+        """One row per other author of answers: its checks against you, and its error rate."""
+        with self._lock:
+            return runs.authors_frame(self._session)
+
+    def suggest_names(self, model: LanguageModel) -> pd.DataFrame:
+        """Return a model's name and description for each group. `rename` takes up a name."""
+        return suggestions.group_names(self, model)
+
+    def propose_codebook(self, model: LanguageModel, aim: str) -> pd.DataFrame:
+        """Return a model's themes for what you want to know, as a table for `add_codebook`."""
+        return suggestions.codebook(self, model, aim)
 
     # Knowing when to stop
 

@@ -38,6 +38,7 @@ def every_kind_of_step(path):
     study = Study(support[:50], n_clusters=5, encoder="tfidf", path=path)
     study.run(ask, 8)
     study.change_answer(2, None)
+    study.run(ask, 4, author="Ann")
     study.rename(0, "Named")
     study.move([1, 2, 3], "Made")
     study.move([4], "Named", followers=False)

@@ -38,6 +38,10 @@ def button(text: str, on_click: Callable[[], object], **traits: Any) -> ipywidge
     return made
 
 
+def heading(title: str, sentence: str) -> ipywidgets.HTML:
+    return ipywidgets.HTML(f"<b>{title}.</b> {sentence}").add_class("samekind-heading")
+
+
 def row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
     return ipywidgets.HBox(children).add_class("samekind-row")
 

@@ -7,7 +7,7 @@ import ipywidgets
 
 from samekind import InputError
 from samekind_widgets.base.file_picker import FilePicker
-from samekind_widgets.base.part import button, row
+from samekind_widgets.base.part import button, heading, row
 from samekind_widgets.base.status import StatusLine
 
 
@@ -47,14 +47,14 @@ class FilesPanel(ipywidgets.VBox):  # type: ignore[misc]
         self.take_in = button("Import answers", take_in)
         super().__init__(
             [
-                _heading("Report", "One HTML file with the sizes, map, keywords and examples."),
+                heading("Report", "One HTML file with the sizes, map, keywords and examples."),
                 row(self.report_name, self.by, self.write),
-                _heading(
+                heading(
                     "More rows", "Answers and groups stay. Texts that fit no group are listed."
                 ),
                 self.rows,
                 row(self.column, self.add),
-                _heading("Pool answers", "Save yours for a colleague, or take in theirs."),
+                heading("Pool answers", "Save yours for a colleague, or take in theirs."),
                 row(self.answers_name, self.save),
                 self.answers,
                 row(self.take_in),
@@ -71,7 +71,3 @@ class FilesPanel(ipywidgets.VBox):  # type: ignore[misc]
         if picker.chosen is None:
             self._status.fail(InputError("Choose or upload a file first."))
         return picker.chosen
-
-
-def _heading(title: str, sentence: str) -> ipywidgets.HTML:
-    return ipywidgets.HTML(f"<b>{title}.</b> {sentence}").add_class("samekind-heading")

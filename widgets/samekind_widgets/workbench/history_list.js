@@ -11,7 +11,7 @@ function render({ model, el }) {
       h("div", { className: "samekind-bar" }, h("label", {}, only, caption)), list),
   );
 
-  function line({ step, what, effect, answer, contradicts, texts }) {
+  function line({ step, action, what, effect, answer, contradicts, texts }) {
     const option = ([text, same]) => h("button", {
       key: `${step} ${text}`, label: `Step ${step}: ${text}`, ariaPressed: `${same === answer}`,
       onclick: () => same !== answer && model.send({ action: "change", step, same }),
@@ -20,8 +20,8 @@ function render({ model, el }) {
       h("div", { className: "samekind-bar" },
         h("span", { className: "samekind-grow" }, h("b", {}, `${step}. `), what,
           effect && h("span", { className: "samekind-quiet" }, ` · ${effect}`)),
-        ...(texts.length ? ANSWERS.map(option) : [])),
-      contradicts && h("div", { className: "samekind-history-flag" }, "⚠ Goes against your other answers"),
+        ...(action === "answer" ? ANSWERS.map(option) : [])),
+      contradicts && h("div", { className: "samekind-history-flag" }, `⚠ Goes against ${action === "answer" ? "your" : "the"} other answers`),
       h("div", { className: "samekind-history-texts" },
         ...texts.map((text) => h("div", { className: "samekind-clamp", dir: "auto", title: text }, text))));
   }

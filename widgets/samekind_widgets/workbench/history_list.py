@@ -25,7 +25,10 @@ class HistoryList(Part):
     def show(self, history: pd.DataFrame) -> None:
         """Show a frame like `Study.history`."""
         self.steps = [
-            {name: step[name] for name in ("step", "what", "effect", "answer", "contradicts")}
+            {
+                name: step[name]
+                for name in ("step", "action", "what", "effect", "answer", "contradicts")
+            }
             | {
                 "texts": [
                     cut(step[side], TEXT_CHARACTERS)

@@ -20,6 +20,7 @@ from samekind_widgets.workbench.files_panel import FilesPanel
 from samekind_widgets.workbench.group_table import GroupTable
 from samekind_widgets.workbench.history_list import HistoryList
 from samekind_widgets.workbench.map_panel import MapPanel, TextMap
+from samekind_widgets.workbench.model_panel import ModelPanel
 from samekind_widgets.workbench.quality_line import QualityLine
 from samekind_widgets.workbench.tabs import Tabs
 from samekind_widgets.workbench.text_list import Selection, TextList
@@ -118,6 +119,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.texts = TextList(act.move, act.read, act.clear)
         self.history = HistoryList(partial(act.step, study.change_answer))
         self.files = FilesPanel(stem, act, self.status)
+        self.model = ModelPanel(study, self.submit)
         self.table = GroupTable(
             {
                 "show": act.show_group,
@@ -134,7 +136,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     def _arranged(self) -> list[ipywidgets.Widget]:
         questions = ipywidgets.VBox([self.card, self.quality, self.chart])
         panels = {"Questions": questions, "Texts": self.texts, "History": self.history}
-        self.tabs = Tabs(panels | {"Files": self.files}, self._redraw)
+        self.tabs = Tabs(panels | {"Files": self.files, "Model": self.model}, self._redraw)
         return [
             style_sheet(__file__),
             ipywidgets.HBox([self.map_panel, self.tabs]).add_class("samekind-top"),
@@ -171,6 +173,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         set_shown(self._undo, self.tabs.current != "Questions" and study.can_undo)
         if self.tabs.current == "History":
             self.history.show(study.history)
+        if self.tabs.current == "Model":
+            self.model.show(study.authors)
         if self.tabs.current == "Questions":
             self.chart.show(progress_figure(self.progress.frame(), height=150))
         draw_map()

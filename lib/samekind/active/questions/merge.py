@@ -27,15 +27,16 @@ def _tests(fit: Fit) -> SequentialTest:
     """Tally, for each two groups, the answers about whole groups that have an end in each."""
     assignment, answers = fit.assignment, fit.answers
     groups = tuple(assignment.group_of[answers.ends[~answers.placing]].T)
-    lead, n_asked = np.zeros((2, assignment.n_groups, assignment.n_groups), dtype=np.intp)
-    np.add.at(lead, groups, answers.signs[~answers.placing])
-    np.add.at(n_asked, groups, 1)
-    lead, n_asked = lead + lead.T, n_asked + n_asked.T
+    votes = answers.signs * fit.weights
+    tallies = np.zeros((3, assignment.n_groups, assignment.n_groups))
+    for tally, counted in zip(tallies, (votes, fit.weights, votes * answers.hers), strict=True):
+        np.add.at(tally, groups, counted[~answers.placing])
+    lead, n_asked, her_lead = tallies + tallies.transpose(0, 2, 1)
     log_odds = _prior(fit) + fit.state.merges.shift + step(fit) * lead
     smaller, larger = (
         f.outer(assignment.sizes, assignment.sizes) for f in (np.minimum, np.maximum)
     )
-    return SequentialTest(log_odds, lead, n_asked, smaller, larger, step(fit))
+    return SequentialTest(log_odds, lead, n_asked, smaller, larger, step(fit), her_lead)
 
 
 def _allowed(assignment: Assignment) -> Flags:

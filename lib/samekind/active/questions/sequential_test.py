@@ -7,12 +7,10 @@ import numpy as np
 from scipy.special import expit
 
 from samekind._util.arrays import Floats, Ints
-from samekind.active.fit import Fit
+from samekind.active.fit import MAX_STEP, Fit
 
 MAX_PAIRS = 8
 MAX_PAIRS_WHILE_AHEAD = 12
-# Even a faultless answer is about two texts that may not stand for their groups.
-MAX_STEP = 2.5
 # Log-odds above which the change is made, and below which it is no longer asked about.
 ACCEPT = 3.0
 REJECT = -8.0
@@ -33,14 +31,16 @@ class SequentialTest:
     """The standing of one proposed change or, element by element, of an array of them."""
 
     log_odds: Floats
-    #: Answers for the change, less answers against it.
-    lead: Ints
-    n_asked: Ints
+    #: Answers for the change, less answers against it. Each counts by its weight.
+    lead: Floats
+    n_asked: Floats
     #: The sizes of the two sides.
     smaller: Ints
     larger: Ints
     #: What one answer is worth.
     step: float
+    #: The lead among her own answers.
+    her_lead: Floats | float = 0.0
 
     def _spent(self, most: Ints | int = MAX_PAIRS) -> np.ndarray:
         return self.n_asked >= np.minimum(most, self.smaller * self.larger)
@@ -52,10 +52,13 @@ class SequentialTest:
         return is_open * expit(self.log_odds) * self.smaller * np.where(self.lead > 0, UNDER_WAY, 1)
 
     def won(self, margin: Floats | float = 0.0) -> np.ndarray:
-        """Whether the odds are high enough, or every pair that could be asked agreed."""
+        """Whether the odds are high enough, or every pair that could be asked agreed.
+
+        No other author's answers carry a change that hers are against.
+        """
         unanimous = self._spent() & (self.lead == self.n_asked)
         sure = (self.log_odds > ACCEPT + margin) | (self.lead * self.step > OVERWHELMING)
-        return (self.lead > 0) & (sure | unanimous)
+        return (self.lead > 0) & (self.her_lead >= 0) & (sure | unanimous)
 
 
 def fresh_pair(fit: Fit, lefts: Ints, rights: Ints) -> tuple[int, int] | None:

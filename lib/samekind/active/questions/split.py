@@ -29,14 +29,17 @@ def _test(fit: Fit, halves: Halves) -> SequentialTest:
     side = np.zeros(len(fit.assignment.group_of), dtype=np.int8)
     side[halves.larger], side[halves.smaller] = 1, 2
     left, right = side[answers.ends[~answers.placing]].T
-    signs = answers.signs[~answers.placing]
-    across = signs[left * right == 2]
-    n_earlier_yeses = np.sum((left > 0) & (left == right) & (signs > 0))
+    signs, weights, hers = (
+        column[~answers.placing] for column in (answers.signs, fit.weights, answers.hers)
+    )
+    across = left * right == 2
+    lead, her_lead = -(signs * weights)[across].sum(), -signs[across & hers].sum()
+    n_earlier_yeses = weights[(left > 0) & (left == right) & (signs > 0)].sum()
     log_odds = _prior(halves) + fit.state.splits.shift - EARLIER_YES * n_earlier_yeses
-    log_odds -= step(fit) * across.sum()
-    counts = (-across.sum(), len(across), len(halves.smaller), len(halves.larger))
+    log_odds += step(fit) * lead
+    counts = (lead, weights[across].sum(), len(halves.smaller), len(halves.larger))
     lead, n_asked, smaller, larger = map(np.asarray, counts)
-    return SequentialTest(np.asarray(log_odds), lead, n_asked, smaller, larger, step(fit))
+    return SequentialTest(np.asarray(log_odds), lead, n_asked, smaller, larger, step(fit), her_lead)
 
 
 def _halves(fit: Fit, group: int) -> Halves | None:

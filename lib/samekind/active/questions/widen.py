@@ -78,7 +78,9 @@ def settle(fit: Fit) -> State:
     if not _is_open(fit):
         return state
     signs = (*(state.widening or ()), int(fit.answers.signs[-1]))
-    points = sum(POINTS[sign] for sign in signs)
+    weights = fit.weights[fit.answers.of_kind("widen")][-len(signs) :]
+    # A yes from a less trusted author counts less. A no counts in full, since the step is bold.
+    points = sum(min(POINTS[s], POINTS[s] * w) for s, w in zip(signs, weights, strict=True))
     if points >= ENOUGH or (answer.decisive and points > 0):
         for keep, *others in merges(fit):
             for drop in others:

@@ -14,18 +14,28 @@ from samekind import tasks
 from samekind._util.arguments import checked_count
 from samekind.corpus import Source
 from samekind.errors import count
-from samekind.study import prediction
+from samekind.llm import LanguageModel
+from samekind.study import prediction, suggestions
 from samekind.study.advice import Advice
 from samekind.study.arguments import texts_at, tidy_texts
-from samekind.study.codebooks import auditing, columns, frames, insight, pooling, quotes
+from samekind.study.codebooks import (
+    auditing,
+    columns,
+    frames,
+    insight,
+    pooling,
+    quotes,
+    second_coder,
+)
 from samekind.study.codebooks.auditing import Audit
 from samekind.study.codebooks.learning import CodedTexts
 from samekind.study.codebooks.state import BookState
 from samekind.study.events import Event
 from samekind.study.events.codebooks import MergeThemes, RemoveTheme, SetThemes
-from samekind.study.events.codes import CodeTexts, MarkTheme, PickQuote, checked_author
+from samekind.study.events.codes import CodeTexts, MarkTheme, PickQuote
 from samekind.study.output import delivery, findings
 from samekind.study.output.breakdowns import Tables
+from samekind.study.runs import Run
 from samekind.study.session import Session
 
 if TYPE_CHECKING:
@@ -79,24 +89,35 @@ class Codebook:
 
     def next_text(self) -> Item | None:
         """Return the text whose code would teach most, or an audit's next; None if none is left."""
-        return self._next_text(None)
+        with self._reading() as (session, book):
+            coded, corpus = session.coded(book), session.embedded.corpus
+            drawn = Audit(session, book).to_code
+            if (text := drawn[0] if drawn else coded.next_text(None)) is None:
+                return None
+            row = int(corpus.first_row[text])
+            return Item(row, corpus.as_typed(text), coded.suggested(text), bool(drawn))
 
     def code(self, rows: Any, themes: Iterable[str] | None) -> None:
         """Give rows, and their copies, these themes and no others. [] is none; None is a skip."""
         self._take(lambda session, book: CodeTexts.of(session, book, rows, themes))
 
-    def run(self, coder: Coder, budget: int = 200, author: str | None = None) -> int:
+    def run(
+        self, coder: Coder | LanguageModel, budget: int = 200, author: str | None = None
+    ) -> int:
         """Put up to `budget` texts to `coder(text)`, and return how many.
 
-        With an `author`, the codes are that coder's: yours win over them, and no audit counts them.
+        With an `author`, or from a language model, the codes are not yours. They count as far as
+        they agree with yours and with the rest, no audit counts them, and the run is one step.
         """
-        budget, author, n_coded = checked_count(budget, "budget"), checked_author(author), 0
+        budget, n_coded = checked_count(budget, "budget"), 0
+        if author is not None or isinstance(coder, LanguageModel):
+            return second_coder.code_texts(Run(self._study, coder, author), self._id, budget)
         try:
             with tasks.counting("Coding", budget) as advance:
-                while n_coded < budget and (item := self._next_text(author)):
+                while n_coded < budget and (item := self.next_text()):
                     themes = coder(item.text)
                     with self._reading() as (session, book):
-                        session.record([CodeTexts.of(session, book, item.row, themes, author)])
+                        session.record([CodeTexts.of(session, book, item.row, themes)])
                     n_coded += 1
                     advance(1)
         finally:
@@ -134,6 +155,33 @@ class Codebook:
         """Return the pairs of themes that are taken for each other, and in how many texts."""
         with self._coded() as coded:
             return insight.confusions(coded)
+
+    # A language model, or any other second coder
+
+    def trial(
+        self, coder: Coder | LanguageModel, n: int = 30, author: str | None = None
+    ) -> pd.DataFrame:
+        """Put `n` texts that you have coded to another coder, and return its `agreement`."""
+        run = Run(self._study, coder, author)
+        second_coder.trial(run, self._id, checked_count(n, "n", 1))
+        return self.agreement(run.author)
+
+    @property
+    def authors(self) -> pd.DataFrame:
+        """One row per other coder: its checks against you, its error rate, the codes that stand."""
+        with self._coded() as coded:
+            return second_coder.authors_frame(coded)
+
+    def disputed(self) -> pd.DataFrame:
+        """Return other coders' codes that the learner disputes and you have not checked."""
+        with self._coded() as coded:
+            return second_coder.disputed_frame(coded)
+
+    def suggest_names(self, model: LanguageModel) -> pd.DataFrame:
+        """Return a model's name and description for each theme that has texts."""
+        with self._coded() as coded:
+            samples = suggestions.theme_samples(coded)
+        return suggestions.theme_names(self._study._session, model, samples)
 
     # Themes. No edit loses a code, and a text coded before a theme came says nothing of it.
 
@@ -322,15 +370,6 @@ class Codebook:
         """Return the texts that you and another coder gave different themes, by row."""
         with self._reading() as (session, book):
             return pooling.disagreements(session.embedded.corpus, book, author)
-
-    def _next_text(self, author: str | None) -> Item | None:
-        with self._reading() as (session, book):
-            coded, corpus = session.coded(book), session.embedded.corpus
-            drawn = Audit(session, book).to_code if author is None else []
-            if (text := drawn[0] if drawn else coded.next_text(author)) is None:
-                return None
-            row = int(corpus.first_row[text])
-            return Item(row, corpus.as_typed(text), coded.suggested(text), bool(drawn))
 
     @contextmanager
     def _reading(self) -> Iterator[tuple[Session, BookState]]:

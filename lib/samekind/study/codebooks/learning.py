@@ -1,9 +1,11 @@
 """A codebook's learner on a study's texts: the themes of each text, and the next one to code."""
 
 from bisect import bisect_right
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +27,7 @@ from samekind.features.vectors import sentence_vectors
 from samekind.features.words import WordCounts
 from samekind.study import weights
 from samekind.study.codebooks.state import GROUPS, BookState, Code
+from samekind.study.codebooks.trust import Trust, predictions
 from samekind.study.embedded import EmbeddedCorpus
 from samekind.study.replay import Replay
 
@@ -32,6 +35,22 @@ from samekind.study.replay import Replay
 START_WEIGHT = 0.3
 # So many learners are kept, with their caches: each codebook's, and those of their audits.
 N_LEARNERS = 6
+# Other authors are judged by fits in which their codes count this much. Those take in her codes so
+# many at a time, so that most of her steps need no new fit.
+UNJUDGED_WEIGHT = 0.5
+JUDGING_STEP = 10
+# After another author's codes, up to so many of her texts are those that the learner disputes. So
+# many more are any of the author's, until she has checked that number.
+N_DISPUTED = 10
+N_SPOT_CHECKS = 5
+
+
+class _InForce(NamedTuple):
+    author: str | None
+    code: Code
+    weight: float
+    #: Whether it decides the text's themes. Otherwise it is only evidence for the learner.
+    stands: bool
 
 
 @dataclass(eq=False)
@@ -94,16 +113,36 @@ class CodedTexts:
 
     @cached_property
     def fit(self) -> Fit:
-        book, in_force = self.book, self._in_force
-        marks = book.marks((code for _, code in in_force.values()), book.tree.learnt)
-        if not book.several:
-            # A parent that is learnt beside its children stands for the texts that they lack.
-            for column, id in enumerate(book.tree.learnt):
-                if book.tree.children(id):
-                    own = np.array([id in code.yes for _, code in in_force.values()], dtype=bool)
-                    marks[(marks[:, column] == YES) & ~own, column] = NO
-        trust = np.where(self._is_start, START_WEIGHT, 1).astype(np.float32)
-        return self.learner.fit(Codes(np.array(list(in_force), dtype=np.intp), marks, trust))
+        return self.learner.fit(self._as_codes(self._in_force))
+
+    @cached_property
+    def trust(self) -> dict[str, Trust]:
+        """The record of each other author."""
+        book, hers = self.book, self.book.hers
+        others = {a: own for a, own in book.codes.items() if a is not None and a != GROUPS and own}
+        if not others or not book.tree:
+            return {}
+        early = dict(islice(hers.items(), len(hers) - len(hers) % JUDGING_STEP))
+        unjudged = {
+            text: _InForce(author, code, UNJUDGED_WEIGHT if author else 1, False)
+            for author, codes in [*others.items(), (None, early)]
+            for text, code in codes.items()
+        }
+        theirs = np.unique([text for codes in others.values() for text in codes])
+        is_hers = np.isin(list(unjudged), list(early))
+        chances = predictions(self.learner, self._as_codes(unjudged), is_hers, theirs)
+        blank = Code(frozenset(), frozenset(), 0, False)
+        return {
+            author: Trust(
+                texts := np.array(list(codes), dtype=np.intp),
+                self._learnt_marks(codes.values()),
+                self._learnt_marks(hers.get(text, blank) for text in codes),
+                chances[0, rows := np.searchsorted(theirs, texts)],
+                chances[1, rows],
+                book.several or len(book.tree.learnt) == 1,
+            )
+            for author, codes in others.items()
+        }
 
     @cached_property
     def all(self) -> Prediction:
@@ -111,11 +150,11 @@ class CodedTexts:
 
     def of(self, texts: Ints) -> Prediction:
         """Return the themes of some texts. What was coded stands, and one set aside has none."""
-        found, start = self.fit.of(texts), self.fit.codes.texts[self._is_start]
-        if (is_start := np.isin(texts, start)).any():
-            guessed = self.fit.guess(texts[is_start])
-            found.probabilities[is_start] = guessed.probabilities
-            found.decisions[is_start] = guessed.decisions
+        found = self.fit.of(texts)
+        if (is_evidence := np.isin(texts, list(self._in_force.keys() - self.codes.keys()))).any():
+            guessed = self.fit.guess(texts[is_evidence])
+            found.probabilities[is_evidence] = guessed.probabilities
+            found.decisions[is_evidence] = guessed.decisions
         marks = self.marks(texts)
         chances, holds = self._with_parents(found)
         is_open = (marks == UNSAID) & self.answered[texts, None]
@@ -127,7 +166,7 @@ class CodedTexts:
         return Prediction(*self._with_parents(self.fit.predict(texts)))
 
     def marks(self, texts: Ints) -> Marks:
-        """Return what the codes say of these texts. The start from the groups says nothing."""
+        """Return what the codes say of these texts. One that is only evidence says nothing."""
         marks = np.full((len(texts), len(self.ids)), UNSAID, np.int8)
         rows = np.flatnonzero(np.isin(texts, list(self.codes)))
         marks[rows] = self.book.marks(
@@ -137,8 +176,8 @@ class CodedTexts:
 
     @cached_property
     def codes(self) -> dict[int, tuple[str | None, Code]]:
-        """Each coded text's author and code."""
-        return {text: own for text, own in self._in_force.items() if own[0] != GROUPS}
+        """The author and code of each text whose code stands."""
+        return {text: (own.author, own.code) for text, own in self._in_force.items() if own.stands}
 
     @cached_property
     def answered(self) -> Flags:
@@ -149,13 +188,27 @@ class CodedTexts:
 
     def next_text(self, author: str | None) -> int | None:
         """Return the text that would teach most, of those that this coder has not had."""
+        return next(iter(self.next_texts(author, 1)), None)
+
+    def next_texts(self, author: str | None, n: int) -> list[int]:
+        """Return up to `n` such texts, which are not neighbours while there are others."""
         book, done = self.book, ~self.answered
         for coder in {None, author}:
             done[[text for text, code in book.codes.get(coder, {}).items() if code.whole]] = True
         done[list(book.skipped.get(author, ()))] = True
-        if (text := self.fit.next_text(done[: len(self.learner.features)])) is None:
-            return None if done.all() else int(done.argmin())
-        return text
+        texts = [text for text in self._to_check if not done[text]][:n] if author is None else []
+        done[texts] = True
+        n_sample, graph = len(self.learner.features), self.learner.features.geometry.graph
+        near = np.zeros(n_sample, dtype=bool)
+        while len(texts) < n and not done.all():
+            near &= not (done[:n_sample] | near).all()
+            if (text := self.fit.next_text(done[:n_sample] | near)) is None:
+                text = int(done.argmin())
+            else:
+                near[graph.indices[graph.indptr[text] : graph.indptr[text + 1]]] = True
+            texts.append(text)
+            done[text] = True
+        return texts
 
     def suggested(self, text: int) -> list[str]:
         """Return the full names of a text's themes, the likeliest first."""
@@ -173,12 +226,54 @@ class CodedTexts:
         return numbered_texts(self.embedded, numbers)
 
     @cached_property
-    def _in_force(self) -> dict[int, tuple[str | None, Code]]:
-        return self.book.in_force()
+    def _in_force(self) -> dict[int, _InForce]:
+        """Each text's code: hers, or else the other author's that counts most, or the start."""
+        book = self.book
+        theirs = [
+            (text, _InForce(author, book.codes[author][text], weight, stands))
+            for author, trust in self.trust.items()
+            for text, weight, stands in zip(
+                trust.texts.tolist(), trust.weights.tolist(), trust.stands.tolist(), strict=True
+            )
+            if weight > 0
+        ]
+        start = book.codes.get(GROUPS, {})
+        found = {text: _InForce(GROUPS, code, START_WEIGHT, False) for text, code in start.items()}
+        found |= sorted(theirs, key=lambda own: (own[1].stands, own[1].weight))
+        in_order = sorted(found.keys() - book.hers.keys(), key=lambda t: (found[t].code.entry, t))
+        hers = {text: _InForce(None, code, 1, True) for text, code in book.hers.items()}
+        return {text: found[text] for text in in_order} | hers
 
     @cached_property
-    def _is_start(self) -> Flags:
-        return np.array([author == GROUPS for author, _ in self._in_force.values()], dtype=bool)
+    def _to_check(self) -> list[int]:
+        """The other authors' texts that are offered to her first."""
+        texts: list[int] = []
+        for author, trust in self.trust.items():
+            latest = max(code.entry for code in self.book.codes[author].values())
+            n_since = sum(code.entry > latest for code in self.book.hers.values())
+            if trust.counts and n_since < N_DISPUTED + N_SPOT_CHECKS:
+                disputed = trust.texts[trust.disputed].tolist() if n_since < N_DISPUTED else []
+                undisputed = np.setdiff1d(trust.texts, trust.texts[trust.disputed])
+                n_checked = np.isin(undisputed, trust.texts[trust.checked]).sum()
+                texts += disputed + (undisputed.tolist() if n_checked < N_SPOT_CHECKS else [])
+        return list(dict.fromkeys(texts))
+
+    def _as_codes(self, by_text: dict[int, _InForce]) -> Codes:
+        marks = self._learnt_marks(own.code for own in by_text.values())
+        trust = np.array([own.weight for own in by_text.values()], dtype=np.float32)
+        return Codes(np.array(list(by_text), dtype=np.intp), marks, trust)
+
+    def _learnt_marks(self, codes: Iterable[Code]) -> Marks:
+        """Return what the codes say of the themes that the learner has."""
+        book, codes = self.book, list(codes)
+        marks = book.marks(codes, book.tree.learnt)
+        if not book.several:
+            # A parent that is learnt beside its children stands for the texts that they lack.
+            for column, id in enumerate(book.tree.learnt):
+                if book.tree.children(id):
+                    own = np.array([id in code.yes for code in codes], dtype=bool)
+                    marks[(marks[:, column] == YES) & ~own, column] = NO
+        return marks
 
     def _with_parents(self, found: Prediction) -> tuple[Floats, Flags]:
         """Give each parent the chance that any theme under it holds."""

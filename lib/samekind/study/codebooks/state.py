@@ -63,19 +63,6 @@ class BookState:
     def hers(self) -> dict[int, Code]:
         return self.codes.get(None, {})
 
-    def in_force(self) -> dict[int, tuple[str | None, Code]]:
-        """Return each coded text's author and code: hers, or else the latest of another coder."""
-        others = [
-            (code.entry, text, author, code)
-            for author, codes in self.codes.items()
-            for text, code in codes.items()
-            if author is not None and text not in self.hers
-        ]
-        found: dict[int, tuple[str | None, Code]] = {
-            text: (author, code) for _, text, author, code in sorted(others, key=lambda o: o[:2])
-        }
-        return found | {text: (None, code) for text, code in self.hers.items()}
-
     def grow(self, tree: ThemeTree, entry: int) -> None:
         """Take a tree that may have new themes."""
         self.since |= {theme.id: entry for theme in tree if theme.id not in self.since}

@@ -3,7 +3,7 @@
 To add a kind, subclass `Event` in one of these modules.
 """
 
-from samekind.study.events.answers import Answered, ApplyAudit, BeginAudit, Revise
+from samekind.study.events.answers import Answered, AnsweredByOther, ApplyAudit, BeginAudit, Revise
 from samekind.study.events.base import Event, Outcome, Positions
 from samekind.study.events.codebooks import RemoveCodebook
 from samekind.study.events.edits import Merge, Move, Rename, Resize, SetAside, Split
@@ -13,6 +13,7 @@ from samekind.study.events.undo import Redo, Undo
 __all__ = [
     "Add",
     "Answered",
+    "AnsweredByOther",
     "ApplyAudit",
     "BeginAudit",
     "Event",

@@ -108,6 +108,38 @@ class Answered(Event, frozen=True):
         return f"{regrouping(1 if change > 0 else -1)}, {super().effect(level)}"
 
 
+class AnsweredByOther(Event, frozen=True):
+    """Another author's answer. It is evidence: it confirms nothing, and no audit counts it."""
+
+    action: ClassVar = "other's answer"
+    tell_below: ClassVar = 0.5
+
+    author: str
+    left: str
+    right: str
+    kind: QuestionKind
+    same: bool | None
+    #: Whether she had answered the pair, so that it was asked only to check the author.
+    check: bool = False
+
+    @property
+    def pair(self) -> frozenset[str]:
+        return frozenset([self.left, self.right])
+
+    def steps(self, positions: Positions) -> list[Staged] | None:
+        """`Replay` weighs the step by its author's record, or leaves it out."""
+        if len(ends := positions.of([self.left, self.right])) < 2:
+            return None
+        answer = Answer(ends[0], ends[1], self.kind, self.same, author=self.author)
+        return [] if self.check else [(positions.stage(max(ends)), answer)]
+
+    def describe(self, session: "Session") -> str:
+        return f"{self.author}{', as a check' if self.check else ''}: {WORDS[self.same]}"
+
+    def describe_all(self, session: "Session", entries: tuple[int, ...]) -> str:
+        return f"{self.author} answered {count(len(entries), 'question')}"
+
+
 def regrouping(change: int) -> str:
     """Say what an answer did that added so many groups, or took them away."""
     words = {0: "", 1: "split a group", -1: "merged two groups"}

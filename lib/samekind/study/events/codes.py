@@ -51,7 +51,13 @@ class CodeTexts(AboutTexts, frozen=True):
 
     @classmethod
     def of(
-        cls, session: "Session", book: BookState, rows: Any, themes: Any, author: Any = None
+        cls,
+        session: "Session",
+        book: BookState,
+        rows: Any,
+        themes: Any,
+        author: Any = None,
+        as_of: int | None = None,
     ) -> "CodeTexts | SkipTexts":
         texts = _keys(session, rows)
         if themes is None:
@@ -59,7 +65,7 @@ class CodeTexts(AboutTexts, frozen=True):
         ids = theme_ids(book, themes)
         called = tuple(book.tree.full_names[id] for id in ids)
         coded = (CodedAlike(texts, ids),)
-        return cls(book.id, coded, len(session.log), called, checked_author(author))
+        return cls(book.id, coded, as_of or len(session.log), called, checked_author(author))
 
     @property
     def keys(self) -> Keys:
@@ -97,6 +103,9 @@ class CodeTexts(AboutTexts, frozen=True):
             return f"{who} {texts}"
         return f"{who} {texts}: {themes or 'no theme'}"
 
+    def describe_all(self, session: "Session", entries: tuple[int, ...]) -> str:
+        return _describe_run(session, entries) if entries[1:] else self.describe(session)
+
 
 class SkipTexts(AboutTexts, frozen=True):
     """The coder could not tell. The texts are not offered to that coder again."""
@@ -117,6 +126,9 @@ class SkipTexts(AboutTexts, frozen=True):
     def describe(self, session: "Session") -> str:
         who = "Skipped" if self.author is None else f"{self.author} skipped"
         return f"{who} {count(len(self.texts), 'text')}"
+
+    def describe_all(self, session: "Session", entries: tuple[int, ...]) -> str:
+        return _describe_run(session, entries) if entries[1:] else self.describe(session)
 
 
 class MarkTheme(AboutTexts, frozen=True):
@@ -233,6 +245,19 @@ class PickQuote(AboutTexts, frozen=True):
     def describe(self, session: "Session") -> str:
         verb = {True: "Starred", False: "Vetoed", None: "Cleared"}[self.starred]
         return f"{verb} {count(len(self.texts), 'quote')} of “{self.called}”"
+
+
+def _describe_run(session: "Session", entries: tuple[int, ...]) -> str:
+    """Say who coded and skipped how many texts in these entries."""
+    events = [session.log.entries[number - 1].event for number in entries]
+    own = [event for event in events if isinstance(event, CodeTexts | SkipTexts)]
+    n_coded, n_skipped = (
+        sum(len(event.keys) for event in own if isinstance(event, kind))
+        for kind in (CodeTexts, SkipTexts)
+    )
+    who = " and ".join(dict.fromkeys(event.author or "You" for event in own))
+    skipped = f" and skipped {n_skipped:,}" if n_skipped else ""
+    return f"{who} coded {count(n_coded, 'text')}{skipped}"
 
 
 def theme_ids(book: BookState, themes: Any) -> tuple[str, ...]:

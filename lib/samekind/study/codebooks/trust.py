@@ -1,0 +1,204 @@
+"""How far each other author's codes count: by her codes, and by agreement with all the rest.
+
+An author is taken to know a text's themes with some probability, its skill, and otherwise to give
+any of its usual codes. So where the learner gives a code the chance p without having seen the text,
+and the author gives that code to a share q of all texts, it is given with the chance
+skill x p + (1 - skill) x q. The skill that fits best is then corrected by her own codes.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.special import expit, logit
+
+from samekind._util.arrays import Flags, Floats, Ints
+from samekind.coding import NO, UNSAID, YES, Codes, Learner, Marks
+
+# Before anything is known of an author it has this skill, a guess that is worth so many codes.
+FIRST_SKILL = 0.9
+GUESS_WEIGHT = 10
+# Agreement with the rest is worth so many checks against her own codes.
+REST_WEIGHT = 3
+# A theme's own checks count beside so many of the author's usual outcome.
+THEME_WEIGHT = 2
+# Codes teach nothing below the first skill, and in full from the second.
+SKILLS = (0.3, 0.9)
+# From this skill on all of an author's codes stand, and from the next those that look known.
+TRUSTED, FAIR = 0.85, 0.6
+# Each text is predicted without one of so many parts of the codes, its own.
+FOLDS = 3
+# The learner can be sure and wrong, so this share of each prediction is the author's usual one.
+HEDGE = 0.05
+# The shape of the gamma prior on how often a theme is given, beside how often it is expected.
+DISPERSION = 3
+EM_STEPS = 50
+_TINY = 1e-4
+
+_predicted: WeakKeyDictionary[Learner, tuple[Hashable, Floats]] = WeakKeyDictionary()
+
+
+def predictions(learner: Learner, codes: Codes, is_hers: Flags, texts: Ints) -> Floats:
+    """Predict texts twice: each from codes that leave it out, and from her codes alone.
+
+    The last result is kept.
+    """
+    key = (codes.texts.tobytes(), codes.marks.tobytes(), is_hers.tobytes(), texts.tobytes())
+    if learner not in _predicted or _predicted[learner][0] != key:
+        chances = np.zeros((2, len(texts), len(learner.themes)), np.float32)
+        for fold in np.unique(texts % FOLDS):
+            fit, own = (
+                learner.aside().fit(codes[codes.texts % FOLDS != fold]),
+                texts % FOLDS == fold,
+            )
+            chances[0, own] = fit.guess(texts[own]).probabilities
+        chances[1] = learner.aside().fit(codes[is_hers]).guess(texts).probabilities
+        _predicted[learner] = (key, chances)
+    return _predicted[learner][1]
+
+
+@dataclass(frozen=True, eq=False)
+class Trust:
+    """One author's record. The arrays have a row for each text that the author coded."""
+
+    texts: Ints
+    marks: Marks
+    #: Hers on the same texts, and UNSAID throughout where she has not coded one.
+    her_marks: Marks
+    #: The two `predictions`.
+    chances: Floats
+    her_chances: Floats
+    several: bool
+
+    @cached_property
+    def skill(self) -> float:
+        """What the rest suggest, times how her checks came out beside how they were expected to.
+
+        So it does not matter that she checks mostly the doubtful codes.
+        """
+        observed, expected = (own.sum() + REST_WEIGHT for own in self._beyond_chance)
+        return float(np.clip(self._skill_by_rest * observed / max(expected, 1), 0, 1))
+
+    @property
+    def error_rate(self) -> float:
+        return float((1 - self.skill) * (1 - np.exp(self._log_usual).mean()))
+
+    @property
+    def counts(self) -> bool:
+        return self.skill > SKILLS[0]
+
+    @cached_property
+    def known(self) -> Floats:
+        """The chance that the author knew each text's themes."""
+        return self._known(self.skill * self._by_theme) * self._in_sight
+
+    @cached_property
+    def weights(self) -> Floats:
+        """What each code counts for the learner, beside 1 for one of hers."""
+        return self.known * np.interp(self.skill * self._by_theme, SKILLS, (0, 1))
+
+    @cached_property
+    def stands(self) -> Flags:
+        """Marks the codes that decide their texts' themes. The others are only evidence."""
+        looks_known = (self.known >= 0.5) & (self.skill >= FAIR)
+        return np.logical_or(looks_known, self.skill >= TRUSTED)
+
+    @cached_property
+    def checked(self) -> Flags:
+        """Marks the texts of which she has spoken too."""
+        return self._both_said.sum(axis=1) > 0
+
+    @cached_property
+    def agreement(self) -> Floats:
+        """Dice's overlap of the two codes of each checked text: 1 if they are the same."""
+        ours, hers = ((own == YES) & self._both_said for own in (self.marks, self.her_marks))
+        n_both, n_given = (ours & hers).sum(axis=1), ours.sum(axis=1) + hers.sum(axis=1)
+        return np.where(n_given > 0, 2 * n_both / np.maximum(n_given, 1), 1)[self.checked]
+
+    @cached_property
+    def expected(self) -> Flags:
+        """The themes that the learner would give each text."""
+        if self.several:
+            return self.chances > 0.5
+        best = self.chances.max(axis=1, keepdims=True, initial=0)
+        return (self.chances == best) & (best > 1 - self.chances.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def disputed(self) -> Ints:
+        """The rows that the learner disagrees with and she has not checked, closest call first."""
+        differs = ((self.expected != (self.marks == YES)) & (self.marks != UNSAID)).any(axis=1)
+        rows = np.flatnonzero(differs & ~self.checked)
+        return rows[np.argsort(np.abs(self.known[rows] - 0.5), kind="stable")]
+
+    @cached_property
+    def _both_said(self) -> Flags:
+        return (self.marks != UNSAID) & (self.her_marks != UNSAID)
+
+    @cached_property
+    def _log_usual(self) -> Floats:
+        """log q. A code does not count toward its own share."""
+        yes, n_themes = self.marks == YES, self.marks.shape[1]
+        others = (yes.sum(axis=0) - yes + 1 / (n_themes + 1)) / max(len(yes), 1)
+        return self._log_chance(others)
+
+    @cached_property
+    def _log_predicted(self) -> Floats:
+        """log p."""
+        own = np.log1p(-HEDGE) + self._log_chance(self.chances)
+        return np.logaddexp(own, np.log(HEDGE) + self._log_usual)
+
+    def _log_chance(self, chances: Floats) -> Floats:
+        yes, no = self.marks == YES, self.marks == NO
+        if self.several:
+            each = np.where(yes, chances, np.where(no, 1 - chances, 1))
+            return np.log(each.clip(_TINY, 1)).sum(axis=1)
+        rest = 1 - (chances * no).sum(axis=1)
+        return np.log(np.where(yes.any(axis=1), (chances * yes).sum(axis=1), rest).clip(_TINY, 1))
+
+    def _known(self, skill: Floats | float) -> Floats:
+        odds = logit(np.clip(skill, _TINY, 1 - _TINY))
+        return expit(odds + self._log_predicted - self._log_usual)
+
+    @cached_property
+    def _skill_by_rest(self) -> float:
+        skill = FIRST_SKILL
+        for _ in range(EM_STEPS):
+            n_known = self._known(skill).sum() + FIRST_SKILL * GUESS_WEIGHT
+            skill = float(n_known / (len(self.texts) + GUESS_WEIGHT))
+        return skill
+
+    @cached_property
+    def _beyond_chance(self) -> tuple[Floats, Floats]:
+        """For each check, the agreement with her and that expected, each less that by chance."""
+        known = self._known(self._skill_by_rest)[self.checked]
+        usual = np.exp(self._log_usual[self.checked])
+        return self.agreement - usual, known * (1 - usual)
+
+    @cached_property
+    def _by_theme(self) -> Floats:
+        """A factor on the skill for each code, below 1 if she often overrules its themes."""
+        yes = self.marks == YES
+        given = yes & self._both_said
+        upheld = (given & (self.her_marks == YES)).sum(axis=0)
+        usual = (upheld.sum() + 1) / (given.sum() + 1)
+        factors = (upheld / usual + THEME_WEIGHT) / (given.sum(axis=0) + THEME_WEIGHT)
+        return np.where(yes, factors, 1).min(axis=1, initial=1)
+
+    @cached_property
+    def _in_sight(self) -> Floats:
+        """The chance that a text has no theme which this author always takes for another.
+
+        Such codes agree with each other, so only her own codes and the themes' names show them up:
+        by those, the author should have given a theme that it has never given.
+        """
+        yes, no = self.marks == YES, self.marks == NO
+        unseen = (1 + (self.her_chances * no).sum(axis=0) / DISPERSION) ** -DISPERSION
+        missed = ((self.her_marks == YES) & no).sum(axis=0)
+        prior = 1 - min(self.skill, 1 - _TINY)
+        blind = ~yes.any(axis=0) * prior / (prior + (1 - prior) * unseen * prior**missed)
+        hidden = (self.her_chances * no) @ blind
+        if self.several:
+            return (1 - hidden).clip(0)
+        return 1 - hidden / (hidden + np.exp(self._log_chance(self.her_chances)))

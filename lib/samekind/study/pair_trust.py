@@ -1,0 +1,76 @@
+"""How far each other author's answers to pair questions count, by comparing them with hers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from samekind.active import Answer
+from samekind.study.events.answers import Answered, AnsweredByOther
+from samekind.study.events.base import Staged
+
+# Before any check an author is taken to be wrong this often. On her yeses and on her noes alike,
+# that guess is worth so many checks.
+FIRST_ERROR_RATE = 0.12
+GUESS_WEIGHT = 2
+# Answers that are wrong more often than this do more harm than good, and are left out.
+MAX_ERROR_RATE = 0.3
+# Rates are rounded to this, since each change makes the engine go through the answers again.
+ROUNDING = 0.04
+
+
+class Record(NamedTuple):
+    n_answers: int
+    #: The author's yeses and noes on pairs that she had answered, and those of them like hers.
+    n_checks: int
+    n_agreed: int
+    error_rate: float
+
+    @property
+    def counts(self) -> bool:
+        return self.error_rate <= MAX_ERROR_RATE
+
+
+@dataclass(frozen=True, eq=False)
+class PairTrust:
+    """It is a function of all the answers that stand, so a later check reweighs earlier answers."""
+
+    hers: Sequence[Answered]
+    others: Sequence[AnsweredByOther]
+
+    @cached_property
+    def verdicts(self) -> dict[frozenset[str], bool]:
+        """Her latest yes or no on each pair."""
+        told = ((a, right, a.same) for a in self.hers for right in a.rights)
+        return {frozenset([a.left, right]): same for a, right, same in told if same is not None}
+
+    @cached_property
+    def records(self) -> dict[str, Record]:
+        authors = dict.fromkeys(answer.author for answer in self.others)
+        return {
+            name: self._record([a for a in self.others if a.author == name]) for name in authors
+        }
+
+    def weighed(self, answer: AnsweredByOther, staged: list[Staged]) -> list[Staged]:
+        """Return an answer's step with its author's error rate. Hers on the pair replaces it."""
+        record = self.records[answer.author]
+        if not record.counts or answer.pair in self.verdicts:
+            return []
+        rate = ROUNDING * round(record.error_rate / ROUNDING)
+        return [(n, replace(s, least_error_rate=rate)) for n, s in staged if isinstance(s, Answer)]
+
+    def _record(self, answers: list[AnsweredByOther]) -> Record:
+        told = [answer for answer in answers if answer.same is not None]
+        compared = [(a, self.verdicts[a.pair]) for a in told if a.pair in self.verdicts]
+        checks = [(answer.same, hers) for answer, hers in compared if answer.check]
+        # By her yeses and her noes apart: to say no every time must not pass where most are noes.
+        missed, invented = (
+            (checks.count((not hers, hers)) + FIRST_ERROR_RATE * GUESS_WEIGHT)
+            / (sum(own == hers for _, own in checks) + GUESS_WEIGHT)
+            for hers in (True, False)
+        )
+        rate = max(invented / (invented + 1 - missed), missed / (missed + 1 - invented))
+        # Those that she overruled later were picked as likely errors, so they only set a floor.
+        n_overruled = sum(answer.same != hers for answer, hers in compared)
+        rate = max(rate, n_overruled / (len(told) + GUESS_WEIGHT))
+        return Record(len(answers), len(checks), sum(own == hers for own, hers in checks), rate)

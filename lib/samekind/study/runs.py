@@ -1,0 +1,148 @@
+"""Another author's run: saved answer by answer, and undone as one step."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, zip_longest
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from samekind import tasks
+from samekind._util.arguments import checked_answer
+from samekind.active import Pair
+from samekind.errors import InputError, count
+from samekind.llm import Chat, LanguageModel, prompts
+from samekind.study.events import AnsweredByOther, Event
+from samekind.study.events.codes import checked_author
+from samekind.study.session import Session
+
+if TYPE_CHECKING:
+    from samekind.study.study import Study
+
+# A run first puts up to so many of her own pairs or texts to its author, within half its budget.
+N_CHECKS = 30
+# A model sees so many of her answers as examples.
+N_EXAMPLES = 6
+
+
+class Run:
+    """The study is not held while the author thinks, so she can go on using it."""
+
+    def __init__(self, study: "Study", who: Any, author: Any) -> None:
+        if isinstance(who, LanguageModel) and author is None:
+            author = who.name
+        if not (isinstance(who, LanguageModel) or callable(who)):
+            raise InputError(f"Give a function or a LanguageModel, not {type(who).__name__}.")
+        if (name := checked_author(author)) is None:
+            raise InputError("Say who answers, as in author='model'.")
+        self.study, self.who, self.author = study, who, name
+        self.n_recorded = 0
+        self._batch: int | None = None
+        self._chat: Chat | None = None
+
+    @property
+    def session(self) -> Session:
+        return self.study._session
+
+    @contextmanager
+    def going(self, what: str, n_requests: int, n_texts: int) -> Iterator[None]:
+        """Get any consent needed for `n_texts`, show progress, and then tell the listeners."""
+        try:
+            if isinstance(self.who, LanguageModel):
+                n_texts, note = min(n_texts, len(self.session.embedded.corpus)), self.session.note
+                with Chat.begun(self.who, what, n_requests, n_texts, note) as self._chat:
+                    yield
+            else:
+                with tasks.counting(what, n_requests) as self._advance:
+                    yield
+        finally:
+            self.study._changed()
+
+    def replies(
+        self, questions: Sequence[tuple[str, ...]], prompt: Callable[[int], prompts.Prompt[Any]]
+    ) -> Iterator[Any]:
+        """Yield the reply to each question. A model is sent `prompt(i)` for question i."""
+        if self._chat is not None:
+            with self.study.held():
+                asked = [prompt(i) for i in range(len(questions))]
+            yield from self._chat.answers(asked)
+            return
+        for question in questions:
+            yield self.who(*question)
+            self._advance(1)
+
+    def record(self, event: Event) -> None:
+        with self.study.held():
+            self.session.record([event], batch=self._batch)
+            self._batch = self.session.log.entries[-1].batch
+        self.n_recorded += 1
+
+
+def answer_pairs(run: Run, budget: int) -> int:
+    """Check the author on her pairs, then ask the engine's questions while the answers count."""
+    with run.study.held():
+        hers, asked = _her_pairs(run.session), run.session.replay.pair_trust.others
+        had = {answer.pair for answer in asked if answer.author == run.author and answer.check}
+        keys = run.session.embedded.corpus.keys
+        checks = [p for p, _ in hers if frozenset([keys[p.left], keys[p.right]]) not in had]
+        # An author who has passed is still checked on a few of her newer answers.
+        checks = checks[: min(max(N_CHECKS - len(had), budget // 10), (budget + 1) // 2)]
+    examples = hers[: N_EXAMPLES + 1]
+    with run.going("Asking", budget, 2 * (budget + len(examples))):
+        _ask(run, checks, examples, check=True)
+        # One at a time, since each question depends on the answer before it.
+        while run.n_recorded < budget and (pair := _next_pair(run)):
+            _ask(run, [pair], examples, check=False)
+    record = run.session.replay.pair_trust.records.get(run.author)
+    if record and not record.counts:
+        run.session.note(
+            f"{run.author} disagrees with you too often for its answers to count: it agreed on "
+            f"{record.n_agreed} of {count(record.n_checks, 'check')}. It was asked no more."
+        )
+    elif record and not record.n_checks:
+        run.session.note(
+            f"{run.author} could not be checked against you. Answer {N_CHECKS} questions yourself "
+            "and run it again: all its answers are then weighed by how well it agrees."
+        )
+    return run.n_recorded
+
+
+def authors_frame(session: Session) -> pd.DataFrame:
+    """Return a row for each other author of pair answers."""
+    by_the_rest = session.engine.fit.state.error_rates
+    rows = {
+        name: (*own[:3], max(own.error_rate, by_the_rest.get(name, 0)), own.counts)
+        for name, own in session.replay.pair_trust.records.items()
+    }
+    columns = ["answers", "checks", "agreed", "error_rate", "counts"]
+    return pd.DataFrame(rows.values(), pd.Index(rows, name="author"), columns)
+
+
+def _her_pairs(session: Session) -> list[tuple[Pair, bool]]:
+    """Return the pairs that she has answered, the latest first, with yeses and noes in turn."""
+    replay = session.replay
+    found: dict[bool, list[tuple[Pair, bool]]] = {True: [], False: []}
+    for pair, same in reversed(replay.pair_trust.verdicts.items()):
+        if len(ends := replay.positions.of(sorted(pair))) == 2:
+            found[same].append((Pair(ends[0], ends[1], "given"), same))
+    return list(filter(None, chain.from_iterable(zip_longest(*found.values()))))
+
+
+def _next_pair(run: Run) -> Pair | None:
+    with run.study.held():
+        record = run.session.replay.pair_trust.records.get(run.author)
+        return None if record and not record.counts else run.session.engine.question()
+
+
+def _ask(run: Run, pairs: list[Pair], examples: list[tuple[Pair, bool]], check: bool) -> None:
+    corpus = run.session.embedded.corpus
+    texts = [(corpus.as_typed(pair.left), corpus.as_typed(pair.right)) for pair in pairs]
+
+    def prompt(i: int) -> prompts.Prompt[bool | None]:
+        others = [(pair, same) for pair, same in examples if pair != pairs[i]][:N_EXAMPLES]
+        shown = [(corpus.as_typed(p.left), corpus.as_typed(p.right), same) for p, same in others]
+        return prompts.compare(shown, *texts[i])
+
+    for (left, right, kind), same in zip(pairs, run.replies(texts, prompt), strict=True):
+        keys = corpus.keys[left], corpus.keys[right]
+        run.record(AnsweredByOther(run.author, *keys, kind, checked_answer(same), check))
