@@ -75,3 +75,30 @@ def test_a_period_can_be_asked_for():
 def test_dates_in_both_orders_are_refused_with_one_of_each():
     with pytest.raises(InputError, match="both 25/01/2026 and 01/26/2026"):
         bands(pd.Series(["25/01/2026", "01/26/2026", "03/04/2026"]))
+
+
+@pytest.mark.parametrize(
+    "cells", [["Jan 2026", "Feb 2026"], ["Jan-26", "Feb-26"], ["2026年1月", "2026年2月"]]
+)
+def test_months_are_not_shown_as_weeks(cells):
+    assert bands(pd.Series(cells)).tolist() == ["2026-01", "2026-02"]
+
+
+def test_versions_are_no_dates_and_a_short_year_that_may_lead_is_refused():
+    assert bands(pd.Series(["4.13.0", "4.14.10"])).tolist() == ["4.13.0", "4.14.10"]
+    with pytest.raises(InputError, match="day or the year first"):
+        bands(pd.Series(["26/01/15", "26/02/16"]))
+
+
+def test_a_small_later_wave_is_no_stray():
+    days = pd.Series(["2023-05-02"] * 110 + ["2026-05-02"] * 10)
+
+    assert bands(days).iloc[-1] == "2026Q2"
+
+
+def test_where_a_period_is_asked_for_bare_digits_are_dates_and_gaps_are_allowed():
+    assert bands(pd.Series([20260105, 20260603, "unknown"]), "month").tolist() == [
+        "2026-01",
+        "2026-06",
+        "(other)",
+    ]

@@ -138,3 +138,24 @@ def test_a_change_of_other_cells_adds_no_stage_and_an_addition_writes_one_table(
 
     assert packing.call_count == 1
     assert Study.open(path)._session.embedded.stages == (96, 97, 98)
+
+
+@pytest.mark.parametrize("n_own", [0, 2])
+def test_next_months_stock_answers_are_new_rows(study, tmp_path, n_own):
+    for month in (1, 2):
+        texts = ["n/a", "none"] * 10 + [f"story {month} {n}" for n in range(n_own)]
+        rows = pd.DataFrame({"id": range(len(texts)), "day": f"2026-0{month}-05", "text": texts})
+        rows.to_csv(tmp_path / "export.csv", index=False)
+
+        assert study.add(tmp_path / "export.csv", "text")["day"].tolist() == rows["day"].tolist()
+
+    assert len(study.labels) == 96 + 2 * (20 + n_own)
+
+
+def test_a_grown_file_whose_other_cells_have_changed_adds_only_its_new_rows(support, tmp_path):
+    study = Study(support[:40], encoder="tfidf")
+    for status, end in [("open", 70), ("closed", 80)]:
+        support[40:end].assign(status=status).to_csv(tmp_path / "tickets.csv", index=False)
+        study.add(tmp_path / "tickets.csv")
+
+    assert study.column("text").tolist() == support["text"][:80].tolist()

@@ -16,6 +16,7 @@ MAX_ASKED_PERIODS = 400
 PERIODS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 # A date is stray if it is further outside the others, less this share at each end, than they span.
 STRAY_SHARE = 0.1
+MAX_STRAYS = 0.02
 N_RANGES = 5
 BLANK, OTHER = "(blank)", "(other)"
 
@@ -34,7 +35,7 @@ def bands(
     filled = words[words != ""]
     numbers = pd.Series(as_numbers(filled), filled.index)
     ordered, attrs = True, dict[Any, str]()
-    if (dates := as_dates(filled)) is not None:
+    if (dates := as_dates(filled, are_expected=period is not None)) is not None:
         named, order, attrs["period"] = _periods(dates.dropna(), period)
     elif len(filled) and numbers.notna().mean() >= MOSTLY:
         named, order = _ranges(numbers.dropna())
@@ -72,8 +73,11 @@ def _periods(
     """Return each date's period, all periods in order, and their kind. Stray dates have none."""
     low, high = dates.quantile([STRAY_SHARE, 1 - STRAY_SHARE], interpolation="nearest")
     margin = max(high - low, pd.Timedelta(days=2 * 365))
-    dates = dates[dates.between(low - margin, high + margin)]
-    for kind in [period] if period else PERIODS:
+    is_stray = ~dates.between(low - margin, high + margin)
+    # More than a few are a wave of their own.
+    dates = dates[~is_stray] if is_stray.sum() <= max(1, MAX_STRAYS * len(dates)) else dates
+    kinds = list(PERIODS)[2:] if (dates.dt.day == 1).all() else list(PERIODS)
+    for kind in [period] if period else kinds:
         periods = dates.dt.to_period(PERIODS[kind])
         every = pd.period_range(periods.min(), periods.max())
         # Months read more easily than weeks, once there are a few.

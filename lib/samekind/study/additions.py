@@ -19,16 +19,16 @@ from samekind.corpus.stacking import counts_rows
 from samekind.errors import count
 from samekind.study import non_answers, pipeline, prediction, weights
 from samekind.study.codebooks import columns
+from samekind.study.codebooks.frames import label
 from samekind.study.events import Add
-from samekind.study.file.serialize import same_cells
 from samekind.study.grouping import Grouping
 from samekind.study.output import tables
 from samekind.study.replay import Replay
 from samekind.study.session import Session
 
-# A file continues earlier tables of its own name if it still has this share of their texts. It
-# continues a table of another name if it has all its rows, and those have this many distinct texts.
-MIN_KEPT = 0.5
+# A file continues an earlier table if it has this share of its distinct texts, and those are so
+# many that no other month would repeat them. With fewer, the rows' other cells must agree as well.
+MIN_KEPT = 0.9
 MIN_TO_RECOGNISE = 20
 
 
@@ -109,34 +109,52 @@ def assign(session: Session, part: Corpus, embeddings: Any) -> pd.DataFrame:
 def _known_rows(corpus: Corpus, part: Corpus) -> Ints:
     """Return where each row of a file is in the study already; -1 for a new row.
 
-    Rows are matched by their texts, and only with earlier files that this one continues: that two
-    months both have a "n/a" does not make it one row.
+    Rows are matched only with earlier files that this one continues: that two months both have a
+    "n/a" does not make it one row.
     """
     (table,), found = part.tables, np.full(len(part.text_of_row), -1)
     if table.origin is None:
         return found
     texts = part.by_row(np.array([corpus.position.get(key, -2) for key in part.keys]), -1)
     ends = np.cumsum([len(old.frame) for old in corpus.tables])
-    free: dict[int, deque[int]] = defaultdict(deque)
     for old, end in zip(corpus.tables, ends, strict=True):
         rows = np.arange(end - len(old.frame), end)
-        if old.origin is not None and _continues(table, texts, old, corpus.text_of_row[rows]):
-            for row, text in zip(rows.tolist(), corpus.text_of_row[rows].tolist(), strict=True):
-                free[text].append(row)
-    for row, text in enumerate(texts.tolist()):
-        found[row] = free[text].popleft() if free.get(text) else -1
+        if old.origin is not None:
+            free = np.flatnonzero(found < 0)
+            matches = _matches(old, corpus.text_of_row[rows], table, texts, free)
+            found[list(matches)] = rows[list(matches.values())]
     return found
 
 
-def _continues(table: Table, texts: Ints, old: Table, old_texts: Ints) -> bool:
-    assert table.origin is not None
+def _matches(old: Table, old_texts: Ints, new: Table, texts: Ints, free: Ints) -> dict[int, int]:
+    """Return the old table's row for each free row of the new one, if the new one continues it."""
     assert old.origin is not None
+    assert new.origin is not None
     kept = np.isin(np.unique(old_texts[old_texts >= 0]), texts)
-    if table.origin.name == old.origin.name and kept.sum() >= MIN_KEPT * len(kept):
-        return True
-    return bool(kept.all()) and (
-        len(kept) >= MIN_TO_RECOGNISE or same_cells(old.frame, table.frame)
-    )
+    if kept.sum() < MIN_KEPT * len(kept):
+        return {}
+    by_texts = kept.sum() >= MIN_TO_RECOGNISE
+    if not by_texts and old.origin.name != new.origin.name and len(old.frame) != len(new.frame):
+        return {}
+    shared = [name for name in old.frame.columns if named(new.frame, name)]
+    waiting: dict[tuple[Any, ...], deque[int]] = defaultdict(deque)
+    for row, key in enumerate(_row_keys(old.frame, old_texts, shared)):
+        waiting[key].append(row)
+    keys = _row_keys(new.frame, texts, shared)
+    matches = {row: waiting[keys[row]].popleft() for row in free.tolist() if waiting.get(keys[row])}
+    if not by_texts:
+        return matches if len(matches) >= MIN_KEPT * len(old.frame) else {}
+    # The others' cells have changed, as a ticket's status does.
+    left: dict[int, deque[int]] = defaultdict(deque)
+    for (text, *_), rows in waiting.items():
+        left[text].extend(rows)
+    others = (row for row in free.tolist() if row not in matches)
+    return matches | {row: left[texts[row]].popleft() for row in others if left.get(texts[row])}
+
+
+def _row_keys(frame: pd.DataFrame, texts: Ints, names: list[Any]) -> list[tuple[Any, ...]]:
+    columns = (frame.iloc[:, named(frame, name)[0]].astype(object).map(label) for name in names)
+    return list(zip(texts.tolist(), *columns, strict=True))
 
 
 def _only(part: Corpus, rows: np.ndarray) -> Corpus:

@@ -20,7 +20,7 @@ from samekind.study.session import Session
 LEVEL = 0.9
 # A drawn text is set against one of this many typical texts, so that no odd one decides the audit.
 N_PARTNERS = 5
-# An unfinished audit replaces the estimate of an earlier, larger one once it has checked this many.
+# An audit replaces the estimate of an earlier, larger one once it has checked this many.
 ENOUGH = 20
 
 
@@ -95,7 +95,7 @@ class Audit:
             verdicts = [a == b or self._verdicts[frozenset([a, b])] for a, b in settled]
             if n := len(verdicts) - verdicts.count(None):
                 begun.append(self._estimate(draw, verdicts.count(True), n))
-                if n >= ENOUGH or len(settled) == len(self._pairs(draw)):
+                if n >= ENOUGH:
                     break
         return max(begun, key=lambda estimate: estimate.n_checked, default=None)
 

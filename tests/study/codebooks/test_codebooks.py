@@ -302,3 +302,15 @@ def test_an_unusable_step_is_refused_and_changes_nothing(study, step, message):
         step(study, book)
 
     assert len(study.history) == 1
+
+
+def test_running_the_call_again_takes_in_the_cells_that_were_coded_since(support, tmp_path):
+    for n_coded in (30, 50):
+        frame = support.assign(codes=support["label"][:n_coded])
+        study = Study(frame, "text", encoder="tfidf", path=tmp_path / "s.samekind")
+        book = study.add_codebook("Kind", from_column="codes")
+
+    assert (book.n_coded, study.notes[-1]) == (
+        50,
+        "It took in the column's codes of 20 more texts.",
+    )

@@ -106,7 +106,7 @@ def test_a_theme_that_came_after_the_audit_is_uncorrected_until_its_rows_are_see
     book.add_theme("Rare")
 
     assert book.counts()["low"].isna().tolist() == [False, True]
-    assert "1 theme came after the audit" in book.counts().attrs["about"]
+    assert "1 theme that the audit has not checked" in book.counts().attrs["about"]
     while (item := book.next_text()).audit:
         book.code(item.row, ask(item.text))
     rare = book.counts().loc["Rare"]
@@ -135,3 +135,33 @@ def test_the_base_and_the_weights_are_as_asked_and_stated():
         "all 7 rows, of which 1 had no text and 1 set aside, weighted by “w”"
         in shares[3].attrs["about"]
     )
+
+
+@pytest.mark.parametrize("several", [True, False])
+@pytest.mark.parametrize("edit", ["split", "add and review"])
+def test_rows_that_speak_of_a_later_theme_by_her_choice_or_by_default_correct_nothing(
+    study, several, edit
+):
+    book = study.add_codebook("Topics", ["Theme", "Other"], several)
+    book.audit(40)
+    book.run(lambda text: ask(text) or ["Other"], 40)
+
+    if edit == "split":
+        book.split_theme("Theme", ["New", "Newer"])
+    else:
+        book.add_theme("New")
+        book.mark("New", yes=book.codes.index[:10])
+
+    low = book.counts()["low"]
+    assert low.isna().to_dict() == {name: "New" in name for name in low.index}
+    assert book.next_text().audit
+
+
+def test_a_tiny_audit_does_not_replace_a_large_one_and_two_draws_are_both_asked(book):
+    book.audit(20)
+    audited(book, 20)
+    book.run(ask, 1)
+
+    audited(book, 1)
+
+    assert "audit of 40 rows" in book.counts().attrs["about"]

@@ -113,6 +113,7 @@ def test_a_codebook_saved_as_a_table_begins_the_same_in_another_study(
     book, support, tmp_path, name
 ):
     book.describe_theme("Price", "=too dear", examples=["costs a lot", "-50%, really?"], id=7)
+    book.describe_theme("Manner", examples=["rude; curt"])
     book.add_theme("Staff > Speed > 排队", id="07b")
 
     other = Study(support, encoder="tfidf").add_codebook("T", book.export_themes(tmp_path / name))
@@ -152,3 +153,35 @@ def test_a_codebook_can_begin_with_nothing(study):
     book.code(item.row, ["First"])
 
     assert study.to_frame()["Topics"][item.row] == "First"
+
+
+def test_every_text_of_a_split_theme_gets_a_part_and_keeps_it_when_a_part_goes(study, book):
+    book.split_theme("Price", ["Fees", "Rates"])
+    book.code(45, "Fees")
+
+    table = book.table
+    assert table["Price"].sum() == table[["Price > Fees", "Price > Rates"]].any(axis=1).sum() == 20
+    book.remove_theme("Fees")
+    assert book.codes["themes"][45] == "Price"
+
+
+def test_with_one_theme_to_a_text_a_later_theme_is_reviewed_among_her_codes(study):
+    book = study.add_codebook("Topics", ["Card", "Price"], several=False)
+    book.code(range(5), "Card")
+
+    book.add_theme("PIN")
+
+    assert set(range(5)) <= set(book.review("PIN", n=80).index)
+    book.mark("PIN", yes=[0], no=[1])
+    assert study.to_frame()["Topics"][:3].tolist() == ["PIN", "Card", "Card"]
+    assert "“PIN” replaces your “Card”" in study.notes[-1]
+
+
+def test_two_kernels_keep_each_others_edits_of_one_theme(support, tmp_path):
+    study = Study(support, encoder="tfidf", path=tmp_path / "s.samekind")
+    one, other = study.add_codebook("T", ["Price"]), Study.open(study.path).codebook("T")
+
+    one.rename_theme("Price", "Cost")
+    other.describe_theme("Price", "too dear")
+
+    assert other.themes["description"].to_dict() == {"Cost": "too dear"}

@@ -1,9 +1,9 @@
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from samekind import InputError, Study
+from samekind import InputError, InputWarning, Study
 
-THEMES = ["Staff > Manner", "=Price", "Cost, fees"]
+THEMES = ["Staff > Manner", "=Price", "Cost; fees"]
 
 
 @pytest.fixture
@@ -13,8 +13,8 @@ def books(support):
         Study(own, encoder="tfidf").add_codebook("T", THEMES) for own in (support, support[::-1])
     )
     for row in range(20):
-        hers.code(row, ["Manner"] * (row < 8) + ["=Price", "Cost, fees"] * (row % 2))
-        theirs.code(95 - row, ["Manner"] * (2 < row < 10) + ["=Price", "Cost, fees"] * (row % 2))
+        hers.code(row, ["Manner"] * (row < 8) + ["=Price", "Cost; fees"] * (row % 2))
+        theirs.code(95 - row, ["Manner"] * (2 < row < 10) + ["=Price", "Cost; fees"] * (row % 2))
     theirs.code(0, ["=Price"])
     theirs.mark("Manner", yes=[1])
     return hers, theirs
@@ -31,7 +31,7 @@ def test_pooled_codes_keep_their_author_and_hers_win(books, tmp_path, name):
     rows = hers._study.to_frame()
     assert rows["T coded by"][[0, 50, 95]].tolist() == ["you", "", "Sam"]
     assert (rows["T"][95], rows["T confirmed"][95]) == ("=Price", False)
-    assert hers.codes["left open"][94] == "=Price; Cost, fees"
+    assert hers.codes["left open"][94] == "=Price; Cost; fees"
     hers._study.undo()
     assert set(hers.codes["author"]) == {"you"}
 
@@ -44,7 +44,7 @@ def test_agreement_is_cohens_kappa_and_the_disagreements_are_listed(books):
 
     expected = cohen_kappa_score([row < 8 for row in rows], [2 < row < 10 for row in rows])
     assert found["kappa"].to_dict() == pytest.approx(
-        {"Staff": expected, "Staff > Manner": expected, "=Price": 1, "Cost, fees": 1}
+        {"Staff": expected, "Staff > Manner": expected, "=Price": 1, "Cost; fees": 1}
     )
     assert found.loc["Staff", ["texts", "both", "only yours", "only theirs"]].tolist() == [
         20,
@@ -65,3 +65,13 @@ def test_codes_without_an_author_or_with_an_unknown_theme_are_refused(books, sup
         hers.import_codes([{"text": support["text"][0], "themes": "Prize"}], "Sam")
     with pytest.raises(InputError, match="import_codes brings"):
         hers.agreement()
+
+
+def test_a_colleagues_codes_say_nothing_of_a_theme_that_their_codebook_lacks(books):
+    hers, theirs = books
+    hers.add_theme("Parking")
+
+    with pytest.warns(InputWarning, match="does not know “Parking”"):
+        hers.import_codes(theirs.codes, "Sam")
+
+    assert hers.codes["left open"][95] == "Parking"

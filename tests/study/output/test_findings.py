@@ -259,3 +259,36 @@ def test_the_command_writes_a_report_or_a_workbook_and_masks_only_the_report(stu
     assert "would hold every text" in run("m.xlsx", "--mask").stderr
     with pytest.raises(InputError, match="Only a workbook"):
         study.export(tmp_path / "r.csv", by="day")
+
+
+def test_an_address_in_a_text_hides_no_theme_and_a_vetoed_text_is_nowhere(support, tmp_path):
+    support.loc[0, "text"] = "I wrote to refund@card.com"
+    study = Study(support, encoder="tfidf")
+    study.rename(0, "Card")
+    vetoed = study.members(0).index[0]
+    study.add_codebook("Topics", ["Refund"]).veto("Refund", [vetoed])
+
+    text = LexborHTMLParser(page_of(study, tmp_path, mask=True)).text(separator="")
+
+    assert ("Refund" in text, "Card" in text, support["text"][vetoed][:30] in text) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_a_theme_made_from_one_text_does_not_give_it_away(study, tmp_path):
+    study.move([0], followers=False)
+    study.add_codebook("Found", from_groups=True)
+
+    assert not re.search("secretname|driver", page_of(study, tmp_path, only_starred=True))
+
+
+def test_the_workbooks_sentiment_by_theme_is_that_of_its_rows(study, tmp_path):
+    rows = sheets_of(study.export(tmp_path / "out.xlsx"))["Texts"]
+
+    for theme, counts in study.codebook("=Topics").tables().sentiment().iterrows():
+        assert (
+            rows[f"=Topics sentiment: {theme}"].value_counts().to_dict()
+            == counts[counts > 0].to_dict()
+        )

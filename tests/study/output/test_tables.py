@@ -144,3 +144,13 @@ def test_the_groups_have_the_same_tables(support):
 def test_a_table_that_cannot_be_made_says_why(survey, ask, message):
     with pytest.raises(InputError, match=message):
         ask(survey[2])
+
+
+def test_quarters_go_by_their_year_and_dont_know_is_no_rating():
+    frame = pd.DataFrame(
+        {"wave": ["Q3 25", "Q1 26", "Q4 25"], "stars": ["1 - Bad", "99 - Don't know", "5"]}
+    )
+    tables = coded_study(frame, ["c"] * 3)[1].tables()
+
+    assert "From Q4 25 (1 row) to Q1 26" in tables.changes("wave").attrs["about"]
+    assert tables.means("stars").loc["c", ["rows", "mean"]].tolist() == [2, 3]

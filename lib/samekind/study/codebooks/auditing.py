@@ -18,7 +18,7 @@ from samekind.study.events.codes import DrawAudit
 from samekind.study.output.base import Base
 from samekind.study.session import Session
 
-# An unfinished audit replaces an earlier, larger one once it has checked this many rows.
+# An audit replaces an earlier, larger one once it has checked this many rows.
 ENOUGH = 20
 UNCORRECTED = (
     "The shares are uncorrected: they count the model's codes, mistakes included. An audit "
@@ -30,8 +30,12 @@ def draw(session: Session, book: BookState, n: Any) -> DrawAudit:
     """Draw rows at random. Where the latest audit can be continued, none is drawn twice."""
     n, corpus, coded = checked_count(n, "n"), session.embedded.corpus, session.coded(book)
     left = corpus.copies * coded.answered
-    n_rows, series = int(left.sum()), _series(book, len(session.log) + 1)[-1]
-    np.subtract.at(left, Audit(session, book).checked_in(series), 1)
+    n_rows, audit = int(left.sum()), Audit(session, book)
+    *earlier, _ = _series([*book.draws, Draw(len(session.log) + 1, (-1,), n_rows)], book)[-1]
+    for own in earlier:
+        np.subtract.at(
+            left, list(own.texts) if own in audit.open_draws else audit.checked_in([own]), 1
+        )
     random = np.random.default_rng([session.embedded.settings.random_state, len(session.log)])
     rows = np.repeat(np.arange(len(corpus)), left.clip(0))
     if n and not len(rows):
@@ -40,16 +44,14 @@ def draw(session: Session, book: BookState, n: Any) -> DrawAudit:
     return DrawAudit(book.id, tuple(corpus.keys[text] for text in texts), n_rows)
 
 
-def _series(book: BookState, next_entry: int | None = None) -> list[list[Draw]]:
+def _series(draws: list[Draw], book: BookState) -> list[list[Draw]]:
     """Part the audits into series, each of which is one random sample.
 
     A series ends when other texts are coded or the rows change: her choice of those texts depends
     on the audit, so a model that knows them cannot be corrected by it.
     """
-    draws = [draw for draw in book.draws if draw.texts]
-    draws += [] if next_entry is None else [Draw(next_entry, (), draws[-1].n_rows if draws else 0)]
     series: list[list[Draw]] = []
-    for draw in draws:
+    for draw in (draw for draw in draws if draw.texts):
         earlier = series[-1] if series else []
         drawn = {text for own in earlier for text in own.texts}
         goes_on = bool(earlier) and earlier[0].n_rows == draw.n_rows
@@ -70,9 +72,21 @@ class Audit:
     book: BookState
 
     @cached_property
+    def open_draws(self) -> list[Draw]:
+        """The draws of the latest series that she has not ended."""
+        draws = self.book.draws
+        ended = max((draw.entry for draw in draws if not draw.texts), default=0)
+        return [
+            draw
+            for series in _series(draws, self.book)[-1:]
+            for draw in series
+            if draw.entry > ended
+        ]
+
+    @cached_property
     def to_code(self) -> list[int]:
         """The texts of the latest audit that she has yet to code, for all the present themes."""
-        texts = self._still_counting(self.book.draws[-1]) if self.book.draws else []
+        texts = [text for draw in self.open_draws for text in self._still_counting(draw)]
         hers, latest = self.book.hers, max(self.book.since.values(), default=0)
         coded = [text for text in texts if text in hers and hers[text].whole]
         is_complete = (self._marks(coded) != UNSAID).all(axis=1)
@@ -123,7 +137,7 @@ class Audit:
             "people who did not answer."
         )
         if n_open := int(counts["low"].isna().sum()):
-            said += f" {count(n_open, 'theme')} came after the audit, and stayed uncorrected."
+            said += f" {count(n_open, 'theme')} that the audit has not checked stayed uncorrected."
         n_now = int(self.session.embedded.corpus.copies @ self._answered)
         if (n_new := n_now - self._sample[0][0].n_rows) > 0:
             said += f" {count(n_new, 'row')} came later, and are taken to have the same mistakes."
@@ -174,11 +188,10 @@ class Audit:
     def _sample(self) -> tuple[list[Draw], list[int]]:
         """The series that the estimates rest on, and the texts of its coded rows."""
         begun: list[tuple[list[Draw], list[int]]] = [([], [])]
-        for series in reversed(_series(self.book)):
+        for series in reversed(_series(self.book.draws, self.book)):
             settled = self.checked_in(series).tolist()
             begun.append((series, [text for text in settled if text in self.book.hers]))
-            is_finished = len(settled) == sum(len(self._still_counting(draw)) for draw in series)
-            if len(begun[-1][1]) >= (1 if is_finished else ENOUGH):
+            if len(begun[-1][1]) >= ENOUGH:
                 break
         return max(begun, key=lambda sample: len(sample[1]))
 
@@ -195,11 +208,16 @@ class Audit:
         if base is not None and base.weight_name is not None:
             weights = base.weight_by_text[texts] / copies[texts]
         n_rows = max(series[0].n_rows, int(copies @ self._answered))
-        return shares.Audit(texts, self._marks(self._sample[1]), n_rows, weights)
+        marks = self._marks(self._sample[1])
+        # The rows that speak of a later theme are no random sample until all of them do.
+        marks[:, (marks == UNSAID).any(axis=0)] = UNSAID
+        return shares.Audit(texts, marks, n_rows, weights)
 
     def _still_counting(self, draw: Draw) -> list[int]:
         return [text for text in draw.texts if self._answered[text]]
 
     def _marks(self, texts: list[int]) -> Marks:
         hers = self.book.hers
-        return self.book.marks((hers[text] for text in texts), list(self.book.tree.full_names))
+        return self.book.marks(
+            (hers[text] for text in texts), list(self.book.tree.full_names), stated=True
+        )

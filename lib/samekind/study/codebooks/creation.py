@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from samekind.coding import sentiment_themes
-from samekind.errors import InputError
+from samekind.errors import InputError, count
 from samekind.features import encoders
 from samekind.features.vectors import sentence_vectors
 from samekind.study.arguments import checked_name
@@ -43,6 +43,8 @@ def add_codebook(
         session, old, tree, several, from_groups
     ):
         session.note(f"The study has the codebook “{old.name}” already. It goes on as you left it.")
+        if names is not None:
+            _take_new_codes(session, old, names)
         return old
     first = AddCodebook(frames.new_id(), name, bool(several), tuple(tree))
     first.checked(session)
@@ -68,6 +70,18 @@ def add_sentiment(session: Session) -> BookState:
             "texts or more before you rely on it."
         )
     return _recorded(session, first.checked(session), [])
+
+
+def _take_new_codes(session: Session, book: BookState, names: list[list[str]]) -> None:
+    """Take in the cells of a column whose texts she has not coded yet."""
+    texts = session.embedded.corpus.text_of_row.tolist()
+    names = [
+        [] if text < 0 or text in book.hers else own for text, own in zip(texts, names, strict=True)
+    ]
+    if any(names):
+        event = replace(seeds.codes_of_column(session, book, names), as_of=len(session.log))
+        session.record([event])
+        session.note(f"It took in the column's codes of {count(len(event.keys), 'more text')}.")
 
 
 def _recorded(session: Session, first: AddCodebook, others: list[Event]) -> BookState:

@@ -151,7 +151,13 @@ def themes_frame(tree: ThemeTree) -> pd.DataFrame:
 def themes_file(tree: ThemeTree) -> pd.DataFrame:
     """Return `themes_frame` with each theme's examples in one cell, one to a line."""
     frame = themes_frame(tree).reset_index(drop=True)
-    return frame.assign(examples=frame["examples"].map("\n".join))
+    return frame.assign(examples=frame["examples"].map(_in_one_cell))
+
+
+def _in_one_cell(examples: list[str]) -> str:
+    """A lone example that holds a separator is given twice, since lines then part the cell."""
+    is_ambiguous = len(examples) == 1 and len(listed(examples[0])) > 1
+    return "\n".join(examples * 2 if is_ambiguous else examples)
 
 
 def _few(items: Iterable[Any]) -> list[Any]:

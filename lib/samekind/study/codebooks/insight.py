@@ -22,9 +22,14 @@ def to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> pd.DataF
     book, corpus = coded.book, coded.embedded.corpus
     texts, column = np.arange(coded.embedded.n_sample), coded.ids.index(theme)
     is_open, hers = coded.answered[texts], [text for text in book.hers if text < len(texts)]
-    is_open[hers] &= book.marks((book.hers[text] for text in hers), [theme])[:, 0] == UNSAID
+    is_open[hers] &= (
+        book.marks((book.hers[text] for text in hers), [theme], stated=True)[:, 0] == UNSAID
+    )
     found = coded.of(texts := texts[is_open])
     chances = found.probabilities[:, column]
+    if not book.several and (is_coded := np.isin(texts, hers)).any():
+        # She gave these another theme before this one came, so only its name can speak for it.
+        chances[is_coded] = coded.by_names(texts[is_coded])[:, column]
     best = np.argsort(np.abs(chances - 0.5) if doubtful else -chances, kind="stable")[:n]
     columns = {
         "text": [corpus.as_typed(text) for text in texts[best]],
@@ -73,11 +78,10 @@ def advise(coded: CodedTexts) -> Advice:
     book, window = coded.book, checks.WINDOW
     if coded.next_text(None) is None:
         return Advice(True, "No texts are left to code.", None)
-    progress = coding.progress(coded.fit) if len(book.hers) >= window else None
+    n_coded = sum(code.whole for code in book.hers.values())
+    progress = coding.progress(coded.fit) if n_coded >= window else None
     if progress is None or progress.changed is None:
-        message = (
-            f"Advice on when to stop comes after {window} coded texts: {len(book.hers)} so far."
-        )
+        message = f"Advice on when to stop comes after {window} coded texts: {n_coded} so far."
         return Advice(False, message if book.tree else "Add a theme to begin.", None)
     verdict = (
         "You can stop, and audit: more codes would change little." if progress.stop else "Go on."

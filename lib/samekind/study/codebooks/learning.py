@@ -159,11 +159,17 @@ class CodedTexts:
         chances, holds = self._with_parents(found)
         is_open = (marks == UNSAID) & self.answered[texts, None]
         chances = np.where(marks == YES, np.float32(1), chances * is_open)
-        return Prediction(chances, (marks == YES) | (holds & is_open))
+        return self._shared_out(chances, (marks == YES) | (holds & is_open), is_open)
 
     def of_new(self, texts: Texts) -> Prediction:
         """Return the themes of texts that the study does not have."""
-        return Prediction(*self._with_parents(self.fit.predict(texts)))
+        chances, holds = self._with_parents(self.fit.predict(texts))
+        return self._shared_out(chances, holds, np.ones_like(holds))
+
+    def by_names(self, texts: Ints) -> Floats:
+        """Return the chances that texts have by the themes' names and descriptions alone."""
+        uncoded = self.learner.aside().fit(Codes.none(len(self.learner.themes)))
+        return self._with_parents(uncoded.of(texts))[0]
 
     def marks(self, texts: Ints) -> Marks:
         """Return what the codes say of these texts. One that is only evidence says nothing."""
@@ -274,6 +280,17 @@ class CodedTexts:
                     own = np.array([id in code.yes for code in codes], dtype=bool)
                     marks[(marks[:, column] == YES) & ~own, column] = NO
         return marks
+
+    def _shared_out(self, chances: Floats, holds: Flags, is_open: Flags) -> Prediction:
+        """Give each text of a split theme its likeliest part, if it has none."""
+        tree = self.book.tree
+        for theme in (theme for theme in tree if theme.split and tree.children(theme.id)):
+            parts = np.array([self.ids.index(id) for id in tree.children(theme.id)])
+            needs = holds[:, self.ids.index(theme.id)] & ~holds[:, parts].any(axis=1)
+            rows = np.flatnonzero(needs & is_open[:, parts].any(axis=1))
+            best = parts[np.where(is_open, chances, -1)[rows][:, parts].argmax(axis=1)]
+            holds[rows, best], chances[rows, best] = True, np.maximum(chances[rows, best], 0.5)
+        return Prediction(chances, holds)
 
     def _with_parents(self, found: Prediction) -> tuple[Floats, Flags]:
         """Give each parent the chance that any theme under it holds."""

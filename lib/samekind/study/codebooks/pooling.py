@@ -13,7 +13,7 @@ from samekind.corpus.binning import as_words
 from samekind.corpus.columns import named
 from samekind.errors import InputError, count, some
 from samekind.study.arguments import key_in
-from samekind.study.codebooks.columns import YOU, joined
+from samekind.study.codebooks.columns import SEPARATOR, YOU, joined
 from samekind.study.codebooks.seeds import names_in_cell
 from samekind.study.codebooks.state import GROUPS, BookState
 from samekind.study.codebooks.tree import key_of
@@ -24,12 +24,15 @@ NO_THEME = "(none)"
 
 
 def codes_table(corpus: Corpus, book: BookState) -> pd.DataFrame:
-    """Return a row for each code: text, themes, those that it leaves open, and its author."""
+    """Return a row for each code: text, themes, those that it leaves open, and its author.
+
+    The first row also lists the codebook.
+    """
     names, frames = list(book.tree.full_names.values()), []
     is_learnt = np.isin(list(book.tree.full_names), book.tree.learnt)
     for author in [None, *authors(book)]:
         codes = book.codes.get(author, {})
-        marks = book.marks(codes.values(), list(book.tree.full_names))
+        marks = book.marks(codes.values(), list(book.tree.full_names), stated=True)
         themes = joined(book.tree.innermost(marks == YES), names)
         columns = {
             "text": [corpus.as_typed(text) for text in codes],
@@ -38,7 +41,10 @@ def codes_table(corpus: Corpus, book: BookState) -> pd.DataFrame:
             "author": author or YOU,
         }
         frames.append(pd.DataFrame(columns, pd.Index(corpus.first_row[list(codes)], name="row")))
-    return pd.concat(frames)
+    table = pd.concat(frames)
+    # So that a colleague's codes say nothing of the themes that this codebook lacks.
+    listed = [SEPARATOR.join(names)] + [""] * (len(table) - 1)
+    return table.assign(codebook=listed[: len(table)])
 
 
 def imported(session: Session, book: BookState, source: Source, author: Any) -> list[CodeTexts]:
@@ -71,7 +77,13 @@ def imported(session: Session, book: BookState, source: Source, author: Any) -> 
         raise InputError("None of these codes is about this study's texts. Check the file.")
     if n_foreign:
         session.note(f"Left out {count(n_foreign, 'code')} of texts that this study does not have.")
-    events = (_event(session, book, name, codes) for name, codes in found.items())
+    listed = [name for cell in _cells(frame, "codebook") for name in names_in_cell(cell, known)]
+    theirs = {id for name in listed for id in book.tree.lookup(name)}
+    theirs = theirs or {id for codes in found.values() for yes, _ in codes.values() for id in yes}
+    if lacking := tuple(id for id in book.tree.learnt if id not in theirs):
+        names = [f"“{book.tree.full_names[id]}”" for id in lacking]
+        session.note(f"The table does not know {some(names)}, so its codes say nothing of that.")
+    events = (_event(session, book, name, codes, lacking) for name, codes in found.items())
     return [event for event in events if event.coded]
 
 
@@ -123,7 +135,9 @@ def _shared(book: BookState, author: Any) -> tuple[Ints, Marks, Marks]:
         [text for text in book.hers if text in book.codes[author]],
         list(book.tree.full_names),
     )
-    hers, theirs = (book.marks((book.codes[own][t] for t in texts), ids) for own in (None, author))
+    hers, theirs = (
+        book.marks((book.codes[own][t] for t in texts), ids, stated=True) for own in (None, author)
+    )
     return np.array(texts, dtype=np.intp), hers, theirs
 
 
@@ -144,10 +158,12 @@ def _event(
     book: BookState,
     author: str,
     codes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]],
+    lacking: tuple[str, ...],
 ) -> CodeTexts:
     had, position = book.codes.get(author, {}), session.embedded.corpus.position
     alike: dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]] = defaultdict(list)
-    for key, (yes, unsaid) in codes.items():
+    for key, (yes, left_open) in codes.items():
+        unsaid = (*left_open, *lacking)
         said = book.left_open(book.tree.learnt_set.difference(unsaid), frozenset(yes))
         if (old := had.get(position[key])) is None or old[:2] != (frozenset(yes), said):
             alike[yes, unsaid].append(key)

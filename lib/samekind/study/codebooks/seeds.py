@@ -11,7 +11,13 @@ import pandas as pd
 from samekind.active import ASIDE
 from samekind.corpus.columns import find_text_column
 from samekind.errors import InputError, count, some
-from samekind.study.codebooks.frames import MAX_DESCRIPTION_CHARACTERS, Wanted, checked_path, label
+from samekind.study.codebooks.frames import (
+    MAX_DESCRIPTION_CHARACTERS,
+    Wanted,
+    checked_path,
+    label,
+    listed,
+)
 from samekind.study.codebooks.state import GROUPS, BookState
 from samekind.study.codebooks.tree import MAX_THEMES, key_of
 from samekind.study.events.codes import CodedAlike, CodeTexts, MarkTheme, theme_ids
@@ -24,18 +30,22 @@ N_STARTING = 600
 MIN_STARTING = 5
 # They are spread over this share of a group, its most typical.
 TYPICAL_SHARE = 0.8
+# A name is sought in up to so many parts of a cell.
+MAX_PARTS = 4
 _SEPARATORS = re.compile(r"[;；|\n]")
 _COMMAS = re.compile(r"[,，、]")
 
 
 def themes_of_groups(session: Session) -> list[Wanted]:
-    """Return a theme for each group, with its keywords and its most typical texts."""
+    """Return a theme for each group, with its most typical texts and its keywords as examples."""
     texts = session.embedded.read_texts
     return [
         Wanted(
             _theme_name(group),
-            ", ".join(group.keywords),
-            tuple(texts[text][:MAX_DESCRIPTION_CHARACTERS] for text in group.central[:N_EXAMPLES]),
+            examples=listed(
+                [texts[text][:MAX_DESCRIPTION_CHARACTERS] for text in group.central[:N_EXAMPLES]]
+                + [", ".join(group.keywords)]
+            ),
         )
         for group in _groups(session)
     ]
@@ -139,7 +149,13 @@ def _parts(cell: Any, known: Container[tuple[str, ...]]) -> list[str]:
         return [name for name in map(label, cell) if name]
     if not isinstance(cell, str) or key_of(label(cell)) in known:
         return [label(cell)] if label(cell) else []
-    return [name for name in map(label, _SEPARATORS.split(cell)) if name]
+    # A theme's own name may hold a separator, so the longest run of parts that is one comes first.
+    ends = [*(found.start() for found in _SEPARATORS.finditer(cell)), len(cell)]
+    names, start = list[str](), 0
+    while later := [end for end in ends if end >= start][:MAX_PARTS]:
+        end = next((e for e in later[::-1] if key_of(label(cell[start:e])) in known), later[0])
+        names, start = [*names, label(cell[start:end])], end + 1
+    return [name for name in names if name]
 
 
 def _at_commas(

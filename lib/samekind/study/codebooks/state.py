@@ -78,7 +78,8 @@ class BookState:
         """Take from `said` the parents of the yeses, and the themes that a yes is split into."""
         tree = self.tree
         implied = [upper for id in yes for upper in tree.above(id)[1:]]
-        implied += [lower for id in yes if id not in tree.learnt_set for lower in tree.below(id)]
+        parents = (id for id in yes if tree[id].split or id not in tree.learnt_set)
+        implied += [lower for id in parents for lower in tree.below(id)]
         return said if said.isdisjoint(implied) else said.difference(implied)
 
     def rewrite(self, change: Callable[[Code], Code]) -> None:
@@ -87,22 +88,26 @@ class BookState:
             for author, codes in self.codes.items()
         }
 
-    def marks(self, codes: Iterable[Code], themes: list[str]) -> Marks:
-        """Return what the codes (rows) say of these themes (columns), parents or not."""
+    def marks(self, codes: Iterable[Code], themes: list[str], stated: bool = False) -> Marks:
+        """Return what the codes (rows) say of these themes (columns), parents or not.
+
+        With one theme to a text, a yes rules out the themes that came later too, unless only what
+        was `stated` is wanted.
+        """
         known: dict[tuple[frozenset[str], frozenset[str]], int] = {}
         rows = [known.setdefault(code[:2], len(known)) for code in codes]
-        distinct = np.array([self._all_marks(*code) for code in known], dtype=np.int8)
+        distinct = np.array([self._all_marks(*code, stated) for code in known], dtype=np.int8)
         column = {id: i for i, id in enumerate(self.tree.full_names)}
         distinct = distinct.reshape(len(known), len(column))[:, [column[id] for id in themes]]
         return distinct[np.array(rows, dtype=np.intp)]
 
-    def _all_marks(self, yes: frozenset[str], said: frozenset[str]) -> list[int]:
+    def _all_marks(self, yes: frozenset[str], said: frozenset[str], stated: bool) -> list[int]:
         tree, marks = self.tree, dict[str, int]()
         holds = {upper for id in yes for upper in tree.above(id)}
         for id in tree.full_names:
             parent = tree[id].parent
             is_no = id in said or (parent is not None and marks[parent] == NO)
-            if not self.several and yes and id not in holds:
+            if not (self.several or stated) and yes and id not in holds:
                 # With one theme to a text, only a theme under that one can still hold.
                 is_no |= not yes & set(tree.above(id))
             marks[id] = YES if id in holds else NO if is_no else UNSAID

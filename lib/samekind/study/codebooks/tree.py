@@ -33,6 +33,8 @@ class SavedTheme(Saved, frozen=True):
     bare: bool = False
     #: Whether it is learnt as a theme beside its children, as one is that got them later.
     general: bool = False
+    #: Whether it was split into its children, so that each of its texts has one of them.
+    split: bool = False
 
 
 def path_of(name: str) -> list[str]:

@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from samekind.errors import InputError, count
 from samekind.study.codebooks import frames
@@ -117,8 +117,8 @@ class SetThemes(_ThemeEdit, frozen=True):
 
     #: Each as it is from now on.
     themes: tuple[SavedTheme, ...]
-    #: Those of them that were there before.
-    changed: tuple[str, ...] = ()
+    #: Those of them that were there before, as they were.
+    before: tuple[SavedTheme, ...] = ()
 
     @classmethod
     def _of(cls, book: BookState, what: str, themes: Sequence[SavedTheme]) -> "SetThemes":
@@ -127,7 +127,9 @@ class SetThemes(_ThemeEdit, frozen=True):
         for parent in {theme.parent for theme in themes} - by_id.keys():
             if parent in tree and parent is not None and not tree.children(parent):
                 by_id[parent] = replace(tree[parent], general=True)
-        return cls(book.id, what, tuple(by_id.values()), tuple(id for id in by_id if id in tree))
+        return cls(
+            book.id, what, tuple(by_id.values()), tuple(tree[id] for id in by_id if id in tree)
+        )
 
     @classmethod
     def adding(cls, book: BookState, wanted: frames.Wanted) -> "SetThemes":
@@ -183,11 +185,29 @@ class SetThemes(_ThemeEdit, frozen=True):
             dataclasses.replace(part, name=path) for part, path in zip(into, paths, strict=True)
         ]
         what = f"Split “{name}” into " + " and ".join(f"“{part.name}”" for part in into)
-        return cls._of(book, what, [replace(old, general=False), *frames.planted(tree, parts)])
+        return cls._of(
+            book,
+            what,
+            [replace(old, general=book.several, split=True), *frames.planted(tree, parts)],
+        )
 
     @property
     def theme_ids(self) -> Iterable[str]:
-        return self.changed
+        return (theme.id for theme in self.before)
+
+    def checked(self, session: "Session") -> Event | None:
+        """Change only what she changed, since another kernel may have changed the rest."""
+        BookEvent.checked(self, session)
+        tree, themes = session.replay.book(self.book).tree, {t.id: t for t in self.themes}
+        for old in self.before:
+            own = {
+                key: new for key, new in asdict(themes[old.id]).items() if new != getattr(old, key)
+            }
+            themes[old.id] = replace(tree[old.id], **own)
+        before = tuple(tree[old.id] for old in self.before)
+        return _ThemeEdit.checked(
+            replace(self, themes=tuple(themes.values()), before=before), session
+        )
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         book.grow(book.tree.with_themes(self.themes), entry)
@@ -231,6 +251,7 @@ class MergeThemes(_ThemeEdit, frozen=True):
             name=self.name or tree[keep].name,
             examples=tuple(e for e in examples if e not in ("", tree[keep].description)),
             bare=all(tree[id].bare for id in merged),
+            split=all(tree[id].split for id in merged if id in tree.learnt or id == keep),
             general=bool(children) and not merged.isdisjoint(tree.learnt),
         )
         moved = [replace(tree[child], parent=keep) for child in children]
@@ -273,9 +294,15 @@ class RemoveTheme(_ThemeEdit, frozen=True):
         moved = [replace(tree[child], parent=tree[self.theme].parent) for child in children]
         book.tree = tree.with_themes(moved).without(gone)
 
+        # A text that had it still has the theme above it, unless that is only a heading.
+        above = {id for id in tree.above(self.theme)[1:2] if not tree[id].bare}
+
         def rewritten(code: Code) -> Code:
+            yes = code.yes - gone
+            if yes != code.yes and not any(above.intersection(tree.above(id)) for id in yes):
+                yes |= above
             inherited = children if self.theme in code.said - code.yes else []
-            return code._replace(yes=code.yes - gone, said=code.said.union(inherited) - gone)
+            return code._replace(yes=yes, said=code.said.union(inherited) - gone)
 
         book.rewrite(rewritten)
         _drop_childless_parents(book)

@@ -180,7 +180,7 @@ class MarkTheme(AboutTexts, frozen=True):
             old = codes.get(text, blank)
             kept = old.yes if book.several else old.yes.intersection(below)
             yes = kept if not kept.isdisjoint(below) else kept | own
-            said = book.left_open(old.said | own, yes)
+            said = book.left_open(old.said | own if book.several else book.tree.learnt_set, yes)
             codes[text] = old._replace(yes=yes, said=said, whole=old.whole or not book.several)
 
     def describe(self, session: "Session") -> str:

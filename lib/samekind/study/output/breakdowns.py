@@ -21,6 +21,8 @@ from samekind.study.output.base import Base
 FALSE_DISCOVERY_RATE = 0.05
 # A table shows a column's commonest values, up to so many.
 MAX_VALUES = 30
+NO_RATING_CODES = (66, 77, 88, 96, 97, 98, 99, 997, 998, 999, 9999)
+LONGEST_SCALE = 11
 HIGHER, LOWER = "▲", "▼"
 _MARKED = (
     f"{HIGHER} and {LOWER} mark a share that is higher or lower than {{}} (Fisher's exact test, "
@@ -212,15 +214,7 @@ class Tables:
             return np.repeat(np.arange(len(tables)), [len(t.frame) for t in tables]), names
         band = self._bands(by, period)
         names = [name for name in band.cat.categories if name not in (OTHER, BLANK)]
-        if not band.cat.ordered:  # such as "Wave 9" and "Wave 10"
-            if len({re.sub(r"\d+", "", name) for name in names}) > 1:
-                raise InputError(
-                    f"The values of {band.name!r} have no order. Name a column of dates or of "
-                    "numbered waves."
-                )
-            names.sort(
-                key=lambda name: sorted(map(int, re.findall(r"\d+", name)), key=lambda n: n < 1000)
-            )
+        names = names if band.cat.ordered else _in_order(names, band.name)
         return band.cat.set_categories(names).cat.codes.to_numpy(), names
 
     def _by_text(self, values: np.ndarray) -> Floats:
@@ -271,6 +265,26 @@ def fisher(hits: Floats, size: Floats, other_hits: Floats, other_size: Floats) -
     return np.where(varies, np.minimum(1, 2 * np.minimum(more, fewer)), np.nan)
 
 
+def _in_order(waves: list[str], column: Any) -> list[str]:
+    """Sort names such as "Wave 9" and "Wave 10", or "Q4 25" and "Q1 26", by year first."""
+    numbers = {name: [int(number) for number in re.findall(r"\d+", name)] for name in waves}
+    sizes = {len(own) for own in numbers.values()}
+    is_alike = len({re.sub(r"\d+", "", name) for name in waves}) <= 1
+    if is_alike and sizes <= {1}:
+        return sorted(waves, key=numbers.__getitem__)
+    if is_alike and sizes == {2}:
+        for year in (0, 1):
+            if min(own[year] for own in numbers.values()) > max(
+                12, *(own[1 - year] for own in numbers.values())
+            ):
+                return sorted(
+                    waves, key=lambda name: (numbers[name][year], numbers[name][1 - year])
+                )
+    raise InputError(
+        f"The values of {column!r} have no order. Name a column of dates or of numbered waves."
+    )
+
+
 def _marks(p_values: Floats, is_higher: np.ndarray) -> np.ndarray:
     """Mark the differences that pass Benjamini and Hochberg's procedure."""
     tested, passes = ~np.isnan(p_values), np.zeros(p_values.shape, dtype=bool)
@@ -279,7 +293,10 @@ def _marks(p_values: Floats, is_higher: np.ndarray) -> np.ndarray:
 
 
 def _ratings(base: Base, name: Any) -> Floats:
-    """Return each row's number: as it is, by its value label, or as in "4 stars"."""
+    """Return each row's number: as it is, by its value label, or as in "4 stars".
+
+    Beside a short scale, a code such as 99 stands for "don't know", and is no number.
+    """
     column = base.column(name)
     codes = {
         label: code
@@ -291,6 +308,9 @@ def _ratings(base: Base, name: Any) -> Floats:
         if column.count() <= (words != "").sum() / 2:
             raise InputError(f"The column {name!r} holds no ratings. Name one of numbers.")
     values = as_numbers(column)
+    is_code = np.isin(np.abs(values), NO_RATING_CODES)
+    if np.all(np.nan_to_num(np.abs(values[~is_code])) <= LONGEST_SCALE):
+        values[is_code] = np.nan
     if not base.weights[base.answered & ~np.isnan(values)].any():
         raise InputError(f"No row with a text has a number in the column {name!r}.")
     return values

@@ -37,12 +37,21 @@ def write_rows(session: Session, path: Target, request: Request) -> Path:
     if target.suffix.lower() != ".xlsx" and request != Request():
         raise InputError(f"Only a workbook has tables beside the rows, and {target.name} is none.")
 
+    has_findings = target.suffix.lower() == ".xlsx" and (
+        session.replay.books or request != Request()
+    )
+    findings = all_findings(session, request) if has_findings else []
+
     def add_sheets(book: sheets.Workbook) -> None:
-        book.add_table(EXPORT_SHEETS[1], plain_rows(summary(session)))
-        if session.replay.books or request != Request():
-            workbook.add_findings(book, all_findings(session, request))
+        # Beside shares on another base, the summary's says which it has.
+        renamed = {"share": "share of all rows, unweighted"} if findings else {}
+        book.add_table(EXPORT_SHEETS[1], plain_rows(summary(session).rename(columns=renamed)))
+        if findings:
+            workbook.add_findings(book, findings)
 
     rows = rows_of(session)
+    for own in findings:
+        rows = tables.with_columns(rows, own.sentiment_columns)
     export.write_table(rows, target, session.note, add_sheets, _value_labels(session, rows))
     return target
 

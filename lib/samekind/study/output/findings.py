@@ -151,6 +151,14 @@ class Findings:
             return None
         return self.tables.sentiment()
 
+    @property
+    def sentiment_columns(self) -> dict[str, Any]:
+        """Each row's sentiment for each theme, which `sentiment` counts."""
+        if self.sentiment is None or self.tables.tones is None:
+            return {}
+        by_row = self.tables.tones().reindex(self.session.embedded.corpus.text_of_row)
+        return {f"{self.title} sentiment: {name}": own.to_numpy() for name, own in by_row.items()}
+
     @cached_property
     def accuracy(self) -> pd.DataFrame | None:
         if self.book is None or not (checked := Audit(self.session, self.book)).n_checked:
@@ -183,8 +191,11 @@ class Findings:
         }
 
     def _book_method(self, book: BookState) -> dict[str, str]:
-        n_rows = int(self.session.embedded.corpus.copies[list(book.hers)].sum())
-        coders = [f"{count(len(book.hers), 'distinct text')} ({count(n_rows, 'row')}) by hand"]
+        whole = [text for text, code in book.hers.items() if code.whole]
+        n_rows = int(self.session.embedded.corpus.copies[whole].sum())
+        coders = [f"{count(len(whole), 'distinct text')} ({count(n_rows, 'row')}) by hand"]
+        if n_reviewed := len(book.hers) - len(whole):
+            coders.append(f"{n_reviewed:,} more for single themes")
         coders += [f"{len(book.codes[name]):,} by {name}" for name in authors(book)]
         kind = "several themes, so shares need not add up to 100%" if book.several else "one theme"
         coded = f"{some(coders)}, and the rest" if book.codes else "All texts"

@@ -13,7 +13,7 @@ from samekind.active import ASIDE
 from samekind.figures.style import colour, cut
 from samekind.study import layout2d
 from samekind.study.codebooks.quotes import quotes
-from samekind.study.codebooks.state import BookState
+from samekind.study.codebooks.state import GROUPS, BookState
 from samekind.study.codebooks.tree import JOINT
 from samekind.study.grouping import Group, examples
 from samekind.study.output.findings import Findings
@@ -23,6 +23,8 @@ from samekind.study.session import Session
 # A theme has so many quotes, of so many that are offered, with each sentiment of this share.
 N_QUOTES, N_OFFERED, COMMON = 3, 20, 0.2
 N_EXAMPLES = 5
+# The keywords of fewer texts than this are as good as a quote.
+MIN_TEXTS = 5
 QUOTE_CHARACTERS = 400
 # The map shows so many texts at most, a random sample, and names so many groups.
 N_POINTS = 4_000
@@ -74,7 +76,8 @@ class Report:
         )
 
     def _entries(self, findings: Findings, section: int) -> list[Entry]:
-        entries, quoted = [], set[int]()
+        entries = []
+        quoted = set(self.session.embedded.corpus.first_row[list(self._vetoed)].tolist())
         for n, (name, figures) in enumerate(findings.shares.iterrows()):
             masked = self._masked_name(name)
             entry = Entry(f"s{section}-{n}", masked, masked, 0, figures, None, "", [])
@@ -100,7 +103,7 @@ class Report:
         return entry._replace(
             short_name=self._masked_name(short_name),
             depth=len(listed),
-            about=self._masked_name(tree[id].description),
+            about=self.mask(tree[id].description),
             quotes=[self._quoted(*quote) for quote in found[["text", "clause"]].to_numpy()],
         )
 
@@ -122,8 +125,12 @@ class Report:
         if self.only_starred:
             return entry
         texts = examples(embedded, self.session.grouping, group, N_EXAMPLES)
-        quoted = [self._quoted(embedded.read_texts[text], "") for text in texts]
-        return entry._replace(about=self._masked_name(", ".join(group.keywords)), quotes=quoted)
+        quoted = [
+            self._quoted(embedded.read_texts[text], "")
+            for text in texts
+            if text not in self._vetoed
+        ]
+        return entry._replace(about=self._keyword_mask(", ".join(group.keywords)), quotes=quoted)
 
     def _quoted(self, text: str, clause: str) -> list[tuple[str, bool]]:
         """Return a masked text, cut around its clause. A clause that is all of it is not marked."""
@@ -136,20 +143,43 @@ class Report:
         return [(before, False), (inside, True), (cut(after, max(20, room - len(before))), False)]
 
     def _masked_name(self, name: Any) -> str:
-        return self._renamed.get(name) or self._keyword_mask(str(name))
+        """Mask a name. One that she did not write is made of the texts' words, and is masked so."""
+        if (plain := self._automatic.get(name)) is None:
+            return self.mask(str(name))
+        return (
+            plain if plain and (self.only_starred or self.mask) else self._keyword_mask(str(name))
+        )
 
     @cached_property
-    def _renamed(self) -> dict[str, str]:
-        """Other names for the groups that are named after a text, where texts are to be hidden."""
-        if not (self.only_starred or self.mask) or all(own.book for own in self.findings):
-            return {}
-        grouping = self.session.grouping
-        return {
-            group.name: f"Group {group.number}"
-            for group in grouping.groups
-            if group.number not in grouping.identities.name_by_number
-            and not self.session.embedded.keywords.are_all_of(group.name)
-        }
+    def _automatic(self) -> dict[str, str]:
+        """The names taken from texts, each with a plain one if it would give a text away."""
+        grouping, keywords, found = self.session.grouping, self.session.embedded.keywords, {}
+        for group in grouping.groups:
+            if group.number not in grouping.identities.name_by_number:
+                is_safe = (
+                    keywords.are_all_of(group.name) and len(grouping.members(group)) >= MIN_TEXTS
+                )
+                found[group.name] = "" if is_safe else f"Group {group.number}"
+        for own in self.findings:
+            for n, theme in enumerate(
+                own.book.tree if own.book and GROUPS in own.book.codes else ()
+            ):
+                start = theme.name.removesuffix("…")
+                if (
+                    any(example.startswith(start) for example in theme.examples)
+                    and len(start.split()) > 2
+                ):
+                    is_safe = (
+                        keywords.are_all_of(theme.name)
+                        and own.shares["rows"].get(theme.name, 0) >= MIN_TEXTS
+                    )
+                    found[theme.name] = "" if is_safe else f"Theme {n + 1}"
+        return found
+
+    @cached_property
+    def _vetoed(self) -> set[int]:
+        books = self.session.replay.books.values()
+        return {text for book in books for (_, text), starred in book.quotes.items() if not starred}
 
     @cached_property
     def _keyword_mask(self) -> Mask:
@@ -187,7 +217,7 @@ class Report:
         return {"size": MAP_SIZE, "points": points, "labels": shown, "n_texts": n_texts}
 
     def _hover(self, text: int) -> str:
-        if self.only_starred:
+        if self.only_starred or text in self._vetoed:
             return ""
         return ": " + cut(self.mask(self.session.embedded.read_texts[text]), HOVER_CHARACTERS)
 

@@ -59,6 +59,8 @@ def with_groups(
 
 def with_columns(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
     """Return the frame with these columns after its own, all with a prefix if a name is taken."""
+    if not added:
+        return frame
     prefix = free_prefix(frame.columns, added)
     columns = pd.DataFrame({prefix + name: column for name, column in added.items()})
     whole = pd.concat([frame.reset_index(drop=True), columns], axis=1).set_axis(frame.index)
