@@ -41,10 +41,16 @@ class Replay:
     #: With every addition that can still be redone.
     whole: EmbeddedCorpus
     _known: _Translations | None = field(default=None, repr=False)
+    #: The codebooks after so many entries, where all later ones are steps in codebooks.
+    _books_after: tuple[int, Books] | None = field(default=None, repr=False)
 
     def with_log(self, log: Log) -> "Replay":
         """Return the replay of another log on the same texts, keeping what is computed."""
-        return replace(self, log=log, _known=self._translations)
+        n, books = len(self.log), vars(self).get("books")
+        goes_on = 0 < n < len(log) and log.entries[n - 1] is self.log.entries[-1]
+        goes_on &= all(isinstance(entry.event, BookEvent) for entry in log.entries[n:])
+        carried = (n, books) if goes_on and books is not None else None
+        return replace(self, log=log, _known=self._translations, _books_after=carried)
 
     @property
     def embedded(self) -> EmbeddedCorpus:
@@ -134,7 +140,14 @@ class Replay:
     @cached_property
     def books(self) -> Books:
         """The codebooks, by identity."""
-        return self.books_coded_before(len(self.log) + 1)
+        if self._books_after is None:
+            return self.books_coded_before(len(self.log) + 1)
+        n, earlier = self._books_after
+        books = {id: book.copy() for id, book in earlier.items()}
+        for entry in self.log.entries[n:]:
+            if isinstance(entry.event, BookEvent) and self._staged(entry) is not None:
+                entry.event.replay_on(books, entry.number, self.positions)
+        return books
 
     def books_coded_before(self, number: int) -> Books:
         """Return the codebooks with their present themes, but no code from this entry on."""

@@ -1,7 +1,8 @@
 """A codebook as the log leaves it: its themes, and what each coder has said of each text."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +64,17 @@ class BookState:
     def hers(self) -> dict[int, Code]:
         return self.codes.get(None, {})
 
+    def copy(self) -> "BookState":
+        """Return a state that more events can be replayed onto, leaving this one as it is."""
+        return replace(
+            self,
+            since=dict(self.since),
+            codes={author: dict(codes) for author, codes in self.codes.items()},
+            skipped={author: set(texts) for author, texts in self.skipped.items()},
+            draws=list(self.draws),
+            quotes=dict(self.quotes),
+        )
+
     def grow(self, tree: ThemeTree, entry: int) -> None:
         """Take a tree that may have new themes."""
         self.since |= {theme.id: entry for theme in tree if theme.id not in self.since}
@@ -96,23 +108,31 @@ class BookState:
         """
         known: dict[tuple[frozenset[str], frozenset[str]], int] = {}
         rows = [known.setdefault(code[:2], len(known)) for code in codes]
-        distinct = np.array([self._all_marks(*code, stated) for code in known], dtype=np.int8)
+        distinct = np.array(
+            [_all_marks(self.tree, *code, not (self.several or stated)) for code in known],
+            dtype=np.int8,
+        )
         column = {id: i for i, id in enumerate(self.tree.full_names)}
         distinct = distinct.reshape(len(known), len(column))[:, [column[id] for id in themes]]
         return distinct[np.array(rows, dtype=np.intp)]
 
-    def _all_marks(self, yes: frozenset[str], said: frozenset[str], stated: bool) -> list[int]:
-        tree, marks = self.tree, dict[str, int]()
-        holds = {upper for id in yes for upper in tree.above(id)}
-        for id in tree.full_names:
-            parent = tree[id].parent
-            is_no = id in said or (parent is not None and marks[parent] == NO)
-            if not (self.several or stated) and yes and id not in holds:
-                # With one theme to a text, only a theme under that one can still hold.
-                is_no |= not yes & set(tree.above(id))
-            marks[id] = YES if id in holds else NO if is_no else UNSAID
-        for id in reversed(tree.full_names):
-            children = tree.children(id)
-            if marks[id] == UNSAID and children and not tree[id].general:
-                marks[id] = NO if all(marks[child] == NO for child in children) else UNSAID
-        return list(marks.values())
+
+@lru_cache(maxsize=2**14)
+def _all_marks(
+    tree: ThemeTree, yes: frozenset[str], said: frozenset[str], exclusive: bool
+) -> Marks:
+    """Return what one code says of each theme. Every fit asks again for all the earlier codes'."""
+    marks: dict[str, int] = {}
+    holds = {upper for id in yes for upper in tree.above(id)}
+    for id in tree.full_names:
+        parent = tree[id].parent
+        is_no = id in said or (parent is not None and marks[parent] == NO)
+        if exclusive and yes and id not in holds:
+            # With one theme to a text, only a theme under that one can still hold.
+            is_no |= not yes & set(tree.above(id))
+        marks[id] = YES if id in holds else NO if is_no else UNSAID
+    for id in reversed(tree.full_names):
+        children = tree.children(id)
+        if marks[id] == UNSAID and children and not tree[id].general:
+            marks[id] = NO if all(marks[child] == NO for child in children) else UNSAID
+    return np.array(list(marks.values()), dtype=np.int8)

@@ -1,6 +1,5 @@
 """Events that make a codebook and edit its themes."""
 
-import copy
 import dataclasses
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -98,10 +97,9 @@ class _ThemeEdit(BookEvent, frozen=True):
     what: str
 
     def checked(self, session: "Session") -> Event | None:
-        """Try it on a copy of the themes, which must still be sound afterwards."""
+        """Try it on a copy, whose themes must still be sound afterwards."""
         super().checked(session)
-        trial = copy.copy(session.replay.book(self.book))
-        trial.since, trial.codes, trial.quotes = dict(trial.since), {}, {}
+        trial = session.replay.book(self.book).copy()
         self.apply(trial, 0, session.replay.positions)
         trial.tree.check()
         return self
