@@ -1,5 +1,6 @@
 """An analyst's job without code, from upload to report, in the app that `samekind app` serves."""
 
+import threading
 from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -174,3 +175,28 @@ def test_the_app_is_on_loopback_and_shows_nothing_without_its_token(served):
             stranger.request("GET", f"/{place}")
             reply = stranger.getresponse()
         assert reply.status in (403, 404) or reply.getheader("Location", "").startswith("/login")
+
+
+def test_a_language_model_is_asked_with_consent_progress_and_cancel(job, server):
+    (app, file), script, over = job, server.script, threading.Event()
+    server.script = lambda asked: (len(server.requests) > 3 and over.wait(60), script(asked))[1]
+    app.click("Model")
+    app.page.get_by_placeholder("The model's name").fill(NAME)
+    address = app.page.get_by_placeholder("Address, such as")
+    app.enter(address, "https://models.invalid/v1")
+    app.click("Let it answer")
+    expect(app.page.locator(".samekind-consent")).to_contain_text("texts will go to models.invalid")
+    app.click("Don't send")
+
+    app.enter(address, server.url)
+    app.enter(app.page.get_by_placeholder("Key, if it needs one"), "sk-1")
+    expect(app.page.get_by_placeholder("The key is set")).to_have_value("")
+    app.click("Let it answer")
+    expect(app.page.get_by_text("Asking, 321 tokens")).to_be_visible()
+    app.page.locator(".samekind-workbench > .samekind-task").get_by_role("button").click()
+    app.expect_status("Cancelled.")
+    over.set()
+
+    expect(app.page.locator(".samekind-trust")).to_contain_text(f"{NAME}: 3 answers")
+    assert Study.open(file).last_step == f"{NAME} answered 3 questions."
+    assert server.requests[0]["headers"]["Authorization"] == "Bearer sk-1"

@@ -38,7 +38,7 @@ def test_a_good_coder_helps_and_a_bad_one_changes_nothing(several):
     before, score = case.book.table, case.score()
 
     for coder in (case.coder(1 / 6), case.coder(1, shift=1), lambda text: ["A"]):
-        case.book.run(coder, 100, author="bad")
+        assert case.book.run(coder, 100, author="bad") < 100
         assert case.book.table.equals(before)
         assert "disagree too often" in case.study.notes.pop()
         case.study.undo()
@@ -46,6 +46,15 @@ def test_a_good_coder_helps_and_a_bad_one_changes_nothing(several):
     case.book.run(case.coder(0.8), 150, author="fair")
     assert case.score() > score + 0.03
     assert case.book.authors.loc["fair", "error_rate"] == pytest.approx(0.2, abs=0.1)
+
+
+def test_guesses_do_not_count_where_they_often_overlap_with_her_several_themes():
+    case = Coding(0, several=True)
+    case.book.run(lambda text: [*case.coder(1)(text), *case.coder(1, shift=1)(text), "A"], 30)
+
+    case.book.run(lambda text: random.Random(text).sample("ABC", 1), 100, author="guesser")
+
+    assert not case.book.authors["counts"].item()
 
 
 def test_a_theme_that_a_coder_always_takes_for_another_survives():
@@ -117,6 +126,7 @@ def test_a_trial_puts_only_her_texts_and_shows_the_theme_that_is_mistaken():
     assert sorted(asked) == hers.tolist()
     assert table["only yours"].tolist() == [n_a, 0, 0, 0, 0, 0]
     assert table["only theirs"].tolist() == [0, n_a, 0, 0, 0, 0]
+    assert case.book.trial(case.coder(1), 30, author="model")["agreement"].tolist() == [1] * 6
     with pytest.raises(InputError, match="Code about 30 texts first"):
         Coding(0).book.trial(coder, author="model")
 

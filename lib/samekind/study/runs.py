@@ -96,8 +96,9 @@ def answer_pairs(run: Run, budget: int) -> int:
     record = run.session.replay.pair_trust.records.get(run.author)
     if record and not record.counts:
         run.session.note(
-            f"{run.author} disagrees with you too often for its answers to count: it agreed on "
-            f"{record.n_agreed} of {count(record.n_checks, 'check')}. It was asked no more."
+            f"{run.author} goes against your yeses or your noes too often to count: it agreed on "
+            f"{record.n_agreed} of {count(record.n_checks, 'check')}. It was asked no more. To "
+            "try it with other instructions, undo the run or give another author."
         )
     elif record and not record.n_checks:
         run.session.note(

@@ -18,6 +18,7 @@ from samekind.study.runs import N_CHECKS, N_EXAMPLES, Run
 # Texts are chosen so many at a time, and the learner is fitted between two rounds. A model with a
 # higher concurrency gets larger rounds.
 ROUND = 20
+MIN_CHECKS_TO_STOP = 20
 # A theme's description has up to so many of its own examples after it.
 N_THEME_EXAMPLES = 3
 
@@ -26,8 +27,9 @@ def code_texts(run: Run, id: str, budget: int) -> int:
     """Put up to `budget` texts to the author, and return how many."""
     with run.study.held():
         book = _book(run, id)
-        n_had = len(book.hers.keys() & book.codes.get(run.author, {}).keys())
-        checks = _unchecked(book, run.author)[: min(max(N_CHECKS - n_had, 0), budget // 2)]
+        had = book.codes.get(run.author, {}).keys() | book.skipped.get(run.author, set())
+        n_checks = min(max(N_CHECKS - len(had & book.hers.keys()), 0), budget // 2)
+        checks = [text for text in _her_texts(book) if text not in had][:n_checks]
     size = max(ROUND, getattr(run.who, "concurrency", 1))
     with run.going("Coding", budget, budget + min(len(book.hers), N_EXAMPLES * budget)):
         texts = checks or _next_texts(run, id, min(size, budget))
@@ -39,12 +41,15 @@ def code_texts(run: Run, id: str, budget: int) -> int:
 
 
 def trial(run: Run, id: str, n: int) -> None:
-    """Put up to `n` texts that she has coded to the author."""
+    """Put up to `n` texts that she has coded to the author.
+
+    Those that it has had come first, so that a trial with better descriptions replaces the last.
+    """
     with run.study.held():
         book = _book(run, id)
-        if not any(code.whole for code in book.hers.values()):
+        had = book.codes.get(run.author, {})
+        if not (texts := sorted(_her_texts(book), key=lambda text: text not in had)[:n]):
             raise InputError("A trial compares with your own codes. Code about 30 texts first.")
-        texts = _unchecked(book, run.author)[:n]
     with run.going("Trying", len(texts), min(len(book.hers), (1 + N_EXAMPLES) * len(texts))):
         _ask(run, id, texts)
     if run.author not in _book(run, id).codes:
@@ -89,15 +94,18 @@ def _book(run: Run, id: str) -> BookState:
     return book
 
 
-def _unchecked(book: BookState, author: str) -> list[int]:
-    """Return her coded texts that the author has not had, in the order of their hashes."""
-    had = book.codes.get(author, {}).keys() | book.skipped.get(author, set())
-    return sorted(text for text, code in book.hers.items() if code.whole and text not in had)
+def _her_texts(book: BookState) -> list[int]:
+    """Return her coded texts in the order of their hashes, which is random."""
+    return sorted(text for text, code in book.hers.items() if code.whole)
 
 
 def _next_texts(run: Run, id: str, n: int) -> list[int]:
+    """Return none once the author has failed its checks, since more would be paid for in vain."""
     with run.study.held():
-        return run.session.coded(_book(run, id)).next_texts(run.author, n) if n else []
+        coded = run.session.coded(_book(run, id))
+        trust = coded.trust.get(run.author)
+        has_failed = trust and not trust.counts and len(trust.agreement) >= MIN_CHECKS_TO_STOP
+        return [] if has_failed else coded.next_texts(run.author, n)
 
 
 def _ask(run: Run, id: str, texts: list[int]) -> None:
@@ -149,5 +157,6 @@ def _tell_trust(run: Run, id: str) -> None:
         run.session.note(
             f"The codes of {run.author} disagree too often with yours or with each other to count. "
             f"It agreed with you on {np.sum(trust.agreement == 1)} of "
-            f"{count(len(trust.agreement), 'text')}."
+            f"{count(len(trust.agreement), 'text')}. Describe the themes better and make a trial, "
+            "or take another coder."
         )

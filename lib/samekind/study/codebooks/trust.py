@@ -12,7 +12,7 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, logsumexp
 
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.coding import NO, UNSAID, YES, Codes, Learner, Marks
@@ -25,7 +25,7 @@ REST_WEIGHT = 3
 # A theme's own checks count beside so many of the author's usual outcome.
 THEME_WEIGHT = 2
 # Codes teach nothing below the first skill, and in full from the second.
-SKILLS = (0.3, 0.9)
+SKILLS = (0.4, 0.9)
 # From this skill on all of an author's codes stand, and from the next those that look known.
 TRUSTED, FAIR = 0.85, 0.6
 # Each text is predicted without one of so many parts of the codes, its own.
@@ -34,6 +34,10 @@ FOLDS = 3
 HEDGE = 0.05
 # The shape of the gamma prior on how often a theme is given, beside how often it is expected.
 DISPERSION = 3
+# In the share of a code, the product of its themes' shares is worth so many codes.
+SMOOTHING = 10
+# Up to so many of an author's codes stand for what it would give by chance.
+N_FOR_CHANCE = 200
 EM_STEPS = 50
 _TINY = 1e-4
 
@@ -83,7 +87,9 @@ class Trust:
 
     @property
     def error_rate(self) -> float:
-        return float((1 - self.skill) * (1 - np.exp(self._log_usual).mean()))
+        """The share of its codes that are guesses, and not right by luck."""
+        lucky = np.exp(self._log_chance(self.her_chances.mean(axis=0))).mean()
+        return float((1 - self.skill) * (1 - lucky))
 
     @property
     def counts(self) -> bool:
@@ -115,7 +121,7 @@ class Trust:
         """Dice's overlap of the two codes of each checked text: 1 if they are the same."""
         ours, hers = ((own == YES) & self._both_said for own in (self.marks, self.her_marks))
         n_both, n_given = (ours & hers).sum(axis=1), ours.sum(axis=1) + hers.sum(axis=1)
-        return np.where(n_given > 0, 2 * n_both / np.maximum(n_given, 1), 1)[self.checked]
+        return _dice(n_both, n_given)[self.checked]
 
     @cached_property
     def expected(self) -> Flags:
@@ -138,16 +144,39 @@ class Trust:
 
     @cached_property
     def _log_usual(self) -> Floats:
-        """log q. A code does not count toward its own share."""
+        """log q: the code's share of the author's other codes, smoothed by its themes' shares."""
         yes, n_themes = self.marks == YES, self.marks.shape[1]
-        others = (yes.sum(axis=0) - yes + 1 / (n_themes + 1)) / max(len(yes), 1)
-        return self._log_chance(others)
+        by_themes = self._log_chance((yes.sum(axis=0) - yes + 1 / (n_themes + 1)) / len(yes))
+        _, which, counts = np.unique(
+            np.packbits(yes, axis=1), axis=0, return_inverse=True, return_counts=True
+        )
+        with np.errstate(divide="ignore"):
+            n_alike = np.logaddexp(np.log(counts[which.ravel()] - 1), by_themes + np.log(SMOOTHING))
+        return n_alike - np.log(len(yes) - 1 + SMOOTHING)
 
     @cached_property
     def _log_predicted(self) -> Floats:
         """log p."""
-        own = np.log1p(-HEDGE) + self._log_chance(self.chances)
-        return np.logaddexp(own, np.log(HEDGE) + self._log_usual)
+        own = self._log_usual + self._log_lift if self.several else self._log_chance(self.chances)
+        return np.logaddexp(np.log1p(-HEDGE) + own, np.log(HEDGE) + self._log_usual)
+
+    @property
+    def _log_lift(self) -> Floats:
+        """log p / q with several themes, scaled so that p sums to 1 over the author's codes.
+
+        The learner predicts each theme by itself, and knows nothing of which come together.
+        """
+        yes, no = self.marks == YES, self.marks == NO
+        usual = (yes.sum(axis=0) + 0.5) / (len(yes) + 1)
+        chances = self.chances.clip(_TINY, 1 - _TINY)
+        if_yes, if_no = np.log(chances / usual), np.log((1 - chances) / (1 - usual))
+        own = (if_yes * yes + if_no * no).sum(axis=1)
+        lifts = np.column_stack([own, if_yes @ yes[self._some].T + if_no @ no[self._some].T])
+        return own - logsumexp(lifts, axis=1) + np.log(lifts.shape[1])
+
+    @property
+    def _some(self) -> slice:
+        return slice(None, None, 1 + len(self.marks) // N_FOR_CHANCE)
 
     def _log_chance(self, chances: Floats) -> Floats:
         yes, no = self.marks == YES, self.marks == NO
@@ -173,8 +202,11 @@ class Trust:
     def _beyond_chance(self) -> tuple[Floats, Floats]:
         """For each check, the agreement with her and that expected, each less that by chance."""
         known = self._known(self._skill_by_rest)[self.checked]
-        usual = np.exp(self._log_usual[self.checked])
-        return self.agreement - usual, known * (1 - usual)
+        hers = (self.her_marks[self.checked] == YES).astype(np.float32)
+        any_codes = (self.marks[self._some] == YES).astype(np.float32)
+        n_given = hers.sum(axis=1, keepdims=True) + any_codes.sum(axis=1)
+        by_chance = _dice(hers @ any_codes.T, n_given).mean(axis=1)
+        return self.agreement - by_chance, known * (1 - by_chance)
 
     @cached_property
     def _by_theme(self) -> Floats:
@@ -202,3 +234,8 @@ class Trust:
         if self.several:
             return (1 - hidden).clip(0)
         return 1 - hidden / (hidden + np.exp(self._log_chance(self.her_chances)))
+
+
+def _dice(n_both: Floats, n_given: Floats) -> Floats:
+    """Return the overlap of two codes, from the themes in both and the sum of those in each."""
+    return np.where(n_given > 0, 2 * n_both / np.maximum(n_given, 1), 1)
