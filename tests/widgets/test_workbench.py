@@ -5,7 +5,7 @@ import threading
 import pandas as pd
 import pytest
 
-from helpers import answerer
+from helpers import answerer, blob_study
 from samekind import InputError, Study
 from samekind_widgets import Workbench
 
@@ -102,3 +102,27 @@ def test_a_study_without_questions_is_shown():
 
     assert "id" not in bench.card.card
     assert len(bench.table.table["rows"]) == 1
+
+
+def test_an_unticked_text_stays_where_it_is():
+    study = blob_study([60, 32], n_clusters=2)[0]
+    bench, before = Workbench(study, background=False), study.labels
+    bench._actions.lasso(pd.Index(range(60, 92)))
+
+    serial = bench.texts.listing["serial"]
+    send(bench.texts, "move", serial=serial, everything=True, toggled=[60, 61], to="New")
+
+    assert (study.labels != before).nonzero()[0].tolist() == list(range(62, 92))
+
+
+def test_an_audits_corrections_are_offered_once_it_is_over(study, support):
+    bench = Workbench(study, background=False)
+    assert bench.quality.apply.layout.display == "none"
+    bench.quality.button.click()
+    study.run(answerer(support), 40)
+    assert bench.quality.apply.layout.display != "none"
+
+    bench.quality.apply.click()
+
+    assert study.last_step.startswith("Learnt from")
+    assert bench.quality.apply.layout.display == "none"

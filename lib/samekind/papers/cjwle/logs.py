@@ -3,12 +3,12 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from samekind import datasets
+from samekind._util.arguments import expanded
 from samekind._util.arrays import Ints
 from samekind._util.cache import digest
 from samekind.corpus.clicks import ClickLog
@@ -51,7 +51,7 @@ def open_log(
     """Load a log by its name, or else read a file as `ClickLog.read` does."""
     if source in NAMES:
         return named_log(str(source))
-    if not Path(str(source)).expanduser().exists():
+    if not expanded(str(source)).exists():
         raise InputError(
             f"There is no file or log {str(source)!r}. Check the path, or choose one of: "
             f"{some(NAMES)}."

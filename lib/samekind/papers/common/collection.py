@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from samekind import datasets
+from samekind._util.arguments import expanded
 from samekind._util.arrays import Ints
 from samekind._util.cache import cache_folder, digest
 from samekind.corpus import Corpus, tidy
@@ -61,7 +62,7 @@ class Collection:
         if source in names:
             named = cls.named(str(source))
             return named if links is None else replace(named, links=read_links(links, len(named)))
-        if not Path(str(source)).expanduser().exists():
+        if not expanded(str(source)).exists():
             raise InputError(
                 f"There is no file or data set {str(source)!r}. Check the path, or choose one of: "
                 f"{some(names, len(names))}."

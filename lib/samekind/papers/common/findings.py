@@ -4,12 +4,12 @@ import html
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from samekind._util.arguments import expanded
 from samekind.errors import InputError
 from samekind.figures.tables import at_the_left, untypeset
 from samekind.papers.common.summary import mean
@@ -89,7 +89,7 @@ class Findings:
 
     def write(self, folder: str | os.PathLike[str]) -> None:
         """Write results.csv and tables.md."""
-        folder = Path(folder).expanduser()
+        folder = expanded(folder)
         try:
             folder.mkdir(parents=True, exist_ok=True)
             self.results.to_csv(folder / "results.csv", index=False)

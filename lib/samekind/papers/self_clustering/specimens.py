@@ -13,6 +13,7 @@ from scipy import sparse
 from sklearn.preprocessing import scale
 
 from samekind import datasets
+from samekind._util.arguments import expanded
 from samekind._util.arrays import Floats, Matrix
 from samekind.corpus.pictures import Pictures, files_in, image_files
 from samekind.corpus.readers.files import DOCUMENTS, TABLES
@@ -75,7 +76,7 @@ class Specimens(Collection):
         """Like `of`, for the paper's sets as well, and for a folder of WAV files or of images."""
         if source == "20ng_15" or _is_subset(str(source)):
             return cls.named(str(source))
-        if source not in datasets.names() and (folder := Path(source).expanduser()).is_dir():
+        if source not in datasets.names() and (folder := expanded(source)).is_dir():
             sounds, images = files_in(folder, {".wav"}), image_files(folder)
             most = max(sounds, images, files_in(folder, {*TABLES, *DOCUMENTS}), key=len)
             if most and most is sounds:
