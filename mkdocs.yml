@@ -36,6 +36,7 @@ nav:
       - scale.md
   - Understand:
       - engine.md
+      - learner.md
       - results.md
       - study-file.md
   - Papers:

@@ -19,7 +19,7 @@ LEVEL = 0.9
 SLOPE_PRIOR = 3.0
 # An audit often holds none of the errors on a rare theme. So much squared error is added for them,
 # and the second amount divided by the number of rows. Set by coverage in benchmarks/shares.py.
-UNSEEN_ERRORS, UNSEEN_IN_FEW = 0.1, 4.0
+UNSEEN_ERRORS, UNSEEN_IN_FEW = 0.1, 2.0
 # Precision and recall are not given on fewer audited rows than this.
 TOO_FEW = 5
 

@@ -1,0 +1,105 @@
+"""The tasks on which codebooks and their peers are scored, and the scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import f1_score
+
+from runs import suite_rows
+from samekind.corpus.corpus import text_key, tidy
+
+KINDS = {
+    "Subjects": ["banking77", "clinc150", "stackoverflow", "agnews", "20ng"],
+    "Aspects": ["trec", "clinc150:domain", "restaurants:sentiment", "fabsa:sentiment"],
+    "Several themes": ["restaurants", "fabsa", "nlupp_banking"],
+    # Nothing was tuned on these.
+    "Held out": ["zh_titles", "reuters_r8:3000"],
+}
+KIND_OF = {task: kind for kind, tasks in KINDS.items() for task in tasks}
+# Plain words for labels that are codes. Any other label is its own name, with "_" as a space.
+NAMES = {
+    "alt.atheism": "atheism",
+    "comp.graphics": "computer graphics",
+    "comp.os.ms-windows.misc": "Microsoft Windows",
+    "comp.sys.ibm.pc.hardware": "IBM PC hardware",
+    "comp.sys.mac.hardware": "Mac hardware",
+    "comp.windows.x": "X Window System",
+    "misc.forsale": "for sale",
+    "rec.autos": "cars",
+    "rec.motorcycles": "motorcycles",
+    "rec.sport.baseball": "baseball",
+    "rec.sport.hockey": "hockey",
+    "sci.crypt": "cryptography",
+    "sci.electronics": "electronics",
+    "sci.med": "medicine",
+    "sci.space": "space",
+    "soc.religion.christian": "Christianity",
+    "talk.politics.guns": "gun politics",
+    "talk.politics.mideast": "Middle East politics",
+    "talk.politics.misc": "politics",
+    "talk.religion.misc": "religion",
+    "acq": "acquisitions",
+    "crude": "crude oil",
+    "earn": "earnings",
+    "interest": "interest rates",
+    "money-fx": "foreign exchange",
+    "ship": "shipping",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """A row for each distinct text. `truth` has a column for each theme, under its name."""
+
+    frame: pd.DataFrame
+    truth: pd.DataFrame
+    several: bool
+
+    @property
+    def texts(self) -> list[str]:
+        return self.frame["text"].tolist()
+
+    @property
+    def names(self) -> list[str]:
+        return self.truth.columns.tolist()
+
+    def scores(self, found: np.ndarray, shown: np.ndarray) -> dict[str, float]:
+        """The score is ACC with one theme to a text, and micro F1 with several."""
+        truth = self.truth.to_numpy()
+
+        def score(rows: np.ndarray) -> float:
+            if self.several:
+                return 100 * f1_score(truth[rows], found[rows], average="micro")
+            return 100 * (truth[rows] == found[rows]).all(axis=1).mean()
+
+        macro = f1_score(truth, found, average="macro", zero_division=0)
+        return {"score": score(shown | True), "macro F1": 100 * macro, "never shown": score(~shown)}
+
+
+def theme_name(label: str) -> str:
+    return NAMES.get(label, label.rpartition(" > ")[2].replace("_", " "))
+
+
+def load(name: str) -> Task:
+    frame = suite_rows(name)
+    if name.endswith(":sentiment"):
+        frame = frame[frame["label"].isin(["positive", "negative"])]
+    frame = frame.assign(text=frame["text"].map(tidy))
+    frame = frame[~frame["text"].map(text_key).duplicated() & (frame["text"] != "")]
+    frame = frame.reset_index(drop=True)
+    several = "label" not in frame
+    labels = frame["themes"] if several else [[label] for label in frame["label"]]
+    listed = sorted({label for own in labels for label in own})
+    truth = [[label in own for label in listed] for own in map(set, labels)]
+    return Task(frame, pd.DataFrame(truth, columns=[theme_name(one) for one in listed]), several)
+
+
+def by_kind(results: pd.DataFrame, value: str, columns: str | list[str]) -> pd.DataFrame:
+    """Return each task's mean over the seeds, and after those of a kind, their mean."""
+    table = results.pivot_table(value, "dataset", columns, sort=False)
+    parts = []
+    for kind, tasks in KINDS.items():
+        own = table.reindex(tasks)
+        parts += [own, own.mean(skipna=False).to_frame(f"**{kind}**").T]
+    return pd.concat(parts).dropna(how="all")
