@@ -164,6 +164,10 @@ class Replay:
             raise InputError("That codebook is no longer in the study: it was removed or undone.")
         return self.books[id]
 
+    @property
+    def sentiment_book(self) -> BookState | None:
+        return next((book for book in self.books.values() if book.is_sentiment), None)
+
     def book_named(self, name: str) -> BookState | None:
         return next((book for book in self.books.values() if plain(book.name) == plain(name)), None)
 

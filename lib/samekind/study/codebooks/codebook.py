@@ -273,7 +273,7 @@ class Codebook:
         """The sentiment of each theme of each row; missing where the row has not the theme."""
         with self._reading() as (session, book):
             corpus = session.embedded.corpus
-            tone = findings.tone_book(session)
+            tone = session.replay.sentiment_book
             by_text = columns.sentiments(
                 session.coded(book), None if tone is None else session.coded(tone)
             )

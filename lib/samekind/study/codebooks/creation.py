@@ -11,7 +11,7 @@ from samekind.features.vectors import sentence_vectors
 from samekind.study.arguments import checked_name
 from samekind.study.codebooks import frames, seeds
 from samekind.study.codebooks.state import GROUPS, BookState
-from samekind.study.codebooks.tree import ThemeTree, key_of
+from samekind.study.codebooks.tree import ThemeTree
 from samekind.study.events import Event
 from samekind.study.events.codebooks import AddCodebook, Books
 from samekind.study.session import Session
@@ -32,13 +32,12 @@ def add_codebook(
     wanted = [] if themes is None else frames.wanted_themes(themes, session.note)
     names = None
     if from_column is not None:
-        known = {key_of(one.name)[-n:] for one in wanted for n in (0, 1)}
+        known = seeds.known_keys(one.name for one in wanted)
         names = seeds.names_in_column(session, from_column, known)
         wanted = wanted or seeds.themes_of_column(names, from_column)
     elif from_groups:
         wanted = seeds.themes_of_groups(session)
-    tree = ThemeTree(frames.planted(ThemeTree(), wanted))
-    tree.check()
+    tree = frames.checked_tree(wanted)
     if (old := session.replay.book_named(name)) and _began_so(
         session, old, tree, several, from_groups
     ):
@@ -58,11 +57,11 @@ def add_codebook(
 
 def add_sentiment(session: Session) -> BookState:
     """Record the ready codebook for sentiment, unless the study has it."""
-    if old := next((book for book in session.replay.books.values() if book.is_sentiment), None):
+    if old := session.replay.sentiment_book:
         return old
     ready = sentiment_themes(session.embedded.settings.languages)
     wanted = [frames.Wanted(theme.name, theme.description, theme.examples) for theme in ready]
-    themes = tuple(frames.planted(ThemeTree(), wanted))
+    themes = tuple(frames.checked_tree(wanted))
     first = AddCodebook(frames.new_id(), SENTIMENT, False, themes, is_sentiment=True)
     if session.embedded.settings.model is None:
         session.note(

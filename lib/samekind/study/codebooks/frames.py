@@ -109,9 +109,14 @@ def wanted_themes(themes: Any, note: Note) -> list[Wanted]:
 
 def checked_themes(themes: Any, note: Note) -> pd.DataFrame:
     """Return themes as a table, or refuse them. It is quick, so it can go before slow work."""
-    tree = ThemeTree(planted(ThemeTree(), wanted_themes(themes, note)))
+    return themes_frame(checked_tree(wanted_themes(themes, note)))
+
+
+def checked_tree(wanted: Iterable[Wanted]) -> ThemeTree:
+    """Return the tree of these themes and their parents, or refuse it."""
+    tree = ThemeTree(planted(ThemeTree(), wanted))
     tree.check()
-    return themes_frame(tree)
+    return tree
 
 
 def planted(tree: ThemeTree, wanted: Iterable[Wanted]) -> list[SavedTheme]:

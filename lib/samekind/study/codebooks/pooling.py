@@ -14,9 +14,8 @@ from samekind.corpus.columns import named
 from samekind.errors import InputError, count, some
 from samekind.study.arguments import key_in
 from samekind.study.codebooks.columns import SEPARATOR, YOU, joined
-from samekind.study.codebooks.seeds import names_in_cell
+from samekind.study.codebooks.seeds import known_keys, names_in_cell
 from samekind.study.codebooks.state import GROUPS, BookState
-from samekind.study.codebooks.tree import key_of
 from samekind.study.events.codes import CodedAlike, CodeTexts, checked_author, theme_ids
 from samekind.study.session import Session
 
@@ -56,7 +55,7 @@ def imported(session: Session, book: BookState, source: Source, author: Any) -> 
             f"The table of codes has no column {missing[0]!r}. It needs text and themes, as "
             "export_codes writes them."
         )
-    known = {key_of(name)[-n:] for name in book.tree.full_names.values() for n in (0, 1)}
+    known = known_keys(book.tree.full_names.values())
     found: dict[str, dict[str, tuple[tuple[str, ...], tuple[str, ...]]]] = defaultdict(dict)
     n_foreign = 0
     for row, (text, themes, left_open, named_author) in enumerate(

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,11 @@ def codes_of_groups(session: Session, book: BookState) -> list[CodeTexts | MarkT
         if placed := [keys[text] for text in np.intersect1d(members, session.replay.placed)]:
             marks.append(MarkTheme(book.id, id, _theme_name(group), tuple(placed)))
     return [CodeTexts(book.id, tuple(start), 0, author=GROUPS), *marks]
+
+
+def known_keys(full_names: Iterable[str]) -> set[tuple[str, ...]]:
+    """Return the keys by which a cell may name these themes: in full, or by the last part."""
+    return {own for key in map(key_of, full_names) for own in (key, key[-1:])}
 
 
 def names_in_column(

@@ -50,13 +50,9 @@ def tables_of(session: Session, book: BookState | None, base: Base) -> Tables:
     coded, tree = session.coded(book), book.tree
     names = pd.Index(list(tree.full_names.values()), name="theme")
     innermost = np.array([not tree.children(theme.id) for theme in tree], dtype=bool)
-    tone = tone_book(session)
+    tone = session.replay.sentiment_book
     tones = cache(partial(columns.sentiments, coded, None if tone is None else session.coded(tone)))
     return Tables(names, sparse.csr_array(coded.all.decisions, dtype=float), base, innermost, tones)
-
-
-def tone_book(session: Session) -> BookState | None:
-    return next((book for book in session.replay.books.values() if book.is_sentiment), None)
 
 
 def all_findings(session: Session, request: Request) -> list["Findings"]:
@@ -147,7 +143,7 @@ class Findings:
 
     @cached_property
     def sentiment(self) -> pd.DataFrame | None:
-        if self.book is None or tone_book(self.session) in (None, self.book):
+        if self.book is None or self.session.replay.sentiment_book in (None, self.book):
             return None
         return self.tables.sentiment()
 
