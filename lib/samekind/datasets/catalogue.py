@@ -32,6 +32,15 @@ def _sample(name: str) -> Callable[[], Dataset]:
     return lambda: Dataset(pd.read_csv(bundled("data") / f"{name}.csv", dtype=str))
 
 
+def _survey(name: str) -> Callable[[], Dataset]:
+    def build() -> Dataset:
+        frame = pd.read_csv(bundled("data") / f"{name}.csv", keep_default_na=False)
+        themes = [cell.split("; ") if cell else [] for cell in frame["themes"]]
+        return Dataset(frame.assign(themes=pd.Series(themes, dtype=object)))
+
+    return build
+
+
 def _digits() -> Dataset:
     from sklearn.datasets import load_digits
 
@@ -43,6 +52,8 @@ _SAMPLE = "Model-written and model-labelled for samekind"
 BUILT_IN: dict[str, tuple[str, Callable[[], Dataset]]] = {
     "scipy": ("The SciPy developers (BSD-3-Clause)", load_scipy_docs),
     "digits": ("E. Alpaydin and C. Kaynak, through scikit-learn", _digits),
+    "grocery_survey": (_SAMPLE, _survey("grocery_survey")),
+    "grocery_survey_may": (_SAMPLE, _survey("grocery_survey_may")),
     "support_sample": (_SAMPLE, _sample("support_sample")),
     "zh_sample": (_SAMPLE, _sample("zh_sample")),
 }
