@@ -79,7 +79,7 @@ class Corpus:
     @classmethod
     def read(
         cls,
-        source: Source,
+        source: "Source | Corpus",
         text_column: Any,
         sheet: str | None,
         note: Note,
@@ -87,6 +87,8 @@ class Corpus:
         header: Header = None,
         encoding: str | None = None,
     ) -> "Corpus":
+        if isinstance(source, Corpus):  # read already, as a lesson's file is
+            return source
         frame = read_table(source, text_column, sheet, note, header=header, encoding=encoding)
         return cls.of(Table(frame, find_text_column(frame, text_column), origin_of(source)), note)
 

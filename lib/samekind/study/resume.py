@@ -13,7 +13,7 @@ from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.links import each_link_once
 from samekind.errors import InputError, Note, count, some
 from samekind.features import encoders, hub
-from samekind.study import non_answers, pipeline, weights
+from samekind.study import first_groups, non_answers, pipeline, weights
 from samekind.study.changes import changes_to_her_groups
 from samekind.study.embedded import EmbeddedCorpus, gathered
 from samekind.study.events import Extend, Rebuild, Resize
@@ -40,22 +40,30 @@ def begin(
     links: Any,
     file: StudyFile | None,
     note: Note,
+    groups: Any = None,
 ) -> Session:
     """Return the session of a new study, or of the one in the file brought up to this source."""
     saved = None if file is None else file.read()
     links = None if links is None else links_by_text(links, source)
+    groups = None if groups is None else first_groups.by_key(groups, source, note)
     if file is None or saved is None:
         settings = weights.recorded(settings)
         vectors, graph, labels = pipeline.run(source, settings, embeddings, links, note)
         embedded = EmbeddedCorpus(source, settings, vectors, links, (len(source),), graph)
         start = Start(labels, settings.n_clusters)
+        start = start if groups is None else first_groups.start_of(groups, embedded, note)
         snapshot = Snapshot(uuid.uuid4().hex, Replay(Log(), embedded), start, None)
         _tell_reading(embedded, note)
     else:
         old = saved.replay.embedded
         _check_same_corpus(old.corpus.parts()[0], source, file.path)
         settings = _with_weights(_as_saved(settings, old.settings), old, source)
-        snapshot = _resumed(saved, _rebased(old, source, settings, embeddings, links, note))
+        new = _rebased(old, source, settings, embeddings, links, note)
+        if groups is None or first_groups.are_saved(groups, saved, new):
+            snapshot = _resumed(saved, new)
+        else:
+            change = _differences(old, new)
+            snapshot = first_groups.restarted(saved, groups, _in_key_order(new), change, note)
     session = Session(snapshot, file, note)
     if snapshot is not saved:
         session.save(saved)
@@ -175,7 +183,7 @@ def _rebuilt(saved: Snapshot, new: EmbeddedCorpus, change: str) -> Snapshot:
     if labels is None:
         start, event = Start(pipeline.cluster(new.graph, new.settings), k), Rebuild(change, new_k)
     else:
-        start = Start(labels, saved.start.max_groups)
+        start = replace(saved.start, labels=labels)
         event = Rebuild(change, resize=Resize(k) if new_k else None)
     return Snapshot(saved.identity, Replay(log.plus(event), new), start, None)
 

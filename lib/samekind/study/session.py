@@ -8,6 +8,7 @@ import numpy as np
 
 from samekind._util.arrays import Ints
 from samekind.active import Engine, Groups, SampledEngine
+from samekind.active.given_start import GivenStartEngine
 from samekind.errors import InputError, Note, count
 from samekind.study.changes import changes_to_her_groups
 from samekind.study.codebooks.learning import CodedTexts, Learners
@@ -185,7 +186,8 @@ class Session:
         start, embedded = self._snapshot.start, replay.embedded
         if self._engine is None or self._engine[0] is not start:
             self._replayed, first = None, embedded.geometry.head(len(start.labels))
-            engine = SampledEngine(first, start.labels, start.max_groups, embedded.stages[0])
+            kind = GivenStartEngine if start.given else SampledEngine
+            engine = kind(first, start.labels, start.max_groups, embedded.stages[0])
             self._engine = (start, engine)
         if self._replayed is not replay:
             self._replayed = None

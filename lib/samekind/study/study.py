@@ -76,11 +76,13 @@ class Study:
         clean: Whether to ignore markup and passages that many texts share, and to keep non-answers
             in a group of their own, beside the `n_clusters`. Left out, a new study does, and a
             saved one stays as it is.
+        first_groups: A group number for each row, such as another model's clusters, to begin with
+            in place of the study's own. A saved study's steps are replayed from them.
     """
 
     def __init__(
         self,
-        source: Source,
+        source: Source | Corpus,
         text_column: Any = None,
         n_clusters: int | None = None,
         embeddings: Any = None,
@@ -93,6 +95,7 @@ class Study:
         header: Header = None,
         encoding: str | None = None,
         clean: bool | None = None,
+        first_groups: Any = None,
     ) -> None:
         self._prepare()
         corpus = Corpus.read(
@@ -102,7 +105,9 @@ class Study:
             corpus, n_clusters, encoder, random_state, embeddings is not None, clean
         )
         file = None if path is None else StudyFile(path)
-        self._session = resume.begin(corpus, settings, embeddings, links, file, self._note)
+        self._session = resume.begin(
+            corpus, settings, embeddings, links, file, self._note, first_groups
+        )
         if not self._session.replay.entries and (n_groups := self._n_groups) < (n_clusters or 0):
             self._note(
                 f"Only {count(n_groups, 'group')} of the {n_clusters} asked for could be formed: "

@@ -34,6 +34,8 @@ class Start:
     labels: Ints
     #: The number of groups that was asked for then.
     max_groups: int | None
+    #: Whether they came from outside, so that each text begins in the very group that it has here.
+    given: bool = False
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,7 @@ class _About(Saved, frozen=True):
     first_max_groups: int | None
     #: Which of the optional arrays there are.
     arrays: list[str]
+    start_given: bool = False
 
 
 class _Texts(Saved, frozen=True):
@@ -166,7 +169,7 @@ def snapshot_of(stored: Stored) -> Snapshot:
         Identities(groups.numbers, groups.names),
         [Group(g.number, g.name, g.keywords, g.central) for g in groups.groups],
     )
-    start = Start(unpack_array(parts["start"]), about.first_max_groups)
+    start = Start(unpack_array(parts["start"]), about.first_max_groups, about.start_given)
     replay = Replay(log, _embedded(parts, about))
     return Snapshot(parts["identity"].decode(), replay, start, grouping)
 
@@ -200,6 +203,7 @@ def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | Non
         embedded.stages,
         start.max_groups,
         [name for name, array in optional.items() if array is not None],
+        start.given,
     )
     arrays = optional | {"text_of_row": corpus.text_of_row, "start": start.labels}
     parts = {name: None if array is None else pack_array(array) for name, array in arrays.items()}
