@@ -1,12 +1,14 @@
 """A data set or a user's file, as the papers' models read it."""
 
 import os
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from samekind import datasets
@@ -16,6 +18,7 @@ from samekind._util.cache import cache_folder, digest
 from samekind.corpus import Corpus, tidy
 from samekind.corpus.columns import find_text_column
 from samekind.corpus.embeddings import links_by_text
+from samekind.corpus.identifiers import identifier
 from samekind.corpus.links import read_links
 from samekind.errors import InputError, count, some, tell
 from samekind.evaluation.metrics import label_codes, scores
@@ -28,6 +31,7 @@ DERIVED = ("reuters_r4", "reuters_r4_test", "rcv1_10k")
 RCV1_TOPICS = ("CCAT", "GCAT", "MCAT", "ECAT")
 RCV1_ROWS = 10_000
 RCV1_WORDS = 2000
+_ID = re.compile(r"(?i)(^|[\W_])id$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,10 @@ class Collection:
     links: Ints | None = field(default=None, repr=False)
     #: In a set that was published as counts, those counts.
     counts: sparse.csr_array | None = field(default=None, repr=False)
+    #: What each known class is called.
+    label_names: list[str] | None = field(default=None, repr=False, kw_only=True)
+    #: Of a user's file: her whole table, with its copies and its empty rows.
+    corpus: Corpus | None = field(default=None, repr=False, kw_only=True)
 
     #: The size of the vocabulary.
     n_words: ClassVar[int] = 2000
@@ -85,14 +93,8 @@ class Collection:
             return cls.of_texts(name, dataset.texts, dataset.labels, dataset.links)
         if not sparse.issparse(dataset.features):
             raise InputError(f"The data set {name!r} holds no texts. Choose one that does.")
-        labels = label_codes(dataset.labels)
-        return cls(
-            name,
-            tfidf(dataset.features),
-            labels=labels,
-            links=dataset.links,
-            counts=dataset.features,
-        )
+        counts = dataset.features
+        return cls(name, tfidf(counts), links=dataset.links, counts=counts).labelled(dataset.labels)
 
     @classmethod
     def read(
@@ -121,17 +123,26 @@ class Collection:
                 if id_column is None
                 else frame.iloc[:, find_text_column(frame, id_column)]
             )
-            first_rows = corpus.first_row[links_by_text(read_links(links, ids), corpus)]
-            links = np.searchsorted(kept, first_rows)
-        return cls.of_texts(Path(path).name, texts, labels, links)
+            rows = read_links(links, ids)
+            if id_column is None:
+                _tell_if_ids_fit(frame, rows)
+            links = np.searchsorted(kept, corpus.first_row[links_by_text(rows, corpus)])
+        return replace(cls.of_texts(Path(path).name, texts, labels, links), corpus=corpus)
 
     @classmethod
     def of_texts(
         cls, name: str, texts: list[str], labels: Any = None, links: Ints | None = None
     ) -> Self:
         matrix, vocabulary = bag_of_words(texts, cls.n_words)
-        codes = None if labels is None else label_codes(labels)
-        return cls(name, matrix, texts, vocabulary, codes, links)
+        return cls(name, matrix, texts, vocabulary, links=links).labelled(labels)
+
+    def labelled(self, labels: Any) -> Self:
+        """Return the collection with these known labels, one for each row, if any are given."""
+        if labels is None:
+            return self
+        codes = label_codes(labels)
+        names = {code: tidy(label) for code, label in zip(codes, labels, strict=True) if code >= 0}
+        return replace(self, labels=codes, label_names=list(names.values()))
 
     def __len__(self) -> int:
         return self.matrix.shape[0]
@@ -191,6 +202,30 @@ class Collection:
             return None if pair.min() < 0 else bool(pair[0] == pair[1])
 
         return answer
+
+
+def id_columns(frame: pd.DataFrame) -> list[Any]:
+    """Return the columns that have another word or number in each row, those named as ids first."""
+    names = [str(name) for name in frame.columns]
+    found = [
+        i
+        for i in range(frame.shape[1])
+        if (cells := frame.iloc[:, i].astype(str)).is_unique and not cells.str.contains(" ").any()
+    ]
+    return [frame.columns[i] for i in sorted(found, key=lambda i: not _ID.search(names[i]))]
+
+
+def _tell_if_ids_fit(frame: pd.DataFrame, links: Ints) -> None:
+    """Ids from 1 look like rows from 0, and every link would then join the wrong two texts."""
+    ends = np.unique(links)
+    for name in id_columns(frame):
+        ids = np.array([identifier(cell) for cell in frame[name]])
+        if np.isin(ends.astype(str), ids).all() and np.any(ids[ends] != ends.astype(str)):
+            tell(
+                f"The links were read as rows, counting from 0, but they also fit the column "
+                f"{name!r}. If they name texts by it, set id_column = {name!r}."
+            )
+            return
 
 
 def _tell_of_rows_left_out(message: str) -> None:

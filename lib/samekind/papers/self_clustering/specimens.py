@@ -18,7 +18,6 @@ from samekind._util.arrays import Floats, Matrix
 from samekind.corpus.pictures import Pictures, files_in, image_files
 from samekind.corpus.readers.files import DOCUMENTS, TABLES
 from samekind.errors import count
-from samekind.evaluation.metrics import label_codes
 from samekind.papers.common.collection import Collection
 from samekind.papers.self_clustering.sounds import sound_features
 
@@ -115,9 +114,8 @@ class Specimens(Collection):
     ) -> Self:
         flat = rows.reshape(len(rows), -1).astype(np.float64)
         matrix = sparse.csr_array(scale(flat) if kind == "sound" else flat, dtype=np.float32)
-        codes = None if labels is None else label_codes(labels)
         size = rows.shape[1:] if kind == "image" else ()
-        return cls(name, matrix, labels=codes, kind=kind, image_size=size, file_names=files)
+        return cls(name, matrix, kind=kind, image_size=size, file_names=files).labelled(labels)
 
     @property
     def inputs(self) -> Matrix:
