@@ -3,7 +3,7 @@ BIN := .venv/bin
 CONSTRAINTS ?= constraints.txt
 INSTALLED := .venv/.installed
 
-.PHONY: install lab test check docs lock benchmark
+.PHONY: install lab test check docs tables lock benchmark
 
 install: $(INSTALLED)
 
@@ -30,6 +30,9 @@ check: install
 
 docs: install
 	$(BIN)/mkdocs serve
+
+tables: install
+	$(BIN)/python docs/fill_tables.py
 
 lock: install
 	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' > requirements.lock

@@ -445,6 +445,9 @@ def reproduce(
         Path | None, typer.Option("--output", "-o", help="The folder for the results.")
     ] = None,
     scheduler: Scheduler = None,
+    resume: Annotated[
+        Path | None, typer.Option(help="An earlier results.csv, whose runs are not repeated.")
+    ] = None,
 ) -> None:
     """Run a paper's notebook, and keep the executed notebook, an HTML copy and the results."""
     from samekind import reproduction
@@ -453,5 +456,5 @@ def reproduce(
         if lone := [pair for pair in parameter or [] if "=" not in pair]:
             raise InputError(f"The parameter {lone[0]!r} has no value. Give it as -p NAME VALUE.")
         values = dict(pair.split("=", 1) for pair in parameter or []) | _given(scheduler=scheduler)
-        folder = reproduction.reproduce(paper, preset, values, output)
+        folder = reproduction.reproduce(paper, preset, values, output, resume)
     typer.echo(f"The notebook, its HTML copy and the results are in {folder}.")

@@ -33,7 +33,7 @@ def test_dcisr(smoke):
     assert results.loc[[*baselines, *ablations, "Study, 20 questions"], "ARI"].min() > 1
     assert results.loc["DCISR", "NMI"] > results.loc["DCISR-S", "NMI"]
     assert f"| DCISR | {results.loc['DCISR', 'ACC']:.1f} |" in tables
-    assert "| DCISR beats -S | holds |" in tables
+    assert "| DCISR beats -S | not tested | not tested | +" in tables
 
 
 def test_self_clustering(smoke):
@@ -62,7 +62,6 @@ def test_cjwle(smoke, tmp_path):
     networks = ["VGG", "JULE", "DEPICT", "C-JULE", "C-DEPICT", "C-JWLE"]
     others = ["V", "VP", "M", "G", "raw", "SVD", "sentences"]
     assert results.loc[[*networks, *others], "accuracy"].min() > 20  # chance is 15
-    assert "The paper's claims, on simulated logs" in tables
-    assert "on real logs" not in tables
+    assert "| claim | verdict | on substitutes | simulated_small† |" in tables
     merged = pd.read_csv(tmp_path / "merged_queries.csv")
     assert (len(merged), merged["merged_query"].nunique()) == (300, results.loc["C-JWLE", "K"])

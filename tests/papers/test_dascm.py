@@ -85,31 +85,33 @@ def invented_runs(name, baseline, curve, random):
     rows += [("DASCM", b, score) for b, score in zip([200, 500, 1000], curve, strict=True)]
     runs = pd.DataFrame(rows, columns=["method", "b", "ACC"])
     seconds = {"representation seconds": 98, "selection seconds": 2}
-    return runs.assign(data=name, seed=0, NMI=runs["ACC"], ARI=runs["ACC"], **seconds)
+    runs = runs.assign(data=name, NMI=runs["ACC"], ARI=runs["ACC"], **seconds)
+    return pd.concat([runs.assign(seed=seed) for seed in range(3)])
 
 
-def test_a_claim_holds_only_if_it_does_on_every_set_that_can_check_it():
+def test_the_claims_are_judged_on_the_papers_own_sets_with_substitutes_beside_them():
     good = invented_runs("bbc", 70, [80, 86, 90], random=85)
     poor = invented_runs("other", 70, [72, 71, 75], random=76)
 
-    alone = findings(good).tables["The paper's claims"]
     both = findings(pd.concat([good, poor])).tables["The paper's claims"]
 
-    assert set(alone["verdict"]) == {"holds"}
-    failed = both.loc[both["verdict"] == "does not hold", "other"]
+    assert set(both["verdict"]) == {"holds"}
+    failed = both.loc[both["on substitutes"] == "does not hold", "other†"]
     assert failed.to_dict() == {
-        "Scores rise with b (least step)": "no: -1.0",
-        "They level off (NMI per 100 pairs)": "no: -0.3, then +0.8",
-        "DASCM beats -r (least gain)": "no: -1.0",
+        "Scores rise with b (least step)": "no: -1.0 ± 0.0",
+        "They level off (fall in NMI per 100 pairs)": "no: -1.1 ± 0.0",
+        "DASCM beats -r (least gain)": "no: -1.0 ± 0.0",
     }
-    published = both.loc["The lead is as large as published"].tolist()
-    assert published == ["holds", "yes: +20.0 for +12.3", "cannot be checked"]
+    published = both.loc["The lead is as large as published (excess)"].tolist()
+    assert published == ["holds", "not tested", "yes: +7.7 ± 0.0", ""]
 
 
-def test_a_lead_cannot_be_checked_while_a_baseline_is_missing():
+def test_a_lead_is_not_tested_while_a_baseline_is_missing():
     runs = invented_runs("bbc", 70, [80, 86, 90], random=85).query("method != 'SDCN'")
 
-    assert findings(runs).tables["The paper's claims"]["verdict"].iloc[0] == "cannot be checked"
+    verdicts = findings(runs).tables["The paper's claims"]["verdict"]
+
+    assert verdicts.iloc[:2].tolist() == ["not tested", "not tested"]
 
 
 def test_a_file_is_read_without_its_copies_and_a_blank_label_gives_no_answer(tmp_path):

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import pandas as pd
 import pytest
 
+from samekind import InputError
 from samekind.papers.common import summary
 from samekind.papers.common.findings import Findings
-from samekind.papers.common.grid import Method, run_grid
+from samekind.papers.common.grid import Method, resume_from, run_grid
 
 
 class Data(NamedTuple):
@@ -49,6 +50,42 @@ def test_other_settings_or_other_content_are_run_anew():
         run_grid([Data("a", fingerprint)], recording(calls, {"rate": rate}), [0])
 
     assert len(calls) == 3
+
+
+def test_another_machine_goes_on_from_a_results_file(monkeypatch, tmp_path):
+    def run(trial):
+        calls.append((trial.data.fingerprint, trial.seed))
+        return [{"score": trial.seed + 0.5, "b": 200}, {"method": "NA", "score": 7.25}]
+
+    def grid(fingerprint, n_seeds):
+        return run_grid([Data("1", fingerprint)], lambda _: [Method("m", {}, run)], range(n_seeds))
+
+    calls = []
+    first = grid("same", 2)
+    Findings(first, {}).write(tmp_path / "out")
+    monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path / "elsewhere"))
+
+    resume_from(tmp_path / "out" / "results.csv")
+
+    pd.testing.assert_frame_equal(grid("same", 3)[:4], first, check_like=True)
+    grid("changed", 1)
+    assert calls[2:] == [("same", 2), ("changed", 0)]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "cannot be read"),
+        ("text\nhello", "is no results.csv"),
+        ("data,method,seed\na,m,0", "no key"),
+        ("data,method,seed,run\na,m,0,../elsewhere", "no key"),
+    ],
+)
+def test_a_file_that_holds_no_runs_is_refused(tmp_path, content, message):
+    (tmp_path / "results.csv").write_text(content)
+
+    with pytest.raises(InputError, match=message):
+        resume_from(tmp_path / "results.csv")
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from jupyter_client.manager import AsyncKernelManager
 from samekind._util.arguments import expanded
 from samekind._util.bundled import bundled
 from samekind.errors import InputError
+from samekind.papers.common.grid import resume_from
 from samekind.reproduction.page import as_page
 
 PRESETS = ("smoke", "quick", "paper")
@@ -39,16 +40,20 @@ def reproduce(
     preset: str = "quick",
     parameters: Mapping[str, Any] | None = None,
     folder: Path | None = None,
+    resume: Path | None = None,
 ) -> Path:
     """Return the folder that now holds the executed notebook, its HTML copy and its results.
 
-    A parameter given as a string is read as a Python literal, if it is one.
+    A parameter given as a string is read as a Python literal, if it is one. `resume` is an earlier
+    results.csv, from any machine, whose runs are not repeated.
     """
     if (notebook := papers().get(paper.replace("-", "_"))) is None:
         raise InputError(f"There is no paper {paper!r}. Choose one of: {', '.join(papers())}.")
     if preset not in PRESETS:
         raise InputError(f"There is no preset {preset!r}. Choose one of: {', '.join(PRESETS)}.")
     values = _checked(parameters or {}, notebook)
+    if resume is not None:
+        resume_from(resume)
     folder = expanded(folder or Path("samekind-work", f"{paper}-{preset}"))
     executed = folder / notebook.name
     page = executed.with_suffix(".html")

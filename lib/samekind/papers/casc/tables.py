@@ -8,8 +8,17 @@ import pandas as pd
 from samekind.figures.scores import bar_figure
 from samekind.papers.casc.experiments import WITH, WITHOUT
 from samekind.papers.casc.plan import BASELINES
-from samekind.papers.common.findings import Finding, Findings, Rule, beats, judged, score
+from samekind.papers.common.findings import Findings
 from samekind.papers.common.summary import bars_of, written
+from samekind.papers.common.verdicts import (
+    Finding,
+    Rule,
+    above_zero,
+    beats,
+    by_seed,
+    judged,
+    weakest,
+)
 
 OF_PAPER = ("precision", "recall", "F1")
 FIGURES = (*OF_PAPER, "ACC", "NMI", WITH, WITHOUT)
@@ -25,19 +34,18 @@ def findings(results: pd.DataFrame) -> Findings:
     }
     times = bars_of(runs, [WITH, WITHOUT])
     figure = None if times.empty else bar_figure(times, "seconds")
-    return Findings(results, tables | {"The paper's claims": judged(results, CLAIMS)}, figure)
-
-
-def _is_fastest(figure: str, runs: pd.DataFrame) -> Finding | None:
-    own, best = score(runs, "CASC", figure), np.min([score(runs, m, figure) for m in BASELINES])
-    return (
-        None if np.isnan(own + best) else Finding(bool(own < best), f"{own:.1f} s to {best:.1f} s")
+    return Findings(
+        results, tables | {"The paper's claims": judged(results, CLAIMS, own=())}, figure
     )
+
+
+def _is_fastest(runs: pd.DataFrame) -> Finding | None:
+    own = by_seed(runs, "CASC", WITHOUT)
+    return weakest(above_zero(by_seed(runs, m, WITHOUT) - own, negligible=0) for m in BASELINES)
 
 
 CLAIMS: dict[str, Rule] = {
     "CASC beats both in precision, recall and F1": partial(beats, ["CASC"], BASELINES, OF_PAPER),
     "Spectral clustering beats k-means": partial(beats, ["spectral"], ["k-means"], OF_PAPER),
-    "CASC is the fastest, without training": partial(_is_fastest, WITHOUT),
-    "CASC is the fastest, with training": partial(_is_fastest, WITH),
+    "CASC is the fastest (seconds saved, once trained)": _is_fastest,
 }

@@ -1,15 +1,15 @@
 """The C-JWLE paper's tables and claims, from the rows that `run_experiments` returns."""
 
 from functools import partial
+from itertools import pairwise
 
-import numpy as np
 import pandas as pd
 
 from samekind.figures.scores import bar_figure
-from samekind.papers.cjwle.logs import SIMULATED
 from samekind.papers.cjwle.plan import NETWORKS, PLAIN, VIEWS
-from samekind.papers.common.findings import Finding, Findings, Rule, beats, judged
+from samekind.papers.common.findings import Findings
 from samekind.papers.common.summary import bars_of, of_methods, stacked
+from samekind.papers.common.verdicts import Finding, Rule, above_zero, beats, judged, weakest
 
 SCORES = ("accuracy", "NMI")
 
@@ -25,12 +25,8 @@ def findings(results: pd.DataFrame) -> Findings:
             runs, ["AUC of the weights", "AUC of the totals"]
         ),
         "Sweeps: accuracy": _sweeps(swept),
+        "The paper's claims": judged(every, CLAIMS, own=()),
     }
-    simulated = every["data"].isin(SIMULATED)
-    for kind, rows in {"simulated": every[simulated], "real": every[~simulated]}.items():
-        tables[f"The paper's claims, on {kind} logs"] = (
-            judged(rows, CLAIMS) if len(rows) else pd.DataFrame()
-        )
     filled = {title: table for title, table in tables.items() if not table.empty}
     return Findings(results, filled, bar_figure(bars_of(runs, SCORES), "%"))
 
@@ -51,10 +47,9 @@ def _beats(better: str, *worse: str) -> Rule:
 
 def _steps(sweep: str, signs: tuple[int, int], runs: pd.DataFrame) -> Finding | None:
     """Whether accuracy goes up (1) or down (-1) from each value of a sweep to the next."""
-    if not len(points := runs.loc[runs["sweep"] == sweep, "accuracy"]):
-        return None
-    steps = np.diff(points)
-    return Finding(bool(np.all(steps * signs > 0)), ", ".join(f"{step:+.1f}" for step in steps))
+    curve = runs[runs["sweep"] == sweep].pivot_table("accuracy", "seed", "value")
+    steps = zip(signs, pairwise(curve.columns), strict=False)
+    return weakest(above_zero(sign * (curve[b] - curve[a])) for sign, (a, b) in steps)
 
 
 CLAIMS: dict[str, Rule] = {

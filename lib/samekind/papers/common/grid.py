@@ -1,10 +1,12 @@
 """The runner of every paper's experiments: data sets x methods x seeds, each cell cached."""
 
 import json
+import os
 import platform
+import re
 import shutil
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
@@ -13,12 +15,15 @@ import pandas as pd
 
 from samekind import models, tasks
 from samekind._util import workers
+from samekind._util.arguments import expanded
 from samekind._util.atomic_write import draft_of
 from samekind._util.cache import cache_folder, digest
-from samekind.errors import InputError
+from samekind.errors import InputError, some
 
 #: The packages whose versions go beside each result.
 RECORDED = ("samekind", "torch", "scikit-learn", "numpy", "scipy")
+#: The columns that say how a row came about. `run` is the key of its cell in the cache.
+PROVENANCE = ("settings", "python", *RECORDED, "run")
 
 Row = dict[str, Any]
 
@@ -50,6 +55,8 @@ class Trial(Generic[Data]):
     data: Data
     seed: int
     cache: Path
+    #: Rows by their cell's key, from the cache of the machine that gave out the job.
+    known: Mapping[str, list[Row]] = field(default_factory=dict)
 
     @property
     def model_folder(self) -> Path:
@@ -57,14 +64,13 @@ class Trial(Generic[Data]):
 
     def rows(self, method: Method[Data]) -> list[Row]:
         """Return a method's figures with its settings and the versions, running it only once."""
-        key = _key(self.data.fingerprint, self.seed, method.name, method.settings)
+        if (key := _cell_key(self.data, self.seed, method)) in self.known:
+            return self.known[key]
         if not (file := self.cache / f"{key}.json").exists():
             versions = {"python": platform.python_version()} | {n: version(n) for n in RECORDED}
-            provenance = {"settings": _json(method.settings)} | versions
-            rows = [row | provenance for row in method.run(self)]
-            with draft_of(file) as draft:
-                draft.write_text(json.dumps(rows), "utf-8")
-        return json.loads(file.read_text("utf-8"))
+            provenance = {"settings": _json(method.settings)} | versions | {"run": key}
+            _keep(file, [row | provenance for row in method.run(self)])
+        return _kept(file)
 
     def shared(self, model: Any, fit: Callable[[Any], object]) -> Any:
         """Return a fitted copy of `model`, calling `fit` only if no other cell has done so."""
@@ -91,17 +97,63 @@ def run_grid(
     methods = [list(methods_for(data)) for data in data_sets]
     # Seeds outermost, so that an unfinished run already has a whole table.
     trials = [
-        (data, seed, its) for seed in seeds for data, its in zip(data_sets, methods, strict=True)
+        (data, seed, its, _cached(data, seed, its))
+        for seed in seeds
+        for data, its in zip(data_sets, methods, strict=True)
     ]
     found = workers.results(_run_trial, trials, "Data sets and seeds", client)
     frame = pd.DataFrame([row for rows in found for row in rows])
-    last = frame.columns.isin(["settings", "python", *RECORDED])
+    last = frame.columns.isin(PROVENANCE)
     return frame[[*frame.columns[~last], *frame.columns[last]]]
 
 
-def _run_trial(job: tuple[Data, int, list[Method[Data]]]) -> list[Row]:
-    data, seed, methods = job
-    trial, rows = Trial(data, seed, _made(cache_folder("experiments"))), []
+def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
+    """Read a results.csv as `run_grid` returned it."""
+    try:
+        texts = dict.fromkeys(("data", "method", *PROVENANCE), str)
+        results = pd.read_csv(expanded(path), dtype=texts, keep_default_na=False, na_values=[""])
+    except (OSError, ValueError) as error:
+        raise InputError(f"{str(path)!r} cannot be read as results ({error}).") from error
+    if missing := {"data", "method", "seed"} - set(results):
+        raise InputError(f"{str(path)!r} is no results.csv: it lacks {some(sorted(missing))}.")
+    return results
+
+
+def resume_from(path: str | os.PathLike[str]) -> None:
+    """Put the rows of a results.csv in the cache, so that no grid runs them again.
+
+    A row is used only for the same data, seed, method and settings, and the same samekind.
+    """
+    results = read_results(path)
+    if "run" not in results or not all(re.fullmatch("[0-9a-f]+", str(k)) for k in results["run"]):
+        raise InputError(
+            f"{str(path)!r} has no key in the column 'run' for some rows, so they cannot be told "
+            "from other runs. Give a results.csv as it was written, or start without it."
+        )
+    cache = _made(cache_folder("experiments"))
+    for key, rows in results.drop(columns=["data", "seed"]).drop_duplicates().groupby("run"):
+        records = rows.dropna(axis=1, how="all").convert_dtypes().to_dict("records")
+        _keep(cache / f"{key}.json", [{n: x for n, x in r.items() if pd.notna(x)} for r in records])
+
+
+def _cached(data: Data, seed: int, methods: list[Method[Data]]) -> dict[str, list[Row]]:
+    """A worker on another machine has a cache of its own, so its job brings these along."""
+    files = [cache_folder("experiments") / f"{_cell_key(data, seed, m)}.json" for m in methods]
+    return {file.stem: _kept(file) for file in files if file.is_file()}
+
+
+def _keep(file: Path, rows: Sequence[Mapping[Any, Any]]) -> None:
+    with draft_of(file) as draft:
+        draft.write_text(json.dumps(rows), "utf-8")
+
+
+def _kept(file: Path) -> list[Row]:
+    return json.loads(file.read_text("utf-8"))
+
+
+def _run_trial(job: tuple[Data, int, list[Method[Data]], dict[str, list[Row]]]) -> list[Row]:
+    data, seed, methods, known = job
+    trial, rows = Trial(data, seed, _made(cache_folder("experiments")), known), []
     for n, method in enumerate(methods, start=1):
         tasks.announce(f"{data.name}, seed {seed}: {method.name}, run {n} of {len(methods)}")
         heading = {"data": data.name, "method": method.name, "seed": seed}
@@ -124,6 +176,10 @@ def _made(folder: Path) -> Path:
 def _json(value: object) -> str:
     """NumPy's numbers are written as Python's, and a torch device by its name."""
     return json.dumps(value, sort_keys=True, default=lambda x: getattr(x, "item", x.__str__)())
+
+
+def _cell_key(data: Data, seed: int, method: Method[Data]) -> str:
+    return _key(data.fingerprint, seed, method.name, method.settings)
 
 
 def _key(*parts: object) -> str:

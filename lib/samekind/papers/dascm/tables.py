@@ -2,29 +2,34 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 
-import numpy as np
 import pandas as pd
 
-from samekind.papers.common.findings import (
-    Finding,
-    Findings,
-    Rule,
-    beats,
-    judged,
-)
+from samekind.papers.common.findings import Findings
 from samekind.papers.common.summary import (
     METRICS,
     bars_of,
     by_data_set,
-    mean,
     of_methods,
     stacked,
     written,
 )
+from samekind.papers.common.verdicts import (
+    Finding,
+    Rule,
+    above_zero,
+    beats,
+    best_of,
+    by_seed,
+    judged,
+    weakest,
+)
 from samekind.papers.dascm.figures import budget_figure
 from samekind.papers.dascm.plan import BASELINES, STUDIES, VARIANTS
 
+#: The paper's own data sets, of those that can be had.
+OWN = ("bbc", "acm", "citeseer", "rcv1_10k")
 #: What the paper splits DASCM's cost into.
 PHASES = ("representation", "selection", "answers", "clustering")
 # The paper's leads in NMI over its best baseline at b = 1,000, on the data that can be had.
@@ -49,71 +54,59 @@ def runs_of(results: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
 
 
 def verdicts(results: pd.DataFrame) -> pd.DataFrame:
-    """One row per claim. It holds if it does on every data set on which it can be checked."""
-    return judged(results, CLAIMS)
-
-
-def _score(runs: pd.DataFrame, method: str, metric: str) -> float:
-    return mean(runs_of(runs, [method])[metric])
-
-
-def _lead(runs: pd.DataFrame) -> float:
-    """NaN unless DASCM and every baseline were run."""
-    best = np.max([_score(runs, name, "NMI") for name in BASELINES])
-    return _score(runs, "DASCM", "NMI") - best
+    """One row per claim, judged on the paper's own sets."""
+    return judged(results, CLAIMS, OWN)
 
 
 def _leads(runs: pd.DataFrame) -> Finding | None:
-    return None if np.isnan(lead := _lead(runs)) else Finding(lead > 0, f"{lead:+.1f}")
+    return beats(["DASCM"], BASELINES, ["NMI"], runs_of(runs, ["DASCM", *BASELINES]))
 
 
 def _leads_as_published(runs: pd.DataFrame) -> Finding | None:
-    published, lead = PUBLISHED_LEADS.get(runs["data"].iloc[0]), _lead(runs)
-    if published is None or np.isnan(lead) or runs["b"].max() != PUBLISHED_B:
+    published = PUBLISHED_LEADS.get(runs["data"].iloc[0])
+    if published is None or runs["b"].max() != PUBLISHED_B:
         return None
-    return Finding(lead >= published, f"{lead:+.1f} for {published:+g}")
+    own = by_seed(runs_of(runs, ["DASCM"]), "DASCM", "NMI")
+    return above_zero(own - best_of(runs, BASELINES, "NMI") - published)
 
 
 def _beats(better: str, worse: str, runs: pd.DataFrame) -> Finding | None:
     return beats([better], [worse], METRICS, runs_of(runs, [better, worse]))
 
 
-def _curve(runs: pd.DataFrame) -> pd.DataFrame:
-    return runs[runs["method"] == "DASCM"].groupby("b")[list(METRICS)].agg(mean)
+def _curve(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Return a row for each seed and a column for each b."""
+    return runs[runs["method"] == "DASCM"].pivot_table(metric, "seed", "b")
 
 
 def _rises(runs: pd.DataFrame) -> Finding | None:
-    if len(curve := _curve(runs)) < 2:
-        return None
-    least = np.diff(curve.to_numpy(), axis=0).min()
-    return Finding(bool(least > 0), f"{least:+.1f}")
+    curves = [_curve(runs, metric) for metric in METRICS]
+    return weakest(above_zero(c[b] - c[a]) for c in curves for a, b in pairwise(c.columns))
 
 
 def _levels_off(runs: pd.DataFrame) -> Finding | None:
-    if len(curve := _curve(runs)) < 3:
+    if (curve := _curve(runs, "NMI")).shape[1] < 3:
         return None
-    first, *_, last = 100 * np.diff(curve["NMI"].to_numpy()) / np.diff(curve.index)
-    return Finding(bool(last < first), f"{first:+.1f}, then {last:+.1f}")
+    slopes = [100 * (curve[b] - curve[a]) / (b - a) for a, b in pairwise(map(int, curve.columns))]
+    return above_zero(slopes[0] - slopes[-1], negligible=0)
 
 
 def _selection_is_cheap(runs: pd.DataFrame) -> Finding | None:
-    if (dascm := runs_of(runs, ["DASCM"])).empty:
-        return None
+    dascm = runs_of(runs, ["DASCM"])
     total = dascm[[f"{phase} seconds" for phase in PHASES]].sum(axis=1)
-    share = mean(100 * dascm["selection seconds"] / total)
-    return Finding(share < SMALL_SHARE, f"{share:.1f}%")
+    return above_zero(SMALL_SHARE - 100 * dascm["selection seconds"] / total)
 
 
 CLAIMS: dict[str, Rule] = {
     "NMI is above every baseline's (lead)": _leads,
-    "The lead is as large as published": _leads_as_published,
+    "The lead is as large as published (excess)": _leads_as_published,
     "DASCM beats SDEC (least gain in ACC, NMI, ARI)": partial(_beats, "DASCM", "SDEC"),
     "ADC does poorly: DEC beats it (least gain)": partial(_beats, "DEC", "ADC"),
     "Scores rise with b (least step)": _rises,
-    "They level off (NMI per 100 pairs)": _levels_off,
+    "They level off (fall in NMI per 100 pairs)": _levels_off,
     "DASCM beats -a (least gain)": partial(_beats, "DASCM", "DASCM-a"),
     "DASCM beats -r (least gain)": partial(_beats, "DASCM", "DASCM-r"),
-    f"Selection takes little time (under {SMALL_SHARE}%)": _selection_is_cheap,
+    f"Selection takes little time (points under {SMALL_SHARE}%)": _selection_is_cheap,
 }
 
 

@@ -1,15 +1,24 @@
 """The self-clustering paper's tables and claims, from the rows that `run_experiments` returns."""
 
-import numpy as np
 import pandas as pd
 
 from samekind.figures.scores import bar_figure
 from samekind.models.self_clustering.baselines import BASELINES
 from samekind.models.self_clustering.criteria import CRITERIA
-from samekind.papers.common.findings import Finding, Findings, Rule, judged
+from samekind.papers.common.findings import Findings
+from samekind.papers.common.verdicts import (
+    Finding,
+    Rule,
+    above_zero,
+    by_seed,
+    judged,
+    of_our_formula,
+    weakest,
+)
 from samekind.papers.self_clustering.plan import METHOD, SUBSETS
 from samekind.papers.self_clustering.specimens import SUBSET
 
+OWN = ("20ng_15", "mnist")
 LEFT_OUT = [f"without {name}" for name in CRITERIA]
 FIGURES = {
     "Runs in which k is right (%)": "right",
@@ -30,6 +39,8 @@ def findings(results: pd.DataFrame) -> Findings:
     runs = results.assign(
         error=error, right=100 * (error == 0), **{"within one": 100 * (error <= 1)}
     )
+    # The subsets count as one data set, whose spread is over subsets as well as seeds.
+    runs["seed"] = results.groupby(["data", "seed"]).ngroup()
     runs["data"] = runs["data"].mask(of_subsets, SUBSETS)
     compared = runs[~runs["method"].isin(LEFT_OUT)]
     ablated = runs[runs["method"].isin([METHOD, *LEFT_OUT])]
@@ -38,7 +49,7 @@ def findings(results: pd.DataFrame) -> Findings:
     parts = {name: _means(ablated, name) for name in ("right", "within one", "k", "error")}
     tables["Leaving one criterion out"] = pd.concat(parts, names=["figure"])
     tables["k on each subset"] = _by_subset(results[of_subsets & ~results["method"].isin(LEFT_OUT)])
-    tables["The paper's claims"] = judged(runs, CLAIMS)
+    tables["The paper's claims"] = judged(runs, CLAIMS, OWN)
     errors = compared.groupby(["data", "method"], sort=False)["error"].agg(
         mean="mean", spread="std"
     )
@@ -56,31 +67,16 @@ def _by_subset(runs: pd.DataFrame) -> pd.DataFrame:
     return table.rename_axis(columns=None).map(lambda k: f"{k:.3g}")
 
 
-def _errors(runs: pd.DataFrame, methods: list[str]) -> "pd.Series[float]":
-    return runs.groupby("method")["error"].mean().reindex(methods)
+def _nearer(better: list[str], worse: list[str]) -> Rule:
+    def rule(runs: pd.DataFrame) -> Finding | None:
+        errors = {name: by_seed(runs, name, "error") for name in [*better, *worse]}
+        return weakest(above_zero(errors[w] - errors[b], 0) for b in better for w in worse)
 
-
-def _is_best(runs: pd.DataFrame) -> Finding | None:
-    errors = _errors(runs, [METHOD, *BASELINES])
-    if errors.isna().any():
-        return None
-    own, best = errors[METHOD], errors.drop(METHOD)
-    return Finding(bool(own < best.min()), f"{own:.1f}; {best.idxmin()} {best.min():.1f}")
-
-
-def _needs_all(runs: pd.DataFrame) -> Finding | None:
-    rises = _errors(runs, LEFT_OUT) - _errors(runs, [METHOD]).iloc[0]
-    return None if rises.isna().any() else Finding(bool(rises.min() > 0), f"{rises.min():+.1f}")
-
-
-def _last_matters_most(runs: pd.DataFrame) -> Finding | None:
-    *others, last = _errors(runs, LEFT_OUT)
-    gap = last - np.max(others)
-    return None if np.isnan(gap) else Finding(bool(gap > 0), f"{gap:+.1f}")
+    return rule
 
 
 CLAIMS: dict[str, Rule] = {
-    "Its k is nearer than every baseline's (mean error)": _is_best,
-    "Each criterion helps (least rise in error without one)": _needs_all,
-    "Calinski-Harabasz matters most (rise beyond the next)": _last_matters_most,
+    "Its k is nearer than every baseline's (in clusters)": _nearer([METHOD], list(BASELINES)),
+    "Each criterion helps": of_our_formula(_nearer([METHOD], LEFT_OUT)),
+    "Calinski-Harabasz matters most": of_our_formula(_nearer(LEFT_OUT[:-1], LEFT_OUT[-1:])),
 }
