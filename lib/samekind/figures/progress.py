@@ -28,7 +28,7 @@ def progress_figure(figures: pd.DataFrame, height: int = 220) -> go.Figure:
         "showlegend": True,
         "dragmode": False,
         "xaxis": {
-            "title": {"text": "answers", "standoff": 4},
+            "title": {"text": figures.index.name or "answers", "standoff": 4},
             "range": [-0.03 * last, 1.03 * last],
             "showgrid": False,
             "zeroline": False,

@@ -598,6 +598,11 @@ class Study:
                 self._session, path, request, title, mask, only_starred, positions
             )
 
+    def save_copy(self, path: str | os.PathLike[str]) -> Path:
+        """Write the whole study to a .samekind file. Later steps are not saved there."""
+        with self._lock:
+            return delivery.write_study(self._session, path)
+
     def export_answers(self, path: str | os.PathLike[str]) -> Path:
         """Write the answers as a table of left_text, right_text and answer, such as a .csv."""
         with self._lock:

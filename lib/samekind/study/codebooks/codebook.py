@@ -148,8 +148,10 @@ class Codebook:
 
     def suggest_themes(self, n: int = 10) -> pd.DataFrame:
         """Group the texts that fit no theme. Return the name, size, examples and rows of `n`."""
-        with self._coded() as coded:
-            return insight.new_themes(coded, checked_count(n, "n", 1))
+        with self._reading() as (session, book):
+            coded = session.coded(book)
+            texts = insight.fit_no_theme(coded, session.replay.misfits)
+            return insight.new_themes(coded, texts, checked_count(n, "n", 1))
 
     def confusions(self) -> pd.DataFrame:
         """Return the pairs of themes that are taken for each other, and in how many texts."""
@@ -198,6 +200,10 @@ class Codebook:
         wanted = frames.Wanted.checked(name, description, examples, id)
         self._take(lambda _, book: SetThemes.adding(book, wanted))
 
+    def add_themes(self, themes: Any) -> None:
+        """Add themes in any form that `Study.add_codebook` takes, as one step."""
+        self._take(lambda s, book: SetThemes.adding(book, *frames.wanted_themes(themes, s.note)))
+
     def describe_theme(
         self, theme: str, description: str | None = None, examples: Any = None, id: Any = None
     ) -> None:
@@ -211,6 +217,10 @@ class Codebook:
     def move_theme(self, theme: str, parent: str | None) -> None:
         """Put a theme under a parent, which may be new; with None, at the top."""
         self._take(lambda _, book: SetThemes.moving(book, theme, parent))
+
+    def edit_theme(self, theme: str, name: str, description: str) -> None:
+        """Give a theme this full name and description, which may rename and move it in one step."""
+        self._take(lambda _, book: SetThemes.editing(book, theme, name, description))
 
     def merge_themes(self, *themes: str, name: str | None = None) -> None:
         """Make themes one, which has all their texts. It has the first one's name, or `name`."""

@@ -71,12 +71,24 @@ def spans(coded: CodedTexts, texts: Ints) -> Ints:
     tree, chances = coded.book.tree, coded.of(texts).probabilities
     found = Passages(coded.fit).spans(coded.texts(texts))
     by_theme = np.zeros((len(texts), len(coded.ids), 2), dtype=np.intp)
+    in_all, in_learnt = ({id: i for i, id in enumerate(ids)} for ids in (coded.ids, tree.learnt))
     for i, id in enumerate(coded.ids):
-        lower = [own for own in tree.below(id) if own in tree.learnt]
-        best = chances[:, [coded.ids.index(own) for own in lower]].argmax(axis=1)
-        columns = np.array([tree.learnt.index(own) for own in lower])
+        lower = [own for own in tree.below(id) if own in in_learnt]
+        best = chances[:, [in_all[own] for own in lower]].argmax(axis=1)
+        columns = np.array([in_learnt[own] for own in lower])
         by_theme[:, i] = found[np.arange(len(texts)), columns[best]]
     return by_theme
+
+
+def clauses(coded: CodedTexts, texts: Ints, themes: Ints) -> list[list[str]]:
+    """Return, texts by some themes, the clause that carries each; "" if it is the whole text."""
+    if not (len(texts) and len(themes)):
+        return [[] for _ in texts]
+    strings = [coded.embedded.read_texts[text] for text in texts]
+    return [
+        [text[start:end] if end - start < len(text) else "" for start, end in own]
+        for text, own in zip(strings, spans(coded, texts)[:, themes], strict=True)
+    ]
 
 
 def sentiments(coded: CodedTexts, tone: CodedTexts | None) -> pd.DataFrame:

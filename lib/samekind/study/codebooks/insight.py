@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from samekind import coding
-from samekind._util.arrays import Ints
+from samekind._util.arrays import Flags, Ints
 from samekind.active import Geometry, first_groups
 from samekind.coding import UNSAID, checks
 from samekind.features.graph import neighbour_graph
@@ -15,6 +15,8 @@ from samekind.study.names import by_keywords, by_text
 # A new theme is suggested for at least this many texts.
 MIN_FOR_THEME = 3
 N_EXAMPLES = 3
+# With several themes, a text has its likeliest even below this chance, but does not fit it.
+FITTING = 0.5
 
 
 def to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> pd.DataFrame:
@@ -39,11 +41,25 @@ def to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> pd.DataF
     return pd.DataFrame(columns, index=pd.Index(corpus.first_row[texts[best]], name="row"))
 
 
-def new_themes(coded: CodedTexts, n: int) -> pd.DataFrame:
+def fit_no_theme(coded: CodedTexts, strangers: Flags | None) -> Flags:
+    """Mark the texts that say something and have no theme, or only one for want of a better.
+
+    `strangers` marks the added texts that are unlike all earlier ones. Their themes are guesses.
+    """
+    found = coded.all
+    chances = found.probabilities * coded.book.tree.innermost(found.decisions)
+    is_guess = coded.book.several & (chances.max(axis=1, initial=0) < FITTING)
+    if strangers is not None:
+        is_guess |= strangers
+    is_guess[[text for text, (_, code) in coded.codes.items() if code.yes]] = False
+    says_something = coded.answered & ~coded.embedded.non_answers
+    return says_something & (is_guess | ~found.decisions.any(axis=1))
+
+
+def new_themes(coded: CodedTexts, unfit: Flags, n: int) -> pd.DataFrame:
     """Group the texts that fit no theme as a study's first groups are, and name the largest."""
     embedded, corpus = coded.embedded, coded.embedded.corpus
-    texts = np.arange(embedded.n_sample)
-    texts = texts[coded.answered[texts] & ~coded.of(texts).decisions.any(axis=1)]
+    texts = np.flatnonzero(unfit[: embedded.n_sample])
     groups: list[Ints] = []
     if len(texts) >= MIN_FOR_THEME:
         points, seed = embedded.geometry.points[texts], embedded.settings.random_state

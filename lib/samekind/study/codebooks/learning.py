@@ -196,9 +196,13 @@ class CodedTexts:
         """Return the text that would teach most, of those that this coder has not had."""
         return next(iter(self.next_texts(author, 1)), None)
 
-    def next_texts(self, author: str | None, n: int) -> list[int]:
-        """Return up to `n` such texts, which are not neighbours while there are others."""
+    def next_texts(self, author: str | None, n: int, after: int | None = None) -> list[int]:
+        """Return up to `n` such texts, which are not neighbours while there are others.
+
+        `after` is a text that is being coded, and so counts as one of those chosen.
+        """
         book, done = self.book, ~self.answered
+        done[[] if after is None else after] = True
         for coder in {None, author}:
             done[[text for text, code in book.codes.get(coder, {}).items() if code.whole]] = True
         done[list(book.skipped.get(author, ()))] = True
@@ -206,6 +210,8 @@ class CodedTexts:
         done[texts] = True
         n_sample, graph = len(self.learner.features), self.learner.features.geometry.graph
         near = np.zeros(n_sample, dtype=bool)
+        if after is not None and after < n_sample:
+            near[graph.indices[graph.indptr[after] : graph.indptr[after + 1]]] = True
         while len(texts) < n and not done.all():
             near &= not (done[:n_sample] | near).all()
             if (text := self.fit.next_text(done[:n_sample] | near)) is None:

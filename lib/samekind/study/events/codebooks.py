@@ -92,7 +92,7 @@ class RemoveCodebook(BookEvent, frozen=True):
         return f"Removed the codebook “{self.called}”"
 
 
-class _ThemeEdit(BookEvent, frozen=True):
+class ThemeEdit(BookEvent, frozen=True):
     #: What was done, in the names of the time.
     what: str
 
@@ -108,7 +108,7 @@ class _ThemeEdit(BookEvent, frozen=True):
         return self.what
 
 
-class SetThemes(_ThemeEdit, frozen=True):
+class SetThemes(ThemeEdit, frozen=True):
     """Themes are added, described, renamed, moved or split. No code changes."""
 
     action: ClassVar = "set themes"
@@ -130,11 +130,14 @@ class SetThemes(_ThemeEdit, frozen=True):
         )
 
     @classmethod
-    def adding(cls, book: BookState, wanted: frames.Wanted) -> "SetThemes":
-        if (id := book.tree.exactly(wanted.name)) and not book.tree[id].bare:
-            raise InputError(f"There is a theme “{book.tree.full_names[id]}” already.")
-        what = f"Added the theme “{wanted.name}”"
-        return cls._of(book, what, frames.planted(book.tree, [wanted]))
+    def adding(cls, book: BookState, *wanted: frames.Wanted) -> "SetThemes":
+        if not wanted:
+            raise InputError("No theme was given. Give at least one name.")
+        for one in wanted:
+            if (id := book.tree.exactly(one.name)) and not book.tree[id].bare:
+                raise InputError(f"There is a theme “{book.tree.full_names[id]}” already.")
+        what = count(len(wanted), "theme") if wanted[1:] else f"the theme “{wanted[0].name}”"
+        return cls._of(book, f"Added {what}", frames.planted(book.tree, wanted))
 
     @classmethod
     def describing(
@@ -170,6 +173,17 @@ class SetThemes(_ThemeEdit, frozen=True):
         return cls._of(book, what, _under(tree, old, parent))
 
     @classmethod
+    def editing(cls, book: BookState, theme: Any, name: Any, description: Any) -> "SetThemes":
+        old, name = book.tree[book.tree.find(theme)], frames.checked_path(name)
+        (*parents, own), was = path_of(name), book.tree.full_names[old.id]
+        description = frames.checked_description(description)
+        new = replace(old, name=own, parent=None, description=description)
+        new = replace(new, bare=old.bare and not description)
+        what = f"Described “{was}”" if name == was else f"Changed “{was}” to “{name}”"
+        themes = _under(book.tree, new, JOINT.join(parents)) if parents else [new]
+        return cls._of(book, what, themes)
+
+    @classmethod
     def splitting(cls, book: BookState, theme: Any, into: list[frames.Wanted]) -> "SetThemes":
         old, tree = book.tree[book.tree.find(theme)], book.tree
         if len(into) < 2:
@@ -203,7 +217,7 @@ class SetThemes(_ThemeEdit, frozen=True):
             }
             themes[old.id] = replace(tree[old.id], **own)
         before = tuple(tree[old.id] for old in self.before)
-        return _ThemeEdit.checked(
+        return ThemeEdit.checked(
             replace(self, themes=tuple(themes.values()), before=before), session
         )
 
@@ -212,7 +226,7 @@ class SetThemes(_ThemeEdit, frozen=True):
         _drop_childless_parents(book)
 
 
-class MergeThemes(_ThemeEdit, frozen=True):
+class MergeThemes(ThemeEdit, frozen=True):
     """Themes become the first of them, which holds wherever one of them did."""
 
     action: ClassVar = "merge themes"
@@ -268,7 +282,7 @@ class MergeThemes(_ThemeEdit, frozen=True):
         _drop_childless_parents(book)
 
 
-class RemoveTheme(_ThemeEdit, frozen=True):
+class RemoveTheme(ThemeEdit, frozen=True):
     """A theme goes. Those under it move up, and the codes for all others stand."""
 
     action: ClassVar = "remove theme"

@@ -15,6 +15,7 @@ from samekind.corpus.binning import bands
 from samekind.corpus.columns import find_text_column
 from samekind.corpus.readers.sheets import EXPORT_SHEETS
 from samekind.errors import InputError
+from samekind.study.file.storage import StudyFile
 from samekind.study.grouping import EMPTY, RESERVED_NAMES, examples
 from samekind.study.output import answer_tables, export, sheets, tables, workbook
 from samekind.study.output.cells import plain_rows
@@ -73,6 +74,13 @@ def write_table(session: Session, path: Target, frame: pd.DataFrame) -> Path:
 
 def write_answers(session: Session, path: Target) -> Path:
     return write_table(session, path, answer_tables.answers_table(session.replay))
+
+
+def write_study(session: Session, path: Target) -> Path:
+    target = checked_target(session, path, [".samekind"])
+    with drafted(target) as draft:
+        StudyFile(draft).write(session.snapshot, None)
+    return target
 
 
 def write_report(

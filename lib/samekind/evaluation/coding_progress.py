@@ -1,0 +1,84 @@
+"""A codebook's scores against known labels, by the number of texts that were coded."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+
+from samekind._util.arrays import Flags
+from samekind.errors import InputError
+from samekind.study.codebooks.codebook import Codebook
+from samekind.study.codebooks.learning import CodedTexts
+from samekind.study.codebooks.seeds import names_in_cell
+from samekind.study.codebooks.tree import ThemeTree
+
+# On reopening, so many earlier states are scored.
+CATCH_UP = 4
+
+
+class CodingProgress:
+    """Micro and macro F1 over the rows that have labels. The labels never reach the codebook.
+
+    `labels` are one for each input row, or the name of an input column. Each is a name, a list of
+    names, or a cell such as "Price; Staff". A theme stands for the label of its name. The other
+    themes and labels are matched one to one, as for ACC.
+    """
+
+    def __init__(self, book: Codebook, labels: str | Iterable[Any]) -> None:
+        self._book = book
+        cells = book._study.column(labels) if isinstance(labels, str) else labels
+        named = [names_in_cell(cell, ()) for cell in cells]
+        self._rows = np.flatnonzero([bool(names) for names in named])
+        if not len(self._rows):
+            raise InputError("No row has a label. Give labels for at least some of the rows.")
+        self._labels = sorted({name for names in named for name in names})
+        self._truth = np.array([np.isin(self._labels, named[row]) for row in self._rows])
+        self._scores: dict[int, dict[str, float]] = {}
+
+    def frame(self) -> pd.DataFrame:
+        """Return the scores up to now, indexed by the number of texts that she has coded."""
+        with self._book._reading() as (session, book):
+            entries = sorted(code.entry for code in book.hers.values())
+            if not self._scores:
+                for n in np.linspace(0, len(entries), CATCH_UP + 1).astype(int)[:-1]:
+                    if (
+                        n < len(entries)
+                        and (first := entries.index(entries[n])) not in self._scores
+                    ):
+                        self._scores[first] = self._scored(session.coded(book, entries[n]))
+            self._scores = {n: own for n, own in self._scores.items() if n < len(entries)}
+            self._scores[len(entries)] = self._scored(session.coded(book))
+        return pd.DataFrame.from_dict(self._scores, orient="index").rename_axis("texts coded")
+
+    def _scored(self, coded: CodedTexts) -> dict[str, float]:
+        corpus, tree = coded.embedded.corpus, coded.book.tree
+        holds = corpus.by_row(coded.all.decisions, False)[self._rows]
+        hits = self._truth.T.astype(np.float32) @ holds
+        labels, themes = self._matched(tree, hits)
+        right, wanted, given = np.zeros(len(hits)), self._truth.sum(axis=0), np.zeros(len(hits))
+        right[labels], given[labels] = hits[labels, themes], holds[:, themes].sum(axis=0)
+        covered = {id for theme in themes for id in tree.below(coded.ids[theme])}
+        astray: Flags = np.array(
+            [id not in covered and not tree.children(id) for id in coded.ids], bool
+        )
+        micro = 2 * right.sum() / (wanted.sum() + given.sum() + holds[:, astray].sum())
+        return {"micro F1": float(micro), "macro F1": float(np.mean(2 * right / (wanted + given)))}
+
+    def _matched(self, tree: ThemeTree, hits: np.ndarray) -> tuple[list[int], list[int]]:
+        """Return the labels that have a theme, and the column of each one's."""
+        ids, theme_of = list(tree.full_names), dict[int, int]()
+        for i, label in enumerate(self._labels):
+            found = tree.lookup(label) or tree.lookup(label.replace("_", " "))
+            if len(found) == 1 and ids.index(found[0]) not in theme_of.values():
+                theme_of[i] = ids.index(found[0])
+        labels = [i for i in range(len(self._labels)) if i not in theme_of]
+        themes = [
+            i for i, id in enumerate(ids) if not tree.children(id) and i not in theme_of.values()
+        ]
+        for i, j in zip(
+            *linear_sum_assignment(hits[labels][:, themes], maximize=True), strict=True
+        ):
+            theme_of[labels[i]] = themes[j]
+        return list(theme_of), list(theme_of.values())

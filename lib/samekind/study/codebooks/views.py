@@ -1,0 +1,108 @@
+"""What a screen shows of a codebook, beside its cards. Nothing here changes it."""
+
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from samekind.coding import YES
+from samekind.corpus.binning import as_words
+from samekind.study.codebooks import columns, insight
+from samekind.study.codebooks.auditing import Audit
+from samekind.study.codebooks.codebook import Codebook
+from samekind.study.codebooks.learning import CodedTexts
+
+NO_THEME = "No theme"
+#: The most doubtful or the likeliest of the texts that she left open; or those that she gave it.
+Order = Literal["doubtful", "likeliest", "yours"]
+
+
+class AuditState(NamedTuple):
+    #: The rows that the shares are corrected by.
+    checked: int
+    #: The texts that were drawn and wait to be coded.
+    left: int
+
+
+def outline(book: Codebook) -> pd.DataFrame:
+    """Return a row for each theme and parent in the order of the tree, by its full name.
+
+    `yours` counts the texts that she gave it, and `rows` all that have it. `attrs` has the number
+    of rows that `answered`, and of those with `no_theme`.
+    """
+    with book._coded() as coded:
+        tree, copies, holds = coded.book.tree, coded.embedded.corpus.copies, coded.all.decisions
+        frame = pd.DataFrame(
+            {
+                "name": [theme.name for theme in tree],
+                "parent": [tree.full_names.get(theme.parent or "", "") for theme in tree],
+                "depth": [len(tree.above(theme.id)) - 1 for theme in tree],
+                "description": [theme.description for theme in tree],
+                "rows": copies @ holds,
+                "yours": (coded.book.marks(coded.book.hers.values(), coded.ids) == YES).sum(axis=0),
+            },
+            pd.Index(list(tree.full_names.values()), dtype=str, name="theme"),
+        )
+        frame.attrs["answered"] = int(copies @ coded.answered)
+        frame.attrs["no_theme"] = int(copies @ (coded.answered & ~holds.any(axis=1)))
+        return frame
+
+
+def theme_names(book: Codebook) -> list[str]:
+    """Return the full names of the themes that a text can be given."""
+    with book._reading() as (_, state):
+        return [state.tree.full_names[id] for id in state.tree.learnt]
+
+
+def review_page(book: Codebook, theme: str, order: Order, n: int, start: int = 0) -> pd.DataFrame:
+    """Return `n` texts for a theme, by row: the text, its clause, and whether it is `suggested`.
+
+    Only her own texts stay in the list once she has seen them, so only they need a `start`.
+    """
+    with book._coded() as coded:
+        id, corpus = coded.book.tree.find(theme), coded.embedded.corpus
+        if order == "yours":
+            hers = coded.book.hers
+            has = coded.book.marks(hers.values(), [id])[:, 0] == YES
+            texts = np.array(list(hers), dtype=np.intp)[has][::-1][start : start + n]
+            found = {"text": list(map(corpus.as_typed, texts)), "suggested": True}
+            page = pd.DataFrame(found, pd.Index(corpus.first_row[texts], name="row"))
+        else:
+            page = insight.to_review(coded, id, order == "doubtful", n)[["text", "suggested"]]
+        texts, column = corpus.text_of_row[page.index], np.array([coded.ids.index(id)])
+        return page.assign(clause=[own[0] for own in columns.clauses(coded, texts, column)])
+
+
+def audit_state(book: Codebook) -> AuditState:
+    with book._reading() as (session, state):
+        audit = Audit(session, state)
+        return AuditState(audit.n_checked, len(set(audit.to_code)))
+
+
+def main_themes(book: Codebook, only: str | None = None) -> "pd.Series[str]":
+    """Return each distinct text's likeliest theme, by its first row, to colour a map by.
+
+    With `only`, it is that theme wherever the text has it, and missing elsewhere.
+    """
+    with book._coded() as coded:
+        names = np.array([*coded.book.tree.full_names.values(), NO_THEME], dtype=object)
+        if only is None:
+            found = names[_likeliest(coded)]
+        else:
+            column = coded.ids.index(coded.book.tree.find(only))
+            found = np.where(coded.all.decisions[:, column], names[column], None)
+        return pd.Series(found, coded.embedded.corpus.first_row, name=coded.book.name)
+
+
+def _likeliest(coded: CodedTexts) -> np.ndarray:
+    """Return each text's column, which is one past the last for a text without a theme."""
+    own = np.where(coded.book.tree.innermost(coded.all.decisions), coded.all.probabilities, -1)
+    return np.column_stack([own, np.full(len(own), -0.5)]).argmax(axis=1)
+
+
+def cells(book: Codebook, row: int, names: list[str]) -> dict[str, str]:
+    """Return a row's cells in these columns, in words."""
+    with book._reading() as (session, _):
+        frame = session.embedded.corpus.frame
+        own: dict[str, Any] = {str(name): i for i, name in enumerate(frame.columns)}
+        return {name: as_words(frame.iloc[row, own[name]]) for name in names if name in own}

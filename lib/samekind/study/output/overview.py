@@ -1,0 +1,103 @@
+"""What a screen shows of a study's results: the figures of the report, one subject at a time."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from samekind.corpus.binning import BLANK, OTHER, as_numbers, bands
+from samekind.errors import InputError
+from samekind.study.codebooks import insight
+from samekind.study.codebooks.quotes import quotes as theme_quotes
+from samekind.study.grouping import examples
+from samekind.study.output.breakdowns import MAX_VALUES
+from samekind.study.output.findings import Findings, Request
+
+if TYPE_CHECKING:
+    from samekind.study.study import Study
+
+# A column is offered for tables if this share of its rows has one of its commonest values.
+MIN_BANDED = 0.5
+# So many rows are looked at to tell.
+N_LOOKED_AT = 2_000
+
+
+class Arrival(NamedTuple):
+    """The table that was added last."""
+
+    name: str
+    n_rows: int
+    #: What rose and fell since the table before, as `Tables.changes` has it.
+    changes: pd.DataFrame | None
+    #: Its distinct texts that fit no theme or no group, by row.
+    misfits: "pd.Series[str]"
+
+
+def subjects(study: "Study") -> list[str | None]:
+    """Return what has results: each codebook with themes, sentiment last, then None: the groups."""
+    books = sorted(study._session.replay.books.values(), key=lambda book: book.is_sentiment)
+    return [*(book.name for book in books if book.tree), None]
+
+
+def findings(study: "Study", subject: str | None, request: Request) -> Findings:
+    """Return the findings of a codebook, or with None of the groups. Read them under `held`."""
+    replay = study._session.replay
+    return Findings(
+        study._session, None if subject is None else replay.book_named(subject), request
+    )
+
+
+def table_columns(study: "Study") -> list[Any]:
+    """Return the columns that a table can be made by: not ids, nor other free texts."""
+    frame, offered = study._corpus.frame, []
+    looked_at = frame.iloc[:: max(1, len(frame) // N_LOOKED_AT)]
+    for i, name in enumerate(frame.columns):
+        try:
+            band = bands(looked_at.iloc[:, i], None, MAX_VALUES)
+        except InputError:  # unclear dates, which the table itself will explain
+            offered.append(name)
+            continue
+        filled = band[band != BLANK]
+        if i != study._corpus.column and len(filled) and (filled != OTHER).mean() >= MIN_BANDED:
+            offered.append(name)
+    return offered
+
+
+def number_columns(study: "Study") -> list[Any]:
+    """Return the columns that may hold survey weights."""
+    frame = study._corpus.frame
+    numbers = frame.iloc[:N_LOOKED_AT].apply(lambda own: pd.Series(as_numbers(own)))
+    return list(frame.columns[(numbers >= 0).mean().to_numpy() >= MIN_BANDED])
+
+
+def quotes(own: Findings, name: str, n: int) -> pd.DataFrame:
+    """Return a theme's quotes as `Codebook.quotes` does, or a group's typical texts alike."""
+    session = own.session
+    if own.book is not None:
+        return theme_quotes(session.coded(own.book), own.book.tree.find(name), n)
+    corpus, grouping = session.embedded.corpus, session.grouping
+    texts = examples(session.embedded, grouping, grouping.find(name), n)
+    found = {"text": list(map(corpus.as_typed, texts)), "clause": "", "starred": False}
+    return pd.DataFrame(found, pd.Index(corpus.first_row[texts], name="row"))
+
+
+def arrival(own: Findings) -> Arrival | None:
+    """Return what the last added table brought; None if none was added."""
+    session = own.session
+    corpus = session.embedded.corpus
+    if len(corpus.tables) < 2:
+        return None
+    table = corpus.tables[-1]
+    texts = np.unique(corpus.text_of_row[-len(table.frame) :])
+    if own.book is not None:
+        fits_not = insight.fit_no_theme(session.coded(own.book), session.replay.misfits)
+    else:
+        fits_not = session.replay.misfits & ~session.replay.confirmed(session.grouping.labels)
+    texts = texts[(texts >= 0) & fits_not[texts]]
+    return Arrival(
+        table.origin.name if table.origin else "The last table",
+        len(table.frame),
+        replace(own, request=replace(own.request, by=None, period=None)).changes,
+        pd.Series(list(map(corpus.as_typed, texts)), corpus.first_row[texts]).sort_index(),
+    )

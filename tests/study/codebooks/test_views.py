@@ -1,0 +1,121 @@
+import pandas as pd
+import pytest
+
+from samekind import InputError, Study
+from samekind.evaluation import CodingProgress
+from samekind.study.codebooks import pasted, views
+from samekind.study.output import overview
+from samekind.study.output.findings import Request
+
+TEXTS = ["late van", "late van", "rude driver", "high price", "late van, high price", "hello", ""]
+THEMES = ["Delivery > Late", "Delivery > Driver", "Price"]
+CODES = {0: ["Late"], 2: ["Driver"], 3: ["Price"], 4: ["Late", "Price"], 5: []}
+
+
+@pytest.fixture
+def study():
+    return Study(TEXTS, encoder="tfidf")
+
+
+@pytest.fixture
+def book(study):
+    book = study.add_codebook("Topics", THEMES)
+    for row, themes in CODES.items():
+        book.code(row, themes)
+    return book
+
+
+def test_the_outline_counts_rows_and_her_texts_and_a_parent_counts_each_once(book):
+    outline = views.outline(book)
+
+    assert outline[["depth", "rows", "yours"]].to_numpy().tolist() == [
+        [0, 4, 3],
+        [1, 3, 2],
+        [1, 1, 1],
+        [0, 2, 2],
+    ]
+    assert outline.attrs == {"answered": 6, "no_theme": 1}
+
+
+def test_a_map_takes_each_texts_main_theme_or_one_theme_alone(book):
+    main, price = views.main_themes(book), views.main_themes(book, "Price")
+
+    assert main[[0, 2, 3, 5]].tolist() == [*THEMES, "No theme"]
+    assert sorted(price.dropna().index) == [3, 4]
+
+
+def test_her_own_texts_are_reviewed_the_latest_first(book):
+    assert views.review_page(book, "Price", "yours", 1).index.tolist() == [4]
+    assert views.review_page(book, "Price", "yours", 1, 1).index.tolist() == [3]
+    assert views.review_page(book, "Price", "doubtful", 5).empty
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("Price: cost, fees\n\nApp", {"Price": "cost, fees", "App": ""}),
+        ("- Staff:\n  - Manner\n  - Speed\n- App", ["Staff > Manner", "Staff > Speed", "App"]),
+        ("1. Staff\n\t1.1 Manner\n2) 24 hours", ["Staff > Manner", "24 hours"]),
+        ("Price\tcost: fees\r\nStaff > Speed\t", {"Price": "cost: fees", "Staff > Speed": ""}),
+        ("id\tName\tparent\n7\tSpeed\tStaff\n8\tNA\t", ["Staff > Speed", "NA"]),
+        ("价格：太贵\n服务", {"价格": "太贵", "服务": ""}),
+        (" \n", []),
+    ],
+)
+def test_pasted_lines_become_themes(study, lines, expected):
+    themes = study.add_codebook("Pasted", pasted.themes_of_lines(lines)).themes
+
+    expected = expected if isinstance(expected, dict) else dict.fromkeys(expected, "")
+    assert themes["description"].to_dict() == expected
+
+
+def test_a_proposal_survives_being_shown_as_lines():
+    table = pd.DataFrame({"name": ["Cards: lost", "App"], "description": ["gone\nfor good", ""]})
+
+    again = pasted.themes_of_lines(pasted.lines_of_themes(table))
+
+    assert again.to_numpy().tolist() == [["Cards – lost", "gone for good"], ["App", ""]]
+
+
+def test_several_themes_are_added_in_one_step(study, book):
+    book.add_themes(["App", "Delivery > Slots"])
+    assert len(book.themes) == 5
+    study.undo()
+    assert book.themes.index.tolist() == THEMES
+    with pytest.raises(InputError, match="“Price” already"):
+        book.add_themes(["App", "price"])
+
+
+def test_scores_match_themes_by_name_and_the_rest_by_their_texts(book):
+    labels = ["late", "late", "manner", "Price", "late; manner", "", ""]
+
+    scores = CodingProgress(book, labels).frame()
+
+    # Of the 6 mentions, 5 are found, and one more is given: late 3/3, manner 1/2, price 1/1 of 2.
+    assert scores.loc[5].to_dict() == pytest.approx({"micro F1": 10 / 12, "macro F1": 7 / 9})
+    assert scores.index[0] == 0
+
+
+def test_tables_are_offered_by_columns_that_have_bands(support):
+    frame = support.assign(id="T" + support["id"], weight=1.5)
+    study = Study(frame, "text", encoder="tfidf")
+
+    assert overview.table_columns(study) == ["label", "weight"]
+    assert overview.number_columns(study) == ["weight"]
+
+
+def test_an_added_table_shows_what_changed_and_what_fits_no_theme(study, book):
+    assert overview.arrival(overview.findings(study, "Topics", Request())) is None
+    study.add(["high price", "zebra quilt", "n/a", ""])
+
+    arrival = overview.arrival(overview.findings(study, "Topics", Request()))
+
+    assert arrival.misfits.to_dict() == {8: "zebra quilt"}
+    assert arrival.changes.loc["Delivery > Late", ["before", "after"]].tolist() == [0.5, 0]
+
+
+def test_a_copy_of_a_study_without_a_file_opens_whole(study, book, tmp_path):
+    copy = Study.open(study.save_copy(tmp_path / "copy.samekind"))
+
+    assert copy.codebook("Topics").codes.equals(book.codes)
+    assert study.path is None
