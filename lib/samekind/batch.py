@@ -19,8 +19,9 @@ from samekind._util.arguments import expanded
 from samekind._util.atomic_write import DRAFT_PREFIX, drafted, lies_in
 from samekind._util.cache import digest
 from samekind.corpus import tidy
-from samekind.corpus.columns import find_text_column, named
+from samekind.corpus.columns import named
 from samekind.corpus.readers.partitions import Partition, partitions
+from samekind.corpus.table import Table, joined_cells
 from samekind.errors import InputError, InputWarning, tell
 from samekind.features import encoders, language
 from samekind.features.vectors import sentence_vectors
@@ -48,10 +49,10 @@ def encode(
         )
     parts = partitions(Path(source))
     head = parts[0].read().slice(0, N_LOOKED_AT)
-    column = _text_column(head, text_column)
-    languages = language.languages([text for text in _texts(head, column) if text])
+    columns = _text_columns(head, text_column)
+    languages = language.languages(list(filter(None, map(tidy, _cells(head, columns)))))
     model = encoders.choose(encoder, languages, sum(part.n_rows for part in parts))
-    work = partial(_vectors, model, encoders.weights(model), column)
+    work = partial(_vectors, model, encoders.weights(model), columns)
     return _written(work, parts, Path(source), Path(output), client)
 
 
@@ -70,10 +71,10 @@ def predict(
     file, parts = expanded(study).resolve(), partitions(Path(source))
     head, stamp = parts[0].read().slice(0, N_LOOKED_AT), _stamp(file)
     try:
-        ours = _study(file, stamp).text_column
-        is_ours = text_column is None and named(pd.DataFrame(columns=head.column_names), ours)
-        column = _text_column(head, ours if is_ours else text_column)
-        work = partial(_groups, file, stamp, column, vector_column)
+        ours, empty = _study(file, stamp).text_columns, pd.DataFrame(columns=head.column_names)
+        is_ours = text_column is None and any(named(empty, name) for name in ours)
+        columns = _text_columns(head, ours if is_ours else text_column)
+        work = partial(_groups, file, stamp, columns, vector_column)
         return _written(work, parts, Path(source), Path(output), client)
     finally:
         _study.cache_clear()  # a study can hold gigabytes
@@ -145,9 +146,9 @@ def _write(work: Work, folder: Path, part: Partition) -> None:
         pyarrow.parquet.write_table(rows, draft)
 
 
-def _text_column(head: pyarrow.Table, name: Any) -> str:
+def _text_columns(head: pyarrow.Table, names: Any) -> list[str]:
     flat = head.select([f.name for f in head.schema if not pyarrow.types.is_nested(f.type)])
-    return flat.column_names[find_text_column(flat.to_pandas(ignore_metadata=True), name)]
+    return Table.of(flat.to_pandas(ignore_metadata=True), names).text_columns
 
 
 def _column(rows: pyarrow.Table, name: str) -> pyarrow.ChunkedArray:
@@ -156,12 +157,12 @@ def _column(rows: pyarrow.Table, name: str) -> pyarrow.ChunkedArray:
     return rows[name]
 
 
-def _texts(rows: pyarrow.Table, column: str) -> list[str]:
-    return [tidy(cell) for cell in _column(rows, column).to_pylist()]
+def _cells(rows: pyarrow.Table, columns: list[str]) -> list[str]:
+    return list(map(joined_cells, *(_column(rows, name).to_pylist() for name in columns)))
 
 
 def _vectors(
-    model: str, weights: str, column: str, rows: pyarrow.Table
+    model: str, weights: str, columns: list[str], rows: pyarrow.Table
 ) -> dict[str, pyarrow.Array]:
     """They bypass the cache of vectors, which would hold a second copy of them all."""
     if encoders.weights(model) != weights:
@@ -169,7 +170,7 @@ def _vectors(
             f"The model {model!r} has other weights on a worker than here, or changed during the "
             "run. Give every worker the same copy of it."
         )
-    texts, vectors = _texts(rows, column), {}
+    texts, vectors = list(map(tidy, _cells(rows, columns))), {}
     if distinct := sorted(set(texts) - {""}):
         encoded = sentence_vectors(distinct, model, cached=False)
         vectors = dict(zip(distinct, encoded.vectors, strict=True))
@@ -178,19 +179,23 @@ def _vectors(
 
 
 def _groups(
-    file: Path, stamp: int | None, column: str, vector_column: str | None, rows: pyarrow.Table
+    file: Path,
+    stamp: int | None,
+    columns: list[str],
+    vector_column: str | None,
+    rows: pyarrow.Table,
 ) -> dict[str, pyarrow.Array]:
-    study, texts = _study(file, stamp), _texts(rows, column)
+    study, texts = _study(file, stamp), _cells(rows, columns)
     vectors, wanted = None, np.arange(len(texts))
-    if not any(texts):
+    if not any(map(tidy, texts)):
         # `assign` takes no table without texts, so it gets one of the study's and an empty row.
         texts, wanted = [study.groups["typical_text"][0], ""], np.ones_like(wanted)
     elif vector_column is not None:
         vectors = _column(rows, vector_column).to_numpy()
     # With the names of the file's columns, which those that are added must not take.
-    frame = pd.DataFrame(dict.fromkeys(rows.column_names) | {column: texts})
+    frame = pd.DataFrame(dict.fromkeys(rows.column_names) | {columns[0]: texts})
     with warnings.catch_warnings(action="ignore", category=InputWarning):
-        found = study.assign(frame, column, vectors).iloc[:, frame.shape[1] :]
+        found = study.assign(frame, columns[0], vectors).iloc[:, frame.shape[1] :]
     return {
         str(name): pyarrow.array(cells.to_numpy(), from_pandas=True).take(wanted)
         for name, cells in found.items()

@@ -18,12 +18,12 @@ from samekind import tasks
 from samekind._util.arguments import expanded
 from samekind._util.arrays import Ints
 from samekind.corpus import limits
-from samekind.corpus.columns import find_text_column
 from samekind.corpus.readers.arrow import as_pandas
 from samekind.corpus.readers.options import Header, Options
 from samekind.corpus.readers.paths import read_path
 from samekind.corpus.readers.records import table_of
 from samekind.corpus.stacking import stacked
+from samekind.corpus.table import Table, listed
 from samekind.errors import InputError, Note, count, some
 
 Source = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
@@ -49,17 +49,6 @@ def tidy(cell: Any) -> str:
 def text_key(text: str) -> str:
     """Name a tidy text. Texts that differ only in case or in curly quotes are copies."""
     return hashlib.blake2b(text.casefold().translate(_QUOTES).encode(), digest_size=12).hexdigest()
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    """Rows as they came in."""
-
-    frame: pd.DataFrame
-    #: The position of the text column.
-    column: int
-    #: The file or folder that they came from.
-    origin: Path | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,24 +79,29 @@ class Corpus:
         if isinstance(source, Corpus):  # read already, as a lesson's file is
             return source
         frame = read_table(source, text_column, sheet, note, header=header, encoding=encoding)
-        return cls.of(Table(frame, find_text_column(frame, text_column), origin_of(source)), note)
+        return cls.of(Table.of(frame, text_column, origin_of(source)), note)
 
     @classmethod
     def of(cls, table: Table, note: Note) -> "Corpus":
-        cells = _tidy_cells(table.frame.iloc[:, table.column])
-        key_of = {text: text_key(text) for text in set(cells) if text}
-        if not key_of:
+        corpus = cls._of(table)
+        if not len(corpus):
             raise InputError(
                 "There are no texts: every row of the column "
                 f"{table.frame.columns[table.column]!r} is empty. Name the column that holds them "
                 "with text_column (--text-column)."
             )
+        if n_empty := np.count_nonzero(corpus.text_of_row < 0):
+            note(f"{count(n_empty, 'row')} of {len(table.frame):,} had no text: kept, in group -1.")
+        return corpus
+
+    @classmethod
+    def _of(cls, table: Table) -> "Corpus":
+        cells = _tidy_cells(table.cells)
+        key_of = {text: text_key(text) for text in set(cells) if text}
         spelling = {key_of[text]: text for text in sorted(key_of)}
         keys = sorted(spelling)
         position = {key: i for i, key in enumerate(keys)}
         text_of_row = np.array([position[key_of[text]] if text else -1 for text in cells])
-        if n_empty := cells.count(""):
-            note(f"{count(n_empty, 'row')} of {len(cells):,} had no text: kept, in group -1.")
         return cls((table,), keys, [spelling[key] for key in keys], text_of_row)
 
     @classmethod
@@ -150,6 +144,29 @@ class Corpus:
         frames = [table.frame for table in self.tables]
         return stacked(frames, [t.column for t in self.tables]) if frames[1:] else frames[0]
 
+    @property
+    def is_cut(self) -> bool:
+        """Whether the rows are passages of the input's."""
+        return self.tables[0].cut is not None
+
+    @cached_property
+    def whole(self) -> "Corpus":
+        """The corpus of the texts that the passages were cut from, or else this one."""
+        return self.joined([self._of(t.whole) for t in self.tables]) if self.is_cut else self
+
+    @cached_property
+    def whole_row(self) -> Ints:
+        """For each row, the row of `whole` that it is from."""
+        starts = np.cumsum([0, *(len(table.whole.frame) for table in self.tables)])
+        rows = (np.arange(len(t.frame)) if t.cut is None else t.cut.rows for t in self.tables)
+        return np.concatenate([start + own for start, own in zip(starts, rows, strict=False)])
+
+    @cached_property
+    def contexts(self) -> list[str]:
+        """For each distinct passage, the whole text of the first row that has it."""
+        texts = self.whole.text_of_row[self.whole_row[self.first_row]]
+        return [self.whole.texts[text] for text in texts]
+
     def __len__(self) -> int:
         return len(self.texts)
 
@@ -170,12 +187,11 @@ class Corpus:
 
     def as_typed(self, text: int) -> str:
         """Return a text as it stands in its first row."""
-        cell = self._text_cells.iat[int(self.first_row[text])]
-        return _HALF_EMOJI.sub(" ", str(cell))
+        return _HALF_EMOJI.sub(" ", str(self._cells[self.first_row[text]]))
 
     @cached_property
-    def _text_cells(self) -> "pd.Series[Any]":
-        return self.frame.iloc[:, self.column]
+    def _cells(self) -> list[Any]:
+        return [cell for table in self.tables for cell in table.cells]
 
     def by_row(self, values: np.ndarray, empty: Any) -> np.ndarray:
         """Spread one value per distinct text over the rows."""
@@ -194,6 +210,7 @@ def read_table(
     encoding: str | None = None,
 ) -> pd.DataFrame:
     """Return any source as a table. `text_column`, if known, helps to find its header and sheet."""
+    text_column = listed(text_column)[0]
     options = Options.checked(text_column, sheet, header, encoding)
     if isinstance(source, str | os.PathLike):
         tasks.announce(f"Reading {Path(source).name}")
@@ -211,8 +228,7 @@ def origin_of(source: Source) -> Path | None:
     return expanded(source).resolve() if isinstance(source, str | os.PathLike) else None
 
 
-def _tidy_cells(column: "pd.Series[Any]") -> list[str]:
-    cells = column.tolist()
+def _tidy_cells(cells: list[Any]) -> list[str]:
     most = limits.MAX_CHARACTERS
     if rows := [i for i, cell in enumerate(cells) if isinstance(cell, str) and len(cell) > most]:
         raise InputError(

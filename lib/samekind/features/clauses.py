@@ -26,6 +26,7 @@ _TURN = regex.compile(
 )
 _AND = regex.compile(r"(?<=\s)(?:and|&|und|et)(?=\s)", regex.IGNORECASE)
 _CORE = regex.compile(r"[^\s,;:，；\-–—](?:.*[^\s,;:，；\-–—])?", regex.DOTALL)
+_LONE_WORD = regex.compile(r"[^\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]+")
 _CONTENT = regex.compile(r"[\p{L}\p{Emoji_Presentation}]")
 
 
@@ -46,6 +47,24 @@ def clauses(text: str) -> list[Span]:
         i = min(range(len(spans) - 1), key=lambda i: spans[i + 1][1] - spans[i][0])
         spans[i : i + 2] = [(spans[i][0], spans[i + 1][1])]
     return spans if len(spans) > 1 else [(0, len(text))]
+
+
+def passages(text: str) -> list[Span]:
+    """Return the clauses of a text of any length. A lone word goes with the clause after it."""
+    spans: list[Span] = []
+    start = 0
+    while start < len(text):
+        page = text[start : start + MAX_CHARACTERS]
+        if start + MAX_CHARACTERS < len(text):
+            page = page[: max((mark.end() for mark in _MARK.finditer(page)), default=None)]
+        spans += [(start + left, start + right) for left, right in clauses(page)]
+        start += len(page)
+    joined = spans[:1]
+    for span in spans[1:]:
+        if _LONE_WORD.fullmatch(text, *joined[-1]):
+            span = (joined.pop()[0], span[1])
+        joined.append(span)
+    return joined
 
 
 def _parted_at_and(text: str, start: int, end: int) -> list[Span]:

@@ -23,6 +23,9 @@ ENGLISH = "Xenova/all-MiniLM-L6-v2"
 # The same model for torch, which can use a GPU. Its vectors have a cosine of about 0.99 to those.
 ENGLISH_ON_GPU = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# For encoder="quality". They have twice the layers or the width, and take several times as long.
+BEST_ENGLISH = "sentence-transformers/all-mpnet-base-v2"
+BEST_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 # Codebooks read English with this model too. It sees tone and form, which MiniLM hardly does.
 SECOND_ENGLISH = "intfloat/e5-small-v2"
 
@@ -31,6 +34,8 @@ REVISIONS = {
     ENGLISH: "751bff37182d3f1213fa05d7196b954e230abad9",
     ENGLISH_ON_GPU: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    BEST_ENGLISH: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    BEST_MULTILINGUAL: "4328cf26390c98c5e3c738b4460a05b95f4911f5",
     SECOND_ENGLISH: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
 }
 # The length at which MiniLM was trained. The second model reads as far.
@@ -133,6 +138,8 @@ def choose(encoder: str | os.PathLike[str], languages: Sequence[str], n_texts: i
         return ENGLISH_ON_GPU if n_texts >= GPU_FROM and _has_gpu() else ENGLISH
     if encoder == "auto":
         return MULTILINGUAL
+    if encoder == "quality":
+        return BEST_ENGLISH if list(languages) == ["en"] else BEST_MULTILINGUAL
     folder = expanded(encoder)
     return str(folder.resolve()) if encoder != TFIDF and folder.is_dir() else str(encoder)
 

@@ -11,13 +11,12 @@ import pandas as pd
 
 from samekind._util.arrays import Ints
 from samekind.corpus import Corpus, Source, Table, read_table
-from samekind.corpus.columns import find_text_column, named
+from samekind.corpus.columns import named
 from samekind.corpus.corpus import origin_of
 from samekind.corpus.embeddings import vectors_by_text
 from samekind.corpus.readers.arrow import as_pandas
-from samekind.corpus.stacking import counts_rows
 from samekind.errors import count
-from samekind.study import non_answers, pipeline, prediction, weights
+from samekind.study import non_answers, passages, pipeline, prediction, weights
 from samekind.study.codebooks import columns
 from samekind.study.codebooks.frames import label
 from samekind.study.events import Add
@@ -36,8 +35,7 @@ def read(
     session: Session, source: Source, text_column: Any, sheet: str | None, **options: Any
 ) -> Corpus:
     """Read more rows. The text column is the one called like the study's, unless one is named."""
-    corpus, note = session.embedded.corpus, session.note
-    ours = corpus.tables[0].frame.columns[corpus.column]
+    ours, note = session.embedded.corpus.tables[0].whole.text_columns, session.note
     is_table = isinstance(source := as_pandas(source), str | os.PathLike | pd.DataFrame)
     frame = read_table(
         source,
@@ -46,8 +44,10 @@ def read(
         note,
         **options,
     )
-    name = ours if text_column is None and named(frame, ours) else text_column
-    return Corpus.of(Table(frame, find_text_column(frame, name), origin_of(source)), note)
+    if text_column is None and any(named(frame, name) for name in ours):
+        text_column = ours
+    part = Corpus.of(Table.of(frame, text_column, origin_of(source)), note)
+    return passages.units(part, session.embedded.settings)
 
 
 def add(
@@ -67,6 +67,9 @@ def add(
         delivered.append(
             tables.rows_frame(replay, grouping, session.coded_books(replay)).iloc[rows]
         )
+        delivered[0] = tables.by_input_row(
+            part, delivered[0], replay.embedded.corpus.frame.shape[1]
+        )
         deliver(delivered[0])
 
     if table.origin is not None and not n_new:
@@ -77,9 +80,10 @@ def add(
     vectors = pipeline.embed(part, old.settings, embeddings, session.note)
     embedded = old.plus(_only(part, is_new), vectors)
     misfits, nothing = old.misfits(embedded), non_answers.arriving(session.grouping, old, embedded)
-    session.record([Add(n_new, misfits=misfits, non_answers=nothing)], embedded, deliver_from)
-    if n_known := len(rows) - n_new:
-        session.note(f"The study had {n_known:,} of these rows already, and took in {n_new:,}.")
+    n_rows = len(embedded.corpus.tables[-1].whole.frame)
+    session.record([Add(n_rows, misfits=misfits, non_answers=nothing)], embedded, deliver_from)
+    if n_known := len(table.whole.frame) - n_rows:
+        session.note(f"The study had {n_known:,} of these rows already, and took in {n_rows:,}.")
     if misfits:
         what = count(len(misfits), "new text")
         session.note(f"No group fits {what}: see the column fits_no_group.")
@@ -161,8 +165,5 @@ def _only(part: Corpus, rows: np.ndarray) -> Corpus:
     """Return the corpus of some rows of a table."""
     if rows.all():
         return part
-    (table,), texts = part.tables, part.text_of_row[rows]
-    frame = table.frame[rows]
-    frame = frame.reset_index(drop=True) if counts_rows(table.frame) else frame
     # With all the table's texts, which the study has or gets in any case.
-    return replace(part, tables=(replace(table, frame=frame),), text_of_row=texts)
+    return replace(part, tables=(part.tables[0].only(rows),), text_of_row=part.text_of_row[rows])

@@ -8,8 +8,7 @@ import pandas as pd
 
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Ints
-from samekind.corpus import Corpus, text_key, tidy
-from samekind.corpus.columns import find_text_column
+from samekind.corpus import Corpus, Table, text_key, tidy
 from samekind.corpus.readers.arrow import as_pandas
 from samekind.errors import InputError, some
 
@@ -34,9 +33,9 @@ def texts_at(corpus: Corpus, rows: Any, may_be_none: bool = False) -> Ints:
 
 
 def tidy_texts(texts: Any, text_column: Any) -> list[str]:
-    """Return the tidy texts of one string, of several, or of a table's text column."""
+    """Return the tidy texts of one string, of several, or of a table's text columns."""
     if isinstance(texts := as_pandas(texts), pd.DataFrame):
-        texts = texts.iloc[:, find_text_column(texts, text_column)]
+        texts = Table.of(texts, text_column).cells
     elif isinstance(texts, str) or not isinstance(texts, Iterable):
         texts = [texts]
     return [tidy(text) for text in texts]

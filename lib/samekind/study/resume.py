@@ -13,7 +13,7 @@ from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.links import each_link_once
 from samekind.errors import InputError, Note, count, some
 from samekind.features import encoders, hub
-from samekind.study import first_groups, non_answers, pipeline, weights
+from samekind.study import first_groups, non_answers, passages, pipeline, weights
 from samekind.study.changes import changes_to_her_groups
 from samekind.study.embedded import EmbeddedCorpus, gathered
 from samekind.study.events import Extend, Rebuild, Resize
@@ -41,9 +41,17 @@ def begin(
     file: StudyFile | None,
     note: Note,
     groups: Any = None,
+    in_passages: bool | None = None,
 ) -> Session:
     """Return the session of a new study, or of the one in the file brought up to this source."""
     saved = None if file is None else file.read()
+    if saved is not None:
+        settings = _as_saved(settings, saved.replay.embedded.settings, in_passages)
+    elif in_passages:
+        settings = replace(settings, passages=True)
+    if settings.passages:
+        passages.check_alone(embeddings=embeddings, links=links, first_groups=groups)
+    source = passages.units(source, settings)
     links = None if links is None else links_by_text(links, source)
     groups = None if groups is None else first_groups.by_key(groups, source, note)
     if file is None or saved is None:
@@ -53,11 +61,12 @@ def begin(
         start = Start(labels, settings.n_clusters)
         start = start if groups is None else first_groups.start_of(groups, embedded, note)
         snapshot = Snapshot(uuid.uuid4().hex, Replay(Log(), embedded), start, None)
+        passages.tell(source, note)
         _tell_reading(embedded, note)
     else:
         old = saved.replay.embedded
         _check_same_corpus(old.corpus.parts()[0], source, file.path)
-        settings = _with_weights(_as_saved(settings, old.settings), old, source)
+        settings = _with_weights(settings, old, source)
         new = _rebased(old, source, settings, embeddings, links, note)
         if groups is None or first_groups.are_saved(groups, saved, new):
             snapshot = _resumed(saved, new)
@@ -88,12 +97,21 @@ def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
         )
 
 
-def _as_saved(settings: Settings, saved: Settings) -> Settings:
+def _as_saved(settings: Settings, saved: Settings, in_passages: bool | None) -> Settings:
     """Keep the saved way of reading, which a few texts in another language must not change."""
+    if in_passages is not None and bool(in_passages) != saved.passages:
+        raise OtherCorpusError(
+            f"The saved study is one of {'passages' if saved.passages else 'whole texts'}, and "
+            "its answers are about those. It was left as it is. Choose another path for a study "
+            f"of {'whole texts' if saved.passages else 'passages'}."
+        )
+    settings = replace(settings, passages=saved.passages)
     if settings.is_cleaning_auto or None not in (settings.cleaning, saved.cleaning):
         settings = replace(settings, cleaning=saved.cleaning)
     was_auto = saved.encoder in (encoders.choose("auto", saved.languages), encoders.ENGLISH_ON_GPU)
-    if settings.encoder == saved.encoder or (was_auto and settings.is_auto):
+    was_quality = saved.encoder == encoders.choose("quality", saved.languages)
+    is_chosen_alike = (was_auto and settings.is_auto) or (was_quality and settings.is_quality)
+    if settings.encoder == saved.encoder or is_chosen_alike:
         return replace(settings, encoder=saved.encoder, languages=saved.languages)
     return settings
 
@@ -226,7 +244,7 @@ def _differences(before: EmbeddedCorpus, now: EmbeddedCorpus) -> str:
         changes.append(f"{count(len(old - new), 'text')} gone")
     if n_tables := len(before.corpus.tables) - len(now.corpus.tables):
         changes.append(f"it now holds the texts of {count(n_tables, 'added table')} itself")
-    old_table, new_table = before.corpus.tables[0], now.corpus.tables[0]
+    old_table, new_table = before.corpus.tables[0].whole, now.corpus.tables[0].whole
     if not changes:
         if n_rows := len(new_table.frame) - len(old_table.frame):
             changes.append(f"{count(abs(n_rows), 'row')} {'more' if n_rows > 0 else 'fewer'}")

@@ -22,10 +22,13 @@ class Settings:
     weights: str | None = None
     #: What is left out in reading the texts. None where they are read whole, as in format 1.
     cleaning: Cleaning | None = None
-    #: Whether that was left to be chosen, or to stay as it was saved. It is not saved.
+    #: Whether sentences and clauses are grouped, in place of whole texts.
+    passages: bool = False
+    #: Whether the cleaning was left to be chosen, or to stay as it was saved. It is not saved.
     is_cleaning_auto: bool = field(default=False, compare=False)
-    #: Whether the encoder was left to be chosen. It is not saved.
+    #: Whether the encoder was left to be chosen, for speed or for quality. That is not saved.
     is_auto: bool = field(default=False, compare=False)
+    is_quality: bool = field(default=False, compare=False)
 
     @classmethod
     def checked(
@@ -42,8 +45,8 @@ class Settings:
             raise InputError(f"random_state is {random_state!r}. Give a whole number from 0 up.")
         if not own_vectors and not (isinstance(encoder, str | os.PathLike) and encoder):
             raise InputError(
-                f'encoder is {encoder!r:.80}. Give "auto", "tfidf", or the name or folder of a '
-                "model. Vectors of your own go in embeddings."
+                f'encoder is {encoder!r:.80}. Give "auto", "quality", "tfidf", or the name or '
+                "folder of a model. Vectors of your own go in embeddings."
             )
         cleaning = Cleaning.of(corpus) if clean is None or clean else None
         languages = language.languages(corpus.texts, cleaning or list)
@@ -55,6 +58,7 @@ class Settings:
             cleaning=cleaning,
             is_cleaning_auto=clean is None,
             is_auto=not own_vectors and encoder == "auto",
+            is_quality=not own_vectors and encoder == "quality",
         )
 
     def read(self, texts: list[str]) -> list[str]:

@@ -61,13 +61,15 @@ class Study:
 
     Args:
         source: The path of a file or a folder; a pandas, Polars or Arrow table or column; a list.
-        text_column: The column of texts, by name or question. Found if there is one clear one.
+        text_column: The column of texts, by name or question. Found if there is one clear one. A
+            list, such as a title and a body, makes one text of several columns.
         n_clusters: The number of groups to start from, and the most there will be. Left out, it
             is found from the texts and then from the answers.
         embeddings: Your own vectors, dense or sparse, one row per input row.
         links: Pairs of row positions that are related, such as citations or replies.
-        encoder: "auto" (a model chosen by language), "tfidf" (no download), or the name or
-            folder of a sentence-transformers model. Not used with `embeddings`.
+        encoder: "auto" (a model chosen by language), "quality" (a larger and slower one), "tfidf"
+            (no download), or a sentence-transformers model's name or folder. Not used with
+            `embeddings`.
         random_state: The seed.
         path: The study file, where each answer is saved at once. An existing study is resumed.
         sheet: A workbook's sheet or a JSON file's key. Found when there is one clear candidate.
@@ -78,6 +80,9 @@ class Study:
             saved one stays as it is.
         first_groups: A group number for each row, such as another model's clusters, to begin with
             in place of the study's own. A saved study's steps are replayed from them.
+        passages: Group sentences and clauses, for texts that each speak of several things. Row
+            positions, `labels` and sizes are then those of `passages`. `to_frame`, exports and
+            `tables` go by the input's rows.
     """
 
     def __init__(
@@ -96,6 +101,7 @@ class Study:
         encoding: str | None = None,
         clean: bool | None = None,
         first_groups: Any = None,
+        passages: bool | None = None,
     ) -> None:
         self._prepare()
         corpus = Corpus.read(
@@ -106,7 +112,7 @@ class Study:
         )
         file = None if path is None else StudyFile(path)
         self._session = resume.begin(
-            corpus, settings, embeddings, links, file, self._note, first_groups
+            corpus, settings, embeddings, links, file, self._note, first_groups, passages
         )
         if not self._session.replay.entries and (n_groups := self._n_groups) < (n_clusters or 0):
             self._note(
@@ -410,7 +416,14 @@ class Study:
         codebook adds a list of the row's themes, a 0/1 column for each, and whether you coded it.
         """
         with self._lock:
-            return delivery.rows_of(self._session)
+            return tables.by_input_row(self._corpus, delivery.rows_of(self._session))
+
+    @property
+    def passages(self) -> pd.DataFrame:
+        """One row per passage, with its `row` of the input. Without `passages`, each is a text."""
+        with self._lock:
+            rows = delivery.rows_of(self._session).reset_index(drop=True)
+            return tables.with_columns(rows, {"row": self._corpus.whole_row})
 
     def crosstab(self, by: Any) -> pd.DataFrame:
         """Count each group's rows by another column: by period, by range or by value."""
@@ -490,7 +503,7 @@ class Study:
 
         A study made from your own vectors needs `embeddings` for texts that it has not seen.
         """
-        tidied = tidy_texts(texts, self.text_column)
+        tidied = tidy_texts(texts, self.text_columns)
         with self._lock:
             embedded, grouping = self._session.embedded, self._session.grouping
             found = prediction.locate(embedded, tidied, embeddings)
@@ -511,7 +524,7 @@ class Study:
             part = additions.read(
                 self._session, source, text_column, sheet, header=header, encoding=encoding
             )
-            return additions.assign(self._session, part, embeddings)
+            return tables.by_input_row(part, additions.assign(self._session, part, embeddings))
 
     def add(
         self,
@@ -629,8 +642,13 @@ class Study:
 
     @property
     def text_column(self) -> Any:
-        """The name of the column that holds the texts."""
-        return self._corpus.frame.columns[self._corpus.column]
+        """The name of the column that holds the texts, or the first of `text_columns`."""
+        return self.text_columns[0]
+
+    @property
+    def text_columns(self) -> list[Any]:
+        """The names of the columns that together hold each text."""
+        return self._corpus.tables[0].whole.text_columns
 
     @property
     def columns(self) -> list[Any]:

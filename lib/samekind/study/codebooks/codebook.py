@@ -259,7 +259,7 @@ class Codebook:
     def predict(self, texts: str | Iterable[Any], embeddings: Any = None) -> pd.DataFrame:
         """Return `table` for other texts, without changing the study. A bare string is one text."""
         with self._coded() as coded:
-            tidied = tidy_texts(texts, self._study.text_column)
+            tidied = tidy_texts(texts, self._study.text_columns)
             holds = columns.holds_of(coded, prediction.locate(coded.embedded, tidied, embeddings))
             index: pd.Index = pd.RangeIndex(len(tidied))
             if isinstance(texts, pd.DataFrame | pd.Series):

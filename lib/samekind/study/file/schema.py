@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 
 from samekind._util.arrays import Ints
 from samekind.active import Ballots
@@ -24,6 +25,7 @@ from samekind.study.replay import Replay
 from samekind.study.settings import Settings
 
 _GROUP_ARRAYS = ("labels", "confidence", "ballots", "ballot confidence")
+_TABLE_PARTS = ("", " layout", " passages")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +87,19 @@ class _Settings(Saved, frozen=True):
     languages: list[str]
     weights: str | None = None
     cleaning: _Cleaning | None = None
+    passages: bool = False
 
 
 class _Table(Saved, frozen=True):
     column: int
     #: With forward slashes, so that any system can tell the file's name from its folders.
     origin: str | None
+    also: tuple[int, ...] = ()
+
+
+class _Passages(Saved, frozen=True):
+    texts: list[str]
+    rows: list[int]
 
 
 class _About(Saved, frozen=True):
@@ -195,9 +204,10 @@ def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | Non
             settings.languages,
             settings.weights,
             None if cleaning is None else _Cleaning(cleaning.markup, cleaning.passages),
+            settings.passages,
         ),
         [
-            _Table(t.column, None if t.origin is None else t.origin.as_posix())
+            _Table(t.column, None if t.origin is None else t.origin.as_posix(), t.whole.also)
             for t in corpus.tables
         ],
         embedded.stages,
@@ -215,23 +225,33 @@ def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | Non
 def _table_parts(corpus: Corpus, saved: tuple[Table, ...]) -> dict[str, bytes | None]:
     parts: dict[str, bytes | None] = {}
     for n in range(max(len(corpus.tables), len(saved))):
+        cells, layout, passages = (f"table {n}{part}" for part in _TABLE_PARTS)
         if n >= len(corpus.tables):
-            parts[f"table {n}"] = parts[f"table {n} layout"] = None
+            parts[cells] = parts[layout] = parts[passages] = None
         elif n >= len(saved) or saved[n] is not corpus.tables[n]:
-            parts[f"table {n}"], parts[f"table {n} layout"] = pack_frame(corpus.tables[n].frame)
+            table = corpus.tables[n]
+            parts[cells], parts[layout] = pack_frame(table.whole.frame)
+            if table.cut is not None:
+                parts[passages] = _encoded(_Passages(table.cells, table.cut.rows.tolist()))
     return parts
+
+
+def _table(parts: dict[str, bytes], n: int, about: _About) -> Table:
+    (cells, layout, passages), saved = (
+        (f"table {n}{part}" for part in _TABLE_PARTS),
+        about.tables[n],
+    )
+    origin = None if saved.origin is None else Path(saved.origin)
+    table = Table(unpack_frame(parts[cells], parts[layout]), saved.column, origin, saved.also)
+    if not about.settings.passages:
+        return table
+    cut = msgspec.json.decode(parts[passages], type=_Passages)
+    return table.in_passages(cut.texts, np.array(cut.rows))
 
 
 def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:
     distinct, saved = msgspec.json.decode(parts["texts"], type=_Texts), about.settings
-    tables = tuple(
-        Table(
-            unpack_frame(parts[f"table {n}"], parts[f"table {n} layout"]),
-            table.column,
-            None if table.origin is None else Path(table.origin),
-        )
-        for n, table in enumerate(about.tables)
-    )
+    tables = tuple(_table(parts, n, about) for n in range(len(about.tables)))
     if not about.stages or about.stages[-1] != len(distinct.keys):
         raise ValueError("its texts are not those that it lists")
     corpus = Corpus(tables, distinct.keys, distinct.texts, unpack_array(parts["text_of_row"]))
@@ -244,6 +264,7 @@ def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:
         None
         if saved.cleaning is None
         else Cleaning(saved.cleaning.markup, saved.cleaning.passages),
+        saved.passages,
     )
     vectors, links = (
         unpack_array(parts[name]) if name in about.arrays else None for name in ("vectors", "links")

@@ -64,9 +64,10 @@ class Base:
         n_empty = int(np.sum(self.corpus.text_of_row < 0))
         others = {"had no text": n_empty, "set aside": n_rows - n_answered - n_empty}
         rest = " and ".join(f"{n:,} {what}" for what, n in others.items() if n)
-        said = f"all {count(n_rows, 'row')}" + (f", of which {rest}" if rest else "")
+        unit = "passage" if self.corpus.is_cut else "row"
+        said = f"all {count(n_rows, unit)}" + (f", of which {rest}" if rest else "")
         if not self.counted.all():
-            said = f"the {count(n_answered, 'row')} that answered, of {n_rows:,} ({rest})"
+            said = f"the {count(n_answered, unit)} that answered, of {n_rows:,} ({rest})"
         weighted = "" if self.weight_name is None else f", weighted by “{self.weight_name}”"
         return said + weighted
 

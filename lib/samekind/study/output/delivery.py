@@ -46,6 +46,8 @@ def write_rows(session: Session, path: Target, request: Request) -> Path:
     def add_sheets(book: sheets.Workbook) -> None:
         # Beside shares on another base, the summary's says which it has.
         renamed = {"share": "share of all rows, unweighted"} if findings else {}
+        if session.embedded.corpus.is_cut:
+            renamed = {"size": "passages", "share": "share of all passages, unweighted"}
         book.add_table(EXPORT_SHEETS[1], plain_rows(summary(session).rename(columns=renamed)))
         if findings:
             workbook.add_findings(book, findings)
@@ -53,6 +55,7 @@ def write_rows(session: Session, path: Target, request: Request) -> Path:
     rows = rows_of(session)
     for own in findings:
         rows = tables.with_columns(rows, own.sentiment_columns)
+    rows = tables.by_input_row(session.embedded.corpus, rows)
     export.write_table(rows, target, session.note, add_sheets, _value_labels(session, rows))
     return target
 

@@ -12,7 +12,7 @@ from scipy import sparse
 from samekind._util.arrays import membership
 from samekind.active import ASIDE
 from samekind.errors import InputError, count, some
-from samekind.study import audit
+from samekind.study import audit, passages
 from samekind.study.codebooks import columns
 from samekind.study.codebooks.auditing import Audit
 from samekind.study.codebooks.pooling import authors
@@ -35,8 +35,11 @@ class Request:
 
 def base_of(session: Session, book: BookState | None, base: Any, weight: Any) -> Base:
     """Return the base of a codebook, or with None of the groups."""
+    corpus = session.embedded.corpus
     answered = session.labels() != ASIDE if book is None else session.coded(book).answered
-    return Base.checked(session.embedded.corpus, answered, base, weight)
+    if book is None and corpus.is_cut:
+        corpus, answered = corpus.whole, passages.in_texts(corpus, answered[:, None]).sum(1) > 0
+    return Base.checked(corpus, answered, base, weight)
 
 
 def tables_of(session: Session, book: BookState | None, base: Base) -> Tables:
@@ -45,6 +48,8 @@ def tables_of(session: Session, book: BookState | None, base: Base) -> Tables:
         groups = [group for group in session.grouping.groups if group.number != ASIDE]
         numbers, labels = [group.number for group in groups], session.grouping.labels
         holds = membership(labels - ASIDE, labels.max() - ASIDE + 1)[np.array(numbers) - ASIDE].T
+        if (corpus := session.embedded.corpus).is_cut:
+            holds = passages.in_texts(corpus, holds)
         names = pd.Index([group.name for group in groups], name="group")
         return Tables(names, holds.tocsr(), base, np.ones(len(names), dtype=bool))
     coded, tree = session.coded(book), book.tree
@@ -181,7 +186,8 @@ class Findings:
         )
         estimate = audit.Audit(replay).estimate
         unaudited = "None. The sizes count the model's mistakes too."
-        return {
+        cut = "The texts were cut into passages. A row counts in each group that has one of its."
+        return ({"Passages": cut} if replay.embedded.corpus.is_cut else {}) | {
             "By hand": f"{answers} to “same kind?” questions, and {placed} placed.",
             "Audit": unaudited if estimate is None else str(estimate.without_offer),
         }

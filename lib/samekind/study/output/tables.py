@@ -8,6 +8,7 @@ import pandas as pd
 
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.corpus import Corpus
+from samekind.study import passages
 from samekind.study.codebooks.columns import export_columns
 from samekind.study.codebooks.learning import CodedTexts
 from samekind.study.grouping import EMPTY, Grouping
@@ -57,6 +58,14 @@ def with_groups(
     return with_columns(corpus.frame, added)
 
 
+def by_input_row(corpus: Corpus, rows: pd.DataFrame, n_own: int | None = None) -> pd.DataFrame:
+    """Roll an export of passages up. Its first `n_own` columns, or the corpus's, are hers."""
+    if not corpus.is_cut:
+        return rows
+    added = rows.iloc[:, n_own or corpus.frame.shape[1] :]
+    return with_columns(corpus.whole.frame, passages.rolled_up(corpus, added))
+
+
 def with_columns(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
     """Return the frame with these columns after its own, all with a prefix if a name is taken."""
     if not added:
@@ -89,6 +98,7 @@ def texts_frame(replay: Replay, grouping: Grouping) -> pd.DataFrame:
             "fits_no_group": False if replay.misfits is None else replay.misfits & ~confirmed,
             "central": grouping.central(),
             "edge": grouping.edge(),
-        },
+        }
+        | ({"context": corpus.contexts} if corpus.is_cut else {}),
         index=pd.Index(corpus.first_row, name="row"),
     )
