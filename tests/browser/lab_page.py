@@ -11,6 +11,7 @@ import time
 from contextlib import contextmanager
 
 import nbformat
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -26,7 +27,8 @@ class LabPage:
     def __init__(self, page):
         self.page = page
         self.card = page.locator(".samekind-card")
-        self.status = page.locator(".samekind-bottom .samekind-status")
+        self.status = page.locator(".samekind-footer > .samekind-status")
+        self.map = page.locator(".samekind-map canvas:visible")
 
     def menu(self, title, item):
         self.page.get_by_role("menuitem", name=title, exact=True).click()
@@ -54,11 +56,11 @@ class LabPage:
     def wait_for_workbench(self):
         self.wait_for_question()
         self.page.locator(".samekind-workbench").evaluate("el => el.scrollIntoView()")
-        expect(self.page.locator(".samekind-figure .js-plotly-plot")).to_have_count(2, timeout=SLOW)
+        self.until(self.drawn, SLOW / 1000)
 
     def wait_for_map(self):
-        """Wait until t-SNE, whose maps are far wider than the quick projection, has been drawn."""
-        self.until(lambda: max(self.traces(0)[0]["x"]) > 2, SLOW / 1000)
+        """Wait until t-SNE has taken the quick projection's place."""
+        self.until(lambda: self.drawn().get("final"), SLOW / 1000)
 
     def click(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -79,19 +81,25 @@ class LabPage:
         self.page.keyboard.press(key)
         self.until(lambda: self.card.text_content() != before)
 
-    def traces(self, figure):
-        """Return the traces that the map (0) or the chart (1) has drawn."""
-        return (
-            self.page.locator(".samekind-figure .js-plotly-plot")
-            .nth(figure)
-            .evaluate(
-                "el => el._fullData.map(t => ({name: t.name, x: [...t.x], hover: t.hovertext}))"
-            )
-        )
+    def drawn(self):
+        """Return what the map has drawn, in pixels from its corner: xs, ys, names, asked, lit."""
+        return self.map.evaluate("({drawn: d}) => d ? {...d, xs: [...d.xs], ys: [...d.ys]} : {}")
 
-    def spots(self, trace, plot=None):
-        """Return where on the screen the points of a trace are: of `plot`, or else of the map."""
-        return (plot or self.page.locator(".samekind-figure .js-plotly-plot").first).evaluate(
+    def points(self):
+        """Return where on the screen the map's points are."""
+        drawn, box = self.drawn(), self.map.bounding_box()
+        return np.c_[drawn["xs"], drawn["ys"]] + [box["x"], box["y"]]
+
+    def download(self, name):
+        """Press a button, and return the file that the browser saves."""
+        with self.page.expect_download(timeout=SLOW) as saving:
+            self.click(name)
+        file = saving.value.path()
+        return file.rename(file.with_name(saving.value.suggested_filename))
+
+    def spots(self, trace, plot):
+        """Return where on the screen the points of a plotly trace are."""
+        return plot.evaluate(
             """(el, trace) => {
                 const { xaxis: h, yaxis: v } = el._fullLayout;
                 const { left, top } = el.getBoundingClientRect();
@@ -102,19 +110,14 @@ class LabPage:
             trace,
         )
 
-    def hover_over_pair(self):
-        """Move the pointer onto the left text of the pair on the map."""
-        x, y = self.spots(3)[0]
-        self.page.mouse.move(x - 3, y)
-        self.page.mouse.move(x, y)
-        return True
-
     def lasso(self, corners):
+        self.click("Lasso")
         self.page.mouse.move(*corners[0])
         self.page.mouse.down()
         for corner in [*corners[1:], corners[0]]:
             self.page.mouse.move(*corner, steps=4)
         self.page.mouse.up()
+        self.click("Lasso")
 
     def until(self, condition, seconds=30):
         deadline = time.monotonic() + seconds

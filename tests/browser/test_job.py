@@ -37,7 +37,7 @@ def job(english, served, support, tmp_path, request):
     expect(app.page.locator(".samekind-preview")).to_contain_text(support["text"][0])
     app.page.get_by_placeholder("found for you").fill("6")
     app.click("Start")
-    expect(app.status).to_contain_text(f"{file.stem}.samekind", timeout=SLOW)
+    expect(app.page.locator(".samekind-header")).to_contain_text(file.stem, timeout=SLOW)
     app.wait_for_workbench()
     app.wait_for_map()
     return app, work / f"{file.stem}.samekind"
@@ -45,7 +45,7 @@ def job(english, served, support, tmp_path, request):
 
 def test_a_lasso_moves_just_the_texts_inside_it(job):
     app, path = job
-    spots = np.array(app.spots(0))
+    spots = app.points()
     x = np.sort(spots[:, 0])
     gap = 20 + np.diff(x[20:50]).argmax()
     left, right = x[0] - 5, x[gap : gap + 2].mean()
@@ -69,31 +69,37 @@ def test_looking_at_texts_and_correcting_groups(job):
     app, path = job
     page, before = app.page, Study.open(path)
 
-    page.mouse.move(*app.spots(0)[7])
-    expect(page.locator(".hovertext")).to_be_visible()
-    page.mouse.click(*app.spots(0)[7])
+    page.mouse.move(*app.points()[7])
+    expect(page.locator(".samekind-map-tip")).to_be_visible()
+    page.mouse.click(*app.points()[7])
     expect(page.locator(".samekind-texts-whole")).to_have_text(before.distinct["text"].iloc[7])
 
     app.enter(page.get_by_placeholder("Search"), "n/a")
-    app.until(lambda: len(app.traces(0)[4]["x"]) == 1)
+    app.until(lambda: len(app.drawn()["lit"]) == 1)
     app.click("Set aside")
     app.expect_status("Set 1 text aside: 3 rows moved in all")
 
-    app.enter(page.get_by_label("Name of group 0"), "Mine")
+    app.click("Back")
+    names = page.locator(".samekind-tree-name")
+    names.first.click()
+    app.enter(page.get_by_label("Name of the group"), "Mine")
     app.expect_status("to “Mine”")
-    for group in (0, 1):
-        page.get_by_label(f"Tick group {group}").check()
-    app.click("Merge ticked")
+    app.click("Back")
+    for n in (0, 1):
+        page.locator(".samekind-tree [type=checkbox]").nth(n).check()
+    app.click("Merge 2")
     app.expect_status("5 groups now")
-    app.click("Split group 2")
+    names.first.click()
+    page.get_by_role("button", name="Split").dblclick()
     app.expect_status("6 groups now")
+    app.click("Back")
     app.enter(page.get_by_label("Number of groups"), "3")
     app.expect_status("3 groups now")
     app.click("Undo")
     app.expect_status("Undone")
 
-    page.locator(".samekind-colour select").select_option("Colour: day")
-    expect(page.locator(".cbaxis")).to_contain_text("2026-03")
+    page.get_by_label("Colour by").select_option("Colour: day")
+    expect(page.locator(".samekind-map-key")).to_contain_text("2026-03")
     study = Study.open(path)
     assert study.labels[90:].tolist() == [-2] * 3
     assert study.history["action"].tolist() == ["set aside", "rename", "merge", "split"]
@@ -111,7 +117,7 @@ def test_both_kinds_of_question_the_audit_and_the_history_by_keyboard_alone(job)
             page.keyboard.press("Tab")
         raise AssertionError("the Tab key never gets there")
 
-    page.get_by_placeholder("Search").focus()
+    page.get_by_role("button", name="History").focus()
     tab_to(app.card)
     for key in "ng2gur":
         app.press(key)
@@ -121,7 +127,7 @@ def test_both_kinds_of_question_the_audit_and_the_history_by_keyboard_alone(job)
         app.press(key)
     expect(page.locator(".samekind-quality")).to_contain_text("About 75% of the texts")
 
-    page.get_by_placeholder("Search").focus()
+    page.get_by_role("button", name="Find").focus()
     tab_to(page.get_by_role("button", name="History"))
     page.keyboard.press("Enter")
     tab_to(page.get_by_role("button", name="Step 1: Yes"))
@@ -133,30 +139,20 @@ def test_both_kinds_of_question_the_audit_and_the_history_by_keyboard_alone(job)
     assert answers["move"].tolist()[1:] == ["pick"] + ["audit"] * 4
 
 
-def test_next_months_rows_the_export_and_the_report(job, support, tmp_path):
+def test_the_export_and_the_report_come_through_the_browser(job):
     app, path = job
     page = app.page
-    odd = f"Jupiter has ninety-five known moons {NAME}"
-    pd.DataFrame({"text": [*support["text"][90:], odd]}).to_csv(tmp_path / "next.csv", index=False)
-    app.enter(page.get_by_label("Name of group 0"), NAME)
+    page.locator(".samekind-tree-name").first.click()
+    app.enter(page.get_by_label("Name of the group"), NAME)
 
-    app.click("Files")
-    app.enter(page.locator(".samekind-add input[type=text]"), str(tmp_path / "next.csv"))
-    app.click("Add rows")
-    app.expect_status("Added 7 rows")
-    expect(page.locator(".samekind-texts-list")).to_contain_text(odd)
-    app.click("Files")
-    page.locator(".samekind-by select").select_option("Against day")
-    app.click("Write report")
-    app.expect_status("Wrote")
-    app.click("Export")
-    app.expect_status("Exported")
+    app.click("Deliver")
+    rows = pd.read_excel(app.download("Download the workbook"), engine="openpyxl")
+    file = app.download("Report")
 
-    rows = pd.read_excel(path.with_name(f"{path.stem}_grouped.xlsx"), engine="openpyxl")
-    assert (len(rows), rows["fits_no_group"].iloc[-1]) == (100, True)
+    assert rows["group"].tolist() == Study.open(path).labels.tolist()
     report, requests = page.context.browser.new_page(), []
     report.on("request", lambda request: requests.append(request.url))
-    report.goto(path.with_name(f"{path.stem}_report.html").as_uri())
+    report.goto(file.as_uri())
     expect(report.get_by_role("img", name="A map of the texts")).to_be_visible()
     expect(report.get_by_role("link", name=NAME)).to_be_visible()
     assert report.evaluate("window.ran") is None
@@ -180,7 +176,8 @@ def test_the_app_is_on_loopback_and_shows_nothing_without_its_token(served):
 def test_a_language_model_is_asked_with_consent_progress_and_cancel(job, server):
     (app, file), script, over = job, server.script, threading.Event()
     server.script = lambda asked: (len(server.requests) > 3 and over.wait(60), script(asked))[1]
-    app.click("Model")
+    app.click("More for the groups")
+    app.click("Use a language model…")
     app.page.get_by_placeholder("The model's name").fill(NAME)
     address = app.page.get_by_placeholder("Address, such as")
     app.enter(address, "https://models.invalid/v1")
@@ -193,7 +190,7 @@ def test_a_language_model_is_asked_with_consent_progress_and_cancel(job, server)
     expect(app.page.get_by_placeholder("The key is set")).to_have_value("")
     app.click("Let it answer")
     expect(app.page.get_by_text("Asking, 321 tokens")).to_be_visible()
-    app.page.locator(".samekind-workbench > .samekind-task").get_by_role("button").click()
+    app.page.locator(".samekind-footer").get_by_role("button").click()
     app.expect_status("Cancelled.")
     over.set()
 

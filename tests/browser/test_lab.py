@@ -1,6 +1,5 @@
 """The main notebook in JupyterLab, in real Chromium."""
 
-import pandas as pd
 from playwright.sync_api import expect
 
 from browser.lab_page import needs_chromium, open_lab
@@ -11,7 +10,7 @@ pytestmark = needs_chromium
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script> $a$'
 
 
-def test_answering_undoing_restarting_and_exporting(english, support, tmp_path):
+def test_answering_undoing_and_restarting(english, support, tmp_path):
     support.to_csv(tmp_path / "messages.csv", index=False)
     work = tmp_path / "samekind-work"
 
@@ -22,12 +21,10 @@ def test_answering_undoing_restarting_and_exporting(english, support, tmp_path):
         for key in "nyNs":
             lab.press(key)
             cards.append(lab.texts())
-        lab.until(lambda: lab.traces(1)[0]["x"] == [1, 2, 3, 4])
         assert set(cards[-1]) <= set(support["text"])
 
         lab.press("u")
         assert lab.texts() == cards[3]
-        lab.until(lambda: lab.traces(1)[0]["x"] == [1, 2, 3])
 
         # JupyterLab's own keys for deleting the cell and making it Markdown.
         n_cells = lab.page.locator(".jp-Cell").count()
@@ -40,16 +37,12 @@ def test_answering_undoing_restarting_and_exporting(english, support, tmp_path):
         lab.restart_and_run_all()
         expect(lab.card).to_contain_text("4 answered")
         assert lab.texts() == open_question
-        assert lab.traces(1)[0]["x"] == [1, 2, 3, 4]
 
-        lab.page.locator(".samekind-export input").fill("")
-        lab.page.keyboard.type("yns.csv")
-        lab.click("Export")
-        expect(lab.status).to_contain_text("Exported to yns.csv")
+        lab.page.get_by_placeholder("Search").press_sequentially("yns")
+        expect(lab.page.get_by_placeholder("Search")).to_have_value("yns")
 
     study = Study.open(work / "messages.samekind")
     assert study.answers["answer"].tolist() == [False, True, False, True]
-    assert pd.read_csv(work / "yns.csv")["group"].tolist() == study.labels.tolist()
 
 
 def test_texts_stay_text_and_on_this_machine_and_a_reload_shows_the_present(support, tmp_path):
@@ -60,27 +53,23 @@ def test_texts_stay_text_and_on_this_machine_and_a_reload_shows_the_present(supp
         lab.page.on("request", lambda request: requests.append(request.url))
         lab.run_all()
         assert all(text.startswith(MARKUP) for text in lab.texts())
-        expect(lab.page.locator(".samekind-groups")).to_contain_text(MARKUP)
 
-        plot = lab.page.locator(".samekind-figure .js-plotly-plot").first
         lab.wait_for_map()
         lab.card.click()
         lab.press("n")
-        lab.until(lambda: lab.traces(1)[0]["x"] == [1])
-        lab.until(lambda: lab.hover_over_pair() and plot.locator(".hovertext").count())
-        expect(plot.locator(".hovertext")).to_contain_text("<img src=x onerror=")
+        lab.page.mouse.move(*lab.points()[0])
+        expect(lab.page.locator(".samekind-map-tip")).to_contain_text("<img src=x onerror=")
+        lab.page.locator(".samekind-tree-name").first.click()
+        expect(lab.page.locator(".samekind-texts")).to_contain_text(MARKUP)
         assert lab.page.evaluate("window.ran") is None
-        buttons = plot.locator(".modebar-btn").evaluate_all("all => all.map(b => b.dataset.title)")
-        assert "Zoom" in buttons
-        assert not any("Share" in title or "Cloud" in title for title in buttons)
 
-        pair = lab.traces(0)[3]
+        pair = lab.texts()
         lab.menu("File", "Save All")
         expect(lab.page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
         lab.page.reload()
         lab.wait_for_workbench()
         expect(lab.card).to_contain_text("1 answered")
-        assert lab.traces(0)[3] == pair
+        assert lab.texts() == pair
 
     local = ("http://localhost:", "http://127.0.0.1:", "blob:", "data:", "file:")
     assert [url for url in requests if not url.startswith(local)] == []

@@ -1,21 +1,77 @@
 """Search, neighbours and maps."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial import procrustes
 from sklearn.metrics import silhouette_score
 
 from helpers import blob_study
-from samekind import Study
+from samekind import InputError, Study
 
 
 def test_search_by_word_ignores_case_and_takes_signs_literally(support):
     study = Study([*support["text"], "costs $5 (or more)"], encoder="tfidf")
 
-    found = study.search("PARCEL").index
+    found = study.search("PARCEL*").index
 
     assert sorted(found) == support.index[support["text"].str.contains("(?i)parcel")].tolist()
     assert study.search("$5 (or").index.tolist() == [96]
+
+
+TEXTS = [
+    "My age is no secret",
+    "The package was late",
+    "Cold food, late again",
+    "A late meal at the café",
+    "Parking is dear",
+    "أغنية جميلة",
+    "أحب الأغنية",
+    "用iPhone拍照",
+    "It came the next day",
+    "Next to my day job",
+    "कम कीमत",
+    "काम",
+]
+
+
+@pytest.fixture(scope="module")
+def searched():
+    months = pd.date_range("2026-01-15", periods=len(TEXTS), freq="15D")
+    frame = pd.DataFrame({"text": TEXTS, "shop": ["north", "south"] * 6, "day": months})
+    return Study(frame, encoder="tfidf", clean=False)
+
+
+@pytest.mark.parametrize(
+    ("query", "rows"),
+    [
+        ("age", [0]),
+        ("*age", [0, 1]),
+        ("park*", [4]),
+        ("food OR meal", [2, 3]),
+        ("late food OR package", [1, 2]),
+        ("late NOT cold NOT package", [3]),
+        ("CAFE", [3]),
+        ("اغنية", [5, 6]),
+        ("iphone 拍", [7]),
+        ("next day", [8, 9]),
+        ("“next day”", [8]),
+        ("कम", [10]),
+    ],
+)
+def test_search_takes_whole_words_operators_and_wildcards(searched, query, rows):
+    assert sorted(searched.search(query).index) == rows
+
+
+def test_an_operator_without_its_word_is_refused(searched):
+    with pytest.raises(InputError, match="OR lacks a word"):
+        searched.search("food OR")
+
+
+def test_search_is_filtered_by_a_value_or_a_band(searched):
+    assert sorted(searched.search("late", where={"shop": "south"}).index) == [1, 3]
+    assert sorted(searched.search("", where={"day": "2026-01"}).index) == [0, 1]
+    assert searched.search("late", meaning=True, n=1, where={"shop": "north"}).index == [2]
 
 
 def test_search_by_meaning_needs_no_shared_word(english, support):

@@ -8,13 +8,14 @@ from samekind_widgets import Workbench
 @pytest.fixture
 def bench(study):
     bench = Workbench(study, background=False)
-    bench.tabs.turn_to("Model")
-    bench.model.model.value, bench.model.budget.value = "small", 5
+    panel = bench.screens["Find"].model
+    bench.drawer.show("A language model", panel)
+    panel.model.value, panel.budget.value = "small", 5
     return bench
 
 
 def test_texts_go_elsewhere_only_once_she_agrees_on_screen(bench, server, elsewhere):
-    panel = bench.model
+    panel = bench.drawer.panel
     panel.address.value = elsewhere
     panel.ask.click()
     assert "Up to 10 texts will go to models.invalid" in panel.plan.value
@@ -32,7 +33,7 @@ def test_texts_go_elsewhere_only_once_she_agrees_on_screen(bench, server, elsewh
 
 
 def test_the_key_is_in_no_widget_and_goes_to_one_server(bench, server):
-    panel = bench.model
+    panel = bench.drawer.panel
     panel.address.value, panel.key.value = server.url, "sk-secret"
     panel.ask.click()
     assert server.requests[-1]["headers"]["Authorization"] == "Bearer sk-secret"
@@ -45,7 +46,7 @@ def test_the_key_is_in_no_widget_and_goes_to_one_server(bench, server):
 
 
 def test_only_the_names_that_she_selects_are_used(bench, study, server):
-    panel, before = bench.model, set(study.groups["name"])
+    panel, before = bench.drawer.panel, set(study.groups["name"])
     panel.address.value = server.url
     panel.suggest.click()
     assert set(study.groups["name"]) == before

@@ -14,15 +14,22 @@ def send(part, action, *buffers, **fields):
     part._handle_custom_msg({"action": action, **fields}, list(buffers))
 
 
+def find(bench):
+    return bench.screens["Find"]
+
+
 def press(bench, same=None, action="answer", asked=None):
-    fields = {"id": asked or bench.card.card.get("id"), "same": same} if action == "answer" else {}
-    send(bench.card, action, **fields)
+    fields = (
+        {"id": asked or find(bench).card.card.get("id"), "same": same} if action == "answer" else {}
+    )
+    send(find(bench).card, action, **fields)
 
 
 @pytest.mark.parametrize("background", [False, True])
 def test_an_answer_moves_the_card_the_chart_and_the_line_on_the_map(study, background):
     bench = Workbench(study, background=background)
     bench.wait()
+    find(bench).quality.chart.click()
 
     for same in (True, False):
         press(bench, same)
@@ -31,21 +38,21 @@ def test_an_answer_moves_the_card_the_chart_and_the_line_on_the_map(study, backg
     question = study.next_question()
     ends = study.distinct.index.get_indexer([question.left, question.right])
     assert study.answers["answer"].tolist() == [True, False]
-    assert bench.card.card["left"] == question.left_text
-    assert list(bench.chart.figure.data[1].y) == study.answers["moved"].tolist()
-    assert list(bench.map.figure.data[3].x) == study.positions()[ends, 0].tolist()
+    assert find(bench).card.card["left"] == question.left_text
+    assert list(find(bench).chart.figure.data[1].y) == study.answers["moved"].tolist()
+    assert find(bench).map.marks["asked"] == sorted(ends)
 
 
 def test_a_stale_answer_is_ignored_and_undo_brings_its_question_back(study):
     bench = Workbench(study, background=False)
-    first = bench.card.card["id"]
+    first = find(bench).card.card["id"]
 
     press(bench, True)
     press(bench, False, asked=first)
     assert study.answers["answer"].tolist() == [True]
 
     press(bench, action="undo")
-    assert (bench.card.card["id"], bench.card.card["answers"]) == (first, 0)
+    assert (find(bench).card.card["id"], find(bench).card.card["answers"]) == (first, 0)
 
 
 def test_answers_given_from_code_are_shown_with_their_scores(study, support):
@@ -53,9 +60,9 @@ def test_answers_given_from_code_are_shown_with_their_scores(study, support):
 
     study.run(answerer(support), 25)
 
-    assert bench.card.card["answers"] == 25
-    assert [trace.name[:3] for trace in bench.chart.figure.data] == ["ACC", "NMI", "ARI"]
-    assert {row["name"] for row in bench.table.table["rows"]} == set(study.groups["name"])
+    assert find(bench).card.card["answers"] == 25
+    assert [trace.name[:3] for trace in find(bench).chart.figure.data] == ["ACC", "NMI", "ARI"]
+    assert {row["name"] for row in find(bench).browser.tree.rows} == set(study.groups["name"])
 
 
 def test_the_card_does_not_wait_for_the_map(study, monkeypatch):
@@ -65,26 +72,76 @@ def test_the_card_does_not_wait_for_the_map(study, monkeypatch):
     )
     bench = Workbench(study, background=True)
     try:
+        bench._acting.wait()
         press(bench, True, asked=study.next_question().id)
         bench._acting.wait()
 
-        assert bench.card.card["answers"] == 1
+        assert find(bench).card.card["answers"] == 1
     finally:
         release.set()
         bench.wait()
 
 
-def test_export_writes_the_file_and_an_error_goes_to_the_status_line(study, tmp_path):
+def test_an_error_goes_to_the_status_line_until_the_next_step(study):
     bench = Workbench(study, background=True)
 
-    for name, said in [("<b>.doc", "Cannot export to &#x27;&lt;b&gt;.doc"), ("a.csv", "Exported")]:
-        bench.export_bar.file_name.value = str(tmp_path / name)
-        bench.export_bar.button.click()
-        bench.wait()
-        assert said in bench.status.value
+    bench.take_step(study.split, "<b>")
+    bench.wait()
+    assert "There is no group &#x27;&lt;b&gt;" in bench.status.value
 
-    assert "Cannot" not in bench.status.value
-    assert pd.read_csv(tmp_path / "a.csv")["group"].tolist() == study.labels.tolist()
+    bench.take_step(study.rename, 0, "أغنية")
+    bench.wait()
+    assert "There is no group" not in bench.status.value
+    assert "“<bdi>أغنية</bdi>”" in bench.status.value
+
+
+def test_a_screen_is_built_when_it_is_first_opened(study):
+    bench = Workbench(study, background=False)
+    assert list(bench.screens) == ["Find"]
+
+    send(bench.header, "turn", step="Deliver")
+
+    assert [screen.layout.display for screen in bench.screens.values()] == ["none", None]
+
+
+def test_what_is_to_be_confirmed_is_done_once_and_only_on_a_yes(study):
+    bench, done = Workbench(study, background=False), []
+
+    for choice in (None, "Replace"):
+        bench.confirm("Replace it?", "It is there already.", "Replace", lambda: done.append(1))
+        serial = bench.dialog.question["serial"]
+        for again in (choice, "Replace"):
+            send(bench.dialog, "reply", serial=serial, choice=again)
+
+    assert done == [1]
+
+
+@pytest.mark.parametrize("key", ["y", "n"])
+def test_the_card_that_is_sent_ahead_is_the_one_that_comes(study, key):
+    bench = Workbench(study, background=False)
+    card = find(bench).card
+
+    for _ in range(8):
+        ahead = card.ahead[key]
+        press(bench, key == "y")
+        assert ahead.items() <= card.card.items()
+
+
+def test_a_groups_list_follows_a_split_and_back_leads_to_it_from_a_text(study):
+    bench = Workbench(study, background=False)
+    browser = find(bench).browser
+    send(browser.tree, "open", group=0)
+    before = browser.texts.listing["total"]
+
+    send(browser.texts, "split", group=0)
+    assert browser.texts.listing["total"] == len(study.members(0)) < before
+
+    send(browser.texts, "open", row=5)
+    assert browser.texts.listing["whole"] == study.column("text")[5]
+    send(browser.texts, "back")
+    assert browser.texts.listing["group"] == 0
+    send(browser.texts, "back")
+    assert (browser.tree.layout.display, browser.texts.layout.display) == (None, "none")
 
 
 def test_without_threads_an_error_is_raised(study, monkeypatch):
@@ -100,29 +157,36 @@ def test_without_threads_an_error_is_raised(study, monkeypatch):
 def test_a_study_without_questions_is_shown():
     bench = Workbench(Study(["same"] * 3, encoder="tfidf"), background=False)
 
-    assert "id" not in bench.card.card
-    assert len(bench.table.table["rows"]) == 1
+    assert "id" not in find(bench).card.card
+    assert len(find(bench).browser.tree.rows) == 1
 
 
 def test_an_unticked_text_stays_where_it_is():
     study = blob_study([60, 32], n_clusters=2)[0]
     bench, before = Workbench(study, background=False), study.labels
-    bench._actions.lasso(pd.Index(range(60, 92)))
+    find(bench).browser.lasso(pd.Index(range(60, 92)))
 
-    serial = bench.texts.listing["serial"]
-    send(bench.texts, "move", serial=serial, everything=True, toggled=[60, 61], to="New")
+    serial = find(bench).browser.texts.listing["serial"]
+    send(
+        find(bench).browser.texts,
+        "move",
+        serial=serial,
+        everything=True,
+        toggled=[60, 61],
+        to="New",
+    )
 
     assert (study.labels != before).nonzero()[0].tolist() == list(range(62, 92))
 
 
 def test_an_audits_corrections_are_offered_once_it_is_over(study, support):
     bench = Workbench(study, background=False)
-    assert bench.quality.apply.layout.display == "none"
-    bench.quality.button.click()
+    assert find(bench).quality.apply.layout.display == "none"
+    find(bench).quality.button.click()
     study.run(answerer(support), 40)
-    assert bench.quality.apply.layout.display != "none"
+    assert find(bench).quality.apply.layout.display != "none"
 
-    bench.quality.apply.click()
+    find(bench).quality.apply.click()
 
     assert study.last_step.startswith("Learnt from")
-    assert bench.quality.apply.layout.display == "none"
+    assert find(bench).quality.apply.layout.display == "none"

@@ -2,6 +2,7 @@
 
 from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.question_card import QuestionCard
+from samekind_widgets.base.text_map import TextMap
 from samekind_widgets.base.worker import unattended
 from samekind_widgets.papers.controls import Controls
 from samekind_widgets.papers.dascm_questions import DascmQuestions
@@ -12,7 +13,6 @@ from samekind_widgets.papers.learnt_workbench import LearntWorkbench
 from samekind_widgets.papers.pickers import DataPicker, LinkedDataPicker, LogPicker
 from samekind_widgets.papers.training_panel import TrainingPanel
 from samekind_widgets.workbench.app import App
-from samekind_widgets.workbench.map_panel import TextMap
 from samekind_widgets.workbench.workbench import Workbench
 
 __all__ = [

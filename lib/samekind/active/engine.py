@@ -1,8 +1,10 @@
 """The question engine: a list of answers and edits in, the groups and the next question out."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
@@ -94,6 +96,12 @@ class Engine:
             now = self._take(now, wanted[n])
             self._history[n:] = [(wanted[n], now.state)]
         self._replayed = (wanted, now)
+
+    def fork(self) -> Self:
+        """Return an engine at the same point, whose further steps leave this one as it is."""
+        fork = copy.copy(self)
+        fork._history = list(self._history)
+        return fork
 
     def tried(self, answer: Answer) -> Answer:
         """Return the answer with what it would settle if it came next, named groups included.

@@ -3,6 +3,9 @@
 import html
 from typing import Any
 
+import numpy as np
+from plotly.colors import sample_colorscale
+
 # The first ones are from Okabe and Ito's and Paul Tol's sets for colour-blind readers.
 PALETTE = (
     *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999933", "#AA4499"),
@@ -36,6 +39,11 @@ CONFIG: dict[str, Any] = {
 def colour(group: int) -> str:
     """Texts outside the groups, whose numbers are below 0, are pale grey."""
     return PALE if group < 0 else PALETTE[group % len(PALETTE)]
+
+
+def ramp(n: int) -> list[str]:
+    """Viridis, which colour-blind readers can order, without the ends that a page would hide."""
+    return sample_colorscale("Viridis", np.linspace(0.15, 0.92, n).tolist())
 
 
 def cut(text: str, characters: int) -> str:

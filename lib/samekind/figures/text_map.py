@@ -8,9 +8,8 @@ from unicodedata import east_asian_width
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.colors import sample_colorscale
 
-from samekind.figures.style import GREY, LAYOUT, PALE, PALETTE, cut, literal
+from samekind.figures.style import GREY, LAYOUT, PALE, PALETTE, cut, literal, ramp
 
 # The browser redraws every point at each change, which takes over half a second at this many.
 MAX_POINTS = 20_000
@@ -119,9 +118,9 @@ def _colours(
         codes = (texts["group"] % len(PALETTE)).mask(texts["group"] < 0, len(PALETTE))
     elif isinstance(by.dtype, pd.CategoricalDtype):
         codes, ticks = by.cat.codes.loc[texts.index], dict(enumerate(by.cat.categories))
-        palette = _ramp(len(ticks)) if by.cat.ordered else list(PALETTE[: len(ticks)])
+        palette = ramp(len(ticks)) if by.cat.ordered else list(PALETTE[: len(ticks)])
     else:
-        codes, palette = (by.loc[texts.index].clip(0, 1) * 10).round(), _ramp(11)
+        codes, palette = (by.loc[texts.index].clip(0, 1) * 10).round(), ramp(11)
         ticks = {step: f"{step / 10:.0%}" for step in range(0, 11, 2)}
     n = len(palette)
     key = {
@@ -140,11 +139,6 @@ def _colours(
         "showscale": with_key and bool(ticks),
         "colorbar": key,
     }
-
-
-def _ramp(n: int) -> list[str]:
-    """Viridis, which colour-blind readers can order, without the end that is lost on white."""
-    return sample_colorscale("Viridis", np.linspace(0.05, 0.92, n).tolist())
 
 
 def _names(texts: pd.DataFrame) -> list[dict[str, Any]]:

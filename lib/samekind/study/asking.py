@@ -49,6 +49,14 @@ def answer(session: Session, asked: Question | str, same: Any) -> Answered:
     return Answered(keys[pair[0]], keys[pair[1]], pair[2], same)
 
 
+def question_after(session: Session, same: Any) -> Question | None:
+    if (asked := question(session, explained=False)) is None:
+        return None
+    trial = session.fork()
+    trial.record([answer(trial, asked, same)])
+    return question(trial)
+
+
 def choice(session: Session) -> Choice | None:
     if not (pairs := session.engine.choice()):
         return None

@@ -1,33 +1,50 @@
 """Find texts: by their words, by meaning, or as another text's neighbours."""
 
-import unicodedata
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from samekind._util.arguments import checked_count
-from samekind._util.arrays import Floats, Ints
-from samekind.corpus import tidy
+from samekind._util.arrays import Flags, Floats, Ints
+from samekind.corpus import Corpus, tidy
+from samekind.corpus.binning import as_words, bands
+from samekind.corpus.columns import find_text_column
 from samekind.errors import InputError
 from samekind.features.vectors import sentence_vectors
 from samekind.study import weights
 from samekind.study.embedded import EmbeddedCorpus
+from samekind.study.word_query import WordQuery
 
 # Out-of-sample texts are sought beside at least this many of the closest texts of the sample.
 MIN_CLOSEST = 50
+# In a filter, a column's values beyond the commonest so many are "(other)".
+MAX_VALUES = 100
+
+
+def found(
+    embedded: EmbeddedCorpus, query: str, meaning: bool, n: Any, where: Mapping[Any, Any]
+) -> Ints:
+    """Return what `Study.search` finds. With a filter, an empty query finds all that it leaves."""
+    allowed = _in_rows_where(embedded.corpus, where)
+    if where and not tidy(query):
+        return np.flatnonzero(allowed)
+    if not meaning:
+        texts = with_words(embedded, query)
+        return texts[allowed[texts]]
+    n = checked_count(n, "n", 1)
+    texts = with_meaning(embedded, query, len(allowed) if where else n)
+    return texts[allowed[texts]][:n]
 
 
 def with_words(embedded: EmbeddedCorpus, query: str) -> Ints:
-    """Return the texts that hold every word of the query, or the whole of it if it is in quotes."""
-    wanted = _folded(_checked(query))
-    quoted = len(wanted) > 2 and wanted[0] == wanted[-1] == '"'
-    terms = [wanted[1:-1]] if quoted else wanted.split()
-    texts = map(_folded, embedded.corpus.texts)
-    found = np.flatnonzero([all(term in text for term in terms) for text in texts])
-    return found[np.argsort([len(embedded.corpus.texts[i]) for i in found], kind="stable")]
+    """Return the texts that a `WordQuery` matches, the shortest first."""
+    wanted, texts = WordQuery(_checked(query)), embedded.corpus.texts
+    found = np.flatnonzero(list(map(wanted.matches, texts)))
+    return found[np.argsort([len(texts[i]) for i in found], kind="stable")]
 
 
-def with_meaning(embedded: EmbeddedCorpus, query: str, n: Any) -> Ints:
+def with_meaning(embedded: EmbeddedCorpus, query: str, n: int) -> Ints:
     texts, model = [_checked(query)], embedded.settings.model
     if embedded.settings.encoder is None:
         raise InputError(
@@ -39,7 +56,7 @@ def with_meaning(embedded: EmbeddedCorpus, query: str, n: Any) -> Ints:
     weights.check(embedded)
     vectors = None if model is None else sentence_vectors(texts, model).vectors
     point = embedded.graph.space.place(texts, vectors)
-    return _closest(embedded, point[0], checked_count(n, "n", 1))
+    return _closest(embedded, point[0], n)
 
 
 def neighbours(embedded: EmbeddedCorpus, text: int, n: Any) -> Ints:
@@ -64,6 +81,12 @@ def _checked(query: str) -> str:
     return text
 
 
-def _folded(text: str) -> str:
-    plain = unicodedata.normalize("NFKC", text).casefold()
-    return plain.replace("’", "'").replace("“", '"').replace("”", '"')
+def _in_rows_where(corpus: Corpus, where: Mapping[Any, Any]) -> Flags:
+    """Mark the texts of the rows in which each column has its value, or lies in that band."""
+    rows = corpus.text_of_row >= 0
+    for name, value in where.items():
+        column, wanted = corpus.frame.iloc[:, find_text_column(corpus.frame, name)], as_words(value)
+        banded = bands(column, most=MAX_VALUES)
+        cells = banded if wanted in banded.cat.categories else column.astype(object).map(as_words)
+        rows &= (cells == wanted).to_numpy()
+    return np.isin(np.arange(len(corpus)), corpus.text_of_row[rows])

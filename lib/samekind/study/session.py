@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from samekind._util.arrays import Ints
-from samekind.active import Engine, Groups, SampledEngine
+from samekind.active import Groups, SampledEngine
 from samekind.active.given_start import GivenStartEngine
 from samekind.errors import InputError, Note, count
 from samekind.study.changes import changes_to_her_groups
@@ -54,7 +54,7 @@ class Session:
         return self.replay.embedded
 
     @property
-    def engine(self) -> Engine:
+    def engine(self) -> SampledEngine:
         """The engine, at the present. It starts when it is first needed."""
         return self._engine_at(self.replay)
 
@@ -79,6 +79,12 @@ class Session:
     def coded_books(self, replay: Replay) -> list[CodedTexts]:
         """Return each codebook's result, in this replay or in one that is about to be saved."""
         return [self._learners.coded_texts(replay, book, None) for book in replay.books.values()]
+
+    def fork(self) -> "Session":
+        """Return a session with no file, in which to try steps. It shares the work done so far."""
+        fork = Session(self._snapshot, None, lambda _: None)
+        fork._engine, fork._replayed = (self._snapshot.start, self.engine.fork()), self._replayed
+        return fork
 
     def save(self, saved: Snapshot | None) -> None:
         """Write the study over a file that holds `saved`, or over none."""
@@ -182,7 +188,7 @@ class Session:
         self._snapshot = saved
         return len(new)
 
-    def _engine_at(self, replay: Replay) -> Engine:
+    def _engine_at(self, replay: Replay) -> SampledEngine:
         start, embedded = self._snapshot.start, replay.embedded
         if self._engine is None or self._engine[0] is not start:
             self._replayed, first = None, embedded.geometry.head(len(start.labels))

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Literal
@@ -172,6 +172,11 @@ class Study:
         """Return the most useful question, the same until it is answered; None if none is left."""
         with self._lock:
             return asking.question(self._session)
+
+    def question_after(self, same: bool | None) -> Question | None:
+        """Return the question that would follow this answer to the open one. Nothing is changed."""
+        with self._lock:
+            return asking.question_after(self._session, same)
 
     def answer(self, question: Question | str, same: bool | None) -> None:
         """Answer the open question, given itself or by its id. None means "can't tell"."""
@@ -464,12 +469,23 @@ class Study:
             texts = grouping.members(grouping.find(group))
             return self.distinct.iloc[most_typical_first(embedded, texts, grouping.confidence)]
 
-    def search(self, query: str, *, meaning: bool = False, n: int = 50) -> pd.DataFrame:
-        """Return the rows of `distinct` that hold the words, or the `n` closest in `meaning`."""
+    def search(
+        self,
+        query: str,
+        *,
+        meaning: bool = False,
+        n: int = 50,
+        where: Mapping[Any, Any] | None = None,
+    ) -> pd.DataFrame:
+        """Return the rows of `distinct` that hold the words, or the `n` closest in `meaning`.
+
+        Words are whole, whatever their case and accents. A query may have `food OR meal`,
+        `NOT late`, `park*` and `"a phrase"`. `where` gives columns, each with a value or with a
+        band as in `crosstab`: only the texts of such rows are found.
+        """
         with self._lock:
-            if meaning:
-                return self.distinct.iloc[search.with_meaning(self._session.embedded, query, n)]
-            return self.distinct.iloc[search.with_words(self._session.embedded, query)]
+            texts = search.found(self._session.embedded, query, meaning, n, where or {})
+            return self.distinct.iloc[texts]
 
     def neighbours(self, row: int, n: int = 10) -> pd.DataFrame:
         """Return the rows of `distinct` that are closest to this row's text."""
@@ -676,6 +692,11 @@ class Study:
         ticket = object()
         self._listeners[ticket] = listener
         return lambda: self._listeners.pop(ticket, None)
+
+    @property
+    def revision(self) -> int:
+        """A number that grows with every step, undo and redo."""
+        return len(self._session.log)
 
     def held(self) -> AbstractContextManager[Any]:
         """Return a context in which no other thread changes the study."""

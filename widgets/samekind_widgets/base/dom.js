@@ -1,5 +1,21 @@
 // Shared by the widgets' scripts. Strings become text nodes, so users' text is never markup.
 
+const OURS = ".samekind-part, .samekind-row, .samekind-workbench";
+const TYPED_IN = "textarea, input:not([type=checkbox], [type=radio], [type=file])";
+const CONTROLS = "button, input, select, textarea, label, summary, a";
+
+// A double click is one action, on every button of ours, ipywidgets' included. The second click
+// is dropped even where it lands on a control that the first one brought up.
+if (!window.samekindGuardsClicks) {
+  window.samekindGuardsClicks = true;
+  window.addEventListener("click", (event) => {
+    const control = event.target.closest?.("button, summary, [type=checkbox]");
+    if (event.detail < 2 || !control?.closest(OURS)) return;
+    event.stopImmediatePropagation();
+    event.preventDefault();
+  }, true);
+}
+
 function h(tag, properties = {}, ...children) {
   const { label, key, style, ...rest } = properties;
   const element = Object.assign(document.createElement(tag), rest);
@@ -8,6 +24,45 @@ function h(tag, properties = {}, ...children) {
   for (const [name, value] of Object.entries(style ?? {})) element.style.setProperty(name, value);
   element.append(...children.filter((child) => child || child === 0));
   return element;
+}
+
+const ICONS = {
+  back: "M10 3 5 8l5 5",
+  next: "M6 3l5 5-5 5",
+  close: "M4 4l8 8M12 4l-8 8",
+  undo: "M6 3 3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H7",
+  redo: "M10 3l3 3-3 3M13 6H6.5a3.5 3.5 0 0 0 0 7H9",
+  history: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M8 5v3l2 2",
+  search: "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.5 10.5 14 14",
+  plus: "M8 3v10M3 8h10",
+  minus: "M3 8h10",
+  fit: "M3 6V3h3M10 3h3v3M13 10v3h-3M6 13H3v-3",
+  more: "M3.5 8h.1M8 8h.1M12.5 8h.1",
+  upload: "M8 10.5V2.5M5 5.5l3-3 3 3M3 10.5v3h10v-3",
+  download: "M8 2.5v8M5 7.5l3 3 3-3M3 10.5v3h10v-3",
+};
+
+function icon(name) {
+  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("viewBox", "0 0 16 16");
+  svg.setAttribute("class", `samekind-icon samekind-icon-${name}`);
+  svg.ariaHidden = "true";
+  path.setAttribute("d", ICONS[name]);
+  svg.append(path);
+  return svg;
+}
+
+function iconButton(name, label, onclick, properties = {}) {
+  return h("button", { className: "samekind-ghost samekind-square", key: label, label, title: label, onclick, ...properties }, icon(name));
+}
+
+// A sentence whose “quoted” names keep their place, even if they are written from right to left.
+function sentence(text) {
+  return (text ?? "").split(/(?<=“)([^“”]*)(?=”)/).map((piece, i) => (i % 2 ? h("bdi", {}, piece) : piece));
+}
+
+function onEnter(act) {
+  return (event) => event.key === "Enter" && !event.isComposing && act(event);
 }
 
 function dot(colour) {
@@ -37,4 +92,58 @@ function following(model, trait, show) {
   model.on(`change:${trait}`, show);
   show();
   return () => model.off(`change:${trait}`, show);
+}
+
+// While `element` is on show, call `press(key, event)` for the keys that are pressed anywhere in
+// the workbench round it: characters, and Enter where it operates no control. Fields keep what is
+// typed in them. Returns what ends that.
+function hearingKeys(element, press) {
+  function onKey(event) {
+    const { key = "", target } = event;
+    const scope = element.closest(".samekind-workbench") ?? element;
+    if (event.ctrlKey || event.metaKey || event.altKey || !element.offsetParent) return;
+    if (!scope.contains(target) || target.closest(`${TYPED_IN}, select, dialog, .samekind-drawer`)) return;
+    const isOurs = key === "Enter" ? !event.shiftKey && !target.closest(CONTROLS) : key.length === 1 && key !== " ";
+    if (!isOurs) return;
+    event.stopPropagation();
+    event.preventDefault();
+    if (!event.repeat) press(key.toLowerCase(), event);
+  }
+  window.addEventListener("keydown", onKey, true);
+  return () => window.removeEventListener("keydown", onKey, true);
+}
+
+// Keep JupyterLab's shortcuts from the keys that are pressed in `element`: there, Enter would
+// begin to edit the cell, and a slip such as "d d" would delete it.
+function withoutShortcuts(element) {
+  element.setAttribute("data-lm-suppress-shortcuts", "true");
+  return element;
+}
+
+// A button that opens a menu of [text, action] pairs, which `items()` returns as it opens.
+// The menu is a popover, so nothing round it can cut it off.
+function menuButton(label, items) {
+  const menu = h("div", { className: "samekind-menu", popover: "auto" });
+  const button = iconButton("more", label, null, { popoverTargetElement: menu });
+  menu.addEventListener("beforetoggle", ({ newState }) => {
+    if (newState !== "open") return;
+    const choose = (act) => () => (menu.hidePopover(), act());
+    menu.replaceChildren(...items().filter(Boolean).map(([text, act]) =>
+      h("button", { className: "samekind-ghost", onclick: choose(act) }, text)));
+    const { right, bottom } = button.getBoundingClientRect();
+    Object.assign(menu.style, { top: `${bottom + 2}px`, left: `${Math.max(4, right - 270)}px` });
+  });
+  return h("span", {}, button, menu);
+}
+
+// Give a select these [value, text] options, unless it has them, which would shut it if open.
+function setOptions(select, options, value = select.value) {
+  const wanted = JSON.stringify(options);
+  if (select.offered !== wanted) select.replaceChildren(...options.map(([own, text]) => new Option(text, own)));
+  select.offered = wanted;
+  select.selectedIndex = Math.max(0, options.findIndex(([own]) => `${own}` === `${value}`));
+}
+
+function counted(n, noun) {
+  return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 }

@@ -12,7 +12,7 @@ from samekind import InputError
 from samekind._util.arguments import expanded
 from samekind.corpus import limits
 from samekind.corpus.readers.files import ENDINGS
-from samekind_widgets.base.part import Part, beside, script
+from samekind_widgets.base.part import Part, script, shared_styles
 
 MAX_LISTED = 500
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
@@ -25,7 +25,7 @@ class Upload(Part):
     """
 
     _esm = script(__file__)
-    _css = beside(str(Path(__file__).with_name("part")), ".css")
+    _css = shared_styles()
 
     def __init__(
         self, folder: Path, on_file: Callable[[Path], None], on_error: Callable[[Exception], None]

@@ -25,7 +25,12 @@ def script(module: str) -> str:
 
 
 def styles(module: str) -> str:
-    return beside(__file__, ".css") + beside(module, ".css")
+    return shared_styles() + beside(module, ".css")
+
+
+def shared_styles() -> str:
+    """Return the style sheet of a part that has none of its own."""
+    return beside(__file__, ".css")
 
 
 def style_sheet(module: str) -> ipywidgets.HTML:
@@ -59,6 +64,12 @@ def typed_number(box: ipywidgets.Text) -> int | None:
 
 
 class Part(anywidget.AnyWidget):
+    """A widget with `_esm = script(__file__)` and `_css = styles(__file__)`.
+
+    Its script gives its outermost element the class "samekind-part", and calls a handler with
+    `model.send({action, ...fields})`. Handlers run on the kernel's thread, so they only queue work.
+    """
+
     def __init__(self, handlers: Handlers, **traits: Any) -> None:
         super().__init__(**traits)
         self._handlers = handlers

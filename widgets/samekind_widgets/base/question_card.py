@@ -1,6 +1,6 @@
 """A question and its answers, by keys or buttons."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import traitlets
@@ -27,6 +27,8 @@ class QuestionCard(Part):
 
     # One trait, so that the page never pairs one question's id with another's texts.
     card = traitlets.Dict().tag(sync=True)
+    # By key, the question that follows each answer to that card, where it is known.
+    ahead = traitlets.Dict().tag(sync=True)
 
     def __init__(
         self,
@@ -80,9 +82,18 @@ class QuestionCard(Part):
                 "why": why,
             }
         elif question is not None:
-            left, right = map(shortened, (question.left_text, question.right_text))
-            card |= {"id": question.id, "left": left, "right": right, "why": question.why}
+            card |= _pair(question)
         self.card = card
+
+    def show_ahead(self, after: Mapping[bool, Question | None]) -> None:
+        """Give the question that follows a yes or a no to the card on show."""
+        known = {"y" if same else "n": _pair(own) for same, own in after.items() if own}
+        self.ahead = {"turn": self.card["turn"], **known}
+
+
+def _pair(question: Question) -> dict[str, str]:
+    left, right = map(shortened, (question.left_text, question.right_text))
+    return {"id": question.id, "left": left, "right": right, "why": question.why}
 
 
 def shortened(text: str) -> str:

@@ -1,6 +1,7 @@
 """Say what is going on: lines of plain text, and a slow step's progress."""
 
 import html
+import re
 import threading
 import time
 from collections.abc import Iterator
@@ -26,13 +27,18 @@ class StatusLine(ipywidgets.HTML):  # type: ignore[misc]
         with self._saying:
             self._messages[topic] = message
             self.value = "".join(
-                f'<div class="samekind-{topic}">{html.escape(text)}</div>'
+                f'<div class="samekind-{topic}">{_as_html(text)}</div>'
                 for topic, text in self._messages.items()
                 if text
             )
 
     def fail(self, error: Exception) -> None:
         self.say("error", str(error) if isinstance(error, InputError) else f"Failed: {error!r}")
+
+
+def _as_html(text: str) -> str:
+    """Quoted names are isolated, or one written from right to left would reorder the sentence."""
+    return re.sub("“([^“”]*)”", r"“<bdi>\1</bdi>”", html.escape(text))
 
 
 # Seconds between two updates of the page.

@@ -8,7 +8,7 @@ function render({ model, el }) {
   const list = h("div", { className: "samekind-history-list" });
   el.append(
     h("div", { className: "samekind-part samekind-history", tabIndex: -1 },
-      h("div", { className: "samekind-bar" }, h("label", {}, only, caption)), list),
+      h("div", { className: "samekind-bar" }, h("label", { className: "samekind-check" }, only, caption)), list),
   );
 
   function line({ step, action, what, effect, answer, contradicts, texts }) {
@@ -18,7 +18,7 @@ function render({ model, el }) {
     }, text);
     return h("div", { className: "samekind-history-item" },
       h("div", { className: "samekind-bar" },
-        h("span", { className: "samekind-grow" }, h("b", {}, `${step}. `), what,
+        h("span", { className: "samekind-grow" }, h("b", {}, `${step}. `), ...sentence(what),
           effect && h("span", { className: "samekind-quiet" }, ` · ${effect}`)),
         ...(action === "answer" ? ANSWERS.map(option) : [])),
       contradicts && h("div", { className: "samekind-history-flag" }, `⚠ Goes against ${action === "answer" ? "your" : "the"} other answers`),
@@ -30,8 +30,9 @@ function render({ model, el }) {
     const all = model.get("steps");
     const flagged = all.filter((step) => step.contradicts);
     const steps = only.checked ? flagged : all;
-    caption.textContent = ` Only answers that go against the rest (${flagged.length})`;
+    caption.textContent = `Only answers that go against the rest (${flagged.length})`;
     const more = h("button", { key: "more", onclick: () => { nListed += PAGE; show(); } }, "List more");
+    if (!steps.length) return refill(list, [h("p", { className: "samekind-empty" }, all.length ? "None does." : "Your answers, edits and codes will be listed here.")]);
     refill(list, [...steps.slice(0, nListed).map(line), ...(steps.length > nListed ? [more] : [])]);
   }
 

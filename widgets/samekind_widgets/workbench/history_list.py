@@ -1,12 +1,18 @@
 """Every answer and edit, newest first. Any answer can be changed."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import traitlets
 
 from samekind.figures.style import cut
 from samekind_widgets.base.part import Part, script, styles
+from samekind_widgets.workbench.screen import Screen
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.workbench import Workbench
 
 TEXT_CHARACTERS = 240
 
@@ -38,3 +44,13 @@ class HistoryList(Part):
             }
             for step in history[::-1].reset_index().to_dict("records")
         ]
+
+
+class HistoryPanel(Screen):
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__(bench)
+        self.list = HistoryList(partial(bench.take_step, self.study.change_answer))
+        self.children = [self.list]
+
+    def draw(self) -> None:
+        self.list.show(self.study.history)

@@ -1,169 +1,141 @@
-"""The map of texts, with its tools: search, colours, the method of layout, and redrawing."""
+"""The map of texts, on a plain canvas: it needs no WebGL, and its names keep off the points."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import ipywidgets
 import numpy as np
 import pandas as pd
+import traitlets
 
-from samekind import Study
+from samekind import InputError
 from samekind._util.arrays import Floats
 from samekind.corpus.binning import bands
-from samekind.figures import hover_text, map_figure
+from samekind.figures.colouring import Colouring
 from samekind.figures.lasso import inside
-from samekind_widgets.base.live_figure import LiveFigure
-from samekind_widgets.base.part import Handlers, button, row
-from samekind_widgets.base.status import TaskBar
-from samekind_widgets.base.worker import Worker
+from samekind.figures.style import cut
+from samekind_widgets.base.part import Handlers, Part, beside, script, styles
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.workbench import Workbench
+
+HOVER_CHARACTERS = 280
+Rows = Sequence[int] | pd.Index
 
 
-class TextMap(LiveFigure):
-    """Calls `on_lasso(rows)` and `on_click(row)`, with labels of the frame's index."""
+class MapPanel(Part):
+    """Calls `on_lasso(rows)` and `on_click(row)`, with labels of the index of `Study.distinct`.
+
+    A click on a name calls `on_name(row, finer)`, with one of the texts that it stands for.
+    The panel is as high as the CSS variable `--sk-map`, or else fills a column of fixed height.
+    """
+
+    _esm = beside(str(Path(__file__).with_name("map_names")), ".js") + script(__file__)
+    _css = styles(__file__)
+
+    # Three traits, so that an answer sends only what it changed.
+    points = traitlets.Bytes().tag(sync=True)
+    colouring = traitlets.Dict().tag(sync=True)
+    marks = traitlets.Dict().tag(sync=True)
 
     def __init__(
         self,
+        bench: "Workbench",
         on_lasso: Callable[[pd.Index], None] | None = None,
-        on_click: Callable[[Any], None] | None = None,
+        on_click: Callable[[int], None] | None = None,
+        on_name: Callable[[int, bool], None] | None = None,
     ) -> None:
-        handlers: Handlers = {"lasso": self._lassoed, "click": self._clicked}
-        super().__init__(handlers=handlers if on_lasso or on_click else None)
-        self._on_lasso, self._on_click = on_lasso, on_click
-        self._texts: pd.Series[str] | None = None
-        self._hover: list[str] = []
-        self._drawn: tuple[pd.Index, Floats] = (pd.Index([]), np.empty((0, 2)))
+        lay_out = bench.map_layout.lay_out
+        handlers: Handlers = {"lasso": self._lassoed, "click": self._clicked, "name": self._named}
+        super().__init__(
+            {**handlers, "hover": self._hovered, "colour": self._choose, "lay_out": lay_out}
+        )
+        self.add_class("samekind-map-box")
+        self._bench, self._study = bench, bench.study
+        self._on_lasso, self._on_click, self._on_name = on_lasso, on_click, on_name
+        self._chosen = ""
+        self._bands: tuple[tuple[int, int], pd.Series[Any]] | None = None
+        self._drawn: tuple[pd.Series[str], Floats] = (pd.Series([], dtype=str), np.empty((0, 2)))
 
-    def show_texts(
+    def show(
         self,
         texts: pd.DataFrame,
-        positions: Floats,
-        pair: Sequence[int] = (),
-        *,
-        lit: Sequence[int] | pd.Index = (),
-        colour_by: "pd.Series[Any] | None" = None,
+        colourings: Mapping[str, Callable[[], Colouring]],
+        asked: Rows = (),
+        lit: Rows = (),
     ) -> None:
-        """Show a frame like `Study.distinct`. The other arguments are those of `map_figure`."""
-        if self._texts is None or not self._texts.equals(texts["text"]):
-            self._texts, self._hover = texts["text"], list(map(hover_text, texts["text"]))
-        placed = texts.assign(x=positions[:, 0], y=positions[:, 1], hover=self._hover)
-        self._drawn = (texts.index, positions)
-        self.show(map_figure(placed, pair, lit=lit, colour_by=colour_by))
+        """Show `Study.distinct`. Call it from `draw`, with the study held.
+
+        Args:
+            texts: The frame.
+            colourings: What she may colour by, such as "theme". The first is the default, and
+                the input's columns are offered after them. Only the chosen one is called.
+            asked: The rows on the card, which are ringed.
+            lit: Rows to light up, while the others fade.
+        """
+        is_final = self._bench.map_layout.is_final
+        if (positions := self._bench.map_layout.positions(texts)) is None:
+            return
+        offered = dict(colourings)
+        for i, name in enumerate(self._study.columns):
+            if name != self._study.text_column:
+                own = f"{name} (column)" if str(name) in offered else str(name)
+                offered[own] = partial(self._by_column, i, texts.index)
+        chosen = self._chosen if self._chosen in offered else next(iter(offered))
+        try:
+            colouring = offered[chosen]()
+        except InputError:
+            self._choose("")
+            raise
+        self._drawn = (texts["text"], positions)
+        with self.hold_sync():
+            self.points = positions.astype("<f4").tobytes()
+            self.colouring = {
+                **_packed(colouring.categories),
+                "colours": colouring.palette(),
+                "named": colouring.named,
+                "finer": None if colouring.finer is None else _packed(colouring.finer),
+                "offered": list(offered),
+                "chosen": chosen,
+            }
+            self.marks = {
+                "asked": np.flatnonzero(texts.index.isin(asked)).tolist(),
+                "lit": np.flatnonzero(texts.index.isin(lit)).astype("<i4").tobytes(),
+                "method": self._bench.map_layout.method,
+                "final": is_final,
+                "lasso": self._on_lasso is not None,
+            }
+
+    def _by_column(self, position: int, rows: pd.Index) -> Colouring:
+        """A text that is in several rows takes the colour of its first."""
+        key = (position, len(self._study.labels))
+        if self._bands is None or self._bands[0] != key:
+            self._bands = (key, bands(self._study.to_frame().iloc[:, position]))
+        return Colouring(self._bands[1].loc[rows], named=False)
+
+    def _choose(self, by: str) -> None:
+        self._chosen = by
+        self._bench.redraw()
 
     def _lassoed(self, outline: list[list[float]]) -> None:
-        """Go by the outline and not by the points in it, which on a large map are a sample."""
-        rows, positions = self._drawn
+        texts, positions = self._drawn
         if self._on_lasso is not None:
-            self._on_lasso(rows[inside(positions, np.array(outline))])
+            self._on_lasso(texts.index[inside(positions, np.array(outline))])
 
-    def _clicked(self, spot: list[float]) -> None:
-        rows, positions = self._drawn
+    def _clicked(self, point: int) -> None:
         if self._on_click is not None:
-            self._on_click(rows[np.abs(positions - spot).sum(axis=1).argmin()])
+            self._on_click(int(self._drawn[0].index[point]))
+
+    def _named(self, point: int, finer: bool) -> None:
+        if self._on_name is not None:
+            self._on_name(int(self._drawn[0].index[point]), finer)
+
+    def _hovered(self, point: int) -> None:
+        if point < len(texts := self._drawn[0]):
+            self.send({"point": point, "text": cut(texts.iloc[point], HOVER_CHARACTERS)})
 
 
-BY_GROUP, BY_CONFIDENCE = -1, -2
-
-
-class MapPanel(ipywidgets.VBox):  # type: ignore[misc]
-    """Lays the map out on `worker`, and calls `on_change` when it should be drawn again."""
-
-    def __init__(
-        self,
-        study: Study,
-        text_map: TextMap,
-        worker: Worker,
-        on_search: Callable[[str, bool], None],
-        on_change: Callable[[], None],
-    ) -> None:
-        self._study, self._map, self._worker = study, text_map, worker
-        self._on_change = on_change
-        self._laid_out: tuple[pd.Series[str], Floats] | None = None
-        self._bands: tuple[tuple[int, int], pd.Series[Any]] | None = None
-        narrow = {"width": "auto", "flex": "none"}
-        self.search = ipywidgets.Text(
-            placeholder="Search",
-            continuous_update=False,
-            layout={"flex": "2 1 60px", "width": "60px"},
-        ).add_class("samekind-search")
-        self.meaning = ipywidgets.Dropdown(
-            options={"by word": False, "by meaning": True}, layout=narrow, tooltip="Search"
-        )
-        self.colour = ipywidgets.Dropdown(
-            options=self._colourings(),
-            layout={"flex": "1 1 90px", "width": "90px"},
-            tooltip="Colour by",
-        ).add_class("samekind-colour")
-        self.method = ipywidgets.Dropdown(
-            options=["t-SNE", "UMAP"], layout=narrow, tooltip="Layout"
-        )
-        self.redraw = button(
-            "Redraw",
-            partial(self.lay_out, learnt=True),
-            tooltip="Draw each group's texts together, starting from this map",
-        )
-        self.task = TaskBar()
-        tools = row(self.search, self.meaning, self.colour, self.method, self.redraw)
-        tools.add_class("samekind-map-tools")
-        super().__init__([tools, text_map, self.task.add_class("samekind-map-task")])
-        for control in (self.search, self.meaning):
-            control.observe(lambda _: on_search(self.search.value, self.meaning.value), "value")
-        self.colour.observe(lambda _: on_change(), "value")
-        self.method.observe(lambda _: self.lay_out(), "value")
-
-    def lay_out(self, learnt: bool = False) -> None:
-        # Not a partial, which the worker could not tell from one that is waiting already.
-        self._worker.submit(self._lay_out_learnt if learnt else self._lay_out)
-
-    def positions(self, texts: pd.DataFrame) -> Floats | None:
-        """Return the map, with any texts added since put in; None before one is laid out."""
-        if self._laid_out is None:
-            return None
-        known, positions = self._laid_out
-        n = min(len(known), len(texts))
-        differs = known.to_numpy()[:n] != texts["text"].to_numpy()[:n]
-        n = int(differs.argmax()) if differs.any() else n
-        if n < len(texts):
-            positions = self._study.positions(quick=True, start=positions[:n] if n else None)
-            self._laid_out = (texts["text"], positions)
-        return positions[: len(texts)]
-
-    def show(self, texts: pd.DataFrame, pair: Sequence[int], lit: pd.Index) -> Callable[[], None]:
-        """Read what is needed from the study, and return what draws it."""
-        if (colourings := self._colourings()) != self.colour.options:
-            self.colour.options = colourings
-        positions = self.positions(texts)
-        positions = self._study.positions(quick=True) if positions is None else positions
-        colour_by = self._colour_by(texts)
-        return partial(self._map.show_texts, texts, positions, pair, lit=lit, colour_by=colour_by)
-
-    def _lay_out_learnt(self) -> None:
-        self._lay_out(learnt=True)
-
-    def _lay_out(self, learnt: bool = False) -> None:
-        with self.task.watching():
-            with self._study.held():
-                texts = self._study.distinct
-                start = self.positions(texts) if learnt else None
-            positions = self._study.positions(method=self.method.value, learnt=learnt, start=start)
-            n = min(len(texts), len(positions))  # rows may have come or gone meanwhile
-            self._laid_out = (texts["text"].iloc[:n], positions[:n])
-        self._on_change()
-
-    def _colourings(self) -> tuple[tuple[str, int], ...]:
-        columns = enumerate(self._study.columns)
-        others = ((f"Colour: {name}", i) for i, name in columns if name != self._study.text_column)
-        return (("Colour: group", BY_GROUP), ("Colour: confidence", BY_CONFIDENCE), *others)
-
-    def _colour_by(self, texts: pd.DataFrame) -> "pd.Series[Any] | None":
-        """A text that is in several rows takes the colour of its first."""
-        if (choice := self.colour.value) in (BY_GROUP, BY_CONFIDENCE, None):
-            return texts["confidence"] if choice == BY_CONFIDENCE else None
-        key = (choice, len(self._study.labels))
-        if self._bands is None or self._bands[0] != key:
-            try:
-                self._bands = (key, bands(self._study.to_frame().iloc[:, choice]))
-            except ValueError:
-                self.colour.value = BY_GROUP
-                raise
-        return self._bands[1].loc[texts.index]
+def _packed(categories: "pd.Series[Any]") -> dict[str, Any]:
+    codes = categories.cat.codes.to_numpy("<i4").tobytes()
+    return {"codes": codes, "names": list(map(str, categories.cat.categories))}

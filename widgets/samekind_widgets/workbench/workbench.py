@@ -1,43 +1,47 @@
-"""The workbench: a study's map, questions, progress, groups and files in one widget."""
+"""The workbench: the frame round a study's three steps, and what their screens share."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import ipywidgets
 
-from samekind import Choice, Question, Study
+from samekind import Study
+from samekind.errors import count
 from samekind.evaluation import Progress
-from samekind.figures import progress_figure
-from samekind_widgets.base.export_bar import ExportBar
-from samekind_widgets.base.live_figure import LiveFigure
-from samekind_widgets.base.part import button, row, set_shown, style_sheet
-from samekind_widgets.base.question_card import QuestionCard
+from samekind_widgets.base.dialog import Dialog
+from samekind_widgets.base.download import Download
+from samekind_widgets.base.part import row, set_shown, style_sheet
 from samekind_widgets.base.status import StatusLine, TaskBar
 from samekind_widgets.base.worker import Worker, unattended
-from samekind_widgets.workbench.actions import Actions
-from samekind_widgets.workbench.files_panel import FilesPanel
-from samekind_widgets.workbench.group_table import GroupTable
-from samekind_widgets.workbench.history_list import HistoryList
-from samekind_widgets.workbench.map_panel import MapPanel, TextMap
-from samekind_widgets.workbench.model_panel import ModelPanel
-from samekind_widgets.workbench.quality_line import QualityLine
-from samekind_widgets.workbench.tabs import Tabs
-from samekind_widgets.workbench.text_list import Selection, TextList
+from samekind_widgets.workbench.drawer import Drawer
+from samekind_widgets.workbench.files_panel import FilesScreen
+from samekind_widgets.workbench.find.screen import FindScreen
+from samekind_widgets.workbench.find.text_list import Selection
+from samekind_widgets.workbench.header import Header
+from samekind_widgets.workbench.history_list import HistoryPanel
+from samekind_widgets.workbench.map_layout import MapLayout
+from samekind_widgets.workbench.screen import Screen
 
+#: The steps, in order, each with what builds its screen.
+SCREENS: dict[str, Callable[["Workbench"], Screen]] = {"Find": FindScreen, "Deliver": FilesScreen}
 # Seconds before a redraw, in which the next card reaches the page and quick answers collect.
-REDRAW_DELAY = 0.25
+REDRAW_DELAY = 0.1
+
+Action = Callable[[], str | None]
 
 
 class Workbench(ipywidgets.VBox):  # type: ignore[misc]
-    """Shows a study and takes its answers and edits. It also follows changes made from code.
+    """Shows a study in three steps: Find, Code and Deliver. It also follows changes made from code.
 
     Args:
         study: The study.
         labels: Known labels, one per input row, or the name of the column that has them. They
-            are used only to chart ACC, NMI and ARI.
+            are used only to chart scores.
         background: Whether slow work runs on threads, with errors shown in the status line.
             Left out, it does unless a program such as papermill is running the notebook.
+        on_leave: What a button in the header calls, to go back to the list of studies.
     """
 
     def __init__(
@@ -46,30 +50,37 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         labels: str | Iterable[Any] | None = None,
         *,
         background: bool | None = None,
+        on_leave: Callable[[], None] | None = None,
     ) -> None:
         self.study = study
-        self.progress = Progress(study, labels)
-        self.status = StatusLine()
+        #: The known labels, as they were given.
+        self.labels = labels if labels is None or isinstance(labels, str) else list(labels)
+        self.progress = Progress(study, self.labels)
+        self.status, self.task = StatusLine(), TaskBar()
+        self.dialog, self._download = Dialog(), Download()
         # Three lanes, so that the card waits neither for a redraw nor for t-SNE.
         background = not unattended() if background is None else background
         self._acting = Worker(self.status.fail, background)
         self._drawing = Worker(self.status.fail, background, REDRAW_DELAY)
         self._mapping = Worker(self.status.fail, background)
-        self._actions = Actions(self)
-        self._selection = Selection()
-        self._make_parts(self._actions)
-        super().__init__(self._arranged())
+        #: Where the texts lie, for each screen's `MapPanel`.
+        self.map_layout = MapLayout(study, self._mapping, self.redraw)
+        #: The screens that have been opened, by step.
+        self.screens: dict[str, Screen] = {}
+        self.step = next(iter(SCREENS))
+        self.drawer = Drawer(self._on_drawer)
+        self._history = HistoryPanel(self)
+        self.header = self._made_header(on_leave)
+        self._stage = ipywidgets.VBox([self.drawer]).add_class("samekind-stage")
+        footer = row(self.status, self.task, self.map_layout.task).add_class("samekind-footer")
+        unseen = [style_sheet(__file__), self.dialog, self._download]
+        super().__init__([self.header, self._stage, footer, *unseen])
         self.add_class("samekind-workbench")
 
-        saved = (
-            "Answers are not being saved: give the study a path."
-            if study.path is None
-            else f"Each step is saved in {study.path.name}."
-        )
-        self.status.say("notes", " ".join([saved, *study.notes]))
+        self.status.say("notes", " ".join(study.notes))
         self._unsubscribe = study.subscribe(self._refresh)
-        self._refresh()
-        self.map_panel.lay_out()
+        self._acting.submit(partial(self._turn_to, self.step))
+        self.map_layout.lay_out()
 
     def wait(self) -> None:
         """Block until the work under way is done and shown."""
@@ -79,11 +90,14 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     def close(self) -> None:
         if hasattr(self, "_unsubscribe"):
             self._unsubscribe()
-            self.map_panel.task.cancel.click()
+            self.map_layout.task.cancel.click()
         super().close()
 
-    def submit(self, action: Callable[[], str | None]) -> None:
-        """Queue something that the person did. Whatever comes of it, the card hears back."""
+    def submit(self, action: Action) -> None:
+        """Queue something that she did. What it returns, or its error, is said in the status line.
+
+        Whatever comes of it, the screen is shown anew.
+        """
 
         def act() -> None:
             n_notes, outcome = len(self.study.notes), "Cancelled."
@@ -98,89 +112,95 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
 
         self._acting.submit(act)
 
-    def select(self, selection: Selection) -> None:
-        """List these texts, and light them up on the map."""
-        self._selection = selection
-        with self.study.held():
-            self.texts.show(selection, self.study.distinct, self.study.groups)
-        self.tabs.turn_to("Questions" if selection.is_blank else "Texts")
+    def take_step(self, method: Callable[..., object], *arguments: Any, **more: Any) -> None:
+        """Queue a call of a method that changes the study, and say what came of it."""
 
-    def _make_parts(self, act: Actions) -> None:
-        study = self.study
-        stem = "samekind" if study.path is None else study.path.stem
-        undo = partial(act.step, study.undo)
-        self.map = TextMap(act.lasso, act.read)
-        self.map_panel = MapPanel(study, self.map, self._mapping, act.search, self._redraw)
-        self.card = QuestionCard(act.answer, undo, partial(act.step, study.redo), act.switch)
-        self.quality = QualityLine(
-            partial(act.step, study.audit), partial(act.step, study.apply_audit)
-        )
-        self.chart = LiveFigure(toolbar=False)
-        self.texts = TextList(act.move, act.read, act.clear)
-        self.history = HistoryList(partial(act.step, study.change_answer))
-        self.files = FilesPanel(stem, act, self.status)
-        self.model = ModelPanel(study, self.submit)
-        self.table = GroupTable(
-            {
-                "show": act.show_group,
-                "rename": lambda group, name: act.step(study.rename, group, name),
-                "split": lambda group: act.step(study.split, group),
-                "merge": lambda groups: act.step(study.merge, *groups),
-                "resize": lambda n: act.step(study.set_n_clusters, n),
-            }
-        )
-        self.export_bar = ExportBar(f"{stem}_grouped.xlsx", act.export)
-        self.task = TaskBar()
-        self._undo = button("Undo", undo)
+        def step() -> str:
+            method(*arguments, **more)
+            return self.study.last_step
 
-    def _arranged(self) -> list[ipywidgets.Widget]:
-        questions = ipywidgets.VBox([self.card, self.quality, self.chart])
-        panels = {"Questions": questions, "Texts": self.texts, "History": self.history}
-        self.tabs = Tabs(panels | {"Files": self.files, "Model": self.model}, self._redraw)
-        return [
-            style_sheet(__file__),
-            ipywidgets.HBox([self.map_panel, self.tabs]).add_class("samekind-top"),
-            self.task,
-            row(self.status, self._undo, self.export_bar).add_class("samekind-bottom"),
-            self.table,
-        ]
+        self.submit(step)
 
-    def _refresh(self) -> None:
-        self._acting.submit(self._show_question)
+    def confirm(self, title: str, text: str, verb: str, action: Action) -> None:
+        """Ask first, and `submit` the action if she presses the button that says `verb`."""
+        self.dialog.ask(title, text, {verb: partial(self.submit, action)})
 
-    def _redraw(self) -> None:
+    def download(self, file: Path) -> None:
+        """Have the browser save a file. It is read at once, so it may be a temporary one."""
+        self._download.send_file(file)
+
+    def turn_to(self, step: str) -> None:
+        """Show the screen of "Find", "Code" or "Deliver"."""
+        self._acting.submit(partial(self._turn_to, step))
+
+    def redraw(self) -> None:
+        """Have the screen's `draw` called soon, as after a step."""
         self._drawing.submit(self._draw)
 
-    def _show_question(self) -> None:
+    def select(self, selection: Selection) -> None:
+        """List these texts in Find, and light them up on its map."""
+
+        def select() -> None:
+            self._turn_to("Find")
+            self.screens["Find"].select(selection)
+
+        self.submit(select)
+
+    def _made_header(self, on_leave: Callable[[], None] | None) -> Header:
+        study = self.study
+        handlers: dict[str, Callable[..., object]] = {
+            "turn": self.turn_to,
+            "undo": partial(self.take_step, study.undo),
+            "redo": partial(self.take_step, study.redo),
+            "history": partial(self.drawer.toggle, "History", self._history),
+            "dismiss": self.drawer.shut,
+        }
+        return Header(
+            handlers | ({"leave": on_leave} if on_leave else {}),
+            name="Untitled study" if study.path is None else study.path.stem,
+            steps=list(SCREENS),
+            step=self.step,
+            history=False,
+            leave=on_leave is not None,
+        )
+
+    def _on_drawer(self) -> None:
+        self.header.show(history=self.drawer.panel is self._history)
+        self.redraw()
+
+    def _turn_to(self, step: str) -> None:
+        if step in SCREENS and step not in self.screens:
+            with self.task.watching():
+                self.screens[step] = SCREENS[step](self)
+                self._stage.children = [*self._stage.children, self.screens[step]]
+        if step in self.screens:
+            self.step = step
+            for own, screen in self.screens.items():
+                set_shown(screen, own == step)
+            self.header.show(step=step)
+            self._refresh()
+
+    def _refresh(self) -> None:
+        self._acting.submit(self._show_card)
+
+    def _show_card(self) -> None:
         study = self.study
         with self.task.watching(), study.held():
-            question = self._actions.question()
-            can = {"can_undo": study.can_undo, "can_redo": study.can_redo}
-            self.card.show(question, study.n_answers, study.last_step, **can)
-            self._redraw()
+            if screen := self.screens.get(self.step):
+                screen.show_card()
+            saved = "not saved: it has no file" if study.path is None else "every step is saved"
+            about = f"{count(len(study.labels), 'row')} · {saved}"
+            self.header.show(about=about, undo=study.can_undo, redo=study.can_redo)
+        self._acting.submit(self._work_ahead)
+
+    def _work_ahead(self) -> None:
+        try:
+            if screen := self.screens.get(self.step):
+                screen.work_ahead()
+        finally:
+            self.redraw()
 
     def _draw(self) -> None:
-        study, selection = self.study, self._selection
-        with study.held():
-            texts, groups, question = study.distinct, study.groups, self._actions.question()
-            draw_map = self.map_panel.show(texts, _rows_of(question), selection.rows)
-        self.table.show(groups)
-        if selection is self._selection:
-            self.texts.show(selection, texts, groups)
-        self.quality.show(study.advice, study.estimate, getattr(question, "move", "") == "audit")
-        self.files.show([name for name in study.columns if name != study.text_column])
-        # The card has its own button for it.
-        set_shown(self._undo, self.tabs.current != "Questions" and study.can_undo)
-        if self.tabs.current == "History":
-            self.history.show(study.history)
-        if self.tabs.current == "Model":
-            self.model.show(study.authors)
-        if self.tabs.current == "Questions":
-            self.chart.show(progress_figure(self.progress.frame(), height=150))
-        draw_map()
-
-
-def _rows_of(question: Question | Choice | None) -> tuple[int, ...]:
-    if isinstance(question, Question):
-        return question.left, question.right
-    return () if question is None else (question.row,)
+        for screen in (self.drawer.panel, self.screens.get(self.step)):
+            if screen is not None:
+                screen.draw()

@@ -12,9 +12,14 @@ AUDIT_SIZE = 40
 
 
 class QualityLine(ipywidgets.HBox):  # type: ignore[misc]
-    """Calls `on_audit(n)`, with 0 to end an audit, and `on_apply()` for its corrections."""
+    """Calls `on_audit(n)`, with 0 to end an audit, `on_apply()` and `on_chart()`."""
 
-    def __init__(self, on_audit: Callable[[int], None], on_apply: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        on_audit: Callable[[int], None],
+        on_apply: Callable[[], None],
+        on_chart: Callable[[], None],
+    ) -> None:
         self._auditing = False
         self.text = StatusLine()
         self.text.layout.flex = "1"
@@ -27,7 +32,8 @@ class QualityLine(ipywidgets.HBox):  # type: ignore[misc]
             "Use corrections", on_apply, tooltip="Let the groups learn from the audit's answers"
         )
         set_shown(self.apply, False)
-        super().__init__([self.text, self.apply, self.button])
+        self.chart = button("Chart", on_chart, tooltip="Show or hide what the answers have changed")
+        super().__init__([self.text, self.apply, self.button, self.chart])
         self.add_class("samekind-row").add_class("samekind-quality")
 
     def show(self, advice: Advice, estimate: Estimate | None, auditing: bool) -> None:

@@ -2,27 +2,29 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets
-import pandas as pd
 
-from samekind import LanguageModel, Study
+from samekind import LanguageModel
 from samekind.errors import count
 from samekind.llm import ConsentNeeded
 from samekind_widgets.base.part import button, heading, row, set_shown
 from samekind_widgets.base.status import StatusLine
+from samekind_widgets.workbench.screen import Screen
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.workbench import Workbench
 
 Job = Callable[[LanguageModel], str]
 
 NO_KEY, HAS_KEY = "Key, if it needs one", "The key is set, and is not saved"
 
 
-class ModelPanel(ipywidgets.VBox):  # type: ignore[misc]
-    """`submit` queues a job, shows its progress, and says what it returns."""
-
-    def __init__(self, study: Study, submit: Callable[[Callable[[], str]], None]) -> None:
-        self._study, self._submit = study, submit
+class ModelPanel(Screen):
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__(bench)
+        self._submit = bench.submit
         self._key: str | None = None
         #: The job that waits for her consent.
         self._waiting: Callable[[], str] | None = None
@@ -49,24 +51,22 @@ class ModelPanel(ipywidgets.VBox):  # type: ignore[misc]
         self.address.observe(self._on_address, "value")
         self._close_consent()
         set_shown(self._suggestions, False)
-        super().__init__(
-            [
-                heading("A language model", "Any server that speaks the OpenAI chat protocol."),
-                row(self.address),
-                row(self.model, self.key),
-                row(self.instructions),
-                heading("Answers", "It is checked on your own first. A run is one step to undo."),
-                row(self.budget, self.ask),
-                self.trust,
-                heading("Names", "Suggestions only. Your own names stay."),
-                row(self.suggest),
-                self.consent.add_class("samekind-consent"),
-                self._suggestions,
-            ]
-        )
+        self.children = [
+            heading("Server", "Any that speaks the OpenAI chat protocol."),
+            row(self.address),
+            row(self.model, self.key),
+            row(self.instructions),
+            heading("Answers", "It is checked on your own first. A run is one step to undo."),
+            row(self.budget, self.ask),
+            self.trust,
+            heading("Names", "Suggestions only. Your own names stay."),
+            row(self.suggest),
+            self.consent.add_class("samekind-consent"),
+            self._suggestions,
+        ]
 
-    def show(self, authors: pd.DataFrame) -> None:
-        """Say how each author of a frame like `Study.authors` has done."""
+    def draw(self) -> None:
+        authors = self.study.authors
         self.trust.say("trust", " ".join(_record(*own) for own in authors.itertuples()))
 
     def _on_key(self, change: Any) -> None:
@@ -113,11 +113,11 @@ class ModelPanel(ipywidgets.VBox):  # type: ignore[misc]
         set_shown(self.consent, False)
 
     def _answer(self, model: LanguageModel) -> str:
-        asked = self._study.run(model, self.budget.value)
-        return self._study.last_step if asked else "It was asked nothing."
+        asked = self.study.run(model, self.budget.value)
+        return self.study.last_step if asked else "It was asked nothing."
 
     def _suggest(self, model: LanguageModel) -> str:
-        found = self._study.suggest_names(model).dropna(subset="suggested")
+        found = self.study.suggest_names(model).dropna(subset="suggested")
         # By the present name and not by number, which another group may have by then.
         self.names.options = [
             (f"{suggested} ← {name}", (name, suggested))
@@ -131,7 +131,7 @@ class ModelPanel(ipywidgets.VBox):  # type: ignore[misc]
 
         def rename() -> str:
             for pair in chosen:
-                self._study.rename(*pair)
+                self.study.rename(*pair)
                 self.names.options = [own for own in self.names.options if own[1] != pair]
             return f"Renamed {count(len(chosen), 'group')}."
 

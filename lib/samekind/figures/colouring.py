@@ -1,0 +1,49 @@
+"""What the points of a map are coloured and named by."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from samekind.corpus.binning import BLANK, OTHER
+from samekind.figures.style import PALE, colour, ramp
+
+N_SHARES = 5
+
+
+@dataclass(frozen=True)
+class Colouring:
+    """A category for each text, in the order of the map's texts. A text with none is pale."""
+
+    #: Categorical. Ordered categories get a ramp, and others the palette.
+    categories: "pd.Series[Any]"
+    #: Colours for some or all of the categories, by name.
+    colours: Mapping[Any, str] = field(default_factory=dict)
+    #: Whether the names are written on the map, and not in a key below it.
+    named: bool = True
+    #: Narrower categories, whose names are written once she zooms in.
+    finer: "pd.Series[Any] | None" = None
+
+    @classmethod
+    def of_groups(cls, texts: pd.DataFrame, finer: "pd.Series[Any] | None" = None) -> "Colouring":
+        """Colour a frame like `Study.distinct` by group."""
+        firsts = texts.drop_duplicates("group")
+        colours = dict(zip(firsts["group_name"], map(colour, firsts["group"]), strict=True))
+        return cls(texts["group_name"].astype("category"), colours, finer=finer)
+
+    @classmethod
+    def of_shares(cls, shares: "pd.Series[float]") -> "Colouring":
+        """Colour by numbers from 0 to 1, such as confidence, in equal steps."""
+        edges = np.linspace(0, 1, N_SHARES + 1)
+        names = [f"{100 * low:.0f}–{low + 1 / N_SHARES:.0%}" for low in edges[:-1]]
+        steps = pd.cut(shares.clip(0, 1), edges.tolist(), labels=names, include_lowest=True)
+        return cls(steps, named=False)
+
+    def palette(self) -> list[str]:
+        """Return the colour of each category."""
+        names, given = self.categories.cat.categories, {BLANK: PALE, OTHER: PALE, **self.colours}
+        n = len(names)
+        usual = ramp(n) if self.categories.cat.ordered else map(colour, range(n))
+        return [given.get(name, own) for name, own in zip(names, usual, strict=True)]

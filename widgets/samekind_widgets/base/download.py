@@ -1,0 +1,21 @@
+"""Hand a file to the browser, which saves it as it does any download."""
+
+from pathlib import Path
+
+from samekind_widgets.base.part import Part, script
+
+
+class Download(Part):
+    """It takes no room in the page.
+
+    The file goes by the kernel's connection, since the app's server hands out no files.
+    """
+
+    _esm = script(__file__)
+
+    def __init__(self) -> None:
+        super().__init__({}, layout={"display": "none"})
+
+    def send_file(self, file: Path) -> None:
+        """The file is read at once, so it may be a temporary one."""
+        self.send({"name": file.name}, [file.read_bytes()])

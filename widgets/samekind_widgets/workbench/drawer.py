@@ -1,0 +1,45 @@
+"""A panel that slides over the side of a step's screen, such as the history."""
+
+from collections.abc import Callable
+
+import ipywidgets
+import traitlets
+
+from samekind_widgets.base.part import Part, script, set_shown, shared_styles
+from samekind_widgets.workbench.screen import Screen
+
+
+class _Title(Part):
+    _esm = script(__file__)
+    _css = shared_styles()
+
+    title = traitlets.Unicode().tag(sync=True)
+
+
+class Drawer(ipywidgets.VBox):  # type: ignore[misc]
+    """Shows one panel at a time, whose `draw` the workbench calls. Escape shuts it."""
+
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self._on_change, self._title = on_change, _Title({"shut": self.shut})
+        #: The panel on show, if one is.
+        self.panel: Screen | None = None
+        super().__init__([self._title], layout={"display": "none"})
+        self.add_class("samekind-drawer")
+
+    def show(self, title: str, panel: Screen) -> None:
+        self.panel, self._title.title = panel, title
+        self.children = [self._title, panel]
+        set_shown(self, True)
+        self._on_change()
+
+    def shut(self) -> None:
+        if self.panel is not None:
+            self.panel, self._title.title = None, ""
+            set_shown(self, False)
+            self._on_change()
+
+    def toggle(self, title: str, panel: Screen) -> None:
+        if self.panel is panel:
+            self.shut()
+        else:
+            self.show(title, panel)

@@ -1,0 +1,1 @@
+"""The step Find: the groups, the question card, the map, and lists of texts."""

@@ -1,0 +1,133 @@
+"""The side of Find: the search box over the tree of groups, or over a list of texts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import ipywidgets
+import pandas as pd
+
+from samekind.corpus.binning import bands
+from samekind.errors import count
+from samekind.study.search import MAX_VALUES
+from samekind_widgets.base.part import Handlers, set_shown
+from samekind_widgets.base.question_card import shortened
+from samekind_widgets.workbench.find.group_tree import GroupTree
+from samekind_widgets.workbench.find.search_bar import SearchBar
+from samekind_widgets.workbench.find.text_list import Selection, TextList
+from samekind_widgets.workbench.screen import queued
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.workbench import Workbench
+
+
+class Browser(ipywidgets.VBox):  # type: ignore[misc]
+    """Lists lie on a stack, and Back takes off the top one. `more` are handlers for the tree."""
+
+    def __init__(self, bench: "Workbench", more: Handlers) -> None:
+        self.bench, self.study = bench, bench.study
+        study, step = self.study, bench.take_step
+        self._stack: list[Selection] = []
+        self.search_bar = SearchBar({"search": self.search, "values": self._offer_values})
+        self.tree = GroupTree(
+            {
+                "open": self.open_group,
+                "merge": lambda groups: step(study.merge, *groups),
+                "resize": lambda n: step(study.set_n_clusters, n),
+                **more,
+            }
+        )
+        self.texts = TextList(
+            lambda rows, to, followers: step(study.move, rows, to, followers=followers),
+            {
+                "open": self.read,
+                "back": self._back,
+                "rename": lambda group, name: step(study.rename, group, name.strip() or None),
+                "split": lambda group: step(study.split, group),
+            },
+        )
+        set_shown(self.texts, False)
+        super().__init__([self.search_bar, self.tree, self.texts])
+        self.add_class("samekind-browser")
+
+    def show(self, texts: pd.DataFrame) -> pd.Index:
+        """Bring the tree and the list up to `Study.distinct`, and return the rows listed."""
+        self.search_bar.columns = list(map(str, self._columns))
+        self.tree.show(self.study.groups)
+        return self._show_list(texts)
+
+    def select(self, selection: Selection, on_top: bool = False) -> None:
+        """List these texts. Back then leads to the tree or, `on_top`, to the present list."""
+        with self.study.held():
+            self._stack = [*(self._stack if on_top else []), selection] if selection.title else []
+            self._show_list(self.study.distinct)
+
+    @queued
+    def search(self, query: str, meaning: bool, column: int | None, value: str | None) -> None:
+        where = {} if column is None else {self._columns[column]: value}
+        if not (query := query.strip()) and not where:
+            return self.select(Selection())
+        rows = self.study.search(query, meaning=meaning, where=where).index
+        how = f" {'closest in meaning to' if meaning else 'with'} “{query}”" if query else ""
+        about = "".join(f"Where “{name}” is “{value}”." for name in where)
+        ticked: Any = "all" if query and not meaning else "none"
+        return self.select(Selection(count(len(rows), "text") + how, rows, ticked, about=about))
+
+    @queued
+    def lasso(self, rows: pd.Index) -> None:
+        title = f"{count(len(rows), 'text')} in the lasso"
+        self.select(Selection(title, rows, "all"), on_top=True)
+
+    @queued
+    def read(self, row: int) -> None:
+        rows = self.study.neighbours(row).index.insert(0, row)
+        text = shortened(str(self.study.column(self.study.text_column).iloc[row]))
+        self.select(Selection("This text, and those like it", rows, whole=text), on_top=True)
+
+    @queued
+    def open_group(self, group: int) -> None:
+        self._open(partial(self._of_group, group))
+
+    @queued
+    def open_named(self, row: int, finer: bool) -> None:
+        """List the group that a row is in."""
+        self._open(partial(self._of_group, int(self.study.labels[row])))
+
+    @property
+    def _columns(self) -> list[Any]:
+        return [name for name in self.study.columns if name != self.study.text_column]
+
+    @queued
+    def _offer_values(self, column: int) -> None:
+        found = bands(self.study.column(self._columns[column]), most=MAX_VALUES)
+        self.search_bar.values = list(found.cat.categories)
+
+    @queued
+    def _back(self) -> None:
+        with self.study.held():
+            del self._stack[-1:]
+            self._show_list(self.study.distinct)
+        if not self._stack:
+            self.search_bar.clear()
+
+    def _open(self, listed: Callable[[], Selection]) -> None:
+        self.select(Selection("…", renewed=listed))
+
+    def _of_group(self, group: int) -> Selection:
+        groups = self.study.groups.set_index("group")
+        if group not in groups.index:
+            return Selection("This group is gone", about="Its texts are in other groups.")
+        name, size, keywords = (groups[own][group] for own in ("name", "size", "keywords"))
+        about = f"{count(size, 'row')}, {size / groups['size'].sum():.0%} · {keywords}"
+        return Selection(name, self.study.members(group).index, about=about, group=group)
+
+    def _show_list(self, texts: pd.DataFrame) -> pd.Index:
+        selection = self._stack[-1] if self._stack else Selection()
+        if selection.renewed is not None:
+            selection = replace(selection.renewed(), serial=selection.serial)
+        if self._stack:
+            self.texts.show(selection, texts)
+        set_shown(self.texts, bool(self._stack))
+        set_shown(self.tree, not self._stack)
+        return selection.rows

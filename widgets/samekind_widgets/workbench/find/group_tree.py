@@ -1,0 +1,36 @@
+"""The tree of groups and their sub-groups."""
+
+from typing import Any
+
+import pandas as pd
+import traitlets
+
+from samekind.figures import colour
+from samekind_widgets.base.part import Part, script, styles
+
+
+class GroupTree(Part):
+    """Calls open(group), open_subgroup(subgroup), merge(groups), resize(n), and with no
+    arguments codebook, model and pool.
+    """
+
+    _esm = script(__file__)
+    _css = styles(__file__)
+
+    rows = traitlets.List(traitlets.Dict()).tag(sync=True)
+
+    def show(self, groups: pd.DataFrame, subgroups: pd.DataFrame | None = None) -> None:
+        """Show frames like `Study.groups` and `Study.subgroup_table`, the largest first."""
+        children: dict[int, list[dict[str, Any]]] = {}
+        for own in [] if subgroups is None else subgroups.to_dict("records"):
+            child = {name: own[name] for name in ("subgroup", "name", "size")}
+            children.setdefault(own["group"], []).append(child)
+        records = sorted(groups.to_dict("records"), key=lambda g: (g["group"] < 0, -g["size"]))
+        self.rows = [
+            {name: group[name] for name in ("group", "name", "size", "keywords")}
+            | {
+                "colour": colour(group["group"]),
+                "children": sorted(children.get(group["group"], []), key=lambda own: -own["size"]),
+            }
+            for group in records
+        ]

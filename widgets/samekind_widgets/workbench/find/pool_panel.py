@@ -1,0 +1,36 @@
+"""Pool answers with a colleague: download one's own, and take in theirs."""
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from samekind_widgets.base.file_picker import FilePicker
+from samekind_widgets.base.part import button, heading, row
+from samekind_widgets.workbench.screen import Screen, queued
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.workbench import Workbench
+
+
+class PoolPanel(Screen):
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__(bench)
+        self.picker = FilePicker(Path.cwd(), self._take_in, bench.status.fail)
+        self.children = [
+            heading("Yours", "A table of the pairs that you answered, for a colleague's study."),
+            row(button("Download my answers", self._download)),
+            heading("Theirs", "Choose such a table to take it in. That is one step to undo."),
+            self.picker,
+        ]
+
+    @queued
+    def _download(self) -> str:
+        name = f"{'samekind' if self.study.path is None else self.study.path.stem}_answers.csv"
+        with tempfile.TemporaryDirectory() as folder:
+            self.bench.download(self.study.export_answers(Path(folder) / name))
+        return f"Your browser is saving “{name}”."
+
+    @queued
+    def _take_in(self, file: Path) -> str:
+        n_new = self.study.import_answers(file)
+        return self.study.last_step if n_new else "The study has all of these answers already."

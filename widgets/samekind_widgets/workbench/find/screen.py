@@ -1,0 +1,152 @@
+"""The screen of Find."""
+
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import ipywidgets
+
+from samekind import Choice, Question
+from samekind.errors import count
+from samekind.figures import progress_figure
+from samekind.figures.colouring import Colouring
+from samekind_widgets.base.live_figure import LiveFigure
+from samekind_widgets.base.part import style_sheet
+from samekind_widgets.base.question_card import QuestionCard
+from samekind_widgets.workbench.find.browser import Browser
+from samekind_widgets.workbench.find.model_panel import ModelPanel
+from samekind_widgets.workbench.find.pool_panel import PoolPanel
+from samekind_widgets.workbench.find.quality_line import QualityLine
+from samekind_widgets.workbench.map_panel import MapPanel
+from samekind_widgets.workbench.screen import Screen, queued
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.workbench import Workbench
+
+CODEBOOK = "Themes"
+
+
+class FindScreen(Screen):
+    """The groups at the side, and the card over the map. With known labels, a chart of scores."""
+
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__(bench)
+        study, step, drawer = self.study, bench.take_step, bench.drawer
+        self._choosing = False
+        self._ahead: tuple[int, dict[bool, Question | None]] = (-1, {})
+        self.browser = Browser(
+            bench,
+            {
+                "codebook": self._code,
+                "model": lambda: drawer.show("A language model", self.model),
+                "pool": lambda: drawer.show("Pool answers", self.pool),
+            },
+        )
+        self.select = self.browser.select
+        undo, redo = partial(step, study.undo), partial(step, study.redo)
+        self.card = QuestionCard(self._answer, undo, redo, self._switch)
+        self.quality = QualityLine(
+            partial(step, study.audit), partial(step, study.apply_audit), self._toggle_chart
+        )
+        self.map = MapPanel(bench, self.browser.lasso, self.browser.read, self.browser.open_named)
+        main = ipywidgets.VBox([self.card, self.quality, self.map]).add_class("samekind-find-main")
+        columns = ipywidgets.HBox([main, self.browser]).add_class("samekind-find")
+        self.children = [style_sheet(__file__), columns]
+        self._is_charted = False
+        if bench.labels is not None:
+            self._toggle_chart()
+
+    # These are made when first wanted. The chart brings 4 MB of plotly to the page.
+
+    @cached_property
+    def chart(self) -> LiveFigure:
+        return LiveFigure(toolbar=False)
+
+    @cached_property
+    def model(self) -> ModelPanel:
+        return ModelPanel(self.bench)
+
+    @cached_property
+    def pool(self) -> PoolPanel:
+        return PoolPanel(self.bench)
+
+    def show_card(self) -> None:
+        study = self.study
+        self.card.show(
+            self._question(), study.n_answers, can_undo=study.can_undo, can_redo=study.can_redo
+        )
+
+    def work_ahead(self) -> None:
+        """Send the page the pair that follows a yes and a no, which it then shows at once."""
+        study = self.study
+        with study.held():
+            asked = self._question()
+            if self._choosing or asked is None or asked.id != self.card.card.get("id"):
+                return
+            if self._ahead[0] != study.revision:
+                after = {same: study.question_after(same) for same in (True, False)}
+                self._ahead = (study.revision, after)
+            self.card.show_ahead(self._ahead[1])
+
+    def draw(self) -> None:
+        study = self.study
+        with study.held():
+            texts, question = study.distinct, self._question()
+            colourings = {
+                "group": partial(Colouring.of_groups, texts),
+                "confidence": partial(Colouring.of_shares, texts["confidence"]),
+            }
+            self.map.show(texts, colourings, _rows_of(question), self.browser.show(texts))
+        self.quality.show(study.advice, study.estimate, getattr(question, "move", "") == "audit")
+        if self._is_charted:
+            self.chart.show(progress_figure(self.bench.progress.frame(), height=150))
+
+    def _question(self) -> Question | Choice | None:
+        """Return the open question of the chosen kind. An audit asks pairs."""
+        pair = self.study.next_question()
+        if self._choosing and not (pair and pair.move == "audit"):
+            return self.study.next_choice() or pair
+        return pair
+
+    @queued
+    def _answer(self, asked: str, reply: Any) -> str:
+        question = self._question()
+        # A second key press can set out before the next card arrives. It is about no question.
+        if isinstance(question, Choice) and question.id == asked:
+            self.study.choose(question, reply)
+        elif isinstance(question, Question) and question.id == asked:
+            self.study.answer(question, reply)
+        return self.study.last_step
+
+    @queued
+    def _switch(self) -> None:
+        self._choosing = not self._choosing
+
+    def _toggle_chart(self) -> None:
+        self._is_charted = not self._is_charted
+        self.children = [*self.children[:2], *([self.chart] if self._is_charted else [])]
+        self.bench.redraw()
+
+    def _code(self) -> None:
+        if not self.study.codebooks:
+            return self._add_codebook()
+        return self.bench.dialog.ask(
+            "Make another codebook?",
+            f"The study has {count(len(self.study.codebooks), 'codebook')} already. A new one "
+            "begins with the groups as they are now, and leaves what you have coded as it is.",
+            {"Make another": self._add_codebook, "Go to Code": partial(self.bench.turn_to, "Code")},
+        )
+
+    @queued
+    def _add_codebook(self) -> str:
+        taken = {name.casefold() for name in self.study.codebooks}
+        names = [CODEBOOK, *(f"{CODEBOOK} {n + 2}" for n in range(len(taken)))]
+        name = next(name for name in names if name.casefold() not in taken)
+        self.study.add_codebook(name, from_groups=True)
+        self.bench.turn_to("Code")
+        return self.study.last_step
+
+
+def _rows_of(question: Question | Choice | None) -> tuple[int, ...]:
+    if isinstance(question, Question):
+        return question.left, question.right
+    return () if question is None else (question.row,)

@@ -1,0 +1,108 @@
+"""A list of texts to read, tick, and move or set aside."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, Literal
+
+import pandas as pd
+import traitlets
+
+from samekind.figures import colour
+from samekind.figures.style import cut
+from samekind_widgets.base.part import Handlers, Part, script, styles
+
+PAGE = 50
+LINE_CHARACTERS = 400
+
+_serials = count(1)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    title: str = ""
+    #: Labels in the index of `Study.distinct`.
+    rows: pd.Index = field(default_factory=lambda: pd.Index([], dtype=int))
+    ticked: Literal["all", "first", "none"] = "none"
+    #: The first text as it was typed, where the list is of that text and its neighbours.
+    whole: str = ""
+    serial: int = field(default_factory=lambda: next(_serials))
+    #: A line under the title.
+    about: str = ""
+    #: The number of the group or of the sub-group, where the list is of one.
+    group: int | None = None
+    subgroup: int | None = None
+    #: Returns the list as it is now, where a step can change it.
+    renewed: Callable[[], "Selection"] | None = None
+
+
+class TextList(Part):
+    """Calls `on_move(rows, to, followers)`, and the `handlers` open(row), back(), rename(group,
+    name), split(group) and promote(subgroup).
+
+    `to` is -2 for setting aside. Where she has unticked texts, none may follow those that move.
+    """
+
+    _esm = script(__file__)
+    _css = styles(__file__)
+
+    listing = traitlets.Dict().tag(sync=True)
+
+    def __init__(
+        self, on_move: Callable[[list[int], int | str | None, bool], None], handlers: Handlers
+    ) -> None:
+        super().__init__({"move": self._move, "page": self._page, **handlers})
+        self._on_move = on_move
+        self._selection, self._texts = Selection(), pd.DataFrame()
+        #: By serial: how many texts are listed, and whether the doubtful come first.
+        self._pages: dict[int, tuple[int, bool]] = {}
+        self._groups: list[tuple[int, str]] = []
+
+    def show(self, selection: Selection, texts: pd.DataFrame) -> None:
+        """`texts` is like `Study.distinct`."""
+        self._texts = texts.loc[selection.rows[selection.rows.isin(texts.index)]]
+        named = texts[texts["group"] >= 0].drop_duplicates("group")
+        named = named.sort_values("group_name", key=lambda names: names.str.lower())
+        self._groups = list(zip(named["group"].tolist(), named["group_name"], strict=True))
+        self._selection = selection
+        self._send_listing()
+
+    def _page(self, more: bool, doubtful_first: bool) -> None:
+        n_listed, _ = self._pages.get(self._selection.serial, (PAGE, False))
+        self._pages[self._selection.serial] = (n_listed + more * PAGE, doubtful_first)
+        self._send_listing()
+
+    def _move(
+        self, serial: int, everything: bool, toggled: list[int], to: int | str | None
+    ) -> None:
+        """Ticks come as all or none but for those `toggled`, since the page lists only some."""
+        if serial == self._selection.serial:
+            rows = self._texts.index
+            ticked = rows[rows.isin(toggled) != everything].tolist()
+            self._on_move(ticked, to, not (everything and toggled))
+
+    def _send_listing(self) -> None:
+        texts, selection = self._texts, self._selection
+        n_listed, doubtful_first = self._pages.get(selection.serial, (PAGE, False))
+        if doubtful_first:
+            texts = texts.sort_values("confidence", kind="stable")
+        fields = ("serial", "title", "about", "whole", "ticked", "group", "subgroup")
+        self.listing = {name: getattr(selection, name) for name in fields} | {
+            # It redraws the page even where nothing changed, which puts back a refused name.
+            "turn": self.listing.get("turn", 0) + 1,
+            "total": len(texts),
+            "doubtful_first": doubtful_first,
+            "groups": self._groups,
+            "items": list(map(_item, texts.head(n_listed).reset_index().to_dict("records"))),
+        }
+
+
+def _item(text: dict[Any, Any]) -> dict[str, Any]:
+    sure = "confirmed" if text["confirmed"] else f"{text['confidence']:.0%} sure"
+    return {
+        "row": text["row"],
+        "text": cut(text["text"], LINE_CHARACTERS),
+        "colour": colour(text["group"]),
+        "group": text["group_name"],
+        "about": sure + (f" · {text['copies']:,} rows" if text["copies"] > 1 else ""),
+    }

@@ -1,0 +1,29 @@
+"""The workbench's header: the study's name, the three steps, undo, redo and the history."""
+
+import threading
+from typing import Any
+
+import traitlets
+
+from samekind_widgets.base.part import Handlers, Part, script, styles
+
+
+class Header(Part):
+    """Calls turn(step), undo(), redo(), history(), dismiss() for Escape, and leave().
+
+    Its script also looks after the frame round it: the focus, the keys, and a lost connection.
+    """
+
+    _esm = script(__file__)
+    _css = styles(__file__)
+
+    #: name, about, steps, step, undo, redo, history and leave.
+    state = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, handlers: Handlers, **state: Any) -> None:
+        super().__init__(handlers, state=state)
+        self._showing = threading.Lock()
+
+    def show(self, **changes: Any) -> None:
+        with self._showing:
+            self.state = self.state | changes

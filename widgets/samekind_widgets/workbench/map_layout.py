@@ -1,0 +1,56 @@
+"""Where a study's texts lie on the map. The screens share it, so that their maps are the same."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from samekind import Study
+from samekind._util.arrays import Floats
+from samekind_widgets.base.status import TaskBar
+from samekind_widgets.base.worker import Worker
+
+
+class MapLayout:
+    """Lays the map out on `worker`, and then calls `on_change`."""
+
+    def __init__(self, study: Study, worker: Worker, on_change: Callable[[], None]) -> None:
+        self._study, self._worker, self._on_change = study, worker, on_change
+        self._laid_out: tuple[pd.Series[str], Floats] | None = None
+        self._learnt = False
+        self.method = "t-SNE"
+        #: Whether the map is more than the quick projection that stands in for it at first.
+        self.is_final = False
+        self.task = TaskBar()
+
+    def lay_out(self, method: str | None = None, learnt: bool = False) -> None:
+        """With `learnt`, each group's texts are drawn together, starting from the present map."""
+        self.method, self._learnt = method or self.method, learnt
+        self._worker.submit(self._lay_out)
+
+    def positions(self, texts: pd.DataFrame) -> Floats | None:
+        """Return the map of `Study.distinct`, with added texts put in; None before there is one."""
+        if self._laid_out is None:
+            return None
+        known, positions = self._laid_out
+        n = min(len(known), len(texts))
+        differs = known.to_numpy()[:n] != texts["text"].to_numpy()[:n]
+        n = int(differs.argmax()) if differs.any() else n
+        if n < len(texts):
+            positions = self._study.positions(quick=True, start=positions[:n] if n else None)
+            self._laid_out = (texts["text"], positions)
+        return positions[: len(texts)]
+
+    def _lay_out(self) -> None:
+        method, learnt = self.method, self._learnt
+        with self.task.watching():
+            with self._study.held():
+                texts = self._study.distinct
+                start = self.positions(texts) if learnt else None
+                if self._laid_out is None:
+                    self._laid_out = (texts["text"], self._study.positions(quick=True))
+                    self._on_change()
+            positions = self._study.positions(method=method, learnt=learnt, start=start)
+            n = min(len(texts), len(positions))  # rows may have come or gone meanwhile
+            self._laid_out = (texts["text"].iloc[:n], positions[:n])
+            self.is_final = True
+        self._on_change()

@@ -1,0 +1,48 @@
+"""What the workbench asks of the screen of a step, and of a panel in its drawer."""
+
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, Protocol, TypeVar
+
+import ipywidgets
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.workbench import Workbench
+
+
+class Screen(ipywidgets.VBox):  # type: ignore[misc]
+    """Built with the workbench when it is first opened, and told of changes while it is on show."""
+
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__()
+        self.bench, self.study = bench, bench.study
+        self.add_class("samekind-screen")
+
+    def show_card(self) -> None:
+        """Show what she waits for. It is called right after each step, so it must be quick."""
+
+    def work_ahead(self) -> None:
+        """Use the time in which she reads the card. Her next step waits for this to end."""
+
+    def draw(self) -> None:
+        """Show the rest. It is called a moment later on another thread, once for several steps."""
+
+
+class _OnBench(Protocol):
+    bench: "Workbench"
+
+
+Owner = TypeVar("Owner", bound=_OnBench)
+Arguments = ParamSpec("Arguments")
+
+
+def queued(
+    action: Callable[Concatenate[Owner, Arguments], str | None],
+) -> Callable[Concatenate[Owner, Arguments], None]:
+    """Have a method run through `self.bench.submit`. What it returns is said in the status line."""
+
+    @wraps(action)
+    def queue(self: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        self.bench.submit(partial(action, self, *args, **kwargs))
+
+    return queue
