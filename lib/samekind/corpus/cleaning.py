@@ -52,7 +52,7 @@ class Cleaning:
         least = max(MIN_TEXTS, MIN_SHARE * len(texts))
         markup = sum(map(_has_markup, texts)) >= least
         typed = [_ends(corpus.as_typed(text)) for text in range(len(texts))]
-        plain = [_without_markup(text) if markup else text for text in typed]
+        plain = [without_markup(text) if markup else text for text in typed]
         found = _shared_lines(plain, least) + _shared_words(list(map(tidy, plain)), least)
         passages = [passage for passage, _ in found.most_common(MAX_PASSAGES)]
         return cls(markup, _wrappers(passages, list(map(tidy, plain))))
@@ -79,7 +79,7 @@ class Cleaning:
         )
 
     def _cleaned(self, text: str) -> str:
-        plain = tidy(_without_markup(text)) if self.markup else text
+        plain = tidy(without_markup(text)) if self.markup else text
         own = tidy(self._pattern.sub(" ", plain)) if self.passages else plain
         return next((left for left in (own, plain) if _TOKEN.search(left)), text)
 
@@ -104,7 +104,7 @@ def _has_markup(text: str) -> bool:
     return any(pattern.search(text) for pattern in (_ADDRESS, _ENTITY, _HTML))
 
 
-def _without_markup(text: str) -> str:
+def without_markup(text: str) -> str:
     if _HTML.search(text):
         from selectolax.lexbor import LexborHTMLParser
 

@@ -38,6 +38,8 @@ _TOPIC_WORDS = (
     "casa città governo lavoro ministro paese tempo vita "
     "dinheiro sistema trabalho"
 )
+#: Stop words that can be all that an answer says.
+ANSWER_WORDS = frozenset(["nothing", "none", "nichts", "rien", "nada", "niente", "niets", "ничего"])
 
 
 @cache
@@ -55,13 +57,18 @@ def languages(texts: Sequence[str], read: Callable[[Sequence[str]], list[str]] =
     votes: Counter[str] = Counter()
     # Very short texts are recognised only together, so the whole sample gets a vote too.
     for text in [*sample, " ".join(sample)]:
-        language, confidence = _detector().classify(text)
-        if confidence > MIN_CONFIDENCE and language != "zxx":  # ISO 639 for "no language"
-            votes[_RELATIVES.get(language, language)] += 1
-        elif 2 * len(_NOT_LATIN.findall(text)) > len(text):
-            votes["und"] += 1
+        if language := language_of(text):
+            votes[language] += 1
     found = [language for language, n in votes.items() if n >= MIN_SHARE * votes.total()]
     return sorted(found) if votes and found else ["und" if votes else "en"]
+
+
+def language_of(text: str) -> str | None:
+    """Return the ISO code of a text's language; None if it cannot be told."""
+    language, confidence = _detector().classify(text)
+    if confidence > MIN_CONFIDENCE and language != "zxx":  # ISO 639 for "no language"
+        return _RELATIVES.get(language, language)
+    return "und" if 2 * len(_NOT_LATIN.findall(text)) > len(text) else None
 
 
 def stop_words(codes: Iterable[str]) -> frozenset[str]:

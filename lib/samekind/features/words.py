@@ -4,11 +4,14 @@ import html
 import unicodedata
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 import regex
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
+
+from samekind.features.clauses import Span
 
 # Beyond this many words the rarest are dropped: they cost memory and join few texts.
 MAX_WORDS = 50_000
@@ -29,40 +32,50 @@ _RUN = regex.compile(
 ONE_LETTER = regex.compile(r"(?!\p{Han}|\p{Hangul})\p{L}\p{M}*|\p{Hiragana}{2}")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 # French and Italian articles and pronouns that lean on the next word, and the English possessive.
-_CLITIC = regex.compile(r"^(?:[cdjlmnst]|qu|(?:[dn][ae]|a|su)ll|un)'|'s$")
+_CLITIC = regex.compile(r"^(?:[cdjlmnst]|qu|(?:[dn][ae]|a|su)ll|un)'|'s$", regex.IGNORECASE)
 
 
 def words(text: str) -> list[str]:
     """Return the lower-case words of a text, without markup, addresses or bare numbers."""
-    text = unicodedata.normalize("NFKC", html.unescape(text)).lower().replace("’", "'")
-    text = _NOT_PROSE.sub(" ", text)
+    text = _NOT_PROSE.sub(" ", normalised(text).lower())
+    return [text[start:end] for start, end in word_spans(text)]
+
+
+def normalised(text: str) -> str:
+    """Return a text with its entities decoded, and one form of each letter and of apostrophes."""
+    return unicodedata.normalize("NFKC", html.unescape(text)).replace("’", "'")
+
+
+def word_spans(text: str) -> list[Span]:
+    """Return where each word of a normalised text starts and ends."""
     japanese = _KANA.search(text) is not None
-    found: list[str] = []
+    found: list[Span] = []
     for run in _RUN.finditer(text):
-        letters = run.group()
+        letters, (start, end) = run.group(), run.span()
         match run.lastgroup:
-            case "spaced":
-                found.append(_CLITIC.sub("", letters) if "'" in letters else letters)
+            case "spaced" if "'" in letters and (clitic := _CLITIC.search(letters)):
+                is_first = clitic.start() == 0
+                found.append((start + clitic.end(), end) if is_first else (start, end - 2))
             case "han" if not japanese:
                 import rjieba
 
-                found += rjieba.cut(letters)
+                found += pairwise(accumulate(map(len, rjieba.cut(letters)), initial=start))
             case "han" if len(letters) > 3:
                 # Japanese compounds are mostly built from words of two characters.
-                found += (letters[i : i + 2] for i in range(0, len(letters), 2))
+                found += pairwise([*range(start, end, 2), end])
             case "hiragana" if len(letters) > 4:
-                found += _ngrams(letters)
+                found += _ngrams(letters, start)
             case "unspaced":
-                found += _ngrams(letters)
+                found += _ngrams(letters, start)
             case _:
-                found.append(letters)
+                found.append((start, end))
     return found
 
 
-def _ngrams(letters: str, n: int = 3) -> Iterator[str]:
+def _ngrams(letters: str, start: int, n: int = 3) -> Iterator[Span]:
     """Stand in for words where a script has no spaces. Marks stay on their letters."""
-    characters = regex.findall(r"\X", letters)
-    return ("".join(characters[i : i + n]) for i in range(max(1, len(characters) - n + 1)))
+    ends = list(accumulate(map(len, regex.findall(r"\X", letters)), initial=start))
+    return zip(ends, ends[n:] or ends[-1:], strict=False)
 
 
 @dataclass(frozen=True)

@@ -64,12 +64,9 @@ def add(
     delivered = []
 
     def deliver_from(replay: Replay, grouping: Grouping) -> None:
-        delivered.append(
-            tables.rows_frame(replay, grouping, session.coded_books(replay)).iloc[rows]
-        )
-        delivered[0] = tables.by_input_row(
-            part, delivered[0], replay.embedded.corpus.frame.shape[1]
-        )
+        fine = session.subgrouping_of(replay.embedded, grouping)
+        frame = tables.rows_frame(replay, fine, session.coded_books(replay)).iloc[rows]
+        delivered.append(tables.by_input_row(part, frame, replay.embedded.corpus.frame.shape[1]))
         deliver(delivered[0])
 
     if table.origin is not None and not n_new:
@@ -100,14 +97,17 @@ def assign(session: Session, part: Corpus, embeddings: Any) -> pd.DataFrame:
     misfits = np.zeros(len(part), dtype=bool)
     if session.replay.misfits is not None:
         misfits = session.replay.misfits[found.known] & ~confirmed
+    fine = session.subgrouping
+    cells = fine.cells.of_text[found.known]
     if found.texts:
         misfits[found.is_new] = embedded.unlike(found.vectors, found.points)
-    marks = {"confirmed": confirmed, "fits_no_group": misfits}
-    frame = tables.with_groups(part, grouping, labels, confidence, marks)
-    for coded in session.coded_books(session.replay):
-        themes = columns.export_columns(coded, part, columns.holds_of(coded, found), found.known)
-        frame = tables.with_columns(frame, themes)
-    return frame
+        cells[found.is_new] = fine.cells.of_points(found.points)
+    themes = [
+        columns.export_columns(coded, part, columns.holds_of(coded, found), found.known)
+        for coded in session.coded_books(session.replay)
+    ]
+    result = tables.Sorted(labels, fine.labels_of(labels, cells), confidence, confirmed, misfits)
+    return tables.with_results(part, fine, result, themes)
 
 
 def _known_rows(corpus: Corpus, part: Corpus) -> Ints:

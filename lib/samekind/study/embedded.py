@@ -17,7 +17,9 @@ from samekind.errors import InputError
 from samekind.features import language, novelty
 from samekind.features.words import WordCounts
 from samekind.study import pipeline
-from samekind.study.names import Keywords
+from samekind.study.keywords import Keywords
+from samekind.study.names import Namer
+from samekind.study.phrases import Reading
 from samekind.study.pipeline import TextGraph, part
 from samekind.study.settings import Settings
 
@@ -89,7 +91,19 @@ class EmbeddedCorpus:
 
     @cached_property
     def keywords(self) -> Keywords:
-        return Keywords(self.words.without(language.stop_words(self.settings.languages)))
+        return Keywords(self.words.without(self._stop_words))
+
+    @cached_property
+    def namer(self) -> Namer:
+        # By the source alone, so that adding rows changes no name.
+        rows = self.corpus.text_of_row[: len(self.corpus.tables[0].frame)]
+        copies = np.bincount(rows[rows >= 0], minlength=len(self.corpus)).clip(1)
+        reading = Reading(self._stop_words, self.settings.languages)
+        return Namer(self.read_texts, copies, self.geometry.blend, self.keywords, reading)
+
+    @cached_property
+    def _stop_words(self) -> frozenset[str]:
+        return language.stop_words(self.settings.languages) - language.ANSWER_WORDS
 
     def points(self, texts: Ints) -> Floats:
         """Return the points of these texts. Those outside the sample are made again each time."""

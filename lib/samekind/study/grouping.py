@@ -9,7 +9,7 @@ import numpy as np
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Flags, Floats, Ints, unit
 from samekind.active import ASIDE, Ballots, Groups
-from samekind.active.identity import Core, Identities
+from samekind.active.identity import Identities
 from samekind.corpus import tidy
 from samekind.errors import InputError, some
 from samekind.study import names
@@ -55,14 +55,16 @@ class Grouping:
         members = [np.flatnonzero(sample == number) for number in numbers]
         keywords = embedded.keywords.of(members)
         given = {**found.identities.name_by_number, **RESERVED_NAMES}
-        taken, groups = {name.casefold() for name in given.values()}, []
+        taken, groups = names.Taken(given.values()), []
         for number, texts, words in zip(numbers, members, keywords, strict=True):
             texts = texts if len(texts) else np.flatnonzero(found.labels == number)
             ranked = most_typical_first(embedded, texts, found.confidence)
             central = ranked[: min(N_CENTRAL, 1 + len(texts) // 10)].tolist()
             if (name := given.get(number)) is None:
-                name = _automatic_name(embedded, found.cores[number], texts, taken)
-                taken.add(name.casefold())
+                # By its core, which outlasts refits and additions.
+                core = found.cores[number]
+                named = (core.texts, core.among) if len(core.texts) else (texts, None)
+                name = taken.first_free(embedded.namer.choices(*named))
             groups.append(Group(number, name, words, central))
         return cls(found.labels, found.confidence, found.ballots, found.identities, groups)
 
@@ -106,17 +108,6 @@ class Grouping:
         return marked
 
 
-def _automatic_name(embedded: EmbeddedCorpus, core: Core, texts: Ints, taken: set[str]) -> str:
-    """Name a group by its core, which outlasts refits and additions, or else by all its texts."""
-    keywords = embedded.keywords
-    words = keywords.of_core(core) or keywords.of([texts[texts < embedded.n_sample]])[0]
-    if name := names.by_keywords(words, taken):
-        return name
-    texts = core.texts if len(core.texts) else texts
-    typical = most_typical_first(embedded, texts, np.ones(texts.max() + 1))[0]
-    return names.by_text(embedded.read_texts[typical], taken)
-
-
 def most_typical_first(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats) -> Ints:
     """Rank texts by how typical of them all each is. An out-of-sample one lies at its nearest."""
     nearest, n = texts.copy(), embedded.n_sample
@@ -130,7 +121,11 @@ def most_typical_first(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats
 
 def examples(embedded: EmbeddedCorpus, grouping: Grouping, group: Group, n: int) -> Ints:
     """Return up to `n` typical texts of a group, spread out so that they are not all alike."""
-    ranked = most_typical_first(embedded, grouping.members(group), grouping.confidence)
+    return spread(most_typical_first(embedded, grouping.members(group), grouping.confidence), n)
+
+
+def spread(ranked: Ints, n: int) -> Ints:
+    """Return up to `n` of the first of these texts, which are ranked by how typical they are."""
     return ranked[:: max(1, int(TYPICAL_SHARE * len(ranked)) // n)][:n]
 
 

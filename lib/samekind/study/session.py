@@ -20,6 +20,7 @@ from samekind.study.file.storage import OvertakenError, StudyFile
 from samekind.study.grouping import Grouping, n_kinds
 from samekind.study.log import Log
 from samekind.study.replay import Replay
+from samekind.study.subgroups import Cells, Subgrouping
 
 
 class Session:
@@ -35,6 +36,7 @@ class Session:
         self._engine: tuple[Start, SampledEngine] | None = None
         self._replayed: Replay | None = None
         self._learners = Learners()
+        self._subgrouping: Subgrouping | None = None
 
     @property
     def replay(self) -> Replay:
@@ -65,6 +67,20 @@ class Session:
             grouping = Grouping.describe(self.embedded, self.engine.groups())
             self._snapshot = replace(self._snapshot, grouping=grouping)
         return grouping
+
+    @property
+    def subgrouping(self) -> Subgrouping:
+        return self.subgrouping_of(self.embedded, self.grouping)
+
+    def subgrouping_of(self, embedded: EmbeddedCorpus, grouping: Grouping) -> Subgrouping:
+        """Return the sub-groups of these groups. They are worked out only when they are read."""
+        known, start = self._subgrouping, self._snapshot.start.labels
+        if known is None or known.cells.embedded is not embedded or known.cells.start is not start:
+            known = Subgrouping(Cells(embedded, start), grouping)
+        elif known.grouping is not grouping:
+            known = Subgrouping(known.cells, grouping)
+        self._subgrouping = known
+        return known
 
     def labels(self, n_answers: int | None = None) -> Ints:
         """Return each distinct text's group, now or as it was after `n_answers` answers."""

@@ -254,6 +254,12 @@ class Study:
         """
         self._take(events.Move.of, rows, to, followers)
 
+    def move_subgroup(
+        self, subgroup: int | str, to: int | str | None = None, *, followers: bool = True
+    ) -> None:
+        """Move a sub-group's rows as `move` does. With None, it becomes a group of its own."""
+        self._take(events.Move.of_subgroup, subgroup, to, followers)
+
     @property
     def followers(self) -> pd.DataFrame:
         """The rows of `distinct` that the last step moved, but for those placed by hand."""
@@ -274,7 +280,7 @@ class Study:
         self._take(events.Split.of, group)
 
     def rename(self, group: int | str, name: str | None) -> None:
-        """Name a group. With None, it is named by its keywords again."""
+        """Name a group. With None, it is named from its texts again."""
         self._take(events.Rename.of, group, name)
 
     def set_n_clusters(self, n_clusters: int | None) -> None:
@@ -394,6 +400,18 @@ class Study:
             return tables.groups_frame(self._corpus, self._session.grouping)
 
     @property
+    def subgroups(self) -> Ints:
+        """Each input row's sub-group, which lies within its group; negative as in `labels`."""
+        with self._lock:
+            return self._corpus.by_row(self._session.subgrouping.labels, EMPTY)
+
+    @property
+    def subgroup_table(self) -> pd.DataFrame:
+        """One row per sub-group: subgroup, group, name, size, keywords, typical_text, examples."""
+        with self._lock:
+            return tables.subgroups_frame(self._corpus, self._session.subgrouping)
+
+    @property
     def answers(self) -> pd.DataFrame:
         """One row per answer that stands, with the rows it moved and the mean confidence after."""
         return history.answers_frame(self._session.replay)
@@ -417,8 +435,9 @@ class Study:
     def to_frame(self) -> pd.DataFrame:
         """Return the input's rows and index, with group, group_name, confidence and confirmed.
 
-        Once rows have been added, fits_no_group marks those that are unlike all earlier ones. Each
-        codebook adds a list of the row's themes, a 0/1 column for each, and whether you coded it.
+        Once rows have been added, fits_no_group marks those that are unlike all earlier ones. Then
+        come subgroup and subgroup_name. Each codebook adds a list of the row's themes, a 0/1
+        column for each, and whether you coded it.
         """
         with self._lock:
             return tables.by_input_row(self._corpus, delivery.rows_of(self._session))
@@ -468,6 +487,12 @@ class Study:
             embedded, grouping = self._session.embedded, self._session.grouping
             texts = grouping.members(grouping.find(group))
             return self.distinct.iloc[most_typical_first(embedded, texts, grouping.confidence)]
+
+    def subgroup_members(self, subgroup: int | str) -> pd.DataFrame:
+        """Return a sub-group's rows of `distinct`, the most typical first."""
+        with self._lock:
+            fine = self._session.subgrouping
+            return self.distinct.iloc[fine.members(fine.find(subgroup))]
 
     def search(
         self,

@@ -10,7 +10,7 @@ from samekind.coding import UNSAID, checks
 from samekind.features.graph import neighbour_graph
 from samekind.study.advice import Advice
 from samekind.study.codebooks.learning import CodedTexts
-from samekind.study.names import by_keywords, by_text
+from samekind.study.names import Taken
 
 # A new theme is suggested for at least this many texts.
 MIN_FOR_THEME = 3
@@ -70,12 +70,9 @@ def new_themes(coded: CodedTexts, unfit: Flags, n: int) -> pd.DataFrame:
             groups.append(texts[labels == label][np.argsort(-blend @ blend.sum(axis=0))])
     groups = [group for group in groups if len(group) >= MIN_FOR_THEME]
     groups = sorted(groups, key=lambda group: -corpus.copies[group].sum())[:n]
-    taken, rows = {name.casefold() for name in coded.book.tree.full_names.values()}, []
+    taken, rows = Taken(coded.book.tree.full_names.values()), []
     for group, words in zip(groups, embedded.keywords.of(groups) if groups else [], strict=True):
-        name = (by_keywords(words, taken) or by_text(embedded.read_texts[group[0]], taken)).replace(
-            ">", "›"
-        )
-        taken.add(name.casefold())
+        name = taken.first_free(embedded.namer.choices(np.sort(group))).replace(">", "›")
         examples = [corpus.as_typed(text) for text in group[:N_EXAMPLES]]
         positions = corpus.first_row[group].tolist()
         rows.append((name, corpus.copies[group].sum(), ", ".join(words), examples, positions))

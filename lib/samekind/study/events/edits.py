@@ -94,6 +94,19 @@ class Move(_Placement, frozen=True):
             return cls(texts, SavedGroup.new(_checked_name(to)), bool(followers))
         return cls(texts, SavedGroup.of(session, _found(session, to)), bool(followers))
 
+    @classmethod
+    def of_subgroup(
+        cls, session: "Session", subgroup: Any, to: Any, followers: bool
+    ) -> "Move | SetAside":
+        """Move all of a sub-group. As a group of its own it keeps its name, if that is free."""
+        fine, embedded = session.subgrouping, session.embedded
+        found = fine.find(subgroup)
+        name = fine.names[found.number]
+        # A report shows the names that she gave, so one that is a text's own words is not kept.
+        if to is None and not session.grouping.named(name) and embedded.keywords.are_all_of(name):
+            to = name
+        return cls.of(session, embedded.corpus.first_row[fine.members(found)], to, followers)
+
     def checked(self, session: "Session") -> Event:
         return msgspec.structs.replace(self, to=self.to.checked(session))
 

@@ -29,7 +29,8 @@ Target = str | os.PathLike[str]
 
 
 def rows_of(session: Session) -> pd.DataFrame:
-    return tables.rows_frame(session.replay, session.grouping, session.coded_books(session.replay))
+    books = session.coded_books(session.replay)
+    return tables.rows_frame(session.replay, session.subgrouping, books)
 
 
 def write_rows(session: Session, path: Target, request: Request) -> Path:

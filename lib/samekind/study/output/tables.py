@@ -1,7 +1,8 @@
-"""The groups as tables: by group, by input row and by distinct text."""
+"""The groups as tables: by group, by sub-group, by input row and by distinct text."""
 
-from collections.abc import Collection, Container
-from typing import Any
+from collections.abc import Collection, Container, Iterable
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,22 @@ from samekind.corpus import Corpus
 from samekind.study import passages
 from samekind.study.codebooks.columns import export_columns
 from samekind.study.codebooks.learning import CodedTexts
-from samekind.study.grouping import EMPTY, Grouping
+from samekind.study.grouping import EMPTY, Grouping, spread
 from samekind.study.replay import Replay
+from samekind.study.subgroups import Subgrouping
+
+N_EXAMPLES = 3
+
+
+class Sorted(NamedTuple):
+    """Where each distinct text of a corpus went."""
+
+    groups: Ints
+    subgroups: Ints
+    confidence: Floats
+    confirmed: Flags
+    #: Marks those that fit no group. None where that was never asked.
+    misfits: Flags | None
 
 
 def groups_frame(corpus: Corpus, grouping: Grouping) -> pd.DataFrame:
@@ -31,31 +46,50 @@ def groups_frame(corpus: Corpus, grouping: Grouping) -> pd.DataFrame:
     )
 
 
-def rows_frame(replay: Replay, grouping: Grouping, books: list[CodedTexts]) -> pd.DataFrame:
-    """Return the study's rows with their groups and their themes."""
-    confirmed, misfits = replay.confirmed(grouping.labels), replay.misfits
-    marks = {"confirmed": confirmed}
-    if misfits is not None:
-        marks["fits_no_group"] = misfits & ~confirmed
-    corpus = replay.embedded.corpus
-    frame = with_groups(corpus, grouping, grouping.labels, grouping.confidence, marks)
-    for coded in books:
-        themes = export_columns(coded, corpus, coded.all.decisions, np.arange(len(corpus)))
-        frame = with_columns(frame, themes)
-    return frame
+def subgroups_frame(corpus: Corpus, fine: Subgrouping) -> pd.DataFrame:
+    rows = []
+    for subgroup, keywords in zip(fine.subgroups, fine.keywords(), strict=True):
+        texts = fine.members(subgroup)
+        rows.append(
+            {
+                "subgroup": subgroup.number,
+                "group": subgroup.group,
+                "name": fine.names[subgroup.number],
+                "size": corpus.copies[texts].sum(),
+                "keywords": ", ".join(keywords),
+                "typical_text": corpus.as_typed(int(texts[0])),
+                "examples": [corpus.as_typed(text) for text in spread(texts, N_EXAMPLES)],
+            }
+        )
+    return pd.DataFrame(rows)
 
 
-def with_groups(
-    corpus: Corpus, named_by: Grouping, labels: Ints, confidence: Floats, marks: dict[str, Flags]
+def rows_frame(replay: Replay, fine: Subgrouping, books: list[CodedTexts]) -> pd.DataFrame:
+    """Return the study's rows with their groups, their sub-groups and their themes."""
+    corpus, grouping = replay.embedded.corpus, fine.grouping
+    confirmed = replay.confirmed(grouping.labels)
+    misfits = None if replay.misfits is None else replay.misfits & ~confirmed
+    texts = np.arange(len(corpus))
+    themes = [export_columns(coded, corpus, coded.all.decisions, texts) for coded in books]
+    found = Sorted(grouping.labels, fine.labels, grouping.confidence, confirmed, misfits)
+    return with_results(corpus, fine, found, themes)
+
+
+def with_results(
+    corpus: Corpus, named_by: Subgrouping, found: Sorted, themes: Iterable[dict[str, Any]]
 ) -> pd.DataFrame:
-    labels = corpus.by_row(labels, EMPTY)
-    added: dict[str, Any] = {
+    """Return a corpus's rows with the columns of an export. `themes` has those of each codebook."""
+    labels, fine = (corpus.by_row(own, EMPTY) for own in (found.groups, found.subgroups))
+    groups: dict[str, Any] = {
         "group": labels,
-        "group_name": named_by.name_of(labels),
-        "confidence": corpus.by_row(confidence.astype(np.float64).round(3), np.nan),
+        "group_name": named_by.grouping.name_of(labels),
+        "confidence": corpus.by_row(found.confidence.astype(np.float64).round(3), np.nan),
+        "confirmed": corpus.by_row(found.confirmed, False),
     }
-    added |= {name: corpus.by_row(flags, False) for name, flags in marks.items()}
-    return with_columns(corpus.frame, added)
+    if found.misfits is not None:
+        groups["fits_no_group"] = corpus.by_row(found.misfits, False)
+    subgroups = {"subgroup": fine, "subgroup_name": named_by.name_of(fine)}
+    return reduce(with_columns, [groups, subgroups, *themes], corpus.frame)
 
 
 def by_input_row(corpus: Corpus, rows: pd.DataFrame, n_own: int | None = None) -> pd.DataFrame:

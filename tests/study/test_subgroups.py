@@ -1,0 +1,120 @@
+"""Every group opens into sub-groups, which stay as they are while the groups are worked on."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from samekind import InputError, Study
+from samekind.evaluation import accuracy
+from samekind.study import pipeline
+
+SUBJECTS = ["late parcel", "broken box", "wrong invoice", "double charge", "lost key", "shut door"]
+
+
+def nested(n=240, seed=0):
+    """Return synthetic texts on six subjects, in three pairs; their vectors; and the subjects."""
+    subject = np.arange(n) % 6
+    vectors = np.eye(12)[subject // 2] + 0.5 * np.eye(12)[3 + subject]
+    vectors += np.random.default_rng(seed).normal(0, 0.02, vectors.shape)
+    return [f"{SUBJECTS[s]}, {seed}{i:04}" for i, s in enumerate(subject)], vectors, subject
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    monkeypatch.setattr("samekind.study.subgroups.CELL_SIZE", 3)
+    texts, vectors, _ = nested()
+    return Study(texts, n_clusters=3, embeddings=vectors, path=tmp_path / "s.samekind")
+
+
+def assert_nested(study):
+    rows, table = study.to_frame(), study.subgroup_table.set_index("subgroup")
+    inside = rows[rows["group"] >= 0]
+    assert rows["subgroup"].tolist() == study.subgroups.tolist()
+    assert (rows["subgroup"] == rows["group"])[rows["group"] < 0].all()
+    assert table["group"][inside["subgroup"]].tolist() == inside["group"].tolist()
+    assert table["name"][inside["subgroup"]].tolist() == inside["subgroup_name"].tolist()
+    assert table["size"].to_dict() == inside["subgroup"].value_counts().to_dict()
+    assert table["name"].is_unique
+
+
+def test_subgroups_are_the_subjects_within_the_groups_and_are_named_by_them(study):
+    assert_nested(study)
+    assert study.to_frame()["subgroup_name"].tolist() == SUBJECTS * 40
+    assert sorted(study.subgroup_members("Lost Key").index) == list(range(4, 240, 6))
+    pd.testing.assert_frame_equal(Study.open(study.path).subgroup_table, study.subgroup_table)
+
+
+def test_moving_three_texts_changes_the_subgroup_of_no_other(study):
+    before = study.to_frame()
+
+    study.move([0, 6, 12], int(study.labels[2]), followers=False)
+    study.set_aside([1])
+
+    assert_nested(study)
+    changed = (study.to_frame() != before)[["subgroup", "subgroup_name"]].any(axis=1)
+    assert np.flatnonzero(changed).tolist() == [0, 1, 6, 12]
+
+
+def test_a_subgroup_is_moved_whole_in_one_step_and_keeps_its_number_and_name(study):
+    before, first = study.to_frame(), int(study.subgroups[0])
+
+    study.move_subgroup(first, to=int(study.labels[2]))
+    assert np.flatnonzero(study.labels != before["group"]).tolist() == list(range(0, 240, 6))
+    assert study.subgroups.tolist() == before["subgroup"].tolist()
+    study.undo()
+    study.move_subgroup(first)
+    assert study.members("late parcel").index.sort_values().tolist() == list(range(0, 240, 6))
+    assert study.to_frame()["subgroup_name"].tolist() == SUBJECTS * 40
+
+
+def test_a_cell_that_two_groups_share_is_a_subgroup_in_each(study):
+    study.move(range(0, 90, 6), int(study.labels[2]), followers=False)
+
+    assert_nested(study)
+    assert np.sum(study.subgroups == study.subgroups[0]) == 15
+    assert len(study.subgroup_table) == 7
+
+
+@pytest.mark.parametrize("subgroup", [99, -2, "no such name", None, 0.5])
+def test_an_unknown_subgroup_is_refused(study, subgroup):
+    with pytest.raises(InputError, match=r"no sub-group.*0, 1, 2"):
+        study.move_subgroup(subgroup)
+
+
+def test_new_rows_get_the_same_subgroups_assigned_or_added(study):
+    texts, vectors, _ = nested(30, seed=1)
+    before, assigned = study.subgroups, study.assign([*texts, ""], None, vectors[[*range(30), 0]])
+
+    added = study.add(texts, embeddings=vectors)
+
+    assert assigned["subgroup_name"].tolist() == [*SUBJECTS * 5, "(empty)"]
+    assert added["subgroup"].tolist() == assigned["subgroup"][:30].tolist()
+    assert study.subgroups[:240].tolist() == before.tolist()
+    study.move([240, 241], "Added alone", followers=False)
+    assert_nested(study)
+
+
+def test_texts_beyond_the_working_sample_have_subgroups(monkeypatch):
+    monkeypatch.setattr(pipeline, "WORKING_SAMPLE", 120)
+    monkeypatch.setattr("samekind.study.subgroups.CELL_SIZE", 3)
+    texts, vectors, subject = nested()
+    study = Study(texts, n_clusters=3, embeddings=vectors)
+
+    assert accuracy(subject, study.subgroups) == 1
+    study.move([int(study.distinct.index[-1])], "Outside alone")
+    assert_nested(study)
+
+
+def test_non_answers_are_one_subgroup(support):
+    with pytest.warns(match="no answer"):
+        study = Study([*support["text"], "", *["n/a", "???", "-", "xx", "."] * 2], encoder="tfidf")
+
+    assert_nested(study)
+    assert study.to_frame()["subgroup_name"][97:].tolist() == ["No answer"] * 10
+
+
+def test_a_column_called_subgroup_takes_no_name_from_the_groups(support):
+    rows = Study(support.assign(subgroup="hers"), "text", encoder="tfidf").to_frame()
+
+    assert {"group", "samekind_subgroup"} <= set(rows)
+    assert set(rows["subgroup"]) == {"hers"}
