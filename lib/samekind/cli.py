@@ -24,6 +24,9 @@ app = typer.Typer(
 )
 
 N_GROUPS_SHOWN = 20
+# Where there are at most so many groups, each is listed with its largest sub-groups.
+N_GROUPS_OPENED = 5
+N_SUBGROUPS_SHOWN = 8
 FILE_HELP = "A table (CSV, Excel, Parquet, JSON, SPSS, Stata, RIS), a text file, a zip or a folder."
 Output = Annotated[Path, typer.Option("--output", "-o", help=".xlsx, .csv, .tsv, .parquet or .sav")]
 TextColumn = Annotated[
@@ -103,14 +106,21 @@ def cluster(
         study = Study(file, random_state=random_state, clean=clean, **settings)
         study.export(output)
     groups = study.groups.sort_values("size", ascending=False, kind="stable")
+    fine = study.subgroup_table.sort_values("size", ascending=False, kind="stable")
     question = study.wording.get(study.text_column)
     column = repr(study.text_column) + (f" ({question})" if question else "")
     typer.echo(
         f"Wrote {count(len(study.labels), 'row')} to {output}, in {count(len(groups), 'group')} "
-        f"by the column {column}.\n\ngroup    size  name"
+        f"and {count(len(fine), 'sub-group')} by the column {column}.\n\ngroup    size  name"
     )
     for group, size, name in groups[["group", "size", "name"]].to_numpy()[:N_GROUPS_SHOWN]:
         typer.echo(f"{group:5} {size:7,}  {name}")
+        own = fine[fine["group"] == group]
+        if len(groups) <= N_GROUPS_OPENED and len(own) > 1:
+            for n_rows, phrase in own[["size", "name"]].to_numpy()[:N_SUBGROUPS_SHOWN]:
+                typer.echo(f"{n_rows:13,}    {phrase}")
+            if len(own) > N_SUBGROUPS_SHOWN:
+                typer.echo(f"{'':17}and {len(own) - N_SUBGROUPS_SHOWN} more")
     if len(groups) > N_GROUPS_SHOWN:
         typer.echo(f"and {len(groups) - N_GROUPS_SHOWN} more")
 

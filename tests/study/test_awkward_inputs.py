@@ -87,7 +87,7 @@ def test_as_many_groups_as_texts_can_be_asked_for(encoder, support):
 def test_one_word_51_times_is_one_named_group_without_questions(encoder):
     study = Study(["Great"] * 51, encoder=encoder)
 
-    assert study.groups[["name", "size"]].to_numpy().tolist() == [["great", 51]]
+    assert study.groups[["name", "size"]].to_numpy().tolist() == [["Great", 51]]
     assert study.next_question() is None
 
 

@@ -111,7 +111,7 @@ def test_groups_are_named_by_their_own_words(english, support):
 
     assert "parcel" in name["delivery"]
     assert "password" in name["login"]
-    assert "refund" in name["returns"]
+    assert "return" in name["returns"]
     assert name.is_unique
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -84,8 +85,13 @@ class Grouping:
         )
 
     def named(self, name: str) -> Group | None:
+        """Return the group of this name, or else the one whose first three keywords these are."""
         wanted = tidy(name).casefold()
-        return next((group for group in self.groups if group.name.casefold() == wanted), None)
+        by_name = (group for group in self.groups if group.name.casefold() == wanted)
+        by_words = (
+            g for g in self.groups if g.keywords[2:] and ", ".join(g.keywords[:3]) == wanted
+        )
+        return next(chain(by_name, by_words), None)
 
     def name_of(self, labels: Ints) -> list[str]:
         name = RESERVED_NAMES | {group.number: group.name for group in self.groups}

@@ -1,6 +1,7 @@
 """Find the words that set a group of texts apart."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import takewhile
@@ -8,12 +9,14 @@ from itertools import takewhile
 import numpy as np
 from scipy import sparse
 
-from samekind._util.arrays import Flags, Floats, Ints
+from samekind._util.arrays import Flags, Floats, Ints, membership
 from samekind.features.words import WordCounts, words
 
 N_KEYWORDS = 8
 # In a group of up to so many texts, any word may be a keyword.
 FEW_TEXTS = 2
+# In the alphabet, the forms of a word have at most so many other words between them.
+FORMS_APART = 4
 _HANGUL = re.compile("[가-힣]{2}")
 
 
@@ -27,11 +30,11 @@ class Keywords:
     def __init__(self, counted: WordCounts) -> None:
         self._vocabulary = counted.vocabulary
         self._present = counted.counts.sign()
-        self._overall: dict[int | None, Floats] = {}
+        self._overall = self._present.mean(axis=0)
+        self._of_families: dict[int | None, Floats] = {}
 
     def of(self, groups: Sequence[Ints]) -> list[list[str]]:
         """Return the keywords of each set of texts, best first."""
-        overall = self._shares(None)
         texts, ends = np.concatenate(groups), np.cumsum([0, *map(len, groups)])
         members = sparse.csr_array(
             (np.ones(len(texts), np.float32), texts, ends), (len(groups), self._present.shape[0])
@@ -42,7 +45,7 @@ class Keywords:
         for group, size in enumerate(np.diff(ends)):
             span = slice(uses.indptr[group], uses.indptr[group + 1])
             used, share = uses.indices[span], uses.data[span] / size
-            score = _score(share, overall[used])
+            score = _score(share, self._overall[used])
             # Words that occur once tie, and the alphabet would choose among them.
             score[(uses.data[span] < 2) & (size > FEW_TEXTS)] = 0
             best = np.argsort(-score.round(6), kind="stable")[: 3 * N_KEYWORDS]
@@ -53,14 +56,17 @@ class Keywords:
     def scores(self, texts: Ints, among: int | None, within: Ints | None) -> dict[str, float]:
         """Return the score of each word of these texts, beside the first `among` texts.
 
-        Given the group that they are `within`, q lies half way to the share in that group.
+        A word's forms count as one. Given the group that the texts are `within`, q lies half way
+        to the share in that group.
         """
-        uses = self._present[texts].sum(axis=0)
-        used = np.flatnonzero(uses)
-        beside = self._shares(among)[used]
+        family, present = self._families
+        if among not in self._of_families:
+            self._of_families[among] = present[:among].mean(axis=0)
+        beside, share = self._of_families[among], present[texts].mean(axis=0)
         if within is not None:
-            beside = (beside + self._present[within].sum(axis=0)[used] / len(within)) / 2
-        scores = _score(uses[used] / len(texts), beside).round(6)
+            beside = (beside + present[within].mean(axis=0)) / 2
+        used = np.unique(self._present[texts].indices)
+        scores = _score(share[family[used]], beside[family[used]]).round(6)
         return dict(zip((self._vocabulary[word] for word in used), scores.tolist(), strict=True))
 
     def lacking(self, texts: Ints) -> Flags:
@@ -80,11 +86,15 @@ class Keywords:
     def _column(self) -> dict[str, int]:
         return {word: column for column, word in enumerate(self._vocabulary)}
 
-    def _shares(self, among: int | None) -> Floats:
-        if among not in self._overall:
-            present = self._present[:among]
-            self._overall[among] = present.sum(axis=0) / present.shape[0]
-        return self._overall[among]
+    @cached_property
+    def _families(self) -> tuple[Ints, sparse.csr_array]:
+        """For each word, the first of its forms in the alphabet; and which texts use any form."""
+        family, heads = np.arange(len(self._vocabulary)), deque[int](maxlen=FORMS_APART)
+        for column, word in enumerate(self._vocabulary):
+            forms = (head for head in heads if are_inflections(self._vocabulary[head], word))
+            family[column] = next(forms, column)
+            heads.extend([column] * int(family[column] == column))
+        return family, (self._present @ membership(family, len(family)).T).sign().tocsr()
 
 
 def _score(share: Floats, beside: Floats) -> Floats:

@@ -17,8 +17,8 @@ from samekind.study.file.migrations import FORMAT_VERSION
 def shown(study):
     """What a fixture must show in every later release."""
     rows = study.to_frame()
-    # The themes of texts that nobody coded are a later release's to improve on.
-    n_columns = rows.columns.get_loc(study.codebooks[0]) if study.codebooks else None
+    # Sub-groups, and the themes of texts that nobody coded, are a later release's to improve on.
+    n_columns = rows.columns.get_loc("subgroup")
     books = {
         name: {
             "themes": study.codebook(name).themes.index.tolist(),

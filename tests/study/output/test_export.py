@@ -33,7 +33,7 @@ def test_a_workbook_keeps_every_text_as_exactly_that_text(risky, tmp_path):
     sheet = openpyxl.load_workbook(risky.export(tmp_path / "out.xlsx")).active
 
     assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [(t, "s") for t in RISKY]
-    assert [cell.data_type for cell in sheet[1]] == ["s"] * 8
+    assert [cell.data_type for cell in sheet[1]] == ["s"] * 10
     assert [cell.value for cell in sheet[2][1:5]] == [
         "007",
         "12345678901234567890",
