@@ -118,3 +118,15 @@ def test_a_column_called_subgroup_takes_no_name_from_the_groups(support):
 
     assert {"group", "samekind_subgroup"} <= set(rows)
     assert set(rows["subgroup"]) == {"hers"}
+
+
+@pytest.mark.parametrize("hers", ["shop", "subgroup"])
+def test_a_row_of_passages_has_its_main_subgroup_and_lists_them_all(hers):
+    texts = [f"the soup tasted very cold a{i}, but rude staff b{i}" for i in range(7)]
+    frame = pd.DataFrame({"text": [*texts, None], hers: "north"})
+    study = Study(frame, "text", 2, encoder="tfidf", passages=True)
+
+    rows, names = study.to_frame(), study.subgroup_table.set_index("subgroup")["name"]
+    prefix, (soup, staff) = "samekind_" * (hers == "subgroup"), study.subgroups[:2]
+    assert rows[f"{prefix}subgroup"].tolist() == [soup] * 7 + [-1]
+    assert rows[f"{prefix}subgroups"].tolist() == [f"{names[soup]}; {names[staff]}"] * 7 + [""]

@@ -1,5 +1,6 @@
 """A study of passages: cut each row's text into sentences and clauses, and roll them up again."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from samekind.features.clauses import passages
 from samekind.study.codebooks.columns import SEPARATOR
 from samekind.study.settings import Settings
 
-OF_MAIN_PASSAGE = ("group", "group_name", "confidence", "subgroup", "subgroup_name")
+# The sub-groups' columns have a prefix of their own where the input has one of their names.
+OF_MAIN_PASSAGE = re.compile("group(_name)?|confidence|(samekind_)*subgroup(_name)?")
 
 
 def units(corpus: Corpus, settings: Settings) -> Corpus:
@@ -61,13 +63,13 @@ def in_texts(corpus: Corpus, holds: Any) -> sparse.csr_array:
 
 
 def rolled_up(corpus: Corpus, added: pd.DataFrame) -> dict[str, Any]:
-    """Return columns by passage, of which the first two are the group and its name, by row.
+    """Return columns by passage, of which the first is the group, by row.
 
-    A row's group is the one that holds most of its text, and `groups` names all that hold any. It
-    has a theme if any passage has, and is confirmed if all are.
+    A row's group is the one that holds most of its text, and `groups` and `subgroups` name all
+    that hold any. It has a theme if any passage has, and is confirmed if all are.
     """
     added, rows = added.reset_index(drop=True), corpus.whole_row
-    labels, names = added.iloc[:, 0].to_numpy(), added.iloc[:, 1]
+    labels = added.iloc[:, 0].to_numpy()
     main, prefix = _main_passages(corpus, labels), str(added.columns[0]).removesuffix("group")
     columns: dict[str, Any] = {}
     for name, column in added.items():
@@ -76,14 +78,15 @@ def rolled_up(corpus: Corpus, added: pd.DataFrame) -> dict[str, Any]:
             rolled = column.groupby(rows).all()
         elif column.dtype in (bool, np.int8):
             rolled = column.groupby(rows).max()
-        elif own in OF_MAIN_PASSAGE:
+        elif OF_MAIN_PASSAGE.fullmatch(own):
             rolled = column.iloc[main]
         else:
             lists = column.fillna("").astype(str).str.split(SEPARATOR).explode()
             rolled = _all_of(lists, rows)
         columns[own] = rolled.to_numpy()
-        if own == "group_name":
-            columns["groups"] = _all_of(names.where(labels >= 0, ""), rows).to_numpy()
+        if own.endswith("_name") and OF_MAIN_PASSAGE.fullmatch(own):
+            names = _all_of(column.where(labels >= 0, ""), rows)
+            columns[own.removesuffix("_name") + "s"] = names.to_numpy()
     return columns
 
 

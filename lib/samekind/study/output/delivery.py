@@ -154,8 +154,10 @@ def crosstab(session: Session, by: Any) -> pd.DataFrame:
 
 
 def _value_labels(session: Session, rows: pd.DataFrame) -> dict[str, dict[int, str]]:
-    """Return the labels of the codes in the columns that were added: the groups, and 0 and 1."""
+    """Return the labels of the codes in the added columns: groups, sub-groups, and 0 and 1."""
     added = rows.iloc[:, session.embedded.corpus.frame.shape[1] :]
     groups = RESERVED_NAMES | {group.number: group.name for group in session.grouping.groups}
     themes = added.columns[added.dtypes == np.int8]
-    return {added.columns[0]: groups} | {name: {0: "No", 1: "Yes"} for name in themes}
+    subgroup = next(name for name in added if name.endswith("subgroup"))
+    numbered = {added.columns[0]: groups, subgroup: RESERVED_NAMES | session.subgrouping.names}
+    return numbered | {name: {0: "No", 1: "Yes"} for name in themes}
