@@ -6,6 +6,8 @@ A page asks for a table by the file of runs and the title that its paper's `find
 
     <!-- dcisr.csv: The paper's claims -->
     <!-- end -->
+
+The title "Overview" stands for the findings' `overview`.
 """
 
 import importlib
@@ -26,7 +28,8 @@ def filled(page: Path) -> str:
     @cache
     def tables(file: str) -> dict:
         paper = importlib.import_module(f"samekind.papers.{page.stem.replace('-', '_')}")
-        return paper.findings(read_results(page.parent / "results" / file)).tables
+        found = paper.findings(read_results(page.parent / "results" / file))
+        return found.tables | ({} if found.overview is None else {"Overview": found.overview})
 
     def table(match: re.Match) -> str:
         opening, file, title, closing = match.groups()

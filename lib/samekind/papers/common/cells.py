@@ -35,10 +35,13 @@ def _run_seeded(run: Callable[[Any, Trial[Any]], list[Row]], model: Any, trial: 
     return run(clone(model).set_params(random_state=trial.seed), trial)
 
 
-def run_model(model: Model, trial: Trial[Collection]) -> list[Row]:
-    """Fit a model to the bag of words, with whichever other inputs it takes."""
+def run_model(model: Model, trial: Trial[Collection], links: Ints | None = None) -> list[Row]:
+    """Fit a model to the bag of words, with whichever other inputs it takes.
+
+    `links` take the place of the data's own.
+    """
     data = trial.data
-    inputs: Row = {"links": data.links, "answerer": data.answerer()}
+    inputs: Row = {"links": data.links if links is None else links, "answerer": data.answerer()}
     if isinstance(model, PretrainingModel) and getattr(model, "start", "") != "projection":
         shared = {name: getattr(model, name) for name in models.AEKMeans().get_params()}
         inputs["pretrained"] = trial.shared(models.AEKMeans(**shared), lambda m: m.fit(data.matrix))

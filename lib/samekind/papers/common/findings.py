@@ -10,6 +10,7 @@ import pandas as pd
 from samekind._util.arguments import expanded
 from samekind.errors import InputError
 from samekind.figures.tables import at_the_left, untypeset
+from samekind.papers.common.grid import write_results
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -22,6 +23,8 @@ class Findings:
     #: By title.
     tables: dict[str, pd.DataFrame]
     figure: "go.Figure | None" = None
+    #: Every method on every data set in one table, which is the main one of the paper's page.
+    overview: pd.DataFrame | None = None
 
     def as_html(self) -> str:
         """Return the tables. A file's name may head a column, so all is escaped, and never TeX."""
@@ -44,7 +47,7 @@ class Findings:
         folder = expanded(folder)
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            self.results.to_csv(folder / "results.csv", index=False, float_format="%.7g")
+            write_results(self.results, folder / "results.csv")
             (folder / "tables.md").write_text(self.as_markdown(), encoding="utf-8")
         except OSError as error:
             raise InputError(

@@ -24,6 +24,8 @@ from samekind.errors import InputError, some
 RECORDED = ("samekind", "torch", "scikit-learn", "numpy", "scipy")
 #: The columns that say how a row came about. `run` is the key of its cell in the cache.
 PROVENANCE = ("settings", "python", *RECORDED, "run")
+#: The columns that place a run in a sweep. One run may stand in several, so they are not cached.
+SWEPT = ("sweep", "value")
 
 Row = dict[str, Any]
 
@@ -107,6 +109,10 @@ def run_grid(
     return frame[[*frame.columns[~last], *frame.columns[last]]]
 
 
+def write_results(results: pd.DataFrame, path: Path) -> None:
+    results.to_csv(path, index=False, float_format="%.7g")
+
+
 def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
     """Read a results.csv as `run_grid` returned it."""
     try:
@@ -131,7 +137,8 @@ def resume_from(path: str | os.PathLike[str]) -> None:
             "from other runs. Give a results.csv as it was written, or start without it."
         )
     cache = _made(cache_folder("experiments"))
-    for key, rows in results.drop(columns=["data", "seed"]).drop_duplicates().groupby("run"):
+    kept = results.drop(columns=["data", "seed", *SWEPT], errors="ignore")
+    for key, rows in kept.drop_duplicates().groupby("run"):
         records = rows.dropna(axis=1, how="all").convert_dtypes().to_dict("records")
         _keep(cache / f"{key}.json", [{n: x for n, x in r.items() if pd.notna(x)} for r in records])
 

@@ -1,10 +1,12 @@
 """Many seeds of a result as one figure, by the papers' protocol."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from samekind.papers.common.verdicts import marked
 
 METRICS = ("ACC", "NMI", "ARI")
 #: Figures that are written without decimals.
@@ -58,6 +60,18 @@ def stacked(
     parts = {f: by_data_set(runs, [by], f, 0 if f in COUNTS else decimals) for f in figures}
     filled = {name: part[(part != "").any(axis=1)] for name, part in parts.items() if len(part)}
     return pd.concat(filled, names=["figure"]) if filled else pd.DataFrame()
+
+
+def side_by_side(runs: pd.DataFrame, figures: Sequence[str], own: Collection[str]) -> pd.DataFrame:
+    """Tabulate a column for each data set and figure. Sets that are not `own` are marked."""
+    parts = {figure: by_data_set(runs, ["method"], figure) for figure in figures}
+    columns = {
+        f"{marked(name, own)}: {figure}": part[name]
+        for name in runs["data"].unique()
+        for figure, part in parts.items()
+        if name in part and (part[name] != "").any()
+    }
+    return pd.DataFrame(columns)
 
 
 def bars_of(results: pd.DataFrame, figures: Sequence[str], by: str = "method") -> pd.DataFrame:
