@@ -107,6 +107,19 @@ def test_an_ablation_leaves_the_part_that_it_names_untrained(without, untrained)
     assert {name.split(".")[0] for name in weights} - changed == untrained
 
 
+def test_without_the_autoencoder_none_is_trained_or_read():
+    start = small(AEKMeans).fit(WORDS)
+
+    raw, alone, offered = (
+        small(DCISR, without="H", epochs=0, pretrain_epochs=n).fit(WORDS, links=LINKS, **given)
+        for n, given in [(0, {}), (12, {}), (12, {"pretrained": start})]
+    )
+
+    assert_array_equal(offered.embedding_, alone.embedding_)
+    assert_array_equal(*(arrays(one.network_.encoder.layers)[0] for one in (raw, alone)))
+    assert alone.history_[-1]["reconstruction"] < alone.history_[0]["reconstruction"]
+
+
 @pytest.mark.parametrize(("without", "reaches"), [(None, True), ("Sde", True), ("Sen", False)])
 def test_without_fusion_in_the_encoder_the_links_do_not_reach_the_code(without, reaches):
     one, other = (

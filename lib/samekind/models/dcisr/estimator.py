@@ -1,5 +1,6 @@
 """DCISR as an estimator."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from samekind._util.arrays import Ints
 from samekind.errors import InputError
 from samekind.models.blocks.assignment import (
     kl_divergence,
@@ -20,7 +22,7 @@ from samekind.models.blocks.rebuilding import rebuilding_loss
 from samekind.models.blocks.rows import Batch, SparseRows, as_array, as_batch
 from samekind.models.blocks.settings import choice, number, optional, share, whole
 from samekind.models.blocks.structural import Pass, StructuralModel
-from samekind.models.blocks.training import Trainer
+from samekind.models.blocks.training import Schedule, Trainer
 from samekind.models.dcisr.network import Both, FusedNetwork, fuse
 from samekind.models.dcisr.projection import principal_axes, start_as_projection
 
@@ -45,7 +47,8 @@ class DCISR(StructuralModel):
         optimiser: "ranger" or "adam".
         learning_rate: Its rate.
         n_neighbours: Without `links`, each row is linked to this many of the most similar.
-        without: An ablation. "H": no autoencoder, though the graph network starts from one.
+        without: An ablation. "H": no autoencoder. The graph network is pretrained by itself, for
+            as many steps as the autoencoder would be, and `pretrained` is not used.
             "S": no graph network, which with `code_length=None` is IDEC on whole batches.
             "C": k-means in place of the clustering losses. "Sen", "Sde": no fusion in the
             encoder, or in the decoder.
@@ -77,16 +80,29 @@ class DCISR(StructuralModel):
     def _fit(self, job: Job) -> None:
         trainer = job.trainer
         adjacency, rows = self._adjacency(job), as_batch(job.rows, trainer.device)
-        if self.start == "projection" and job.pretrained is None:
+        if self.start == "projection" and (job.pretrained is None or self.without == "H"):
             self._project(job, adjacency)
+            self.network_.copy_to_graph()
+        elif self.without == "H":
+            self._pretrain_graph(trainer, adjacency, rows)
         else:
             self._pretrain_codes(job)
-        self.network_.copy_to_graph()
+            self.network_.copy_to_graph()
         self._place_centres(trainer, adjacency, rows)
         self._train_together(trainer, adjacency, rows)
         if self.without == "C":
             self._place_centres(trainer, adjacency, rows)
             self._read_out(trainer, adjacency, rows)
+
+    def _pretrain_graph(self, trainer: Trainer, adjacency: SparseRows, rows: Batch) -> None:
+        def objective(_: Ints) -> dict[str, Tensor]:
+            output = self.network_.decode(adjacency, self._encode(adjacency, rows), self.lambda2)
+            return {"reconstruction": rebuilding_loss(output, rows)}
+
+        steps = self.pretrain_epochs * math.ceil(len(adjacency) / self.batch_size)
+        optimiser, rate = self.pretrain_optimiser, self.pretrain_learning_rate
+        schedule = Schedule("representation", optimiser, rate, steps, None)
+        trainer.train(schedule, self.network_.parameters(), objective, len(adjacency))
 
     def _project(self, job: Job, adjacency: SparseRows) -> None:
         if min(self.layers[:-1], default=2) < 2:

@@ -6,7 +6,14 @@ import pandas as pd
 
 from samekind.figures.scores import bar_figure
 from samekind.papers.common.findings import Findings
-from samekind.papers.common.summary import METRICS, bars_of, by_data_set, of_methods, stacked
+from samekind.papers.common.summary import (
+    METRICS,
+    bars_of,
+    by_data_set,
+    of_methods,
+    side_by_side,
+    stacked,
+)
 from samekind.papers.common.verdicts import (
     Finding,
     Rule,
@@ -18,7 +25,15 @@ from samekind.papers.common.verdicts import (
     of_our_formula,
     weakest,
 )
-from samekind.papers.dcisr.plan import ABLATED, BASELINES, PLAIN, STRUCTURAL
+from samekind.papers.dcisr.plan import (
+    ABLATED,
+    BASELINES,
+    PLAIN,
+    STRUCTURAL,
+    UNIT_CODES,
+    UNTRAINED,
+    on_wrong_links,
+)
 
 OWN = ("cora", "citeseer", "bbc")
 # On Cora, in percent of the best baseline's score.
@@ -26,10 +41,10 @@ PUBLISHED_LEADS = {"ACC": 12.76, "NMI": 21.97, "ARI": 29.46}
 
 
 def findings(results: pd.DataFrame) -> Findings:
-    compared = results[~results["method"].isin(ABLATED)]
-    ablated = (
-        of_methods(results, [*ABLATED, "DCISR"]) if len(compared) < len(results) else results[:0]
-    )
+    is_ablated = results["method"].isin([*ABLATED, UNIT_CODES, UNTRAINED])
+    compared, ablated = results[~is_ablated], results[:0]
+    if is_ablated.any():
+        ablated = of_methods(results, [*ABLATED, UNIT_CODES, UNTRAINED, "DCISR"])
     tables = {f"Comparison: {name}": by_data_set(compared, ["method"], name) for name in METRICS}
     tables |= {
         "Ablations": stacked(ablated, METRICS),
@@ -37,7 +52,8 @@ def findings(results: pd.DataFrame) -> Findings:
     }
     filled = {title: table for title, table in tables.items() if not table.empty}
     figure = bar_figure(bars_of(compared if ablated.empty else ablated, METRICS), "%")
-    return Findings(results, filled, figure)
+    last = results.sort_values("method", key=lambda m: m.str.contains(","), kind="stable")
+    return Findings(results, filled, figure, side_by_side(last, ["ACC"], OWN))
 
 
 def _leads_as_published(runs: pd.DataFrame) -> Finding | None:
@@ -57,6 +73,17 @@ def _graphs_help(runs: pd.DataFrame) -> Finding | None:
     return above_zero(with_graph - without)
 
 
+def _loses_less(runs: pd.DataFrame) -> Finding | None:
+    """Whether DCISR loses less ACC than SDCN, at the largest share of wrong links that was run."""
+    if (shares := runs.reindex(columns=["wrong links"])["wrong links"].dropna()).empty:
+        return None
+    own, other = (
+        by_seed(runs, name, "ACC") - by_seed(runs, on_wrong_links(name, int(shares.max())), "ACC")
+        for name in ("DCISR", "SDCN")
+    )
+    return above_zero(other - own)
+
+
 def _beats(better: str, *worse: str) -> Rule:
     return partial(beats, better.split(), worse, METRICS)
 
@@ -72,4 +99,7 @@ CLAIMS: dict[str, Rule] = {
     "DCISR beats -C": _beats("DCISR", "DCISR-C"),
     "DCISR beats -Sen and -Sde": _beats("DCISR", "DCISR-Sen", "DCISR-Sde"),
     "-Sen and -Sde beat -S": _beats("DCISR-Sen DCISR-Sde", "DCISR-S"),
+    "Ours: training adds to DCISR's start": _beats("DCISR", UNTRAINED),
+    "Ours: DCISR beats unit-length codes alone": _beats("DCISR", UNIT_CODES),
+    "Ours: wrong links cost DCISR less than SDCN (ACC)": _loses_less,
 }
