@@ -14,7 +14,7 @@ from samekind.models.blocks.convolving import Stage, UnitEncoder
 from samekind.models.blocks.maps import MapModel, Maps, blocks_of, directions, many_means
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.rows import as_array, as_tensor
-from samekind.models.blocks.settings import number, odd, whole
+from samekind.models.blocks.settings import choice, number, odd, whole
 from samekind.models.blocks.training import Epoch, Schedule, Trainer
 from samekind.models.cjwle.weights import prior_weights, query_weights
 
@@ -110,6 +110,7 @@ class CJWLE(SelfLabelling):
         learning_rate: Adam's rate.
         beta: How strongly a weight is held to its prior, which grows with the query's clicks.
         gamma: How strongly queries with like features are held to like weights.
+        weighted: False gives every query the weight 1, and changes nothing else.
 
     Attributes:
         weights_: Each query's weight. Their mean is 1, and a noisy query's is low.
@@ -118,6 +119,7 @@ class CJWLE(SelfLabelling):
     rounds: int = whole(5)
     beta: float = number(0.1)
     gamma: float = number(0.001)
+    weighted: bool = choice(True, False)
 
     def _network(self, random: np.random.Generator) -> nn.Module:
         return UnitEncoder(self.map_shape_, self._shallow, self.code_size, random)
@@ -125,15 +127,16 @@ class CJWLE(SelfLabelling):
     def _fit(self, job: Job) -> None:
         trainer, maps = job.trainer, job.rows
         totals = np.concatenate([maps[rows].sum(axis=(1, 2)) for rows in blocks_of(len(maps))])
-        self.weights_ = prior = prior_weights(totals)
+        self.weights_ = prior = prior_weights(totals) if self.weighted else np.ones(len(maps))
         labels, features = self._first_labels(trainer, maps), self._features(trainer, maps)
         for round_number in range(1, self.rounds + 1):
             centres = self._learn(trainer, maps, labels, features, self.weights_)
             features = self._features(trainer, maps)
-            with trainer.timing("weights"):
-                losses = self._losses(features, centres, labels)
-                graph = neighbour_graph(features)
-                self.weights_ = query_weights(losses, prior, graph, self.beta, self.gamma)
+            if self.weighted:
+                with trainer.timing("weights"):
+                    losses = self._losses(features, centres, labels)
+                    graph = neighbour_graph(features)
+                    self.weights_ = query_weights(losses, prior, graph, self.beta, self.gamma)
             labels = self._means(trainer, features)
             if not trainer.stopped:
                 trainer.report(

@@ -1,8 +1,10 @@
 """The C-JWLE paper's experiments as cells of a grid."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import lru_cache, partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,9 +16,9 @@ from samekind.errors import InputError
 from samekind.models.blocks.settings import check_settings
 from samekind.papers.cjwle.logs import GridLog, named_log
 from samekind.papers.cjwle.merging import Merger, recognition_accuracy
-from samekind.papers.cjwle.plan import SWEEPS, Plan, cluster_count
+from samekind.papers.cjwle.plan import GRID_NEIGHBOURS, SWEEPS, Plan, cluster_count, grid_line
 from samekind.papers.cjwle.split import Split
-from samekind.papers.common.grid import Method, Row, Trial, run_grid
+from samekind.papers.common.grid import SWEPT, Method, Row, Trial, run_grid
 
 # The methods of one log and seed run in a row, and share its features and maps.
 _split = lru_cache(maxsize=1)(Split)
@@ -44,9 +46,10 @@ def run_experiments(plan: Plan, log: ClickLog | None = None, client: Any = None)
     results = run_grid(logs, lambda _: methods, range(plan.n_seeds), client)
     if not plan.sweeps:
         return results
-    points = [(name, value) for name in plan.sweeps for value in SWEEPS[name][2]]
-    swept = run_grid(logs[:1], lambda _: [_swept(plan, *point) for point in points], [0], client)
-    swept[["sweep", "value"]] = points
+    points = [point for name in plan.sweeps for point in _points(plan, name)]
+    cells = [_cell(plan, way) for *_, way in points]
+    swept = run_grid(logs[:1], lambda _: cells, range(plan.n_seeds), client)
+    swept[list(SWEPT)] = [point[:2] for point in points] * plan.n_seeds
     return pd.concat([results, swept], ignore_index=True)
 
 
@@ -56,12 +59,27 @@ def merger(plan: Plan, name: str) -> Merger:
     return Merger(name, model, plan.maps, plan.encoder)
 
 
-def _swept(plan: Plan, sweep: str, value: float) -> Method[GridLog]:
-    name, setting, _ = SWEEPS[sweep]
+def _points(plan: Plan, sweep: str) -> Iterator[tuple[str, float, Merger]]:
+    """Yield each point of a sweep: its line's name, its value, and the method with that value."""
+    name, setting, values = SWEEPS[sweep]
     way = merger(plan, name)
+    lines = {sweep: way}
+    if sweep == "grid":
+        lines = {grid_line(n): _changed(way, n_neighbours=n) for n in GRID_NEIGHBOURS}
+    for (line, start), value in product(lines.items(), values):
+        changes = {setting: value}
+        if sweep == "T":  # every T shares out the same epochs, or more rounds would train longer
+            n_epochs = max(values) * max(
+                1, round(way.model.rounds * way.model.epochs / max(values))
+            )
+            changes["epochs"] = n_epochs // value
+        yield line, value, _changed(start, **changes)
+
+
+def _changed(way: Merger, **settings: Any) -> Merger:
     if way.model is None:
-        return _cell(plan, replace(way, maps=replace(way.maps, **{setting: value})))  # type: ignore[arg-type]
-    return _cell(plan, replace(way, model=clone(way.model).set_params(**{setting: value})))
+        return replace(way, maps=replace(way.maps, **settings))
+    return replace(way, model=clone(way.model).set_params(**settings))
 
 
 def _cell(plan: Plan, way: Merger) -> Method[GridLog]:

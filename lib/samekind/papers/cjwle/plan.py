@@ -11,6 +11,8 @@ from samekind.papers.common.plan import Settings, StandardPlan
 
 #: k-means on the raw clicks, on those propagated, on the click matrix, and on the click map.
 VIEWS = ("V", "VP", "M", "G")
+#: Ours: C-JWLE with every weight 1. The paper's C-JULE also has another loss and other labels.
+UNWEIGHTED = "C-JWLE-unweighted"
 NETWORKS = {
     "VGG": (models.VGG, {}),
     "JULE": (models.JULE, {}),
@@ -18,6 +20,7 @@ NETWORKS = {
     "C-JULE": (models.JULE, {"architecture": "shallow"}),
     "C-DEPICT": (models.DEPICT, {"architecture": "shallow"}),
     "C-JWLE": (models.CJWLE, {}),
+    UNWEIGHTED: (models.CJWLE, {"weighted": False}),
 }
 #: Ours: no merging, and k-means on a truncated SVD of the clicks or on the queries' meaning.
 PLAIN = ("raw", "SVD", "sentences")
@@ -31,8 +34,11 @@ SWEEPS: dict[str, tuple[str, str, tuple[float, ...]]] = {
     "depth": ("C-JWLE", "depth", (1, 3, 5)),
     "beta": ("C-JWLE", "beta", (0.01, 0.1, 1.0)),
     "gamma": ("C-JWLE", "gamma", (0.0001, 0.001, 0.1)),
-    "T": ("C-JWLE", "rounds", (1, 3, 5)),
+    "T": ("C-JWLE", "rounds", (1, 2, 4)),
+    "grid": ("G", "rate", (0.2, 0.5, 0.8, 1.0)),
 }
+#: Figure 4: the sweep "grid" is run at each of these K'.
+GRID_NEIGHBOURS = (5, 10, 15)
 # K is scaled to a log of fewer than 10,000 queries, up to the paper's.
 QUERIES_PER_CLUSTER, MOST_CLUSTERS = 20, 500
 
@@ -43,8 +49,9 @@ Part = TypeVar("Part", MapSettings, SplitSettings)
 class Plan(StandardPlan):
     """Which experiments to run. `settings` also has entries for "maps" and for "split"."""
 
-    methods: tuple[str, ...] = KNOWN
-    #: Names of `SWEEPS`, each run on the first log under the first seed.
+    #: The presets have all of `KNOWN`.
+    methods: tuple[str, ...] = tuple(name for name in KNOWN if name != UNWEIGHTED)
+    #: Names of `SWEEPS`, each run on the first log.
     sweeps: tuple[str, ...] = ()
     #: The paper's K. None: one for each twenty queries, up to 500.
     n_clusters: int | None = None
@@ -78,7 +85,7 @@ class Plan(StandardPlan):
         if method not in NETWORKS:
             return None
         kind, variant = NETWORKS[method]
-        return self._configured(kind(), method, variant=variant)
+        return self._configured(kind(), method, "C-JWLE" * (method == UNWEIGHTED), variant)
 
     def _part(self, kind: type[Part], name: str) -> Part:
         given, takes = self.settings.get(name, {}), asdict(kind())
@@ -86,6 +93,11 @@ class Plan(StandardPlan):
             raise InputError(f"{name} has no setting {some(unknown)}. It has: {', '.join(takes)}.")
         check_settings(part := kind(**given))
         return part
+
+
+def grid_line(n_neighbours: int) -> str:
+    """Return what the column sweep calls one line of Figure 4."""
+    return f"rho at K' = {n_neighbours}"
 
 
 def cluster_count(wanted: int | None, n_queries: int) -> int:
@@ -107,6 +119,7 @@ def _small(filters: int, epochs: int) -> Settings:
 
 PRESETS = {
     "smoke": Plan(
+        methods=KNOWN,
         settings=_small(4, 2)
         | {
             "maps": {"n_sub_classes": 4, "n_neighbours": 2},
@@ -116,11 +129,13 @@ PRESETS = {
         encoder="tfidf",
     ),
     "quick": Plan(
+        methods=KNOWN,
         settings=_small(16, 5)
         | {"maps": {"n_sub_classes": 10, "n_neighbours": 5}, "split": {"max_queries": 2000}},
     ),
     "paper": Plan(
         data_sets=("clicks_movielens", "clicks_manynames_zh", "simulated_mnist"),
+        methods=KNOWN,
         n_seeds=10,
         sweeps=tuple(SWEEPS),
     ),
