@@ -10,6 +10,7 @@ from samekind.models import SelfClustering
 from samekind.models.self_clustering.baselines import BASELINES, baseline_labels
 from samekind.models.self_clustering.criteria import criteria_of, mixture
 from samekind.models.self_clustering.rule import Curves, knee_heights
+from samekind.papers.self_clustering.figures import curves_figure
 
 QUICK = {"max_clusters": 14, "n_repeats": 2, "n_jobs": 1, "steps": 100}
 
@@ -53,7 +54,7 @@ def test_the_choice_is_as_sure_as_the_repeats_agree():
 
     assert steady.shares()[3] == 1
     assert 0.1 < torn.shares(["BIC"])[4] < 0.9
-    assert torn.frame().query("criterion == 'BIC' and k == 3").iloc[0, 2:].tolist() == [3, 2]
+    assert torn.frame().query("criterion == 'BIC' and k == 3").iloc[0, 2:4].tolist() == [3, 2]
 
 
 @pytest.mark.parametrize("k", [3, 6])
@@ -64,6 +65,7 @@ def test_it_counts_blobs_whatever_the_units_of_the_columns(k):
     model = SelfClustering(**QUICK).fit(points)
 
     assert model.n_clusters_ == k
+    assert model.structure_ > 0.2
     assert accuracy(truth, model.labels_) > 0.95
 
 
@@ -92,6 +94,35 @@ def test_a_choice_at_a_bound_is_told_and_can_be_overruled():
     assert len(set(model.recluster(5).labels_)) == len(model.means_) == 5
     assert model.confidence_ == 0
     assert_array_equal(model.recluster().labels_, chosen)
+
+
+def test_the_curve_that_decides_is_the_sum_of_the_heights_in_use():
+    one = curves([[8, 2, 1, 0.5, 0], FALLS_TO_3, PEAKS_AT_3, PEAKS_AT_5])
+    used = ["BIC", "silhouette"]
+    frame = one.frame().assign(used=lambda rows: rows["criterion"].isin(used))
+
+    figure = curves_figure((frame, one.shares(used), one.choice(used), 1))
+
+    by_hand = np.add([0, 0.5, 0.375, 0.1875, 0], [0, 0.75, 0, -0.5, -0.875])
+    assert_allclose(one.deciding(used), by_hand)
+    assert_allclose(next(figure.select_traces({"name": "sum"})).y, by_hand)
+
+
+def test_a_uniform_disc_is_told_to_have_no_clusters_in_a_warning_and_in_the_figure():
+    points = np.random.default_rng(1).uniform(-1, 1, (250, 2))
+
+    with pytest.warns(InputWarning, match="no clear clusters: the"):
+        model = SelfClustering(**QUICK).fit(points[np.hypot(*points.T) < 1])
+
+    found = model.curves_
+    figure = curves_figure((found.frame().assign(used=True), found.shares(), found.choice(), 2))
+    assert "No clear clusters" in figure.to_json()
+
+
+def test_mean_shift_narrows_a_window_that_holds_everything():
+    points, _ = make_blobs(300, 30, centers=3, cluster_std=9, random_state=0)
+
+    assert len(set(baseline_labels("mean shift", points))) > 1
 
 
 @pytest.mark.parametrize("name", BASELINES)

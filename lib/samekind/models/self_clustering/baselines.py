@@ -30,6 +30,7 @@ N_REFERENCES = 5
 # The share of the pairs of points that are within mean shift's window. scikit-learn's 0.3 would
 # suit three clusters.
 BANDWIDTH_QUANTILE = 0.05
+NARROWING = 0.9 ** np.arange(10)
 # A component of the improved mixture counts if it has this share of the points.
 LEAST_SHARE = 0.01
 STAGES = (Stage(16, 3, "stride"), Stage(32, 3, "stride"))
@@ -67,10 +68,18 @@ def best_silhouette(points: Floats, candidates: range, seed: int) -> Ints:
 
 
 def mean_shift(points: Floats, candidates: range, seed: int) -> Ints:
-    """One cluster for each mode of the density. It is bound by no range of k."""
+    """One cluster for each mode of the density. No largest k binds it.
+
+    In 30 dimensions a window soon holds everything. So it is narrowed until it finds the fewest
+    clusters that the other methods may choose.
+    """
     sample = _sample(points, seed)
     bandwidth = max(estimate_bandwidth(sample, quantile=BANDWIDTH_QUANTILE), 1e-6)
-    return MeanShift(bandwidth=bandwidth, seeds=sample[:300]).fit(sample).predict(points)
+    for share in NARROWING:
+        model = MeanShift(bandwidth=share * bandwidth, seeds=sample[:300]).fit(sample)
+        if len(model.cluster_centers_) >= candidates.start:
+            break
+    return model.predict(points)
 
 
 def improved_mixture(points: Floats, candidates: range, seed: int) -> Ints:

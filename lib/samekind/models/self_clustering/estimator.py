@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
 from torch import nn
 
@@ -29,6 +30,7 @@ from samekind.models.blocks.training import Epoch, Schedule, Trainer, epochs_for
 from samekind.models.self_clustering.criteria import CRITERIA, mixture, one_repeat
 from samekind.models.self_clustering.reduction import comparable, leading_components, n_kept
 from samekind.models.self_clustering.rule import Curves
+from samekind.models.self_clustering.structure import LEAST_STRUCTURE, structure
 
 # A mixture's component needs so many points for a covariance.
 ROWS_PER_CLUSTER = 3
@@ -62,7 +64,10 @@ class SelfClustering(Estimator):
         n_clusters_: The number of clusters.
         confidence_: The share of resamplings of the repeats that choose it. It says how steady the
             choice is on this map, and not whether the map shows the classes that you have in mind.
-        curves_: Each criterion by k: `.frame()`, `.choice(criteria)` and `.shares(criteria)`.
+        structure_: Ours. The share by which so many clusters scatter less than those that k-means
+            cuts from evenly spread points. Up to 0.02 they are not clear, and `fit` warns.
+        curves_: Each criterion by k, in `.frame()`. `.deciding(criteria)` is the curve whose peak
+            is `.choice(criteria)`, and `.shares(criteria)` how often each k is chosen.
         positions_: Each row's place on the map.
         means_, covariances_: The final mixture's components.
         assignment_: Its probabilities, rows by clusters.
@@ -101,7 +106,9 @@ class SelfClustering(Estimator):
 
     def _fit(self, job: Job) -> None:
         trainer = job.trainer
-        self.embedding_ = self._codes(trainer, job.rows)
+        with trainer.timing("representation"):
+            reduced = leading_components(job.rows, self.n_components, self._seed)
+        self.embedding_, self._structure = self._codes(trainer, reduced), None
         with trainer.timing("map"):
             sample = trainer.random("map").permutation(len(self.embedding_))[: self.map_size]
             laid_out = tsne_map(self.embedding_[sample], self._seed)
@@ -109,16 +116,21 @@ class SelfClustering(Estimator):
             self.positions_[sample] = laid_out
         with trainer.timing("mixtures"):
             self._repeat(trainer, laid_out)
+            self._structure = structure(reduced[sample], laid_out, self._candidates, self._seed)
             self._settle(self.curves_.choice(self.criteria))
-        if self.n_clusters_ in self._candidates[[0, -1]]:
+        if self.structure_ <= LEAST_STRUCTURE:
+            tell(
+                f"The data show no clear clusters: the {self.n_clusters_} that were found are "
+                "hardly tighter than those cut from evenly spread points. Do not rely on that "
+                "number. Other features may show the groups."
+            )
+        elif self.n_clusters_ in self._candidates[[0, -1]]:
             tell(
                 f"The choice, {self.n_clusters_} clusters, is at an end of the range that was "
                 "tried. The true number may lie beyond it, or the data may hold no clear clusters."
             )
 
-    def _codes(self, trainer: Trainer, rows: Matrix) -> Floats:
-        with trainer.timing("representation"):
-            reduced = leading_components(rows, self.n_components, self._seed)
+    def _codes(self, trainer: Trainer, reduced: Floats) -> Floats:
         epochs = epochs_for(self.steps, len(reduced), self.batch_size)
         epochs = max(epochs, self.steps // STEPS_PER_EPOCH)
         schedule = Schedule("representation", "adam", self.learning_rate, epochs, self.batch_size)
@@ -146,7 +158,13 @@ class SelfClustering(Estimator):
 
     @property
     def curves_(self) -> Curves:
-        return Curves(self._candidates, self._values)
+        # A model that an earlier release saved has no structure.
+        return Curves(self._candidates, self._values, getattr(self, "_structure", None))
+
+    @property
+    def structure_(self) -> float:
+        by_k = pd.Series(self.curves_.structure, self._candidates, float)
+        return float(by_k.get(self.n_clusters_, np.nan))
 
     def recluster(self, n_clusters: int | None = None) -> Self:
         """Fit the final mixture again, with this many clusters or as `criteria` now choose."""

@@ -34,12 +34,26 @@ class Curves:
     candidates: Ints
     #: Repeats by candidates by `CRITERIA`.
     values: Floats
+    #: By candidate, what `structure.structure` gives. None until the repeats have ended.
+    structure: Floats | None = None
 
     def frame(self) -> pd.DataFrame:
-        """Return the columns criterion, k, mean and spread (the standard deviation)."""
+        """Return the columns criterion, k, mean, spread (the standard deviation) and height.
+
+        The heights of the criteria in use add up to `deciding`. Once it is known, each k's
+        structure follows.
+        """
         index = pd.MultiIndex.from_product([CRITERIA, self.candidates], names=["criterion", "k"])
-        figures = {"mean": self.values.mean(axis=0), "spread": self.values.std(axis=0)}
+        means = self.values.mean(axis=0)
+        figures = {"mean": means, "spread": self.values.std(axis=0), "height": knee_heights(means)}
+        if self.structure is not None:
+            figures["structure"] = np.broadcast_to(self.structure[:, None], means.shape)
         return pd.DataFrame({n: x.T.ravel() for n, x in figures.items()}, index).reset_index()
+
+    def deciding(self, criteria: Sequence[str] = CRITERIA) -> "pd.Series[float]":
+        """By k, the sum of the criteria's heights above their lines. Its peak is the choice."""
+        summed = _summed(self.values.mean(axis=0), criteria)
+        return pd.Series(summed, pd.Index(self.candidates, name="k"), name="height")
 
     def choice(self, criteria: Sequence[str] = CRITERIA) -> int:
         """The k at which the criteria's mean curves, together, are highest above their lines."""
@@ -53,5 +67,8 @@ class Curves:
         return choices.value_counts(normalize=True).reindex(self.candidates, fill_value=0.0)
 
     def _choices(self, means: Floats, criteria: Sequence[str]) -> Ints:
-        heights = knee_heights(means)[..., np.isin(CRITERIA, criteria)]
-        return self.candidates[heights.sum(axis=-1).argmax(axis=-1)]
+        return self.candidates[_summed(means, criteria).argmax(axis=-1)]
+
+
+def _summed(means: Floats, criteria: Sequence[str]) -> Floats:
+    return knee_heights(means)[..., np.isin(CRITERIA, criteria)].sum(axis=-1)

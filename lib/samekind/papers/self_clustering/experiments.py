@@ -56,7 +56,7 @@ def _run_method(model: SelfClustering, trial: Trial[Specimens]) -> list[Row]:
 
     def row() -> Row:
         choice = {"k": model.n_clusters_, "confidence": 100 * model.confidence_}
-        return _measure(trial.data, model.labels_) | choice
+        return _measure(trial.data, model.labels_) | choice | {"structure": model.structure_}
 
     rows, criteria = [row() | cost(model)], model.criteria
     for left_out in criteria if len(criteria) > 1 else ():

@@ -10,6 +10,7 @@ from samekind.errors import count
 from samekind.figures.edge_map import EDGE_COLOUR
 from samekind.figures.style import GREY, GRID, LAYOUT, colour
 from samekind.figures.text_map import hover_text, map_figure
+from samekind.models.self_clustering.structure import LEAST_STRUCTURE
 
 BETTER = {"BIC": "lower", "AIC": "lower"}
 # An ellipse is drawn at so many standard deviations, which holds 86% of its component.
@@ -17,16 +18,18 @@ DEVIATIONS = 2
 
 
 def curves_figure(shown: tuple[pd.DataFrame, "pd.Series[float]", int, int]) -> go.Figure:
-    """Draw each criterion's mean and spread against k, and how often each k is chosen."""
+    """Draw each criterion against k, the summed curve that decides, and how steady its peak is."""
     curves, shares, choice, n_repeats = shown
     names = curves["criterion"].unique().tolist()
     titles = [f"{name} ({BETTER.get(name, 'higher')} is better)" for name in names]
     verdict = f"k = {choice}, after {count(n_repeats, 'repeat')}"
-    if choice in shares.index[[0, -1]]:
+    by_k = curves[curves["used"]].reindex(columns=["k", "height", "structure"]).groupby("k")
+    if by_k["structure"].mean().get(choice, np.nan) <= LEAST_STRUCTURE:
+        verdict += "<br>No clear clusters: do not trust it"
+    elif choice in shares.index[[0, -1]]:
         verdict += "<br>At a bound: do not trust it"
-    cells = [[{}, {}, {"rowspan": 2}], [{}, {}, None]]
-    titles.insert(2, verdict)
-    figure = make_subplots(2, 3, specs=cells, subplot_titles=titles, vertical_spacing=0.22)
+    titles = [*titles[:2], verdict, *titles[2:], "How steady the choice is"]
+    figure = make_subplots(2, 3, subplot_titles=titles, vertical_spacing=0.22)
     for i, (_, curve) in enumerate(curves.groupby("criterion", sort=False)):
         place = {"row": 1 + i // 2, "col": 1 + i % 2}
         hue = colour(i) if curve["used"].all() else GREY
@@ -35,7 +38,9 @@ def curves_figure(shown: tuple[pd.DataFrame, "pd.Series[float]", int, int]) -> g
         look = {"fill": "toself", "fillcolor": hue, "opacity": 0.25, "mode": "none"}
         figure.add_scatter(hoverinfo="skip", **band | look | place)
         figure.add_scatter(x=k, y=mean, name=names[i], mode="lines", line={"color": hue}, **place)
-    figure.add_bar(x=shares.index, y=shares, name="chosen", marker_color=GREY, row=1, col=3)
+    summed, bold = by_k["height"].sum(min_count=1), {"color": EDGE_COLOUR, "width": 3}
+    figure.add_scatter(x=summed.index, y=summed, name="sum", mode="lines", line=bold, row=1, col=3)
+    figure.add_bar(x=shares.index, y=shares, name="chosen", marker_color=GREY, row=2, col=3)
     figure.add_vline(choice, line={"color": EDGE_COLOUR, "width": 1, "dash": "dot"})
     figure.update_layout(LAYOUT, height=400, showlegend=False, dragmode=False)
     figure.update_layout(margin={"l": 48, "r": 12, "t": 48, "b": 40})
@@ -43,15 +48,9 @@ def curves_figure(shown: tuple[pd.DataFrame, "pd.Series[float]", int, int]) -> g
     figure.update_xaxes(title={"text": "k", "standoff": 2}, showgrid=False, zeroline=False)
     figure.update_yaxes(gridcolor=GRID, zeroline=False)
     figure.update_yaxes(title={"text": "criterion", "standoff": 4}, automargin=True, col=1)
-    return figure.update_yaxes(
-        title="resamplings that choose it",
-        side="right",
-        tickformat=".0%",
-        range=[0, 1],
-        automargin=True,
-        row=1,
-        col=3,
-    )
+    figure.update_yaxes(side="right", automargin=True, col=3)
+    figure.update_yaxes(title="the sum that decides", row=1, col=3)
+    return figure.update_yaxes(title="resamplings", tickformat=".0%", range=[0, 1], row=2, col=3)
 
 
 def ellipse(mean: Floats, covariance: Floats) -> Floats:

@@ -5,6 +5,7 @@ import pandas as pd
 from samekind.figures.scores import bar_figure
 from samekind.models.self_clustering.baselines import BASELINES
 from samekind.models.self_clustering.criteria import CRITERIA
+from samekind.models.self_clustering.structure import LEAST_STRUCTURE
 from samekind.papers.common.findings import Findings
 from samekind.papers.common.verdicts import (
     Finding,
@@ -12,6 +13,7 @@ from samekind.papers.common.verdicts import (
     above_zero,
     by_seed,
     judged,
+    marked,
     of_our_formula,
     weakest,
 )
@@ -25,6 +27,7 @@ FIGURES = {
     "Runs in which k is within one (%)": "within one",
     "Mean k": "k",
     "Mean error of k": "error",
+    "Runs that warn of no clear clusters (%)": "warns",
     "ACC": "ACC",
     "NMI": "NMI",
 }
@@ -42,6 +45,10 @@ def findings(results: pd.DataFrame) -> Findings:
     # The subsets count as one data set, whose spread is over subsets as well as seeds.
     runs["seed"] = results.groupby(["data", "seed"]).ngroup()
     runs["data"] = runs["data"].mask(of_subsets, SUBSETS)
+    if "structure" in runs:
+        runs["warns"] = (100 * (runs["structure"] <= LEAST_STRUCTURE)).where(
+            runs["structure"].notna()
+        )
     compared = runs[~runs["method"].isin(LEFT_OUT)]
     ablated = runs[runs["method"].isin([METHOD, *LEFT_OUT])]
     tables = {title: _means(compared, name) for title, name in FIGURES.items() if name in runs}
@@ -54,7 +61,19 @@ def findings(results: pd.DataFrame) -> Findings:
         mean="mean", spread="std"
     )
     figure = bar_figure(errors.reset_index().assign(figure="error of k"), "clusters")
-    return Findings(results, {title: t for title, t in tables.items() if not t.empty}, figure)
+    filled = {title: table for title, table in tables.items() if not table.empty}
+    return Findings(results, filled, figure, _overview(compared))
+
+
+def _overview(runs: pd.DataFrame) -> pd.DataFrame:
+    """The mean k, and in brackets its mean error."""
+    k = _means(runs, "k")
+    table = (k + " (" + _means(runs, "error") + ")").where(k != "", "")
+    table.loc["true k"] = _means(runs, "true k").iloc[0]
+    if "warns" in runs:
+        warned = runs.dropna(subset="warns").groupby("data")["warns"]
+        table.loc["runs that warn"] = warned.agg(lambda w: f"{(w > 0).sum()} of {len(w)}")
+    return table.rename(columns=lambda name: marked(name, OWN))
 
 
 def _means(runs: pd.DataFrame, figure: str) -> pd.DataFrame:
