@@ -5,9 +5,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_circles
 
 from models.topics import TEXTS, small
+from samekind import InputError
 from samekind.evaluation import accuracy
 from samekind.models import CASC, load
 from samekind.models.blocks.spectral import spectral_clusters
+from samekind.models.casc.networks import TiedAutoencoder
 from samekind.models.casc.segmenting import segmented
 from samekind.models.casc.skip_gram import WordVectors
 
@@ -56,6 +58,38 @@ def test_a_matrix_stacks_the_known_words_vectors_and_ends_in_zeros():
     matrices = lexicon.matrices(lexicon.positions([["b", "?", "a"], ["a"] * 9], 3))
 
     assert matrices.tolist() == [[[3, 4], [1, 2], [0, 0]], [[1, 2]] * 3]
+
+
+def test_a_short_document_can_be_repeated_in_place_of_zeros():
+    lexicon = WordVectors(["a", "b"], np.eye(2))
+
+    assert lexicon.positions([["b", "?", "a"], []], 3, True).tolist() == [[1, 0, 1], [-1] * 3]
+
+
+@pytest.mark.parametrize("size", [(12, 8), (7, 5)])
+def test_the_papers_decoder_has_no_weights_but_the_encoders(size):
+    network = TiedAutoencoder(size, 2, 3, np.random.default_rng(0))
+
+    copy = network.decode(torch.ones(4, 3))
+    copy.sum().backward()
+
+    assert copy.shape == (4, *size)
+    weights = {n: w for n, w in network.named_parameters() if w.ndim > 1 and "bias" not in n}
+    assert [name.split(".")[0] for name in weights] == ["encoder"] * 3
+    assert all(weight.grad.any() for weight in weights.values())
+
+
+def test_the_papers_network_learns_on_given_word_vectors_and_is_saved(fitted, tmp_path):
+    model = small(CASC, network="paper", n_words=12, steps=90).fit(TEXTS, pretrained=fitted)
+    model.save(tmp_path / "m.npz")
+
+    losses = [row["reconstruction"] for row in model.history_ if "reconstruction" in row]
+    assert losses[-1] < 0.9 * losses[0]
+    assert_array_equal(model.word_vectors_, fitted.word_vectors_)
+    words = TEXTS[0].split()
+    assert_allclose(load(tmp_path / "m.npz").reconstruct(words)[2], model.reconstruct(words)[2])
+    with pytest.raises(InputError, match="Set dimensions=8"):
+        CASC(3).fit(TEXTS, pretrained=fitted)
 
 
 def test_only_one_batchs_matrices_are_made_at_a_time(monkeypatch):

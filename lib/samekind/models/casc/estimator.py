@@ -12,55 +12,31 @@ from torch import Tensor, nn
 
 from samekind._util.arrays import Floats, Ints, normalise
 from samekind.errors import InputError
-from samekind.models.blocks.layers import convolution
 from samekind.models.blocks.model import Job, Model
 from samekind.models.blocks.rows import as_tensor
-from samekind.models.blocks.settings import number, whole, word_list
+from samekind.models.blocks.settings import choice, number, whole, word_list
 from samekind.models.blocks.spectral import spectral_clusters
 from samekind.models.blocks.training import Schedule, Trainer, epochs_for
+from samekind.models.casc.networks import TiedAutoencoder, WordAutoencoder, penalty
 from samekind.models.casc.segmenting import WordList, listed, segmented
 from samekind.models.casc.skip_gram import WordVectors, skip_gram
 
-# Words that a convolution reads at a time.
-KERNEL = 3
-
-
-class WordAutoencoder(nn.Module):  # type: ignore[misc]
-    """Two like convolutions along the words, a hidden layer, and a deconvolution."""
-
-    def __init__(
-        self, dimensions: int, filters: int, code_size: int, random: np.random.Generator
-    ) -> None:
-        super().__init__()
-        sizes = [(dimensions, filters, KERNEL), (filters, filters, KERNEL), (filters, code_size, 1)]
-        self.encoder = nn.Sequential()
-        for inputs, outputs, kernel in sizes:
-            layer = convolution(nn.Conv1d, random, inputs, outputs, kernel, padding=kernel // 2)
-            self.encoder.extend([layer, nn.BatchNorm1d(outputs), nn.ReLU()])
-        self.decoder = convolution(
-            nn.ConvTranspose1d, random, code_size, dimensions, KERNEL, padding=KERNEL // 2
-        )
-
-    def forward(self, matrices: Tensor) -> Tensor:
-        return self.decoder(self.encoder(matrices.mT)).mT
-
-    def codes(self, matrices: Tensor) -> Tensor:
-        """The hidden layer's mean over a document's words. A topic is not tied to a place."""
-        present = matrices.any(dim=2)[:, None]
-        return (self.encoder(matrices.mT) * present).sum(dim=2) / present.sum(dim=2).clamp_min(1)
-
-    def penalty(self) -> Tensor:
-        """The second term of equation 3."""
-        return sum(weight.square().sum() for weight in self.parameters() if weight.ndim > 1)
+# With less, some batch could hold a single document.
+LEAST_BATCH = 3
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class CASC(Model):
     """Convolutional autoencoder spectral clustering (Feng and Li, 2018). X is a list of texts.
 
-    The paper's table of sizes is lost, so all but the rate and the steps are ours.
+    The paper's table of sizes is lost, so all but the rate and the steps are ours. `fit` takes
+    another fitted `CASC` as `pretrained`, and then uses its word vectors.
 
     Args:
+        network: "words" is ours: it convolves along the words, and a document's code is the mean
+            of theirs. "paper" convolves in two dimensions, has tied weights, and squeezes the whole
+            matrix into the code; a short document is repeated to fill it. Give it few `filters`,
+            such as 8, since each is a picture of the matrix.
         dictionary: Words that are never to be split: a list, or a file with one on each line.
         stop_words: Words to leave out besides the language's own, given in the same way.
         dimensions: The length of a word's vector.
@@ -88,10 +64,15 @@ class CASC(Model):
     batch_size: int = whole(32)
     learning_rate: float = number(1e-3)
     eta: float = number(1e-5)
+    network: str = choice("words", "paper")
 
+    takes: ClassVar[frozenset[str]] = frozenset({"pretrained"})
     reads: ClassVar[str] = "texts"
 
     def _network(self, random: np.random.Generator) -> nn.Module:
+        if self.network == "paper":
+            size = (self.n_words, self.dimensions)
+            return TiedAutoencoder(size, self.filters, self.code_size, random)
         return WordAutoencoder(self.dimensions, self.filters, self.code_size, random)
 
     def _rows_of(self, X: Any) -> "pd.Series[Any]":
@@ -107,10 +88,18 @@ class CASC(Model):
 
     def _fit(self, job: Job) -> None:
         trainer, documents = job.trainer, job.rows.tolist()
+        if self.network == "paper" and self.batch_size < LEAST_BATCH:
+            raise InputError(
+                f"batch_size is {self.batch_size}. The paper's network normalises its codes over "
+                f"a batch: give {LEAST_BATCH} or more."
+            )
+        if job.pretrained is not None:
+            self._take_over(job.pretrained)
         with trainer.timing("word vectors"):
-            found = skip_gram(trainer, documents, self.dimensions, self.word_epochs)
-            self.vocabulary_, self.word_vectors_ = found.vocabulary, found.vectors
-            positions = found.positions(documents, self.n_words)
+            if job.pretrained is None:
+                found = skip_gram(trainer, documents, self.dimensions, self.word_epochs)
+                self.vocabulary_, self.word_vectors_ = found.vocabulary, found.vectors
+            positions = self._positions(documents)
 
         def objective(batch: Ints) -> dict[str, Tensor]:
             matrices = self._batch(trainer, positions[batch])
@@ -118,7 +107,7 @@ class CASC(Model):
             present = matrices.any(dim=2)
             return {
                 "reconstruction": (errors * present).sum() / present.sum().clamp_min(1),
-                "penalty": self.eta * self.network_.penalty(),
+                "penalty": self.eta * penalty(self.network_),
             }
 
         epochs = epochs_for(self.steps, len(documents), self.batch_size)
@@ -130,10 +119,24 @@ class CASC(Model):
         with trainer.timing("clustering"):
             self._keep(codes, spectral_clusters(codes, self.n_clusters, trainer.random("k-means")))
 
+    def _take_over(self, other: Any) -> None:
+        """Use another model's word vectors, and count their time as this one's."""
+        if not isinstance(other, CASC) or not other.__sklearn_is_fitted__():
+            raise InputError(f"pretrained is {other!r:.60}. Give a fitted CASC.")
+        if (length := other.word_vectors_.shape[1]) != self.dimensions:
+            raise InputError(f"pretrained has word vectors of {length}. Set dimensions={length}.")
+        self.vocabulary_, self.word_vectors_ = other.vocabulary_, other.word_vectors_
+        self.history_ += [row for row in other.history_ if row["phase"] == "word vectors"]
+        self.cpu_seconds_["word vectors"] = other.cpu_seconds_["word vectors"]
+
+    def _positions(self, documents: list[list[str]]) -> Ints:
+        return self.lexicon.positions(documents, self.n_words, repeat=self.network == "paper")
+
     def _batch(self, trainer: Trainer, positions: Ints) -> Tensor:
-        """Without the rows that are padding in all of these documents, but for two at the end."""
-        longest = int((positions >= 0).sum(axis=1).max())
-        return as_tensor(self.lexicon.matrices(positions[:, : longest + 2]), trainer.device)
+        """Ours needs only two of the rows that are padding in all of these documents."""
+        if self.network == "words":
+            positions = positions[:, : int((positions >= 0).sum(axis=1).max()) + 2]
+        return as_tensor(self.lexicon.matrices(positions), trainer.device)
 
     def _apply(self, trainer: Trainer, part: Any, positions: Ints) -> Floats:
         return trainer.in_batches(
@@ -161,7 +164,8 @@ class CASC(Model):
         self._check_fitted()
         positions = self.lexicon.positions([words], self.n_words)
         known = positions[positions >= 0]
-        rebuilt = self._apply(Trainer(self._seed, self.device, None), self.network_, positions)
+        trainer = Trainer(self._seed, self.device, None)
+        rebuilt = self._apply(trainer, self.network_, self._positions([words]))
         return (
             [self.vocabulary_[i] for i in known],
             self.word_vectors_[known],

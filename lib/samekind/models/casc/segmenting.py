@@ -19,6 +19,10 @@ WordList = Sequence[str] | str | os.PathLike[str] | None
 _JIEBA_FIELDS = regex.compile(r"\s+\d+(\s+[a-z]{1,4})?$|(?<=\p{Han})\s+[a-z]{1,4}$")
 
 
+class Segmented(list[list[str]]):
+    """Documents that are already lists of words, so that several models can share the cutting."""
+
+
 @cache
 def _converter() -> Any:
     from opencc import OpenCC
@@ -44,6 +48,8 @@ def segmented(
     texts: Iterable[Any], dictionary: WordList = None, stop_words: WordList = None
 ) -> list[list[str]]:
     """The `dictionary`'s words are never split, and `stop_words` join the languages' own."""
+    if isinstance(texts, Segmented):
+        return texts
     documents = [simplified(text) for text in texts]
     stopped = language.stop_words(language.languages(documents)) | set(listed(stop_words))
     own = listed(dictionary)

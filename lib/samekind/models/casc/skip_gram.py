@@ -24,13 +24,22 @@ class WordVectors:
     vocabulary: list[str]
     vectors: Floats
 
-    def positions(self, documents: Sequence[Sequence[str]], n_words: int) -> Ints:
-        """Return each document's first `n_words` known words by position; -1 after its end."""
+    def positions(
+        self, documents: Sequence[Sequence[str]], n_words: int, repeat: bool = False
+    ) -> Ints:
+        """Return each document's first `n_words` known words by position; -1 after its end.
+
+        With `repeat`, a short document starts again instead, so that its matrix does not show its
+        length.
+        """
         position = {word: i for i, word in enumerate(self.vocabulary)}
         found = np.full((len(documents), n_words), -1, dtype=np.int32)
         for row, document in zip(found, documents, strict=True):
             known = [position[word] for word in document if word in position][:n_words]
-            row[: len(known)] = known
+            if repeat and known:
+                row[:] = np.resize(known, n_words)
+            else:
+                row[: len(known)] = known
         return found
 
     def matrices(self, positions: Ints) -> Floats:

@@ -1,7 +1,7 @@
 """The CASC paper's experiments as cells of a grid."""
 
 import time
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,16 @@ from samekind.errors import InputError
 from samekind.evaluation.metrics import matched_scores
 from samekind.models import CASC
 from samekind.models.blocks.spectral import spectral_clusters
-from samekind.papers.casc.plan import MEANS, Plan
+from samekind.models.casc.segmenting import Segmented, segmented
+from samekind.papers.casc.plan import MEANS, PADDED, VARIANTS, Plan
 from samekind.papers.common.cells import cell, percent_scores, study_cell
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.grid import Method, Row, Trial, run_grid
 
 # Few, since each goes over tens of thousands of columns.
 RESTARTS = 3
+#: The settings that the word vectors depend on.
+OF_WORDS = ("dictionary", "stop_words", "dimensions", "word_epochs", "random_state", "device")
 WITH, WITHOUT = "CPU seconds", "CPU seconds without training"
 
 
@@ -54,24 +57,34 @@ def measure(data: Collection, labels: Ints) -> Row:
 def _methods(plan: Plan, data: Collection) -> list[Method[Collection]]:
     study = study_cell(plan.questions, measure, reads=plan.study_reads)
     return [
-        study if name == "Study" else cell(name, plan.model(data), partial(_run, name))
+        study if name == "Study" else cell(name, plan.model(data, name), partial(_run, name))
         for name in plan.methods
     ]
 
 
+@lru_cache(maxsize=1)
+def _words(data: Collection, dictionary: tuple[str, ...], stop_words: tuple[str, ...]) -> Segmented:
+    """The methods of one data set run in a row, and cutting takes longer than some of them."""
+    return Segmented(segmented(texts_of(data), dictionary, stop_words))
+
+
 def _run(name: str, model: CASC, trial: Trial[Collection]) -> list[Row]:
     """Training is skip-gram for all, and the autoencoder for CASC. Segmenting is not timed."""
-    texts = texts_of(trial.data)
-    model = trial.shared(model, lambda fresh: fresh.fit(texts))
-    seconds = model.cpu_seconds_
-    if name == "CASC":
+    texts = _words(trial.data, tuple(model.dictionary or ()), tuple(model.stop_words or ()))
+    bare = CASC(2, steps=0, n_words=2, **{key: getattr(model, key) for key in OF_WORDS})
+    vectors = trial.shared(bare, lambda fresh: fresh.fit(texts))
+    if name == "CASC" or name in VARIANTS:
+        seconds = model.fit(texts, pretrained=vectors).cpu_seconds_
         times = {WITH: sum(seconds.values()), WITHOUT: seconds["encoding"] + seconds["clustering"]}
         return [measure(trial.data, model.labels_) | times]
-    positions = model.lexicon.positions(model.words(texts), model.n_words)
+    # Zeros after a short text's end would make texts of one length look alike, so it is repeated.
+    repeat = name not in {MEANS, PADDED}
+    positions = vectors.lexicon.positions(texts, model.n_words, repeat)
     started = time.process_time()
-    labels = _baseline(name, model.lexicon.matrices(positions), model.n_clusters, trial.seed)
+    labels = _baseline(name, vectors.lexicon.matrices(positions), model.n_clusters, trial.seed)
     spent = time.process_time() - started
-    return [measure(trial.data, labels) | {WITH: spent + seconds["word vectors"], WITHOUT: spent}]
+    times = {WITH: spent + vectors.cpu_seconds_["word vectors"], WITHOUT: spent}
+    return [measure(trial.data, labels) | times]
 
 
 def _baseline(name: str, matrices: Floats, n_clusters: int, seed: int) -> Ints:
@@ -80,6 +93,6 @@ def _baseline(name: str, matrices: Floats, n_clusters: int, seed: int) -> Ints:
     if name == MEANS:
         return spectral_clusters(normalise(unit(matrices.sum(axis=1))), n_clusters, random)
     flat = unit(matrices.reshape(len(matrices), -1))
-    if name == "spectral":
+    if name in {"spectral", PADDED}:
         return spectral_clusters(flat, n_clusters, random)
     return KMeans(n_clusters, n_init=RESTARTS, random_state=seed).fit_predict(flat)

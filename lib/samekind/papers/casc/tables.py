@@ -7,9 +7,9 @@ import pandas as pd
 
 from samekind.figures.scores import bar_figure
 from samekind.papers.casc.experiments import WITH, WITHOUT
-from samekind.papers.casc.plan import BASELINES
+from samekind.papers.casc.plan import BASELINES, MEANS, PAPERS, UNTRAINED
 from samekind.papers.common.findings import Findings
-from samekind.papers.common.summary import bars_of, written
+from samekind.papers.common.summary import bars_of, side_by_side, written
 from samekind.papers.common.verdicts import (
     Finding,
     Rule,
@@ -34,18 +34,22 @@ def findings(results: pd.DataFrame) -> Findings:
     }
     times = bars_of(runs, [WITH, WITHOUT])
     figure = None if times.empty else bar_figure(times, "seconds")
-    return Findings(
-        results, tables | {"The paper's claims": judged(results, CLAIMS, own=())}, figure
-    )
+    tables["The paper's claims"] = judged(results, CLAIMS, own=())
+    short = runs.rename(columns={WITHOUT: "seconds"})
+    return Findings(results, tables, figure, side_by_side(short, ["F1", "NMI", "seconds"], own=()))
 
 
 def _is_fastest(runs: pd.DataFrame) -> Finding | None:
-    own = by_seed(runs, "CASC", WITHOUT)
+    own = by_seed(runs, PAPERS, WITHOUT)
     return weakest(above_zero(by_seed(runs, m, WITHOUT) - own, negligible=0) for m in BASELINES)
 
 
+#: The paper's are judged with the paper's network.
 CLAIMS: dict[str, Rule] = {
-    "CASC beats both in precision, recall and F1": partial(beats, ["CASC"], BASELINES, OF_PAPER),
+    "CASC beats both in precision, recall and F1": partial(beats, [PAPERS], BASELINES, OF_PAPER),
     "Spectral clustering beats k-means": partial(beats, ["spectral"], ["k-means"], OF_PAPER),
     "CASC is the fastest (seconds saved, once trained)": _is_fastest,
+    "Ours: with our network, it beats both": partial(beats, ["CASC"], BASELINES, OF_PAPER),
+    "Ours: training adds to our network": partial(beats, ["CASC"], [UNTRAINED], OF_PAPER),
+    "Ours: our network beats mean vectors": partial(beats, ["CASC"], [MEANS], OF_PAPER),
 }

@@ -1,0 +1,91 @@
+"""The runs behind the pages of DCISR, C-JWLE, self-clustering and CASC, sized for one core.
+
+    SAMEKIND_DATA=FOLDER OMP_NUM_THREADS=1 python benchmarks/paper_runs.py [PAPER ...]
+
+Each paper's runs are written to docs/results/PAPER.csv. `make tables` then fills in its page.
+"""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from samekind.papers import casc, cjwle, dcisr, self_clustering
+from samekind.papers.common.grid import write_results
+
+RESULTS = Path(__file__).parents[1] / "docs" / "results"
+N_SEEDS = 3
+
+
+def dcisr_runs() -> Iterator[pd.DataFrame]:
+    """As in the paper, -Sen and -Sde run on Citeseer alone.
+
+    100 steps of Adam at 0.001 can move a weight about as far as 3,000 of Ranger at 0.0001.
+    """
+    steps = {"epochs": 100, "learning_rate": 1e-3}
+    settings = {"all": {"layers": (64, 64, 128, 10), "max_epochs": 10}}
+    settings |= dict.fromkeys(("DCISR", "SDCN", "AGCN", "SDCMS"), steps)
+    plan = dcisr.Plan.of("quick", n_seeds=N_SEEDS, settings=settings)
+    every = tuple(name for name in plan.methods if name not in {"Study", "DCISR-projection"})
+    most = tuple(name for name in every if name not in {"DCISR-Sen", "DCISR-Sde"})
+    for changes in (
+        {"data_sets": ("cora",), "methods": most, "wrong_links": (50,)},
+        {"data_sets": ("citeseer",), "methods": every},
+        {"data_sets": ("bbc",), "methods": most},
+    ):
+        yield dcisr.run_experiments(replace(plan, **changes))
+
+
+def cjwle_runs() -> Iterator[pd.DataFrame]:
+    """Accuracy is at its ceiling on the last two logs, so they get fewer methods."""
+    settings = {"all": {"filters": 8}, "C-JWLE": {"rounds": 4}, "split": {"visual": "pixels"}}
+    plan = cjwle.Plan.of("quick", n_seeds=N_SEEDS, settings=settings)
+    plain = ("V", "VP", "M", "G", "raw", "SVD")
+    every = tuple(name for name in plan.methods if name != "sentences")
+    weighing = ("C-JWLE", "C-JWLE-unweighted")
+    for changes in (
+        {
+            "data_sets": ("clicks_movielens",),
+            "methods": every,
+            "sweeps": ("NI", "rho", "grid", "T"),
+        },
+        {"data_sets": ("simulated",), "methods": (*plain, *weighing)},
+        {"data_sets": ("clicks_manynames_zh",), "methods": plain},
+    ):
+        yield cjwle.run_experiments(replace(plan, **changes))
+
+
+def self_clustering_runs() -> Iterator[pd.DataFrame]:
+    settings = {"SelfClustering": {"n_repeats": 5, "n_jobs": 1}}
+    plan = self_clustering.Plan.of("quick", settings=settings)
+    plan = replace(plan, methods=tuple(name for name in plan.methods if name != "Study"))
+    for changes in (
+        {"data_sets": ("20ng_15",), "n_seeds": N_SEEDS},
+        {"data_sets": ("mnist",), "n_seeds": N_SEEDS},
+        {"data_sets": ("urbansound8k",)},
+        {"data_sets": ("subsets",)},
+    ):
+        yield self_clustering.run_experiments(replace(plan, **changes))
+
+
+def casc_runs() -> Iterator[pd.DataFrame]:
+    settings = {"CASC": {"steps": 300}}
+    plan = casc.Plan.of("quick", n_seeds=N_SEEDS, settings=settings)
+    methods = tuple(name for name in plan.methods if name != "Study")
+    for name in ("bbc", "zh_news"):
+        yield casc.run_experiments(replace(plan, data_sets=(name,), methods=methods))
+
+
+PAPERS = {
+    "dcisr": dcisr_runs,
+    "cjwle": cjwle_runs,
+    "self-clustering": self_clustering_runs,
+    "casc": casc_runs,
+}
+
+if __name__ == "__main__":
+    RESULTS.mkdir(exist_ok=True)
+    for paper in sys.argv[1:] or PAPERS:
+        write_results(pd.concat(PAPERS[paper](), ignore_index=True), RESULTS / f"{paper}.csv")
