@@ -21,6 +21,7 @@ from samekind.models.blocks.rows import SparseRows
 from samekind.papers.common.cells import cell, percent_scores
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.grid import Row, Trial, run_grid
+from samekind.papers.common.plan import SDCN_SLOW_SETS
 from samekind.papers.common.summary import by_data_set
 from samekind.papers.dascm import Plan, run_experiments
 
@@ -49,7 +50,9 @@ def results_on(name: str) -> pd.DataFrame:
     weighted = Collection.named(name)
     data = replace(weighted, matrix=weighted.counts)
     plan = Plan(methods=("AE", "DEC", "IDEC", "GAE"), n_seeds=N_SEEDS)
-    sdcn = cell("Authors' SDCN", AuthorsSDCN(**plan.model("SDCN", data).get_params()), run_alone)
+    rate = 1e-4 if name in SDCN_SLOW_SETS else 1e-3
+    model = AuthorsSDCN(n_clusters=data.n_classes, learning_rate=rate, epochs=200)
+    sdcn = cell("Authors' SDCN", model, run_alone)
     alone = run_grid([data], lambda _: [sdcn], range(N_SEEDS))
     return pd.concat([run_experiments(plan, data), alone])
 

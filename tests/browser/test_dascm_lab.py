@@ -24,5 +24,5 @@ def test_training_answering_and_retraining(tmp_path):
         expect(panel).to_contain_text("Trained for")
         chart = panel.locator(".js-plotly-plot", has_text="ARI")
         lab.until(lambda: chart.evaluate("el => [...el.data[0].x]") == [0, 41])
-        expect(panel.locator(".js-plotly-plot", has_text="reconstruction loss")).to_be_visible()
+        expect(panel.locator(".js-plotly-plot", has_text="clustering loss")).to_be_visible()
         expect(panel.locator(".js-plotly-plot", has_text="edge text")).to_be_visible()

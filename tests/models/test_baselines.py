@@ -8,7 +8,7 @@ from scipy import sparse
 from models.topics import TOPIC, WORDS, counts, same_topic, small
 from samekind import InputError
 from samekind.evaluation import accuracy
-from samekind.models import ADC, DEC, GAE, IDEC, SDCN, SDEC, AEKMeans, bag_of_words
+from samekind.models import ADC, DEC, GAE, IDEC, SDCN, SDEC, AEKMeans, bag_of_words, load
 
 CLIQUES = np.argwhere(np.triu(TOPIC[:, None] == TOPIC, 1))
 
@@ -58,6 +58,23 @@ def test_sdecs_answers_reach_its_weights():
         return np.linalg.norm(left - right, axis=1).mean()
 
     assert mean_distance(True) < mean_distance(None) < mean_distance(False)
+
+
+def test_bounded_no_pairs_stop_repelling_where_the_papers_run_away():
+    def spread(**settings):
+        model = small(SDEC, pair_weight=0.05, tol=0, max_epochs=3, **settings)
+        return model.fit(WORDS, answerer=lambda *_: False).embedding_.var()
+
+    assert spread(bounded=False) > 3 * spread(bounded=True)
+
+
+def test_adc_can_start_from_an_autoencoder_and_is_saved_without_its_decoder(tmp_path):
+    autoencoder = small(AEKMeans).fit(WORDS)
+
+    model = small(ADC, pair_epochs=0, max_epochs=0).fit(WORDS, answerer=same_topic)
+    model.save(tmp_path / "adc.npz")
+
+    assert_array_equal(load(tmp_path / "adc.npz").encode(WORDS), autoencoder.embedding_)
 
 
 def test_adc_keeps_to_its_budget():

@@ -10,7 +10,7 @@ from helpers import DATA, needs_data
 from samekind import InputError
 from samekind.papers.common.collection import Collection
 from samekind.papers.dascm import Plan, findings, run_experiments
-from samekind.papers.dascm.plan import BASELINES, VARIANTS
+from samekind.papers.dascm.plan import BASELINES, EQUAL_QUESTIONS
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,8 @@ def test_a_plan_that_cannot_be_run_is_refused(data, changes, message):
 
 
 def test_a_cell_of_the_grid_equals_the_estimator_fitted_alone(data):
-    plan = Plan.of("smoke", methods=["IDEC", "DASCM", *VARIANTS], budgets=20, n_seeds=2)
+    methods = "IDEC,ADC,DASCM,DASCM-r,DASCM-written,DASCM-target,DASCM-plain,DASCM-literal"
+    plan = Plan.of("smoke", methods=methods, budgets=20, n_seeds=2)
 
     results = run_experiments(plan, data).query("seed == 1").set_index("method")
 
@@ -71,11 +72,13 @@ def test_labels_do_not_reach_the_methods_that_ask_nothing(data, monkeypatch):
     assert clusters[:6] == clusters[6:]
 
 
-def test_the_engine_gets_as_many_questions_as_dascm_took(data):
-    results = run_experiments(Plan.of("smoke", methods="DASCM,Study-words", budgets="5,10"), data)
+def test_the_engine_and_random_texts_get_as_many_questions_as_dascm_took(data):
+    methods = ["DASCM", "Study-words", EQUAL_QUESTIONS]
+    results = run_experiments(Plan.of("smoke", methods=methods, budgets="5,10"), data)
 
     asked = results.pivot(index="b", columns="method", values="questions").loc[[5, 10]]
     assert asked["Study-words"].tolist() == asked["DASCM"].tolist()
+    assert asked.loc[10, EQUAL_QUESTIONS] == asked.loc[10, "DASCM"]
     assert (asked["DASCM"] > asked.index).all()
 
 

@@ -9,8 +9,8 @@ from torch import Tensor
 
 from samekind._util.arrays import Floats, Ints
 from samekind.models.blocks.assignment import soft_assignment
-from samekind.models.blocks.encoding import NearestCentre
-from samekind.models.blocks.layers import CentredEncoder
+from samekind.models.blocks.encoding import NearestCentre, PretrainingModel
+from samekind.models.blocks.layers import CentredAutoencoder, CentredEncoder
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.pairs import put_questions, random_pairs, require_answerer
 from samekind.models.blocks.phases import sharpen_clusters
@@ -42,10 +42,11 @@ def doubtful_pairs(assignment: Floats, n_questions: int) -> Ints:
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class ADC(NearestCentre):
+class ADC(PretrainingModel, NearestCentre):
     """Active deep clustering (Sun, Zhou, Du and Li, 2022), with DEC's dense encoder for texts.
 
-    It has no autoencoder, and `fit` needs an answerer.
+    `fit` needs an answerer. As published, the encoder starts at random, and on texts it then learns
+    the pairs by heart. With `pretrain_epochs` or `pretrained`, it starts as an autoencoder's.
 
     Args:
         layers: The encoder's widths after the input.
@@ -55,6 +56,7 @@ class ADC(NearestCentre):
         pair_epochs: Passes over the answers in each round, by RMSProp.
         max_epochs: The most passes of sharpening in each round, by SGD.
         learning_rate: The rate of both.
+        pretrain_epochs: As in `AEKMeans`, with its other settings. The paper has none.
 
     Attributes:
         answers_: One row per question: two rows, then 1 (yes), -1 (no) or 0 (can't tell).
@@ -66,8 +68,9 @@ class ADC(NearestCentre):
     pair_epochs: int = whole(100, least=0)
     max_epochs: int = whole(3, least=0)
     learning_rate: float = number(1e-3)
+    pretrain_epochs: int = whole(0, least=0)
 
-    takes: ClassVar[frozenset[str]] = frozenset({"answerer"})
+    takes: ClassVar[frozenset[str]] = frozenset({"pretrained", "answerer"})
 
     def _network(self, random: np.random.Generator) -> torch.nn.Module:
         return CentredEncoder((self.n_features_in_, *self.layers), self.n_clusters, random)
@@ -75,6 +78,8 @@ class ADC(NearestCentre):
     def _fit(self, job: Job) -> None:
         require_answerer(job, "ADC")
         trainer, n_rows = job.trainer, job.rows.shape[0]
+        if self.pretrain_epochs or job.pretrained is not None:
+            self._pretrain_encoder(job)
         total = n_rows // 5 if self.n_questions is None else self.n_questions
         budgets = np.diff(np.arange(self.n_rounds + 1) * total // self.n_rounds)
         parts = np.array_split(trainer.random("parts").permutation(n_rows), self.n_rounds)
@@ -96,6 +101,12 @@ class ADC(NearestCentre):
             self._settle(trainer, job.rows)
             if trainer.stopped:
                 break
+
+    def _pretrain_encoder(self, job: Job) -> None:
+        widths, random = (self.n_features_in_, *self.layers), job.trainer.random("weights")
+        self.network_ = CentredAutoencoder(widths, self.n_clusters, random).to(job.trainer.device)
+        self._pretrain_codes(job)
+        del self.network_.decoder
 
     def _assignment(self) -> Floats:
         codes, centres = map(torch.from_numpy, (self.embedding_, self.cluster_centers_))

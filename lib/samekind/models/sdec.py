@@ -1,22 +1,30 @@
 """SDEC: DEC with answers about random pairs."""
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from samekind._util.arrays import Ints
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.pairs import put_questions, random_pairs, require_answerer
 from samekind.models.blocks.rows import as_batch, as_tensor
-from samekind.models.blocks.settings import number, whole
+from samekind.models.blocks.settings import choice, number, whole
 from samekind.models.dec import DEC
 
 
-def pair_loss(left: Tensor, right: Tensor, signs: Tensor, n_rows: int) -> Tensor:
-    """(1/n) sum_i sum_k a_ik |z_i - z_k|². Each pair is given once, and counts both ways."""
-    return 2 * (signs * (left - right).square().sum(dim=1)).sum() / n_rows
+def pair_loss(
+    left: Tensor, right: Tensor, signs: Tensor, n_rows: int, reach: float = math.inf
+) -> Tensor:
+    """(1/n) sum_i sum_k a_ik |z_i - z_k|². Each pair is given once, and counts both ways.
+
+    A no pair repels only up to the squared distance `reach`.
+    """
+    squares = (left - right).square().sum(dim=1)
+    return 2 * (signs * torch.where(signs < 0, squares.clamp_max(reach), squares)).sum() / n_rows
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -28,6 +36,9 @@ class SDEC(DEC):
     Args:
         n_questions: How many random pairs to ask about. None is as many as there are rows.
         pair_weight: The weight of the pairs' term, lambda in the paper.
+        bounded: Let a no pair repel only until it is as far apart as two rows were on average
+            after pretraining. This is ours. The paper's term has no lower bound, so training
+            diverges at a weight that is large enough to matter.
 
     Attributes:
         answers_: One row per question: two rows, then 1 (yes), -1 (no) or 0 (can't tell).
@@ -35,6 +46,7 @@ class SDEC(DEC):
 
     n_questions: int | None = whole(None, least=0)
     pair_weight: float = number(1e-5)
+    bounded: bool = choice(False, True)
 
     takes: ClassVar[frozenset[str]] = frozenset({"pretrained", "answerer"})
 
@@ -45,6 +57,9 @@ class SDEC(DEC):
         n_questions = n_rows if self.n_questions is None else self.n_questions
         pairs = random_pairs(n_rows, 0 if trainer.stopped else n_questions, trainer.random("pairs"))
         self.answers_ = put_questions(job, pairs)
+        reach = math.inf
+        if self.bounded:
+            reach = 2 * float(self._codes(trainer, job.rows).var(axis=0).sum())
 
         def pairs_term(batch: Ints, codes: Tensor) -> dict[str, Tensor]:
             # A pair goes with the batch that holds its left row, so each comes once an epoch.
@@ -53,6 +68,6 @@ class SDEC(DEC):
             left, right, signs = self.answers_[place[self.answers_[:, 0]] >= 0].T
             others = self.network_.encoder(as_batch(job.rows[right], trainer.device))
             weights = as_tensor(self.pair_weight * signs, trainer.device)
-            return {"pairs": pair_loss(codes[place[left]], others, weights, len(batch))}
+            return {"pairs": pair_loss(codes[place[left]], others, weights, len(batch), reach)}
 
         self._sharpen(trainer, job.rows, more=pairs_term)

@@ -24,10 +24,10 @@ def target_distribution(assignment: Tensor) -> Tensor:
     return sharpened / sharpened.sum(dim=1, keepdim=True)
 
 
-def kl_divergence(target: Tensor, assignment: Tensor) -> Tensor:
+def kl_divergence(target: Tensor, assignment: Tensor, weights: Tensor | float = 1.0) -> Tensor:
     """Equation 10, as a mean over the texts: the sum over j of p_ij log(p_ij / q_ij)."""
     terms = torch.xlogy(target, target) - target * assignment.clamp_min(_TINY).log()
-    return terms.sum(dim=1).mean()
+    return (weights * terms.sum(dim=1)).mean()
 
 
 def kmeans(codes: Floats, n_clusters: int, random: np.random.Generator) -> KMeans:

@@ -1,4 +1,4 @@
-"""Which edge-against-centre question comes next, and when the answers stop helping."""
+"""Which question comes next, and when the answers stop helping."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,63 +9,91 @@ import numpy as np
 from sklearn.metrics.pairwise import cosine_similarity
 
 from samekind._util.arrays import Floats, Ints, Matrix
+from samekind.models.dascm.centres import Answer, Centres
 
 # The latest yes pairs that the share of corrections is taken over.
 WINDOW = 50
+# A centre text is checked against those of this many clusters, the nearest. Up to six clusters
+# that is every pair; beyond, the checks grow with the clusters and not with their square.
+N_CHECKED = 5
 
 
 class EdgeQuestion(NamedTuple):
-    """Is the edge text in row `left` the same kind as the centre text in row `right`?"""
+    """Is the text in row `left` the same kind as the centre text in row `right`?
+
+    `left` is an edge text or, while the centre texts are being checked, another centre text.
+    """
 
     left: int
     right: int
 
 
-class Answer(NamedTuple):
-    left: int
-    right: int
-    same: bool | None
-    #: How often the model had been retrained when it was given.
-    round: int
-    #: Whether it is a yes about two texts that the model then had in different clusters.
-    corrects: bool
+def centre_checks(
+    centres: Centres, assignment: Floats, answers: list[Answer]
+) -> list[EdgeQuestion]:
+    """List the pairs of centre texts still to be compared, the most overlapping clusters first."""
+    texts = centres.texts[~centres.spare]
+    overlap = cosine_similarity(assignment.T[~centres.spare])
+    np.fill_diagonal(overlap, -1)
+    near = (-overlap).argsort(axis=1).argsort(axis=1) < N_CHECKED
+    parted = centres.kinds.refused(texts)[centres.kinds.of_text[texts]]
+    pairs = np.argwhere(np.triu((near | near.T) & ~parted, 1))
+    pairs = pairs[np.argsort(-overlap[*pairs.T], kind="stable")]
+    passed = {frozenset(answer[:2]) for answer in answers if answer.same is None}
+    return [EdgeQuestion(*pair) for pair in texts[pairs].tolist() if frozenset(pair) not in passed]
 
 
 @dataclass(frozen=True)
 class Interview:
-    """The questions that one state of the clusters gives rise to."""
+    """The questions that one state of the clusters and their centre texts gives rise to."""
 
     rows: Matrix
     assignment: Floats
     #: Every text, in the order in which it is taken as an edge text.
     order: Ints
-    centres: Ints
+    centres: Centres
+    checks: list[EdgeQuestion]
     max_similarity: float | None
 
     def questions(self, answers: list[Answer]) -> Iterator[EdgeQuestion]:
         """Yield the open questions. Answers added to the list meanwhile are taken into account.
 
-        An edge text meets the centre of its likeliest cluster first. A yes settles it, and so do
-        as many other answers as there are centres.
+        The checks come first. Then an edge text meets the centre of its likeliest cluster first.
+        A yes settles it, and so do as many other answers as there are centres.
         """
+        yield from self.checks
         n_read = len(answers)
         said: defaultdict[int, dict[int, bool | None]] = defaultdict(dict)
         for answer in answers:
             said[answer.left][answer.right] = answer.same
-        centres = {*self.centres.tolist(), *(answer.right for answer in answers)}
+        in_use = ~self.centres.spare
+        centres, likelihood = self.centres.texts[in_use], self.assignment[:, in_use]
+        no_edges = {*centres.tolist(), *(answer.right for answer in answers)}
         taken = list(said)
         for edge in self.order.tolist():
-            if edge in centres or (edge not in said and self._repeats(edge, taken)):
+            if edge in no_edges or (edge not in said and self._repeats(edge, taken)):
                 continue
             taken.append(edge)
-            for centre in self.centres[np.argsort(-self.assignment[edge], kind="stable")].tolist():
+            for centre in centres[np.argsort(-likelihood[edge], kind="stable")].tolist():
                 for answer in answers[n_read:]:
                     said[answer.left][answer.right] = answer.same
                 n_read = len(answers)
-                if any(said[edge].values()) or len(said[edge]) >= len(self.centres):
+                if any(said[edge].values()) or len(said[edge]) >= len(centres):
                     break
                 if centre not in said[edge]:
                     yield EdgeQuestion(edge, centre)
+
+    def answer(self, question: EdgeQuestion, same: bool | None, n_rounds: int) -> Answer:
+        left, right = self.assignment[list(question)].argmax(axis=1)
+        corrects = bool(same and left != right and self.centres.texts[left] != question.right)
+        return Answer(*question, same, n_rounds, corrects)
+
+    def is_outdated(self, answers: list[Answer]) -> bool:
+        """Whether the last of the answers may have replaced a centre text, or founded a cluster."""
+        last, spare = answers[-1], self.centres.spare
+        if last.same:
+            return last[:2] in self.checks
+        return bool(spare.any() and sum(a.left == last.left for a in answers) >= (~spare).sum())
 
     def _repeats(self, text: int, taken: list[int]) -> bool:
         if self.max_similarity is None or not taken:

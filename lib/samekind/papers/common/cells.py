@@ -43,13 +43,18 @@ def run_model(model: Model, trial: Trial[Collection], links: Ints | None = None)
     data = trial.data
     inputs: Row = {"links": data.links if links is None else links, "answerer": data.answerer()}
     if isinstance(model, PretrainingModel) and getattr(model, "start", "") != "projection":
-        shared = {name: getattr(model, name) for name in models.AEKMeans().get_params()}
-        inputs["pretrained"] = trial.shared(models.AEKMeans(**shared), lambda m: m.fit(data.matrix))
+        inputs["pretrained"] = pretrained_for(model, trial)
     model.fit(data.matrix, **{name: inputs[name] for name in model.takes & inputs.keys()})
     row = percent_scores(data, model.labels_) | cost(model)
     if (answers := getattr(model, "answers_", None)) is not None:
         row |= {"questions": len(answers), "pairs": int(np.sum(answers[:, 2] > 0))}
     return [row]
+
+
+def pretrained_for(model: PretrainingModel, trial: Trial[Collection]) -> Any:
+    """Return the autoencoder that a model starts as, trained once for all cells that share it."""
+    shared = {name: getattr(model, name) for name in models.AEKMeans().get_params()}
+    return trial.shared(models.AEKMeans(**shared), lambda fresh: fresh.fit(trial.data.matrix))
 
 
 def percent_scores(data: Collection, labels: Ints) -> Row:

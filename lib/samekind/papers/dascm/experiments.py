@@ -18,17 +18,18 @@ from samekind.papers.common.cells import (
     cell,
     cost,
     percent_scores,
+    pretrained_for,
     run_model,
     study_of,
 )
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.grid import Method, Row, Trial, run_grid
-from samekind.papers.dascm.plan import STUDIES, Plan
+from samekind.papers.dascm.plan import BY_BUDGET, EQUAL_QUESTIONS, STUDIES, Plan
 
 # The settings that matter only once there are answers.
 _AFTER_FIRST_FIT = (
     *("n_pairs", "n_rounds", "selection", "target", "restart", "retrain_epochs"),
-    *("max_similarity", "min_corrected"),
+    *("max_similarity", "min_corrected", "retrain_on"),
 )
 
 
@@ -43,12 +44,18 @@ def run_experiments(plan: Plan, data: Collection | None = None, client: Any = No
 
 
 def _methods(plan: Plan, data: Collection) -> list[Method[Collection]]:
-    dascm = plan.model("DASCM", data)
-    by_budget = [_cell("DASCM", replace(dascm, n_pairs=b)) for b in sorted(plan.budgets)]
-    methods = []
+    def at_each_budget(name: str) -> list[Method[Collection]]:
+        model = plan.model(name, data)
+        return [_cell(name, replace(model, n_pairs=b)) for b in sorted(plan.budgets)]
+
+    by_budget, methods = at_each_budget("DASCM"), []
     for name in plan.methods:
-        if name == "DASCM":
-            methods += by_budget
+        if name in BY_BUDGET:
+            methods += at_each_budget(name)
+        elif name == EQUAL_QUESTIONS:
+            own = cell(name, plan.model(name, data), partial(_run_equal, by_budget[-1]))
+            more = {"as many questions as": by_budget[-1].settings}
+            methods.append(replace(own, settings=own.settings | more))
         elif name in STUDIES:
             settings: Row = {"as many questions as": [method.settings for method in by_budget]}
             settings |= {"reads": ["texts or counts", "links"]} if name == "Study" else {}
@@ -66,14 +73,30 @@ def _first_fit(model: models.DASCM, trial: Trial[Collection]) -> Any:
     """Return the model before its questions, a state that every b and variant has in common."""
     model = replace(model, random_state=trial.seed)
     defaults = {name: getattr(models.DASCM(), name) for name in _AFTER_FIRST_FIT}
-    first = trial.shared(replace(model, **defaults), lambda fresh: fresh.fit(trial.data.matrix))
+    first = trial.shared(
+        replace(model, **defaults),
+        lambda fresh: fresh.fit(trial.data.matrix, pretrained=pretrained_for(fresh, trial)),
+    )
     return first.set_params(**model.get_params())
 
 
 def _run_dascm(model: models.DASCM, trial: Trial[Collection]) -> list[Row]:
-    data, model = trial.data, _first_fit(model, trial)
+    model = _first_fit(model, trial)
     before = model.labels_
-    model.run(data.answerer())
+    return _measured(trial.data, before, model.run(trial.data.answerer()))
+
+
+def _run_equal(
+    rival: Method[Collection], model: models.DASCM, trial: Trial[Collection]
+) -> list[Row]:
+    """Ask as many questions as the rival's run took, however many of them get a yes."""
+    model = _first_fit(model, trial)
+    before = model.labels_
+    model.ask(trial.data.answerer(), n_questions=trial.rows(rival)[0]["questions"])
+    return _measured(trial.data, before, model.retrain())
+
+
+def _measured(data: Collection, before: Ints, model: models.DASCM) -> list[Row]:
     row = {"b": model.n_pairs, "questions": model.n_questions_, "pairs": model.n_pairs_}
     row |= percent_scores(data, model.labels_) | cost(model)
     return [row | _unasked(data, model.answers_, before, model.labels_)]
