@@ -39,6 +39,31 @@ def test_cluster_writes_every_row_with_the_librarys_groups(english):
     assert written["id"][0] == "0001"
 
 
+def test_cluster_lists_the_subgroups_of_few_groups():
+    result = run("cluster", "in.csv", "-o", "out.csv", "--n-clusters", "2", "--encoder", "tfidf")
+
+    sizes = pd.read_csv("out.csv")["subgroup_name"].value_counts().drop("(empty)")
+    assert f"2 groups and {len(sizes)} sub-groups" in result.stdout
+    assert all(f"{size}    {name}\n" in result.stdout for name, size in sizes.items())
+
+
+def test_several_columns_are_one_text_and_passages_go_back_to_their_rows():
+    titles, bodies = ["The soup was cold."] * 6 + ["Our host was rude."] * 6, range(12)
+    bodies = [f"Parking costs too much a{n}" for n in bodies]
+    pd.DataFrame({"title": titles, "body": bodies}).to_csv("two.csv", index=False)
+    both = ["two.csv", "--text-column", "title", "--text-column", "body", "--encoder", "tfidf"]
+
+    whole = run("cluster", *both, "-o", "whole.csv", "--n-clusters", "2")
+    cut = run("cluster", *both, "-o", "cut.csv", "--passages", "--no-clean")
+
+    assert "by the columns 'title' and 'body'" in whole.stdout
+    assert pd.read_csv("whole.csv")["group"].tolist() in ([0] * 6 + [1] * 6, [1] * 6 + [0] * 6)
+    assert "Wrote 12 rows" in cut.stdout
+    study = Study("two.csv", ["title", "body"], encoder="tfidf", passages=True, clean=False)
+    assert len(study.passages) == 24
+    assert pd.read_csv("cut.csv")["groups"].tolist() == study.to_frame()["groups"].tolist()
+
+
 def test_code_writes_every_row_with_the_librarys_themes(english):
     Path("themes.csv").write_text("name,description\nDelivery,parcels\nMoney > Billing,charges\n")
 
@@ -131,10 +156,11 @@ def test_lab_gives_a_file_a_notebook_of_its_own_whatever_its_name(folder):
     file = (folder / "in.csv").rename(folder / "it's  # \\1 odd.csv")
 
     notebook = lab.prepare(folder / "work", file, {"text_column": "a  # b", "n_clusters": 4})
-    lab.prepare(folder / "work", file, {"text_column": "text"})
+    lab.prepare(folder / "work", file, {"text_column": ["id", "text"], "passages": True})
 
     values = parameters(notebook)
-    assert (values["file"], values["text_column"], values["n_clusters"]) == (str(file), "text", 4)
+    assert (values["file"], values["n_clusters"]) == (str(file), 4)
+    assert (values["text_column"], values["passages"]) == (["id", "text"], True)
 
 
 def test_lab_keeps_the_users_changes_and_tells_files_of_one_name_apart(folder):

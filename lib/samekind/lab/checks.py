@@ -28,7 +28,7 @@ def check_settings(file: Path | None, settings: dict[str, Any]) -> None:
 
     if (n_clusters := settings.get("n_clusters")) is not None:
         checked_count(n_clusters, "n_clusters", least=1)
-    if file is None or file.suffix == ".samekind" or not settings.keys() - {"encoder"}:
+    if file is None or file.suffix == ".samekind" or not settings.keys() - {"encoder", "passages"}:
         return
     with suppress(UnclearInput):
         corpus = Corpus.read(

@@ -1,0 +1,196 @@
+"""Commands that work with a saved study."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from samekind.cli.common import (
+    FILE_HELP,
+    Encoding,
+    Header,
+    Scheduler,
+    Sheet,
+    TextColumn,
+    columns,
+    given,
+    plain_messages,
+)
+from samekind.errors import InputError, count, tell
+
+
+def ask(
+    study: Annotated[Path, typer.Argument(help="A study file.")],
+    model: Annotated[str, typer.Option(help="The model's name on its server.")],
+    base_url: Annotated[str, typer.Option(help="Such as http://localhost:11434/v1.")],
+    task: Annotated[
+        Literal["run", "trial", "names", "subgroup-names", "themes"],
+        typer.Option(
+            help="run: answer questions, or code texts. trial: code only texts that you have "
+            "coded. names, subgroup-names: suggest names. themes: propose a codebook for "
+            "--instructions."
+        ),
+    ] = "run",
+    codebook: Annotated[
+        str | None, typer.Option(help="A codebook's name. Left out: the groups.")
+    ] = None,
+    budget: Annotated[
+        int | None, typer.Option(min=1, help="Texts or questions: 200 in a run, 30 in a trial.")
+    ] = None,
+    instructions: Annotated[str, typer.Option(help="What you want to know, in a sentence.")] = "",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="For a run's rows, or else the table.")
+    ] = None,
+    concurrency: Annotated[int, typer.Option(min=1, help="Requests at once.")] = 4,
+    send_texts: Annotated[
+        bool, typer.Option("--send-texts", help="Agree that texts may leave this machine.")
+    ] = False,
+) -> None:
+    """Let a language model work on STUDY. Its key, if any, is read from SAMEKIND_API_KEY."""
+    from samekind import LanguageModel, Study
+    from samekind.study.output.export import checked_target, write_table
+
+    def consent(plan: str) -> bool:
+        typer.echo(plan, err=True)
+        return send_texts or typer.confirm("Send them?", err=True)
+
+    with plain_messages():
+        opened, key = Study.open(study), os.environ.get("SAMEKIND_API_KEY")
+        target = output and checked_target(output, protected=[study, *opened.sources])
+        book = None if codebook is None else opened.codebook(codebook)
+        coder = LanguageModel(
+            model,
+            base_url,
+            key,
+            instructions=instructions,
+            consent=consent,
+            concurrency=concurrency,
+        )
+        if task == "run":
+            if (book or opened).run(coder, **given(budget=budget)):
+                typer.echo(opened.last_step)
+            table = (book or opened).authors
+        elif task == "names":
+            table = (book or opened).suggest_names(coder)
+        elif task == "subgroup-names":
+            table = opened.suggest_names(coder, subgroups=True)
+        elif task == "themes":
+            table = opened.propose_codebook(coder, instructions).set_index("name")
+        elif book is None:
+            raise InputError("A trial is of a codebook. Name one with --codebook.")
+        else:
+            table = book.trial(coder, **given(n=budget))
+        typer.echo(
+            f"{table.round(2).to_string()}\n\nThat took {count(coder.usage.tokens, 'token')}."
+        )
+        if target and task == "run":
+            opened.export(target)
+        elif target:
+            write_table(table.reset_index(), target, tell)
+
+
+def predict(
+    study: Annotated[Path, typer.Argument(help="A study file.")],
+    file: Annotated[Path, typer.Argument(help=FILE_HELP)],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", help=".xlsx, .csv, .tsv or .parquet; or a new folder, for Parquet."
+        ),
+    ],
+    text_column: TextColumn = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    encoding: Encoding = None,
+    add: Annotated[bool, typer.Option("--add", help="Also keep the rows in the study.")] = False,
+    vector_column: Annotated[
+        str | None, typer.Option(help="The column of vectors, for a study of your own.")
+    ] = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Sort the texts of FILE into the groups and themes of STUDY, flagging those that fit none.
+
+    Parquet of any size is sorted a row group at a time, if the output is a folder.
+    """
+    from samekind import batch
+    from samekind._util.arguments import expanded
+    from samekind.corpus import read_table
+    from samekind.corpus.columns import find_text_column
+    from samekind.study import Study
+    from samekind.study.output.export import SUFFIXES, checked_target, write_table
+
+    reading = given(sheet=sheet, header=header, encoding=encoding)
+    names = columns(text_column)
+    is_parquet = file.suffix.lower() == ".parquet" or expanded(file).is_dir()
+    in_parts = vector_column and output.suffix == ".parquet" and is_parquet and not add
+    if not output.suffix or scheduler or in_parts:
+        with plain_messages():
+            cause = "--scheduler" if scheduler else f"-o {output} has no ending, so it"
+            if add or not is_parquet or output.suffix not in {"", ".parquet"}:
+                raise InputError(
+                    f"{cause} means a folder of Parquet as the output. That takes Parquet as the "
+                    "input, and no --add. For one file, "
+                    f"end -o with one of: {', '.join(SUFFIXES)}."
+                )
+            for name in reading:
+                tell(f"--{name} does not apply to Parquet, and was not used.")
+            n_rows = batch.predict(study, file, output, names, vector_column, scheduler)
+        typer.echo(f"Wrote {count(n_rows, 'row')} to the folder {output}.")
+        return
+    with plain_messages():
+        opened = Study.open(study)
+        target = checked_target(output, protected=[file, study, *opened.sources])
+        vectors = None
+        if vector_column is not None:
+            frame = read_table(file, names, sheet, lambda _: None, header=header, encoding=encoding)
+            vectors = frame.iloc[:, find_text_column(frame, vector_column)].to_numpy()
+        if add:
+            rows = opened.add(file, names, vectors, export=target, **reading)
+        else:
+            write_table(rows := opened.assign(file, names, vectors, **reading), target, tell)
+    marks = [name for name in rows if str(name).endswith("fits_no_group")]
+    n_misfits = rows[marks[-1]].sum() if marks else 0
+    typer.echo(f"Wrote {count(len(rows), 'row')} to {output}. No group fits {n_misfits:,} of them.")
+
+
+def report(
+    study: Annotated[Path, typer.Argument(help="A study file.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help=".html for the report, or .xlsx, .sav or .csv.")
+    ],
+    by: Annotated[
+        list[str] | None, typer.Option(help="A column to make tables by. May be repeated.")
+    ] = None,
+    period: Annotated[str | None, typer.Option(help="day, week, month, quarter or year.")] = None,
+    base: Annotated[str, typer.Option(help="The rows that count: answered, or all.")] = "answered",
+    weight: Annotated[str | None, typer.Option(help="A column of survey weights.")] = None,
+    rating: Annotated[str | None, typer.Option(help="A column to give the mean of.")] = None,
+    title: Annotated[str | None, typer.Option(help="The report's heading.")] = None,
+    mask: Annotated[
+        bool, typer.Option("--mask", help="Hide e-mail addresses and phone numbers.")
+    ] = False,
+    mask_word: Annotated[
+        list[str] | None, typer.Option(help="Hide this word as well. May be repeated.")
+    ] = None,
+    only_starred: Annotated[
+        bool, typer.Option("--only-starred", help="Show no text but the starred quotes.")
+    ] = False,
+) -> None:
+    """Write STUDY's findings as a report or a workbook. Masking is no guarantee of anonymity."""
+    from samekind.study import Study
+
+    tables: dict[str, Any] = {"period": period, "base": base, "weight": weight, "rating": rating}
+    with plain_messages():
+        opened = Study.open(study)
+        if output.suffix.lower() in {".html", ".htm"}:
+            hidden = mask_word or mask
+            opened.report(output, by, **tables, title=title, mask=hidden, only_starred=only_starred)
+        elif mask or mask_word or only_starred or title:
+            raise InputError(
+                f"{output.name} would hold every text as it is. --mask, --only-starred and --title "
+                "are for a report: end -o with .html."
+            )
+        else:
+            opened.export(output, by, **tables)
+    typer.echo(f"Wrote {output}.")
