@@ -2,6 +2,7 @@ import unicodedata
 
 import pytest
 
+from samekind.features import coverage, encoders
 from samekind.features.language import languages, stop_words
 from samekind.features.words import WordCounts, words
 
@@ -52,3 +53,21 @@ def test_stop_words_leave_topic_words_alone():
 
     assert {"the", "don't", "les", "的"} <= stop
     assert not {"bill", "computer", "problem", "été"} & stop
+
+
+@pytest.mark.parametrize(
+    ("model", "languages", "told"),
+    [
+        (encoders.MULTILINGUAL, ["ta"], "The texts seem to be in Tamil"),
+        (encoders.BEST_MULTILINGUAL, ["bn", "en", "sw"], "Some texts seem to be in Bangla and Swa"),
+        (encoders.MULTILINGUAL, ["und"], "in a language that could not be named"),
+        ("all-mpnet-base-v2", ["de"], "German. The model all-mpnet-base-v2 has learnt only Eng"),
+    ],
+)
+def test_a_language_that_the_model_lacks_is_named(model, languages, told):
+    assert told in coverage.note(model, languages)
+
+
+@pytest.mark.parametrize("model", [encoders.MULTILINGUAL, "a/model-of-her-own", None])
+def test_nothing_is_said_of_a_language_that_the_model_may_have(model):
+    assert coverage.note(model, ["de", "zh"]) is None

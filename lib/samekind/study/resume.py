@@ -12,7 +12,7 @@ from samekind.corpus import Corpus
 from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.links import each_link_once
 from samekind.errors import InputError, Note, count, some
-from samekind.features import encoders, hub
+from samekind.features import coverage, encoders, hub
 from samekind.study import first_groups, non_answers, passages, pipeline, weights
 from samekind.study.changes import changes_to_her_groups
 from samekind.study.embedded import EmbeddedCorpus, gathered
@@ -82,8 +82,10 @@ def begin(
 
 
 def _tell_reading(embedded: EmbeddedCorpus, note: Note) -> None:
-    cleaning = embedded.settings.cleaning
-    for message in filter(None, [cleaning and cleaning.note(), *non_answers.notes(embedded)]):
+    settings = embedded.settings
+    ignored = settings.cleaning and settings.cleaning.note()
+    lacking = coverage.note(settings.model, settings.languages)
+    for message in filter(None, [lacking, ignored, *non_answers.notes(embedded)]):
         note(str(message))
 
 

@@ -1,0 +1,105 @@
+"""Which languages the built-in models have learnt, and a note where the texts are in another."""
+
+from collections.abc import Sequence
+
+from samekind.features import encoders
+
+# As the two multilingual models' makers list them. The detector calls some Norwegian "no" or "nn",
+# and some Croatian or Serbian "bs".
+_MANY = frozenset(
+    [
+        "ar",
+        "bg",
+        "bs",
+        "ca",
+        "cs",
+        "da",
+        "de",
+        "el",
+        "en",
+        "es",
+        "et",
+        "fa",
+        "fi",
+        "fr",
+        "gl",
+        "gu",
+        "he",
+        "hi",
+        "hr",
+        "hu",
+        "hy",
+        "id",
+        "it",
+        "ja",
+        "ka",
+        "ko",
+        "ku",
+        "lt",
+        "lv",
+        "mk",
+        "mn",
+        "mr",
+        "ms",
+        "my",
+        "nb",
+        "nl",
+        "nn",
+        "no",
+        "pl",
+        "pt",
+        "ro",
+        "ru",
+        "sk",
+        "sl",
+        "sq",
+        "sr",
+        "sv",
+        "th",
+        "tr",
+        "uk",
+        "ur",
+        "vi",
+        "zh",
+    ]
+)
+_ENGLISH = frozenset(["en"])
+LANGUAGES = {
+    encoders.ENGLISH: _ENGLISH,
+    encoders.ENGLISH_ON_GPU: _ENGLISH,
+    encoders.BEST_ENGLISH: _ENGLISH,
+    encoders.SECOND_ENGLISH: _ENGLISH,
+    encoders.MULTILINGUAL: _MANY,
+    encoders.BEST_MULTILINGUAL: _MANY,
+}
+
+
+def note(model: str | None, languages: Sequence[str]) -> str | None:
+    """Say which of the texts' languages a model lacks. Of other models nothing is known."""
+    known = next((own for name, own in LANGUAGES.items() if model in _spellings(name)), None)
+    if known is None or not (lacking := [code for code in languages if code not in known]):
+        return None
+    names = " and ".join(map(_in_english, lacking))
+    if known is _ENGLISH:
+        way_out = 'encoder="auto" chooses one by the texts\' languages.'
+        why = "has learnt only English"
+    else:
+        way_out = 'Try encoder="tfidf" (--encoder tfidf), or a model for their language.'
+        why = "is the one for texts that are not all English, but has not learnt that language"
+    share = "The" if len(lacking) == len(languages) else "Some"
+    return (
+        f"{share} texts seem to be in {names}. The model {model} {why}, so it may group them "
+        f"poorly. {way_out}"
+    )
+
+
+def _spellings(name: str) -> tuple[str, str]:
+    """sentence-transformers finds its own models without their owner's name."""
+    return name, name.removeprefix("sentence-transformers/")
+
+
+def _in_english(code: str) -> str:
+    from babel import Locale
+
+    name = None if code == "und" else Locale("en").languages.get(code)
+    return name or "a language that could not be named"
