@@ -41,6 +41,7 @@ def test_proposed_themes_are_a_table_that_begins_a_codebook(ask, study, support,
     book = study.add_codebook("Proposed", tmp_path / "themes.csv")
     assert set() < set(book.themes.index) <= set(support["label"])
     assert "Two lines" in ask("--task", "names").stdout
+    assert "subgroup" in ask("--task", "subgroup-names").stdout
 
 
 def test_it_asks_before_texts_leave(ask, server, elsewhere):

@@ -10,6 +10,7 @@ import threading
 import traceback
 from itertools import count
 
+import numpy as np
 import pytest
 
 from chat_server import INPUT_TOKENS, OUTPUT_TOKENS, completion, failure, knowing, serving
@@ -274,6 +275,7 @@ JOBS = {
     "trial": lambda study, book, model: book.trial(model),
     "pairs": lambda study, book, model: study.run(model, 6),
     "group names": lambda study, book, model: study.suggest_names(model),
+    "sub-group names": lambda study, book, model: study.suggest_names(model, subgroups=True),
     "theme names": lambda study, book, model: book.suggest_names(model),
     "codebook": lambda study, book, model: study.propose_codebook(model, "What goes wrong?"),
 }
@@ -337,6 +339,22 @@ def test_suggested_names_change_nothing_and_leave_hers(support, model):
     assert names.index[names["suggested"].isna()].tolist() == [2]
     assert names["suggested"].dropna().str.fullmatch("[^>]+ › [^>]+").all()
     assert names["description"].tolist() == ["Two lines"] * 6
+
+
+def test_a_subgroup_is_named_beside_its_group_unless_it_is_all_of_hers(support, server, model):
+    study = Study(support, encoder="tfidf", n_clusters=2)
+    study.rename(0, "Broad")
+    study.move([0, 1], "Mine", followers=False)
+    before, fine = study.to_frame(), study.subgroup_table.set_index("subgroup")
+
+    names = study.suggest_names(model, subgroups=True)
+
+    assert study.to_frame().equals(before)
+    assert names[["group", "name"]].equals(fine[["group", "name"]])
+    assert names.index[names["suggested"].isna()].tolist() == [study.subgroups[0]]
+    assert set(names["description"]) == {"Two lines"}
+    asked = [request["messages"][-1]["content"] for request in server.requests]
+    assert sum('"part_of": "Broad"' in own for own in asked) == np.sum(fine["group"] == 0) > 1
 
 
 def test_a_proposed_codebook_can_be_begun_and_its_themes_described(support, server, model):

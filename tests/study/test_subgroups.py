@@ -130,3 +130,23 @@ def test_a_row_of_passages_has_its_main_subgroup_and_lists_them_all(hers):
     prefix, (soup, staff) = "samekind_" * (hers == "subgroup"), study.subgroups[:2]
     assert rows[f"{prefix}subgroup"].tolist() == [soup] * 7 + [-1]
     assert rows[f"{prefix}subgroups"].tolist() == [f"{names[soup]}; {names[staff]}"] * 7 + [""]
+
+
+@pytest.mark.parametrize("several", [True, False])
+def test_subgroups_begin_a_codebook_of_parents_and_themes(study, several):
+    study.move_subgroup("lost key", to=int(study.labels[0]))
+    study.rename(int(study.labels[0]), "Late parcel")
+    study.rename(int(study.labels[2]), "Money")
+
+    book = study.add_codebook("Topics", several=several, from_subgroups=True)
+
+    themes = ["Late parcel > late parcel (general)", "Late parcel > broken box"]
+    themes += ["Money > wrong invoice", "Money > double charge", "Late parcel > lost key"]
+    themes += [study.to_frame()["group_name"][5]]
+    assert (book.table[themes].to_numpy() == np.tile(np.eye(6), (40, 1))).all()
+    assert book.table["Money"].sum() == 80
+    assert book.n_coded == 40
+    with pytest.warns(match="as you left it"):
+        Study.open(study.path).add_codebook("Topics", several=several, from_subgroups=True)
+    with pytest.raises(InputError, match="already"):
+        study.add_codebook("Topics", several=several, from_groups=True)

@@ -60,10 +60,13 @@ class Sample(NamedTuple):
     keywords: Sequence[str]
     texts: Sequence[str]
     name: str = ""
+    #: For a sub-group, the name of its group.
+    part_of: str = ""
 
     def as_json(self) -> dict[str, Any]:
         texts = [text[:EXAMPLE_CHARACTERS] for text in self.texts]
         known = {"present_name": self.name} if self.name else {}
+        known |= {"part_of": self.part_of} if self.part_of else {}
         return known | {"keywords": list(self.keywords), "texts": texts}
 
 
@@ -140,6 +143,8 @@ def name(sample: Sample) -> Prompt[Named]:
         "name of two to five words, and describe in one sentence which texts belong in it. Write "
         "in the language of the texts."
     )
+    if sample.part_of:
+        task += " The group is part of a larger one. Name what sets it apart from the rest of that."
 
     def read(content: str) -> Named:
         return _tidied(msgspec.json.decode(content, type=Named))

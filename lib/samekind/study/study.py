@@ -297,6 +297,7 @@ class Study:
         *,
         from_groups: bool = False,
         from_column: Any = None,
+        from_subgroups: bool = False,
     ) -> Codebook:
         """Begin a codebook, which codes every text at once. The same call again returns it.
 
@@ -309,9 +310,12 @@ class Study:
             from_groups: Begin with the groups, their names and their texts.
             from_column: A column that is partly coded, with cells such as "Price; Staff". Its
                 themes are those given, or else those that occur.
+            from_subgroups: Begin with the groups as parents, and their sub-groups as themes.
         """
         with self._changing() as session:
-            book = creation.add_codebook(session, name, themes, several, from_groups, from_column)
+            book = creation.add_codebook(
+                session, name, themes, several, from_groups, from_column, bool(from_subgroups)
+            )
         return Codebook(self, book.id)
 
     def add_sentiment(self) -> Codebook:
@@ -344,8 +348,13 @@ class Study:
         with self._lock:
             return runs.authors_frame(self._session)
 
-    def suggest_names(self, model: LanguageModel) -> pd.DataFrame:
-        """Return a model's name and description for each group. `rename` takes up a name."""
+    def suggest_names(self, model: LanguageModel, *, subgroups: bool = False) -> pd.DataFrame:
+        """Return a model's name and description for each group, or for each sub-group.
+
+        Nothing changes until `rename`, or `move_subgroup`, takes up a name.
+        """
+        if subgroups:
+            return suggestions.subgroup_names(self, model)
         return suggestions.group_names(self, model)
 
     def propose_codebook(self, model: LanguageModel, aim: str) -> pd.DataFrame:

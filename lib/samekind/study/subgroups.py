@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -137,6 +137,10 @@ class Subgrouping:
         return sorted(found, key=lambda subgroup: (subgroup.group, subgroup.number))
 
     @cached_property
+    def of_group(self) -> dict[int, list[Subgroup]]:
+        return {group: list(own) for group, own in groupby(self.subgroups, lambda s: s.group)}
+
+    @cached_property
     def labels(self) -> Ints:
         """Each distinct text's sub-group."""
         return self.labels_of(self.grouping.labels, self.cells.of_text)
@@ -148,7 +152,7 @@ class Subgrouping:
         """
         labels = groups.astype(np.intp)
         for number in np.unique(groups[groups >= 0]):
-            own = [subgroup for subgroup in self.subgroups if subgroup.group == number]
+            own = self.of_group[number]
             likeness = self.cells.likeness[[subgroup.cell for subgroup in own]]
             likeness[np.arange(len(own)), [subgroup.cell for subgroup in own]] = np.inf
             of_cell = np.array([subgroup.number for subgroup in own])[likeness.argmax(axis=0)]

@@ -37,6 +37,28 @@ def group_names(study: "Study", model: Any) -> pd.DataFrame:
     return table
 
 
+def subgroup_names(study: "Study", model: Any) -> pd.DataFrame:
+    """Suggest the same for each sub-group. One that is all of a group that she named keeps that."""
+    with study.held():
+        session = study._session
+        fine, corpus, grouping = session.subgrouping, session.embedded.corpus, session.grouping
+        hers, samples = grouping.identities.name_by_number, []
+        for own, keywords in zip(fine.subgroups, fine.keywords(), strict=True):
+            texts = [corpus.as_typed(text) for text in _spread(fine.members(own), N_TEXTS)]
+            if fine.of_group[own.group][1:]:
+                about = {"part_of": grouping.by_number[own.group].name}
+            else:
+                about = {"name": hers.get(own.group, "")}
+            samples.append(prompts.Sample(keywords, texts, **about))
+        names = [fine.names[own.number] for own in fine.subgroups]
+    index = pd.Index([own.number for own in fine.subgroups], name="subgroup")
+    table = _named(session, model, samples, index)
+    table.insert(0, "group", [own.group for own in fine.subgroups])
+    table.insert(1, "name", names)
+    table["suggested"] = table["suggested"].mask(np.array([bool(own.name) for own in samples]))
+    return table
+
+
 def theme_samples(coded: CodedTexts) -> dict[str, prompts.Sample]:
     """Return what stands for each theme that has texts, by its full name."""
     embedded, samples = coded.embedded, {}

@@ -277,11 +277,12 @@ def test_an_address_in_a_text_hides_no_theme_and_a_vetoed_text_is_nowhere(suppor
     )
 
 
-def test_a_theme_made_from_one_text_does_not_give_it_away(study, tmp_path):
+@pytest.mark.parametrize("start", ["from_groups", "from_subgroups"])
+def test_a_theme_made_from_one_text_does_not_give_it_away(study, tmp_path, start):
     study.move([0], followers=False)
-    study.add_codebook("Found", from_groups=True)
+    study.add_codebook("Found", **{start: True})
 
-    assert not re.search("secretname|driver", page_of(study, tmp_path, only_starred=True))
+    assert not re.search("secretname|Ann Lee", page_of(study, tmp_path, only_starred=True))
 
 
 def test_the_workbooks_sentiment_by_theme_is_that_of_its_rows(study, tmp_path):

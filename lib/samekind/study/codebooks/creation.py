@@ -9,7 +9,7 @@ from samekind.errors import InputError, count
 from samekind.features import encoders
 from samekind.features.vectors import sentence_vectors
 from samekind.study.arguments import checked_name
-from samekind.study.codebooks import frames, seeds
+from samekind.study.codebooks import found_themes, frames, seeds
 from samekind.study.codebooks.state import GROUPS, BookState
 from samekind.study.codebooks.tree import ThemeTree
 from samekind.study.events import Event
@@ -20,38 +20,46 @@ SENTIMENT = "Sentiment"
 
 
 def add_codebook(
-    session: Session, name: Any, themes: Any, several: Any, from_groups: Any, from_column: Any
+    session: Session,
+    name: Any,
+    themes: Any,
+    several: Any,
+    from_groups: Any,
+    from_column: Any,
+    from_subgroups: bool = False,
 ) -> BookState:
     """Record a new codebook. The call that began one returns it again, as when a cell is rerun."""
     if not (name := checked_name(name, "A codebook's name")):
         raise InputError("A codebook needs a name, such as 'Topics'.")
+    from_groups = from_groups or from_subgroups
     if from_groups and not (themes is None and from_column is None):
         raise InputError(
-            "With from_groups, leave out themes and from_column. Add themes afterwards."
+            f"With {'from_subgroups' if from_subgroups else 'from_groups'}, leave out themes and "
+            "from_column. Add themes afterwards."
         )
     wanted = [] if themes is None else frames.wanted_themes(themes, session.note)
-    names = None
+    names, seeded = None, found_themes.seeds(session, from_subgroups) if from_groups else []
     if from_column is not None:
         known = seeds.known_keys(one.name for one in wanted)
         names = seeds.names_in_column(session, from_column, known)
         wanted = wanted or seeds.themes_of_column(names, from_column)
     elif from_groups:
-        wanted = seeds.themes_of_groups(session)
+        wanted = [seed.theme for seed in seeded]
     tree = frames.checked_tree(wanted)
-    if (old := session.replay.book_named(name)) and _began_so(
-        session, old, tree, several, from_groups
-    ):
+    first = AddCodebook(
+        frames.new_id(), name, bool(several), tuple(tree), from_subgroups=from_subgroups
+    )
+    if (old := session.replay.book_named(name)) and _began_so(session, old, first, from_groups):
         session.note(f"The study has the codebook “{old.name}” already. It goes on as you left it.")
         if names is not None:
             _take_new_codes(session, old, names)
         return old
-    first = AddCodebook(frames.new_id(), name, bool(several), tuple(tree))
     first.checked(session)
     book, events = _state_after(session, first), list[Event]()
     if names is not None:
         events = [seeds.codes_of_column(session, book, names)]
     elif from_groups:
-        events += seeds.codes_of_groups(session, book)
+        events += found_themes.codes(session, book, seeded)
     return _recorded(session, first, events)
 
 
@@ -94,16 +102,15 @@ def _state_after(session: Session, event: AddCodebook) -> BookState:
     return books[event.book]
 
 
-def _began_so(
-    session: Session, book: BookState, tree: ThemeTree, several: Any, from_groups: Any
-) -> bool:
+def _began_so(session: Session, book: BookState, asked: AddCodebook, from_groups: Any) -> bool:
     """Return whether a codebook began as it is asked for now. The groups may have changed since."""
     first = next(e.event for e in session.log.of_kind(AddCodebook) if e.event.book == book.id)
-    if first.several != bool(several):
+    if (first.several, first.from_subgroups) != (asked.several, asked.from_subgroups):
         return False
     if from_groups:
         return GROUPS in book.codes
-    return frames.themes_frame(ThemeTree(first.themes)).equals(frames.themes_frame(tree))
+    then, now = (frames.themes_frame(ThemeTree(event.themes)) for event in (first, asked))
+    return then.equals(now)
 
 
 def _second_encoder(session: Session) -> str | None:

@@ -1,70 +1,28 @@
-"""Begin a codebook from what the study has: its groups, or a column that is partly coded."""
+"""Begin a codebook from a column that is partly coded."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from samekind.active import ASIDE
 from samekind.corpus.columns import find_text_column
 from samekind.errors import InputError, count, some
 from samekind.study.codebooks.frames import (
-    MAX_DESCRIPTION_CHARACTERS,
     Wanted,
     checked_path,
     label,
-    listed,
 )
-from samekind.study.codebooks.state import GROUPS, BookState
+from samekind.study.codebooks.state import BookState
 from samekind.study.codebooks.tree import MAX_THEMES, key_of
-from samekind.study.events.codes import CodedAlike, CodeTexts, MarkTheme, theme_ids
-from samekind.study.grouping import Group, most_typical_first
+from samekind.study.events.codes import CodedAlike, CodeTexts, theme_ids
 from samekind.study.session import Session
 
-N_EXAMPLES = 3
-# So many texts of all groups together give a codebook its start, but no fewer than 5 of each.
-N_STARTING = 600
-MIN_STARTING = 5
-# They are spread over this share of a group, its most typical.
-TYPICAL_SHARE = 0.8
 # A name is sought in up to so many parts of a cell.
 MAX_PARTS = 4
 _SEPARATORS = re.compile(r"[;；|\n]")
 _COMMAS = re.compile(r"[,，、]")
-
-
-def themes_of_groups(session: Session) -> list[Wanted]:
-    """Return a theme for each group, with its most typical texts and its keywords as examples."""
-    texts = session.embedded.read_texts
-    return [
-        Wanted(
-            _theme_name(group),
-            examples=listed(
-                [texts[text][:MAX_DESCRIPTION_CHARACTERS] for text in group.central[:N_EXAMPLES]]
-                + [", ".join(group.keywords)]
-            ),
-        )
-        for group in _groups(session)
-    ]
-
-
-def codes_of_groups(session: Session, book: BookState) -> list[CodeTexts | MarkTheme]:
-    """Return a start from each group's texts, and a yes for each text that she put in it."""
-    grouping, keys, groups = session.grouping, session.embedded.corpus.keys, _groups(session)
-    n_each, start = max(MIN_STARTING, N_STARTING // max(1, len(groups))), []
-    marks: list[CodeTexts | MarkTheme] = []
-    for group in groups:
-        id, members = book.tree.find(_theme_name(group)), grouping.members(group)
-        ranked = most_typical_first(session.embedded, members, grouping.confidence)
-        ranked = ranked[: int(np.ceil(TYPICAL_SHARE * len(ranked)))]
-        chosen = ranked[:: -(-len(ranked) // n_each)]
-        start.append(CodedAlike(tuple(keys[text] for text in chosen), (id,)))
-        if placed := [keys[text] for text in np.intersect1d(members, session.replay.placed)]:
-            marks.append(MarkTheme(book.id, id, _theme_name(group), tuple(placed)))
-    return [CodeTexts(book.id, tuple(start), 0, author=GROUPS), *marks]
 
 
 def known_keys(full_names: Iterable[str]) -> set[tuple[str, ...]]:
@@ -135,18 +93,6 @@ def codes_of_column(session: Session, book: BookState, names: list[list[str]]) -
         )
     coded = tuple(CodedAlike(tuple(keys), ids) for ids, keys in alike.items())
     return CodeTexts(book.id, coded, 0)
-
-
-def _groups(session: Session) -> list[Group]:
-    return [group for group in session.grouping.groups if group.number != ASIDE]
-
-
-def _theme_name(group: Group) -> str:
-    """Return the group's name, in which a ">" makes a parent only if it can."""
-    try:
-        return checked_path(group.name)
-    except InputError:
-        return re.sub("[>＞]", "›", group.name)
 
 
 def _parts(cell: Any, known: Container[tuple[str, ...]]) -> list[str]:

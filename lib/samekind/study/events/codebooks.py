@@ -60,6 +60,7 @@ class AddCodebook(BookEvent, frozen=True):
     themes: tuple[SavedTheme, ...]
     second: str | None = None
     is_sentiment: bool = False
+    from_subgroups: bool = False
 
     def checked(self, session: "Session") -> "AddCodebook":
         ThemeTree(self.themes).check()

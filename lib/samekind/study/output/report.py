@@ -12,9 +12,11 @@ import pandas as pd
 from samekind.active import ASIDE
 from samekind.figures.style import colour, cut
 from samekind.study import layout2d
+from samekind.study.codebooks.found_themes import GENERAL
 from samekind.study.codebooks.quotes import quotes
 from samekind.study.codebooks.state import GROUPS, BookState
-from samekind.study.codebooks.tree import JOINT
+from samekind.study.codebooks.tree import JOINT, path_of
+from samekind.study.events.codebooks import AddCodebook
 from samekind.study.grouping import Group, examples
 from samekind.study.output.findings import Findings
 from samekind.study.output.masking import Mask
@@ -145,6 +147,8 @@ class Report:
     def _masked_name(self, name: Any) -> str:
         """Mask a name. One that she did not write is made of the texts' words, and is masked so."""
         if (plain := self._automatic.get(name)) is None:
+            if not self._automatic.keys().isdisjoint(path := str(name).split(JOINT)):
+                return JOINT.join(map(self._masked_name, path))
             return self.mask(str(name))
         return (
             plain if plain and (self.only_starred or self.mask) else self._keyword_mask(str(name))
@@ -161,19 +165,24 @@ class Report:
                 )
                 found[group.name] = "" if is_safe else f"Group {group.number}"
         for own in self.findings:
-            for n, theme in enumerate(
-                own.book.tree if own.book and GROUPS in own.book.codes else ()
-            ):
-                start = theme.name.removesuffix("…")
-                if (
-                    any(example.startswith(start) for example in theme.examples)
-                    and len(start.split()) > 2
-                ):
-                    is_safe = (
-                        keywords.are_all_of(theme.name)
-                        and own.shares["rows"].get(theme.name, 0) >= MIN_TEXTS
-                    )
-                    found[theme.name] = "" if is_safe else f"Theme {n + 1}"
+            if own.book and GROUPS in own.book.codes:
+                found |= self._automatic_themes(own.book, own.shares["rows"])
+        return found
+
+    def _automatic_themes(self, book: BookState, n_rows: "pd.Series[Any]") -> dict[str, str]:
+        """Return the same for a codebook that began with the groups, by each theme's own name."""
+        embedded, found = self.session.embedded, {}
+        began = (entry.event for entry in self.session.log.of_kind(AddCodebook))
+        first = {t.id: t.name for event in began if event.book == book.id for t in event.themes}
+        hers = self.session.grouping.identities.name_by_number.values()
+        her_parts = {part for name in hers for part in path_of(name)}
+        for n, theme in enumerate(book.tree):
+            if theme.name == first.get(theme.id) and theme.name not in her_parts:
+                is_safe = (
+                    embedded.keywords.are_all_of(theme.name.replace(GENERAL, ""))
+                    and n_rows.get(book.tree.full_names[theme.id], 0) >= MIN_TEXTS
+                )
+                found[theme.name] = "" if is_safe else f"Theme {n + 1}"
         return found
 
     @cached_property

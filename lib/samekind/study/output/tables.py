@@ -47,21 +47,18 @@ def groups_frame(corpus: Corpus, grouping: Grouping) -> pd.DataFrame:
 
 
 def subgroups_frame(corpus: Corpus, fine: Subgrouping) -> pd.DataFrame:
-    rows = []
-    for subgroup, keywords in zip(fine.subgroups, fine.keywords(), strict=True):
-        texts = fine.members(subgroup)
-        rows.append(
-            {
-                "subgroup": subgroup.number,
-                "group": subgroup.group,
-                "name": fine.names[subgroup.number],
-                "size": corpus.copies[texts].sum(),
-                "keywords": ", ".join(keywords),
-                "typical_text": corpus.as_typed(int(texts[0])),
-                "examples": [corpus.as_typed(text) for text in spread(texts, N_EXAMPLES)],
-            }
-        )
-    return pd.DataFrame(rows)
+    members = [fine.members(subgroup) for subgroup in fine.subgroups]
+    return pd.DataFrame(
+        {
+            "subgroup": [subgroup.number for subgroup in fine.subgroups],
+            "group": [subgroup.group for subgroup in fine.subgroups],
+            "name": [fine.names[subgroup.number] for subgroup in fine.subgroups],
+            "size": [corpus.copies[texts].sum() for texts in members],
+            "keywords": [", ".join(keywords) for keywords in fine.keywords()],
+            "typical_text": [corpus.as_typed(int(texts[0])) for texts in members],
+            "examples": [list(map(corpus.as_typed, spread(own, N_EXAMPLES))) for own in members],
+        }
+    )
 
 
 def rows_frame(replay: Replay, fine: Subgrouping, books: list[CodedTexts]) -> pd.DataFrame:
