@@ -37,6 +37,50 @@ def test_what_wraps_the_texts_is_left_out_and_their_own_words_stay(support):
     assert [text.strip(". ") for text in read] == [text.strip(". ") for text in support["text"]]
 
 
+MAILS = [
+    "Hello,\n{text}\nKind regards,\nAda {name}",
+    "### Branch\n{name}\n### Your story\n{text}\n### Reference\n12-{n}",
+    "{text}\nOn {n} May 2025, {name} wrote:\n> Is {name} still broken?",
+    "{text}\nAm {n}.05.2025 schrieb {name}:\n> Geht {name} wieder?",
+    "{text}\n-----Original Message-----\nFrom: {name}\nSent: {n} May\nAbout {name}",
+    "<p>{text}</p><a href='https://shop.example/{n}'>View ticket online</a>",
+]
+
+
+def mails(texts):
+    return [MAILS[n % 6].format(text=own, name=f"Name{n}x", n=n) for n, own in enumerate(texts)]
+
+
+def test_fields_signers_and_quoted_messages_are_left_out_also_after_reopening(support, tmp_path):
+    texts = mails(support["text"])
+    with pytest.warns(InputWarning, match="replies quote.*with the short fields"):
+        Study(texts, encoder="tfidf", path=tmp_path / "s.samekind")
+
+    assert cleaning_of(texts)[1] == support["text"].tolist()
+    saved = Study.open(tmp_path / "s.samekind")._session.embedded.settings.cleaning
+    assert saved == cleaning_of(texts)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("On 3 May I paid. On 9 May 2025, Jo wrote: > Hi", "On 3 May I paid."),
+        ("Kind regards, and my parcel is still not here", "and my parcel is still not here"),
+        ("### Branch Too slow", "Too slow"),
+        ("See this --- Forwarded message --- From: Jo Date: 9 May It broke", None),
+        ("On 9 May 2025, Jo wrote: > Hi. It broke", None),
+    ],
+)
+def test_a_texts_own_words_outlast_the_cleaning(support, text, read):
+    assert cleaning_of(mails(support["text"]))[0]([text]) == [read or text]
+
+
+def test_answers_below_a_quote_are_read(support):
+    texts = [f"Dear shop\nOn {n} May, Jo wrote:\n> Well?\n{t}" for n, t in enumerate(support.text)]
+
+    assert all(map(str.endswith, cleaning_of(texts)[1], support["text"]))
+
+
 def test_a_sentence_that_is_all_that_its_texts_say_is_their_subject():
     texts = [f"My parcel has still not arrived after two whole weeks, order {n}" for n in range(30)]
 

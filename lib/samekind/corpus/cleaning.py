@@ -26,6 +26,10 @@ CONTINUED = 0.6
 # It is a wrapper only if most of its texts have this many words of their own.
 MIN_OWN_WORDS = 3
 MAX_PASSAGES = 200
+# What follows a passage is a field, such as a name after "Kind regards,", if this share of the
+# texts have no more than so many words there.
+FIELD_SHARE = 0.9
+FIELD_WORDS = 3
 
 _TOKEN = regex.compile(r"\p{Han}|\p{Hiragana}|\p{Katakana}|\p{Thai}|[\w'’]+")
 _UNSPACED = regex.compile(r"\p{Han}|\p{Hiragana}|\p{Katakana}|\p{Thai}")
@@ -35,6 +39,18 @@ _ADDRESS = regex.compile(
 _ENTITY = regex.compile(r"&(?:[a-z]{2,8}|#\d{2,6}|#x[0-9a-f]{2,5});", regex.IGNORECASE)
 # A lone <div> is more often what a text is about.
 _HTML = regex.compile(r"</[a-z][a-z0-9]*>|<br\s*/?>|<!--", regex.IGNORECASE)
+# A line of one word that has one of these is a heading or a greeting.
+_HEADING = regex.compile(r"^#|^\*\*|[:,：，]$")
+# What mail programs put above the message that is replied to.
+_REPLY = regex.compile(
+    r"""
+    \b(On|Am|Le|El|Il|Op|Em) \s (?=.{0,40}\d) (?:(?!\b\1\s).){5,150}? \s
+        (?:wrote|a\sécrit|escribió|ha\sscritto|escreveu|(?:schrieb|schreef)[^:]{0,80}) \s?:
+    | -{2,10} \s? Original\sMessage \s? --
+    | \bFrom (?<!orwarded\smessage[\s:-]{0,30}From) : \s .{1,150}? \s (?:Sent|Date): \s
+    """,
+    regex.VERBOSE | regex.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +61,10 @@ class Cleaning:
     markup: bool = False
     #: Shared passages in their tidy form, the longest first.
     passages: tuple[str, ...] = ()
+    #: Those of the passages that a short field follows, which is left out with them.
+    fields: tuple[str, ...] = ()
+    #: Whether the message that a mail quotes below its own words is left out.
+    replies: bool = False
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Cleaning":
@@ -53,23 +73,28 @@ class Cleaning:
         markup = sum(map(_has_markup, texts)) >= least
         typed = [_ends(corpus.as_typed(text)) for text in range(len(texts))]
         plain = [without_markup(text) if markup else text for text in typed]
-        found = _shared_lines(plain, least) + _shared_words(list(map(tidy, plain)), least)
-        passages = [passage for passage, _ in found.most_common(MAX_PASSAGES)]
-        return cls(markup, _wrappers(passages, list(map(tidy, plain))))
+        if replies := _end_in_quotes(plain, least):
+            plain = list(map(_above_quote, plain))
+        tidied = list(map(tidy, plain))
+        found = _shared_lines(plain, least) + _shared_words(tidied, least)
+        passages = _wrappers([passage for passage, _ in found.most_common(MAX_PASSAGES)], tidied)
+        return cls(markup, passages, _before_fields(passages, tidied), replies)
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
         """Return tidy texts as they are read. One of which nothing would be left stays whole."""
-        if not (self.markup or self.passages):
+        if not (self.markup or self.passages or self.replies):
             return texts if isinstance(texts, list) else list(texts)
         return [self._cleaned(text) for text in texts]
 
     def note(self) -> str | None:
         """Say what is left out, if anything is."""
         parts = ["markup, links and e-mail addresses"] * self.markup
+        parts += ["the messages that replies quote"] * self.replies
         if self.passages:
             starts = (f"“{passage[:60]}{'…' * (len(passage) > 60)}”" for passage in self.passages)
+            fields = ", with the short fields after some" * bool(self.fields)
             parts.append(
-                f"{count(len(self.passages), 'passage')} that many share: {some(starts, 3)}"
+                f"{count(len(self.passages), 'passage')} that many share{fields}: {some(starts, 3)}"
             )
         if not parts:
             return None
@@ -80,8 +105,11 @@ class Cleaning:
 
     def _cleaned(self, text: str) -> str:
         plain = tidy(without_markup(text)) if self.markup else text
-        own = tidy(self._pattern.sub(" ", plain)) if self.passages else plain
-        return next((left for left in (own, plain) if _TOKEN.search(left)), text)
+        plain = _above_quote(plain) if self.replies else plain
+        pieces = _pieces(self._pattern, plain) if self.passages else [("", plain)]
+        own = [piece for after, piece in pieces if not (after in self.fields and _is_short(piece))]
+        choices = (" ".join(own), " ".join(piece for _, piece in pieces), plain)
+        return next((tidy(left) for left in choices if _TOKEN.search(left)), text)
 
     @cached_property
     def _pattern(self) -> regex.Pattern[str]:
@@ -91,7 +119,13 @@ class Cleaning:
 def _any_of(passages: Sequence[str]) -> regex.Pattern[str]:
     """Match any of the passages, but not within a word of a script that has spaces."""
     inside = r"(?<=\p{Latin}|\p{Cyrillic}|\p{Greek})(?=\p{L})"
-    return regex.compile(rf"(?!{inside})\L<passages>(?!{inside})", passages=passages)
+    return regex.compile(rf"(?!{inside})(\L<passages>)(?!{inside})", passages=passages)
+
+
+def _pieces(pattern: regex.Pattern[str], text: str) -> list[tuple[str, str]]:
+    """Cut a text at the passages, and return each piece with the passage before it."""
+    parts = ["", *pattern.split(text)]
+    return list(zip(parts[::2], parts[1::2], strict=True))
 
 
 def _ends(text: str) -> str:
@@ -110,8 +144,22 @@ def without_markup(text: str) -> str:
 
         page = LexborHTMLParser(text)
         page.strip_tags(["script", "style"])
-        text = page.text(separator=" ")
+        text = page.text(separator="\n")
     return _ADDRESS.sub(" ", _ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+
+
+def _above_quote(text: str) -> str:
+    """Return what a reply says above the message that it quotes, if it says anything there."""
+    header = _REPLY.search(text)
+    own = text[: header.start()] if header else text
+    return own if _TOKEN.search(own) else text
+
+
+def _end_in_quotes(texts: list[str], least: float) -> bool:
+    """Return whether many texts are replies, and mostly do not go on below what they quote."""
+    quotes = [text[len(_above_quote(text)) :].strip() for text in texts]
+    marks = [[line.startswith(">") for line in quote.splitlines()] for quote in quotes if quote]
+    return len(marks) >= least and 2 * sum(own[-1] or not any(own) for own in marks) > len(marks)
 
 
 def _length(text: str) -> float:
@@ -128,7 +176,8 @@ def _shared_lines(texts: list[str], least: float) -> Counter[str]:
         runs = groupby(lines, lambda line: n_texts[line] >= least)
         found.update({" ".join(run) for is_shared, run in runs if is_shared})
     # One word, such as the answer "Yes", would also be taken from the writers' own sentences.
-    return Counter({run: n for run, n in found.items() if n >= least and _length(run) >= 2})
+    kept = (run for run in found if _length(run) >= 2 or (_length(run) and _HEADING.search(run)))
+    return Counter({run: found[run] for run in kept if found[run] >= least})
 
 
 def _shared_words(texts: list[str], least: float) -> Counter[str]:
@@ -142,8 +191,16 @@ def _shared_words(texts: list[str], least: float) -> Counter[str]:
     found: Counter[str] = Counter()
     for text, words, own in zip(texts, tokens, shingles, strict=True):
         spans = _runs([n_texts[shingle] for shingle in own], least)
-        found.update({text[words[a].start() : words[b + MIN_WORDS - 1].end()] for a, b in spans})
+        for start, end in ((words[a].start(), words[b + MIN_WORDS - 1].end()) for a, b in spans):
+            found.update({text[start:end], _with_punctuation(text, start, end)})
     return Counter({run: n for run, n in found.items() if n >= least and _length(run) >= MIN_WORDS})
+
+
+def _with_punctuation(text: str, start: int, end: int) -> str:
+    """Return a span with the brackets and the full stop that touch it."""
+    before = regex.search(r"[\p{Ps}\p{Pi}]*$", text[max(0, start - 3) : start])
+    after = regex.match(r"[.!?。\p{Pe}\p{Pf}]*", text[end : end + 3])
+    return f"{before[0] if before else ''}{text[start:end]}{after[0] if after else ''}"
 
 
 def _runs(counts: list[int], least: float) -> Iterator[tuple[int, int]]:
@@ -165,3 +222,19 @@ def _wrappers(passages: list[str], texts: list[str]) -> tuple[str, ...]:
         has_own = _length(pattern.sub(" ", text)) >= MIN_OWN_WORDS
         balance.update(dict.fromkeys(pattern.findall(text), 1 if has_own else -1))
     return tuple(sorted((p for p in passages if balance[p] > 0), key=lambda p: (-len(p), p)))
+
+
+def _before_fields(passages: tuple[str, ...], texts: list[str]) -> tuple[str, ...]:
+    """Return the passages after which texts have a name, a number or a choice, and little more."""
+    if not passages:
+        return ()
+    pattern, n_filled, n_short = _any_of(passages), Counter[str](), Counter[str]()
+    for passage, piece in (pair for text in texts for pair in _pieces(pattern, text)):
+        if _TOKEN.search(piece):
+            n_filled[passage] += 1
+            n_short[passage] += _is_short(piece)
+    return tuple(p for p in passages if n_short[p] >= max(MIN_TEXTS, FIELD_SHARE * n_filled[p]))
+
+
+def _is_short(piece: str) -> bool:
+    return _length(regex.sub(r"\d", "", piece)) <= FIELD_WORDS

@@ -4,7 +4,7 @@ docs/study-file.md describes the format. To change it, add a migration in `migra
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -78,6 +78,8 @@ class _Details(Saved, frozen=True):
 class _Cleaning(Saved, frozen=True):
     markup: bool
     passages: tuple[str, ...]
+    fields: tuple[str, ...] = ()
+    replies: bool = False
 
 
 class _Settings(Saved, frozen=True):
@@ -203,7 +205,7 @@ def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | Non
             settings.random_state,
             settings.languages,
             settings.weights,
-            None if cleaning is None else _Cleaning(cleaning.markup, cleaning.passages),
+            None if cleaning is None else _Cleaning(*astuple(cleaning)),
             settings.passages,
         ),
         [
@@ -261,9 +263,7 @@ def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:
         saved.random_state,
         saved.languages,
         saved.weights,
-        None
-        if saved.cleaning is None
-        else Cleaning(saved.cleaning.markup, saved.cleaning.passages),
+        None if saved.cleaning is None else Cleaning(**msgspec.structs.asdict(saved.cleaning)),
         saved.passages,
     )
     vectors, links = (
