@@ -147,7 +147,7 @@ def test_the_export_and_the_report_come_through_the_browser(job):
 
     app.click("Deliver")
     rows = pd.read_excel(app.download("Download the workbook"), engine="openpyxl")
-    file = app.download("Report")
+    file = app.download("Download the report")
 
     assert rows["group"].tolist() == Study.open(path).labels.tolist()
     report, requests = page.context.browser.new_page(), []

@@ -17,6 +17,7 @@ from samekind.datasets import upstream
 from samekind.datasets.dataset import Dataset
 from samekind.datasets.scipy_docs import load_scipy_docs
 from samekind.errors import InputError
+from samekind.study import Study
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def _sample(name: str) -> Callable[[], Dataset]:
 def _survey(name: str) -> Callable[[], Dataset]:
     def build() -> Dataset:
         frame = pd.read_csv(bundled("data") / f"{name}.csv", keep_default_na=False)
-        themes = [cell.split("; ") if cell else [] for cell in frame["themes"]]
+        themes: list[list[str]] = [cell.split("; ") if cell else [] for cell in frame["themes"]]
         return Dataset(frame.assign(themes=pd.Series(themes, dtype=object)))
 
     return build
@@ -167,3 +168,10 @@ def _download(name: str) -> Dataset:
             f"{by_hand}."
         ) from error
     return public.parse(*map(Path, files))
+
+
+def next_wave(study: Study) -> Path | None:
+    """Return the file of the next month, if this is a study of the built-in survey."""
+    texts, survey = study.column(study.text_column), load("grocery_survey").frame["text"]
+    is_survey = len(texts) == len(survey) and str(texts.iloc[0]) == survey[0]
+    return bundled("data") / "grocery_survey_may.csv" if is_survey else None

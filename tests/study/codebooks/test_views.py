@@ -37,11 +37,13 @@ def test_the_outline_counts_rows_and_her_texts_and_a_parent_counts_each_once(boo
     assert outline.attrs == {"answered": 6, "no_theme": 1}
 
 
-def test_a_map_takes_each_texts_main_theme_or_one_theme_alone(book):
-    main, price = views.main_themes(book), views.main_themes(book, "Price")
+def test_a_map_takes_each_texts_main_theme_in_a_colour_that_lasts(book):
+    main, colours = views.main_themes(book), views.palette(book)["colour"]
+    assert (main[[0, 2, 3]].tolist(), pd.isna(main[5])) == (THEMES, True)
 
-    assert main[[0, 2, 3, 5]].tolist() == [*THEMES, "No theme"]
-    assert sorted(price.dropna().index) == [3, 4]
+    book.add_theme(THEMES[0].partition(" > ")[0] + " > Another")
+
+    assert views.palette(book)["colour"][THEMES].equals(colours[THEMES])
 
 
 def test_her_own_texts_are_reviewed_the_latest_first(book):

@@ -38,6 +38,8 @@ const ICONS = {
   minus: "M3 8h10",
   fit: "M3 6V3h3M10 3h3v3M13 10v3h-3M6 13H3v-3",
   more: "M3.5 8h.1M8 8h.1M12.5 8h.1",
+  edit: "M3 13l.6-3L11 2.6 13.4 5 6 12.4zM9.5 4.1l2.4 2.4",
+  star: "M8 2l1.8 3.9 4.2.5-3.1 2.9.8 4.2L8 11.4l-3.7 2.1.8-4.2L2 6.4l4.2-.5z",
   upload: "M8 10.5V2.5M5 5.5l3-3 3 3M3 10.5v3h10v-3",
   download: "M8 2.5v8M5 7.5l3 3 3-3M3 10.5v3h10v-3",
 };
@@ -59,6 +61,24 @@ function iconButton(name, label, onclick, properties = {}) {
 // A sentence whose “quoted” names keep their place, even if they are written from right to left.
 function sentence(text) {
   return (text ?? "").split(/(?<=“)([^“”]*)(?=”)/).map((piece, i) => (i % 2 ? h("bdi", {}, piece) : piece));
+}
+
+// A theme's full name, with its parents paler than its own.
+function themeName(name) {
+  const [own, ...parents] = name.split(" > ").reverse();
+  const above = parents.reverse().flatMap((parent) => [h("bdi", {}, parent), " › "]);
+  return h("span", {}, h("span", { style: { color: "var(--sk-muted)" } }, ...above), h("bdi", {}, own));
+}
+
+// A text with one clause marked. A long one is cut so that the clause is in what is left.
+function aroundClause(text, clause, room = 380) {
+  const start = clause && clause.length < text.length - 2 ? text.indexOf(clause) : -1;
+  const cut = (part, n) => ([...part].length > n ? `${[...part].slice(0, n).join("")}…` : part);
+  if (start < 0) return [cut(text, room)];
+  const [before, after] = [[...text.slice(0, start)], text.slice(start + clause.length)];
+  const spare = Math.max(80, room - clause.length);
+  const n = Math.min(before.length, Math.max(spare >> 1, spare - after.length));
+  return [n < before.length ? "…" : "", before.slice(before.length - n).join(""), h("mark", {}, cut(clause, room)), cut(after, spare - n)];
 }
 
 function onEnter(act) {
@@ -88,10 +108,45 @@ function refill(container, children) {
   (same ?? container.closest("[tabindex]"))?.focus({ preventScroll: true });
 }
 
+// anywidget drops for good all that the kernel sends a widget whose script took two seconds to
+// load, as it can in a busy page. Such a widget is given ipywidgets' own handler, and its state anew.
+function outlastSlowStart(model) {
+  const widget = model.set({});
+  if (!widget?.comm || widget.samekindIsChecked) return;
+  widget.samekindIsChecked = true;
+  widget._handle_comm_msg({ content: { data: {} } }).catch(() => {
+    const plain = Object.getPrototypeOf(Object.getPrototypeOf(widget));
+    widget.comm.on_msg(plain._handle_comm_msg.bind(widget));
+    widget.comm.send({ method: "request_state" });
+  });
+}
+
 function following(model, trait, show) {
+  outlastSlowStart(model);
   model.on(`change:${trait}`, show);
   show();
   return () => model.off(`change:${trait}`, show);
+}
+
+function hearing(model, act) {
+  outlastSlowStart(model);
+  model.on("msg:custom", act);
+  return () => model.off("msg:custom", act);
+}
+
+// Give `element` the focus whenever it comes on show, so that its keys work at once. A field in
+// use and all that is outside the workbench keep theirs.
+function focusedWhenShown(element) {
+  let wasShown = false;
+  const showing = new ResizeObserver(() => {
+    const [active, isShown] = [document.activeElement, Boolean(element.offsetParent)];
+    const isFree = active === document.body || !active.offsetParent
+      || (element.closest(".samekind-workbench")?.contains(active) && !active.closest(`${TYPED_IN}, select, dialog, .samekind-drawer`));
+    if (isShown && !wasShown && isFree) element.focus({ preventScroll: true });
+    wasShown = isShown;
+  });
+  showing.observe(element);
+  return () => showing.disconnect();
 }
 
 // While `element` is on show, call `press(key, event)` for the keys that are pressed anywhere in

@@ -1,6 +1,6 @@
 // Not in `render`, which would save the file once for each view of the widget.
 function initialize({ model }) {
-  model.on("msg:custom", ({ name }, buffers) => {
+  hearing(model, ({ name }, buffers) => {
     const href = URL.createObjectURL(new Blob(buffers, { type: "application/octet-stream" }));
     h("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

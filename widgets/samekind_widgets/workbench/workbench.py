@@ -1,7 +1,8 @@
 """The workbench: the frame round a study's three steps, and what their screens share."""
 
+import tempfile
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +16,23 @@ from samekind_widgets.base.download import Download
 from samekind_widgets.base.part import row, set_shown, style_sheet
 from samekind_widgets.base.status import StatusLine, TaskBar
 from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.workbench.code.screen import CodeScreen
+from samekind_widgets.workbench.deliver.screen import DeliverScreen
 from samekind_widgets.workbench.drawer import Drawer
-from samekind_widgets.workbench.files_panel import FilesScreen
 from samekind_widgets.workbench.find.screen import FindScreen
 from samekind_widgets.workbench.find.text_list import Selection
 from samekind_widgets.workbench.header import Header
 from samekind_widgets.workbench.history_list import HistoryPanel
 from samekind_widgets.workbench.map_layout import MapLayout
+from samekind_widgets.workbench.model_server import ModelServer
 from samekind_widgets.workbench.screen import Screen
 
 #: The steps, in order, each with what builds its screen.
-SCREENS: dict[str, Callable[["Workbench"], Screen]] = {"Find": FindScreen, "Deliver": FilesScreen}
+SCREENS: dict[str, Callable[["Workbench"], Screen]] = {
+    "Find": FindScreen,
+    "Code": CodeScreen,
+    "Deliver": DeliverScreen,
+}
 # Seconds before a redraw, in which the next card reaches the page and quick answers collect.
 REDRAW_DELAY = 0.1
 
@@ -82,6 +89,11 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self._acting.submit(partial(self._turn_to, self.step))
         self.map_layout.lay_out()
 
+    @cached_property
+    def model_server(self) -> ModelServer:
+        """One for all the steps, so that she gives its address once."""
+        return ModelServer(self.submit)
+
     def wait(self) -> None:
         """Block until the work under way is done and shown."""
         for worker in (self._acting, self._mapping, self._drawing):
@@ -128,6 +140,13 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     def download(self, file: Path) -> None:
         """Have the browser save a file. It is read at once, so it may be a temporary one."""
         self._download.send_file(file)
+
+    def save_as(self, ending: str, write: Callable[[Path], Path]) -> str:
+        """Download what `write(path)` writes, named after the study. Return a sentence on it."""
+        name = f"{'samekind' if self.study.path is None else self.study.path.stem}_{ending}"
+        with tempfile.TemporaryDirectory() as folder:
+            self.download(write(Path(folder) / name))
+        return f"Your browser is saving “{name}”."
 
     def turn_to(self, step: str) -> None:
         """Show the screen of "Find", "Code" or "Deliver"."""

@@ -1,7 +1,7 @@
 """`Codebook`: named themes that a study's texts are coded with, learnt from a few codes."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -68,6 +68,12 @@ class Codebook:
 
     def __init__(self, study: "Study", id: str) -> None:
         self._study, self._id = study, id
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Codebook) and (other._study, other._id) == (self._study, self._id)
+
+    def __hash__(self) -> int:
+        return hash(self._id)
 
     def __repr__(self) -> str:
         with self._reading() as (_, book):
@@ -221,6 +227,10 @@ class Codebook:
     def edit_theme(self, theme: str, name: str, description: str) -> None:
         """Give a theme this full name and description, which may rename and move it in one step."""
         self._take(lambda _, book: SetThemes.editing(book, theme, name, description))
+
+    def reword_themes(self, names: Mapping[str, str], descriptions: Mapping[str, str]) -> None:
+        """Give themes new names, descriptions or both, as one step. Each stays under its parent."""
+        self._take(lambda _, book: SetThemes.rewording(book, names, descriptions))
 
     def merge_themes(self, *themes: str, name: str | None = None) -> None:
         """Make themes one, which has all their texts. It has the first one's name, or `name`."""

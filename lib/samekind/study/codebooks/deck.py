@@ -68,6 +68,11 @@ class Deck:
                 self._deal(session, card or _next_card(session, book, None))
             return self._open
 
+    @property
+    def ahead(self) -> Card | None:
+        """The card that will follow the one that `card` last returned, once it is made."""
+        return self._ahead
+
     def work_ahead(self) -> None:
         with self.book._reading() as (session, book):
             is_current = self._dealt_at == len(session.log) and self._ahead is None
@@ -79,15 +84,15 @@ class Deck:
         with self.book._reading() as (session, book):
             self._deal(session, _card(session.coded(book), _text_at(session, row)))
 
-    def code(self, row: int, themes: Iterable[str] | None, new: Iterable[str] = ()) -> None:
+    def code(self, row: int, themes: Iterable[str] | None, new: Iterable[str] = ()) -> bool:
         """Code the open card's text, as `Codebook.code` does, also with `new` themes, in one step.
 
-        Another `row` is ignored, since a second key can set out before the next card comes.
+        For another `row` it returns False, since a key can set out before the next card comes.
         """
         study, id = self.book._study, self.book._id
         with study._changing() as session:
             if (card := self.card()) is None or card.row != row:
-                return
+                return False
             book = session.replay.book(id)
             if themes is not None and (wanted := [frames.Wanted.checked(name) for name in new]):
                 adding, grown = SetThemes.adding(book, *wanted), book.copy()
@@ -101,21 +106,17 @@ class Deck:
             # After a new theme, or a step from another kernel, that card is out of date.
             if self._ahead is not None and len(session.log) == self._dealt_at + 1:
                 self._deal(session, self._ahead)
+        return True
 
     def _deal(self, session: Session, card: Card | None) -> None:
         self._open, self._ahead, self._dealt_at = card, None, len(session.log)
 
     def _undone(self, session: Session, book: BookState) -> Card | None:
         """Return the card of the code that was just undone, with her ticks."""
-        event = (
-            session.log.entries[session.log.redoable[-1] - 1].event
-            if session.log.redoable
-            else None
-        )
-        if not isinstance(event, CodeTexts | SkipTexts) or (event.book, event.author) != (
-            book.id,
-            None,
-        ):
+        if not session.log.redoable:
+            return None
+        event = session.log.entries[session.log.redoable[-1] - 1].event
+        if not isinstance(event, CodeTexts | SkipTexts) or event.book != book.id or event.author:
             return None
         if len(texts := session.replay.positions.of(event.keys)) != 1:
             return None

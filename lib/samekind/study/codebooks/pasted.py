@@ -2,11 +2,14 @@
 
 import io
 import re
+from pathlib import Path
 
 import pandas as pd
 
 from samekind.corpus.columns import plain
-from samekind.study.codebooks.frames import COLUMNS
+from samekind.corpus.readers.decoding import decode
+from samekind.errors import Note
+from samekind.study.codebooks.frames import COLUMNS, checked_tree, themes_file, wanted_themes
 from samekind.study.codebooks.tree import JOINT
 
 _BULLET = re.compile(r"^(?:[-*•◦▪·–]|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+)\s+")
@@ -44,3 +47,17 @@ def lines_of_themes(themes: pd.DataFrame) -> str:
         f"{name}: {' '.join(description.split())}".removesuffix(": ")
         for name, description in zip(names, themes["description"], strict=True)
     )
+
+
+def lines_of_file(file: Path, note: Note) -> str:
+    """Return a file's themes as such lines, or as cells under a header if lines would lose any."""
+    if file.suffix.lower() in (".txt", ".md"):
+        return decode(file, note)
+    table = themes_file(checked_tree(wanted_themes(file, note)))
+    names = (table["parent"] + JOINT + table["name"]).str.removeprefix(JOINT)
+    is_plain = not (table[["examples", "id"]] != "").any(axis=None) and not any(
+        _DESCRIBED.search(name) or _BULLET.match(name) for name in names
+    )
+    if is_plain:
+        return lines_of_themes(table.assign(name=names))
+    return table.to_csv(sep="\t", index=False, lineterminator="\n")

@@ -1,18 +1,25 @@
 """What a screen shows of a codebook, beside its cards. Nothing here changes it."""
 
-from typing import Any, Literal, NamedTuple
+from collections import Counter
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from samekind.coding import YES
 from samekind.corpus.binning import as_words
+from samekind.figures.colouring import Colouring
+from samekind.figures.style import colour
 from samekind.study.codebooks import columns, insight
 from samekind.study.codebooks.auditing import Audit
 from samekind.study.codebooks.codebook import Codebook
 from samekind.study.codebooks.learning import CodedTexts
 
-NO_THEME = "No theme"
+if TYPE_CHECKING:
+    from samekind.study.study import Study
+
+#: The sentiments' colours, as in the report.
+TONES = {"positive": "#2e8b7a", "negative": "#c8553d", "mixed": "#e0b04a", "neutral": "#8899aa"}
 #: The most doubtful or the likeliest of the texts that she left open; or those that she gave it.
 Order = Literal["doubtful", "likeliest", "yours"]
 
@@ -48,10 +55,43 @@ def outline(book: Codebook) -> pd.DataFrame:
         return frame
 
 
-def theme_names(book: Codebook) -> list[str]:
-    """Return the full names of the themes that a text can be given."""
+def palette(book: Codebook) -> pd.DataFrame:
+    """Return how each theme and parent is shown, by its full name. It needs no learner.
+
+    `short` is its own name, unless another has that too. `given` marks those that a text can be
+    given. A theme keeps its colour as others are added.
+    """
     with book._reading() as (_, state):
-        return [state.tree.full_names[id] for id in state.tree.learnt]
+        tree = state.tree
+        by_age = {id: i for i, id in enumerate(id for id in state.since if id in tree.learnt_set)}
+        tones, taken = TONES if state.is_sentiment else {}, Counter(theme.name for theme in tree)
+        rows = [
+            (
+                theme.name if taken[theme.name] == 1 else tree.full_names[theme.id],
+                tones.get(theme.name, colour(by_age.get(theme.id, -1))),
+                theme.description,
+                theme.id in tree.learnt_set,
+            )
+            for theme in tree
+        ]
+        names = pd.Index(list(tree.full_names.values()), dtype=str, name="theme")
+        return pd.DataFrame(rows, names, ["short", "colour", "description", "given"])
+
+
+def free_name(study: "Study") -> str:
+    """Return a name that no codebook has: "Themes", or else "Themes 2" and so on."""
+    names = ["Themes", *(f"Themes {n + 2}" for n in range(len(study.codebooks)))]
+    return next(name for name in names if not study._session.replay.book_named(name))
+
+
+def full_name(book: Codebook, theme: str) -> str:
+    with book._reading() as (_, state):
+        return state.tree.full_names[state.tree.find(theme)]
+
+
+def is_sentiment(book: Codebook) -> bool:
+    with book._reading() as (_, state):
+        return state.is_sentiment
 
 
 def review_page(book: Codebook, theme: str, order: Order, n: int, start: int = 0) -> pd.DataFrame:
@@ -79,19 +119,20 @@ def audit_state(book: Codebook) -> AuditState:
         return AuditState(audit.n_checked, len(set(audit.to_code)))
 
 
-def main_themes(book: Codebook, only: str | None = None) -> "pd.Series[str]":
-    """Return each distinct text's likeliest theme, by its first row, to colour a map by.
-
-    With `only`, it is that theme wherever the text has it, and missing elsewhere.
-    """
+def main_themes(book: Codebook) -> "pd.Series[Any]":
+    """Return each distinct text's likeliest theme by its first row, as a category or missing."""
     with book._coded() as coded:
-        names = np.array([*coded.book.tree.full_names.values(), NO_THEME], dtype=object)
-        if only is None:
-            found = names[_likeliest(coded)]
-        else:
-            column = coded.ids.index(coded.book.tree.find(only))
-            found = np.where(coded.all.decisions[:, column], names[column], None)
+        names, columns = pd.Index(list(coded.book.tree.full_names.values())), _likeliest(coded)
+        found = pd.Categorical.from_codes(np.where(columns < len(names), columns, -1), names)
         return pd.Series(found, coded.embedded.corpus.first_row, name=coded.book.name)
+
+
+def colouring(book: Codebook) -> Colouring:
+    """Colour the map by each text's likeliest theme."""
+    shown = palette(book)
+    themes = main_themes(book).cat.rename_categories(shown["short"].tolist())
+    colours = dict(zip(shown["short"], shown["colour"], strict=True))
+    return Colouring(themes, colours, named=not is_sentiment(book))
 
 
 def _likeliest(coded: CodedTexts) -> np.ndarray:

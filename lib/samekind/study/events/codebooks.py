@@ -1,7 +1,7 @@
 """Events that make a codebook and edit its themes."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from msgspec.structs import asdict, replace
@@ -183,6 +183,25 @@ class SetThemes(ThemeEdit, frozen=True):
         what = f"Described “{was}”" if name == was else f"Changed “{was}” to “{name}”"
         themes = _under(book.tree, new, JOINT.join(parents)) if parents else [new]
         return cls._of(book, what, themes)
+
+    @classmethod
+    def rewording(
+        cls, book: BookState, names: Mapping[str, str], descriptions: Mapping[str, str]
+    ) -> "SetThemes":
+        tree, themes = book.tree, dict[str, SavedTheme]()
+        for theme, name in names.items():
+            if JOINT in (name := frames.checked_path(name)):
+                raise InputError(f"Give “{name}” without a parent. move_theme moves a theme.")
+            old = tree[tree.find(theme)]
+            themes[old.id] = replace(old, name=name)
+        for theme, words in descriptions.items():
+            old = themes.get(id := tree.find(theme), tree[id])
+            themes[id] = replace(old, description=frames.checked_description(words), bare=False)
+        if not themes:
+            raise InputError("No name or description was given. Give at least one.")
+        verbs = [verb for verb, own in [("renamed", names), ("described", descriptions)] if own]
+        what = f"{' and '.join(verbs).capitalize()} {count(len(themes), 'theme')}"
+        return cls._of(book, what, list(themes.values()))
 
     @classmethod
     def splitting(cls, book: BookState, theme: Any, into: list[frames.Wanted]) -> "SetThemes":

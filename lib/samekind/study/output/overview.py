@@ -8,8 +8,10 @@ import pandas as pd
 
 from samekind.corpus.binning import BLANK, OTHER, as_numbers, bands
 from samekind.errors import InputError
-from samekind.study.codebooks import insight
+from samekind.figures.style import colour
+from samekind.study.codebooks import insight, views
 from samekind.study.codebooks.quotes import quotes as theme_quotes
+from samekind.study.codebooks.tree import JOINT
 from samekind.study.grouping import examples
 from samekind.study.output.breakdowns import MAX_VALUES
 from samekind.study.output.findings import Findings, Request
@@ -46,6 +48,63 @@ def findings(study: "Study", subject: str | None, request: Request) -> Findings:
     return Findings(
         study._session, None if subject is None else replay.book_named(subject), request
     )
+
+
+def still_possible(study: "Study", request: Request) -> Request:
+    """Drop from a request the columns that have gone, as when added rows are taken out again."""
+    weight, rating = (
+        own if own in study.columns else None for own in (request.weight, request.rating)
+    )
+    by = [name for name in request.by or () if name in study.columns] or None
+    period = request.period if by == request.by else None
+    return Request(by, period, request.base, weight, rating)
+
+
+def shares(study: "Study", own: Findings) -> pd.DataFrame:
+    """Return `Findings.shares` with a short name and a colour for each, as the report lists them.
+
+    `attrs` has what the figures are `about`, and whether an audit has `corrected` them.
+    """
+    frame = own.shares.drop(list(own.only_parents))
+    if own.book is None:
+        colours = {group.name: colour(group.number) for group in own.session.grouping.groups}
+        frame = frame.assign(short=frame.index, colour=frame.index.map(colours))
+    else:
+        paths = [name.split(JOINT) for name in frame.index]
+        listed = [
+            [n for n in range(1, len(path)) if JOINT.join(path[:n]) in frame.index]
+            for path in paths
+        ]
+        short = [
+            " › ".join(path[max(ns, default=0) :]) for path, ns in zip(paths, listed, strict=True)
+        ]
+        frame = frame.assign(
+            short=short,
+            depth=list(map(len, listed)),
+            colour=views.palette(study.codebook(own.book.name))["colour"],
+        )
+    corrected = bool(frame["low"].notna().any())
+    about = own.shares.attrs["about"] if corrected else own.base.about
+    frame.attrs = {"about": about, "corrected": corrected}
+    return frame
+
+
+def commonest(shares: pd.DataFrame) -> str:
+    """Return the name with the largest share, of those in `shares` that have none under them."""
+    is_parent = shares["depth"].shift(-1) > shares["depth"]
+    return str(shares["share"][~is_parent].fillna(0).idxmax())
+
+
+def table_kinds(own: Findings) -> list[str]:
+    """Return which of the tables "by", "sentiment", "together" and "means" can have figures."""
+    book = own.book
+    applies = {
+        "by": True,
+        "sentiment": book and not book.is_sentiment,
+        "together": book and book.several,
+        "means": True,
+    }
+    return [kind for kind, does in applies.items() if does]
 
 
 def table_columns(study: "Study") -> list[Any]:
@@ -93,7 +152,8 @@ def arrival(own: Findings) -> Arrival | None:
     if own.book is not None:
         fits_not = insight.fit_no_theme(session.coded(own.book), session.replay.misfits)
     else:
-        fits_not = session.replay.misfits & ~session.replay.confirmed(session.grouping.labels)
+        fits_not = ~session.replay.confirmed(session.grouping.labels)
+        fits_not &= False if session.replay.misfits is None else session.replay.misfits
     texts = texts[(texts >= 0) & fits_not[texts]]
     return Arrival(
         table.origin.name if table.origin else "The last table",

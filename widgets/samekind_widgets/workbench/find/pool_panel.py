@@ -1,6 +1,5 @@
 """Pool answers with a colleague: download one's own, and take in theirs."""
 
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,10 +24,7 @@ class PoolPanel(Screen):
 
     @queued
     def _download(self) -> str:
-        name = f"{'samekind' if self.study.path is None else self.study.path.stem}_answers.csv"
-        with tempfile.TemporaryDirectory() as folder:
-            self.bench.download(self.study.export_answers(Path(folder) / name))
-        return f"Your browser is saving “{name}”."
+        return self.bench.save_as("answers.csv", self.study.export_answers)
 
     @queued
     def _take_in(self, file: Path) -> str:

@@ -9,6 +9,7 @@ from samekind import Choice, Question
 from samekind.errors import count
 from samekind.figures import progress_figure
 from samekind.figures.colouring import Colouring
+from samekind.study.codebooks.views import free_name
 from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.part import style_sheet
 from samekind_widgets.base.question_card import QuestionCard
@@ -21,8 +22,6 @@ from samekind_widgets.workbench.screen import Screen, queued
 
 if TYPE_CHECKING:
     from samekind_widgets.workbench.workbench import Workbench
-
-CODEBOOK = "Themes"
 
 
 class FindScreen(Screen):
@@ -138,10 +137,7 @@ class FindScreen(Screen):
 
     @queued
     def _add_codebook(self) -> str:
-        taken = {name.casefold() for name in self.study.codebooks}
-        names = [CODEBOOK, *(f"{CODEBOOK} {n + 2}" for n in range(len(taken)))]
-        name = next(name for name in names if name.casefold() not in taken)
-        self.study.add_codebook(name, from_groups=True)
+        self.study.add_codebook(free_name(self.study), from_groups=True)
         self.bench.turn_to("Code")
         return self.study.last_step
 

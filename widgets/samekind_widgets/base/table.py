@@ -1,0 +1,48 @@
+"""Tables of figures, for a part's script to lay out."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from samekind_widgets.base.part import beside, script, shared_styles
+
+
+def script_with_table(module: str) -> str:
+    """Return a module's script, which may call `table` with what `as_table` returns."""
+    return beside(__file__, ".js") + script(module)
+
+
+def table_styles() -> str:
+    return shared_styles() + beside(__file__, ".css")
+
+
+def styles_with_table(module: str) -> str:
+    return table_styles() + beside(module, ".css")
+
+
+def as_table(frame: pd.DataFrame, formats: Mapping[Any, str] | None = None) -> dict[str, Any]:
+    """Return a frame's cells as words. `formats` has such as ".0%" by column; others are as is.
+
+    Its index heads the rows. Columns of two levels get two rows of headings.
+    """
+
+    def worded(cell: Any, column: Any) -> str:
+        if isinstance(cell, str):
+            return cell
+        return "–" if pd.isna(cell) else format(cell, (formats or {}).get(column, ","))
+
+    levels = [frame.columns.get_level_values(i) for i in range(frame.columns.nlevels)]
+    return {
+        "corner": str(frame.index.name or "").capitalize(),
+        "head": [list(map(str, level)) for level in levels],
+        "rows": [
+            [str(name), *map(worded, cells, frame.columns)]
+            for name, *cells in frame.itertuples(name=None)
+        ],
+        "about": frame.attrs.get("about", ""),
+    }
+
+
+def interval(low: float, high: float, form: str = ".0%") -> str:
+    return "–" if pd.isna(low) else f"{format(low, form).rstrip('%')} to {high:{form}}"

@@ -1,0 +1,1 @@
+"""The step Code: a codebook, its cards, and what improves it."""

@@ -1,0 +1,50 @@
+"""Begin or end an audit, and see how well each theme is coded by it."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from samekind.study.codebooks import views
+from samekind_widgets.base.table import as_table, interval, script_with_table, table_styles
+from samekind_widgets.workbench.code.book_part import BookPart
+from samekind_widgets.workbench.screen import queued
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.code.screen import CodeScreen
+
+ABOUT = (
+    "Precision: of the rows that the model gives a theme, those that you would give it. Recall: of "
+    "those that you would give it, those that the model finds. A dash is too few to tell."
+)
+
+
+class AuditView(BookPart):
+    _esm = script_with_table(__file__)
+    _css = table_styles()
+
+    def __init__(self, screen: "CodeScreen") -> None:
+        to_card = partial(screen.visit, view="Code texts")
+        super().__init__(screen, {"audit": self._audit, "card": to_card})
+
+    def show(self) -> None:
+        state = views.audit_state(self.book)
+        accuracy = _table(self.book.accuracy()) if state.checked else None
+        self.state = {**state._asdict(), "accuracy": accuracy}
+
+    @queued
+    def _audit(self, n: int) -> str:
+        self.book.audit(n)
+        if n:
+            self.screen.tabs.choose("Code texts")
+        return self.study.last_step
+
+
+def _table(accuracy: pd.DataFrame) -> dict[str, Any]:
+    columns: dict[tuple[str, str], Any] = {}
+    for name in ("precision", "recall"):
+        columns[name.capitalize(), "About"] = accuracy[name]
+        ends = accuracy[f"{name} low"], accuracy[f"{name} high"]
+        columns[name.capitalize(), "90% interval"] = list(map(interval, *ends))
+    frame = pd.DataFrame(columns, accuracy.index)
+    return as_table(frame, dict.fromkeys(columns, ".0%")) | {"about": ABOUT}

@@ -1,0 +1,99 @@
+"""A language model as a second coder: a trial, a run, names, and a proposed codebook."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import traitlets
+
+from samekind import LanguageModel
+from samekind.errors import count
+from samekind.figures.style import cut
+from samekind.study.codebooks import pasted
+from samekind_widgets.base.part import Part
+from samekind_widgets.base.table import as_table, script_with_table, styles_with_table
+from samekind_widgets.workbench.screen import Screen, queued
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.code.screen import CodeScreen
+
+N_DISAGREEMENTS = 30
+TEXT_CHARACTERS = 240
+AGREEMENT = {"both": "Both", "only yours": "Only you", "only theirs": "Only it", "kappa": "Kappa"}
+
+
+class _Jobs(Part):
+    _esm = script_with_table(__file__)
+    _css = styles_with_table(__file__)
+
+    state = traitlets.Dict().tag(sync=True)
+    suggested = traitlets.Dict().tag(sync=True)
+
+
+class ModelPanel(Screen):
+    def __init__(self, screen: "CodeScreen") -> None:
+        super().__init__(screen.bench)
+        self._screen, server = screen, screen.bench.model_server
+        jobs: dict[str, Callable[..., str]] = {
+            "trial": self._try,
+            "run": self._run,
+            "names": self._name,
+            "propose": self._propose,
+        }
+        handlers = {name: partial(server.begin, job) for name, job in jobs.items()}
+        self.jobs = _Jobs({**handlers, "use": self._use})
+        self.children = [server, server.consent, self.jobs]
+
+    def draw(self) -> None:
+        with self.study.held():
+            if not self.study.codebooks:
+                self.jobs.state = {}
+                return
+            book = self._screen.deck.book
+            authors = book.authors.reset_index().to_dict("records")
+            self.jobs.state = {
+                "book": book.name,
+                "coded": book.n_coded,
+                "authors": [own | self._compared(own["author"]) for own in authors],
+            }
+
+    def _compared(self, author: str) -> dict[str, Any]:
+        book = self._screen.deck.book
+        agreement = book.agreement(author)[list(AGREEMENT)].rename(columns=AGREEMENT)
+        met = agreement[agreement.iloc[:, :3].sum(axis=1) > 0].sort_values("Kappa", kind="stable")
+        differing = book.disagreements(author)
+        shown = differing.assign(text=[cut(text, TEXT_CHARACTERS) for text in differing["text"]])
+        return {
+            "agreement": as_table(met, {"Kappa": ".2f"}) if len(met) else None,
+            "differing": len(differing),
+            "disagreements": shown[:N_DISAGREEMENTS].to_dict("records"),
+        }
+
+    def _try(self, model: LanguageModel, n: int) -> str:
+        self._screen.deck.book.trial(model, n)
+        return self.study.last_step
+
+    def _run(self, model: LanguageModel, budget: int) -> str:
+        asked = self._screen.deck.book.run(model, budget)
+        return self.study.last_step if asked else "It was asked nothing."
+
+    def _name(self, model: LanguageModel) -> str:
+        book = self._screen.deck.book
+        found: pd.DataFrame = book.suggest_names(model).dropna()
+        present = book.themes["description"].reindex(found.index, fill_value="")
+        rows = found.assign(present=present).reset_index().to_dict("records")
+        self.jobs.suggested = {"book": book.name, "rows": rows}
+        return f"{model.name} has suggestions for {count(len(rows), 'theme')}."
+
+    def _propose(self, model: LanguageModel, aim: str) -> str:
+        themes = self.study.propose_codebook(model, aim)
+        self._screen.form.offer(pasted.lines_of_themes(themes), model.name)
+        self.bench.drawer.shut()
+        return f"{model.name} proposes {count(len(themes), 'theme')}."
+
+    @queued
+    def _use(self, book: str, names: dict[str, str], descriptions: dict[str, str]) -> str:
+        self.study.codebook(book).reword_themes(names, descriptions)
+        self.jobs.suggested = {}
+        return self.study.last_step

@@ -1,0 +1,151 @@
+"""The screen of Code."""
+
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import ipywidgets
+
+from samekind import Codebook, InputError
+from samekind.evaluation import CodingProgress
+from samekind.figures import progress_figure
+from samekind.figures.colouring import Colouring
+from samekind.study.codebooks import views
+from samekind.study.codebooks.deck import Deck
+from samekind_widgets.base.live_figure import LiveFigure
+from samekind_widgets.base.part import set_shown, style_sheet
+from samekind_widgets.workbench.code.audit import AuditView
+from samekind_widgets.workbench.code.book_part import BookPart
+from samekind_widgets.workbench.code.confusions import Confusions
+from samekind_widgets.workbench.code.model_panel import ModelPanel
+from samekind_widgets.workbench.code.new_themes import NewThemes
+from samekind_widgets.workbench.code.review import Review
+from samekind_widgets.workbench.code.text_card import TextCard
+from samekind_widgets.workbench.code.theme_form import ThemeForm
+from samekind_widgets.workbench.code.theme_tree import ThemeTree
+from samekind_widgets.workbench.map_panel import MapPanel
+from samekind_widgets.workbench.screen import Screen, queued
+from samekind_widgets.workbench.tabs import Tabs
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.workbench import Workbench
+
+CARD = "Code texts"
+
+
+class CodeScreen(Screen):
+    """One codebook at the side, and the card over the map, or another view of it in their place."""
+
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__(bench)
+        #: A deck for each codebook that there is, in the order in which she last opened them.
+        self._decks: dict[Codebook, Deck] = {}
+        self._scores: dict[Codebook, CodingProgress] = {}
+        self.form, self.review, self.card = ThemeForm(self), Review(self), TextCard(self)
+        self.tree = ThemeTree(self)
+        self.map = MapPanel(bench, on_click=self.read, on_name=self._review_named)
+        self.parts: dict[str, BookPart] = {
+            CARD: self.card,
+            "Review a theme": self.review,
+            "New themes": NewThemes(self),
+            "Confusions": Confusions(self),
+            "Audit": AuditView(self),
+        }
+        coding = ipywidgets.VBox([self.card, self.map]).add_class("samekind-code-main")
+        self.tabs = Tabs({**self.parts, CARD: coding}, lambda name: self.visit(view=name))
+        self._columns = ipywidgets.HBox([self.tabs, self.tree.add_class("samekind-code-side")])
+        self._work = ipywidgets.VBox([self._columns.add_class("samekind-code")])
+        if bench.labels is not None:
+            self._work.children = [self._columns, self.chart]
+        self.children = [style_sheet(__file__), self.form, self._work.add_class("samekind-work")]
+        for own in (self.form, self._work):
+            set_shown(own, False)
+
+    @cached_property
+    def chart(self) -> LiveFigure:
+        return LiveFigure(toolbar=False)
+
+    @cached_property
+    def model(self) -> ModelPanel:
+        return ModelPanel(self)
+
+    @property
+    def deck(self) -> Deck:
+        """The open codebook's."""
+        if not (decks := self._followed()):
+            raise InputError("There is no codebook yet. Begin one first.")
+        return decks[-1]
+
+    @queued
+    def visit(self, name: str | None = None, view: str | None = None) -> None:
+        """Show another codebook, another view, or both."""
+        with self.study.held():
+            if name is not None and self._followed():
+                book = self.study.codebook(name)
+                self._decks[book] = self._decks.pop(book)
+        self.form.is_open = False
+        self.tabs.choose(view or self.tabs.chosen)
+
+    @queued
+    def read(self, row: int) -> None:
+        """Put a row's text on the card."""
+        self.deck.open(row)
+        self.tabs.choose(CARD)
+
+    def open_model(self) -> None:
+        self.bench.drawer.show("A language model", self.model)
+
+    def show_card(self) -> None:
+        is_working = self._is_working
+        set_shown(self.form, not is_working)
+        set_shown(self._work, is_working)
+        (self.parts[self.tabs.chosen] if is_working else self.form).show()
+
+    def work_ahead(self) -> None:
+        with self.study.held():
+            if self._is_working and self.tabs.chosen == CARD:
+                with self.bench.task.watching():
+                    self.deck.work_ahead()
+                    self.card.show()
+
+    def draw(self) -> None:
+        """The study is let go between the parts, so that her next code waits for one at most."""
+        for draw in (self.tree.show, self._draw_map, self.card.show_advice, self._draw_chart):
+            with self.study.held():
+                if self._is_working:
+                    draw()
+
+    @property
+    def _is_working(self) -> bool:
+        return bool(self._followed()) and not self.form.is_open
+
+    def _followed(self) -> list[Deck]:
+        """Return the decks of the present codebooks. A new one opens, unless it is sentiment."""
+        with self.study.held():
+            books = list(map(self.study.codebook, self.study.codebooks))
+            decks = {book: deck for book, deck in self._decks.items() if book in books}
+            for book in books:
+                if book not in decks:
+                    own = {book: Deck(book)}
+                    decks = own | decks if views.is_sentiment(book) else decks | own
+            self._decks = decks
+            return list(decks.values())
+
+    def _draw_map(self) -> None:
+        if self.tabs.chosen != CARD:
+            return
+        texts, card = self.study.distinct, self.card.state.get("card")
+        others = {deck.book.name: partial(views.colouring, deck.book) for deck in self._followed()}
+        colourings = {"theme": others.pop(self.deck.book.name), **others}
+        colourings["group"] = partial(Colouring.of_groups, texts)
+        self.map.show(texts, colourings, [card["row"]] if card else [])
+
+    def _draw_chart(self) -> None:
+        if (labels := self.bench.labels) is not None:
+            if (book := self.deck.book) not in self._scores:
+                self._scores[book] = CodingProgress(book, labels)
+            self.chart.show(progress_figure(self._scores[book].frame(), height=150))
+
+    @queued
+    def _review_named(self, row: int, _finer: bool) -> None:
+        if isinstance(theme := views.main_themes(self.deck.book).get(row), str):
+            self.review.turn_to(theme)

@@ -1,0 +1,79 @@
+"""The card on which a text is given its themes."""
+
+from typing import TYPE_CHECKING, Any
+
+import traitlets
+
+from samekind.study.codebooks import views
+from samekind.study.codebooks.deck import Card
+from samekind_widgets.base.part import script, styles
+from samekind_widgets.base.question_card import shortened
+from samekind_widgets.workbench.code.book_part import BookPart
+from samekind_widgets.workbench.screen import queued
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.code.screen import CodeScreen
+
+
+class TextCard(BookPart):
+    """The page has the card after the open one too, and turns to it without waiting."""
+
+    _esm = script(__file__)
+    _css = styles(__file__)
+
+    #: All that typing can find. Apart from the state, since it seldom changes.
+    themes = traitlets.List(traitlets.Dict()).tag(sync=True)
+    advice = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, screen: "CodeScreen") -> None:
+        undo = lambda: screen.bench.take_step(screen.study.undo)  # noqa: E731
+        super().__init__(screen, {"code": self._code, "columns": self._pick, "undo": undo})
+        self._columns: list[str] = []
+        #: The serial number of the page's last code. It ignores a state from before that.
+        self._heard = 0
+
+    def show(self) -> None:
+        study, book, deck = self.study, self.book, self.screen.deck
+        column, card = str(study.text_column), deck.card()
+        state = {
+            "heard": self._heard,
+            "book": book.name,
+            "several": book.several,
+            "coded": book.n_coded,
+            "question": study.wording.get(column, column if " " in column else ""),
+            "offered": [str(name) for name in study.columns if name != study.text_column],
+            "undo": study.can_undo,
+            "card": self._packed(card),
+            "ahead": self._packed(deck.ahead),
+        }
+        with self.hold_sync():
+            self.themes = views.palette(book).reset_index().to_dict("records")
+            self.state = state
+
+    def show_advice(self) -> None:
+        advice = self.book.advice
+        self.advice = {"message": advice.message, "stop": bool(advice.stop)}
+
+    def _packed(self, card: Card | None) -> dict[str, Any] | None:
+        if card is None:
+            return None
+        return {
+            "row": card.row,
+            "text": shortened(card.text),
+            "options": [option._asdict() for option in card.options],
+            "hers": card.is_hers,
+            "audit": card.audit_left,
+            "theirs": card.theirs,
+            "cells": views.cells(self.book, card.row, self._columns),
+        }
+
+    @queued
+    def _code(self, serial: int, row: int, themes: list[str] | None, new: list[str]) -> str:
+        self._heard = serial
+        if self.screen.deck.code(row, themes, new):
+            return self.study.last_step
+        return "Another step had just changed the card, so that text was not coded."
+
+    @queued
+    def _pick(self, names: list[str]) -> None:
+        self._columns = names

@@ -1,0 +1,74 @@
+"""The form that begins a codebook, or adds a list of themes to one."""
+
+import tempfile
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING, Any
+
+from samekind import InputError
+from samekind.study.codebooks import pasted, views
+from samekind_widgets.base.part import Handlers, script, styles
+from samekind_widgets.workbench.code.book_part import BookPart
+from samekind_widgets.workbench.screen import queued
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.code.screen import CodeScreen
+
+
+class ThemeForm(BookPart):
+    """An uploaded file and a model's proposal both become lines in its box, for her to edit."""
+
+    _esm = script(__file__)
+    _css = styles(__file__)
+
+    def __init__(self, screen: "CodeScreen") -> None:
+        handlers: Handlers = {"begin": self._begin, "add": self._add, "upload": self._upload}
+        super().__init__(screen, {**handlers, "shut": self._shut, "model": screen.open_model})
+        #: Whether she has asked for it. Without a codebook it is on show in any case.
+        self.is_open = False
+        self._adding = False
+
+    def show(self) -> None:
+        study = self.study
+        self.state = {
+            "adding": self.book.name if self._adding and study.codebooks else None,
+            "first": not study.codebooks,
+            "name": views.free_name(study),
+            "groups": int((study.groups["group"] >= 0).sum()),
+            "columns": [str(name) for name in study.columns if name != study.text_column],
+        }
+
+    @queued
+    def visit(self, adding: bool) -> None:
+        self.is_open, self._adding = True, adding
+
+    def offer(self, lines: str, source: str) -> None:
+        """Put lines into the box, after any that she has there."""
+        self.is_open = True
+        self.send({"lines": lines, "source": source})
+
+    @queued
+    def _shut(self) -> None:
+        self.is_open = self._adding = False
+
+    @queued
+    def _upload(self, content: bytes, name: str) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            (file := Path(folder) / PureWindowsPath(name).name).write_bytes(content)
+            self.offer(pasted.lines_of_file(file, self.study.notes.append), file.name)
+
+    @queued
+    def _begin(self, /, name: str, several: bool, lines: str, **source: Any) -> str:
+        if name.strip().casefold() in map(str.casefold, self.study.codebooks):
+            raise InputError(f"There is a codebook “{name.strip()}” already. Choose another name.")
+        themes = pasted.themes_of_lines(lines) if lines.strip() else None
+        self.study.add_codebook(name, themes, several, **source)
+        return self._finished()
+
+    @queued
+    def _add(self, lines: str) -> str:
+        self.book.add_themes(pasted.themes_of_lines(lines))
+        return self._finished()
+
+    def _finished(self) -> str:
+        self.is_open = self._adding = False
+        return self.done(taken=True)

@@ -1,0 +1,91 @@
+"""The codebook as a tree with live counts, edited in place."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from samekind.errors import count, some
+from samekind.study.codebooks import pasted, views
+from samekind_widgets.base.part import Handlers, script, styles
+from samekind_widgets.workbench.code.book_part import BookPart
+from samekind_widgets.workbench.screen import queued
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.code.screen import CodeScreen
+
+
+class ThemeTree(BookPart):
+    _esm = script(__file__)
+    _css = styles(__file__)
+
+    def __init__(self, screen: "CodeScreen") -> None:
+        handlers: Handlers = {
+            "open": screen.visit,
+            "review": screen.review.visit,
+            "unfit": partial(screen.visit, view="New themes"),
+            "form": screen.form.visit,
+            "model": screen.open_model,
+            "deliver": partial(screen.bench.turn_to, "Deliver"),
+            "sentiment": partial(screen.bench.take_step, screen.study.add_sentiment),
+            "download": self._download,
+            "remove_book": self._remove_book,
+            "add": self._add,
+            "edit": self._edit,
+            "split": self._split,
+            "merge": self.merge,
+            "remove": self._remove,
+        }
+        super().__init__(screen, handlers)
+
+    def show(self) -> None:
+        study, book = self.study, self.book
+        outline = views.outline(book)
+        rows = outline.join(views.palette(book)["colour"]).reset_index().to_dict("records")
+        self.state = {
+            "books": study.codebooks,
+            "book": book.name,
+            "sentiment": any(views.is_sentiment(study.codebook(own)) for own in study.codebooks),
+            "rows": rows,
+            "no_theme": outline.attrs["no_theme"],
+        }
+
+    @queued
+    def merge(self, themes: list[str]) -> None:
+        book, names = self.book, some(f"“{name}”" for name in themes)
+        text = f"{names} become one theme, with all their texts and your codes. Undo parts them."
+        self._confirm(f"Merge {len(themes)} themes?", text, "Merge", book.merge_themes, *themes)
+
+    @queued
+    def _add(self, line: str) -> str:
+        self.book.add_themes(pasted.themes_of_lines(line))
+        return self.done(added=line)
+
+    @queued
+    def _edit(self, theme: str, name: str, description: str) -> str:
+        self.book.edit_theme(theme, name, description)
+        return self.done(edited=theme)
+
+    @queued
+    def _split(self, theme: str, lines: str) -> str:
+        self.book.split_theme(theme, pasted.themes_of_lines(lines))
+        return self.done(edited=theme)
+
+    @queued
+    def _remove(self, theme: str) -> None:
+        n_hers = views.outline(self.book)["yours"].to_dict().get(theme, 0)
+        text = f"You gave it to {count(n_hers, 'text')}. Their other themes stay, and any themes "
+        text += "under it move up. Undo brings it back."
+        self._confirm(f"Remove “{theme}”?", text, "Remove", self.book.remove_theme, theme)
+
+    @queued
+    def _remove_book(self) -> None:
+        name, coded = self.book.name, count(self.book.n_coded, "text")
+        text = f"You have coded {coded} with it. Undo brings it back with those codes."
+        remove = self.study.remove_codebook
+        self._confirm(f"Remove the codebook “{name}”?", text, "Remove", remove, name)
+
+    @queued
+    def _download(self) -> str:
+        return self.bench.save_as("themes.csv", self.book.export_themes)
+
+    def _confirm(self, title: str, text: str, verb: str, *step: Any) -> None:
+        self.bench.dialog.ask(title, text, {verb: partial(self.bench.take_step, *step)})

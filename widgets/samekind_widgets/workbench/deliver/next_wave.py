@@ -1,0 +1,85 @@
+"""Add next month's rows, and see what changed and what fits no theme."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import ipywidgets
+import pandas as pd
+
+from samekind.datasets.catalogue import next_wave
+from samekind.errors import count
+from samekind.figures.style import cut
+from samekind.study.output import overview
+from samekind.study.output.findings import Findings
+from samekind_widgets.base.file_picker import FilePicker
+from samekind_widgets.base.part import heading
+from samekind_widgets.base.table import as_table, script_with_table, styles_with_table
+from samekind_widgets.workbench.deliver.findings_part import FindingsPart
+from samekind_widgets.workbench.find.text_list import Selection
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.deliver.screen import DeliverScreen
+
+N_MISFITS = 100
+TEXT_CHARACTERS = 300
+
+
+class _Arrival(FindingsPart):
+    _esm = script_with_table(__file__)
+    _css = styles_with_table(__file__)
+
+
+class NextWave(ipywidgets.VBox):  # type: ignore[misc]
+    def __init__(self, screen: "DeliverScreen") -> None:
+        self._screen, self._bench, self._study = screen, screen.bench, screen.study
+        self._misfits = pd.Index([])
+        self.picker = FilePicker(Path.cwd(), self._ask, self._bench.status.fail)
+        self.arrival = _Arrival(screen, {"misfits": self._see_to_misfits, "example": self._example})
+        self.show_problem = self.arrival.show_problem
+        about = "They are coded and grouped like the others, and all your work stays."
+        super().__init__([heading("Add more rows", about), self.picker, self.arrival])
+        self.add_class("samekind-wave-view")
+
+    def show(self, findings: Findings) -> None:
+        if (found := overview.arrival(findings)) is None:
+            self.arrival.state = {"example": next_wave(self._study) is not None}
+            return
+        self._misfits = found.misfits.index
+        self.arrival.state = {
+            "name": found.name,
+            "rows": found.n_rows,
+            "groups": findings.book is None,
+            "changes": None if found.changes is None else as_table(_worded(found.changes)),
+            "misfits": [cut(text, TEXT_CHARACTERS) for text in found.misfits.iloc[:N_MISFITS]],
+            "n_misfits": len(found.misfits),
+        }
+
+    def _ask(self, file: Path) -> None:
+        text = "They go after the study's own rows. Undo takes them out again."
+        self._bench.confirm(
+            f"Add the rows of “{file.name}”?", text, "Add", partial(self._add, file)
+        )
+
+    def _example(self) -> None:
+        if (file := next_wave(self._study)) is not None:
+            self._bench.submit(partial(self._add, file))
+
+    def _add(self, file: Path) -> str:
+        n_rows = len(self._study.labels)
+        self._study.add(file)
+        return f"Added {count(len(self._study.labels) - n_rows, 'row')}."
+
+    def _see_to_misfits(self) -> None:
+        if self._screen.subject is None:
+            self._bench.select(Selection("New texts that fit no group", self._misfits))
+        else:
+            self._screen.go_to_code("New themes")
+
+
+def _worded(changes: pd.DataFrame) -> pd.DataFrame:
+    frame = changes[["before", "after"]].map("{:.1%}".format).rename(columns=str.capitalize)
+    points = (100 * changes["change"]).map("{:+.1f} ".format).str.replace("-", "−")
+    frame["Change, points"] = (points + changes["mark"]).str.strip()
+    frame.attrs = changes.attrs
+    return frame

@@ -1,0 +1,62 @@
+"""The shares with their intervals, and the quotes of the one that is chosen."""
+
+from typing import TYPE_CHECKING
+
+from samekind.study.output import overview
+from samekind.study.output.findings import Findings
+from samekind_widgets.base.part import Handlers, script, styles
+from samekind_widgets.base.question_card import shortened
+from samekind_widgets.workbench.deliver.findings_part import FindingsPart
+from samekind_widgets.workbench.screen import queued
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.deliver.screen import DeliverScreen
+
+# So many quotes at first, and so many more each time that she asks.
+N_QUOTES = 6
+
+
+class Shares(FindingsPart):
+    _esm = script(__file__)
+    _css = styles(__file__)
+
+    def __init__(self, screen: "DeliverScreen") -> None:
+        quotes: Handlers = {"star": self._star, "veto": self._veto, "more": self._more}
+        super().__init__(screen, {**quotes, "open": self._open, "code": screen.go_to_code})
+        self._chosen, self._n_quotes = "", N_QUOTES
+
+    def show(self, findings: Findings) -> None:
+        shares = overview.shares(self.study, findings)
+        if self._chosen not in shares.index:
+            self._chosen, self._n_quotes = overview.commonest(shares), N_QUOTES
+        quotes = overview.quotes(findings, self._chosen, self._n_quotes)
+        quotes["text"] = quotes["text"].map(shortened)
+        rows = shares.astype(object).where(shares.notna(), None)
+        self.state = {
+            "rows": rows.reset_index(names="name").to_dict("records"),
+            "about": shares.attrs["about"],
+            "corrected": shares.attrs["corrected"],
+            "groups": findings.book is None,
+            "alone": not self.study.codebooks,
+            "chosen": self._chosen,
+            "quotes": quotes.reset_index().to_dict("records"),
+            "more": len(quotes) >= self._n_quotes,
+        }
+
+    @queued
+    def _open(self, name: str) -> None:
+        self._chosen, self._n_quotes = name, N_QUOTES
+
+    @queued
+    def _more(self) -> None:
+        self._n_quotes += N_QUOTES
+
+    @queued
+    def _star(self, theme: str, row: int, starred: bool) -> str:
+        self.study.codebook(self.screen.subject or "").star(theme, row, starred)
+        return self.study.last_step
+
+    @queued
+    def _veto(self, theme: str, row: int) -> str:
+        self.study.codebook(self.screen.subject or "").veto(theme, row)
+        return "That text will not be quoted. Undo brings it back."

@@ -1,0 +1,88 @@
+"""The tables: by other columns, by sentiment, of themes together, and of a rating's means."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from samekind.study.output import overview
+from samekind.study.output.findings import Findings
+from samekind_widgets.base.table import as_table, interval, script_with_table, table_styles
+from samekind_widgets.workbench.deliver.findings_part import FindingsPart
+from samekind_widgets.workbench.screen import queued
+
+if TYPE_CHECKING:
+    from samekind_widgets.workbench.deliver.screen import DeliverScreen
+
+MAX_PAIRS = 200
+
+
+class Tables(FindingsPart):
+    _esm = script_with_table(__file__)
+    _css = table_styles()
+
+    def __init__(self, screen: "DeliverScreen") -> None:
+        sentiment = partial(screen.bench.take_step, screen.study.add_sentiment)
+        super().__init__(screen, {"kind": self._open, "ask": screen.ask_for, "tone": sentiment})
+        self._kind = "by"
+
+    def show(self, findings: Findings) -> None:
+        kinds = overview.table_kinds(findings)
+        self._kind = self._kind if self._kind in kinds else "by"
+        build = {"by": _by, "sentiment": _sentiment, "together": _together, "means": _means}
+        self.state = self._choices() | {"kinds": kinds} | build[self._kind](findings)
+
+    def show_problem(self, message: str) -> None:
+        """The choices stay, since another may mend it."""
+        kinds = self.state.get("kinds", [self._kind])
+        self.state = self._choices() | {"kinds": kinds, "problem": message}
+
+    def _choices(self) -> dict[str, Any]:
+        request = self.screen.request
+        return {
+            "kind": self._kind,
+            "columns": list(map(str, overview.table_columns(self.study))),
+            "by": list(map(str, request.by or ())),
+            "period": request.period or "",
+            "rating": "" if request.rating is None else str(request.rating),
+        }
+
+    @queued
+    def _open(self, kind: str) -> None:
+        self._kind = kind
+
+
+def _by(findings: Findings) -> dict[str, Any]:
+    if (breakdown := findings.breakdown) is None:
+        return {}
+    frame = breakdown.to_frame().drop(list(findings.only_parents))
+    table = as_table(frame.rename_axis(str(findings.shares.index.name))) | {
+        "about": breakdown.about
+    }
+    return {"table": table, "dated": bool(breakdown.over_time)}
+
+
+def _sentiment(findings: Findings) -> dict[str, Any]:
+    if (counts := findings.sentiment) is None:
+        return {}
+    about = counts.attrs
+    counts = counts.loc[[name for name in findings.shares.index if name in counts.index]]
+    shares = counts.div(counts.sum(axis=1), axis=0).map("{:.0%}".format)
+    cells = (shares + counts.map(" ({:,})".format)).where(counts > 0, "–")
+    return {"table": as_table(cells.rename(columns=str.capitalize)) | about}
+
+
+def _together(findings: Findings) -> dict[str, Any]:
+    if (pairs := findings.together) is None:
+        return {}
+    names = {"other": "With", "rows": "Rows", "share": "Share", "lift": "Times chance"}
+    frame = pairs[:MAX_PAIRS].set_index("theme").rename(columns=names)
+    return {"table": as_table(frame, {"Share": ".1%", "Times chance": ".1f"})}
+
+
+def _means(findings: Findings) -> dict[str, Any]:
+    if (means := findings.means) is None:
+        return {}
+    intervals = [interval(low, high, ".2f") for low, high in means[["low", "high"]].to_numpy()]
+    frame = pd.DataFrame({"Mean": means["mean"], "90% interval": intervals, "Rows": means["rows"]})
+    return {"table": as_table(frame, {"Mean": ".2f"}) | means.attrs}

@@ -1,0 +1,37 @@
+"""A row of tabs, and the one view that is chosen."""
+
+from collections.abc import Callable, Mapping
+
+import ipywidgets
+import traitlets
+
+from samekind_widgets.base.part import Part, script, set_shown, styles
+
+
+class _Bar(Part):
+    _esm = script(__file__)
+    _css = styles(__file__)
+
+    names = traitlets.List(traitlets.Unicode()).tag(sync=True)
+    chosen = traitlets.Unicode().tag(sync=True)
+
+
+class Tabs(ipywidgets.VBox):  # type: ignore[misc]
+    """Calls `on_choice(name)`, whose work it is to `choose`. A view fills the height left."""
+
+    def __init__(
+        self, views: Mapping[str, ipywidgets.Widget], on_choice: Callable[[str], None]
+    ) -> None:
+        self.views, self.bar = views, _Bar({"choose": on_choice}, names=list(views))
+        super().__init__([self.bar, *views.values()])
+        self.add_class("samekind-tabbed")
+        self.choose(next(iter(views)))
+
+    @property
+    def chosen(self) -> str:
+        return self.bar.chosen
+
+    def choose(self, name: str) -> None:
+        self.bar.chosen = name
+        for own, view in self.views.items():
+            set_shown(view, own == name)
