@@ -4,11 +4,41 @@ import html
 import webbrowser
 from pathlib import Path
 from threading import Thread
+from typing import Any
 
 from voila.app import Voila
+from voila.tornado.handler import TornadoVoilaHandler
+
+TEMPLATES = Path(__file__).parent / "lab" / "templates"
+# The page may load nothing from anywhere else, whatever a later Voila or a text asks for.
+POLICY = (
+    "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; "
+    "connect-src 'self' ws://localhost:* ws://127.0.0.1:* blob: data:; frame-ancestors 'self'"
+)
+
+
+class _Page(TornadoVoilaHandler):  # type: ignore[misc]
+    def set_default_headers(self) -> None:
+        super().set_default_headers()
+        self.set_header("Content-Security-Policy", POLICY)
+
+    async def get(self, path: str | None = None) -> None:
+        # Reading it sets the cookie that a closing page must show to have its kernel shut down.
+        _ = self.xsrf_token
+        await super().get(path)
 
 
 class AppServer(Voila):  # type: ignore[misc]
+    def setup_template_dirs(self) -> None:
+        super().setup_template_dirs()
+        self.template_paths.insert(0, str(TEMPLATES))
+
+    def init_handlers(self) -> list[tuple[Any, ...]]:
+        return [
+            (place, _Page if handler is TornadoVoilaHandler else handler, *rest)
+            for place, handler, *rest in super().init_handlers()
+        ]
+
     def launch_browser(self) -> None:
         """Voila's own leaves out the token.
 

@@ -1,6 +1,8 @@
 """Slow steps say how far they are, and can be cancelled each time they do."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -11,6 +13,8 @@ Watcher = Callable[[str, float | None], None]
 
 # Seconds before a bar appears, so that quick steps show none.
 BAR_DELAY = 1.5
+# Seconds between two chances to cancel a step that is only waited for.
+POLL = 0.2
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
@@ -33,6 +37,28 @@ def announce(what: str) -> None:
     """Name a step that cannot tell how far it is."""
     if watcher := _watcher.get():
         watcher(what, None)
+
+
+def waiting_for(what: str, step: Callable[[], Item]) -> Item:
+    """Run a step that may stall, such as a download, so that it can be cancelled all the same.
+
+    Cancelling ends the wait. The step goes on unwatched, and does not keep the program alive.
+    """
+    if _watcher.get() is None:
+        return step()
+    outcome: Future[Item] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(step())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    announce(what)
+    threading.Thread(target=run, name="samekind", daemon=True).start()
+    while wait([outcome], POLL).not_done:
+        announce(what)
+    return outcome.result()
 
 
 @contextmanager

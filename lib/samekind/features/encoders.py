@@ -188,13 +188,14 @@ def weights(name: str) -> str:
 
 
 def _fetched(name: str) -> Encoder:
-    tasks.announce("Loading the language model, which is downloaded the first time")
-
     def build(offline: bool) -> Encoder:
         return OnnxMiniLM(offline) if name == ENGLISH else SentenceModel(name, offline)
 
     try:
-        return hub.loaded(name, REVISIONS.get(name), build)
+        return tasks.waiting_for(
+            "Loading the language model, which is downloaded the first time",
+            lambda: hub.loaded(name, REVISIONS.get(name), build),
+        )
     except Exception as error:  # the hub client, onnxruntime and torch share no error class
         cause = str(error.__context__ or error).strip().partition("\n")[0]
         raise InputError(

@@ -1,40 +1,34 @@
 """The folder to work in: its notebooks, and the study of each file."""
 
 import itertools
+import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+from urllib.parse import parse_qs
 
 import nbformat
 
 from samekind._util.bundled import bundled
 from samekind.errors import InputError, tell
 
-if TYPE_CHECKING:
-    from samekind.study import Study
-
 MAIN_NOTEBOOK = "00_your_texts.ipynb"
 
 
-def open_study(file: Path, folder: Path, **settings: Any) -> "Study":
-    """Open a study file, or else the study of this file's texts in the folder, new or resumed."""
-    from samekind.study import Study
-    from samekind.study.resume import OtherCorpusError
-
-    if file.suffix == ".samekind":
-        return Study.open(file)
-    for name in _names(file):
-        with suppress(OtherCorpusError):
-            return Study(file, path=folder / f"{name}.samekind", **settings)
-    raise AssertionError("the names never end")
+def free_names(name: str) -> Iterator[str]:
+    """Yield the names to try for a file."""
+    yield name
+    yield from (f"{name}-{n}" for n in itertools.count(2))
 
 
-def _names(file: Path) -> Iterator[str]:
-    yield file.stem
-    yield from (f"{file.stem}-{n}" for n in itertools.count(2))
+def asked_for() -> str | None:
+    """Return the study that the app's address names: "" for the start page, None for no wish."""
+    query = parse_qs(os.environ.get("QUERY_STRING", ""), keep_blank_values=True)
+    name = query.get("study", [None])[0]
+    return name if not name or name.endswith(".samekind") else ""
 
 
 def prepare(folder: Path, file: Path | None, settings: dict[str, Any]) -> Path:
@@ -54,11 +48,13 @@ def prepare(folder: Path, file: Path | None, settings: dict[str, Any]) -> Path:
 
 def prepare_app(folder: Path, file: Path | None, settings: dict[str, Any]) -> Path:
     """Write the notebook of one cell that Voila runs for each visitor."""
+    offer = "pass" if file is None else f"app.offer({str(file.resolve())!r}, **{settings!r})"
     lines = [
-        "import warnings, samekind, samekind_widgets",
+        "import warnings, samekind, samekind.lab.folder, samekind_widgets",
         "warnings.simplefilter('ignore', samekind.InputWarning)",
         "app = samekind_widgets.App(background=True)",
-        "" if file is None else f"app.load({str(file.resolve())!r}, **{settings!r})",
+        "if study := samekind.lab.folder.asked_for(): app.load(study)",
+        f"elif study is None: {offer}",
         "app",
     ]
     metadata = {
@@ -88,7 +84,7 @@ def _working_in(folder: Path, file: Path | None) -> Iterator[None]:
 
 def _notebook_for(file: Path, folder: Path) -> Path:
     """Find the notebook made for this file, or make one under a name that is free."""
-    for name in _names(file):
+    for name in free_names(file.stem):
         notebook = folder / f"{name}.ipynb"
         if not notebook.exists():
             break

@@ -6,8 +6,11 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 KERNELS = "samekind.lab.kernels.OwnPythonFirst"
+ORPHAN_SECONDS = 120
+SNAPS = Path("/snap/bin")
 
 
 def launch(notebook: Path, options: Sequence[str]) -> int:
@@ -20,6 +23,8 @@ def launch(notebook: Path, options: Sequence[str]) -> int:
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
+        # For the address that is printed, which would open the launcher.
+        f"--LabApp.default_url=/lab/tree/{quote(notebook.name)}",
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         settings.append("--allow-root")
@@ -34,11 +39,30 @@ def launch_app(notebook: Path, options: Sequence[str]) -> int:
         f"--VoilaConfiguration.kernel_spec_manager_class={KERNELS}",
         # By default, Voila hands out the folder's pictures, scripts and style sheets.
         "--VoilaConfiguration.file_denylist=.*",
+        "--VoilaConfiguration.allow_template_override=NO",
+        # A page that is closed ends its kernel. This is for one whose browser could not say so.
+        f"--MappingKernelManager.cull_idle_timeout={ORPHAN_SECONDS}",
+        f"--MappingKernelManager.cull_interval={ORPHAN_SECONDS // 4}",
     ]
     return _serve("samekind.app_server", notebook, [*settings, *options])
 
 
+def folder_for_snaps() -> Path | None:
+    """Return a private folder that a browser from a snap can read, if there is such a browser.
+
+    The browser is sent to the server by way of a file with the token in it. A snap can read
+    neither /tmp nor hidden folders, where that file would be.
+    """
+    if not any((SNAPS / name).exists() for name in ("firefox", "chromium", "brave", "opera")):
+        return None
+    (folder := Path.home() / "samekind-runtime").mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
 def _serve(server: str, notebook: Path, options: Sequence[str]) -> int:
+    if "--no-browser" not in options and (folder := folder_for_snaps()):
+        os.environ.setdefault("JUPYTER_RUNTIME_DIR", str(folder))
+        options = [*options, *[f"--Voila.connection_dir_root={folder}"] * (server != "jupyterlab")]
     command = [sys.executable, "-m", server, str(notebook.resolve()), *options]
     if os.name == "posix":
         # In this process's place, so that Ctrl-C and other signals reach the server itself.

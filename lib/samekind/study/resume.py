@@ -89,9 +89,13 @@ def _tell_reading(embedded: EmbeddedCorpus, note: Note) -> None:
         note(str(message))
 
 
+def is_same_corpus(before: Corpus, source: Corpus) -> bool:
+    return sum(key in source.position for key in before.keys) >= MIN_KEPT * len(before)
+
+
 def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
-    kept = sum(key in source.position for key in before.keys)
-    if kept < MIN_KEPT * len(before):
+    if not is_same_corpus(before, source):
+        kept = sum(key in source.position for key in before.keys)
         raise OtherCorpusError(
             f"{path.name} is a study of other texts: only {kept:,} of its {len(before):,} are in "
             "this input. It was left as it is. Choose another path for a new study, or open that "

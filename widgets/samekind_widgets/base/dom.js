@@ -175,6 +175,18 @@ function withoutShortcuts(element) {
   return element;
 }
 
+// Whenever `element` comes on show in place of what had the focus, give it to `target()`.
+function takingFocus(element, target) {
+  let wasShown = false;
+  const showing = new ResizeObserver(() => {
+    const [isShown, active] = [Boolean(element.offsetParent), document.activeElement];
+    if (isShown && !wasShown && (active === document.body || !active.offsetParent)) target().focus({ preventScroll: true });
+    wasShown = isShown;
+  });
+  showing.observe(element);
+  return () => showing.disconnect();
+}
+
 // A button that opens a menu of [text, action] pairs, which `items()` returns as it opens.
 // The menu is a popover, so nothing round it can cut it off.
 function menuButton(label, items) {

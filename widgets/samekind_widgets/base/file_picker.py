@@ -12,10 +12,31 @@ from samekind import InputError
 from samekind._util.arguments import expanded
 from samekind.corpus import limits
 from samekind.corpus.readers.files import ENDINGS
-from samekind_widgets.base.part import Part, script, shared_styles
+from samekind_widgets.base.part import Handlers, Part, beside, script, shared_styles
 
 MAX_LISTED = 500
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
+#: The script of an `Upload` begins with this.
+UPLOADER = beside(str(Path(__file__).with_name("upload")), ".js")
+
+
+def files_folder(folder: Path) -> Path:
+    """`samekind lab` works in a folder of its own, inside the one that has the user's files."""
+    return folder.parent if folder.name == "samekind-work" else folder
+
+
+def typed_path(typed: str, folder: Path) -> Path:
+    """Windows copies a path with quotes round it."""
+    return folder / expanded(typed.strip().strip('"'))
+
+
+def listed(folder: Path) -> list[Path]:
+    """Return a folder's entries by name, without hidden ones and Office's locks."""
+    try:
+        entries = sorted(folder.iterdir(), key=lambda entry: entry.name.casefold())
+    except OSError as error:
+        raise InputError(f"{folder} cannot be listed ({error.strerror}).") from error
+    return [entry for entry in entries if not entry.name.startswith((".", "~$"))]
 
 
 class Upload(Part):
@@ -24,15 +45,23 @@ class Upload(Part):
     The file comes in pieces, because the server drops a connection at 10 MB in one message.
     """
 
-    _esm = script(__file__)
+    _esm = UPLOADER + script(__file__)
     _css = shared_styles()
 
     def __init__(
-        self, folder: Path, on_file: Callable[[Path], None], on_error: Callable[[Exception], None]
+        self,
+        folder: Path,
+        on_file: Callable[[Path], None],
+        on_error: Callable[[Exception], None],
+        handlers: Handlers | None = None,
     ) -> None:
-        super().__init__({"piece": self._piece})
+        super().__init__({"piece": self._piece, "unreadable": self._refuse, **(handlers or {})})
         self._folder, self._on_file, self._on_error = folder, on_file, on_error
         self._draft: Path | None = None
+
+    def _refuse(self, name: str) -> None:
+        way_out = "If it is a folder, type its path or make a zip of it."
+        self._on_error(InputError(f"The browser cannot read “{name}”. {way_out}"))
 
     def _piece(self, content: bytes, name: str, start: int, size: int) -> None:
         try:
@@ -82,8 +111,7 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
         self.upload = Upload(self._folder / "uploads", self.choose, on_error)
         super().__init__([self.menu, self.path, self.upload])
         self.add_class("samekind-row")
-        # `samekind lab` works in a folder of its own, inside the one that has the user's files.
-        self._list(self._folder.parent if self._folder.name == "samekind-work" else self._folder)
+        self._list(files_folder(self._folder))
         self.menu.observe(self._on_menu, "value")
         self.path.observe(self._on_path, "value")
 
@@ -99,9 +127,8 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
         self._on_choice(path)
 
     def _on_path(self, _change: object) -> None:
-        # Windows copies a path with quotes round it.
-        typed = self.path.value.strip().strip('"')
-        if typed and (path := self._folder / expanded(typed)) != self.chosen:
+        typed = self.path.value
+        if typed.strip(' "') and (path := typed_path(typed, self._folder)) != self.chosen:
             self.choose(path)
 
     def _on_menu(self, _change: object) -> None:
@@ -111,10 +138,9 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
 
     def _list(self, folder: Path) -> None:
         try:
-            entries = sorted(folder.iterdir(), key=lambda entry: entry.name.casefold())
-            entries = [entry for entry in entries if not entry.name.startswith((".", "~$"))]
-        except OSError as error:
-            self._on_error(InputError(f"{folder} cannot be listed ({error.strerror})."))
+            entries = listed(folder)
+        except InputError as error:
+            self._on_error(error)
             return
         # Path.is_dir raises for an entry that the system guards, as Windows and macOS do.
         folders = list(filter(os.path.isdir, entries))[:MAX_LISTED]

@@ -1,6 +1,6 @@
 """What the widgets that have a script of their own share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +53,13 @@ def row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
 
 def set_shown(widget: ipywidgets.Widget, shown: bool) -> None:
     widget.layout.display = None if shown else "none"
+
+
+def close_all(widgets: Iterable[ipywidgets.Widget]) -> None:
+    """Close widgets and all that is in them. ipywidgets keeps any that is open, and so its data."""
+    for widget in widgets:
+        close_all(getattr(widget, "children", ()))
+        widget.close()
 
 
 def typed_number(box: ipywidgets.Text) -> int | None:

@@ -11,6 +11,7 @@ import ipywidgets
 
 from samekind import InputError, tasks
 from samekind_widgets.base.part import button, set_shown
+from samekind_widgets.base.wording import in_screen_words
 
 
 class StatusLine(ipywidgets.HTML):  # type: ignore[misc]
@@ -38,7 +39,7 @@ class StatusLine(ipywidgets.HTML):  # type: ignore[misc]
 
 def _as_html(text: str) -> str:
     """Quoted names are isolated, or one written from right to left would reorder the sentence."""
-    return re.sub("“([^“”]*)”", r"“<bdi>\1</bdi>”", html.escape(text))
+    return re.sub("“([^“”]*)”", r"“<bdi>\1</bdi>”", html.escape(in_screen_words(text)))
 
 
 # Seconds between two updates of the page.

@@ -11,9 +11,10 @@ import ipywidgets
 from samekind import Study
 from samekind.errors import count
 from samekind.evaluation import Progress
+from samekind.lab.studies import update_is_last
 from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.download import Download
-from samekind_widgets.base.part import row, set_shown, style_sheet
+from samekind_widgets.base.part import close_all, row, set_shown, style_sheet
 from samekind_widgets.base.status import StatusLine, TaskBar
 from samekind_widgets.base.worker import Worker, unattended
 from samekind_widgets.workbench.code.screen import CodeScreen
@@ -49,6 +50,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         background: Whether slow work runs on threads, with errors shown in the status line.
             Left out, it does unless a program such as papermill is running the notebook.
         on_leave: What a button in the header calls, to go back to the list of studies.
+        on_undo_update: What Undo calls where the last step is an update from the start page.
     """
 
     def __init__(
@@ -58,6 +60,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         *,
         background: bool | None = None,
         on_leave: Callable[[], None] | None = None,
+        on_undo_update: Callable[[], None] | None = None,
     ) -> None:
         self.study = study
         #: The known labels, as they were given.
@@ -76,13 +79,14 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.screens: dict[str, Screen] = {}
         self.step = next(iter(SCREENS))
         self.drawer = Drawer(self._on_drawer)
+        self._on_undo_update = on_undo_update
         self._history = HistoryPanel(self)
         self.header = self._made_header(on_leave)
         self._stage = ipywidgets.VBox([self.drawer]).add_class("samekind-stage")
         footer = row(self.status, self.task, self.map_layout.task).add_class("samekind-footer")
         unseen = [style_sheet(__file__), self.dialog, self._download]
         super().__init__([self.header, self._stage, footer, *unseen])
-        self.add_class("samekind-workbench")
+        self.add_class("samekind-frame").add_class("samekind-workbench")
 
         self.status.say("notes", " ".join(study.notes))
         self._unsubscribe = study.subscribe(self._refresh)
@@ -103,6 +107,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         if hasattr(self, "_unsubscribe"):
             self._unsubscribe()
             self.map_layout.task.cancel.click()
+            self.screens.clear()
+            close_all(self.children)
         super().close()
 
     def submit(self, action: Action) -> None:
@@ -113,8 +119,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
 
         def act() -> None:
             n_notes, outcome = len(self.study.notes), "Cancelled."
-            self.status.say("error")
-            self.status.say("done")
+            for topic in ("notes", "error", "done"):
+                self.status.say(topic)
             try:
                 with self.task.watching():
                     outcome = action() or ""
@@ -132,6 +138,16 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             return self.study.last_step
 
         self.submit(step)
+
+    def undo(self) -> None:
+        """Queue taking back the last step."""
+
+        def undo() -> str | None:
+            if self._on_undo_update and update_is_last(self.study):
+                return self._on_undo_update()
+            return self.study.last_step if self.study.undo() else "There is nothing to undo."
+
+        self.submit(undo)
 
     def confirm(self, title: str, text: str, verb: str, action: Action) -> None:
         """Ask first, and `submit` the action if she presses the button that says `verb`."""
@@ -169,7 +185,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         study = self.study
         handlers: dict[str, Callable[..., object]] = {
             "turn": self.turn_to,
-            "undo": partial(self.take_step, study.undo),
+            "undo": self.undo,
             "redo": partial(self.take_step, study.redo),
             "history": partial(self.drawer.toggle, "History", self._history),
             "dismiss": self.drawer.shut,
@@ -209,7 +225,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
                 screen.show_card()
             saved = "not saved: it has no file" if study.path is None else "every step is saved"
             about = f"{count(len(study.labels), 'row')} · {saved}"
-            self.header.show(about=about, undo=study.can_undo, redo=study.can_redo)
+            can_undo = study.can_undo or bool(self._on_undo_update and update_is_last(study))
+            self.header.show(about=about, undo=can_undo, redo=study.can_redo)
         self._acting.submit(self._work_ahead)
 
     def _work_ahead(self) -> None:

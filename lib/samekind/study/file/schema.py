@@ -17,7 +17,9 @@ from samekind.active.identity import Identities
 from samekind.corpus import Corpus, Table
 from samekind.corpus.cleaning import Cleaning
 from samekind.study.embedded import EmbeddedCorpus
+from samekind.study.events import Answered, Extend, Rebuild
 from samekind.study.events.base import Event, Outcome, Saved
+from samekind.study.events.codes import CodeTexts
 from samekind.study.file.serialize import pack_array, pack_frame, unpack_array, unpack_frame
 from samekind.study.grouping import Group, Grouping
 from samekind.study.log import Entry, Log
@@ -67,6 +69,19 @@ class Stored(NamedTuple):
 
     log: list[Row]
     parts: dict[str, bytes]
+
+
+class Summary(NamedTuple):
+    """How large a saved study is, and how far she is with it."""
+
+    identity: str
+    n_rows: int
+    n_groups: int
+    n_answers: int
+    n_coded: int
+    n_entries: int
+    #: The number of the last entry that stands, if that says that the input changed.
+    last_update: int | None
 
 
 class _Details(Saved, frozen=True):
@@ -183,6 +198,24 @@ def snapshot_of(stored: Stored) -> Snapshot:
     start = Start(unpack_array(parts["start"]), about.first_max_groups, about.start_given)
     replay = Replay(log, _embedded(parts, about))
     return Snapshot(parts["identity"].decode(), replay, start, grouping)
+
+
+def summary_of(stored: Stored) -> Summary:
+    """It needs neither the texts, the tables nor the vectors."""
+    parts, log = stored.parts, Log(tuple(map(_entry, stored.log)))
+    groups = msgspec.json.decode(parts["groups"], type=_Groups).groups
+    codes = [entry.event for entry in log.of_kind(CodeTexts)]
+    coded = {key for own in codes if own.author is None for key in own.keys}
+    updates = [e.number for e in log.standing[-1:] if isinstance(e.event, Extend | Rebuild)]
+    return Summary(
+        parts["identity"].decode(),
+        len(unpack_array(parts["text_of_row"])),
+        sum(group.number >= 0 for group in groups),
+        len(log.of_kind(Answered)),
+        len(coded),
+        len(log),
+        max(updates, default=None),
+    )
 
 
 def _encoded(record: Saved) -> bytes:

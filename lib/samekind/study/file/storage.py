@@ -3,16 +3,26 @@
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import PurePath
+from typing import TypeVar
 from urllib.parse import quote
 
 from samekind import tasks
 from samekind._util.arguments import expanded
 from samekind.errors import InputError
 from samekind.study.file.migrations import FORMAT_VERSION, migrated
-from samekind.study.file.schema import Row, Snapshot, Stored, changed_parts, row_of, snapshot_of
+from samekind.study.file.schema import (
+    Row,
+    Snapshot,
+    Stored,
+    Summary,
+    changed_parts,
+    row_of,
+    snapshot_of,
+    summary_of,
+)
 
 APPLICATION_ID = int.from_bytes(b"SmKd")
 # SQLite takes at most a gigabyte in one value.
@@ -24,6 +34,9 @@ _TABLES = {
     "log": "number INTEGER PRIMARY KEY, time TEXT, action TEXT, details TEXT, crc INTEGER",
     "parts": "name TEXT, piece INTEGER, crc INTEGER, content BLOB, PRIMARY KEY (name, piece)",
 }
+_IS_SMALL = "name NOT IN ('vectors', 'links', 'texts') AND name NOT LIKE 'table %'"
+
+Content = TypeVar("Content")
 
 
 class OvertakenError(InputError):
@@ -39,19 +52,28 @@ class StudyFile:
 
     def read(self) -> Snapshot | None:
         """Return None where no study has been written yet."""
+        tasks.announce(f"Opening {self.path.name}")
+        return self._read(snapshot_of, whole=True)
+
+    def summary(self) -> Summary:
+        """It takes as little time for a large study as for a small one."""
+        if (found := self._read(summary_of, whole=False)) is None:
+            raise InputError(f"There is no study at {self.path}.")
+        return found
+
+    def _read(self, interpret: Callable[[Stored], Content], whole: bool) -> Content | None:
         try:
             if not self.path.parent.is_dir():
                 raise InputError(f"There is no folder {str(self.path.parent)!r}. Check the path.")
             if not self.path.exists():
                 return None
-            tasks.announce(f"Opening {self.path.name}")
             with closing(self._connect("rw")) as database:
                 database.execute("BEGIN")
                 if (version := self._version(database)) is None:
                     return None
-                stored = Stored(_log(database), _parts(database))
+                stored = Stored(_log(database), _parts(database, whole))
             self._is_outdated = version < FORMAT_VERSION
-            return snapshot_of(migrated(stored, version))
+            return interpret(migrated(stored, version))
         except InputError:
             raise
         except (sqlite3.Error, OSError, ValueError, LookupError, TypeError) as error:
@@ -183,10 +205,10 @@ def _put(database: sqlite3.Connection, parts: dict[str, bytes | None]) -> None:
             database.execute("INSERT INTO parts VALUES (?, ?, ?, ?)", row)
 
 
-def _parts(database: sqlite3.Connection) -> dict[str, bytes]:
+def _parts(database: sqlite3.Connection, whole: bool) -> dict[str, bytes]:
     parts: dict[str, bytes] = {}
     for name, crc, piece in database.execute(
-        "SELECT name, crc, content FROM parts ORDER BY name, piece"
+        f"SELECT name, crc, content FROM parts WHERE ? OR {_IS_SMALL} ORDER BY name, piece", [whole]
     ):
         if zlib.crc32(piece) != crc:
             raise sqlite3.DatabaseError(f"its part {name!r} is damaged")

@@ -41,8 +41,7 @@ class FindScreen(Screen):
             },
         )
         self.select = self.browser.select
-        undo, redo = partial(step, study.undo), partial(step, study.redo)
-        self.card = QuestionCard(self._answer, undo, redo, self._switch)
+        self.card = QuestionCard(self._answer, bench.undo, partial(step, study.redo), self._switch)
         self.quality = QualityLine(
             partial(step, study.audit), partial(step, study.apply_audit), self._toggle_chart
         )

@@ -1,0 +1,144 @@
+"""What a file holds, as the start page shows it before a study is made of it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from samekind._util.arrays import Flags
+from samekind._util.bundled import bundled
+from samekind.corpus import Corpus, Table, read_table
+from samekind.corpus.binning import as_words
+from samekind.corpus.cleaning import SAMPLE, Cleaning
+from samekind.corpus.columns import find_text_column, has_sentences
+from samekind.corpus.non_answers import much_repeated, say_nothing
+from samekind.corpus.readers.files import ARCHIVES, options_used
+from samekind.corpus.readers.sheets import sheet_names
+from samekind.corpus.variables import wording
+from samekind.errors import InputError
+from samekind.features import clauses, language
+from samekind.study import Study
+
+N_EXAMPLES = 3
+# A column of sentences with fewer distinct ones than this share of its cells lists options.
+MIN_DISTINCT = 0.2
+
+
+def example_file() -> Path:
+    """Return the built-in survey, which is made up and model-written."""
+    return bundled("data") / "grocery_survey.csv"
+
+
+def reading_options(file: Path) -> tuple[list[str], list[str]]:
+    """Return a file's sheets, and which of "header" and "encoding" bear on reading it."""
+    is_mixed = not file.suffix or file.is_dir() or file.suffix.lower() in ARCHIVES
+    used = [name for name in ("header", "encoding") if is_mixed or name in options_used(file)]
+    return sheet_names(file), used
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    #: Its question, where a survey's file gives one apart from the name.
+    wording: str
+    n_filled: int
+    example: str
+    #: Whether people wrote in it freely.
+    is_open: bool
+
+
+class Intake:
+    """A file that has been read, with the `sheet`, `header` and `encoding` of `Study`."""
+
+    def __init__(
+        self, file: Path, text_column: Any = None, sheet: str | None = None, **reading: Any
+    ) -> None:
+        self.file, self._text_column = file, text_column
+        self.notes: list[str] = []
+        self.frame = read_table(file, text_column, sheet, self.notes.append, **reading)
+
+    @cached_property
+    def clear_column(self) -> int | None:
+        """The position of the column that was named or that clearly holds the texts, if any."""
+        with suppress(InputError):
+            return find_text_column(self.frame, self._text_column)
+        return None
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        questions, found = wording(self.frame), []
+        for i, name in enumerate(map(str, self.frame.columns)):
+            cells = self.frame.iloc[:, i].dropna()
+            cells = cells[[not isinstance(cell, str) or bool(cell.strip()) for cell in cells]]
+            head = [as_words(cell) for cell in cells.head(SAMPLE).astype(object)]
+            is_varied = len(set(head)) >= MIN_DISTINCT * len(head)
+            is_open = i == self.clear_column or (has_sentences(cells) and is_varied)
+            example = sorted(head[:9], key=len)[len(head[:9]) // 2] if head else ""
+            found.append(Column(name, questions.get(name, ""), len(cells), example, is_open))
+        return found
+
+    def findings(self, positions: Sequence[int]) -> "Findings":
+        """Look at the texts of a column, or of several that are read as one."""
+        first, *also = positions
+        corpus = Corpus.of(
+            Table(self.frame, first, self.file.resolve(), tuple(also)), lambda _: None
+        )
+        is_one_of_many = sum(column.is_open for column in self.columns) > 1
+        is_named = is_one_of_many and not also and self.columns[first].name.lower() != "text"
+        return Findings(corpus, self.columns[first].name if is_named else "")
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    corpus: Corpus
+    #: What tells this study from those of the file's other questions. Empty if nothing need.
+    question: str
+
+    @property
+    def n_empty(self) -> int:
+        return int(np.count_nonzero(self.corpus.text_of_row < 0))
+
+    @cached_property
+    def cleaning(self) -> Cleaning:
+        return Cleaning.of(self.corpus)
+
+    @cached_property
+    def languages(self) -> list[str]:
+        return language.languages(self.corpus.texts, self.cleaning)
+
+    @cached_property
+    def non_answers(self) -> Flags:
+        return say_nothing(self.corpus.texts)
+
+    @cached_property
+    def repeated(self) -> Flags:
+        return much_repeated(self.corpus.copies) & ~self.non_answers
+
+    @cached_property
+    def share_in_passages(self) -> float:
+        """The share of the texts that have several sentences or clauses."""
+        texts = self.cleaning(self.corpus.texts[:SAMPLE])
+        return float(np.mean([len(clauses.passages(text)) > 1 for text in texts]))
+
+    def rows_and_examples(self, marked: Flags) -> tuple[int, list[str]]:
+        """Count the rows of the marked texts, and return the commonest of these."""
+        texts, copies = np.flatnonzero(marked), self.corpus.copies
+        commonest = texts[np.argsort(-copies[texts], kind="stable")][:N_EXAMPLES]
+        return int(copies[texts].sum()), [self.corpus.texts[text] for text in commonest]
+
+    def set_aside(self, study: Study, non_answers: bool, repeated: bool) -> None:
+        """Set these texts aside in a study that was made of them, as one step."""
+        marked = (self.non_answers & non_answers) | (self.repeated & repeated)
+        # In a study of passages, several have one row of the input.
+        rows = np.flatnonzero(self.corpus.by_row(marked, False)[study.passages["row"]])
+        if len(rows := rows[study.labels[rows] >= 0]):
+            study.set_aside(rows)
+
+    def covers(self, note: str) -> bool:
+        """Return whether a new study's note only says again what was found here."""
+        topics = ("seem to be no answer", "much-repeated text")
+        return note == self.cleaning.note() or any(topic in note for topic in topics)

@@ -1,0 +1,36 @@
+"""Put the library's messages, which name arguments and flags, in the words of the screen."""
+
+import re
+
+# In order: a whole phrase comes before the words in it.
+_WORDS = [
+    (r"check its name and the network and try again, or use a model's folder as the encoder\. "
+     r'encoder="tfidf" \(--encoder tfidf\) needs no download\.',
+     "check the network and try again. Comparing by words alone, under Language on the start "
+     "page, needs no download."),
+    (r' ?clean=False \(--no-clean\) reads everything\.', ""),
+    (r"study\.set_aside\(study\.non_answers\.index\) takes them out of the base\.",
+     "To take them out of the base, open that group and set them aside."),
+    (r" ?study\.repeated lists those\.", ""),
+    (r"study\.add_sentiment\(\) makes one\.", "Add one in Code."),
+    (r": study\.codebook\(.*", ". Choose another name."),
+    (r", or start one with Study\(texts, path=\.\.\.\)", ""),
+    (r"run Study\(\.\.\.\) again with this study's path", "open its file again and update it"),
+    (r"with export_answers", "under “Pool answers”"),
+    (r"Name (it|the column that holds them) with text_column \(--text-column\)", r"Choose \1"),
+    (r"Name it with sheet \(--sheet\)", "Choose it under Sheet"),
+    (r'give header="([^"]*)" \(--header[^)]*\)', r"type \1 under Header rows"),
+    (r"(with encoding )?\(--encoding\)", "under Encoding"),
+    (r"(^|\. )n_clusters", r"\1The number of groups"),
+    (r"n_clusters", "number of groups"),
+    (r"kept, in group -1", "kept, in no group"),
+]  # fmt: skip
+# What is in these quotes is hers: a text, or the name of a group.
+_QUOTED = re.compile("(“[^“”]*”)")
+
+
+def in_screen_words(message: str) -> str:
+    pieces = _QUOTED.split(message)
+    for pattern, words in _WORDS:
+        pieces[::2] = [re.sub(pattern, words, piece) for piece in pieces[::2]]
+    return "".join(pieces)

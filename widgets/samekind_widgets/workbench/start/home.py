@@ -1,0 +1,56 @@
+"""The first page: what this is, where to drop a file, and the recent studies."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import traitlets
+
+from samekind.corpus.readers.files import ENDINGS
+from samekind.lab import studies
+from samekind.lab.intake import example_file
+from samekind.study.file.schema import Summary
+from samekind_widgets.base.file_picker import UPLOADER, Upload, files_folder, listed, typed_path
+from samekind_widgets.base.part import script, styles
+
+N_NEARBY = 6
+
+
+class Home(Upload):
+    """Calls `on_file(path)` with a file of texts or a study, however she chose it."""
+
+    _esm = UPLOADER + script(__file__)
+    _css = styles(__file__)
+
+    studies = traitlets.List(traitlets.Dict()).tag(sync=True)
+    #: The names of files of texts in the folder that she started from.
+    nearby = traitlets.List(traitlets.Unicode()).tag(sync=True)
+
+    def __init__(
+        self, folder: Path, on_file: Callable[[Path], None], on_error: Callable[[Exception], None]
+    ) -> None:
+        self._work, self._hers = folder, files_folder(folder)
+        super().__init__(
+            folder / "uploads",
+            on_file,
+            on_error,
+            {
+                "example": lambda: on_file(example_file()),
+                "path": lambda path: on_file(typed_path(path, self._hers)),
+                "resume": lambda path: on_file(folder / path),
+            },
+        )
+
+    def refresh(self) -> None:
+        self.studies = [_line(self._work, *own) for own in studies.recent(self._work)]
+        self.nearby = [file.name for file in _newest(listed(self._hers))]
+
+
+def _newest(entries: Iterable[Path]) -> list[Path]:
+    files = [own for own in entries if own.suffix.lower() in ENDINGS and own.is_file()]
+    return sorted(files, key=lambda file: -file.stat().st_mtime)[:N_NEARBY]
+
+
+def _line(folder: Path, path: Path, summary: Summary | None) -> dict[str, Any]:
+    line = {"path": str(path.relative_to(folder)), "name": path.stem, "time": path.stat().st_mtime}
+    return line | ({} if summary is None else summary._asdict())

@@ -1,0 +1,124 @@
+"""The page between a file and its study: which column, what was found in it, and Start."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import traitlets
+
+from samekind import InputError
+from samekind._util.arrays import Flags
+from samekind.corpus.binning import as_words
+from samekind.figures.style import cut
+from samekind.lab.intake import Findings, Intake, example_file, reading_options
+from samekind_widgets.base.part import Part, script, styles
+from samekind_widgets.base.wording import in_screen_words
+from samekind_widgets.base.worker import Job
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
+CELL_CHARACTERS = 160
+EXAMPLE_CHARACTERS = 40
+
+
+class Setup(Part):
+    """Calls `on_start(findings, aside, settings)` or `on_back()`. `submit` runs its slow work.
+
+    `aside` has the arguments of `Findings.set_aside`, and `settings` those of `Study` that she set.
+    """
+
+    _esm = script(__file__)
+    _css = styles(__file__)
+
+    #: What the file holds, or at least how it may be read.
+    file = traitlets.Dict().tag(sync=True)
+    #: What was found in the chosen columns. Empty until they have been looked at.
+    found = traitlets.Dict().tag(sync=True)
+    busy = traitlets.Bool(False).tag(sync=True)
+
+    def __init__(
+        self,
+        submit: Callable[[Job], None],
+        on_start: Callable[[Findings, dict[str, bool], dict[str, Any]], None],
+        on_back: Callable[[], None],
+    ) -> None:
+        self._on_start = on_start
+        self._path, self._serial = Path(), 0
+        self._intake: Intake | None = None
+        self._findings: Findings | None = None
+        slow = {"read": self._read, "look": self._look, "start": self._start}
+        super().__init__(
+            {"back": on_back} | {k: partial(_queue, submit, v) for k, v in slow.items()}
+        )
+
+    def show(self, file: Path, text_column: Any = None, **settings: Any) -> None:
+        """Read a file. The other arguments, which are those of `Study`, fill the page in."""
+        self._path, self._serial = file, self._serial + 1
+        sheets, options = reading_options(file)
+        reading = {name: settings.pop(name, None) for name in ("sheet", "header", "encoding")}
+        self.file = {
+            "serial": self._serial,
+            "name": file.name,
+            "is_example": file == example_file(),
+            "sheets": sheets,
+            "options": options,
+            "given": reading | settings,
+        }
+        self._read(text_column, **reading)
+
+    def _read(self, text_column: Any = None, **reading: Any) -> None:
+        """If this fails, the page still offers the ways of reading, one of which may mend it."""
+        self._intake = self._findings = None
+        self.found, shown = {}, {"columns": [], "rows": [], "notes": [], "n_rows": None}
+        try:
+            self._intake = intake = Intake(self._path, text_column, **reading)
+            head = intake.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].astype(object)
+            shown = {
+                "columns": [
+                    vars(column) | {"example": cut(column.example, CELL_CHARACTERS)}
+                    for column in intake.columns
+                ],
+                "rows": [
+                    [cut(as_words(c), CELL_CHARACTERS) for c in row] for row in head.to_numpy()
+                ],
+                "notes": list(map(in_screen_words, intake.notes)),
+                "n_rows": len(intake.frame),
+            }
+        finally:
+            chosen = None if self._intake is None else self._intake.clear_column
+            turn = self.file.get("turn", 0) + 1
+            self.file = self.file | shown | {"turn": turn, "chosen": chosen}
+        if chosen is not None:
+            self._look([chosen])
+
+    def _look(self, columns: list[int]) -> None:
+        self._findings, self.found = None, {}
+        if self._intake is None or not columns:
+            return
+        found = self._intake.findings(columns)
+
+        def listed(marked: Flags) -> dict[str, Any]:
+            n_rows, examples = found.rows_and_examples(marked)
+            return {"n": n_rows, "examples": [cut(own, EXAMPLE_CHARACTERS) for own in examples]}
+
+        self.found = {
+            "columns": columns,
+            "n_texts": len(found.corpus),
+            "n_empty": found.n_empty,
+            "languages": found.languages,
+            "non_answers": listed(found.non_answers),
+            "repeated": listed(found.repeated),
+            "markup": found.cleaning.markup,
+            "boilerplate": [cut(own, 2 * EXAMPLE_CHARACTERS) for own in found.cleaning.passages],
+            "in_passages": found.share_in_passages,
+        }
+        self._findings = found
+
+    def _start(self, aside: dict[str, bool], settings: dict[str, Any]) -> None:
+        if self._findings is None:
+            raise InputError("Choose the column that holds the texts.")
+        self._on_start(self._findings, aside, settings)
+
+
+def _queue(submit: Callable[[Job], None], job: Callable[..., None], **fields: Any) -> None:
+    submit(partial(job, **fields))
