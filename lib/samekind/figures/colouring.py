@@ -7,10 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from samekind._util.arrays import Ints
 from samekind.corpus.binning import BLANK, OTHER
 from samekind.figures.style import PALE, colour, ramp
 
 N_SHARES = 5
+
+
+def finer_names(subgroups: Ints, table: pd.DataFrame) -> "pd.Series[Any]":
+    """Name each text's sub-group by a `Study.subgroup_table`, unless it is all of its group."""
+    parts = table[table.duplicated("group", keep=False)]
+    return pd.Series(subgroups).map(parts.set_index("subgroup")["name"]).astype("category")
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,10 @@ from samekind.corpus.columns import find_text_column, has_sentences
 from samekind.corpus.non_answers import much_repeated, say_nothing
 from samekind.corpus.readers.files import ARCHIVES, options_used
 from samekind.corpus.readers.sheets import sheet_names
+from samekind.corpus.table import listed
 from samekind.corpus.variables import wording
 from samekind.errors import InputError
-from samekind.features import clauses, language
+from samekind.features import clauses, coverage, encoders, language
 from samekind.study import Study
 
 N_EXAMPLES = 3
@@ -62,11 +63,11 @@ class Intake:
         self.frame = read_table(file, text_column, sheet, self.notes.append, **reading)
 
     @cached_property
-    def clear_column(self) -> int | None:
-        """The position of the column that was named or that clearly holds the texts, if any."""
+    def chosen(self) -> list[int]:
+        """The positions of the columns that were named, or of one that clearly holds the texts."""
         with suppress(InputError):
-            return find_text_column(self.frame, self._text_column)
-        return None
+            return [find_text_column(self.frame, name) for name in listed(self._text_column)]
+        return []
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -76,7 +77,7 @@ class Intake:
             cells = cells[[not isinstance(cell, str) or bool(cell.strip()) for cell in cells]]
             head = [as_words(cell) for cell in cells.head(SAMPLE).astype(object)]
             is_varied = len(set(head)) >= MIN_DISTINCT * len(head)
-            is_open = i == self.clear_column or (has_sentences(cells) and is_varied)
+            is_open = i in self.chosen or (has_sentences(cells) and is_varied)
             example = sorted(head[:9], key=len)[len(head[:9]) // 2] if head else ""
             found.append(Column(name, questions.get(name, ""), len(cells), example, is_open))
         return found
@@ -109,6 +110,11 @@ class Findings:
     @cached_property
     def languages(self) -> list[str]:
         return language.languages(self.corpus.texts, self.cleaning)
+
+    @property
+    def is_unlearnt(self) -> bool:
+        """Whether the built-in model for the texts has not learnt their language."""
+        return bool(coverage.note(encoders.choose("auto", self.languages), self.languages))
 
     @cached_property
     def non_answers(self) -> Flags:

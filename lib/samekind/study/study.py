@@ -521,6 +521,14 @@ class Study:
             texts = search.found(self._session.embedded, query, meaning, n, where or {})
             return self.distinct.iloc[texts]
 
+    def whole_text(self, row: int) -> str:
+        """Return a row's text as it was typed. For a passage, it is the text that it is from."""
+        with self._lock:
+            corpus, text = self._corpus, texts_at(self._corpus, [row])[0]
+            if corpus.is_cut:
+                corpus, text = corpus.whole, corpus.whole.text_of_row[corpus.whole_row[row]]
+            return corpus.as_typed(text)
+
     def neighbours(self, row: int, n: int = 10) -> pd.DataFrame:
         """Return the rows of `distinct` that are closest to this row's text."""
         with self._lock:

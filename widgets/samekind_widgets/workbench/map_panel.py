@@ -79,7 +79,7 @@ class MapPanel(Part):
             return
         offered = dict(colourings)
         for i, name in enumerate(self._study.columns):
-            if name != self._study.text_column:
+            if name not in self._study.text_columns:
                 own = f"{name} (column)" if str(name) in offered else str(name)
                 offered[own] = partial(self._by_column, i, texts.index)
         chosen = self._chosen if self._chosen in offered else next(iter(offered))
@@ -111,7 +111,7 @@ class MapPanel(Part):
         """A text that is in several rows takes the colour of its first."""
         key = (position, len(self._study.labels))
         if self._bands is None or self._bands[0] != key:
-            self._bands = (key, bands(self._study.to_frame().iloc[:, position]))
+            self._bands = (key, bands(self._study.column(self._study.columns[position])))
         return Colouring(self._bands[1].loc[rows], named=False)
 
     def _choose(self, by: str) -> None:

@@ -33,6 +33,7 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
         self.tree = GroupTree(
             {
                 "open": self.open_group,
+                "open_subgroup": self.open_subgroup,
                 "merge": lambda groups: step(study.merge, *groups),
                 "resize": lambda n: step(study.set_n_clusters, n),
                 **more,
@@ -45,16 +46,17 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
                 "back": self._back,
                 "rename": lambda group, name: step(study.rename, group, name.strip() or None),
                 "split": lambda group: step(study.split, group),
+                "promote": self._promote,
             },
         )
         set_shown(self.texts, False)
         super().__init__([self.search_bar, self.tree, self.texts])
         self.add_class("samekind-browser")
 
-    def show(self, texts: pd.DataFrame) -> pd.Index:
-        """Bring the tree and the list up to `Study.distinct`, and return the rows listed."""
+    def show(self, texts: pd.DataFrame, subgroups: pd.DataFrame) -> pd.Index:
+        """Show `Study.distinct` and `Study.subgroup_table`, and return the rows listed."""
         self.search_bar.columns = list(map(str, self._columns))
-        self.tree.show(self.study.groups)
+        self.tree.show(self.study.groups, subgroups)
         return self._show_list(texts)
 
     def select(self, selection: Selection, on_top: bool = False) -> None:
@@ -82,7 +84,7 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
     @queued
     def read(self, row: int) -> None:
         rows = self.study.neighbours(row).index.insert(0, row)
-        text = shortened(str(self.study.column(self.study.text_column).iloc[row]))
+        text = shortened(self.study.whole_text(row))
         self.select(Selection("This text, and those like it", rows, whole=text), on_top=True)
 
     @queued
@@ -90,13 +92,26 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
         self._open(partial(self._of_group, group))
 
     @queued
+    def open_subgroup(self, subgroup: int) -> None:
+        self._open(partial(self._of_subgroup, subgroup))
+
+    @queued
     def open_named(self, row: int, finer: bool) -> None:
-        """List the group that a row is in."""
+        """List the group that a row is in or, with `finer`, its sub-group."""
+        if finer:
+            return self._open(partial(self._of_subgroup, int(self.study.subgroups[row])))
+        return self._open(partial(self._of_group, int(self.study.labels[row])))
+
+    @queued
+    def _promote(self, subgroup: int) -> str:
+        row = self.study.subgroup_members(subgroup).index[0]
+        self.study.move_subgroup(subgroup)
         self._open(partial(self._of_group, int(self.study.labels[row])))
+        return self.study.last_step
 
     @property
     def _columns(self) -> list[Any]:
-        return [name for name in self.study.columns if name != self.study.text_column]
+        return [name for name in self.study.columns if name not in self.study.text_columns]
 
     @queued
     def _offer_values(self, column: int) -> None:
@@ -121,6 +136,16 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
         name, size, keywords = (groups[own][group] for own in ("name", "size", "keywords"))
         about = f"{count(size, 'row')}, {size / groups['size'].sum():.0%} · {keywords}"
         return Selection(name, self.study.members(group).index, about=about, group=group)
+
+    def _of_subgroup(self, subgroup: int) -> Selection:
+        table = self.study.subgroup_table.set_index("subgroup")
+        if subgroup not in table.index:
+            return Selection("This sub-group is gone", about="Its texts are in others.")
+        name, size, group = (table[own][subgroup] for own in ("name", "size", "group"))
+        parent = self.study.groups.set_index("group")["name"][group]
+        rows = self.study.subgroup_members(subgroup).index
+        about = f"{count(size, 'row')} of the group “{parent}”"
+        return Selection(name, rows, about=about, subgroup=subgroup)
 
     def _show_list(self, texts: pd.DataFrame) -> pd.Index:
         selection = self._stack[-1] if self._stack else Selection()

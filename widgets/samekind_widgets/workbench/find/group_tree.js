@@ -8,6 +8,7 @@ function render({ model, el }) {
   const merge = h("button", { onclick: mergeTicked });
   const more = menuButton("More for the groups", () => [
     ["Let the answers decide the number", () => send("resize", { n: null })],
+    ["Code with the sub-groups as themes", () => send("codebook", { finer: true })],
     ["Use a language model…", () => send("model")],
     ["Pool answers with a colleague…", () => send("pool")],
   ]);
@@ -18,7 +19,7 @@ function render({ model, el }) {
       h("div", { className: "samekind-bar" },
         number, h("h3", {}, "groups"), set, h("span", { className: "samekind-grow" }), merge, more),
       list,
-      h("button", { className: "samekind-primary", onclick: () => send("codebook") }, "Code with these groups ", icon("next"))),
+      h("button", { className: "samekind-primary", onclick: () => send("codebook", { finer: false }) }, "Code with these groups ", icon("next"))),
   );
 
   function resize() {

@@ -10,8 +10,8 @@ from samekind_widgets.base.part import Part, script, styles
 
 
 class GroupTree(Part):
-    """Calls open(group), open_subgroup(subgroup), merge(groups), resize(n), and with no
-    arguments codebook, model and pool.
+    """Calls open(group), open_subgroup(subgroup), merge(groups), resize(n),
+    codebook(finer), and with no arguments model and pool.
     """
 
     _esm = script(__file__)
@@ -19,10 +19,10 @@ class GroupTree(Part):
 
     rows = traitlets.List(traitlets.Dict()).tag(sync=True)
 
-    def show(self, groups: pd.DataFrame, subgroups: pd.DataFrame | None = None) -> None:
+    def show(self, groups: pd.DataFrame, subgroups: pd.DataFrame) -> None:
         """Show frames like `Study.groups` and `Study.subgroup_table`, the largest first."""
         children: dict[int, list[dict[str, Any]]] = {}
-        for own in [] if subgroups is None else subgroups.to_dict("records"):
+        for own in subgroups.to_dict("records"):
             child = {name: own[name] for name in ("subgroup", "name", "size")}
             children.setdefault(own["group"], []).append(child)
         records = sorted(groups.to_dict("records"), key=lambda g: (g["group"] < 0, -g["size"]))

@@ -8,7 +8,7 @@ import ipywidgets
 from samekind import Choice, Question
 from samekind.errors import count
 from samekind.figures import progress_figure
-from samekind.figures.colouring import Colouring
+from samekind.figures.colouring import Colouring, finer_names
 from samekind.study.codebooks.views import free_name
 from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.part import style_sheet
@@ -89,11 +89,13 @@ class FindScreen(Screen):
         study = self.study
         with study.held():
             texts, question = study.distinct, self._question()
+            table = study.subgroup_table
+            finer = finer_names(study.subgroups[texts.index], table)
             colourings = {
-                "group": partial(Colouring.of_groups, texts),
+                "group": partial(Colouring.of_groups, texts, finer),
                 "confidence": partial(Colouring.of_shares, texts["confidence"]),
             }
-            self.map.show(texts, colourings, _rows_of(question), self.browser.show(texts))
+            self.map.show(texts, colourings, _rows_of(question), self.browser.show(texts, table))
         self.quality.show(study.advice, study.estimate, getattr(question, "move", "") == "audit")
         if self._is_charted:
             self.chart.show(progress_figure(self.bench.progress.frame(), height=150))
@@ -124,19 +126,20 @@ class FindScreen(Screen):
         self.children = [*self.children[:2], *([self.chart] if self._is_charted else [])]
         self.bench.redraw()
 
-    def _code(self) -> None:
+    def _code(self, finer: bool) -> None:
+        add = partial(self._add_codebook, finer)
         if not self.study.codebooks:
-            return self._add_codebook()
+            return add()
         return self.bench.dialog.ask(
             "Make another codebook?",
             f"The study has {count(len(self.study.codebooks), 'codebook')} already. A new one "
             "begins with the groups as they are now, and leaves what you have coded as it is.",
-            {"Make another": self._add_codebook, "Go to Code": partial(self.bench.turn_to, "Code")},
+            {"Make another": add, "Go to Code": partial(self.bench.turn_to, "Code")},
         )
 
     @queued
-    def _add_codebook(self) -> str:
-        self.study.add_codebook(free_name(self.study), from_groups=True)
+    def _add_codebook(self, finer: bool) -> str:
+        self.study.add_codebook(free_name(self.study), from_groups=not finer, from_subgroups=finer)
         self.bench.turn_to("Code")
         return self.study.last_step
 

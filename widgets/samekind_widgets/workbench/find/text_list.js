@@ -90,6 +90,7 @@ function render({ model, el }) {
       total && h("div", { className: "samekind-bar samekind-texts-all" },
         h("label", { className: "samekind-check" }, h("input", { type: "checkbox", key: "all", onclick: (event) => tickAll(event.target.checked) }),
           `All ${total.toLocaleString("en")}`),
+        subgroup !== null && h("button", { key: "move", className: "samekind-ghost", onclick: () => (tickAll(true), target.focus()) }, "Move…"),
         h("span", { className: "samekind-grow" }),
         h("button", { key: "order", className: "samekind-ghost", ariaPressed: `${doubtful_first}`, onclick: page(false, !doubtful_first) }, "Doubtful first")),
     ].filter(Boolean));

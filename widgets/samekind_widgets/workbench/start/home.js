@@ -25,7 +25,7 @@ function render({ model, el }) {
   const choose = h("button", { className: "samekind-primary", onclick: press }, "Choose a file");
   const zone = h("div", { className: "samekind-drop" },
     icon("upload"), h("h2", {}, "Drop your texts here"),
-    h("p", { className: "samekind-quiet" }, "Excel, CSV, SPSS, Parquet, JSON, Word, PDF or plain text; a zip of them; or a saved study"),
+    h("p", { className: "samekind-quiet" }, "Excel, CSV, SPSS, Parquet, JSON, text, a zip, or a saved study"),
     choose, input);
   const path = h("input", {
     type: "text", className: "samekind-grow", placeholder: "Or type the path of a file or a folder", label: "Path of a file or a folder",

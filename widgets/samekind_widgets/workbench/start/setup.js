@@ -1,8 +1,9 @@
 const WAYS = [
-  ["auto", "By meaning", "They are compared by meaning, with a model that is downloaded once."],
-  ["quality", "By meaning, with a larger model", "They are compared by meaning, with a larger and slower model that is downloaded once."],
-  ["tfidf", "By words alone", "They are compared by their words alone, which needs no download."],
+  ["auto", "By meaning", "Texts are compared by meaning, with a model that is downloaded once."],
+  ["quality", "By a larger model", "Texts are compared by meaning, with a larger and slower model that is downloaded once."],
+  ["tfidf", "By words alone", "Texts are compared by their words alone, which needs no download."],
 ];
+const UNLEARNT = "The model has not learnt that language, so words alone may do better.";
 // Offered as she types. Any other of Python's names works too.
 const ENCODINGS = ["utf-8", "utf-16", ...[0, 1, 2, 3, 4, 5, 6, 7, 8].map((n) => `windows-125${n}`), "cp932", "cp949", "gb18030", "big5"];
 // Passages are offered once this share of the texts have several.
@@ -38,7 +39,7 @@ function render({ model, el }) {
         h("input", { type: mine.joins ? "checkbox" : "radio", name: "samekind-column", key: `column ${i}`, checked: isOn, onchange: () => choose(mine.joins ? toggled : [i]) }),
         h("b", { className: "samekind-clamp", title: wording || name }, h("bdi", {}, wording || name)),
         h("span", { className: "samekind-quiet samekind-number" }, wording && h("bdi", {}, name), wording && " · ", counted(n_filled, "answer")),
-        h("span", { className: "samekind-quiet samekind-cut", dir: "auto" }, example));
+        h("span", { className: "samekind-quiet samekind-cut" }, h("bdi", {}, example)));
     };
     const other = h("select", { key: "other", label: "Another column", onchange: () => choose([...(mine.joins ? mine.columns : []), Number(other.value)]) });
     const others = columns.map(({ name, wording }, i) => [i, wording ? `${name}: ${wording.slice(0, 80)}` : name]).filter(([i]) => !mine.offered.includes(i));
@@ -82,13 +83,14 @@ function render({ model, el }) {
     const isUnread = file.n_rows === null;
     const counts = found && `: ${counted(found.n_texts, "distinct text")}${found.n_empty ? `, and ${found.n_empty.toLocaleString("en")} empty` : ""}`;
     const rows = line("Rows",
-      isUnread ? "The file cannot be read like this." : [`${counted(file.n_rows, "row")}${counts || ""}.`, ...file.notes].join(" "),
-      !isUnread && flip("previews", ["Show the first", "Hide them"], { ariaExpanded: `${mine.previews}` }),
+      isUnread ? "The file cannot be read like this." : `${counted(file.n_rows, "row")}${counts || ""}.`,
+      !isUnread && flip("previews", ["Preview", "Hide the preview"], { ariaExpanded: `${mine.previews}` }),
       (mine.previews || isUnread) && reading(file));
+    rows.querySelector("p").append(...file.notes.map((note) => h("small", { className: "samekind-quiet" }, ...sentence(note))));
     if (!found) return [rows];
 
     const way = h("select", { key: "encoder", label: "How texts are compared", onchange: () => change({ encoder: way.value }) });
-    const ways = WAYS.some(([value]) => value === mine.encoder) || !mine.encoder ? WAYS : [...WAYS, [mine.encoder, mine.encoder, `They are compared by the model ${mine.encoder}.`]];
+    const ways = WAYS.some(([value]) => value === mine.encoder) || !mine.encoder ? WAYS : [...WAYS, [mine.encoder, mine.encoder, `Texts are compared by the model ${mine.encoder}.`]];
     setOptions(way, ways.map(([value, text]) => [value, text]), mine.encoder ?? "auto");
     const aside = (name, title, what, otherwise) => {
       const { n, examples } = found[name];
@@ -98,7 +100,7 @@ function render({ model, el }) {
     const shared = [found.markup && "markup, links and e-mail addresses", found.boilerplate.length && quoted(found.boilerplate)].filter(Boolean);
     return [
       rows,
-      line("Language", `${languageNames(found.languages)}. ${ways[way.selectedIndex][2]}`, way),
+      line("Language", `${languageNames(found.languages)}. ${ways[way.selectedIndex][2]}${found.is_unlearnt && way.value !== "tfidf" ? ` ${UNLEARNT}` : ""}`, way),
       aside("non_answers", "Non-answers", "with no answer, such as", "They will count like any other answer."),
       found.repeated.n > 0 && aside("repeated", "Repeats", "with a much-repeated text:", "They will count like any other answer."),
       line("Boilerplate",
@@ -127,7 +129,7 @@ function render({ model, el }) {
     }
     if (file.turn !== mine.turn) {
       const offered = file.columns.flatMap((column, i) => (column.is_open ? [i] : []));
-      Object.assign(mine, { turn: file.turn, offered, columns: file.chosen === null ? [] : [file.chosen], joins: false });
+      Object.assign(mine, { turn: file.turn, offered, columns: file.chosen, joins: file.chosen.length > 1 });
     }
     const found = mine.columns.length && `${model.get("found").columns}` === `${mine.columns}` && model.get("found");
     const number = h("input", {

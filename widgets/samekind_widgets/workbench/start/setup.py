@@ -81,15 +81,19 @@ class Setup(Part):
                 "rows": [
                     [cut(as_words(c), CELL_CHARACTERS) for c in row] for row in head.to_numpy()
                 ],
-                "notes": list(map(in_screen_words, intake.notes)),
+                "notes": [self._plain(note) for note in intake.notes],
                 "n_rows": len(intake.frame),
             }
         finally:
-            chosen = None if self._intake is None else self._intake.clear_column
+            chosen = [] if self._intake is None else self._intake.chosen
             turn = self.file.get("turn", 0) + 1
             self.file = self.file | shown | {"turn": turn, "chosen": chosen}
-        if chosen is not None:
-            self._look([chosen])
+        if chosen:
+            self._look(chosen)
+
+    def _plain(self, note: str) -> str:
+        note = in_screen_words(note).removeprefix(f"{self._path.name}: ")
+        return note[:1].upper() + note[1:]
 
     def _look(self, columns: list[int]) -> None:
         self._findings, self.found = None, {}
@@ -106,6 +110,7 @@ class Setup(Part):
             "n_texts": len(found.corpus),
             "n_empty": found.n_empty,
             "languages": found.languages,
+            "is_unlearnt": found.is_unlearnt,
             "non_answers": listed(found.non_answers),
             "repeated": listed(found.repeated),
             "markup": found.cleaning.markup,
