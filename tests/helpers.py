@@ -33,6 +33,11 @@ def answerer(frame, error_rate=0.0):
     return LabelAnswerer(frame["text"], frame["label"], error_rate)
 
 
+def send(part, action, *buffers, **fields):
+    """Give a widget a message, as its script in the page would."""
+    part._handle_custom_msg({"action": action, **fields}, list(buffers))
+
+
 def static_model(folder, texts, seed):
     """Save a sentence-transformers model of random word vectors, which needs no download."""
     from sentence_transformers import SentenceTransformer

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import socket
@@ -27,7 +28,7 @@ class LabPage:
     def __init__(self, page):
         self.page = page
         self.card = page.locator(".samekind-card")
-        self.status = page.locator(".samekind-footer > .samekind-status")
+        self.status = page.locator(".samekind-frame:visible > .samekind-footer > .samekind-status")
         self.map = page.locator(".samekind-map canvas:visible")
 
     def menu(self, title, item):
@@ -47,6 +48,14 @@ class LabPage:
         self.page.get_by_role("button", name="Confirm Kernel Restart").click()
         expect(self.card).to_have_count(0)
         self.run_all()
+
+    def go_home(self):
+        """Go to the start page from wherever the app is."""
+        home, frame = (self.page.locator(f".samekind-{own}:visible") for own in ("home", "part"))
+        frame.first.wait_for(timeout=SLOW)
+        if not home.count():
+            self.page.get_by_role("button", name=re.compile("^(All studies|Back)$")).first.click()
+        home.wait_for()
 
     def wait_for_question(self):
         self.page.locator(".samekind-card[data-question*='-']").wait_for(

@@ -33,9 +33,10 @@ def job(english, served, support, tmp_path, request):
     rows["day"] = pd.date_range("2026-01-01", periods=len(rows), freq="2D")
     rows.to_excel(file := tmp_path / f"{request.node.name}.xlsx", index=False)
 
-    app.page.locator(".samekind-start input[type=file]").set_input_files(file, timeout=SLOW)
-    expect(app.page.locator(".samekind-preview")).to_contain_text(support["text"][0])
-    app.page.get_by_placeholder("found for you").fill("6")
+    app.go_home()
+    app.page.locator(".samekind-home input[type=file]").set_input_files(file)
+    app.click("Keep them")
+    app.page.get_by_placeholder("Found for you").fill("6")
     app.click("Start")
     expect(app.page.locator(".samekind-header")).to_contain_text(file.stem, timeout=SLOW)
     app.wait_for_workbench()

@@ -5,13 +5,9 @@ import threading
 import pandas as pd
 import pytest
 
-from helpers import answerer, blob_study
+from helpers import answerer, blob_study, send
 from samekind import InputError, Study
 from samekind_widgets import Workbench
-
-
-def send(part, action, *buffers, **fields):
-    part._handle_custom_msg({"action": action, **fields}, list(buffers))
 
 
 def find(bench):
