@@ -12,7 +12,7 @@ from samekind._util.arrays import Flags
 from samekind.corpus.binning import as_words
 from samekind.figures.style import cut
 from samekind.lab.intake import Findings, Intake, example_file, reading_options
-from samekind_widgets.base.part import Part, script, styles
+from samekind_widgets.base.part import Handlers, Part, script, styles
 from samekind_widgets.base.wording import in_screen_words
 from samekind_widgets.base.worker import Job
 
@@ -46,7 +46,7 @@ class Setup(Part):
         self._path, self._serial = Path(), 0
         self._intake: Intake | None = None
         self._findings: Findings | None = None
-        slow = {"read": self._read, "look": self._look, "start": self._start}
+        slow: Handlers = {"read": self._read, "look": self._look, "start": self._start}
         super().__init__(
             {"back": on_back} | {k: partial(_queue, submit, v) for k, v in slow.items()}
         )
@@ -69,7 +69,8 @@ class Setup(Part):
     def _read(self, text_column: Any = None, **reading: Any) -> None:
         """If this fails, the page still offers the ways of reading, one of which may mend it."""
         self._intake = self._findings = None
-        self.found, shown = {}, {"columns": [], "rows": [], "notes": [], "n_rows": None}
+        self.found = {}
+        shown: dict[str, Any] = {"columns": [], "rows": [], "notes": [], "n_rows": None}
         try:
             self._intake = intake = Intake(self._path, text_column, **reading)
             head = intake.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].astype(object)
@@ -125,5 +126,5 @@ class Setup(Part):
         self._on_start(self._findings, aside, settings)
 
 
-def _queue(submit: Callable[[Job], None], job: Callable[..., None], **fields: Any) -> None:
+def _queue(submit: Callable[[Job], None], job: Callable[..., object], **fields: Any) -> None:
     submit(partial(job, **fields))
