@@ -57,7 +57,7 @@ def test_non_answers_and_boilerplate_are_shown_before_the_study_is_made(app, sup
     start(app, non_answers=is_set_aside, encoder="tfidf")
 
     found = app.setup.found
-    assert (found["languages"], found["boilerplate"]) == (["en"], [NOTICE.rstrip(".")])
+    assert (found["languages"], found["boilerplate"]) == (["en"], [NOTICE])
     assert found["non_answers"] == {"n": 5, "examples": ["n/a", "???"]}
     assert (app.study.labels == -2).tolist() == [False] * 96 + [is_set_aside] * 5
 
