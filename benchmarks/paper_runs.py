@@ -20,22 +20,14 @@ N_SEEDS = 3
 
 
 def dcisr_runs() -> Iterator[pd.DataFrame]:
-    """As in the paper, -Sen and -Sde run on Citeseer alone.
-
-    100 steps of Adam at 0.001 can move a weight about as far as 3,000 of Ranger at 0.0001.
-    """
-    steps = {"epochs": 100, "learning_rate": 1e-3}
-    settings = {"all": {"layers": (64, 64, 128, 10), "max_epochs": 10}}
-    settings |= dict.fromkeys(("DCISR", "SDCN", "AGCN", "SDCMS"), steps)
-    plan = dcisr.Plan.of("quick", n_seeds=N_SEEDS, settings=settings)
-    every = tuple(name for name in plan.methods if name not in {"Study", "DCISR-projection"})
-    most = tuple(name for name in every if name not in {"DCISR-Sen", "DCISR-Sde"})
+    settings = {name: {"epochs": 100} for name in ("DCISR", "SDCN", "AGCN", "SDCMS")}
+    plan = dcisr.Plan.of("quick", n_seeds=N_SEEDS, settings=settings | {"all": {"max_epochs": 10}})
+    methods = tuple(name for name in plan.methods if name not in {"Study", "DCISR-projection"})
     for changes in (
-        {"data_sets": ("cora",), "methods": most, "wrong_links": (50,)},
-        {"data_sets": ("citeseer",), "methods": every},
-        {"data_sets": ("bbc",), "methods": most},
+        {"data_sets": ("cora",), "wrong_links": (50,)},
+        {"data_sets": ("citeseer",)},
     ):
-        yield dcisr.run_experiments(replace(plan, **changes))
+        yield dcisr.run_experiments(replace(plan, methods=methods, **changes))
 
 
 def cjwle_runs() -> Iterator[pd.DataFrame]:

@@ -43,12 +43,12 @@ def test_the_share_of_links_is_moved_and_a_larger_share_keeps_a_smaller_ones(lin
 
 
 def test_wrong_links_reach_the_model_and_unit_codes_read_no_links(linked):
-    methods = "DCISR-H,DCISR-untrained,AE-unit"
+    methods = "DCISR,DCISR-untrained,AE-unit"
     plan = dcisr.Plan.of("smoke", methods=methods, wrong_links=100)
 
     results = dcisr.run_experiments(plan, linked).set_index("method")
 
-    assert results.loc["DCISR-H", "ACC"] > results.loc["DCISR-H, 100% wrong links", "ACC"] + 15
+    assert results.loc["DCISR", "NMI"] > results.loc["DCISR, 100% wrong links", "NMI"] + 5
     assert results.loc[["DCISR-untrained", "AE-unit"], "epochs"].tolist() == [12, 12]  # pretraining
     assert json.loads(results.loc["AE-unit", "settings"])["without"] == "S"
 

@@ -22,8 +22,8 @@ VARIANTS: Settings = {f"DCISR-{name}": {"without": name} for name in ABLATIONS} 
     UNIT_CODES: {"epochs": 0, "without": "S"},
 }
 KNOWN = (*BASELINES, "DCISR", *VARIANTS, "Study")
-#: Those that are run again with wrong links: a graph fed by words, the reverse, and a graph alone.
-ON_WRONG_LINKS = ("SDCN", "DCISR", "DCISR-H")
+#: Those that are run again with wrong links: a graph network fed by words, and the reverse.
+ON_WRONG_LINKS = ("SDCN", "DCISR")
 
 
 @dataclass(frozen=True)
