@@ -117,6 +117,28 @@ def test_a_lead_is_not_tested_while_a_baseline_is_missing():
     assert verdicts.iloc[:2].tolist() == ["not tested", "not tested"]
 
 
+def test_the_method_without_our_additions_is_judged_on_its_own_runs():
+    ours = invented_runs("bbc", 70, [80, 86, 90], random=85)
+    plain = invented_runs("bbc", 70, [66, 67, 68], random=60).query("method.str.contains('DASCM')")
+    plain["method"] = plain["method"].str.replace("DASCM", "DASCM-plain")
+
+    tables = findings(pd.concat([ours, plain])).tables
+
+    leads = [table["bbc"].iloc[0] for title, table in tables.items() if "claims" in title]
+    assert leads == ["yes: +20.0 ± 0.0", "no: -2.0 ± 0.0"]
+
+
+def test_retraining_is_judged_against_the_same_answers_written_on_the_labels():
+    runs = invented_runs("bbc", 70, [80, 86, 90], random=85)
+    written = runs.query("method == 'DASCM'").assign(method="DASCM-written", ACC=[60, 70, 88] * 3)
+
+    found = findings(pd.concat([runs, written.query("seed < 2")]))
+
+    assert found.tables["Our own checks"]["bbc"].iloc[1] == "yes: +2.0 ± 0.0"
+    at_500 = found.overview.xs("500", level="b")["bbc"].to_dict()
+    assert at_500 == {"DASCM-written": "70.0 ± 0.0 (2)", "DASCM": "86.0 ± 0.0 (3)"}
+
+
 def test_a_file_is_read_without_its_copies_and_a_blank_label_gives_no_answer(tmp_path):
     texts = ["late parcel", "wrong invoice", "late parcel", "lost parcel", "double invoice"]
     frame = pd.DataFrame({"text": texts, "kind": ["post", "money", "post", "post", None]})

@@ -18,7 +18,7 @@ EQUAL_QUESTIONS = "DASCM-r-equal"
 #: The paper's method without our additions, and its two ablations. The claims are about these.
 WITHOUT_ADDITIONS = ("DASCM-plain-a", "DASCM-plain", "DASCM-plain-r")
 #: The methods that run at every b. The others get the largest.
-BY_BUDGET = ("DASCM", "DASCM-plain")
+BY_BUDGET = ("DASCM", "DASCM-written", "DASCM-plain")
 # Equation 2 sums over the words, where our loss is a mean. On 0/1 rows of 32 words, as
 # Citeseer's are, the paper's rate of 0.01 is a step 32 times as long as the same rate here.
 LITERAL_RATE = 0.32

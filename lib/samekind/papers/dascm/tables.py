@@ -16,6 +16,7 @@ from samekind.papers.common.summary import (
     written,
 )
 from samekind.papers.common.verdicts import (
+    CLAIMS_TITLE,
     Finding,
     Rule,
     above_zero,
@@ -23,10 +24,18 @@ from samekind.papers.common.verdicts import (
     best_of,
     by_seed,
     judged,
+    marked,
     weakest,
 )
 from samekind.papers.dascm.figures import budget_figure
-from samekind.papers.dascm.plan import BASELINES, STUDIES, VARIANTS
+from samekind.papers.dascm.plan import (
+    BASELINES,
+    BY_BUDGET,
+    EQUAL_QUESTIONS,
+    STUDIES,
+    VARIANTS,
+    WITHOUT_ADDITIONS,
+)
 
 #: The paper's own data sets, of those that can be had.
 OWN = ("bbc", "acm", "citeseer", "rcv1_10k")
@@ -47,15 +56,23 @@ def completed(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def runs_of(results: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
-    """Return the runs of these methods, in their order. Of DASCM, those at the largest b."""
-    is_dascm = results["method"] == "DASCM"
-    kept = results[~is_dascm | (results["b"] == results.loc[is_dascm, "b"].max())]
+    """Return the runs of these methods, in their order. Of those with several b, the largest."""
+    has_several = results["method"].isin(BY_BUDGET)
+    kept = results[~has_several | (results["b"] == results.loc[has_several, "b"].max())]
     return of_methods(kept, methods)
 
 
 def verdicts(results: pd.DataFrame) -> pd.DataFrame:
     """One row per claim, judged on the paper's own sets."""
     return judged(results, CLAIMS, OWN)
+
+
+def plain_verdicts(results: pd.DataFrame) -> pd.DataFrame:
+    """The same, with the runs that lack our additions in the place of DASCM's."""
+    if not results["method"].isin(WITHOUT_ADDITIONS).any():
+        return pd.DataFrame()
+    runs = of_methods(results, [*BASELINES, *WITHOUT_ADDITIONS])
+    return verdicts(runs.assign(method=runs["method"].str.replace("-plain", "")))
 
 
 def _leads(runs: pd.DataFrame) -> Finding | None:
@@ -72,6 +89,11 @@ def _leads_as_published(runs: pd.DataFrame) -> Finding | None:
 
 def _beats(better: str, worse: str, runs: pd.DataFrame) -> Finding | None:
     return beats([better], [worse], METRICS, runs_of(runs, [better, worse]))
+
+
+def _retraining_helps(figure: str, runs: pd.DataFrame) -> Finding | None:
+    pair = ["DASCM", "DASCM-written"]
+    return beats(pair[:1], pair[1:], [figure], runs_of(runs, pair))
 
 
 def _curve(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -108,11 +130,33 @@ CLAIMS: dict[str, Rule] = {
     "DASCM beats -r (least gain)": partial(_beats, "DASCM", "DASCM-r"),
     f"Selection takes little time (points under {SMALL_SHARE}%)": _selection_is_cheap,
 }
+#: What the paper does not ask, judged in the same way.
+CHECKS: dict[str, Rule] = {
+    "DASCM beats -r at equal questions (least gain)": partial(_beats, "DASCM", EQUAL_QUESTIONS),
+    "Retraining adds to the written answers (ACC)": partial(_retraining_helps, "ACC"),
+    "Retraining helps texts never asked about (ACC)": partial(_retraining_helps, "unasked ACC"),
+}
 
 
 def findings(results: pd.DataFrame) -> Findings:
     curve = budget_curve(results)
-    return Findings(results, tables(results), None if curve.empty else budget_figure(curve))
+    figure = None if curve.empty else budget_figure(curve)
+    return Findings(results, tables(results), figure, overview(completed(results)))
+
+
+def overview(results: pd.DataFrame) -> pd.DataFrame:
+    """Return the ACC of every method at every b, with the number of seeds that it has run under."""
+    order = [*BASELINES, "DASCM-literal", *WITHOUT_ADDITIONS, "DASCM-a", "DASCM-written", "DASCM"]
+    order = list(dict.fromkeys([*order, *VARIANTS, *STUDIES]))
+    runs = of_methods(results.sort_values("b", kind="stable"), order)
+    runs = runs.assign(b=[f"{b:,.0f}" if b > 0 else "" for b in runs["b"]])
+    cells = runs.groupby(["method", "b", "data"], sort=False)["ACC"].agg(
+        lambda scores: f"{written(scores)} ({len(scores)})"
+    )
+    rows = cells.index.droplevel("data").unique()
+    names = sorted(results["data"].unique(), key=lambda name: name not in OWN)
+    table = pd.DataFrame(cells.unstack("data")).reindex(rows, columns=names).fillna("")
+    return table.rename(columns=partial(marked, own=OWN)).rename_axis(columns=None)
 
 
 def tables(results: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -123,13 +167,17 @@ def tables(results: pd.DataFrame) -> dict[str, pd.DataFrame]:
     curve = budget_runs(results)
     found |= {
         "DASCM by the number of yes pairs, b": stacked(curve, [*METRICS, "questions"], "b"),
-        "ACC on the texts never asked about": _unasked(runs_of(results, ["DASCM", "DASCM-r"])),
+        "ACC on the texts never asked about": _unasked(
+            runs_of(results, ["DASCM-written", "DASCM", "DASCM-r", "DASCM-target", "DASCM-plain"])
+        ),
         "Ablations and variants": stacked(
             runs_of(results, ["DASCM-a", "DASCM", *VARIANTS]), [*METRICS, "questions"]
         ),
         "Cost of DASCM in CPU seconds": _cost(runs_of(results, ["DASCM"])),
         "ACC beside the question engine, at equal numbers of questions": _beside_study(results),
-        "The paper's claims": verdicts(results),
+        CLAIMS_TITLE: verdicts(results),
+        f"{CLAIMS_TITLE}, without our additions": plain_verdicts(results),
+        "Our own checks": judged(results, CHECKS, OWN),
     }
     return {title: table for title, table in found.items() if not table.empty}
 
@@ -147,7 +195,7 @@ def budget_curve(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def _unasked(runs: pd.DataFrame) -> pd.DataFrame:
-    names = {"unasked ACC before": "before the answers", "unasked ACC": "after retraining"}
+    names = {"unasked ACC before": "before the answers", "unasked ACC": "after them"}
     return stacked(runs.rename(columns=names), names.values())
 
 
