@@ -56,6 +56,16 @@ def test_the_start_mends_clusters_that_the_codes_have_half_wrong():
     assert accuracy(TOPIC[:-1], labels[:-1]) == 1
 
 
+def test_codes_that_join_two_topics_and_split_a_third_do_not_decide_the_first_clusters():
+    dialect = (TOPIC == 2) & (np.arange(90) < 45)  # half of one topic has a word of its own
+    rows = np.column_stack([np.eye(3)[TOPIC], dialect / 2])
+    codes = np.eye(3)[np.where(TOPIC < 2, 0, 1 + dialect)]
+
+    labels = guidance.steady_clusters(codes, rows, 3, np.random.default_rng(0))
+
+    assert accuracy(TOPIC, labels) == 1
+
+
 def test_the_centre_texts_are_checked_against_each_other_first(checking):
     centres = set(checking.centre_texts_)
 

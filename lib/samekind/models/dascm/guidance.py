@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from scipy import sparse
 from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
 from torch import Tensor
 
 from samekind._util.arrays import Floats, Ints, Matrix, membership
@@ -32,13 +33,32 @@ ANSWER_WEIGHT = 10
 def steady_clusters(
     codes: Floats, rows: Matrix, n_clusters: int, random: np.random.Generator
 ) -> Ints:
-    """Run k-means on unit-length codes, then spherical k-means on the rows from its result.
+    """Run spherical k-means on the rows from two starts, and return the tighter clusters.
+
+    One start is k-means on unit-length codes. Since an autoencoder sometimes blurs two topics,
+    the other is the same on as many of the rows' leading singular vectors.
+    """
+    rows = sparse.csr_array(normalize(rows))
+    width, seed = min(codes.shape[1], *rows.shape), int(random.integers(2**31))
+    components = rows @ randomized_svd(rows, width, random_state=seed)[2].T
+    starts = (kmeans(normalize(view), n_clusters, random).labels_ for view in (codes, components))
+
+    def tightness(labels: Ints) -> float:
+        """The sum of the texts' cosines to their clusters' means."""
+        return float(
+            np.linalg.norm((membership(labels, n_clusters) @ rows).toarray(), axis=1).sum()
+        )
+
+    return max((_settled(labels, rows, n_clusters) for labels in starts), key=tightness)
+
+
+def _settled(labels: Ints, rows: sparse.csr_array, n_clusters: int) -> Ints:
+    """Move each unit-length row to the cluster whose mean is nearest, until none moves.
 
     A text is left out of its own cluster's mean. Among sparse rows its own words would otherwise
     hold it wherever it began.
     """
-    labels: Ints = kmeans(normalize(codes), n_clusters, random).labels_
-    rows, texts = sparse.csr_array(normalize(rows)), np.arange(len(labels))
+    texts = np.arange(len(labels))
     has_words = abs(rows).sum(axis=1) > 0
     for _ in range(MAX_MOVES):
         sums = (membership(labels, n_clusters) @ rows).toarray()
