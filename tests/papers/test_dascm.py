@@ -8,6 +8,7 @@ import pytest
 
 from helpers import DATA, needs_data
 from samekind import InputError
+from samekind.models import DASCM
 from samekind.papers.common.collection import Collection
 from samekind.papers.dascm import Plan, findings, run_experiments
 from samekind.papers.dascm.plan import BASELINES, EQUAL_QUESTIONS
@@ -54,6 +55,19 @@ def test_a_cell_of_the_grid_equals_the_estimator_fitted_alone(data):
         model = plan.model(method, data).set_params(random_state=1)
         model.fit(data.matrix, answerer=None if method == "IDEC" else data.answerer())
         assert results.loc[method, "NMI"] == 100 * data.scores(model.labels_)["NMI"], method
+
+
+def test_the_literal_reading_retrains_at_the_first_rate_that_does_not_diverge(data, monkeypatch):
+    target = DASCM.reconstruction_target
+
+    def too_long_above_a_tenth(model):
+        return target(model) * (1e30 if model.pretrain_learning_rate > 0.1 else 1)
+
+    monkeypatch.setattr(DASCM, "reconstruction_target", too_long_above_a_tenth)
+
+    run = run_experiments(Plan.of("smoke", methods="DASCM-literal", budgets=5), data).iloc[0]
+
+    assert (run["retraining rate"], run["pairs"]) == (0.32 / 4, 5)
 
 
 def test_labels_do_not_reach_the_methods_that_ask_nothing(data, monkeypatch):

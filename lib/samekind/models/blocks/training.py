@@ -48,6 +48,10 @@ ENCODING_BATCH = 512
 CONVOLVING_BATCH = 128
 
 
+class DivergedError(InputError):
+    """The loss is no longer finite."""
+
+
 @dataclass(frozen=True)
 class Epoch:
     """What training reports after each pass over the data."""
@@ -153,7 +157,7 @@ class Trainer:
                     break
                 losses = self._epoch(optimiser, objective, _batches(n_rows, schedule, random))
                 if not math.isfinite(sum(losses.values())):
-                    raise InputError(
+                    raise DivergedError(
                         f"Training diverged in epoch {number} of the {schedule.phase} phase. "
                         f"Lower its learning rate, which is {schedule.learning_rate:g}."
                     )

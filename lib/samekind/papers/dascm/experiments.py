@@ -13,6 +13,7 @@ from samekind import models
 from samekind._util.arrays import Ints
 from samekind.evaluation.metrics import accuracy
 from samekind.models.blocks.model import Model
+from samekind.models.blocks.training import DivergedError
 from samekind.papers.common.cells import (
     answer_until,
     cell,
@@ -24,13 +25,15 @@ from samekind.papers.common.cells import (
 )
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.grid import Method, Row, Trial, run_grid
-from samekind.papers.dascm.plan import BY_BUDGET, EQUAL_QUESTIONS, STUDIES, Plan
+from samekind.papers.dascm.plan import BY_BUDGET, EQUAL_QUESTIONS, LITERAL, STUDIES, Plan
 
 # The settings that matter only once there are answers.
 _AFTER_FIRST_FIT = (
     *("n_pairs", "n_rounds", "selection", "target", "restart", "retrain_epochs"),
     *("max_similarity", "min_corrected", "retrain_on"),
 )
+# If training diverges at this rate, the rate is not the cause.
+_LEAST_RATE = 1e-4
 
 
 def run_experiments(plan: Plan, data: Collection | None = None, client: Any = None) -> pd.DataFrame:
@@ -56,6 +59,8 @@ def _methods(plan: Plan, data: Collection) -> list[Method[Collection]]:
             own = cell(name, plan.model(name, data), partial(_run_equal, by_budget[-1]))
             more = {"as many questions as": by_budget[-1].settings}
             methods.append(replace(own, settings=own.settings | more))
+        elif name == LITERAL:
+            methods.append(cell(name, plan.model(name, data), _run_literal))
         elif name in STUDIES:
             settings: Row = {"as many questions as": [method.settings for method in by_budget]}
             settings |= {"reads": ["texts or counts", "links"]} if name == "Study" else {}
@@ -94,6 +99,26 @@ def _run_equal(
     before = model.labels_
     model.ask(trial.data.answerer(), n_questions=trial.rows(rival)[0]["questions"])
     return _measured(trial.data, before, model.retrain())
+
+
+def _run_literal(model: models.DASCM, trial: Trial[Collection]) -> list[Row]:
+    """Retrain at the first rate that does not diverge, halving it each time.
+
+    A centre text's target in Y = MX + X is the sum of hundreds of rows, too long for the step
+    that suits X.
+    """
+    model = _first_fit(model, trial)
+    before = model.labels_
+    model.ask(trial.data.answerer(), n_pairs=model.n_pairs)
+    while not model.n_rounds_:
+        try:
+            model.retrain()
+        except DivergedError:
+            if model.pretrain_learning_rate < _LEAST_RATE:
+                raise
+            model.pretrain_learning_rate /= 2
+    rate = {"retraining rate": model.pretrain_learning_rate}
+    return [row | rate for row in _measured(trial.data, before, model)]
 
 
 def _measured(data: Collection, before: Ints, model: models.DASCM) -> list[Row]:

@@ -22,6 +22,15 @@ BY_BUDGET = ("DASCM", "DASCM-written", "DASCM-plain")
 # Equation 2 sums over the words, where our loss is a mean. On 0/1 rows of 32 words, as
 # Citeseer's are, the paper's rate of 0.01 is a step 32 times as long as the same rate here.
 LITERAL_RATE = 0.32
+#: The paper as it reads, with none of our additions or departures.
+LITERAL = "DASCM-literal"
+_AS_WRITTEN = PLAIN | {
+    "centre_by": "code",
+    "target": "sum",
+    "restart": True,
+    "pretrain_optimiser": "sgd",
+    "pretrain_learning_rate": LITERAL_RATE,
+}
 #: Departures from DASCM's defaults: closer readings of the paper, and its future work.
 VARIANTS: dict[str, dict[str, Any]] = {
     "DASCM-r": {"selection": "random"},
@@ -33,14 +42,8 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "DASCM-code": {"centre_by": "code"},
     "DASCM-sum": {"target": "sum"},
     "DASCM-restart": {"target": "sum", "restart": True},
-    "DASCM-literal": {
-        **PLAIN,
-        "centre_by": "code",
-        "target": "sum",
-        "restart": True,
-        "pretrain_optimiser": "sgd",
-        "pretrain_learning_rate": LITERAL_RATE,
-    },
+    f"{LITERAL}-a": _AS_WRITTEN | {"n_pairs": 0},
+    LITERAL: _AS_WRITTEN,
     EQUAL_QUESTIONS: {"selection": "random"},
     "DASCM-rounds": {"n_rounds": 4},
     "DASCM-distinct": {"max_similarity": 0.5},
@@ -91,7 +94,7 @@ PRESETS = {
     "quick": Plan(methods=CHECKED),
     "paper": Plan(
         data_sets=("abstract_arxiv", "bbc", "acm", "citeseer", "reuters_r4"),
-        methods=(*CHECKED, *WITHOUT_ADDITIONS, "DASCM-literal", "Study"),
+        methods=(*CHECKED, *WITHOUT_ADDITIONS, f"{LITERAL}-a", LITERAL, "Study"),
         n_seeds=10,
         budgets=(200, 500, 1000),
     ),

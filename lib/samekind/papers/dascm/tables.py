@@ -32,6 +32,7 @@ from samekind.papers.dascm.plan import (
     BASELINES,
     BY_BUDGET,
     EQUAL_QUESTIONS,
+    LITERAL,
     STUDIES,
     VARIANTS,
     WITHOUT_ADDITIONS,
@@ -146,8 +147,8 @@ def findings(results: pd.DataFrame) -> Findings:
 
 def overview(results: pd.DataFrame) -> pd.DataFrame:
     """Return the ACC of every method at every b, with the number of seeds that it has run under."""
-    order = [*BASELINES, "DASCM-literal", *WITHOUT_ADDITIONS, "DASCM-a", "DASCM-written", "DASCM"]
-    order = list(dict.fromkeys([*order, *VARIANTS, *STUDIES]))
+    order = [*BASELINES, f"{LITERAL}-a", LITERAL, *WITHOUT_ADDITIONS, "DASCM-a", "DASCM-written"]
+    order = list(dict.fromkeys([*order, "DASCM", *VARIANTS, *STUDIES]))
     runs = of_methods(results.sort_values("b", kind="stable"), order)
     runs = runs.assign(b=[f"{b:,.0f}" if b > 0 else "" for b in runs["b"]])
     cells = runs.groupby(["method", "b", "data"], sort=False)["ACC"].agg(
