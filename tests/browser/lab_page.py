@@ -14,6 +14,7 @@ from contextlib import contextmanager
 import nbformat
 import numpy as np
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from helpers import ROOT
@@ -25,8 +26,8 @@ needs_chromium = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on 
 
 
 class LabPage:
-    def __init__(self, page):
-        self.page = page
+    def __init__(self, page, server, address):
+        self.page, self.server, self.address = page, server, address
         self.card = page.locator(".samekind-card")
         self.status = page.locator(".samekind-frame:visible > .samekind-footer > .samekind-status")
         self.map = page.locator(".samekind-map canvas:visible")
@@ -80,6 +81,12 @@ class LabPage:
 
     def expect_status(self, text):
         expect(self.status).to_contain_text(text)
+
+    def serious_faults(self):
+        """Return what axe-core finds serious or critical in samekind's part of the page."""
+        found = Axe().run(self.page, ".samekind-app, .samekind-workbench").response["violations"]
+        serious = (own for own in found if own["impact"] in ("serious", "critical"))
+        return [(own["id"], node["html"]) for own in serious for node in own["nodes"]]
 
     def texts(self):
         return self.page.locator(".samekind-card-text").all_text_contents()
@@ -172,7 +179,7 @@ def open_lab(
             page = browser.new_page(viewport={"width": size[0], "height": size[1]})
             expect.set_options(timeout=30_000)
             page.goto(address)
-            yield LabPage(page)
+            yield LabPage(page, server, address)
     finally:
         server.terminate()
         server.wait(60)

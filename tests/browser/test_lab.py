@@ -7,6 +7,7 @@ from samekind import Study
 
 pytestmark = needs_chromium
 
+DARK = "JupyterLab Dark"
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script> $a$'
 
 
@@ -48,7 +49,7 @@ def test_answering_undoing_and_restarting(english, support, tmp_path):
 def test_texts_stay_text_and_on_this_machine_and_a_reload_shows_the_present(support, tmp_path):
     support.assign(text=MARKUP + " " + support["text"]).to_csv(tmp_path / "in.csv", index=False)
 
-    with open_lab(tmp_path, "in.csv", "--encoder=tfidf") as lab:
+    with open_lab(tmp_path, "in.csv", "--encoder=tfidf", size=(1280, 800), theme=DARK) as lab:
         requests = []
         lab.page.on("request", lambda request: requests.append(request.url))
         lab.run_all()
@@ -62,6 +63,9 @@ def test_texts_stay_text_and_on_this_machine_and_a_reload_shows_the_present(supp
         lab.page.locator(".samekind-tree-name").first.click()
         expect(lab.page.locator(".samekind-texts")).to_contain_text(MARKUP)
         assert lab.page.evaluate("window.ran") is None
+        assert lab.serious_faults() == []
+        frame = lab.page.locator(".samekind-workbench")
+        assert frame.evaluate("el => el.scrollWidth <= el.clientWidth")
 
         pair = lab.texts()
         lab.menu("File", "Save All")

@@ -1,0 +1,138 @@
+"""From the start page to a study in `samekind app`, on a machine whose model download stalls."""
+
+import socket
+
+import pandas as pd
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from browser.firefox import needs_firefox, open_firefox
+from browser.lab_page import SLOW, needs_chromium, open_lab
+from samekind import Study
+
+pytestmark = needs_chromium
+
+WHY, ELSE = "Why did you write to us?", "Is there anything else?"
+DROP = """(zone, [name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """The app, with no model on disk and a hub that takes connections and never replies."""
+    folder = tmp_path_factory.mktemp("start")
+    with socket.create_server(("127.0.0.1", 0)) as hub, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.getsockname()[1]}")
+        patch.setenv("HF_HUB_CACHE", str(folder / "hub"))
+        patch.setenv("SAMEKIND_CACHE", str(folder / "cache"))
+        patch.setenv("HF_HUB_ETAG_TIMEOUT", "3600")
+        patch.delenv("HF_HUB_OFFLINE", raising=False)
+        with open_lab(folder, command="app", size=(1280, 800)) as app:
+            yield app, folder / "samekind-work"
+
+
+def drop(app, name, frame):
+    app.go_home()
+    app.page.locator(".samekind-drop").evaluate(DROP, [name, frame.to_csv(index=False)])
+
+
+def start_by_words(app):
+    app.page.get_by_label("How texts are compared").select_option("By words alone", timeout=SLOW)
+    app.click("Start")
+
+
+def test_a_survey_is_offered_by_its_wording_and_a_stalled_download_can_be_left(served, support):
+    app, work = served
+    page, texts = app.page, support["text"].tolist()
+    answers = [[i, i % 5, "n/a" if i < 3 else text, texts[-i]] for i, text in enumerate(texts)]
+    rows = [["Response ID", "How likely are you to recommend us?", WHY, ELSE], *answers]
+    app.go_home()
+    assert app.serious_faults() == []
+
+    drop(app, "survey.csv", pd.DataFrame(rows, columns=["ResponseId", "Q1", "Q2", "Q3"]))
+    expect(page.locator(".samekind-question b")).to_have_text([WHY, ELSE], timeout=SLOW)
+    page.get_by_label(WHY).check()
+    expect(page.locator(".samekind-found")).to_contain_text("3 rows with no answer, such as “n/a”")
+    app.click("Preview")
+    assert app.serious_faults() == []
+
+    app.click("Start")
+    expect(page.get_by_text("which is downloaded the first time")).to_be_visible()
+    app.click("Cancel")
+    app.expect_status("Cancelled.")
+    assert list(work.glob("*.samekind")) == []
+
+    start_by_words(app)
+    app.wait_for_workbench()
+    study = Study.open(work / "survey_Q2.samekind")
+    assert (study.labels == -2).tolist() == [True] * 3 + [False] * 93
+
+
+def test_a_second_start_asks_and_a_reload_ends_the_kernel_and_keeps_the_study(served, support):
+    app, work = served
+    page, requests = app.page, []
+    drop(app, "again.csv", support)
+    start_by_words(app)
+    expect(page.locator(".samekind-header")).to_contain_text("again", timeout=SLOW)
+    app.wait_for_workbench()
+    page.get_by_role("button", name="No N").dblclick()
+    app.expect_status("No:")
+
+    drop(app, "again.csv", support[:80])
+    app.click("Start")
+    expect(page.get_by_role("dialog")).to_contain_text("lacks 16 of the study's texts")
+    assert app.serious_faults() == []
+    page.keyboard.press("Escape")
+    app.go_home()
+    page.get_by_role("button", name="again 96 rows").click()
+    expect(page).to_have_title("again · samekind")
+
+    (kernel,) = psutil.Process(app.server.pid).children()
+    page.on("request", lambda request: requests.append(request.url))
+    page.reload()
+    app.wait_for_workbench()
+
+    expect(app.card).to_contain_text("1 answered")
+    assert Study.open(work / "again.samekind").n_answers == 1
+    assert not kernel.is_running()
+    local = ("http://127.0.0.1:", "blob:", "data:")
+    assert [url for url in requests if not url.startswith(local)] == []
+
+
+@needs_firefox
+def test_the_three_steps_in_firefox(served, tmp_path):
+    app, work = served
+    with open_firefox(tmp_path) as firefox:
+        firefox.command("Navigate", url=app.address)
+        firefox.click("Open the example")
+        firefox.command("ElementClick", id=firefox.find("//option[. = 'By words alone']"))
+        firefox.click("Start")
+        firefox.wait_for("Same kind?")
+        firefox.type("//*[@data-question]", "n")
+        firefox.wait_for("No: ")
+        drawn = "return document.querySelector('.samekind-map canvas').drawn?.names.length"
+        app.until(lambda: firefox.command("ExecuteScript", script=drawn, args=[]))
+        firefox.click("Code with these groups")
+        firefox.find("//nav/button[@aria-current][@aria-label = 'Code']")
+        firefox.click("Deliver")
+        firefox.click("Download the workbook")
+        file = tmp_path / "grocery_survey_results.xlsx"
+        app.until(lambda: file.exists() and file.stat().st_size, SLOW / 1000)
+
+    study = Study.open(work / "grocery_survey.samekind")
+    assert (study.n_answers, study.codebooks) == (1, ["Themes"])
+    assert pd.ExcelFile(file, engine="openpyxl").sheet_names
+
+
+def test_without_its_server_the_page_says_that_nothing_more_is_saved(served):
+    app, _ = served
+    app.go_home()
+
+    app.server.terminate()
+
+    expect(app.page.get_by_role("alert")).to_contain_text("what you do now is not saved")
+    expect(app.page.get_by_role("alert")).to_contain_text("start “samekind app” again")
