@@ -35,7 +35,7 @@ def answerer(frame, error_rate=0.0):
 
 def send(part, action, *buffers, **fields):
     """Give a widget a message, as its script in the page would."""
-    part._handle_custom_msg({"action": action, **fields}, list(buffers))
+    part._receive(part, {"action": action, **fields}, list(buffers))
 
 
 def static_model(folder, texts, seed):

@@ -80,6 +80,8 @@ def test_looking_at_texts_and_correcting_groups(job):
     app.click("Set aside")
     app.expect_status("Set 1 text aside: 3 rows moved in all")
 
+    assert app.serious_faults() == []
+
     app.click("Back")
     names = page.locator(".samekind-tree-name")
     names.first.click()
@@ -87,14 +89,14 @@ def test_looking_at_texts_and_correcting_groups(job):
     app.expect_status("to “Mine”")
     app.click("Back")
     for n in (0, 1):
-        page.locator(".samekind-tree [type=checkbox]").nth(n).check()
+        page.locator(".samekind-tree li [type=checkbox]").nth(n).check()
     app.click("Merge 2")
     app.expect_status("5 groups now")
     names.first.click()
     page.get_by_role("button", name="Split").dblclick()
     app.expect_status("6 groups now")
     app.click("Back")
-    app.enter(page.get_by_label("Number of groups"), "3")
+    app.enter(page.get_by_role("spinbutton", name="Number of groups"), "3")
     app.expect_status("3 groups now")
     app.click("Undo")
     app.expect_status("Undone")
@@ -105,6 +107,46 @@ def test_looking_at_texts_and_correcting_groups(job):
     assert study.labels[90:].tolist() == [-2] * 3
     assert study.history["action"].tolist() == ["set aside", "rename", "merge", "split"]
     assert page.evaluate("document.documentElement.scrollWidth") <= 1280
+
+
+def test_a_sub_group_becomes_a_group_and_the_tree_a_codebook(job):
+    app, path = job
+    page = app.page
+    page.get_by_title("Sub-groups", exact=True).first.click()
+    page.locator("[data-key^=subgroup]").last.click()
+    texts = page.locator(".samekind-texts-item label")
+    expect(page.get_by_role("button", name="Make a group")).to_be_visible()
+    listed = set(texts.all_text_contents())
+
+    app.click("Make a group")
+    app.expect_status("7 groups now")
+    name = page.get_by_label("Name of the group").input_value()
+    app.click("Back")
+    page.get_by_label("sub-groups along as themes").check()
+    app.click("Code with these groups")
+    expect(page.get_by_role("button", name="Code", exact=True)).to_have_attribute(
+        "aria-current", "step"
+    )
+
+    study = Study.open(path)
+    assert listed <= set(study.members(name)["text"])
+    assert len(study.codebook("Themes").themes) > len(study.groups)
+
+
+def test_names_keep_off_the_points_and_grow_finer_on_zooming_in(job):
+    app, _ = job
+    for is_zoomed in (False, True):
+        app.until(lambda z=is_zoomed: any(own["finer"] == z for own in app.drawn()["names"]))
+        drawn = app.drawn()
+        x, y = np.r_[np.c_[drawn["xs"], drawn["ys"]], drawn["asked"]].T
+        for box in drawn["names"]:
+            is_across = (box["left"] <= x) & (x <= box["right"])
+            assert not (is_across & (box["top"] <= y) & (y <= box["bottom"])).any()
+        for _ in range(0 if is_zoomed else 2):
+            app.click("Zoom in")
+
+    app.click("Names")
+    app.until(lambda: app.drawn()["names"] == [])
 
 
 def test_both_kinds_of_question_the_audit_and_the_history_by_keyboard_alone(job):
@@ -195,6 +237,7 @@ def test_a_language_model_is_asked_with_consent_progress_and_cancel(job, server)
     app.expect_status("Cancelled.")
     over.set()
 
+    assert app.serious_faults() == []
     expect(app.page.locator(".samekind-trust")).to_contain_text(f"{NAME}: 3 answers")
     assert Study.open(file).last_step == f"{NAME} answered 3 questions."
     assert server.requests[0]["headers"]["Authorization"] == "Bearer sk-1"

@@ -3,15 +3,12 @@
 import pandas as pd
 import pytest
 
+from helpers import send
 from samekind import InputError, Study, datasets
 from samekind.study.codebooks.deck import N_BEFORE_AHEAD
 from samekind_widgets import Workbench
 
 LINES = "Delivery\n  Timing: late or early\n  Drivers\nPrice\nPackaging"
-
-
-def send(part, action, *buffers, **fields):
-    part._receive(part, {"action": action, **fields}, list(buffers))
 
 
 def replies(part):

@@ -5,14 +5,11 @@ import io
 import pandas as pd
 import pytest
 
+from helpers import send
 from samekind import Study, datasets
 from samekind_widgets import Workbench
 
 THEMES = ["Delivery > Timing", "Delivery > Drivers", "Food > Range", "Price"]
-
-
-def send(part, action, **fields):
-    part._receive(part, {"action": action, **fields}, [])
 
 
 @pytest.fixture

@@ -19,4 +19,4 @@ def test_an_entry_that_the_system_guards_does_not_hide_the_others(tmp_path, monk
     picker = FilePicker(tmp_path, lambda _: None, errors.append)
 
     assert errors == []
-    assert [label for label, _ in picker.menu.options[1:-1]] == ["texts.csv", "inner/"]
+    assert picker.menu.labels[:-1] == ["texts.csv", "inner/"]

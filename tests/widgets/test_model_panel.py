@@ -2,6 +2,8 @@
 
 import pytest
 
+from helpers import send
+from samekind import InputError
 from samekind_widgets import Workbench
 
 
@@ -10,49 +12,76 @@ def bench(study):
     bench = Workbench(study, background=False)
     panel = bench.screens["Find"].model
     bench.drawer.show("A language model", panel)
-    panel.server.model.value, panel.budget.value = "small", 5
+    panel.server.model.value = "small"
     return bench
 
 
 def test_texts_go_elsewhere_only_once_she_agrees_on_screen(bench, server, elsewhere):
     panel = bench.drawer.panel
     panel.server.address.value = elsewhere
-    panel.ask.click()
+    send(panel.jobs, "answer", budget=5)
     assert "Up to 10 texts will go to models.invalid" in panel.server.plan.value
     panel.server.decline.click()
     panel.server.agree.click()
     assert server.requests == []
 
-    panel.ask.click()
+    send(panel.jobs, "answer", budget=5)
     panel.server.agree.click()
 
     assert "small answered 5 questions. That took 535 tokens." in bench.status.value
-    assert "small: 5 answers, not checked against you" in panel.trust.value
-    panel.suggest.click()
+    assert "small: 5 answers, not checked against you" in panel.jobs.records[0]
+    send(panel.jobs, "suggest", subgroups=False)
     assert (len(server.requests), panel.server.consent.layout.display) == (5, None)
 
 
 def test_the_key_is_in_no_widget_and_goes_to_one_server(bench, server):
     panel = bench.drawer.panel
     panel.server.address.value, panel.server.key.value = server.url, "sk-secret"
-    panel.ask.click()
+    send(panel.jobs, "answer", budget=5)
     assert server.requests[-1]["headers"]["Authorization"] == "Bearer sk-secret"
     assert "sk-secret" not in str(panel.server.key.get_state())
 
     panel.server.address.value = server.url + "2"
-    panel.ask.click()
+    send(panel.jobs, "answer", budget=5)
 
     assert "sk-secret" not in server.requests[-1]["headers"]["Authorization"]
 
 
-def test_only_the_names_that_she_selects_are_used(bench, study, server):
-    panel, before = bench.drawer.panel, set(study.groups["name"])
+def suggested(bench, server, subgroups):
+    panel = bench.drawer.panel
     panel.server.address.value = server.url
-    panel.suggest.click()
+    send(panel.jobs, "suggest", subgroups=subgroups)
+    return [[own["name"], own["suggested"]] for own in panel.jobs.suggested["rows"]]
+
+
+def test_only_the_names_that_she_ticks_are_used_and_in_one_step(bench, study, server):
+    before = set(study.groups["name"])
+    ticked = suggested(bench, server, subgroups=False)[:2]
     assert set(study.groups["name"]) == before
 
-    panel.names.index = [0]
-    ((old, new),) = panel.names.value
-    panel.use.click()
+    send(bench.drawer.panel.jobs, "use", names=dict(ticked), subgroups=False)
 
-    assert set(study.groups["name"]) == before - {old} | {new}
+    assert {name for name in study.groups["name"] if " › " in name} == {n for _, n in ticked}
+    bench.undo()
+    assert set(study.groups["name"]) == before
+    assert "Renamed 2 groups" in bench.status.value
+
+
+def test_ticked_sub_groups_become_groups_under_their_suggested_names(bench, study, server):
+    ticked = suggested(bench, server, subgroups=True)[:3:2]
+    rows = [study.subgroup_members(old).index for old, _ in ticked]
+
+    send(bench.drawer.panel.jobs, "use", names=dict(ticked), subgroups=True)
+
+    names = study.to_frame()["group_name"]
+    assert [set(names[own]) for own in rows] == [{new} for _, new in ticked]
+
+
+@pytest.mark.parametrize("subgroups", [False, True])
+def test_one_name_for_two_is_refused(bench, study, server, subgroups):
+    ticked = [[old, "Alike"] for old, _ in suggested(bench, server, subgroups)[:2]]
+
+    with pytest.raises(InputError, match="Two groups would be called “Alike”"):
+        send(bench.drawer.panel.jobs, "use", names=dict(ticked), subgroups=subgroups)
+
+    assert not study.can_undo

@@ -170,6 +170,7 @@ def test_an_unticked_text_stays_where_it_is():
         everything=True,
         toggled=[60, 61],
         to="New",
+        followers=False,
     )
 
     assert (study.labels != before).nonzero()[0].tolist() == list(range(62, 92))

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Ints
-from samekind.corpus.binning import BLANK, OTHER
-from samekind.figures.style import PALE, colour, ramp
+from samekind.figures.style import colour, ramp
 
 N_SHARES = 5
 
@@ -50,7 +49,7 @@ class Colouring:
 
     def palette(self) -> list[str]:
         """Return the colour of each category."""
-        names, given = self.categories.cat.categories, {BLANK: PALE, OTHER: PALE, **self.colours}
+        names = self.categories.cat.categories
         n = len(names)
         usual = ramp(n) if self.categories.cat.ordered else map(colour, range(n))
-        return [given.get(name, own) for name, own in zip(names, usual, strict=True)]
+        return [self.colours.get(name, own) for name, own in zip(names, usual, strict=True)]

@@ -1,6 +1,7 @@
-"""A language model's names, descriptions and themes. They are tables, and change nothing."""
+"""A language model's names, descriptions and themes. They change nothing until taken up."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from samekind.active import ASIDE
 from samekind.errors import InputError
 from samekind.llm import Chat, prompts
 from samekind.study.codebooks.learning import CodedTexts
+from samekind.study.events import Move, Rename
 from samekind.study.grouping import Group, most_typical_first
 from samekind.study.session import Session
 
@@ -57,6 +59,21 @@ def subgroup_names(study: "Study", model: Any) -> pd.DataFrame:
     table.insert(1, "name", names)
     table["suggested"] = table["suggested"].mask(np.array([bool(own.name) for own in samples]))
     return table
+
+
+def take_up(study: "Study", names: Mapping[str, str], subgroups: bool) -> None:
+    """Rename groups, or make a group of each sub-group, as one step.
+
+    `names` goes by their present names. A number may be another group's by the time she chooses.
+    """
+    with study._changing() as session:
+        seen: set[str] = set()
+        for new in names.values():
+            if new.casefold() in seen or (subgroups and session.grouping.named(new)):
+                raise InputError(f"Two groups would be called “{new}”. Leave one of them out.")
+            seen.add(new.casefold())
+        event = partial(Move.of_subgroup, followers=True) if subgroups else Rename.of
+        session.record([event(session, old, new) for old, new in names.items()])
 
 
 def theme_samples(coded: CodedTexts) -> dict[str, prompts.Sample]:

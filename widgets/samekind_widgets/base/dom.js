@@ -187,19 +187,35 @@ function takingFocus(element, target) {
   return () => showing.disconnect();
 }
 
-// A button that opens a menu of [text, action] pairs, which `items()` returns as it opens.
-// The menu is a popover, so nothing round it can cut it off.
-function menuButton(label, items) {
+// Return an empty menu that `button` opens. It is a popover, so nothing round it can cut it off.
+function menuOf(button) {
   const menu = h("div", { className: "samekind-menu", popover: "auto" });
-  const button = iconButton("more", label, null, { popoverTargetElement: menu });
-  menu.addEventListener("beforetoggle", ({ newState }) => {
-    if (newState !== "open") return;
-    const choose = (act) => () => (menu.hidePopover(), act());
-    menu.replaceChildren(...items().filter(Boolean).map(([text, act]) =>
-      h("button", { className: "samekind-ghost", onclick: choose(act) }, text)));
-    const { right, bottom } = button.getBoundingClientRect();
-    Object.assign(menu.style, { top: `${bottom + 2}px`, left: `${Math.max(4, right - 270)}px` });
+  button.popoverTargetElement = menu;
+  menu.addEventListener("beforetoggle", () => {
+    const { right, top, bottom } = button.getBoundingClientRect();
+    const [below, isUp] = [innerHeight - bottom, innerHeight - bottom < Math.min(top, 220)];
+    Object.assign(menu.style, {
+      inset: `${isUp ? "auto" : `${bottom + 2}px`} auto ${isUp ? `${innerHeight - top + 2}px` : "auto"} ${Math.max(4, right - 270)}px`,
+      maxHeight: `${Math.min(400, (isUp ? top : below) - 8)}px`,
+    });
   });
+  menu.addEventListener("toggle", ({ newState }) => newState === "open" && menu.firstChild?.focus({ preventScroll: true }));
+  menu.onkeydown = (event) => {
+    const next = { ArrowDown: "nextSibling", ArrowUp: "previousSibling" }[event.key];
+    if (event.key === "Escape") menu.hidePopover();
+    else if (next) event.target[next]?.focus();
+    else return;
+    event.preventDefault();
+  };
+  return menu;
+}
+
+// A button that opens a menu of [text, action] pairs, which `items()` returns as it opens.
+function menuButton(label, items) {
+  const button = iconButton("more", label, null);
+  const menu = menuOf(button);
+  const item = ([text, act]) => h("button", { className: "samekind-ghost", onclick: () => (menu.hidePopover(), act()) }, text);
+  menu.addEventListener("beforetoggle", ({ newState }) => newState === "open" && menu.replaceChildren(...items().filter(Boolean).map(item)));
   return h("span", {}, button, menu);
 }
 

@@ -4,6 +4,7 @@ import datetime
 import os
 import tempfile
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path, PureWindowsPath
 
 import ipywidgets
@@ -12,6 +13,7 @@ from samekind import InputError
 from samekind._util.arguments import expanded
 from samekind.corpus import limits
 from samekind.corpus.readers.files import ENDINGS
+from samekind_widgets.base.file_menu import FileMenu
 from samekind_widgets.base.part import Handlers, Part, beside, script, shared_styles
 
 MAX_LISTED = 500
@@ -104,7 +106,7 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
         self._endings = endings
         self.chosen: Path | None = None
         wide = {"flex": "1 1 150px", "width": "auto", "min_width": "0"}
-        self.menu = ipywidgets.Dropdown(layout=wide, tooltip="Files").add_class("samekind-files")
+        self.menu = FileMenu()
         self.path = ipywidgets.Text(
             placeholder="or type a path", continuous_update=False, layout=wide
         )
@@ -112,7 +114,6 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
         super().__init__([self.menu, self.path, self.upload])
         self.add_class("samekind-row")
         self._list(files_folder(self._folder))
-        self.menu.observe(self._on_menu, "value")
         self.path.observe(self._on_path, "value")
 
     @property
@@ -131,11 +132,6 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
         if typed.strip(' "') and (path := typed_path(typed, self._folder)) != self.chosen:
             self.choose(path)
 
-    def _on_menu(self, _change: object) -> None:
-        if self.menu.value is not None:
-            act, path = self.menu.value
-            act(path)
-
     def _list(self, folder: Path) -> None:
         try:
             entries = listed(folder)
@@ -147,11 +143,12 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
         files = [entry for entry in entries if entry.suffix.lower() in self._endings]
         # Images and sounds are often in a folder for each class.
         nested = bool(folders) and ".png" in self._endings
-        self.menu.options = [
-            (f"Choose a file in {folder.name or folder}…", None),
-            *((file.name, (self.choose, file)) for file in files[:MAX_LISTED]),
-            *([("All files of this folder", (self.choose, folder))] if files[1:] or nested else []),
-            *((f"{inner.name}/", (self._list, inner)) for inner in folders),
-            ("../ (the folder above)", (self._list, folder.parent)),
-        ]
-        self.menu.index = 0
+        choices = {file.name: file for file in files[:MAX_LISTED]}
+        if files[1:] or nested:
+            choices["All files of this folder"] = folder
+        ways = {f"{own.name}/": own for own in folders} | {"../ (the folder above)": folder.parent}
+        self.menu.show(
+            f"Choose a file in {folder.name or folder}…",
+            {label: partial(self.choose, path) for label, path in choices.items()}
+            | {label: partial(self._list, path) for label, path in ways.items()},
+        )

@@ -16,6 +16,7 @@ from samekind_widgets.base.part import row, set_shown, style_sheet
 from samekind_widgets.base.status import StatusLine, TaskBar
 from samekind_widgets.base.worker import Job, Worker, unattended
 from samekind_widgets.workbench.address import Address
+from samekind_widgets.workbench.connection import Connection
 from samekind_widgets.workbench.start.home import Home
 from samekind_widgets.workbench.start.setup import Setup
 from samekind_widgets.workbench.workbench import Workbench
@@ -42,7 +43,7 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
         self.setup = Setup(self._submit, self._start, self.go_home)
         self.workbench: Workbench | None = None
         footer = row(self.status, self.task).add_class("samekind-footer")
-        self._front = ipywidgets.VBox([self.home, self.setup, footer])
+        self._front = ipywidgets.VBox([Connection(), self.home, self.setup, footer])
         self._front.add_class("samekind-frame").add_class("samekind-start")
         self._always = [style_sheet(__file__), self.dialog, self._address, self._front]
         super().__init__(self._always)

@@ -1,12 +1,7 @@
-const IS_APP = Boolean(document.body.dataset.voila);
-const LOST = "The connection to samekind is lost, so what you do now is not saved. All earlier steps are. "
-  + (IS_APP ? "Start “samekind app” again, and open the address that it gives." : "Start the kernel again, and run the cells.");
-
 function render({ model, el }) {
   const send = (action, fields) => () => model.send({ action, ...fields });
   const bar = h("div", { className: "samekind-header-bar" });
-  const lost = h("div", { className: "samekind-header-lost", role: "alert" });
-  el.append(h("div", { className: "samekind-part samekind-header" }, bar, lost));
+  el.append(h("div", { className: "samekind-part samekind-header" }, bar));
 
   function show() {
     const { name, about, steps, step, undo, redo, history, leave } = model.get("state");
@@ -43,25 +38,14 @@ function render({ model, el }) {
     attached.disconnect();
     withoutShortcuts(frame).tabIndex = -1;
     frame.addEventListener("keydown", onKey, { signal: listening.signal });
-    frame.querySelector(".samekind-footer .samekind-status")?.setAttribute("role", "status");
   });
   attached.observe(el);
-
-  const kernel = model.widget_manager.kernel;
-  let hasDied = false;
-  function showConnection() {
-    hasDied ||= /restarting|dead/.test(kernel.status);
-    lost.textContent = hasDied || kernel.connectionStatus !== "connected" ? LOST : "";
-  }
-  const signals = kernel ? [kernel.connectionStatusChanged, kernel.statusChanged] : [];
-  signals.forEach((signal) => signal.connect(showConnection));
 
   const unfollow = following(model, "state", show);
   return () => {
     unfollow();
     listening.abort();
     attached.disconnect();
-    signals.forEach((signal) => signal.disconnect(showConnection));
   };
 }
 

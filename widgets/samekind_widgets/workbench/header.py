@@ -11,7 +11,7 @@ from samekind_widgets.base.part import Handlers, Part, script, styles
 class Header(Part):
     """Calls turn(step), undo(), redo(), history(), dismiss() for Escape, and leave().
 
-    Its script also looks after the frame round it: the focus, the keys, and a lost connection.
+    Its script also looks after the frame round it: its focus and its keys.
     """
 
     _esm = script(__file__)

@@ -11,10 +11,10 @@ import traitlets
 
 from samekind import InputError
 from samekind._util.arrays import Floats
-from samekind.corpus.binning import bands
+from samekind.corpus.binning import BLANK, OTHER, bands
 from samekind.figures.colouring import Colouring
 from samekind.figures.lasso import inside
-from samekind.figures.style import cut
+from samekind.figures.style import PALE, cut
 from samekind_widgets.base.part import Handlers, Part, beside, script, styles
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ class MapPanel(Part):
         key = (position, len(self._study.labels))
         if self._bands is None or self._bands[0] != key:
             self._bands = (key, bands(self._study.column(self._study.columns[position])))
-        return Colouring(self._bands[1].loc[rows], named=False)
+        return Colouring(self._bands[1].loc[rows], {BLANK: PALE, OTHER: PALE}, named=False)
 
     def _choose(self, by: str) -> None:
         self._chosen = by

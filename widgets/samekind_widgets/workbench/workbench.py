@@ -18,6 +18,7 @@ from samekind_widgets.base.part import close_all, row, set_shown, style_sheet
 from samekind_widgets.base.status import StatusLine, TaskBar
 from samekind_widgets.base.worker import Worker, unattended
 from samekind_widgets.workbench.code.screen import CodeScreen
+from samekind_widgets.workbench.connection import Connection
 from samekind_widgets.workbench.deliver.screen import DeliverScreen
 from samekind_widgets.workbench.drawer import Drawer
 from samekind_widgets.workbench.find.screen import FindScreen
@@ -85,7 +86,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self._stage = ipywidgets.VBox([self.drawer]).add_class("samekind-stage")
         footer = row(self.status, self.task, self.map_layout.task).add_class("samekind-footer")
         unseen = [style_sheet(__file__), self.dialog, self._download]
-        super().__init__([self.header, self._stage, footer, *unseen])
+        super().__init__([self.header, Connection(), self._stage, footer, *unseen])
         self.add_class("samekind-frame").add_class("samekind-workbench")
 
         self.status.say("notes", " ".join(study.notes))
@@ -232,7 +233,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     def _work_ahead(self) -> None:
         try:
             if screen := self.screens.get(self.step):
-                screen.work_ahead()
+                with self.task.watching():
+                    screen.work_ahead()
         finally:
             self.redraw()
 

@@ -123,6 +123,9 @@ class Move(_Placement, frozen=True):
         where = f"“{self.to.called}”" if self.to.called else new
         return f"Moved {count(len(self.texts), 'text')} to {where}"
 
+    def describe_all(self, session: "Session", entries: tuple[int, ...]) -> str:
+        return f"Moved texts to {len(entries)} groups" if entries[1:] else self.describe(session)
+
 
 class SetAside(_Placement, frozen=True):
     action: ClassVar = "set aside"
@@ -250,6 +253,9 @@ class Rename(Event, frozen=True):
 
     def describe(self, session: "Session") -> str:
         return f"Renamed “{self.group.called}”" + (f" to “{self.name}”" if self.name else "")
+
+    def describe_all(self, session: "Session", entries: tuple[int, ...]) -> str:
+        return f"Renamed {len(entries)} groups" if entries[1:] else self.describe(session)
 
     def effect(self, outcome: Outcome) -> str:
         return ""

@@ -1,3 +1,6 @@
+// Up to so many groups, there is room to name the sub-groups under each while it is folded.
+const FEW = 8;
+
 function render({ model, el }) {
   const [ticked, unfolded] = [new Set(), new Set()];
   // Lines by all that they show, so that an answer rebuilds only those that it changed.
@@ -8,18 +11,19 @@ function render({ model, el }) {
   const merge = h("button", { onclick: mergeTicked });
   const more = menuButton("More for the groups", () => [
     ["Let the answers decide the number", () => send("resize", { n: null })],
-    ["Code with the sub-groups as themes", () => send("codebook", { finer: true })],
     ["Use a language model…", () => send("model")],
     ["Pool answers with a colleague…", () => send("pool")],
   ]);
+  const [finer, finerText] = [h("input", { type: "checkbox" }), h("span")];
+  const withFiner = h("label", { className: "samekind-check" }, finer, finerText);
   const list = h("ul", { className: "samekind-tree-list", label: "Groups", onkeydown: onArrow });
   list.addEventListener("focusin", ({ target }) => makeCurrent(target.closest(".samekind-tree-line")));
   el.append(
     h("div", { className: "samekind-part samekind-tree", tabIndex: -1 },
       h("div", { className: "samekind-bar" },
         number, h("h3", {}, "groups"), set, h("span", { className: "samekind-grow" }), merge, more),
-      list,
-      h("button", { className: "samekind-primary", onclick: () => send("codebook", { finer: false }) }, "Code with these groups ", icon("next"))),
+      list, withFiner,
+      h("button", { className: "samekind-primary", onclick: () => send("codebook", { finer: finer.checked && !withFiner.hidden }) }, "Code with these groups ", icon("next"))),
   );
 
   function resize() {
@@ -61,7 +65,7 @@ function render({ model, el }) {
       h("span", { className: "samekind-quiet samekind-number" }, size.toLocaleString("en")));
   }
 
-  function line({ group, colour, name, size, keywords, children, largest, isOpen }) {
+  function line({ group, colour, name, size, keywords, children, largest, isOpen, isPreviewed }) {
     const flip = (set) => set.delete(group) || set.add(group);
     const fold = iconButton("next", `Sub-groups of ${name}`, () => (flip(unfolded), show()),
       { key: `fold ${group}`, title: "Sub-groups", ariaExpanded: `${isOpen}` });
@@ -72,11 +76,13 @@ function render({ model, el }) {
     });
     const child = (own) => h("li", { className: "samekind-tree-line" },
       named(`subgroup ${own.subgroup}`, own.name, own.size, largest, colour, own.name, () => send("open_subgroup", { subgroup: own.subgroup })));
+    const preview = h("p", { className: "samekind-tree-preview samekind-quiet samekind-clamp", onclick: () => fold.click() },
+      `${children.length} sub-groups: `, ...children.flatMap((own, i) => [i && " · ", h("bdi", {}, own.name)]).filter(Boolean));
     return h("li", {},
       h("div", { className: "samekind-tree-line" },
         children.length > 1 ? fold : h("span"), tick,
         named(`group ${group}`, name, size, largest, colour, `${name}\n${keywords}`, () => send("open", { group }))),
-      isOpen && children.length > 1 && h("ul", {}, ...children.map(child)));
+      children.length > 1 && (isOpen ? h("ul", {}, ...children.map(child)) : isPreviewed && preview));
   }
 
   function showHead() {
@@ -90,7 +96,9 @@ function render({ model, el }) {
     const rows = model.get("rows");
     const largest = Math.max(...rows.map((row) => row.size));
     for (const group of ticked) if (!rows.some((row) => row.group === group)) ticked.delete(group);
-    const shown = rows.map((row) => ({ ...row, largest, isOpen: unfolded.has(row.group) }));
+    const shown = rows.map((row) => ({ ...row, largest, isOpen: unfolded.has(row.group), isPreviewed: rows.length <= FEW }));
+    finerText.textContent = `Take the ${rows.flatMap((row) => row.children).length} sub-groups along as themes`;
+    withFiner.hidden = rows.every((row) => row.children.length < 2);
     lines = new Map(shown.map((row) => [JSON.stringify(row), lines.get(JSON.stringify(row)) ?? line(row)]));
     refill(list, [...lines.values()]);
     makeCurrent((list.querySelector(":focus") ?? list.querySelector('[tabindex="0"]') ?? list.querySelector("input"))?.closest(".samekind-tree-line"));

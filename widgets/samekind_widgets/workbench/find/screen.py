@@ -46,8 +46,9 @@ class FindScreen(Screen):
             partial(step, study.audit), partial(step, study.apply_audit), self._toggle_chart
         )
         self.map = MapPanel(bench, self.browser.lasso, self.browser.read, self.browser.open_named)
-        main = ipywidgets.VBox([self.card, self.quality, self.map]).add_class("samekind-find-main")
-        columns = ipywidgets.HBox([main, self.browser]).add_class("samekind-find")
+        self._main = ipywidgets.VBox([self.card, self.quality, self.map])
+        self._main.add_class("samekind-find-main")
+        columns = ipywidgets.HBox([self._main, self.browser]).add_class("samekind-find")
         self.children = [style_sheet(__file__), columns]
         self._is_charted = False
         if bench.labels is not None:
@@ -98,7 +99,7 @@ class FindScreen(Screen):
             self.map.show(texts, colourings, _rows_of(question), self.browser.show(texts, table))
         self.quality.show(study.advice, study.estimate, getattr(question, "move", "") == "audit")
         if self._is_charted:
-            self.chart.show(progress_figure(self.bench.progress.frame(), height=150))
+            self.chart.show(progress_figure(self.bench.progress.frame(), height=130))
 
     def _question(self) -> Question | Choice | None:
         """Return the open question of the chosen kind. An audit asks pairs."""
@@ -123,7 +124,8 @@ class FindScreen(Screen):
 
     def _toggle_chart(self) -> None:
         self._is_charted = not self._is_charted
-        self.children = [*self.children[:2], *([self.chart] if self._is_charted else [])]
+        chart = [self.chart] if self._is_charted else []
+        self._main.children = [self.card, self.quality, *chart, self.map]
         self.bench.redraw()
 
     def _code(self, finer: bool) -> None:

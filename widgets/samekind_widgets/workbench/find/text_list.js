@@ -11,15 +11,17 @@ function render({ model, el }) {
   const name = h("input", { type: "text", className: "samekind-grow", placeholder: "Its name", label: "Name of the new group", dir: "auto" });
   const move = h("button", { className: "samekind-primary", onclick: () => moveTo(target.value === "" ? name.value.trim() || null : Number(target.value)) });
   const aside = h("button", { onclick: () => moveTo(ASIDE), title: "Take them out of the groups and the base. For junk, such as “n/a”." }, "Set aside");
+  const follow = h("input", { type: "checkbox", onclick: () => (state.follow = follow.checked) });
   const foot = h("div", { className: "samekind-texts-foot" },
     h("div", { className: "samekind-bar" }, target, name),
+    h("label", { className: "samekind-check" }, follow, "Texts like them follow"),
     h("div", { className: "samekind-bar" }, move, h("span", { className: "samekind-grow" }), aside));
   name.onkeydown = onEnter(() => move.click());
   const root = h("div", { className: "samekind-part samekind-texts", tabIndex: -1 }, head, list, foot);
   el.append(root);
 
   function moveTo(to) {
-    send("move", { serial: model.get("listing").serial, everything: state.everything, toggled: [...state.toggled], to });
+    send("move", { serial: model.get("listing").serial, everything: state.everything, toggled: [...state.toggled], to, followers: follow.checked });
     name.value = "";
     root.focus({ preventScroll: true });
     tickAll(false);
@@ -34,6 +36,8 @@ function render({ model, el }) {
     const { total = 0 } = model.get("listing");
     const n = state.everything ? total - state.toggled.size : state.toggled.size;
     move.textContent = `Move ${counted(n, "text")}`;
+    // Unless she says otherwise, texts that she has unticked must not follow after all.
+    follow.checked = state.follow ?? !(state.everything && state.toggled.size);
     foot.hidden = n <= 0;
     name.hidden = target.value !== "";
     const all = head.querySelector("[data-key=all]");
@@ -84,7 +88,7 @@ function render({ model, el }) {
       h("div", { className: "samekind-bar" },
         iconButton("back", "Back", () => send("back")), titleOf(listing),
         group !== null && group >= 0 && h("button", { key: "split", title: "Cut the group in two", onclick: () => send("split", { group }) }, "Split"),
-        subgroup !== null && h("button", { key: "promote", title: "Make it a group of its own", onclick: () => send("promote", { subgroup }) }, "Make a group")),
+        subgroup !== null && h("button", { key: "promote", title: "Make it a group of its own. Texts like it follow.", onclick: () => send("promote", { subgroup }) }, "Make a group")),
       about && h("p", { className: "samekind-quiet samekind-clamp" }, ...sentence(about)),
       whole && h("div", { className: "samekind-texts-whole samekind-passage", dir: "auto", tabIndex: 0 }, whole),
       total && h("div", { className: "samekind-bar samekind-texts-all" },

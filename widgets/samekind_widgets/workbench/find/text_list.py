@@ -16,6 +16,8 @@ PAGE = 50
 LINE_CHARACTERS = 400
 
 _serials = count(1)
+#: A group, or the name of a new one.
+Target = int | str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ class TextList(Part):
     """Calls `on_move(rows, to, followers)`, and the `handlers` open(row), back(), rename(group,
     name), split(group) and promote(subgroup).
 
-    `to` is -2 for setting aside. Where she has unticked texts, none may follow those that move.
+    `to` is -2 for setting aside.
     """
 
     _esm = script(__file__)
@@ -49,7 +51,7 @@ class TextList(Part):
     listing = traitlets.Dict().tag(sync=True)
 
     def __init__(
-        self, on_move: Callable[[list[int], int | str | None, bool], None], handlers: Handlers
+        self, on_move: Callable[[list[int], Target, bool], None], handlers: Handlers
     ) -> None:
         super().__init__({"move": self._move, "page": self._page, **handlers})
         self._on_move = on_move
@@ -73,13 +75,13 @@ class TextList(Part):
         self._send_listing()
 
     def _move(
-        self, serial: int, everything: bool, toggled: list[int], to: int | str | None
+        self, serial: int, everything: bool, toggled: list[int], to: Target, followers: bool
     ) -> None:
         """Ticks come as all or none but for those `toggled`, since the page lists only some."""
         if serial == self._selection.serial:
             rows = self._texts.index
             ticked = rows[rows.isin(toggled) != everything].tolist()
-            self._on_move(ticked, to, not (everything and toggled))
+            self._on_move(ticked, to, followers)
 
     def _send_listing(self) -> None:
         texts, selection = self._texts, self._selection

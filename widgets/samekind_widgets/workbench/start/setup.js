@@ -97,14 +97,14 @@ function render({ model, el }) {
       const fate = mine[name] ? "They will be set aside: kept in your file, but out of the groups and the shares." : otherwise;
       return line(title, n ? `${counted(n, "row")} ${what} ${quoted(examples)}. ${fate}` : "None found.", n > 0 && flip(name, ["Set them aside", "Keep them"]));
     };
-    const shared = [found.markup && "markup, links and e-mail addresses", found.boilerplate.length && quoted(found.boilerplate)].filter(Boolean);
+    const shared = [found.markup && "markup, links and e-mail addresses", found.replies && "quoted earlier messages", found.boilerplate.length && quoted(found.boilerplate)].filter(Boolean);
     return [
       rows,
       line("Language", `${languageNames(found.languages)}. ${ways[way.selectedIndex][2]}${found.is_unlearnt && way.value !== "tfidf" ? ` ${UNLEARNT}` : ""}`, way),
       aside("non_answers", "Non-answers", "with no answer, such as", "They will count like any other answer."),
       found.repeated.n > 0 && aside("repeated", "Repeats", "with a much-repeated text:", "They will count like any other answer."),
       line("Boilerplate",
-        shared.length ? `Many texts share ${shared.join("; and ")}. It will be ${mine.reads_all ? "read like the rest" : "ignored in grouping, and kept in your file"}.` : "None found.",
+        shared.length ? `Many texts hold ${shared.join("; and ")}. It will be ${mine.reads_all ? "read like the rest" : "ignored in grouping, and kept in your file"}.` : "None found.",
         shared.length > 0 && flip("reads_all", ["Read it too", "Ignore it"])),
       (found.in_passages >= MANY_PASSAGES || mine.passages) && line("Long texts",
         `${Math.round(100 * found.in_passages)}% have several sentences or clauses. ${mine.passages ? "Each of those will be grouped on its own." : "Each text will be in one group, and can get several themes in Code."}`,

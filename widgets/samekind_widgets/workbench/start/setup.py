@@ -115,6 +115,7 @@ class Setup(Part):
             "non_answers": listed(found.non_answers),
             "repeated": listed(found.repeated),
             "markup": found.cleaning.markup,
+            "replies": found.cleaning.replies,
             "boilerplate": [cut(own, 2 * EXAMPLE_CHARACTERS) for own in found.cleaning.passages],
             "in_passages": found.share_in_passages,
         }
