@@ -60,3 +60,14 @@ def test_progress_follows_answers_and_undos(study, support):
 def test_labels_of_the_wrong_length_are_refused_at_once(study):
     with pytest.raises(InputError, match="2 labels for 96 rows"):
         Progress(study, ["a", "b"])
+
+
+def test_a_text_with_several_labels_is_neither_scored_nor_answered_for(study, support):
+    labels = support["label"].copy()
+    labels[:10] = labels[:10] + "; another"
+
+    assert Progress(study, labels).frame().loc[0].to_dict() == scores(
+        labels[10:], study.labels[10:]
+    )
+    assert LabelAnswerer(support["text"], labels)(*support["text"][:2]) is None
+    assert LabelAnswerer("ab", ["Smith; Jones"] * 2)("a", "b") is True

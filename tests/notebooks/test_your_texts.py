@@ -21,19 +21,22 @@ def own_file(tmp_path, support):
     return {"file": "in.csv", "text_column": "message", "encoder": "tfidf"}
 
 
-def test_at_its_defaults_it_opens_the_built_in_example(english, tmp_path, scipy_docs):
+def test_at_its_defaults_it_opens_the_built_in_example(english, tmp_path):
     execute(tmp_path)
 
-    assert len(Study.open(tmp_path / "example.samekind").labels) == len(scipy_docs)
+    assert len(Study.open(tmp_path / "grocery_survey.samekind").labels) == 411
 
 
 def test_it_answers_from_a_label_column_and_exports(tmp_path, own_file, study, support):
-    execute(tmp_path, **own_file, label_column="label", budget=80, output="out.csv")
+    results = {"themes": ["Refund"], "output": "out.csv", "report": "out.html"}
+    execute(tmp_path, **own_file, label_column="label", budget=80, **results)
 
     before = study.labels
     study.run(answerer(support), 80)
     assert pd.read_csv(tmp_path / "out.csv")["group"].tolist() == study.labels.tolist()
     assert (study.labels != before).any()
+    assert pd.read_csv(tmp_path / "out.csv")["Themes: Refund"].any()
+    assert "Refund" in (tmp_path / "out.html").read_text("utf-8")
     assert not list(tmp_path.glob("*.samekind"))
 
 

@@ -7,13 +7,14 @@ from typing import Any
 
 from samekind.corpus import text_key, tidy
 from samekind.errors import InputError
+from samekind.evaluation.metrics import one_each
 
 
 class LabelAnswerer:
     """Says whether two texts have the same label, wrongly for a share `error_rate` of the pairs.
 
     Which pairs it gets wrong depends on the two texts and the seed alone. Copies of a text take
-    their commonest label, and a text without a label gets "can't tell".
+    their commonest label, and a text with no label or several gets "can't tell".
     """
 
     def __init__(
@@ -33,7 +34,7 @@ class LabelAnswerer:
         self.error_rate = error_rate
         self.random_state = random_state
         votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for text, label in zip(texts, map(tidy, labels), strict=True):
+        for text, label in zip(texts, map(tidy, one_each(labels)), strict=True):
             if label:
                 votes[text_key(tidy(text))][label] += 1
         self._label = {key: max(sorted(n), key=n.__getitem__) for key, n in votes.items()}

@@ -49,6 +49,17 @@ def scores(labels: Iterable[Any], groups: Iterable[Any]) -> dict[str, float]:
     }
 
 
+def one_each(labels: Iterable[Any]) -> list[Any]:
+    """Return the labels, with None for a cell that lists several, such as "Price; Staff".
+
+    Such a text has no one right group. A cell is a list if any of its parts is a label by itself.
+    """
+    cells = list(labels)
+    named = {cell for cell in cells if isinstance(cell, str)}
+    listing = {own for own in named if "; " in own and named.intersection(own.split("; "))}
+    return [None if isinstance(cell, str) and cell in listing else cell for cell in cells]
+
+
 def matched_scores(labels: Iterable[Any], groups: Iterable[Any]) -> dict[str, float]:
     """Return precision, recall and F1, each a mean over the labels, under ACC's match.
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samekind.evaluation.metrics import scores
+from samekind.evaluation.metrics import one_each, scores
 from samekind.study import Study
 from samekind.study.grouping import EMPTY
 
@@ -19,6 +19,7 @@ class Progress:
     """ACC, NMI and ARI where `labels` are given; else mean confidence and the rows moved.
 
     `labels` are one per input row, or the name of an input column. They never reach the study.
+    Rows with several labels, as in "Price; Staff", are not scored.
     """
 
     def __init__(self, study: Study, labels: str | Iterable[Any] | None = None) -> None:
@@ -59,5 +60,5 @@ class Progress:
         for n in sorted(set(map(int, steps)) - set(self._scores)):
             groups = self._study.labels_after(n)[: len(labels)]
             known = (groups != EMPTY) | (self._study.labels[: len(labels)] == EMPTY)
-            self._scores[n] = scores(compress(labels, known), groups[known])
+            self._scores[n] = scores(compress(one_each(labels), known), groups[known])
         return pd.DataFrame.from_dict(self._scores, orient="index")
