@@ -79,6 +79,19 @@ def test_the_card_that_the_page_turned_to_is_the_one_that_the_kernel_has(screen)
     assert screen.card.state["heard"] == screen.card.state["coded"] == N_BEFORE_AHEAD + 1
 
 
+def test_an_audits_last_card_leads_to_its_result_and_not_to_another_text(screen):
+    send(screen.parts["Audit"], "audit", n=N_BEFORE_AHEAD + 2)
+    while screen.card.state["card"]["audit"] > 1:
+        code(screen, ["Price"])
+    assert (screen.tabs.chosen, screen.card.state["ahead"]) == ("Code texts", None)
+
+    code(screen, [])
+
+    assert screen.tabs.chosen == "Audit"
+    names = [row[0] for row in screen.parts["Audit"].state["accuracy"]["rows"]]
+    assert names == ["Delivery > Timing", "Delivery > Drivers", "Price", "Packaging"]
+
+
 def test_she_is_told_of_a_code_that_came_too_late(screen, study):
     row = screen.card.state["card"]["row"]
     code(screen, ["Price"])

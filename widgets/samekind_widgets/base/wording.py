@@ -31,6 +31,12 @@ _WORDS = [
     (r"(with encoding )?\(--encoding\)", "under Encoding"),
     (r"(^|\. )n_clusters", r"\1The number of groups"),
     (r"n_clusters", "number of groups"),
+    (r": see the column fits_no_group", ""),
+    (r"Call audit\(100\), and code on", "Begin an audit in Code"),
+    (r" ?add_theme makes a new one\.", ""),
+    (r" move_theme moves (it|a theme)\.", ""),
+    (r", or give \[\] to begin with none", ""),
+    (r"raise max_tokens in options, or the server's context", "the server's limit is too low"),
     (r"kept, in group -1", "kept, in no group"),
 ]  # fmt: skip
 # What is in these quotes is hers: a text, or the name of a group.

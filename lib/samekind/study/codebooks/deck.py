@@ -76,7 +76,9 @@ class Deck:
     def work_ahead(self) -> None:
         with self.book._reading() as (session, book):
             is_current = self._dealt_at == len(session.log) and self._ahead is None
-            if is_current and self._open and len(book.hers) >= N_BEFORE_AHEAD:
+            # An audit's last card has none after it, so that she does not code on unawares.
+            goes_on = self._open is not None and self._open.audit_left != 1
+            if is_current and self._open and goes_on and len(book.hers) >= N_BEFORE_AHEAD:
                 self._ahead = _next_card(session, book, _text_at(session, self._open.row))
 
     def open(self, row: int) -> None:

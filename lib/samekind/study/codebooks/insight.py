@@ -14,6 +14,8 @@ from samekind.study.names import Taken
 
 # A new theme is suggested for at least this many texts.
 MIN_FOR_THEME = 3
+# Where there is room for more suggestions, there is one for so many texts.
+TEXTS_TO_A_THEME = 40
 N_EXAMPLES = 3
 # With several themes, a text has its likeliest even below this chance, but does not fit it.
 FITTING = 0.5
@@ -65,6 +67,9 @@ def new_themes(coded: CodedTexts, unfit: Flags, n: int) -> pd.DataFrame:
         points, seed = embedded.geometry.points[texts], embedded.settings.random_state
         geometry = Geometry(points, neighbour_graph(points))
         labels = first_groups(geometry, None if len(texts) > 4 * MIN_FOR_THEME else 1, seed)
+        # Many leftovers make a few vague groups, of which none is a theme.
+        if (n_finer := min(n, len(texts) // TEXTS_TO_A_THEME)) > len(np.unique(labels)):
+            labels = first_groups(geometry, n_finer, seed)
         for label in np.unique(labels):
             blend = geometry.blend[labels == label]
             groups.append(texts[labels == label][np.argsort(-blend @ blend.sum(axis=0))])

@@ -78,6 +78,11 @@ def palette(book: Codebook) -> pd.DataFrame:
         return pd.DataFrame(rows, names, ["short", "colour", "description", "given"])
 
 
+def of_given(book: Codebook, frame: pd.DataFrame) -> pd.DataFrame:
+    """Leave out of a table by theme the parents that are nothing else."""
+    return frame[palette(book)["given"].reindex(frame.index, fill_value=False).astype(bool)]
+
+
 def free_name(study: "Study") -> str:
     """Return a name that no codebook has: "Themes", or else "Themes 2" and so on."""
     names = ["Themes", *(f"Themes {n + 2}" for n in range(len(study.codebooks)))]

@@ -84,7 +84,8 @@ def shares(study: "Study", own: Findings) -> pd.DataFrame:
             colour=views.palette(study.codebook(own.book.name))["colour"],
         )
     corrected = bool(frame["low"].notna().any())
-    about = own.shares.attrs["about"] if corrected else own.base.about
+    as_coded = "Rows are counted as they are coded, without the correction."
+    about = f"{own.shares.attrs['about']} {as_coded}" if corrected else own.base.about
     frame.attrs = {"about": about, "corrected": corrected}
     return frame
 
@@ -155,9 +156,10 @@ def arrival(own: Findings) -> Arrival | None:
         fits_not = ~session.replay.confirmed(session.grouping.labels)
         fits_not &= False if session.replay.misfits is None else session.replay.misfits
     texts = texts[(texts >= 0) & fits_not[texts]]
+    changes = replace(own, request=replace(own.request, by=None, period=None)).changes
     return Arrival(
         table.origin.name if table.origin else "The last table",
         len(table.frame),
-        replace(own, request=replace(own.request, by=None, period=None)).changes,
+        None if changes is None else changes.drop(list(own.only_parents), errors="ignore"),
         pd.Series(list(map(corpus.as_typed, texts)), corpus.first_row[texts]).sort_index(),
     )

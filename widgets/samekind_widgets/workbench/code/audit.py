@@ -25,11 +25,13 @@ class AuditView(BookPart):
 
     def __init__(self, screen: "CodeScreen") -> None:
         to_card = partial(screen.visit, view="Code texts")
-        super().__init__(screen, {"audit": self._audit, "card": to_card})
+        deliver = partial(screen.bench.turn_to, "Deliver")
+        super().__init__(screen, {"audit": self._audit, "card": to_card, "deliver": deliver})
 
     def show(self) -> None:
         state = views.audit_state(self.book)
-        accuracy = _table(self.book.accuracy()) if state.checked else None
+        book = self.book
+        accuracy = _table(views.of_given(book, book.accuracy())) if state.checked else None
         self.state = {**state._asdict(), "accuracy": accuracy}
 
     @queued

@@ -1,4 +1,5 @@
 const N_FOUND = 8;
+const SCROLLS = { ArrowUp: -60, ArrowDown: 60 };
 
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s*>\s*/g, " > ").trim();
 
@@ -56,7 +57,7 @@ function render({ model, el }) {
   const list = h("div", { className: "samekind-coding-options", role: "group", label: "Themes of the text" });
   const search = h("input", {
     type: "text", dir: "auto", role: "combobox", label: "Find or make a theme", ariaAutoComplete: "list", autocomplete: "off",
-    placeholder: "Type a theme", oninput: () => showFound(0), onkeydown: onSearchKey,
+    placeholder: "Type to find or make a theme", oninput: () => showFound(0), onkeydown: onSearchKey,
     onfocus: () => showFound(0), onblur: () => showFound(0),
   });
   search.setAttribute("aria-controls", id);
@@ -118,6 +119,7 @@ function render({ model, el }) {
     if (event.target === search) return;
     // An input method or an accent key needs a field to write in.
     if (/^(Process|Dead)$/.test(event.key)) search.focus();
+    if (event.key in SCROLLS && event.target === card) event.preventDefault(), passage.scrollBy(0, SCROLLS[event.key]);
     if (event.key === "Enter" && event.target.role === "checkbox") event.preventDefault(), event.repeat || (code(), focus());
   }
 
@@ -131,6 +133,7 @@ function render({ model, el }) {
       if (!repeat) send("undo");
     } else if (key === "Escape") (search.value = ""), focus();
     else if (isEmpty && /^(Enter|[0-9?])$/.test(key)) repeat || press(key.toLowerCase());
+    else if (isEmpty && key in SCROLLS) passage.scrollBy(0, SCROLLS[key]);
     else if (key === "Enter") take(found[current]);
     else if (/^Arrow(Up|Down)$/.test(key) && found.length) showFound((current + (key === "ArrowUp" ? found.length - 1 : 1)) % found.length);
     else return;

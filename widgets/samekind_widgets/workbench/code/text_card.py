@@ -6,7 +6,7 @@ import traitlets
 
 from samekind.study.codebooks import views
 from samekind.study.codebooks.deck import Card
-from samekind_widgets.base.part import script, styles
+from samekind_widgets.base.part import Handlers, script, styles
 from samekind_widgets.base.question_card import shortened
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
@@ -26,8 +26,8 @@ class TextCard(BookPart):
     advice = traitlets.Dict().tag(sync=True)
 
     def __init__(self, screen: "CodeScreen") -> None:
-        undo = lambda: screen.bench.take_step(screen.study.undo)  # noqa: E731
-        super().__init__(screen, {"code": self._code, "columns": self._pick, "undo": undo})
+        handlers: Handlers = {"code": self._code, "columns": self._pick, "undo": screen.bench.undo}
+        super().__init__(screen, handlers)
         self._columns: list[str] = []
         #: The serial number of the page's last code. It ignores a state from before that.
         self._heard = 0
@@ -69,10 +69,14 @@ class TextCard(BookPart):
 
     @queued
     def _code(self, serial: int, row: int, themes: list[str] | None, new: list[str]) -> str:
-        self._heard = serial
-        if self.screen.deck.code(row, themes, new):
-            return self.study.last_step
-        return "Another step had just changed the card, so that text was not coded."
+        self._heard, deck = serial, self.screen.deck
+        card = deck.card()
+        if card is None or not deck.code(row, themes, new):
+            return "Another step had just changed the card, so that text was not coded."
+        if card.audit_left == 1 and not views.audit_state(self.book).left:
+            self.screen.tabs.choose("Audit")
+            return f"{self.study.last_step} That was the audit's last."
+        return self.study.last_step
 
     @queued
     def _pick(self, names: list[str]) -> None:

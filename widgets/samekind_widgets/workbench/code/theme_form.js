@@ -22,21 +22,24 @@ function render({ model, el }) {
   const quiet = (text) => h("p", { className: "samekind-quiet" }, text);
   const coded = way("From a column", quiet("Rows that are coded already, with cells such as “Price; Staff”."), h("div", { className: "samekind-bar" }, column, useColumn));
   const others = h("div", { className: "samekind-begin-others" },
-    way("From the groups", groups, h("button", { onclick: () => begin({ from_groups: true }) }, "Begin with the groups")),
-    way("From nothing", quiet("Name each theme when you first meet it."), h("button", { onclick: () => begin({}) }, "Begin with no themes")),
+    way("From the groups", groups, h("div", { className: "samekind-bar" },
+      h("button", { onclick: () => begin({ from_groups: true }) }, "Begin with the groups"),
+      h("button", { onclick: () => begin({ from_subgroups: true }) }, "Begin with the sub-groups too"))),
+    way("From nothing", quiet("Name each theme as you meet it."), h("button", { onclick: () => begin({}) }, "Begin with no themes")),
     coded);
   const settings = h("div", { className: "samekind-bar" },
     h("label", { className: "samekind-check" }, "Name", name),
     h("label", { className: "samekind-check" }, several, "A text may have several themes"));
+  const waiting = h("p", { className: "samekind-notice", role: "status" }, "Coding every text by the themes' names. The first codebook of a study takes longest.");
   const part = h("div", { className: "samekind-part samekind-begin", tabIndex: -1 },
-    h("div", { className: "samekind-bar" }, title, cancel), lead, settings,
+    h("div", { className: "samekind-bar" }, title, cancel), lead, waiting, settings,
     h("div", { className: "samekind-begin-ways" },
       way("From a list", quiet("Type or paste a theme on each line. A colon begins its description, and an indent puts it under the one above."), lines, note,
         h("div", { className: "samekind-bar" }, use,
           h("button", { onclick: () => file.click() }, icon("upload"), " Upload…"), file,
           h("button", { className: "samekind-ghost", onclick: () => send("model") }, "Ask a language model…"))),
       others));
-  el.append(part);
+  el.append(withoutShortcuts(part));
 
   function begin(source) {
     if (name.reportValidity()) send("begin", { name: name.value, several: several.checked, lines: "", ...source });
@@ -50,8 +53,12 @@ function render({ model, el }) {
   }
 
   function showButtons() {
-    use.disabled = !lines.value.trim();
-    useColumn.disabled = !column.value;
+    const busy = model.get("busy");
+    if (busy && part.contains(document.activeElement)) part.focus({ preventScroll: true });
+    for (const own of part.querySelectorAll("button")) own.disabled = busy;
+    use.disabled ||= !lines.value.trim();
+    useColumn.disabled ||= !column.value;
+    waiting.hidden = !busy;
   }
 
   function show() {
@@ -79,7 +86,7 @@ function render({ model, el }) {
     showButtons();
   }
 
-  const ends = [following(model, "state", show), hearing(model, onReply), focusedWhenShown(part)];
+  const ends = [following(model, "state", show), following(model, "busy", showButtons), hearing(model, onReply), focusedWhenShown(part)];
   return () => ends.forEach((end) => end());
 }
 

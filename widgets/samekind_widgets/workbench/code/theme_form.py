@@ -4,6 +4,8 @@ import tempfile
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
+import traitlets
+
 from samekind import InputError
 from samekind.study.codebooks import pasted, views
 from samekind_widgets.base.part import Handlers, script, styles
@@ -19,6 +21,9 @@ class ThemeForm(BookPart):
 
     _esm = script(__file__)
     _css = styles(__file__)
+
+    #: Whether a codebook is being begun, which takes a while on many texts.
+    busy = traitlets.Bool().tag(sync=True)
 
     def __init__(self, screen: "CodeScreen") -> None:
         handlers: Handlers = {"begin": self._begin, "add": self._add, "upload": self._upload}
@@ -61,7 +66,12 @@ class ThemeForm(BookPart):
         if name.strip().casefold() in map(str.casefold, self.study.codebooks):
             raise InputError(f"There is a codebook “{name.strip()}” already. Choose another name.")
         themes = pasted.themes_of_lines(lines) if lines.strip() else None
-        self.study.add_codebook(name, themes, several, **source)
+        self.busy = True
+        try:
+            self.study.add_codebook(name, themes, several, **source)
+            self.screen.deck.card()
+        finally:
+            self.busy = False
         return self._finished()
 
     @queued

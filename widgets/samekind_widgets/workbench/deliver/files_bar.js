@@ -15,7 +15,9 @@ function render({ model, el }) {
     field("The report's title", title), field("Words to hide, with commas between", words),
     h("label", { className: "samekind-check" }, starred, "Show no text but starred quotes"),
     h("label", { className: "samekind-check" }, mask, "Hide those, e-mail addresses and phone numbers"),
-    h("p", { className: "samekind-quiet" }, "Neither is a guarantee of anonymity. The other files always hold every text as it is."));
+    h("p", { className: "samekind-bar" },
+      h("span", { className: "samekind-quiet samekind-grow" }, "Neither is a guarantee of anonymity. The other files always hold every text as it is."),
+      h("button", { onclick: () => ((options.hidden = true), el.querySelector(".samekind-primary + button").focus()) }, "Done")));
   const report = () => send("report", {
     title: title.value, mask: mask.checked, only_starred: starred.checked, words: words.value.split(/[,，、]/).map((own) => own.trim()).filter(Boolean),
   });
@@ -30,7 +32,7 @@ function render({ model, el }) {
         download("Report", "One HTML file with the shares, quotes, tables and method", report),
         download("Study", "All your texts and steps, to go on with elsewhere", () => send("study")),
         menuButton("More files", () => [
-          [options.hidden ? "Options of the report…" : "Hide the report's options", () => (options.hidden = !options.hidden) || title.focus()],
+          ["Options of the report…", () => ((options.hidden = false), title.focus())],
           rows("CSV", "csv"), rows("an SPSS file", "sav"), rows("Parquet", "parquet"),
         ]))),
     options));
