@@ -38,6 +38,12 @@ def send(part, action, *buffers, **fields):
     part._receive(part, {"action": action, **fields}, list(buffers))
 
 
+def agree(bench):
+    """Press the main button of the dialog that is open."""
+    question = bench.dialog.question
+    send(bench.dialog, "reply", serial=question["serial"], choice=question["choices"][-1])
+
+
 def static_model(folder, texts, seed):
     """Save a sentence-transformers model of random word vectors, which needs no download."""
     from sentence_transformers import SentenceTransformer

@@ -29,6 +29,7 @@ class LabPage:
     def __init__(self, page, server, address):
         self.page, self.server, self.address = page, server, address
         self.card = page.locator(".samekind-card")
+        self.text_card = page.locator(".samekind-coding")
         self.status = page.locator(".samekind-frame:visible > .samekind-footer > .samekind-status")
         self.map = page.locator(".samekind-map canvas:visible")
 
@@ -97,6 +98,26 @@ class LabPage:
         self.page.keyboard.press(key)
         self.until(lambda: self.card.text_content() != before)
 
+    def code(self, *keys):
+        """Press keys on the card of Code and then Enter. Return the row that was coded."""
+        row = self.text_card.get_attribute("data-row")
+        for key in [*keys, "Enter"]:
+            self.page.keyboard.press(key)
+        expect(self.text_card).not_to_have_attribute("data-row", row)
+        return int(row)
+
+    def open_step(self, name):
+        step = self.page.locator(".samekind-header").get_by_role("button", name=name)
+        step.click()
+        expect(step).to_have_attribute("aria-current", "step")
+
+    def tab_to(self, target, key="Tab"):
+        for _ in range(80):
+            if target.evaluate("el => el === document.activeElement"):
+                return
+            self.page.keyboard.press(key)
+        raise AssertionError("the Tab key never gets there")
+
     def drawn(self):
         """Return what the map has drawn, in pixels from its corner: xs, ys, names, asked, lit."""
         return self.map.evaluate("({drawn: d}) => d ? {...d, xs: [...d.xs], ys: [...d.ys]} : {}")
@@ -106,10 +127,11 @@ class LabPage:
         drawn, box = self.drawn(), self.map.bounding_box()
         return np.c_[drawn["xs"], drawn["ys"]] + [box["x"], box["y"]]
 
-    def download(self, name):
-        """Press a button, and return the file that the browser saves."""
+    def download(self, *names):
+        """Press buttons, and return the file that the browser saves."""
         with self.page.expect_download(timeout=SLOW) as saving:
-            self.click(name)
+            for name in names:
+                self.click(name)
         file = saving.value.path()
         return file.rename(file.with_name(saving.value.suggested_filename))
 

@@ -153,27 +153,20 @@ def test_both_kinds_of_question_the_audit_and_the_history_by_keyboard_alone(job)
     app, path = job
     page = app.page
 
-    def tab_to(target):
-        for _ in range(80):
-            if target.evaluate("el => el === document.activeElement"):
-                return
-            page.keyboard.press("Tab")
-        raise AssertionError("the Tab key never gets there")
-
     page.get_by_role("button", name="History").focus()
-    tab_to(app.card)
+    app.tab_to(app.card)
     for key in "ng2gur":
         app.press(key)
-    tab_to(page.get_by_role("button", name="Audit"))
+    app.tab_to(page.get_by_role("button", name="Audit"))
     app.press("Enter")
     for key in "yyyn":
         app.press(key)
     expect(page.locator(".samekind-quality")).to_contain_text("About 75% of the texts")
 
     page.get_by_role("button", name="Find").focus()
-    tab_to(page.get_by_role("button", name="History"))
+    app.tab_to(page.get_by_role("button", name="History"))
     page.keyboard.press("Enter")
-    tab_to(page.get_by_role("button", name="Step 1: Yes"))
+    app.tab_to(page.get_by_role("button", name="Step 1: Yes"))
     page.keyboard.press("Enter")
     app.expect_status("Changed step 1 to yes")
 
@@ -221,16 +214,15 @@ def test_a_language_model_is_asked_with_consent_progress_and_cancel(job, server)
     server.script = lambda asked: (len(server.requests) > 3 and over.wait(60), script(asked))[1]
     app.click("More for the groups")
     app.click("Use a language model…")
-    app.page.get_by_placeholder("The model's name").fill(NAME)
-    address = app.page.get_by_placeholder("Address, such as")
+    app.page.get_by_label("The model's name").fill(NAME)
+    address = app.page.get_by_label("The server's address")
     app.enter(address, "https://models.invalid/v1")
     app.click("Let it answer")
-    expect(app.page.locator(".samekind-consent")).to_contain_text("texts will go to models.invalid")
-    app.click("Don't send")
+    expect(app.page.get_by_role("dialog")).to_contain_text("texts will go to models.invalid")
+    app.page.keyboard.press("Escape")
 
     app.enter(address, server.url)
-    app.enter(app.page.get_by_placeholder("Key, if it needs one"), "sk-1")
-    expect(app.page.get_by_placeholder("The key is set")).to_have_value("")
+    app.enter(app.page.get_by_label("Key, if it needs one"), "sk-1")
     app.click("Let it answer")
     expect(app.page.get_by_text("Asking, 321 tokens")).to_be_visible()
     app.page.locator(".samekind-footer").get_by_role("button").click()

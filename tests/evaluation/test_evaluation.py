@@ -66,8 +66,8 @@ def test_a_text_with_several_labels_is_neither_scored_nor_answered_for(study, su
     labels = support["label"].copy()
     labels[:10] = labels[:10] + "; another"
 
-    assert Progress(study, labels).frame().loc[0].to_dict() == scores(
-        labels[10:], study.labels[10:]
+    assert Progress(study, labels).frame().loc[0].to_dict() == pytest.approx(
+        scores(labels[10:], study.labels[10:])
     )
     assert LabelAnswerer(support["text"], labels)(*support["text"][:2]) is None
     assert LabelAnswerer("ab", ["Smith; Jones"] * 2)("a", "b") is True

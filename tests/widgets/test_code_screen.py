@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from helpers import send
+from helpers import agree, send
 from samekind import InputError, Study, datasets
 from samekind.study.codebooks.deck import N_BEFORE_AHEAD
 from samekind_widgets import Workbench
@@ -20,11 +20,6 @@ def code_screen(study, labels=None):
     bench = Workbench(study, labels, background=False)
     bench.turn_to("Code")
     return bench.screens["Code"]
-
-
-def agree(screen):
-    dialog = screen.bench.dialog
-    send(dialog, "reply", serial=dialog.question["serial"], choice=dialog.question["choices"][0])
 
 
 def code(screen, themes, new=(), row=None):
@@ -131,12 +126,12 @@ def test_nothing_is_merged_or_removed_before_she_agrees(screen, study):
     ]:
         send(screen.tree, action, **fields)
         assert len(book.themes) == n_left + 1
-        agree(screen)
+        agree(screen.bench)
         assert len(book.themes) == n_left
 
     send(screen.tree, "remove_book")
     assert study.codebooks == ["Topics"]
-    agree(screen)
+    agree(screen.bench)
     assert study.codebooks == []
 
 
@@ -205,18 +200,16 @@ class TestLanguageModel:
         for row in range(0, 60, 6):
             book.code(row, [support["label"][row]])
         send(screen.tree, "model")
-        screen.bench.model_server.model.value = "small"
-        screen.bench.model_server.address.value = server.url
+        send(screen.bench.model_server, "fill", name="small", address=server.url)
         return screen
 
     def test_a_trial_waits_for_consent_and_shows_agreement(self, screen, server, elsewhere):
-        own = screen.bench.model_server
-        own.address.value = elsewhere
+        send(screen.bench.model_server, "fill", address=elsewhere)
         send(screen.model.jobs, "trial", n=8)
-        assert "Up to 10 texts will go to models.invalid" in own.plan.value
+        assert "Up to 10 texts will go to models.invalid" in screen.bench.dialog.question["text"]
         assert server.requests == []
 
-        own.agree.click()
+        agree(screen.bench)
 
         (author,) = screen.model.jobs.state["authors"]
         assert (author["checks"], author["agreed"], author["differing"]) == (8, 8, 0)

@@ -5,7 +5,7 @@ import io
 import pandas as pd
 import pytest
 
-from helpers import send
+from helpers import agree, send
 from samekind import Study, datasets
 from samekind_widgets import Workbench
 
@@ -109,8 +109,7 @@ def test_rows_are_added_once_she_agrees_and_undo_forgets_their_columns(screen, b
     screen.next_wave.picker.choose(file)
     assert len(screen.study.labels) == 120
 
-    dialog = screen.bench.dialog
-    send(dialog, "reply", serial=dialog.question["serial"], choice="Add")
+    agree(screen.bench)
 
     state = screen.next_wave.arrival.state
     assert (state["name"], state["rows"]) == ("next.csv", 2)

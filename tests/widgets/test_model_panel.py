@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers import send
+from helpers import agree, send
 from samekind import InputError
 from samekind_widgets import Workbench
 
@@ -12,36 +12,36 @@ def bench(study):
     bench = Workbench(study, background=False)
     panel = bench.screens["Find"].model
     bench.drawer.show("A language model", panel)
-    panel.server.model.value = "small"
+    send(panel.server, "fill", name="small")
     return bench
 
 
 def test_texts_go_elsewhere_only_once_she_agrees_on_screen(bench, server, elsewhere):
     panel = bench.drawer.panel
-    panel.server.address.value = elsewhere
+    send(panel.server, "fill", address=elsewhere)
     send(panel.jobs, "answer", budget=5)
-    assert "Up to 10 texts will go to models.invalid" in panel.server.plan.value
-    panel.server.decline.click()
-    panel.server.agree.click()
+    assert "Up to 10 texts will go to models.invalid" in bench.dialog.question["text"]
+    send(bench.dialog, "reply", serial=bench.dialog.question["serial"], choice=None)
     assert server.requests == []
 
     send(panel.jobs, "answer", budget=5)
-    panel.server.agree.click()
+    agree(bench)
 
     assert "small answered 5 questions. That took 535 tokens." in bench.status.value
     assert "small: 5 answers, not checked against you" in panel.jobs.records[0]
     send(panel.jobs, "suggest", subgroups=False)
-    assert (len(server.requests), panel.server.consent.layout.display) == (5, None)
+    assert (len(server.requests), bench.dialog.question["title"]) == (5, "Send texts?")
 
 
 def test_the_key_is_in_no_widget_and_goes_to_one_server(bench, server):
     panel = bench.drawer.panel
-    panel.server.address.value, panel.server.key.value = server.url, "sk-secret"
+    send(panel.server, "fill", address=server.url)
+    send(panel.server, "key", key="sk-secret")
     send(panel.jobs, "answer", budget=5)
     assert server.requests[-1]["headers"]["Authorization"] == "Bearer sk-secret"
-    assert "sk-secret" not in str(panel.server.key.get_state())
+    assert "sk-secret" not in str(panel.server.get_state())
 
-    panel.server.address.value = server.url + "2"
+    send(panel.server, "fill", address=server.url + "2")
     send(panel.jobs, "answer", budget=5)
 
     assert "sk-secret" not in server.requests[-1]["headers"]["Authorization"]
@@ -49,7 +49,7 @@ def test_the_key_is_in_no_widget_and_goes_to_one_server(bench, server):
 
 def suggested(bench, server, subgroups):
     panel = bench.drawer.panel
-    panel.server.address.value = server.url
+    send(panel.server, "fill", address=server.url)
     send(panel.jobs, "suggest", subgroups=subgroups)
     return [[own["name"], own["suggested"]] for own in panel.jobs.suggested["rows"]]
 

@@ -97,7 +97,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     @cached_property
     def model_server(self) -> ModelServer:
         """One for all the steps, so that she gives its address once."""
-        return ModelServer(self.submit)
+        return ModelServer(self)
 
     def wait(self) -> None:
         """Block until the work under way is done and shown."""

@@ -43,7 +43,7 @@ class ModelPanel(Screen):
         }
         handlers = {name: partial(server.begin, job) for name, job in jobs.items()}
         self.jobs = _Jobs({**handlers, "use": self._use})
-        self.children = [server, server.consent, self.jobs]
+        self.children = [server, self.jobs]
 
     def draw(self) -> None:
         with self.study.held():

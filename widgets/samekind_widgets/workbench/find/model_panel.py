@@ -35,7 +35,7 @@ class ModelPanel(Screen):
                 "use": self._use,
             }
         )
-        self.children = [server, server.consent, self.jobs]
+        self.children = [server, self.jobs]
 
     def draw(self) -> None:
         self.jobs.records = [_record(*own) for own in self.study.authors.itertuples()]
