@@ -122,7 +122,7 @@ def test_a_sub_group_becomes_a_group_and_the_tree_a_codebook(job):
     app.expect_status("7 groups now")
     name = page.get_by_label("Name of the group").input_value()
     app.click("Back")
-    page.get_by_label("sub-groups along as themes").check()
+    page.get_by_label("Include the").check()
     app.click("Code with these groups")
     expect(page.get_by_role("button", name="Code", exact=True)).to_have_attribute(
         "aria-current", "step"

@@ -37,6 +37,8 @@ _WORDS = [
     (r" move_theme moves (it|a theme)\.", ""),
     (r", or give \[\] to begin with none", ""),
     (r"raise max_tokens in options, or the server's context", "the server's limit is too low"),
+    # On the screen, a language model is one that she names and asks.
+    (r"Loading the language model", "Loading the model that reads the texts"),
     (r"kept, in group -1", "kept, in no group"),
 ]  # fmt: skip
 # What is in these quotes is hers: a text, or the name of a group.

@@ -97,7 +97,7 @@ function render({ model, el }) {
     const largest = Math.max(...rows.map((row) => row.size));
     for (const group of ticked) if (!rows.some((row) => row.group === group)) ticked.delete(group);
     const shown = rows.map((row) => ({ ...row, largest, isOpen: unfolded.has(row.group), isPreviewed: rows.length <= FEW }));
-    finerText.textContent = `Take the ${rows.flatMap((row) => row.children).length} sub-groups along as themes`;
+    finerText.textContent = `Include the ${rows.flatMap((row) => row.children).length} sub-groups`;
     withFiner.hidden = rows.every((row) => row.children.length < 2);
     lines = new Map(shown.map((row) => [JSON.stringify(row), lines.get(JSON.stringify(row)) ?? line(row)]));
     refill(list, [...lines.values()]);
