@@ -77,7 +77,8 @@ class LabPage:
         self.page.get_by_role("button", name=name, exact=True).click()
 
     def enter(self, field, text):
-        field.fill(text)
+        field.clear()
+        field.press_sequentially(text)
         field.press("Enter")
 
     def expect_status(self, text):

@@ -18,7 +18,9 @@ if (!window.samekindGuardsClicks) {
 
 function h(tag, properties = {}, ...children) {
   const { label, key, style, ...rest } = properties;
-  const element = Object.assign(document.createElement(tag), rest);
+  const element = document.createElement(tag);
+  // A handler that returned false, as `test && act()` can, would cancel its event.
+  for (const [name, value] of Object.entries(rest)) element[name] = name.startsWith("on") && value ? (event) => void value(event) : value;
   if (label) element.setAttribute("aria-label", label);
   if (key) element.dataset.key = key;
   for (const [name, value] of Object.entries(style ?? {})) element.style.setProperty(name, value);
@@ -82,7 +84,7 @@ function aroundClause(text, clause, room = 380) {
 }
 
 function onEnter(act) {
-  return (event) => event.key === "Enter" && !event.isComposing && act(event);
+  return (event) => void (event.key === "Enter" && !event.isComposing && act(event));
 }
 
 function dot(colour) {

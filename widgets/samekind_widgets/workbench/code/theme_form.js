@@ -8,9 +8,11 @@ function render({ model, el }) {
   const lead = h("p", {}, "A codebook is a list of themes. It codes every text at once. You then confirm or correct a hundred or two, and the rest follow.");
   const name = h("input", { type: "text", dir: "auto", required: true });
   const several = h("input", { type: "checkbox", checked: true });
-  const lines = h("textarea", { rows: 11, dir: "auto", label: "Themes, one to a line", placeholder: EXAMPLE, spellcheck: false, wrap: "off", oninput: showButtons });
-  lines.ondragover = (event) => event.dataTransfer.types.includes("Files") && (event.preventDefault(), event.stopPropagation());
-  lines.ondrop = (event) => event.dataTransfer.files[0] && (event.preventDefault(), event.stopPropagation(), upload(event.dataTransfer.files[0]));
+  const lines = h("textarea", {
+    rows: 11, dir: "auto", label: "Themes, one to a line", placeholder: EXAMPLE, spellcheck: false, wrap: "off", oninput: showButtons,
+    ondragover: (event) => event.dataTransfer.types.includes("Files") && (event.preventDefault(), event.stopPropagation()),
+    ondrop: (event) => event.dataTransfer.files[0] && (event.preventDefault(), event.stopPropagation(), upload(event.dataTransfer.files[0])),
+  });
   const file = h("input", { type: "file", hidden: true, onchange: () => upload(file.files[0]) });
   const note = h("p", { className: "samekind-quiet", role: "status" });
   const use = h("button", { className: "samekind-primary", onclick: () => (model.get("state").adding ? send("add", { lines: lines.value }) : begin({ lines: lines.value })) });
