@@ -2,7 +2,8 @@
 
     SAMEKIND_DATA=FOLDER python benchmarks/card.py [--sets agnews clinc150]
 
-The yardstick is the round trip of a plain ipywidgets button in the same page.
+The yardstick is the round trip of a plain ipywidgets button in the same page. The page shows a card
+that was worked out ahead at once, so the time until the answer is saved is given as well.
 """
 
 import argparse
@@ -16,13 +17,13 @@ import numpy as np
 import pandas as pd
 
 import runs
-from samekind import Study
+from samekind import Study, datasets
 from samekind.evaluation import LabelAnswerer
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browser.lab_page import LabPage, open_lab
 
-N_ANSWERS = 40
+N_TEXTS, N_ANSWERS = 5_000, 40
 # The least and the most seconds from a card's arrival to its answer.
 PACES = {"reading": (1.0, 3.0), "hurried": (0.2, 1.0)}
 BUTTON = (
@@ -38,6 +39,15 @@ STOPWATCH = """(el, event) => {
         if (start) window.times.push(performance.now() - start);
         start = null;
     }).observe(el, { childList: true });
+}"""
+# The kernel sends its count of the answers once it has saved them.
+UNTIL_SAVED = """el => {
+    const starts = [];
+    let n = Number(el.dataset.saved);
+    window.addEventListener("keydown", ({ timeStamp }) => starts.push(timeStamp), true);
+    new MutationObserver(() => {
+        for (; n < el.dataset.saved; n++) window.saved.push(performance.now() - starts.shift());
+    }).observe(el, { attributeFilter: ["data-saved"] });
 }"""
 
 
@@ -65,7 +75,7 @@ def button_times(lab: LabPage) -> list[float]:
 
 
 def measure(name: str, folder: Path) -> dict[str, list[float]]:
-    frame = runs.suite_rows(name)
+    frame = datasets.load(name).frame.sample(N_TEXTS, random_state=0)
     texts, labels = frame["text"].str.strip(), frame["label"]
     Study(texts, n_clusters=labels.nunique(), path=folder / "timed.samekind").positions()
     with open_lab(folder, "timed.samekind") as lab:
@@ -73,8 +83,13 @@ def measure(name: str, folder: Path) -> dict[str, list[float]]:
         lab.wait_for_map()
         lab.card.click()
         lab.card.evaluate(STOPWATCH, "keydown")
-        answerer = LabelAnswerer(texts, labels)
-        times = {label: answer_times(lab, answerer, pace) for label, pace in PACES.items()}
+        lab.card.evaluate(UNTIL_SAVED)
+        answerer, times = LabelAnswerer(texts, labels), {}
+        for label, pace in PACES.items():
+            lab.page.evaluate("window.saved = []")
+            times[label] = answer_times(lab, answerer, pace)
+            lab.page.wait_for_function("n => window.saved.length === n", arg=N_ANSWERS)
+            times[f"{label}, until saved"] = lab.page.evaluate("window.saved")
         return times | {"plain button": button_times(lab)}
 
 

@@ -26,7 +26,7 @@ function render({ model, el }) {
     const [before, after] = [shown, next].map((own) => JSON.stringify({ ...own, turn: Boolean(own.turn) }));
     const { id, left, right, options, why, last, offered = [], ...state } = (shown = next);
     card.classList.remove("samekind-waiting");
-    card.dataset.turn = state.turn;
+    card.dataset.saved = model.get("card").answers ?? 0;
     if (before === after && card.firstChild) return;
     const reply = (same) => ({ action: "answer", id, same });
     const text = (content) => h("div", { className: "samekind-card-text samekind-passage", dir: "auto" }, content);

@@ -158,13 +158,18 @@ function render({ model, el }) {
       return { text, point, finer: level > 0, x: xs[point], y: ys[point], width: pen.measureText(text).width + 8, was };
     });
     const placed = placeNames(wanted, discs, canvas.clientWidth, canvas.clientHeight);
-    for (const { text, point, x, y, left, right, top, bottom } of placed) {
-      pen.fillStyle = pen.strokeStyle = colourOf(point);
-      pen.fillRect(left, top + 2, 3, NAME_HEIGHT - 4);
-      // Behind the points, so that it hides none.
-      Object.assign(pen, { globalCompositeOperation: "destination-over", globalAlpha: 0.6, lineWidth: 1 });
+    // A name's line to its texts runs behind the points and the other names.
+    Object.assign(pen, { globalCompositeOperation: "destination-over", globalAlpha: 0.6, lineWidth: 1 });
+    for (const { point, x, y, left, right, top, bottom } of placed) {
+      pen.strokeStyle = colourOf(point);
       stroke(pen, [[x, y], [Math.min(right, Math.max(left, x)), Math.min(bottom - 2, Math.max(top + 2, y))]]);
-      Object.assign(pen, { globalCompositeOperation: "source-over", globalAlpha: 1, fillStyle: color });
+    }
+    Object.assign(pen, { globalCompositeOperation: "source-over", globalAlpha: 1 });
+    for (const { text, point, left, width, top } of placed) {
+      pen.clearRect(left, top, width, NAME_HEIGHT);
+      pen.fillStyle = colourOf(point);
+      pen.fillRect(left, top + 2, 3, NAME_HEIGHT - 4);
+      pen.fillStyle = color;
       pen.fillText(text, left + 6, top + NAME_HEIGHT / 2 + 0.5);
     }
     return placed;
