@@ -72,6 +72,7 @@ class Engine:
         # The same with one more answer, which has been tried and may come next.
         self._tried: tuple[tuple[Step, ...], Fit] = self._replayed
         self._asking: tuple[Fit, Pair | None] | None = None
+        self._copies: Ints | None = None
 
     @property
     def fit(self) -> Fit:
@@ -102,6 +103,11 @@ class Engine:
         fork = copy.copy(self)
         fork._history = list(self._history)
         return fork
+
+    def weigh(self, copies: Ints) -> None:
+        """Say how many rows hold each text. That bears on the next question, and on no group."""
+        if copies is not self._copies:
+            self._copies, self._asking = copies, None
 
     def tried(self, answer: Answer) -> Answer:
         """Return the answer with what it would settle if it came next, named groups included.
@@ -140,7 +146,7 @@ class Engine:
 
     def choice(self) -> list[Pair]:
         """Return a doubtful text paired with each of its likeliest groups, or else nothing."""
-        return place.choice(self.fit)
+        return place.choice(self.fit, self._sample_copies)
 
     def names_at_stake(self, pair: Pair) -> list[str]:
         """Return the given names of groups that a yes to this question may put in one."""
@@ -169,8 +175,13 @@ class Engine:
             for before, state in pairwise(states)
         ]
 
+    @property
+    def _sample_copies(self) -> Ints:
+        n = self.fit.state.n_sample
+        return np.ones(n, dtype=np.intp) if self._copies is None else self._copies[:n]
+
     def _best_proposal(self) -> Pair | None:
-        proposals = (kind.propose(self.fit) for kind in (merge, split, place))
+        proposals = (kind.propose(self.fit, self._sample_copies) for kind in (merge, split, place))
         best = max(filter(None, proposals), key=lambda proposal: proposal.gain, default=None)
         return None if best is None else best.pair
 

@@ -16,7 +16,6 @@ from samekind.corpus.embeddings import vectors_by_text
 from samekind.errors import InputError, Note, count
 from samekind.features.graph import EXACT_LIMIT, NeighbourIndex, neighbour_graph
 from samekind.features.space import Space
-from samekind.features.vectors import sentence_vectors
 from samekind.features.words import WordCounts
 from samekind.study.settings import Settings
 
@@ -44,11 +43,13 @@ def embed(corpus: Corpus, settings: Settings, embeddings: Any, note: Note) -> Ma
         return vectors_by_text(embeddings, corpus, note)
     if settings.model is None:
         return None
-    encoded = sentence_vectors(settings.read(corpus.texts), settings.model)
+    encoded = settings.encoded(settings.read(corpus.texts))
     if n_cut := int(corpus.copies[encoded.cut].sum()):
+        spread = f"up to {settings.pieces} pieces spread over each"
         note(
-            f"{count(n_cut, 'text')} had to be cut for the model, which reads only the "
-            "beginning. Word counts and keywords use the whole text."
+            f"{count(n_cut, 'text')} had to be cut for the model, which reads "
+            f"{spread if settings.pieces > 1 else 'only the beginning'}. Word counts and keywords "
+            "use the whole text."
         )
     return encoded.vectors
 

@@ -9,7 +9,6 @@ import numpy as np
 from samekind._util.arrays import Flags, Floats, Ints, Matrix
 from samekind.corpus import text_key
 from samekind.corpus.embeddings import checked_vectors
-from samekind.features.vectors import sentence_vectors
 from samekind.study import non_answers, weights
 from samekind.study.embedded import EmbeddedCorpus, check_widths
 from samekind.study.grouping import EMPTY, Grouping
@@ -42,7 +41,7 @@ def locate(embedded: EmbeddedCorpus, texts: Sequence[str], embeddings: Any) -> L
     vectors: Matrix | None = None
     if settings.model is not None:
         weights.check(embedded)
-        vectors = sentence_vectors(new, settings.model).vectors
+        vectors = settings.encoded(new).vectors
     elif embedded.vectors is not None:
         one_vector = len(is_new) == 1 and np.ndim(embeddings) == 1
         vectors = checked_vectors(np.atleast_2d(embeddings) if one_vector else embeddings, is_new)

@@ -111,7 +111,7 @@ def _as_saved(settings: Settings, saved: Settings, in_passages: bool | None) -> 
             "its answers are about those. It was left as it is. Choose another path for a study "
             f"of {'whole texts' if saved.passages else 'passages'}."
         )
-    settings = replace(settings, passages=saved.passages)
+    settings = replace(settings, passages=saved.passages, pieces=saved.pieces)
     if settings.is_cleaning_auto or None not in (settings.cleaning, saved.cleaning):
         settings = replace(settings, cleaning=saved.cleaning)
     was_auto = saved.encoder in (encoders.choose("auto", saved.languages), encoders.ENGLISH_ON_GPU)

@@ -214,6 +214,7 @@ class Session:
         if self._replayed is not replay:
             self._replayed = None
             self._engine[1].replay_all(replay.steps(), embedded.geometry, embedded.out_of_sample)
+            self._engine[1].weigh(embedded.corpus.copies)
             self._replayed = replay
         return self._engine[1]
 

@@ -8,7 +8,7 @@ from samekind._util.arguments import is_whole
 from samekind.corpus import Corpus
 from samekind.corpus.cleaning import Cleaning
 from samekind.errors import InputError, count
-from samekind.features import encoders, language
+from samekind.features import encoders, language, long_texts
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Settings:
     cleaning: Cleaning | None = None
     #: Whether sentences and clauses are grouped, in place of whole texts.
     passages: bool = False
+    #: In how many pieces at most the model reads a long text. 1 is its beginning, as in format 1.
+    pieces: int = 1
     #: Whether the cleaning was left to be chosen, or to stay as it was saved. It is not saved.
     is_cleaning_auto: bool = field(default=False, compare=False)
     #: Whether the encoder was left to be chosen, for speed or for quality. That is not saved.
@@ -56,6 +58,7 @@ class Settings:
             int(random_state),
             languages,
             cleaning=cleaning,
+            pieces=long_texts.MAX_PIECES,
             is_cleaning_auto=clean is None,
             is_auto=not own_vectors and encoder == "auto",
             is_quality=not own_vectors and encoder == "quality",
@@ -64,6 +67,11 @@ class Settings:
     def read(self, texts: list[str]) -> list[str]:
         """Return tidy texts as vectors and words are made from them."""
         return texts if self.cleaning is None else self.cleaning(texts)
+
+    def encoded(self, texts: list[str]) -> encoders.Encoded:
+        """Return the model's vectors of texts that have been `read`."""
+        assert self.model is not None
+        return long_texts.text_vectors(texts, self.model, self.pieces)
 
     @property
     def finds_non_answers(self) -> bool:

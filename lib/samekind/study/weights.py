@@ -7,7 +7,6 @@ import numpy as np
 from samekind._util.arrays import unit
 from samekind.errors import InputError
 from samekind.features import encoders
-from samekind.features.vectors import sentence_vectors
 from samekind.study.embedded import EmbeddedCorpus
 from samekind.study.settings import Settings
 
@@ -33,7 +32,7 @@ def are_unchanged(embedded: EmbeddedCorpus) -> bool:
     if saved is None and model in encoders.REVISIONS and not encoders.prefix(model):
         return True
     old = unit(np.asarray(embedded.vectors)[:N_PROBES].astype(np.float32))
-    new = unit(sentence_vectors(embedded.read_texts[:N_PROBES], model).vectors.astype(np.float32))
+    new = unit(embedded.settings.encoded(embedded.read_texts[:N_PROBES]).vectors.astype(np.float32))
     # As a distance, which also holds for the zeros that a static model gives to unknown words.
     return old.shape == new.shape and bool(
         ((old - new) ** 2).sum(axis=1).max() < 2 - 2 * MIN_COSINE

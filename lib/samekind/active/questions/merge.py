@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import logit
 
-from samekind._util.arrays import Flags, Floats
+from samekind._util.arrays import Flags, Floats, Ints
 from samekind.active.answers import Answer, Pair
 from samekind.active.fit import Fit, Proposal, State
 from samekind.active.pins import ASIDE
@@ -44,9 +44,11 @@ def _allowed(assignment: Assignment) -> Flags:
     return np.outer(kinds, kinds) & ~np.outer(assignment.held, assignment.held)
 
 
-def propose(fit: Fit) -> Proposal | None:
-    assignment = fit.assignment
-    gains = np.triu(_tests(fit).gain() * _allowed(assignment), 1)
+def propose(fit: Fit, copies: Ints) -> Proposal | None:
+    assignment, tests = fit.assignment, _tests(fit)
+    rows = np.bincount(assignment.group_of, copies, assignment.n_groups)
+    rows_per_text = np.minimum.outer(rows, rows) / np.maximum(tests.smaller, 1)
+    gains = np.triu(tests.gain() * rows_per_text * _allowed(assignment), 1)
     while (gain := gains.max()) > 0:
         one, other = divmod(int(gains.argmax()), assignment.n_groups)
         if pair := fresh_pair(fit, assignment.central(one), assignment.central(other)):

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from samekind._util.arrays import Floats
+from samekind._util.arrays import Floats, Ints
 from samekind.active.answers import Pair
 from samekind.active.fit import Fit, Proposal
 from samekind.active.pins import ASIDE
@@ -35,19 +35,20 @@ def follow_up(fit: Fit) -> Pair | None:
     return next((Pair(text, other, "place") for other in _untried(fit, text, MIN_CHANCE)), None)
 
 
-def propose(fit: Fit) -> Proposal | None:
+def propose(fit: Fit, copies: Ints) -> Proposal | None:
     doubt = _doubt(fit)
     top_fifth = np.sort(doubt)[-max(1, len(doubt) // 5) :]
-    reach = len(doubt) / (len(fit.beliefs.answered) + fit.assignment.n_groups)
-    for text in _candidates(fit, doubt):
+    around = top_fifth.mean() * _reach(fit) * copies.mean()
+    for text in _candidates(fit, doubt, copies):
         for central in _untried(fit, text, 0):
-            return Proposal(float(WORTH * top_fifth.mean() * reach), Pair(text, central, "place"))
+            gain = around + doubt[text] * _further_copies(fit, copies)[text]
+            return Proposal(float(gain), Pair(text, central, "place"))
     return None
 
 
-def choice(fit: Fit) -> list[Pair]:
+def choice(fit: Fit, copies: Ints) -> list[Pair]:
     """Pair the most useful text with a central text of each of its likeliest groups."""
-    for text in _candidates(fit, _doubt(fit)):
+    for text in _candidates(fit, _doubt(fit), copies):
         if centrals := list(islice(_untried(fit, text, 0), N_CHOICES)):
             # By number, so that with few groups each always has the same key.
             centrals.sort(key=lambda central: fit.beliefs.likeliest[central])
@@ -60,7 +61,19 @@ def _doubt(fit: Fit) -> Floats:
     return np.maximum(1 - beliefs.confidence, 0) + NOVELTY * (1 - beliefs.familiarity)
 
 
-def _candidates(fit: Fit, doubt: Floats) -> Iterator[int]:
+def _reach(fit: Fit) -> float:
+    """Return about how many doubtful texts around a text its placing puts right."""
+    return WORTH * fit.state.n_sample / (len(fit.beliefs.answered) + fit.assignment.n_groups)
+
+
+def _further_copies(fit: Fit, copies: Ints) -> Ints:
+    """Return each text's rows but one. They count once, or one that fits no group never ends."""
+    further = copies - 1
+    further[fit.answers.ends.ravel()] = 0
+    return further
+
+
+def _candidates(fit: Fit, doubt: Floats, copies: Ints) -> Iterator[int]:
     """Yield texts, first a doubtful one in a doubtful, dense place that no answer has reached."""
     assignment, answers, around = fit.assignment, fit.answers, doubt
     if assignment.prototypes.n_kinds < 2:
@@ -69,6 +82,7 @@ def _candidates(fit: Fit, doubt: Floats) -> Iterator[int]:
         around = (around + assignment.geometry.walk @ around) / 2
     unexplored = 1 - fit.beliefs.familiarity + SECOND_LOOK
     value = around * np.sqrt(doubt * assignment.geometry.degree) * unexplored
+    value *= 1 + _further_copies(fit, copies) / (1 + _reach(fit) * copies.mean())
     value[answers.ends[answers.signs > 0].ravel()] = -1
     value[answers.ends[answers.placing & (answers.signs == 0), 0]] = -1
     value[assignment.pinned] = -1

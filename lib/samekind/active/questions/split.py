@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import logit
 
+from samekind._util.arrays import Ints
 from samekind.active.answers import Pair
 from samekind.active.fit import Fit, Proposal, State
 from samekind.active.pins import ASIDE
@@ -51,10 +52,10 @@ def _halves(fit: Fit, group: int) -> Halves | None:
     return fit.assignment.halves(group)
 
 
-def propose(fit: Fit) -> Proposal | None:
+def propose(fit: Fit, copies: Ints) -> Proposal | None:
     assignment = fit.assignment
     cuts = [halves for group in range(assignment.n_groups) if (halves := _halves(fit, group))]
-    gains = np.array([_test(fit, halves).gain() for halves in cuts])
+    gains = np.array([_test(fit, halves).gain() * copies[halves.smaller].mean() for halves in cuts])
     for i in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]:
         sides = (
             assignment.central_among(cuts[i].smaller),

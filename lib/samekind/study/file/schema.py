@@ -105,6 +105,7 @@ class _Settings(Saved, frozen=True):
     weights: str | None = None
     cleaning: _Cleaning | None = None
     passages: bool = False
+    pieces: int = 1
 
 
 class _Table(Saved, frozen=True):
@@ -240,6 +241,7 @@ def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | Non
             settings.weights,
             None if cleaning is None else _Cleaning(*astuple(cleaning)),
             settings.passages,
+            settings.pieces,
         ),
         [
             _Table(t.column, None if t.origin is None else t.origin.as_posix(), t.whole.also)
@@ -298,6 +300,7 @@ def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:
         saved.weights,
         None if saved.cleaning is None else Cleaning(**msgspec.structs.asdict(saved.cleaning)),
         saved.passages,
+        saved.pieces,
     )
     vectors, links = (
         unpack_array(parts[name]) if name in about.arrays else None for name in ("vectors", "links")
