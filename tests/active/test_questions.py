@@ -6,6 +6,7 @@ import pytest
 from samekind._util.arrays import normalise
 from samekind.active import Answer, Engine, Geometry, GroupRef, edits
 from samekind.active.questions.sequential_test import SequentialTest
+from samekind.evaluation import accuracy
 from samekind.features.graph import neighbour_graph
 
 
@@ -88,3 +89,32 @@ def test_widening_leaves_a_group_with_pins_alone(engine):
     labels = engine.groups().labels
     assert np.flatnonzero(labels == labels[0]).tolist() == list(range(10))
     assert len(np.unique(labels)) == 16
+
+
+def test_told_k_a_mixed_group_is_split_and_two_that_are_alike_give_up_a_place():
+    kind = np.repeat([0, 1, 2], 100)
+    points = normalise(np.eye(8)[kind] + np.random.default_rng(0).normal(0, 0.15, (300, 8)))
+    start = np.where(kind < 2, 0, 1 + (points[:, 7] > 0))
+    engine, steps = Engine(Geometry(points, neighbour_graph(points)), start, 3), []
+
+    while engine.fit.state.regrouped_at < 0:
+        left, right, _ = pair = engine.question()
+        # With no answer about the merge, only the split itself can free a place.
+        steps.append(Answer(*pair, None if pair.kind == "merge" else kind[left] == kind[right]))
+        engine.replay(steps)
+        assert len(steps) < 40
+
+    assert steps[-1].kind == "split"
+    assert accuracy(kind, engine.groups().labels) == 1
+
+
+def test_a_doubtful_text_with_many_copies_is_asked_about_first():
+    kind = np.repeat([0, 1], 100)
+    points = normalise(np.eye(8)[kind] + np.random.default_rng(0).normal(0, 0.5, (200, 8)))
+    engine = Engine(Geometry(points, neighbour_graph(points)), kind, 2)
+    text = np.argsort(engine.groups().confidence)[25]
+    assert engine.question().left != text
+
+    engine.weigh(np.where(np.arange(200) == text, 500, 1))
+
+    assert engine.question().left == text

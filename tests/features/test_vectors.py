@@ -11,6 +11,7 @@ from helpers import static_model
 from samekind import InputError, Study, datasets
 from samekind.evaluation import accuracy
 from samekind.features import encoders
+from samekind.features.long_texts import later_pieces, text_vectors
 from samekind.features.vectors import sentence_vectors
 
 TEXTS = ["My parcel is late.", "The delivery has been delayed.", "I forgot my password."]
@@ -228,3 +229,30 @@ def test_a_whole_job_with_its_models_on_disk_opens_no_connection(english, multil
     ours |= {"SAMEKIND_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "0"}
 
     subprocess.run([sys.executable, "-c", WHOLE_JOB], cwd=tmp_path, env=ours, check=True)
+
+
+@pytest.mark.parametrize(
+    ("languages", "model"), [(["en"], encoders.BEST_ENGLISH), (["de"], encoders.BEST_MULTILINGUAL)]
+)
+def test_quality_is_a_larger_pinned_model_for_the_language(languages, model):
+    assert encoders.choose("quality", languages) == model
+    assert model in encoders.REVISIONS
+
+
+def test_the_end_of_a_long_text_counts_and_a_short_text_is_as_it_was(english):
+    opening = "Thank you very much for taking the time to read this message today. " * 12
+    texts = [opening + f"{text} " * 30 for text in TEXTS]
+
+    heads, whole = (text_vectors([*texts, *TEXTS], english, most).vectors for most in (1, 4))
+
+    assert np.array_equal(heads[0], heads[2])
+    assert (cosine_similarity(whole[:3], whole[3:]).argmax(axis=1) == [0, 1, 2]).all()
+    assert np.array_equal(whole[3:], heads[3:])
+
+
+@pytest.mark.parametrize("text", ["word " * 200, "字" * 400, "x" * 10**6])
+def test_a_text_is_read_in_a_bounded_number_of_pieces_up_to_its_end(text):
+    pieces = later_pieces(text, 4)
+
+    assert 1 <= len(pieces) <= 3
+    assert text.endswith("".join(pieces))

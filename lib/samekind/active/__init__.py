@@ -7,6 +7,7 @@ from samekind.active.fit import Groups
 from samekind.active.geometry import Geometry
 from samekind.active.identity import GroupRef
 from samekind.active.pins import ASIDE
+from samekind.active.refocus import Refocus
 from samekind.active.sampled import SampledEngine
 from samekind.active.start import first_groups
 from samekind.active.voting import Ballots, Voters
@@ -23,6 +24,7 @@ __all__ = [
     "Grow",
     "Pair",
     "QuestionKind",
+    "Refocus",
     "SampledEngine",
     "Step",
     "Voters",

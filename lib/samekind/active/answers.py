@@ -10,7 +10,7 @@ from samekind._util.arrays import Flags, Ints
 
 #: Why two texts were compared. For "widen", "merge" and "split" both stand for groups. To "place"
 #: a text, or where the person had groups to "pick" from, it is on the left and a central one on
-#: the right. A "given" pair comes from elsewhere, and is any two texts.
+#: the right. A "given" pair is any two texts: imported, or drawn at random.
 QuestionKind = Literal["widen", "merge", "split", "place", "pick", "given"]
 #: The kinds whose two texts both stand for groups, and those that are about the left text alone.
 GROUP_KINDS: tuple[QuestionKind, ...] = ("widen", "merge", "split")

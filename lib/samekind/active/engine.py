@@ -1,7 +1,7 @@
 """The question engine: a list of answers and edits in, the groups and the next question out."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Self
@@ -19,7 +19,8 @@ from samekind.active.identity import renewed_cores
 from samekind.active.pins import Pins
 from samekind.active.prior_shift import PriorShift
 from samekind.active.prototypes import Assignment, Prototypes
-from samekind.active.questions import merge, place, split, widen
+from samekind.active.questions import explore, merge, place, split, widen
+from samekind.active.refocus import Refocus
 from samekind.active.voting import Arrivals, Voters
 
 # Every answer changes the groups at once. The prototypes, which cost more, move after a merge or
@@ -41,7 +42,7 @@ class Grow:
     voters: Voters = field(compare=False)
 
 
-Step = Answer | Edit | Grow
+Step = Answer | Edit | Grow | Refocus
 
 
 class Engine:
@@ -65,7 +66,8 @@ class Engine:
             pins=assignment.pins,
             cores=renewed_cores({}, assignment),
         )
-        self._geometry = geometry
+        # By view, with all the texts that there are after the last step.
+        self._geometries: Mapping[Hashable, Geometry] = {None: geometry}
         self._history: list[tuple[Step, State]] = []
         # The steps last replayed and where they led, replaced as one.
         self._replayed: tuple[tuple[Step, ...], Fit] = ((), Fit(self._first, assignment, Answers()))
@@ -79,17 +81,23 @@ class Engine:
         """The fit after the last step."""
         return self._replayed[1]
 
-    def replay(self, steps: Sequence[Step], geometry: Geometry | None = None) -> None:
+    def replay(
+        self,
+        steps: Sequence[Step],
+        geometry: Geometry | None = None,
+        views: Mapping[Hashable, Geometry] | None = None,
+    ) -> None:
         """Go to where these steps lead, keeping the work done on those already replayed.
 
-        Steps that add texts need the `geometry` as it is after the last of them.
+        Steps that add texts need the `geometry` as it is after the last of them. A step that
+        refocuses needs its own among the `views`.
         """
         wanted, n_known = tuple(steps), 0
         for (known, _), step in zip(self._history, wanted, strict=False):
             if known is not step and known != step:
                 break
             n_known += 1
-        self._geometry = geometry or self._geometry
+        self._geometries = {**(views or {}), None: geometry or self._geometries[None]}
         if n_known == len(wanted) and wanted == self._replayed[0]:
             return
         now = self._after(wanted[:n_known])
@@ -141,7 +149,7 @@ class Engine:
         """Return the pair whose answer should put most texts right; None if none is left."""
         if self._asking is None or self._asking[0] is not self.fit:
             pair = widen.propose(self.fit) or place.follow_up(self.fit)
-            self._asking = (self.fit, pair or self._best_proposal())
+            self._asking = (self.fit, pair or self._best_proposal() or explore.propose(self.fit))
         return self._asking[1]
 
     def choice(self) -> list[Pair]:
@@ -192,13 +200,18 @@ class Engine:
             if state is fit.state and steps == known:
                 return fit
         answers = Answers(tuple(step for step in steps if isinstance(step, Answer)))
-        return self.fit.at(state, answers, self._geometry.head(state.n_sample))
+        return self.fit.at(state, answers, self._geometry(state))
+
+    def _geometry(self, state: State) -> Geometry:
+        return self._geometries[state.view].head(state.n_sample)
 
     def _take(self, before: Fit, step: Step) -> Fit:
         if isinstance(step, Grow):
             return self._grown(before, step)
         if isinstance(step, Answer):
             now = _answered(before.at(before.state, Answers((*before.answers.items, step))))
+        elif isinstance(step, Refocus):
+            now = step.applied(before, self._geometries[step.view].head(before.state.n_sample))
         else:
             now = before.at(step.applied(before))
         if now.assignment is before.assignment:
@@ -213,7 +226,7 @@ class Engine:
         )
         if not len(new):
             return before.at(state)
-        now = before.at(state, geometry=self._geometry.head(state.n_sample))
+        now = before.at(state, geometry=self._geometry(state))
         arrivals = Arrivals(new, *step.voters.vote(before.groups.ballots), now.labels[new])
         return now.at(replace(state, arrivals=state.arrivals.plus(arrivals)))
 
@@ -229,7 +242,8 @@ def _answered(fit: Fit) -> Fit:
         kind = split if group_of[answer.left] == group_of[answer.right] else merge
         state, test_goes_on = kind.settle(fit)
         state = replace(state, widening=None)
-    if change := state.prototypes.n_kinds - fit.state.prototypes.n_kinds:
+    if state.prototypes is not fit.state.prototypes:
+        change = state.prototypes.n_kinds - fit.state.prototypes.n_kinds
         return fit.at(replace(state, regrouped_at=len(answers), regrouped_by=change)).refitted()
     due = len(answers) - state.refitted_at >= max(REFIT_INTERVAL, REFIT_SHARE * len(answers))
     now = fit.at(state)

@@ -1,6 +1,6 @@
 """The engine's state after some steps, and the groups that follow from it."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -51,6 +51,8 @@ class State:
     #: The number of answers at the last that merged or split, and the groups that this added.
     regrouped_at: int = -1
     regrouped_by: int = 0
+    #: Names the geometry that the prototypes are in. None is the one that the engine began with.
+    view: Hashable = None
 
     def merged(self, keep: int, drop: int, absorbed: Container[str] = ()) -> "State":
         """Join two groups. Of two names, one in `absorbed` is lost, or else that of `drop`."""

@@ -1,6 +1,6 @@
 """An engine for more texts than it works on. Those outside its sample are placed by a vote."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from samekind.active.edits import Audited
 from samekind.active.engine import Engine, Step
 from samekind.active.fit import Fit, Groups
 from samekind.active.geometry import Geometry
+from samekind.active.refocus import Refocus
 from samekind.active.voting import Voters
 
 
@@ -28,10 +29,16 @@ class SampledEngine(Engine):
         self._given: tuple[Sequence[Step], Voters] = ((), Voters())
         self._voted: tuple[Fit, Groups] | None = None
 
-    def replay_all(self, steps: Sequence[Step], geometry: Geometry, voters: Voters) -> None:
+    def replay_all(
+        self,
+        steps: Sequence[Step],
+        geometry: Geometry,
+        voters: Voters,
+        views: Mapping[Hashable, Geometry] | None = None,
+    ) -> None:
         """Replay steps about any texts. `voters` are those of the texts after the geometry's."""
         restated = [_restated(step, len(geometry), voters) for step in steps]
-        self.replay(restated, geometry)
+        self.replay(restated, geometry, views)
         if len(voters) and steps != self._given[0]:
             self._voted = None
         self._given = (steps, voters)
@@ -62,6 +69,9 @@ class SampledEngine(Engine):
 
 def _restated(step: Step, n_sample: int, voters: Voters) -> Step:
     """Put the nearest text of the sample in place of each out-of-sample text of an answer."""
+    if isinstance(step, Refocus):
+        seeds = (tuple(text for text in texts if text < n_sample) for texts in step.seeds)
+        return replace(step, seeds=tuple(filter(None, seeds)))
     if not isinstance(step, Answer) or max(step.left, step.right) < n_sample:
         return step
     left, right = (

@@ -90,7 +90,7 @@ class Corpus:
                 f"{table.frame.columns[table.column]!r} is empty. Name the column that holds them "
                 "with text_column (--text-column)."
             )
-        if n_empty := np.count_nonzero(corpus.text_of_row < 0):
+        if n_empty := int(np.sum(corpus.text_of_row < 0)):
             note(f"{count(n_empty, 'row')} of {len(table.frame):,} had no text: kept, in group -1.")
         return corpus
 

@@ -60,7 +60,7 @@ class Table:
     def in_passages(self, passages: list[str], rows: Ints) -> "Table":
         """Return a row for each passage, with the other cells of the row that it is from."""
         frame = _taken(self.frame, rows)
-        frame.isetitem(self.column, pd.array(passages, dtype=object))  # type: ignore[arg-type]
+        frame.isetitem(self.column, pd.array(passages, dtype=object))
         return Table(frame, self.column, self.origin, cut=Cut(self, rows))
 
     def only(self, kept: Flags) -> "Table":

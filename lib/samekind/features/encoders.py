@@ -26,7 +26,7 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # For encoder="quality". They have twice the layers or the width, and take several times as long.
 BEST_ENGLISH = "sentence-transformers/all-mpnet-base-v2"
 BEST_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
-# Codebooks read English with this model too. It sees tone and form, which MiniLM hardly does.
+# English is read with this model too. It sees tone and form, which MiniLM hardly does.
 SECOND_ENGLISH = "intfloat/e5-small-v2"
 
 # Pinned, so that next month's texts get vectors from the same weights as a saved study's.
@@ -144,9 +144,10 @@ def choose(encoder: str | os.PathLike[str], languages: Sequence[str], n_texts: i
     return str(folder.resolve()) if encoder != TFIDF and folder.is_dir() else str(encoder)
 
 
-def second(languages: Sequence[str]) -> str | None:
-    """Return the model that gives codebooks a second view of texts in these languages, if any."""
-    return SECOND_ENGLISH if list(languages) == ["en"] else None
+def second(model: str | None, languages: Sequence[str]) -> str | None:
+    """Return the model for a second view, if any. Beside one that she chose herself, none is."""
+    is_ours = model in (ENGLISH, ENGLISH_ON_GPU, BEST_ENGLISH)
+    return SECOND_ENGLISH if is_ours and list(languages) == ["en"] else None
 
 
 def prefix(name: str) -> str:

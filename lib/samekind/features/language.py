@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 import regex
 import stopwordsiso
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from samekind._util.arrays import Floats
 
 SAMPLE_SIZE = 400
 SAMPLE_CHARACTERS = 300
@@ -69,6 +72,12 @@ def language_of(text: str) -> str | None:
     if confidence > MIN_CONFIDENCE and language != "zxx":  # ISO 639 for "no language"
         return _RELATIVES.get(language, language)
     return "und" if 2 * len(_NOT_LATIN.findall(text)) > len(text) else None
+
+
+def profiles(texts: Sequence[str]) -> Floats:
+    """Return a unit vector for each text: the root of its probability of each language."""
+    ranks = (sorted(_detector().rank(text[:SAMPLE_CHARACTERS])) for text in texts)
+    return np.sqrt(np.array([[chance for _, chance in rank] for rank in ranks], dtype=np.float32))
 
 
 def stop_words(codes: Iterable[str]) -> frozenset[str]:

@@ -19,9 +19,8 @@ WORD_LENGTH = 30
 def text_vectors(texts: Sequence[str], model: str, most: int) -> Encoded:
     """Return unit vectors in half precision: for a long text, the mean over its pieces."""
     heads = sentence_vectors(texts, model)
-    later = [
-        (i, piece) for i in np.flatnonzero(heads.cut) for piece in later_pieces(texts[i], most)
-    ]
+    cut = np.flatnonzero(heads.cut).tolist()
+    later = [(i, piece) for i in cut for piece in later_pieces(texts[i], most)]
     if not later:
         return heads
     long, owners = np.unique([i for i, _ in later], return_inverse=True)

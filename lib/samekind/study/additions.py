@@ -92,7 +92,7 @@ def assign(session: Session, part: Corpus, embeddings: Any) -> pd.DataFrame:
     embedded, grouping = session.embedded, session.grouping
     vectors = None if embeddings is None else vectors_by_text(embeddings, part, session.note)
     found = prediction.locate(embedded, part.texts, vectors)
-    labels, confidence = prediction.predict(embedded, grouping, found)
+    labels, confidence = prediction.predict(session.replay, grouping, found)
     confirmed = session.replay.confirmed(grouping.labels)[found.known] & ~found.is_new
     misfits = np.zeros(len(part), dtype=bool)
     if session.replay.misfits is not None:

@@ -9,6 +9,7 @@ from samekind._util.arguments import checked_answer, is_whole
 from samekind.active import Answer, Pair, QuestionKind
 from samekind.active.contradictions import contradictions
 from samekind.errors import InputError, some
+from samekind.study import refocusing
 from samekind.study.audit import Audit
 from samekind.study.events import Answered, AnsweredByOther
 from samekind.study.question import Choice, Question
@@ -22,6 +23,7 @@ _WHY = {
     "merge": "“{left}” and “{right}” lie close together, and may be one group.",
     "split": "“{right}” may be two groups. These texts stand for its halves.",
     "place": "The left text is doubtful. The right one is typical of “{right}”.",
+    "given": "All texts are in one group now. These two were drawn at random, to check that.",
     "audit": "Audit, {left} to go: the left text was drawn at random from “{right}”.",
 }
 
@@ -51,6 +53,9 @@ def answer(session: Session, asked: Question | str, same: Any) -> Answered:
 
 def question_after(session: Session, same: Any) -> Question | None:
     if (asked := question(session, explained=False)) is None:
+        return None
+    n_answers = len(session.engine.fit.answers)
+    if refocusing.is_due(session, n_answers, n_answers + 1):
         return None
     trial = session.fork()
     trial.record([answer(trial, asked, same)])

@@ -1,7 +1,7 @@
 """A study's texts with all that is computed from them. No answer changes any of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from samekind._util.arrays import Flags, Floats, Ints, Matrix, unit
-from samekind.active import Geometry, Voters
+from samekind.active import Geometry, Voters, first_groups
 from samekind.corpus import Corpus
 from samekind.corpus.non_answers import say_nothing
 from samekind.errors import InputError
@@ -20,8 +20,9 @@ from samekind.study import pipeline
 from samekind.study.keywords import Keywords
 from samekind.study.names import Namer
 from samekind.study.phrases import Reading
-from samekind.study.pipeline import TextGraph, part
+from samekind.study.pipeline import AnySpace, TextGraph, TextSpace, part
 from samekind.study.settings import Settings
+from samekind.study.views import MEANING, Mix, MixedSpace, SavedVectors, Views, second_vectors
 
 # Where a larger share of the texts look like non-answers, as codes do, they are the data.
 MAX_NON_ANSWERS = 0.5
@@ -39,7 +40,10 @@ class EmbeddedCorpus:
     #: The number of distinct texts at first, and after each arrival.
     stages: tuple[int, ...]
     #: The graph of the first few stages, if that has been built already.
-    built: TextGraph | None = None
+    built: TextGraph[TextSpace] | None = None
+    saved_second: SavedVectors | None = None
+    _mixed: dict[Mix, TextGraph[MixedSpace]] = field(default_factory=dict, init=False)
+    _first_groups: dict[tuple[Mix, int | None], Ints] = field(default_factory=dict, init=False)
 
     @cached_property
     def read_texts(self) -> list[str]:
@@ -56,15 +60,45 @@ class EmbeddedCorpus:
         return np.zeros(len(self.corpus), dtype=bool)
 
     @cached_property
-    def graph(self) -> TextGraph:
+    def graph(self) -> TextGraph[TextSpace]:
         """Built on first use, so that a study opens without it."""
         texts, n, graph = self.read_texts, self.stages[0], self.built
         if graph is None:
             vectors, seed = part(self.vectors, slice(n)), self.settings.random_state
-            graph = pipeline.build_graph(pipeline.reduce(texts[:n], vectors, self.links, seed))
+            space = pipeline.reduce(texts[:n], vectors, self.links, seed)
+            graph = pipeline.build_graph(space, space.fitted.points)
+        return self._with_later_stages(graph)
+
+    def graph_in(self, mix: Mix) -> TextGraph[TextSpace] | TextGraph[MixedSpace]:
+        """Return the graph in a mix of views. Only the groups are formed in one."""
+        if mix == MEANING:
+            return self.graph
+        if mix not in self._mixed:
+            space = MixedSpace(self.graph.space, self._views, mix)
+            points = space.points(self.read_texts, self.vectors, np.arange(self.graph.n_first))
+            self._mixed[mix] = self._with_later_stages(pipeline.build_graph(space, points))
+        return self._mixed[mix]
+
+    def first_groups(self, mix: Mix, n_groups: int | None) -> Ints:
+        """Return the groups that a study would have begun with in this mix."""
+        if (mix, n_groups) not in self._first_groups:
+            geometry, seed = self.graph_in(mix).geometry, self.settings.random_state
+            self._first_groups[mix, n_groups] = first_groups(geometry, n_groups, seed)
+        return self._first_groups[mix, n_groups]
+
+    def second_vectors(self) -> Floats | None:
+        """Return each text's vector by the second encoder, if the study has one."""
+        model = self.settings.second
+        return None if model is None else second_vectors(self.read_texts, model, self.saved_second)
+
+    @cached_property
+    def _views(self) -> Views:
+        return Views(self.read_texts[: self.stages[0]], self.settings, self.saved_second)
+
+    def _with_later_stages(self, graph: TextGraph[AnySpace]) -> TextGraph[AnySpace]:
         for n_texts in self.stages:
             if n_texts > len(graph):
-                graph = graph.extended(texts, self.vectors, n_texts)
+                graph = graph.extended(self.read_texts, self.vectors, n_texts)
         return graph
 
     @property
@@ -79,7 +113,10 @@ class EmbeddedCorpus:
     @property
     def out_of_sample(self) -> Voters:
         """The voters of the texts after the working sample."""
-        return self.graph.voters[self.n_sample - self.graph.n_first :]
+        return self.out_of_sample_in(MEANING)
+
+    def out_of_sample_in(self, mix: Mix) -> Voters:
+        return self.graph_in(mix).voters[self.n_sample - self.graph.n_first :]
 
     @cached_property
     def words(self) -> WordCounts:
@@ -105,13 +142,17 @@ class EmbeddedCorpus:
     def _stop_words(self) -> frozenset[str]:
         return language.stop_words(self.settings.languages) - language.ANSWER_WORDS
 
-    def points(self, texts: Ints) -> Floats:
+    def points(self, texts: Ints, mix: Mix = MEANING) -> Floats:
         """Return the points of these texts. Those outside the sample are made again each time."""
         known = self.geometry.points
         points, outside = known[np.minimum(texts, len(known) - 1)], texts >= len(known)
         if outside.any():
             points[outside] = self.graph.space.points(self.read_texts, self.vectors, texts[outside])
-        return points
+        return self.mixed(mix, [self.read_texts[i] for i in texts], points)
+
+    def mixed(self, mix: Mix, texts: Sequence[str], points: Floats) -> Floats:
+        """Return the points in a mix of any texts as they are read, given those by meaning."""
+        return points if mix == MEANING else self._views.mixed(mix, texts, points)
 
     def unlike(self, vectors: Matrix | None, points: Floats) -> Flags:
         """Mark other texts, given by their vectors and points, that are unlike all of these."""
@@ -151,7 +192,7 @@ class EmbeddedCorpus:
         return replace(self, corpus=corpus, vectors=vectors, stages=stages, built=built)
 
     @property
-    def _graph_if_built(self) -> TextGraph | None:
+    def _graph_if_built(self) -> TextGraph[TextSpace] | None:
         return vars(self).get("graph", self.built)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from samekind.study.events import Answered, AnsweredByOther, Event
+from samekind.study.events import Answered, AnsweredByOther, Event, Refocus
 from samekind.study.events.answers import regrouping
 from samekind.study.log import Entry
 from samekind.study.replay import Replay
@@ -61,6 +61,8 @@ def last_step(session: Session) -> str:
     last = session.log.entries[-1]
     first = session.log.entries[last.batch - 1]
     batch = [entry for entry in session.log.entries[last.batch - 1 :] if entry.batch == last.batch]
+    if isinstance(last.event, Refocus) and len(batch) == 2:
+        return f"{first.event.describe(session)}. {last.event.describe(session)}: {_effect(last)}."
     what = first.event.describe_all(session, tuple(entry.number for entry in batch))
     # Each answer of a run has an outcome of its own, and none is the run's.
     effect = "" if any(entry.outcome for entry in batch[:-1]) else _effect(last)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -26,13 +26,20 @@ WORKING_SAMPLE = 30_000
 BLOCK = 10_000
 
 
+class _Space(Protocol):
+    def points(self, texts: list[str], vectors: Matrix | None, wanted: Ints) -> Floats: ...
+
+
+AnySpace = TypeVar("AnySpace", bound=_Space)
+
+
 def run(
     corpus: Corpus, settings: Settings, embeddings: Any, links: Ints | None, note: Note
-) -> tuple[Matrix | None, "TextGraph", Ints]:
+) -> tuple[Matrix | None, "TextGraph[TextSpace]", Ints]:
     """Return the texts' vectors, their graph, and the first group of each text of the sample."""
     vectors = embed(corpus, settings, embeddings, note)
     space = reduce(settings.read(corpus.texts), vectors, links, settings.random_state)
-    graph = build_graph(space)
+    graph = build_graph(space, space.fitted.points)
     return vectors, graph, cluster(graph, settings)
 
 
@@ -62,14 +69,14 @@ def reduce(texts: list[str], vectors: Matrix | None, links: Ints | None, seed: i
     return TextSpace(words, Space(part(vectors, slice(n)), words.counts, links, seed))
 
 
-def build_graph(space: "TextSpace") -> "TextGraph":
-    """Join each text of the working sample to its nearest neighbours."""
+def build_graph(space: AnySpace, points: Floats) -> "TextGraph[AnySpace]":
+    """Join each text of the working sample, given by its point, to its nearest neighbours."""
     tasks.announce("Finding each text's neighbours")
-    points = space.fitted.points[:WORKING_SAMPLE]
+    points = points[:WORKING_SAMPLE]
     return TextGraph(space, Geometry(points, neighbour_graph(points)), len(points), Voters())
 
 
-def cluster(graph: "TextGraph", settings: Settings) -> Ints:
+def cluster(graph: "TextGraph[TextSpace]", settings: Settings) -> Ints:
     return first_groups(graph.geometry, settings.n_clusters, settings.random_state)
 
 
@@ -111,10 +118,10 @@ class TextSpace:
 
 
 @dataclass(frozen=True, eq=False)
-class TextGraph:
+class TextGraph(Generic[AnySpace]):
     """The working sample's geometry, and the voters of every text after the first sample."""
 
-    space: TextSpace
+    space: AnySpace
     geometry: Geometry
     #: The size of the sample before any text was added.
     n_first: int
@@ -131,7 +138,7 @@ class TextGraph:
         padding = ((0, N_VOTERS - found.shape[1]), (0, 0))
         return Voters(np.pad(found.T.astype(np.int32), padding), np.pad(weights.T, padding))
 
-    def extended(self, texts: list[str], vectors: Matrix | None, n_texts: int) -> "TextGraph":
+    def extended(self, texts: list[str], vectors: Matrix | None, n_texts: int) -> Self:
         """Take in the texts up to `n_texts`. They join the sample while it has room."""
         new, room = np.arange(len(self), n_texts), WORKING_SAMPLE - len(self.geometry)
         voters, joining = [self.voters], []
@@ -142,9 +149,9 @@ class TextGraph:
         if not joining:
             return replace(self, voters=Voters.joined(voters), _shared_index=self._index)
         geometry = self.geometry.extended(np.vstack(joining))
-        return TextGraph(self.space, geometry, self.n_first, Voters.joined(voters))
+        return replace(self, geometry=geometry, voters=Voters.joined(voters), _shared_index=None)
 
-    def head(self, n_texts: int) -> "TextGraph":
+    def head(self, n_texts: int) -> "TextGraph[AnySpace]":
         """Return the graph as it was with `n_texts`."""
         geometry = self.geometry.head(min(n_texts, len(self.geometry)))
         return TextGraph(self.space, geometry, self.n_first, self.voters[: n_texts - self.n_first])

@@ -13,6 +13,7 @@ from samekind.study import non_answers, weights
 from samekind.study.embedded import EmbeddedCorpus, check_widths
 from samekind.study.grouping import EMPTY, Grouping
 from samekind.study.pipeline import check_embeddings_wanted
+from samekind.study.replay import Replay
 
 
 class Located(NamedTuple):
@@ -49,12 +50,13 @@ def locate(embedded: EmbeddedCorpus, texts: Sequence[str], embeddings: Any) -> L
     return Located(known, is_new, new, vectors, embedded.graph.space.place(new, vectors), tidy)
 
 
-def predict(embedded: EmbeddedCorpus, grouping: Grouping, found: Located) -> tuple[Ints, Floats]:
+def predict(replay: Replay, grouping: Grouping, found: Located) -> tuple[Ints, Floats]:
     """Return each text's group and confidence. A text of the study has the ones that it has."""
     labels = np.where(found.known >= 0, grouping.labels[found.known], EMPTY)
     confidence = grouping.confidence[found.known]
     if found.texts:
-        voters = embedded.graph.voters_of(found.points)
+        embedded, mix = replay.embedded, replay.mix
+        voters = embedded.graph_in(mix).voters_of(embedded.mixed(mix, found.texts, found.points))
         labels[found.is_new], confidence[found.is_new] = voters.vote(grouping.ballots)
         joins, number = non_answers.joining(grouping, found.tidy)
         rows = np.flatnonzero(found.is_new)[joins]

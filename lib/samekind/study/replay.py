@@ -3,12 +3,12 @@
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from samekind._util.arrays import Flags, Ints
-from samekind.active import Answer, Grow, Step, edits
+from samekind.active import Answer, Grow, Refocus, Step, edits
 from samekind.corpus.columns import plain
 from samekind.errors import InputError
 from samekind.study import non_answers
@@ -21,6 +21,7 @@ from samekind.study.events.codes import AboutTexts
 from samekind.study.events.sources import NewTexts
 from samekind.study.log import Entry, Log
 from samekind.study.pair_trust import PairTrust
+from samekind.study.views import MEANING, Mix
 
 
 class _Translations(NamedTuple):
@@ -97,7 +98,20 @@ class Replay:
 
     def steps(self) -> list[Step]:
         """Return what the engine replays. Arrivals need the graph, so this may build it."""
-        return [step or self._arrival(number) for number, step in self._ordered]
+        ordered = zip(self._ordered, self.mixes, strict=False)
+        return [step or self._arrival(number, mix) for (number, step), mix in ordered]
+
+    @cached_property
+    def mixes(self) -> list[Mix]:
+        """The mix of views that the groups are formed in before each step, and after the last."""
+        mixes = [MEANING]
+        for _, step in self._ordered:
+            mixes.append(cast("Mix", step.view) if isinstance(step, Refocus) else mixes[-1])
+        return mixes
+
+    @property
+    def mix(self) -> Mix:
+        return self.mixes[-1]
 
     def n_steps_before(self, entry: Entry[Event]) -> int:
         return self.step_entries.index(entry.number)
@@ -217,8 +231,8 @@ class Replay:
             found += [(max(own, stage), entry.number, step) for stage, step in staged]
         return [(number, step) for _, number, step in sorted(found, key=lambda step: step[0])]
 
-    def _arrival(self, number: int) -> Grow:
+    def _arrival(self, number: int, mix: Mix) -> Grow:
         embedded, stage = self.embedded, 1 + self.log.arrivals.index(number)
-        graph, sizes = embedded.graph, embedded.stages[stage - 1 : stage + 1]
+        graph, sizes = embedded.graph_in(mix), embedded.stages[stage - 1 : stage + 1]
         first, last = (min(size, embedded.n_sample) - graph.n_first for size in sizes)
         return Grow(number, sizes[1], graph.voters[first:last])

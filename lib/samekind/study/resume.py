@@ -157,7 +157,8 @@ def _rebased(
     elif not lenders or not _has_all(old.corpus, corpus):
         lenders.append((corpus, pipeline.embed(corpus, settings, None, note)))
     links = None if links is None else _relinked(links, source, corpus)
-    return EmbeddedCorpus(corpus, settings, gathered(corpus, lenders), links, (len(corpus),))
+    vectors, stages = gathered(corpus, lenders), (len(corpus),)
+    return EmbeddedCorpus(corpus, settings, vectors, links, stages, saved_second=old.saved_second)
 
 
 def _relinked(links: Ints, among: Corpus, corpus: Corpus) -> Ints:

@@ -73,7 +73,10 @@ class Run:
 
     def record(self, event: Event) -> None:
         with self.study.held():
-            self.session.record([event], batch=self._batch)
+            if isinstance(event, AnsweredByOther):
+                self.session.record_answers([event], self._batch)
+            else:
+                self.session.record([event], batch=self._batch)
             self._batch = self.session.log.entries[-1].batch
         self.n_recorded += 1
 

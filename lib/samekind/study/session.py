@@ -1,20 +1,21 @@
 """An open study: records each event, saves it, and keeps the engine up to date."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from samekind._util.arrays import Ints
-from samekind.active import Groups, SampledEngine
+from samekind.active import Geometry, Groups, SampledEngine
 from samekind.active.given_start import GivenStartEngine
 from samekind.errors import InputError, Note, count
+from samekind.study import refocusing
 from samekind.study.changes import changes_to_her_groups
 from samekind.study.codebooks.learning import CodedTexts, Learners
 from samekind.study.codebooks.state import BookState
 from samekind.study.embedded import EmbeddedCorpus
-from samekind.study.events import Add, Event, Extend, Outcome, Rebuild
+from samekind.study.events import Add, Answered, AnsweredByOther, Event, Extend, Outcome, Rebuild
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.storage import OvertakenError, StudyFile
 from samekind.study.grouping import Grouping, n_kinds
@@ -31,6 +32,8 @@ class Session:
         self.note = note
         #: The texts that the last step taken here put in another group.
         self.last_moved: Ints = np.empty(0, dtype=np.intp)
+        #: Whether the second encoder failed to load, so that it is not tried again.
+        self.lacks_second = False
         # Replaced as one, so that an interrupt finds the study before a step or after it.
         self._snapshot = snapshot
         self._engine: tuple[Start, SampledEngine] | None = None
@@ -46,6 +49,10 @@ class Session:
     def snapshot(self) -> Snapshot:
         """The whole study as it is now, with its groups described."""
         return replace(self._snapshot, grouping=self.grouping)
+
+    @property
+    def start(self) -> Start:
+        return self._snapshot.start
 
     @property
     def log(self) -> Log:
@@ -135,6 +142,16 @@ class Session:
                 raise
         return None
 
+    def record_answers(
+        self, answers: Sequence[Answered | AnsweredByOther], batch: int | None = None
+    ) -> None:
+        """Record answers and, in the same step, any change of view that they lead to."""
+        n_before = len(self.engine.fit.answers)
+        self.record(answers, batch=batch)
+        is_due = refocusing.is_due(self, n_before, len(self.engine.fit.answers))
+        if is_due and (event := refocusing.chosen(self)):
+            self.record([event], batch=self.log.entries[-1].batch)
+
     @property
     def _groups(self) -> Groups | Grouping:
         return self._snapshot.grouping or self.engine.groups()
@@ -213,7 +230,11 @@ class Session:
             self._engine = (start, engine)
         if self._replayed is not replay:
             self._replayed = None
-            self._engine[1].replay_all(replay.steps(), embedded.geometry, embedded.out_of_sample)
+            views: dict[Hashable, Geometry] = {
+                mix: embedded.graph_in(mix).geometry for mix in set(replay.mixes)
+            }
+            voters = embedded.out_of_sample_in(replay.mix)
+            self._engine[1].replay_all(replay.steps(), embedded.geometry, voters, views)
             self._engine[1].weigh(embedded.corpus.copies)
             self._replayed = replay
         return self._engine[1]

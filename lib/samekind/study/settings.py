@@ -83,6 +83,11 @@ class Settings:
         """The pretrained model that makes the vectors, if one does."""
         return None if self.encoder == encoders.TFIDF else self.encoder
 
+    @property
+    def second(self) -> str | None:
+        """The model that gives a second view of the texts, if one does."""
+        return encoders.second(self.model, self.languages)
+
 
 def checked_n_clusters(n_clusters: Any, n_texts: int) -> int | None:
     if n_clusters is not None and not (is_whole(n_clusters) and n_clusters >= 1):

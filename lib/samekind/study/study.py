@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -28,6 +28,7 @@ from samekind.study import (
     layout2d,
     non_answers,
     prediction,
+    refocusing,
     resume,
     runs,
     search,
@@ -174,7 +175,10 @@ class Study:
             return asking.question(self._session)
 
     def question_after(self, same: bool | None) -> Question | None:
-        """Return the question that would follow this answer to the open one. Nothing is changed."""
+        """Return the question that would follow this answer to the open one. Nothing is changed.
+
+        It is None where that cannot be told quickly, since the answer may change the views.
+        """
         with self._lock:
             return asking.question_after(self._session, same)
 
@@ -190,7 +194,8 @@ class Study:
 
     def choose(self, choice: Choice | str, group: int | Literal["none"] | None) -> None:
         """Answer the open choice with one of its groups, "none" of them, or None: can't tell."""
-        self._take(asking.pick, choice, group)
+        with self._changing() as session:
+            session.record_answers([asking.pick(session, choice, group)])
 
     def run(
         self, answerer: Answerer | LanguageModel, budget: int = 200, author: str | None = None
@@ -563,9 +568,9 @@ class Study:
         """
         tidied = tidy_texts(texts, self.text_columns)
         with self._lock:
-            embedded, grouping = self._session.embedded, self._session.grouping
-            found = prediction.locate(embedded, tidied, embeddings)
-            return prediction.predict(embedded, grouping, found)[0]
+            session = self._session
+            found = prediction.locate(session.embedded, tidied, embeddings)
+            return prediction.predict(session.replay, session.grouping, found)[0]
 
     def assign(
         self,
@@ -683,7 +688,7 @@ class Study:
         """Take in such a table, as one step to undo. Return how many of its answers were new."""
         with self._changing() as session:
             if answers := answer_tables.imported(session.replay, source, self._note):
-                session.record(answers)
+                session.record_answers(answers)
         return len(answers)
 
     # The input
@@ -740,13 +745,27 @@ class Study:
         """A number that grows with every step, undo and redo."""
         return len(self._session.log)
 
+    def read_ahead(self) -> bool:
+        """Read the texts with the second encoder, for which a later answer would else wait.
+
+        Call it from another thread: it does not hold the study, and changes no result. It returns
+        False, at once, while too few questions have been answered for that to be worth it.
+        """
+        with self._lock:
+            embedded, is_wanted = self._session.embedded, refocusing.may_want_second(self._session)
+        # The answer that needs the model will say if it cannot be loaded.
+        with suppress(InputError):
+            if is_wanted:
+                embedded.second_vectors()
+        return is_wanted
+
     def held(self) -> AbstractContextManager[Any]:
         """Return a context in which no other thread changes the study."""
         return self._lock
 
     def _answer(self, question: Question | str, same: Any) -> None:
         with self._lock:
-            self._session.record([asking.answer(self._session, question, same)])
+            self._session.record_answers([asking.answer(self._session, question, same)])
             if (warning := advice.warning(self._session)) and warning not in self.notes:
                 self._note(warning)
 

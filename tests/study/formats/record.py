@@ -11,7 +11,9 @@ from pathlib import Path
 
 from samekind import Study, datasets
 from samekind.evaluation import LabelAnswerer
+from samekind.study.events import Refocus
 from samekind.study.file.migrations import FORMAT_VERSION
+from samekind.study.views import Mix
 
 
 def shown(study):
@@ -39,6 +41,8 @@ def every_kind_of_step(path):
     study.run(ask, 8)
     study.change_answer(2, None)
     study.run(ask, 4, author="Ann")
+    # So few answers would not bring it about.
+    study._session.record([Refocus(Mix(meaning=1, form=0.5))])
     study.rename(0, "Named")
     study.move([1, 2, 3], "Made")
     study.move([4], "Named", followers=False)

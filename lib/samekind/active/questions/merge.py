@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.active.answers import Answer, Pair
@@ -55,6 +55,18 @@ def propose(fit: Fit, copies: Ints) -> Proposal | None:
             return Proposal(float(gain), Pair(*pair, "merge"))
         gains[one, other] = 0
     return None
+
+
+def losses(fit: Fit) -> Floats:
+    """Return the texts that merging each two groups unasked is expected to put wrong.
+
+    It is infinite for groups that she has edited, and for two that an answer has told apart.
+    """
+    assignment, tests = fit.assignment, _tests(fit)
+    edited = np.isin(assignment.numbers, [ASIDE, *fit.state.identities.numbers.values()])
+    free = ~(edited | assignment.held)
+    allowed = np.triu(np.outer(free, free) & (tests.lead >= 0), 1)
+    return np.where(allowed, (1 - 2 * expit(tests.log_odds)) * tests.smaller, np.inf)
 
 
 def may_join(state: State, one: int, other: int, answer: Answer) -> bool:

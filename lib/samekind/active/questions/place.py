@@ -21,6 +21,12 @@ MIN_CHANCE = 0.1
 # Scales the gain, so that it can be set against a merge's or a split's.
 WORTH = 1 / 6
 N_CHOICES = 5
+# Where fewer than this share of the last so many tries found their group, the groups are suspect:
+# placing is then worth less, by this power of the shortfall. The share starts as a guess.
+USUAL_YESES = 0.4
+MEMORY = 30
+POWER = 2
+GUESS_WEIGHT = 5
 
 
 def follow_up(fit: Fit) -> Pair | None:
@@ -38,7 +44,7 @@ def follow_up(fit: Fit) -> Pair | None:
 def propose(fit: Fit, copies: Ints) -> Proposal | None:
     doubt = _doubt(fit)
     top_fifth = np.sort(doubt)[-max(1, len(doubt) // 5) :]
-    around = top_fifth.mean() * _reach(fit) * copies.mean()
+    around = top_fifth.mean() * _reach(fit) * copies.mean() * _success(fit)
     for text in _candidates(fit, doubt, copies):
         for central in _untried(fit, text, 0):
             gain = around + doubt[text] * _further_copies(fit, copies)[text]
@@ -64,6 +70,13 @@ def _doubt(fit: Fit) -> Floats:
 def _reach(fit: Fit) -> float:
     """Return about how many doubtful texts around a text its placing puts right."""
     return WORTH * fit.state.n_sample / (len(fit.beliefs.answered) + fit.assignment.n_groups)
+
+
+def _success(fit: Fit) -> float:
+    """Return 1, or less once texts fit their likely groups so seldom that those are suspect."""
+    signs = fit.answers.signs[fit.answers.of_kind("place")][-MEMORY:]
+    yeses = (np.sum(signs > 0) + USUAL_YESES * GUESS_WEIGHT) / (np.sum(signs != 0) + GUESS_WEIGHT)
+    return float(min(1, yeses / USUAL_YESES) ** POWER)
 
 
 def _further_copies(fit: Fit, copies: Ints) -> Ints:

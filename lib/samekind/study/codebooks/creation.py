@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from samekind.coding import sentiment_themes
 from samekind.errors import InputError, count
-from samekind.features import encoders
 from samekind.features.vectors import sentence_vectors
 from samekind.study.arguments import checked_name
 from samekind.study.codebooks import found_themes, frames, seeds
@@ -114,9 +113,8 @@ def _began_so(session: Session, book: BookState, asked: AddCodebook, from_groups
 
 
 def _second_encoder(session: Session) -> str | None:
-    """Return the model for a second view. Beside one that she chose herself, none is loaded."""
-    settings, ours = session.embedded.settings, (encoders.ENGLISH, encoders.ENGLISH_ON_GPU)
-    second = encoders.second(settings.languages) if settings.model in ours else None
+    """Return the model for a second view, if there is one and it can be loaded."""
+    second = session.embedded.settings.second
     try:
         if second is not None:
             sentence_vectors(session.embedded.read_texts[:1], second)

@@ -9,6 +9,7 @@ from samekind.study.events.codebooks import RemoveCodebook
 from samekind.study.events.edits import Merge, Move, Rename, Resize, SetAside, Split
 from samekind.study.events.sources import Add, Extend, Rebuild
 from samekind.study.events.undo import Redo, Undo
+from samekind.study.events.views import Refocus
 
 __all__ = [
     "Add",
@@ -24,6 +25,7 @@ __all__ = [
     "Positions",
     "Rebuild",
     "Redo",
+    "Refocus",
     "RemoveCodebook",
     "Rename",
     "Resize",

@@ -94,18 +94,16 @@ class Answered(Event, frozen=True):
         return f"{'Picked' if self.same else 'Not'} “{name}”"
 
     def describe_all(self, session: "Session", entries: tuple[int, ...]) -> str:
-        return (
-            f"Imported {count(len(entries), 'answer')}" if self.imported else self.describe(session)
-        )
+        n_answers = count(self._n_like(session, entries), "answer")
+        return f"Imported {n_answers}" if self.imported else self.describe(session)
 
     def effect(self, outcome: Outcome) -> str:
         if not self.teaches:
             return ""
         if not self.decisive or self.kind == "widen":
             return super().effect(outcome)
-        change = outcome.n_groups_after - outcome.n_groups_before
         level = msgspec.structs.replace(outcome, n_groups_after=outcome.n_groups_before)
-        return f"{regrouping(1 if change > 0 else -1)}, {super().effect(level)}"
+        return f"{regrouping(1 if self.kind == 'split' else -1)}, {super().effect(level)}"
 
 
 class AnsweredByOther(Event, frozen=True):
@@ -137,7 +135,7 @@ class AnsweredByOther(Event, frozen=True):
         return f"{self.author}{', as a check' if self.check else ''}: {WORDS[self.same]}"
 
     def describe_all(self, session: "Session", entries: tuple[int, ...]) -> str:
-        return f"{self.author} answered {count(len(entries), 'question')}"
+        return f"{self.author} answered {count(self._n_like(session, entries), 'question')}"
 
 
 def regrouping(change: int) -> str:

@@ -145,6 +145,10 @@ class Event(Saved, frozen=True):
         moved = f"{count(outcome.moved, 'text')} moved" if outcome.moved else "no text moved"
         return self._with_groups(outcome, moved)
 
+    def _n_like(self, session: "Session", entries: tuple[int, ...]) -> int:
+        """Count those of the entries that are of this kind."""
+        return sum(session.log.entries[n - 1].event.action == self.action for n in entries)
+
     @staticmethod
     def _with_groups(outcome: Outcome, moved: str) -> str:
         if outcome.n_groups_after == outcome.n_groups_before:

@@ -5,6 +5,7 @@ docs/study-file.md describes the format. To change it, add a migration in `migra
 
 import json
 from dataclasses import astuple, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from samekind.active.identity import Identities
 from samekind.corpus import Corpus, Table
 from samekind.corpus.cleaning import Cleaning
 from samekind.study.embedded import EmbeddedCorpus
-from samekind.study.events import Answered, Extend, Rebuild
+from samekind.study.events import Answered, Extend, Rebuild, Refocus
 from samekind.study.events.base import Event, Outcome, Saved
 from samekind.study.events.codes import CodeTexts
 from samekind.study.file.serialize import pack_array, pack_frame, unpack_array, unpack_frame
@@ -25,6 +26,7 @@ from samekind.study.grouping import Group, Grouping
 from samekind.study.log import Entry, Log
 from samekind.study.replay import Replay
 from samekind.study.settings import Settings
+from samekind.study.views import SavedVectors
 
 _GROUP_ARRAYS = ("labels", "confidence", "ballots", "ballot confidence")
 _TABLE_PARTS = ("", " layout", " passages")
@@ -172,6 +174,9 @@ def changed_parts(snapshot: Snapshot, saved: Snapshot | None) -> dict[str, bytes
         tables = () if saved is None else saved.replay.whole.corpus.tables
         parts |= _text_parts(embedded, snapshot.start) | _table_parts(embedded.corpus, tables)
         parts["identity"] = snapshot.identity.encode()
+    if _has_tone(snapshot) and (saved is None or "texts" in parts or not _has_tone(saved)):
+        second = embedded.second_vectors()
+        parts["second vectors"] = None if second is None else pack_array(second)
     return parts
 
 
@@ -217,6 +222,12 @@ def summary_of(stored: Stored) -> Summary:
         len(log),
         max(updates, default=None),
     )
+
+
+def _has_tone(snapshot: Snapshot) -> bool:
+    """Return whether any step needs the second encoder, even one that is undone."""
+    events = (entry.event for entry in snapshot.replay.log.entries)
+    return any(isinstance(event, Refocus) and event.mix.tone for event in events)
 
 
 def _encoded(record: Saved) -> bytes:
@@ -305,4 +316,7 @@ def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:
     vectors, links = (
         unpack_array(parts[name]) if name in about.arrays else None for name in ("vectors", "links")
     )
-    return EmbeddedCorpus(corpus, settings, vectors, links, about.stages)
+    second = None
+    if packed := parts.get("second vectors"):
+        second = SavedVectors(partial(settings.read, corpus.texts), unpack_array(packed))
+    return EmbeddedCorpus(corpus, settings, vectors, links, about.stages, saved_second=second)
