@@ -118,3 +118,21 @@ def test_a_doubtful_text_with_many_copies_is_asked_about_first():
     engine.weigh(np.where(np.arange(200) == text, 500, 1))
 
     assert engine.question().left == text
+
+
+def test_groups_that_are_mere_mixtures_are_dissolved_and_do_not_multiply():
+    generator = np.random.default_rng(0)
+    clump = np.repeat(np.arange(96), 8)
+    kind = generator.integers(0, 50, len(clump))
+    points = (
+        np.eye(160)[clump] + np.eye(160)[96 + clump // 2] + generator.normal(0, 0.02, (768, 160))
+    )
+    points = normalise(points)
+    engine, steps = Engine(Geometry(points, neighbour_graph(points)), clump // 2, None), []
+
+    for _ in range(100):
+        left, right, _ = pair = engine.question()
+        steps.append(Answer(*pair, bool(kind[left] == kind[right])))
+        engine.replay(steps)
+
+    assert len(np.unique(engine.groups().labels)) < 40

@@ -123,10 +123,10 @@ def test_the_english_model_for_a_gpu_gives_nearly_the_same_vectors(english, supp
     assert ours.cut.tolist() == theirs.cut.tolist() == [False] * 5 + [True]
 
 
-def test_only_english_has_a_second_encoder():
-    assert encoders.second(["en"]) == "intfloat/e5-small-v2"
-    assert encoders.second(["zh"]) is None
-    assert encoders.second(["de", "en"]) is None
+def test_only_english_by_a_built_in_model_has_a_second_encoder():
+    assert encoders.second(encoders.ENGLISH, ["en"]) == "intfloat/e5-small-v2"
+    assert encoders.second(encoders.MULTILINGUAL, ["de", "en"]) is None
+    assert encoders.second("her/own-model", ["en"]) is None
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_a_copy_of_the_file_alone_is_the_whole_study(saved, path, tmp_path):
 
 
 def test_opening_shows_the_saved_groups_without_the_engine(saved, path, monkeypatch):
-    monkeypatch.delattr("samekind.study.session.Engine")
+    monkeypatch.delattr("samekind.study.session.SampledEngine")
 
     pd.testing.assert_frame_equal(Study.open(path).to_frame(), saved.to_frame())
 

@@ -21,7 +21,7 @@ _STALE = "That is not the open question: it may have been answered already. Answ
 _WHY = {
     "widen": "How broad are your groups? A yes puts “{left}” and “{right}” in one.",
     "merge": "“{left}” and “{right}” lie close together, and may be one group.",
-    "split": "“{right}” may be two groups. These texts stand for its halves.",
+    "split": "“{right}” may be mixed. These texts stand for two parts of it.",
     "place": "The left text is doubtful. The right one is typical of “{right}”.",
     "given": "All texts are in one group now. These two were drawn at random, to check that.",
     "audit": "Audit, {left} to go: the left text was drawn at random from “{right}”.",

@@ -17,6 +17,8 @@ FLOW_TO_CHANCE = 3.0
 CHANCES = (0.01, 0.5)
 # A wrong merge of large groups costs much, so it takes log(1 + this x share of texts) more odds.
 STAKES = 20
+# A text that a merge puts wrong unasked counts so many times, since it takes answers to find again.
+CAUTION = 2
 
 
 def _prior(fit: Fit) -> Floats:
@@ -66,7 +68,7 @@ def losses(fit: Fit) -> Floats:
     edited = np.isin(assignment.numbers, [ASIDE, *fit.state.identities.numbers.values()])
     free = ~(edited | assignment.held)
     allowed = np.triu(np.outer(free, free) & (tests.lead >= 0), 1)
-    return np.where(allowed, (1 - 2 * expit(tests.log_odds)) * tests.smaller, np.inf)
+    return np.where(allowed, CAUTION * expit(-tests.log_odds) * tests.smaller, np.inf)
 
 
 def may_join(state: State, one: int, other: int, answer: Answer) -> bool:

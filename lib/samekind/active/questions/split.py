@@ -11,7 +11,7 @@ from samekind.active.answers import Pair
 from samekind.active.fit import Fit, Proposal, State
 from samekind.active.pins import ASIDE
 from samekind.active.prototypes import Halves
-from samekind.active.questions import merge
+from samekind.active.questions import merge, widen
 from samekind.active.questions.sequential_test import SequentialTest, fresh_pair, step
 
 # The prior chance that the halves belong together is this times the root of the flow, in bounds.
@@ -21,6 +21,9 @@ CHANCES = (0.3, 0.98)
 EARLIER_YES = 1.0
 # In a mixed group any two texts differ, however it is cut. So a split takes this much more odds.
 MARGIN = 2.0
+# Where many groups are split so much more easily than the graph suggests (log-odds), they may be
+# mere mixtures. Each half must then first show that it is of one kind itself.
+TOO_EASY = 1.0
 
 
 def _prior(halves: Halves) -> float:
@@ -70,7 +73,7 @@ def _cut(fit: Fit, group: int, losses: Floats | None) -> _Cut | None:
         losses = losses.copy()
         losses[group], losses[:, group] = np.inf, np.inf
         pair = np.unravel_index(losses.argmin(), losses.shape)
-    if (loss := max(float(losses[pair]), 0)) >= fit.assignment.sizes[group] / 2:
+    if (loss := float(losses[pair])) >= fit.assignment.sizes[group] / 2:
         return None
     halves = fit.assignment.halves(group)
     if halves is None or len(halves.smaller) <= loss:
@@ -78,8 +81,37 @@ def _cut(fit: Fit, group: int, losses: Floats | None) -> _Cut | None:
     return _Cut(halves, tuple(sorted(map(int, pair), key=lambda g: -fit.assignment.sizes[g])), loss)
 
 
+def _lead_within(fit: Fit, half: Ints) -> float | None:
+    """Return the yeses less the noes about two texts of this half; None if none was asked."""
+    answers = fit.answers
+    within = np.isin(answers.ends, half).all(axis=1) & answers.of_kind("split")
+    return float((answers.signs * fit.weights)[within].sum()) if within.any() else None
+
+
+def _is_mixture(fit: Fit, half: Ints) -> bool:
+    return _is_suspect(fit) and (_lead_within(fit, half) or 0) < 0
+
+
+def _is_suspect(fit: Fit) -> bool:
+    state = fit.state
+    are_many = state.max_groups is None and state.prototypes.n_kinds >= widen.MIN_GROUPS
+    return are_many and state.splits.shift > TOO_EASY
+
+
+def _sides(fit: Fit, halves: Halves) -> tuple[Ints, Ints]:
+    """Return the texts to pair: those of a half that is still to be checked, or else of both."""
+    central = fit.assignment.central_among
+    half = halves.larger if _is_mixture(fit, halves.smaller) else halves.smaller
+    if _is_suspect(fit) and len(half) > 1 and _lead_within(fit, half) is None:
+        first, second = np.array_split(central(half), 2)
+        return first, second
+    return central(halves.smaller), central(halves.larger)
+
+
 def _gain(fit: Fit, cut: _Cut, copies: Ints) -> float:
     smaller = cut.halves.smaller
+    if _is_mixture(fit, smaller) and _lead_within(fit, cut.halves.larger) is not None:
+        return 0.0
     net = 1 - cut.loss / len(smaller)
     return float(_test(fit, cut.halves).gain() * net * copies[smaller].mean())
 
@@ -89,9 +121,7 @@ def propose(fit: Fit, copies: Ints) -> Proposal | None:
     cuts = [cut for group in range(assignment.n_groups) if (cut := _cut(fit, group, losses))]
     gains = np.array([_gain(fit, cut, copies) for cut in cuts])
     for i in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]:
-        halves = cuts[i].halves
-        sides = (assignment.central_among(halves.smaller), assignment.central_among(halves.larger))
-        if pair := fresh_pair(fit, *sides):
+        if pair := fresh_pair(fit, *_sides(fit, cuts[i].halves)):
             return Proposal(float(gains[i]), Pair(*pair, "split"))
     return None
 
@@ -103,6 +133,10 @@ def settle(fit: Fit) -> tuple[State, bool]:
     if (cut := _cut(fit, group, _losses(fit))) is None:
         return state, False
     halves, test = cut.halves, _test(fit, cut.halves)
+    if (answer.left in halves.smaller) == (answer.right in halves.smaller) and _is_suspect(fit):
+        if _is_mixture(fit, halves.smaller) and _is_mixture(fit, halves.larger):
+            return _dissolved(fit, group), False
+        return state, True
     won = bool(test.won(MARGIN) or (answer.decisive and test.lead > 0))
     if won or (test.n_asked == 1 and answer.same):
         state = replace(state, splits=state.splits.plus(_prior(halves), won, state.error_rate))
@@ -112,3 +146,11 @@ def settle(fit: Fit) -> tuple[State, bool]:
         state = state.merged(*assignment.numbers[list(cut.merging)].tolist())
     prototypes = state.prototypes.split(assignment.numbers[group], halves.centres)
     return replace(state, prototypes=prototypes), False
+
+
+def _dissolved(fit: Fit, group: int) -> State:
+    """Let a group's texts go to the next nearest, unless she has edited it."""
+    state, number = fit.state, fit.assignment.numbers[group]
+    if fit.assignment.held[group] or number in state.identities.numbers.values():
+        return state
+    return replace(state, prototypes=state.prototypes.only(state.prototypes.owners != number))

@@ -100,7 +100,8 @@ class Answered(Event, frozen=True):
     def effect(self, outcome: Outcome) -> str:
         if not self.teaches:
             return ""
-        if not self.decisive or self.kind == "widen":
+        is_dissolved = self.kind == "split" and outcome.n_groups_after < outcome.n_groups_before
+        if not self.decisive or self.kind == "widen" or is_dissolved:
             return super().effect(outcome)
         level = msgspec.structs.replace(outcome, n_groups_after=outcome.n_groups_before)
         return f"{regrouping(1 if self.kind == 'split' else -1)}, {super().effect(level)}"
