@@ -31,14 +31,15 @@ BUTTON = (
     "b.on_click(lambda b: setattr(b, 'description', b.description + '0')); b"
 )
 # An event's time stamp is from before it waited for the page, so a busy page counts.
+# The clock stops at the next frame: a card can turn before this script has even heard the key.
 STOPWATCH = """(el, event) => {
     let start;
     window.times = [];
     window.addEventListener(event, ({ timeStamp }) => (start = timeStamp), true);
-    new MutationObserver(() => {
+    new MutationObserver(() => requestAnimationFrame(() => {
         if (start) window.times.push(performance.now() - start);
         start = null;
-    }).observe(el, { childList: true });
+    })).observe(el, { childList: true });
 }"""
 # The kernel sends its count of the answers once it has saved them.
 UNTIL_SAVED = """el => {

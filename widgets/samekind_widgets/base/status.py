@@ -69,8 +69,12 @@ class TaskBar(ipywidgets.HBox):  # type: ignore[misc]
         finally:
             set_shown(self, False)
 
-    def _on_cancel(self) -> None:
+    def stop(self) -> None:
+        """Cancel the step under way, at its next report."""
         self._cancelled.set()
+
+    def _on_cancel(self) -> None:
+        self.stop()
         self.label.say("step", "Cancelling…")
 
     def _report(self, what: str, share: float | None) -> None:

@@ -107,7 +107,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     def close(self) -> None:
         if hasattr(self, "_unsubscribe"):
             self._unsubscribe()
-            self.map_layout.task.cancel.click()
+            self.map_layout.task.stop()
             self.screens.clear()
             close_all(self.children)
         super().close()
