@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from samekind.features import coverage, encoders
-from samekind.features.language import languages, stop_words
+from samekind.features.language import languages, stop_words, unlisted_stop_words
 from samekind.features.words import WordCounts, words
 
 
@@ -71,3 +71,12 @@ def test_a_language_that_the_model_lacks_is_named(model, languages, told):
 @pytest.mark.parametrize("model", [encoders.MULTILINGUAL, "a/model-of-her-own", None])
 def test_nothing_is_said_of_a_language_that_the_model_may_have(model):
     assert coverage.note(model, ["de", "zh"]) is None
+
+
+def test_a_language_with_no_stop_list_gets_a_neighbours_or_its_own_short_common_words():
+    things = ["ауа райы", "дабыл", "кітап", "музыка", "мейрамхана", "кездесу"]
+    texts = [f"бүгін {thing} бар ма" for thing in things]
+
+    assert {"je", "za"} <= stop_words(["sr"])
+    assert unlisted_stop_words(texts, ["kk"]) == {"бар", "ма"}
+    assert not unlisted_stop_words(["the car is red"] * 9, ["en"])

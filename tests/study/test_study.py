@@ -12,7 +12,7 @@ from samekind.features import encoders
 
 
 def test_answers_make_the_built_in_examples_groups_the_answerers(english, scipy_docs, monkeypatch):
-    monkeypatch.setattr(encoders, "second", lambda *_: None)  # it would take a minute
+    monkeypatch.setattr(encoders, "second", lambda *_: None)  # which would take half a minute
     study = Study(scipy_docs.frame, links=scipy_docs.links)
     before = accuracy(scipy_docs.labels, study.labels)
 

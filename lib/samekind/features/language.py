@@ -11,6 +11,7 @@ import stopwordsiso
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from samekind._util.arrays import Floats
+from samekind.features.words import words
 
 SAMPLE_SIZE = 400
 SAMPLE_CHARACTERS = 300
@@ -18,9 +19,16 @@ MIN_CONFIDENCE = 0.5
 # A language counts when this share of the recognised texts is in it. On English sets of short,
 # stripped texts, false detections stay near 1%.
 MIN_SHARE = 0.08
+# In a language with no stop list, a word is taken for a function word if it has at most so many
+# letters, and this share of the texts, and so many, use it.
+SHORT_WORD = 3
+COMMON_SHARE = 0.02
+COMMON_TEXTS = 5
 
 # The detector often names a close relative of the language for a short text.
 _RELATIVES = {"pcm": "en", "wuu": "zh", "yue": "zh", "arz": "ar", "ary": "ar"}
+# Languages with no stop list of their own, and a neighbour's that serves.
+_LIKE = {"sr": "hr", "bs": "hr", "nb": "no", "nn": "no"}
 _NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
 
 # scikit-learn's English list is used because the ISO one holds "computer", "problem" and
@@ -86,6 +94,18 @@ def stop_words(codes: Iterable[str]) -> frozenset[str]:
     English ones are always among them, since they turn up in texts of every language, and so
     are the Chinese and Japanese, which can be mistaken for no other language's words.
     """
-    listed = stopwordsiso.stopwords(sorted({"zh", "ja", *codes} - {"en"}))
+    wanted = {"zh", "ja", *(_LIKE.get(code, code) for code in codes)}
+    listed = stopwordsiso.stopwords(sorted(wanted - {"en"}))
     everything = {*listed, *ENGLISH_STOP_WORDS, *_MORE_ENGLISH.split()}
     return frozenset(everything.difference(_TOPIC_WORDS.split()))
+
+
+def unlisted_stop_words(texts: Sequence[str], codes: Iterable[str]) -> frozenset[str]:
+    """Return the short, common words of the texts in those of the languages that have no list."""
+    if not (unlisted := {code for code in codes if not stopwordsiso.has_lang(code)}):
+        return frozenset()
+    heads = (text[:SAMPLE_CHARACTERS] for text in texts[:SAMPLE_SIZE])
+    own = [text for text in heads if language_of(text) in {None, *unlisted}]
+    n_texts = Counter(word for text in own for word in set(words(text)) if len(word) <= SHORT_WORD)
+    least = max(COMMON_TEXTS, COMMON_SHARE * len(own))
+    return frozenset(word for word, n in n_texts.items() if n >= least)

@@ -140,7 +140,9 @@ class EmbeddedCorpus:
 
     @cached_property
     def _stop_words(self) -> frozenset[str]:
-        return language.stop_words(self.settings.languages) - language.ANSWER_WORDS
+        codes, first = self.settings.languages, self.read_texts[: self.stages[0]]
+        found = language.stop_words(codes) | language.unlisted_stop_words(first, codes)
+        return found - language.ANSWER_WORDS
 
     def points(self, texts: Ints, mix: Mix = MEANING) -> Floats:
         """Return the points of these texts. Those outside the sample are made again each time."""

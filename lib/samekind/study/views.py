@@ -16,8 +16,9 @@ from samekind.features.vectors import sentence_vectors
 from samekind.study.pipeline import TextSpace
 from samekind.study.settings import Settings
 
-# A view is fitted and centred on this many of the first texts, which are a random sample.
+# A view is fitted to so many of the first texts, which are a random sample, and centred on so many.
 N_FITTED = 2_000
+N_CENTRED = 256
 
 View = Callable[[Sequence[str]], Floats]
 
@@ -96,7 +97,7 @@ class Views:
     def _centred(self, name: str, texts: Sequence[str]) -> Floats:
         if name not in self._fitted:
             view = self._view(name)
-            self._fitted[name] = (view, view(self._sample).mean(axis=0, dtype=np.float32))
+            self._fitted[name] = (view, view(self._sample[:N_CENTRED]).mean(axis=0, dtype="f4"))
         view, mean = self._fitted[name]
         return unit(view(texts) - mean)
 

@@ -2,13 +2,14 @@
 
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import ipywidgets
 
-from samekind import Study
+from samekind import Study, tasks
 from samekind.errors import count
 from samekind.evaluation import Progress
 from samekind.lab.studies import update_is_last
@@ -69,11 +70,13 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.progress = Progress(study, self.labels)
         self.status, self.task = StatusLine(), TaskBar()
         self.dialog, self._download = Dialog(), Download()
-        # Three lanes, so that the card waits neither for a redraw nor for t-SNE.
+        # Four lanes, so that the card waits for no redraw, no t-SNE and no second encoder.
         background = not unattended() if background is None else background
         self._acting = Worker(self.status.fail, background)
         self._drawing = Worker(self.status.fail, background, REDRAW_DELAY)
         self._mapping = Worker(self.status.fail, background)
+        self._reading = Worker(self.status.fail, background)
+        self._is_to_read_ahead = background
         #: Where the texts lie, for each screen's `MapPanel`.
         self.map_layout = MapLayout(study, self._mapping, self.redraw)
         #: The screens that have been opened, by step.
@@ -237,6 +240,19 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
                     screen.work_ahead()
         finally:
             self.redraw()
+        if self._is_to_read_ahead:
+            self._reading.submit(self._read_ahead)
+
+    def _read_ahead(self) -> None:
+        """It shows no progress, since she waits for nothing, and ends when the page is closed."""
+
+        def watch(what: str, share: float | None) -> None:
+            if not self.screens:
+                raise tasks.Cancelled
+
+        with suppress(tasks.Cancelled), tasks.watched(watch):
+            if self._is_to_read_ahead and self.study.read_ahead():
+                self._is_to_read_ahead = False
 
     def _draw(self) -> None:
         for screen in (self.drawer.panel, self.screens.get(self.step)):
