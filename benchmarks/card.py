@@ -59,7 +59,8 @@ def answer_times(lab: LabPage, answerer: LabelAnswerer, pace: tuple[float, float
         key = "y" if answerer(*lab.texts()) else "n"
         time.sleep(draw.uniform(*pace))
         lab.page.keyboard.press(key)
-        lab.page.wait_for_function("n => window.times.length === n", arg=n)
+        # An answer at which the views are weighed may wait for the second encoder.
+        lab.page.wait_for_function("n => window.times.length === n", arg=n, timeout=600_000)
     return lab.page.evaluate("window.times")
 
 

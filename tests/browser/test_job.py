@@ -226,7 +226,7 @@ def test_a_language_model_is_asked_with_consent_progress_and_cancel(job, server)
     app.click("Let it answer")
     expect(app.page.get_by_text("Asking, 321 tokens")).to_be_visible()
     app.page.locator(".samekind-footer").get_by_role("button").click()
-    app.expect_status("Cancelled.")
+    app.expect_status("answered 3 questions. The rest was cancelled.")
     over.set()
 
     assert app.serious_faults() == []

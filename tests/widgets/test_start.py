@@ -1,10 +1,13 @@
 """The start page's Python side: what it finds in a file, and that it changes no study unasked."""
 
+import re
+
 import pandas as pd
 import pytest
 
 from helpers import send
-from samekind import Study
+from samekind import InputError, Study
+from samekind.features import encoders, hub
 from samekind_widgets import App
 
 NOTICE = "This review was collected as part of a promotion by the store."
@@ -111,3 +114,20 @@ def test_an_uploaded_study_is_among_the_recent_ones_with_its_progress(answered, 
 
     listed = [(own["name"], own["n_rows"], own["n_answers"]) for own in answered.home.studies]
     assert listed == [("theirs", 96, 2), ("in", 96, 1)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [({"n_clusters": 500}, "The number of groups is 500"), ({}, "by words alone, under Language")],
+)
+def test_errors_are_in_the_screens_words(app, monkeypatch, tmp_path, settings, words):
+    monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(encoders, "load", encoders._fetched)
+    monkeypatch.setattr(hub, "loaded", lambda *_: (tmp_path / "no model").read_bytes())
+
+    with pytest.raises(InputError) as refusal:
+        start(app, **settings)
+    app.status.fail(refusal.value)
+
+    assert words in app.status.value
+    assert not re.search("n_clusters|encoder|--", app.status.value)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from helpers import answerer, blob_study, send
-from samekind import InputError, Study
+from samekind import InputError, Study, tasks
 from samekind_widgets import Workbench
 
 
@@ -187,3 +187,15 @@ def test_an_audits_corrections_are_offered_once_it_is_over(study, support):
 
     assert study.last_step.startswith("Learnt from")
     assert find(bench).quality.apply.layout.display == "none"
+
+
+def test_a_step_that_was_saved_before_she_cancelled_is_said_to_stand(study):
+    bench = Workbench(study, background=False)
+
+    def rename_and_wait():
+        study.rename(0, "Mine")
+        raise tasks.Cancelled
+
+    bench.submit(rename_and_wait)
+
+    assert "Mine</bdi>”. The rest was cancelled." in bench.status.value

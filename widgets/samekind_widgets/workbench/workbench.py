@@ -122,12 +122,16 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         """
 
         def act() -> None:
-            n_notes, outcome = len(self.study.notes), "Cancelled."
+            n_notes, revision, outcome = len(self.study.notes), self.study.revision, None
             for topic in ("notes", "error", "done"):
                 self.status.say(topic)
             try:
                 with self.task.watching():
                     outcome = action() or ""
+                if outcome is None and self.study.revision != revision:
+                    outcome = f"{self.study.last_step} The rest was cancelled."
+                elif outcome is None:
+                    outcome = "Cancelled."
                 self.status.say("done", " ".join([outcome, *self.study.notes[n_notes:]]).strip())
             finally:
                 self._refresh()
