@@ -1,9 +1,10 @@
 """Time from a key press to the next card, in JupyterLab in Chromium, with the map being redrawn.
 
-    SAMEKIND_DATA=FOLDER python benchmarks/card.py [--sets agnews clinc150]
+    SAMEKIND_DATA=FOLDER python benchmarks/card.py [--sets agnews clinc150] [--cards pairs codes]
 
 The yardstick is the round trip of a plain ipywidgets button in the same page. The page shows a card
 that was worked out ahead at once, so the time until the answer is saved is given as well.
+The codebook has the labels as its themes, and 50 codes to begin with.
 """
 
 import argparse
@@ -11,6 +12,8 @@ import random
 import sys
 import tempfile
 import time
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -21,9 +24,9 @@ from samekind import Study, datasets
 from samekind.evaluation import LabelAnswerer
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from browser.lab_page import LabPage, open_lab
+from browser.lab_page import SLOW, LabPage, open_lab
 
-N_TEXTS, N_ANSWERS = 5_000, 40
+N_TEXTS, N_ANSWERS, N_CODED = 5_000, 40, 50
 # The least and the most seconds from a card's arrival to its answer.
 PACES = {"reading": (1.0, 3.0), "hurried": (0.2, 1.0)}
 BUTTON = (
@@ -50,6 +53,17 @@ UNTIL_SAVED = """el => {
         for (; n < el.dataset.saved; n++) window.saved.push(performance.now() - starts.shift());
     }).observe(el, { attributeFilter: ["data-saved"] });
 }"""
+# Both times for the card of Code, from the last key before it turns: ticks come before that one.
+CODE_STOPWATCH = """el => {
+    const starts = [];
+    let [start, row, n] = [0, el.dataset.row, Number(el.dataset.saved)];
+    window.addEventListener("keydown", ({ timeStamp }) => (start = timeStamp), true);
+    new MutationObserver(() => {
+        if (row !== el.dataset.row) starts.push(start), times.push(performance.now() - start);
+        row = el.dataset.row;
+        for (; n < el.dataset.saved; n++) saved.push(performance.now() - starts.shift());
+    }).observe(el, { attributeFilter: ["data-row", "data-saved"] });
+}"""
 
 
 def answer_times(lab: LabPage, answerer: LabelAnswerer, pace: tuple[float, float]) -> list[float]:
@@ -61,6 +75,23 @@ def answer_times(lab: LabPage, answerer: LabelAnswerer, pace: tuple[float, float
         lab.page.keyboard.press(key)
         # An answer at which the views are weighed may wait for the second encoder.
         lab.page.wait_for_function("n => window.times.length === n", arg=n, timeout=600_000)
+    return lab.page.evaluate("window.times")
+
+
+def code_times(lab: LabPage, labels: list[str], pace: tuple[float, float]) -> list[float]:
+    draw, keys = random.Random(0), lab.page.keyboard
+    lab.page.evaluate("window.times = []")
+    for n in range(1, N_ANSWERS + 1):
+        due = time.monotonic() + draw.uniform(*pace)
+        label = labels[int(lab.text_card.get_attribute("data-row"))]
+        ticked = lab.text_card.get_by_role("checkbox", checked=True)
+        if ticked.evaluate_all("all => all.map((own) => own.ariaLabel)") != [label]:
+            keys.type("0/")
+            keys.insert_text(label)
+            keys.press("Enter")
+        time.sleep(max(0, due - time.monotonic()))
+        keys.press("Enter")
+        lab.page.wait_for_function("n => window.times.length === n", arg=n)
     return lab.page.evaluate("window.times")
 
 
@@ -76,20 +107,32 @@ def button_times(lab: LabPage) -> list[float]:
     return lab.page.evaluate("window.times")
 
 
-def measure(name: str, folder: Path) -> dict[str, list[float]]:
+def measure(name: str, card: str, folder: Path) -> dict[str, list[float]]:
     frame = datasets.load(name).frame.sample(N_TEXTS, random_state=0)
-    texts, labels = frame["text"].str.strip(), frame["label"]
-    Study(texts, n_clusters=labels.nunique(), path=folder / "timed.samekind").positions()
+    texts, labels = frame["text"].str.strip(), frame["label"].astype(str).str.replace("_", " ")
+    study = Study(texts, n_clusters=labels.nunique(), path=folder / "timed.samekind")
+    study.positions()
+    if card == "codes":
+        coder = {text: [label] for text, label in zip(texts, labels, strict=True)}.get
+        study.add_codebook("Themes", sorted(set(labels))).run(coder, N_CODED)
     with open_lab(folder, "timed.samekind") as lab:
         lab.run_all()
         lab.wait_for_map()
-        lab.card.click()
-        lab.card.evaluate(STOPWATCH, "keydown")
-        lab.card.evaluate(UNTIL_SAVED)
-        answerer, times = LabelAnswerer(texts, labels), {}
+        if card == "codes":
+            lab.open_step("Code")
+            lab.page.locator(".samekind-themes-line").first.wait_for(timeout=SLOW)
+            lab.text_card.focus()
+            lab.text_card.evaluate(CODE_STOPWATCH)
+            timed = partial(code_times, lab, labels.tolist())
+        else:
+            lab.card.click()
+            lab.card.evaluate(STOPWATCH, "keydown")
+            lab.card.evaluate(UNTIL_SAVED)
+            timed = partial(answer_times, lab, LabelAnswerer(texts, labels))
+        times = {}
         for label, pace in PACES.items():
             lab.page.evaluate("window.saved = []")
-            times[label] = answer_times(lab, answerer, pace)
+            times[label] = timed(pace)
             lab.page.wait_for_function("n => window.saved.length === n", arg=N_ANSWERS)
             times[f"{label}, until saved"] = lab.page.evaluate("window.saved")
         return times | {"plain button": button_times(lab)}
@@ -98,12 +141,14 @@ def measure(name: str, folder: Path) -> dict[str, list[float]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--sets", nargs="+", default=["agnews", "clinc150"])
-    table = {}
-    for name in parser.parse_args().sets:
+    cards = ["pairs", "codes"]
+    parser.add_argument("--cards", nargs="+", default=cards, choices=cards)
+    arguments, table = parser.parse_args(), {}
+    for card, name in product(arguments.cards, arguments.sets):
         with tempfile.TemporaryDirectory() as folder:
-            times = measure(name, Path(folder))
+            times = measure(name, card, Path(folder))
         for label, taken in times.items():
-            table[name, label] = {
+            table[card, name, label] = {
                 "Median, ms": np.median(taken),
                 "90th percentile, ms": np.percentile(taken, 90),
                 "Median over the button's": np.median(taken) / np.median(times["plain button"]),

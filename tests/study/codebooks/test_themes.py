@@ -188,6 +188,6 @@ def test_two_kernels_keep_each_others_edits_of_one_theme(support, tmp_path):
 
 
 def test_many_leftovers_are_suggested_in_finer_groups():
-    book = blob_study([120, 120])[0].add_codebook("Topics")
+    book = blob_study([60, 60])[0].add_codebook("Topics")
 
-    assert [len(book.suggest_themes(n)) for n in (2, 10)] == [2, 240 // 40]
+    assert [len(book.suggest_themes(n)) for n in (2, 10)] == [2, 120 // 20]

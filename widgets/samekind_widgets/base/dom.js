@@ -14,6 +14,8 @@ if (!window.samekindGuardsClicks) {
     event.stopImmediatePropagation();
     event.preventDefault();
   }, true);
+  // Within a cell, JupyterLab cancels a field's line breaks, its Enter in a form and its undo.
+  window.addEventListener("beforeinput", (event) => event.target.closest?.(OURS) && event.stopPropagation(), true);
 }
 
 function h(tag, properties = {}, ...children) {

@@ -15,7 +15,7 @@ from samekind.study.names import Taken
 # A new theme is suggested for at least this many texts.
 MIN_FOR_THEME = 3
 # Where there is room for more suggestions, there is one for so many texts.
-TEXTS_TO_A_THEME = 40
+TEXTS_TO_A_THEME = 20
 N_EXAMPLES = 3
 # With several themes, a text has its likeliest even below this chance, but does not fit it.
 FITTING = 0.5

@@ -30,7 +30,7 @@ class Arrival(NamedTuple):
 
     name: str
     n_rows: int
-    #: What rose and fell since the table before, as `Tables.changes` has it.
+    #: What rose and fell since the table before, as `Tables.changes` has it, the most first.
     changes: pd.DataFrame | None
     #: Its distinct texts that fit no theme or no group, by row.
     misfits: "pd.Series[str]"
@@ -157,9 +157,12 @@ def arrival(own: Findings) -> Arrival | None:
         fits_not &= False if session.replay.misfits is None else session.replay.misfits
     texts = texts[(texts >= 0) & fits_not[texts]]
     changes = replace(own, request=replace(own.request, by=None, period=None)).changes
+    if changes is not None:
+        changes = changes.drop(list(own.only_parents), errors="ignore")
+        changes = changes.sort_values("change", key=abs, ascending=False, kind="stable")
     return Arrival(
         table.origin.name if table.origin else "The last table",
         len(table.frame),
-        None if changes is None else changes.drop(list(own.only_parents), errors="ignore"),
+        changes,
         pd.Series(list(map(corpus.as_typed, texts)), corpus.first_row[texts]).sort_index(),
     )

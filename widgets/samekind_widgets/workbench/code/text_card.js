@@ -57,7 +57,7 @@ function render({ model, el }) {
   const list = h("div", { className: "samekind-coding-options", role: "group", label: "Themes of the text" });
   const search = h("input", {
     type: "text", dir: "auto", role: "combobox", label: "Find or make a theme", ariaAutoComplete: "list", autocomplete: "off",
-    placeholder: "Type to find or make a theme", oninput: () => showFound(0), onkeydown: onSearchKey,
+    placeholder: "Type a theme", oninput: () => showFound(0), onkeydown: onSearchKey,
     onfocus: () => showFound(0), onblur: () => showFound(0),
   });
   search.setAttribute("aria-controls", id);
@@ -209,7 +209,12 @@ function render({ model, el }) {
     advice.classList.toggle("samekind-coding-stop", Boolean(stop));
   }
 
-  const showState = () => (model.get("state").heard ?? 0) >= serial && show(model.get("state"));
+  function showState() {
+    const state = model.get("state");
+    card.dataset.saved = state.coded;
+    if ((state.heard ?? 0) >= serial) show(state);
+  }
+
   showFound(0);
   const ends = [
     hearingKeys(card, press), focusedWhenShown(card),

@@ -1,0 +1,210 @@
+"""Code and Deliver in JupyterLab, in the dark theme, at 1,280 pixels beside the file browser."""
+
+import itertools
+import threading
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from browser.lab_page import SLOW, needs_chromium, open_lab
+from chat_server import completion
+from samekind import Study, datasets
+
+pytestmark = needs_chromium
+
+MARKUP = "<img src=x onerror=window.ran=1"
+ARABIC, CHINESE = "التوصيل المتأخر", "包装太多"
+THEMES = f"Delivery\n  Timing: late or early\n  Drivers\nPrice\n{MARKUP}\n{ARABIC}"
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("coding")
+    rows = datasets.load("grocery_survey").frame.drop(columns="themes")
+    rows.loc[:3, "text"] = [f"وصل {ARABIC} مرة أخرى", ARABIC, f"{CHINESE}了，很浪费", f"{MARKUP}>"]
+    rows[120:140].to_csv(folder / "next.csv", index=False)
+    Study(rows[:120], encoder="tfidf", path=folder / "survey.samekind").positions()
+    with open_lab(folder, "survey.samekind", size=(1280, 900), theme="JupyterLab Dark") as lab:
+        lab.run_all()
+        lab.open_step("Code")
+        yield lab, folder
+
+
+@pytest.fixture
+def coding(served, request):
+    """The card of a new codebook that is named after the test, and what reopens that codebook."""
+    (lab, folder), name = served, request.node.name[:40]
+    lab.open_step("Code")
+    if Study.open(folder / "survey.samekind").codebooks:
+        lab.click("Code texts")
+        lab.click("More for the codebook")
+        lab.click("Begin another codebook…")
+    lab.page.get_by_label("Themes, one to a line").fill(THEMES)
+    lab.page.keyboard.type(f"\n{CHINESE}")
+    lab.page.get_by_label("Name", exact=True).fill(name)
+    assert lab.serious_faults() == []
+    lab.page.get_by_role("button", name="Begin with these themes").dblclick()
+    lab.expect_status(f"Began the codebook “{name}”")
+    expect(lab.text_card).to_be_focused()
+    yield lab, lambda: Study.open(folder / "survey.samekind").codebook(name)
+    assert lab.page.evaluate("window.ran") is None
+
+
+def is_sound(lab):
+    """Whether axe-core finds nothing serious, and nothing reaches beyond the workbench's side."""
+    assert lab.serious_faults() == []
+    return lab.page.locator(".samekind-workbench").evaluate("e => e.scrollWidth <= e.clientWidth")
+
+
+def test_texts_are_coded_reviewed_and_audited_by_keyboard_alone(coding):
+    lab, reopened = coding
+    page, keys, n_cells = lab.page, lab.page.keyboard, lab.page.locator(".jp-Cell").count()
+    rows = [lab.code("0", "1", "3"), lab.code("0", *"driv", "Enter")]
+    keys.press("0")
+    keys.type("Odd > Smell")
+    expect(page.get_by_role("option", name="New theme")).to_be_in_viewport(ratio=1)
+    assert is_sound(lab)
+    rows.append(lab.code("Enter"))
+    keys.press("0")
+    keys.insert_text(CHINESE[:2])  # as an input method does
+    rows.append(lab.code("Enter"))
+    undone = lab.code()
+    keys.press("Control+z")
+    expect(lab.text_card).to_have_attribute("data-row", str(undone))
+    assert reopened().codes["themes"][rows].tolist() == [
+        "Delivery > Timing; Price",
+        "Delivery > Drivers",
+        "Odd > Smell",
+        CHINESE,
+    ]
+
+    # From now on the page turns to a card that was made ahead. No quick key is lost or misplaced.
+    rows = [lab.code("0", "3") for _ in range(6)]
+    lab.until(lambda: len(reopened().codes) == 10)
+    assert set(reopened().codes["themes"][rows]) == {"Price"}
+
+    lab.tab_to(page.get_by_role("button", name="Review a theme"), "Shift+Tab")
+    keys.press("Enter")
+    expect(page.get_by_label("Texts to review").get_by_role("checkbox")).to_have_count(9)
+    assert is_sound(lab)
+    keys.type("012")
+    keys.press("Enter")
+    lab.expect_status("“Delivery > Timing”")
+    assert reopened().n_coded == 19
+
+    lab.tab_to(page.get_by_role("button", name="Audit", exact=True), "Shift+Tab")
+    keys.press("Enter")
+    lab.tab_to(page.get_by_label("Rows to check"))
+    keys.type("3\n")
+    expect(lab.text_card).to_contain_text("Audit: ")
+    while "Audit: 1 left" not in lab.text_card.text_content():
+        lab.code()
+    keys.press("Enter")
+    expect(page.get_by_role("heading", name="3 rows checked")).to_be_visible()
+    assert is_sound(lab)
+    keys.type("dd")  # JupyterLab's own keys for deleting the cell
+    assert page.locator(".jp-Cell").count() == n_cells
+
+
+def test_themes_are_edited_in_place_and_none_goes_unasked(coding):
+    lab, reopened = coding
+    page, keys = lab.page, lab.page.keyboard
+    lab.tab_to(page.get_by_label("Tick Delivery", exact=True))
+    for key in ["ArrowDown"] * 3 + ["Tab", "Enter", "Home"]:
+        keys.press(key)
+    assert is_sound(lab)
+    keys.type("Money > \n")
+    lab.expect_status("Money")
+
+    for name in (ARABIC, "Delivery > Timing"):
+        page.get_by_role("checkbox", name=f"Tick {name}").check()
+    lab.click("Merge 2…")
+    expect(page.get_by_role("dialog")).to_contain_text(ARABIC)
+    keys.press("Enter")  # Cancel has the focus
+    lab.click(f"Edit {CHINESE}")
+    lab.click("Remove…")
+    page.get_by_role("dialog").get_by_role("button", name="Remove").dblclick()
+    lab.expect_status("Removed")
+
+    themes = pd.read_csv(lab.download("More for the codebook", "Download the themes"))
+    assert set(themes["name"]) == {"Timing", "Drivers", "Price", MARKUP, ARABIC}
+    assert "Money > Price" in reopened().themes.index
+    for view in ("New themes", "Confusions"):
+        lab.click(view)
+        expect(page.get_by_text("Looking…").filter(visible=True)).to_have_count(0)
+        assert is_sound(lab)
+
+
+def test_a_language_model_is_tried_undone_and_cancelled(coding, server):
+    (lab, reopened), over = coding, threading.Event()
+    page, reply = lab.page, completion({"themes": ["Price"], "cant_tell": False})
+    server.script = lambda _: reply
+    for keys in ["03"] * 3 + ["02"]:
+        lab.code(*keys)
+    lab.click("More for the codebook")
+    lab.click("Use a language model…")
+    page.get_by_label("The model's name").fill("small")
+    page.get_by_label("The server's address").fill("https://models.invalid/v1")
+    lab.click("Run a trial")
+    expect(page.get_by_role("dialog")).to_contain_text("Up to 4 texts will go to models.invalid")
+    page.keyboard.press("Escape")
+
+    page.get_by_label("The server's address").fill(server.url)
+    page.get_by_role("button", name="Run a trial").dblclick()
+    expect(page.locator(".samekind-jobs-record")).to_contain_text("in full on 3 of 4 texts")
+    expect(page.get_by_role("row", name="Price").get_by_role("cell")).to_have_text(
+        ["3", "0", "1", "0.00"]
+    )
+    assert is_sound(lab)
+    lab.enter(page.get_by_label("Texts for it to code"), "6")
+    lab.expect_status("small coded 6 texts.")
+    assert reopened().authors["codes"]["small"] > 4
+    page.locator(".samekind-header").get_by_role("button", name="Undo").click()
+    lab.expect_status("Undone")
+    assert reopened().authors["codes"].to_dict() == {"small": 4}
+
+    places = itertools.count()
+    server.script = lambda _: (next(places) >= 2 and over.wait(60), reply)[1]
+    lab.enter(page.get_by_label("Texts for it to code"), "30")
+    expect(page.get_by_text("Coding, 214 tokens")).to_be_visible()
+    page.locator(".samekind-footer:visible").get_by_role("button").click()
+    lab.expect_status("Cancelled.")
+    over.set()
+    lab.click("Close")
+
+
+def test_the_files_have_what_she_chose_and_next_months_rows(coding, served):
+    lab, reopened = coding
+    page, name = lab.page, reopened().name
+    lab.open_step("Deliver")
+    page.get_by_label("Results of").select_option(name)
+    page.get_by_label("Shares").get_by_title(ARABIC).click()
+    quote = page.get_by_label("Quotes").locator("p").first
+    expect(quote).to_contain_text(ARABIC)
+    assert quote.evaluate("el => getComputedStyle(el).direction") == "rtl"
+    page.get_by_role("button", name="Star quote 1").dblclick()
+    expect(page.get_by_role("button", name="Star quote 1")).to_have_attribute(
+        "aria-pressed", "true"
+    )
+    assert is_sound(lab)
+    lab.click("Tables")
+    page.get_by_label("Column 1").select_option("household")
+    expect(page.get_by_role("columnheader", name="Retired")).to_be_visible()
+    assert is_sound(lab)
+
+    lab.click("Next month")
+    page.locator(".samekind-wave-view [type=file]").set_input_files(served[1] / "next.csv")
+    lab.click("Add")
+    expect(page.get_by_text("What changed with “next.csv” (20 rows)")).to_be_visible(timeout=SLOW)
+    lab.click("More files")
+    lab.click("Options of the report…")
+    page.get_by_label("Show no text but starred quotes").check()
+    assert is_sound(lab)
+    rows = pd.read_excel(lab.download("Download the workbook"), engine="openpyxl")
+    report = lab.download("Download the report").read_text("utf-8")
+    copy = Study.open(lab.download("Download the study"))
+
+    assert rows[f"{name}: Price"].tolist() == reopened().table["Price"].astype(int).tolist()
+    assert (len(rows), report.count("<blockquote"), "Retired" in report) == (140, 1, True)
+    assert copy.codebook(name).table.equals(reopened().table)
