@@ -1,4 +1,4 @@
-"""Accuracy beyond the suite: on sets held out of all tuning, other labels, and few texts.
+"""Accuracy beyond the suite: on sets held out of all tuning, and on few texts.
 
     SAMEKIND_DATA=FOLDER python benchmarks/beyond.py
 
@@ -9,8 +9,7 @@ import runs
 import suite
 from runs import Run
 
-HELD_OUT = "reuters_r8 zh_news xsid xsid:lang"
-BROADER = "clinc150:domain scipy"
+HELD_OUT = "reuters_r8 zh_news xsid"
 SIZES = (100, 500)
 CONDITIONS = {"told k": True, "not told k": False}
 
@@ -22,7 +21,7 @@ def measure(run: Run) -> list[dict[str, object]]:
 def main() -> None:
     small = [f"{name}:{size}" for size in SIZES for name in runs.SETS.split()]
     languages = [f"xsid:{code}" for code in runs.suite_rows("xsid")["lang"].unique()]
-    sets = " ".join([HELD_OUT, *languages, BROADER, *small])
+    sets = " ".join([HELD_OUT, *languages, "scipy", *small])
     results = runs.measured(measure, CONDITIONS, __doc__, seeds=1, sets=sets)
     results["dataset"] = results["dataset"].str.replace(r".*:(\d+)", r"\1 texts", regex=True)
     results["dataset"] = results["dataset"].replace(languages, "xsid, each language")

@@ -83,8 +83,6 @@ def theme_name(label: str) -> str:
 
 def load(name: str) -> Task:
     frame = suite_rows(name)
-    if name.endswith(":sentiment"):
-        frame = frame[frame["label"].isin(["positive", "negative"])]
     frame = frame.assign(text=frame["text"].map(tidy))
     frame = frame[~frame["text"].map(text_key).duplicated() & (frame["text"] != "")]
     frame = frame.reset_index(drop=True)

@@ -125,7 +125,7 @@ def draw(results: pd.DataFrame) -> None:
             style = {"marker": marker, "linestyle": "-" if is_ours else ":"}
             axes.plot(curve, label=f"samekind, {method}" if is_ours else method, **style)
         axes.set_xscale("symlog", linthresh=10, linscale=0.4)
-        axes.set_xticks([0, 10, 50, 200, 1000], ["0", "10", "50", "200", "1,000"])
+        axes.set_xticks([0, 10, 50, 200], ["0", "10", "50", "200"])
         axes.set_title(name)
     figure.supxlabel("Questions")
     figure.supylabel("ACC, %")

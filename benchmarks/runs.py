@@ -50,6 +50,8 @@ def suite_rows(name: str) -> pd.DataFrame:
     if "suite" not in frame:
         raise SystemExit(f"{name} has no `suite` column. Set SAMEKIND_DATA: see docs/results.md.")
     frame = frame[frame["suite"]]
+    if variant == "sentiment":
+        frame = frame[frame[variant].isin(["positive", "negative"])]
     if variant.isdecimal():
         frame = frame.sample(int(variant), random_state=0)
     elif variant in frame:

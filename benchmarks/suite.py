@@ -15,35 +15,24 @@ from runs import Run, suite_rows
 from samekind import InputWarning, Study
 from samekind.evaluation import LabelAnswerer, accuracy, scores
 
-# Name: whether k is told, the share of wrong answers, and the numbers of questions to score at.
-CONDITIONS = {
-    "told k": (True, 0.0, (0, 10, 25, 50, 100, 200, 500, 1000)),
-    "told k, 10% wrong": (True, 0.1, (0, 10, 25, 50, 100, 200)),
-    "not told k": (False, 0.0, (0, 10, 25, 50, 100, 200)),
-}
-TARGETS = {
-    ("told k", 0): 78.5,
-    ("told k", 50): 82,
-    ("told k", 200): 84.5,
-    ("told k", 1000): 88.5,
-    ("told k, 10% wrong", 200): 83,
-    ("not told k", 0): 62,
-    ("not told k", 50): 76,
-    ("not told k", 200): 81,
-}
+# Name: whether k is told, and the share of wrong answers.
+CONDITIONS = {"told k": (True, 0.0), "told k, 10% wrong": (True, 0.1), "not told k": (False, 0.0)}
+BUDGETS = (0, 10, 25, 50, 100, 200)
+SHOWN = (0, 50, 200)
 
 
 def measure(run: Run) -> list[dict[str, object]]:
-    return scored(run, *CONDITIONS[run.condition])
+    return scored(run, *CONDITIONS[run.condition], BUDGETS)
 
 
 def scored(
-    run: Run, told: bool, error_rate: float, budgets: tuple[int, ...]
+    run: Run, told: bool, error_rate: float, budgets: tuple[int, ...], encoder: str = "auto"
 ) -> list[dict[str, object]]:
     warnings.simplefilter("ignore", InputWarning)
     frame = suite_rows(run.dataset)
     texts, labels = frame["text"], frame["label"]
-    study = Study(texts, n_clusters=labels.nunique() if told else None, random_state=run.seed)
+    k = labels.nunique() if told else None
+    study = Study(texts, n_clusters=k, encoder=encoder, random_state=run.seed)
     answerer = LabelAnswerer(texts, labels, error_rate, run.seed)
     rows = []
     for budget in budgets:
@@ -59,7 +48,8 @@ def scored(
 
 def report(results: pd.DataFrame) -> str:
     by = ["condition", "questions"]
-    results = results[results.set_index(by).index.isin(list(TARGETS))]
+    is_noisy = results["condition"].str.contains("wrong")
+    results = results[results["questions"].isin(SHOWN) & ~(is_noisy & (results["questions"] < 200))]
     table = results.pivot_table("ACC", "dataset", by, sort=False)
     means = results.groupby(by, sort=False)[["ACC", "NMI", "ARI", "unseen ACC"]].mean()
     table = table[means.index]
@@ -67,7 +57,6 @@ def report(results: pd.DataFrame) -> str:
         table.loc[f"Mean {name}"] = means[name]
     by_seed = results.groupby([*by, "seed"])["ACC"].mean()
     table.loc["SD of mean ACC over seeds"] = by_seed.groupby(by).std()
-    table.loc["Target ACC"] = [TARGETS[column] for column in table]
     return runs.markdown(table)
 
 
