@@ -169,7 +169,7 @@ def test_a_language_model_is_tried_undone_and_cancelled(coding, server):
     lab.enter(page.get_by_label("Texts for it to code"), "30")
     expect(page.get_by_text("Coding, 214 tokens")).to_be_visible()
     page.locator(".samekind-footer:visible").get_by_role("button").click()
-    lab.expect_status("Cancelled.")
+    lab.expect_status("The rest was cancelled.")
     over.set()
     lab.click("Close")
 

@@ -103,7 +103,8 @@ function render({ model, el }) {
   }
 
   function press(key, event) {
-    if (!shown.card) return;
+    // Plus and minus zoom the map.
+    if (!shown.card || /^[-+=]$/.test(key)) return;
     if (key === "enter" || key === "?") return code(key === "?");
     if (key === "0") return options().forEach((own) => tick(own.name, false));
     if (/^[1-9]$/.test(key)) {
