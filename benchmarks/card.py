@@ -33,36 +33,23 @@ BUTTON = (
     "from ipywidgets import Button; b = Button(description='0').add_class('plain'); "
     "b.on_click(lambda b: setattr(b, 'description', b.description + '0')); b"
 )
-# An event's time stamp is from before it waited for the page, so a busy page counts.
-# The clock stops at the next frame: a card can turn before this script has even heard the key.
-STOPWATCH = """(el, event) => {
-    let start;
-    window.times = [];
-    window.addEventListener(event, ({ timeStamp }) => (start = timeStamp), true);
-    new MutationObserver(() => requestAnimationFrame(() => {
-        if (start) window.times.push(performance.now() - start);
-        start = null;
-    })).observe(el, { childList: true });
-}"""
-# The kernel sends its count of the answers once it has saved them.
-UNTIL_SAVED = """el => {
-    const starts = [];
-    let n = Number(el.dataset.saved);
-    window.addEventListener("keydown", ({ timeStamp }) => starts.push(timeStamp), true);
+# An event's time stamp is from before it waited for the page, so a busy page counts. This must
+# listen before the workbench does, or a card would turn before the key is heard.
+PRESSES = """() => ["keydown", "click"].forEach((event) =>
+    window.addEventListener(event, ({ timeStamp }) => (window.pressed = timeStamp), true))"""
+# From the last press to the frame that shows another card, and until the kernel has saved it.
+STOPWATCH = """el => {
+    const [starts, shown] = [[], () => el.dataset.question ?? el.dataset.row ?? el.textContent];
+    let [last, n] = [shown(), Number(el.dataset.saved)];
     new MutationObserver(() => {
+        const start = window.pressed;
+        if (last !== shown()) {
+            starts.push(start);
+            requestAnimationFrame(() => window.times.push(performance.now() - start));
+        }
+        last = shown();
         for (; n < el.dataset.saved; n++) window.saved.push(performance.now() - starts.shift());
-    }).observe(el, { attributeFilter: ["data-saved"] });
-}"""
-# Both times for the card of Code, from the last key before it turns: ticks come before that one.
-CODE_STOPWATCH = """el => {
-    const starts = [];
-    let [start, row, n] = [0, el.dataset.row, Number(el.dataset.saved)];
-    window.addEventListener("keydown", ({ timeStamp }) => (start = timeStamp), true);
-    new MutationObserver(() => {
-        if (row !== el.dataset.row) starts.push(start), times.push(performance.now() - start);
-        row = el.dataset.row;
-        for (; n < el.dataset.saved; n++) saved.push(performance.now() - starts.shift());
-    }).observe(el, { attributeFilter: ["data-row", "data-saved"] });
+    }).observe(el, { attributes: true, childList: true });
 }"""
 
 
@@ -73,8 +60,7 @@ def answer_times(lab: LabPage, answerer: LabelAnswerer, pace: tuple[float, float
         key = "y" if answerer(*lab.texts()) else "n"
         time.sleep(draw.uniform(*pace))
         lab.page.keyboard.press(key)
-        # An answer at which the views are weighed may wait for the second encoder.
-        lab.page.wait_for_function("n => window.times.length === n", arg=n, timeout=600_000)
+        lab.page.wait_for_function("n => window.times.length === n", arg=n)
     return lab.page.evaluate("window.times")
 
 
@@ -100,7 +86,8 @@ def button_times(lab: LabPage) -> list[float]:
     lab.page.locator(".jp-Cell .cm-content").last.fill(BUTTON)
     lab.page.keyboard.press("Control+Enter")
     button = lab.page.locator(".plain")
-    button.evaluate(STOPWATCH, "click")
+    lab.page.evaluate("window.times = []")
+    button.evaluate(STOPWATCH)
     for n in range(1, N_ANSWERS + 1):
         button.click()
         lab.page.wait_for_function("n => window.times.length >= n", arg=n)
@@ -116,18 +103,20 @@ def measure(name: str, card: str, folder: Path) -> dict[str, list[float]]:
         coder = {text: [label] for text, label in zip(texts, labels, strict=True)}.get
         study.add_codebook("Themes", sorted(set(labels))).run(coder, N_CODED)
     with open_lab(folder, "timed.samekind") as lab:
+        # An answer at which the views are weighed may wait for the second encoder.
+        lab.page.set_default_timeout(5 * SLOW)
+        lab.page.evaluate(PRESSES)
         lab.run_all()
         lab.wait_for_map()
         if card == "codes":
             lab.open_step("Code")
             lab.page.locator(".samekind-themes-line").first.wait_for(timeout=SLOW)
             lab.text_card.focus()
-            lab.text_card.evaluate(CODE_STOPWATCH)
+            lab.text_card.evaluate(STOPWATCH)
             timed = partial(code_times, lab, labels.tolist())
         else:
             lab.card.click()
-            lab.card.evaluate(STOPWATCH, "keydown")
-            lab.card.evaluate(UNTIL_SAVED)
+            lab.card.evaluate(STOPWATCH)
             timed = partial(answer_times, lab, LabelAnswerer(texts, labels))
         times = {}
         for label, pace in PACES.items():
@@ -151,6 +140,7 @@ def main() -> None:
             table[card, name, label] = {
                 "Median, ms": np.median(taken),
                 "90th percentile, ms": np.percentile(taken, 90),
+                "Longest, ms": max(taken),
                 "Median over the button's": np.median(taken) / np.median(times["plain button"]),
             }
     print(runs.markdown(pd.DataFrame(table).T))

@@ -201,6 +201,7 @@ def open_lab(
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
             page = browser.new_page(viewport={"width": size[0], "height": size[1]})
             expect.set_options(timeout=30_000)
+            page.set_default_navigation_timeout(SLOW)
             page.goto(address)
             yield LabPage(page, server, address)
     finally:
