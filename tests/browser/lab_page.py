@@ -210,11 +210,15 @@ def open_lab(
 
 
 @contextmanager
-def running_paper(folder, name, **parameters):
-    """Open a paper's notebook on the support sample, at its smallest, and run all its cells."""
-    notebook = nbformat.read(ROOT / "notebooks" / name, 4)
-    for variable, value in ({"data": "support_sample", "preset": "smoke"} | parameters).items():
-        notebook.cells[1].source += f"\n{variable} = {value!r}"
+def running_papers(folder, *names):
+    """Run papers' notebooks on the support sample, at their smallest, as one page on one kernel."""
+    notebook, *others = (nbformat.read(ROOT / "notebooks" / name, 4) for name in names)
+    for one in (notebook, *others):
+        one.cells[1].source += "\ndata, preset = 'support_sample', 'smoke'"
+    for other in others:
+        notebook.cells += [
+            nbformat.v4.new_code_cell(c.source) for c in other.cells if "outputs" in c
+        ]
     # `samekind lab` opens the notebook of this name, and keeps one that is there already.
     (folder / "samekind-work").mkdir()
     nbformat.write(notebook, folder / "samekind-work" / "00_your_texts.ipynb")

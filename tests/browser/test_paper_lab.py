@@ -1,36 +1,77 @@
-"""What the notebooks after DASCM's share, tried on DCISR's in real Chromium."""
+"""The papers' notebooks in JupyterLab, in real Chromium. The last three share DCISR's widgets."""
 
+import pandas as pd
+import pytest
 from playwright.sync_api import expect
+from scipy.spatial import KDTree
 
-from browser.lab_page import SLOW, needs_chromium, running_paper
+from browser.lab_page import SLOW, needs_chromium, running_papers
 
 pytestmark = needs_chromium
 
 
-def test_a_slider_a_click_on_the_map_and_the_way_into_the_workbench(tmp_path):
-    with running_paper(tmp_path, "02_dcisr.ipynb") as lab:
-        page = lab.page
-        expect(page.locator(".samekind-training")).to_contain_text("Trained for", timeout=SLOW)
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("papers")
 
-        readout = page.locator(".samekind-controls .widget-readout").first
-        lab.enter(readout, "0.9")
-        expect(page.locator(".js-plotly-plot", has_text="λ₁ = 0.9")).to_be_visible()
 
-        document = page.locator(".samekind-controls input[type=number]")
-        lab.enter(document, "7")
-        chosen = page.locator(".js-plotly-plot", has_text="document 7").first
-        chosen.scroll_into_view_if_needed()
-        x, y = lab.spots(0, chosen)[20]
-        lab.until(
-            lambda: (
-                page.mouse.move(x - 1, y)
-                or page.mouse.click(x, y, delay=100)
-                or document.input_value() == "20"
-            )
-        )
+@pytest.fixture(scope="module")
+def lab(folder):
+    with running_papers(folder, "01_dascm.ipynb", "02_dcisr.ipynb") as lab:
+        trained = lab.page.locator(".samekind-training", has_text="Trained for")
+        expect(trained).to_have_count(2, timeout=SLOW)
+        yield lab
 
-        lab.click("Open the workbench")
-        lab.wait_for_question()
-        lab.card.click()
-        lab.press("y")
-        expect(lab.card).to_contain_text("1 answered")
+
+def test_answering_simulating_and_retraining(lab, folder):
+    panel = lab.page.locator(".samekind-questions")
+    card = panel.locator(".samekind-card")
+    panel.evaluate("el => el.scrollIntoView()")
+
+    card.click()
+    lab.page.keyboard.press("y")
+    expect(card).to_contain_text("1 answer gave 1 yes pair")
+    panel.locator("input[type=number]").fill("40")
+    panel.get_by_role("button", name="Simulate").click()
+    expect(card).to_contain_text("41 answered")
+    panel.get_by_role("button", name="Retrain").click()
+
+    expect(panel).to_contain_text("Trained for")
+    chart = panel.locator(".js-plotly-plot", has_text="ARI")
+    lab.until(lambda: chart.evaluate("el => el.data[0].x.at(-1)") == 41)
+    expect(panel.locator(".js-plotly-plot", has_text="edge text")).to_be_visible()
+    runs = lab.page.locator(".samekind-runs").first
+    runs.scroll_into_view_if_needed()
+    expect(runs.locator("table")).to_contain_text("Run 1, retrained")
+    expect(runs.locator(".js-plotly-plot", has_text="known label")).to_have_count(2)
+    saved = pd.read_csv(folder / "samekind-work" / "dascm_support_sample_answers.csv")
+    assert saved["answer"].tolist() == ["yes"]
+
+
+def test_a_slider_a_click_on_the_map_and_the_way_into_the_workbench(lab):
+    page = lab.page
+    page.locator(".widget-slider", has_text="λ₁").first.locator(".noUi-handle").press("ArrowRight")
+    expect(page.locator(".js-plotly-plot", has_text="λ₁ = 0.6")).to_be_visible()
+
+    document = page.locator(".samekind-controls input[type=number]")
+    lab.enter(document, "7")
+    expect(page.locator(".js-plotly-plot", has_text="document 7")).to_have_count(2)
+    raw = page.locator(".js-plotly-plot", has_text="its links").first
+
+    def a_click_chooses_the_loneliest_point():
+        raw.evaluate("el => el.scrollIntoView({block: 'center'})")
+        spots = lab.spots(0, raw)
+        row = KDTree(spots).query(spots, 2)[0][:, 1].argmax()
+        page.mouse.move(*spots[row], steps=2)
+        page.mouse.click(*spots[row], delay=100)
+        return document.input_value() == str(row)
+
+    lab.until(a_click_chooses_the_loneliest_point)
+
+    learnt = page.locator(".samekind-learnt")
+    if (opening := learnt.get_by_role("button", name="Open the workbench")).is_visible():
+        opening.click()
+    card = learnt.locator(".samekind-card[data-question*='-']")
+    card.click(timeout=SLOW)
+    page.keyboard.press("y")
+    expect(card).to_contain_text("1 answered")

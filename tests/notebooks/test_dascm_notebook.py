@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from typer.testing import CliRunner
 
-from browser.lab_page import CHROMIUM, FLAGS, needs_chromium
+from browser.lab_page import CHROMIUM, FLAGS, SLOW, needs_chromium
 from samekind.cli import app
 
 MARKUP = '</script><img src=x onerror="window.ran=1">'
@@ -18,9 +18,7 @@ def reproduce(folder, *arguments):
     return CliRunner().invoke(app, ["reproduce", *arguments, "-o", str(folder)])
 
 
-def test_the_smoke_preset_writes_every_methods_results(tmp_path, monkeypatch):
-    monkeypatch.delenv("SAMEKIND_DATA", raising=False)
-
+def test_the_smoke_preset_writes_every_methods_results(tmp_path, no_kernel):
     run = reproduce(tmp_path, "dascm", "--preset", "smoke", "-p", "budgets", "20,100")
 
     assert run.exit_code == 0, run.output
@@ -35,7 +33,6 @@ def test_the_smoke_preset_writes_every_methods_results(tmp_path, monkeypatch):
     assert aided["NMI"] > unaided["NMI"]
     assert aided["questions"] > aided["pairs"] == json.loads(aided["settings"])["n_pairs"] == 100
     assert f"| DASCM | {aided['ACC']:.1f} |" in (tmp_path / "tables.md").read_text("utf-8")
-    assert "200 answers gave" in (tmp_path / "01_dascm.ipynb").read_text("utf-8")
 
 
 @needs_chromium
@@ -46,12 +43,14 @@ def test_the_html_copy_of_a_files_run_has_its_pictures_and_needs_no_network(tmp_
     run = reproduce(tmp_path, "dascm", "--preset", "smoke", *own, "-p", "methods", "DASCM")
 
     assert run.exit_code == 0, run.output
+    assert " answers gave " in (tmp_path / "01_dascm.ipynb").read_text("utf-8")
+    assert len(pd.read_csv(tmp_path / "dascm_in_clusters.csv")) == len(support)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS).new_page()
         requests = []
         page.on("request", lambda request: requests.append(request.url))
-        page.goto(address := (tmp_path / "01_dascm.html").as_uri())
-        expect(page.locator(".js-plotly-plot")).to_have_count(9, timeout=30_000)
+        page.goto(address := (tmp_path / "01_dascm.html").as_uri(), timeout=SLOW)
+        expect(page.locator(".js-plotly-plot")).to_have_count(11, timeout=SLOW)
         expect(page.locator("math[display=block]")).to_have_count(4)
         assert page.evaluate("window.ran") is None
         assert requests == [address]

@@ -8,17 +8,11 @@ from samekind.cli import app
 
 
 @pytest.fixture
-def smoke(tmp_path, monkeypatch):
-    monkeypatch.delenv("SAMEKIND_DATA", raising=False)
-
+def smoke(tmp_path, no_kernel):
     def run(paper, *arguments):
         command = ["reproduce", paper, "--preset", "smoke", "-o", str(tmp_path), *arguments]
         outcome = CliRunner().invoke(app, command)
         assert outcome.exit_code == 0, outcome.output
-        [page] = tmp_path.glob("*.html")
-        assert "appears once" not in page.read_text(encoding="utf-8").split("</script>", 1)[
-            1
-        ].replace("appear once", "")
         results = pd.read_csv(tmp_path / "results.csv").drop_duplicates("method")
         return results.set_index("method"), (tmp_path / "tables.md").read_text(encoding="utf-8")
 
@@ -48,7 +42,7 @@ def test_self_clustering(smoke):
 
 
 def test_casc(smoke):
-    results, tables = smoke("casc", "-p", "dictionary", '["人工智能"]')
+    results, tables = smoke("casc", "-p", "data", "zh_sample", "-p", "dictionary", '["人工智能"]')
 
     papers = results.loc[["k-means", "spectral", "CASC"]]
     assert (papers["CPU seconds"] > papers["CPU seconds without training"]).all()

@@ -28,7 +28,7 @@ def move(controls, **values):
 
 def test_the_k_slider_follows_the_choice_overrules_it_and_a_refused_tick_is_put_back():
     lesson = self_clustering.Lesson(self_clustering.Plan.of("smoke"))
-    lesson.open(self_clustering.Specimens.open("digits"))
+    lesson.open(self_clustering.Specimens.open("support_sample"))
     boxes = {name: ipywidgets.Checkbox() for name in lesson.values()}
     controls = Controls(
         lesson, lesson.set, lesson.values, k=ipywidgets.IntSlider(min=2, max=3), **boxes
@@ -73,7 +73,8 @@ def test_texts_and_links_are_picked_and_an_unknown_id_is_named(tmp_path, support
     picker = LinkedDataPicker(lesson.open, [])
     picker.file.choose(tmp_path / "texts.csv")
     picker.wait()
-    picker.id_column.value, picker.n_clusters.value = "id", "3"
+    assert picker.id_column.value == "id"
+    picker.n_clusters.value = "3"
     picker.links.choose(tmp_path / "links.csv")
 
     for end, said in [("nobody", "not there: &#x27;nobody"), (second, "1 link")]:
@@ -116,7 +117,10 @@ def test_a_log_is_picked_with_its_features_and_its_merging_exported(tmp_path):
     }
 
 
-def test_a_documents_words_stay_text_and_the_workbench_waits_for_training(support):
+def test_a_documents_words_stay_text_and_the_workbench_waits_for_training(
+    support, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
     texts = ["<b onclick=x>$a$ 银行股票", *support["text"]]
     lesson = casc.Lesson(casc.Plan.of("smoke"))
     lesson.open(Collection.of_texts("own", texts), 4)

@@ -3,6 +3,7 @@
 import threading
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from samekind import InputError
@@ -14,13 +15,17 @@ from samekind_widgets import (
     DascmQuestions,
     DataPicker,
     ExperimentPanel,
+    ExportPanel,
     FollowingFigure,
+    LearntWorkbench,
+    RunsPanel,
     TrainingPanel,
 )
 
 
 @pytest.fixture
-def lesson():
+def lesson(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # where answers and studies are saved
     lesson = Lesson(Plan.of("smoke", methods="DEC,DASCM"))
     lesson.open(Collection.named("support_sample"))
     return lesson
@@ -29,6 +34,11 @@ def lesson():
 def press(button, widget):
     button.click()
     widget.wait()
+
+
+def reply(dialog, choice):
+    serial = dialog.question["serial"]
+    dialog._receive(None, {"action": "reply", "serial": serial, "choice": choice}, [])
 
 
 def test_stop_ends_training_and_keeps_the_clusters(lesson):
@@ -79,8 +89,14 @@ def test_answering_simulating_and_retraining_reach_the_model_and_the_chart(lesso
     assert same
     assert panel.card.card["answers"] == 61
     accuracy = panel.chart.figure.data[0]
-    assert accuracy.x == (0, 61)
+    assert accuracy.x == (0, *range(1, 62, 6))
     assert accuracy.y[-1] == lesson.data.scores(lesson.model.labels_)["ACC"]
+    assert "1 answer by you: saved in dascm_support_sample_answers.csv" in panel.status.value
+    for choice, n_left in [(None, 61), ("Forget them", 0)]:
+        panel.forget_button.click()
+        reply(panel.dialog, choice)
+        panel.wait()
+        assert panel.card.card["answers"] == n_left
 
 
 def test_a_figure_fills_in_when_its_turn_comes(lesson):
@@ -110,7 +126,7 @@ def test_the_map_has_red_edge_texts_and_a_line_from_five_of_them_to_each_centre(
     assert traces["edge text"].marker.color == EDGE_COLOUR
     assert traces["edge text"].x == pytest.approx(texts.loc[doubtful, "x"])
     assert traces["centre text"].x == pytest.approx(texts["x"][np.sort(lesson.model.centre_texts_)])
-    assert np.isnan(traces["question"].x).sum() == 5 * 6
+    assert np.isnan(traces["possible question"].x).sum() == 5 * 6
 
 
 def test_the_picker_opens_a_data_set_or_a_file_and_says_what_is_missing(lesson, support, tmp_path):
@@ -131,6 +147,68 @@ def test_the_picker_opens_a_data_set_or_a_file_and_says_what_is_missing(lesson, 
     lesson.train()
     assert set(lesson.model.labels_) == {0, 1, 2, 3}
     assert "confidence" in lesson.progress()
+    picker.data_set.index = 0
+    assert picker.n_clusters.value == ""
+
+
+def test_a_setting_is_tried_and_the_runs_are_set_side_by_side(lesson):
+    panel = RunsPanel(lesson)
+    lesson.train()
+    lesson.configure(n_simulated=7)
+    panel.wait()
+    sliders = panel.settings.inputs
+    assert sliders["n_simulated"].options[:3] == ("0", "7", "25")
+
+    sliders["wrong_answers"].value = "20%"
+    panel.wait()
+    assert "Not tried yet: Simulated answers: 7; Wrong answers: 20%" in panel.training.status.value
+    press(panel.training.start_button, panel)
+    panel.choice.inputs["left"].value = "Before"
+    panel.choice.inputs["colouring"].value = "known label"
+    panel.wait()
+
+    assert "Not tried" not in panel.training.status.value
+    assert "Wrong answers: 20%" in panel.table.table.value
+    left, counts, right, _ = (plot.figure for plot in panel.maps.plots)
+    assert np.array_equal(left.data[0].marker.color, right.data[0].marker.color)
+    matched = sum(int(row[i] or 0) for i, row in enumerate(counts.data[0].text))
+    assert matched / 96 == pytest.approx(lesson.runs.get("Before").scores["ACC"])
+
+
+def test_after_a_new_training_she_chooses_what_her_corrections_go_on_with(lesson, tmp_path):
+    lesson.train()
+    learnt = LearntWorkbench(lesson)
+    export = ExportPanel.of(lesson, learnt)
+    learnt.wait()
+    learnt.study.move([0], "mine", followers=False)
+    first = learnt.study.labels.tolist()
+
+    def exported():
+        press(export.bar.button, export)
+        if export.dialog.question:
+            reply(export.dialog, "Replace")
+            export.wait()
+        return pd.read_csv(tmp_path / "dascm_support_sample_clusters.csv")
+
+    assert exported()["group"].tolist() == first
+    lesson.configure(random_state=5)
+    lesson.train()
+    learnt.wait()
+    assert "have changed since your last export" in export.status.value
+    exported()
+    assert "which to go on with" in export.status.value
+
+    press(learnt.keep_button, learnt)
+    assert exported()["group"].tolist() == first
+    press(learnt.open_button, learnt)
+    assert exported()["group_name"][0] == "mine"
+    assert exported()["group"][1:].tolist() == lesson.texts()["group"][1:].tolist() != first[1:]
+
+    lesson.open(Collection.named("zh_sample"))
+    learnt.wait()
+    assert learnt.study is None
+    assert "are saved in" in learnt.status.value
+    assert export.bar.file_name.value == "dascm_zh_sample_clusters.csv"
 
 
 def test_the_experiments_run_at_the_press_of_a_button(lesson):

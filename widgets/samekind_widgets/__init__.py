@@ -8,9 +8,12 @@ from samekind_widgets.papers.controls import Controls
 from samekind_widgets.papers.dascm_questions import DascmQuestions
 from samekind_widgets.papers.experiment_panel import ExperimentPanel
 from samekind_widgets.papers.export_panel import ExportPanel
-from samekind_widgets.papers.following_figure import FollowingFigure, FollowingTable
+from samekind_widgets.papers.following_figure import FollowingFigure, FollowingTable, NetworkDiagram
 from samekind_widgets.papers.learnt_workbench import LearntWorkbench
 from samekind_widgets.papers.pickers import DataPicker, LinkedDataPicker, LogPicker
+from samekind_widgets.papers.runs_panel import RunsPanel
+from samekind_widgets.papers.settings_panel import SettingsPanel
+from samekind_widgets.papers.still import SideBySide
 from samekind_widgets.papers.training_panel import TrainingPanel
 from samekind_widgets.workbench.app import App
 from samekind_widgets.workbench.workbench import Workbench
@@ -28,7 +31,11 @@ __all__ = [
     "LinkedDataPicker",
     "LiveFigure",
     "LogPicker",
+    "NetworkDiagram",
     "QuestionCard",
+    "RunsPanel",
+    "SettingsPanel",
+    "SideBySide",
     "TextMap",
     "TrainingPanel",
     "Workbench",

@@ -1,6 +1,7 @@
 """Positions on the 2-D map."""
 
 import contextlib
+import logging
 import warnings
 from collections.abc import Callable
 
@@ -82,6 +83,7 @@ def _tsne(points: Floats, seed: int, start: Floats | None) -> Floats:
 
     # The early phase would scatter a map that is to be kept. Its other settings are openTSNE's.
     n_early = EARLY_STEPS if start is None else 0
+    logging.getLogger("openTSNE.tsne").addFilter(_is_not_about_the_start)
     with tasks.counting("Drawing the map with t-SNE", n_early + STEPS) as advance:
         # Left to choose its own search, even an exact one, openTSNE imports pynndescent and numba.
         perplexity = min(PERPLEXITY, (len(points) - 1) / 3)
@@ -97,6 +99,11 @@ def _tsne(points: Floats, seed: int, start: Floats | None) -> Floats:
             random_state=seed,
         )
         return np.array(tsne.fit(points, affinities=affinities), dtype=np.float32)
+
+
+def _is_not_about_the_start(record: logging.LogRecord) -> bool:
+    """openTSNE warns of a start that is spread out, as ours is on purpose."""
+    return not record.getMessage().startswith("Standard deviation of embedding")
 
 
 def _umap(points: Floats, seed: int, start: Floats | None) -> Floats:

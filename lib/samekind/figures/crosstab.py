@@ -1,5 +1,7 @@
 """Groups against the bands of another column."""
 
+from typing import Any
+
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -27,13 +29,13 @@ def crosstab_figure(counts: pd.DataFrame) -> go.Figure:
     layout = {
         "height": 130 + ROW_HEIGHT * len(shares),
         "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
-        "xaxis": _axis(shares.columns, str(counts.columns.name or "band")) | {"side": "top"},
-        "yaxis": _axis(shares.index, "group") | {"autorange": "reversed"},
+        "xaxis": named_axis(shares.columns, str(counts.columns.name or "band")) | {"side": "top"},
+        "yaxis": named_axis(shares.index, "group") | {"autorange": "reversed"},
     }
     return go.Figure([heatmap], LAYOUT | layout)
 
 
-def _axis(labels: pd.Index, title: str) -> dict[str, object]:
+def named_axis(labels: pd.Index, title: str) -> dict[str, Any]:
     return {
         "title": {"text": literal(cut(title, LABEL_CHARACTERS)), "standoff": 8},
         "tickvals": list(range(len(labels))),

@@ -17,7 +17,8 @@ function render({ model, el }) {
     Plotly ??= await (window.samekindPlotly ??= load(model));
     isDue = false;
     const { data, layout, config, interactive, lasso } = structuredClone(model.get("spec"));
-    if (!data || !el.offsetWidth) return;
+    if (!data) return;
+    if (!el.offsetWidth) return awaitRoom();
     if (model.get("hover").length) data[0].hovertext = model.get("hover");
     // A constant uirevision keeps the zoom and the tool that the person chose.
     const own = { width: el.offsetWidth, uirevision: 1, ...(lasso && { dragmode: "lasso" }) };
@@ -49,6 +50,13 @@ function render({ model, el }) {
     width = el.offsetWidth;
   });
   resizing.observe(el);
+  // On a stalled page, a figure can be hidden and shown again before the observer looks.
+  function awaitRoom() {
+    width = 0;
+    resizing.unobserve(el);
+    resizing.observe(el);
+  }
+
   const unfollow = following(model, "spec", request);
   return () => {
     unfollow();

@@ -1,6 +1,7 @@
 """Sliders, boxes and checkboxes that set values of a lesson, and follow them."""
 
-from collections.abc import Callable, Iterable, Mapping
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -30,6 +31,8 @@ class Controls(StillBox):
         # The subject's values as last read, and the inputs' as last set or passed on.
         self._shown: Mapping[str, Any] = {}
         self._known: dict[str, Any] = {}
+        # The thread that is putting values in, whose changes are not the reader's.
+        self._follower: int | None = None
         self.status = StatusLine()
         self._worker = Worker(self.status.fail, not unattended())
         super().__init__([row(*inputs.values()), self.status])
@@ -49,7 +52,7 @@ class Controls(StillBox):
         return ["; ".join(f"{one.description}: {one.value}" for one in self.inputs.values())]
 
     def _on_change(self, name: str, change: dict[str, Any]) -> None:
-        if change["new"] != self._known.get(name):
+        if change["new"] != self._known.get(name) and self._follower != threading.get_ident():
             self._known[name] = change["new"]
             self._worker.submit(partial(self._set, name, change["new"]))
 
@@ -61,14 +64,22 @@ class Controls(StillBox):
             self._shown = {}  # so that a value that was refused is put back
             self._worker.submit(self._follow)
 
+    def _options(self) -> Mapping[str, Sequence[Any]]:
+        """Return the options of any inputs whose options change."""
+        return {}
+
     def _follow(self) -> None:
         """Touch only inputs whose value has changed, since the reader may be holding another."""
         values = {name: value for name, value in self._read().items() if name in self.inputs}
-        for name, value in values.items():
-            if name not in self._shown or value != self._shown[name]:
-                self._known[name] = value
+        options, self._follower = self._options(), threading.get_ident()
+        try:
+            for name, value in values.items():
                 widget = self.inputs[name]
-                if widget.has_trait("max"):
-                    widget.min, widget.max = min(widget.min, value), max(widget.max, value)
-                widget.value = value
-        self._shown = values
+                if has_others := name in options and list(widget.options) != options[name]:
+                    widget.options = options[name]
+                if has_others or name not in self._shown or value != self._shown[name]:
+                    if widget.has_trait("max"):
+                        widget.min, widget.max = min(widget.min, value), max(widget.max, value)
+                    self._known[name] = widget.value = value
+        finally:
+            self._shown, self._follower = values, None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets
@@ -9,11 +10,13 @@ import ipywidgets
 from samekind.errors import count
 from samekind.figures import progress_figure
 from samekind.figures.edge_map import edge_map_figure
+from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.part import button, row, set_shown
 from samekind_widgets.base.question_card import QuestionCard
 from samekind_widgets.base.status import StatusLine
 from samekind_widgets.base.worker import Worker, unattended
 from samekind_widgets.papers.following_figure import FollowingFigure
+from samekind_widgets.papers.settings_panel import SettingsPanel
 from samekind_widgets.papers.still import StillBox
 from samekind_widgets.papers.training_panel import TrainingPanel
 
@@ -22,7 +25,10 @@ if TYPE_CHECKING:
 
 
 class DascmQuestions(StillBox):
-    """Shows a `Lesson` and takes its answers. `n_simulated` is what the Simulate box starts at."""
+    """Shows a `Lesson` and takes its answers. `n_simulated` is what the Simulate box starts at.
+
+    Answers by hand are saved in the working folder.
+    """
 
     def __init__(self, lesson: "Lesson", n_simulated: int = 200) -> None:
         self._lesson = lesson
@@ -38,15 +44,21 @@ class DascmQuestions(StillBox):
             self.n_simulated,
             ipywidgets.Label("answers from the known labels"),
         )
-        side = ipywidgets.VBox([self.card, simulating, self.status, self.chart])
+        self.erring, self.dialog = SettingsPanel(lesson, "wrong_answers"), Dialog()
+        self.forget_button = button("Forget all answers…", self._ask_to_forget)
+        saved = row(self.status, self.forget_button, self.dialog)
+        self._simulating = ipywidgets.VBox([simulating, self.erring])
+        side = ipywidgets.VBox([self.card, self._simulating, self.chart])
         self.map.layout.flex, side.layout.flex = "3 1 420px", "2 1 380px"
         self.map.layout.min_width = side.layout.min_width = "0"
         top = ipywidgets.HBox([self.map, side], layout={"flex_flow": "row wrap"})
-        super().__init__([top, self.retraining])
+        super().__init__([top, self.retraining, saved])
         self.add_class("samekind-questions")
         self.closing.callback(lesson.subscribe(partial(self._worker.submit, self._show)))
-        self.closing.callback(self.map.close)
-        self.closing.callback(self.chart.close)
+        for part in (self.map, self.chart, self.erring, self.retraining):
+            self.closing.callback(part.close)
+        if not unattended():
+            self._worker.submit(partial(lesson.save_answers_in, Path.cwd()))
         self._worker.submit(self._show)
 
     def simulate(self) -> None:
@@ -66,6 +78,14 @@ class DascmQuestions(StillBox):
 
         self._worker.submit(act)
 
+    def _ask_to_forget(self) -> None:
+        text = (
+            "Your own answers are deleted from their file, and the simulated ones go too. What the "
+            "network has learnt from them stays until you train it anew."
+        )
+        forget = partial(self._act, self._lesson.forget_answers)
+        self.dialog.ask("Forget all answers?", text, {"Forget them": forget})
+
     def _tally(self) -> str:
         n_questions, n_pairs = self._lesson.counts()
         return f"{count(n_questions, 'answer')} gave {count(n_pairs, 'yes pair')}."
@@ -74,4 +94,12 @@ class DascmQuestions(StillBox):
         lesson = self._lesson
         self.card.show(lesson.next_question(), lesson.counts()[0], self._tally())
         set_shown(self.card, lesson.ready)
-        self.status.say("notes", "" if lesson.ready else "Questions come when training has ended.")
+        set_shown(self._simulating, lesson.ready and lesson.data.labels is not None)
+        set_shown(self.forget_button, lesson.ready and lesson.counts()[0] > 0)
+        self.status.say("notes", self._saving() if lesson.ready else "Questions follow a training.")
+
+    def _saving(self) -> str:
+        answers = self._lesson.by_hand
+        if not (n_answers := len(answers)) or answers.file is None:
+            return ""
+        return f"{count(n_answers, 'answer')} by you: saved in {answers.file.name}, for each run."

@@ -3,17 +3,25 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from samekind._util.arguments import expanded
+from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.export_bar import ExportBar
 from samekind_widgets.base.part import row
 from samekind_widgets.base.status import StatusLine
 from samekind_widgets.base.worker import Worker, unattended
 from samekind_widgets.papers.still import StillBox
 
+if TYPE_CHECKING:
+    from samekind.papers.common.lesson import BaseLesson
+    from samekind_widgets.papers.learnt_workbench import LearntWorkbench
+
+OUTDATED = "The clusters have changed since your last export."
+
 
 class ExportPanel(StillBox):
-    """Calls `export(name)`, which returns where it wrote.
+    """Calls `export(name)`, which returns where it wrote. It asks before a file is replaced.
 
     Under papermill it does so at once, into `folder`, if one is given.
     """
@@ -22,20 +30,50 @@ class ExportPanel(StillBox):
         self, export: Callable[[Path], Path], name: str, folder: str | None = None
     ) -> None:
         self._export, self._outcome = export, ""
-        self.status = StatusLine()
+        self.status, self.dialog = StatusLine(), Dialog()
         self._worker = Worker(self.status.fail, not unattended())
-        self.bar = ExportBar(
-            name, lambda typed: self._worker.submit(partial(self._write, Path(typed)))
-        )
-        super().__init__([row(self.bar, self.status)])
+        self.bar = ExportBar(name, lambda typed: self._worker.submit(partial(self._ask, typed)))
+        self.bar.file_name.layout.width = "320px"
+        super().__init__([row(self.bar, self.status), self.dialog])
         if unattended() and folder is not None:
             self._write(Path(folder, name))
+
+    @classmethod
+    def of(
+        cls,
+        lesson: "BaseLesson",
+        workbench: "LearntWorkbench | None" = None,
+        folder: str | None = None,
+    ) -> "ExportPanel":
+        """Export a lesson's present clusters, with any corrections that a workbench has."""
+        name, run = lesson.export_name(), lesson.run
+        panel = cls(lambda path: lesson.export(path, workbench and workbench.study), name, folder)
+
+        def follow() -> None:
+            nonlocal name, run
+            if panel.bar.file_name.value == name:  # she has not typed one
+                panel.bar.file_name.value = name = lesson.export_name()
+            if lesson.run is not run:
+                run = lesson.run
+                panel.status.say("error")
+                panel.status.say("done", panel._outcome and OUTDATED)
+
+        panel.closing.callback(lesson.subscribe(follow))
+        return panel
 
     def wait(self) -> None:
         self._worker.wait()
 
     def stills(self) -> Iterable[Any]:
         return [self._outcome]
+
+    def _ask(self, typed: str) -> None:
+        write = partial(self._write, path := Path(typed))
+        if expanded(path).is_file():
+            replace = {"Replace": partial(self._worker.submit, write)}
+            self.dialog.ask(f"Replace {path.name}?", "A file of this name exists.", replace)
+        else:
+            write()
 
     def _write(self, path: Path) -> None:
         self.status.say("error")

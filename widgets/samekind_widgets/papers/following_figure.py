@@ -1,27 +1,35 @@
 """A figure or a table that is drawn again whenever what it shows has changed."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import ipywidgets
 import plotly.graph_objects as go
 from IPython.display import HTML
 
+from samekind.figures.network import network_html
 from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.part import set_shown
 from samekind_widgets.base.status import StatusLine
 from samekind_widgets.base.worker import Worker, unattended
 from samekind_widgets.papers.still import StillBox
 
+if TYPE_CHECKING:
+    from samekind.papers.common.lesson import BaseLesson
+
 # Seconds before a redraw, in which quick changes collect.
 REDRAW_DELAY = 0.3
+# Up to so many points, a map is drawn quickly enough without WebGL.
+MAX_PLAIN_POINTS = 3000
 
 
 class Subject(Protocol):
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]: ...
 
 
-class _Following(StillBox):
+class Following(StillBox):
+    """Puts `draw(read())` in a view after each change of `subject`."""
+
     def __init__(
         self,
         subject: Subject,
@@ -56,7 +64,7 @@ class _Following(StillBox):
         raise NotImplementedError
 
 
-class FollowingFigure(_Following):
+class FollowingFigure(Following):
     """Shows `draw(read())` after each change of `subject`, or `absent` while that is None.
 
     `on_click` is given the x and y of a point that the reader clicks.
@@ -78,11 +86,11 @@ class FollowingFigure(_Following):
 
     def _put(self, drawn: go.Figure | None) -> None:
         if drawn is not None and drawn.to_json() != (self.figure and self.figure.to_json()):
-            self.plot.show(drawn)
+            self.plot.show(without_webgl(drawn))
         self.figure = drawn
 
 
-class FollowingTable(_Following):
+class FollowingTable(Following):
     """The same for HTML. `draw` must escape the users' texts, as `samekind.figures.tables` does."""
 
     def __init__(
@@ -97,3 +105,24 @@ class FollowingTable(_Following):
 
     def _put(self, drawn: Any) -> None:
         self.table.value = "" if drawn is None else drawn.data
+
+
+class NetworkDiagram(FollowingTable):
+    """A lesson's network, with the sizes that its next training will have."""
+
+    def __init__(self, lesson: "BaseLesson") -> None:
+        super().__init__(lesson, lesson.network, network_html, "The diagram needs open data.")
+
+
+def without_webgl(figure: go.Figure) -> go.Figure:
+    """Return a small map as SVG.
+
+    A browser gives a page about 16 WebGL contexts, and blanks the oldest map to make one more. A
+    map takes two, and the open notebooks share the page.
+    """
+    maps = [trace for trace in figure.data if trace.type == "scattergl" and trace.x is not None]
+    if not maps or max(len(trace.x) for trace in maps) > MAX_PLAIN_POINTS:
+        return figure
+    traces = [trace.to_plotly_json() for trace in figure.data]
+    plain = [trace | {"type": trace["type"].replace("scattergl", "scatter")} for trace in traces]
+    return go.Figure(plain, figure.layout)

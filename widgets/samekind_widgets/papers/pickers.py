@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets
+import pandas as pd
 
 from samekind import InputError
 from samekind.corpus import read_table
@@ -30,6 +31,9 @@ class Picker(StillBox):
         self, on_open: Callable[[Any, int | None], object], data_sets: Sequence[str]
     ) -> None:
         self._on_open, self._summary = on_open, ""
+        # How to read again each entry of the menu that has been loaded.
+        self._loaded: dict[str, Callable[[], Any]] = {}
+        self._opening_own = False
         self.status, self.task = StatusLine(), TaskBar()
         self._worker = Worker(self.status.fail, not unattended())
         options = [*((name, name) for name in data_sets), ("your own file", None)]
@@ -44,7 +48,7 @@ class Picker(StillBox):
         choice = row(self.data_set, self.n_clusters, self.open_button)
         super().__init__([choice, self._own, self.task, self.status])
         self.add_class("samekind-data")
-        self.data_set.observe(lambda _: set_shown(self._own, not self.data_set.value), "value")
+        self.data_set.observe(lambda _: self._on_other_data(), "value")
         set_shown(self._own, not self.data_set.value)
 
     def wait(self) -> None:
@@ -63,16 +67,32 @@ class Picker(StillBox):
             self._summary = data.summary
         finally:
             self.status.say("notes", self._summary)
-        if any(source == name for _, name in self.data_set.options):
-            self.data_set.value = source
+        if self._opening_own:
+            return
+        if (entry := str(source)) not in dict(self.data_set.options).values():
+            self.data_set.options = [(Path(source).name, entry), *self.data_set.options]
+        self._loaded[entry], self.data_set.value = read, entry
+        self.n_clusters.value = str(n_clusters or "")
+
+    def _on_other_data(self) -> None:
+        """A number of clusters, and an error, are about the data that were chosen before."""
+        set_shown(self._own, not self.data_set.value)
+        self.n_clusters.value = ""
+        self.status.say("error")
 
     def _open_chosen(self) -> None:
         n_clusters = typed_number(self.n_clusters)
         with self.task.watching():
-            if self.data_set.value is None:
-                self._open_own(n_clusters)
+            if (entry := self.data_set.value) in self._loaded:
+                self._hand_over(entry, self._loaded[entry], n_clusters)
+            elif entry is not None:
+                self.load(entry, n_clusters=n_clusters)
             else:
-                self.load(self.data_set.value, n_clusters=n_clusters)
+                self._opening_own = True
+                try:
+                    self._open_own(n_clusters)
+                finally:
+                    self._opening_own = False
 
     def _open_own(self, n_clusters: int | None) -> None:
         raise NotImplementedError
@@ -117,19 +137,21 @@ class DataPicker(Picker):
         self._hand_over(source, read, n_clusters)
 
     def _on_file(self, file: Path) -> None:
+        self._on_other_data()
         self._worker.submit(partial(self._list_columns, file))
 
     def _list_columns(self, file: Path) -> None:
         self.status.say("error")
-        self._offer([])
+        self._offer(pd.DataFrame())
         if file.is_dir() and self._read is not None and not files_in(file, set(TABLES)):
             return  # sounds, images and plain texts have no columns to choose from
         frame = read_table(file, None, None, lambda _: None)
-        self._offer([(str(name), name) for name in frame])
+        self._offer(frame)
         with suppress(InputError):
             self.text_column.index = 1 + find_text_column(frame, None)
 
-    def _offer(self, columns: list[tuple[str, Any]]) -> None:
+    def _offer(self, frame: pd.DataFrame) -> None:
+        columns = [(str(name), name) for name in frame]
         self.text_column.options = [("Choose a column…", None), *columns]
         self.label_column.options = [("no column", None), *columns]
         self.text_column.index = self.label_column.index = 0
@@ -157,9 +179,14 @@ class LinkedDataPicker(DataPicker):
         note = ipywidgets.Label("Links, if you have any: a table with one on each row")
         self._own.children += (note, self.links, row(self.id_column))
 
-    def _offer(self, columns: list[tuple[str, Any]]) -> None:
-        super()._offer(columns)
-        self.id_column.options = [("row, counting from 0", None), *columns]
+    def _offer(self, frame: pd.DataFrame) -> None:
+        """A column of ids is chosen if there is one, since links seldom go by position."""
+        from samekind.papers.common.collection import id_columns
+
+        super()._offer(frame)
+        columns = [(f"the column {name}", name) for name in id_columns(frame)]
+        others = [(f"the column {n}", n) for n in frame if n not in dict(columns).values()]
+        self.id_column.options = [*columns, ("row, counting from 0", None), *others]
         self.id_column.index = 0
 
     def _more(self) -> dict[str, Any]:

@@ -40,3 +40,20 @@ class StillBox(ipywidgets.VBox):  # type: ignore[misc]
                 print(still)
             else:
                 display(still)
+
+
+class SideBySide(StillBox):
+    """Sets widgets in columns of one width, or one under another in a narrow page."""
+
+    def __init__(self, *parts: StillBox) -> None:
+        self._parts = parts
+        super().__init__([in_columns(*parts)])
+
+    def stills(self) -> Iterable[Any]:
+        return [still for part in self._parts for still in part.stills()]
+
+
+def in_columns(*parts: ipywidgets.Widget) -> ipywidgets.HBox:
+    for part in parts:
+        part.layout.flex, part.layout.min_width = "1 1 340px", "0"
+    return ipywidgets.HBox(parts, layout={"flex_flow": "row wrap"})

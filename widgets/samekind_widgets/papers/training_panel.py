@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from samekind.errors import count
@@ -15,6 +16,7 @@ from samekind_widgets.papers.still import StillBox
 
 if TYPE_CHECKING:
     from samekind.models.blocks.training import Callback, Epoch
+    from samekind.papers.common.lesson import BaseLesson
 
 # Seconds between two drawings of the curve.
 INTERVAL = 0.5
@@ -23,11 +25,18 @@ INTERVAL = 0.5
 class TrainingPanel(StillBox):
     """Runs `train(callback)` on a thread; under papermill at once, so that its errors are raised.
 
-    For any model: `TrainingPanel(lambda callback: model.fit(X, callback=callback))`.
+    For any model: `TrainingPanel(lambda callback: model.fit(X, callback=callback))`. Given a
+    lesson's method, it follows that lesson, and says which settings have yet to be tried.
     """
 
-    def __init__(self, train: Callable[["Callback"], object], verb: str = "Train") -> None:
-        self._train = train
+    def __init__(
+        self, train: Callable[["Callback"], object], verb: str = "Train", *, curve: bool = True
+    ) -> None:
+        self._train, self._has_curve = train, curve
+        owner = getattr(train, "__self__", None)
+        self._lesson: BaseLesson | None = owner if hasattr(owner, "untried") else None
+        # The lesson's runs, which other data replace, when it last trained.
+        self._runs = self._lesson and self._lesson.runs
         self._stopping = threading.Event()
         self._drawn_at, self._n_epochs = 0.0, 0
         #: The epochs of the latest training, as in a model's `history_`.
@@ -40,6 +49,8 @@ class TrainingPanel(StillBox):
         self.children += (self.curve,)
         self.add_class("samekind-training")
         set_shown(self.curve, False)
+        if self._lesson is not None:
+            self.closing.callback(self._lesson.subscribe(partial(self._follow, self._lesson)))
 
     def start(self) -> None:
         if not self.start_button.disabled:
@@ -56,15 +67,28 @@ class TrainingPanel(StillBox):
     def _set_running(self, running: bool) -> None:
         self.start_button.disabled, self.stop_button.disabled = running, not running
 
+    def _follow(self, lesson: "BaseLesson") -> None:
+        changed = "; ".join(lesson.untried())
+        self.status.say("notes", changed and f"Not tried yet: {changed}.")
+        if not self.start_button.disabled:
+            self.status.say("error")
+            if lesson.runs is not self._runs:
+                self._runs, self.history = lesson.runs, []
+                self.status.say("done")
+                self._draw()
+
     def _run(self) -> None:
         self.history, self._n_epochs, outcome = [], 0, ""
         self.status.say("error")
         self.status.say("done", "Starting…")
+        self._runs = self._lesson and self._lesson.runs
         try:
             with self.task.watching():
                 self._train(self._on_epoch)
             ended = "Stopped after" if self._stopping.is_set() else "Trained for"
-            outcome = f"{ended} {count(self._n_epochs, 'epoch')}."
+            outcome = f"{ended} {count(self._n_epochs, 'epoch')}" if self.history else "Done"
+            # With its number, the line stays true once another panel has trained.
+            outcome += f" (run {self._lesson.n_trainings})." if self._lesson else "."
         finally:
             self.status.say("done", outcome)
             self._draw()
@@ -80,7 +104,7 @@ class TrainingPanel(StillBox):
         return self._stopping.is_set()
 
     def _draw(self) -> None:
-        set_shown(self.curve, bool(self.history))
-        if self.history and not unattended():
+        set_shown(self.curve, is_drawn := self._has_curve and bool(self.history))
+        if is_drawn and not unattended():
             self.curve.show(loss_figure(self.history))
         self._drawn_at = time.monotonic()

@@ -1,5 +1,6 @@
 """One reader's way through CASC: the state that the notebook's widgets show and change."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -8,17 +9,18 @@ import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 
 from samekind._util.arrays import Floats
+from samekind.figures.network import Block, Layer
 from samekind.models import CASC
 from samekind.models.blocks.training import Callback
 from samekind.models.words import tfidf
 from samekind.papers.casc.experiments import measure, run_experiments, texts_of
-from samekind.papers.casc.plan import Plan
+from samekind.papers.casc.plan import PAPERS, Plan
 from samekind.papers.casc.tables import findings
+from samekind.papers.common.choices import SEED, Setting
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.findings import Findings
 from samekind.papers.common.lesson import MappedLesson
 from samekind.papers.common.picture import Picture, cluster_names
-from samekind.study import Study
 
 KEYWORDS = 8
 # Of the chosen document: the words whose neighbours are listed, and those in the heat maps.
@@ -35,6 +37,15 @@ class Lesson(MappedLesson):
         chosen: The document that is followed.
     """
 
+    paper = "casc"
+    offered = (
+        Setting("network", "Network", {"ours": "words", "the paper's": "paper"}),
+        Setting("steps", "Steps", (0, 100, 300, 1200, 3000, 10_000)),
+        Setting("n_words", "Words read", (4, 8, 16, 32, 64, 128, 256, 512)),
+        Setting("code_size", "Code size", (2, 4, 8, 16, 32, 64, 128)),
+        SEED,
+    )
+
     data: Collection
     model: CASC
 
@@ -47,8 +58,8 @@ class Lesson(MappedLesson):
         model = self._counted(self.plan.model(data), data, n_clusters)
         words = model.words(texts_of(data))
         with self._changing():
-            self.data, self.model, self._words = data, model, words
-            self._picture, self.chosen = None, 0
+            self.model, self._words, self.chosen = model, words, 0
+            self._start_on(data)
 
     def train(self, callback: Callback | None = None) -> None:
         with self._training():
@@ -58,7 +69,8 @@ class Lesson(MappedLesson):
             weights = tfidf(counter.transform(self._words))
             self._read = replace(self.data, matrix=weights, vocabulary=model.vocabulary_)
             names = cluster_names(self._read, model.labels_, model.n_clusters)
-            self._picture = Picture.of(self.data.shown, model.labels_, names, model.embedding_)
+            picture = Picture.of(self.data.shown, model.labels_, names, model.embedding_)
+            self._keep(self.runs.place(picture))
         self._lay_out()
 
     def set(self, document: int) -> None:
@@ -68,12 +80,6 @@ class Lesson(MappedLesson):
     def values(self) -> dict[str, int]:
         """What `set` sets."""
         return {"document": self.chosen}
-
-    def study(self, **more: Any) -> Study:
-        """Return a study on the learnt codes. `more` is for `Study`."""
-        with self._changing(trained=True):
-            texts, model = self.data.shown, self.model
-        return self._study(texts, model.embedding_, model.n_clusters, **more)
 
     def experiment(self, client: Any = None) -> Findings:
         """Run the plan. If it names no data sets, run it on those that are open."""
@@ -123,3 +129,33 @@ class Lesson(MappedLesson):
             if not self.ready or not (row := measure(self.data, self.model.labels_)):
                 return None
             return pd.DataFrame([row], pd.Index([self.data.name], name="data"))
+
+    def _configured(self, model: CASC) -> CASC:
+        """Each network gets the plan's number of filters for it. The paper's needs far fewer."""
+        if network := self._choices.chosen.get("network"):
+            planned = self.plan.model(self.data, PAPERS if network == "paper" else "CASC")
+            model.set_params(filters=planned.filters)
+        return self._choices.apply(model)
+
+    def _blocks(self, model: CASC) -> list[Block]:
+        matrix, code = (model.n_words, model.dimensions), Layer("z", (model.code_size,), "code")
+        clusters = Layer("", (model.n_clusters,), "clusters")
+        if model.network == "paper":
+            # Each convolution has a stride of 2.
+            halved = [[math.ceil(side / n) for side in matrix] for n in (2, 4)]
+            pictures = [Layer("", (model.filters, *sides)) for sides in halved]
+            encoder = Block("Encoder", [*pictures, code], "two convolutions in two dimensions")
+            decoding = "the encoder's weights"
+            cutting = Block("Spectral clustering", [clusters], reads="z")
+        else:
+            filtered = Layer("", (model.n_words, model.filters))
+            hidden = Layer("h", (model.n_words, model.code_size), "hidden")
+            encoder = Block("Encoder", [filtered, filtered, hidden], "convolutions along the words")
+            decoding = "a deconvolution"
+            cutting = Block("Spectral clustering", [code, clusters], "z is h's mean row.", "h")
+        return [
+            Block("Skip-gram", [Layer("x", matrix, "matrix")], "a row for each word"),
+            encoder,
+            Block("Decoder", [Layer("x̂", matrix, "copy")], decoding),
+            cutting,
+        ]

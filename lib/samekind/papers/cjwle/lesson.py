@@ -2,7 +2,8 @@
 
 import difflib
 import os
-from dataclasses import asdict, replace
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,28 +12,39 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from samekind._util.arrays import Floats
+from samekind._util.arrays import Floats, Ints
 from samekind.corpus import tidy
 from samekind.corpus.clicks import ClickLog
 from samekind.errors import InputError, tell
 from samekind.features.projection import leading
-from samekind.models.blocks.settings import check_settings
+from samekind.figures.network import Block, Layer
+from samekind.models import CJWLE
+from samekind.models.blocks.settings import check_settings, choice
 from samekind.models.blocks.training import Callback, Epoch
 from samekind.papers.cjwle import listing
 from samekind.papers.cjwle.experiments import merger, run_experiments
 from samekind.papers.cjwle.merging import Merging
 from samekind.papers.cjwle.plan import KNOWN, Plan, cluster_count
-from samekind.papers.cjwle.split import Split
+from samekind.papers.cjwle.split import MapSettings, Split
 from samekind.papers.cjwle.tables import findings
+from samekind.papers.common.choices import OwnSettings, Setting
 from samekind.papers.common.findings import Findings
+from samekind.papers.common.handover import SourceTable
 from samekind.papers.common.lesson import MappedLesson
 from samekind.papers.common.picture import Picture
+from samekind.papers.common.runs import BEFORE, Known, Run
 from samekind.study import Study
 from samekind.study.output.export import checked_target, write_table
 
 # The method that the paper lists C-JWLE's clusters against.
 RIVAL = "C-JULE"
 MERGING = [name for name in KNOWN if name != "raw"]
+OFFERED = ("C-JWLE", "M", "SVD", "V", "VP", "G", "sentences", "C-DEPICT")
+
+
+@dataclass(frozen=True)
+class MergingSettings(MapSettings, OwnSettings):
+    method: str = choice("C-JWLE", *MERGING)
 
 
 class Lesson(MappedLesson):
@@ -42,19 +54,53 @@ class Lesson(MappedLesson):
         data: The log that was last opened.
         split: Its training part.
         chosen: The training query that is looked at. At first, one that is often clicked.
-        method: What `train` merges the queries by. `RIVAL` is trained beside it.
+        model: An unfitted `CJWLE` with the settings that the method "C-JWLE" gets.
     """
+
+    paper = "cjwle"
+    offered = (
+        Setting("method", "Merge by", dict(zip(OFFERED, OFFERED, strict=True))),
+        Setting("weighted", "Weights", {"learnt": True, "all 1": False}),
+        Setting("n_sub_classes", "NI", (1, 2, 3, 5, 10, 20, 30, 40)),
+        Setting("rate", "ρ", [step / 10 for step in range(11)]),
+        Setting("n_neighbours", "K′", (1, 2, 3, 5, 10, 15, 20)),
+        Setting("rounds", "Rounds, T", range(1, 11)),
+        Setting("beta", "β", (0.001, 0.01, 0.1, 1, 10)),
+        Setting("gamma", "γ", (0, 0.0001, 0.001, 0.01, 0.1, 1)),
+    )
+    own_settings = MergingSettings()
 
     data: ClickLog
     split: Split
+    model: CJWLE
 
     def __init__(self, plan: Plan, random_state: int = 0) -> None:
         super().__init__(random_state)
-        self.plan, self.maps, self.method = plan, plan.maps, "C-JWLE"
+        self.plan, self.model = plan, plan.model("C-JWLE")
+        self._choices.choose(self.model, asdict(plan.maps))
+        self._stopped = False
         self._mergings: dict[str, Merging] = {}
         self._scores: dict[str, dict[str, float]] = {}
         self._weights: Floats | None = None
         self._wanted = plan.n_clusters
+
+    @property
+    def maps(self) -> MapSettings:
+        """The settings of the click maps that are drawn, and of the next training."""
+        return MapSettings(**{name: self._choices.chosen[name] for name in asdict(MapSettings())})
+
+    @maps.setter
+    def maps(self, settings: MapSettings) -> None:
+        self.set(**asdict(settings))
+
+    @property
+    def method(self) -> str:
+        """What `train` merges the queries by."""
+        return self._choices.chosen.get("method", "C-JWLE")
+
+    @method.setter
+    def method(self, name: str) -> None:
+        self.set(method=name)
 
     def open(self, log: ClickLog, n_clusters: int | None = None) -> None:
         """Start again on this log. `n_clusters` is the number of merged queries."""
@@ -63,14 +109,15 @@ class Lesson(MappedLesson):
         split.maps(self.maps)
         totals = split.vectors.sum(axis=1)
         with self._changing():
-            self.data, self.split, self._picture, self._mergings = log, split, None, {}
+            self.split, self._mergings = split, {}
             self.n_clusters, self._weights = cluster_count(wanted, len(totals)), None
             self._wanted = wanted
             self.chosen = int(np.argsort(-totals, kind="stable")[len(totals) // 20])
+            self._start_on(log, _true_groups(split))
 
     def set(self, query: str | None = None, method: str | None = None, **maps: Any) -> None:
         """Choose a query by its rough text, or set the method or the maps of the next training."""
-        check_settings(settings := replace(self.maps, **maps))
+        check_settings(replace(self.maps, **maps))
         if method is not None and method not in MERGING:
             raise InputError(f"{method!r} merges nothing. Choose from: {', '.join(MERGING)}.")
         if query is not None:
@@ -79,7 +126,7 @@ class Lesson(MappedLesson):
             if not (near := difflib.get_close_matches(tidy(query), texts, 1, 0.5)):
                 raise InputError(f"No query is like {query!r}. Try {texts[self.chosen]!r}.")
             self.chosen = texts.index(near[0])
-        self.maps, self.method = settings, method or self.method
+        self._choices.choose(self.model, maps | {"method": method or self.method})
         self._changed()
 
     def values(self) -> dict[str, Any]:
@@ -89,7 +136,14 @@ class Lesson(MappedLesson):
         return {"query": query, "method": self.method} | asdict(self.maps)
 
     def train(self, callback: Callback | None = None) -> None:
-        """Stopping keeps what the method has learnt, and leaves out the rival."""
+        """Train `RIVAL` too. Stopping keeps what the method has learnt, and leaves that out."""
+        self._train(dict.fromkeys([self.method, RIVAL]), callback)
+
+    def try_settings(self, callback: Callback | None = None) -> None:
+        """Train the method alone."""
+        self._train([self.method], callback)
+
+    def _train(self, methods: Iterable[str], callback: Callback | None) -> None:
         stopped = False
 
         def watch(name: str, epoch: Epoch) -> bool:
@@ -101,41 +155,32 @@ class Lesson(MappedLesson):
             return stopped
 
         with self._training():
-            self._weights, mergings = None, {}
-            for name in dict.fromkeys([self.method, RIVAL]):
+            self._weights, maps, mergings = None, self.maps, dict[str, Merging]()
+            for name in methods:
                 if not stopped:
-                    way = replace(merger(self.plan, name), maps=self.maps)
+                    own = {"model": self.model} if name == "C-JWLE" else {}
+                    way = replace(merger(self.plan, name), maps=maps, **own)
                     mergings[name] = way.merge(self.split, self.n_clusters, partial(watch, name))
-            self._mergings, first = mergings, next(iter(mergings.values()))
+                    self._stopped = stopped if len(mergings) == 1 else self._stopped
+            self._mergings, (name, first) = mergings, next(iter(mergings.items()))
             self._scores = {name: merging.scores(self.split) for name, merging in mergings.items()}
-            self._weights, vectors = first.weights, first.vectors
-            dense = leading(vectors, 0) if sparse.issparse(vectors) else vectors
-            names = listing.leaders(self.split, first.labels)
-            self._picture = Picture.of(self.split.texts, first.labels, names, np.asarray(dense))
+            self._weights = first.weights
+            self._keep(self.runs.place(self._picture_of(first)), scores=self._scores[name])
         self._lay_out()
-
-    def study(self, **more: Any) -> Study:
-        """Return a study of the training queries, on the learnt vectors. `more` is for `Study`."""
-        with self._changing(trained=True):
-            picture = self._picture
-        assert picture is not None
-        return self._study(picture.texts, picture.embedding, self.n_clusters, **more)
-
-    def known_labels(self) -> list[int | None] | None:
-        if (groups := self.data.groups) is None:
-            return None
-        return [None if group < 0 else group for group in groups[self.split.queries].tolist()]
 
     def merged_queries(self, study: Study | None = None) -> pd.DataFrame:
         """Every query of the log with its merged query: as trained, or as answered in a study."""
-        with self._changing(trained=True):
+        with self._reading():
             split, merging = self.split, next(iter(self._mergings.values()))
-        if study is not None and study.history.empty:  # it has only grouped the vectors anew
+        if study is not None and not study.can_undo:  # it may be of an earlier training
             study = None
         if study is not None and study.to_frame().iloc[:, 0].tolist() != split.texts:
             raise InputError("The workbench shows another log's queries. Start it again.")
         labels = merging.labels if study is None else study.labels
         return listing.merged_queries(split, labels, merging.weights)
+
+    def export_name(self) -> str:
+        return "merged_queries.csv"
 
     def export(self, path: str | os.PathLike[str], study: Study | None = None) -> Path:
         """Write `merged_queries` as .xlsx, .csv, .tsv or .parquet."""
@@ -185,3 +230,40 @@ class Lesson(MappedLesson):
         rows = self._scores if self.ready else {}
         frame = 100 * pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
         return None if frame.empty else frame
+
+    def _picture_of(self, merging: Merging) -> Picture:
+        vectors = merging.vectors
+        dense = leading(vectors, 0) if sparse.issparse(vectors) else np.asarray(vectors)
+        names = listing.leaders(self.split, merging.labels)
+        return Picture.of(self.split.texts, merging.labels, names, dense)
+
+    def _before(self, n_clusters: int) -> Run:
+        merging = merger(self.plan, "V").merge(self.split, self.n_clusters)
+        picture, scores = self._picture_of(merging), merging.scores(self.split)
+        return Run(BEFORE, "k-means on the raw clicks, V", picture, scores)
+
+    def _was_stopped(self) -> bool:
+        return self._stopped
+
+    def _table(self) -> SourceTable:
+        return SourceTable.of_columns({"query": self.split.texts}, self.data.sources)
+
+    def _blocks(self, model: CJWLE) -> list[Block]:
+        shape = (len(np.unique(self.data.classes)), self.maps.n_sub_classes)
+        side = f"{model.kernel_size} × {model.kernel_size}"
+        convolved = [Layer("", (model.filters,), "filters")] * model.depth
+        return [
+            Block("Click map", [Layer("G", shape, "classes × NI")]),
+            Block("Convolutions", convolved, f"of {side}"),
+            Block("Dense layer", [Layer("z", (model.code_size,), "features")]),
+            Block("Classifier", [Layer("o", (self.n_clusters,))], "learns k-means' labels, y"),
+            Block("Weight", [Layer("w", (1,))], "falls as the query's loss rises"),
+        ]
+
+
+def _true_groups(split: Split) -> Known | None:
+    """Return those of a simulated log, each named by its most clicked query."""
+    if split.log.groups is None:
+        return None
+    groups: Ints = split.log.groups[split.queries]
+    return Known(groups, listing.leaders(split, groups))

@@ -1,31 +1,64 @@
-"""What the state behind every paper's notebook has: listeners, a lock, and a time of training."""
+"""What the state behind every paper's notebook has: settings, runs, and the way to export them."""
 
+import itertools
+import os
 import threading
-import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar
 
 import pandas as pd
+from sklearn.base import clone
+from sklearn.cluster import KMeans
 
-from samekind._util.arrays import Floats
-from samekind.errors import InputError, InputWarning
-from samekind.features.projection import tsne_map
+from samekind import tasks
+from samekind._util.arrays import Floats, Ints, with_short_indices
+from samekind.errors import InputError, count, tell
+from samekind.features.projection import leading
+from samekind.figures.network import Block
 from samekind.models.blocks.settings import check_settings
+from samekind.models.blocks.training import Callback
+from samekind.papers.common.choices import Choices, OwnSettings, Setting
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.picture import Picture, row_at
+from samekind.papers.common.handover import SourceTable, file_stem
+from samekind.papers.common.picture import Picture, cluster_names, row_at
+from samekind.papers.common.runs import BEFORE, Known, Run, Runs
 from samekind.study import Study
+from samekind.study.output.export import checked_target, write_table
+from samekind.study.resume import OtherCorpusError
+
+KMEANS_RESTARTS = 3
 
 
 class BaseLesson:
-    """Any thread may call it. While it trains it refuses to do anything else."""
+    """Any thread may call it. While it trains it refuses to do anything else.
+
+    Attributes:
+        run: The present clusters. None until the model is trained, and while it trains anew.
+        runs: All the clusterings of the data that are open.
+        n_trainings: How often the model has begun to train on them.
+    """
+
+    paper: ClassVar[str]
+    #: The settings that have a widget.
+    offered: ClassVar[Sequence[Setting]] = ()
+    #: The defaults of those that are the lesson's and not the model's.
+    own_settings: ClassVar[OwnSettings] = OwnSettings()
+
+    data: Any
+    model: Any
 
     def __init__(self, random_state: int) -> None:
-        self.random_state = random_state
         self.training = False
+        self.run: Run | None = None
+        self.runs, self.n_trainings = Runs(), 0
         self._lock = threading.RLock()
         self._listeners: list[Callable[[], None]] = []
+        self._choices, self._first_seed = Choices(self.offered, self.own_settings), random_state
+        # The settings of the first training on these data, and of the latest.
+        self._first_settings = self._trained_with = dict[str, Any]()
 
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
         """Call `listener` after each change. Return the function that ends this."""
@@ -34,12 +67,142 @@ class BaseLesson:
 
     @property
     def trained(self) -> bool:
-        raise NotImplementedError
+        return self.run is not None
 
     @property
     def ready(self) -> bool:
         """Whether there are clusters to ask about."""
         return self.trained and not self.training
+
+    # Settings
+
+    @property
+    def random_state(self) -> int:
+        """The seed of the next training."""
+        return self._choices.chosen.get("random_state", self._first_seed)
+
+    @random_state.setter
+    def random_state(self, seed: int) -> None:
+        self._choices.chosen["random_state"] = seed
+
+    def configure(self, **values: Any) -> None:
+        """Set any of the model's settings, or of `own_settings`, for the next training."""
+        self._check_open()
+        self._choices.choose(self.model, values)
+        self._changed()
+
+    def settings(self) -> dict[str, Any]:
+        """What the next training would use."""
+        return self._choices.values(self.model) if hasattr(self, "data") else {}
+
+    def untried(self) -> list[str]:
+        """The settings that have been changed since the present clusters were made, in words."""
+        return self._choices.changes(self._trained_with, self.settings()) if self.ready else []
+
+    def network(self) -> list[Block] | None:
+        """The network of the next training, for its diagram."""
+        with self._lock:
+            if not hasattr(self, "data"):
+                return None
+            return self._blocks(self._configured(clone(self.model)))
+
+    # Runs
+
+    def train(self, callback: Callback | None = None) -> None:
+        raise NotImplementedError
+
+    def try_settings(self, callback: Callback | None = None) -> None:
+        """Make a whole run, to set beside the earlier ones."""
+        self.train(callback)
+
+    def compare(self, **shown: str) -> None:
+        """Choose the `left` run, the `right` one, or the maps' `colouring`."""
+        self.runs.choose(**shown)
+        self._changed()
+
+    def texts(self) -> pd.DataFrame | None:
+        """The map of what was learnt. Like all that the reader sees, None until there is one."""
+        return None if (run := self.run) is None else run.picture.frame()
+
+    # Taking the clusters along
+
+    def file_stem(self) -> str:
+        """A name for files that tells the paper and the data."""
+        return file_stem(self.paper, self.data.name) if hasattr(self, "data") else self.paper
+
+    def study(self, **more: Any) -> Study:
+        """Return a study that begins with the present clusters, on the learnt vectors.
+
+        `more` is for `Study`. With a `path`, the steps saved there are replayed from them.
+        """
+        with self._reading() as run:
+            table, given = self._table(), (run.picture.labels, self._vectors(run), self._links())
+        more.setdefault("random_state", self._first_seed)
+        return table.study(*given, **more)
+
+    def study_in(self, folder: Path, **more: Any) -> Study:
+        """Return `study`, saved in a folder under a name that tells the paper and the data."""
+        for number in itertools.count(1):
+            path = folder / f"{self.file_stem()}{f'_{number}' * (number > 1)}.samekind"
+            if path.exists() and (saved := Study.open(path)).history.empty and not saved.can_redo:
+                path.unlink()  # nothing was done in it
+            with suppress(OtherCorpusError):
+                return self.study(**more | {"path": path})
+        raise AssertionError
+
+    def export_name(self) -> str:
+        return f"{self.file_stem()}_clusters.csv"
+
+    def known_labels(self) -> Sequence[Any] | None:
+        """One for each row of the study, if any are known."""
+        if (known := self.runs.known) is None:
+            return None
+        return [None if n < 0 else n for n in self._table().by_row(known.labels).tolist()]
+
+    def export(self, path: str | os.PathLike[str], study: Study | None = None) -> Path:
+        """Write the data's table with each row's cluster: as trained, or as corrected in a study.
+
+        The file is .xlsx, .csv, .tsv or .parquet.
+        """
+        if study is not None and study.can_undo:
+            return study.export(path)
+        with self._reading() as run:
+            table = self._table()
+        target = checked_target(path, protected=table.corpus.origins)
+        write_table(table.grouped(run.picture), target, tell)
+        return target
+
+    # What a paper's lesson may do otherwise
+
+    def _blocks(self, model: Any) -> list[Block]:
+        raise NotImplementedError
+
+    def _configured(self, model: Any) -> Any:
+        """Give a model the settings that the reader has chosen."""
+        return self._choices.apply(model)
+
+    def _table(self) -> SourceTable:
+        return SourceTable.of(self.data)
+
+    def _vectors(self, run: Run) -> Floats:
+        return run.picture.embedding
+
+    def _links(self) -> Ints | None:
+        return None
+
+    def _was_stopped(self) -> bool:
+        return self.model.stopped_
+
+    def _before(self, n_clusters: int) -> Run:
+        """Return the clusters that k-means finds in the model's input."""
+        data, rows = self.data, with_short_indices(self.data.matrix)
+        kmeans = KMeans(n_clusters, n_init=KMEANS_RESTARTS, random_state=self._first_seed)
+        labels = kmeans.fit_predict(rows)
+        names = cluster_names(data, labels, n_clusters)
+        picture = Picture.of(data.shown, labels, names, leading(rows, 0))
+        return Run(BEFORE, "k-means on the input", picture, data.scores(labels))
+
+    # What it builds on
 
     def _counted(self, model: Any, data: Collection, n_clusters: int | None) -> Any:
         """Give a model the lesson's seed, and the reader's number of clusters if there is one."""
@@ -49,21 +212,98 @@ class BaseLesson:
             )
         model.set_params(random_state=self.random_state)
         check_settings(model if n_clusters is None else model.set_params(n_clusters=n_clusters))
+        if model.n_clusters > len(data):
+            raise InputError(
+                f"{data.name} has {count(len(data), 'text')}, too few for {model.n_clusters:,} "
+                "clusters. Give fewer."
+            )
         return model
+
+    def _start_on(self, data: Any, known: Known | None = None) -> None:
+        """Forget the runs on other data. Call it while `_changing`."""
+        if isinstance(data, Collection) and data.labels is not None:
+            numbers = [f"label {number}" for number in range(data.labels.max() + 1)]
+            known = Known(data.labels, data.label_names or numbers)
+        self.data, self.run, self.runs, self.n_trainings = data, None, Runs(known), 0
+
+    @contextmanager
+    def _training(self) -> Iterator[None]:
+        """The block trains anew, with the reader's settings, and ends with `_keep`."""
+        with self._changing():
+            self._check_open()
+            self._configured(self.model)
+            self._trained_with = self.settings()
+            if not self.runs.titles():
+                self._first_settings = self._trained_with
+            self.training, self.run, self.n_trainings = True, None, self.n_trainings + 1
+        try:
+            yield
+        finally:
+            self.training = False
+            self._changed()
+
+    def _keep(
+        self, picture: Picture, stage: str = "", beside: str | None = None, **parts: Any
+    ) -> Run:
+        """Make a picture the present run, and show it beside the one that was shown before.
+
+        `parts` are those of `Run`. Left out, the scores are those against the data's labels.
+        """
+        name = ", ".join(filter(None, [f"Run {self.n_trainings}", stage]))
+        changes = self._choices.changes(self._first_settings, self._trained_with)
+        detail = "; ".join(changes + ["stopped early"] * self._was_stopped())
+        if "scores" not in parts:
+            parts["scores"] = self.data.scores(picture.labels)
+        run = Run(name, detail, picture, **parts)
+        self.runs.add(run, beside or self.runs.right)
+        self.run = run
+        return run
+
+    def _lay_out(self) -> None:
+        """Put t-SNE's positions in place of the present run's quick ones."""
+        with self._lock:
+            runs, run = self.runs, self.run
+        if run is not None:
+            positions = runs.laid_out(run.picture, self._first_seed)
+            with self._lock:
+                runs.move(run.picture.embedding, positions)
+            self._changed()
+        self._add_before()
+
+    def _add_before(self) -> None:
+        """Once for these data, add the run that a method is to improve on."""
+        with self._lock:
+            runs, run = self.runs, self.run
+        if run is None or runs.get(BEFORE) is not None:
+            return
+        tasks.announce("Running plain k-means, to compare with")
+        before = self._before(len(run.picture.names))
+        if self.runs is runs:  # or else other data were opened meanwhile
+            positions = runs.laid_out(before.picture, self._first_seed)
+            before.picture = replace(before.picture, positions=positions)
+            with self._lock:
+                runs.add(before)
+            self._changed()
 
     def _check_open(self) -> None:
         if not hasattr(self, "data"):
             raise InputError("No data are open. Open a data set or a file first.")
 
     @contextmanager
-    def _changing(self, trained: bool = False) -> Iterator[None]:
+    def _reading(self, trained: bool = True) -> Iterator[Any]:
+        """Give the present run, which no other thread changes meanwhile."""
+        with self._lock:
+            if self.training:
+                raise InputError("The model is training. Wait for it, or press Stop.")
+            if trained and not self.trained:
+                raise InputError("The model is not trained yet. Train it first.")
+            yield self.run
+
+    @contextmanager
+    def _changing(self, trained: bool = False) -> Iterator[Any]:
         try:
-            with self._lock:
-                if self.training:
-                    raise InputError("The model is training. Wait for it, or press Stop.")
-                if trained and not self.trained:
-                    raise InputError("The model is not trained yet. Train it first.")
-                yield
+            with self._reading(trained) as run:
+                yield run
         finally:
             self._changed()
 
@@ -73,31 +313,10 @@ class BaseLesson:
 
 
 class MappedLesson(BaseLesson):
-    """A lesson whose training ends in one map, and then in the workbench."""
+    """A lesson whose reader picks a row on the map, to look at it more closely."""
 
-    data: Any
-
-    def __init__(self, random_state: int) -> None:
-        super().__init__(random_state)
-        #: The row that the reader is looking at.
-        self.chosen = 0
-        self._picture: Picture | None = None
-
-    @property
-    def trained(self) -> bool:
-        return self._picture is not None
-
-    def texts(self) -> pd.DataFrame | None:
-        """The map of what was learnt. Like all that the reader sees, None until there is one."""
-        return None if (picture := self._picture) is None else picture.frame()
-
-    def study(self, **more: Any) -> Study:
-        """Return a study on the learnt vectors. `more` is for `Study`, such as `path`."""
-        raise NotImplementedError
-
-    def known_labels(self) -> Sequence[Any] | None:
-        """One for each text of the study, if any are known."""
-        return self.data.known_labels
+    #: The row that the reader is looking at.
+    chosen = 0
 
     def choose_at(self, x: float, y: float) -> None:
         """Choose the row that is at this place on the map."""
@@ -109,28 +328,3 @@ class MappedLesson(BaseLesson):
             raise InputError(f"There is no document {row}. Give 0 to {n_rows - 1:,}.")
         self.chosen = row
         self._changed()
-
-    @contextmanager
-    def _training(self) -> Iterator[None]:
-        with self._changing():
-            self._check_open()
-            self.training, self._picture = True, None
-        try:
-            yield
-        finally:
-            self.training = False
-            self._changed()
-
-    def _lay_out(self) -> None:
-        """Put t-SNE's positions in place of the quick ones."""
-        if (picture := self._picture) is not None:
-            positions = tsne_map(picture.embedding, self.random_state)
-            with self._lock:
-                if self._picture is picture:
-                    self._picture = replace(picture, positions=positions)
-            self._changed()
-
-    def _study(self, texts: Sequence[str], vectors: Floats, k: int | None, **more: Any) -> Study:
-        with warnings.catch_warnings(action="ignore", category=InputWarning):
-            seed = self.random_state
-            return Study(texts, n_clusters=k, embeddings=vectors, random_state=seed, **more)

@@ -50,9 +50,17 @@ class Picture:
         return cls(texts, labels, names, embedding, principal_map(embedding), edges, centres)
 
     def frame(self) -> pd.DataFrame:
-        return map_frame(
-            self.texts, self.positions, self.labels, self.names, self.edges, self.centres
-        )
+        rows = np.arange(len(self.texts))
+        columns = {
+            "text": self.texts,
+            "x": self.positions[:, 0],
+            "y": self.positions[:, 1],
+            "group": self.labels,
+            "group_name": np.array(self.names, dtype=object)[self.labels],
+            "edge": np.isin(rows, self.edges),
+            "central": np.isin(rows, self.centres),
+        }
+        return pd.DataFrame(columns)
 
 
 def _to_next_mean(embedding: Floats, means: Floats, present: Flags, labels: Ints) -> Floats:
@@ -60,27 +68,6 @@ def _to_next_mean(embedding: Floats, means: Floats, present: Flags, labels: Ints
         return np.ones(len(labels))
     first, second = clusters[nearest(means[clusters], embedding, 2)].T
     return np.linalg.norm(embedding - means[np.where(first == labels, second, first)], axis=1)
-
-
-def map_frame(
-    texts: Sequence[str],
-    positions: Floats,
-    labels: Ints,
-    names: Sequence[str],
-    edges: Ints,
-    centres: Ints,
-) -> pd.DataFrame:
-    rows = np.arange(len(texts))
-    columns = {
-        "text": texts,
-        "x": positions[:, 0],
-        "y": positions[:, 1],
-        "group": labels,
-        "group_name": np.array(names, dtype=object)[labels],
-        "edge": np.isin(rows, edges),
-        "central": np.isin(rows, centres),
-    }
-    return pd.DataFrame(columns)
 
 
 def row_at(texts: pd.DataFrame, x: float, y: float) -> int:

@@ -19,10 +19,17 @@ def pairing_figure(texts: pd.DataFrame, edges: Sequence[int]) -> go.Figure:
     gap = (np.nan, np.nan)
     x, y = np.reshape([(start, end, gap) for start in starts for end in ends], (-1, 2)).T
     line = {"color": GREY, "width": 1}
-    figure.add_scattergl(x=x, y=y, name="question", mode="lines", line=line, hoverinfo="skip")
+    figure.add_scattergl(
+        x=x, y=y, name="possible question", mode="lines", line=line, hoverinfo="skip"
+    )
     ring = {"symbol": "circle-open", "size": 18, "color": EDGE_COLOUR, "line": {"width": 2}}
     return figure.add_scattergl(
-        x=starts[:, 0], y=starts[:, 1], name="asked", mode="markers", marker=ring, hoverinfo="skip"
+        x=starts[:, 0],
+        y=starts[:, 1],
+        name="example",
+        mode="markers",
+        marker=ring,
+        hoverinfo="skip",
     )
 
 

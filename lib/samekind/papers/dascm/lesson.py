@@ -1,6 +1,7 @@
 """One reader's way through DASCM: the state that the notebook's widgets show and change."""
 
-from collections.abc import Callable
+import os
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,15 +9,20 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from samekind._util.arrays import Floats, Ints
+from samekind._util.arguments import checked_answer, expanded
 from samekind.errors import InputError
-from samekind.features.projection import principal_map, tsne_map
+from samekind.figures.network import Block, Layer, dense
 from samekind.models import DASCM
+from samekind.models.blocks.inputs import RowAnswerer
+from samekind.models.blocks.settings import is_whole, share, whole
 from samekind.models.blocks.training import Callback
+from samekind.papers.common.choices import SEED, OwnSettings, Setting, share_setting
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.findings import Findings
 from samekind.papers.common.lesson import BaseLesson
-from samekind.papers.common.picture import EDGE_SHARE, cluster_names, map_frame
+from samekind.papers.common.picture import EDGE_SHARE, Picture, cluster_names
+from samekind.papers.common.runs import BEFORE, Run
+from samekind.papers.dascm.answers import HandAnswers
 from samekind.papers.dascm.experiments import run_experiments
 from samekind.papers.dascm.plan import Plan
 from samekind.papers.dascm.tables import PHASES, findings
@@ -25,52 +31,42 @@ from samekind.study import Question
 TARGET_WORDS = 12
 # As in the paper's figure.
 PAIRED_EDGES = 5
+# Simulated answers are scored so many times on their way, for the chart.
+SCORED_STEPS = 10
+WHY_ASKED = "Left: an edge text. Right: the centre text of a cluster that it may belong to."
+WHY_CHECKED = "These are the centre texts of two clusters. If they are of one kind, one gives way."
 
 
-@dataclass(frozen=True, eq=False)
-class Stage:
-    labels: Ints
-    embedding: Floats
-    #: On the map: a quick projection at first, then t-SNE's.
-    positions: Floats
-    names: list[str]
-    edges: Ints
-    centres: Ints
-    n_questions: int
-    #: ACC, NMI and ARI; where there are no labels, the mean confidence and the texts moved.
-    figures: dict[str, float]
-
-    @classmethod
-    def of(cls, model: DASCM, data: Collection, before: "Stage | None") -> "Stage":
-        labels = model.labels_
-        moved = 0 if before is None else int(np.sum(labels != before.labels))
-        unscored = {"confidence": float(model.assignment_.max(axis=1).mean()), "moved": moved}
-        return cls(
-            labels=labels,
-            embedding=model.embedding_,
-            positions=principal_map(model.embedding_),
-            names=cluster_names(data, labels, model.n_clusters),
-            edges=model.edge_texts(max(1, round(EDGE_SHARE * len(data)))),
-            centres=model.centre_texts_,
-            n_questions=model.n_questions_,
-            figures=data.scores(labels) or unscored,
-        )
-
-    def texts(self, data: Collection, edges: Ints | None = None) -> pd.DataFrame:
-        """Return what the map draws, marking this stage's own edge texts unless given others."""
-        marked = self.edges if edges is None else edges
-        return map_frame(data.shown, self.positions, self.labels, self.names, marked, self.centres)
+@dataclass(frozen=True)
+class Simulation(OwnSettings):
+    #: How many answers `try_settings` simulates.
+    n_simulated: int = whole(200, least=0)
+    #: The chance that a simulated answer is turned round.
+    wrong_answers: float = share(0.0)
 
 
 class Lesson(BaseLesson):
     """Open data, train, answer, retrain. Any thread may call it.
 
-    While it trains it refuses to do anything else, and shows what it had before.
+    Answers given by hand are kept: each later training on the same data is given them too.
 
     Attributes:
         data: What was last opened.
         model: The `DASCM` for those data, with the plan's settings.
     """
+
+    paper = "dascm"
+    offered = (
+        Setting("n_simulated", "Simulated answers", (0, 25, 50, 100, 200, 500, 1000)),
+        share_setting("wrong_answers", "Wrong answers", 0.5),
+        Setting("selection", "Ask about", {"edge texts": "entropy", "random texts": "random"}),
+        Setting("start", "Start from", {"the words (ours)": "words", "the codes": "codes"}),
+        Setting("check_centres", "Centre texts", {"checked (ours)": True, "unchecked": False}),
+        Setting("keep_answers", "Answers", {"hold at once (ours)": True, "only retrain": False}),
+        Setting("retrain_on", "Retrain on", {"the answers (ours)": "auto", "Y": "target"}),
+        SEED,
+    )
+    own_settings = Simulation()
 
     data: Collection
     model: DASCM
@@ -78,11 +74,13 @@ class Lesson(BaseLesson):
     def __init__(self, plan: Plan, random_state: int = 0) -> None:
         super().__init__(random_state)
         self.plan = plan
-        self._stages: list[Stage] = []
-
-    @property
-    def trained(self) -> bool:
-        return bool(self._stages)
+        self._by_hand: defaultdict[str, HandAnswers] = defaultdict(HandAnswers)
+        self._folder: str | os.PathLike[str] | None = None
+        # Of the present training: the run before any answer, and after the latest retraining.
+        self._unasked: Run | None = None
+        self._retrained: Run | None = None
+        self._figures: dict[int, dict[str, float]] = {}
+        self._beside = BEFORE
 
     # What the reader does
 
@@ -90,37 +88,88 @@ class Lesson(BaseLesson):
         """Start again on these data. `n_clusters` may be left out if they have labels."""
         model = self._counted(self.plan.model("DASCM", data), data, n_clusters)
         with self._changing():
-            self.data, self.model, self._stages = data, model, []
+            self.model = model
+            self._start_on(data)
 
     def train(self, callback: Callback | None = None) -> None:
-        """Cluster from the start, forgetting any answers."""
-        with self._changing():
-            self._check_open()
-            self.training, self._stages = True, []
-        self._add_stage(lambda: self.model.fit(self.data.matrix, callback=callback))
+        """Cluster from the start. Simulated answers are forgotten, and those by hand are not."""
+        self._train(callback)
+        self._lay_out()
 
     def retrain(self, callback: Callback | None = None) -> None:
         with self._changing(trained=True):
             if not self.model.n_pairs_:
                 raise InputError("DASCM learns from yes answers, and has none. Answer some first.")
             self.training = True
-        self._add_stage(lambda: self.model.retrain(callback))
+        try:
+            self.model.retrain(callback)
+            self._retrained = self._keep_stage(self._picture())
+        finally:
+            self.training = False
+            self._changed()
+        self._lay_out()
+
+    def try_settings(self, callback: Callback | None = None) -> None:
+        """Train, simulate `n_simulated` answers if there are labels, and retrain on any yes."""
+        self._train(callback)
+        if self.data.labels is not None and not self.model.stopped_:
+            self.simulate(self.settings()["n_simulated"])
+        self._lay_out()
+        if self.model.n_pairs_ and not self.model.stopped_:
+            self.retrain(callback)
 
     def answer(self, question_id: str, same: bool | None) -> None:
         """Answer the open question. An answer to any other is a late key press, and is dropped."""
         with self._changing(trained=True):
             question = self.next_question()
             if question is not None and question.id == question_id:
+                self.by_hand.add(question.left_text, question.right_text, checked_answer(same))
                 self.model.answer((question.left, question.right), same)
+                self._keep_answered()
 
     def undo(self) -> None:
         with self._changing(trained=True):
-            self.model.undo()
+            for left, right in self.model.answers_[["left", "right"]].to_numpy()[-1:]:
+                self.by_hand.remove(self.data.shown[left], self.data.shown[right])
+                self.model.undo()
+                self._keep_answered()
 
     def simulate(self, n_questions: int) -> None:
-        """Have the labels answer so many questions."""
+        """Have the labels answer so many questions, wrongly as often as `wrong_answers` says."""
+        if not is_whole(n_questions, 0):
+            raise InputError(f"{n_questions!r:.60} is no number of answers. Give one from 0 up.")
         with self._changing(trained=True):
-            self.model.ask(self.data.answerer(), n_questions=n_questions)
+            wrong = self.settings()["wrong_answers"]
+            answerer = _erring(self.data.answerer(), wrong, self.model.random_state)
+            self._trained_with = self._trained_with | {"wrong_answers": wrong}
+            for step in np.diff(np.linspace(0, n_questions, SCORED_STEPS + 1).round()):
+                if self.model.ask(answerer, n_questions=int(step)):
+                    self._figures[self.model.n_questions_] = self.data.scores(self.model.labels_)
+            self._keep_answered()
+
+    def save_answers_in(self, folder: str | os.PathLike[str]) -> None:
+        """Save each answer by hand in a file of this folder, and take up those that are there."""
+        with self._lock:
+            self._folder = folder
+            if self.ready:
+                self._take_hand_answers()
+        self._changed()
+
+    def forget_answers(self) -> None:
+        """Take back all the answers, and delete those by hand from their file."""
+        with self._changing(trained=True):
+            self.by_hand.clear()
+            while self.model.undo():
+                pass
+            self._keep_answered()
+
+    @property
+    def by_hand(self) -> HandAnswers:
+        """The answers that the reader has given about the data that are open."""
+        answers = self._by_hand[stem := self.file_stem()]
+        if answers.file is None and self._folder is not None:
+            answers.save_in(expanded(self._folder) / f"{stem}_answers.csv")
+        return answers
 
     def experiment(self, client: Any = None) -> Findings:
         """Run the plan. If it names no data sets, run it on those that are open."""
@@ -133,21 +182,16 @@ class Lesson(BaseLesson):
             if not self.ready or (pair := self.model.next_question()) is None:
                 return None
             left, right = (self.data.shown[row] for row in pair)
-            why = "Left: an edge text. Right: the centre text of a cluster that it may belong to."
+            why = WHY_CHECKED if pair.left in self.model.centre_texts_ else WHY_ASKED
             return Question(f"{pair.left}-{pair.right}", *pair, left, right, "place", why)
 
     def counts(self) -> tuple[int, int]:
         """Return the numbers of questions answered and of yes pairs."""
         with self._lock:
-            return (self.model.n_questions_, self.model.n_pairs_) if self._stages else (0, 0)
-
-    def texts(self) -> pd.DataFrame | None:
-        """The map after the latest training."""
-        with self._lock:
-            return self._stages[-1].texts(self.data) if self._stages else None
+            return (self.model.n_questions_, self.model.n_pairs_) if self.trained else (0, 0)
 
     def asking(self) -> tuple[pd.DataFrame, tuple[int, ...]] | None:
-        """The same, and the rows of the open question."""
+        """The map, and the rows of the open question."""
         with self._lock:
             texts, question = self.texts(), self.next_question()
         pair = () if question is None else (question.left, question.right)
@@ -155,29 +199,27 @@ class Lesson(BaseLesson):
 
     def pairing(self) -> tuple[pd.DataFrame, list[int]] | None:
         """The map before any answer, and a few of its edge texts, drawn at random."""
-        with self._lock:
-            if not self._stages:
-                return None
-            first = self._stages[0]
-            edges = np.random.default_rng(self.random_state).permutation(first.edges)
-            return first.texts(self.data), edges[:PAIRED_EDGES].tolist()
+        if (texts := self.before()) is None:
+            return None
+        edges = np.random.default_rng(self._first_seed).permutation(texts.index[texts["edge"]])
+        return texts, edges[:PAIRED_EDGES].tolist()
 
     def before(self) -> pd.DataFrame | None:
         """The map before any answer."""
-        with self._lock:
-            return self._stages[0].texts(self.data) if self._stages else None
+        first = self._unasked
+        return first.picture.frame() if first and self.trained else None
 
     def after(self) -> pd.DataFrame | None:
         """The map after the latest retraining, with the edge texts of `before`."""
         with self._lock:
-            if len(self._stages) < 2:
+            if (before := self.before()) is None or (last := self._retrained) is None:
                 return None
-            return self._stages[-1].texts(self.data, self._stages[0].edges)
+            return last.picture.frame().assign(edge=before["edge"])
 
     def progress(self) -> pd.DataFrame | None:
-        """The figures after each training, by the number of answers that it had."""
+        """By the number of answers: ACC, NMI and ARI or, with no labels, the texts moved."""
         with self._lock:
-            figures = {stage.n_questions: stage.figures for stage in self._stages}
+            figures = dict(self._figures) if self.trained else {}
         return pd.DataFrame.from_dict(figures, orient="index").sort_index() if figures else None
 
     def target_words(self) -> pd.DataFrame | None:
@@ -207,15 +249,73 @@ class Lesson(BaseLesson):
                 return None
             return pd.Series({phase: self.model.cpu_seconds_.get(phase, 0.0) for phase in PHASES})
 
-    def _add_stage(self, train: Callable[[], object]) -> None:
-        try:
-            train()
-            stage = Stage.of(self.model, self.data, self._stages[-1] if self._stages else None)
-            self._stages.append(stage)
-        finally:
-            self.training = False
-            self._changed()
-        laid_out = replace(stage, positions=tsne_map(stage.embedding, self.random_state))
-        with self._lock:
-            self._stages = [laid_out if one is stage else one for one in self._stages]
-        self._changed()
+    def _train(self, callback: Callback | None) -> None:
+        with self._training():
+            self._beside, self._retrained, self._figures = self.runs.right, None, {}
+            self.model.fit(self.data.matrix, callback=callback)
+            with self._lock:
+                self._unasked = self._keep_stage(self._picture())
+                if self._beside == BEFORE:
+                    self._beside = self._unasked.name
+                self._take_hand_answers()
+                self.training = False
+
+    def _take_hand_answers(self) -> None:
+        if self.model.add_answers(self.by_hand.about(self.data.shown)):
+            self._keep_answered()
+
+    def _picture(self) -> Picture:
+        """Return the clusters of a training that has just ended."""
+        model = self.model
+        names = cluster_names(self.data, model.labels_, model.n_clusters)
+        picture = Picture.of(self.data.shown, model.labels_, names, model.embedding_)
+        edges = model.edge_texts(max(1, round(EDGE_SHARE * len(self.data))))
+        return self.runs.place(replace(picture, edges=edges, centres=model.centre_texts_))
+
+    def _keep_answered(self) -> None:
+        """Keep the clusters as the answers have them, on the map of the latest training."""
+        assert self.run is not None
+        model = self.model
+        names = cluster_names(self.data, model.labels_, model.n_clusters)
+        picture = replace(self.run.picture, labels=model.labels_, names=names)
+        self._keep_stage(replace(picture, centres=model.centre_texts_), "answered")
+
+    def _keep_stage(self, picture: Picture, *stage: str) -> Run:
+        model, earlier, n_rounds = self.model, self.run, self.model.n_rounds_
+        retrained = ["retrained" + f" {n_rounds} times" * (n_rounds > 1)] * bool(n_rounds)
+        n_answers, name = model.n_questions_, ", ".join([*retrained, *stage])
+        run = self._keep(picture, name, self._beside, counts={"answers": n_answers})
+        moved = 0 if earlier is None else int(np.sum(earlier.picture.labels != picture.labels))
+        unscored = {"confidence": float(model.assignment_.max(axis=1).mean()), "moved": moved}
+        self._figures = {n: row for n, row in self._figures.items() if n < n_answers}
+        self._figures[n_answers] = dict(run.scores or unscored)
+        return run
+
+    def _blocks(self, model: DASCM) -> list[Block]:
+        n_words, widths = self.data.matrix.shape[1], list(model.layers)
+        return [
+            Block("Input", [Layer("X", (n_words,), "words")]),
+            Block("Encoder", dense(widths, "Z", "code")),
+            Block(
+                "Decoder",
+                dense([*widths[-2::-1], n_words], "X̂"),
+                "It learns to give X. The paper retrains it to give Y = MX + X.",
+            ),
+            Block(
+                "Clusters",
+                [Layer("Q", (model.n_clusters,))],
+                "Its doubts choose the questions.",
+                reads="Z",
+            ),
+        ]
+
+
+def _erring(answerer: RowAnswerer, wrong_share: float, seed: int | None) -> RowAnswerer:
+    """Turn some answers round. Which ones depends on the pair, so that an undo changes none."""
+
+    def answer(left: int, right: int) -> bool | None:
+        same = answerer(left, right)
+        is_wrong = np.random.default_rng([seed or 0, left, right]).random() < wrong_share
+        return same if same is None else bool(same != is_wrong)
+
+    return answer

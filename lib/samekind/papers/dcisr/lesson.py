@@ -1,27 +1,37 @@
 """One reader's way through DCISR: the state that the notebook's widgets show and change."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
-from samekind._util.arrays import Floats, Ints
-from samekind.features.projection import leading, tsne_map
+from samekind._util.arrays import Ints
+from samekind.figures.network import Block, Layer, dense
 from samekind.models import DCISR
 from samekind.models.blocks.graph import document_graph
-from samekind.models.blocks.settings import check_settings
+from samekind.models.blocks.settings import share
 from samekind.models.blocks.training import Callback, Epoch
+from samekind.papers.common.choices import SEED, OwnSettings, Setting, share_setting
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.findings import Findings
 from samekind.papers.common.lesson import MappedLesson
 from samekind.papers.common.picture import Picture, cluster_names, row_at
+from samekind.papers.common.runs import BEFORE
 from samekind.papers.dcisr.experiments import run_experiments
 from samekind.papers.dcisr.plan import Plan
 from samekind.papers.dcisr.tables import findings
-from samekind.study import Study
+from samekind.papers.dcisr.wrong_links import with_wrong_links
 
+TENTHS = [step / 10 for step in range(11)]
 LISTED_LINKS = 6
+
+
+@dataclass(frozen=True)
+class LinkSettings(OwnSettings):
+    #: The share of the links that are led to a random document before a training.
+    wrong_links: float = share(0.0)
 
 
 class Lesson(MappedLesson):
@@ -33,14 +43,23 @@ class Lesson(MappedLesson):
         chosen: The document whose links are drawn. At first, the one that has most.
     """
 
+    paper = "dcisr"
+    offered = (
+        share_setting("wrong_links", "Wrong links", 1),
+        Setting("lambda1", "λ₁", TENTHS),
+        Setting("lambda2", "λ₂", TENTHS),
+        Setting("epochs", "Steps", (0, 10, 50, 100, 200, 500, 1000, 3000)),
+        Setting("code_length", "Codes", {"of one length": 2.0, "as they are": None}),
+        SEED,
+    )
+    own_settings = LinkSettings()
+
     data: Collection
     model: DCISR
 
     def __init__(self, plan: Plan, random_state: int = 0) -> None:
         super().__init__(random_state)
         self.plan = plan
-        self._fusion: dict[str, float] = {}
-        self._raw_positions: Floats | None = None
         self._scores: dict[int, dict[str, float]] = {}
 
     def open(self, data: Collection, n_clusters: int | None = None) -> None:
@@ -48,22 +67,19 @@ class Lesson(MappedLesson):
         model = self._counted(self.plan.model("DCISR", data), data, n_clusters)
         graph = document_graph(data.matrix, data.links, model.n_neighbours)
         with self._changing():
-            self.data, self.model, self._graph = data, model.set_params(**self._fusion), graph
-            self._picture, self._raw_positions, self._scores = None, None, {}
+            self.model, self._graph, self._scores = self._choices.apply(model), graph, {}
             self.chosen = int(graph.sum(axis=1).argmax())
+            self._start_on(data)
 
     def set(self, document: int | None = None, **fusion: float) -> None:
         """Choose a document, or set `lambda1` or `lambda2` for the next training."""
-        self._check_open()
-        check_settings(DCISR().set_params(**fusion))
-        self._fusion |= fusion
+        self.configure(**fusion)
         self._choose(self.chosen if document is None else document, len(self.data))
 
     def values(self) -> dict[str, float]:
         """What `set` sets."""
-        model: DCISR = self.model if hasattr(self, "model") else DCISR()
-        weights = {"lambda1": model.lambda1, "lambda2": model.lambda2} | self._fusion
-        return weights | {"document": self.chosen}
+        settings = self.settings() or DCISR().get_params()
+        return {name: settings[name] for name in ("lambda1", "lambda2")} | {"document": self.chosen}
 
     def choose_at(self, x: float, y: float) -> None:
         """Choose the document that is at this place, on either map."""
@@ -79,22 +95,16 @@ class Lesson(MappedLesson):
             return callback(epoch) if callback else None
 
         with self._training():
-            data, model, self._scores = self.data, self.model.set_params(**self._fusion), {}
+            data, model, self._scores = self.data, self.model, {}
+            if wrong := self._trained_with["wrong_links"]:
+                data = with_wrong_links(data, wrong, self.random_state, model.n_neighbours)
+            self._graph = document_graph(data.matrix, data.links, model.n_neighbours)
             model.fit(data.matrix, links=data.links, callback=watch)
             names = cluster_names(data, model.labels_, model.n_clusters)
             doubt = entropy(model.assignment_, axis=1)
-            self._picture = Picture.of(data.shown, model.labels_, names, model.embedding_, doubt)
+            picture = Picture.of(data.shown, model.labels_, names, model.embedding_, doubt)
+            self._keep(self.runs.place(picture))
         self._lay_out()
-        positions = tsne_map(leading(data.matrix, 0), self.random_state)
-        with self._lock:
-            self._raw_positions = positions if self.data is data else self._raw_positions
-        self._changed()
-
-    def study(self, **more: Any) -> Study:
-        """Return a study on the learnt vectors and the links. `more` is for `Study`."""
-        with self._changing(trained=True):
-            data, model = self.data, self.model
-        return self._study(data.shown, model.embedding_, model.n_clusters, links=data.links, **more)
 
     def experiment(self, client: Any = None) -> Findings:
         """Run the plan. If it names no data sets, run it on those that are open."""
@@ -105,7 +115,7 @@ class Lesson(MappedLesson):
         return 100 * pd.DataFrame.from_dict(self._scores, orient="index") if self._scores else None
 
     def linked(self) -> Ints:
-        """The chosen document's neighbours in the graph."""
+        """The chosen document's neighbours in the latest training's graph, wrong links and all."""
         return self._graph[[self.chosen]].indices.astype(np.intp)
 
     def learnt(self) -> tuple[pd.DataFrame, int, Ints] | None:
@@ -116,9 +126,10 @@ class Lesson(MappedLesson):
     def raw(self) -> tuple[pd.DataFrame, int, Ints] | None:
         """The same, placed by the words alone."""
         with self._lock:
-            if (learnt := self.learnt()) is None or (positions := self._raw_positions) is None:
+            if (learnt := self.learnt()) is None or (before := self.runs.get(BEFORE)) is None:
                 return None
-        return learnt[0].assign(x=positions[:, 0], y=positions[:, 1]), *learnt[1:]
+        x, y = before.picture.positions.T
+        return learnt[0].assign(x=x, y=y), *learnt[1:]
 
     def neighbourhood(self) -> pd.DataFrame | None:
         """The chosen document and its first neighbours, with their clusters."""
@@ -127,3 +138,15 @@ class Lesson(MappedLesson):
         texts, chosen, linked = learnt
         listed = texts.loc[[chosen, *linked[:LISTED_LINKS]], ["group_name", "text"]]
         return listed.rename(columns={"group_name": "cluster"}).rename_axis("document")
+
+    def _links(self) -> Ints | None:
+        return self.data.links
+
+    def _blocks(self, model: DCISR) -> list[Block]:
+        n_words, widths = self.data.matrix.shape[1], list(model.layers)
+        return [
+            Block("Input", [Layer("X", (n_words,), "words")], "and the links, A"),
+            Block("Encoders", dense(widths, "Z", "code"), "Each layer is there twice: H and S."),
+            Block("Decoders", dense([*widths[-2::-1], n_words], "X̂"), "Likewise: D and Dˢ."),
+            Block("Clusters", [Layer("Q", (model.n_clusters,))], "by distance to the centres", "Z"),
+        ]

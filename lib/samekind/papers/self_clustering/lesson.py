@@ -9,19 +9,23 @@ from scipy.stats import entropy
 
 from samekind._util.arrays import Floats
 from samekind.errors import InputError, InputWarning
+from samekind.figures.network import Block, Layer, dense
 from samekind.models import SelfClustering
 from samekind.models.blocks.settings import check_settings
 from samekind.models.blocks.training import Callback, Epoch
 from samekind.models.self_clustering.criteria import CRITERIA
+from samekind.models.self_clustering.reduction import n_kept
 from samekind.models.self_clustering.rule import Curves
+from samekind.papers.common.choices import SEED, Setting
 from samekind.papers.common.findings import Findings
+from samekind.papers.common.handover import SourceTable
 from samekind.papers.common.lesson import MappedLesson
 from samekind.papers.common.picture import Picture, cluster_names
+from samekind.papers.common.runs import Run
 from samekind.papers.self_clustering.experiments import run_experiments
 from samekind.papers.self_clustering.plan import Plan
 from samekind.papers.self_clustering.specimens import Specimens
 from samekind.papers.self_clustering.tables import findings
-from samekind.study import Study
 
 #: Each criterion as an argument of `set`.
 SWITCHES = {name.lower().replace("-", "_"): name for name in CRITERIA}
@@ -35,19 +39,29 @@ class Lesson(MappedLesson):
         model: The `SelfClustering`, with the plan's settings.
     """
 
+    paper = "self_clustering"
+    offered = (
+        Setting("max_clusters", "Largest k", (10, 15, 20, 30, 40, 60)),
+        Setting("n_repeats", "Repeats", (1, 2, 5, 10, 20, 50)),
+        Setting("steps", "Steps", (0, 100, 500, 2000)),
+        SEED,
+    )
+
     data: Specimens
+    model: SelfClustering
 
     def __init__(self, plan: Plan, random_state: int = 0) -> None:
         super().__init__(random_state)
         self.plan = plan
-        self.model: SelfClustering = plan.model().set_params(random_state=random_state)
+        self.model = plan.model().set_params(random_state=random_state)
         check_settings(self.model)
         self._curves: Curves | None = None
 
     def open(self, data: Specimens, _n_clusters: None = None) -> None:
         """Start again on these data."""
         with self._changing():
-            self.data, self._picture, self._curves = data, None, None
+            self._curves = None
+            self._start_on(data)
 
     def train(self, callback: Callback | None = None) -> None:
         def watch(epoch: Epoch) -> bool | None:
@@ -60,7 +74,9 @@ class Lesson(MappedLesson):
         with self._training(), warnings.catch_warnings(action="ignore", category=InputWarning):
             self._curves = None
             self._curves = self.model.fit(self.data.inputs, callback=watch).curves_
+            self.runs.lined_up(self.model.positions_)
             self._take_picture()
+        self._add_before()
 
     def set(self, k: int | None = None, **switches: bool) -> None:
         """Cluster with `k`, or switch a criterion (such as `bic=False`) and let them choose."""
@@ -71,7 +87,7 @@ class Lesson(MappedLesson):
             self.model.set_params(criteria=criteria)
             if self.trained:
                 self.model.recluster(k)
-                self._take_picture()
+                self._take_picture("another k")
 
     def values(self) -> dict[str, int]:
         """What `set` sets."""
@@ -79,14 +95,6 @@ class Lesson(MappedLesson):
             used = self.model.criteria
             switches: dict[str, int] = {key: name in used for key, name in SWITCHES.items()}
             return switches | ({"k": self.model.n_clusters_} if self.ready else {})
-
-    def study(self, **more: Any) -> Study:
-        """Return a study on the learnt codes, with the chosen k. `more` is for `Study`."""
-        with self._changing(trained=True):
-            data, codes, k = self.data, self.model.embedding_, self.model.n_clusters_
-        # A study reads its texts' words, and a file's path would give its label away.
-        texts = (data if data.labels is None else replace(data, file_names=None)).shown
-        return self._study(texts, codes, k, **more)
 
     def experiment(self, client: Any = None) -> Findings:
         """Run the plan. If it names no data sets, run it on those that are open."""
@@ -121,9 +129,33 @@ class Lesson(MappedLesson):
             row |= {name: 100 * x for name, x in self.data.scores(self.model.labels_).items()}
             return pd.DataFrame([row], pd.Index([self.data.name], name="data"))
 
-    def _take_picture(self) -> None:
+    def _take_picture(self, stage: str = "") -> None:
         model = self.model
         names = cluster_names(self.data, model.labels_, model.n_clusters_)
         doubt = entropy(model.assignment_, axis=1)
         picture = Picture.of(self.data.shown, model.labels_, names, model.positions_, doubt)
-        self._picture = replace(picture, positions=model.positions_)
+        beside = f"Run {self.n_trainings}" if stage else None
+        self._keep(replace(picture, positions=model.positions_), stage, beside)
+
+    def _vectors(self, run: Run) -> Floats:
+        return self.model.embedding_
+
+    def _table(self) -> SourceTable:
+        data = self.data
+        if data.file_names is None or data.labels is None:
+            return SourceTable.of(data)
+        # A study reads its texts' words, and a file's path would give its label away.
+        return SourceTable.of(replace(data, file_names=None), file=data.file_names)
+
+    def _blocks(self, model: SelfClustering) -> list[Block]:
+        n_inputs, widths = self.data.matrix.shape[1], list(model.layers)
+        n_read = n_kept(self.data.matrix, model.n_components)
+        reduced = [Layer("x", (n_read,), "after SVD")] * (n_read < n_inputs)
+        sizes = f"of each k from {model.min_clusters} to {model.max_clusters}, on the map"
+        return [
+            Block("Input", [Layer("", (n_inputs,), "features"), *reduced]),
+            Block("Encoder", dense(widths, "z", "code")),
+            Block("Decoder", dense([*widths[-2::-1], n_read], "x̂"), "It only trains the encoder."),
+            Block("t-SNE", [Layer("", (2,), "map")], reads="z"),
+            Block("Mixtures", [Layer("", (len(CRITERIA),), "criteria")], sizes),
+        ]

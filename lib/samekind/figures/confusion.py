@@ -1,0 +1,47 @@
+"""How two groupings of the same rows overlap."""
+
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from samekind.figures.crosstab import named_axis
+from samekind.figures.style import LAYOUT, cut
+
+# With more rows or columns than this, there is no room for their names or their counts.
+MOST_NAMED = 20
+NAME_CHARACTERS = 16
+ROW_HEIGHT = 18
+
+
+def confusion_figure(counts: pd.DataFrame) -> go.Figure:
+    """Shade each cell by its share of its row. The index and the columns have names."""
+    is_small = max(counts.shape) <= MOST_NAMED
+    rows, columns = ([cut(str(name), NAME_CHARACTERS) for name in axis] for axis in counts.axes)
+    axes: dict[str, Any] = {
+        "xaxis": named_axis(pd.Index(columns), str(counts.columns.name)) | {"tickangle": -45},
+        "yaxis": named_axis(pd.Index(rows), str(counts.index.name)) | {"autorange": "reversed"},
+    }
+    pairs = [[f"{y} in {x}" for x in axes["xaxis"]["ticktext"]] for y in axes["yaxis"]["ticktext"]]
+    heatmap = go.Heatmap(
+        z=counts.div(counts.sum(axis=1), axis=0).mask(counts == 0).to_numpy(),
+        text=counts.astype(str).mask(counts == 0, "").to_numpy().tolist(),
+        texttemplate="%{text}" if is_small else None,
+        textfont={"size": 10},
+        customdata=pairs,
+        hovertemplate="%{text} of %{customdata}<extra></extra>",
+        hoverongaps=False,
+        colorscale=[(0, "#DEEBF7"), (1, "#08519C")],
+        zmin=0,
+        zmax=1,
+        showscale=False,
+        xgap=int(is_small),
+        ygap=int(is_small),
+    )
+    layout = {
+        "height": 130 + ROW_HEIGHT * min(len(counts), 14),
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "dragmode": False,
+        "font": LAYOUT["font"] | {"size": 11},
+    } | {name: axis | {"showticklabels": is_small} for name, axis in axes.items()}
+    return go.Figure([heatmap], LAYOUT | layout)

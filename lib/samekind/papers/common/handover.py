@@ -1,0 +1,70 @@
+"""A model's clusters on the rows of the reader's own table, to export or to correct in a study."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from samekind._util.arrays import Floats, Ints
+from samekind.corpus import Corpus
+from samekind.corpus.table import Table
+from samekind.errors import InputWarning
+from samekind.papers.common.collection import Collection
+from samekind.papers.common.picture import Picture
+from samekind.study import Study
+from samekind.study.grouping import EMPTY, RESERVED_NAMES
+from samekind.study.output.tables import with_columns
+
+
+@dataclass(frozen=True, eq=False)
+class SourceTable:
+    """A model reads each distinct text once. Her table also has the copies and the empty rows."""
+
+    corpus: Corpus
+    #: For each of the table's rows, the model's; -1 where it is empty.
+    positions: Ints
+
+    @classmethod
+    def of(cls, data: Collection, **columns: Any) -> Self:
+        """Return the table that the data were read from; of a data set, one made for it."""
+        if (corpus := data.corpus) is not None:
+            return cls(corpus, corpus.by_row(corpus.first_row.argsort().argsort(), EMPTY))
+        if data.labels is not None and data.label_names is not None:
+            columns["label"] = np.array([*data.label_names, None], dtype=object)[data.labels]
+        return cls.of_columns({"text": data.shown} | columns)
+
+    @classmethod
+    def of_columns(cls, columns: dict[str, Any], sources: Sequence[Path] = ()) -> Self:
+        """The first column holds the texts. No export replaces the file that they came from."""
+        table = Table(pd.DataFrame(columns), 0, next(iter(sources), None))
+        return cls(Corpus.of(table, lambda note: None), np.arange(len(table.frame)))
+
+    def by_row(self, labels: Ints) -> Ints:
+        return np.where(self.positions < 0, EMPTY, labels[self.positions])
+
+    def grouped(self, picture: Picture) -> pd.DataFrame:
+        """Return the table with the columns group and group_name."""
+        groups = self.by_row(picture.labels)
+        names = np.array([*picture.names, RESERVED_NAMES[EMPTY]], dtype=object)[groups]
+        return with_columns(self.corpus.frame, {"group": groups, "group_name": names})
+
+    def study(self, labels: Ints, vectors: Floats, links: Ints | None, **more: Any) -> Study:
+        """Return a study that begins with these very clusters. `more` is for `Study`."""
+        if links is not None:
+            known, first_rows = np.unique(self.positions, return_index=True)
+            links = first_rows[known >= 0][links]
+        given: dict[str, Any] = {"embeddings": vectors[self.positions], "links": links}
+        given |= {"first_groups": self.by_row(labels), "n_clusters": len(np.unique(labels))}
+        # The workbench shows the notes.
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            return Study(self.corpus, **given | more)
+
+
+def file_stem(paper: str, data_name: str | os.PathLike[str]) -> str:
+    """Return a name for what a paper's notebook makes of some data, such as "dcisr_tickets"."""
+    return f"{paper}_{Path(data_name).stem}".replace(" ", "_")

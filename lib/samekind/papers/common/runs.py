@@ -1,0 +1,204 @@
+"""The results that a lesson has had on the data that are open, and two of them side by side."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import orthogonal_procrustes
+from scipy.optimize import linear_sum_assignment
+
+from samekind._util.arrays import Floats, Ints
+from samekind.errors import InputError
+from samekind.features.graph import nearest
+from samekind.features.projection import tsne_map
+from samekind.papers.common.picture import Picture
+
+#: The name of the plain k-means that each method sets out to beat.
+BEFORE = "Before"
+COLOURINGS = ("cluster", "known label", "edge texts")
+# A text sets out from the middle of so many of its new neighbours, or else t-SNE would leave
+# each one that has changed its cluster stranded in the old.
+START_NEIGHBOURS = 15
+
+
+@dataclass(eq=False)
+class Run:
+    """One clustering. Only its picture's positions change, once t-SNE has laid it out."""
+
+    name: str
+    #: What sets it apart, such as the settings that differ from the first run's.
+    detail: str
+    picture: Picture
+    #: From 0 to 1. Empty where no labels are known.
+    scores: Mapping[str, float]
+    #: Whole numbers for the table of runs, such as that of the answers.
+    counts: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.detail})" if self.detail else self.name
+
+
+class Known(NamedTuple):
+    #: -1 where a row has none.
+    labels: Ints
+    names: Sequence[str]
+
+
+class Side(NamedTuple):
+    """What one half of a comparison draws."""
+
+    texts: pd.DataFrame
+    #: Rows by known label or, with none, by the other run's cluster; columns by cluster.
+    confusion: pd.DataFrame | None
+
+
+class Runs:
+    """Each map is laid out from the first one and turned to fit it, so that all line up.
+
+    Attributes:
+        left, right: The names of the two that are compared.
+        colouring: One of `COLOURINGS`.
+    """
+
+    def __init__(self, known: Known | None = None) -> None:
+        self.known = known
+        self.left = self.right = BEFORE
+        self.colouring = COLOURINGS[0]
+        self._runs: dict[str, Run] = {}
+        self._anchor: Floats | None = None
+        self._sides: tuple[tuple[Picture, Picture, str], tuple[Side, Side]] | None = None
+
+    def get(self, name: str) -> Run | None:
+        return self._runs.get(name)
+
+    def add(self, run: Run, beside: str = BEFORE) -> None:
+        """Take in a run, in place of any of its name. A new one is shown next to `beside`."""
+        if run.name == BEFORE:
+            self._runs = {BEFORE: run} | self._runs
+            return
+        is_new, self._runs = run.name not in self._runs, self._runs | {run.name: run}
+        if is_new:
+            self.left, self.right = beside, run.name
+
+    def place(self, picture: Picture) -> Picture:
+        """Return the picture with quick positions that are like the first map's."""
+        if self._anchor is None:
+            return picture
+        points = picture.embedding
+        near = nearest(points, points, min(START_NEIGHBOURS, len(points)))
+        return replace(picture, positions=np.median(self._anchor[near], axis=1))
+
+    def laid_out(self, picture: Picture, seed: int) -> Floats:
+        """Return t-SNE's positions for a picture."""
+        start = None if self._anchor is None else self.place(picture).positions
+        return self.lined_up(tsne_map(picture.embedding, seed, start))
+
+    def move(self, embedding: Floats, positions: Floats) -> None:
+        """Give these positions to each run on these vectors."""
+        for run in self._runs.values():
+            if run.picture.embedding is embedding:
+                run.picture = replace(run.picture, positions=positions)
+
+    def lined_up(self, positions: Floats) -> Floats:
+        """Turn and mirror a map to fit the first one that was given."""
+        if self._anchor is None:
+            self._anchor = positions
+        return _turned(positions, self._anchor)
+
+    def choose(
+        self, left: str | None = None, right: str | None = None, colouring: str | None = None
+    ) -> None:
+        for name in filter(None, [left, right]):
+            if name not in self._runs:
+                raise InputError(f"There is no run {name!r}. Choose from: {', '.join(self._runs)}.")
+        if colouring not in (None, *self.colourings):
+            raise InputError(f"colouring is {colouring!r}. Give {' or '.join(self.colourings)}.")
+        self.left, self.right = left or self.left, right or self.right
+        self.colouring = colouring or self.colouring
+
+    @property
+    def colourings(self) -> list[str]:
+        return [name for name in COLOURINGS if name != "known label" or self.known]
+
+    def titles(self) -> dict[str, str]:
+        return {name: run.title for name, run in self._runs.items()}
+
+    def table(self) -> pd.DataFrame | None:
+        """A row for each run, with its scores in percent."""
+        runs = self._runs.values()
+        counted = [name for run in runs for name in run.counts]
+        rows = {
+            run.name: {"differs by": run.detail, "clusters": len(np.unique(run.picture.labels))}
+            | dict.fromkeys(counted, "")
+            | dict(run.counts)
+            | {name: 100 * score for name, score in run.scores.items()}
+            for run in runs
+        }
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("run") if rows else None
+
+    def sides(self) -> tuple[Side, Side] | None:
+        """The two maps. A colour means the same in both, and each is the right run's own."""
+        runs = self._runs
+        if self.left not in runs or self.right not in runs:
+            return None
+        shown = (runs[self.left].picture, runs[self.right].picture, self.colouring)
+        if self._sides is None or self._sides[0] != shown:
+            self._sides = (shown, self._side_by_side(*shown))
+        return self._sides[1]
+
+    def _side_by_side(self, left: Picture, right: Picture, colouring: str) -> tuple[Side, Side]:
+        known = self.known
+        edges = left.frame()["edge"] & (colouring == "edge texts")
+
+        def side(picture: Picture, rows: Known | None, title: str) -> Side:
+            labels, names = picture.labels, picture.names
+            if known and colouring == "known label":
+                labels, names = known
+            anchor = right.positions if self._anchor is None else self._anchor
+            x, y = _turned(picture.positions, anchor).T
+            texts = picture.frame().assign(x=x, y=y, edge=edges, central=False)
+            texts["group"] = renumbered(labels, right.labels)
+            texts["group_name"] = np.array([*names, "no label"], dtype=object)[labels]
+            return Side(texts, confusion(rows, picture).rename_axis(title) if rows else None)
+
+        if known:
+            return side(left, known, "known label"), side(right, known, "known label")
+        return side(left, None, ""), side(right, Known(left.labels, left.names), "on the left")
+
+
+def _turned(positions: Floats, like: Floats) -> Floats:
+    if positions is like:
+        return positions
+    centred = positions - positions.mean(axis=0)
+    return centred @ orthogonal_procrustes(centred, like - like.mean(axis=0))[0]
+
+
+def _matches(counts: pd.DataFrame) -> dict[int, int]:
+    """Pair rows with columns one to one, as ACC does."""
+    rows, columns = linear_sum_assignment(counts, maximize=True)
+    return dict(zip(counts.index[rows], counts.columns[columns], strict=True))
+
+
+def renumbered(labels: Ints, like: Ints) -> Ints:
+    """Give each group the number of its match in `like`, or else a new one. -1 stays."""
+    numbers = _matches(pd.crosstab(labels[labels >= 0], like[labels >= 0])) | {-1: -1}
+    unmatched = sorted(set(labels.tolist()) - numbers.keys())
+    numbers |= {label: int(like.max()) + 1 + i for i, label in enumerate(unmatched)}
+    return np.array([numbers[label] for label in labels.tolist()])
+
+
+def confusion(known: Known, picture: Picture) -> pd.DataFrame:
+    """Count the rows by known label and cluster, with each label's match on the diagonal."""
+    labelled = known.labels >= 0
+    counts = pd.crosstab(known.labels[labelled], picture.labels[labelled])
+    matches = _matches(counts)
+    rows = [*matches, *counts.index.difference(list(matches))]
+    columns = [*matches.values(), *counts.columns.difference(list(matches.values()))]
+    return pd.DataFrame(
+        counts.loc[rows, columns].to_numpy(),
+        [known.names[label] for label in rows],
+        pd.Index([picture.names[cluster] for cluster in columns], name="cluster"),
+    )
