@@ -61,8 +61,7 @@ def test_texts_are_coded_reviewed_and_audited_by_keyboard_alone(coding):
     lab, reopened = coding
     page, keys, n_cells = lab.page, lab.page.keyboard, lab.page.locator(".jp-Cell").count()
     rows = [lab.code("0", "1", "3"), lab.code("0", *"driv", "Enter")]
-    keys.press("0")
-    keys.type("Odd > Smell")
+    keys.type("0/2nd > Smell")
     expect(page.get_by_role("option", name="New theme")).to_be_in_viewport(ratio=1)
     assert is_sound(lab)
     rows.append(lab.code("Enter"))
@@ -75,7 +74,7 @@ def test_texts_are_coded_reviewed_and_audited_by_keyboard_alone(coding):
     assert reopened().codes["themes"][rows].tolist() == [
         "Delivery > Timing; Price",
         "Delivery > Drivers",
-        "Odd > Smell",
+        "2nd > Smell",
         CHINESE,
     ]
 

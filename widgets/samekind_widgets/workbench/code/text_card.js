@@ -112,7 +112,8 @@ function render({ model, el }) {
       return own && tick(own.name, !own.ticked);
     }
     search.focus();
-    if (key !== "/") search.value += event.key;
+    // After a slash the field has a space, so that a name can begin with a digit.
+    search.value += key === "/" ? " " : event.key;
     showFound(0);
   }
 
@@ -133,7 +134,8 @@ function render({ model, el }) {
       if (!isEmpty || key !== "z") return;
       if (!repeat) send("undo");
     } else if (key === "Escape") (search.value = ""), focus();
-    else if (isEmpty && /^(Enter|[0-9?])$/.test(key)) repeat || press(key.toLowerCase());
+    else if (isEmpty && key === "Enter") (search.value = ""), repeat || press("enter");
+    else if (!search.value && /^[0-9?/]$/.test(key)) repeat || press(key);
     else if (isEmpty && key in SCROLLS) passage.scrollBy(0, SCROLLS[key]);
     else if (key === "Enter") take(found[current]);
     else if (/^Arrow(Up|Down)$/.test(key) && found.length) showFound((current + (key === "ArrowUp" ? found.length - 1 : 1)) % found.length);

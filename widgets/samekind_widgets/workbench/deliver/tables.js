@@ -1,5 +1,5 @@
 const KINDS = { by: "By a column", sentiment: "By sentiment", together: "Themes together", means: "Mean of a rating" };
-const PERIODS = [["", "Any period"], ...["day", "week", "month", "quarter", "year"].map((own) => [own, `By ${own}`])];
+const PERIODS = [["", "By a fitting period"], ...["day", "week", "month", "quarter", "year"].map((own) => [own, `By ${own}`])];
 const EMPTY = {
   by: "Choose a column. The workbook and the report get this table too.",
   sentiment: "Sentiment is a ready codebook: positive, negative, neutral or mixed. You can correct it in Code.",
