@@ -15,6 +15,13 @@ POLICY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; "
     "connect-src 'self' ws://localhost:* ws://127.0.0.1:* blob: data:; frame-ancestors 'self'"
 )
+# Voila takes its theme from the address, and only the browser knows the system's.
+THEME_FINDER = """<!doctype html><title>samekind</title><script>
+const address = new URL(location);
+const isDark = matchMedia("(prefers-color-scheme: dark)").matches;
+address.searchParams.set("theme", isDark ? "dark" : "light");
+location.replace(address);
+</script>"""
 
 
 class _Page(TornadoVoilaHandler):  # type: ignore[misc]
@@ -25,7 +32,11 @@ class _Page(TornadoVoilaHandler):  # type: ignore[misc]
     async def get(self, path: str | None = None) -> None:
         # Reading it sets the cookie that a closing page must show to have its kernel shut down.
         _ = self.xsrf_token
-        await super().get(path)
+        is_browser = "text/html" in self.request.headers.get("Accept", "")
+        if self.current_user and is_browser and "theme" not in self.request.arguments:
+            self.write(THEME_FINDER)
+        else:
+            await super().get(path)
 
 
 class AppServer(Voila):  # type: ignore[misc]

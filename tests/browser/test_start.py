@@ -93,9 +93,11 @@ def test_a_second_start_asks_and_a_reload_ends_the_kernel_and_keeps_the_study(se
 
     (kernel,) = psutil.Process(app.server.pid).children()
     page.on("request", lambda request: requests.append(request.url))
-    page.reload()
+    page.emulate_media(color_scheme="dark")
+    page.goto(page.url.replace("&theme=light", ""))
     app.wait_for_workbench()
 
+    expect(page.locator(".samekind-workbench")).to_have_css("background-color", "rgb(17, 17, 17)")
     expect(app.card).to_contain_text("1 answered")
     assert Study.open(work / "again.samekind").n_answers == 1
     assert not kernel.is_running()
