@@ -1,8 +1,11 @@
 // Up to so many groups, there is room to name the sub-groups under each while it is folded.
 const FEW = 8;
+// So few groups say little. Their sub-groups begin as part of the codebook, and unfolded if they fit.
+const TOO_FEW = 3;
+const LINES_IN_VIEW = 18;
 
 function render({ model, el }) {
-  const [ticked, unfolded] = [new Set(), new Set()];
+  const [ticked, flipped] = [new Set(), new Set()];
   // Lines by all that they show, so that an answer rebuilds only those that it changed.
   let lines = new Map();
   const send = (action, fields) => model.send({ action, ...fields });
@@ -67,7 +70,7 @@ function render({ model, el }) {
 
   function line({ group, colour, name, size, keywords, children, largest, isOpen, isPreviewed }) {
     const flip = (set) => set.delete(group) || set.add(group);
-    const fold = iconButton("next", `Sub-groups of ${name}`, () => (flip(unfolded), show()),
+    const fold = iconButton("next", `Sub-groups of ${name}`, () => (flip(flipped), show()),
       { key: `fold ${group}`, title: "Sub-groups", ariaExpanded: `${isOpen}` });
     const tick = h("input", {
       type: "checkbox", key: `tick ${group}`, label: `Tick ${name}`, title: "Tick groups to merge them",
@@ -96,14 +99,17 @@ function render({ model, el }) {
     const rows = model.get("rows");
     const largest = Math.max(...rows.map((row) => row.size));
     for (const group of ticked) if (!rows.some((row) => row.group === group)) ticked.delete(group);
-    const shown = rows.map((row) => ({ ...row, largest, isOpen: unfolded.has(row.group), isPreviewed: rows.length <= FEW }));
-    finerText.textContent = `Include the ${rows.flatMap((row) => row.children).length} sub-groups`;
+    const [nGroups, nFiner] = [rows.filter((row) => row.group >= 0).length, rows.flatMap((row) => row.children).length];
+    const beginsOpen = nGroups <= TOO_FEW && nGroups + nFiner <= LINES_IN_VIEW;
+    const shown = rows.map((row) => ({ ...row, largest, isOpen: flipped.has(row.group) !== beginsOpen, isPreviewed: rows.length <= FEW }));
+    finerText.textContent = `Include the ${nFiner} sub-groups`;
+    finer.defaultChecked = nGroups <= TOO_FEW;
     withFiner.hidden = rows.every((row) => row.children.length < 2);
     lines = new Map(shown.map((row) => [JSON.stringify(row), lines.get(JSON.stringify(row)) ?? line(row)]));
     refill(list, [...lines.values()]);
     makeCurrent((list.querySelector(":focus") ?? list.querySelector('[tabindex="0"]') ?? list.querySelector("input"))?.closest(".samekind-tree-line"));
     const isTyping = number.value !== number.defaultValue;
-    number.defaultValue = rows.filter((row) => row.group >= 0).length || "";
+    number.defaultValue = nGroups || "";
     if (!isTyping) number.value = number.defaultValue;
     showHead();
   }
