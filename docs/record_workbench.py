@@ -1,58 +1,134 @@
-"""Record images/workbench.gif: the built-in example, with answers simulated from its labels.
+"""Record images/workbench.gif and the guide's pictures: the whole job on the built-in example.
 
-python docs/record_workbench.py
+    python docs/record_workbench.py
+
+Answers and codes are simulated from the example's labels, and given through the page's own keys.
 """
 
 import io
+import re
 import sys
 import tempfile
 from pathlib import Path
 
+import nbformat
 from PIL import Image
 
 from samekind import datasets
-from samekind.evaluation import LabelAnswerer
 
 DOCS = Path(__file__).parent
 sys.path.append(str(DOCS.parent / "tests"))
-from browser.lab_page import LabPage, open_lab  # noqa: E402
+from browser.lab_page import SLOW, LabPage, open_lab  # noqa: E402
 
-N_ANSWERS = 40
-HEIGHT = 560
-# Milliseconds on screen: the first cards long enough to read, and the rest in a hurry.
-READING, HURRIED, LAST = 2200, 450, 3500
-N_READ = 3
+SURVEY = datasets.load("grocery_survey").frame
+N_ANSWERS, N_CODES, N_AUDITED = 24, 80, 100
+# Milliseconds on screen: long enough to read, or in a hurry.
+READING, HURRIED = 2400, 450
 
 
-def frame(lab: LabPage) -> Image.Image:
-    lab.page.wait_for_timeout(1500)  # the map follows the card
-    box = lab.page.locator(".samekind-workbench").bounding_box()
-    return Image.open(io.BytesIO(lab.page.screenshot(clip=box | {"height": HEIGHT}))).convert("RGB")
+class Film:
+    def __init__(self, app: LabPage) -> None:
+        self.app, self.frames, self.times = app, list[Image.Image](), list[int]()
+
+    def take(self, milliseconds: int = READING, still: str | None = None) -> None:
+        """Add a frame, and also save it as a picture if that is given a name."""
+        self.app.page.mouse.move(0, 0)
+        self.app.page.wait_for_timeout(2000)  # the map and the counts follow the card
+        frame = Image.open(io.BytesIO(self.app.page.screenshot())).convert("RGB")
+        self.frames.append(frame)
+        self.times.append(milliseconds)
+        if still:
+            frame.save(DOCS / f"images/{still}.png", optimize=True)
+
+    def save(self, path: Path) -> None:
+        """One palette and no dithering, so that each frame stores only what has changed."""
+        width, height = self.frames[0].size
+        sheet = Image.new("RGB", (width, height * len(self.frames)))
+        for i, frame in enumerate(self.frames):
+            sheet.paste(frame, (0, i * height))
+        palette = sheet.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+        first, *rest = (f.quantize(palette=palette, dither=Image.Dither.NONE) for f in self.frames)
+        first.save(path, save_all=True, append_images=rest, duration=self.times, loop=0)
+
+
+def find(app: LabPage, film: Film) -> None:
+    themes = dict(zip(SURVEY["text"], map(set, SURVEY["themes"]), strict=True))
+    app.wait_for_workbench()
+    app.wait_for_map()
+    app.card.focus()
+    film.take()
+    for n in range(1, N_ANSWERS + 1):
+        one, other = (themes[text] for text in app.texts())
+        app.press("y" if one & other else "n")
+        if n % 4 == 0:
+            film.take(HURRIED)
+    film.take(still="find")
+
+
+def tick(app: LabPage) -> None:
+    """Correct the ticks on the card."""
+    wanted = SURVEY["themes"][int(app.text_card.get_attribute("data-row"))]
+    app.page.keyboard.press("0")
+    for theme in wanted:
+        app.page.keyboard.press("/")
+        app.page.keyboard.insert_text(theme)
+        app.page.keyboard.press("Enter")
+    app.text_card.focus()
+
+
+def code(app: LabPage, film: Film) -> None:
+    lesson = nbformat.read(DOCS.parent / "notebooks/00_your_texts.ipynb", 4)
+    (listed,) = re.findall(r"```text\n(.*?)\n```", "".join(c.source for c in lesson.cells), re.S)
+    app.open_step("Code")
+    app.page.get_by_label("Themes, one to a line").fill(listed)
+    film.take()
+    app.click("Begin with these themes")
+    app.page.locator(".samekind-themes-line").first.wait_for(timeout=5 * SLOW)
+    n_read = 0
+    for n in range(N_CODES):
+        is_read = n > N_CODES / 2 and n_read < 2 and app.text_card.locator("mark").count() > 1
+        if is_read or n % 8 == 0:
+            film.take(READING if is_read else HURRIED, "code" if is_read else None)
+        n_read += is_read
+        tick(app)
+        app.code()
+    app.click("Audit")
+    app.enter(app.page.get_by_label("Rows to check"), str(N_AUDITED))
+    app.text_card.get_by_text("Audit: ").wait_for()
+    while "Audit: 1 left" not in app.text_card.text_content():
+        tick(app)
+        app.code()
+    tick(app)
+    app.page.keyboard.press("Enter")
+
+
+def deliver(app: LabPage, film: Film) -> None:
+    app.click("See the shares")
+    app.click("Star quote 1")
+    film.take(2 * READING, "deliver")
+    app.click("Tables")
+    app.page.get_by_label("Column 1").select_option("month")
+    app.page.locator(".samekind-deliver table").wait_for()
+    film.take()
+    app.click("Next month")
+    app.click("Add the example's next month")
+    app.page.get_by_text("What changed with").wait_for(timeout=SLOW)
+    film.take(still="next_month")
 
 
 def main() -> None:
-    example = datasets.load("scipy")
-    answerer = LabelAnswerer(example.texts, example.labels)
-    with tempfile.TemporaryDirectory() as folder, open_lab(Path(folder), size=(1300, 1200)) as lab:
-        lab.run_all()
-        lab.page.keyboard.press("Control+b")  # hides the file browser
-        lab.wait_for_map()
-        lab.card.evaluate("el => el.scrollIntoView({block: 'center'})")
-        lab.card.click()
-        frames = [frame(lab)]
-        for _ in range(N_ANSWERS):
-            lab.press("y" if answerer(*lab.texts()) else "n")
-            frames.append(frame(lab))
-    # One palette and no dithering, so that each frame stores only what has changed.
-    both = Image.new("RGB", (frames[0].width, 2 * HEIGHT))
-    both.paste(frames[0])
-    both.paste(frames[-1], (0, HEIGHT))
-    palette = both.quantize(255)
-    first, *others = (one.quantize(palette=palette, dither=Image.Dither.NONE) for one in frames)
-    times = [READING] * N_READ + [HURRIED] * (N_ANSWERS - N_READ) + [LAST]
-    first.save(
-        DOCS / "images/workbench.gif", save_all=True, append_images=others, duration=times, loop=0
-    )
+    with tempfile.TemporaryDirectory() as temporary:
+        (folder := Path(temporary) / "surveys").mkdir()
+        with open_lab(folder, command="app", size=(1120, 760)) as app:
+            film = Film(app)
+            app.go_home()
+            app.click("Open the example")
+            app.page.get_by_role("button", name="Start").wait_for(timeout=SLOW)
+            film.take(still="start")
+            app.click("Start")
+            for step in (find, code, deliver):
+                step(app, film)
+    film.save(DOCS / "images/workbench.gif")
 
 
 if __name__ == "__main__":
