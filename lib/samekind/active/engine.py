@@ -39,7 +39,7 @@ class Grow:
     key: int
     n_texts: int
     #: Of the new texts that join the working sample.
-    voters: Voters = field(compare=False)
+    voters: Voters = field(compare=False, repr=False)
 
 
 Step = Answer | Edit | Grow | Refocus
@@ -68,7 +68,8 @@ class Engine:
         )
         # By view, with all the texts that there are after the last step.
         self._geometries: Mapping[Hashable, Geometry] = {None: geometry}
-        self._history: list[tuple[Step, State]] = []
+        # A state is None where a saved one let it be skipped, until it is asked for.
+        self._history: list[tuple[Step, State | None]] = []
         # The steps last replayed and where they led, replaced as one.
         self._replayed: tuple[tuple[Step, ...], Fit] = ((), Fit(self._first, assignment, Answers()))
         # The same with one more answer, which has been tried and may come next.
@@ -105,6 +106,11 @@ class Engine:
             now = self._take(now, wanted[n])
             self._history[n:] = [(wanted[n], now.state)]
         self._replayed = (wanted, now)
+
+    def skip_to(self, steps: Sequence[Step], states: Mapping[int, State]) -> None:
+        """Before the first replay, say where the first so many of these steps are known to lead."""
+        known = steps[: max(states, default=0)]
+        self._history = [(step, states.get(n)) for n, step in enumerate(known, start=1)]
 
     def fork(self) -> Self:
         """Return an engine at the same point, whose further steps leave this one as it is."""
@@ -177,7 +183,7 @@ class Engine:
 
     def regroupings(self) -> list[int]:
         """Return, by step, how many groups an answer added by a split, or took away by merging."""
-        states = [self._first, *(state for _, state in self._history[: len(self._replayed[0])])]
+        states = [self._state(n) for n in range(len(self._replayed[0]) + 1)]
         return [
             state.regrouped_by * (state.regrouped_at != before.regrouped_at)
             for before, state in pairwise(states)
@@ -195,12 +201,25 @@ class Engine:
 
     def _after(self, steps: tuple[Step, ...]) -> Fit:
         """Return the fit after steps that the history begins with."""
-        state = self._history[len(steps) - 1][1] if steps else self._first
+        state = self._state(len(steps))
         for known, fit in (self._replayed, self._tried):
             if state is fit.state and steps == known:
                 return fit
         answers = Answers(tuple(step for step in steps if isinstance(step, Answer)))
         return self.fit.at(state, answers, self._geometry(state))
+
+    def _state(self, n_steps: int) -> State:
+        """Return the state after the first steps of the history, going through any skipped."""
+        if not n_steps:
+            return self._first
+        if (state := self._history[n_steps - 1][1]) is not None:
+            return state
+        first = max((n for n in range(1, n_steps) if self._history[n - 1][1]), default=0)
+        now = self._after(tuple(step for step, _ in self._history[:first]))
+        for n in tasks.each(range(first, n_steps), "Going through the answers"):
+            now = self._take(now, step := self._history[n][0])
+            self._history[n] = (step, now.state)
+        return now.state
 
     def _geometry(self, state: State) -> Geometry:
         return self._geometries[state.view].head(state.n_sample)

@@ -27,7 +27,7 @@ class PriorShift:
     error_rate: float = 0.0
 
     def plus(self, log_odds: float, accepted: bool, error_rate: float) -> "PriorShift":
-        proposals = (*self.proposals, (log_odds, accepted))[-MEMORY:]
+        proposals = (*self.proposals, (float(log_odds), accepted))[-MEMORY:]
         return replace(self, proposals=proposals, error_rate=error_rate)
 
     @cached_property

@@ -9,7 +9,7 @@ from samekind._util.arrays import Ints
 from samekind.active.answers import Answer
 from samekind.active.edits import Audited
 from samekind.active.engine import Engine, Step
-from samekind.active.fit import Fit, Groups
+from samekind.active.fit import Fit, Groups, State
 from samekind.active.geometry import Geometry
 from samekind.active.refocus import Refocus
 from samekind.active.voting import Voters
@@ -35,9 +35,15 @@ class SampledEngine(Engine):
         geometry: Geometry,
         voters: Voters,
         views: Mapping[Hashable, Geometry] | None = None,
+        saved: Mapping[int, State] | None = None,
     ) -> None:
-        """Replay steps about any texts. `voters` are those of the texts after the geometry's."""
+        """Replay steps about any texts. `voters` are those of the texts after the geometry's.
+
+        `saved` are states that are known already, by the number of steps that lead to them.
+        """
         restated = [_restated(step, len(geometry), voters) for step in steps]
+        if saved:
+            self.skip_to(restated, saved)
         self.replay(restated, geometry, views)
         if len(voters) and steps != self._given[0]:
             self._voted = None

@@ -101,7 +101,7 @@ def _open_pair(session: Session) -> tuple[int, int, QuestionKind | Literal["audi
     if disputed := _disputed(session):
         # A single pair cannot reopen the search for a broader level.
         return disputed.left, disputed.right, "merge" if disputed.kind == "widen" else disputed.kind
-    return session.engine.question()
+    return session.question
 
 
 def _disputed(session: Session) -> Answer | None:
@@ -125,7 +125,8 @@ def _why(session: Session, left: int, right: int, kind: QuestionKind | Literal["
         # She is not told which way it went, so that her answer is her own.
         return f"The answer that {disputed.author} gave here goes against the rest. Yours decides."
     why = _WHY[kind].format(left=one, right=other)
-    if at_stake := session.engine.names_at_stake(Pair(left, right, kind)):
+    has_names = len(session.grouping.identities.names) > 1
+    if has_names and (at_stake := session.engine.names_at_stake(Pair(left, right, kind))):
         names = some(f"“{name}”" for name in at_stake)
         why += f" Yeses will merge {len(at_stake)} groups that you named: {names}."
     return why

@@ -42,6 +42,8 @@ class EmbeddedCorpus:
     #: The graph of the first few stages, if that has been built already.
     built: TextGraph[TextSpace] | None = None
     saved_second: SavedVectors | None = None
+    #: Those of the graph's voters that the file holds, which spares placing their texts again.
+    saved_voters: Voters = field(default_factory=Voters)
     _mixed: dict[Mix, TextGraph[MixedSpace]] = field(default_factory=dict, init=False)
     _first_groups: dict[tuple[Mix, int | None], Ints] = field(default_factory=dict, init=False)
 
@@ -67,7 +69,13 @@ class EmbeddedCorpus:
             vectors, seed = part(self.vectors, slice(n)), self.settings.random_state
             space = pipeline.reduce(texts[:n], vectors, self.links, seed)
             graph = pipeline.build_graph(space, space.fitted.points)
-        return self._with_later_stages(graph)
+        return self._with_later_stages(graph, self.saved_voters)
+
+    @property
+    def known_voters(self) -> Voters:
+        """The graph's voters, as far as they have been found."""
+        built = Voters() if self._graph_if_built is None else self._graph_if_built.voters
+        return max(built, self.saved_voters, key=len)
 
     def graph_in(self, mix: Mix) -> TextGraph[TextSpace] | TextGraph[MixedSpace]:
         """Return the graph in a mix of views. Only the groups are formed in one."""
@@ -76,7 +84,8 @@ class EmbeddedCorpus:
         if mix not in self._mixed:
             space = MixedSpace(self.graph.space, self._views, mix)
             points = space.points(self.read_texts, self.vectors, np.arange(self.graph.n_first))
-            self._mixed[mix] = self._with_later_stages(pipeline.build_graph(space, points))
+            graph = pipeline.build_graph(space, points)
+            self._mixed[mix] = self._with_later_stages(graph, Voters())
         return self._mixed[mix]
 
     def first_groups(self, mix: Mix, n_groups: int | None) -> Ints:
@@ -95,10 +104,10 @@ class EmbeddedCorpus:
     def _views(self) -> Views:
         return Views(self.read_texts[: self.stages[0]], self.settings, self.saved_second)
 
-    def _with_later_stages(self, graph: TextGraph[AnySpace]) -> TextGraph[AnySpace]:
+    def _with_later_stages(self, graph: TextGraph[AnySpace], known: Voters) -> TextGraph[AnySpace]:
         for n_texts in self.stages:
             if n_texts > len(graph):
-                graph = graph.extended(self.read_texts, self.vectors, n_texts)
+                graph = graph.extended(self.read_texts, self.vectors, n_texts, known)
         return graph
 
     @property
@@ -191,7 +200,10 @@ class EmbeddedCorpus:
         graph, n = self._graph_if_built, len(corpus)
         built = None if graph is None else graph.head(min(n, len(graph)))
         vectors, stages = part(self.vectors, slice(n)), self.stages[:-n_tables]
-        return replace(self, corpus=corpus, vectors=vectors, stages=stages, built=built)
+        known = self.saved_voters[: n - min(stages[0], pipeline.WORKING_SAMPLE)]
+        return replace(
+            self, corpus=corpus, vectors=vectors, stages=stages, built=built, saved_voters=known
+        )
 
     @property
     def _graph_if_built(self) -> TextGraph[TextSpace] | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Flags, Floats, Ints, unit
-from samekind.active import ASIDE, Ballots, Groups
+from samekind.active import ASIDE, Ballots, Groups, Pair
 from samekind.active.identity import Identities
 from samekind.corpus import tidy
 from samekind.errors import InputError, some
@@ -47,6 +47,8 @@ class Grouping:
     ballots: Ballots
     identities: Identities
     groups: list[Group]
+    #: The engine's question, where it was saved with them, so that reopening asks it at once.
+    question: Pair | None = None
 
     @classmethod
     def describe(cls, embedded: EmbeddedCorpus, found: Groups) -> "Grouping":

@@ -138,12 +138,22 @@ class TextGraph(Generic[AnySpace]):
         padding = ((0, N_VOTERS - found.shape[1]), (0, 0))
         return Voters(np.pad(found.T.astype(np.int32), padding), np.pad(weights.T, padding))
 
-    def extended(self, texts: list[str], vectors: Matrix | None, n_texts: int) -> Self:
-        """Take in the texts up to `n_texts`. They join the sample while it has room."""
+    def extended(
+        self, texts: list[str], vectors: Matrix | None, n_texts: int, known: Voters
+    ) -> Self:
+        """Take in the texts up to `n_texts`. They join the sample while it has room.
+
+        `known` are the voters of some texts after the first sample, which are not sought again.
+        """
         new, room = np.arange(len(self), n_texts), WORKING_SAMPLE - len(self.geometry)
         voters, joining = [self.voters], []
         for start in tasks.each(range(0, len(new), BLOCK), "Placing the other texts"):
-            points = self.space.points(texts, vectors, new[start : start + BLOCK])
+            block = new[start : start + BLOCK]
+            saved = known[block[0] - self.n_first : block[-1] + 1 - self.n_first]
+            if start >= room and len(saved) == len(block):
+                voters.append(saved)
+                continue
+            points = self.space.points(texts, vectors, block)
             voters.append(self.voters_of(points))
             joining += [points[: room - start]] if start < room else []
         if not joining:

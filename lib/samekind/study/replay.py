@@ -1,6 +1,7 @@
 """The log as it applies to the present texts: keys become positions, and events engine steps."""
 
 from bisect import bisect_right
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, cast
@@ -108,6 +109,11 @@ class Replay:
         for _, step in self._ordered:
             mixes.append(cast("Mix", step.view) if isinstance(step, Refocus) else mixes[-1])
         return mixes
+
+    def view_after(self, n_steps: int) -> Hashable:
+        """Return the engine's name for its view after so many steps."""
+        views = (step.view for _, step in self._ordered[:n_steps] if isinstance(step, Refocus))
+        return [None, *views][-1]
 
     @property
     def mix(self) -> Mix:

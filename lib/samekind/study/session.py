@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from samekind._util.arrays import Ints
-from samekind.active import Geometry, Groups, SampledEngine
+from samekind.active import Geometry, Groups, Pair, SampledEngine
 from samekind.active.given_start import GivenStartEngine
 from samekind.errors import InputError, Note, count
-from samekind.study import refocusing
+from samekind.study import checkpoints, refocusing
 from samekind.study.changes import changes_to_her_groups
 from samekind.study.codebooks.learning import CodedTexts, Learners
 from samekind.study.codebooks.state import BookState
@@ -48,7 +48,8 @@ class Session:
     @property
     def snapshot(self) -> Snapshot:
         """The whole study as it is now, with its groups described."""
-        return replace(self._snapshot, grouping=self.grouping)
+        grouping = self.grouping
+        return replace(self._snapshot, grouping=grouping)
 
     @property
     def start(self) -> Start:
@@ -71,9 +72,15 @@ class Session:
     def grouping(self) -> Grouping:
         """The groups as they were last seen: from the file, until a step is taken."""
         if (grouping := self._snapshot.grouping) is None:
-            grouping = Grouping.describe(self.embedded, self.engine.groups())
-            self._snapshot = replace(self._snapshot, grouping=grouping)
+            self._snapshot = self._described(self._snapshot)
+            return self.grouping
         return grouping
+
+    @property
+    def question(self) -> Pair | None:
+        """The engine's question. The one in the file needs no engine."""
+        grouping = self._snapshot.grouping
+        return (grouping and grouping.question) or self.engine.question()
 
     @property
     def subgrouping(self) -> Subgrouping:
@@ -175,8 +182,7 @@ class Session:
             snapshot = replace(was, replay=replay, grouping=None)
             notes = changes_to_her_groups(was.replay, before, replay, after, events[-1])
         if snapshot.grouping is None and (self.file is not None or before_saving is not None):
-            groups = self._engine_at(replay).groups()
-            snapshot = replace(snapshot, grouping=Grouping.describe(replay.embedded, groups))
+            snapshot = self._described(snapshot)
         if before_saving is not None and snapshot.grouping is not None:
             before_saving(replay, snapshot.grouping)
         if self.file is not None:
@@ -184,6 +190,18 @@ class Session:
         self._snapshot, self.last_moved = snapshot, moved
         for note in notes:
             self.note(note)
+
+    def _described(self, snapshot: Snapshot) -> Snapshot:
+        """Return a snapshot with its groups and, for a file, with what makes it quick to reopen."""
+        replay, engine = snapshot.replay, self._engine_at(snapshot.replay)
+        grouping = Grouping.describe(replay.embedded, engine.groups())
+        if self.file is None:
+            return replace(snapshot, grouping=grouping)
+        return replace(
+            snapshot,
+            grouping=replace(grouping, question=engine.question()),
+            checkpoints=checkpoints.renewed(snapshot.checkpoints, engine, replay),
+        )
 
     def _catch_up(self, events: Sequence[Event]) -> None:
         """Take in what another kernel did. Answers and edits name texts, so they still hold."""
@@ -223,7 +241,9 @@ class Session:
 
     def _engine_at(self, replay: Replay) -> SampledEngine:
         start, embedded = self._snapshot.start, replay.embedded
+        saved = None
         if self._engine is None or self._engine[0] is not start:
+            saved = checkpoints.states(self._snapshot.checkpoints, replay)
             self._replayed, first = None, embedded.geometry.head(len(start.labels))
             kind = GivenStartEngine if start.given else SampledEngine
             engine = kind(first, start.labels, start.max_groups, embedded.stages[0])
@@ -234,7 +254,7 @@ class Session:
                 mix: embedded.graph_in(mix).geometry for mix in set(replay.mixes)
             }
             voters = embedded.out_of_sample_in(replay.mix)
-            self._engine[1].replay_all(replay.steps(), embedded.geometry, voters, views)
+            self._engine[1].replay_all(replay.steps(), embedded.geometry, voters, views, saved)
             self._engine[1].weigh(embedded.corpus.copies)
             self._replayed = replay
         return self._engine[1]

@@ -4,7 +4,8 @@ docs/study-file.md describes the format. To change it, add a migration in `migra
 """
 
 import json
-from dataclasses import astuple, dataclass
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ import msgspec
 import numpy as np
 
 from samekind._util.arrays import Ints
-from samekind.active import Ballots
+from samekind.active import Ballots, Pair, Voters
 from samekind.active.identity import Identities
 from samekind.corpus import Corpus, Table
 from samekind.corpus.cleaning import Cleaning
@@ -29,6 +30,7 @@ from samekind.study.settings import Settings
 from samekind.study.views import SavedVectors
 
 _GROUP_ARRAYS = ("labels", "confidence", "ballots", "ballot confidence")
+_VOTER_ARRAYS = ("voters", "voter weights")
 _TABLE_PARTS = ("", " layout", " passages")
 
 
@@ -54,6 +56,7 @@ class Snapshot:
     start: Start
     #: None until the groups have been described.
     grouping: Grouping | None
+    checkpoints: Mapping[str, bytes] = field(default_factory=dict)
 
 
 class Row(NamedTuple):
@@ -151,6 +154,7 @@ class _Groups(Saved, frozen=True):
     #: By identity.
     numbers: dict[str, int]
     names: dict[str, str]
+    question: Pair | None = None
 
 
 def row_of(entry: Entry[Event]) -> Row:
@@ -164,9 +168,11 @@ def changed_parts(snapshot: Snapshot, saved: Snapshot | None) -> dict[str, bytes
     assert grouping is not None
     groups = [_Group(g.number, g.name, g.keywords, g.central) for g in grouping.groups]
     identities = (dict(grouping.identities.numbers), dict(grouping.identities.names))
-    parts: dict[str, bytes | None] = {
-        "groups": _encoded(_Groups(len(snapshot.replay.log), groups, *identities))
-    }
+    asked = grouping.question and Pair(*map(int, grouping.question[:2]), grouping.question.kind)
+    described = _Groups(len(snapshot.replay.log), groups, *identities, asked)
+    parts: dict[str, bytes | None] = {"groups": _encoded(described)}
+    kept = {} if saved is None else saved.checkpoints
+    parts |= {name: new for name, new in snapshot.checkpoints.items() if new != kept.get(name)}
     if saved is None or saved.grouping is not grouping:
         arrays = (grouping.labels, grouping.confidence, *grouping.ballots)
         parts |= dict(zip(_GROUP_ARRAYS, map(pack_array, arrays), strict=True))
@@ -200,10 +206,12 @@ def snapshot_of(stored: Stored) -> Snapshot:
         Ballots(*ballots),
         Identities(groups.numbers, groups.names),
         [Group(g.number, g.name, g.keywords, g.central) for g in groups.groups],
+        groups.question,
     )
     start = Start(unpack_array(parts["start"]), about.first_max_groups, about.start_given)
     replay = Replay(log, _embedded(parts, about))
-    return Snapshot(parts["identity"].decode(), replay, start, grouping)
+    checkpoints = {name: part for name, part in parts.items() if name.startswith("checkpoint")}
+    return Snapshot(parts["identity"].decode(), replay, start, grouping, checkpoints)
 
 
 def summary_of(stored: Stored) -> Summary:
@@ -243,6 +251,8 @@ def _entry(row: Row) -> Entry[Event]:
 def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | None]:
     corpus, settings, cleaning = embedded.corpus, embedded.settings, embedded.settings.cleaning
     optional = {"vectors": embedded.vectors, "links": embedded.links}
+    if len(voters := embedded.known_voters):
+        optional |= dict(zip(_VOTER_ARRAYS, (voters.texts, voters.weights), strict=True))
     about = _About(
         _Settings(
             settings.n_clusters,
@@ -263,7 +273,8 @@ def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | Non
         [name for name, array in optional.items() if array is not None],
         start.given,
     )
-    arrays = optional | {"text_of_row": corpus.text_of_row, "start": start.labels}
+    arrays = dict.fromkeys(_VOTER_ARRAYS) | optional
+    arrays |= {"text_of_row": corpus.text_of_row, "start": start.labels}
     parts = {name: None if array is None else pack_array(array) for name, array in arrays.items()}
     # Not msgspec's JSON, which refuses the stand-ins for bytes that a file's name may have.
     parts["about"] = json.dumps(msgspec.to_builtins(about)).encode()
@@ -319,4 +330,5 @@ def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:
     second = None
     if packed := parts.get("second vectors"):
         second = SavedVectors(partial(settings.read, corpus.texts), unpack_array(packed))
-    return EmbeddedCorpus(corpus, settings, vectors, links, about.stages, saved_second=second)
+    voters = Voters(*(unpack_array(parts[name]) for name in _VOTER_ARRAYS if name in about.arrays))
+    return EmbeddedCorpus(corpus, settings, vectors, links, about.stages, None, second, voters)

@@ -34,7 +34,7 @@ _TABLES = {
     "log": "number INTEGER PRIMARY KEY, time TEXT, action TEXT, details TEXT, crc INTEGER",
     "parts": "name TEXT, piece INTEGER, crc INTEGER, content BLOB, PRIMARY KEY (name, piece)",
 }
-_IS_SMALL = "name NOT IN ('vectors', 'links', 'texts') AND name NOT LIKE 'table %'"
+_IS_SMALL = "name IN ('identity', 'groups', 'text_of_row')"
 
 Content = TypeVar("Content")
 

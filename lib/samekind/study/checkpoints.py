@@ -1,0 +1,85 @@
+"""The engine's state after some steps, kept in the file so that reopening replays only the last.
+
+They are only a cache. One that other code made, or that other steps led to, is passed over.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from samekind.active import Engine, Step
+from samekind.active.fit import State
+from samekind.study.events import Rebuild
+from samekind.study.file.serialize import pack_array, unpack_array
+from samekind.study.replay import Replay
+
+INTERVAL = 20
+# Enough to reach back over the answers that the advice looks at.
+N_KEPT = 4
+
+#: By the name of their part.
+Checkpoints = Mapping[str, bytes]
+
+
+class _Checkpoint(msgspec.Struct):
+    n_steps: int
+    stamp: str
+    state: msgspec.Raw
+
+
+def renewed(saved: Checkpoints, engine: Engine, replay: Replay) -> Checkpoints:
+    """Return the checkpoints with the last one that is due in this replay, where the engine is."""
+    turn = len(replay.step_entries) // INTERVAL
+    name, n_steps = f"checkpoint {turn % N_KEPT}", turn * INTERVAL
+    stamp = _stamp(replay, replay.steps()[:n_steps])
+    if not turn or ((old := _read(saved.get(name))) and old.stamp == stamp):
+        return saved
+    state = replace(engine.after(n_steps).state, view=None)
+    packed = msgspec.Raw(msgspec.msgpack.encode(state, enc_hook=_packed))
+    return {**saved, name: msgspec.msgpack.encode(_Checkpoint(n_steps, stamp, packed))}
+
+
+def states(saved: Checkpoints, replay: Replay) -> dict[int, State]:
+    """Return the states that hold for this replay, by the number of steps before each."""
+    steps, found = replay.steps(), {}
+    for own in filter(None, map(_read, saved.values())):
+        if own.stamp == _stamp(replay, steps[: own.n_steps]):
+            state = msgspec.msgpack.decode(own.state, type=State, dec_hook=_unpacked)
+            found[own.n_steps] = replace(state, view=replay.view_after(own.n_steps))
+    return found
+
+
+def _read(part: bytes | None) -> _Checkpoint | None:
+    """A later release may write them in another way."""
+    try:
+        return msgspec.msgpack.decode(part or b"", type=_Checkpoint)
+    except msgspec.DecodeError:
+        return None
+
+
+def _stamp(replay: Replay, steps: Sequence[Step]) -> str:
+    rebuilds = [entry.number for entry in replay.log.of_kind(Rebuild)]
+    return hashlib.sha256(repr((_code(), rebuilds, steps)).encode()).hexdigest()
+
+
+@cache
+def _code() -> str:
+    """Return a digest of the source that a state depends on."""
+    library = Path(__file__).parents[1]
+    packages = (library / name for name in ("active", "features", "study"))
+    files = (file for package in packages for file in package.rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()
+
+
+def _packed(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else pack_array(value)
+
+
+def _unpacked(_: type, value: Any) -> Any:
+    return None if value is None else unpack_array(value)
