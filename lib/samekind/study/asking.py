@@ -8,6 +8,7 @@ import numpy as np
 from samekind._util.arguments import checked_answer, is_whole
 from samekind.active import Answer, Pair, QuestionKind
 from samekind.active.contradictions import contradictions
+from samekind.corpus import Corpus
 from samekind.errors import InputError, some
 from samekind.study import refocusing
 from samekind.study.audit import Audit
@@ -32,7 +33,12 @@ def question(session: Session, explained: bool = True) -> Question | None:
     """Return the open question. Unless it is `explained`, the groups need no names yet."""
     if (pair := _open_pair(session)) is None:
         return None
-    (left, right, kind), corpus = pair, session.embedded.corpus
+    return worded(session.embedded.corpus, *pair, _why(session, *pair) if explained else "")
+
+
+def worded(
+    corpus: Corpus, left: int, right: int, kind: QuestionKind | Literal["audit"], why: str
+) -> Question:
     return Question(
         id=f"{corpus.keys[left]}-{corpus.keys[right]}",
         left=int(corpus.first_row[left]),
@@ -40,7 +46,7 @@ def question(session: Session, explained: bool = True) -> Question | None:
         left_text=corpus.as_typed(left),
         right_text=corpus.as_typed(right),
         move=kind,
-        why=_why(session, *pair) if explained else "",
+        why=why,
     )
 
 
@@ -124,6 +130,8 @@ def _why(session: Session, left: int, right: int, kind: QuestionKind | Literal["
     if disputed := _disputed(session):
         # She is not told which way it went, so that her answer is her own.
         return f"The answer that {disputed.author} gave here goes against the rest. Yours decides."
+    if kind in ("merge", "split"):  # the opening's question was about other groups
+        kind = "split" if one == other else "merge"
     why = _WHY[kind].format(left=one, right=other)
     has_names = len(session.grouping.identities.names) > 1
     if has_names and (at_stake := session.engine.names_at_stake(Pair(left, right, kind))):

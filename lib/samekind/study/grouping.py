@@ -71,6 +71,11 @@ class Grouping:
             groups.append(Group(number, name, words, central))
         return cls(found.labels, found.confidence, found.ballots, found.identities, groups)
 
+    @classmethod
+    def of_no_text(cls) -> "Grouping":
+        labels, confidence = np.empty(0, dtype=np.intp), np.empty(0, dtype=np.float32)
+        return cls(labels, confidence, Ballots(labels, confidence), Identities(), [])
+
     @cached_property
     def by_number(self) -> dict[int, Group]:
         return {group.number: group for group in self.groups}

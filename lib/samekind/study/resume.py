@@ -13,7 +13,7 @@ from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.links import each_link_once
 from samekind.errors import InputError, Note, count, some
 from samekind.features import coverage, encoders, hub
-from samekind.study import first_groups, non_answers, passages, pipeline, weights
+from samekind.study import first_groups, non_answers, opening, passages, pipeline, weights
 from samekind.study.changes import changes_to_her_groups
 from samekind.study.embedded import EmbeddedCorpus, gathered
 from samekind.study.events import Extend, Rebuild, Resize
@@ -21,6 +21,7 @@ from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.serialize import same_cells
 from samekind.study.file.storage import StudyFile
 from samekind.study.log import Log
+from samekind.study.opening import Opening
 from samekind.study.replay import Replay
 from samekind.study.session import Session
 from samekind.study.settings import Settings
@@ -42,9 +43,16 @@ def begin(
     note: Note,
     groups: Any = None,
     in_passages: bool | None = None,
-) -> Session:
+) -> Session | Opening:
     """Return the session of a new study, or of the one in the file brought up to this source."""
     saved = None if file is None else file.read()
+    unread = None
+    if file is not None and saved is not None and saved.is_unread:
+        _check_same_corpus(saved.replay.whole.corpus, source, file.path)
+        # With no answer in it there is nothing to keep, and no need to wait for its encoder.
+        has_answers = bool(saved.replay.log.entries)
+        unread = None if has_answers else saved
+        saved = Opening(saved, file, note).session().snapshot if has_answers else None
     if saved is not None:
         settings = _as_saved(settings, saved.replay.embedded.settings, in_passages)
     elif in_passages:
@@ -55,29 +63,49 @@ def begin(
     links = None if links is None else links_by_text(links, source)
     groups = None if groups is None else first_groups.by_key(groups, source, note)
     if file is None or saved is None:
-        settings = weights.recorded(settings)
-        vectors, graph, labels = pipeline.run(source, settings, embeddings, links, note)
-        embedded = EmbeddedCorpus(source, settings, vectors, links, (len(source),), graph)
-        start = Start(labels, settings.n_clusters)
-        start = start if groups is None else first_groups.start_of(groups, embedded, note)
-        snapshot = Snapshot(uuid.uuid4().hex, Replay(Log(), embedded), start, None)
+        texts = EmbeddedCorpus(source, weights.recorded(settings), None, links, (len(source),))
+        begun = _begun(texts, embeddings, groups, file, unread, note)
         passages.tell(source, note)
-        _tell_reading(embedded, note)
+        _tell_reading(texts if isinstance(begun, Opening) else begun.embedded, note)
+        return begun
+    old = saved.replay.embedded
+    _check_same_corpus(old.corpus.parts()[0], source, file.path)
+    settings = _with_weights(settings, old, source)
+    new = _rebased(old, source, settings, embeddings, links, note)
+    if groups is None or first_groups.are_saved(groups, saved, new):
+        snapshot = _resumed(saved, new)
     else:
-        old = saved.replay.embedded
-        _check_same_corpus(old.corpus.parts()[0], source, file.path)
-        settings = _with_weights(settings, old, source)
-        new = _rebased(old, source, settings, embeddings, links, note)
-        if groups is None or first_groups.are_saved(groups, saved, new):
-            snapshot = _resumed(saved, new)
-        else:
-            change = _differences(old, new)
-            snapshot = first_groups.restarted(saved, groups, _in_key_order(new), change, note)
+        change = _differences(old, new)
+        snapshot = first_groups.restarted(saved, groups, _in_key_order(new), change, note)
     session = Session(snapshot, file, note)
     if snapshot is not saved:
         session.save(saved)
-        if saved is not None:
-            _tell_changes(saved, session)
+        _tell_changes(saved, session)
+    return session
+
+
+def _begun(
+    texts: EmbeddedCorpus,
+    embeddings: Any,
+    groups: dict[str, int] | None,
+    file: StudyFile | None,
+    saved: Snapshot | None,
+    note: Note,
+) -> Session | Opening:
+    """Begin a study of texts that have no vectors yet, and write it over what is `saved`."""
+    if groups is None and opening.is_wanted(texts):
+        first = Opening(opening.unread_snapshot(texts), file, note)
+        first.begin()
+        if file is not None:
+            file.write(first.snapshot, saved)
+        return first
+    embedded, labels, notes = opening.read(texts, embeddings)
+    for message in notes:
+        note(message)
+    start = Start(labels, texts.settings.n_clusters)
+    start = start if groups is None else first_groups.start_of(groups, embedded, note)
+    session = Session(Snapshot(uuid.uuid4().hex, Replay(Log(), embedded), start, None), file, note)
+    session.save(saved)
     return session
 
 

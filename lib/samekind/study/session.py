@@ -110,6 +110,12 @@ class Session:
         """Return each codebook's result, in this replay or in one that is about to be saved."""
         return [self._learners.coded_texts(replay, book, None) for book in replay.books.values()]
 
+    def keep_open(self, pair: Pair) -> None:
+        """Go on asking a question that was put before this session began, if it is unanswered."""
+        keys, grouping = self.embedded.corpus.keys, self.grouping
+        if frozenset([keys[pair.left], keys[pair.right]]) not in self.replay.answers_by_pair:
+            self._snapshot = replace(self._snapshot, grouping=replace(grouping, question=pair))
+
     def fork(self) -> "Session":
         """Return a session with no file, in which to try steps. It shares the work done so far."""
         fork = Session(self._snapshot, None, lambda _: None)

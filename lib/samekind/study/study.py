@@ -42,6 +42,7 @@ from samekind.study.codebooks.codebook import Codebook
 from samekind.study.file.schema import snapshot_of, stored_of
 from samekind.study.file.storage import StudyFile
 from samekind.study.grouping import EMPTY, most_typical_first, n_kinds
+from samekind.study.opening import Opening
 from samekind.study.output import answer_tables, delivery, findings, tables
 from samekind.study.output.breakdowns import Tables
 from samekind.study.output.findings import Request
@@ -59,6 +60,9 @@ class Study:
     The same texts, settings and answers give the same groups and questions, in whatever order
     the rows come. Input that cannot be used raises `InputError`. A study may be used from several
     threads. Rows are given by position, counting from 0, and groups by number or name.
+
+    With thousands of texts, the first questions are about a sample while the rest is read. All
+    else waits for that.
 
     Args:
         source: The path of a file or a folder; a pandas, Polars or Arrow table or column; a list.
@@ -112,14 +116,9 @@ class Study:
             corpus, n_clusters, encoder, random_state, embeddings is not None, clean
         )
         file = None if path is None else StudyFile(path)
-        self._session = resume.begin(
+        self._state = resume.begin(
             corpus, settings, embeddings, links, file, self._note, first_groups, passages
         )
-        if not self._session.replay.entries and (n_groups := self._n_groups) < (n_clusters or 0):
-            self._note(
-                f"Only {count(n_groups, 'group')} of the {n_clusters} asked for could be formed: "
-                "the other texts cannot be told apart from these."
-            )
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "Study":
@@ -132,7 +131,7 @@ class Study:
             )
         study = cls.__new__(cls)
         study._prepare()
-        study._session = Session(saved, file, study._note)
+        study._state = (Opening if saved.is_unread else Session)(saved, file, study._note)
         return study
 
     def _prepare(self) -> None:
@@ -155,7 +154,17 @@ class Study:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._prepare()
         self.notes += state["notes"]
-        self._session = Session(snapshot_of(state["stored"]), state["file"], self._note)
+        self._state = Session(snapshot_of(state["stored"]), state["file"], self._note)
+
+    @property
+    def _session(self) -> Session:
+        """The whole study. Asking for it ends the opening, and waits until all texts are read."""
+        if isinstance(state := self._state, Session):
+            return state
+        with self._lock:
+            if isinstance(self._state, Opening):
+                self._state = self._state.session()
+            return self._state
 
     def _note(self, message: str) -> None:
         self.notes.append(message)
@@ -172,7 +181,8 @@ class Study:
     def next_question(self) -> Question | None:
         """Return the most useful question, the same until it is answered; None if none is left."""
         with self._lock:
-            return asking.question(self._session)
+            first = isinstance(self._state, Opening) and self._state.question()
+            return first or asking.question(self._session)
 
     def question_after(self, same: bool | None) -> Question | None:
         """Return the question that would follow this answer to the open one. Nothing is changed.
@@ -184,8 +194,12 @@ class Study:
 
     def answer(self, question: Question | str, same: bool | None) -> None:
         """Answer the open question, given itself or by its id. None means "can't tell"."""
-        with self._changing():
-            self._answer(question, same)
+        try:
+            with self._lock:
+                if not (isinstance(self._state, Opening) and self._state.answer(question, same)):
+                    self._answer(question, same)
+        finally:
+            self._changed()
 
     def next_choice(self) -> Choice | None:
         """Return a doubtful text and its likeliest groups; None if there is no such text."""
@@ -432,7 +446,9 @@ class Study:
 
     @property
     def n_answers(self) -> int:
-        return len(self._session.replay.answers)
+        if isinstance(state := self._state, Opening):
+            return len(state.snapshot.replay.log)
+        return len(state.replay.answers)
 
     @property
     def history(self) -> pd.DataFrame:
@@ -696,7 +712,7 @@ class Study:
     @property
     def path(self) -> Path | None:
         """The study file, if there is one."""
-        return None if self._session.file is None else self._session.file.path
+        return None if self._state.file is None else self._state.file.path
 
     @property
     def sources(self) -> list[Path]:
@@ -744,6 +760,20 @@ class Study:
     def revision(self) -> int:
         """A number that grows with every step, undo and redo."""
         return len(self._session.log)
+
+    @property
+    def is_reading(self) -> bool:
+        """Whether the first questions are being asked about a sample, while the rest is read."""
+        return isinstance(self._state, Opening)
+
+    def wait_until_read(self) -> None:
+        """Wait for the texts to be read. Meanwhile other threads can ask and answer questions."""
+        with self._lock:
+            reading = self._state.reading if isinstance(self._state, Opening) else None
+        if reading is not None:
+            reading.result()
+            with self._changing():
+                pass
 
     def read_ahead(self) -> bool:
         """Read the texts with the second encoder, for which a later answer would else wait.

@@ -58,6 +58,11 @@ class Snapshot:
     grouping: Grouping | None
     checkpoints: Mapping[str, bytes] = field(default_factory=dict)
 
+    @property
+    def is_unread(self) -> bool:
+        """Whether it was saved in its opening, before its texts had vectors."""
+        return not len(self.start.labels)
+
 
 class Row(NamedTuple):
     """A row of the table `log`."""

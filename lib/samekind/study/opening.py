@@ -1,0 +1,167 @@
+"""The first questions of a new study, asked about a sample while the other texts are read."""
+
+import uuid
+import weakref
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from samekind._util.arguments import checked_answer
+from samekind._util.arrays import Ints
+from samekind._util.behind import Behind
+from samekind.active import Answer, Engine, Pair, first_groups
+from samekind.errors import InputError, Note, count
+from samekind.study import asking, pipeline
+from samekind.study.embedded import EmbeddedCorpus
+from samekind.study.events import Answered
+from samekind.study.file.schema import Snapshot, Start
+from samekind.study.file.storage import OvertakenError, StudyFile
+from samekind.study.grouping import Grouping, n_kinds
+from samekind.study.log import Log
+from samekind.study.question import Question
+from samekind.study.replay import Replay
+from samekind.study.session import Session
+
+SAMPLE = 600
+# About as many texts are read while she answers a question. With fewer than twice as many, the
+# study is ready soon enough without an opening.
+TEXTS_PER_QUESTION = 1_500
+MAX_QUESTIONS = 30
+# No more groups are formed than leave each so many texts of the sample.
+LEAST_SIZE = 6
+_WHY = "The other texts are still being read, so this question is about the first of them."
+
+#: The texts with their vectors, the first groups, and what there is to say of the reading.
+Read = tuple[EmbeddedCorpus, Ints, list[str]]
+
+
+def is_wanted(unread: EmbeddedCorpus) -> bool:
+    """Links join any two texts, so a sample cannot do without the others."""
+    is_slow = unread.settings.model is not None and len(unread.corpus) >= 2 * TEXTS_PER_QUESTION
+    return is_slow and unread.links is None
+
+
+def unread_snapshot(unread: EmbeddedCorpus) -> Snapshot:
+    """Return a study that has its rows and settings, and as yet no vectors and no groups."""
+    start = Start(np.empty(0, dtype=np.intp), unread.settings.n_clusters)
+    return Snapshot(uuid.uuid4().hex, Replay(Log(), unread), start, Grouping.of_no_text())
+
+
+def read(unread: EmbeddedCorpus, embeddings: Any = None) -> Read:
+    notes: list[str] = []
+    corpus, settings, links = unread.corpus, unread.settings, unread.links
+    vectors, graph, labels = pipeline.run(corpus, settings, embeddings, links, notes.append)
+    if (n_groups := n_kinds(labels)) < (settings.n_clusters or 0):
+        notes.append(
+            f"Only {count(n_groups, 'group')} of the {settings.n_clusters} asked for could be "
+            "formed: the other texts cannot be told apart from these."
+        )
+    return replace(unread, vectors=vectors, built=graph), labels, notes
+
+
+class Opening:
+    """It lasts for a number of answers that the size sets, or until the groups are first needed.
+
+    So no result depends on how fast the texts are read. Its answers are saved as any others are,
+    and the study's own engine takes them up.
+    """
+
+    def __init__(self, snapshot: Snapshot, file: StudyFile | None, note: Note) -> None:
+        self.snapshot, self.file, self._note = snapshot, file, note
+        self._sample: tuple[Ints, Engine] | None = None
+        self._reading: Behind[Read] | None = None
+        #: The question that she has been given, which stays open when the opening ends.
+        self._open: Pair | None = None
+
+    @property
+    def reading(self) -> Behind[Read]:
+        """Begun when first asked for, and again after a failure."""
+        if self._reading is None or self._reading.has_failed:
+            self._reading = Behind(partial(read, self.snapshot.replay.whole))
+            weakref.finalize(self, self._reading.cancel)
+        return self._reading
+
+    def begin(self) -> None:
+        """Read the sample, and have the other texts read behind it."""
+        if self._sample is None:
+            self._sample = _sample_engine(self.snapshot.replay.whole)
+            _ = self.reading
+
+    def question(self) -> Question | None:
+        """Return the open question; None once the opening has no more."""
+        replay = self.snapshot.replay
+        corpus, answers = replay.whole.corpus, replay.log.of_kind(Answered)
+        if len(answers) >= min(MAX_QUESTIONS, len(corpus) // TEXTS_PER_QUESTION):
+            return None
+        self.begin()
+        assert self._sample is not None
+        texts, engine = self._sample
+        place = {corpus.keys[text]: n for n, text in enumerate(texts)}
+        events: list[Any] = [entry.event for entry in answers]
+        known = (e for e in events if e.left in place and e.right in place)
+        engine.replay([Answer(place[e.left], place[e.right], e.kind, e.same) for e in known])
+        if (pair := engine.question()) is None:
+            return None
+        self._open = Pair(int(texts[pair.left]), int(texts[pair.right]), pair.kind)
+        return asking.worded(corpus, *self._open, _WHY)
+
+    def answer(self, asked: Question | str, same: Any) -> bool:
+        """Save an answer to the open question. Return False if the whole study must take it."""
+        question = self.question()
+        if question is None or self._open is None or question.id != getattr(asked, "id", asked):
+            return False
+        was, (left, right) = self.snapshot, question.id.split("-")
+        log = was.replay.log.plus(Answered(left, right, self._open.kind, checked_answer(same)))
+        snapshot = replace(was, replay=replace(was.replay, log=log))
+        try:
+            if self.file is not None:
+                self.file.write(snapshot, was)
+        except OvertakenError:
+            return False
+        self.snapshot, self._open = snapshot, None
+        return True
+
+    def session(self) -> Session:
+        """Wait until all texts are read, and return the whole study, saved."""
+        embedded, labels, notes = self.reading.result()
+        saved = self.snapshot
+        while saved.is_unread:
+            start = Start(labels, saved.start.max_groups)
+            # Another identity, so that no other kernel can go on writing to it as an unread one.
+            whole = Snapshot(uuid.uuid4().hex, Replay(saved.replay.log, embedded), start, None)
+            session = Session(whole, self.file, self._note)
+            try:
+                if self._open is not None:
+                    session.keep_open(self._open)
+                session.save(saved)
+                break
+            except OvertakenError:
+                saved = self._saved_elsewhere()
+        else:
+            session = Session(saved, self.file, self._note)
+            if self._open is not None:
+                session.keep_open(self._open)
+        for note in notes:
+            self._note(note)
+        return session
+
+    def _saved_elsewhere(self) -> Snapshot:
+        """Return the study as another kernel has left it."""
+        assert self.file is not None
+        saved, keys = self.file.read(), self.snapshot.replay.whole.corpus.keys
+        if saved is None or saved.replay.whole.corpus.keys[: len(keys)] != keys:
+            raise InputError(f"{self.file.path} has been replaced by another study. Open it again.")
+        return saved
+
+
+def _sample_engine(unread: EmbeddedCorpus) -> tuple[Ints, Engine]:
+    """Return the sample's texts, and an engine that never widens: that is for the study's own."""
+    settings, sample = unread.settings, np.flatnonzero(~unread.non_answers)[:SAMPLE]
+    texts = settings.read([unread.corpus.texts[text] for text in sample])
+    space = pipeline.reduce(texts, settings.encoded(texts).vectors, None, settings.random_state)
+    geometry = pipeline.build_graph(space, space.fitted.points).geometry
+    n_groups = settings.n_clusters and min(settings.n_clusters, len(sample) // LEAST_SIZE)
+    labels = first_groups(geometry, n_groups, settings.random_state)
+    return sample, Engine(geometry, labels, n_kinds(labels))
