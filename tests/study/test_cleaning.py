@@ -163,3 +163,14 @@ def test_a_korean_noun_is_in_a_name_once():
     late = [f"배송{particle} {rest}" for particle in "이은도" for rest in ("늦어요", "느려요")]
 
     assert named([late, ["late parcel", "lost parcel", "wet parcel"]])[0].count("배송") == 1
+
+
+def test_a_name_keeps_its_particle_and_stops_at_an_auxiliary():
+    ends = ["today", "again", "abroad", "twice", "online", "here"]
+    texts = [f"I cannot top up {end}" for end in ends]
+    texts += [f"How long does a transfer take {end}" for end in ends]
+
+    names = Study(texts, n_clusters=2, encoder="tfidf").groups["name"]
+
+    assert any(name.endswith("top up") for name in names)
+    assert not any("does" in name for name in names)

@@ -16,9 +16,10 @@ from samekind.features.graph import nearest
 Method = Callable[[Floats, int, Floats | None], Floats]
 
 LEADING_DIMENSIONS = 50
-PERPLEXITY = 30
-EARLY_STEPS = 250
-STEPS = 500
+# Half t-SNE's usual perplexity. It keeps as many of the ten nearest neighbours in half the steps.
+PERPLEXITY = 15
+EARLY_STEPS = 100
+STEPS = 250
 REPORT_EVERY = 10
 UMAP_NEIGHBOURS = 15
 # A sample of this size is laid out. The other texts go beside their nearest neighbours in it.
@@ -27,7 +28,7 @@ BESIDE = 3
 # With fewer texts than this, there are no neighbourhoods to keep and the projection is clearer.
 MIN_POINTS = 12
 # Above this, interpolation on a grid (FFT) is faster than Barnes-Hut.
-GRID_FROM = 10_000
+GRID_FROM = 4_000
 
 
 def principal_map(points: Floats) -> Floats:

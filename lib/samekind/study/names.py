@@ -12,7 +12,7 @@ from samekind._util.arrays import Floats, Ints
 from samekind.features import language
 from samekind.features.words import words
 from samekind.study.keywords import Keywords, are_inflections
-from samekind.study.phrases import Phrase, Reading
+from samekind.study.phrases import PARTICLES, Phrase, Reading
 
 NAME_CHARACTERS = 60
 # Phrases are read in so many texts of a group, which by their order are a random sample.
@@ -22,7 +22,8 @@ N_CHOICES = 12
 # to this power. One word alone says less, and counts this much.
 SUPPORT_POWER = 0.3
 LONE_WORD = 0.5
-# A phrase is a fragment if this share of its uses go on with one and the same content word.
+# A phrase is a fragment if this share of its uses go on with one and the same content word,
+# or most with a particle, as "top" does with "up".
 FRAGMENT = 0.7
 # A second phrase is added while the first one's best word is in under this share of the texts, if
 # it scores this much of the first.
@@ -137,7 +138,7 @@ def _is_fragment(uses: list[Phrase], scores: dict[str, float]) -> bool:
         ((word, n),) = neighbours.most_common(1)
         if word in scores and n >= FRAGMENT * len(uses):
             return True
-    return False
+    return 2 * sum(use.after in PARTICLES for use in uses) > len(uses)
 
 
 def _spelling(uses: list[Phrase]) -> str:

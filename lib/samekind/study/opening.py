@@ -11,11 +11,11 @@ import numpy as np
 from samekind._util.arguments import checked_answer
 from samekind._util.arrays import Ints
 from samekind._util.behind import Behind
-from samekind.active import Answer, Engine, Pair, first_groups
+from samekind.active import Engine, Pair, first_groups
 from samekind.errors import InputError, Note, count
 from samekind.study import asking, pipeline
 from samekind.study.embedded import EmbeddedCorpus
-from samekind.study.events import Answered
+from samekind.study.events import Answered, Positions
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.storage import OvertakenError, StudyFile
 from samekind.study.grouping import Grouping, n_kinds
@@ -76,32 +76,34 @@ class Opening:
         self._open: Pair | None = None
 
     @property
+    def replay(self) -> Replay:
+        return self.snapshot.replay
+
+    @property
     def reading(self) -> Behind[Read]:
         """Begun when first asked for, and again after a failure."""
         if self._reading is None or self._reading.has_failed:
-            self._reading = Behind(partial(read, self.snapshot.replay.whole))
+            self._reading = Behind(partial(read, self.replay.whole))
             weakref.finalize(self, self._reading.cancel)
         return self._reading
 
     def begin(self) -> None:
         """Read the sample, and have the other texts read behind it."""
         if self._sample is None:
-            self._sample = _sample_engine(self.snapshot.replay.whole)
+            self._sample = _sample_engine(self.replay.whole)
             _ = self.reading
 
     def question(self) -> Question | None:
         """Return the open question; None once the opening has no more."""
-        replay = self.snapshot.replay
-        corpus, answers = replay.whole.corpus, replay.log.of_kind(Answered)
+        corpus, answers = self.replay.whole.corpus, self.replay.log.of_kind(Answered)
         if len(answers) >= min(MAX_QUESTIONS, len(corpus) // TEXTS_PER_QUESTION):
             return None
         self.begin()
         assert self._sample is not None
         texts, engine = self._sample
         place = {corpus.keys[text]: n for n, text in enumerate(texts)}
-        events: list[Any] = [entry.event for entry in answers]
-        known = (e for e in events if e.left in place and e.right in place)
-        engine.replay([Answer(place[e.left], place[e.right], e.kind, e.same) for e in known])
+        positions = Positions(place, (len(place),))
+        engine.replay([step for own in answers for _, step in own.event.steps(positions) or []])
         if (pair := engine.question()) is None:
             return None
         self._open = Pair(int(texts[pair.left]), int(texts[pair.right]), pair.kind)
@@ -114,7 +116,7 @@ class Opening:
             return False
         was, (left, right) = self.snapshot, question.id.split("-")
         log = was.replay.log.plus(Answered(left, right, self._open.kind, checked_answer(same)))
-        snapshot = replace(was, replay=replace(was.replay, log=log))
+        snapshot = replace(was, replay=was.replay.with_log(log))
         try:
             if self.file is not None:
                 self.file.write(snapshot, was)
@@ -127,22 +129,20 @@ class Opening:
         """Wait until all texts are read, and return the whole study, saved."""
         embedded, labels, notes = self.reading.result()
         saved = self.snapshot
-        while saved.is_unread:
-            start = Start(labels, saved.start.max_groups)
-            # Another identity, so that no other kernel can go on writing to it as an unread one.
-            whole = Snapshot(uuid.uuid4().hex, Replay(saved.replay.log, embedded), start, None)
+        while True:
+            whole, start = saved, Start(labels, saved.start.max_groups)
+            if saved.is_unread:
+                # Another identity, so that no other kernel goes on writing to it as an unread one.
+                whole = Snapshot(uuid.uuid4().hex, Replay(saved.replay.log, embedded), start, None)
             session = Session(whole, self.file, self._note)
+            if self._open is not None:
+                session.keep_open(self._open)
             try:
-                if self._open is not None:
-                    session.keep_open(self._open)
-                session.save(saved)
+                if saved.is_unread:
+                    session.save(saved)
                 break
             except OvertakenError:
                 saved = self._saved_elsewhere()
-        else:
-            session = Session(saved, self.file, self._note)
-            if self._open is not None:
-                session.keep_open(self._open)
         for note in notes:
             self._note(note)
         return session
@@ -150,7 +150,7 @@ class Opening:
     def _saved_elsewhere(self) -> Snapshot:
         """Return the study as another kernel has left it."""
         assert self.file is not None
-        saved, keys = self.file.read(), self.snapshot.replay.whole.corpus.keys
+        saved, keys = self.file.read(), self.replay.whole.corpus.keys
         if saved is None or saved.replay.whole.corpus.keys[: len(keys)] != keys:
             raise InputError(f"{self.file.path} has been replaced by another study. Open it again.")
         return saved

@@ -21,9 +21,10 @@ NEARLY_MAIN = 0.5
 
 # Function words that a phrase may begin with, or end with: "not working", "top up".
 _OPENERS = frozenset(["no", "not", "can't", "cannot", "never", "too", "nicht", "kein", "keine"])
-_PARTICLES = frozenset(["up", "out", "off", "back", "down"])
+PARTICLES = frozenset(["up", "out", "off", "back", "down"])
 # A phrase does not run across these.
-_BREAKS = frozenset(["i", "i'm", "i've", "it", "you", "we", "they", "but", "that", "which", "so"])
+_PRONOUNS = ("i", "i'm", "i've", "it", "you", "we", "they", "that", "which")
+_BREAKS = frozenset([*_PRONOUNS, "but", "so", "do", "does", "did", "will", "would", "should"])
 # What may stand between two words of a phrase.
 _JOINT = regex.compile(r"(?:'s)? ?|[-./]| & | \p{L}{1,4}'")
 
@@ -88,7 +89,7 @@ def _phrases(text: str, stop_words: frozenset[str]) -> Iterator[Phrase]:
                 content += (words[last],) * is_content[last]
                 if words[last] in _BREAKS or len(content) > MAX_CONTENT_WORDS:
                     break
-                is_particle = words[last] in _PARTICLES and last > first and is_content[last - 1]
+                is_particle = words[last] in PARTICLES and last > first and is_content[last - 1]
                 if is_content[last] or is_particle:
                     own, written = tuple(words[first : last + 1]), text[start : spans[last][1]]
                     yield Phrase(own, content, written, is_first, around[first], around[last + 2])

@@ -48,7 +48,7 @@ def begin(
     saved = None if file is None else file.read()
     unread = None
     if file is not None and saved is not None and saved.is_unread:
-        _check_same_corpus(saved.replay.whole.corpus, source, file.path)
+        _check_same_corpus(saved.replay.whole.corpus.whole, source, file.path)
         # With no answer in it there is nothing to keep, and no need to wait for its encoder.
         has_answers = bool(saved.replay.log.entries)
         unread = None if has_answers else saved

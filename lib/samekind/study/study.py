@@ -172,7 +172,7 @@ class Study:
 
     def __repr__(self) -> str:
         with self._lock:
-            sizes = [(len(self._corpus.frame), "row"), (self._n_groups, "group")]
+            sizes = [(self.n_rows, "row"), (self._n_groups, "group")]
             sizes.append((self.n_answers, "answer"))
         return f"<Study: {', '.join(count(*size) for size in sizes)}>"
 
@@ -258,11 +258,11 @@ class Study:
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._session.replay.undoable)
+        return bool(self._state.replay.undoable)
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._session.replay.log.redoable)
+        return bool(self._state.replay.log.redoable)
 
     # Edits. The engine learns from each, and no answer overrides one.
 
@@ -352,7 +352,7 @@ class Study:
     @property
     def codebooks(self) -> list[str]:
         """The names of the codebooks."""
-        return [book.name for book in self._session.replay.books.values()]
+        return [book.name for book in self._state.replay.books.values()]
 
     def remove_codebook(self, name: str) -> None:
         """Remove a codebook with its codes. Undo brings it back."""
@@ -446,9 +446,7 @@ class Study:
 
     @property
     def n_answers(self) -> int:
-        if isinstance(state := self._state, Opening):
-            return len(state.snapshot.replay.log)
-        return len(state.replay.answers)
+        return len(self._state.replay.answers)
 
     @property
     def history(self) -> pd.DataFrame:
@@ -460,6 +458,8 @@ class Study:
     def last_step(self) -> str:
         """What was last done and what came of it, in a sentence."""
         with self._lock:
+            if isinstance(self._state, Opening):
+                return "Your answer is saved." if self.n_answers and self.path else ""
             return history.last_step(self._session)
 
     def to_frame(self) -> pd.DataFrame:
@@ -717,7 +717,7 @@ class Study:
     @property
     def sources(self) -> list[Path]:
         """The files and folders that the rows were read from."""
-        return self._session.replay.whole.corpus.origins
+        return self._state.replay.whole.corpus.origins
 
     @property
     def text_column(self) -> Any:
@@ -728,6 +728,11 @@ class Study:
     def text_columns(self) -> list[Any]:
         """The names of the columns that together hold each text."""
         return self._corpus.tables[0].whole.text_columns
+
+    @property
+    def n_rows(self) -> int:
+        """The length of `labels`."""
+        return len(self._corpus.text_of_row)
 
     @property
     def columns(self) -> list[Any]:
@@ -759,7 +764,7 @@ class Study:
     @property
     def revision(self) -> int:
         """A number that grows with every step, undo and redo."""
-        return len(self._session.log)
+        return len(self._state.replay.log)
 
     @property
     def is_reading(self) -> bool:
@@ -819,7 +824,7 @@ class Study:
 
     @property
     def _corpus(self) -> Corpus:
-        return self._session.embedded.corpus
+        return self._state.replay.embedded.corpus
 
     @property
     def _n_groups(self) -> int:

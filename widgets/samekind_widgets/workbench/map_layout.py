@@ -43,6 +43,7 @@ class MapLayout:
     def _lay_out(self) -> None:
         method, learnt = self.method, self._learnt
         with self.task.watching():
+            self._study.wait_until_read()
             with self._study.held():
                 texts = self._study.distinct
                 start = self.positions(texts) if learnt else None

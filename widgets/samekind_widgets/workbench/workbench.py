@@ -232,10 +232,11 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             if screen := self.screens.get(self.step):
                 screen.show_card()
             saved = "not saved: it has no file" if study.path is None else "every step is saved"
-            about = f"{count(len(study.labels), 'row')} · {saved}"
+            about = f"{count(study.n_rows, 'row')} · {saved}"
             can_undo = study.can_undo or bool(self._on_undo_update and update_is_last(study))
             self.header.show(about=about, undo=can_undo, redo=study.can_redo)
-        self._acting.submit(self._work_ahead)
+        if not study.is_reading:
+            self._acting.submit(self._work_ahead)
 
     def _work_ahead(self) -> None:
         try:
@@ -259,6 +260,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
                 self._is_to_read_ahead = False
 
     def _draw(self) -> None:
+        if self.study.is_reading:
+            return
         for screen in (self.drawer.panel, self.screens.get(self.step)):
             if screen is not None:
                 screen.draw()

@@ -173,7 +173,8 @@ def changed_parts(snapshot: Snapshot, saved: Snapshot | None) -> dict[str, bytes
     assert grouping is not None
     groups = [_Group(g.number, g.name, g.keywords, g.central) for g in grouping.groups]
     identities = (dict(grouping.identities.numbers), dict(grouping.identities.names))
-    asked = grouping.question and Pair(*map(int, grouping.question[:2]), grouping.question.kind)
+    pair = grouping.question
+    asked = pair and Pair(int(pair.left), int(pair.right), pair.kind)
     described = _Groups(len(snapshot.replay.log), groups, *identities, asked)
     parts: dict[str, bytes | None] = {"groups": _encoded(described)}
     kept = {} if saved is None else saved.checkpoints

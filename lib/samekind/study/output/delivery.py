@@ -158,6 +158,6 @@ def _value_labels(session: Session, rows: pd.DataFrame) -> dict[str, dict[int, s
     added = rows.iloc[:, session.embedded.corpus.frame.shape[1] :]
     groups = RESERVED_NAMES | {group.number: group.name for group in session.grouping.groups}
     themes = added.columns[added.dtypes == np.int8]
-    subgroup = next(name for name in added if name.endswith("subgroup"))
+    subgroup = next(name for name in added.columns if name.endswith("subgroup"))
     numbered = {added.columns[0]: groups, subgroup: RESERVED_NAMES | session.subgrouping.names}
     return numbered | {name: {0: "No", 1: "Yes"} for name in themes}

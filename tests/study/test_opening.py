@@ -1,0 +1,166 @@
+"""The first questions of a large study, which are asked while its texts are still being read."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from helpers import answerer
+from samekind import InputError, Study
+from samekind.study import opening
+from samekind_widgets import Workbench
+
+N_QUESTIONS = 3
+
+
+@pytest.fixture(autouse=True)
+def gate(english, monkeypatch):
+    """The 96 texts count as many. All but the sample are read only once this is set."""
+    monkeypatch.setattr(opening, "SAMPLE", 48)
+    monkeypatch.setattr(opening, "TEXTS_PER_QUESTION", 96 // N_QUESTIONS)
+    gate, read = threading.Event(), opening.read
+    monkeypatch.setattr(
+        opening, "read", lambda texts, *more: (more or gate.wait(60)) and read(texts, *more)
+    )
+    yield gate
+    gate.set()
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "s.samekind"
+
+
+def answer(study, frame, n):
+    for _ in range(n):
+        question = study.next_question()
+        study.answer(question, answerer(frame)(question.left_text, question.right_text))
+
+
+def test_answers_are_taken_and_saved_before_the_texts_are_read(support, path):
+    study = Study(support, path=path)
+    answer(study, support, 2)
+
+    again = Study.open(path)
+
+    assert study.is_reading
+    assert (again.n_answers, again.next_question()) == (2, study.next_question())
+    assert study.next_question().left_text == support["text"][study.next_question().left]
+
+
+def test_nothing_depends_on_how_soon_the_texts_were_read(support, gate):
+    slow = Study(support)
+    answer(slow, support, N_QUESTIONS)
+    gate.set()
+    quick = Study(support[::-1])
+    quick._state.reading.result()
+    answer(quick, support, N_QUESTIONS)
+
+    for study in (slow, quick):
+        answer(study, support, 5)
+
+    assert not slow.is_reading
+    assert slow.answers["left_text"].equals(quick.answers["left_text"])
+    assert slow.labels.tolist() == quick.labels[::-1].tolist()
+
+
+def test_the_first_groups_are_those_of_a_study_with_no_opening(support, gate, monkeypatch):
+    gate.set()
+    study = Study(support)
+    monkeypatch.setattr(opening, "TEXTS_PER_QUESTION", 1000)
+
+    assert study.to_frame().equals(Study(support).to_frame())
+
+
+def test_a_question_stays_open_when_the_opening_ends(support, path, gate):
+    study = Study(support, path=path)
+    answer(study, support, 1)
+    question = study.next_question()
+    gate.set()
+
+    assert len(study.groups) > 1
+    assert study.next_question().id == Study.open(path).next_question().id == question.id
+    study.answer(question, True)
+    assert study.undo()
+    assert study.undo()
+    assert study.n_answers == 0
+
+
+def test_two_kernels_lose_no_answer(support, path, gate):
+    first = Study(support, path=path)
+    second = Study.open(path)
+    answer(first, support, 2)
+    gate.set()
+    second.wait_until_read()
+    second.rename(0, "Mine")
+
+    answer(first, support, 1)
+
+    assert (Study.open(path).n_answers, first.n_answers) == (3, 3)
+    assert "Mine" in first.groups["name"].tolist()
+
+
+def test_an_unread_study_keeps_its_answers_on_a_changed_file(support, path, gate):
+    answer(Study(support, path=path), support, 2)
+    gate.set()
+
+    assert Study(support, n_clusters=4, path=path).n_answers == 2
+    with pytest.raises(InputError, match="other texts"):
+        Study(["one", "two", "three"], path=path)
+
+
+def test_one_with_no_answers_is_replaced_without_waiting(support, path):
+    Study(support, path=path)
+
+    assert len(Study(support, encoder="tfidf", path=path).groups) > 1
+
+
+def test_a_failure_in_reading_is_raised_and_can_be_tried_again(support, gate, monkeypatch):
+    def fail(*_):
+        raise InputError("The disk is full.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(opening, "read", fail)
+        study = Study(support)
+        answer(study, support, 1)
+        with pytest.raises(InputError, match="disk is full"):
+            study.to_frame()
+    gate.set()
+
+    assert (len(study.to_frame()), study.n_answers) == (96, 1)
+
+
+def test_the_workbench_shows_the_card_first_and_the_groups_once_they_are_there(support, path, gate):
+    bench = Workbench(Study(support, path=path), background=True)
+    bench._acting.wait()
+    find = bench.screens["Find"]
+    find._answer(find.card.card["id"], True)
+    bench._acting.wait()
+    shown = find.card.card["id"]
+    assert bench.study.is_reading
+    assert find.card.card["answers"] == 1
+
+    gate.set()
+    bench.wait()
+    bench.wait()
+
+    assert find.card.card["id"] == shown
+    assert bench.map_layout.is_final
+    bench.close()
+
+
+def test_a_program_that_ends_in_the_opening_does_not_wait_for_the_texts(tmp_path):
+    code = (
+        "from samekind import Study\n"
+        "study = Study([f'parcel {n} came {n % 97} days late' for n in range(20_000)])\n"
+        "assert study.next_question()\n"
+    )
+    line = [sys.executable, "-W", "ignore", "-c", code]
+    environment = os.environ | {"SAMEKIND_CACHE": str(tmp_path), "TQDM_DISABLE": "1"}
+    ended = subprocess.run(line, capture_output=True, env=environment)
+
+    (cache,) = tmp_path.glob("vectors/*.sqlite")
+    assert (ended.returncode, ended.stderr) == (0, b"")
+    assert cache.stat().st_size < 10_000 * 384 * 2
