@@ -1,19 +1,29 @@
 PYTHON ?= python3
-BIN := .venv/bin
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 CONSTRAINTS ?= constraints.txt
 INSTALLED := .venv/.installed
+PIP := $(BIN)/python -m pip install --constraint $(CONSTRAINTS)
 
 .PHONY: install lab test check docs tables lock benchmark
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
+# Without a GPU, PyPI's torch would bring gigabytes of CUDA. It serves if the CPU build cannot be had.
+.venv/.created:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "samekind needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint $(CONSTRAINTS) --editable ".[dev]"
+	-[ "$$(uname)" != Linux ] || command -v nvidia-smi || $(PIP) --quiet --no-deps --retries 0 --timeout 10 torch --index-url https://download.pytorch.org/whl/cpu
 	touch $@
 
-lab: install
+.venv/.plain: pyproject.toml constraints.txt | .venv/.created
+	$(PIP) --editable .
+	touch $@
+
+$(INSTALLED): pyproject.toml constraints.txt | .venv/.created
+	$(PIP) --editable ".[dev]"
+	touch .venv/.plain $@
+
+lab: .venv/.plain
 	$(BIN)/samekind lab $(if $(FILE),"$(FILE)")
 
 test: install
@@ -26,10 +36,10 @@ check: install
 	$(BIN)/lint-imports
 	$(BIN)/deptry lib widgets
 	$(BIN)/nbstripout --verify notebooks/*.ipynb
-	$(BIN)/mkdocs build --strict
+	$(BIN)/zensical build --strict
 
 docs: install
-	$(BIN)/mkdocs serve
+	$(BIN)/zensical serve
 
 tables: install
 	$(BIN)/python docs/fill_tables.py

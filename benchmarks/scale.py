@@ -56,12 +56,21 @@ def one_size(n: int) -> dict[str, float]:
             question = study.next_question()
             times.append(1000 * (time.perf_counter() - started))
         study.export(Path(folder, "out.parquet"))
+        score, path = 100 * accuracy(labels, study.labels), study.path
+        del study, vectors
+        started = time.perf_counter()
+        study = Study.open(path)
+        question, reopened = study.next_question(), time.perf_counter() - started
+        study.answer(question, True)
+        answered = time.perf_counter() - started
     return {
         "First question, s": first,
         "Next, median ms": np.median(times),
         "Next, 95th percentile ms": np.percentile(times, 95),
+        "Reopened: question, % of first": 100 * reopened / first,
+        "The one after, %": 100 * answered / first,
         "Peak memory, GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
-        "ACC": 100 * accuracy(labels, study.labels),
+        "ACC": score,
     }
 
 

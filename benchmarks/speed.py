@@ -1,7 +1,7 @@
-"""Speed beside a peer in the same run: to the first question, between questions, and the map.
+"""Speed beside a peer in the same run: to the first question, on reopening, and the map.
 
     pip install ".[peers]"
-    SAMEKIND_DATA=FOLDER python benchmarks/speed.py [first] [next] [map]
+    SAMEKIND_DATA=FOLDER python benchmarks/speed.py [first] [reopen] [next] [map]
 
 Run it on an idle machine. docs/results.md gives the method and the figures.
 """
@@ -14,6 +14,7 @@ import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,44 +30,78 @@ from samekind.features.graph import nearest
 from samekind.features.vectors import sentence_vectors
 
 READ = "import sys, pandas; texts = pandas.read_parquet(sys.argv[1])['text'].tolist()"
-OURS = f"{READ}; from samekind import Study; assert Study(texts).next_question()"
-THEIRS = f"{READ}; from bertopic import BERTopic; BERTopic().fit_transform(texts)"
+# Each program prints a line at each point that is timed.
+OURS = f"""{READ}
+from samekind import Study
+study = Study(texts, path=sys.argv[1] + ".samekind")
+print(study.next_question().id)
+"""
+WHOLE = f"{OURS}print(len(study.groups))"
+THEIRS = f"""{READ}
+from bertopic import BERTopic
+print(len(BERTopic(language=sys.argv[2]).fit_transform(texts)))
+"""
+N_TURNS = 3
 N_ANSWERS = 200
+N_BEFORE_REOPENING = 400
 NEIGHBOURS = 10
 #: By what was timed: our figure, and the peer's.
 Figures = dict[str, tuple[float, float]]
 
 
-def timed(work: Callable[[], object]) -> tuple[float, object]:
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     started = time.perf_counter()
     result = work()
     return time.perf_counter() - started, result
 
 
-def in_new_process(code: str, texts: pd.Series) -> float:
+def in_new_process(code: str, texts: pd.Series, language: str = "english") -> list[float]:
+    """Return the seconds from the start to each line that the program prints."""
     with tempfile.TemporaryDirectory() as folder:
         texts.to_frame("text").to_parquet(file := Path(folder, "texts.parquet"))
-        line = [sys.executable, "-W", "ignore", "-c", code, file]
-        environment = os.environ | {"SAMEKIND_CACHE": folder}
-        return timed(lambda: subprocess.run(line, env=environment, check=True))[0]
-
-
-def in_turn(texts: pd.Series, n_times: int) -> tuple[float, float]:
-    times = [[in_new_process(code, texts) for code in (OURS, THEIRS)] for _ in range(n_times)]
-    ours, theirs = np.median(times, axis=0)
-    return ours, theirs
+        line = [sys.executable, "-u", "-W", "ignore", "-c", code, file, language]
+        environment = os.environ | {"SAMEKIND_CACHE": folder, "TQDM_DISABLE": "1"}
+        started = time.perf_counter()
+        with subprocess.Popen(line, env=environment, stdout=subprocess.PIPE) as process:
+            times = [time.perf_counter() - started for _ in process.stdout or ()]
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, line)
+    return times
 
 
 def first_question(_: Path) -> Figures:
-    for model in (encoders.ENGLISH, encoders.ENGLISH_ON_GPU):  # the second is BERTopic's too
+    # The second is BERTopic's. It takes the same multilingual one as we do.
+    for model in (encoders.ENGLISH, encoders.ENGLISH_ON_GPU, encoders.MULTILINGUAL):
         encoders.load(model)
-    short = runs.suite_rows("stackoverflow")["text"]
-    long = pd.concat([runs.suite_rows("20ng"), runs.suite_rows("bbc:1000")])["text"]
-    # BERTopic's first start on a machine can take minutes longer, which a median leaves out.
-    return {
-        f"First result, {len(short):,} short texts, s": in_turn(short, 7),
-        f"First result, {len(long):,} long texts, s": in_turn(long, 1),
-    }
+    figures = {}
+    for name, language in {"stackoverflow": "english", "zh_titles": "multilingual"}.items():
+        texts = runs.suite_rows(name)["text"]
+        turns = [
+            [*in_new_process(WHOLE, texts), *in_new_process(THEIRS, texts, language)]
+            for _ in range(N_TURNS)
+        ]
+        # BERTopic's first start on a machine can take minutes longer, which a median leaves out.
+        question, groups, theirs = np.median(turns, axis=0)
+        figures[f"First question, {name}, s"] = (question, theirs)
+        figures[f"All texts in groups, {name}, s"] = (groups, theirs)
+    names = ("stackoverflow", "clinc150", "banking77", "trec")
+    pool = pd.concat([datasets.load(name).frame["text"] for name in names]).drop_duplicates()
+    samples = [pool.sample(n, random_state=0) for n in (50_000, 5_000)]
+    turns = [[in_new_process(OURS, texts)[0] for texts in samples] for _ in range(N_TURNS)]
+    many, few = np.median(turns, axis=0)
+    return figures | {"First question, 50,000 texts beside 5,000, s": (many, few)}
+
+
+def reopening(folder: Path) -> Figures:
+    """Beside a new study whose texts are in the cache of vectors, up to its first groups."""
+    frame = runs.suite_rows("stackoverflow")
+    answerer = LabelAnswerer(frame["text"], frame["label"])
+    Study(frame["text"], path=folder / "old.samekind").run(answerer, N_BEFORE_REOPENING)
+    new = timed(lambda: Study(frame["text"], path=folder / "new.samekind").groups)[0]
+    opened, study = timed(lambda: Study.open(folder / "old.samekind"))
+    asked = opened + timed(study.next_question)[0]
+    answered = asked + timed(lambda: (study.run(answerer, 1), study.next_question()))[0]
+    return {"Reopening, to the question, s": (asked, new), "To the one after, s": (answered, new)}
 
 
 def many_texts() -> tuple[pd.DataFrame, np.ndarray]:
@@ -111,7 +146,8 @@ def the_map(folder: Path) -> Figures:
 
 def main() -> None:
     warnings.simplefilter("ignore", InputWarning)
-    parts, figures = {"first": first_question, "next": next_question, "map": the_map}, {}
+    parts = {"first": first_question, "reopen": reopening, "next": next_question, "map": the_map}
+    figures: Figures = {}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
             figures |= parts[name](Path(folder))

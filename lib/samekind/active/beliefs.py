@@ -21,7 +21,7 @@ TRUST = 1.0
 PASSES = 5
 # The share of its old value that a message keeps, which stops loops of answers from ringing.
 DAMPING = 0.3
-RIDGE = 0.5
+RIDGE = 0.2
 # Spreading costs the cube of the number of texts that teach, so later ones count for themselves.
 MAX_TEACHERS = 2_500
 # When prototypes move, a text with answers counts as this many without.

@@ -18,7 +18,7 @@ CHANCES = (0.01, 0.5)
 # A wrong merge of large groups costs much, so it takes log(1 + this x share of texts) more odds.
 STAKES = 20
 # A text that a merge puts wrong unasked counts so many times, since it takes answers to find again.
-CAUTION = 2
+CAUTION = 4
 
 
 def _prior(fit: Fit) -> Floats:

@@ -16,15 +16,15 @@ HOPS = 2
 # Keeps a text that has had only noes in the running, behind all that have not been asked about.
 SECOND_LOOK = 0.02
 # After a no, the text is tried against its next group at once, while that is this likely.
-MAX_TRIES = 4
-MIN_CHANCE = 0.1
+MAX_TRIES = 7
+MIN_CHANCE = 0.04
 # Scales the gain, so that it can be set against a merge's or a split's.
 WORTH = 1 / 6
 N_CHOICES = 5
-# Where fewer than this share of the last so many tries found their group, the groups are suspect:
-# placing is then worth less, by this power of the shortfall. The share starts as a guess.
+# Where under this share of the tries among the last so many answers found their group, the groups
+# are suspect: placing is worth less, by this power of the shortfall. The share starts as a guess.
 USUAL_YESES = 0.4
-MEMORY = 30
+MEMORY = 20
 POWER = 2
 GUESS_WEIGHT = 5
 
@@ -74,7 +74,7 @@ def _reach(fit: Fit) -> float:
 
 def _success(fit: Fit) -> float:
     """Return 1, or less once texts fit their likely groups so seldom that those are suspect."""
-    signs = fit.answers.signs[fit.answers.of_kind("place")][-MEMORY:]
+    signs = fit.answers.signs[-MEMORY:][fit.answers.of_kind("place")[-MEMORY:]]
     yeses = (np.sum(signs > 0) + USUAL_YESES * GUESS_WEIGHT) / (np.sum(signs != 0) + GUESS_WEIGHT)
     return float(min(1, yeses / USUAL_YESES) ** POWER)
 
