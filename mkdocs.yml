@@ -28,6 +28,7 @@ nav:
   - Use:
       - install.md
       - guide.md
+      - surveys.md
       - workbench.md
       - codebooks.md
       - deliver.md
