@@ -42,6 +42,7 @@ nav:
       - results.md
       - study-file.md
   - Papers:
+      - lessons.md
       - reproduce.md
       - models.md
       - dascm.md
