@@ -4,6 +4,8 @@ import contextlib
 import logging
 import warnings
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
@@ -15,11 +17,22 @@ from samekind.features.graph import nearest
 
 Method = Callable[[Floats, int, Floats | None], Floats]
 
+
+class Schedule(NamedTuple):
+    """The settings of t-SNE that its time depends on."""
+
+    perplexity: int
+    early_steps: int
+    steps: int
+    #: From so many points, the forces are interpolated on a grid (FFT) in place of Barnes-Hut.
+    grid_from: int
+
+
+#: openTSNE's defaults, for a method that clusters the map itself.
+USUAL = Schedule(30, 250, 500, 10_000)
+#: For a map to look at. It keeps as many of the ten nearest neighbours, in half the steps.
+QUICK = Schedule(15, 100, 250, 4_000)
 LEADING_DIMENSIONS = 50
-# Half t-SNE's usual perplexity. It keeps as many of the ten nearest neighbours in half the steps.
-PERPLEXITY = 15
-EARLY_STEPS = 100
-STEPS = 250
 REPORT_EVERY = 10
 UMAP_NEIGHBOURS = 15
 # A sample of this size is laid out. The other texts go beside their nearest neighbours in it.
@@ -27,8 +40,6 @@ MAX_LAID_OUT = 20_000
 BESIDE = 3
 # With fewer texts than this, there are no neighbourhoods to keep and the projection is clearer.
 MIN_POINTS = 12
-# Above this, interpolation on a grid (FFT) is faster than Barnes-Hut.
-GRID_FROM = 4_000
 
 
 def principal_map(points: Floats) -> Floats:
@@ -45,14 +56,16 @@ def leading(rows: Matrix, seed: int) -> Floats:
     return unit(rows @ axes.T)
 
 
-def tsne_map(points: Floats, seed: int, start: Floats | None = None) -> Floats:
+def tsne_map(
+    points: Floats, seed: int, start: Floats | None = None, schedule: Schedule = QUICK
+) -> Floats:
     """Lay the points out with t-SNE. From `start` positions, the map stays recognisable."""
-    return _cached(_tsne, points, seed, start)
+    return _cached(f"tsne{schedule.perplexity}", partial(_tsne, schedule), points, seed, start)
 
 
 def umap_map(points: Floats, seed: int, start: Floats | None = None) -> Floats:
     """Lay the points out with UMAP, whose first use in a process takes a minute to compile."""
-    return _cached(_umap, points, seed, start)
+    return _cached("umap", _umap, points, seed, start)
 
 
 def beside(known: Floats, positions: Floats, points: Floats) -> Floats:
@@ -60,11 +73,11 @@ def beside(known: Floats, positions: Floats, points: Floats) -> Floats:
     return np.median(positions[nearest(known, points, min(BESIDE, len(known)))], axis=1)
 
 
-def _cached(method: Method, points: Floats, seed: int, start: Floats | None) -> Floats:
+def _cached(name: str, method: Method, points: Floats, seed: int, start: Floats | None) -> Floats:
     if len(points) < MIN_POINTS or not points.any():
         return principal_map(points)
     content = points.tobytes() + (b"" if start is None else start.tobytes())
-    file = cache_folder("maps") / f"{digest(content)}{method.__name__}-{seed}.npy"
+    file = cache_folder("maps") / f"{digest(content)}_{name}-{seed}.npy"
     with contextlib.suppress(OSError, ValueError, EOFError):
         return np.load(file, allow_pickle=False)
 
@@ -79,22 +92,22 @@ def _cached(method: Method, points: Floats, seed: int, start: Floats | None) -> 
     return positions
 
 
-def _tsne(points: Floats, seed: int, start: Floats | None) -> Floats:
+def _tsne(schedule: Schedule, points: Floats, seed: int, start: Floats | None) -> Floats:
     from openTSNE import TSNE, affinity, nearest_neighbors
 
     # The early phase would scatter a map that is to be kept. Its other settings are openTSNE's.
-    n_early = EARLY_STEPS if start is None else 0
+    n_early = schedule.early_steps if start is None else 0
     logging.getLogger("openTSNE.tsne").addFilter(_is_not_about_the_start)
-    with tasks.counting("Drawing the map with t-SNE", n_early + STEPS) as advance:
+    with tasks.counting("Drawing the map with t-SNE", n_early + schedule.steps) as advance:
         # Left to choose its own search, even an exact one, openTSNE imports pynndescent and numba.
-        perplexity = min(PERPLEXITY, (len(points) - 1) / 3)
+        perplexity = min(schedule.perplexity, (len(points) - 1) / 3)
         search = nearest_neighbors.Sklearn(points, min(len(points) - 1, int(3 * perplexity)))
         affinities = affinity.MultiscaleMixture(perplexities=perplexity, knn_index=search)
         tsne = TSNE(
             initialization="pca" if start is None else _spread(start, len(points) ** 0.5 / 3),
             early_exaggeration_iter=n_early,
-            n_iter=STEPS,
-            negative_gradient_method="bh" if len(points) < GRID_FROM else "fft",
+            n_iter=schedule.steps,
+            negative_gradient_method="bh" if len(points) < schedule.grid_from else "fft",
             callbacks=lambda *_: advance(REPORT_EVERY),
             callbacks_every_iters=REPORT_EVERY,
             random_state=seed,

@@ -11,7 +11,7 @@ from torch import nn
 
 from samekind._util.arrays import Floats, Matrix, normalise
 from samekind.errors import InputError, count, tell
-from samekind.features.projection import beside, tsne_map
+from samekind.features.projection import USUAL, beside, tsne_map
 from samekind.models.blocks.layers import CentredAutoencoder
 from samekind.models.blocks.model import Estimator, Job
 from samekind.models.blocks.phases import learn_codes
@@ -111,7 +111,7 @@ class SelfClustering(Estimator):
         self.embedding_, self._structure = self._codes(trainer, reduced), None
         with trainer.timing("map"):
             sample = trainer.random("map").permutation(len(self.embedding_))[: self.map_size]
-            laid_out = tsne_map(self.embedding_[sample], self._seed)
+            laid_out = tsne_map(self.embedding_[sample], self._seed, schedule=USUAL)
             self.positions_ = beside(self.embedding_[sample], laid_out, self.embedding_)
             self.positions_[sample] = laid_out
         with trainer.timing("mixtures"):
