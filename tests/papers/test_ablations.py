@@ -103,3 +103,17 @@ def test_padding_misleads_the_flat_baseline_and_repeating_does_not():
     accuracy, settings = results["ACC"], results["settings"].map(json.loads)
     assert accuracy[0] > accuracy[1] + 20
     assert [(s["network"], s["steps"]) for s in settings[2:]] == [("paper", 6), ("words", 0)]
+
+
+def test_cascs_experiments_take_a_word_list_as_a_file(tmp_path):
+    stopped = sorted(set(TEXTS[0].split()))
+    (file := tmp_path / "stop.txt").write_text("\n".join(stopped))
+    plan = casc.Plan.of("smoke", methods="mean vectors")
+    data = Collection.of_texts("topics", TEXTS, TOPIC)
+
+    by_list, by_file = (
+        casc.run_experiments(plan.with_settings("CASC", stop_words=words), data)["NMI"].item()
+        for words in (stopped, file)
+    )
+
+    assert by_file == by_list

@@ -13,7 +13,7 @@ from samekind.errors import InputError
 from samekind.evaluation.metrics import matched_scores
 from samekind.models import CASC
 from samekind.models.blocks.spectral import spectral_clusters
-from samekind.models.casc.segmenting import Segmented, segmented
+from samekind.models.casc.segmenting import Segmented, listed, segmented
 from samekind.papers.casc.plan import MEANS, PADDED, VARIANTS, Plan
 from samekind.papers.common.cells import cell, percent_scores, study_cell
 from samekind.papers.common.collection import Collection
@@ -70,7 +70,7 @@ def _words(data: Collection, dictionary: tuple[str, ...], stop_words: tuple[str,
 
 def _run(name: str, model: CASC, trial: Trial[Collection]) -> list[Row]:
     """Training is skip-gram for all, and the autoencoder for CASC. Segmenting is not timed."""
-    texts = _words(trial.data, tuple(model.dictionary or ()), tuple(model.stop_words or ()))
+    texts = _words(trial.data, tuple(listed(model.dictionary)), tuple(listed(model.stop_words)))
     bare = CASC(2, steps=0, n_words=2, **{key: getattr(model, key) for key in OF_WORDS})
     vectors = trial.shared(bare, lambda fresh: fresh.fit(texts))
     if name == "CASC" or name in VARIANTS:
