@@ -39,8 +39,8 @@ def test_answering_undoing_and_restarting(english, support, tmp_path):
         expect(lab.card).to_contain_text("4 answered")
         assert lab.texts() == open_question
 
-        lab.page.get_by_placeholder("Search").press_sequentially("yns")
-        expect(lab.page.get_by_placeholder("Search")).to_have_value("yns")
+        lab.page.get_by_placeholder("Search the texts").press_sequentially("yns")
+        expect(lab.page.get_by_placeholder("Search the texts")).to_have_value("yns")
 
     study = Study.open(work / "messages.samekind")
     assert study.answers["answer"].tolist() == [False, True, False, True]
