@@ -77,7 +77,7 @@ def measured(
     options = parser.parse_args()
     for name in options.sets:  # fills the cache of sentence vectors, on every core
         with warnings.catch_warnings(action="ignore", category=InputWarning):
-            Study(suite_rows(name)["text"], n_clusters=1)
+            Study(suite_rows(name)["text"], n_clusters=1).wait_until_read()
 
     script = Path(inspect.getfile(measure))
     folder = RESULTS / f"{script.stem}-{_source_hash(measure, depends_on)}"

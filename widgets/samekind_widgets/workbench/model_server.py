@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import traitlets
@@ -35,7 +36,7 @@ class ModelServer(Part):
 
     def begin(self, job: Callable[..., str], **arguments: Any) -> None:
         """Queue `job(model, **arguments)`. What it returns is said, with the tokens used."""
-        name, address, instructions = map(self.settings.get, ("name", "address", "instructions"))
+        name, address, instructions = itemgetter("name", "address", "instructions")(self.settings)
         model = partial(LanguageModel, name, address, self._key or None, instructions=instructions)
         self._bench.submit(partial(self._attempt, partial(job, **arguments), model, None))
 

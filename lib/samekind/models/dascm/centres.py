@@ -89,7 +89,7 @@ class Centres:
         texts, original = _distinct(candidates, sizes, kinds.of_text)
         spare, waiting = ~original, np.fromiter(asked, np.intp)
         for cluster in np.flatnonzero(spare):
-            unlike_all = kinds.refused(texts[~spare]).all(axis=1)[kinds.of_text[waiting]]
+            unlike_all = kinds.refused(texts[~spare])[kinds.of_text[waiting]].all(axis=1)
             if unlike_all.any():
                 texts[cluster], spare[cluster] = waiting[unlike_all.argmax()], False
         return cls(kinds, texts, spare, original)

@@ -13,7 +13,7 @@ from samekind.papers.common.plan import Settings, StandardPlan
 VIEWS = ("V", "VP", "M", "G")
 #: Ours: C-JWLE with every weight 1. The paper's C-JULE also has another loss and other labels.
 UNWEIGHTED = "C-JWLE-unweighted"
-NETWORKS = {
+NETWORKS: dict[str, tuple[Any, dict[str, Any]]] = {
     "VGG": (models.VGG, {}),
     "JULE": (models.JULE, {}),
     "DEPICT": (models.DEPICT, {}),

@@ -154,7 +154,7 @@ def overview(results: pd.DataFrame) -> pd.DataFrame:
     cells = runs.groupby(["method", "b", "data"], sort=False)["ACC"].agg(
         lambda scores: f"{written(scores)} ({len(scores)})"
     )
-    rows = cells.index.droplevel("data").unique()
+    rows = pd.MultiIndex.from_frame(runs[["method", "b"]].drop_duplicates())
     names = sorted(results["data"].unique(), key=lambda name: name not in OWN)
     table = pd.DataFrame(cells.unstack("data")).reindex(rows, columns=names).fillna("")
     return table.rename(columns=partial(marked, own=OWN)).rename_axis(columns=None)
