@@ -1,5 +1,6 @@
 """What every paper's plan of experiments has: presets, changes to them, and their checks."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
@@ -39,6 +40,8 @@ class BasePlan:
             for name, value in changes.items()
             if value is not None
         }
+        if isinstance(methods := changes.get("methods"), str):
+            given["methods"] = _named(methods, plan.methods)
         settings = given.pop("settings", {})
         if not isinstance(settings, dict) or not all(type(s) is dict for s in settings.values()):
             raise InputError(
@@ -107,6 +110,13 @@ class StandardPlan(BasePlan):
     methods: tuple[str, ...] = ()
     n_seeds: int = 1
     settings: Settings = field(default_factory=dict)
+
+
+def _named(text: str, known: Iterable[str]) -> tuple[str, ...]:
+    """Part names by commas or spaces, but keep whole a known one such as "gap statistic"."""
+    return tuple(
+        re.findall("|".join([*(re.escape(n) for n in known if " " in n), r"[^,\s]+"]), text)
+    )
 
 
 def _listed(value: Any) -> tuple[Any, ...]:
