@@ -139,10 +139,8 @@ class Findings:
     def set_aside(self, study: Study, non_answers: bool, repeated: bool) -> None:
         """Set these texts aside in a study that was made of them, as one step."""
         marked = (self.non_answers & non_answers) | (self.repeated & repeated)
-        # In a study of passages, several have one row of the input.
-        rows = np.flatnonzero(self.corpus.by_row(marked, False)[study.passages["row"]])
-        if len(rows := rows[study.labels[rows] >= 0]):
-            study.set_aside(rows)
+        if marked.any():
+            study.set_aside(self.corpus.by_row(marked, False)[study.input_rows])
 
     def covers(self, note: str) -> bool:
         """Return whether a new study's note only says again what was found here."""

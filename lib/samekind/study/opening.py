@@ -14,8 +14,9 @@ from samekind._util.behind import Behind
 from samekind.active import Engine, Pair, first_groups
 from samekind.errors import InputError, Note, count
 from samekind.study import asking, pipeline
+from samekind.study.arguments import texts_at
 from samekind.study.embedded import EmbeddedCorpus
-from samekind.study.events import Answered, Positions
+from samekind.study.events import Answered, Event, Positions, SetAside
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.storage import OvertakenError, StudyFile
 from samekind.study.grouping import Grouping, n_kinds
@@ -95,15 +96,15 @@ class Opening:
 
     def question(self) -> Question | None:
         """Return the open question; None once the opening has no more."""
-        corpus, answers = self.replay.whole.corpus, self.replay.log.of_kind(Answered)
-        if len(answers) >= min(MAX_QUESTIONS, len(corpus) // TEXTS_PER_QUESTION):
+        corpus, log = self.replay.whole.corpus, self.replay.log
+        if len(log.of_kind(Answered)) >= min(MAX_QUESTIONS, len(corpus) // TEXTS_PER_QUESTION):
             return None
         self.begin()
         assert self._sample is not None
         texts, engine = self._sample
         place = {corpus.keys[text]: n for n, text in enumerate(texts)}
         positions = Positions(place, (len(place),))
-        engine.replay([step for own in answers for _, step in own.event.steps(positions) or []])
+        engine.replay([s for own in log.standing for _, s in own.event.steps(positions) or []])
         if (pair := engine.question()) is None:
             return None
         self._open = Pair(int(texts[pair.left]), int(texts[pair.right]), pair.kind)
@@ -114,9 +115,26 @@ class Opening:
         question = self.question()
         if question is None or self._open is None or question.id != getattr(asked, "id", asked):
             return False
-        was, (left, right) = self.snapshot, question.id.split("-")
-        log = was.replay.log.plus(Answered(left, right, self._open.kind, checked_answer(same)))
-        snapshot = replace(was, replay=was.replay.with_log(log))
+        left, right = question.id.split("-")
+        return self._record(Answered(left, right, self._open.kind, checked_answer(same)))
+
+    def set_aside(self, rows: Any) -> bool:
+        """Set rows aside before any other step, as the start page does. Else return False."""
+        corpus = self.replay.whole.corpus
+        texts = texts_at(corpus, rows)
+        if len(self.replay.log) or np.isin(_sample(self.replay.whole), texts).all():
+            return False
+        return self._record(SetAside(tuple(corpus.keys[text] for text in texts)))
+
+    @property
+    def last_step(self) -> str:
+        if self.replay.log.of_kind(Answered):
+            return "Your answer is saved." if self.file else ""
+        return "The texts are set aside." if len(self.replay.log) else ""
+
+    def _record(self, event: Event) -> bool:
+        was = self.snapshot
+        snapshot = replace(was, replay=was.replay.with_log(was.replay.log.plus(event)))
         try:
             if self.file is not None:
                 self.file.write(snapshot, was)
@@ -156,9 +174,13 @@ class Opening:
         return saved
 
 
+def _sample(unread: EmbeddedCorpus) -> Ints:
+    return np.flatnonzero(~unread.non_answers)[:SAMPLE]
+
+
 def _sample_engine(unread: EmbeddedCorpus) -> tuple[Ints, Engine]:
     """Return the sample's texts, and an engine that never widens: that is for the study's own."""
-    settings, sample = unread.settings, np.flatnonzero(~unread.non_answers)[:SAMPLE]
+    settings, sample = unread.settings, _sample(unread)
     texts = settings.read([unread.corpus.texts[text] for text in sample])
     space = pipeline.reduce(texts, settings.encoded(texts).vectors, None, settings.random_state)
     geometry = pipeline.build_graph(space, space.fitted.points).geometry

@@ -288,7 +288,12 @@ class Study:
 
     def set_aside(self, rows: Any) -> None:
         """Take rows and their copies out of the groups, into -2. A move brings them back."""
-        self._take(events.SetAside.of, rows)
+        with self._lock:
+            is_taken = isinstance(self._state, Opening) and self._state.set_aside(rows)
+        if is_taken:
+            self._changed()
+        else:
+            self._take(events.SetAside.of, rows)
 
     def merge(self, *groups: int | str) -> None:
         """Join groups. The one that you named, or else the largest, keeps its number."""
@@ -459,7 +464,7 @@ class Study:
         """What was last done and what came of it, in a sentence."""
         with self._lock:
             if isinstance(self._state, Opening):
-                return "Your answer is saved." if self.n_answers and self.path else ""
+                return self._state.last_step
             return history.last_step(self._session)
 
     def to_frame(self) -> pd.DataFrame:
@@ -733,6 +738,11 @@ class Study:
     def n_rows(self) -> int:
         """The length of `labels`."""
         return len(self._corpus.text_of_row)
+
+    @property
+    def input_rows(self) -> Ints:
+        """For each of `labels`, its row of the input. With `passages`, several have the same."""
+        return self._corpus.whole_row.copy()
 
     @property
     def columns(self) -> list[Any]:
