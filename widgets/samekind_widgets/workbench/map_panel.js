@@ -19,6 +19,7 @@ function render({ model, el }) {
 
   const canvas = h("canvas", { tabIndex: 0, role: "img", label: "A map of the texts. The arrow keys move it; plus and minus zoom." });
   const tip = h("div", { className: "samekind-map-tip", hidden: true });
+  const waiting = h("p", { className: "samekind-map-waiting samekind-quiet" }, "The map and the groups come once all texts are read.");
   const key = h("div", { className: "samekind-map-key samekind-quiet" });
   const by = h("select", { label: "Colour by", onchange: () => send("colour", { by: by.value }) });
   const toggle = (text, title, pressed) => h("button", {
@@ -45,7 +46,7 @@ function render({ model, el }) {
         iconButton("plus", "Zoom in", () => zoomBy(1.6)),
         iconButton("fit", "Show the whole map", () => zoomBy(0)),
         menuButton("More for the map", layouts)),
-      h("div", { className: "samekind-map-canvas" }, canvas, tip),
+      h("div", { className: "samekind-map-canvas" }, waiting, canvas, tip),
       key),
   );
 
@@ -87,6 +88,7 @@ function render({ model, el }) {
     const [points, codes] = [typed(Float32Array, model.get("points")), typed(Int32Array, colouring.codes)];
     const { clientWidth: width, clientHeight: height } = canvas;
     if (!width || !codes.length || 2 * codes.length !== points.length) return;
+    waiting.hidden = true;
     project(points, width, height);
     [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
     const pen = canvas.getContext("2d");
