@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from browser.lab_page import needs_chromium, open_lab
+from browser.lab_page import SLOW, needs_chromium, open_lab
 from helpers import ROOT
 from samekind.evaluation import accuracy
 
@@ -74,15 +74,22 @@ def test_it_groups_a_file(samekind, english, support):
 
 
 @needs_chromium
-def test_it_opens_a_workbench_that_takes_answers(samekind, english, support, tmp_path):
+def test_its_workbench_finds_codes_and_delivers(samekind, support, tmp_path):
     support.to_csv("messages.csv", index=False)
 
-    with open_lab(tmp_path, "messages.csv", program=[samekind]) as lab:
+    with open_lab(tmp_path, "messages.csv", "--encoder=tfidf", program=[samekind]) as lab:
         lab.run_all()
         lab.card.click()
         lab.press("y")
         expect(lab.card).to_contain_text("1 answered")
+        lab.click("Code with these groups")
+        lab.page.locator(".samekind-coding[data-row]").focus(timeout=SLOW)
+        coded = lab.code()
+        expect(lab.status).to_contain_text("Coded")
+        lab.open_step("Deliver")
+        sheets = pd.read_excel(lab.download("Download the workbook"), None, engine="openpyxl")
 
+    assert any(own.get("Themes confirmed", {}).get(coded) for own in sheets.values())
     assert len(list((tmp_path / "samekind-work").glob("0*.ipynb"))) == 6
 
 
