@@ -1,10 +1,15 @@
 """The sequential test and the widening, on cases worked by hand."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from helpers import blobs
 from samekind._util.arrays import normalise
 from samekind.active import Answer, Engine, Geometry, GroupRef, edits
+from samekind.active.prior_shift import PriorShift
+from samekind.active.questions import split
 from samekind.active.questions.sequential_test import SequentialTest
 from samekind.evaluation import accuracy
 from samekind.features.graph import neighbour_graph
@@ -136,3 +141,16 @@ def test_groups_that_are_mere_mixtures_are_dissolved_and_do_not_multiply():
         engine.replay(steps)
 
     assert len(np.unique(engine.groups().labels)) < 40
+
+
+def test_with_no_k_and_splits_that_win_one_is_worth_less_the_less_it_would_cut_off():
+    points = normalise(blobs([60, 20])[1])
+    geometry, one_group = Geometry(points, neighbour_graph(points)), np.zeros(80, dtype=np.intp)
+
+    def gain(k, shift):
+        fit = Engine(geometry, one_group, k).fit
+        fit = replace(fit, state=replace(fit.state, splits=PriorShift(shift)))
+        return split.propose(fit, np.ones(80, dtype=np.intp)).gain
+
+    assert gain(None, 0.5) == pytest.approx(gain(5, 0.5) * 20 / 80)
+    assert gain(None, 0.0) == gain(5, 0.0)

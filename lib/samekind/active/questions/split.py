@@ -113,6 +113,10 @@ def _gain(fit: Fit, cut: _Cut, copies: Ints) -> float:
     if _is_mixture(fit, smaller) and _lead_within(fit, cut.halves.larger) is not None:
         return 0.0
     net = 1 - cut.loss / len(smaller)
+    if fit.state.max_groups is None and fit.state.splits.shift > 0:
+        # Each split that wins makes the next likelier. Unchecked, that cuts mixed groups into
+        # splinters without end, and no text is ever placed.
+        net *= min(1, len(smaller) / fit.assignment.sizes.mean())
     return float(_test(fit, cut.halves).gain() * net * copies[smaller].mean())
 
 
