@@ -3,14 +3,13 @@
     pip install ".[peers]"
     SAMEKIND_DATA=FOLDER python benchmarks/peers.py
 
-It also runs suite.py's conditions, and draws docs/images/curves.png.
+It also runs suite.py's conditions, and draws benchmarks/results/curves.png.
 """
 
 import itertools
 import warnings
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -27,7 +26,7 @@ from samekind.features import encoders, language
 from samekind.features.vectors import sentence_vectors
 
 BUDGET = 200
-CURVES = Path(__file__).parents[1] / "docs" / "images" / "curves.png"
+CURVES = runs.RESULTS / "curves.png"
 #: A method's name, the questions it has asked, and its groups.
 Found = Iterator[tuple[str, int, np.ndarray]]
 
