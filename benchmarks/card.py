@@ -105,6 +105,7 @@ def measure(name: str, card: str, folder: Path) -> dict[str, list[float]]:
     with open_lab(folder, "timed.samekind") as lab:
         # An answer at which the views are weighed may wait for the second encoder.
         lab.page.set_default_timeout(5 * SLOW)
+        lab.page.get_by_text("| Idle").wait_for()  # until then, the page may yet be replaced
         lab.page.evaluate(PRESSES)
         lab.run_all()
         lab.wait_for_map()
@@ -118,6 +119,8 @@ def measure(name: str, card: str, folder: Path) -> dict[str, list[float]]:
             lab.card.click()
             lab.card.evaluate(STOPWATCH)
             timed = partial(answer_times, lab, LabelAnswerer(texts, labels))
+        if lab.page.evaluate("window.pressed") is None:
+            raise SystemExit("The page does not note presses, so nothing can be timed.")
         times = {}
         for label, pace in PACES.items():
             lab.page.evaluate("window.saved = []")
