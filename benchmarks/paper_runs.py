@@ -20,12 +20,15 @@ from samekind.papers.dascm.plan import LITERAL, STUDIES
 
 RESULTS = Path(__file__).parents[1] / "docs" / "results"
 N_SEEDS = 3
+DASCM_SEEDS = 5
 
 
 def dascm_runs() -> Iterator[pd.DataFrame]:
     """The baselines start from DASCM's autoencoder, so that no lead comes from its layers."""
     layers = {"all": {"layers": models.DASCM().layers}, "GAE": {"layers": models.GAE().layers}}
-    plan = dascm.Plan.of("paper", data_sets="bbc,acm,citeseer", n_seeds=N_SEEDS, settings=layers)
+    plan = dascm.Plan.of(
+        "paper", data_sets="bbc,acm,citeseer", n_seeds=DASCM_SEEDS, settings=layers
+    )
     literal = (f"{LITERAL}-a", LITERAL)
     for changes in (
         {"methods": tuple(name for name in plan.methods if name not in {*STUDIES, *literal})},
@@ -33,7 +36,6 @@ def dascm_runs() -> Iterator[pd.DataFrame]:
         {
             "data_sets": ("abstract_arxiv", "reuters_r4_test"),
             "methods": ("DASCM-a", "DASCM-written", "DASCM"),
-            "n_seeds": 5,
             "budgets": (500,),
         },
     ):
