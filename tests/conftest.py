@@ -7,9 +7,6 @@ from chat_server import knowing, serving
 from samekind import InputError, Study, datasets
 from samekind.features import encoders
 
-# UMAP and librosa would take two minutes to compile what the tests run in ten seconds.
-os.environ["NUMBA_DISABLE_JIT"] = "1"
-
 settings.register_profile(
     "seeded",
     derandomize=True,

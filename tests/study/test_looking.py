@@ -1,5 +1,10 @@
 """Search, neighbours and maps."""
 
+import json
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -97,8 +102,14 @@ def test_a_redrawn_map_parts_the_groups_and_stays_recognisable():
     assert min(np.corrcoef(old[:, axis], new[:, axis])[0, 1] for axis in (0, 1)) > 0.8
 
 
-@pytest.mark.filterwarnings("ignore")
-def test_umap_keeps_clear_groups_apart():
+def test_umap_keeps_clear_groups_apart(tmp_path):
     study, _, blob = blob_study([30] * 3)
+    file = study.save_copy(tmp_path / "s.samekind")
+    code = "import sys, samekind; study = samekind.Study.open(sys.argv[1]);"
+    code += "print(study.positions(method='umap').tolist())"
+    # Compiling would take ten times as long. librosa needs it, so this has a process of its own.
+    uncompiled = os.environ | {"NUMBA_DISABLE_JIT": "1"}
 
-    assert silhouette_score(study.positions(method="umap"), blob[study.distinct.index]) > 0.7
+    printed = subprocess.check_output([sys.executable, "-c", code, file], env=uncompiled)
+
+    assert silhouette_score(json.loads(printed), blob[study.distinct.index]) > 0.7
