@@ -35,13 +35,12 @@ class BasePlan:
             raise InputError(
                 f"There is no preset {preset!r}. Choose one of: {some(cls.presets())}."
             )
+        lists = {name: own for name, own in vars(plan).items() if isinstance(own, tuple)}
         given = {
-            name: _listed(value) if isinstance(getattr(plan, name, None), tuple) else value
+            name: _listed(value, lists[name]) if name in lists else value
             for name, value in changes.items()
             if value is not None
         }
-        if isinstance(methods := changes.get("methods"), str):
-            given["methods"] = _named(methods, plan.methods)
         settings = given.pop("settings", {})
         if not isinstance(settings, dict) or not all(type(s) is dict for s in settings.values()):
             raise InputError(
@@ -112,14 +111,10 @@ class StandardPlan(BasePlan):
     settings: Settings = field(default_factory=dict)
 
 
-def _named(text: str, known: Iterable[str]) -> tuple[str, ...]:
-    """Part names by commas or spaces, but keep whole a known one such as "gap statistic"."""
-    return tuple(
-        re.findall("|".join([*(re.escape(n) for n in known if " " in n), r"[^,\s]+"]), text)
-    )
-
-
-def _listed(value: Any) -> tuple[Any, ...]:
+def _listed(value: Any, known: Iterable[Any]) -> tuple[Any, ...]:
+    """Part a string at commas and spaces, but keep a known name such as "gap statistic" whole."""
     if isinstance(value, str):
-        return tuple(int(w) if w.isdecimal() else w for w in value.replace(",", " ").split())
+        whole = (re.escape(name) for name in map(str, known) if " " in name)
+        words = re.findall("|".join([*whole, r"[^,\s]+"]), value)
+        return tuple(int(w) if w.isdecimal() else w for w in words)
     return tuple(value) if isinstance(value, Sequence) else (value,)
