@@ -120,9 +120,11 @@ class Opening:
 
     def set_aside(self, rows: Any) -> bool:
         """Set rows aside before any other step, as the start page does. Else return False."""
+        if len(self.replay.log):
+            return False
         corpus = self.replay.whole.corpus
         texts = texts_at(corpus, rows)
-        if len(self.replay.log) or np.isin(_sample(self.replay.whole), texts).all():
+        if np.isin(_sample(self.replay.whole), texts).all():
             return False
         return self._record(SetAside(tuple(corpus.keys[text] for text in texts)))
 
