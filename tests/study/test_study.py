@@ -139,7 +139,7 @@ def test_predictions_agree_one_by_one_together_and_after_reopening(english, scip
     assert [study.predict(text).item() for text in new["text"][:30]] == together[:30].tolist()
     assert Study.open(study.path).predict(new).tolist() == together.tolist()
     assert study.predict(old["text"]).tolist() == study.labels.tolist()
-    assert accuracy(new["label"], together) > accuracy(old["label"], study.labels) - 0.1
+    assert accuracy(new["label"], together) > accuracy(old["label"], study.labels) - 0.06
     assert study.predict(["", None]).tolist() == [-1, -1]
     assert study.predict([]).tolist() == []
 
