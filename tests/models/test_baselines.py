@@ -77,6 +77,28 @@ def test_adc_can_start_from_an_autoencoder_and_is_saved_without_its_decoder(tmp_
     assert_array_equal(load(tmp_path / "adc.npz").encode(WORDS), autoencoder.embedding_)
 
 
+def test_adcs_noes_count_only_with_a_margin_as_wide_as_the_codes():
+    def first_loss(margin):
+        model = small(ADC, margin=margin, n_rounds=1, pair_epochs=1, learning_rate=0)
+        model.fit(WORDS, answerer=lambda *_: False)
+        return next(row["pairs"] for row in model.history_ if "pairs" in row)
+
+    codes = small(AEKMeans).fit(WORDS).embedding_
+    distance = np.sqrt(np.square(codes[:, None] - codes).sum(axis=2).mean())
+
+    assert first_loss(None) == pytest.approx(first_loss(distance), rel=1e-4)
+    assert first_loss(None) > 100 * first_loss(distance / 10)
+
+
+def test_adc_with_words_hidden_does_not_learn_wrong_answers_by_heart():
+    def last_loss(share):
+        model = small(ADC, word_dropout=share, margin=None, n_rounds=1, pair_epochs=60)
+        model.fit(sparse.csr_array(WORDS), answerer=lambda left, right: (left + right) % 2 == 0)
+        return [row["pairs"] for row in model.history_ if "pairs" in row][-1]
+
+    assert last_loss(0.5) > 2 * last_loss(0)
+
+
 def test_adc_keeps_to_its_budget():
     asked = []
 

@@ -14,19 +14,20 @@ from samekind.models.blocks.layers import CentredAutoencoder, CentredEncoder
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.pairs import put_questions, random_pairs, require_answerer
 from samekind.models.blocks.phases import sharpen_clusters
-from samekind.models.blocks.rows import as_array, as_batch, as_tensor
-from samekind.models.blocks.settings import number, whole
+from samekind.models.blocks.rows import as_array, as_batch, as_tensor, thinned
+from samekind.models.blocks.settings import number, optional, whole
 from samekind.models.blocks.training import Schedule
 
-# The paper's delta, and DEC's test of convergence.
+# The paper's delta.
 MARGIN = 1.0
+# DEC's test of convergence.
 TOL = 1e-3
 
 
-def contrastive_loss(left: Tensor, right: Tensor, signs: Tensor) -> Tensor:
+def contrastive_loss(left: Tensor, right: Tensor, signs: Tensor, margin: float = MARGIN) -> Tensor:
     """The mean of D² over yes pairs and of max(margin - D, 0)² over no pairs."""
     distance = torch.linalg.vector_norm(left - right, dim=1)
-    return torch.where(signs > 0, distance, (MARGIN - distance).relu()).square().mean()
+    return torch.where(signs > 0, distance, (margin - distance).relu()).square().mean()
 
 
 def doubtful_pairs(assignment: Floats, n_questions: int) -> Ints:
@@ -57,6 +58,11 @@ class ADC(PretrainingModel, NearestCentre):
         max_epochs: The most passes of sharpening in each round, by SGD.
         learning_rate: The rate of both.
         pretrain_epochs: As in `AEKMeans`, with its other settings. The paper has none.
+        margin: How far apart a no pushes two codes. None is the root mean square distance between
+            the first codes. An autoencoder's lie far beyond 1, where a no has no effect, and
+            the yeses alone draw all codes together.
+        word_dropout: The share of a sparse row's words that is hidden at each step on the answers.
+            With all its words, a short text is learnt by a few rare ones. The paper has none.
 
     Attributes:
         answers_: One row per question: two rows, then 1 (yes), -1 (no) or 0 (can't tell).
@@ -69,6 +75,8 @@ class ADC(PretrainingModel, NearestCentre):
     max_epochs: int = whole(3, least=0)
     learning_rate: float = number(1e-3)
     pretrain_epochs: int = whole(0, least=0)
+    margin: float | None = optional(number(MARGIN))
+    word_dropout: float = number(0.0, below=1)
 
     takes: ClassVar[frozenset[str]] = frozenset({"pretrained", "answerer"})
 
@@ -80,6 +88,7 @@ class ADC(PretrainingModel, NearestCentre):
         trainer, n_rows = job.trainer, job.rows.shape[0]
         if self.pretrain_epochs or job.pretrained is not None:
             self._pretrain_encoder(job)
+        margin = self._first_distance(job) if self.margin is None else self.margin
         total = n_rows // 5 if self.n_questions is None else self.n_questions
         budgets = np.diff(np.arange(self.n_rounds + 1) * total // self.n_rounds)
         parts = np.array_split(trainer.random("parts").permutation(n_rows), self.n_rounds)
@@ -94,7 +103,7 @@ class ADC(PretrainingModel, NearestCentre):
                 else:
                     pairs = part[doubtful_pairs(self._assignment()[part], budget)]
             self.answers_ = np.vstack([self.answers_, put_questions(job, pairs)])
-            self._learn_pairs(job)
+            self._learn_pairs(job, margin)
             # Every round, since learning the pairs moves the codes away from the old centres.
             self._start_centres(trainer, job.rows)
             sharpen_clusters(trainer, schedule, self.network_, job.rows, TOL)
@@ -108,19 +117,26 @@ class ADC(PretrainingModel, NearestCentre):
         self._pretrain_codes(job)
         del self.network_.decoder
 
+    def _first_distance(self, job: Job) -> float:
+        codes = as_array(job.trainer.encode(self.network_.encoder, job.rows))
+        return float(np.sqrt(2 * codes.var(axis=0).sum()))
+
     def _assignment(self) -> Floats:
         codes, centres = map(torch.from_numpy, (self.embedding_, self.cluster_centers_))
         return as_array(soft_assignment(codes, centres))
 
-    def _learn_pairs(self, job: Job) -> None:
+    def _learn_pairs(self, job: Job, margin: float) -> None:
         told, device = self.answers_[self.answers_[:, 2] != 0], job.trainer.device
+        random = job.trainer.random("dropout")
 
         def objective(batch: Ints) -> dict[str, Tensor]:
             # A cluster's surest row is in many pairs, and is encoded once.
             rows, places = np.unique(told[batch, :2].ravel(), return_inverse=True)
-            codes = self.network_.encoder(as_batch(job.rows[rows], device))
+            shown = thinned(job.rows[rows], self.word_dropout, random)
+            codes = self.network_.encoder(as_batch(shown, device))
             left, right = codes[places[0::2]], codes[places[1::2]]
-            return {"pairs": contrastive_loss(left, right, as_tensor(told[batch, 2], device))}
+            signs = as_tensor(told[batch, 2], device)
+            return {"pairs": contrastive_loss(left, right, signs, margin)}
 
         schedule = Schedule(
             "representation", "rmsprop", self.learning_rate, self.pair_epochs, self.batch_size

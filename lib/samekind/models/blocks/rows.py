@@ -74,6 +74,19 @@ def as_array(tensor: Tensor) -> Floats:
     return tensor.detach().cpu().numpy()
 
 
+def thinned(rows: Matrix, share: float, random: np.random.Generator) -> Matrix:
+    """Hide a share of the words, and scale up the rest to make up for them.
+
+    Dense rows stay whole: each of their columns may be needed to tell the clusters apart.
+    """
+    if not share or not sparse.issparse(rows):
+        return rows
+    kept = sparse.csr_array(rows, copy=True)
+    kept.data *= (random.random(kept.nnz) >= share) / np.float32(1 - share)
+    kept.eliminate_zeros()
+    return kept
+
+
 def fastest_form(matrix: Matrix) -> Matrix:
     """Choose by the entries alone, so that sparse and dense input give the very same result."""
     filled = (matrix != 0).sum() / np.prod(matrix.shape)

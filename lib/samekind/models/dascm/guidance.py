@@ -15,7 +15,7 @@ from samekind.models.blocks.assignment import (
     target_distribution,
 )
 from samekind.models.blocks.layers import CentredEncoder
-from samekind.models.blocks.rows import as_batch, as_tensor
+from samekind.models.blocks.rows import as_batch, as_tensor, thinned
 from samekind.models.blocks.training import Schedule, Trainer
 from samekind.models.dascm.centres import Centres
 
@@ -73,19 +73,6 @@ def _settled(labels: Ints, rows: sparse.csr_array, n_clusters: int) -> Ints:
     return labels
 
 
-def thinned(rows: Matrix, random: np.random.Generator) -> Matrix:
-    """Hide a share of the words, and scale up the rest to make up for them.
-
-    Dense rows stay whole: each of their columns may be needed to tell the clusters apart.
-    """
-    if not sparse.issparse(rows):
-        return rows
-    kept = sparse.csr_array(rows, copy=True)
-    kept.data *= (random.random(kept.nnz) >= WORD_DROPOUT) / np.float32(1 - WORD_DROPOUT)
-    kept.eliminate_zeros()
-    return kept
-
-
 def teach_clusters(
     trainer: Trainer,
     schedule: Schedule,
@@ -106,7 +93,7 @@ def teach_clusters(
     weights /= weights.mean()
 
     def objective(batch: Ints) -> dict[str, Tensor]:
-        codes = network.encoder(as_batch(thinned(rows[batch], random), device))
+        codes = network.encoder(as_batch(thinned(rows[batch], WORD_DROPOUT, random), device))
         assignment = soft_assignment(codes, network.centres)
         return {"clustering": kl_divergence(target[batch], assignment, weights[batch])}
 

@@ -110,5 +110,6 @@ def _published(method: str, b: int) -> Model:
         case "SDEC":
             return models.SDEC(pair_weight=1e-3, bounded=True)
         case "ADC":  # as the DASCM paper runs it: with DASCM's epochs and batch
-            return models.ADC(n_questions=b, pair_epochs=30, batch_size=256, pretrain_epochs=30)
+            model = models.ADC(n_questions=b, pair_epochs=30, batch_size=256, pretrain_epochs=30)
+            return model.set_params(margin=None, word_dropout=0.5, learning_rate=1e-4)
     return models.DASCM(n_pairs=0 if method == "DASCM-a" else b)
