@@ -100,4 +100,4 @@ def test_it_reproduces_a_paper(samekind):
 
     results = pd.read_csv("out/results.csv")
     assert set(results["method"]) == {"DEC", "DASCM"}
-    assert results.groupby("method")["ARI"].last().min() > 5  # DASCM's last has the most pairs
+    assert results["ARI"].min() > 5

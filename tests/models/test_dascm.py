@@ -89,9 +89,10 @@ def test_of_two_centre_texts_of_one_kind_one_is_replaced_until_the_yes_is_undone
     assert_array_equal(checking.labels_, labels)
 
 
-def test_a_cluster_that_repeats_another_is_merged_and_a_text_unlike_all_founds_a_new_one():
+@pytest.mark.parametrize("sureness", [1, 0.1])
+def test_a_cluster_that_repeats_another_is_merged_and_a_text_unlike_all_founds_a_new_one(sureness):
     candidates, sizes = np.array([[0, 1], [2, 3], [4, 5]]), np.array([3, 2, 3])
-    assignment = np.eye(3)[[0, 0, 1, 1, 2, 2, 0, 2]]
+    assignment = sureness * np.eye(3)[[0, 0, 1, 1, 2, 2, 0, 2]] + (1 - sureness) / 3
 
     def labels(*said):
         answers = [Answer(*answer, 0, False) for answer in said]

@@ -107,13 +107,16 @@ class Centres:
         return self._cluster_of_kind[self.kinds.of_text] >= 0
 
     def merged(self, assignment: Floats, learnt: Ints) -> Floats:
-        """Return a network's assignment, with each cluster that repeats another added to it.
+        """Return a network's assignment, with each cluster that repeats another joined to it.
 
-        `learnt` holds the centre texts of the time when the network was trained.
+        `learnt` holds the centre texts of the time when the network was trained. The nearer of the
+        two counts: where the assignment is flat, their sum would draw in every other cluster too.
         """
         taken_in = self._cluster_of_kind[self.kinds.of_text[learnt]]
         goes_to = np.where(self.original | (taken_in < 0), np.arange(len(learnt)), taken_in)
-        return (membership(goes_to, len(learnt)) @ assignment.T).T
+        joined = np.zeros_like(assignment)
+        np.maximum.at(joined.T, goes_to, assignment.T)
+        return joined / joined.sum(axis=1, keepdims=True)
 
     @cached_property
     def allowed(self) -> Flags:
