@@ -12,7 +12,7 @@ from samekind._util.arrays import Floats, Ints, unit
 from samekind.active.geometry import Geometry
 from samekind.coding.inputs import Texts
 from samekind.features.clauses import Span, clauses
-from samekind.features.graph import NeighbourIndex
+from samekind.features.graph import EXACT_LIMIT, NeighbourIndex
 from samekind.features.words import WordCounts
 
 #: Gives one vector for each of some strings, of which there is at least one.
@@ -109,7 +109,7 @@ class SampleFeatures:
 
     @cached_property
     def index(self) -> NeighbourIndex:
-        return NeighbourIndex(self.geometry.points, NEIGHBOURS, indexed=False)
+        return NeighbourIndex(self.geometry.points, NEIGHBOURS, indexed=len(self) >= EXACT_LIMIT)
 
 
 @dataclass(frozen=True, eq=False)

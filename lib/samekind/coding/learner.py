@@ -1,7 +1,7 @@
 """A codebook's learner, and its fit to some codes."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -36,6 +36,8 @@ HARDEST_OF = 3
 BLOCK = 4_000
 # So many results that outlast a fit are kept.
 MEMORY = 8
+# Themes of all texts are kept for so many lists of codes: the present one, and an audit's.
+WHOLE_MEMORY = 2
 
 
 class Learner:
@@ -46,6 +48,7 @@ class Learner:
         # A lone theme has no rival, so it is learnt as a yes or a no.
         self._one_theme = not several and len(self.themes) > 1
         self._memory: dict[Hashable, Any] = {}
+        self._wholes: dict[Hashable, Prediction] = {}
         self._beyond: tuple[dict[int, int], Rows] | None = None
 
     def fit(self, codes: Codes) -> "Fit":
@@ -129,8 +132,11 @@ class Learner:
         chosen_by = chosen_by[_spread(len(chosen_by), selection.MAX_CODES)]
         n_older = (len(codes) // BULK_STEP - 1) * BULK_STEP
         older = codes[: n_older if n_older > KERNEL_CODES else 0]
-        baseline, on_pool, kept = self._remembered(
-            (_key(chosen_by), _key(older)), lambda: self._baseline(chosen_by, older)
+        baseline, on_pool, kept = _remembered(
+            self._memory,
+            MEMORY,
+            (_key(chosen_by), _key(older)),
+            lambda: self._baseline(chosen_by, older),
         )
         codes = codes[np.concatenate([kept, np.ones(len(codes) - len(older), bool)])]
         rows = self.rows(codes.texts)
@@ -167,17 +173,29 @@ class Learner:
         before = mixed(kernels(self.pool_rows[places], self.pool_rows), mixture)
         return before - fitted.ridge.solve(to_pool[:, places]).T @ to_pool
 
-    def _remembered(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
-        value = self._memory.pop(key) if key in self._memory else compute()
-        self._memory = dict([*self._memory.items(), (key, value)][-MEMORY:])
-        return value
+    def of_first(self, fit: "Fit", n: int) -> Prediction:
+        """Return `fit.of` the first `n` texts.
+
+        Reading those beyond the sample is slow, so a step that changes no code does not repeat it.
+        """
+        compute = partial(fit.of, np.arange(n))
+        return _remembered(self._wholes, WHOLE_MEMORY, (_key(fit.codes), n), compute)
 
     def aside(self) -> "Learner":
         """Return a twin for fits to other codes, which leaves this one's cached kernels alone."""
         twin = Learner(self.features, self.themes, self.several)
         vars(twin).update({key: value for key, value in vars(self).items() if key != "_kernels"})
-        twin._memory = dict(self._memory)
+        twin._memory, twin._wholes = dict(self._memory), {}
         return twin
+
+
+def _remembered(
+    memory: dict[Hashable, Kept], size: int, key: Hashable, compute: Callable[[], Kept]
+) -> Kept:
+    memory[key] = memory.pop(key) if key in memory else compute()
+    while len(memory) > size:
+        del memory[next(iter(memory))]
+    return memory[key]
 
 
 def _spread(n: int, most: int) -> Flags:

@@ -1,9 +1,11 @@
 import pandas as pd
 import pytest
 
+from helpers import blobs
 from samekind import InputError, Study
 from samekind.evaluation import CodingProgress
-from samekind.study.codebooks import pasted, views
+from samekind.study import pipeline
+from samekind.study.codebooks import learning, pasted, views
 from samekind.study.output import overview
 from samekind.study.output.findings import Request
 
@@ -34,7 +36,56 @@ def test_the_outline_counts_rows_and_her_texts_and_a_parent_counts_each_once(boo
         [1, 1, 1],
         [0, 2, 2],
     ]
-    assert outline.attrs == {"answered": 6, "no_theme": 1}
+    assert outline.attrs == {"answered": 6, "no_theme": 1, "estimated": False}
+
+
+@pytest.fixture
+def large(monkeypatch):
+    """A codebook past the working sample, each text's kind, and the texts that its learner reads."""
+    monkeypatch.setattr(pipeline, "WORKING_SAMPLE", 60)
+    texts, vectors, blob = blobs([100, 60, 40], spread=0.5)
+    study, read = Study(texts, embeddings=vectors), []
+    book = study.add_codebook("Kind", ["0", "1", "2"])
+    for row in range(0, 200, 10):
+        book.code(row, [str(blob[row])])
+    numbered_texts = learning.numbered_texts
+
+    def noting(embedded, numbers):
+        read.extend(numbers)
+        return numbered_texts(embedded, numbers)
+
+    monkeypatch.setattr(learning, "numbered_texts", noting)
+    return study, book, blob, read
+
+
+def test_past_the_working_sample_the_screens_of_code_read_only_the_coded_texts(large):
+    study, book, blob, read = large
+    outside = study.distinct.index[60:].difference(range(0, 200, 10))
+    hers, aside = outside[blob[outside] == 0][:2]
+    book.code(hers, ["2"])
+    study.set_aside([aside])
+
+    outline, main = views.outline(book), views.main_themes(book)
+    book.suggest_themes(), book.quotes("0"), book.advice
+
+    assert 0 < len(set(read)) <= 21
+    assert outline.attrs == {"answered": 199, "no_theme": 0, "estimated": True}
+    assert outline["rows"].tolist() == [98, 60, 41]
+    assert (main[hers], pd.isna(main[aside])) == ("2", True)
+
+
+def test_past_the_working_sample_only_a_code_has_all_texts_read_again(large):
+    _, book, _, read = large
+    before = book.table
+    read.clear()
+
+    book.star("0", [1])
+    assert book.table.equals(before)
+    assert not read
+
+    book.code(1, ["2"])
+    assert book.table["2"][1]
+    assert len(set(read)) == 140
 
 
 def test_a_map_takes_each_texts_main_theme_in_a_colour_that_lasts(book):

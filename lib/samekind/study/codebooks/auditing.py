@@ -1,6 +1,6 @@
 """A codebook's audits: rows drawn at random, and the shares that they correct."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -146,7 +146,9 @@ class Audit:
     def accuracy(self) -> pd.DataFrame:
         """Return each theme's precision and recall, as they were when the audit was drawn."""
         self._check_audited()
-        decisions, audit = self._model.all.decisions, self._audit(None)
+        audit = self._audit(None)
+        decisions = self._model.of(audit.texts).decisions
+        audit = replace(audit, texts=np.arange(len(decisions)))
         columns: dict[str, Floats] = {}
         for name, measure in {"precision": shares.precision, "recall": shares.recall}.items():
             found = measure(decisions, audit)

@@ -155,9 +155,8 @@ class Codebook:
     def suggest_themes(self, n: int = 10) -> pd.DataFrame:
         """Group the texts that fit no theme. Return the name, size, examples and rows of `n`."""
         with self._reading() as (session, book):
-            coded = session.coded(book)
-            texts = insight.fit_no_theme(coded, session.replay.misfits)
-            return insight.new_themes(coded, texts, checked_count(n, "n", 1))
+            n = checked_count(n, "n", 1)
+            return insight.new_themes(session.coded(book), session.replay.misfits, n)
 
     def confusions(self) -> pd.DataFrame:
         """Return the pairs of themes that are taken for each other, and in how many texts."""

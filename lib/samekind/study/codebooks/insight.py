@@ -43,25 +43,25 @@ def to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> pd.DataF
     return pd.DataFrame(columns, index=pd.Index(corpus.first_row[texts[best]], name="row"))
 
 
-def fit_no_theme(coded: CodedTexts, strangers: Flags | None) -> Flags:
-    """Mark the texts that say something and have no theme, or only one for want of a better.
+def fit_no_theme(coded: CodedTexts, texts: Ints, strangers: Flags | None) -> Ints:
+    """Return those texts that say something and have no theme, or only one for want of a better.
 
     `strangers` marks the added texts that are unlike all earlier ones. Their themes are guesses.
     """
-    found = coded.all
+    found = coded.of(texts)
     chances = found.probabilities * coded.book.tree.innermost(found.decisions)
     is_guess = coded.book.several & (chances.max(axis=1, initial=0) < FITTING)
     if strangers is not None:
-        is_guess |= strangers
-    is_guess[[text for text, (_, code) in coded.codes.items() if code.yes]] = False
+        is_guess |= strangers[texts]
+    is_guess &= ~np.isin(texts, [text for text, (_, code) in coded.codes.items() if code.yes])
     says_something = coded.answered & ~coded.embedded.non_answers
-    return says_something & (is_guess | ~found.decisions.any(axis=1))
+    return texts[says_something[texts] & (is_guess | ~found.decisions.any(axis=1))]
 
 
-def new_themes(coded: CodedTexts, unfit: Flags, n: int) -> pd.DataFrame:
+def new_themes(coded: CodedTexts, strangers: Flags | None, n: int) -> pd.DataFrame:
     """Group the texts that fit no theme as a study's first groups are, and name the largest."""
     embedded, corpus = coded.embedded, coded.embedded.corpus
-    texts = np.flatnonzero(unfit[: embedded.n_sample])
+    texts = fit_no_theme(coded, np.arange(embedded.n_sample), strangers)
     groups: list[Ints] = []
     if len(texts) >= MIN_FOR_THEME:
         points, seed = embedded.geometry.points[texts], embedded.settings.random_state

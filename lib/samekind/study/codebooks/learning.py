@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
@@ -145,14 +146,23 @@ class CodedTexts:
         }
 
     @cached_property
+    def sample(self) -> Prediction:
+        """The themes of the working sample, whose cost does not grow with the corpus."""
+        return self.of(np.arange(self.embedded.n_sample))
+
+    @cached_property
     def all(self) -> Prediction:
-        return self.of(np.arange(len(self.embedded.corpus)))
+        if (n := len(self.embedded.corpus)) == self.embedded.n_sample:
+            return self.sample
+        return self._with_codes(np.arange(n), self.learner.of_first(self.fit, n))
 
     def of(self, texts: Ints) -> Prediction:
         """Return the themes of some texts. What was coded stands, and one set aside has none."""
-        found = self.fit.of(texts)
+        return self._with_codes(texts, self.fit.of(texts))
+
+    def _with_codes(self, texts: Ints, found: Prediction) -> Prediction:
         if (is_evidence := np.isin(texts, list(self._in_force.keys() - self.codes.keys()))).any():
-            guessed = self.fit.guess(texts[is_evidence])
+            found, guessed = deepcopy(found), self.fit.guess(texts[is_evidence])
             found.probabilities[is_evidence] = guessed.probabilities
             found.decisions[is_evidence] = guessed.decisions
         marks = self.marks(texts)

@@ -23,7 +23,7 @@ def quotes(coded: CodedTexts, theme: str, n: int) -> pd.DataFrame:
     # A veto is about the text, so it holds for every theme.
     vetoed = [text for (_, text), starred in coded.book.quotes.items() if not starred]
     starred = [t for (id, t), own in coded.book.quotes.items() if own and id == theme]
-    holds = coded.all.decisions[: coded.embedded.n_sample, column]
+    holds = coded.sample.decisions[:, column]
     others = np.setdiff1d(np.flatnonzero(holds), [*vetoed, *starred])
     texts = np.array([*starred, *_chosen(coded, column, others, starred, n)], dtype=np.intp)
     spans = columns.spans(coded, texts)[:, column] if len(texts) else np.empty((0, 2), np.intp)
@@ -42,9 +42,8 @@ def _chosen(coded: CodedTexts, column: int, texts: Ints, starred: list[int], n: 
     if not len(texts):
         return chosen
     lengths = np.array([len(embedded.read_texts[text].encode()) for text in texts])
-    merit = coded.all.probabilities[texts, column] - LENGTH_COST * abs(
-        np.log(lengths / BEST_LENGTH)
-    )
+    misfit = abs(np.log(lengths / BEST_LENGTH))
+    merit = coded.sample.probabilities[texts, column] - LENGTH_COST * misfit
     centre = unit(embedded.geometry.points[texts].sum(axis=0))
     best = np.argsort(-merit, kind="stable")[: max(n, N_CANDIDATES)]
     texts, points = texts[best], embedded.geometry.points[texts[best]]

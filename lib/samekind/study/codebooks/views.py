@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from samekind.coding import YES
+from samekind._util.arrays import Ints
+from samekind.coding import YES, Prediction
 from samekind.corpus.binning import as_words
 from samekind.figures.colouring import Colouring
 from samekind.figures.style import colour
@@ -35,10 +36,12 @@ def outline(book: Codebook) -> pd.DataFrame:
     """Return a row for each theme and parent in the order of the tree, by its full name.
 
     `yours` counts the texts that she gave it, and `rows` all that have it. `attrs` has the number
-    of rows that `answered`, and of those with `no_theme`.
+    of rows that `answered` and of those with `no_theme`, and whether such counts are `estimated`.
     """
     with book._coded() as coded:
-        tree, copies, holds = coded.book.tree, coded.embedded.corpus.copies, coded.all.decisions
+        tree, corpus, (found, places) = coded.book.tree, coded.embedded.corpus, _at_a_glance(coded)
+        holds = found.decisions
+        copies = np.bincount(places, corpus.copies * coded.answered, len(holds)).astype(np.int64)
         frame = pd.DataFrame(
             {
                 "name": [theme.name for theme in tree],
@@ -50,8 +53,9 @@ def outline(book: Codebook) -> pd.DataFrame:
             },
             pd.Index(list(tree.full_names.values()), dtype=str, name="theme"),
         )
-        frame.attrs["answered"] = int(copies @ coded.answered)
-        frame.attrs["no_theme"] = int(copies @ (coded.answered & ~holds.any(axis=1)))
+        frame.attrs["answered"] = int(copies.sum())
+        frame.attrs["no_theme"] = int(copies @ ~holds.any(axis=1))
+        frame.attrs["estimated"] = len(holds) < len(corpus)
         return frame
 
 
@@ -140,10 +144,28 @@ def colouring(book: Codebook) -> Colouring:
     return Colouring(themes, colours, named=not is_sentiment(book))
 
 
-def _likeliest(coded: CodedTexts) -> np.ndarray:
+def _likeliest(coded: CodedTexts) -> Ints:
     """Return each text's column, which is one past the last for a text without a theme."""
-    own = np.where(coded.book.tree.innermost(coded.all.decisions), coded.all.probabilities, -1)
-    return np.column_stack([own, np.full(len(own), -0.5)]).argmax(axis=1)
+    found, places = _at_a_glance(coded)
+    own = np.where(coded.book.tree.innermost(found.decisions), found.probabilities, -1)
+    columns = np.column_stack([own, np.full(len(own), -0.5)]).argmax(axis=1)
+    return np.where(coded.answered, columns[places], own.shape[1])
+
+
+def _at_a_glance(coded: CodedTexts) -> tuple[Prediction, Ints]:
+    """Return the themes of some texts, and for every text the one of those that stands for it.
+
+    Coding a million texts takes minutes, too long to follow each code. So a text outside the
+    working sample is shown as its nearest inside, unless it has a code itself.
+    """
+    n, inside = coded.embedded.n_sample, coded.sample
+    if n == len(coded.embedded.corpus):
+        return inside, np.arange(n)
+    places = np.r_[np.arange(n), coded.embedded.out_of_sample.texts[0]]
+    texts = np.array([text for text in coded.codes if text >= n], dtype=np.intp)
+    places[texts], outside = n + np.arange(len(texts)), coded.of(texts)
+    chances = np.vstack([inside.probabilities, outside.probabilities])
+    return Prediction(chances, np.vstack([inside.decisions, outside.decisions])), places
 
 
 def cells(book: Codebook, row: int, names: list[str]) -> dict[str, str]:

@@ -206,11 +206,11 @@ def _put(database: sqlite3.Connection, parts: dict[str, bytes | None]) -> None:
 
 
 def _parts(database: sqlite3.Connection, whole: bool) -> dict[str, bytes]:
-    parts: dict[str, bytes] = {}
+    pieces: dict[str, list[bytes]] = {}
     for name, crc, piece in database.execute(
         f"SELECT name, crc, content FROM parts WHERE ? OR {_IS_SMALL} ORDER BY name, piece", [whole]
     ):
         if zlib.crc32(piece) != crc:
             raise sqlite3.DatabaseError(f"its part {name!r} is damaged")
-        parts[name] = parts.get(name, b"") + piece
-    return parts
+        pieces.setdefault(name, []).append(piece)
+    return {name: b"".join(pieces.pop(name)) for name in list(pieces)}

@@ -150,12 +150,13 @@ def arrival(own: Findings) -> Arrival | None:
         return None
     table = corpus.tables[-1]
     texts = np.unique(corpus.text_of_row[-len(table.frame) :])
+    texts = texts[texts >= 0]
     if own.book is not None:
-        fits_not = insight.fit_no_theme(session.coded(own.book), session.replay.misfits)
+        texts = insight.fit_no_theme(session.coded(own.book), texts, session.replay.misfits)
     else:
         fits_not = ~session.replay.confirmed(session.grouping.labels)
         fits_not &= False if session.replay.misfits is None else session.replay.misfits
-    texts = texts[(texts >= 0) & fits_not[texts]]
+        texts = texts[fits_not[texts]]
     changes = replace(own, request=replace(own.request, by=None, period=None)).changes
     if changes is not None:
         changes = changes.drop(list(own.only_parents), errors="ignore")

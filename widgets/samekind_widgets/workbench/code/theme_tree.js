@@ -86,17 +86,19 @@ function render({ model, el }) {
     return form(theme, "Split", () => send("split", { theme, lines: parts.value }), { "Finer themes, one to a line": parts });
   }
 
+  const about = () => (model.get("state").estimated ? "≈" : "");
+
   function line(row) {
     const { theme, name, depth, description, rows, yours, colour, isParent, isFolded, isTicked } = row;
     const flip = (set) => () => (set.delete(theme) || set.add(theme), show());
-    const title = [theme, description, `${counted(rows, "row")}. You gave it to ${counted(yours, "text")}.`].filter(Boolean).join("\n");
+    const title = [theme, description, `${about()}${counted(rows, "row")}. You gave it to ${counted(yours, "text")}.`].filter(Boolean).join("\n");
     return h("li", { style: { "--depth": depth, "--colour": colour, "--rows": rows } },
       h("div", { className: "samekind-themes-line" },
         isParent ? iconButton("next", `Themes under ${theme}`, flip(folded), { key: `fold ${theme}`, ariaExpanded: `${!isFolded}` }) : h("span"),
         h("input", { type: "checkbox", key: `tick ${theme}`, label: `Tick ${theme}`, title: "Tick themes to merge them", checked: isTicked, onclick: flip(ticked) }),
         h("button", { key: `review ${theme}`, className: "samekind-themes-name samekind-ghost", title, onclick: () => send("review", { theme }) },
           h(isParent ? "b" : "span", { className: "samekind-cut", dir: "auto" }, name),
-          h("span", { className: "samekind-quiet samekind-number" }, rows.toLocaleString("en"))),
+          h("span", { className: "samekind-quiet samekind-number" }, about() + rows.toLocaleString("en"))),
         iconButton("edit", `Edit ${theme}`, () => edit(editor(row)), { key: `edit ${theme}`, className: "samekind-ghost samekind-square samekind-themes-edit" })));
   }
 
@@ -120,7 +122,7 @@ function render({ model, el }) {
     merge.disabled = ticked.size < 2;
     merge.textContent = ticked.size < 2 ? "Tick another" : `Merge ${ticked.size}…`;
     unfit.hidden = !rows.length;
-    unfit.replaceChildren("No theme", h("span", { className: "samekind-quiet samekind-number" }, none.toLocaleString("en")));
+    unfit.replaceChildren("No theme", h("span", { className: "samekind-quiet samekind-number" }, about() + none.toLocaleString("en")));
   }
 
   function onDone({ added, edited }) {

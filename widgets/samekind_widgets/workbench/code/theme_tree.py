@@ -46,6 +46,7 @@ class ThemeTree(BookPart):
             "sentiment": any(views.is_sentiment(study.codebook(own)) for own in study.codebooks),
             "rows": rows,
             "no_theme": outline.attrs["no_theme"],
+            "estimated": outline.attrs["estimated"],
         }
 
     @queued
