@@ -80,11 +80,12 @@ def test_a_checkpoint_of_other_steps_or_other_code_is_passed_over(worked, taken,
     assert len(taken) > 65
 
 
-def test_texts_outside_the_sample_are_not_placed_again(tmp_path, monkeypatch):
+def test_no_texts_neighbours_are_sought_again(tmp_path, monkeypatch):
     monkeypatch.setattr(pipeline, "WORKING_SAMPLE", 100)
     study, texts, blob = blob_study(SIZES, spread=1.6, path=tmp_path / "s.samekind")
     again = reopened(study, tmp_path)
     monkeypatch.delattr(pipeline.TextGraph, "voters_of")
+    monkeypatch.delattr(pipeline, "neighbour_graph")
 
     for own in (study, again):
         own.run(LabelAnswerer(texts, blob), 10)

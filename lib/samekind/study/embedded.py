@@ -44,6 +44,8 @@ class EmbeddedCorpus:
     saved_second: SavedVectors | None = None
     #: Those of the graph's voters that the file holds, which spares placing their texts again.
     saved_voters: Voters = field(default_factory=Voters)
+    #: The neighbours among the first sample, if the file holds them.
+    saved_neighbours: sparse.csr_array | None = None
     _mixed: dict[Mix, TextGraph[MixedSpace]] = field(default_factory=dict, init=False)
     _first_groups: dict[tuple[Mix, int | None], Ints] = field(default_factory=dict, init=False)
 
@@ -68,7 +70,7 @@ class EmbeddedCorpus:
         if graph is None:
             vectors, seed = part(self.vectors, slice(n)), self.settings.random_state
             space = pipeline.reduce(texts[:n], vectors, self.links, seed)
-            graph = pipeline.build_graph(space, space.fitted.points)
+            graph = pipeline.build_graph(space, space.fitted.points, self.saved_neighbours)
         return self._with_later_stages(graph, self.saved_voters)
 
     @property
@@ -76,6 +78,13 @@ class EmbeddedCorpus:
         """The graph's voters, as far as they have been found."""
         built = Voters() if self._graph_if_built is None else self._graph_if_built.voters
         return max(built, self.saved_voters, key=len)
+
+    @property
+    def known_neighbours(self) -> sparse.csr_array | None:
+        """The neighbour graph of the first sample, if it has been found."""
+        if (graph := self._graph_if_built) is None:
+            return self.saved_neighbours
+        return graph.geometry.head(graph.n_first).graph
 
     def graph_in(self, mix: Mix) -> TextGraph[TextSpace] | TextGraph[MixedSpace]:
         """Return the graph in a mix of views. Only the groups are formed in one."""

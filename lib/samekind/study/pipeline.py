@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
+from scipy import sparse
 
 from samekind import tasks
 from samekind._util.arrays import Floats, Ints, Matrix
@@ -69,11 +70,18 @@ def reduce(texts: list[str], vectors: Matrix | None, links: Ints | None, seed: i
     return TextSpace(words, Space(part(vectors, slice(n)), words.counts, links, seed))
 
 
-def build_graph(space: AnySpace, points: Floats) -> "TextGraph[AnySpace]":
-    """Join each text of the working sample, given by its point, to its nearest neighbours."""
+def build_graph(
+    space: AnySpace, points: Floats, saved: sparse.csr_array | None = None
+) -> "TextGraph[AnySpace]":
+    """Join each text of the working sample, given by its point, to its nearest neighbours.
+
+    `saved` is an earlier result of that search, which is most of the work.
+    """
     tasks.announce("Finding each text's neighbours")
     points = points[:WORKING_SAMPLE]
-    return TextGraph(space, Geometry(points, neighbour_graph(points)), len(points), Voters())
+    is_known = saved is not None and saved.shape[0] == len(points)
+    neighbours = saved if is_known else neighbour_graph(points)
+    return TextGraph(space, Geometry(points, neighbours), len(points), Voters())
 
 
 def cluster(graph: "TextGraph[TextSpace]", settings: Settings) -> Ints:

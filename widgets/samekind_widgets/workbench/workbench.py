@@ -95,7 +95,9 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.status.say("notes", " ".join(study.notes))
         self._unsubscribe = study.subscribe(self._refresh)
         self._acting.submit(partial(self._turn_to, self.step))
-        self.map_layout.lay_out()
+        # The map holds a reopened study for seconds, so the saved question is shown first.
+        self._acting.submit(self._show_card)
+        self._acting.submit(self.map_layout.lay_out)
 
     @cached_property
     def model_server(self) -> ModelServer:

@@ -257,6 +257,7 @@ def _entry(row: Row) -> Entry[Event]:
 def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | None]:
     corpus, settings, cleaning = embedded.corpus, embedded.settings, embedded.settings.cleaning
     optional = {"vectors": embedded.vectors, "links": embedded.links}
+    optional["neighbours"] = embedded.known_neighbours
     if len(voters := embedded.known_voters):
         optional |= dict(zip(_VOTER_ARRAYS, (voters.texts, voters.weights), strict=True))
     about = _About(
@@ -330,11 +331,14 @@ def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:
         saved.passages,
         saved.pieces,
     )
-    vectors, links = (
-        unpack_array(parts[name]) if name in about.arrays else None for name in ("vectors", "links")
+    vectors, links, neighbours = (
+        unpack_array(parts[name]) if name in about.arrays else None
+        for name in ("vectors", "links", "neighbours")
     )
     second = None
     if packed := parts.get("second vectors"):
         second = SavedVectors(partial(settings.read, corpus.texts), unpack_array(packed))
     voters = Voters(*(unpack_array(parts[name]) for name in _VOTER_ARRAYS if name in about.arrays))
-    return EmbeddedCorpus(corpus, settings, vectors, links, about.stages, None, second, voters)
+    return EmbeddedCorpus(
+        corpus, settings, vectors, links, about.stages, None, second, voters, neighbours
+    )
