@@ -194,7 +194,7 @@ def _fetched(name: str) -> Encoder:
 
     try:
         return tasks.waiting_for(
-            "Loading the language model, which is downloaded the first time",
+            "Loading the model that reads the texts, which is downloaded the first time",
             lambda: hub.loaded(name, REVISIONS.get(name), build),
         )
     except Exception as error:  # the hub client, onnxruntime and torch share no error class
