@@ -51,7 +51,7 @@ class AppServer(Voila):  # type: ignore[misc]
         ]
 
     def launch_browser(self) -> None:
-        """Voila's own leaves out the token.
+        """Open the browser with the token, which Voila's own method leaves out.
 
         It goes by way of a file in a private folder, since other users can read a command line.
         """

@@ -68,7 +68,7 @@ def test_copies_of_a_text_take_the_first_ones_group_and_an_empty_row_none():
         study = Study(["a b", "c d", "A b", ""], encoder="tfidf", first_groups=[1, 0, 0, -1])
 
     assert study.labels.tolist() == [1, 0, 1, -1]
-    assert "1 row joined the first copy" in str([str(one.message) for one in told])
+    assert "1 row took the group of the first copy" in str([str(one.message) for one in told])
 
 
 @pytest.mark.parametrize("groups", [[0, 1], [0, 1, -1], ["a", "b", "c"], [0.5, 1, 1]])

@@ -191,3 +191,10 @@ def test_a_program_that_ends_in_the_opening_does_not_wait_for_the_texts(tmp_path
     (cache,) = tmp_path.glob("vectors/*.sqlite")
     assert (ended.returncode, ended.stderr) == (0, b"")
     assert cache.stat().st_size < 10_000 * 384 * 2
+
+
+def test_looking_ahead_does_not_end_the_opening(support):
+    study = Study(support)
+
+    assert study.question_after(True) is None
+    assert study.is_reading

@@ -49,6 +49,12 @@ def test_the_groups_tables_count_rows_and_a_codebooks_say_that_they_count_passag
     assert study.to_frame()["Topic: staff"].tolist() == [1] * 6 + [0] * 6 + [1] * 6 + [0]
 
 
+def test_a_theme_whose_name_ends_in_confirmed_holds_if_any_passage_has_it(reviews):
+    study = cut(reviews)
+    study.add_codebook("Topic", from_groups=True).rename_theme("staff", "Booking confirmed")
+    assert study.to_frame()["Topic: Booking confirmed"].tolist()[:6] == [1] * 6
+
+
 def test_a_passage_that_is_set_aside_leaves_the_rest_of_its_row(reviews):
     study = cut(reviews)
     study.set_aside([1, 12])

@@ -11,7 +11,7 @@ from samekind.evaluation import accuracy
 from samekind.features import encoders
 from samekind.study import refocusing, views
 
-FIRST = refocusing.CHECKPOINTS[0]
+FIRST = refocusing.WEIGHED_AT[0]
 
 
 @pytest.fixture

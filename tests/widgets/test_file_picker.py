@@ -20,3 +20,13 @@ def test_an_entry_that_the_system_guards_does_not_hide_the_others(tmp_path, monk
 
     assert errors == []
     assert picker.menu.labels[:-1] == ["texts.csv", "inner/"]
+
+
+def test_a_typed_name_is_found_among_the_files_that_the_menu_lists(tmp_path):
+    (work := tmp_path / "samekind-work").mkdir()
+    (tmp_path / "may.csv").touch()
+    chosen = []
+
+    FilePicker(work, chosen.append, print).path.value = "may.csv"
+
+    assert chosen == [tmp_path / "may.csv"]

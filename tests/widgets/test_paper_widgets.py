@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from samekind import InputError
+from samekind import InputError, tasks
 from samekind.figures.edge_map import EDGE_COLOUR
 from samekind.papers.common.collection import Collection
 from samekind.papers.dascm import Lesson, Plan
@@ -219,3 +219,14 @@ def test_the_experiments_run_at_the_press_of_a_button(lesson):
     results = panel.findings.results
     assert f"<td>{results['ACC'].iloc[0]:.1f}</td>" in panel.tables.value
     assert list(panel.plot.figure.data[0].y) == results["ACC"].iloc[1:].tolist()
+
+
+def test_a_cancelled_training_is_not_said_to_be_done():
+    def train(_):
+        raise tasks.Cancelled
+
+    panel = TrainingPanel(train)
+    panel.start_button.click()
+    panel.wait()
+
+    assert "Cancelled." in panel.status.value

@@ -131,3 +131,15 @@ def test_errors_are_in_the_screens_words(app, monkeypatch, tmp_path, settings, w
 
     assert words in app.status.value
     assert not re.search("n_clusters|encoder|--", app.status.value)
+
+
+def test_settings_that_the_page_has_no_control_for_reach_the_study(app):
+    app.offer("in.csv", random_state=3, clean=False, n_clusters=4)
+    given = app.setup.file["given"]
+    assert (given["reads_all"], given["n_clusters"]) == (True, 4)
+
+    aside = {"non_answers": False, "repeated": False}
+    send(app.setup, "start", aside=aside, settings={"encoder": "tfidf"})
+
+    settings = app.study._session.embedded.settings
+    assert (settings.random_state, settings.n_clusters) == (3, None)

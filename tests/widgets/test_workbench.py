@@ -1,6 +1,8 @@
 """The workbench's Python side. tests/browser drives the page."""
 
+import gc
 import threading
+import weakref
 
 import pandas as pd
 import pytest
@@ -199,3 +201,16 @@ def test_a_step_that_was_saved_before_she_cancelled_is_said_to_stand(study):
     bench.submit(rename_and_wait)
 
     assert "Mine</bdi>”. The rest was cancelled." in bench.status.value
+
+
+def test_a_closed_workbench_lets_its_study_go(support):
+    study = Study(support, encoder="tfidf")
+    bench, alive = Workbench(study, background=False), weakref.ref(study)
+    for panel in ("model", "pool"):
+        bench.drawer.show(panel, getattr(bench.screens["Find"], panel))
+
+    bench.close()
+    del bench, study
+    gc.collect()
+
+    assert alive() is None

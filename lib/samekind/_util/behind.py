@@ -1,4 +1,4 @@
-"""Slow work that goes on behind what the person is doing."""
+"""Run slow work on a background thread, with progress and cancelling."""
 
 import threading
 from collections.abc import Callable

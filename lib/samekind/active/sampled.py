@@ -34,8 +34,8 @@ class SampledEngine(Engine):
         steps: Sequence[Step],
         geometry: Geometry,
         voters: Voters,
-        views: Mapping[Hashable, Geometry] | None = None,
-        saved: Mapping[int, State] | None = None,
+        views: Mapping[Hashable, Geometry],
+        saved: Mapping[int, State] | None,
     ) -> None:
         """Replay steps about any texts. `voters` are those of the texts after the geometry's.
 

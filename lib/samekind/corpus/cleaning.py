@@ -12,7 +12,7 @@ import regex
 from samekind.corpus.corpus import Corpus, tidy
 from samekind.errors import count, some
 
-# So many texts are looked at, which by their order are a random sample, and so much of each end.
+# How many texts are examined, whose order is random, and how many characters at each end.
 SAMPLE = 1_000
 END_CHARACTERS = 1_000
 # Markup is a matter of the source, and a passage is shared, from this share of the texts on. Fewer

@@ -10,8 +10,8 @@ from scipy.optimize import linear_sum_assignment
 from samekind._util.arrays import Flags
 from samekind.errors import InputError
 from samekind.study.codebooks.codebook import Codebook
+from samekind.study.codebooks.coded_column import names_in_cell
 from samekind.study.codebooks.learning import CodedTexts
-from samekind.study.codebooks.seeds import names_in_cell
 from samekind.study.codebooks.tree import ThemeTree
 
 # On reopening, so many earlier states are scored.
@@ -28,18 +28,29 @@ class CodingProgress:
 
     def __init__(self, book: Codebook, labels: str | Iterable[Any]) -> None:
         self._book = book
-        cells = book._study.column(labels) if isinstance(labels, str) else labels
+        self._given = labels if isinstance(labels, str) else list(labels)
+        if not isinstance(self._given, str) and len(self._given) > len(book._study.labels):
+            raise InputError("There are more labels than rows. Give one for each row.")
+        self._scores: dict[int, dict[str, float]] = {}
+        self._read_labels()
+
+    def _read_labels(self) -> None:
+        """Read the labels of the present rows. A list has none for the rows that came later."""
+        study, given = self._book._study, self._given
+        self._n_rows = len(study.labels)
+        cells = study.column(given) if isinstance(given, str) else given[: self._n_rows]
         named = [names_in_cell(cell, ()) for cell in cells]
         self._rows = np.flatnonzero([bool(names) for names in named])
         if not len(self._rows):
             raise InputError("No row has a label. Give labels for at least some of the rows.")
         self._labels = sorted({name for names in named for name in names})
         self._truth = np.array([np.isin(self._labels, named[row]) for row in self._rows])
-        self._scores: dict[int, dict[str, float]] = {}
 
     def frame(self) -> pd.DataFrame:
         """Return the scores up to now, indexed by the number of texts that she has coded."""
         with self._book._reading() as (session, book):
+            if len(session.embedded.corpus.text_of_row) != self._n_rows:
+                self._read_labels()
             entries = sorted(code.entry for code in book.hers.values())
             if not self._scores:
                 for n in np.linspace(0, len(entries), CATCH_UP + 1).astype(int)[:-1]:

@@ -6,63 +6,11 @@ from samekind.features import encoders
 
 # As the two multilingual models' makers list them. The detector calls some Norwegian "no" or "nn",
 # and some Croatian or Serbian "bs".
-_MANY = frozenset(
-    [
-        "ar",
-        "bg",
-        "bs",
-        "ca",
-        "cs",
-        "da",
-        "de",
-        "el",
-        "en",
-        "es",
-        "et",
-        "fa",
-        "fi",
-        "fr",
-        "gl",
-        "gu",
-        "he",
-        "hi",
-        "hr",
-        "hu",
-        "hy",
-        "id",
-        "it",
-        "ja",
-        "ka",
-        "ko",
-        "ku",
-        "lt",
-        "lv",
-        "mk",
-        "mn",
-        "mr",
-        "ms",
-        "my",
-        "nb",
-        "nl",
-        "nn",
-        "no",
-        "pl",
-        "pt",
-        "ro",
-        "ru",
-        "sk",
-        "sl",
-        "sq",
-        "sr",
-        "sv",
-        "th",
-        "tr",
-        "uk",
-        "ur",
-        "vi",
-        "zh",
-    ]
+_MANY_CODES = (
+    "ar bg bs ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku "
+    "lt lv mk mn mr ms my nb nl nn no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"
 )
+_MANY = frozenset(_MANY_CODES.split())
 _ENGLISH = frozenset(["en"])
 LANGUAGES = {
     encoders.ENGLISH: _ENGLISH,

@@ -1,4 +1,4 @@
-"""The folder to work in: its notebooks, and the study of each file."""
+"""Write the working folder's notebooks, and read which study the app's address names."""
 
 import itertools
 import os
@@ -25,7 +25,7 @@ def free_names(name: str) -> Iterator[str]:
 
 
 def asked_for() -> str | None:
-    """Return the study that the app's address names: "" for the start page, None for no wish."""
+    """Return the study that the app's address names: "" for the start page, None if unsaid."""
     query = parse_qs(os.environ.get("QUERY_STRING", ""), keep_blank_values=True)
     name = query.get("study", [None])[0]
     return name if not name or name.endswith(".samekind") else ""

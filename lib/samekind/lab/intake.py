@@ -96,7 +96,7 @@ class Intake:
 @dataclass(frozen=True, eq=False)
 class Findings:
     corpus: Corpus
-    #: What tells this study from those of the file's other questions. Empty if nothing need.
+    #: The column's name, for the study's file name, if the file has several open questions.
     question: str
 
     @property

@@ -62,7 +62,8 @@ def folder_for_snaps() -> Path | None:
 def _serve(server: str, notebook: Path, options: Sequence[str]) -> int:
     if "--no-browser" not in options and (folder := folder_for_snaps()):
         os.environ.setdefault("JUPYTER_RUNTIME_DIR", str(folder))
-        options = [*options, *[f"--Voila.connection_dir_root={folder}"] * (server != "jupyterlab")]
+        if server != "jupyterlab":
+            options = [*options, f"--Voila.connection_dir_root={folder}"]
     command = [sys.executable, "-m", server, str(notebook.resolve()), *options]
     if os.name == "posix":
         # In this process's place, so that Ctrl-C and other signals reach the server itself.

@@ -34,7 +34,7 @@ class _Checkpoint(msgspec.Struct):
 
 
 def renewed(saved: Checkpoints, engine: Engine, replay: Replay) -> Checkpoints:
-    """Return the checkpoints with the last one that is due in this replay, where the engine is."""
+    """Add a checkpoint at the last multiple of `INTERVAL` steps. The engine is at `replay`."""
     turn = len(replay.step_entries) // INTERVAL
     name, n_steps = f"checkpoint {turn % N_KEPT}", turn * INTERVAL
     stamp = _stamp(replay, replay.steps()[:n_steps])
@@ -56,7 +56,7 @@ def states(saved: Checkpoints, replay: Replay) -> dict[int, State]:
 
 
 def _read(part: bytes | None) -> _Checkpoint | None:
-    """A later release may write them in another way."""
+    """Decode a checkpoint; None if it is missing, or in another release's format."""
     try:
         return msgspec.msgpack.decode(part or b"", type=_Checkpoint)
     except msgspec.DecodeError:
@@ -72,7 +72,7 @@ def _stamp(replay: Replay, steps: Sequence[Step]) -> str:
 def _code() -> str:
     """Return a digest of the source that a state depends on."""
     library = Path(__file__).parents[1]
-    packages = (library / name for name in ("active", "features", "study"))
+    packages = (library / name for name in ("_util", "active", "features", "study"))
     files = (file for package in packages for file in package.rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()
 

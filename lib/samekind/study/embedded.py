@@ -19,7 +19,7 @@ from samekind.features.words import WordCounts
 from samekind.study import pipeline
 from samekind.study.keywords import Keywords
 from samekind.study.names import Namer
-from samekind.study.phrases import Reading
+from samekind.study.phrases import PhraseFinder
 from samekind.study.pipeline import AnySpace, TextGraph, TextSpace, part
 from samekind.study.settings import Settings
 from samekind.study.views import MEANING, Mix, MixedSpace, SavedVectors, Views, second_vectors
@@ -153,7 +153,7 @@ class EmbeddedCorpus:
         # By the source alone, so that adding rows changes no name.
         rows = self.corpus.text_of_row[: len(self.corpus.tables[0].frame)]
         copies = np.bincount(rows[rows >= 0], minlength=len(self.corpus)).clip(1)
-        reading = Reading(self._stop_words, self.settings.languages)
+        reading = PhraseFinder(self._stop_words, self.settings.languages)
         return Namer(self.read_texts, copies, self.geometry.blend, self.keywords, reading)
 
     @cached_property

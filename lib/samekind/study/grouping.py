@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -91,14 +90,21 @@ class Grouping:
             f"{some(self.by_number, 30)}."
         )
 
-    def named(self, name: str) -> Group | None:
-        """Return the group of this name, or else the one whose first three keywords these are."""
+    def called(self, name: str) -> Group | None:
+        """Return the group that has this name."""
         wanted = tidy(name).casefold()
-        by_name = (group for group in self.groups if group.name.casefold() == wanted)
+        return next((group for group in self.groups if group.name.casefold() == wanted), None)
+
+    def named(self, name: str) -> Group | None:
+        """Return the group of this name, or else the one whose first three keywords these are.
+
+        Programs written for release 0.1, whose automatic names those were, may give them.
+        """
+        wanted = tidy(name).casefold()
         by_words = (
             g for g in self.groups if g.keywords[2:] and ", ".join(g.keywords[:3]) == wanted
         )
-        return next(chain(by_name, by_words), None)
+        return self.called(name) or next(by_words, None)
 
     def name_of(self, labels: Ints) -> list[str]:
         name = RESERVED_NAMES | {group.number: group.name for group in self.groups}

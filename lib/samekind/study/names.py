@@ -12,7 +12,7 @@ from samekind._util.arrays import Floats, Ints
 from samekind.features import language
 from samekind.features.words import words
 from samekind.study.keywords import Keywords, are_inflections
-from samekind.study.phrases import PARTICLES, Phrase, Reading
+from samekind.study.phrases import PARTICLES, Phrase, PhraseFinder
 
 NAME_CHARACTERS = 60
 # Phrases are read in so many texts of a group, which by their order are a random sample.
@@ -74,7 +74,12 @@ class Namer:
     """Offers names for sets of a corpus's texts, and remembers them."""
 
     def __init__(
-        self, texts: list[str], copies: Ints, points: Floats, keywords: Keywords, reading: Reading
+        self,
+        texts: list[str],
+        copies: Ints,
+        points: Floats,
+        keywords: Keywords,
+        reading: PhraseFinder,
     ) -> None:
         """`points` and `keywords` are of the working sample."""
         self._texts, self._copies, self._points = texts, copies, points

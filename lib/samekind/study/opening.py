@@ -39,7 +39,7 @@ Read = tuple[EmbeddedCorpus, Ints, list[str]]
 
 
 def is_wanted(unread: EmbeddedCorpus) -> bool:
-    """Links join any two texts, so a sample cannot do without the others."""
+    """Return whether a new study begins with an opening: a model, many texts and no links."""
     is_slow = unread.settings.model is not None and len(unread.corpus) >= 2 * TEXTS_PER_QUESTION
     return is_slow and unread.links is None
 
@@ -63,10 +63,9 @@ def read(unread: EmbeddedCorpus, embeddings: Any = None) -> Read:
 
 
 class Opening:
-    """It lasts for a number of answers that the size sets, or until the groups are first needed.
+    """Asks about a sample, for a number of answers that the size sets or until groups are needed.
 
-    So no result depends on how fast the texts are read. Its answers are saved as any others are,
-    and the study's own engine takes them up.
+    Its answers are saved as any others are, and the study's own engine replays them.
     """
 
     def __init__(self, snapshot: Snapshot, file: StudyFile | None, note: Note) -> None:
@@ -82,7 +81,7 @@ class Opening:
 
     @property
     def reading(self) -> Behind[Read]:
-        """Begun when first asked for, and again after a failure."""
+        """The background reading of all texts. It starts on first use, and anew if it failed."""
         if self._reading is None or self._reading.has_failed:
             self._reading = Behind(partial(read, self.replay.whole))
             weakref.finalize(self, self._reading.cancel)

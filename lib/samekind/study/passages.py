@@ -20,7 +20,7 @@ OF_MAIN_PASSAGE = re.compile("group(_name)?|confidence|(samekind_)*subgroup(_nam
 
 
 def units(corpus: Corpus, settings: Settings) -> Corpus:
-    """Return what the study groups of one table: its texts, or with `passages` those.
+    """Return the corpus to group: this one or, with `settings.passages`, its passages.
 
     A text is cut as it is read, so that no passage is a piece of markup or of a signature.
     """
@@ -55,7 +55,7 @@ def tell(corpus: Corpus, note: Note) -> None:
 
 
 def in_texts(corpus: Corpus, holds: Any) -> sparse.csr_array:
-    """Turn what holds of each distinct passage into what holds of any in each whole text."""
+    """Turn an indicator by distinct passage into one by whole text: 1 if any passage has it."""
     filled, whole = corpus.text_of_row >= 0, corpus.whole
     having = membership(whole.text_of_row[corpus.whole_row[filled]], len(whole))
     counts = having @ sparse.csr_array(holds, dtype=float)[corpus.text_of_row[filled]]
@@ -63,7 +63,7 @@ def in_texts(corpus: Corpus, holds: Any) -> sparse.csr_array:
 
 
 def rolled_up(corpus: Corpus, added: pd.DataFrame) -> dict[str, Any]:
-    """Return columns by passage, of which the first is the group, by row.
+    """Aggregate the export's columns from passages to input rows. The first is the group.
 
     A row's group is the one that holds most of its text, and `groups` and `subgroups` name all
     that hold any. It has a theme if any passage has, and is confirmed if all are.
@@ -74,7 +74,7 @@ def rolled_up(corpus: Corpus, added: pd.DataFrame) -> dict[str, Any]:
     columns: dict[str, Any] = {}
     for name, column in added.items():
         own = str(name).removeprefix(prefix)
-        if own.endswith("confirmed"):
+        if column.dtype == bool and own.endswith("confirmed"):
             rolled = column.groupby(rows).all()
         elif column.dtype in (bool, np.int8):
             rolled = column.groupby(rows).max()

@@ -43,7 +43,7 @@ class Phrase(NamedTuple):
     after: str
 
 
-class Reading:
+class PhraseFinder:
     """Reads the phrases of a corpus's texts."""
 
     def __init__(self, stop_words: frozenset[str], languages: Sequence[str]) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from samekind.active import refocus
 from samekind.errors import InputError
+from samekind.features import encoders
 from samekind.features.long_texts import PIECE_BYTES
 from samekind.study import pipeline
 from samekind.study.embedded import EmbeddedCorpus
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from samekind.study.session import Session
 
 #: The views are weighed when the answers reach these numbers.
-CHECKPOINTS = (15, 25, 35, 45, 60, 80, 100, 140, 200, 300)
+WEIGHED_AT = (15, 25, 35, 45, 60, 80, 100, 140, 200, 300)
 # Each mix with its prior, in log-odds. Among few yeses, any view can lead by chance.
 PRIORS = {
     MEANING: 0.0,
@@ -36,13 +37,13 @@ MIN_TO_READ_AHEAD = 3
 
 
 def is_due(session: "Session", n_before: int, n_now: int) -> bool:
-    """Return whether the views are to be weighed when the answers grow so."""
-    return any(n_before < n <= n_now for n in CHECKPOINTS) and _has_views(session)
+    """Return whether the views are weighed on the way from `n_before` to `n_now` answers."""
+    return any(n_before < n <= n_now for n in WEIGHED_AT) and _has_views(session)
 
 
 def may_want_second(session: "Session") -> bool:
     """Return whether answers are coming in, and a later one may well need the second encoder."""
-    n_answers, n_last = len(session.replay.answers), CHECKPOINTS[-1]
+    n_answers, n_last = len(session.replay.answers), WEIGHED_AT[-1]
     return (
         MIN_TO_READ_AHEAD <= n_answers < n_last
         and _has_views(session)
@@ -60,8 +61,8 @@ def chosen(session: "Session") -> Refocus | None:
     except InputError as error:
         if session.lacks_second or present.tone:
             raise
-        cause = str(error).partition(". A model")[0]
-        session.note(f"{cause}. The groups do without it, and will follow tone less well.")
+        cause = encoders.without_way_out(error)
+        session.note(f"{cause} The groups do without it, and will follow tone less well.")
         session.lacks_second = True
         merits = _merits(session)
     for mix in sorted(merits, key=merits.__getitem__, reverse=True):

@@ -13,7 +13,7 @@ from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.links import each_link_once
 from samekind.errors import InputError, Note, count, some
 from samekind.features import coverage, encoders, hub
-from samekind.study import first_groups, non_answers, opening, passages, pipeline, weights
+from samekind.study import given_groups, non_answers, opening, passages, pipeline, weights
 from samekind.study.changes import changes_to_her_groups
 from samekind.study.embedded import EmbeddedCorpus, gathered
 from samekind.study.events import Extend, Rebuild, Resize
@@ -61,7 +61,7 @@ def begin(
         passages.check_alone(embeddings=embeddings, links=links, first_groups=groups)
     source = passages.units(source, settings)
     links = None if links is None else links_by_text(links, source)
-    groups = None if groups is None else first_groups.by_key(groups, source, note)
+    groups = None if groups is None else given_groups.by_key(groups, source, note)
     if file is None or saved is None:
         texts = EmbeddedCorpus(source, weights.recorded(settings), None, links, (len(source),))
         begun = _begun(texts, embeddings, groups, file, unread, note)
@@ -72,11 +72,11 @@ def begin(
     _check_same_corpus(old.corpus.parts()[0], source, file.path)
     settings = _with_weights(settings, old, source)
     new = _rebased(old, source, settings, embeddings, links, note)
-    if groups is None or first_groups.are_saved(groups, saved, new):
+    if groups is None or given_groups.are_saved(groups, saved, new):
         snapshot = _resumed(saved, new)
     else:
         change = _differences(old, new)
-        snapshot = first_groups.restarted(saved, groups, _in_key_order(new), change, note)
+        snapshot = given_groups.restarted(saved, groups, _in_key_order(new), change, note)
     session = Session(snapshot, file, note)
     if snapshot is not saved:
         session.save(saved)
@@ -103,7 +103,7 @@ def _begun(
     for message in notes:
         note(message)
     start = Start(labels, texts.settings.n_clusters)
-    start = start if groups is None else first_groups.start_of(groups, embedded, note)
+    start = start if groups is None else given_groups.start_of(groups, embedded, note)
     session = Session(Snapshot(uuid.uuid4().hex, Replay(Log(), embedded), start, None), file, note)
     session.save(saved)
     return session

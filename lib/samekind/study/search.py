@@ -11,7 +11,6 @@ from samekind.corpus import Corpus, tidy
 from samekind.corpus.binning import as_words, bands
 from samekind.corpus.columns import find_text_column
 from samekind.errors import InputError
-from samekind.features.vectors import sentence_vectors
 from samekind.study import weights
 from samekind.study.embedded import EmbeddedCorpus
 from samekind.study.word_query import WordQuery
@@ -54,7 +53,7 @@ def with_meaning(embedded: EmbeddedCorpus, query: str, n: int) -> Ints:
     if model is None and not embedded.graph.space.words.count(texts).nnz:
         return np.empty(0, dtype=np.intp)
     weights.check(embedded)
-    vectors = None if model is None else sentence_vectors(texts, model).vectors
+    vectors = None if model is None else embedded.settings.encoded(texts).vectors
     point = embedded.graph.space.place(texts, vectors)
     return _closest(embedded, point[0], n)
 

@@ -187,9 +187,12 @@ class Study:
     def question_after(self, same: bool | None) -> Question | None:
         """Return the question that would follow this answer to the open one. Nothing is changed.
 
-        It is None where that cannot be told quickly, since the answer may change the views.
+        It is None where that cannot be told quickly, since the answer may change the views, or
+        the texts are still being read.
         """
         with self._lock:
+            if isinstance(self._state, Opening):
+                return None
             return asking.question_after(self._session, same)
 
     def answer(self, question: Question | str, same: bool | None) -> None:

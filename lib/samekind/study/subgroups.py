@@ -107,8 +107,7 @@ def _voted(cells: Ints, voters: Voters) -> Ints:
 
 @dataclass(frozen=True)
 class Subgroup:
-    #: Its cell's number. Where several groups have a part of the cell, each smaller part has the
-    #: number of cells more than the one before.
+    #: cell + n_cells * rank, where rank 0 is the part of the group that holds most of the cell.
     number: int
     group: int
     cell: int

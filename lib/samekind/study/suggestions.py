@@ -40,7 +40,7 @@ def group_names(study: "Study", model: Any) -> pd.DataFrame:
 
 
 def subgroup_names(study: "Study", model: Any) -> pd.DataFrame:
-    """Suggest the same for each sub-group. One that is all of a group that she named keeps that."""
+    """Suggest a name and a description for each sub-group. One that she has named keeps that."""
     with study.held():
         session = study._session
         fine, corpus, grouping = session.subgrouping, session.embedded.corpus, session.grouping
@@ -79,7 +79,7 @@ def take_up(study: "Study", names: Mapping[str, str], subgroups: bool) -> None:
 def theme_samples(coded: CodedTexts) -> dict[str, prompts.Sample]:
     """Return what stands for each theme that has texts, by its full name."""
     embedded, samples = coded.embedded, {}
-    found = coded.of(np.arange(embedded.n_sample))
+    found = coded.sample
     for i, name in enumerate(coded.book.tree.full_names.values()):
         if len(texts := np.flatnonzero(found.decisions[:, i])):
             ranked = most_typical_first(embedded, texts, found.probabilities[:, i])

@@ -68,7 +68,7 @@ def second_vectors(texts: Sequence[str], model: str, saved: SavedVectors | None)
 
 
 def _read(texts: list[str], model: str) -> Floats:
-    """Wait for a thread that is reading ahead, whose vectors are then in the cache."""
+    """Encode texts, one thread at a time, so that what is being read ahead is not read twice."""
     while not _reading.acquire(timeout=0.2):
         tasks.announce("Reading the texts with a second model")
     try:

@@ -9,7 +9,7 @@ from samekind_widgets.base.part import Part, script, styles
 
 
 class Dialog(Part):
-    """It takes no room in the page until it asks."""
+    """A modal dialog, hidden until `ask` is called."""
 
     _esm = script(__file__)
     _css = styles(__file__)

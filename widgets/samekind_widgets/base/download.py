@@ -6,7 +6,7 @@ from samekind_widgets.base.part import Part, script
 
 
 class Download(Part):
-    """It takes no room in the page.
+    """An invisible widget that sends files to the browser.
 
     The file goes by the kernel's connection, since the app's server hands out no files.
     """

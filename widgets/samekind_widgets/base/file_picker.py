@@ -23,12 +23,12 @@ UPLOADER = beside(str(Path(__file__).with_name("upload")), ".js")
 
 
 def files_folder(folder: Path) -> Path:
-    """`samekind lab` works in a folder of its own, inside the one that has the user's files."""
+    """Return the folder of the user's files: the parent of `samekind-work`, or else `folder`."""
     return folder.parent if folder.name == "samekind-work" else folder
 
 
 def typed_path(typed: str, folder: Path) -> Path:
-    """Windows copies a path with quotes round it."""
+    """Return a typed path from `folder`, without the quotes that Windows copies with it."""
     return folder / expanded(typed.strip().strip('"'))
 
 
@@ -129,7 +129,12 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
 
     def _on_path(self, _change: object) -> None:
         typed = self.path.value
-        if typed.strip(' "') and (path := typed_path(typed, self._folder)) != self.chosen:
+        if not typed.strip(' "'):
+            return
+        # `choose` shows an upload by its path from the working folder, so that comes first.
+        path = typed_path(typed, self._folder)
+        path = path if path.exists() else typed_path(typed, files_folder(self._folder))
+        if path != self.chosen:
             self.choose(path)
 
     def _list(self, folder: Path) -> None:

@@ -37,7 +37,6 @@ _WORDS = [
     (r" move_theme moves (it|a theme)\.", ""),
     (r", or give \[\] to begin with none", ""),
     (r"raise max_tokens in options, or the server's context", "the server's limit is too low"),
-    # On the screen, a language model is one that she names and asks.
     (r"Raise timeout, or lower concurrency", "Try again, or use a smaller model"),
     (r"wait, or lower concurrency", "wait, and try again"),
     (r"kept, in group -1", "kept, in no group"),

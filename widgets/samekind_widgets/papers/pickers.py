@@ -161,10 +161,10 @@ class DataPicker(Picker):
         return {}
 
     def _open_own(self, n_clusters: int | None) -> None:
-        if self.file.chosen is None:
+        if self.file.given is None:
             raise InputError("Choose a file, type its path, or upload one.")
         columns = self.text_column.value, self.label_column.value
-        self.load(self.file.chosen, *columns, n_clusters, **self._more())
+        self.load(self.file.given, *columns, n_clusters, **self._more())
 
 
 class LinkedDataPicker(DataPicker):

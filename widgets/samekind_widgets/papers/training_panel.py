@@ -85,14 +85,18 @@ class TrainingPanel(StillBox):
         try:
             with self.task.watching():
                 self._train(self._on_epoch)
-            ended = "Stopped after" if self._stopping.is_set() else "Trained for"
-            outcome = f"{ended} {count(self._n_epochs, 'epoch')}" if self.history else "Done"
-            # With its number, the line stays true once another panel has trained.
-            outcome += f" (run {self._lesson.n_trainings})." if self._lesson else "."
+                outcome = self._outcome()
+            outcome = outcome or "Cancelled."
         finally:
             self.status.say("done", outcome)
             self._draw()
             self._set_running(False)
+
+    def _outcome(self) -> str:
+        ended = "Stopped after" if self._stopping.is_set() else "Trained for"
+        said = f"{ended} {count(self._n_epochs, 'epoch')}" if self.history else "Done"
+        # With its number, the line stays true once another panel has trained.
+        return f"{said} (run {self._lesson.n_trainings})." if self._lesson else f"{said}."
 
     def _on_epoch(self, epoch: "Epoch") -> bool:
         self.history.append(epoch.as_row())

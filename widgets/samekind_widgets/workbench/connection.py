@@ -4,7 +4,7 @@ from samekind_widgets.base.part import Part, script, styles
 
 
 class Connection(Part):
-    """It takes no room until then. Its script also has the frame's status line read aloud."""
+    """A notice, hidden until the kernel is lost. Its script also has the status line read aloud."""
 
     _esm = script(__file__)
     _css = styles(__file__)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import ipywidgets
 import traitlets
 
-from samekind_widgets.base.part import Part, script, set_shown, shared_styles
+from samekind_widgets.base.part import Part, close_all, script, set_shown, shared_styles
 from samekind_widgets.workbench.screen import Screen
 
 
@@ -23,11 +23,13 @@ class Drawer(ipywidgets.VBox):  # type: ignore[misc]
         self._on_change, self._title = on_change, _Title({"shut": self.shut})
         #: The panel on show, if one is.
         self.panel: Screen | None = None
+        self._panels: set[Screen] = set()
         super().__init__([self._title], layout={"display": "none"})
         self.add_class("samekind-drawer")
 
     def show(self, title: str, panel: Screen) -> None:
         self.panel, self._title.title = panel, title
+        self._panels.add(panel)
         self.children = [self._title, panel]
         set_shown(self, True)
         self._on_change()
@@ -37,6 +39,10 @@ class Drawer(ipywidgets.VBox):  # type: ignore[misc]
             self.panel, self._title.title = None, ""
             set_shown(self, False)
             self._on_change()
+
+    def close(self) -> None:
+        close_all(getattr(self, "_panels", ()))
+        super().close()
 
     def toggle(self, title: str, panel: Screen) -> None:
         if self.panel is panel:

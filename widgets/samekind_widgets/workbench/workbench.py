@@ -114,7 +114,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             self._unsubscribe()
             self.map_layout.task.stop()
             self.screens.clear()
-            close_all(self.children)
+            close_all([*self.children, self._history])
         super().close()
 
     def submit(self, action: Action) -> None:
@@ -251,7 +251,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             self._reading.submit(self._read_ahead)
 
     def _read_ahead(self) -> None:
-        """It shows no progress, since she waits for nothing, and ends when the page is closed."""
+        """Run the second encoder in the background, unseen, until the workbench closes."""
 
         def watch(what: str, share: float | None) -> None:
             if not self.screens:

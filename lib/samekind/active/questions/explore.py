@@ -11,7 +11,7 @@ import numpy as np
 from samekind.active.answers import Pair
 from samekind.active.fit import Fit
 
-# They end after so many answers in all, or after so many of their own with no no.
+# Exploring ends after so many answers in all, or so many "given" pairs that all got a yes.
 MAX_ANSWERS = 60
 ENOUGH_YESES = 8
 

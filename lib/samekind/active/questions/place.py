@@ -80,7 +80,7 @@ def _success(fit: Fit) -> float:
 
 
 def _further_copies(fit: Fit, copies: Ints) -> Ints:
-    """Return each text's rows but one. They count once, or one that fits no group never ends."""
+    """Return each text's extra copies, or 0 once asked about, lest a misfit recur for ever."""
     further = copies - 1
     further[fit.answers.ends.ravel()] = 0
     return further

@@ -133,7 +133,7 @@ class CASC(Model):
         return self.lexicon.positions(documents, self.n_words, repeat=self.network == "paper")
 
     def _batch(self, trainer: Trainer, positions: Ints) -> Tensor:
-        """Ours needs only two of the rows that are padding in all of these documents."""
+        """Return a batch's matrices. For our network, cut the padding that all have to two rows."""
         if self.network == "words":
             positions = positions[:, : int((positions >= 0).sum(axis=1).max()) + 2]
         return as_tensor(self.lexicon.matrices(positions), trainer.device)

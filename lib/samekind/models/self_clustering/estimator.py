@@ -36,7 +36,7 @@ from samekind.models.self_clustering.structure import LEAST_STRUCTURE, structure
 ROWS_PER_CLUSTER = 3
 LEAST_ROWS = 4 * ROWS_PER_CLUSTER
 FINAL_STARTS = 5
-# However many rows there are, each so many of `steps` are at least one epoch.
+# Training takes at least one epoch for this many of `steps`, however many rows there are.
 STEPS_PER_EPOCH = 20
 
 

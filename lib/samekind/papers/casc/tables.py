@@ -11,6 +11,7 @@ from samekind.papers.casc.plan import BASELINES, MEANS, PAPERS, UNTRAINED
 from samekind.papers.common.findings import Findings
 from samekind.papers.common.summary import bars_of, side_by_side, written
 from samekind.papers.common.verdicts import (
+    CLAIMS_TITLE,
     Finding,
     Rule,
     above_zero,
@@ -34,7 +35,7 @@ def findings(results: pd.DataFrame) -> Findings:
     }
     times = bars_of(runs, [WITH, WITHOUT])
     figure = None if times.empty else bar_figure(times, "seconds")
-    tables["The paper's claims"] = judged(results, CLAIMS, own=())
+    tables[CLAIMS_TITLE] = judged(results, CLAIMS, own=())
     short = runs.rename(columns={WITHOUT: "seconds"})
     return Findings(results, tables, figure, side_by_side(short, ["F1", "NMI", "seconds"], own=()))
 

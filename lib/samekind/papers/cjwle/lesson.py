@@ -184,6 +184,7 @@ class Lesson(MappedLesson):
 
     def export(self, path: str | os.PathLike[str], study: Study | None = None) -> Path:
         """Write `merged_queries` as .xlsx, .csv, .tsv or .parquet."""
+        self._check_open()
         target = checked_target(path, protected=self.data.sources)
         write_table(self.merged_queries(study), target, tell)
         return target

@@ -16,7 +16,15 @@ from samekind.papers.cjwle.plan import (
 )
 from samekind.papers.common.findings import Findings
 from samekind.papers.common.summary import bars_of, of_methods, side_by_side, stacked, written
-from samekind.papers.common.verdicts import Finding, Rule, above_zero, beats, judged, weakest
+from samekind.papers.common.verdicts import (
+    CLAIMS_TITLE,
+    Finding,
+    Rule,
+    above_zero,
+    beats,
+    judged,
+    weakest,
+)
 
 SCORES = ("accuracy", "NMI")
 # Below this rho, the paper finds that more neighbours help.
@@ -37,7 +45,7 @@ def findings(results: pd.DataFrame) -> Findings:
         ),
         "Sweeps: accuracy": _sweeps(swept[~in_grid]),
         "Figure 4: accuracy by rho and K'": _grid(swept[in_grid]),
-        "The paper's claims": judged(every, CLAIMS, own=()),
+        CLAIMS_TITLE: judged(every, CLAIMS, own=()),
     }
     filled = {title: table for title, table in tables.items() if not table.empty}
     return Findings(

@@ -205,7 +205,7 @@ class Collection:
 
 
 def id_columns(frame: pd.DataFrame) -> list[Any]:
-    """Return the columns that have another word or number in each row, those named as ids first."""
+    """Return the columns whose cells are distinct words or numbers, those named as ids first."""
     names = [str(name) for name in frame.columns]
     found = [
         i

@@ -33,7 +33,7 @@ KMEANS_RESTARTS = 3
 
 
 class BaseLesson:
-    """Any thread may call it. While it trains it refuses to do anything else.
+    """The state of a paper's notebook. It is thread-safe, and refuses other work while it trains.
 
     Attributes:
         run: The present clusters. None until the model is trained, and while it trains anew.
@@ -172,7 +172,7 @@ class BaseLesson:
         write_table(table.grouped(run.picture), target, tell)
         return target
 
-    # What a paper's lesson may do otherwise
+    # Methods to override
 
     def _blocks(self, model: Any) -> list[Block]:
         raise NotImplementedError
@@ -202,7 +202,7 @@ class BaseLesson:
         picture = Picture.of(data.shown, labels, names, leading(rows, 0))
         return Run(BEFORE, "k-means on the input", picture, data.scores(labels))
 
-    # What it builds on
+    # Helpers for subclasses
 
     def _counted(self, model: Any, data: Collection, n_clusters: int | None) -> Any:
         """Give a model the lesson's seed, and the reader's number of clusters if there is one."""

@@ -75,7 +75,7 @@ class Runs:
         return self._runs.get(name)
 
     def add(self, run: Run, beside: str = BEFORE) -> None:
-        """Take in a run, in place of any of its name. A new one is shown next to `beside`."""
+        """Add a run, replacing one of the same name but Before. A new one is shown by `beside`."""
         if run.name == BEFORE:
             self._runs = {BEFORE: run} | self._runs
             return

@@ -54,7 +54,7 @@ def above_zero(gains: "pd.Series[Any]", negligible: float = NEGLIGIBLE) -> Findi
 
 
 def weakest(parts: Iterable[Finding | None]) -> Finding | None:
-    """Return the part that decides a claim of several parts. None if one of them is."""
+    """Return the part that decides a claim of several parts; None if any part is None."""
     parts = list(parts)
     known = [part for part in parts if part is not None]
     if not known or len(known) < len(parts):

@@ -15,7 +15,7 @@ KEYS = ["left_key", "right_key"]
 
 
 class HandAnswers:
-    """They name texts by their keys, so they outlast a change in the rows' order.
+    """The reader's own answers, stored by text key so that they survive reordered rows.
 
     With a `file`, each is saved at once, in a table that `Study.import_answers` also reads.
     """

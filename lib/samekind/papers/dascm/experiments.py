@@ -147,7 +147,7 @@ def _run_study(
 
 
 def _unasked(data: Collection, answers: pd.DataFrame, before: Ints, after: Ints) -> Row:
-    """Score the texts that were in no question. They are the easy ones, so score them twice."""
+    """Return ACC before and after the answers, on the texts that were in no question."""
     assert data.labels is not None
     asked = np.isin(np.arange(len(data)), answers[["left", "right"]].to_numpy())
     if not (rest := ~asked & (data.labels >= 0)).any():

@@ -15,6 +15,7 @@ from samekind.papers.common.summary import (
     stacked,
 )
 from samekind.papers.common.verdicts import (
+    CLAIMS_TITLE,
     Finding,
     Rule,
     above_zero,
@@ -48,7 +49,7 @@ def findings(results: pd.DataFrame) -> Findings:
     tables = {f"Comparison: {name}": by_data_set(compared, ["method"], name) for name in METRICS}
     tables |= {
         "Ablations": stacked(ablated, METRICS),
-        "The paper's claims": judged(results, CLAIMS, OWN),
+        CLAIMS_TITLE: judged(results, CLAIMS, OWN),
     }
     filled = {title: table for title, table in tables.items() if not table.empty}
     figure = bar_figure(bars_of(compared if ablated.empty else ablated, METRICS), "%")

@@ -8,6 +8,7 @@ from samekind.models.self_clustering.criteria import CRITERIA
 from samekind.models.self_clustering.structure import LEAST_STRUCTURE
 from samekind.papers.common.findings import Findings
 from samekind.papers.common.verdicts import (
+    CLAIMS_TITLE,
     Finding,
     Rule,
     above_zero,
@@ -56,7 +57,7 @@ def findings(results: pd.DataFrame) -> Findings:
     parts = {name: _means(ablated, name) for name in ("right", "within one", "k", "error")}
     tables["Leaving one criterion out"] = pd.concat(parts, names=["figure"])
     tables["k on each subset"] = _by_subset(results[of_subsets & ~results["method"].isin(LEFT_OUT)])
-    tables["The paper's claims"] = judged(runs, CLAIMS, OWN)
+    tables[CLAIMS_TITLE] = judged(runs, CLAIMS, OWN)
     errors = compared.groupby(["data", "method"], sort=False)["error"].agg(
         mean="mean", spread="std"
     )

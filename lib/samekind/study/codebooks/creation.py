@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from samekind.coding import sentiment_themes
 from samekind.errors import InputError, count
+from samekind.features import encoders
 from samekind.features.vectors import sentence_vectors
 from samekind.study.arguments import checked_name
-from samekind.study.codebooks import found_themes, frames, seeds
+from samekind.study.codebooks import coded_column, found_themes, frames
 from samekind.study.codebooks.state import GROUPS, BookState
 from samekind.study.codebooks.tree import ThemeTree
 from samekind.study.events import Event
@@ -25,7 +26,7 @@ def add_codebook(
     several: Any,
     from_groups: Any,
     from_column: Any,
-    from_subgroups: bool = False,
+    from_subgroups: bool,
 ) -> BookState:
     """Record a new codebook. The call that began one returns it again, as when a cell is rerun."""
     if not (name := checked_name(name, "A codebook's name")):
@@ -37,11 +38,12 @@ def add_codebook(
             "from_column. Add themes afterwards."
         )
     wanted = [] if themes is None else frames.wanted_themes(themes, session.note)
-    names, seeded = None, found_themes.seeds(session, from_subgroups) if from_groups else []
+    seeded = found_themes.seeds(session, from_subgroups) if from_groups else []
+    names = None
     if from_column is not None:
-        known = seeds.known_keys(one.name for one in wanted)
-        names = seeds.names_in_column(session, from_column, known)
-        wanted = wanted or seeds.themes_of_column(names, from_column)
+        known = coded_column.known_keys(one.name for one in wanted)
+        names = coded_column.names_in_column(session, from_column, known)
+        wanted = wanted or coded_column.themes_of_column(names, from_column)
     elif from_groups:
         wanted = [seed.theme for seed in seeded]
     tree = frames.checked_tree(wanted)
@@ -56,7 +58,7 @@ def add_codebook(
     first.checked(session)
     book, events = _state_after(session, first), list[Event]()
     if names is not None:
-        events = [seeds.codes_of_column(session, book, names)]
+        events = [coded_column.codes_of_column(session, book, names)]
     elif from_groups:
         events += found_themes.codes(session, book, seeded)
     return _recorded(session, first, events)
@@ -85,7 +87,7 @@ def _take_new_codes(session: Session, book: BookState, names: list[list[str]]) -
         [] if text < 0 or text in book.hers else own for text, own in zip(texts, names, strict=True)
     ]
     if any(names):
-        event = replace(seeds.codes_of_column(session, book, names), as_of=len(session.log))
+        event = replace(coded_column.codes_of_column(session, book, names), as_of=len(session.log))
         session.record([event])
         session.note(f"It took in the column's codes of {count(len(event.keys), 'more text')}.")
 
@@ -119,7 +121,7 @@ def _second_encoder(session: Session) -> str | None:
         if second is not None:
             sentence_vectors(session.embedded.read_texts[:1], second)
     except InputError as error:
-        cause = str(error).partition(". A model")[0]
-        session.note(f"{cause}. This codebook does without it, and will see tone less well.")
+        cause = encoders.without_way_out(error)
+        session.note(f"{cause} This codebook does without it, and will see tone less well.")
         return None
     return second

@@ -1,6 +1,5 @@
 """Begin a codebook from what was found: the groups, or the groups with their sub-groups."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from samekind.study.codebooks.frames import (
     listed,
 )
 from samekind.study.codebooks.state import GROUPS, BookState
-from samekind.study.codebooks.tree import JOINT, key_of
+from samekind.study.codebooks.tree import JOINT, key_of, one_level
 from samekind.study.events.codes import CodedAlike, CodeTexts, MarkTheme
 from samekind.study.grouping import most_typical_first
 from samekind.study.session import Session
@@ -56,7 +55,7 @@ def seeds(session: Session, with_subgroups: bool) -> list[Seed]:
             continue
         found.append(Seed(Wanted(name), none, placed))
         for own in fine.of_group[group.number]:
-            path, ranked = name + JOINT + _one_level(fine.names[own.number]), fine.members(own)
+            path, ranked = name + JOINT + one_level(fine.names[own.number]), fine.members(own)
             while (key := key_of(path)) in taken or key[-1] in key[:-1]:
                 path += GENERAL
             taken.add(key)
@@ -90,8 +89,4 @@ def _path(name: str) -> str:
     try:
         return checked_path(name)
     except InputError:
-        return _one_level(name)
-
-
-def _one_level(name: str) -> str:
-    return re.sub("[>＞]", "›", name)
+        return one_level(name)

@@ -10,6 +10,7 @@ from samekind.coding import UNSAID, checks
 from samekind.features.graph import neighbour_graph
 from samekind.study.advice import Advice
 from samekind.study.codebooks.learning import CodedTexts
+from samekind.study.codebooks.tree import one_level
 from samekind.study.names import Taken
 
 # A new theme is suggested for at least this many texts.
@@ -77,7 +78,7 @@ def new_themes(coded: CodedTexts, strangers: Flags | None, n: int) -> pd.DataFra
     groups = sorted(groups, key=lambda group: -corpus.copies[group].sum())[:n]
     taken, rows = Taken(coded.book.tree.full_names.values()), []
     for group, words in zip(groups, embedded.keywords.of(groups) if groups else [], strict=True):
-        name = taken.first_free(embedded.namer.choices(np.sort(group))).replace(">", "›")
+        name = one_level(taken.first_free(embedded.namer.choices(np.sort(group))))
         examples = [corpus.as_typed(text) for text in group[:N_EXAMPLES]]
         positions = corpus.first_row[group].tolist()
         rows.append((name, corpus.copies[group].sum(), ", ".join(words), examples, positions))

@@ -8,11 +8,13 @@ import pandas as pd
 
 from samekind.corpus.columns import plain
 from samekind.corpus.readers.decoding import decode
-from samekind.errors import Note
+from samekind.errors import InputError, Note
 from samekind.study.codebooks.frames import COLUMNS, checked_tree, themes_file, wanted_themes
 from samekind.study.codebooks.tree import JOINT
 
-_BULLET = re.compile(r"^(?:[-*•◦▪·–]|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+)\s+")
+_BULLET = re.compile(r"^(?:[-*•◦▪·–]|\d+(?:\.\d+)*[.)])\s+")
+# Only where every line is numbered is this no part of a name, as it is in "3.5 mm jack".
+_OUTLINE_NUMBER = re.compile(r"^\d+(?:\.\d+)+\s+")
 _DESCRIBED = re.compile(r"\t+|:\s+|：")
 
 
@@ -26,18 +28,35 @@ def themes_of_lines(text: str) -> pd.DataFrame | list[str]:
     if not lines:
         return []
     head = {plain(cell) for cell in lines[0].split("\t")}
-    if head & {"name", "theme"} and (head & set(COLUMNS[1:]) or len(head) == 1):
-        return pd.read_csv(io.StringIO(text), sep="\t", dtype=str, keep_default_na=False)
+    if head & {"name", "theme"} and head & set(COLUMNS[1:]):
+        return _cells(text)
+    if lines[1:] and head <= {"name", "theme"}:
+        lines = lines[1:]
+    is_outline = bool(lines[1:]) and all(line.lstrip()[0].isdecimal() for line in lines)
     above: list[tuple[int, str]] = []
     rows = []
     for line in lines:
         indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
-        name, *description = _DESCRIBED.split(_BULLET.sub("", line.strip()), maxsplit=1)
+        bare = _BULLET.sub("", line.strip())
+        bare = _OUTLINE_NUMBER.sub("", bare) if is_outline and bare == line.strip() else bare
+        name, *description = _DESCRIBED.split(bare, maxsplit=1)
         above = [*(own for own in above if own[0] < indent), (indent, name.removesuffix(":"))]
         rows.append((JOINT.join(name for _, name in above), "".join(description)))
     # A heading is only a parent, unless she described it.
     parents = {name.rpartition(JOINT)[0] for name, _ in rows}
     return pd.DataFrame([row for row in rows if row[1] or row[0] not in parents], None, COLUMNS[:2])
+
+
+def _cells(text: str) -> pd.DataFrame:
+    try:
+        # Told of a header, pandas would take a longer row's first cell for an index.
+        rows = pd.read_csv(io.StringIO(text), sep="\t", header=None, dtype=str, na_filter=False)
+    except pd.errors.ParserError as error:
+        raise InputError(
+            "These cells cannot be read as a table: a row has more of them than the first, or a "
+            "quotation mark is not closed. Copy them again from the spreadsheet."
+        ) from error
+    return rows[1:].set_axis(rows.iloc[0].tolist(), axis=1).reset_index(drop=True)
 
 
 def lines_of_themes(themes: pd.DataFrame) -> str:
@@ -56,7 +75,8 @@ def lines_of_file(file: Path, note: Note) -> str:
     table = themes_file(checked_tree(wanted_themes(file, note)))
     names = (table["parent"] + JOINT + table["name"]).str.removeprefix(JOINT)
     is_plain = not (table[["examples", "id"]] != "").any(axis=None) and not any(
-        _DESCRIBED.search(name) or _BULLET.match(name) for name in names
+        _DESCRIBED.search(name) or _BULLET.match(name) or _OUTLINE_NUMBER.match(name)
+        for name in names
     )
     if is_plain:
         return lines_of_themes(table.assign(name=names))

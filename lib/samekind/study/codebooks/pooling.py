@@ -13,8 +13,8 @@ from samekind.corpus.binning import as_words
 from samekind.corpus.columns import named
 from samekind.errors import InputError, count, some
 from samekind.study.arguments import key_in
+from samekind.study.codebooks.coded_column import known_keys, names_in_cell
 from samekind.study.codebooks.columns import SEPARATOR, YOU, joined
-from samekind.study.codebooks.seeds import known_keys, names_in_cell
 from samekind.study.codebooks.state import GROUPS, BookState
 from samekind.study.events.codes import CodedAlike, CodeTexts, checked_author, theme_ids
 from samekind.study.session import Session

@@ -42,6 +42,11 @@ def path_of(name: str) -> list[str]:
     return [part.strip() for part in re.split("[>＞]", name)]
 
 
+def one_level(name: str) -> str:
+    """Return a name from the texts without the signs that would give it a parent."""
+    return re.sub("[>＞]", "›", name)
+
+
 def key_of(name: str) -> tuple[str, ...]:
     """Return what two full names share if they differ only in case and spacing."""
     return tuple(map(plain, path_of(name)))

@@ -234,7 +234,7 @@ class Rename(Event, frozen=True):
 
     def checked(self, session: "Session") -> Event:
         group = self.group.checked(session)
-        other = session.grouping.named(self.name) if self.name else None
+        other = session.grouping.called(self.name) if self.name else None
         if other and other.name != group.called:
             raise InputError(
                 f"Group {other.number} is already called “{other.name}”. Choose another name, or "

@@ -221,7 +221,7 @@ def snapshot_of(stored: Stored) -> Snapshot:
 
 
 def summary_of(stored: Stored) -> Summary:
-    """It needs neither the texts, the tables nor the vectors."""
+    """Return a study's summary, without reading its texts, tables or vectors."""
     parts, log = stored.parts, Log(tuple(map(_entry, stored.log)))
     groups = msgspec.json.decode(parts["groups"], type=_Groups).groups
     codes = [entry.event for entry in log.of_kind(CodeTexts)]

@@ -56,7 +56,7 @@ class StudyFile:
         return self._read(snapshot_of, whole=True)
 
     def summary(self) -> Summary:
-        """It takes as little time for a large study as for a small one."""
+        """Return the study's size and progress, reading only the log and the small parts."""
         if (found := self._read(summary_of, whole=False)) is None:
             raise InputError(f"There is no study at {self.path}.")
         return found

@@ -186,7 +186,7 @@ class Findings:
         )
         estimate = audit.Audit(replay).estimate
         unaudited = "None. The sizes count the model's mistakes too."
-        cut = "The texts were cut into passages. A row counts in each group that has one of its."
+        cut = "The texts were cut into passages. A row counts in each group where it has one."
         return ({"Passages": cut} if replay.embedded.corpus.is_cut else {}) | {
             "By hand": f"{answers} to “same kind?” questions, and {placed} placed.",
             "Audit": unaudited if estimate is None else str(estimate.without_offer),

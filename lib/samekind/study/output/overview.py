@@ -9,7 +9,7 @@ import pandas as pd
 from samekind.corpus.binning import BLANK, OTHER, as_numbers, bands
 from samekind.errors import InputError
 from samekind.figures.style import colour
-from samekind.study.codebooks import insight, views
+from samekind.study.codebooks import insight, screens
 from samekind.study.codebooks.quotes import quotes as theme_quotes
 from samekind.study.codebooks.tree import JOINT
 from samekind.study.grouping import examples
@@ -25,7 +25,7 @@ MIN_BANDED = 0.5
 N_LOOKED_AT = 2_000
 
 
-class Arrival(NamedTuple):
+class LastTable(NamedTuple):
     """The table that was added last."""
 
     name: str
@@ -81,7 +81,7 @@ def shares(study: "Study", own: Findings) -> pd.DataFrame:
         frame = frame.assign(
             short=short,
             depth=list(map(len, listed)),
-            colour=views.palette(study.codebook(own.book.name))["colour"],
+            colour=screens.palette(study.codebook(own.book.name))["colour"],
         )
     corrected = bool(frame["low"].notna().any())
     as_coded = "Rows are counted as they are coded, without the correction."
@@ -142,7 +142,7 @@ def quotes(own: Findings, name: str, n: int) -> pd.DataFrame:
     return pd.DataFrame(found, pd.Index(corpus.first_row[texts], name="row"))
 
 
-def arrival(own: Findings) -> Arrival | None:
+def arrival(own: Findings) -> LastTable | None:
     """Return what the last added table brought; None if none was added."""
     session = own.session
     corpus = session.embedded.corpus
@@ -161,9 +161,9 @@ def arrival(own: Findings) -> Arrival | None:
     if changes is not None:
         changes = changes.drop(list(own.only_parents), errors="ignore")
         changes = changes.sort_values("change", key=abs, ascending=False, kind="stable")
-    return Arrival(
+    return LastTable(
         table.origin.name if table.origin else "The last table",
-        len(table.frame),
+        len(table.whole.frame),
         changes,
         pd.Series(list(map(corpus.as_typed, texts)), corpus.first_row[texts]).sort_index(),
     )

@@ -170,7 +170,7 @@ class Report:
         return found
 
     def _automatic_themes(self, book: BookState, n_rows: "pd.Series[Any]") -> dict[str, str]:
-        """Return the same for a codebook that began with the groups, by each theme's own name."""
+        """Return a stand-in for each automatically named theme, or "" if its name is safe."""
         embedded, found = self.session.embedded, {}
         began = (entry.event for entry in self.session.log.of_kind(AddCodebook))
         first = {t.id: t.name for event in began if event.book == book.id for t in event.themes}

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from samekind.study.codebooks import views
+from samekind.study.codebooks import screens
 from samekind_widgets.base.table import as_table, interval, script_with_table, table_styles
-from samekind_widgets.workbench.code.book_part import BookPart
+from samekind_widgets.workbench.code.book_part import CARD, BookPart
 from samekind_widgets.workbench.screen import queued
 
 if TYPE_CHECKING:
@@ -24,21 +24,21 @@ class AuditView(BookPart):
     _css = table_styles()
 
     def __init__(self, screen: "CodeScreen") -> None:
-        to_card = partial(screen.visit, view="Code texts")
+        to_card = partial(screen.visit, view=CARD)
         deliver = partial(screen.bench.turn_to, "Deliver")
         super().__init__(screen, {"audit": self._audit, "card": to_card, "deliver": deliver})
 
     def show(self) -> None:
-        state = views.audit_state(self.book)
+        state = screens.audit_state(self.book)
         book = self.book
-        accuracy = _table(views.of_given(book, book.accuracy())) if state.checked else None
+        accuracy = _table(screens.of_given(book, book.accuracy())) if state.checked else None
         self.state = {**state._asdict(), "accuracy": accuracy}
 
     @queued
     def _audit(self, n: int) -> str:
         self.book.audit(n)
         if n:
-            self.screen.tabs.choose("Code texts")
+            self.screen.tabs.choose(CARD)
         return self.study.last_step
 
 

@@ -10,6 +10,9 @@ from samekind_widgets.base.part import Handlers, Part
 if TYPE_CHECKING:
     from samekind_widgets.workbench.code.screen import CodeScreen
 
+#: The tab that has the card.
+CARD = "Code texts"
+
 
 class BookPart(Part):
     """Shows some of the screen's open codebook, and acts on it."""

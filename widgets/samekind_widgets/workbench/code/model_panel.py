@@ -10,7 +10,7 @@ import traitlets
 from samekind import LanguageModel
 from samekind.errors import count
 from samekind.figures.style import cut
-from samekind.study.codebooks import pasted, views
+from samekind.study.codebooks import pasted, screens
 from samekind_widgets.base.part import Part
 from samekind_widgets.base.table import as_table, script_with_table, styles_with_table
 from samekind_widgets.workbench.screen import Screen, queued
@@ -60,7 +60,7 @@ class ModelPanel(Screen):
 
     def _compared(self, author: str) -> dict[str, Any]:
         book = self._screen.deck.book
-        agreement = views.of_given(book, book.agreement(author))[list(AGREEMENT)]
+        agreement = screens.of_given(book, book.agreement(author))[list(AGREEMENT)]
         agreement = agreement.rename(columns=AGREEMENT)
         met = agreement[agreement.iloc[:, :3].sum(axis=1) > 0].sort_values("Kappa", kind="stable")
         differing = book.disagreements(author)

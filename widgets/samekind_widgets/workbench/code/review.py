@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from samekind.study.codebooks import views
+from samekind.study.codebooks import screens
 from samekind_widgets.base.part import script, styles
 from samekind_widgets.base.question_card import shortened
 from samekind_widgets.workbench.code.book_part import BookPart
@@ -22,17 +22,17 @@ class Review(BookPart):
     def __init__(self, screen: "CodeScreen") -> None:
         super().__init__(screen, {"open": self.visit, "mark": self._mark, "card": screen.read})
         self._theme, self._start = "", 0
-        self._order: views.Order = "doubtful"
+        self._order: screens.Order = "doubtful"
         #: It counts the pages that she has confirmed, so that none is confirmed twice.
         self._page = 0
 
     def show(self) -> None:
-        themes = views.palette(self.book)
+        themes = screens.palette(self.book)
         if self._theme not in themes.index:
             self._theme, self._start = next(iter(themes.index[themes["given"] == 1]), ""), 0
         texts = []
         if self._theme:
-            page = views.review_page(self.book, self._theme, self._order, PAGE, self._start)
+            page = screens.review_page(self.book, self._theme, self._order, PAGE, self._start)
             texts = page.assign(text=page["text"].map(shortened)).reset_index().to_dict("records")
         self.state = {
             "page": self._page,
@@ -44,10 +44,10 @@ class Review(BookPart):
         }
 
     @queued
-    def visit(self, theme: str, order: views.Order | None = None) -> None:
+    def visit(self, theme: str, order: screens.Order | None = None) -> None:
         self.turn_to(theme, order)
 
-    def turn_to(self, theme: str, order: views.Order | None = None) -> None:
+    def turn_to(self, theme: str, order: screens.Order | None = None) -> None:
         self._theme, self._order, self._start = theme, order or self._order, 0
         self.screen.tabs.choose("Review a theme")
 

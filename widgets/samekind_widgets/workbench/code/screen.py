@@ -9,12 +9,12 @@ from samekind import Codebook, InputError
 from samekind.evaluation import CodingProgress
 from samekind.figures import progress_figure
 from samekind.figures.colouring import Colouring
-from samekind.study.codebooks import views
+from samekind.study.codebooks import screens
 from samekind.study.codebooks.deck import Deck
 from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.part import set_shown, style_sheet
 from samekind_widgets.workbench.code.audit import AuditView
-from samekind_widgets.workbench.code.book_part import BookPart
+from samekind_widgets.workbench.code.book_part import CARD, BookPart
 from samekind_widgets.workbench.code.confusions import Confusions
 from samekind_widgets.workbench.code.model_panel import ModelPanel
 from samekind_widgets.workbench.code.new_themes import NewThemes
@@ -28,8 +28,6 @@ from samekind_widgets.workbench.tabs import Tabs
 
 if TYPE_CHECKING:
     from samekind_widgets.workbench.workbench import Workbench
-
-CARD = "Code texts"
 
 
 class CodeScreen(Screen):
@@ -70,7 +68,7 @@ class CodeScreen(Screen):
 
     @property
     def deck(self) -> Deck:
-        """The open codebook's."""
+        """The deck of the open codebook."""
         if not (decks := self._followed()):
             raise InputError("There is no codebook yet. Begin one first.")
         return decks[-1]
@@ -103,9 +101,8 @@ class CodeScreen(Screen):
     def work_ahead(self) -> None:
         with self.study.held():
             if self._is_working and self.tabs.chosen == CARD:
-                with self.bench.task.watching():
-                    self.deck.work_ahead()
-                    self.card.show()
+                self.deck.work_ahead()
+                self.card.show()
 
     def draw(self) -> None:
         """The study is let go between the parts, so that her next code waits for one at most."""
@@ -126,7 +123,7 @@ class CodeScreen(Screen):
             for book in books:
                 if book not in decks:
                     own = {book: Deck(book)}
-                    decks = own | decks if views.is_sentiment(book) else decks | own
+                    decks = own | decks if screens.is_sentiment(book) else decks | own
             self._decks = decks
             return list(decks.values())
 
@@ -134,8 +131,10 @@ class CodeScreen(Screen):
         if self.tabs.chosen != CARD:
             return
         texts, card = self.study.distinct, self.card.state.get("card")
-        others = {deck.book.name: partial(views.colouring, deck.book) for deck in self._followed()}
-        colourings = {"theme": others.pop(self.deck.book.name), **others}
+        colourings = {"theme": partial(screens.colouring, self.deck.book)}
+        for book in (deck.book for deck in self._followed()[:-1]):
+            name = f"{book.name} (codebook)" if book.name in ("theme", "group") else book.name
+            colourings[name] = partial(screens.colouring, book)
         colourings["group"] = partial(Colouring.of_groups, texts)
         self.map.show(texts, colourings, [card["row"]] if card else [])
 
@@ -147,5 +146,5 @@ class CodeScreen(Screen):
 
     @queued
     def _review_named(self, row: int, _finer: bool) -> None:
-        if isinstance(theme := views.main_themes(self.deck.book).get(row), str):
+        if isinstance(theme := screens.main_themes(self.deck.book).get(row), str):
             self.review.turn_to(theme)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import traitlets
 
-from samekind.study.codebooks import views
+from samekind.study.codebooks import screens
 from samekind.study.codebooks.deck import Card
 from samekind_widgets.base.part import Handlers, script, styles
 from samekind_widgets.base.question_card import shortened
@@ -41,13 +41,13 @@ class TextCard(BookPart):
             "several": book.several,
             "coded": book.n_coded,
             "question": study.wording.get(column, column if " " in column else ""),
-            "offered": [str(name) for name in study.columns if name != study.text_column],
+            "offered": [str(name) for name in study.columns if name not in study.text_columns],
             "undo": study.can_undo,
             "card": self._packed(card),
             "ahead": self._packed(deck.ahead),
         }
         with self.hold_sync():
-            self.themes = views.palette(book).reset_index().to_dict("records")
+            self.themes = screens.palette(book).reset_index().to_dict("records")
             self.state = state
 
     def show_advice(self) -> None:
@@ -64,7 +64,7 @@ class TextCard(BookPart):
             "hers": card.is_hers,
             "audit": card.audit_left,
             "theirs": card.theirs,
-            "cells": views.cells(self.book, card.row, self._columns),
+            "cells": screens.cells(self.book, card.row, self._columns),
         }
 
     @queued
@@ -73,7 +73,7 @@ class TextCard(BookPart):
         card = deck.card()
         if card is None or not deck.code(row, themes, new):
             return "Another step had just changed the card, so that text was not coded."
-        if card.audit_left == 1 and not views.audit_state(self.book).left:
+        if card.audit_left == 1 and not screens.audit_state(self.book).left:
             self.screen.tabs.choose("Audit")
             return f"{self.study.last_step} That was the audit's last."
         return self.study.last_step

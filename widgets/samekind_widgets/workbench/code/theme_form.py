@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import traitlets
 
 from samekind import InputError
-from samekind.study.codebooks import pasted, views
+from samekind.study.codebooks import pasted, screens
 from samekind_widgets.base.part import Handlers, script, styles
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
@@ -37,9 +37,9 @@ class ThemeForm(BookPart):
         self.state = {
             "adding": self.book.name if self._adding and study.codebooks else None,
             "first": not study.codebooks,
-            "name": views.free_name(study),
+            "name": screens.free_name(study),
             "groups": int((study.groups["group"] >= 0).sum()),
-            "columns": [str(name) for name in study.columns if name != study.text_column],
+            "columns": [str(name) for name in study.columns if name not in study.text_columns],
         }
 
     @queued

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from samekind.errors import count, some
-from samekind.study.codebooks import pasted, views
+from samekind.study.codebooks import pasted, screens
 from samekind_widgets.base.part import Handlers, script, styles
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
@@ -38,12 +38,12 @@ class ThemeTree(BookPart):
 
     def show(self) -> None:
         study, book = self.study, self.book
-        outline = views.outline(book)
-        rows = outline.join(views.palette(book)["colour"]).reset_index().to_dict("records")
+        outline = screens.outline(book)
+        rows = outline.join(screens.palette(book)["colour"]).reset_index().to_dict("records")
         self.state = {
             "books": study.codebooks,
             "book": book.name,
-            "sentiment": any(views.is_sentiment(study.codebook(own)) for own in study.codebooks),
+            "sentiment": any(screens.is_sentiment(study.codebook(own)) for own in study.codebooks),
             "rows": rows,
             "no_theme": outline.attrs["no_theme"],
             "estimated": outline.attrs["estimated"],
@@ -72,7 +72,7 @@ class ThemeTree(BookPart):
 
     @queued
     def _remove(self, theme: str) -> None:
-        n_hers = views.outline(self.book)["yours"].to_dict().get(theme, 0)
+        n_hers = screens.outline(self.book)["yours"].to_dict().get(theme, 0)
         text = f"You gave it to {count(n_hers, 'text')}. Their other themes stay, and any themes "
         text += "under it move up. Undo brings it back."
         self._confirm(f"Remove “{theme}”?", text, "Remove", self.book.remove_theme, theme)

@@ -9,7 +9,7 @@ from samekind import Choice, Question
 from samekind.errors import count
 from samekind.figures import progress_figure
 from samekind.figures.colouring import Colouring, finer_names
-from samekind.study.codebooks.views import free_name
+from samekind.study.codebooks.screens import free_name
 from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.part import style_sheet
 from samekind_widgets.base.question_card import QuestionCard

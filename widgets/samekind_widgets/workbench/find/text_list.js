@@ -79,7 +79,7 @@ function render({ model, el }) {
     const { serial, about, whole, group, subgroup, items = [], groups = [], total = 0, doubtful_first } = listing;
     if (!serial) return;
     if (!states.has(serial))
-      states.set(serial, { top: 0, everything: listing.ticked === "all", toggled: new Set(listing.ticked === "first" ? [items[0]?.row] : []) });
+      states.set(serial, { top: 0, everything: listing.ticked === "all", toggled: new Set() });
     state = states.get(serial);
     // A tick goes with its text, if that has left the list.
     for (const row of state.toggled) if (!state.everything && !doubtful_first && !items.some((item) => item.row === row)) state.toggled.delete(row);

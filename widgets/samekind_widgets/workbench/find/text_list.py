@@ -25,7 +25,7 @@ class Selection:
     title: str = ""
     #: Labels in the index of `Study.distinct`.
     rows: pd.Index = field(default_factory=lambda: pd.Index([], dtype=int))
-    ticked: Literal["all", "first", "none"] = "none"
+    ticked: Literal["all", "none"] = "none"
     #: The first text as it was typed, where the list is of that text and its neighbours.
     whole: str = ""
     serial: int = field(default_factory=lambda: next(_serials))
@@ -77,7 +77,7 @@ class TextList(Part):
     def _move(
         self, serial: int, everything: bool, toggled: list[int], to: Target, followers: bool
     ) -> None:
-        """Ticks come as all or none but for those `toggled`, since the page lists only some."""
+        """Move the ticked rows. The page sends all or none, and the exceptions in `toggled`."""
         if serial == self._selection.serial:
             rows = self._texts.index
             ticked = rows[rows.isin(toggled) != everything].tolist()

@@ -19,6 +19,8 @@ from samekind_widgets.base.worker import Job
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
 CELL_CHARACTERS = 160
 EXAMPLE_CHARACTERS = 40
+#: The settings of `Study` that the page has a control for, under their own names.
+ON_PAGE = {"n_clusters", "encoder", "passages"}
 
 
 class Setup(Part):
@@ -44,6 +46,7 @@ class Setup(Part):
     ) -> None:
         self._on_start = on_start
         self._path, self._serial = Path(), 0
+        self._unshown: dict[str, Any] = {}
         self._intake: Intake | None = None
         self._findings: Findings | None = None
         slow: Handlers = {"read": self._read, "look": self._look, "start": self._start}
@@ -56,13 +59,17 @@ class Setup(Part):
         self._path, self._serial = file, self._serial + 1
         sheets, options = reading_options(file)
         reading = {name: settings.pop(name, None) for name in ("sheet", "header", "encoding")}
+        shown = {name: settings.pop(name) for name in ON_PAGE & settings.keys()}
+        if (clean := settings.pop("clean", None)) is not None:
+            shown["reads_all"] = not clean
+        self._unshown = settings
         self.file = {
             "serial": self._serial,
             "name": file.name,
             "is_example": file == example_file(),
             "sheets": sheets,
             "options": options,
-            "given": reading | settings,
+            "given": reading | shown,
         }
         self._read(text_column, **reading)
 
@@ -124,7 +131,7 @@ class Setup(Part):
     def _start(self, aside: dict[str, bool], settings: dict[str, Any]) -> None:
         if self._findings is None:
             raise InputError("Choose the column that holds the texts.")
-        self._on_start(self._findings, aside, settings)
+        self._on_start(self._findings, aside, self._unshown | settings)
 
 
 def _queue(submit: Callable[[Job], None], job: Callable[..., object], **fields: Any) -> None:

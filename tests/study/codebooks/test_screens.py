@@ -5,7 +5,7 @@ from helpers import blobs
 from samekind import InputError, Study
 from samekind.evaluation import CodingProgress
 from samekind.study import pipeline
-from samekind.study.codebooks import learning, pasted, views
+from samekind.study.codebooks import learning, pasted, screens
 from samekind.study.output import overview
 from samekind.study.output.findings import Request
 
@@ -28,7 +28,7 @@ def book(study):
 
 
 def test_the_outline_counts_rows_and_her_texts_and_a_parent_counts_each_once(book):
-    outline = views.outline(book)
+    outline = screens.outline(book)
 
     assert outline[["depth", "rows", "yours"]].to_numpy().tolist() == [
         [0, 4, 3],
@@ -41,7 +41,7 @@ def test_the_outline_counts_rows_and_her_texts_and_a_parent_counts_each_once(boo
 
 @pytest.fixture
 def large(monkeypatch):
-    """A codebook past the working sample, each text's kind, and the texts that its learner reads."""
+    """A codebook past the working sample, each text's kind, and the texts that are read."""
     monkeypatch.setattr(pipeline, "WORKING_SAMPLE", 60)
     texts, vectors, blob = blobs([100, 60, 40], spread=0.5)
     study, read = Study(texts, embeddings=vectors), []
@@ -65,7 +65,7 @@ def test_past_the_working_sample_the_screens_of_code_read_only_the_coded_texts(l
     book.code(hers, ["2"])
     study.set_aside([aside])
 
-    outline, main = views.outline(book), views.main_themes(book)
+    outline, main = screens.outline(book), screens.main_themes(book)
     book.suggest_themes(), book.quotes("0"), book.advice
 
     assert 0 < len(set(read)) <= 21
@@ -89,18 +89,18 @@ def test_past_the_working_sample_only_a_code_has_all_texts_read_again(large):
 
 
 def test_a_map_takes_each_texts_main_theme_in_a_colour_that_lasts(book):
-    main, colours = views.main_themes(book), views.palette(book)["colour"]
+    main, colours = screens.main_themes(book), screens.palette(book)["colour"]
     assert (main[[0, 2, 3]].tolist(), pd.isna(main[5])) == (THEMES, True)
 
     book.add_theme(THEMES[0].partition(" > ")[0] + " > Another")
 
-    assert views.palette(book)["colour"][THEMES].equals(colours[THEMES])
+    assert screens.palette(book)["colour"][THEMES].equals(colours[THEMES])
 
 
 def test_her_own_texts_are_reviewed_the_latest_first(book):
-    assert views.review_page(book, "Price", "yours", 1).index.tolist() == [4]
-    assert views.review_page(book, "Price", "yours", 1, 1).index.tolist() == [3]
-    assert views.review_page(book, "Price", "doubtful", 5).empty
+    assert screens.review_page(book, "Price", "yours", 1).index.tolist() == [4]
+    assert screens.review_page(book, "Price", "yours", 1, 1).index.tolist() == [3]
+    assert screens.review_page(book, "Price", "doubtful", 5).empty
 
 
 @pytest.mark.parametrize(
@@ -113,6 +113,10 @@ def test_her_own_texts_are_reviewed_the_latest_first(book):
         ("id\tName\tparent\n7\tSpeed\tStaff\n8\tNA\t", ["Staff > Speed", "NA"]),
         ("价格：太贵\n服务", {"价格": "太贵", "服务": ""}),
         (" \n", []),
+        ("Theme\nPrice: cost\nStaff\n  Speed", {"Price": "cost", "Staff > Speed": ""}),
+        ("Name", ["Name"]),
+        ("3.5 mm jack", ["3.5 mm jack"]),
+        ("Price\n4.5 stars", ["Price", "4.5 stars"]),
     ],
 )
 def test_pasted_lines_become_themes(study, lines, expected):
@@ -120,6 +124,12 @@ def test_pasted_lines_become_themes(study, lines, expected):
 
     expected = expected if isinstance(expected, dict) else dict.fromkeys(expected, "")
     assert themes["description"].to_dict() == expected
+
+
+@pytest.mark.parametrize("row", ["Price\tcost\tmore", 'Price\t"cost'])
+def test_pasted_cells_that_are_no_table_are_refused(row):
+    with pytest.raises(InputError, match="cannot be read as a table"):
+        pasted.themes_of_lines(f"name\tdescription\n{row}")
 
 
 def test_a_proposal_survives_being_shown_as_lines():
@@ -147,6 +157,22 @@ def test_scores_match_themes_by_name_and_the_rest_by_their_texts(book):
     # Of the 6 mentions, 5 are found, and one more is given: late 3/3, manner 1/2, price 1/1 of 2.
     assert scores.loc[5].to_dict() == pytest.approx({"micro F1": 10 / 12, "macro F1": 7 / 9})
     assert scores.index[0] == 0
+
+
+def test_scores_follow_rows_that_come_and_go():
+    study = Study(pd.DataFrame({"text": ["late van", "dear"], "is": ["A", "B"]}), encoder="tfidf")
+    book = study.add_codebook("Topics", ["A", "B"])
+    book.code(0, ["A"])
+    book.code(1, ["B"])
+    study.add(pd.DataFrame({"text": ["late van"], "is": ["B"]}))
+    progress = CodingProgress(book, "is")
+    assert progress.frame()["micro F1"].iloc[-1] == pytest.approx(2 / 3)
+
+    study.undo()
+
+    assert progress.frame()["micro F1"].iloc[-1] == 1
+    with pytest.raises(InputError, match="more labels than rows"):
+        CodingProgress(book, ["A", "B", "B"])
 
 
 def test_tables_are_offered_by_columns_that_have_bands(support):

@@ -24,7 +24,10 @@ def by_key(groups: Any, corpus: Corpus, note: Note) -> dict[str, int]:
         )
     first = given[corpus.first_row]
     if n_rows := int(np.sum(given[used] != first[corpus.text_of_row[used]])):
-        note(f"first_groups parts copies of a text: {count(n_rows, 'row')} joined the first copy.")
+        note(
+            "first_groups puts copies of one text in different groups. "
+            f"{count(n_rows, 'row')} took the group of the first copy."
+        )
     return dict(zip(corpus.keys, first.tolist(), strict=True))
 
 
