@@ -26,8 +26,9 @@ $(INSTALLED): pyproject.toml constraints.txt | .venv/.created
 lab: .venv/.plain
 	$(BIN)/samekind lab $(if $(FILE),"$(FILE)")
 
+# By default, files with few tests go last. Those are the slowest, so one worker would end idle.
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 check: install
 	$(BIN)/ruff check .
