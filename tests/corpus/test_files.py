@@ -89,6 +89,19 @@ def test_the_one_column_of_free_text_is_found_among_sixty(tmp_path):
     assert read(saved(tmp_path, delimited([header, *rows])))[1] == TEXTS
 
 
+def test_a_column_called_text_is_taken_if_it_has_codes_and_no_words(tmp_path):
+    rows = [["E404 X200", "North"], ["E500 X310 P1", "South"]]
+
+    assert read(saved(tmp_path, delimited([["text", "region"], *rows])))[1] == [t for t, _ in rows]
+
+
+@pytest.mark.parametrize("cell", ["17", "a1b2c3", "2026-01-02 10:00"])
+def test_a_column_called_text_is_passed_over_if_it_has_ids_numbers_or_dates(tmp_path, cell):
+    rows = [[cell, text] for text in TEXTS]
+
+    assert read(saved(tmp_path, delimited([["text", "comment"], *rows])))[1] == TEXTS
+
+
 def test_two_columns_of_free_text_are_listed(tmp_path):
     path = saved(tmp_path, delimited([["liked", "disliked"], *zip(TEXTS, TEXTS, strict=True)]))
 

@@ -23,6 +23,8 @@ _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{1,2}"
     r"|(?<!\S)\p{P}?[\p{L}\p{M}'’-]+\p{P}*(?!\S)"
 )
+# "E404 X200" has no word, but it is a text, as an id, a number or a date is not.
+_TWO_CODES = regex.compile(r"\p{L}\d+\s+\p{L}")
 # What survey tools put between a question's code, its wording and an option: "Q1. Why? [Other]".
 # The last is the dot in the name of a nested field.
 _JOINT = regex.compile(r"(?<=^\S+)[.:] | - | \[|\]$|(?<=\w)\.(?=[\p{L}_])")
@@ -139,8 +141,9 @@ def find_text_column(frame: pd.DataFrame, name: Any) -> int:
 def _usual_column(frame: pd.DataFrame) -> int | None:
     """Return the column that is called "text", that the format names, or that is not nested."""
     if len(found := named(frame, "text")) == 1:
-        cells = frame.iloc[:, found[0]]
-        if prose(cells) > 0 or not any(str(cell).strip() for cell in cells.dropna()):
+        column = frame.iloc[:, found[0]]
+        cells = [str(cell) for cell in column.dropna() if str(cell).strip()]
+        if prose(column) > 0 or not cells or any(map(_TWO_CODES.search, cells[:SAMPLE_SIZE])):
             return found[0]
     for name, about in variables(frame).items():
         if about.get("is_text") and (found := named(frame, name)):
