@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from helpers import answerer
-from samekind import InputError, Study
+from samekind import Study
 from samekind.evaluation import accuracy
-from samekind.features import encoders
+from samekind.features import encoders, hub
 from samekind.study import refocusing, views
 
 FIRST = refocusing.WEIGHED_AT[0]
@@ -142,14 +142,16 @@ class TestSecondEncoder:
         assert Study(support, encoder="tfidf", path=study.path).run(answerer(support), 20) == 20
 
     def test_one_that_cannot_be_loaded_is_said_once_and_loses_no_answer(self, support, monkeypatch):
-        def fail(texts, model):
-            raise InputError("The model could not be loaded (no network). A model is downloaded")
+        def fail(*_):
+            raise OSError("no network")
 
-        monkeypatch.setattr(views, "sentence_vectors", fail)
         study = Study(support)
+        study.wait_until_read()
+        monkeypatch.setattr(hub, "loaded", fail)
+        monkeypatch.setattr(views, "sentence_vectors", lambda *_: encoders.load("second"))
 
         assert study.run(answerer(support), 30) == 30
         assert [note for note in study.notes if "no network" in note] == [
-            "The model could not be loaded (no network). The groups do without it, and will "
-            "follow tone less well."
+            "The model 'second' could not be loaded (no network). The groups do without it, and "
+            "will follow tone less well."
         ]
