@@ -1,8 +1,9 @@
-"""The runs behind the five papers' pages, cut down to about two hours of one core.
+"""The runs behind the five papers' pages, in about five hours of one core.
 
     SAMEKIND_DATA=FOLDER OMP_NUM_THREADS=1 python benchmarks/paper_runs.py [PAPER ...]
 
 Each paper's runs are written to docs/results/PAPER.csv. `make tables` then fills in its page.
+DASCM's are its whole `paper` preset on three sets. The others are cut down, and
 `samekind reproduce PAPER --preset paper` runs a paper's whole protocol.
 """
 
@@ -16,30 +17,20 @@ import pandas as pd
 from samekind import models
 from samekind.papers import casc, cjwle, dascm, dcisr, self_clustering
 from samekind.papers.common.grid import write_results
-from samekind.papers.dascm.plan import LITERAL, STUDIES
 
 RESULTS = Path(__file__).parents[1] / "docs" / "results"
 N_SEEDS = 3
-DASCM_SEEDS = 5
+SUBSTITUTE_SEEDS = 5
 
 
 def dascm_runs() -> Iterator[pd.DataFrame]:
     """The baselines start from DASCM's autoencoder, so that no lead comes from its layers."""
     layers = {"all": {"layers": models.DASCM().layers}, "GAE": {"layers": models.GAE().layers}}
-    plan = dascm.Plan.of(
-        "paper", data_sets="bbc,acm,citeseer", n_seeds=DASCM_SEEDS, settings=layers
-    )
-    literal = (f"{LITERAL}-a", LITERAL)
-    for changes in (
-        {"methods": tuple(name for name in plan.methods if name not in {*STUDIES, *literal})},
-        {"methods": literal, "n_seeds": 1},
-        {
-            "data_sets": ("abstract_arxiv", "reuters_r4_test"),
-            "methods": ("DASCM-a", "DASCM-written", "DASCM"),
-            "budgets": (500,),
-        },
-    ):
-        yield dascm.run_experiments(replace(plan, **changes))
+    plan = dascm.Plan.of("paper", data_sets="bbc,acm,citeseer", settings=layers)
+    yield dascm.run_experiments(plan)
+    plan = replace(plan, data_sets=("abstract_arxiv", "reuters_r4_test"), n_seeds=SUBSTITUTE_SEEDS)
+    methods = ("DASCM-a", "DASCM-written", "DASCM")
+    yield dascm.run_experiments(replace(plan, methods=methods, budgets=(500,)))
 
 
 def dcisr_runs() -> Iterator[pd.DataFrame]:
