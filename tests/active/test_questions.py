@@ -143,14 +143,28 @@ def test_groups_that_are_mere_mixtures_are_dissolved_and_do_not_multiply():
     assert len(np.unique(engine.groups().labels)) < 40
 
 
-def test_with_no_k_and_splits_that_win_one_is_worth_less_the_less_it_would_cut_off():
-    points = normalise(blobs([60, 20])[1])
-    geometry, one_group = Geometry(points, neighbour_graph(points)), np.zeros(80, dtype=np.intp)
+def test_among_few_texts_kinds_of_one_or_two_are_not_taken_for_splinters():
+    clump, kind = np.arange(120) // 6, np.arange(120) // 2
+    noise = np.random.default_rng(0).normal(0, 0.03, (120, 140))
+    points = normalise(np.eye(140)[clump] + np.eye(140)[20 + kind] + noise)
+    engine, steps = Engine(Geometry(points, neighbour_graph(points)), clump, None), []
+
+    while len(steps) < 200 and (pair := engine.question()):
+        steps.append(Answer(*pair, bool(kind[pair.left] == kind[pair.right])))
+        engine.replay(steps)
+
+    assert accuracy(kind, engine.groups().labels) > 0.9
+
+
+@pytest.mark.parametrize(("n", "share"), [(240, 1 / 4), (80, 1)])
+def test_with_no_k_and_many_texts_a_likely_split_is_worth_less_the_less_it_cuts_off(n, share):
+    points = normalise(blobs([n * 3 // 4, n // 4])[1])
+    geometry, one_group = Geometry(points, neighbour_graph(points)), np.zeros(n, dtype=np.intp)
 
     def gain(k, shift):
         fit = Engine(geometry, one_group, k).fit
         fit = replace(fit, state=replace(fit.state, splits=PriorShift(shift)))
-        return split.propose(fit, np.ones(80, dtype=np.intp)).gain
+        return split.propose(fit, np.ones(n, dtype=np.intp)).gain
 
-    assert gain(None, 0.5) == pytest.approx(gain(5, 0.5) * 20 / 80)
+    assert gain(None, 0.5) == pytest.approx(gain(5, 0.5) * share)
     assert gain(None, 0.0) == gain(5, 0.0)
