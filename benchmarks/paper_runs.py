@@ -36,12 +36,11 @@ def dascm_runs() -> Iterator[pd.DataFrame]:
 def dcisr_runs() -> Iterator[pd.DataFrame]:
     settings = {name: {"epochs": 100} for name in ("DCISR", "SDCN", "AGCN", "SDCMS")}
     plan = dcisr.Plan.of("quick", n_seeds=N_SEEDS, settings=settings | {"all": {"max_epochs": 10}})
-    methods = tuple(name for name in plan.methods if name not in {"Study", "DCISR-projection"})
     for changes in (
         {"data_sets": ("cora",), "wrong_links": (50,)},
         {"data_sets": ("citeseer",)},
     ):
-        yield dcisr.run_experiments(replace(plan, methods=methods, **changes))
+        yield dcisr.run_experiments(replace(plan, **changes))
 
 
 def cjwle_runs() -> Iterator[pd.DataFrame]:
