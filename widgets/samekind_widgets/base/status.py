@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import ipywidgets
 
@@ -17,9 +18,10 @@ from samekind_widgets.base.wording import in_screen_words
 class StatusLine(ipywidgets.HTML):  # type: ignore[misc]
     """Holds one message per topic. Not a `Label`, which would typeset text between dollar signs."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_start_page: bool = False) -> None:
         super().__init__()
         self.add_class("samekind-status")
+        self._in_words = partial(in_screen_words, on_start_page=on_start_page)
         self._messages: dict[str, str] = {}
         self._saying = threading.Lock()
 
@@ -28,7 +30,7 @@ class StatusLine(ipywidgets.HTML):  # type: ignore[misc]
         with self._saying:
             self._messages[topic] = message
             self.value = "".join(
-                f'<div class="samekind-{topic}">{_as_html(text)}</div>'
+                f'<div class="samekind-{topic}">{_as_html(self._in_words(text))}</div>'
                 for topic, text in self._messages.items()
                 if text
             )
@@ -39,7 +41,7 @@ class StatusLine(ipywidgets.HTML):  # type: ignore[misc]
 
 def _as_html(text: str) -> str:
     """Quoted names are isolated, or one written from right to left would reorder the sentence."""
-    return re.sub("“([^“”]*)”", r"“<bdi>\1</bdi>”", html.escape(in_screen_words(text)))
+    return re.sub("“([^“”]*)”", r"“<bdi>\1</bdi>”", html.escape(text))
 
 
 # Seconds between two updates of the page.

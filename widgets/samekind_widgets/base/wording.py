@@ -25,10 +25,6 @@ _WORDS = [
     (r"Give them as embeddings=\.\.\., or name their column with --vector-column\.",
      "They can only be added from code."),
     (r"Name (it|the column that holds them) with text_column \(--text-column\)", r"Choose \1"),
-    (r"with sheet \(--sheet\)", "under Sheet"),
-    (r'give header="([^"]*)" \(--header[^)]*\)', r"type \1 under Header rows"),
-    (r"with header \(--header\)", "under Header rows"),
-    (r"(with encoding )?\(--encoding\)", "under Encoding"),
     (r"(^|\. )n_clusters", r"\1The number of groups"),
     (r"n_clusters", "number of groups"),
     (r": see the column fits_no_group", ""),
@@ -41,12 +37,29 @@ _WORDS = [
     (r"wait, or lower concurrency", "wait, and try again"),
     (r"kept, in group -1", "kept, in no group"),
 ]  # fmt: skip
+# Only the start page has controls for how a file is read. Elsewhere she mends the file itself.
+_BY_CONTROLS = [
+    (r"with sheet \(--sheet\)", "under Sheet"),
+    (r'give header="([^"]*)" \(--header[^)]*\)', r"type \1 under Header rows"),
+    (r"with header \(--header\)", "under Header rows"),
+    (r"(with encoding )?\(--encoding\)", "under Encoding"),
+]
+_BY_SAVING = [
+    (r"Name it with sheet \(--sheet\)", "Save it in a file of its own"),
+    (r"name the key with sheet \(--sheet\)", "save them in a file of their own"),
+    (r'give header="none" \(--header none\); if it is a title, give the header\'s row',
+     "put a row of column names above it; if it is a title, delete it"),
+    (r'give header="[^"]*" \(--header\)', "make the header one row"),
+    (r"give its rows with header \(--header\)", "make the header the file's first row"),
+    (r"name (it with|their|the right encoding with) encoding \(--encoding\)(; utf-8 [^.]*)?",
+     "save it as UTF-8"),
+]  # fmt: skip
 # What is in these quotes is hers: a text, or the name of a group.
 _QUOTED = re.compile("(“[^“”]*”)")
 
 
-def in_screen_words(message: str) -> str:
+def in_screen_words(message: str, on_start_page: bool = False) -> str:
     pieces = _QUOTED.split(message)
-    for pattern, words in _WORDS:
+    for pattern, words in _WORDS + (_BY_CONTROLS if on_start_page else _BY_SAVING):
         pieces[::2] = [re.sub(pattern, words, piece) for piece in pieces[::2]]
     return "".join(pieces)

@@ -37,7 +37,7 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
     ) -> None:
         self._folder = Path.cwd().resolve()
         self._background = not unattended() if background is None else background
-        self.status, self.task, self.dialog = StatusLine(), TaskBar(), Dialog()
+        self.status, self.task, self.dialog = StatusLine(on_start_page=True), TaskBar(), Dialog()
         self._worker, self._address = Worker(self.status.fail, self._background), Address()
         self.home = Home(self._folder, self.offer, self.status.fail)
         self.setup = Setup(self._submit, self._start, self.go_home)

@@ -100,7 +100,7 @@ class Setup(Part):
             self._look(chosen)
 
     def _plain(self, note: str) -> str:
-        note = in_screen_words(note).removeprefix(f"{self._path.name}: ")
+        note = in_screen_words(note, on_start_page=True).removeprefix(f"{self._path.name}: ")
         return note[:1].upper() + note[1:]
 
     def _look(self, columns: list[int]) -> None:
