@@ -116,7 +116,18 @@ def test_a_uniform_disc_is_told_to_have_no_clusters_in_a_warning_and_in_the_figu
 
     found = model.curves_
     figure = curves_figure((found.frame().assign(used=True), found.shares(), found.choice(), 2))
-    assert "No clear clusters" in figure.to_json()
+    assert "no clear clusters" in figure.to_json().lower()
+
+
+def test_loose_clusters_do_not_hide_that_the_range_was_narrow():
+    points = np.random.default_rng(1).uniform(-1, 1, (250, 2))
+
+    with pytest.warns(InputWarning, match="at an end of the range.*no clear clusters"):
+        model = SelfClustering(**QUICK | {"max_clusters": 3}).fit(points[np.hypot(*points.T) < 1])
+
+    found = model.curves_
+    figure = curves_figure((found.frame().assign(used=True), found.shares(), found.choice(), 2))
+    assert "At a bound, and no clear clusters" in figure.to_json()
 
 
 def test_mean_shift_narrows_a_window_that_holds_everything():

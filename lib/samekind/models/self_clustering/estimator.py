@@ -118,17 +118,24 @@ class SelfClustering(Estimator):
             self._repeat(trainer, laid_out)
             self._structure = structure(reduced[sample], laid_out, self._candidates, self._seed)
             self._settle(self.curves_.choice(self.criteria))
+        if doubts := self._doubts():
+            tell(" ".join(doubts))
+
+    def _doubts(self) -> list[str]:
+        """Both may hold: a range that is too narrow merges clear clusters into loose ones."""
+        doubts = []
+        if self.n_clusters_ in self._candidates[[0, -1]]:
+            doubts.append(
+                f"The choice, {self.n_clusters_} clusters, is at an end of the range that was "
+                "tried. Try a wider range: the true number may be another."
+            )
         if self.structure_ <= LEAST_STRUCTURE:
-            tell(
+            doubts.append(
                 f"The data show no clear clusters: the {self.n_clusters_} that were found are "
                 "hardly tighter than those cut from evenly spread points. Do not rely on that "
                 "number. Other features may show the groups."
             )
-        elif self.n_clusters_ in self._candidates[[0, -1]]:
-            tell(
-                f"The choice, {self.n_clusters_} clusters, is at an end of the range that was "
-                "tried. The true number may lie beyond it, or the data may hold no clear clusters."
-            )
+        return doubts
 
     def _codes(self, trainer: Trainer, reduced: Floats) -> Floats:
         epochs = epochs_for(self.steps, len(reduced), self.batch_size)

@@ -24,10 +24,12 @@ def curves_figure(shown: tuple[pd.DataFrame, "pd.Series[float]", int, int]) -> g
     titles = [f"{name} ({BETTER.get(name, 'higher')} is better)" for name in names]
     verdict = f"k = {choice}, after {count(n_repeats, 'repeat')}"
     by_k = curves[curves["used"]].reindex(columns=["k", "height", "structure"]).groupby("k")
-    if by_k["structure"].mean().get(choice, np.nan) <= LEAST_STRUCTURE:
-        verdict += "<br>No clear clusters: do not trust it"
-    elif choice in shares.index[[0, -1]]:
-        verdict += "<br>At a bound: do not trust it"
+    is_loose = by_k["structure"].mean().get(choice, np.nan) <= LEAST_STRUCTURE
+    is_at_bound = choice in shares.index[[0, -1]]
+    if is_at_bound and is_loose:
+        verdict += "<br>At a bound, and no clear clusters"
+    elif is_at_bound or is_loose:
+        verdict += f"<br>{'At a bound' if is_at_bound else 'No clear clusters'}: do not trust it"
     titles = [*titles[:2], verdict, *titles[2:], "How steady the choice is"]
     figure = make_subplots(2, 3, subplot_titles=titles, vertical_spacing=0.22)
     for i, (_, curve) in enumerate(curves.groupby("criterion", sort=False)):
