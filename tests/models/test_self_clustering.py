@@ -108,26 +108,28 @@ def test_the_curve_that_decides_is_the_sum_of_the_heights_in_use():
     assert_allclose(next(figure.select_traces({"name": "sum"})).y, by_hand)
 
 
-def test_a_uniform_disc_is_told_to_have_no_clusters_in_a_warning_and_in_the_figure():
+def uniform_disc():
     points = np.random.default_rng(1).uniform(-1, 1, (250, 2))
+    return points[np.hypot(*points.T) < 1]
 
-    with pytest.warns(InputWarning, match="no clear clusters: the"):
-        model = SelfClustering(**QUICK).fit(points[np.hypot(*points.T) < 1])
 
+def figure_of(model):
     found = model.curves_
-    figure = curves_figure((found.frame().assign(used=True), found.shares(), found.choice(), 2))
-    assert "no clear clusters" in figure.to_json().lower()
+    return curves_figure((found.frame().assign(used=True), found.shares(), found.choice(), 2))
+
+
+def test_a_uniform_disc_is_told_to_have_no_clusters_in_a_warning_and_in_the_figure():
+    with pytest.warns(InputWarning, match="no clear clusters: the"):
+        model = SelfClustering(**QUICK).fit(uniform_disc())
+
+    assert "No clear clusters" in figure_of(model).to_json()
 
 
 def test_loose_clusters_do_not_hide_that_the_range_was_narrow():
-    points = np.random.default_rng(1).uniform(-1, 1, (250, 2))
-
     with pytest.warns(InputWarning, match="at an end of the range.*no clear clusters"):
-        model = SelfClustering(**QUICK | {"max_clusters": 3}).fit(points[np.hypot(*points.T) < 1])
+        model = SelfClustering(**QUICK | {"max_clusters": 3}).fit(uniform_disc())
 
-    found = model.curves_
-    figure = curves_figure((found.frame().assign(used=True), found.shares(), found.choice(), 2))
-    assert "At a bound, and no clear clusters" in figure.to_json()
+    assert "At a bound, and no clear clusters" in figure_of(model).to_json()
 
 
 def test_mean_shift_narrows_a_window_that_holds_everything():

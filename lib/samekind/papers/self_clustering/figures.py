@@ -28,8 +28,10 @@ def curves_figure(shown: tuple[pd.DataFrame, "pd.Series[float]", int, int]) -> g
     is_at_bound = choice in shares.index[[0, -1]]
     if is_at_bound and is_loose:
         verdict += "<br>At a bound, and no clear clusters"
-    elif is_at_bound or is_loose:
-        verdict += f"<br>{'At a bound' if is_at_bound else 'No clear clusters'}: do not trust it"
+    elif is_at_bound:
+        verdict += "<br>At a bound: do not trust it"
+    elif is_loose:
+        verdict += "<br>No clear clusters: do not trust it"
     titles = [*titles[:2], verdict, *titles[2:], "How steady the choice is"]
     figure = make_subplots(2, 3, subplot_titles=titles, vertical_spacing=0.22)
     for i, (_, curve) in enumerate(curves.groupby("criterion", sort=False)):
