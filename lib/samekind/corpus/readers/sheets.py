@@ -50,7 +50,7 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
                 wanted = columns.plain(options.sheet)
                 shown = [name for name in book.sheet_names if columns.plain(name) == wanted]
             chosen = names if options.sheet is None else shown
-            grids = {name: _cells(book, name) for name in chosen}
+            grids = {name: _cells(book, name, path) for name in chosen}
     except CalamineError as error:
         raise InputError(
             f"{path.name} cannot be read as a workbook ({error}). If it has a password or is "
@@ -108,11 +108,13 @@ def _sheet_of_texts(
     return None if best is None else names[best]
 
 
-def _cells(book: CalamineWorkbook, name: str) -> list[list[Any]]:
+def _cells(book: CalamineWorkbook, name: str, path: Path) -> list[list[Any]]:
     """Return a sheet's cells. One that is merged over several rows of data is in each of them."""
     sheet = book.get_sheet_by_name(name)
     cells = [[_whole(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+    # Calamine cannot list the merged cells of an ods file.
+    merged = [] if path.suffix.lower() == ".ods" else sheet.merged_cell_ranges
+    for (top, left), (bottom, _) in merged or []:
         for row in cells[top + 1 : bottom + 1]:
             if left < len(row) and headers.filled(row):
                 row[left] = cells[top][left]
