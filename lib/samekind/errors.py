@@ -1,4 +1,4 @@
-"""What samekind says about its input."""
+"""Errors and notes about the user's input, each with a code that a screen can word it by."""
 
 import sys
 import warnings
@@ -6,21 +6,70 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 #: Takes a sentence for the user about how the input was read.
 Note = Callable[[str], None]
+#: The code of a message that nothing needs to tell from others.
+GENERAL = "general"
 
 
-class InputError(ValueError):
-    """Input that cannot be used. The message names the cause and the way out."""
+class Message(str):
+    """A string for the user that also carries a code and fields.
+
+    Args:
+        sentence: What happened. It is kept as `cause`.
+        code: The kind of message, such as "unclear_sheet".
+        way_out: Advice that names an argument, a flag or a method. It follows the sentence, and
+            a screen replaces it with its own.
+        fields: The values that a screen needs for its own wording.
+    """
+
+    cause: str
+    code: str
+    way_out: str
+    fields: dict[str, Any]
+
+    def __new__(
+        cls, sentence: str, code: str = GENERAL, *, way_out: str = "", **fields: Any
+    ) -> "Message":
+        self = super().__new__(cls, f"{sentence} {way_out}" if way_out else sentence)
+        self.cause, self.code, self.way_out, self.fields = str(sentence), code, way_out, fields
+        return self
+
+    @classmethod
+    def of(cls, text: str) -> "Message":
+        """Return a message unchanged, and a plain string as a general message."""
+        return text if isinstance(text, Message) else cls(text)
+
+    def prefixed(self, prefix: str) -> "Message":
+        """Return the message with a prefix such as "Row 3: ". It keeps its code and fields."""
+        return Message(prefix + self.cause, self.code, way_out=self.way_out, **self.fields)
+
+
+class _Coded(Exception):
+    """An exception that takes the arguments of `Message`, or a ready `Message` alone."""
+
+    def __init__(self, sentence: str, code: str = GENERAL, **fields: Any) -> None:
+        is_alone = code == GENERAL and not fields
+        self.message = Message.of(sentence) if is_alone else Message(sentence, code, **fields)
+        self.code, self.fields = self.message.code, self.message.fields
+        super().__init__(self.message)
+
+
+class InputError(_Coded, ValueError):
+    """Input that cannot be used. The message names the cause and the way out.
+
+    `code` says which kind of error it is, and `fields` has its details.
+    """
 
 
 class UnclearInput(InputError):
     """Several columns, sheets or keys may hold the texts, and the user has named none."""
 
 
-class InputWarning(UserWarning):
-    """Something that the user should know about input that was used."""
+class InputWarning(_Coded, UserWarning):
+    """Something that the user should know about input that was used. It has `code` and `fields`."""
 
 
 def tell(message: str) -> None:
