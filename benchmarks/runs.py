@@ -28,7 +28,7 @@ SETS = "bbc abstract_arxiv agnews stackoverflow 20ng tweet banking77 clinc150 zh
 # Sets outside the suite, which are used whole.
 WHOLE = ("reuters_r8", "zh_news", "xsid", "scipy")
 RESULTS = Path(__file__).parent / "results"
-DEPENDS_ON = ("active", "features", "study")
+DEPENDS_ON = ("active", "embedding", "features", "groups", "study")
 
 
 @dataclass(frozen=True)

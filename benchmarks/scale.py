@@ -20,8 +20,8 @@ import pandas as pd
 
 import runs
 from samekind import InputWarning, Study, datasets
+from samekind.embedding import pipeline
 from samekind.evaluation import LabelAnswerer, accuracy
-from samekind.study import pipeline
 
 SIZES = (10_000, 100_000, 1_000_000)
 N_KINDS, N_THEMES, WIDTH, N_WORDS = 20, 400, 384, 5_000

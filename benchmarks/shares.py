@@ -16,7 +16,7 @@ from codebook_tasks import KINDS
 from codebooks import DEPENDS_ON, Coder
 from runs import Run
 from samekind import InputWarning, Study
-from samekind.coding.shares import Audit, shares
+from samekind.estimate.shares import Audit, shares
 
 N_AUDITS = 1_000
 # The numbers of codes, and the sizes of the audits after each.

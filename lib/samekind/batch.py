@@ -25,8 +25,8 @@ from samekind.corpus.table import Table, joined_cells
 from samekind.errors import InputError, InputWarning, tell
 from samekind.features import encoders, language
 from samekind.features.vectors import sentence_vectors
+from samekind.groups.tables import free_prefix
 from samekind.study import Study
-from samekind.study.output.tables import free_prefix
 
 Place = str | os.PathLike[str]
 #: Takes a partition's rows, and returns the columns to add. Its arguments identify a run.

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from samekind.coding import UNSAID
-from samekind.coding.shares import Audit, more_needed, precision, recall, shares
+from samekind.estimate.shares import Audit, more_needed, precision, recall, shares
 
 N_ROWS = 5_000
 

@@ -7,8 +7,8 @@ import pytest
 
 from helpers import answerer, blobs
 from samekind import InputError, InputWarning, Study
+from samekind.embedding import pipeline
 from samekind.evaluation import LabelAnswerer
-from samekind.study import pipeline
 from samekind.study.file import schema
 
 ODD = ["Jupiter has ninety-five known moons.", "Knead the dough and let it rise overnight."]

@@ -20,7 +20,7 @@ from hypothesis.stateful import (
 
 from helpers import blobs
 from samekind import InputError, Study
-from samekind.study import pipeline
+from samekind.embedding import pipeline
 
 # Set SAMEKIND_COURSES to try more than CI has time for.
 N_COURSES = int(os.environ.get("SAMEKIND_COURSES", "8"))

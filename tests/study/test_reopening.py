@@ -8,8 +8,9 @@ import pytest
 from helpers import blob_study
 from samekind import Study
 from samekind.active import Engine
+from samekind.embedding import pipeline
 from samekind.evaluation import LabelAnswerer
-from samekind.study import checkpoints, pipeline
+from samekind.study import checkpoints
 
 SIZES = [40] * 6
 

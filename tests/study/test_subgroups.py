@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from samekind import InputError, Study
+from samekind.embedding import pipeline
 from samekind.evaluation import accuracy
-from samekind.study import pipeline
 
 SUBJECTS = ["late parcel", "broken box", "wrong invoice", "double charge", "lost key", "shut door"]
 
@@ -21,7 +21,7 @@ def nested(n=240, seed=0):
 
 @pytest.fixture
 def study(tmp_path, monkeypatch):
-    monkeypatch.setattr("samekind.study.subgroups.CELL_SIZE", 3)
+    monkeypatch.setattr("samekind.groups.subgroups.CELL_SIZE", 3)
     texts, vectors, _ = nested()
     return Study(texts, n_clusters=3, embeddings=vectors, path=tmp_path / "s.samekind")
 
@@ -96,7 +96,7 @@ def test_new_rows_get_the_same_subgroups_assigned_or_added(study):
 
 def test_texts_beyond_the_working_sample_have_subgroups(monkeypatch):
     monkeypatch.setattr(pipeline, "WORKING_SAMPLE", 120)
-    monkeypatch.setattr("samekind.study.subgroups.CELL_SIZE", 3)
+    monkeypatch.setattr("samekind.groups.subgroups.CELL_SIZE", 3)
     texts, vectors, subject = nested()
     study = Study(texts, n_clusters=3, embeddings=vectors)
 

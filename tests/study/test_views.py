@@ -7,9 +7,10 @@ import pytest
 
 from helpers import answerer
 from samekind import Study
+from samekind.embedding import views
 from samekind.evaluation import accuracy
 from samekind.features import encoders, hub
-from samekind.study import refocusing, views
+from samekind.groups import refocusing
 
 FIRST = refocusing.WEIGHED_AT[0]
 

@@ -5,8 +5,8 @@ import pytest
 
 from helpers import blobs
 from samekind import Study
+from samekind.embedding import pipeline
 from samekind.evaluation import LabelAnswerer, accuracy
-from samekind.study import pipeline
 
 TEXTS, VECTORS, LABELS = blobs([150, 150, 150, 150])
 

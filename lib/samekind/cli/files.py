@@ -52,8 +52,8 @@ def cluster(
 
     Each group opens into sub-groups, which the rows get too.
     """
+    from samekind.deliver.export import checked_target
     from samekind.study import Study
-    from samekind.study.output.export import checked_target
 
     settings = given(text_column=columns(text_column), n_clusters=n_clusters, encoder=encoder)
     settings |= given(sheet=sheet, header=header, encoding=encoding)
@@ -121,9 +121,9 @@ def code(
     clean: Clean = None,
 ) -> None:
     """Code the texts of FILE with THEMES without questions, and write its rows with them."""
+    from samekind.codebooks.frames import checked_themes
+    from samekind.deliver.export import checked_target
     from samekind.study import Study
-    from samekind.study.codebooks.frames import checked_themes
-    from samekind.study.output.export import checked_target
 
     settings = given(
         text_column=columns(text_column), sheet=sheet, header=header, encoding=encoding

@@ -49,7 +49,7 @@ def ask(
 ) -> None:
     """Let a language model work on STUDY. Its key, if any, is read from SAMEKIND_API_KEY."""
     from samekind import LanguageModel, Study
-    from samekind.study.output.export import checked_target, write_table
+    from samekind.deliver.export import checked_target, write_table
 
     def consent(plan: str) -> bool:
         typer.echo(plan, err=True)
@@ -117,8 +117,8 @@ def predict(
     from samekind._util.arguments import expanded
     from samekind.corpus import read_table
     from samekind.corpus.columns import find_text_column
+    from samekind.deliver.export import SUFFIXES, checked_target, write_table
     from samekind.study import Study
-    from samekind.study.output.export import SUFFIXES, checked_target, write_table
 
     reading = given(sheet=sheet, header=header, encoding=encoding)
     names = columns(text_column)

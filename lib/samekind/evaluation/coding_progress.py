@@ -8,11 +8,11 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from samekind._util.arrays import Flags
+from samekind.codebooks.coded_column import names_in_cell
+from samekind.codebooks.learning import CodedTexts
+from samekind.codebooks.tree import ThemeTree
 from samekind.errors import InputError
-from samekind.study.codebooks.codebook import Codebook
-from samekind.study.codebooks.coded_column import names_in_cell
-from samekind.study.codebooks.learning import CodedTexts
-from samekind.study.codebooks.tree import ThemeTree
+from samekind.study.codebook import Codebook
 
 # On reopening, so many earlier states are scored.
 CATCH_UP = 4

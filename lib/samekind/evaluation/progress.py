@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from samekind.evaluation.metrics import one_each, scores
+from samekind.groups.grouping import EMPTY
 from samekind.study import Study
-from samekind.study.grouping import EMPTY
 
 # After a long run or on reopening, at most this many earlier states are scored.
 CATCH_UP = 40

@@ -24,7 +24,7 @@ def check_settings(file: Path | None, settings: dict[str, Any]) -> None:
     """Read the file with the settings that were given. What they leave open is chosen later."""
     from samekind._util.arguments import checked_count
     from samekind.corpus import Corpus
-    from samekind.study.settings import checked_n_clusters
+    from samekind.embedding.settings import checked_n_clusters
 
     if (n_clusters := settings.get("n_clusters")) is not None:
         checked_count(n_clusters, "n_clusters", least=1)

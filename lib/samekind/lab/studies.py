@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from samekind.corpus import Corpus
+from samekind.embedding.settings import Settings
 from samekind.errors import InputError, count
 from samekind.features import encoders
 from samekind.lab.folder import free_names
@@ -17,7 +18,6 @@ from samekind.study import Study, resume
 from samekind.study.file.schema import Summary
 from samekind.study.file.serialize import same_cells
 from samekind.study.file.storage import StudyFile
-from samekind.study.settings import Settings
 
 SUFFIX = ".samekind"
 READING = ("text_column", "sheet", "header", "encoding")

@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Ints
+from samekind.codebooks import columns
+from samekind.codebooks.frames import label
 from samekind.corpus import Corpus, Source, Table, read_table
 from samekind.corpus.columns import named
 from samekind.corpus.corpus import origin_of
 from samekind.corpus.embeddings import vectors_by_text
 from samekind.corpus.readers.arrow import as_pandas
+from samekind.embedding import passages, pipeline, weights
 from samekind.errors import count
-from samekind.study import non_answers, passages, pipeline, prediction, weights
-from samekind.study.codebooks import columns
-from samekind.study.codebooks.frames import label
+from samekind.groups import non_answers, prediction, tables
+from samekind.groups.grouping import Grouping
 from samekind.study.events import Add
-from samekind.study.grouping import Grouping
-from samekind.study.output import tables
 from samekind.study.replay import Replay
 from samekind.study.session import Session
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from samekind.active import ASIDE, GROUP_KINDS
 from samekind.active.contradictions import contradictions
+from samekind.groups.grouping import n_kinds
 from samekind.study.events import Answered
-from samekind.study.grouping import n_kinds
 from samekind.study.log import Entry
 from samekind.study.session import Session
 

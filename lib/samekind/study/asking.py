@@ -10,10 +10,10 @@ from samekind.active import Answer, Pair, QuestionKind
 from samekind.active.contradictions import contradictions
 from samekind.corpus import Corpus
 from samekind.errors import InputError, some
-from samekind.study import refocusing
+from samekind.groups import refocusing
+from samekind.groups.question import Choice, Question
 from samekind.study.audit import Audit
 from samekind.study.events import Answered, AnsweredByOther
-from samekind.study.question import Choice, Question
 from samekind.study.session import Session
 
 # After another author's run, up to so many of her questions are about its doubtful answers.

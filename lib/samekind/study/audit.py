@@ -11,8 +11,8 @@ from scipy.stats import binomtest
 from samekind._util.arguments import is_whole
 from samekind.active import ASIDE
 from samekind.errors import InputError, count
+from samekind.groups.grouping import most_typical_first
 from samekind.study.events import Answered, BeginAudit, Rename
-from samekind.study.grouping import most_typical_first
 from samekind.study.log import Entry
 from samekind.study.replay import Replay
 from samekind.study.session import Session

@@ -7,9 +7,9 @@ import numpy as np
 from samekind._util.arrays import Ints
 from samekind.active import ASIDE, Groups
 from samekind.errors import count, some
-from samekind.study import non_answers
+from samekind.groups import non_answers
+from samekind.groups.grouping import Grouping
 from samekind.study.events import Event, Rebuild
-from samekind.study.grouping import Grouping
 from samekind.study.replay import Replay
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from samekind._util.arrays import Ints
 from samekind.corpus import Corpus
+from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.errors import InputError, Note, count
-from samekind.study.embedded import EmbeddedCorpus
 from samekind.study.events import Rebuild
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.replay import Replay

@@ -12,16 +12,17 @@ from samekind._util.arguments import checked_answer
 from samekind._util.arrays import Ints
 from samekind._util.behind import Behind
 from samekind.active import Engine, Pair, first_groups
+from samekind.corpus.arguments import texts_at
+from samekind.embedding import pipeline
+from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.errors import InputError, Note, count
-from samekind.study import asking, pipeline
-from samekind.study.arguments import texts_at
-from samekind.study.embedded import EmbeddedCorpus
+from samekind.groups.grouping import Grouping, n_kinds
+from samekind.groups.question import Question
+from samekind.study import asking
 from samekind.study.events import Answered, Event, Positions, SetAside
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.storage import OvertakenError, StudyFile
-from samekind.study.grouping import Grouping, n_kinds
 from samekind.study.log import Log
-from samekind.study.question import Question
 from samekind.study.replay import Replay
 from samekind.study.session import Session
 

@@ -10,11 +10,12 @@ import numpy as np
 
 from samekind._util.arrays import Flags, Ints
 from samekind.active import Answer, Grow, Refocus, Step, edits
+from samekind.codebooks.state import BookState
 from samekind.corpus.columns import plain
+from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.embedding.views import MEANING, Mix
 from samekind.errors import InputError
-from samekind.study import non_answers
-from samekind.study.codebooks.state import BookState
-from samekind.study.embedded import EmbeddedCorpus
+from samekind.groups import non_answers
 from samekind.study.events import Add, Answered, AnsweredByOther, Event, Move, Positions, SetAside
 from samekind.study.events.base import Staged
 from samekind.study.events.codebooks import BookEvent, Books
@@ -22,7 +23,6 @@ from samekind.study.events.codes import AboutTexts
 from samekind.study.events.sources import NewTexts
 from samekind.study.log import Entry, Log
 from samekind.study.pair_trust import PairTrust
-from samekind.study.views import MEANING, Mix
 
 
 class _Translations(NamedTuple):

@@ -11,11 +11,14 @@ from samekind._util.arrays import Ints, membership, unit
 from samekind.corpus import Corpus
 from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.links import each_link_once
+from samekind.embedding import passages, pipeline, weights
+from samekind.embedding.embedded import EmbeddedCorpus, gathered
+from samekind.embedding.settings import Settings
 from samekind.errors import InputError, Note, count, some
 from samekind.features import coverage, encoders, hub
-from samekind.study import given_groups, non_answers, opening, passages, pipeline, weights
+from samekind.groups import non_answers
+from samekind.study import given_groups, opening
 from samekind.study.changes import changes_to_her_groups
-from samekind.study.embedded import EmbeddedCorpus, gathered
 from samekind.study.events import Extend, Rebuild, Resize
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.serialize import same_cells
@@ -24,7 +27,6 @@ from samekind.study.log import Log
 from samekind.study.opening import Opening
 from samekind.study.replay import Replay
 from samekind.study.session import Session
-from samekind.study.settings import Settings
 
 # The input is the same corpus while it still has this share of the saved source's texts.
 MIN_KEPT = 0.5

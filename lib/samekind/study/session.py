@@ -9,19 +9,20 @@ import numpy as np
 from samekind._util.arrays import Ints
 from samekind.active import Geometry, Groups, Pair, SampledEngine
 from samekind.active.given_start import GivenStartEngine
+from samekind.codebooks.learning import CodedTexts, Learners
+from samekind.codebooks.state import BookState
+from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.errors import InputError, Note, count
-from samekind.study import checkpoints, refocusing
+from samekind.groups import refocusing
+from samekind.groups.grouping import Grouping, n_kinds
+from samekind.groups.subgroups import Cells, Subgrouping
+from samekind.study import checkpoints
 from samekind.study.changes import changes_to_her_groups
-from samekind.study.codebooks.learning import CodedTexts, Learners
-from samekind.study.codebooks.state import BookState
-from samekind.study.embedded import EmbeddedCorpus
 from samekind.study.events import Add, Answered, AnsweredByOther, Event, Extend, Outcome, Rebuild
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.storage import OvertakenError, StudyFile
-from samekind.study.grouping import Grouping, n_kinds
 from samekind.study.log import Log
 from samekind.study.replay import Replay
-from samekind.study.subgroups import Cells, Subgrouping
 
 
 class Session:

@@ -14,41 +14,46 @@ from samekind import tasks
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Floats, Ints
 from samekind.corpus import Corpus, Header, Source, variables
+from samekind.corpus.arguments import texts_at, tidy_texts
 from samekind.corpus.columns import find_text_column
+from samekind.deliver import findings
+from samekind.deliver.breakdowns import Tables
+from samekind.deliver.findings import Request
+from samekind.embedding.settings import Settings
 from samekind.errors import InputError, count, some, tell
 from samekind.features import projection
-from samekind.llm import LanguageModel
-from samekind.study import (
-    additions,
-    advice,
-    asking,
-    audit,
-    events,
-    history,
+from samekind.groups import (
     layout2d,
     non_answers,
     prediction,
     refocusing,
-    resume,
-    runs,
     search,
     suggestions,
+    tables,
 )
+from samekind.groups.grouping import EMPTY, most_typical_first, n_kinds
+from samekind.groups.question import Choice, Question
+from samekind.llm import LanguageModel
+from samekind.study import (
+    additions,
+    advice,
+    answer_tables,
+    asking,
+    audit,
+    creation,
+    events,
+    history,
+    resume,
+    runs,
+)
+from samekind.study import outputs as delivery
 from samekind.study.advice import Advice
-from samekind.study.arguments import texts_at, tidy_texts
 from samekind.study.audit import Estimate
-from samekind.study.codebooks import creation
-from samekind.study.codebooks.codebook import Codebook
+from samekind.study.codebook import Codebook
 from samekind.study.file.schema import snapshot_of, stored_of
 from samekind.study.file.storage import StudyFile
-from samekind.study.grouping import EMPTY, most_typical_first, n_kinds
 from samekind.study.opening import Opening
-from samekind.study.output import answer_tables, delivery, findings, tables
-from samekind.study.output.breakdowns import Tables
-from samekind.study.output.findings import Request
-from samekind.study.question import Choice, Question
 from samekind.study.session import Session
-from samekind.study.settings import Settings
 
 #: Takes two texts and says whether they are of the same kind: True, False, or None for can't tell.
 Answerer = Callable[[str, str], bool | None]

@@ -6,7 +6,7 @@ import pytest
 
 from helpers import blob_study, blobs, coder
 from samekind import InputError, InputWarning, Study, datasets
-from samekind.study import pipeline
+from samekind.embedding import pipeline
 
 KINDS = ["a", "b", "c"]
 

@@ -1,8 +1,8 @@
 import pytest
 
 from samekind import InputError, Study, datasets
-from samekind.study.codebooks.deck import N_BEFORE_AHEAD, Deck
-from samekind.study.codebooks.learning import CodedTexts
+from samekind.codebooks.learning import CodedTexts
+from samekind_widgets.workbench.code.deck import N_BEFORE_AHEAD, Deck
 
 
 @pytest.fixture

@@ -3,11 +3,12 @@ import pytest
 
 from helpers import blobs
 from samekind import InputError, Study
+from samekind.codebooks import learning, pasted
+from samekind.deliver.findings import Request
+from samekind.embedding import pipeline
 from samekind.evaluation import CodingProgress
-from samekind.study import pipeline
-from samekind.study.codebooks import learning, pasted, screens
-from samekind.study.output import overview
-from samekind.study.output.findings import Request
+from samekind_widgets.workbench.code import screens
+from samekind_widgets.workbench.deliver import overview
 
 TEXTS = ["late van", "late van", "rude driver", "high price", "late van, high price", "hello", ""]
 THEMES = ["Delivery > Late", "Delivery > Driver", "Price"]

@@ -10,10 +10,10 @@ import warnings
 from pathlib import Path
 
 from samekind import Study, datasets
+from samekind.embedding.views import Mix
 from samekind.evaluation import LabelAnswerer
 from samekind.study.events import Refocus
 from samekind.study.file.migrations import FORMAT_VERSION
-from samekind.study.views import Mix
 
 
 def shown(study):

@@ -9,7 +9,7 @@ import pytest
 
 from samekind import InputError, InputWarning, Study
 from samekind._util import atomic_write
-from samekind.study.output import export
+from samekind.deliver import export
 
 RISKY = [
     "=1+1",

@@ -20,7 +20,7 @@ from typer.testing import CliRunner
 from helpers import blobs
 from samekind import InputError, Study
 from samekind.cli import app
-from samekind.study.output.masking import Mask
+from samekind.deliver.masking import Mask
 
 HOSTILE = "=1+1 </title><script＞x"
 THEMES = ["Staff > Manner", "Staff > Speed", "=SUM(A1) <b & {{ 7 }}"]

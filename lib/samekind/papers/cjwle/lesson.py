@@ -15,6 +15,7 @@ from scipy import sparse
 from samekind._util.arrays import Floats, Ints
 from samekind.corpus import tidy
 from samekind.corpus.clicks import ClickLog
+from samekind.deliver.export import checked_target, write_table
 from samekind.errors import InputError, tell
 from samekind.features.projection import leading
 from samekind.figures.network import Block, Layer
@@ -34,7 +35,6 @@ from samekind.papers.common.lesson import MappedLesson
 from samekind.papers.common.picture import Picture
 from samekind.papers.common.runs import BEFORE, Known, Run
 from samekind.study import Study
-from samekind.study.output.export import checked_target, write_table
 
 # The method that the paper lists C-JWLE's clusters against.
 RIVAL = "C-JULE"

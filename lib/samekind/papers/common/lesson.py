@@ -15,6 +15,7 @@ from sklearn.cluster import KMeans
 
 from samekind import tasks
 from samekind._util.arrays import Floats, Ints, with_short_indices
+from samekind.deliver.export import checked_target, write_table
 from samekind.errors import InputError, count, tell
 from samekind.features.projection import leading
 from samekind.figures.network import Block
@@ -26,7 +27,6 @@ from samekind.papers.common.handover import SourceTable, file_stem
 from samekind.papers.common.picture import Picture, cluster_names, row_at
 from samekind.papers.common.runs import BEFORE, Known, Run, Runs
 from samekind.study import Study
-from samekind.study.output.export import checked_target, write_table
 from samekind.study.resume import OtherCorpusError
 
 KMEANS_RESTARTS = 3

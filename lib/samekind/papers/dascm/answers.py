@@ -6,10 +6,10 @@ import pandas as pd
 
 from samekind.corpus import tidy
 from samekind.corpus.corpus import text_key
+from samekind.deliver.export import write_table
 from samekind.errors import InputError
+from samekind.study.answer_tables import COLUMNS, MEANINGS
 from samekind.study.events.answers import WORDS
-from samekind.study.output.answer_tables import COLUMNS, MEANINGS
-from samekind.study.output.export import write_table
 
 KEYS = ["left_key", "right_key"]
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from msgspec.structs import asdict, replace
 
+from samekind.codebooks import frames
+from samekind.codebooks.state import BookState, Code
+from samekind.codebooks.tree import JOINT, SavedTheme, ThemeTree, key_of, path_of
 from samekind.errors import InputError, count
-from samekind.study.codebooks import frames
-from samekind.study.codebooks.state import BookState, Code
-from samekind.study.codebooks.tree import JOINT, SavedTheme, ThemeTree, key_of, path_of
 from samekind.study.events.base import Event, Positions
 
 if TYPE_CHECKING:

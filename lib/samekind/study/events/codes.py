@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from samekind.codebooks.state import GROUPS, BookState, Code, Draw
+from samekind.corpus.arguments import checked_name, texts_at
 from samekind.errors import InputError, count, some
-from samekind.study.arguments import checked_name, texts_at
-from samekind.study.codebooks.state import GROUPS, BookState, Code, Draw
 from samekind.study.events.base import Keys, Positions, Saved, Staged
 from samekind.study.events.codebooks import BookEvent
 

@@ -11,11 +11,11 @@ import numpy as np
 from samekind._util.arrays import Ints
 from samekind.active import ASIDE, GroupRef, edits
 from samekind.corpus import tidy
+from samekind.corpus.arguments import checked_name, texts_at
+from samekind.embedding.settings import checked_n_clusters
 from samekind.errors import InputError, count
-from samekind.study.arguments import checked_name, texts_at
+from samekind.groups.grouping import RESERVED_NAMES, Group
 from samekind.study.events.base import Event, Keys, Outcome, Positions, Saved, Staged
-from samekind.study.grouping import RESERVED_NAMES, Group
-from samekind.study.settings import checked_n_clusters
 
 if TYPE_CHECKING:
     from samekind.study.session import Session

@@ -7,9 +7,9 @@ import msgspec
 
 from samekind.active import edits
 from samekind.errors import count
+from samekind.groups.non_answers import GROUP as NO_ANSWER
 from samekind.study.events.base import Event, Keys, Outcome, Positions, Staged
 from samekind.study.events.edits import Resize
-from samekind.study.non_answers import GROUP as NO_ANSWER
 
 if TYPE_CHECKING:
     from samekind.study.log import Entry

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, ClassVar
 
 from samekind import active
+from samekind.embedding.views import Mix
 from samekind.study.events.base import Event, Keys, Positions, Staged
-from samekind.study.views import Mix
 
 if TYPE_CHECKING:
     from samekind.study.session import Session

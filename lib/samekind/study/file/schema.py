@@ -18,16 +18,16 @@ from samekind.active import Ballots, Pair, Voters
 from samekind.active.identity import Identities
 from samekind.corpus import Corpus, Table
 from samekind.corpus.cleaning import Cleaning
-from samekind.study.embedded import EmbeddedCorpus
+from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.embedding.settings import Settings
+from samekind.embedding.views import SavedVectors
+from samekind.groups.grouping import Group, Grouping
 from samekind.study.events import Answered, Extend, Rebuild, Refocus
 from samekind.study.events.base import Event, Outcome, Saved
 from samekind.study.events.codes import CodeTexts
 from samekind.study.file.serialize import pack_array, pack_frame, unpack_array, unpack_frame
-from samekind.study.grouping import Group, Grouping
 from samekind.study.log import Entry, Log
 from samekind.study.replay import Replay
-from samekind.study.settings import Settings
-from samekind.study.views import SavedVectors
 
 _GROUP_ARRAYS = ("labels", "confidence", "ballots", "ballot confidence")
 _VOTER_ARRAYS = ("voters", "voter weights")

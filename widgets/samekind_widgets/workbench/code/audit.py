@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from samekind.study.codebooks import screens
 from samekind_widgets.base.table import as_table, interval, script_with_table, table_styles
+from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import CARD, BookPart
 from samekind_widgets.workbench.screen import queued
 

@@ -8,11 +8,12 @@ import pandas as pd
 import traitlets
 
 from samekind import LanguageModel
+from samekind.codebooks import pasted
 from samekind.errors import count
 from samekind.figures.style import cut
-from samekind.study.codebooks import pasted, screens
 from samekind_widgets.base.part import Part
 from samekind_widgets.base.table import as_table, script_with_table, styles_with_table
+from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.screen import Screen, queued
 
 if TYPE_CHECKING:

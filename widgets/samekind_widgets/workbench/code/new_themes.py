@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from samekind.figures.style import cut
-from samekind.study.codebooks import screens
 from samekind_widgets.base.part import script, shared_styles
+from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
 

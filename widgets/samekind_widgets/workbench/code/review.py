@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from samekind.study.codebooks import screens
 from samekind_widgets.base.part import script, styles
 from samekind_widgets.base.question_card import shortened
+from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
 

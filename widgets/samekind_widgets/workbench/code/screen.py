@@ -9,13 +9,13 @@ from samekind import Codebook, InputError
 from samekind.evaluation import CodingProgress
 from samekind.figures import progress_figure
 from samekind.figures.colouring import Colouring
-from samekind.study.codebooks import screens
-from samekind.study.codebooks.deck import Deck
 from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.part import set_shown, style_sheet
+from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.audit import AuditView
 from samekind_widgets.workbench.code.book_part import CARD, BookPart
 from samekind_widgets.workbench.code.confusions import Confusions
+from samekind_widgets.workbench.code.deck import Deck
 from samekind_widgets.workbench.code.model_panel import ModelPanel
 from samekind_widgets.workbench.code.new_themes import NewThemes
 from samekind_widgets.workbench.code.review import Review

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import traitlets
 
-from samekind.study.codebooks import screens
-from samekind.study.codebooks.deck import Card
 from samekind_widgets.base.part import Handlers, script, styles
 from samekind_widgets.base.question_card import shortened
+from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
+from samekind_widgets.workbench.code.deck import Card
 from samekind_widgets.workbench.screen import queued
 
 if TYPE_CHECKING:

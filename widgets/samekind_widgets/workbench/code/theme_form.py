@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import traitlets
 
 from samekind import InputError
-from samekind.study.codebooks import pasted, screens
+from samekind.codebooks import pasted
 from samekind_widgets.base.part import Handlers, script, styles
+from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
 

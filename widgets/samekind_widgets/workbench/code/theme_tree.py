@@ -3,9 +3,10 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from samekind.codebooks import pasted
 from samekind.errors import count, some
-from samekind.study.codebooks import pasted, screens
 from samekind_widgets.base.part import Handlers, script, styles
+from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
 

@@ -8,13 +8,13 @@ import ipywidgets
 import pandas as pd
 
 from samekind.datasets.catalogue import next_wave
+from samekind.deliver.findings import Findings
 from samekind.errors import count
 from samekind.figures.style import cut
-from samekind.study.output import overview
-from samekind.study.output.findings import Findings
 from samekind_widgets.base.file_picker import FilePicker
 from samekind_widgets.base.part import heading
 from samekind_widgets.base.table import as_table, script_with_table, styles_with_table
+from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.find.text_list import Selection
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from samekind import InputError
-from samekind.study.output import overview
-from samekind.study.output.findings import Request
+from samekind.deliver.findings import Request
 from samekind_widgets.base.part import style_sheet
+from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.files_bar import FilesBar
 from samekind_widgets.workbench.deliver.next_wave import NextWave
 from samekind_widgets.workbench.deliver.shares import Shares

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from samekind.study.output import overview
-from samekind.study.output.findings import Findings
+from samekind.deliver.findings import Findings
 from samekind_widgets.base.part import Handlers, script, styles
 from samekind_widgets.base.question_card import shortened
+from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.screen import queued
 

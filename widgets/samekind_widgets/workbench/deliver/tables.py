@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from samekind.study.output import overview
-from samekind.study.output.findings import Findings
+from samekind.deliver.findings import Findings
 from samekind_widgets.base.table import as_table, interval, script_with_table, table_styles
+from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.screen import queued
 

@@ -7,7 +7,7 @@ import traitlets
 
 from samekind import LanguageModel
 from samekind.errors import count
-from samekind.study import suggestions
+from samekind.groups import suggestions
 from samekind_widgets.base.part import Part, script, shared_styles
 from samekind_widgets.workbench.screen import Screen, queued
 

@@ -9,10 +9,10 @@ from samekind import Choice, Question
 from samekind.errors import count
 from samekind.figures import progress_figure
 from samekind.figures.colouring import Colouring, finer_names
-from samekind.study.codebooks.screens import free_name
 from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.part import style_sheet
 from samekind_widgets.base.question_card import QuestionCard
+from samekind_widgets.workbench.code.screens import free_name
 from samekind_widgets.workbench.find.browser import Browser
 from samekind_widgets.workbench.find.model_panel import ModelPanel
 from samekind_widgets.workbench.find.pool_panel import PoolPanel

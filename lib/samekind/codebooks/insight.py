@@ -1,0 +1,109 @@
+"""What a codebook can tell her while she codes: what to review, what is missing, when to stop."""
+
+import numpy as np
+import pandas as pd
+
+from samekind import coding
+from samekind._util.arrays import Flags, Ints
+from samekind.active import Geometry, first_groups
+from samekind.codebooks.learning import CodedTexts
+from samekind.codebooks.tree import one_level
+from samekind.coding import UNSAID, checks
+from samekind.features.graph import neighbour_graph
+from samekind.groups.names import Taken
+from samekind.study.advice import Advice
+
+# A new theme is suggested for at least this many texts.
+MIN_FOR_THEME = 3
+# Where there is room for more suggestions, there is one for so many texts.
+TEXTS_TO_A_THEME = 20
+N_EXAMPLES = 3
+# With several themes, a text has its likeliest even below this chance, but does not fit it.
+FITTING = 0.5
+
+
+def to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> pd.DataFrame:
+    """Return the texts whose codes leave a theme open: the likeliest, or the most doubtful."""
+    book, corpus = coded.book, coded.embedded.corpus
+    texts, column = np.arange(coded.embedded.n_sample), coded.ids.index(theme)
+    is_open, hers = coded.answered[texts], [text for text in book.hers if text < len(texts)]
+    is_open[hers] &= (
+        book.marks((book.hers[text] for text in hers), [theme], stated=True)[:, 0] == UNSAID
+    )
+    found = coded.of(texts := texts[is_open])
+    chances = found.probabilities[:, column]
+    if not book.several and (is_coded := np.isin(texts, hers)).any():
+        # She gave these another theme before this one came, so only its name can speak for it.
+        chances[is_coded] = coded.by_names(texts[is_coded])[:, column]
+    best = np.argsort(np.abs(chances - 0.5) if doubtful else -chances, kind="stable")[:n]
+    columns = {
+        "text": [corpus.as_typed(text) for text in texts[best]],
+        "probability": chances[best].astype(np.float64).round(3),
+        "suggested": found.decisions[best, column],
+    }
+    return pd.DataFrame(columns, index=pd.Index(corpus.first_row[texts[best]], name="row"))
+
+
+def fit_no_theme(coded: CodedTexts, texts: Ints, strangers: Flags | None) -> Ints:
+    """Return those texts that say something and have no theme, or only one for want of a better.
+
+    `strangers` marks the added texts that are unlike all earlier ones. Their themes are guesses.
+    """
+    found = coded.of(texts)
+    chances = found.probabilities * coded.book.tree.innermost(found.decisions)
+    is_guess = coded.book.several & (chances.max(axis=1, initial=0) < FITTING)
+    if strangers is not None:
+        is_guess |= strangers[texts]
+    is_guess &= ~np.isin(texts, [text for text, (_, code) in coded.codes.items() if code.yes])
+    says_something = coded.answered & ~coded.embedded.non_answers
+    return texts[says_something[texts] & (is_guess | ~found.decisions.any(axis=1))]
+
+
+def new_themes(coded: CodedTexts, strangers: Flags | None, n: int) -> pd.DataFrame:
+    """Group the texts that fit no theme as a study's first groups are, and name the largest."""
+    embedded, corpus = coded.embedded, coded.embedded.corpus
+    texts = fit_no_theme(coded, np.arange(embedded.n_sample), strangers)
+    groups: list[Ints] = []
+    if len(texts) >= MIN_FOR_THEME:
+        points, seed = embedded.geometry.points[texts], embedded.settings.random_state
+        geometry = Geometry(points, neighbour_graph(points))
+        labels = first_groups(geometry, None if len(texts) > 4 * MIN_FOR_THEME else 1, seed)
+        # Many leftovers make a few vague groups, of which none is a theme.
+        if (n_finer := min(n, len(texts) // TEXTS_TO_A_THEME)) > len(np.unique(labels)):
+            labels = first_groups(geometry, n_finer, seed)
+        for label in np.unique(labels):
+            blend = geometry.blend[labels == label]
+            groups.append(texts[labels == label][np.argsort(-blend @ blend.sum(axis=0))])
+    groups = [group for group in groups if len(group) >= MIN_FOR_THEME]
+    groups = sorted(groups, key=lambda group: -corpus.copies[group].sum())[:n]
+    taken, rows = Taken(coded.book.tree.full_names.values()), []
+    for group, words in zip(groups, embedded.keywords.of(groups) if groups else [], strict=True):
+        name = one_level(taken.first_free(embedded.namer.choices(np.sort(group))))
+        examples = [corpus.as_typed(text) for text in group[:N_EXAMPLES]]
+        positions = corpus.first_row[group].tolist()
+        rows.append((name, corpus.copies[group].sum(), ", ".join(words), examples, positions))
+    return pd.DataFrame(rows, columns=["name", "size", "keywords", "examples", "rows"])
+
+
+def confusions(coded: CodedTexts) -> pd.DataFrame:
+    names = [coded.book.tree.full_names[id] for id in coded.book.tree.learnt]
+    pairs = coding.confusions(coded.fit)
+    rows = [(names[pair.first], names[pair.second], pair.n_texts) for pair in pairs]
+    return pd.DataFrame(rows, columns=["theme", "other", "texts"])
+
+
+def advise(coded: CodedTexts) -> Advice:
+    """Advise on stopping by how much her latest codes have changed the other texts' themes."""
+    book, window = coded.book, checks.WINDOW
+    if coded.next_text(None) is None:
+        return Advice(True, "No texts are left to code.", None)
+    n_coded = sum(code.whole for code in book.hers.values())
+    progress = coding.progress(coded.fit) if n_coded >= window else None
+    if progress is None or progress.changed is None:
+        message = f"Advice on when to stop comes after {window} coded texts: {n_coded} so far."
+        return Advice(False, message if book.tree else "Add a theme to begin.", None)
+    verdict = (
+        "You can stop, and audit: more codes would change little." if progress.stop else "Go on."
+    )
+    changed = f"The last {window} codes changed {progress.changed:.1%} of the other texts' themes."
+    return Advice(progress.stop, f"{verdict} {changed}", None)

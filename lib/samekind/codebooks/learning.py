@@ -1,0 +1,348 @@
+"""A codebook's learner on a study's texts: the themes of each text, and the next one to code."""
+
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from samekind._util.arrays import Flags, Floats, Ints
+from samekind.codebooks.state import GROUPS, BookState, Code
+from samekind.codebooks.trust import Trust, predictions
+from samekind.coding import (
+    NO,
+    UNSAID,
+    YES,
+    Codes,
+    Fit,
+    Learner,
+    Marks,
+    Prediction,
+    SampleFeatures,
+    Texts,
+    Theme,
+)
+from samekind.embedding import weights
+from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.features.vectors import sentence_vectors
+from samekind.features.words import WordCounts
+from samekind.study.replay import Replay
+
+# What a text taken from the groups counts, beside 1 for a text that was coded.
+START_WEIGHT = 0.3
+# So many learners are kept, with their caches: each codebook's, and those of their audits.
+N_LEARNERS = 6
+# Other authors are judged by fits in which their codes count this much. Those take in her codes so
+# many at a time, so that most of her steps need no new fit.
+UNJUDGED_WEIGHT = 0.5
+JUDGING_STEP = 10
+# After another author's codes, up to so many of her texts are those that the learner disputes. So
+# many more are any of the author's, until she has checked that number.
+N_DISPUTED = 10
+N_SPOT_CHECKS = 5
+
+
+class _InForce(NamedTuple):
+    author: str | None
+    code: Code
+    weight: float
+    #: Whether it decides the text's themes. Otherwise it is only evidence for the learner.
+    stands: bool
+
+
+@dataclass(eq=False)
+class Learners:
+    """What outlasts a step, since it is costly and no code changes it."""
+
+    _embedded: EmbeddedCorpus | None = None
+    _features: dict[Hashable, SampleFeatures] = field(default_factory=dict)
+    _learners: dict[Hashable, Learner] = field(default_factory=dict)
+    _replay: Replay | None = None
+    _coded: dict[tuple[str, int | None], "CodedTexts"] = field(default_factory=dict)
+
+    def coded_texts(self, replay: Replay, book: BookState, before: int | None) -> "CodedTexts":
+        """Return a codebook's result: now, or without the codes from the entry `before` on."""
+        if replay is not self._replay:
+            self._replay, self._coded = replay, {}
+        if (book.id, before) not in self._coded:
+            book = book if before is None else replay.books_coded_before(before)[book.id]
+            learner = self._learner(replay, book)
+            self._coded[book.id, before] = CodedTexts(replay.embedded, book, learner, replay.aside)
+        return self._coded[book.id, before]
+
+    def _learner(self, replay: Replay, book: BookState) -> Learner:
+        """Return a learner on the texts that the study had when the codebook was last taught.
+
+        So adding rows changes no earlier row's themes, and they get those that `assign` gives.
+        """
+        embedded, tree = replay.embedded, book.tree
+        if embedded is not self._embedded:
+            self._embedded, self._features, self._learners = embedded, {}, {}
+        n_texts = embedded.stages[bisect_right(replay.log.arrivals, book.taught_at)]
+        view = (min(n_texts, embedded.n_sample), book.second)
+        if view not in self._features:
+            self._features[view] = _features(embedded, *view)
+        parents = {theme.id: theme.name for theme in tree}
+        themes = tuple(
+            Theme(t.name, parents.get(t.parent or ""), t.description, t.examples)
+            for t in (tree[id] for id in tree.learnt)
+        )
+        key = (view, themes, book.several)
+        learner = self._learners.pop(key, None) or Learner(
+            self._features[view], themes, book.several
+        )
+        self._learners = dict([*self._learners.items(), (key, learner)][-N_LEARNERS:])
+        return learner
+
+
+@dataclass(frozen=True, eq=False)
+class CodedTexts:
+    """The themes of a study's distinct texts. Columns are all the tree's themes, parents too."""
+
+    embedded: EmbeddedCorpus
+    book: BookState
+    learner: Learner
+    aside: Flags
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return list(self.book.tree.full_names)
+
+    @cached_property
+    def fit(self) -> Fit:
+        return self.learner.fit(self._as_codes(self._in_force))
+
+    @cached_property
+    def trust(self) -> dict[str, Trust]:
+        """The record of each other author."""
+        book, hers = self.book, self.book.hers
+        others = {a: own for a, own in book.codes.items() if a is not None and a != GROUPS and own}
+        if not others or not book.tree:
+            return {}
+        early = dict(islice(hers.items(), len(hers) - len(hers) % JUDGING_STEP))
+        unjudged = {
+            text: _InForce(author, code, UNJUDGED_WEIGHT if author else 1, False)
+            for author, codes in [*others.items(), (None, early)]
+            for text, code in codes.items()
+        }
+        theirs = np.unique([text for codes in others.values() for text in codes])
+        is_hers = np.isin(list(unjudged), list(early))
+        chances = predictions(self.learner, self._as_codes(unjudged), is_hers, theirs)
+        blank = Code(frozenset(), frozenset(), 0, False)
+        return {
+            author: Trust(
+                texts := np.array(list(codes), dtype=np.intp),
+                self._learnt_marks(codes.values()),
+                self._learnt_marks(hers.get(text, blank) for text in codes),
+                chances[0, rows := np.searchsorted(theirs, texts)],
+                chances[1, rows],
+                book.several or len(book.tree.learnt) == 1,
+            )
+            for author, codes in others.items()
+        }
+
+    @cached_property
+    def sample(self) -> Prediction:
+        """The themes of the working sample, whose cost does not grow with the corpus."""
+        return self.of(np.arange(self.embedded.n_sample))
+
+    @cached_property
+    def all(self) -> Prediction:
+        if (n := len(self.embedded.corpus)) == self.embedded.n_sample:
+            return self.sample
+        return self._with_codes(np.arange(n), self.learner.of_first(self.fit, n))
+
+    def of(self, texts: Ints) -> Prediction:
+        """Return the themes of some texts. What was coded stands, and one set aside has none."""
+        return self._with_codes(texts, self.fit.of(texts))
+
+    def _with_codes(self, texts: Ints, found: Prediction) -> Prediction:
+        if (is_evidence := np.isin(texts, list(self._in_force.keys() - self.codes.keys()))).any():
+            found, guessed = deepcopy(found), self.fit.guess(texts[is_evidence])
+            found.probabilities[is_evidence] = guessed.probabilities
+            found.decisions[is_evidence] = guessed.decisions
+        marks = self.marks(texts)
+        chances, holds = self._with_parents(found)
+        is_open = (marks == UNSAID) & self.answered[texts, None]
+        chances = np.where(marks == YES, np.float32(1), chances * is_open)
+        return self._shared_out(chances, (marks == YES) | (holds & is_open), is_open)
+
+    def of_new(self, texts: Texts) -> Prediction:
+        """Return the themes of texts that the study does not have."""
+        chances, holds = self._with_parents(self.fit.predict(texts))
+        return self._shared_out(chances, holds, np.ones_like(holds))
+
+    def by_names(self, texts: Ints) -> Floats:
+        """Return the chances that texts have by the themes' names and descriptions alone."""
+        uncoded = self.learner.aside().fit(Codes.none(len(self.learner.themes)))
+        return self._with_parents(uncoded.of(texts))[0]
+
+    def marks(self, texts: Ints) -> Marks:
+        """Return what the codes say of these texts. One that is only evidence says nothing."""
+        marks = np.full((len(texts), len(self.ids)), UNSAID, np.int8)
+        rows = np.flatnonzero(np.isin(texts, list(self.codes)))
+        marks[rows] = self.book.marks(
+            (self.codes[text][1] for text in texts[rows].tolist()), self.ids
+        )
+        return marks
+
+    @cached_property
+    def codes(self) -> dict[int, tuple[str | None, Code]]:
+        """The author and code of each text whose code stands."""
+        return {text: (own.author, own.code) for text, own in self._in_force.items() if own.stands}
+
+    @cached_property
+    def answered(self) -> Flags:
+        """Marks the texts that count as answers: all but those set aside that she has not coded."""
+        answered = ~self.aside
+        answered[list(self.book.hers)] = True
+        return answered
+
+    def next_text(self, author: str | None) -> int | None:
+        """Return the text that would teach most, of those that this coder has not had."""
+        return next(iter(self.next_texts(author, 1)), None)
+
+    def next_texts(self, author: str | None, n: int, after: int | None = None) -> list[int]:
+        """Return up to `n` such texts, which are not neighbours while there are others.
+
+        `after` is a text that is being coded, and so counts as one of those chosen.
+        """
+        book, done = self.book, ~self.answered
+        done[[] if after is None else after] = True
+        for coder in {None, author}:
+            done[[text for text, code in book.codes.get(coder, {}).items() if code.whole]] = True
+        done[list(book.skipped.get(author, ()))] = True
+        texts = [text for text in self._to_check if not done[text]][:n] if author is None else []
+        done[texts] = True
+        n_sample, graph = len(self.learner.features), self.learner.features.geometry.graph
+        near = np.zeros(n_sample, dtype=bool)
+        if after is not None and after < n_sample:
+            near[graph.indices[graph.indptr[after] : graph.indptr[after + 1]]] = True
+        while len(texts) < n and not done.all():
+            near &= not (done[:n_sample] | near).all()
+            if (text := self.fit.next_text(done[:n_sample] | near)) is None:
+                text = int(done.argmin())
+            else:
+                near[graph.indices[graph.indptr[text] : graph.indptr[text + 1]]] = True
+            texts.append(text)
+            done[text] = True
+        return texts
+
+    def suggested(self, text: int) -> list[str]:
+        """Return the full names of a text's themes, the likeliest first."""
+        found, names = self.of(np.array([text])), list(self.book.tree.full_names.values())
+        own = np.flatnonzero(self.book.tree.innermost(found.decisions)[0])
+        return [names[i] for i in own[np.argsort(-found.probabilities[0, own], kind="stable")]]
+
+    @cached_property
+    def has_column(self) -> Flags:
+        """Marks the themes of the table: all but the parents that are nothing else."""
+        given = {id for _, code in self.codes.values() for id in code.yes}
+        return np.array([not t.bare or t.id in given for t in self.book.tree], dtype=bool)
+
+    def texts(self, numbers: Ints) -> Texts:
+        return numbered_texts(self.embedded, numbers)
+
+    @cached_property
+    def _in_force(self) -> dict[int, _InForce]:
+        """Each text's code: hers, or else the other author's that counts most, or the start."""
+        book = self.book
+        theirs = [
+            (text, _InForce(author, book.codes[author][text], weight, stands))
+            for author, trust in self.trust.items()
+            for text, weight, stands in zip(
+                trust.texts.tolist(), trust.weights.tolist(), trust.stands.tolist(), strict=True
+            )
+            if weight > 0
+        ]
+        start = book.codes.get(GROUPS, {})
+        found = {text: _InForce(GROUPS, code, START_WEIGHT, False) for text, code in start.items()}
+        found |= sorted(theirs, key=lambda own: (own[1].stands, own[1].weight))
+        in_order = sorted(found.keys() - book.hers.keys(), key=lambda t: (found[t].code.entry, t))
+        hers = {text: _InForce(None, code, 1, True) for text, code in book.hers.items()}
+        return {text: found[text] for text in in_order} | hers
+
+    @cached_property
+    def _to_check(self) -> list[int]:
+        """The other authors' texts that are offered to her first."""
+        texts: list[int] = []
+        for author, trust in self.trust.items():
+            latest = max(code.entry for code in self.book.codes[author].values())
+            n_since = sum(code.entry > latest for code in self.book.hers.values())
+            if trust.counts and n_since < N_DISPUTED + N_SPOT_CHECKS:
+                disputed = trust.texts[trust.disputed].tolist() if n_since < N_DISPUTED else []
+                undisputed = np.setdiff1d(trust.texts, trust.texts[trust.disputed])
+                n_checked = np.isin(undisputed, trust.texts[trust.checked]).sum()
+                texts += disputed + (undisputed.tolist() if n_checked < N_SPOT_CHECKS else [])
+        return list(dict.fromkeys(texts))
+
+    def _as_codes(self, by_text: dict[int, _InForce]) -> Codes:
+        marks = self._learnt_marks(own.code for own in by_text.values())
+        trust = np.array([own.weight for own in by_text.values()], dtype=np.float32)
+        return Codes(np.array(list(by_text), dtype=np.intp), marks, trust)
+
+    def _learnt_marks(self, codes: Iterable[Code]) -> Marks:
+        """Return what the codes say of the themes that the learner has."""
+        book, codes = self.book, list(codes)
+        marks = book.marks(codes, book.tree.learnt)
+        if not book.several:
+            # A parent that is learnt beside its children stands for the texts that they lack.
+            for column, id in enumerate(book.tree.learnt):
+                if book.tree.children(id):
+                    own = np.array([id in code.yes for code in codes], dtype=bool)
+                    marks[(marks[:, column] == YES) & ~own, column] = NO
+        return marks
+
+    def _shared_out(self, chances: Floats, holds: Flags, is_open: Flags) -> Prediction:
+        """Give each text of a split theme its likeliest part, if it has none."""
+        tree = self.book.tree
+        for theme in (theme for theme in tree if theme.split and tree.children(theme.id)):
+            parts = np.array([self.ids.index(id) for id in tree.children(theme.id)])
+            needs = holds[:, self.ids.index(theme.id)] & ~holds[:, parts].any(axis=1)
+            rows = np.flatnonzero(needs & is_open[:, parts].any(axis=1))
+            best = parts[np.where(is_open, chances, -1)[rows][:, parts].argmax(axis=1)]
+            holds[rows, best], chances[rows, best] = True, np.maximum(chances[rows, best], 0.5)
+        return Prediction(chances, holds)
+
+    def _with_parents(self, found: Prediction) -> tuple[Floats, Flags]:
+        """Give each parent the chance that any theme under it holds."""
+        tree, shape = self.book.tree, (len(found.decisions), len(self.ids))
+        learnt = {id: i for i, id in enumerate(tree.learnt)}
+        chances, holds = np.zeros(shape, np.float32), np.zeros(shape, bool)
+        for i, id in enumerate(self.ids):
+            columns = [learnt[lower] for lower in tree.below(id) if lower in learnt]
+            parts = found.probabilities[:, columns]
+            if not self.book.several:
+                chances[:, i] = parts.sum(axis=1).clip(max=1)
+            else:
+                chances[:, i] = parts.max(axis=1) if id in learnt else 1 - (1 - parts).prod(axis=1)
+            holds[:, i] = found.decisions[:, columns].any(axis=1)
+        return chances, holds
+
+
+def numbered_texts(embedded: EmbeddedCorpus, numbers: Ints) -> Texts:
+    """Return some of a study's texts as the learner takes them."""
+    vectors = None if embedded.settings.model is None else np.asarray(embedded.vectors)[numbers]
+    return Texts([embedded.read_texts[i] for i in numbers], embedded.points(numbers), vectors)
+
+
+def _features(embedded: EmbeddedCorpus, n: int, second: str | None) -> SampleFeatures:
+    weights.check(embedded)
+    texts, model = embedded.read_texts[:n], embedded.settings.model
+    return SampleFeatures(
+        texts,
+        embedded.geometry.head(n),
+        None if model is None else np.asarray(embedded.vectors)[:n],
+        embedded.words if n == embedded.n_sample else WordCounts.of(texts),
+        None if model is None else partial(_embed, model),
+        None if second is None else partial(_embed, second),
+        partial(numbered_texts, embedded),
+    )
+
+
+def _embed(model: str, strings: Sequence[str]) -> Floats:
+    return sentence_vectors(strings, model).vectors

@@ -1,0 +1,316 @@
+"""Tables of themes or groups: by other columns, with each other, and from wave to wave."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, stats
+
+from samekind._util.arrays import Floats, Ints
+from samekind.corpus.binning import BLANK, OTHER, as_numbers, as_words, bands
+from samekind.corpus.variables import value_labels
+from samekind.deliver.base import Base
+from samekind.errors import InputError, count
+from samekind.estimate.shares import LEVEL
+
+# Of the differences that are marked, about this share at most are due to chance.
+FALSE_DISCOVERY_RATE = 0.05
+# A table shows a column's commonest values, up to so many.
+MAX_VALUES = 30
+NO_RATING_CODES = (66, 77, 88, 96, 97, 98, 99, 997, 998, 999, 9999)
+LONGEST_SCALE = 11
+HIGHER, LOWER = "▲", "▼"
+_MARKED = (
+    f"{HIGHER} and {LOWER} mark a share that is higher or lower than {{}} (Fisher's exact test, "
+    f"with the false discovery rate of the whole table held to {FALSE_DISCOVERY_RATE:.0%})."
+)
+_AS_CODED = "It counts the rows as they are coded, without an audit's correction."
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """Themes (rows) by the values of other columns. Each column is (its name, a value)."""
+
+    #: Rows of the input, unweighted.
+    counts: pd.DataFrame
+    #: Of each column's base, from 0 to 1.
+    shares: pd.DataFrame
+    #: "▲", "▼" or "".
+    marks: pd.DataFrame
+    #: The number of rows in each column.
+    bases: "pd.Series[int]"
+    #: The base and the test, in words.
+    about: str
+    #: The columns whose values are periods.
+    over_time: tuple[str, ...] = ()
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the table as it is read, with cells such as "23.1% (45) ▲"."""
+        cells = self.shares.map("{:.1%}".format) + self.counts.map(" ({:,}) ".format) + self.marks
+        cells = cells.where(self.shares.notna(), "").map(str.strip)
+        return pd.concat([self.bases.map("{:,}".format).to_frame("(base)").T, cells])
+
+    def in_order(self, names: pd.Index) -> "Breakdown":
+        """Return the table with these rows, in this order."""
+        rows = {part: getattr(self, part).loc[names] for part in ("counts", "shares", "marks")}
+        return replace(self, **rows)
+
+    def __repr__(self) -> str:
+        return f"{self.to_frame()}\n{self.about}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tables:
+    """Tables on one base, of a codebook or of the groups as they were when this was made.
+
+    Each DataFrame that it returns states its base in `attrs["about"]`.
+    """
+
+    _names: pd.Index
+    #: Distinct texts by names.
+    _holds: sparse.csr_array
+    _base: Base
+    #: Marks the names that have none under them.
+    _innermost: np.ndarray
+    #: Returns, distinct texts by names, the sentiment of each that holds.
+    tones: Callable[[], pd.DataFrame] | None = None
+
+    def totals(self) -> pd.DataFrame:
+        """Return each one's rows, and their share of the base."""
+        counts, shares, _, _ = self._tallied(np.zeros(len(self._base.counted), np.intp), 1)
+        frame = pd.DataFrame({"rows": counts[:, 0], "share": shares[:, 0]}, self._names)
+        return self._stated(frame)
+
+    def by(self, columns: Any, period: str | None = None) -> Breakdown:
+        """Return counts and column percentages by one column, or by several side by side.
+
+        Dates go by `period`: "day", "week", "month", "quarter" or "year". Left out, it is chosen.
+        """
+        names = list(columns) if isinstance(columns, list) else [columns]
+        if not names:
+            raise InputError("Name at least one column to make a table by.")
+        banded = {(band := self._bands(name, period)).name: band for name in names}
+        labels = [(name, value) for name, band in banded.items() for value in band.cat.categories]
+        over_time = tuple(str(name) for name, band in banded.items() if band.attrs.get("period"))
+        if period is not None and not over_time:
+            raise InputError(f"A table by {period} needs dates, and {names[0]!r} holds none.")
+        parts = [
+            self._compared(b.cat.codes.to_numpy(), len(b.cat.categories)) for b in banded.values()
+        ]
+        counts, shares, p_values, signs, bases = (
+            np.hstack(part) for part in zip(*parts, strict=True)
+        )
+        index = pd.MultiIndex.from_tuples(labels)
+        said = [self._base.about, _MARKED.format("in all other rows"), _AS_CODED]
+        for name, band in banded.items():
+            if n_other := int((band == OTHER).sum()):
+                said.append(
+                    f"Under “{name}”, {OTHER} has {count(n_other, 'row')} with rare or odd values."
+                )
+        frame = partial(pd.DataFrame, index=self._names, columns=index)
+        marks, about = frame(_marks(p_values, signs)), " ".join(said)
+        return Breakdown(
+            frame(counts), frame(shares), marks, pd.Series(bases, index), about, over_time
+        )
+
+    def changes(self, by: Any = None, period: str | None = None) -> pd.DataFrame:
+        """Return what rose and fell between the last two waves, the greatest rise first.
+
+        The waves are the tables that were added to the study, or the values or periods of `by`.
+        """
+        wave, names = self._waves(by, period)
+        filled = np.unique(wave[self._base.counted & (wave >= 0)])
+        if len(filled) < 2:
+            raise InputError(
+                "There is only one wave. Add the next, or name a column of dates or waves."
+            )
+        codes = np.select([wave == filled[-2], wave == filled[-1]], [0, 1], -1)
+        _, shares, p_values, signs, bases = self._compared(codes, 2)
+        before, after = shares.T
+        columns = {"before": before, "after": after, "change": after - before}
+        frame = pd.DataFrame(columns | {"mark": _marks(p_values[:, 1], signs[:, 1])}, self._names)
+        old, new = (
+            f"{names[own]} ({count(n, 'row')})" for own, n in zip(filled[-2:], bases, strict=True)
+        )
+        about = f"From {old} to {new}. {_MARKED.format('before')} {_AS_CODED}"
+        return self._stated(frame.sort_values("change", ascending=False, kind="stable"), about)
+
+    def together(self) -> pd.DataFrame:
+        """Return the pairs that share rows, most first. Lift is their share over that by chance."""
+        holds, base = self._holds[:, np.flatnonzero(self._innermost)], self._base
+        names, total = self._names[self._innermost], base.weights.sum()
+        rows, weighted = (
+            (holds.T @ sparse.diags_array(weights) @ holds).toarray()
+            for weights in (base.corpus.copies.astype(float), base.weight_by_text / total)
+        )
+        one, other = np.nonzero(np.triu(rows, 1))
+        by_chance = weighted[one, one] * weighted[other, other]
+        columns = {"theme": names[one], "other": names[other], "rows": rows[one, other].astype(int)}
+        frame = pd.DataFrame(columns).assign(share=weighted[one, other])
+        frame["lift"] = frame["share"] / by_chance
+        return self._stated(
+            frame.sort_values("rows", ascending=False, kind="stable", ignore_index=True)
+        )
+
+    def means(self, column: Any) -> pd.DataFrame:
+        """Return the mean of a rating among each one's rows, with a 90% interval."""
+        base, name = self._base, self._base.column(column).name
+        values = _ratings(base, column)
+        rated = base.answered & ~np.isnan(values)
+        weights, values = base.weights * rated, np.where(rated, values, 0)
+        centre = weights @ values / weights.sum()
+        parts = (
+            rated,
+            weights,
+            weights**2,
+            weights * (values - centre),
+            weights * (values - centre) ** 2,
+        )
+        n, total, squares, first, second = (self._by_text(part) @ self._holds for part in parts)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            size, mean = total**2 / squares, first / total
+            error = np.sqrt((second / total - mean**2).clip(0) / (size - 1))
+            half = stats.t.ppf((1 + LEVEL) / 2, size - 1) * error
+        mean += centre
+        columns = {"rows": n.astype(int), "mean": mean, "low": mean - half, "high": mean + half}
+        n_rated = count(int(rated.sum()), "row")
+        about = f"“{name}” has a mean of {centre:.2f} in the {n_rated} that give it and a text."
+        return self._stated(pd.DataFrame(columns, self._names), about)
+
+    def sentiment(self) -> pd.DataFrame:
+        """Return how many rows have each theme with each sentiment."""
+        if self.tones is None:
+            raise InputError(
+                "Sentiment is by theme. Make the groups a codebook, with from_groups=True."
+            )
+        tones, copies = self.tones(), pd.Series(self._base.corpus.copies)
+        counts = {name: copies.groupby(own, observed=False).sum() for name, own in tones.items()}
+        frame = pd.DataFrame(counts).T.rename_axis("theme")
+        frame.columns = pd.Index(list(frame.columns))
+        frame.attrs["about"] = (
+            "Rows by the sentiment of the words that carry the theme, unweighted."
+        )
+        return frame
+
+    def _stated(self, frame: pd.DataFrame, about: str = "") -> pd.DataFrame:
+        frame.attrs["about"] = f"{self._base.about} {about}".strip()
+        return frame
+
+    def _bands(self, name: Any, period: str | None) -> "pd.Series[Any]":
+        """Return each row's band, of the rows in the base; missing for the others."""
+        column, counted = self._base.column(name), np.flatnonzero(self._base.counted)
+        band = bands(column[counted], period, MAX_VALUES)
+        return band.set_axis(counted).reindex(column.index)
+
+    def _waves(self, by: Any, period: str | None) -> tuple[Ints, list[str]]:
+        """Return each row's wave, -1 for none, and the waves' names in their order."""
+        if by is None:
+            tables = self._base.corpus.tables
+            names = [t.origin.name if t.origin else f"table {n}" for n, t in enumerate(tables, 1)]
+            return np.repeat(np.arange(len(tables)), [len(t.frame) for t in tables]), names
+        band = self._bands(by, period)
+        names = [name for name in band.cat.categories if name not in (OTHER, BLANK)]
+        names = names if band.cat.ordered else _in_order(names, band.name)
+        return band.cat.set_categories(names).cat.codes.to_numpy(), names
+
+    def _by_text(self, values: np.ndarray) -> Floats:
+        texts = self._base.corpus.text_of_row
+        return np.bincount(texts[texts >= 0], values[texts >= 0], self._holds.shape[0]).astype(
+            float
+        )
+
+    def _tallied(self, codes: Ints, n_bands: int) -> tuple[Ints, Floats, Ints, Floats]:
+        """Return each band's counts, shares and rows, and its summed weights and squares."""
+        base = self._base
+        rows = np.flatnonzero(base.counted & (codes >= 0))
+        codes, weights, texts = codes[rows], base.weights[rows], base.corpus.text_of_row[rows]
+        at, shape = (codes[texts >= 0], texts[texts >= 0]), (n_bands, self._holds.shape[0])
+        counts, weighted = (
+            (sparse.csr_array((own[texts >= 0], at), shape) @ self._holds).toarray().T
+            for own in (np.ones(len(rows)), weights)
+        )
+        sums = np.array([np.bincount(codes, weights**power, n_bands) for power in (1, 2)], float)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return (
+                counts.astype(int),
+                weighted / sums[0],
+                np.bincount(codes, minlength=n_bands),
+                sums,
+            )
+
+    def _compared(self, codes: Ints, n_bands: int) -> tuple[np.ndarray, ...]:
+        """Return counts, shares, p-values and signs against all other bands, and the bands' rows.
+
+        Weighted rows count as Kish's effective number of them.
+        """
+        counts, shares, bases, sums = self._tallied(codes, n_bands)
+        others, weighted = sums.sum(axis=1, keepdims=True) - sums, np.nan_to_num(shares) * sums[0]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            elsewhere = (weighted.sum(axis=1, keepdims=True) - weighted) / others[0]
+            size, other_size = (np.round(own[0] ** 2 / own[1]) for own in (sums, others))
+        hits, other_hits = np.round(shares * size), np.round(elsewhere * other_size)
+        return counts, shares, fisher(hits, size, other_hits, other_size), shares > elsewhere, bases
+
+
+def fisher(hits: Floats, size: Floats, other_hits: Floats, other_size: Floats) -> Floats:
+    """Return twice the smaller tail of Fisher's exact test; NaN where there is nothing to test."""
+    total, all_hits = size + other_size, hits + other_hits
+    more = stats.hypergeom.sf(hits - 1, total, all_hits, size)
+    fewer = stats.hypergeom.sf(other_hits - 1, total, all_hits, other_size)
+    varies = (all_hits > 0) & (all_hits < total) & (size > 0) & (other_size > 0)
+    return np.where(varies, np.minimum(1, 2 * np.minimum(more, fewer)), np.nan)
+
+
+def _in_order(waves: list[str], column: Any) -> list[str]:
+    """Sort names such as "Wave 9" and "Wave 10", or "Q4 25" and "Q1 26", by year first."""
+    numbers = {name: [int(number) for number in re.findall(r"\d+", name)] for name in waves}
+    sizes = {len(own) for own in numbers.values()}
+    is_alike = len({re.sub(r"\d+", "", name) for name in waves}) <= 1
+    if is_alike and sizes <= {1}:
+        return sorted(waves, key=numbers.__getitem__)
+    if is_alike and sizes == {2}:
+        for year in (0, 1):
+            if min(own[year] for own in numbers.values()) > max(
+                12, *(own[1 - year] for own in numbers.values())
+            ):
+                return sorted(
+                    waves, key=lambda name: (numbers[name][year], numbers[name][1 - year])
+                )
+    raise InputError(
+        f"The values of {column!r} have no order. Name a column of dates or of numbered waves."
+    )
+
+
+def _marks(p_values: Floats, is_higher: np.ndarray) -> np.ndarray:
+    """Mark the differences that pass Benjamini and Hochberg's procedure."""
+    tested, passes = ~np.isnan(p_values), np.zeros(p_values.shape, dtype=bool)
+    passes[tested] = stats.false_discovery_control(p_values[tested]) <= FALSE_DISCOVERY_RATE
+    return np.where(passes, np.where(is_higher, HIGHER, LOWER), "").astype(object)
+
+
+def _ratings(base: Base, name: Any) -> Floats:
+    """Return each row's number: as it is, by its value label, or as in "4 stars".
+
+    Beside a short scale, a code such as 99 stands for "don't know", and is no number.
+    """
+    column = base.column(name)
+    codes = {
+        label: code
+        for code, label in value_labels(base.corpus.frame).get(str(column.name), {}).items()
+    }
+    if not pd.api.types.is_numeric_dtype(column):
+        words = column.astype(object).map(lambda cell: as_words(codes.get(as_words(cell), cell)))
+        column = words.astype(str).str.extract(r"^(-?\d+(?:[.,]\d+)?)(?:$|[\s:=/–)]|-\D)")[0]
+        if column.count() <= (words != "").sum() / 2:
+            raise InputError(f"The column {name!r} holds no ratings. Name one of numbers.")
+    values = as_numbers(column)
+    is_code = np.isin(np.abs(values), NO_RATING_CODES)
+    if np.all(np.nan_to_num(np.abs(values[~is_code])) <= LONGEST_SCALE):
+        values[is_code] = np.nan
+    if not base.weights[base.answered & ~np.isnan(values)].any():
+        raise InputError(f"No row with a text has a number in the column {name!r}.")
+    return values

@@ -1,0 +1,122 @@
+"""Write a table for a spreadsheet or a program. Text stays text."""
+
+import csv
+import datetime
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow
+
+from samekind._util.arguments import expanded
+from samekind._util.atomic_write import drafted, lies_in
+from samekind.corpus.readers.grid import distinct_names
+from samekind.corpus.readers.sheets import EXPORT_SHEETS
+from samekind.corpus.stacking import counts_rows
+from samekind.deliver import sheets, spss
+from samekind.deliver.cells import plain_cell, plain_rows
+from samekind.errors import InputError, Note, count
+
+SUFFIXES = (".xlsx", ".csv", ".tsv", ".parquet", ".sav")
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"\s*[+-]?[0-9.,]*[0-9]([eE][+-]?[0-9]+)?%?\s*")
+
+
+def checked_target(
+    path: str | os.PathLike[str],
+    protected: Iterable[Path | None],
+    suffixes: Iterable[str] = SUFFIXES,
+) -> Path:
+    """Refuse a place that cannot take an export. It is quick, so it can go before slow work."""
+    target = expanded(path)
+    if target.suffix.lower() not in suffixes:
+        raise InputError(
+            f"Cannot export to {target.name!r}. End the name with one of: {', '.join(suffixes)}."
+        )
+    with suppress(OSError):  # a path that the system refuses, which writing will report
+        if not target.parent.is_dir():
+            raise InputError(
+                f"There is no folder {str(target.parent)!r}. Make it, or choose another."
+            )
+        if target.is_dir():
+            raise InputError(f"{target} is a folder. Choose another name.")
+        if target.exists() and any(lies_in(target, kept) for kept in protected if kept):
+            raise InputError(
+                f"Exporting to {target.name} would overwrite the study's own input. Choose "
+                "another name."
+            )
+    return target
+
+
+def write_table(
+    frame: pd.DataFrame,
+    target: Path,
+    note: Note,
+    add_sheets: Callable[[sheets.Workbook], None] = lambda book: None,
+    labels: Mapping[str, Mapping[Any, str]] | None = None,
+) -> None:
+    """Write the frame. The index goes in as columns, unless it only counts the rows.
+
+    A workbook also gets what `add_sheets` adds, and an SPSS file the `labels` of columns' values.
+    """
+    frame = frame.reset_index(drop=counts_rows(frame), allow_duplicates=True)
+    frame.columns = pd.Index(distinct_names(list(frame.columns)))
+    with drafted(target) as draft:
+        match target.suffix.lower():
+            case ".xlsx":
+                sheets.check_size(*frame.shape)
+                with sheets.writing(draft) as book:
+                    book.add_table(EXPORT_SHEETS[0], plain_rows(frame))
+                    add_sheets(book)
+            case ".parquet":
+                _write_parquet(frame, draft, note)
+            case ".sav":
+                spss.write_sav(frame, draft, labels or {})
+            case _:
+                _write_delimited(frame, draft, note)
+
+
+def _write_delimited(frame: pd.DataFrame, path: Path, note: Note) -> None:
+    rows, n_guarded = plain_rows(frame), 0
+    for row in rows:
+        for i, cell in enumerate(row):
+            if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+                row[i] = "'" + cell
+                n_guarded += 1
+    # With a byte-order mark, or Excel would read the file in the machine's own code page.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, "excel-tab" if path.suffix.lower() == ".tsv" else "excel").writerows(rows)
+    if n_guarded:
+        note(
+            f"{path.name}: put ' before {count(n_guarded, 'cell')} that a spreadsheet would take "
+            "for a formula (=, +, - or @ first). xlsx and Parquet keep such cells exactly."
+        )
+
+
+def _write_parquet(frame: pd.DataFrame, path: Path, note: Note) -> None:
+    for name in frame.columns[frame.dtypes == "object"]:
+        if pd.api.types.infer_dtype(frame[name]) in ("date", "datetime", "mixed"):
+            frame[name] = _with_times(frame[name])
+        try:
+            pyarrow.array(frame[name], from_pandas=True)
+        except (pyarrow.ArrowException, OverflowError, UnicodeError):
+            cells = map(plain_cell, frame[name])
+            frame[name] = [None if cell is None else str(cell) for cell in cells]
+            note(f"{path.name}: the column {name!r} mixes types, so it was written as text.")
+    frame.to_parquet(path, index=False)
+
+
+def _with_times(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Make dates beside times midnights, since Arrow takes the first cell's type for all."""
+    if not any(isinstance(cell, datetime.datetime) for cell in column):
+        return column
+    midnight = datetime.time()
+    cells = [
+        datetime.datetime.combine(c, midnight) if type(c) is datetime.date else c for c in column
+    ]
+    return pd.Series(cells, column.index, dtype=object)

@@ -1,0 +1,1 @@
+"""The texts of a study with their vectors, space and neighbour graph. No step changes these."""

@@ -1,0 +1,245 @@
+"""A study's texts with all that is computed from them. No answer changes any of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from samekind._util.arrays import Flags, Floats, Ints, Matrix, unit
+from samekind.active import Geometry, Voters, first_groups
+from samekind.corpus import Corpus
+from samekind.corpus.non_answers import say_nothing
+from samekind.embedding import pipeline
+from samekind.embedding.pipeline import AnySpace, TextGraph, TextSpace, part
+from samekind.embedding.settings import Settings
+from samekind.embedding.views import MEANING, Mix, MixedSpace, SavedVectors, Views, second_vectors
+from samekind.errors import InputError
+from samekind.features import language, novelty
+from samekind.features.words import WordCounts
+from samekind.groups.keywords import Keywords
+from samekind.groups.names import Namer
+from samekind.groups.phrases import PhraseFinder
+
+# Where a larger share of the texts look like non-answers, as codes do, they are the data.
+MAX_NON_ANSWERS = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddedCorpus:
+    """Texts arrive in stages. The first stage defines the space, and later ones are put in it."""
+
+    corpus: Corpus
+    settings: Settings
+    #: One row per distinct text; None where the words alone are used.
+    vectors: Matrix | None
+    links: Ints | None
+    #: The number of distinct texts at first, and after each arrival.
+    stages: tuple[int, ...]
+    #: The graph of the first few stages, if that has been built already.
+    built: TextGraph[TextSpace] | None = None
+    saved_second: SavedVectors | None = None
+    #: Those of the graph's voters that the file holds, which spares placing their texts again.
+    saved_voters: Voters = field(default_factory=Voters)
+    #: The neighbours among the first sample, if the file holds them.
+    saved_neighbours: sparse.csr_array | None = None
+    _mixed: dict[Mix, TextGraph[MixedSpace]] = field(default_factory=dict, init=False)
+    _first_groups: dict[tuple[Mix, int | None], Ints] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def read_texts(self) -> list[str]:
+        """The distinct texts as they are read: without markup and shared passages."""
+        return self.settings.read(self.corpus.texts)
+
+    @cached_property
+    def non_answers(self) -> Flags:
+        """Marks the texts that say nothing, unless they are most of the first ones."""
+        if self.settings.finds_non_answers:
+            marked = say_nothing(self.corpus.texts)
+            if marked[: self.stages[0]].mean() <= MAX_NON_ANSWERS:
+                return marked
+        return np.zeros(len(self.corpus), dtype=bool)
+
+    @cached_property
+    def graph(self) -> TextGraph[TextSpace]:
+        """Built on first use, so that a study opens without it."""
+        texts, n, graph = self.read_texts, self.stages[0], self.built
+        if graph is None:
+            vectors, seed = part(self.vectors, slice(n)), self.settings.random_state
+            space = pipeline.reduce(texts[:n], vectors, self.links, seed)
+            graph = pipeline.build_graph(space, space.fitted.points, self.saved_neighbours)
+        return self._with_later_stages(graph, self.saved_voters)
+
+    @property
+    def known_voters(self) -> Voters:
+        """The graph's voters, as far as they have been found."""
+        built = Voters() if self._graph_if_built is None else self._graph_if_built.voters
+        return max(built, self.saved_voters, key=len)
+
+    @property
+    def known_neighbours(self) -> sparse.csr_array | None:
+        """The neighbour graph of the first sample, if it has been found."""
+        if (graph := self._graph_if_built) is None:
+            return self.saved_neighbours
+        return graph.geometry.head(graph.n_first).graph
+
+    def graph_in(self, mix: Mix) -> TextGraph[TextSpace] | TextGraph[MixedSpace]:
+        """Return the graph in a mix of views. Only the groups are formed in one."""
+        if mix == MEANING:
+            return self.graph
+        if mix not in self._mixed:
+            space = MixedSpace(self.graph.space, self._views, mix)
+            points = space.points(self.read_texts, self.vectors, np.arange(self.graph.n_first))
+            graph = pipeline.build_graph(space, points)
+            self._mixed[mix] = self._with_later_stages(graph, Voters())
+        return self._mixed[mix]
+
+    def first_groups(self, mix: Mix, n_groups: int | None) -> Ints:
+        """Return the groups that a study would have begun with in this mix."""
+        if (mix, n_groups) not in self._first_groups:
+            geometry, seed = self.graph_in(mix).geometry, self.settings.random_state
+            self._first_groups[mix, n_groups] = first_groups(geometry, n_groups, seed)
+        return self._first_groups[mix, n_groups]
+
+    def second_vectors(self) -> Floats | None:
+        """Return each text's vector by the second encoder, if the study has one."""
+        model = self.settings.second
+        return None if model is None else second_vectors(self.read_texts, model, self.saved_second)
+
+    @cached_property
+    def _views(self) -> Views:
+        return Views(self.read_texts[: self.stages[0]], self.settings, self.saved_second)
+
+    def _with_later_stages(self, graph: TextGraph[AnySpace], known: Voters) -> TextGraph[AnySpace]:
+        for n_texts in self.stages:
+            if n_texts > len(graph):
+                graph = graph.extended(self.read_texts, self.vectors, n_texts, known)
+        return graph
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.graph.geometry
+
+    @property
+    def n_sample(self) -> int:
+        """The number of texts in the working sample, which are the first."""
+        return min(len(self.corpus), pipeline.WORKING_SAMPLE)
+
+    @property
+    def out_of_sample(self) -> Voters:
+        """The voters of the texts after the working sample."""
+        return self.out_of_sample_in(MEANING)
+
+    def out_of_sample_in(self, mix: Mix) -> Voters:
+        return self.graph_in(mix).voters[self.n_sample - self.graph.n_first :]
+
+    @cached_property
+    def words(self) -> WordCounts:
+        """The words of the working sample."""
+        first = self.graph.space.words
+        if first.counts.shape[0] == self.n_sample:
+            return first
+        return WordCounts.of(self.read_texts[: self.n_sample])
+
+    @cached_property
+    def keywords(self) -> Keywords:
+        return Keywords(self.words.without(self._stop_words))
+
+    @cached_property
+    def namer(self) -> Namer:
+        # By the source alone, so that adding rows changes no name.
+        rows = self.corpus.text_of_row[: len(self.corpus.tables[0].frame)]
+        copies = np.bincount(rows[rows >= 0], minlength=len(self.corpus)).clip(1)
+        reading = PhraseFinder(self._stop_words, self.settings.languages)
+        return Namer(self.read_texts, copies, self.geometry.blend, self.keywords, reading)
+
+    @cached_property
+    def _stop_words(self) -> frozenset[str]:
+        codes, first = self.settings.languages, self.read_texts[: self.stages[0]]
+        found = language.stop_words(codes) | language.unlisted_stop_words(first, codes)
+        return found - language.ANSWER_WORDS
+
+    def points(self, texts: Ints, mix: Mix = MEANING) -> Floats:
+        """Return the points of these texts. Those outside the sample are made again each time."""
+        known = self.geometry.points
+        points, outside = known[np.minimum(texts, len(known) - 1)], texts >= len(known)
+        if outside.any():
+            points[outside] = self.graph.space.points(self.read_texts, self.vectors, texts[outside])
+        return self.mixed(mix, [self.read_texts[i] for i in texts], points)
+
+    def mixed(self, mix: Mix, texts: Sequence[str], points: Floats) -> Floats:
+        """Return the points in a mix of any texts as they are read, given those by meaning."""
+        return points if mix == MEANING else self._views.mixed(mix, texts, points)
+
+    def unlike(self, vectors: Matrix | None, points: Floats) -> Flags:
+        """Mark other texts, given by their vectors and points, that are unlike all of these."""
+        if self.settings.model is None:
+            return novelty.unlike(self.geometry.points, points)
+        # The space keeps only the words that the corpus has, which makes strangers look familiar.
+        known = np.asarray(self.vectors)[: self.n_sample]
+        return novelty.unlike(unit(known), unit(np.asarray(vectors)))
+
+    def misfits(self, later: "EmbeddedCorpus") -> tuple[str, ...]:
+        """Return the keys of the texts that `later` has beyond these, and that are unlike them."""
+        if not len(new := np.arange(len(self.corpus), len(later.corpus))):
+            return ()
+        unlike = self.unlike(part(later.vectors, new), later.points(new))
+        return tuple(compress(later.corpus.keys[len(self.corpus) :], unlike))
+
+    def grown(self, corpus: Corpus, vectors: Matrix | None, arrives: bool) -> "EmbeddedCorpus":
+        """Return this with a corpus that begins with the same texts: a new stage if `arrives`."""
+        stages = (*self.stages, len(corpus)) if arrives else self.stages
+        built = self.graph if len(corpus) > len(self.corpus) else self._graph_if_built
+        return replace(self, corpus=corpus, vectors=vectors, stages=stages, built=built)
+
+    def plus(self, table: Corpus, vectors: Matrix | None) -> "EmbeddedCorpus":
+        """Add a table, given with the vectors of its texts, as a new stage."""
+        corpus = Corpus.joined([self.corpus, table], like=self.corpus)
+        vectors = gathered(corpus, [(self.corpus, self.vectors), (table, vectors)])
+        return self.grown(corpus, vectors, arrives=True)
+
+    def without_last(self, n_tables: int) -> "EmbeddedCorpus":
+        """Return this without its last few tables, each of which was a stage."""
+        if not n_tables:
+            return self
+        corpus = Corpus.joined(self.corpus.parts()[:-n_tables], like=self.corpus)
+        graph, n = self._graph_if_built, len(corpus)
+        built = None if graph is None else graph.head(min(n, len(graph)))
+        vectors, stages = part(self.vectors, slice(n)), self.stages[:-n_tables]
+        known = self.saved_voters[: n - min(stages[0], pipeline.WORKING_SAMPLE)]
+        return replace(
+            self, corpus=corpus, vectors=vectors, stages=stages, built=built, saved_voters=known
+        )
+
+    @property
+    def _graph_if_built(self) -> TextGraph[TextSpace] | None:
+        return vars(self).get("graph", self.built)
+
+
+def gathered(corpus: Corpus, sources: Sequence[tuple[Corpus, Any]]) -> Matrix | None:
+    """Take each text's vector from the first of these corpora, with their vectors, that has it."""
+    matrices = [vectors for _, vectors in sources]
+    if matrices[0] is None:
+        return None
+    check_widths(*matrices)
+    row_of: dict[str, int] = {}
+    for row, key in enumerate(key for source, _ in sources for key in source.keys):
+        row_of.setdefault(key, row)
+    rows = np.array([row_of[key] for key in corpus.keys])
+    if any(map(sparse.issparse, matrices)):
+        return sparse.vstack([sparse.csr_array(m) for m in matrices], format="csr")[rows]
+    if len(matrices) == 1 and np.array_equal(rows, np.arange(len(matrices[0]))):
+        return matrices[0]
+    return np.vstack(matrices)[rows]
+
+
+def check_widths(ours: Matrix, *others: Matrix) -> None:
+    for other in others:
+        if other.shape[1] != ours.shape[1]:
+            raise InputError(
+                f"These embeddings have {other.shape[1]} columns and the study's have "
+                f"{ours.shape[1]}. Make them with the same model."
+            )

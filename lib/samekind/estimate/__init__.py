@@ -1,0 +1,1 @@
+"""The audit sampler, shares, intervals and tests, as functions on arrays."""

@@ -1,0 +1,1 @@
+"""The groups as shown: their names, sub-groups, map, search and tables."""

@@ -1,0 +1,153 @@
+"""The groups at one moment, as the user sees them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from samekind._util.arguments import is_whole
+from samekind._util.arrays import Flags, Floats, Ints, unit
+from samekind.active import ASIDE, Ballots, Groups, Pair
+from samekind.active.identity import Identities
+from samekind.corpus import tidy
+from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.errors import InputError, some
+from samekind.groups import names
+
+EMPTY = -1
+RESERVED_NAMES = {EMPTY: "(empty)", ASIDE: "(set aside)"}
+
+# Marked on the map: this share of the texts at most, and this many at most.
+EDGE_SHARE = 0.05
+MAX_EDGE = 200
+N_CENTRAL = 3
+# Examples are spread over this share of a group, its most typical.
+TYPICAL_SHARE = 0.25
+# A text more certain than this is not doubtful, however it ranks.
+SURE = 0.9
+
+
+@dataclass(frozen=True)
+class Group:
+    number: int
+    name: str
+    keywords: list[str]
+    #: Positions of the most typical texts, best first.
+    central: list[int]
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Labels and confidence are by distinct text. Texts set aside are the last group."""
+
+    labels: Ints
+    confidence: Floats
+    ballots: Ballots
+    identities: Identities
+    groups: list[Group]
+    #: The engine's question, where it was saved with them, so that reopening asks it at once.
+    question: Pair | None = None
+
+    @classmethod
+    def describe(cls, embedded: EmbeddedCorpus, found: Groups) -> "Grouping":
+        """Name the engine's groups, and find the keywords and the central texts of each."""
+        sample = found.labels[: embedded.n_sample]
+        numbers = sorted(np.unique(found.labels).tolist(), key=lambda number: number == ASIDE)
+        members = [np.flatnonzero(sample == number) for number in numbers]
+        keywords = embedded.keywords.of(members)
+        given = {**found.identities.name_by_number, **RESERVED_NAMES}
+        taken, groups = names.Taken(given.values()), []
+        for number, texts, words in zip(numbers, members, keywords, strict=True):
+            texts = texts if len(texts) else np.flatnonzero(found.labels == number)
+            ranked = most_typical_first(embedded, texts, found.confidence)
+            central = ranked[: min(N_CENTRAL, 1 + len(texts) // 10)].tolist()
+            if (name := given.get(number)) is None:
+                # By its core, which outlasts refits and additions.
+                core = found.cores[number]
+                named = (core.texts, core.among) if len(core.texts) else (texts, None)
+                name = taken.first_free(embedded.namer.choices(*named))
+            groups.append(Group(number, name, words, central))
+        return cls(found.labels, found.confidence, found.ballots, found.identities, groups)
+
+    @classmethod
+    def of_no_text(cls) -> "Grouping":
+        labels, confidence = np.empty(0, dtype=np.intp), np.empty(0, dtype=np.float32)
+        return cls(labels, confidence, Ballots(labels, confidence), Identities(), [])
+
+    @cached_property
+    def by_number(self) -> dict[int, Group]:
+        return {group.number: group for group in self.groups}
+
+    def find(self, group: Any) -> Group:
+        """Return the group that has this number or this name."""
+        if isinstance(group, str) and (named := self.named(group)):
+            return named
+        if is_whole(group) and int(group) in self.by_number:
+            return self.by_number[int(group)]
+        raise InputError(
+            f"There is no group {group!r:.80}. Give a group's name, or one of these numbers: "
+            f"{some(self.by_number, 30)}."
+        )
+
+    def called(self, name: str) -> Group | None:
+        """Return the group that has this name."""
+        wanted = tidy(name).casefold()
+        return next((group for group in self.groups if group.name.casefold() == wanted), None)
+
+    def named(self, name: str) -> Group | None:
+        """Return the group of this name, or else the one whose first three keywords these are.
+
+        Programs written for release 0.1, whose automatic names those were, may give them.
+        """
+        wanted = tidy(name).casefold()
+        by_words = (
+            g for g in self.groups if g.keywords[2:] and ", ".join(g.keywords[:3]) == wanted
+        )
+        return self.called(name) or next(by_words, None)
+
+    def name_of(self, labels: Ints) -> list[str]:
+        name = RESERVED_NAMES | {group.number: group.name for group in self.groups}
+        return [name[label] for label in labels.tolist()]
+
+    def members(self, group: Group) -> Ints:
+        return np.flatnonzero(self.labels == group.number)
+
+    def central(self) -> Flags:
+        marked = np.zeros(len(self.labels), dtype=bool)
+        marked[[text for group in self.groups for text in group.central]] = True
+        return marked & (self.labels != ASIDE)
+
+    def edge(self) -> Flags:
+        """Mark the most doubtful texts."""
+        doubtful = np.flatnonzero((self.confidence < SURE) & ~self.central())
+        most = min(MAX_EDGE, int(np.ceil(EDGE_SHARE * len(self.labels))))
+        marked = np.zeros(len(self.labels), dtype=bool)
+        marked[doubtful[np.argsort(self.confidence[doubtful], kind="stable")[:most]]] = True
+        return marked
+
+
+def most_typical_first(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats) -> Ints:
+    """Rank texts by how typical of them all each is. An out-of-sample one lies at its nearest."""
+    nearest, n = texts.copy(), embedded.n_sample
+    if (outside := texts >= n).any():
+        nearest[outside] = embedded.out_of_sample.texts[0, texts[outside] - n]
+    distinct, position = np.unique(nearest, return_inverse=True)
+    vectors = embedded.geometry.blend[distinct]
+    typicality = (1 + vectors @ unit(vectors.sum(axis=0)))[position] * confidence[texts]
+    return texts[np.argsort(-typicality, kind="stable")]
+
+
+def examples(embedded: EmbeddedCorpus, grouping: Grouping, group: Group, n: int) -> Ints:
+    """Return up to `n` typical texts of a group, spread out so that they are not all alike."""
+    return spread(most_typical_first(embedded, grouping.members(group), grouping.confidence), n)
+
+
+def spread(ranked: Ints, n: int) -> Ints:
+    """Return up to `n` of the first of these texts, which are ranked by how typical they are."""
+    return ranked[:: max(1, int(TYPICAL_SHARE * len(ranked)) // n)][:n]
+
+
+def n_kinds(labels: Ints) -> int:
+    """Count the groups, without the texts set aside."""
+    return int(np.count_nonzero(np.bincount(labels[labels != ASIDE])))

@@ -1,0 +1,168 @@
+"""Name a group of texts by a short phrase that they share, such as "waiting for a refund"."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import combinations, count
+from typing import NamedTuple
+
+import numpy as np
+
+from samekind._util.arrays import Floats, Ints
+from samekind.features import language
+from samekind.features.words import words
+from samekind.groups.keywords import Keywords, are_inflections
+from samekind.groups.phrases import PARTICLES, Phrase, PhraseFinder
+
+NAME_CHARACTERS = 60
+# Phrases are read in so many texts of a group, which by their order are a random sample.
+MAX_READ = 200
+N_CHOICES = 12
+# A phrase scores the sum of its words' keyword scores, times the share of the texts that have it
+# to this power. One word alone says less, and counts this much.
+SUPPORT_POWER = 0.3
+LONE_WORD = 0.5
+# A phrase is a fragment if this share of its uses go on with one and the same content word,
+# or most with a particle, as "top" does with "up".
+FRAGMENT = 0.7
+# A second phrase is added while the first one's best word is in under this share of the texts, if
+# it scores this much of the first.
+COVERED = 0.5
+SECOND = 0.5
+# A group is named by a whole text if this share of its rows are that text, or have no content word.
+WHOLE_TEXT = 0.5
+
+
+class Taken:
+    """The names in use. Two names are alike if they have the same content words in any order."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._keys = {key for name in names for key in _keys(name)}
+
+    def first_free(self, choices: Iterable[str]) -> str:
+        """Take the first of these names that is free, or else the first with a number."""
+        tried = []
+        for name in choices:
+            if self._keys.isdisjoint(_keys(name)):
+                self._keys.update(_keys(name))
+                return name
+            tried.append(name)
+        numbered = (f"{tried[0]} ({n})" for n in count(2))
+        name = next(name for name in numbered if name.casefold() not in self._keys)
+        self._keys.add(name.casefold())
+        return name
+
+
+@lru_cache(maxsize=4096)
+def _keys(name: str) -> tuple[str, str]:
+    stems = {word.removesuffix("s")[:6] for word in words(name) if word not in _plain_words()}
+    return name.casefold(), " ".join(sorted(stems)) or name.casefold()
+
+
+@lru_cache(maxsize=1)
+def _plain_words() -> frozenset[str]:
+    return language.stop_words(["en"]) - {"no", "not", "cannot", "can't"}
+
+
+class _Candidate(NamedTuple):
+    score: float
+    name: str
+    content: tuple[str, ...]
+
+
+class Namer:
+    """Offers names for sets of a corpus's texts, and remembers them."""
+
+    def __init__(
+        self,
+        texts: list[str],
+        copies: Ints,
+        points: Floats,
+        keywords: Keywords,
+        reading: PhraseFinder,
+    ) -> None:
+        """`points` and `keywords` are of the working sample."""
+        self._texts, self._copies, self._points = texts, copies, points
+        self._keywords, self._reading = keywords, reading
+        self._remembered = lru_cache(maxsize=4096)(self._choices)
+
+    def choices(
+        self, texts: Ints, among: int | None = None, within: Ints | None = None
+    ) -> list[str]:
+        """Return names for these texts, the best first. There is at least one.
+
+        They are told apart from the first `among` texts, and from a group that they are `within`.
+        """
+        packed = (
+            None if own is None else own.astype(np.int32).tobytes() for own in (texts, within)
+        )
+        return self._remembered(*packed, among)
+
+    def _choices(self, packed: bytes, group: bytes | None, among: int | None) -> list[str]:
+        texts = np.frombuffer(packed, np.int32)
+        within = None if group is None else np.frombuffer(group, np.int32)
+        if not len(sample := texts[texts < len(self._points)]):
+            return [self._start_of(texts[0])]
+        read = sample[:MAX_READ]
+        phrases = self._reading.phrases([self._texts[text] for text in read])
+        scores = self._keywords.scores(sample, among, within)
+        found = list(_names(_candidates(phrases, scores), phrases))
+        points, copies = self._points[sample], self._copies[sample]
+        typical = sample[np.lexsort([-(points @ points.sum(axis=0)).round(4), -copies])]
+        if copies.max() > max(1, WHOLE_TEXT * copies.sum()):
+            found.insert(0, self._start_of(typical[0]))
+        elif copies[bare := self._keywords.lacking(sample)].sum() >= WHOLE_TEXT * copies.sum():
+            found.insert(0, self._start_of(typical[np.isin(typical, sample[bare])][0]))
+        return found + [self._start_of(text) for text in typical[:3]]
+
+    def _start_of(self, text: int) -> str:
+        whole = self._texts[text]
+        return whole if len(whole) <= NAME_CHARACTERS else whole[: NAME_CHARACTERS - 1] + "…"
+
+
+def _candidates(phrases: list[list[Phrase]], scores: dict[str, float]) -> list[_Candidate]:
+    """Return the phrases that texts share, the best first. Ties go to the one that is met first."""
+    n_texts = Counter(key for own in phrases for key in dict.fromkeys(p.words for p in own))
+    uses: dict[tuple[str, ...], list[Phrase]] = defaultdict(list)
+    for phrase in (phrase for own in phrases for phrase in own if n_texts[phrase.words] > 1):
+        uses[phrase.words].append(phrase)
+    found = []
+    for key, own in uses.items():
+        content = own[0].content
+        score = sum(scores.get(word, 0) for word in content) * n_texts[key] ** SUPPORT_POWER
+        if score <= 0 or any(are_inflections(*pair) for pair in combinations(content, 2)):
+            continue
+        score *= LONE_WORD if len(content) == 1 else 1
+        score *= LONE_WORD if _is_fragment(own, scores) else 1
+        found.append(_Candidate(score, _spelling(own), content))
+    return sorted(found, key=lambda candidate: -candidate.score)
+
+
+def _is_fragment(uses: list[Phrase], scores: dict[str, float]) -> bool:
+    for neighbours in (Counter(use.before for use in uses), Counter(use.after for use in uses)):
+        ((word, n),) = neighbours.most_common(1)
+        if word in scores and n >= FRAGMENT * len(uses):
+            return True
+    return 2 * sum(use.after in PARTICLES for use in uses) > len(uses)
+
+
+def _spelling(uses: list[Phrase]) -> str:
+    """Return the commonest spelling, without a capital that only begins a sentence."""
+    if inside := [use.written for use in uses if not use.is_first]:
+        return max(Counter(inside).items(), key=lambda pair: (pair[1], pair[0].islower()))[0]
+    written = Counter(use.written for use in uses).most_common(1)[0][0]
+    return written.lower() if written[1:].islower() else written
+
+
+def _names(candidates: list[_Candidate], phrases: list[list[Phrase]]) -> Iterator[str]:
+    """Yield the best phrases. One that leaves out many texts gets a second, from those."""
+    used = [{word for phrase in own for word in phrase.content} for own in phrases if own]
+    for first in candidates[:N_CHOICES]:
+        n_covered = max(sum(word in own for own in used) for word in first.content)
+        others = (c for c in candidates if c.score >= SECOND * first.score and _apart(c, first))
+        second = next(others, None) if n_covered < COVERED * len(used) else None
+        yield first.name if second is None else f"{first.name}, {second.name}"
+
+
+def _apart(one: _Candidate, other: _Candidate) -> bool:
+    return not any(are_inflections(a, b) for a in one.content for b in other.content)

@@ -1,0 +1,73 @@
+"""Answers as a plain table, so that two people's can be pooled."""
+
+from typing import Any, get_args
+
+import pandas as pd
+
+from samekind.active import QuestionKind
+from samekind.corpus import Source, read_table, tidy
+from samekind.corpus.arguments import key_in
+from samekind.corpus.columns import named
+from samekind.errors import InputError, Note, count, some
+from samekind.study.events.answers import WORDS, Answered
+from samekind.study.replay import Replay
+
+COLUMNS = ["left_text", "right_text", "answer"]
+KINDS: dict[str, Any] = {kind: kind for kind in [*get_args(QuestionKind), "audit"]}
+MEANINGS = {
+    **dict.fromkeys(["yes", "y", "true", "1", "1.0"], True),
+    **dict.fromkeys(["no", "n", "false", "0", "0.0"], False),
+    **dict.fromkeys(["can't tell", "can’t tell", "skip", ""]),
+}
+
+
+def answers_table(replay: Replay) -> pd.DataFrame:
+    """Return one row per pair. A "none of these" is a no to each group that was offered."""
+    typed, of = replay.embedded.corpus.as_typed, replay.positions.of
+    rows = [
+        (typed(*of([answer.left])), typed(right), WORDS[answer.same], answer.kind, time)
+        for answer, time in ((entry.event, entry.time) for entry in replay.answers)
+        for right in of(answer.rights)
+    ]
+    return pd.DataFrame(rows, columns=[*COLUMNS, "move", "time"])
+
+
+def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
+    """Return the table's answers about this study's texts, but for those it has already."""
+    frame = read_table(source, COLUMNS[0], None, note)
+    if missing := [name for name in COLUMNS if not named(frame, name)]:
+        raise InputError(
+            f"The table of answers has no column {missing[0]!r}. It needs {', '.join(COLUMNS)}, "
+            "as export_answers writes them."
+        )
+    lefts, rights, replies, moves = (_cells(frame, name) for name in [*COLUMNS, "move"])
+    if odd := [i for i, reply in enumerate(replies) if reply.casefold() not in MEANINGS]:
+        raise InputError(
+            f"The answers in rows {some(odd)} (counting from 0) cannot be read, such as "
+            f"{replies[odd[0]]!r:.40}. Write yes, no or can't tell."
+        )
+    given = [entry.event for entry in replay.answers]
+    known = {(frozenset([a.left, right]), a.same) for a in given for right in a.rights}
+    answers = []
+    n_foreign = 0
+    for left, right, reply, move in zip(lefts, rights, replies, moves, strict=True):
+        one, other, same = (
+            key_in(replay.embedded.corpus, left),
+            key_in(replay.embedded.corpus, right),
+            MEANINGS[reply.casefold()],
+        )
+        if one is None or other is None:
+            n_foreign += 1
+        elif one != other and (answer := (frozenset([one, other]), same)) not in known:
+            known.add(answer)
+            answers.append(Answered(one, other, KINDS.get(move, "given"), same, imported=True))
+    if n_foreign == len(frame):
+        raise InputError("None of these answers is about this study's texts. Check the file.")
+    if n_foreign:
+        note(f"Left out {count(n_foreign, 'answer')} about texts that this study does not have.")
+    return answers
+
+
+def _cells(frame: pd.DataFrame, name: str) -> list[str]:
+    found = named(frame, name)
+    return [tidy(cell) for cell in frame.iloc[:, found[0]]] if found else [""] * len(frame)

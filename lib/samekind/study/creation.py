@@ -1,0 +1,127 @@
+"""Make the events that begin a codebook, from whichever source it is given."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from samekind.codebooks import coded_column, found_themes, frames
+from samekind.codebooks.state import GROUPS, BookState
+from samekind.codebooks.tree import ThemeTree
+from samekind.coding import sentiment_themes
+from samekind.corpus.arguments import checked_name
+from samekind.errors import InputError, count
+from samekind.features import encoders
+from samekind.features.vectors import sentence_vectors
+from samekind.study.events import Event
+from samekind.study.events.codebooks import AddCodebook, Books
+from samekind.study.session import Session
+
+SENTIMENT = "Sentiment"
+
+
+def add_codebook(
+    session: Session,
+    name: Any,
+    themes: Any,
+    several: Any,
+    from_groups: Any,
+    from_column: Any,
+    from_subgroups: bool,
+) -> BookState:
+    """Record a new codebook. The call that began one returns it again, as when a cell is rerun."""
+    if not (name := checked_name(name, "A codebook's name")):
+        raise InputError("A codebook needs a name, such as 'Topics'.")
+    from_groups = from_groups or from_subgroups
+    if from_groups and not (themes is None and from_column is None):
+        raise InputError(
+            f"With {'from_subgroups' if from_subgroups else 'from_groups'}, leave out themes and "
+            "from_column. Add themes afterwards."
+        )
+    wanted = [] if themes is None else frames.wanted_themes(themes, session.note)
+    seeded = found_themes.seeds(session, from_subgroups) if from_groups else []
+    names = None
+    if from_column is not None:
+        known = coded_column.known_keys(one.name for one in wanted)
+        names = coded_column.names_in_column(session, from_column, known)
+        wanted = wanted or coded_column.themes_of_column(names, from_column)
+    elif from_groups:
+        wanted = [seed.theme for seed in seeded]
+    tree = frames.checked_tree(wanted)
+    first = AddCodebook(
+        frames.new_id(), name, bool(several), tuple(tree), from_subgroups=from_subgroups
+    )
+    if (old := session.replay.book_named(name)) and _began_so(session, old, first, from_groups):
+        session.note(f"The study has the codebook “{old.name}” already. It goes on as you left it.")
+        if names is not None:
+            _take_new_codes(session, old, names)
+        return old
+    first.checked(session)
+    book, events = _state_after(session, first), list[Event]()
+    if names is not None:
+        events = [coded_column.codes_of_column(session, book, names)]
+    elif from_groups:
+        events += found_themes.codes(session, book, seeded)
+    return _recorded(session, first, events)
+
+
+def add_sentiment(session: Session) -> BookState:
+    """Record the ready codebook for sentiment, unless the study has it."""
+    if old := session.replay.sentiment_book:
+        return old
+    ready = sentiment_themes(session.embedded.settings.languages)
+    wanted = [frames.Wanted(theme.name, theme.description, theme.examples) for theme in ready]
+    themes = tuple(frames.checked_tree(wanted))
+    first = AddCodebook(frames.new_id(), SENTIMENT, False, themes, is_sentiment=True)
+    if session.embedded.settings.model is None:
+        session.note(
+            "Without a language model, sentiment goes by a few words and by your codes. Code fifty "
+            "texts or more before you rely on it."
+        )
+    return _recorded(session, first.checked(session), [])
+
+
+def _take_new_codes(session: Session, book: BookState, names: list[list[str]]) -> None:
+    """Take in the cells of a column whose texts she has not coded yet."""
+    texts = session.embedded.corpus.text_of_row.tolist()
+    names = [
+        [] if text < 0 or text in book.hers else own for text, own in zip(texts, names, strict=True)
+    ]
+    if any(names):
+        event = replace(coded_column.codes_of_column(session, book, names), as_of=len(session.log))
+        session.record([event])
+        session.note(f"It took in the column's codes of {count(len(event.keys), 'more text')}.")
+
+
+def _recorded(session: Session, first: AddCodebook, others: list[Event]) -> BookState:
+    session.record([replace(first, second=_second_encoder(session))], then=others)
+    return session.replay.book(first.book)
+
+
+def _state_after(session: Session, event: AddCodebook) -> BookState:
+    books: Books = {}
+    event.replay_on(books, len(session.log) + 1, session.replay.positions)
+    return books[event.book]
+
+
+def _began_so(session: Session, book: BookState, asked: AddCodebook, from_groups: Any) -> bool:
+    """Return whether a codebook began as it is asked for now. The groups may have changed since."""
+    first = next(e.event for e in session.log.of_kind(AddCodebook) if e.event.book == book.id)
+    if (first.several, first.from_subgroups) != (asked.several, asked.from_subgroups):
+        return False
+    if from_groups:
+        return GROUPS in book.codes
+    then, now = (frames.themes_frame(ThemeTree(event.themes)) for event in (first, asked))
+    return then.equals(now)
+
+
+def _second_encoder(session: Session) -> str | None:
+    """Return the model for a second view, if there is one and it can be loaded."""
+    second = session.embedded.settings.second
+    try:
+        if second is not None:
+            sentence_vectors(session.embedded.read_texts[:1], second)
+    except InputError as error:
+        cause = encoders.without_way_out(error)
+        session.note(f"{cause} This codebook does without it, and will see tone less well.")
+        return None
+    return second

@@ -1,0 +1,176 @@
+"""What a screen shows of a codebook, beside its cards. Nothing here changes it."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from samekind._util.arrays import Ints
+from samekind.codebooks import columns, insight
+from samekind.codebooks.auditing import Audit
+from samekind.codebooks.learning import CodedTexts
+from samekind.coding import YES, Prediction
+from samekind.corpus.binning import as_words
+from samekind.figures.colouring import Colouring
+from samekind.figures.style import colour
+from samekind.study.codebook import Codebook
+
+if TYPE_CHECKING:
+    from samekind.study.study import Study
+
+#: The sentiments' colours, as in the report.
+TONES = {"positive": "#2e8b7a", "negative": "#c8553d", "mixed": "#e0b04a", "neutral": "#8899aa"}
+#: The most doubtful or the likeliest of the texts that she left open; or those that she gave it.
+Order = Literal["doubtful", "likeliest", "yours"]
+
+
+class AuditState(NamedTuple):
+    #: The rows that the shares are corrected by.
+    checked: int
+    #: The texts that were drawn and wait to be coded.
+    left: int
+
+
+def outline(book: Codebook) -> pd.DataFrame:
+    """Return a row for each theme and parent in the order of the tree, by its full name.
+
+    `yours` counts the texts that she gave it, and `rows` all that have it. `attrs` has the number
+    of rows that `answered` and of those with `no_theme`, and whether such counts are `estimated`.
+    """
+    with book._coded() as coded:
+        tree, corpus, (found, places) = coded.book.tree, coded.embedded.corpus, _at_a_glance(coded)
+        holds = found.decisions
+        copies = np.bincount(places, corpus.copies * coded.answered, len(holds)).astype(np.int64)
+        frame = pd.DataFrame(
+            {
+                "name": [theme.name for theme in tree],
+                "parent": [tree.full_names.get(theme.parent or "", "") for theme in tree],
+                "depth": [len(tree.above(theme.id)) - 1 for theme in tree],
+                "description": [theme.description for theme in tree],
+                "rows": copies @ holds,
+                "yours": (coded.book.marks(coded.book.hers.values(), coded.ids) == YES).sum(axis=0),
+            },
+            pd.Index(list(tree.full_names.values()), dtype=str, name="theme"),
+        )
+        frame.attrs["answered"] = int(copies.sum())
+        frame.attrs["no_theme"] = int(copies @ ~holds.any(axis=1))
+        frame.attrs["estimated"] = len(holds) < len(corpus)
+        return frame
+
+
+def palette(book: Codebook) -> pd.DataFrame:
+    """Return how each theme and parent is shown, by its full name. It needs no learner.
+
+    `short` is its own name, unless another has that too. `given` marks those that a text can be
+    given. A theme keeps its colour as others are added.
+    """
+    with book._reading() as (_, state):
+        tree = state.tree
+        by_age = {id: i for i, id in enumerate(id for id in state.since if id in tree.learnt_set)}
+        tones, taken = TONES if state.is_sentiment else {}, Counter(theme.name for theme in tree)
+        rows = [
+            (
+                theme.name if taken[theme.name] == 1 else tree.full_names[theme.id],
+                tones.get(theme.name, colour(by_age.get(theme.id, -1))),
+                theme.description,
+                theme.id in tree.learnt_set,
+            )
+            for theme in tree
+        ]
+        names = pd.Index(list(tree.full_names.values()), dtype=str, name="theme")
+        return pd.DataFrame(rows, names, ["short", "colour", "description", "given"])
+
+
+def of_given(book: Codebook, frame: pd.DataFrame) -> pd.DataFrame:
+    """Leave out of a table by theme the parents that are nothing else."""
+    return frame[palette(book)["given"].reindex(frame.index, fill_value=False).astype(bool)]
+
+
+def free_name(study: "Study") -> str:
+    """Return a name that no codebook has: "Themes", or else "Themes 2" and so on."""
+    names = ["Themes", *(f"Themes {n + 2}" for n in range(len(study.codebooks)))]
+    return next(name for name in names if not study._session.replay.book_named(name))
+
+
+def full_name(book: Codebook, theme: str) -> str:
+    with book._reading() as (_, state):
+        return state.tree.full_names[state.tree.find(theme)]
+
+
+def is_sentiment(book: Codebook) -> bool:
+    with book._reading() as (_, state):
+        return state.is_sentiment
+
+
+def review_page(book: Codebook, theme: str, order: Order, n: int, start: int = 0) -> pd.DataFrame:
+    """Return `n` texts for a theme, by row: the text, its clause, and whether it is `suggested`.
+
+    Only her own texts stay in the list once she has seen them, so only they need a `start`.
+    """
+    with book._coded() as coded:
+        id, corpus = coded.book.tree.find(theme), coded.embedded.corpus
+        if order == "yours":
+            hers = coded.book.hers
+            has = coded.book.marks(hers.values(), [id])[:, 0] == YES
+            texts = np.array(list(hers), dtype=np.intp)[has][::-1][start : start + n]
+            found = {"text": list(map(corpus.as_typed, texts)), "suggested": True}
+            page = pd.DataFrame(found, pd.Index(corpus.first_row[texts], name="row"))
+        else:
+            page = insight.to_review(coded, id, order == "doubtful", n)[["text", "suggested"]]
+        texts, column = corpus.text_of_row[page.index], np.array([coded.ids.index(id)])
+        return page.assign(clause=[own[0] for own in columns.clauses(coded, texts, column)])
+
+
+def audit_state(book: Codebook) -> AuditState:
+    with book._reading() as (session, state):
+        audit = Audit(session, state)
+        return AuditState(audit.n_checked, len(set(audit.to_code)))
+
+
+def main_themes(book: Codebook) -> "pd.Series[Any]":
+    """Return each distinct text's likeliest theme by its first row, as a category or missing."""
+    with book._coded() as coded:
+        names, columns = pd.Index(list(coded.book.tree.full_names.values())), _likeliest(coded)
+        found = pd.Categorical.from_codes(np.where(columns < len(names), columns, -1), names)
+        return pd.Series(found, coded.embedded.corpus.first_row, name=coded.book.name)
+
+
+def colouring(book: Codebook) -> Colouring:
+    """Colour the map by each text's likeliest theme."""
+    shown = palette(book)
+    themes = main_themes(book).cat.rename_categories(shown["short"].tolist())
+    colours = dict(zip(shown["short"], shown["colour"], strict=True))
+    return Colouring(themes, colours, named=not is_sentiment(book))
+
+
+def _likeliest(coded: CodedTexts) -> Ints:
+    """Return each text's column, which is one past the last for a text without a theme."""
+    found, places = _at_a_glance(coded)
+    own = np.where(coded.book.tree.innermost(found.decisions), found.probabilities, -1)
+    columns = np.column_stack([own, np.full(len(own), -0.5)]).argmax(axis=1)
+    return np.where(coded.answered, columns[places], own.shape[1])
+
+
+def _at_a_glance(coded: CodedTexts) -> tuple[Prediction, Ints]:
+    """Return the themes of some texts, and for every text the one of those that stands for it.
+
+    Coding a million texts takes minutes, too long to follow each code. So a text outside the
+    working sample is shown as its nearest inside, unless it has a code itself.
+    """
+    n, inside = coded.embedded.n_sample, coded.sample
+    if n == len(coded.embedded.corpus):
+        return inside, np.arange(n)
+    places = np.r_[np.arange(n), coded.embedded.out_of_sample.texts[0]]
+    texts = np.array([text for text in coded.codes if text >= n], dtype=np.intp)
+    places[texts], outside = n + np.arange(len(texts)), coded.of(texts)
+    chances = np.vstack([inside.probabilities, outside.probabilities])
+    return Prediction(chances, np.vstack([inside.decisions, outside.decisions])), places
+
+
+def cells(book: Codebook, row: int, names: list[str]) -> dict[str, str]:
+    """Return a row's cells in these columns, in words."""
+    with book._reading() as (session, _):
+        frame = session.embedded.corpus.frame
+        own: dict[str, Any] = {str(name): i for i, name in enumerate(frame.columns)}
+        return {name: as_words(frame.iloc[row, own[name]]) for name in names if name in own}
