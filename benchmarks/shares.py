@@ -16,7 +16,7 @@ from codebook_tasks import KINDS
 from codebooks import DEPENDS_ON, Coder
 from runs import Run
 from samekind import InputWarning, Study
-from samekind.estimate.shares import Audit, shares
+from samekind.estimate.shares import Sample, shares
 
 N_AUDITS = 1_000
 # The numbers of codes, and the sizes of the audits after each.
@@ -33,13 +33,13 @@ def measure(run: Run) -> list[dict[str, object]]:
     for n_codes, sizes in AUDITS.items():
         book.run(coder, n_codes - int(coder.shown.sum()))
         # So many audits go to the estimator itself, with the chances that `counts` gives it.
-        with book._coded() as coded:
+        with book.reading() as coded:
             chances = coded.all.probabilities[coded.embedded.corpus.text_of_row]
         truth, n = task.truth.to_numpy(), len(chances)
         true = truth.mean(axis=0)
         for size in sizes:
             drawn = [generator.choice(n, size, replace=False) for _ in range(N_AUDITS)]
-            audits = [Audit(texts, truth[texts].astype(np.int8), n) for texts in drawn]
+            audits = [Sample(texts, truth[texts].astype(np.int8), n) for texts in drawn]
             found = [shares(chances, np.ones(n), audit) for audit in audits]
             figures = {
                 "share": true,

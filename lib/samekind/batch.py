@@ -22,10 +22,10 @@ from samekind.corpus import tidy
 from samekind.corpus.columns import named
 from samekind.corpus.readers.partitions import Partition, partitions
 from samekind.corpus.table import Table, joined_cells
+from samekind.deliver.rows import free_prefix
 from samekind.errors import InputError, InputWarning, tell
 from samekind.features import encoders, language
 from samekind.features.vectors import sentence_vectors
-from samekind.groups.tables import free_prefix
 from samekind.study import Study
 
 Place = str | os.PathLike[str]

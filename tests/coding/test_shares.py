@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from samekind.coding import UNSAID
-from samekind.estimate.shares import Audit, more_needed, precision, recall, shares
+from samekind.estimate.shares import Sample, more_needed, precision, recall, shares
 
 N_ROWS = 5_000
 
@@ -20,7 +20,7 @@ def audits(truth, size, count):
     generator = np.random.default_rng(1)
     for _ in range(count):
         rows = generator.choice(len(truth), size, replace=False)
-        yield Audit(rows, truth[rows].astype(np.int8), len(truth))
+        yield Sample(rows, truth[rows].astype(np.int8), len(truth))
 
 
 @pytest.mark.parametrize("share", [0.02, 0.3])
@@ -35,19 +35,19 @@ def test_intervals_cover_the_true_share_and_beat_the_audit_alone(share):
 
 def test_an_audit_of_every_row_gives_the_exact_share_with_copies_counted():
     copies, texts = np.array([3, 1]), np.array([0, 0, 0, 1])
-    audit = Audit(texts, np.int8([[1], [1], [1], [0]]), 4)
+    audit = Sample(texts, np.int8([[1], [1], [1], [0]]), 4)
     found = shares(np.array([[0.2], [0.9]]), copies, audit)
     assert np.allclose([found.value, found.low, found.high], 0.75)
 
 
 def test_survey_weights_count_in_the_share():
     weights = np.array([1.0, 4.0])
-    audit = Audit(np.arange(2), np.int8([[1], [0]]), 2, weights)
+    audit = Sample(np.arange(2), np.int8([[1], [0]]), 2, weights)
     assert np.allclose(shares(np.full((2, 1), 0.5), weights, audit).value, 0.2)
 
 
 def test_a_theme_that_the_audit_says_nothing_of_has_no_estimate():
-    audit = Audit(np.arange(10), np.int8([[1, UNSAID]] * 10), 100)
+    audit = Sample(np.arange(10), np.int8([[1, UNSAID]] * 10), 100)
     found = shares(np.full((100, 2), 0.5), np.ones(100), audit)
     assert found.n.tolist() == [10, 0]
     assert np.isnan(found.value).tolist() == np.isnan(found.high).tolist() == [False, True]
@@ -56,7 +56,7 @@ def test_a_theme_that_the_audit_says_nothing_of_has_no_estimate():
 def test_precision_and_recall_have_wilsons_intervals_or_are_too_few_to_tell():
     given = np.arange(40)[:, None] < [10, 3]
     marks = ((np.arange(40)[:, None] >= [2, 1]) & (np.arange(40)[:, None] < [18, 4])).astype("i1")
-    audit = Audit(np.arange(40), marks, 10**6)
+    audit = Sample(np.arange(40), marks, 10**6)
     for found, n in ((precision(given, audit), 10), (recall(given, audit), 16)):
         expected = stats.binomtest(8, n).proportion_ci(0.9, method="wilson")
         assert np.allclose([found.value[0], found.low[0], found.high[0]], [8 / n, *expected])

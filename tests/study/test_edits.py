@@ -160,13 +160,3 @@ def test_true_is_not_taken_for_step_one(study):
 
     with pytest.raises(InputError, match="Step True is no answer"):
         study.change_answer(True, False)
-
-
-def test_a_group_may_be_named_by_another_groups_keywords(support):
-    study = Study(support, n_clusters=6, encoder="tfidf")
-    words = ", ".join(study._session.grouping.by_number[0].keywords[:3])
-    study.rename(0, "First")
-
-    study.rename(1, words)
-
-    assert study.groups.set_index("group")["name"][[0, 1]].tolist() == ["First", words]

@@ -28,7 +28,7 @@ def test_wording_and_value_labels_are_saved_with_the_study(support, tmp_path):
     study = Study.open(tmp_path / "s.samekind")
 
     assert (study.wording, study.value_labels) == (wording, labels)
-    assert study.crosstab("Where?")[["South", "North"]].sum().tolist() == [48, 48]
+    assert study.tables().by("Where?").counts["q1"][["South", "North"]].sum().tolist() == [48, 48]
 
 
 def test_add_and_assign_take_header_and_encoding(study, tmp_path):

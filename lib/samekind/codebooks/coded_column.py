@@ -7,17 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from samekind.codebooks.frames import (
-    Wanted,
-    checked_path,
-    label,
-)
-from samekind.codebooks.state import BookState
+from samekind.codebooks.frames import Wanted, checked_path, label
+from samekind.codebooks.state import BookState, CodedAlike
 from samekind.codebooks.tree import MAX_THEMES, key_of
+from samekind.corpus import Corpus
 from samekind.corpus.columns import find_text_column
-from samekind.errors import InputError, count, some
-from samekind.study.events.codes import CodedAlike, CodeTexts, theme_ids
-from samekind.study.session import Session
+from samekind.errors import InputError, Note, count, some
 
 # A name is sought in up to so many parts of a cell.
 MAX_PARTS = 4
@@ -31,10 +26,10 @@ def known_keys(full_names: Iterable[str]) -> set[tuple[str, ...]]:
 
 
 def names_in_column(
-    session: Session, column: Any, known: Container[tuple[str, ...]]
+    corpus: Corpus, column: Any, known: Container[tuple[str, ...]]
 ) -> list[list[str]]:
     """Return the names in each row's cell. `known` has the keys of the themes that were given."""
-    frame = session.embedded.corpus.frame
+    frame = corpus.frame
     cells = frame.iloc[:, find_text_column(frame, column)].tolist()
     cells = [tuple(cell) if pd.api.types.is_list_like(cell) else cell for cell in cells]
     parted = {cell: _parts(cell, known) for cell in dict.fromkeys(cells)}
@@ -65,17 +60,21 @@ def themes_of_column(names: list[list[str]], column: Any) -> list[Wanted]:
     return [Wanted(checked_path(best[key])) for key in sorted(best)]
 
 
-def codes_of_column(session: Session, book: BookState, names: list[list[str]]) -> CodeTexts:
+def codes_of_column(
+    corpus: Corpus, book: BookState, names: list[list[str]], note: Note
+) -> tuple[CodedAlike, ...]:
     """Return the rows' codes. Copies of a text get all their themes, or else the commonest."""
-    corpus, ids_of = session.embedded.corpus, {}
+    ids_of = {}
     by_text: dict[int, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for row, (text, own) in enumerate(zip(corpus.text_of_row.tolist(), names, strict=True)):
         if own and text >= 0:
             if tuple(own) not in ids_of:
                 try:
-                    ids_of[tuple(own)] = theme_ids(book, own)
+                    ids_of[tuple(own)] = book.theme_ids(own)
                 except InputError as error:
-                    raise InputError(f"Row {row} (counting from 0): {error}") from None
+                    raise InputError(
+                        error.message.prefixed(f"Row {row} (counting from 0): ")
+                    ) from None
             by_text[text][ids_of[tuple(own)]] += 1
     if not by_text:
         raise InputError("No row has both a text and a code. Check the column.")
@@ -86,13 +85,12 @@ def codes_of_column(session: Session, book: BookState, names: list[list[str]]) -
     if differing := [
         int(corpus.first_row[text]) for text, codes in by_text.items() if len(codes) > 1
     ]:
-        session.note(
+        note(
             f"Copies of {count(len(differing), 'text')} are coded differently, in rows "
             f"{some(sorted(differing))} (counting from 0) and their copies. Each text got "
             f"{'all their themes' if book.several else 'their commonest theme'}."
         )
-    coded = tuple(CodedAlike(tuple(keys), ids) for ids, keys in alike.items())
-    return CodeTexts(book.id, coded, 0)
+    return tuple(CodedAlike(tuple(keys), ids) for ids, keys in alike.items())
 
 
 def _parts(cell: Any, known: Container[tuple[str, ...]]) -> list[str]:

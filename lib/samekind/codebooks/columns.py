@@ -7,13 +7,12 @@ import pandas as pd
 
 from samekind._util.arrays import Flags, Ints
 from samekind.codebooks.learning import CodedTexts
+from samekind.codebooks.state import YOU
 from samekind.coding import ABSENT, Passages, Texts, theme_sentiments
 from samekind.corpus import Corpus
-from samekind.errors import InputError
-from samekind.groups.prediction import Located
+from samekind.deliver.rows import SEPARATOR
+from samekind.embedding.locating import Located
 
-SEPARATOR = "; "
-YOU = "you"
 # Texts whose clauses are read at once.
 BLOCK = 5_000
 
@@ -43,7 +42,7 @@ def export_columns(coded: CodedTexts, corpus: Corpus, holds: Flags, known: Ints)
         columns[f"{book.name} ids"] = corpus.by_row(joined(innermost, numbers), "")
     for i in np.flatnonzero(coded.has_column):
         columns[f"{book.name}: {names[i]}"] = corpus.by_row(holds[:, i].astype(np.int8), 0)
-    confirmed = np.isin(known, [text for text, code in book.hers.items() if code.whole])
+    confirmed = np.isin(known, [text for text, code in book.manual_codes.items() if code.whole])
     columns[f"{book.name} confirmed"] = corpus.by_row(confirmed, False)
     if any(author is not None for author, _ in coded.codes.values()):
         authors = {text: author or YOU for text, (author, _) in coded.codes.items()}
@@ -91,12 +90,8 @@ def clauses(coded: CodedTexts, texts: Ints, themes: Ints) -> list[list[str]]:
     ]
 
 
-def sentiments(coded: CodedTexts, tone: CodedTexts | None) -> pd.DataFrame:
-    """Return, texts by the themes that are learnt, the sentiment of each that a text has."""
-    if tone is None:
-        raise InputError(
-            "The study has no codebook for sentiment. study.add_sentiment() makes one."
-        )
+def sentiments(coded: CodedTexts, tone: CodedTexts) -> pd.DataFrame:
+    """Return the sentiment of each learnt theme of each row; missing where it lacks the theme."""
     tree, held = coded.book.tree, coded.all.decisions
     held = held[:, [coded.ids.index(id) for id in tree.learnt]]
     found, texts = np.full(held.shape, ABSENT, np.int16), np.flatnonzero(held.any(axis=1))
@@ -114,4 +109,4 @@ def sentiments(coded: CodedTexts, tone: CodedTexts | None) -> pd.DataFrame:
             for i, id in enumerate(tree.learnt)
         },
         index=pd.RangeIndex(len(held)),
-    )
+    ).reindex(coded.embedded.corpus.text_of_row)

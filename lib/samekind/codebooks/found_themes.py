@@ -1,23 +1,16 @@
 """Begin a codebook from what was found: the groups, or the groups with their sub-groups."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from samekind._util.arrays import Ints
-from samekind.active import ASIDE
-from samekind.codebooks.frames import (
-    MAX_DESCRIPTION_CHARACTERS,
-    Wanted,
-    checked_path,
-    listed,
-)
-from samekind.codebooks.state import GROUPS, BookState
+from samekind.codebooks.frames import MAX_DESCRIPTION_CHARACTERS, Wanted, checked_path, listed
+from samekind.codebooks.state import BookState, CodedAlike
 from samekind.codebooks.tree import JOINT, key_of, one_level
 from samekind.errors import InputError
-from samekind.groups.grouping import most_typical_first
-from samekind.study.events.codes import CodedAlike, CodeTexts, MarkTheme
-from samekind.study.session import Session
+from samekind.groups.grouped import GroupedTexts
 
 N_EXAMPLES = 3
 # So many texts of all themes together give a codebook its start, but no fewer than 5 of each.
@@ -33,25 +26,22 @@ class Seed(NamedTuple):
     theme: Wanted
     #: The texts that it starts from, the most typical first. A parent leaves that to its themes.
     ranked: Ints
-    #: The texts that she put in its group.
+    #: The texts that the user moved to its group.
     placed: Ints
 
 
-def seeds(session: Session, with_subgroups: bool) -> list[Seed]:
+def seeds(grouped: GroupedTexts, with_subgroups: bool) -> list[Seed]:
     """Return a theme for each group and, if wanted, under it one for each of its sub-groups."""
-    grouping, found, none = session.grouping, [], np.zeros(0, dtype=np.intp)
-    groups = [group for group in grouping.groups if group.number != ASIDE]
+    groups, fine, found, none = grouped.groups, grouped.fine, [], np.zeros(0, dtype=np.intp)
     names = [_path(group.name) for group in groups]
     taken, keywords = set(map(key_of, names)), {}
     if with_subgroups:
-        fine = session.subgrouping
         keywords = dict(zip(fine.subgroups, fine.keywords(), strict=True))
     for group, name in zip(groups, names, strict=True):
-        members = grouping.members(group)
-        placed = np.intersect1d(members, session.replay.placed)
+        placed = np.intersect1d(grouped.grouping.members(group), grouped.placed)
         if not (with_subgroups and fine.of_group[group.number][1:]):
-            ranked = most_typical_first(session.embedded, members, grouping.confidence)
-            found.append(Seed(_theme(session, name, group.central, group.keywords), ranked, placed))
+            ranked = grouped.ranked(group)
+            found.append(Seed(_theme(grouped, name, group.central, group.keywords), ranked, placed))
             continue
         found.append(Seed(Wanted(name), none, placed))
         for own in fine.of_group[group.number]:
@@ -59,27 +49,22 @@ def seeds(session: Session, with_subgroups: bool) -> list[Seed]:
             while (key := key_of(path)) in taken or key[-1] in key[:-1]:
                 path += GENERAL
             taken.add(key)
-            found.append(Seed(_theme(session, path, ranked.tolist(), keywords[own]), ranked, none))
+            found.append(Seed(_theme(grouped, path, ranked.tolist(), keywords[own]), ranked, none))
     return found
 
 
-def codes(session: Session, book: BookState, found: list[Seed]) -> list[CodeTexts | MarkTheme]:
-    """Return a start from each theme's texts, and a yes for each text that she put in a group."""
-    keys, n_learnt = session.embedded.corpus.keys, sum(len(seed.ranked) > 0 for seed in found)
-    n_each, start, marks = max(MIN_STARTING, N_STARTING // max(1, n_learnt)), [], []
-    for theme, ranked, placed in found:
-        id = book.tree.find(theme.name)
+def start(keys: list[str], book: BookState, found: list[Seed]) -> Iterator[CodedAlike]:
+    """Yield the texts that each theme starts from."""
+    n_each = max(MIN_STARTING, N_STARTING // max(1, sum(len(seed.ranked) > 0 for seed in found)))
+    for theme, ranked, _ in found:
         if len(ranked := ranked[: int(np.ceil(TYPICAL_SHARE * len(ranked)))]):
             chosen = ranked[:: -(-len(ranked) // n_each)]
-            start.append(CodedAlike(tuple(keys[text] for text in chosen), (id,)))
-        if len(placed):
-            marks.append(MarkTheme(book.id, id, theme.name, tuple(keys[text] for text in placed)))
-    return [CodeTexts(book.id, tuple(start), 0, author=GROUPS), *marks]
+            yield CodedAlike(tuple(keys[text] for text in chosen), (book.tree.find(theme.name),))
 
 
-def _theme(session: Session, name: str, typical: list[int], keywords: list[str]) -> Wanted:
+def _theme(grouped: GroupedTexts, name: str, typical: list[int], keywords: list[str]) -> Wanted:
     """Its examples are its most typical texts, and its keywords."""
-    texts = [session.embedded.read_texts[text] for text in typical[:N_EXAMPLES]]
+    texts = [grouped.embedded.read_texts[text] for text in typical[:N_EXAMPLES]]
     examples = [text[:MAX_DESCRIPTION_CHARACTERS] for text in texts] + [", ".join(keywords)]
     return Wanted(name, examples=listed(examples))
 

@@ -24,11 +24,16 @@ from samekind.corpus import read_table
 from samekind.corpus.arguments import checked_name
 from samekind.corpus.binning import as_words
 from samekind.corpus.columns import named, plain
-from samekind.errors import InputError, Note, some
+from samekind.errors import InputError, Message, Note, some
 
 COLUMNS = ["name", "description", "parent", "examples", "id"]
 MAX_DESCRIPTION_CHARACTERS = 5_000
 MAX_EXAMPLES = 100
+_EMPTY = Message(
+    "The table of themes is empty.",
+    "empty_theme_table",
+    way_out="Fill it in, or give [] to begin with none.",
+)
 # What a CSV export puts before a cell that a spreadsheet would take for a formula.
 _GUARD = re.compile(r"^'(?=\s*[=+\-@])")
 
@@ -178,7 +183,7 @@ def _from_table(frame: pd.DataFrame) -> list[Wanted]:
         if "name" not in columns and (found := named(frame, other)):
             columns["name"] = found[0]
     if frame.empty:
-        raise InputError("The table of themes is empty. Fill it in, or give [] to begin with none.")
+        raise InputError(_EMPTY)
     if "name" not in columns:
         raise InputError(
             f"The table of themes has no column 'name', only: {some(frame.columns)}. It may also "
@@ -198,7 +203,7 @@ def _from_table(frame: pd.DataFrame) -> list[Wanted]:
         )
         rows.append((theme, label(cell["parent"])))
     if not rows:
-        raise InputError("The table of themes is empty. Fill it in, or give [] to begin with none.")
+        raise InputError(_EMPTY)
     return [replace(theme, name=_full_name(rows, i, ())) for i, (theme, _) in enumerate(rows)]
 
 

@@ -1,4 +1,4 @@
-"""What a codebook can tell her while she codes: what to review, what is missing, when to stop."""
+"""What a codebook can tell its coder: what to review, what is missing, when to stop."""
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,7 @@ from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.tree import one_level
 from samekind.coding import UNSAID, checks
 from samekind.features.graph import neighbour_graph
-from samekind.groups.names import Taken
-from samekind.study.advice import Advice
+from samekind.groups.names import Taken, namer_of
 
 # A new theme is suggested for at least this many texts.
 MIN_FOR_THEME = 3
@@ -26,9 +25,9 @@ def to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> pd.DataF
     """Return the texts whose codes leave a theme open: the likeliest, or the most doubtful."""
     book, corpus = coded.book, coded.embedded.corpus
     texts, column = np.arange(coded.embedded.n_sample), coded.ids.index(theme)
-    is_open, hers = coded.answered[texts], [text for text in book.hers if text < len(texts)]
+    is_open, hers = coded.answered[texts], [text for text in book.manual_codes if text < len(texts)]
     is_open[hers] &= (
-        book.marks((book.hers[text] for text in hers), [theme], stated=True)[:, 0] == UNSAID
+        book.marks((book.manual_codes[text] for text in hers), [theme], stated=True)[:, 0] == UNSAID
     )
     found = coded.of(texts := texts[is_open])
     chances = found.probabilities[:, column]
@@ -76,9 +75,9 @@ def new_themes(coded: CodedTexts, strangers: Flags | None, n: int) -> pd.DataFra
             groups.append(texts[labels == label][np.argsort(-blend @ blend.sum(axis=0))])
     groups = [group for group in groups if len(group) >= MIN_FOR_THEME]
     groups = sorted(groups, key=lambda group: -corpus.copies[group].sum())[:n]
-    taken, rows = Taken(coded.book.tree.full_names.values()), []
-    for group, words in zip(groups, embedded.keywords.of(groups) if groups else [], strict=True):
-        name = one_level(taken.first_free(embedded.namer.choices(np.sort(group))))
+    namer, taken, rows = namer_of(embedded), Taken(coded.book.tree.full_names.values()), []
+    for group, words in zip(groups, namer.keywords.of(groups) if groups else [], strict=True):
+        name = one_level(taken.first_free(namer.choices(np.sort(group))))
         examples = [corpus.as_typed(text) for text in group[:N_EXAMPLES]]
         positions = corpus.first_row[group].tolist()
         rows.append((name, corpus.copies[group].sum(), ", ".join(words), examples, positions))
@@ -92,18 +91,18 @@ def confusions(coded: CodedTexts) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["theme", "other", "texts"])
 
 
-def advise(coded: CodedTexts) -> Advice:
-    """Advise on stopping by how much her latest codes have changed the other texts' themes."""
+def advise(coded: CodedTexts) -> tuple[bool, str]:
+    """Return whether to stop, and why, by how much the latest codes changed the other texts."""
     book, window = coded.book, checks.WINDOW
     if coded.next_text(None) is None:
-        return Advice(True, "No texts are left to code.", None)
-    n_coded = sum(code.whole for code in book.hers.values())
+        return True, "No texts are left to code."
+    n_coded = sum(code.whole for code in book.manual_codes.values())
     progress = coding.progress(coded.fit) if n_coded >= window else None
     if progress is None or progress.changed is None:
         message = f"Advice on when to stop comes after {window} coded texts: {n_coded} so far."
-        return Advice(False, message if book.tree else "Add a theme to begin.", None)
+        return False, message if book.tree else "Add a theme to begin."
     verdict = (
         "You can stop, and audit: more codes would change little." if progress.stop else "Go on."
     )
     changed = f"The last {window} codes changed {progress.changed:.1%} of the other texts' themes."
-    return Advice(progress.stop, f"{verdict} {changed}", None)
+    return progress.stop, f"{verdict} {changed}"

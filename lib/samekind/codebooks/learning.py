@@ -1,18 +1,18 @@
 """A codebook's learner on a study's texts: the themes of each text, and the next one to code."""
 
-from bisect import bisect_right
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from copy import deepcopy
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from samekind._util.arrays import Flags, Floats, Ints
+from samekind.codebooks.learners import CachedLearner, numbered_texts
 from samekind.codebooks.state import GROUPS, BookState, Code
-from samekind.codebooks.trust import Trust, predictions
+from samekind.codebooks.trust import Trust
 from samekind.coding import (
     NO,
     UNSAID,
@@ -22,20 +22,12 @@ from samekind.coding import (
     Learner,
     Marks,
     Prediction,
-    SampleFeatures,
     Texts,
-    Theme,
 )
-from samekind.embedding import weights
 from samekind.embedding.embedded import EmbeddedCorpus
-from samekind.features.vectors import sentence_vectors
-from samekind.features.words import WordCounts
-from samekind.study.replay import Replay
 
 # What a text taken from the groups counts, beside 1 for a text that was coded.
 START_WEIGHT = 0.3
-# So many learners are kept, with their caches: each codebook's, and those of their audits.
-N_LEARNERS = 6
 # Other authors are judged by fits in which their codes count this much. Those take in her codes so
 # many at a time, so that most of her steps need no new fit.
 UNJUDGED_WEIGHT = 0.5
@@ -54,59 +46,20 @@ class _InForce(NamedTuple):
     stands: bool
 
 
-@dataclass(eq=False)
-class Learners:
-    """What outlasts a step, since it is costly and no code changes it."""
-
-    _embedded: EmbeddedCorpus | None = None
-    _features: dict[Hashable, SampleFeatures] = field(default_factory=dict)
-    _learners: dict[Hashable, Learner] = field(default_factory=dict)
-    _replay: Replay | None = None
-    _coded: dict[tuple[str, int | None], "CodedTexts"] = field(default_factory=dict)
-
-    def coded_texts(self, replay: Replay, book: BookState, before: int | None) -> "CodedTexts":
-        """Return a codebook's result: now, or without the codes from the entry `before` on."""
-        if replay is not self._replay:
-            self._replay, self._coded = replay, {}
-        if (book.id, before) not in self._coded:
-            book = book if before is None else replay.books_coded_before(before)[book.id]
-            learner = self._learner(replay, book)
-            self._coded[book.id, before] = CodedTexts(replay.embedded, book, learner, replay.aside)
-        return self._coded[book.id, before]
-
-    def _learner(self, replay: Replay, book: BookState) -> Learner:
-        """Return a learner on the texts that the study had when the codebook was last taught.
-
-        So adding rows changes no earlier row's themes, and they get those that `assign` gives.
-        """
-        embedded, tree = replay.embedded, book.tree
-        if embedded is not self._embedded:
-            self._embedded, self._features, self._learners = embedded, {}, {}
-        n_texts = embedded.stages[bisect_right(replay.log.arrivals, book.taught_at)]
-        view = (min(n_texts, embedded.n_sample), book.second)
-        if view not in self._features:
-            self._features[view] = _features(embedded, *view)
-        parents = {theme.id: theme.name for theme in tree}
-        themes = tuple(
-            Theme(t.name, parents.get(t.parent or ""), t.description, t.examples)
-            for t in (tree[id] for id in tree.learnt)
-        )
-        key = (view, themes, book.several)
-        learner = self._learners.pop(key, None) or Learner(
-            self._features[view], themes, book.several
-        )
-        self._learners = dict([*self._learners.items(), (key, learner)][-N_LEARNERS:])
-        return learner
-
-
 @dataclass(frozen=True, eq=False)
 class CodedTexts:
     """The themes of a study's distinct texts. Columns are all the tree's themes, parents too."""
 
     embedded: EmbeddedCorpus
     book: BookState
-    learner: Learner
+    cached: CachedLearner
     aside: Flags
+    #: Returns the codebook with its present themes, but without the codes from this entry on.
+    before: Callable[[int], "CodedTexts"]
+
+    @property
+    def learner(self) -> Learner:
+        return self.cached.learner
 
     @cached_property
     def ids(self) -> list[str]:
@@ -114,12 +67,12 @@ class CodedTexts:
 
     @cached_property
     def fit(self) -> Fit:
-        return self.learner.fit(self._as_codes(self._in_force))
+        return self.cached.fit(self._as_codes(self._in_force))
 
     @cached_property
     def trust(self) -> dict[str, Trust]:
         """The record of each other author."""
-        book, hers = self.book, self.book.hers
+        book, hers = self.book, self.book.manual_codes
         others = {a: own for a, own in book.codes.items() if a is not None and a != GROUPS and own}
         if not others or not book.tree:
             return {}
@@ -130,8 +83,8 @@ class CodedTexts:
             for text, code in codes.items()
         }
         theirs = np.unique([text for codes in others.values() for text in codes])
-        is_hers = np.isin(list(unjudged), list(early))
-        chances = predictions(self.learner, self._as_codes(unjudged), is_hers, theirs)
+        is_manual = np.isin(list(unjudged), list(early))
+        chances = self.cached.predictions(self._as_codes(unjudged), is_manual, theirs)
         blank = Code(frozenset(), frozenset(), 0, False)
         return {
             author: Trust(
@@ -199,7 +152,7 @@ class CodedTexts:
     def answered(self) -> Flags:
         """Marks the texts that count as answers: all but those set aside that she has not coded."""
         answered = ~self.aside
-        answered[list(self.book.hers)] = True
+        answered[list(self.book.manual_codes)] = True
         return answered
 
     def next_text(self, author: str | None) -> int | None:
@@ -240,7 +193,7 @@ class CodedTexts:
 
     @cached_property
     def has_column(self) -> Flags:
-        """Marks the themes of the table: all but the parents that are nothing else."""
+        """Mask of the themes that get a column. Parents that are only headings get none."""
         given = {id for _, code in self.codes.values() for id in code.yes}
         return np.array([not t.bare or t.id in given for t in self.book.tree], dtype=bool)
 
@@ -262,8 +215,10 @@ class CodedTexts:
         start = book.codes.get(GROUPS, {})
         found = {text: _InForce(GROUPS, code, START_WEIGHT, False) for text, code in start.items()}
         found |= sorted(theirs, key=lambda own: (own[1].stands, own[1].weight))
-        in_order = sorted(found.keys() - book.hers.keys(), key=lambda t: (found[t].code.entry, t))
-        hers = {text: _InForce(None, code, 1, True) for text, code in book.hers.items()}
+        in_order = sorted(
+            found.keys() - book.manual_codes.keys(), key=lambda t: (found[t].code.entry, t)
+        )
+        hers = {text: _InForce(None, code, 1, True) for text, code in book.manual_codes.items()}
         return {text: found[text] for text in in_order} | hers
 
     @cached_property
@@ -272,7 +227,7 @@ class CodedTexts:
         texts: list[int] = []
         for author, trust in self.trust.items():
             latest = max(code.entry for code in self.book.codes[author].values())
-            n_since = sum(code.entry > latest for code in self.book.hers.values())
+            n_since = sum(code.entry > latest for code in self.book.manual_codes.values())
             if trust.counts and n_since < N_DISPUTED + N_SPOT_CHECKS:
                 disputed = trust.texts[trust.disputed].tolist() if n_since < N_DISPUTED else []
                 undisputed = np.setdiff1d(trust.texts, trust.texts[trust.disputed])
@@ -322,27 +277,3 @@ class CodedTexts:
                 chances[:, i] = parts.max(axis=1) if id in learnt else 1 - (1 - parts).prod(axis=1)
             holds[:, i] = found.decisions[:, columns].any(axis=1)
         return chances, holds
-
-
-def numbered_texts(embedded: EmbeddedCorpus, numbers: Ints) -> Texts:
-    """Return some of a study's texts as the learner takes them."""
-    vectors = None if embedded.settings.model is None else np.asarray(embedded.vectors)[numbers]
-    return Texts([embedded.read_texts[i] for i in numbers], embedded.points(numbers), vectors)
-
-
-def _features(embedded: EmbeddedCorpus, n: int, second: str | None) -> SampleFeatures:
-    weights.check(embedded)
-    texts, model = embedded.read_texts[:n], embedded.settings.model
-    return SampleFeatures(
-        texts,
-        embedded.geometry.head(n),
-        None if model is None else np.asarray(embedded.vectors)[:n],
-        embedded.words if n == embedded.n_sample else WordCounts.of(texts),
-        None if model is None else partial(_embed, model),
-        None if second is None else partial(_embed, second),
-        partial(numbered_texts, embedded),
-    )
-
-
-def _embed(model: str, strings: Sequence[str]) -> Floats:
-    return sentence_vectors(strings, model).vectors

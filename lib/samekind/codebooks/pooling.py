@@ -8,16 +8,16 @@ import pandas as pd
 
 from samekind._util.arrays import Ints
 from samekind.codebooks.coded_column import known_keys, names_in_cell
-from samekind.codebooks.columns import SEPARATOR, YOU, joined
-from samekind.codebooks.state import GROUPS, BookState
+from samekind.codebooks.columns import joined
+from samekind.codebooks.learning import CodedTexts
+from samekind.codebooks.state import YOU, BookState, CodedAlike, checked_author
 from samekind.coding import NO, UNSAID, YES, Marks
 from samekind.corpus import Corpus, Source, read_table
 from samekind.corpus.arguments import key_in
 from samekind.corpus.binning import as_words
 from samekind.corpus.columns import named
-from samekind.errors import InputError, count, some
-from samekind.study.events.codes import CodedAlike, CodeTexts, checked_author, theme_ids
-from samekind.study.session import Session
+from samekind.deliver.rows import SEPARATOR
+from samekind.errors import InputError, Note, count, some
 
 NO_THEME = "(none)"
 
@@ -29,7 +29,7 @@ def codes_table(corpus: Corpus, book: BookState) -> pd.DataFrame:
     """
     names, frames = list(book.tree.full_names.values()), []
     is_learnt = np.isin(list(book.tree.full_names), book.tree.learnt)
-    for author in [None, *authors(book)]:
+    for author in [None, *book.other_authors]:
         codes = book.codes.get(author, {})
         marks = book.marks(codes.values(), list(book.tree.full_names), stated=True)
         themes = joined(book.tree.innermost(marks == YES), names)
@@ -46,9 +46,11 @@ def codes_table(corpus: Corpus, book: BookState) -> pd.DataFrame:
     return table.assign(codebook=listed[: len(table)])
 
 
-def imported(session: Session, book: BookState, source: Source, author: Any) -> list[CodeTexts]:
+def imported(
+    corpus: Corpus, book: BookState, source: Source, author: Any, note: Note
+) -> dict[str, tuple[CodedAlike, ...]]:
     """Return the table's codes of this study's texts, by author, but for those it has already."""
-    frame, corpus = read_table(source, "text", None, session.note), session.embedded.corpus
+    frame = read_table(source, "text", None, note)
     cells = {name: _cells(frame, name) for name in ("text", "themes", "left open", "author")}
     if missing := [name for name in ("text", "themes") if not named(frame, name)]:
         raise InputError(
@@ -67,77 +69,105 @@ def imported(session: Session, book: BookState, source: Source, author: Any) -> 
             n_foreign += 1
             continue
         try:
-            yes = theme_ids(book, [name for name in names if name != NO_THEME])
+            yes = book.theme_ids([name for name in names if name != NO_THEME])
         except InputError as error:
-            raise InputError(f"Row {row} of the codes (counting from 0): {error}") from None
+            raise InputError(
+                error.message.prefixed(f"Row {row} of the codes (counting from 0): ")
+            ) from None
         unsaid = (id for name in names_in_cell(left_open, known) for id in book.tree.lookup(name))
         found[_author(as_words(named_author), author)][key] = (yes, tuple(unsaid))
     if not found:
         raise InputError("None of these codes is about this study's texts. Check the file.")
     if n_foreign:
-        session.note(f"Left out {count(n_foreign, 'code')} of texts that this study does not have.")
+        note(f"Left out {count(n_foreign, 'code')} of texts that this study does not have.")
     listed = [name for cell in _cells(frame, "codebook") for name in names_in_cell(cell, known)]
     theirs = {id for name in listed for id in book.tree.lookup(name)}
     theirs = theirs or {id for codes in found.values() for yes, _ in codes.values() for id in yes}
     if lacking := tuple(id for id in book.tree.learnt if id not in theirs):
         names = [f"“{book.tree.full_names[id]}”" for id in lacking]
-        session.note(f"The table does not know {some(names)}, so its codes say nothing of that.")
-    events = (_event(session, book, name, codes, lacking) for name, codes in found.items())
-    return [event for event in events if event.coded]
+        note(f"The table does not know {some(names)}, so its codes say nothing of that.")
+    new = {name: _new(corpus, book, name, codes, lacking) for name, codes in found.items()}
+    return {name: coded for name, coded in new.items() if coded}
 
 
 def agreement(book: BookState, author: Any) -> pd.DataFrame:
-    """Return, for each theme, how she and another coder agree on the texts that both judged."""
-    _, hers, theirs = _shared(book, author)
-    both_said = (hers != UNSAID) & (theirs != UNSAID)
+    """Return each theme's agreement with another coder, on the texts that both judged."""
+    _, ours, theirs = _shared(book, author)
+    both_said = (ours != UNSAID) & (theirs != UNSAID)
     n = both_said.sum(axis=0)
-    both, only_hers, only_theirs = (
-        ((hers == one) & (theirs == other)).sum(axis=0)
+    both, only_ours, only_theirs = (
+        ((ours == one) & (theirs == other)).sum(axis=0)
         for one, other in [(YES, YES), (YES, NO), (NO, YES)]
     )
     with np.errstate(divide="ignore", invalid="ignore"):
-        observed = 1 - (only_hers + only_theirs) / n
-        one, other = (both + only_hers) / n, (both + only_theirs) / n
+        observed = 1 - (only_ours + only_theirs) / n
+        one, other = (both + only_ours) / n, (both + only_theirs) / n
         by_chance = one * other + (1 - one) * (1 - other)
         kappa = (observed - by_chance) / (1 - by_chance)
-    columns = {"texts": n, "both": both, "only yours": only_hers, "only theirs": only_theirs}
+    columns = {"texts": n, "both": both, "only yours": only_ours, "only theirs": only_theirs}
     index = pd.Index(list(book.tree.full_names.values()), name="theme")
     return pd.DataFrame(columns | {"agreement": observed, "kappa": kappa}, index)
 
 
 def disagreements(corpus: Corpus, book: BookState, author: Any) -> pd.DataFrame:
     """Return the texts on which one of them says yes to a theme and the other no, by row."""
-    texts, hers, theirs = _shared(book, author)
-    differ = ((hers != theirs) & (hers != UNSAID) & (theirs != UNSAID)).any(axis=1)
+    texts, ours, theirs = _shared(book, author)
+    differ = ((ours != theirs) & (ours != UNSAID) & (theirs != UNSAID)).any(axis=1)
     names = list(book.tree.full_names.values())
     columns = {
         "text": [corpus.as_typed(text) for text in texts[differ]],
-        "yours": joined(book.tree.innermost(hers[differ] == YES), names),
+        "yours": joined(book.tree.innermost(ours[differ] == YES), names),
         "theirs": joined(book.tree.innermost(theirs[differ] == YES), names),
     }
     return pd.DataFrame(columns, pd.Index(corpus.first_row[texts[differ]], name="row")).sort_index()
 
 
-def authors(book: BookState) -> list[str]:
-    """Return the other coders."""
-    return [author for author in book.codes if author is not None and author != GROUPS]
+def authors_frame(coded: CodedTexts) -> pd.DataFrame:
+    """Return a row for each other author of codes."""
+    standing = [author for author, _ in coded.codes.values()]
+    rows = {
+        name: (
+            *(len(trust.texts), len(trust.agreement), int(np.sum(trust.agreement == 1))),
+            *(trust.error_rate, trust.counts, standing.count(name)),
+        )
+        for name, trust in coded.trust.items()
+    }
+    columns = ["codes", "checks", "agreed", "error_rate", "counts", "standing"]
+    return pd.DataFrame(rows.values(), pd.Index(rows, name="author"), columns)
+
+
+def disputed_frame(coded: CodedTexts) -> pd.DataFrame:
+    """Return the other authors' codes that the learner disagrees with, by row."""
+    corpus, tree = coded.embedded.corpus, coded.book.tree
+    names, index = [tree.full_names[id] for id in tree.learnt], []
+    rows: list[tuple[str, str, str, str]] = []
+    for author, trust in coded.trust.items():
+        texts = trust.texts[trust.disputed].tolist()
+        given, expected = (
+            joined(holds[trust.disputed], names) for holds in (trust.marks > 0, trust.expected)
+        )
+        rows += zip(
+            map(corpus.as_typed, texts), [author] * len(texts), given, expected, strict=True
+        )
+        index += corpus.first_row[texts].tolist()
+    return pd.DataFrame(rows, pd.Index(index, name="row"), ["text", "author", "theirs", "expected"])
 
 
 def _shared(book: BookState, author: Any) -> tuple[Ints, Marks, Marks]:
-    """Return the texts that she and this author have both coded, with her marks and theirs."""
-    if author is None and len(authors(book)) == 1:
-        (author,) = authors(book)
-    if author not in authors(book):
-        known = some(authors(book)) or "none: import_codes brings in a colleague's"
+    """Return the texts that the user and this author have both coded, with each one's marks."""
+    if author is None and len(book.other_authors) == 1:
+        (author,) = book.other_authors
+    if author not in book.other_authors:
+        known = some(book.other_authors) or "none: import_codes brings in a colleague's"
         raise InputError(f"Name the coder to compare with. “{book.name}” has codes by {known}.")
     texts, ids = (
-        [text for text in book.hers if text in book.codes[author]],
+        [text for text in book.manual_codes if text in book.codes[author]],
         list(book.tree.full_names),
     )
-    hers, theirs = (
+    ours, theirs = (
         book.marks((book.codes[own][t] for t in texts), ids, stated=True) for own in (None, author)
     )
-    return np.array(texts, dtype=np.intp), hers, theirs
+    return np.array(texts, dtype=np.intp), ours, theirs
 
 
 def _cells(frame: pd.DataFrame, name: str) -> list[Any]:
@@ -152,19 +182,18 @@ def _author(in_table: str, given: Any) -> str:
     return author
 
 
-def _event(
-    session: Session,
+def _new(
+    corpus: Corpus,
     book: BookState,
     author: str,
     codes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]],
     lacking: tuple[str, ...],
-) -> CodeTexts:
-    had, position = book.codes.get(author, {}), session.embedded.corpus.position
+) -> tuple[CodedAlike, ...]:
+    had, position = book.codes.get(author, {}), corpus.position
     alike: dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]] = defaultdict(list)
     for key, (yes, left_open) in codes.items():
         unsaid = (*left_open, *lacking)
         said = book.left_open(book.tree.learnt_set.difference(unsaid), frozenset(yes))
         if (old := had.get(position[key])) is None or old[:2] != (frozenset(yes), said):
             alike[yes, unsaid].append(key)
-    coded = tuple(CodedAlike(tuple(keys), *code) for code, keys in alike.items())
-    return CodeTexts(book.id, coded, len(session.log), author=author)
+    return tuple(CodedAlike(tuple(keys), *code) for code, keys in alike.items())

@@ -1,17 +1,33 @@
 """A codebook as the log leaves it: its themes, and what each coder has said of each text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from samekind._util.saved import Saved
 from samekind.codebooks.tree import ThemeTree
 from samekind.coding import NO, UNSAID, YES, Marks
+from samekind.corpus.arguments import checked_name
+from samekind.errors import InputError, some
 
 #: The author of the codes that a codebook takes from the groups. They only give it a start.
 GROUPS = "(groups)"
+#: The author of the user's own codes, in tables.
+YOU = "you"
+
+
+class CodedAlike(Saved, frozen=True):
+    """Texts that have the same themes."""
+
+    #: By their keys.
+    texts: tuple[str, ...]
+    themes: tuple[str, ...]
+    #: Themes that the code says nothing of.
+    left_open: tuple[str, ...] = ()
 
 
 class Code(NamedTuple):
@@ -39,7 +55,7 @@ class Draw(NamedTuple):
 
 @dataclass(eq=False)
 class BookState:
-    """It is changed only while the log is replayed onto it."""
+    """A codebook's themes and codes. It changes only while the log is replayed onto it."""
 
     id: str
     name: str
@@ -50,7 +66,9 @@ class BookState:
     tree: ThemeTree = field(default_factory=ThemeTree)
     #: The number of the entry that added each theme.
     since: dict[str, int] = field(default_factory=dict)
-    #: By author and by text. Her own are under None.
+    #: The names that the first themes began with.
+    first_names: dict[str, str] = field(default_factory=dict)
+    #: By author and by text. The user's own are under None.
     codes: dict[str | None, dict[int, Code]] = field(default_factory=dict)
     #: By author, the texts that each could not tell.
     skipped: dict[str | None, set[int]] = field(default_factory=dict)
@@ -61,8 +79,13 @@ class BookState:
     taught_at: int = 0
 
     @property
-    def hers(self) -> dict[int, Code]:
+    def manual_codes(self) -> dict[int, Code]:
+        """The codes that have no other author, by text."""
         return self.codes.get(None, {})
+
+    @property
+    def other_authors(self) -> list[str]:
+        return [author for author in self.codes if author is not None and author != GROUPS]
 
     def copy(self) -> "BookState":
         """Return a state that more events can be replayed onto, leaving this one as it is."""
@@ -81,7 +104,7 @@ class BookState:
         self.tree = tree
 
     def known_at(self, n_entries: int) -> frozenset[str]:
-        """Return the themes that a coder had before her, when the log had so many entries."""
+        """Return the themes that a coder could see when the log had this many entries."""
         if n_entries >= max(self.since.values(), default=0):
             return self.tree.learnt_set
         return frozenset(id for id in self.tree.learnt if self.since[id] <= n_entries)
@@ -93,6 +116,49 @@ class BookState:
         parents = (id for id in yes if tree[id].split or id not in tree.learnt_set)
         implied += [lower for id in parents for lower in tree.below(id)]
         return said if said.isdisjoint(implied) else said.difference(implied)
+
+    def theme_ids(self, themes: Any) -> tuple[str, ...]:
+        """Return the themes of one name or of several. A theme implies its parents."""
+        if isinstance(themes, bool | np.bool_ | bytes | dict):
+            raise InputError(
+                f"Give a list of themes, [] for none or None to skip, not {themes!r:.80}."
+            )
+        ids = set(map(self.tree.find, themes if pd.api.types.is_list_like(themes) else [themes]))
+        ids -= {upper for id in ids for upper in self.tree.above(id)[1:]}
+        ordered = tuple(id for id in self.tree.full_names if id in ids)
+        if ordered[1:] and not self.several:
+            names = some(f"“{self.tree.full_names[id]}”" for id in ordered)
+            raise InputError(f"In “{self.name}” a text has at most one theme, not {names}.")
+        return ordered
+
+    def code(
+        self, author: str | None, by_text: Mapping[int, CodedAlike], entry: int, as_of: int
+    ) -> None:
+        """Give texts their themes and no others, of those that the log had at length `as_of`."""
+        known, codes = self.known_at(as_of), self.codes.setdefault(author, {})
+        # In the order of their hashes, so that a sorted column teaches as a shuffled one does.
+        for text, alike in sorted(by_text.items()):
+            yes = frozenset(alike.themes)
+            said = self.left_open(known - set(alike.left_open) if alike.left_open else known, yes)
+            first = codes[text].entry if text in codes and author is None else entry
+            codes[text] = Code(yes, said, first, True, as_of)
+
+    def mark(self, theme: str, yeses: Iterable[int], noes: Iterable[int], entry: int) -> None:
+        """Give texts the user's yes or no for one theme."""
+        codes, own = self.codes.setdefault(None, {}), frozenset([theme])
+        below, blank = self.tree.below(theme), Code(frozenset(), frozenset(), entry, False)
+        for text in noes:
+            old = codes.get(text, blank)
+            yes = old.yes.difference(below)
+            is_whole = old.whole and (self.several or yes == old.yes)
+            knew = old.knew if is_whole else -1
+            codes[text] = old._replace(yes=yes, said=old.said | own, whole=is_whole, knew=knew)
+        for text in yeses:
+            old = codes.get(text, blank)
+            kept = old.yes if self.several else old.yes.intersection(below)
+            yes = kept if not kept.isdisjoint(below) else kept | own
+            said = self.left_open(old.said | own if self.several else self.tree.learnt_set, yes)
+            codes[text] = old._replace(yes=yes, said=said, whole=old.whole or not self.several)
 
     def rewrite(self, change: Callable[[Code], Code]) -> None:
         self.codes = {
@@ -117,11 +183,18 @@ class BookState:
         return distinct[np.array(rows, dtype=np.intp)]
 
 
+def checked_author(author: Any) -> str | None:
+    if author is not None and (author := checked_name(author, "An author")) in ("", GROUPS, YOU):
+        raise InputError(f"{author!r} cannot be an author. Give a name, or None for yourself.")
+    return author
+
+
+# Every fit asks again for all the earlier codes. The key is the arguments: a tree never changes.
 @lru_cache(maxsize=2**14)
 def _all_marks(
     tree: ThemeTree, yes: frozenset[str], said: frozenset[str], exclusive: bool
 ) -> Marks:
-    """Return what one code says of each theme. Every fit asks again for all the earlier codes'."""
+    """Return what one code says of each theme."""
     marks: dict[str, int] = {}
     holds = {upper for id in yes for upper in tree.above(id)}
     for id in tree.full_names:

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from samekind._util.arrays import Flags
+from samekind._util.saved import Saved
 from samekind.corpus.binning import as_words
 from samekind.corpus.columns import plain
 from samekind.errors import InputError, some
-from samekind.study.events.base import Saved
 
 JOINT = " > "
 MAX_THEMES = 1_000
@@ -27,7 +27,7 @@ class SavedTheme(Saved, frozen=True):
     parent: str | None = None
     description: str = ""
     examples: tuple[str, ...] = ()
-    #: Its number in her own code frame.
+    #: Its number in the user's code frame.
     number: str = ""
     #: Whether it was only ever named as a parent. It then has no column in the table.
     bare: bool = False
@@ -161,7 +161,11 @@ class ThemeTree:
         by_spelling |= {plain(full): full for full in self.full_names.values()}
         nearest = difflib.get_close_matches(plain(name), by_spelling, n=1, cutoff=0)
         offer = f"The nearest is “{by_spelling[nearest[0]]}”." if nearest else "There is none yet."
-        raise InputError(f"There is no theme “{name:.80}”. {offer} add_theme makes a new one.")
+        raise InputError(
+            f"There is no theme “{name:.80}”. {offer}",
+            "no_such_theme",
+            way_out="add_theme makes a new one.",
+        )
 
     @cached_property
     def _by_key(self) -> dict[tuple[str, ...], str]:

@@ -6,10 +6,8 @@ and the author gives that code to a share q of all texts, it is given with the c
 skill x p + (1 - skill) x q. The skill that fits best is then corrected by her own codes.
 """
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import expit, logit, logsumexp
@@ -41,26 +39,15 @@ N_FOR_CHANCE = 200
 EM_STEPS = 50
 _TINY = 1e-4
 
-_predicted: WeakKeyDictionary[Learner, tuple[Hashable, Floats]] = WeakKeyDictionary()
 
-
-def predictions(learner: Learner, codes: Codes, is_hers: Flags, texts: Ints) -> Floats:
-    """Predict texts twice: each from codes that leave it out, and from her codes alone.
-
-    The last result is kept.
-    """
-    key = (codes.texts.tobytes(), codes.marks.tobytes(), is_hers.tobytes(), texts.tobytes())
-    if learner not in _predicted or _predicted[learner][0] != key:
-        chances = np.zeros((2, len(texts), len(learner.themes)), np.float32)
-        for fold in np.unique(texts % FOLDS):
-            fit, own = (
-                learner.aside().fit(codes[codes.texts % FOLDS != fold]),
-                texts % FOLDS == fold,
-            )
-            chances[0, own] = fit.guess(texts[own]).probabilities
-        chances[1] = learner.aside().fit(codes[is_hers]).guess(texts).probabilities
-        _predicted[learner] = (key, chances)
-    return _predicted[learner][1]
+def predictions(learner: Learner, codes: Codes, is_manual: Flags, texts: Ints) -> Floats:
+    """Predict each text twice: from codes that leave it out, and from the user's codes alone."""
+    chances = np.zeros((2, len(texts), len(learner.themes)), np.float32)
+    for fold in np.unique(texts % FOLDS):
+        fit, own = learner.aside().fit(codes[codes.texts % FOLDS != fold]), texts % FOLDS == fold
+        chances[0, own] = fit.guess(texts[own]).probabilities
+    chances[1] = learner.aside().fit(codes[is_manual]).guess(texts).probabilities
+    return chances
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +57,10 @@ class Trust:
     texts: Ints
     marks: Marks
     #: Hers on the same texts, and UNSAID throughout where she has not coded one.
-    her_marks: Marks
+    manual_marks: Marks
     #: The two `predictions`.
     chances: Floats
-    her_chances: Floats
+    manual_chances: Floats
     several: bool
 
     @cached_property
@@ -88,7 +75,7 @@ class Trust:
     @property
     def error_rate(self) -> float:
         """The share of its codes that are guesses, and not right by luck."""
-        lucky = np.exp(self._log_chance(self.her_chances.mean(axis=0))).mean()
+        lucky = np.exp(self._log_chance(self.manual_chances.mean(axis=0))).mean()
         return float((1 - self.skill) * (1 - lucky))
 
     @property
@@ -119,7 +106,7 @@ class Trust:
     @cached_property
     def agreement(self) -> Floats:
         """Dice's overlap of the two codes of each checked text: 1 if they are the same."""
-        ours, hers = ((own == YES) & self._both_said for own in (self.marks, self.her_marks))
+        ours, hers = ((own == YES) & self._both_said for own in (self.marks, self.manual_marks))
         n_both, n_given = (ours & hers).sum(axis=1), ours.sum(axis=1) + hers.sum(axis=1)
         return _dice(n_both, n_given)[self.checked]
 
@@ -140,7 +127,7 @@ class Trust:
 
     @cached_property
     def _both_said(self) -> Flags:
-        return (self.marks != UNSAID) & (self.her_marks != UNSAID)
+        return (self.marks != UNSAID) & (self.manual_marks != UNSAID)
 
     @cached_property
     def _log_usual(self) -> Floats:
@@ -202,7 +189,7 @@ class Trust:
     def _beyond_chance(self) -> tuple[Floats, Floats]:
         """For each check, the agreement with her and that expected, each less that by chance."""
         known = self._known(self._skill_by_rest)[self.checked]
-        hers = (self.her_marks[self.checked] == YES).astype(np.float32)
+        hers = (self.manual_marks[self.checked] == YES).astype(np.float32)
         any_codes = (self.marks[self._some] == YES).astype(np.float32)
         n_given = hers.sum(axis=1, keepdims=True) + any_codes.sum(axis=1)
         by_chance = _dice(hers @ any_codes.T, n_given).mean(axis=1)
@@ -213,7 +200,7 @@ class Trust:
         """A factor on the skill for each code, below 1 if she often overrules its themes."""
         yes = self.marks == YES
         given = yes & self._both_said
-        upheld = (given & (self.her_marks == YES)).sum(axis=0)
+        upheld = (given & (self.manual_marks == YES)).sum(axis=0)
         usual = (upheld.sum() + 1) / (given.sum() + 1)
         factors = (upheld / usual + THEME_WEIGHT) / (given.sum(axis=0) + THEME_WEIGHT)
         return np.where(yes, factors, 1).min(axis=1, initial=1)
@@ -226,14 +213,14 @@ class Trust:
         by those, the author should have given a theme that it has never given.
         """
         yes, no = self.marks == YES, self.marks == NO
-        unseen = (1 + (self.her_chances * no).sum(axis=0) / DISPERSION) ** -DISPERSION
-        missed = ((self.her_marks == YES) & no).sum(axis=0)
+        unseen = (1 + (self.manual_chances * no).sum(axis=0) / DISPERSION) ** -DISPERSION
+        missed = ((self.manual_marks == YES) & no).sum(axis=0)
         prior = 1 - min(self.skill, 1 - _TINY)
         blind = ~yes.any(axis=0) * prior / (prior + (1 - prior) * unseen * prior**missed)
-        hidden = (self.her_chances * no) @ blind
+        hidden = (self.manual_chances * no) @ blind
         if self.several:
             return (1 - hidden).clip(0)
-        return 1 - hidden / (hidden + np.exp(self._log_chance(self.her_chances)))
+        return 1 - hidden / (hidden + np.exp(self._log_chance(self.manual_chances)))
 
 
 def _dice(n_both: Floats, n_given: Floats) -> Floats:

@@ -11,6 +11,7 @@ from samekind._util.arrays import Flags, Floats
 from samekind.corpus import Corpus
 from samekind.corpus.binning import as_numbers
 from samekind.corpus.columns import find_text_column
+from samekind.deliver.results import Results
 from samekind.errors import InputError, count, some
 
 
@@ -25,10 +26,10 @@ class Base:
     weight_name: str | None
 
     @classmethod
-    def checked(cls, corpus: Corpus, answered_texts: Flags, base: Any, weight: Any) -> "Base":
+    def checked(cls, results: Results, base: Any, weight: Any) -> "Base":
         if base not in ("answered", "all"):
             raise InputError(f'base is {base!r:.80}. Give "answered" or "all".')
-        answered = corpus.by_row(answered_texts, False)
+        corpus, answered = results.corpus, results.answered
         counted = answered | (base == "all")
         if weight is None:
             return cls(corpus, answered, counted, counted.astype(np.float64), None)

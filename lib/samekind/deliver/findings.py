@@ -1,26 +1,16 @@
-"""Gather what a report or a workbook says of each codebook, or of the groups."""
+"""The tables that a report, a workbook or a screen shows of one `Results`."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
-from importlib.metadata import version
+from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from samekind._util.arrays import membership
-from samekind.active import ASIDE
-from samekind.codebooks import columns
-from samekind.codebooks.auditing import Audit
-from samekind.codebooks.pooling import authors
-from samekind.codebooks.state import BookState
+from samekind.deliver import shares
 from samekind.deliver.base import Base
-from samekind.deliver.breakdowns import Breakdown, Tables
-from samekind.embedding import passages
-from samekind.errors import InputError, count, some
-from samekind.study import audit
-from samekind.study.session import Session
+from samekind.deliver.results import Results
+from samekind.deliver.tables import Breakdown, Tables
+from samekind.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -34,92 +24,54 @@ class Request:
     rating: Any = None
 
 
-def base_of(session: Session, book: BookState | None, base: Any, weight: Any) -> Base:
-    """Return the base of a codebook, or with None of the groups."""
-    corpus = session.embedded.corpus
-    answered = session.labels() != ASIDE if book is None else session.coded(book).answered
-    if book is None and corpus.is_cut:
-        corpus, answered = corpus.whole, passages.in_texts(corpus, answered[:, None]).sum(1) > 0
-    return Base.checked(corpus, answered, base, weight)
-
-
-def tables_of(session: Session, book: BookState | None, base: Base) -> Tables:
-    """Return the tables of a codebook, or with None of the groups."""
-    if book is None:
-        groups = [group for group in session.grouping.groups if group.number != ASIDE]
-        numbers, labels = [group.number for group in groups], session.grouping.labels
-        holds = membership(labels - ASIDE, labels.max() - ASIDE + 1)[np.array(numbers) - ASIDE].T
-        if (corpus := session.embedded.corpus).is_cut:
-            holds = passages.in_texts(corpus, holds)
-        names = pd.Index([group.name for group in groups], name="group")
-        return Tables(names, holds.tocsr(), base, np.ones(len(names), dtype=bool))
-    coded, tree = session.coded(book), book.tree
-    names = pd.Index(list(tree.full_names.values()), name="theme")
-    innermost = np.array([not tree.children(theme.id) for theme in tree], dtype=bool)
-    tone = session.replay.sentiment_book
-    tones = cache(partial(columns.sentiments, coded, None if tone is None else session.coded(tone)))
-    return Tables(names, sparse.csr_array(coded.all.decisions, dtype=float), base, innermost, tones)
-
-
-def all_findings(session: Session, request: Request) -> list["Findings"]:
-    """Return those of each codebook, sentiment last, and of the groups if she has worked on them.
-
-    Someone who went straight to a codebook has no use for groups that she never looked at.
-    """
-    books = sorted(session.replay.books.values(), key=lambda book: book.is_sentiment)
-    found = [Findings(session, book, request) for book in books if book.tree]
-    replay = session.replay
-    shaped = replay.answers or any(entry.event.group_ids for entry in replay.entries)
-    if shaped or all(own.book and own.book.is_sentiment for own in found):
-        found.append(Findings(session, None, request))
-    return found
-
-
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """Of one codebook, or with None of the groups. A table that does not apply is None."""
+    """Each table is computed on first use. One that does not apply is None."""
 
-    session: Session
-    book: BookState | None
+    results: Results
     request: Request
-
-    @property
-    def title(self) -> str:
-        return "Groups" if self.book is None else self.book.name
 
     @cached_property
     def base(self) -> Base:
-        return base_of(self.session, self.book, self.request.base, self.request.weight)
+        return Base.checked(self.results, self.request.base, self.request.weight)
 
     @cached_property
     def tables(self) -> Tables:
-        return tables_of(self.session, self.book, self.base)
+        return Tables(self.results, self.base)
 
     @cached_property
     def shares(self) -> pd.DataFrame:
-        """Rows, share, low, high and depth: the largest first, each parent before its themes."""
-        if self.book is None:
-            totals = self.tables.totals().assign(low=np.nan, high=np.nan, depth=0)
-            return totals.sort_values("share", ascending=False, kind="stable")
-        tree, counts = self.book.tree, Audit(self.session, self.book).counts(self.base)
-        rank = dict(
-            zip(tree.full_names, counts["share"].rank(method="first", ascending=False), strict=True)
-        )
-        paths = [[rank[upper] for upper in reversed(tree.above(id))] for id in tree.full_names]
-        counts["depth"] = [len(path) - 1 for path in paths]
+        """Rows, share, low and high: the largest first, and each parent before its themes."""
+        counts = shares.counts(self.results, self.base)
+        rank = counts["share"].rank(method="first", ascending=False).to_numpy()
+        paths = [rank[[*own.parents, i]].tolist() for i, own in enumerate(self.results.categories)]
         return counts.iloc[sorted(range(len(paths)), key=paths.__getitem__)]
 
     @cached_property
     def only_parents(self) -> set[str]:
-        """The parents that have one theme and nothing else, and so would repeat its figures."""
-        if self.book is None:
-            return set()
-        tree, rows = self.book.tree, self.shares["rows"]
-        names, lone = (
-            tree.full_names,
-            (t.id for t in tree if t.bare and not tree.children(t.id)[1:]),
-        )
-        return {names[id] for id in lone if rows[names[id]] == rows[names[tree.children(id)[0]]]}
+        """The headings with one theme and no other text, which would repeat its figures."""
+        categories, rows = self.results.categories, self.shares["rows"]
+        children: dict[int, list[str]] = {}
+        for own in categories:
+            if own.parents and categories[own.parents[-1]].is_heading:
+                children.setdefault(own.parents[-1], []).append(own.name)
+        lone = {categories[i].name: names[0] for i, names in children.items() if not names[1:]}
+        return {parent for parent, child in lone.items() if rows[parent] == rows[child]}
+
+    @cached_property
+    def outline(self) -> pd.DataFrame:
+        """`shares` as a reader sees it: without `only_parents`, and with how each is shown.
+
+        `short` is a name without the parents that are listed above it, and `depth` counts those.
+        """
+        categories, rows = self.results.categories, {}
+        for own in categories:
+            listed = [categories[i].name for i in own.parents]
+            listed = [name for name in listed if name not in self.only_parents]
+            short = own.name.removeprefix(listed[-1] + " > " if listed else "")
+            rows[own.name] = (short, len(listed), own.colour, own.about)
+        shown = pd.DataFrame.from_dict(rows, "index", None, ["short", "depth", "colour", "about"])
+        return self.shares.drop(list(self.only_parents)).join(shown)
 
     @cached_property
     def breakdown(self) -> Breakdown | None:
@@ -149,60 +101,27 @@ class Findings:
 
     @cached_property
     def sentiment(self) -> pd.DataFrame | None:
-        if self.book is None or self.session.replay.sentiment_book in (None, self.book):
-            return None
-        return self.tables.sentiment()
+        is_coded = self.results.sentiments is not None and self.results.kind == "theme"
+        return self.tables.sentiment() if is_coded else None
 
     @property
     def sentiment_columns(self) -> dict[str, Any]:
         """Each row's sentiment for each theme, which `sentiment` counts."""
-        if self.sentiment is None or self.tables.tones is None:
+        if self.sentiment is None or self.results.sentiments is None:
             return {}
-        by_row = self.tables.tones().reindex(self.session.embedded.corpus.text_of_row)
-        return {f"{self.title} sentiment: {name}": own.to_numpy() for name, own in by_row.items()}
+        by_row = self.results.sentiments().items()
+        return {f"{self.results.title} sentiment: {name}": own.to_numpy() for name, own in by_row}
 
     @cached_property
     def accuracy(self) -> pd.DataFrame | None:
-        if self.book is None or not (checked := Audit(self.session, self.book)).n_checked:
+        if self.results.audited is None:
             return None
-        return checked.accuracy().loc[self.shares.index]
+        return shares.accuracy(self.results.audited, self.results.names).loc[self.shares.index]
 
     @cached_property
     def method(self) -> dict[str, str]:
-        """How the figures came about, by heading."""
-        settings, base = self.session.embedded.settings, self.base.description
-        models = [settings.model, self.book.second if self.book and settings.model else None]
-        means = "their words alone" if settings.encoder else "vectors that came with them"
-        means = " and ".join(filter(None, models)) or means
-        return {
-            "Base": f"{base[0].upper()}{base[1:]}.",
-            "Model": f"samekind {version('samekind')}, reading the texts by {means}.",
-        } | (self._groups_method() if self.book is None else self._book_method(self.book))
-
-    def _groups_method(self) -> dict[str, str]:
-        replay = self.session.replay
-        answers, placed = (
-            count(len(replay.answers), "answer"),
-            count(len(set(replay.placed)), "text"),
-        )
-        estimate = audit.Audit(replay).estimate
-        unaudited = "None. The sizes count the model's mistakes too."
-        cut = "The texts were cut into passages. A row counts in each group where it has one."
-        return ({"Passages": cut} if replay.embedded.corpus.is_cut else {}) | {
-            "By hand": f"{answers} to “same kind?” questions, and {placed} placed.",
-            "Audit": unaudited if estimate is None else str(estimate.without_offer),
-        }
-
-    def _book_method(self, book: BookState) -> dict[str, str]:
-        whole = [text for text, code in book.hers.items() if code.whole]
-        n_rows = int(self.session.embedded.corpus.copies[whole].sum())
-        coders = [f"{count(len(whole), 'distinct text')} ({count(n_rows, 'row')}) by hand"]
-        if n_reviewed := len(book.hers) - len(whole):
-            coders.append(f"{n_reviewed:,} more for single themes")
-        coders += [f"{len(book.codes[name]):,} by {name}" for name in authors(book)]
-        kind = "several themes, so shares need not add up to 100%" if book.several else "one theme"
-        coded = f"{some(coders)}, and the rest" if book.codes else "All texts"
-        return {
-            "Coded": f"{coded} by the model. A text may have {kind}.",
-            "Audit": Audit(self.session, book).about(self.shares),
-        }
+        """How the figures came about, in sentences by heading."""
+        base = self.base.description
+        method = {"Base": f"{base[0].upper()}{base[1:]}.", **self.results.method}
+        method.setdefault("Audit", shares.about_audit(self.results.audited, self.shares))
+        return method

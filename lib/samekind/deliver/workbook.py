@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samekind.codebooks.frames import themes_file
-from samekind.deliver.breakdowns import Breakdown
 from samekind.deliver.cells import plain_rows
 from samekind.deliver.findings import Findings
 from samekind.deliver.sheets import Workbook, check_size
+from samekind.deliver.tables import Breakdown
 
 PERCENT = "0.0%"
 # In pixels: a chart's height for each bar and for its title and axis, and a row's height.
@@ -18,22 +17,22 @@ _FORMATS = dict.fromkeys(["share", "low", "high", "before", "after", "change"], 
 
 
 def add_findings(book: Workbook, findings: list[Findings]) -> None:
-    codebooks = [
-        themes_file(own.book.tree).assign(codebook=own.title) for own in findings if own.book
-    ]
-    if codebooks:
-        book.add_table("Codebook", plain_rows(pd.concat(codebooks)))
+    frames = [own.results.frame.assign(codebook=own.results.title) for own in findings]
+    if frames := [frame for frame in frames if len(frame)]:
+        book.add_table("Codebook", plain_rows(pd.concat(frames)))
     _add_shares(book, findings)
     _add_tables(book, findings)
-    method = [[own.title, *item] for own in findings for item in own.method.items()]
+    method = [[own.results.title, *item] for own in findings for item in own.method.items()]
     sheet = book.add_table("Method", [["of", "what", "how"], *method])
     sheet.set_column(2, 2, 110, book.style(text_wrap=True))
 
 
 def _add_shares(book: Workbook, findings: list[Findings]) -> None:
     """List all the shares in one table, with a bar chart of each codebook's beside it."""
-    frames = [own.shares.drop(columns="depth").rename_axis("theme") for own in findings]
-    table = pd.concat(frames, keys=[own.title for own in findings], names=["of"]).reset_index()
+    frames = [own.shares.rename_axis("theme") for own in findings]
+    table = pd.concat(
+        frames, keys=[own.results.title for own in findings], names=["of"]
+    ).reset_index()
     sheet = book.add_table(
         "Shares", plain_rows(table), [_FORMATS.get(str(name), "") for name in table]
     )
@@ -86,7 +85,7 @@ Block = tuple[str, str, list[list[Any]], list[list[str]]]
 
 
 def _blocks(findings: Findings) -> list[Block]:
-    blocks = _of_breakdown(findings.title, findings.breakdown) if findings.breakdown else []
+    blocks = _of_breakdown(findings.results.title, findings.breakdown) if findings.breakdown else []
     ratings = dict.fromkeys(["mean", "low", "high"], "0.00")
     for title, frame, formats in [
         ("what rose and fell", findings.changes, _FORMATS),
@@ -99,7 +98,7 @@ def _blocks(findings: Findings) -> list[Block]:
             flat = frame.reset_index(drop=frame.index.name is None, allow_duplicates=True)
             own = [PERCENT if formats is None else formats.get(str(name), "") for name in flat]
             rows, about = plain_rows(flat), frame.attrs.get("about", "")
-            blocks.append((f"{findings.title}: {title}", about, rows, [own] * len(rows)))
+            blocks.append((f"{findings.results.title}: {title}", about, rows, [own] * len(rows)))
     return blocks
 
 

@@ -18,11 +18,8 @@ from samekind.embedding.pipeline import AnySpace, TextGraph, TextSpace, part
 from samekind.embedding.settings import Settings
 from samekind.embedding.views import MEANING, Mix, MixedSpace, SavedVectors, Views, second_vectors
 from samekind.errors import InputError
-from samekind.features import language, novelty
+from samekind.features import novelty
 from samekind.features.words import WordCounts
-from samekind.groups.keywords import Keywords
-from samekind.groups.names import Namer
-from samekind.groups.phrases import PhraseFinder
 
 # Where a larger share of the texts look like non-answers, as codes do, they are the data.
 MAX_NON_ANSWERS = 0.5
@@ -30,7 +27,11 @@ MAX_NON_ANSWERS = 0.5
 
 @dataclass(frozen=True, eq=False)
 class EmbeddedCorpus:
-    """Texts arrive in stages. The first stage defines the space, and later ones are put in it."""
+    """Distinct texts with their vectors and graph.
+
+    Texts arrive in stages. The first stage defines the space, and later ones are placed in it. The
+    fields never change, so the caches below are valid for as long as the object lives.
+    """
 
     corpus: Corpus
     settings: Settings
@@ -46,7 +47,9 @@ class EmbeddedCorpus:
     saved_voters: Voters = field(default_factory=Voters)
     #: The neighbours among the first sample, if the file holds them.
     saved_neighbours: sparse.csr_array | None = None
-    _mixed: dict[Mix, TextGraph[MixedSpace]] = field(default_factory=dict, init=False)
+    #: Cache of graphs, by mix of views.
+    _graphs: dict[Mix, TextGraph[Any]] = field(default_factory=dict, init=False)
+    #: Cache of first groups, by mix and number of groups.
     _first_groups: dict[tuple[Mix, int | None], Ints] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -63,15 +66,17 @@ class EmbeddedCorpus:
                 return marked
         return np.zeros(len(self.corpus), dtype=bool)
 
-    @cached_property
+    @property
     def graph(self) -> TextGraph[TextSpace]:
-        """Built on first use, so that a study opens without it."""
-        texts, n, graph = self.read_texts, self.stages[0], self.built
-        if graph is None:
-            vectors, seed = part(self.vectors, slice(n)), self.settings.random_state
-            space = pipeline.reduce(texts[:n], vectors, self.links, seed)
-            graph = pipeline.build_graph(space, space.fitted.points, self.saved_neighbours)
-        return self._with_later_stages(graph, self.saved_voters)
+        """The graph by meaning. It is built on first use, so that a study opens without it."""
+        if MEANING not in self._graphs:
+            texts, n, graph = self.read_texts, self.stages[0], self.built
+            if graph is None:
+                vectors, seed = part(self.vectors, slice(n)), self.settings.random_state
+                space = pipeline.reduce(texts[:n], vectors, self.links, seed)
+                graph = pipeline.build_graph(space, space.fitted.points, self.saved_neighbours)
+            self._graphs[MEANING] = self._with_later_stages(graph, self.saved_voters)
+        return self._graphs[MEANING]
 
     @property
     def known_voters(self) -> Voters:
@@ -90,12 +95,12 @@ class EmbeddedCorpus:
         """Return the graph in a mix of views. Only the groups are formed in one."""
         if mix == MEANING:
             return self.graph
-        if mix not in self._mixed:
+        if mix not in self._graphs:
             space = MixedSpace(self.graph.space, self._views, mix)
             points = space.points(self.read_texts, self.vectors, np.arange(self.graph.n_first))
             graph = pipeline.build_graph(space, points)
-            self._mixed[mix] = self._with_later_stages(graph, Voters())
-        return self._mixed[mix]
+            self._graphs[mix] = self._with_later_stages(graph, Voters())
+        return self._graphs[mix]
 
     def first_groups(self, mix: Mix, n_groups: int | None) -> Ints:
         """Return the groups that a study would have begun with in this mix."""
@@ -143,24 +148,6 @@ class EmbeddedCorpus:
         if first.counts.shape[0] == self.n_sample:
             return first
         return WordCounts.of(self.read_texts[: self.n_sample])
-
-    @cached_property
-    def keywords(self) -> Keywords:
-        return Keywords(self.words.without(self._stop_words))
-
-    @cached_property
-    def namer(self) -> Namer:
-        # By the source alone, so that adding rows changes no name.
-        rows = self.corpus.text_of_row[: len(self.corpus.tables[0].frame)]
-        copies = np.bincount(rows[rows >= 0], minlength=len(self.corpus)).clip(1)
-        reading = PhraseFinder(self._stop_words, self.settings.languages)
-        return Namer(self.read_texts, copies, self.geometry.blend, self.keywords, reading)
-
-    @cached_property
-    def _stop_words(self) -> frozenset[str]:
-        codes, first = self.settings.languages, self.read_texts[: self.stages[0]]
-        found = language.stop_words(codes) | language.unlisted_stop_words(first, codes)
-        return found - language.ANSWER_WORDS
 
     def points(self, texts: Ints, mix: Mix = MEANING) -> Floats:
         """Return the points of these texts. Those outside the sample are made again each time."""
@@ -216,7 +203,7 @@ class EmbeddedCorpus:
 
     @property
     def _graph_if_built(self) -> TextGraph[TextSpace] | None:
-        return vars(self).get("graph", self.built)
+        return self._graphs.get(MEANING, self.built)
 
 
 def gathered(corpus: Corpus, sources: Sequence[tuple[Corpus, Any]]) -> Matrix | None:

@@ -25,7 +25,7 @@ TOO_FEW = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Audit:
+class Sample:
     """Rows drawn at random, with equal chances and no row twice. Copies of a text may recur."""
 
     #: Each row's text, as a position in the predictions.
@@ -49,7 +49,7 @@ class Estimate:
     n: Ints
 
 
-def shares(chances: Floats, weights: Floats, audit: Audit, level: float = LEVEL) -> Estimate:
+def shares(chances: Floats, weights: Floats, audit: Sample, level: float = LEVEL) -> Estimate:
     """Return each theme's corrected share, from the `chances` of all texts by themes.
 
     `weights` has each text's number of rows, or the sum of their survey weights.
@@ -78,7 +78,7 @@ def shares(chances: Floats, weights: Floats, audit: Audit, level: float = LEVEL)
 
 
 def more_needed(
-    chances: Floats, weights: Floats, audit: Audit, width: float, level: float = LEVEL
+    chances: Floats, weights: Floats, audit: Sample, width: float, level: float = LEVEL
 ) -> Floats:
     """Return for each theme about how many more audited rows make its interval `width` wide."""
     now = shares(chances, weights, audit, level)
@@ -88,18 +88,18 @@ def more_needed(
     return np.where(now.high - now.low <= width, 0, more)
 
 
-def precision(decisions: Flags, audit: Audit, level: float = LEVEL) -> Estimate:
+def precision(decisions: Flags, audit: Sample, level: float = LEVEL) -> Estimate:
     """Of the audited rows that the model gives a theme, the share that have it."""
     given = decisions[audit.texts]
     return _proportion(audit.marks == YES, given & (audit.marks != UNSAID), audit, level)
 
 
-def recall(decisions: Flags, audit: Audit, level: float = LEVEL) -> Estimate:
+def recall(decisions: Flags, audit: Sample, level: float = LEVEL) -> Estimate:
     """Of the audited rows that have a theme, the share that the model gives it."""
     return _proportion(decisions[audit.texts], audit.marks == YES, audit, level)
 
 
-def _row_weights(audit: Audit, among: Flags) -> tuple[Floats, Floats]:
+def _row_weights(audit: Sample, among: Flags) -> tuple[Floats, Floats]:
     """Return weights that sum to 1 in each column, and Kish's effective number of rows."""
     weights = among * (1.0 if audit.weights is None else audit.weights[:, None])
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -107,7 +107,7 @@ def _row_weights(audit: Audit, among: Flags) -> tuple[Floats, Floats]:
         return weights, np.where(among.any(axis=0), 1 / (weights**2).sum(axis=0), np.nan)
 
 
-def _proportion(hits: Flags, among: Flags, audit: Audit, level: float) -> Estimate:
+def _proportion(hits: Flags, among: Flags, audit: Sample, level: float) -> Estimate:
     """Wilson's interval."""
     weights, size = _row_weights(audit, among)
     n, z = among.sum(axis=0), stats.norm.ppf((1 + level) / 2)

@@ -29,14 +29,14 @@ class CodingProgress:
     def __init__(self, book: Codebook, labels: str | Iterable[Any]) -> None:
         self._book = book
         self._given = labels if isinstance(labels, str) else list(labels)
-        if not isinstance(self._given, str) and len(self._given) > len(book._study.labels):
+        if not isinstance(self._given, str) and len(self._given) > len(book.study.labels):
             raise InputError("There are more labels than rows. Give one for each row.")
         self._scores: dict[int, dict[str, float]] = {}
         self._read_labels()
 
     def _read_labels(self) -> None:
         """Read the labels of the present rows. A list has none for the rows that came later."""
-        study, given = self._book._study, self._given
+        study, given = self._book.study, self._given
         self._n_rows = len(study.labels)
         cells = study.column(given) if isinstance(given, str) else given[: self._n_rows]
         named = [names_in_cell(cell, ()) for cell in cells]
@@ -47,20 +47,20 @@ class CodingProgress:
         self._truth = np.array([np.isin(self._labels, named[row]) for row in self._rows])
 
     def frame(self) -> pd.DataFrame:
-        """Return the scores up to now, indexed by the number of texts that she has coded."""
-        with self._book._reading() as (session, book):
-            if len(session.embedded.corpus.text_of_row) != self._n_rows:
+        """Return the scores up to now, indexed by the number of texts that the user has coded."""
+        with self._book.reading() as coded:
+            if len(coded.embedded.corpus.text_of_row) != self._n_rows:
                 self._read_labels()
-            entries = sorted(code.entry for code in book.hers.values())
+            entries = sorted(code.entry for code in coded.book.manual_codes.values())
             if not self._scores:
                 for n in np.linspace(0, len(entries), CATCH_UP + 1).astype(int)[:-1]:
                     if (
                         n < len(entries)
                         and (first := entries.index(entries[n])) not in self._scores
                     ):
-                        self._scores[first] = self._scored(session.coded(book, entries[n]))
+                        self._scores[first] = self._scored(coded.before(entries[n]))
             self._scores = {n: own for n, own in self._scores.items() if n < len(entries)}
-            self._scores[len(entries)] = self._scored(session.coded(book))
+            self._scores[len(entries)] = self._scored(coded)
         return pd.DataFrame.from_dict(self._scores, orient="index").rename_axis("texts coded")
 
     def _scored(self, coded: CodedTexts) -> dict[str, float]:

@@ -13,7 +13,7 @@ from samekind.active.identity import Identities
 from samekind.corpus import tidy
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.errors import InputError, some
-from samekind.groups import names
+from samekind.groups.names import Taken, namer_of
 
 EMPTY = -1
 RESERVED_NAMES = {EMPTY: "(empty)", ASIDE: "(set aside)"}
@@ -55,9 +55,9 @@ class Grouping:
         sample = found.labels[: embedded.n_sample]
         numbers = sorted(np.unique(found.labels).tolist(), key=lambda number: number == ASIDE)
         members = [np.flatnonzero(sample == number) for number in numbers]
-        keywords = embedded.keywords.of(members)
+        keywords = namer_of(embedded).keywords.of(members)
         given = {**found.identities.name_by_number, **RESERVED_NAMES}
-        taken, groups = names.Taken(given.values()), []
+        taken, groups = Taken(given.values()), []
         for number, texts, words in zip(numbers, members, keywords, strict=True):
             texts = texts if len(texts) else np.flatnonzero(found.labels == number)
             ranked = most_typical_first(embedded, texts, found.confidence)
@@ -66,7 +66,7 @@ class Grouping:
                 # By its core, which outlasts refits and additions.
                 core = found.cores[number]
                 named = (core.texts, core.among) if len(core.texts) else (texts, None)
-                name = taken.first_free(embedded.namer.choices(*named))
+                name = taken.first_free(namer_of(embedded).choices(*named))
             groups.append(Group(number, name, words, central))
         return cls(found.labels, found.confidence, found.ballots, found.identities, groups)
 
@@ -90,21 +90,10 @@ class Grouping:
             f"{some(self.by_number, 30)}."
         )
 
-    def called(self, name: str) -> Group | None:
+    def named(self, name: str) -> Group | None:
         """Return the group that has this name."""
         wanted = tidy(name).casefold()
         return next((group for group in self.groups if group.name.casefold() == wanted), None)
-
-    def named(self, name: str) -> Group | None:
-        """Return the group of this name, or else the one whose first three keywords these are.
-
-        Programs written for release 0.1, whose automatic names those were, may give them.
-        """
-        wanted = tidy(name).casefold()
-        by_words = (
-            g for g in self.groups if g.keywords[2:] and ", ".join(g.keywords[:3]) == wanted
-        )
-        return self.called(name) or next(by_words, None)
 
     def name_of(self, labels: Ints) -> list[str]:
         name = RESERVED_NAMES | {group.number: group.name for group in self.groups}
@@ -136,11 +125,6 @@ def most_typical_first(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats
     vectors = embedded.geometry.blend[distinct]
     typicality = (1 + vectors @ unit(vectors.sum(axis=0)))[position] * confidence[texts]
     return texts[np.argsort(-typicality, kind="stable")]
-
-
-def examples(embedded: EmbeddedCorpus, grouping: Grouping, group: Group, n: int) -> Ints:
-    """Return up to `n` typical texts of a group, spread out so that they are not all alike."""
-    return spread(most_typical_first(embedded, grouping.members(group), grouping.confidence), n)
 
 
 def spread(ranked: Ints, n: int) -> Ints:

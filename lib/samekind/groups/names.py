@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations, count
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from samekind._util.arrays import Floats, Ints
+from samekind._util.arrays import Ints
+from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.features import language
 from samekind.features.words import words
 from samekind.groups.keywords import Keywords, are_inflections
@@ -31,6 +33,8 @@ COVERED = 0.5
 SECOND = 0.5
 # A group is named by a whole text if this share of its rows are that text, or have no content word.
 WHOLE_TEXT = 0.5
+# A name that is taken from fewer texts than this is as revealing as a quote.
+MIN_TEXTS = 5
 
 
 class Taken:
@@ -71,19 +75,19 @@ class _Candidate(NamedTuple):
 
 
 class Namer:
-    """Offers names for sets of a corpus's texts, and remembers them."""
+    """Finds keywords and names for sets of a corpus's texts. Get one with `namer_of`."""
 
-    def __init__(
-        self,
-        texts: list[str],
-        copies: Ints,
-        points: Floats,
-        keywords: Keywords,
-        reading: PhraseFinder,
-    ) -> None:
-        """`points` and `keywords` are of the working sample."""
-        self._texts, self._copies, self._points = texts, copies, points
-        self._keywords, self._reading = keywords, reading
+    def __init__(self, embedded: EmbeddedCorpus) -> None:
+        corpus, codes = embedded.corpus, embedded.settings.languages
+        self._texts, self._points = embedded.read_texts, embedded.geometry.blend
+        unlisted = language.unlisted_stop_words(self._texts[: embedded.stages[0]], codes)
+        stop_words = (language.stop_words(codes) | unlisted) - language.ANSWER_WORDS
+        self.keywords = Keywords(embedded.words.without(stop_words))
+        self._reading = PhraseFinder(stop_words, codes)
+        # Counted in the source alone, so that adding rows changes no name.
+        rows = corpus.text_of_row[: len(corpus.tables[0].frame)]
+        self._copies = np.bincount(rows[rows >= 0], minlength=len(corpus)).clip(1)
+        #: Cache of names, by the arguments of `choices`.
         self._remembered = lru_cache(maxsize=4096)(self._choices)
 
     def choices(
@@ -98,6 +102,10 @@ class Namer:
         )
         return self._remembered(*packed, among)
 
+    def reveals(self, name: str, n_texts: int) -> bool:
+        """Return whether the automatic name of this many texts may identify one of them."""
+        return not (n_texts >= MIN_TEXTS and self.keywords.are_all_of(name))
+
     def _choices(self, packed: bytes, group: bytes | None, among: int | None) -> list[str]:
         texts = np.frombuffer(packed, np.int32)
         within = None if group is None else np.frombuffer(group, np.int32)
@@ -105,19 +113,29 @@ class Namer:
             return [self._start_of(texts[0])]
         read = sample[:MAX_READ]
         phrases = self._reading.phrases([self._texts[text] for text in read])
-        scores = self._keywords.scores(sample, among, within)
+        scores = self.keywords.scores(sample, among, within)
         found = list(_names(_candidates(phrases, scores), phrases))
         points, copies = self._points[sample], self._copies[sample]
         typical = sample[np.lexsort([-(points @ points.sum(axis=0)).round(4), -copies])]
         if copies.max() > max(1, WHOLE_TEXT * copies.sum()):
             found.insert(0, self._start_of(typical[0]))
-        elif copies[bare := self._keywords.lacking(sample)].sum() >= WHOLE_TEXT * copies.sum():
+        elif copies[bare := self.keywords.lacking(sample)].sum() >= WHOLE_TEXT * copies.sum():
             found.insert(0, self._start_of(typical[np.isin(typical, sample[bare])][0]))
         return found + [self._start_of(text) for text in typical[:3]]
 
     def _start_of(self, text: int) -> str:
         whole = self._texts[text]
         return whole if len(whole) <= NAME_CHARACTERS else whole[: NAME_CHARACTERS - 1] + "…"
+
+
+#: Cache of namers, by corpus. An entry is dropped with its corpus.
+_NAMERS: WeakKeyDictionary[EmbeddedCorpus, Namer] = WeakKeyDictionary()
+
+
+def namer_of(embedded: EmbeddedCorpus) -> Namer:
+    if embedded not in _NAMERS:
+        _NAMERS[embedded] = Namer(embedded)
+    return _NAMERS[embedded]
 
 
 def _candidates(phrases: list[list[Phrase]], scores: dict[str, float]) -> list[_Candidate]:

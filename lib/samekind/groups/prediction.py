@@ -1,62 +1,22 @@
 """Assign new texts to a study's groups, without changing it."""
 
-from collections.abc import Sequence
-from itertools import compress
-from typing import Any, NamedTuple
-
 import numpy as np
 
-from samekind._util.arrays import Flags, Floats, Ints, Matrix
-from samekind.corpus import text_key
-from samekind.corpus.embeddings import checked_vectors
-from samekind.embedding import weights
-from samekind.embedding.embedded import EmbeddedCorpus, check_widths
-from samekind.embedding.pipeline import check_embeddings_wanted
+from samekind._util.arrays import Floats, Ints
+from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.embedding.locating import Located
+from samekind.embedding.views import Mix
 from samekind.groups import non_answers
 from samekind.groups.grouping import EMPTY, Grouping
-from samekind.study.replay import Replay
 
 
-class Located(NamedTuple):
-    """Tidy texts, as a study knows them or places them."""
-
-    #: Each text's position in the study; -1 for one that is new or empty.
-    known: Ints
-    is_new: Flags
-    #: The texts where `is_new` is true as they are read, with their vectors and their points.
-    texts: list[str]
-    vectors: Matrix | None
-    points: Floats
-    #: The same texts whole.
-    tidy: list[str]
-
-
-def locate(embedded: EmbeddedCorpus, texts: Sequence[str], embeddings: Any) -> Located:
-    """Look tidy texts up in the study, and put the others in its space."""
-    position, settings = embedded.corpus.position, embedded.settings
-    known = np.array([position.get(text_key(text), -1) for text in texts], dtype=int)
-    is_new = (known < 0) & np.array([bool(text) for text in texts], dtype=bool)
-    tidy = list(compress(texts, is_new))
-    if not (new := settings.read(tidy)):
-        return Located(known, is_new, new, None, np.empty((0, 0), dtype=np.float32), tidy)
-    check_embeddings_wanted(settings, embeddings)
-    vectors: Matrix | None = None
-    if settings.model is not None:
-        weights.check(embedded)
-        vectors = settings.encoded(new).vectors
-    elif embedded.vectors is not None:
-        one_vector = len(is_new) == 1 and np.ndim(embeddings) == 1
-        vectors = checked_vectors(np.atleast_2d(embeddings) if one_vector else embeddings, is_new)
-        check_widths(embedded.vectors, vectors)
-    return Located(known, is_new, new, vectors, embedded.graph.space.place(new, vectors), tidy)
-
-
-def predict(replay: Replay, grouping: Grouping, found: Located) -> tuple[Ints, Floats]:
+def predict(
+    embedded: EmbeddedCorpus, mix: Mix, grouping: Grouping, found: Located
+) -> tuple[Ints, Floats]:
     """Return each text's group and confidence. A text of the study has the ones that it has."""
     labels = np.where(found.known >= 0, grouping.labels[found.known], EMPTY)
     confidence = grouping.confidence[found.known]
     if found.texts:
-        embedded, mix = replay.embedded, replay.mix
         voters = embedded.graph_in(mix).voters_of(embedded.mixed(mix, found.texts, found.points))
         labels[found.is_new], confidence[found.is_new] = voters.vote(grouping.ballots)
         joins, number = non_answers.joining(grouping, found.tidy)

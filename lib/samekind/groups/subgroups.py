@@ -21,8 +21,8 @@ from samekind.active import ASIDE, Ballots, Voters
 from samekind.corpus import tidy
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.errors import InputError, some
-from samekind.groups import names
 from samekind.groups.grouping import RESERVED_NAMES, Grouping, most_typical_first
+from samekind.groups.names import Taken, namer_of
 
 # A cell has about this many times the square root of the number of texts: 40 cells for 3,000.
 CELL_SIZE = 1.4
@@ -161,7 +161,7 @@ class Subgrouping:
     @cached_property
     def names(self) -> dict[int, str]:
         """Each sub-group's name, by its number. No two are alike."""
-        taken = names.Taken(RESERVED_NAMES.values())
+        taken = Taken(RESERVED_NAMES.values())
         found = {}
         for subgroup in sorted(self.subgroups, key=lambda subgroup: subgroup.number):
             found[subgroup.number] = taken.first_free(self._choices(subgroup))
@@ -192,7 +192,7 @@ class Subgrouping:
     def keywords(self) -> list[list[str]]:
         sample = self.labels[: self.cells.embedded.n_sample]
         members = [np.flatnonzero(sample == subgroup.number) for subgroup in self.subgroups]
-        return self.cells.embedded.keywords.of(members)
+        return namer_of(self.cells.embedded).keywords.of(members)
 
     def _choices(self, subgroup: Subgroup) -> Iterator[str]:
         """Yield the names that a sub-group could have, the best first."""
@@ -206,7 +206,7 @@ class Subgrouping:
             texts = inside
         among = len(cells.start) if len(inside) else None
         within = cells.first_group(subgroup.cell) if len(inside) else None
-        yield from cells.embedded.namer.choices(texts, among, within)
+        yield from namer_of(cells.embedded).choices(texts, among, within)
 
     @cached_property
     def _numbers(self) -> list[int]:

@@ -1,33 +1,20 @@
 """The groups as tables: by group, by sub-group, by input row and by distinct text."""
 
-from collections.abc import Collection, Container, Iterable
-from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Flags, Floats, Ints
-from samekind.codebooks.columns import export_columns
-from samekind.codebooks.learning import CodedTexts
+from samekind.active import ASIDE
 from samekind.corpus import Corpus
-from samekind.embedding import passages
-from samekind.groups.grouping import EMPTY, Grouping, spread
+from samekind.deliver.rows import with_columns
+from samekind.deliver.sheets import MAX_CHARACTERS
+from samekind.groups.grouped import GroupedTexts
+from samekind.groups.grouping import EMPTY, RESERVED_NAMES, Grouping, spread
 from samekind.groups.subgroups import Subgrouping
-from samekind.study.replay import Replay
 
 N_EXAMPLES = 3
-
-
-class Sorted(NamedTuple):
-    """Where each distinct text of a corpus went."""
-
-    groups: Ints
-    subgroups: Ints
-    confidence: Floats
-    confirmed: Flags
-    #: Marks those that fit no group. None where that was never asked.
-    misfits: Flags | None
 
 
 def groups_frame(corpus: Corpus, grouping: Grouping) -> pd.DataFrame:
@@ -61,63 +48,52 @@ def subgroups_frame(corpus: Corpus, fine: Subgrouping) -> pd.DataFrame:
     )
 
 
-def rows_frame(replay: Replay, fine: Subgrouping, books: list[CodedTexts]) -> pd.DataFrame:
-    """Return the study's rows with their groups, their sub-groups and their themes."""
-    corpus, grouping = replay.embedded.corpus, fine.grouping
-    confirmed = replay.confirmed(grouping.labels)
-    misfits = None if replay.misfits is None else replay.misfits & ~confirmed
-    texts = np.arange(len(corpus))
-    themes = [export_columns(coded, corpus, coded.all.decisions, texts) for coded in books]
-    found = Sorted(grouping.labels, fine.labels, grouping.confidence, confirmed, misfits)
-    return with_results(corpus, fine, found, themes)
+def summary(grouped: GroupedTexts) -> pd.DataFrame:
+    """Return one row per group, largest first. The sizes add up to the number of rows."""
+    corpus, grouping = grouped.embedded.corpus, grouped.grouping
+    groups = groups_frame(corpus, grouping).set_index("group")
+    frame = groups[["name", "size"]].assign(
+        share=(groups["size"] / len(corpus.frame)).round(4),
+        confirmed=pd.Series(corpus.copies * grouped.confirmed).groupby(grouping.labels).sum(),
+        keywords=groups["keywords"],
+    )
+    found = [spread(grouped.ranked(group), N_EXAMPLES) for group in grouping.groups]
+    for i in range(N_EXAMPLES):
+        texts = ("".join(map(corpus.as_typed, own[i : i + 1])) for own in found)
+        frame[f"example {i + 1}"] = [text[: MAX_CHARACTERS // 2] for text in texts]
+    frame = frame.iloc[np.lexsort([-frame["size"].to_numpy(), frame.index == ASIDE])]
+    if n_empty := int(np.count_nonzero(corpus.text_of_row < 0)):
+        share = round(n_empty / len(corpus.frame), 4)
+        empty = {"name": RESERVED_NAMES[EMPTY], "size": n_empty, "share": share, "confirmed": 0}
+        frame = pd.concat([frame, pd.DataFrame([empty], index=[EMPTY])])
+    return frame.reset_index(names="group")
 
 
-def with_results(
-    corpus: Corpus, named_by: Subgrouping, found: Sorted, themes: Iterable[dict[str, Any]]
+def rows_frame(
+    corpus: Corpus,
+    fine: Subgrouping,
+    groups: Ints,
+    subgroups: Ints,
+    confidence: Floats,
+    confirmed: Flags,
+    misfits: Flags | None,
 ) -> pd.DataFrame:
-    """Return a corpus's rows with the columns of an export. `themes` has those of each codebook."""
-    labels, fine = (corpus.by_row(own, EMPTY) for own in (found.groups, found.subgroups))
-    groups: dict[str, Any] = {
-        "group": labels,
-        "group_name": named_by.grouping.name_of(labels),
-        "confidence": corpus.by_row(found.confidence.astype(np.float64).round(3), np.nan),
-        "confirmed": corpus.by_row(found.confirmed, False),
+    """Return a corpus's rows with their groups and sub-groups, given those by distinct text."""
+    groups, subgroups = (corpus.by_row(own, EMPTY) for own in (groups, subgroups))
+    columns: dict[str, Any] = {
+        "group": groups,
+        "group_name": fine.grouping.name_of(groups),
+        "confidence": corpus.by_row(confidence.astype(np.float64).round(3), np.nan),
+        "confirmed": corpus.by_row(confirmed, False),
     }
-    if found.misfits is not None:
-        groups["fits_no_group"] = corpus.by_row(found.misfits, False)
-    subgroups = {"subgroup": fine, "subgroup_name": named_by.name_of(fine)}
-    return reduce(with_columns, [groups, subgroups, *themes], corpus.frame)
+    if misfits is not None:
+        columns["fits_no_group"] = corpus.by_row(misfits, False)
+    finer = {"subgroup": subgroups, "subgroup_name": fine.name_of(subgroups)}
+    return with_columns(with_columns(corpus.frame, columns), finer)
 
 
-def by_input_row(corpus: Corpus, rows: pd.DataFrame, n_own: int | None = None) -> pd.DataFrame:
-    """Roll an export of passages up. Its first `n_own` columns, or the corpus's, are hers."""
-    if not corpus.is_cut:
-        return rows
-    added = rows.iloc[:, n_own or corpus.frame.shape[1] :]
-    return with_columns(corpus.whole.frame, passages.rolled_up(corpus, added))
-
-
-def with_columns(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
-    """Return the frame with these columns after its own, all with a prefix if a name is taken."""
-    if not added:
-        return frame
-    prefix = free_prefix(frame.columns, added)
-    columns = pd.DataFrame({prefix + name: column for name, column in added.items()})
-    whole = pd.concat([frame.reset_index(drop=True), columns], axis=1).set_axis(frame.index)
-    whole.attrs = frame.attrs
-    return whole
-
-
-def free_prefix(columns: Container[Any], added: Collection[str]) -> str:
-    """The input's own columns are never replaced: if a name is taken, ours get a prefix."""
-    prefix = ""
-    while any(prefix + name in columns for name in added):
-        prefix += "samekind_"
-    return prefix
-
-
-def texts_frame(replay: Replay, grouping: Grouping) -> pd.DataFrame:
-    corpus, confirmed = replay.embedded.corpus, replay.confirmed(grouping.labels)
+def texts_frame(grouped: GroupedTexts) -> pd.DataFrame:
+    corpus, grouping = grouped.embedded.corpus, grouped.grouping
     return pd.DataFrame(
         {
             "text": corpus.texts,
@@ -125,8 +101,8 @@ def texts_frame(replay: Replay, grouping: Grouping) -> pd.DataFrame:
             "group": grouping.labels,
             "group_name": grouping.name_of(grouping.labels),
             "confidence": grouping.confidence,
-            "confirmed": confirmed,
-            "fits_no_group": False if replay.misfits is None else replay.misfits & ~confirmed,
+            "confirmed": grouped.confirmed,
+            "fits_no_group": False if grouped.misfits is None else grouped.misfits,
             "central": grouping.central(),
             "edge": grouping.edge(),
         }

@@ -1,6 +1,6 @@
-"""`Study`, which joins a corpus, its features and the engine; its file, names and exports."""
+"""`Study` and `Codebook`, the session behind them, its log of events, and the study file."""
 
-from samekind.deliver.breakdowns import Breakdown, Tables
+from samekind.deliver.tables import Breakdown, Tables
 from samekind.groups.question import Choice, Question
 from samekind.study.advice import Advice
 from samekind.study.audit import Estimate

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,13 @@ from samekind.corpus.columns import named
 from samekind.corpus.corpus import origin_of
 from samekind.corpus.embeddings import vectors_by_text
 from samekind.corpus.readers.arrow import as_pandas
+from samekind.deliver.rows import by_input_row, with_columns
 from samekind.embedding import passages, pipeline, weights
-from samekind.errors import count
+from samekind.embedding.locating import locate
+from samekind.errors import Message, count
 from samekind.groups import non_answers, prediction, tables
 from samekind.groups.grouping import Grouping
+from samekind.study import outputs
 from samekind.study.events import Add
 from samekind.study.replay import Replay
 from samekind.study.session import Session
@@ -64,9 +68,8 @@ def add(
     delivered = []
 
     def deliver_from(replay: Replay, grouping: Grouping) -> None:
-        fine = session.subgrouping_of(replay.embedded, grouping)
-        frame = tables.rows_frame(replay, fine, session.coded_books(replay)).iloc[rows]
-        delivered.append(tables.by_input_row(part, frame, replay.embedded.corpus.frame.shape[1]))
+        frame = outputs.rows_of(session, replay, grouping).iloc[rows]
+        delivered.append(by_input_row(part, frame, replay.embedded.corpus.frame.shape[1]))
         deliver(delivered[0])
 
     if table.origin is not None and not n_new:
@@ -83,7 +86,8 @@ def add(
         session.note(f"The study had {n_known:,} of these rows already, and took in {n_rows:,}.")
     if misfits:
         what = count(len(misfits), "new text")
-        session.note(f"No group fits {what}: see the column fits_no_group.")
+        way_out = "The column fits_no_group marks them."
+        session.note(Message(f"No group fits {what}.", "misfits", way_out=way_out))
     return delivered[0]
 
 
@@ -91,8 +95,8 @@ def assign(session: Session, part: Corpus, embeddings: Any) -> pd.DataFrame:
     """Return the rows as `add` would, leaving the study as it is."""
     embedded, grouping = session.embedded, session.grouping
     vectors = None if embeddings is None else vectors_by_text(embeddings, part, session.note)
-    found = prediction.locate(embedded, part.texts, vectors)
-    labels, confidence = prediction.predict(session.replay, grouping, found)
+    found = locate(embedded, part.texts, vectors)
+    labels, confidence = prediction.predict(embedded, session.replay.mix, grouping, found)
     confirmed = session.replay.confirmed(grouping.labels)[found.known] & ~found.is_new
     misfits = np.zeros(len(part), dtype=bool)
     if session.replay.misfits is not None:
@@ -104,10 +108,11 @@ def assign(session: Session, part: Corpus, embeddings: Any) -> pd.DataFrame:
         cells[found.is_new] = fine.cells.of_points(found.points)
     themes = [
         columns.export_columns(coded, part, columns.holds_of(coded, found), found.known)
-        for coded in session.coded_books(session.replay)
+        for coded in map(session.coded, session.replay.books.values())
     ]
-    result = tables.Sorted(labels, fine.labels_of(labels, cells), confidence, confirmed, misfits)
-    return tables.with_results(part, fine, result, themes)
+    finer = fine.labels_of(labels, cells)
+    rows = tables.rows_frame(part, fine, labels, finer, confidence, confirmed, misfits)
+    return by_input_row(part, reduce(with_columns, themes, rows))
 
 
 def _known_rows(corpus: Corpus, part: Corpus) -> Ints:

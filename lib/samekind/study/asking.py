@@ -12,7 +12,7 @@ from samekind.corpus import Corpus
 from samekind.errors import InputError, some
 from samekind.groups import refocusing
 from samekind.groups.question import Choice, Question
-from samekind.study.audit import Audit
+from samekind.study.audit import Audits
 from samekind.study.events import Answered, AnsweredByOther
 from samekind.study.session import Session
 
@@ -61,7 +61,7 @@ def question_after(session: Session, same: Any) -> Question | None:
     if (asked := question(session, explained=False)) is None:
         return None
     n_answers = len(session.engine.fit.answers)
-    if refocusing.is_due(session, n_answers, n_answers + 1):
+    if refocusing.is_due(n_answers, n_answers + 1) and session.has_views:
         return None
     trial = session.fork()
     trial.record([answer(trial, asked, same)])
@@ -102,7 +102,7 @@ def pick(session: Session, asked: Choice | str, group: Any) -> Answered:
 
 def _open_pair(session: Session) -> tuple[int, int, QuestionKind | Literal["audit"]] | None:
     """Return an audit's next pair, or another author's doubtful answer, or the engine's pair."""
-    if to_check := Audit(session.replay).to_ask:
+    if to_check := Audits(session.replay).to_ask:
         return (*to_check[0], "audit")
     if disputed := _disputed(session):
         # A single pair cannot reopen the search for a broader level.
@@ -126,7 +126,7 @@ def _disputed(session: Session) -> Answer | None:
 def _why(session: Session, left: int, right: int, kind: QuestionKind | Literal["audit"]) -> str:
     one, other = session.grouping.name_of(session.grouping.labels[[left, right]])
     if kind == "audit":
-        return _WHY[kind].format(left=len(Audit(session.replay).to_ask), right=other)
+        return _WHY[kind].format(left=len(Audits(session.replay).to_ask), right=other)
     if disputed := _disputed(session):
         # She is not told which way it went, so that her answer is her own.
         return f"The answer that {disputed.author} gave here goes against the rest. Yours decides."

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,16 @@ from scipy.stats import binomtest
 from samekind._util.arguments import is_whole
 from samekind.active import ASIDE
 from samekind.errors import InputError, count
+from samekind.estimate import audit
+from samekind.estimate.shares import LEVEL
 from samekind.groups.grouping import most_typical_first
 from samekind.study.events import Answered, BeginAudit, Rename
 from samekind.study.log import Entry
 from samekind.study.replay import Replay
 from samekind.study.session import Session
 
-LEVEL = 0.9
 # A drawn text is set against one of this many typical texts, so that no odd one decides the audit.
 N_PARTNERS = 5
-# An audit replaces the estimate of an earlier, larger one once it has checked this many.
-ENOUGH = 20
 
 
 @dataclass(frozen=True)
@@ -58,10 +56,9 @@ def draw(session: Session, n: Any) -> BeginAudit:
     embedded, grouping, replay = session.embedded, session.grouping, session.replay
     corpus, placed = embedded.corpus, set(replay.placed)
     random = np.random.default_rng([embedded.settings.random_state, len(replay.entries)])
-    rows = np.repeat(np.arange(len(corpus)), corpus.copies * (grouping.labels != ASIDE))
     typical: dict[int, list[int]] = {}
     pairs = []
-    for text in random.choice(rows, min(int(n), len(rows)), replace=False).tolist():
+    for text in audit.draw(corpus.copies * (grouping.labels != ASIDE), int(n), random):
         group = grouping.by_number[int(grouping.labels[text])]
         if group.number not in typical:
             ranked = most_typical_first(embedded, grouping.members(group), grouping.confidence)
@@ -73,7 +70,7 @@ def draw(session: Session, n: Any) -> BeginAudit:
 
 
 @dataclass(frozen=True)
-class Audit:
+class Audits:
     """The audits so far. A pair that has been asked, for whatever reason, is not asked again."""
 
     replay: Replay
@@ -88,16 +85,14 @@ class Audit:
     @property
     def estimate(self) -> Estimate | None:
         """The estimate of the latest audit that went far enough, or else of the largest."""
-        begun = []
-        for draw in reversed(self._draws):
-            # The pairs are in random order, so those before the first open one are a fair sample.
-            settled = list(takewhile(self._is_settled, self._pairs(draw)))
-            verdicts = [a == b or self._verdicts[frozenset([a, b])] for a, b in settled]
-            if n := len(verdicts) - verdicts.count(None):
-                begun.append(self._estimate(draw, verdicts.count(True), n))
-                if n >= ENOUGH:
-                    break
-        return max(begun, key=lambda estimate: estimate.n_checked, default=None)
+        draw = audit.in_force(reversed(self._draws), lambda own: len(self._checked(own)))
+        return None if draw is None else self._estimate(draw, self._checked(draw))
+
+    def _checked(self, draw: Entry[BeginAudit]) -> list[bool]:
+        """Return the yeses and noes of an audit."""
+        settled = audit.settled_part(self._pairs(draw), self._is_settled)
+        verdicts = (a == b or self._verdicts[frozenset([a, b])] for a, b in settled)
+        return [verdict for verdict in verdicts if verdict is not None]
 
     @cached_property
     def _draws(self) -> list[Entry[BeginAudit]]:
@@ -114,7 +109,8 @@ class Audit:
     def _is_settled(self, pair: tuple[str, str]) -> bool:
         return pair[0] == pair[1] or frozenset(pair) in self._verdicts
 
-    def _estimate(self, draw: Entry[BeginAudit], n_right: int, n: int) -> Estimate:
+    def _estimate(self, draw: Entry[BeginAudit], verdicts: list[bool]) -> Estimate:
+        n_right, n = sum(verdicts), len(verdicts)
         low, high = map(float, binomtest(n_right, n).proportion_ci(LEVEL, method="wilson"))
         n_steps_since = sum(
             event.regroups

@@ -1,6 +1,7 @@
 """The engine's state after some steps, kept in the file so that reopening replays only the last.
 
-They are only a cache. One that other code made, or that other steps led to, is passed over.
+They are only a cache. The key is the steps so far, the rebuilds of the corpus, and the library's
+source, so a checkpoint from another release is ignored.
 """
 
 import hashlib
@@ -70,10 +71,8 @@ def _stamp(replay: Replay, steps: Sequence[Step]) -> str:
 
 @cache
 def _code() -> str:
-    """Return a digest of the source that a state depends on."""
-    library = Path(__file__).parents[1]
-    packages = (library / name for name in ("_util", "active", "features", "study"))
-    files = (file for package in packages for file in package.rglob("*.py"))
+    """Return a digest of the library's source."""
+    files = Path(__file__).parents[1].rglob("*.py")
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()
 
 

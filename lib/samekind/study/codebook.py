@@ -12,23 +12,26 @@ import pandas as pd
 
 from samekind import tasks
 from samekind._util.arguments import checked_count
-from samekind.codebooks import auditing, columns, frames, insight, pooling, quotes
-from samekind.codebooks.auditing import Audit
+from samekind.codebooks import columns, edits, frames, insight, pooling, prompting, quotes
+from samekind.codebooks.auditing import Audits
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import BookState
 from samekind.corpus import Source
 from samekind.corpus.arguments import texts_at, tidy_texts
-from samekind.deliver import findings
-from samekind.deliver.breakdowns import Tables
-from samekind.errors import count
-from samekind.groups import prediction, suggestions
+from samekind.deliver import shares
+from samekind.deliver.findings import Findings, Request
+from samekind.deliver.results import Audited, Results
+from samekind.deliver.tables import NO_SENTIMENT, Tables
+from samekind.embedding.locating import locate
+from samekind.errors import InputError, count
+from samekind.groups import suggestions
 from samekind.llm import LanguageModel
-from samekind.study import outputs as delivery
-from samekind.study import second_coder
+from samekind.study import outputs, second_coder
 from samekind.study.advice import Advice
 from samekind.study.events import Event
 from samekind.study.events.codebooks import MergeThemes, RemoveTheme, SetThemes
-from samekind.study.events.codes import CodeTexts, MarkTheme, PickQuote
+from samekind.study.events.codes import CodeTexts, DrawAudit, MarkTheme, PickQuote, SkipTexts
+from samekind.study.handle import Handle
 from samekind.study.runs import Run
 from samekind.study.session import Session
 
@@ -60,46 +63,61 @@ class Codebook:
     given by its full name, such as "Staff > Manner", or by its last part if that is clear.
     """
 
-    def __init__(self, study: "Study", id: str) -> None:
-        self._study, self._id = study, id
+    def __init__(self, study: "Study", handle: Handle, id: str) -> None:
+        #: The study that it belongs to.
+        self.study = study
+        self._handle, self._id = handle, id
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Codebook) and (other._study, other._id) == (self._study, self._id)
+        return isinstance(other, Codebook) and (other.study, other._id) == (self.study, self._id)
 
     def __hash__(self) -> int:
         return hash(self._id)
 
     def __repr__(self) -> str:
-        with self._reading() as (_, book):
-            sizes = f"{count(len(self.themes), 'theme')}, {count(len(book.hers), 'coded text')}"
-            return f"<Codebook {book.name!r}: {sizes}>"
+        sizes = f"{count(len(self.themes), 'theme')}, {count(self.n_coded, 'coded text')}"
+        return f"<Codebook {self.name!r}: {sizes}>"
 
     @property
     def name(self) -> str:
-        with self._reading() as (_, book):
-            return book.name
+        return self.state.name
 
     @property
     def several(self) -> bool:
         """Whether a text may have several themes."""
-        with self._reading() as (_, book):
-            return book.several
+        return self.state.several
 
     # Coding
 
-    def next_text(self) -> Item | None:
-        """Return the text whose code would teach most, or an audit's next; None if none is left."""
-        with self._reading() as (session, book):
-            coded, corpus = session.coded(book), session.embedded.corpus
-            drawn = Audit(session, book).to_code
-            if (text := drawn[0] if drawn else coded.next_text(None)) is None:
-                return None
-            row = int(corpus.first_row[text])
-            return Item(row, corpus.as_typed(text), coded.suggested(text), bool(drawn))
+    def next_text(self, after: int | None = None) -> Item | None:
+        """Return the text whose code would teach most, or an audit's next; None if none is left.
 
-    def code(self, rows: Any, themes: Iterable[str] | None) -> None:
-        """Give rows, and their copies, these themes and no others. [] is none; None is a skip."""
-        self._take(lambda session, book: CodeTexts.of(session, book, rows, themes))
+        With the row of a text that is about to be coded, it is the text that comes `after` that.
+        """
+        with self.reading() as coded:
+            corpus = coded.embedded.corpus
+            last = None if after is None else int(texts_at(corpus, [after])[0])
+            drawn = [text for text in Audits(coded).to_code if text != last]
+            if not (texts := drawn or coded.next_texts(None, 1, last)):
+                return None
+            row, text = int(corpus.first_row[texts[0]]), corpus.as_typed(texts[0])
+            return Item(row, text, coded.suggested(texts[0]), bool(drawn))
+
+    def code(self, rows: Any, themes: Iterable[str] | None, *, new: Iterable[str] = ()) -> None:
+        """Give rows, and their copies, these themes and no others. [] is none; None is a skip.
+
+        Themes in `new` are added to the codebook and given to the rows too, in the same step.
+        """
+        wanted = [frames.Wanted.checked(name) for name in new]
+        if themes is None or not wanted:
+            return self._take(lambda session, book: CodeTexts.of(session, book, rows, themes))
+        with self._handle.changing() as session:
+            book, entry = self.state.copy(), len(session.log) + 1
+            adding = SetThemes.of(book, *edits.adding(book, *wanted))
+            adding.apply(book, entry, session.replay.positions)
+            names = [*themes, *(one.name for one in wanted)]
+            session.record([adding], then=[CodeTexts.of(session, book, rows, names, as_of=entry)])
+        return None
 
     def run(
         self, coder: Coder | LanguageModel, budget: int = 200, author: str | None = None
@@ -111,22 +129,22 @@ class Codebook:
         """
         budget, n_coded = checked_count(budget, "budget"), 0
         if author is not None or isinstance(coder, LanguageModel):
-            return second_coder.code_texts(Run(self._study, coder, author), self._id, budget)
+            return second_coder.code_texts(Run(self._handle, coder, author), self._id, budget)
         try:
             with tasks.counting("Coding", budget) as advance:
                 while n_coded < budget and (item := self.next_text()):
                     themes = coder(item.text)
-                    with self._reading() as (session, book):
-                        session.record([CodeTexts.of(session, book, item.row, themes)])
+                    with self._handle.reading() as session:
+                        session.record([CodeTexts.of(session, self.state, item.row, themes)])
                     n_coded += 1
                     advance(1)
         finally:
-            self._study._changed()
+            self._handle.changed()
         return n_coded
 
     def review(self, theme: str, *, doubtful: bool = False, n: int = 20) -> pd.DataFrame:
         """Return a theme's `n` likeliest or most doubtful texts of those you left open, by row."""
-        with self._coded() as coded:
+        with self.reading() as coded:
             id, n = coded.book.tree.find(theme), checked_count(n, "n", 1)
             return insight.to_review(coded, id, doubtful, n)
 
@@ -137,24 +155,23 @@ class Codebook:
     @property
     def n_coded(self) -> int:
         """The number of distinct texts that you have coded or marked."""
-        with self._reading() as (_, book):
-            return len(book.hers)
+        return len(self.state.manual_codes)
 
     @property
     def advice(self) -> Advice:
         """Whether more codes would change little."""
-        with self._coded() as coded:
-            return insight.advise(coded)
+        with self.reading() as coded:
+            return Advice(*insight.advise(coded), None)
 
     def suggest_themes(self, n: int = 10) -> pd.DataFrame:
         """Group the texts that fit no theme. Return the name, size, examples and rows of `n`."""
-        with self._reading() as (session, book):
-            n = checked_count(n, "n", 1)
-            return insight.new_themes(session.coded(book), session.replay.misfits, n)
+        with self.reading() as coded:
+            strangers = self._handle.session.replay.misfits
+            return insight.new_themes(coded, strangers, checked_count(n, "n", 1))
 
     def confusions(self) -> pd.DataFrame:
         """Return the pairs of themes that are taken for each other, and in how many texts."""
-        with self._coded() as coded:
+        with self.reading() as coded:
             return insight.confusions(coded)
 
     # A language model, or any other second coder
@@ -163,67 +180,66 @@ class Codebook:
         self, coder: Coder | LanguageModel, n: int = 30, author: str | None = None
     ) -> pd.DataFrame:
         """Put `n` texts that you have coded to another coder, and return its `agreement`."""
-        run = Run(self._study, coder, author)
+        run = Run(self._handle, coder, author)
         second_coder.trial(run, self._id, checked_count(n, "n", 1))
         return self.agreement(run.author)
 
     @property
     def authors(self) -> pd.DataFrame:
         """One row per other coder: its checks against you, its error rate, the codes that stand."""
-        with self._coded() as coded:
-            return second_coder.authors_frame(coded)
+        with self.reading() as coded:
+            return pooling.authors_frame(coded)
 
     def disputed(self) -> pd.DataFrame:
         """Return other coders' codes that the learner disputes and you have not checked."""
-        with self._coded() as coded:
-            return second_coder.disputed_frame(coded)
+        with self.reading() as coded:
+            return pooling.disputed_frame(coded)
 
     def suggest_names(self, model: LanguageModel) -> pd.DataFrame:
         """Return a model's name and description for each theme that has texts."""
-        with self._coded() as coded:
-            samples = suggestions.theme_samples(coded)
-        return suggestions.theme_names(self._study._session, model, samples)
+        with self.reading() as coded:
+            samples = prompting.theme_samples(coded)
+        index = pd.Index(samples, name="theme")
+        return suggestions.named(model, list(samples.values()), index, self._handle.note)
 
     # Themes. No edit loses a code, and a text coded before a theme came says nothing of it.
 
     @property
     def themes(self) -> pd.DataFrame:
         """One row per theme, by its full name. `add_codebook` takes this table."""
-        with self._reading() as (_, book):
-            return frames.themes_frame(book.tree)
+        return frames.themes_frame(self.state.tree)
 
     def add_theme(
         self, name: str, description: str | None = None, examples: Any = None, id: Any = None
     ) -> None:
         """Add a theme, and its parents if they are new. `id` is its number in your code frame."""
-        wanted = frames.Wanted.checked(name, description, examples, id)
-        self._take(lambda _, book: SetThemes.adding(book, wanted))
+        self._edit(edits.adding, frames.Wanted.checked(name, description, examples, id))
 
     def add_themes(self, themes: Any) -> None:
         """Add themes in any form that `Study.add_codebook` takes, as one step."""
-        self._take(lambda s, book: SetThemes.adding(book, *frames.wanted_themes(themes, s.note)))
+        self._edit(edits.adding, *frames.wanted_themes(themes, self._handle.note))
 
     def describe_theme(
         self, theme: str, description: str | None = None, examples: Any = None, id: Any = None
     ) -> None:
         """Replace a theme's description, examples or id. What is None stays as it is."""
-        self._take(lambda _, book: SetThemes.describing(book, theme, description, examples, id))
+        self._edit(edits.describing, theme, description, examples, id)
 
     def rename_theme(self, theme: str, name: str) -> None:
         """Rename a theme. It stays under its parent, unless the new name has another."""
-        self._take(lambda _, book: SetThemes.renaming(book, theme, name))
+        self._edit(edits.renaming, theme, name)
 
     def move_theme(self, theme: str, parent: str | None) -> None:
         """Put a theme under a parent, which may be new; with None, at the top."""
-        self._take(lambda _, book: SetThemes.moving(book, theme, parent))
+        self._edit(edits.moving, theme, parent)
 
     def edit_theme(self, theme: str, name: str, description: str) -> None:
         """Give a theme this full name and description, which may rename and move it in one step."""
-        self._take(lambda _, book: SetThemes.editing(book, theme, name, description))
+        self._edit(edits.editing, theme, name, description)
 
     def reword_themes(self, names: Mapping[str, str], descriptions: Mapping[str, str]) -> None:
         """Give themes new names, descriptions or both, as one step. Each stays under its parent."""
-        self._take(lambda _, book: SetThemes.rewording(book, names, descriptions))
+        self._edit(edits.rewording, names, descriptions)
 
     def merge_themes(self, *themes: str, name: str | None = None) -> None:
         """Make themes one, which has all their texts. It has the first one's name, or `name`."""
@@ -235,9 +251,7 @@ class Codebook:
         `into` is a list of names, or a dict of names and descriptions.
         """
         parts = [into] if isinstance(into, str) else into
-        self._take(
-            lambda s, book: SetThemes.splitting(book, theme, frames.wanted_themes(parts, s.note))
-        )
+        self._edit(edits.splitting, theme, frames.wanted_themes(parts, self._handle.note))
 
     def remove_theme(self, theme: str) -> None:
         """Remove a theme. Any under it move up."""
@@ -245,15 +259,14 @@ class Codebook:
 
     def export_themes(self, path: str | os.PathLike[str]) -> Path:
         """Write `themes` as a table, which can begin a codebook in another study."""
-        with self._reading() as (session, book):
-            return delivery.write_table(session, path, frames.themes_file(book.tree))
+        return outputs.write_table(self._handle.session, path, frames.themes_file(self.state.tree))
 
     # Results
 
     @property
     def table(self) -> pd.DataFrame:
         """True where an input row has a theme. A parent that is nothing else has no column."""
-        with self._coded() as coded:
+        with self.reading() as coded:
             corpus = coded.embedded.corpus
             return columns.table(
                 coded, corpus.by_row(coded.all.decisions, False), corpus.frame.index
@@ -261,9 +274,9 @@ class Codebook:
 
     def predict(self, texts: str | Iterable[Any], embeddings: Any = None) -> pd.DataFrame:
         """Return `table` for other texts, without changing the study. A bare string is one text."""
-        with self._coded() as coded:
-            tidied = tidy_texts(texts, self._study.text_columns)
-            holds = columns.holds_of(coded, prediction.locate(coded.embedded, tidied, embeddings))
+        with self.reading() as coded:
+            tidied = tidy_texts(texts, self.study.text_columns)
+            holds = columns.holds_of(coded, locate(coded.embedded, tidied, embeddings))
             index: pd.Index = pd.RangeIndex(len(tidied))
             if isinstance(texts, pd.DataFrame | pd.Series):
                 index = texts.index
@@ -271,7 +284,7 @@ class Codebook:
 
     def clauses(self, row: int) -> dict[str, str]:
         """Return the clause that carries each theme of a row."""
-        with self._coded() as coded:
+        with self.reading() as coded:
             texts = texts_at(coded.embedded.corpus, [row])
             text, names = (
                 coded.embedded.read_texts[texts[0]],
@@ -284,13 +297,10 @@ class Codebook:
     @property
     def sentiments(self) -> pd.DataFrame:
         """The sentiment of each theme of each row; missing where the row has not the theme."""
-        with self._reading() as (session, book):
-            corpus = session.embedded.corpus
-            tone = session.replay.sentiment_book
-            by_text = columns.sentiments(
-                session.coded(book), None if tone is None else session.coded(tone)
-            )
-            return by_text.reindex(corpus.text_of_row).set_axis(corpus.frame.index)
+        with self._handle.lock:
+            if (results := self.results).sentiments is None:
+                raise InputError(NO_SENTIMENT)
+            return results.sentiments().set_axis(results.corpus.frame.index)
 
     # Shares
 
@@ -299,7 +309,7 @@ class Codebook:
 
         Called again before other texts are coded, it enlarges the same audit. 0 ends an audit.
         """
-        self._take(lambda session, book: auditing.draw(session, book, n))
+        self._take(lambda session, book: DrawAudit.of(session, book, checked_count(n, "n")))
 
     def counts(self, *, base: str = "answered", weight: Any = None) -> pd.DataFrame:
         """Return each theme's and parent's rows in `table`, and its share with a 90% interval.
@@ -311,36 +321,34 @@ class Codebook:
             base: "answered" leaves out the rows that are empty or set aside; "all" does not.
             weight: A column of survey weights.
         """
-        with self._reading() as (session, book):
-            audit = Audit(session, book)
-            if not audit.n_checked and auditing.UNCORRECTED not in self._study.notes:
-                session.note(auditing.UNCORRECTED)
-            return audit.counts(findings.base_of(session, book, base, weight))
+        with self._handle.lock:
+            findings = self._findings(base, weight)
+            if findings.results.audited is None and shares.UNCORRECTED not in self._handle.notes:
+                self._handle.note(shares.UNCORRECTED)
+            return shares.counts(findings.results, findings.base)
 
     def accuracy(self) -> pd.DataFrame:
         """Return each theme's precision and recall by the audit, with 90% intervals."""
-        with self._reading() as (session, book):
-            return Audit(session, book).accuracy()
+        with self._handle.lock:
+            return shares.accuracy(self._audited(), self._names)
 
     def audit_needed(
         self, width: float, *, base: str = "answered", weight: Any = None
     ) -> "pd.Series[Any]":
         """Return about how many more audited rows would bring each interval to `width`, as 0.05."""
-        with self._reading() as (session, book):
-            return Audit(session, book).more_needed(
-                width, findings.base_of(session, book, base, weight)
-            )
+        with self._handle.lock:
+            more = shares.more_needed(self._audited(), self._findings(base, weight).base, width)
+            return pd.Series(more, self._names, name="more rows").astype("Int64")
 
     def tables(self, *, base: str = "answered", weight: Any = None) -> Tables:
         """Return the themes' tables: by columns, together, by sentiment, and between waves."""
-        with self._reading() as (session, book):
-            return findings.tables_of(session, book, findings.base_of(session, book, base, weight))
+        return self._findings(base, weight).tables
 
     # Quotes
 
     def quotes(self, theme: str, n: int = 5) -> pd.DataFrame:
         """Return a theme's starred quotes, and short, typical and varied ones up to `n`, by row."""
-        with self._coded() as coded:
+        with self.reading() as coded:
             return quotes.quotes(coded, coded.book.tree.find(theme), checked_count(n, "n"))
 
     def star(self, theme: str, rows: Any, starred: bool = True) -> None:
@@ -356,44 +364,87 @@ class Codebook:
     @property
     def codes(self) -> pd.DataFrame:
         """One row per code, by the text's row: text, themes, those left open, and its author."""
-        with self._reading() as (session, book):
-            return pooling.codes_table(session.embedded.corpus, book)
+        with self._handle.reading() as session:
+            return pooling.codes_table(session.embedded.corpus, self.state)
 
     def export_codes(self, path: str | os.PathLike[str]) -> Path:
         """Write `codes` as a table, for a colleague to import."""
-        with self._reading() as (session, _):
-            return delivery.write_table(session, path, self.codes.reset_index(drop=True))
+        return outputs.write_table(self._handle.session, path, self.codes.reset_index(drop=True))
 
     def import_codes(self, source: Source, author: str | None = None) -> int:
         """Take in a table of text and themes as `author`'s codes. Return how many were new.
 
         It is one step to undo. Where you have coded a text too, your code counts.
         """
-        with self._study._changing() as session:
-            events = pooling.imported(session, session.replay.book(self._id), source, author)
+        with self._handle.changing() as session:
+            corpus, as_of = session.embedded.corpus, len(session.log)
+            found = pooling.imported(corpus, self.state, source, author, session.note)
+            events = [CodeTexts(self._id, coded, as_of, author=own) for own, coded in found.items()]
             session.record(events)
         return sum(len(event.keys) for event in events)
 
     def agreement(self, author: str | None = None) -> pd.DataFrame:
         """Return Cohen's kappa for each theme, on the texts that you and another both coded."""
-        with self._reading() as (_, book):
-            return pooling.agreement(book, author)
+        return pooling.agreement(self.state, author)
 
     def disagreements(self, author: str | None = None) -> pd.DataFrame:
         """Return the texts that you and another coder gave different themes, by row."""
-        with self._reading() as (session, book):
-            return pooling.disagreements(session.embedded.corpus, book, author)
+        with self._handle.reading() as session:
+            return pooling.disagreements(session.embedded.corpus, self.state, author)
+
+    # For widgets
+
+    @property
+    def state(self) -> BookState:
+        """The themes and codes as they are now. It needs no learner, and later steps leave it."""
+        with self._handle.reading() as session:
+            return session.replay.book(self._id)
 
     @contextmanager
-    def _reading(self) -> Iterator[tuple[Session, BookState]]:
-        with self._study.held():
-            session = self._study._session
-            yield session, session.replay.book(self._id)
+    def reading(self) -> Iterator[CodedTexts]:
+        """Give the themes of every text, and keep other threads from the study meanwhile."""
+        with self._handle.reading() as session:
+            yield session.coded(self.state)
 
-    @contextmanager
-    def _coded(self) -> Iterator[CodedTexts]:
-        with self._reading() as (session, book):
-            yield session.coded(book)
+    @property
+    def results(self) -> Results:
+        """The codebook as it is now, in the form that tables and files are made from."""
+        with self._handle.reading() as session:
+            return outputs.of_codebook(session, self.state)
+
+    @property
+    def undone(self) -> tuple[int, set[str] | None] | None:
+        """The text and the themes' identities of your code that was just undone, if one was."""
+        with self._handle.reading() as session:
+            for number in session.log.redoable[-1:]:
+                event = session.log.entries[number - 1].event
+                if isinstance(event, CodeTexts | SkipTexts) and event.book == self._id:
+                    texts = session.replay.positions.of(event.keys)
+                    if len(texts) == 1 and event.author is None:
+                        return texts[0], None if isinstance(event, SkipTexts) else {
+                            *event.theme_ids
+                        }
+            return None
+
+    @property
+    def _names(self) -> pd.Index:
+        return pd.Index(list(self.state.tree.full_names.values()), name="theme")
+
+    def _findings(self, base: str, weight: Any) -> Findings:
+        return Findings(self.results, Request(base=base, weight=weight))
+
+    def _audited(self) -> Audited:
+        with self.reading() as coded:
+            if (audited := Audits(coded).audited) is None:
+                raise InputError(
+                    f"“{self.name}” has not been audited.",
+                    "not_audited",
+                    way_out="Call audit(100), and code on.",
+                )
+            return audited
+
+    def _edit(self, edit: Callable[..., edits.Edit], *arguments: Any) -> None:
+        self._take(lambda _, book: SetThemes.of(book, *edit(book, *arguments)))
 
     def _take(self, event: Callable[[Session, BookState], Event]) -> None:
-        self._study._take(lambda session: event(session, session.replay.book(self._id)))
+        self._handle.take(lambda session: event(session, self.state))

@@ -14,6 +14,7 @@ from samekind.features import encoders
 from samekind.features.vectors import sentence_vectors
 from samekind.study.events import Event
 from samekind.study.events.codebooks import AddCodebook, Books
+from samekind.study.events.codes import CodeTexts, MarkTheme
 from samekind.study.session import Session
 
 SENTIMENT = "Sentiment"
@@ -38,11 +39,11 @@ def add_codebook(
             "from_column. Add themes afterwards."
         )
     wanted = [] if themes is None else frames.wanted_themes(themes, session.note)
-    seeded = found_themes.seeds(session, from_subgroups) if from_groups else []
+    seeded = found_themes.seeds(session.grouped, from_subgroups) if from_groups else []
     names = None
     if from_column is not None:
         known = coded_column.known_keys(one.name for one in wanted)
-        names = coded_column.names_in_column(session, from_column, known)
+        names = coded_column.names_in_column(session.embedded.corpus, from_column, known)
         wanted = wanted or coded_column.themes_of_column(names, from_column)
     elif from_groups:
         wanted = [seed.theme for seed in seeded]
@@ -58,9 +59,15 @@ def add_codebook(
     first.checked(session)
     book, events = _state_after(session, first), list[Event]()
     if names is not None:
-        events = [coded_column.codes_of_column(session, book, names)]
+        events = [_from_column(session, book, names, 0)]
     elif from_groups:
-        events += found_themes.codes(session, book, seeded)
+        keys = session.embedded.corpus.keys
+        events = [
+            CodeTexts(book.id, tuple(found_themes.start(keys, book, seeded)), 0, author=GROUPS)
+        ]
+        for theme, _, placed in (seed for seed in seeded if len(seed.placed)):
+            texts = tuple(keys[text] for text in placed)
+            events.append(MarkTheme(book.id, book.tree.find(theme.name), theme.name, texts))
     return _recorded(session, first, events)
 
 
@@ -81,15 +88,23 @@ def add_sentiment(session: Session) -> BookState:
 
 
 def _take_new_codes(session: Session, book: BookState, names: list[list[str]]) -> None:
-    """Take in the cells of a column whose texts she has not coded yet."""
+    """Take in the cells of a column whose texts are not coded yet."""
     texts = session.embedded.corpus.text_of_row.tolist()
     names = [
-        [] if text < 0 or text in book.hers else own for text, own in zip(texts, names, strict=True)
+        [] if text < 0 or text in book.manual_codes else own
+        for text, own in zip(texts, names, strict=True)
     ]
     if any(names):
-        event = replace(coded_column.codes_of_column(session, book, names), as_of=len(session.log))
+        event = _from_column(session, book, names, len(session.log))
         session.record([event])
         session.note(f"It took in the column's codes of {count(len(event.keys), 'more text')}.")
+
+
+def _from_column(
+    session: Session, book: BookState, names: list[list[str]], as_of: int
+) -> CodeTexts:
+    coded = coded_column.codes_of_column(session.embedded.corpus, book, names, session.note)
+    return CodeTexts(book.id, coded, as_of)
 
 
 def _recorded(session: Session, first: AddCodebook, others: list[Event]) -> BookState:

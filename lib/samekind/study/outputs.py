@@ -1,8 +1,10 @@
-"""What is handed on: the rows with their groups and themes, a report, and the answers."""
+"""Gather a session's rows and `Results`, and hand them to `samekind.deliver`."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import reduce
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -10,55 +12,103 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.atomic_write import drafted
-from samekind.active import ASIDE
-from samekind.corpus.binning import bands
-from samekind.corpus.columns import find_text_column
+from samekind.codebooks import columns
+from samekind.codebooks import results as book_results
+from samekind.codebooks.state import BookState
 from samekind.corpus.readers.sheets import EXPORT_SHEETS
 from samekind.deliver import export, sheets, workbook
 from samekind.deliver.cells import plain_rows
-from samekind.deliver.findings import Request, all_findings
+from samekind.deliver.findings import Findings, Request
 from samekind.deliver.masking import Mask
-from samekind.errors import InputError
+from samekind.deliver.results import Results
+from samekind.deliver.rows import by_input_row, with_columns
+from samekind.errors import InputError, count
+from samekind.groups import results as group_results
 from samekind.groups import tables
-from samekind.groups.grouping import EMPTY, RESERVED_NAMES, examples
-from samekind.study import answer_tables
+from samekind.groups.grouping import RESERVED_NAMES, Grouping
+from samekind.study.audit import Audits
 from samekind.study.file.storage import StudyFile
+from samekind.study.replay import Replay
 from samekind.study.session import Session
-
-N_EXAMPLES = 3
 
 Target = str | os.PathLike[str]
 
 
-def rows_of(session: Session) -> pd.DataFrame:
-    books = session.coded_books(session.replay)
-    return tables.rows_frame(session.replay, session.subgrouping, books)
+def rows_of(session: Session, replay: Replay, grouping: Grouping) -> pd.DataFrame:
+    """Return the rows with their groups and themes, in this replay or one about to be saved."""
+    corpus, own = replay.embedded.corpus, session.grouped_in(replay, grouping)
+    by_text = (grouping.labels, own.fine.labels, grouping.confidence, own.confirmed, own.misfits)
+    themes = (
+        columns.export_columns(coded, corpus, coded.all.decisions, np.arange(len(corpus)))
+        for coded in (session.coded(book, replay) for book in replay.books.values())
+    )
+    return reduce(with_columns, themes, tables.rows_frame(corpus, own.fine, *by_text))
+
+
+def of_groups(session: Session) -> Results:
+    replay, method = session.replay, _model(session, None)
+    if replay.embedded.corpus.is_cut:
+        method["Passages"] = (
+            "The texts were cut into passages. A row counts in each group where it has one."
+        )
+    answers, placed = count(len(replay.answers), "answer"), count(len(set(replay.placed)), "text")
+    method["By hand"] = f"{answers} to “same kind?” questions, and {placed} placed."
+    estimate = Audits(replay).estimate
+    unaudited = "None. The sizes count the model's mistakes too."
+    method["Audit"] = unaudited if estimate is None else str(estimate.without_offer)
+    books = replay.books.values()
+    vetoed = {text for book in books for (_, text), starred in book.quotes.items() if not starred}
+    return group_results.results(session.grouped, method, vetoed)
+
+
+def of_codebook(session: Session, book: BookState) -> Results:
+    sentiment, method = session.replay.sentiment_book, _model(session, book.second)
+    tone = None if sentiment is None else session.coded(sentiment)
+    names = session.grouping.identities.name_by_number.values()
+    return book_results.results(session.coded(book), tone, method, session.replay.misfits, names)
+
+
+def _model(session: Session, second: str | None) -> dict[str, str]:
+    settings = session.embedded.settings
+    means = "their words alone" if settings.encoder else "vectors that came with them"
+    if settings.model:
+        means = f"{settings.model} and {second}" if second else settings.model
+    return {"Model": f"samekind {version('samekind')}, reading the texts by {means}."}
+
+
+def _findings(session: Session, request: Request) -> list[Findings]:
+    """Return those of each codebook, sentiment last, and of the groups if they were worked on."""
+    replay = session.replay
+    books = sorted((b for b in replay.books.values() if b.tree), key=lambda b: b.is_sentiment)
+    found = [of_codebook(session, book) for book in books]
+    is_shaped = replay.answers or any(entry.event.group_ids for entry in replay.entries)
+    if is_shaped or all(book.is_sentiment for book in books):
+        found.append(of_groups(session))
+    return [Findings(results, request) for results in found]
 
 
 def write_rows(session: Session, path: Target, request: Request) -> Path:
     """Write the rows. A workbook also gets the groups' summary, and any shares and tables."""
-    target = checked_target(session, path)
-    if target.suffix.lower() != ".xlsx" and request != Request():
+    target, corpus = checked_target(session, path), session.embedded.corpus
+    is_workbook = target.suffix.lower() == ".xlsx"
+    if not is_workbook and request != Request():
         raise InputError(f"Only a workbook has tables beside the rows, and {target.name} is none.")
-
-    has_findings = target.suffix.lower() == ".xlsx" and (
-        session.replay.books or request != Request()
-    )
-    findings = all_findings(session, request) if has_findings else []
+    has_findings = is_workbook and (session.replay.books or request != Request())
+    findings = _findings(session, request) if has_findings else []
 
     def add_sheets(book: sheets.Workbook) -> None:
         # Beside shares on another base, the summary's says which it has.
         renamed = {"share": "share of all rows, unweighted"} if findings else {}
-        if session.embedded.corpus.is_cut:
+        if corpus.is_cut:
             renamed = {"size": "passages", "share": "share of all passages, unweighted"}
-        book.add_table(EXPORT_SHEETS[1], plain_rows(summary(session).rename(columns=renamed)))
+        summary = tables.summary(session.grouped).rename(columns=renamed)
+        book.add_table(EXPORT_SHEETS[1], plain_rows(summary))
         if findings:
             workbook.add_findings(book, findings)
 
-    rows = rows_of(session)
-    for own in findings:
-        rows = tables.with_columns(rows, own.sentiment_columns)
-    rows = tables.by_input_row(session.embedded.corpus, rows)
+    rows = rows_of(session, session.replay, session.grouping)
+    rows = reduce(with_columns, (own.sentiment_columns for own in findings), rows)
+    rows = by_input_row(corpus, rows)
     export.write_table(rows, target, session.note, add_sheets, _value_labels(session, rows))
     return target
 
@@ -76,10 +126,6 @@ def pending_export(
 def write_table(session: Session, path: Target, frame: pd.DataFrame) -> Path:
     export.write_table(frame, target := checked_target(session, path), session.note)
     return target
-
-
-def write_answers(session: Session, path: Target) -> Path:
-    return write_table(session, path, answer_tables.answers_table(session.replay))
 
 
 def write_study(session: Session, path: Target) -> Path:
@@ -103,13 +149,11 @@ def write_report(
     target = checked_target(session, path, [".html", ".htm"])
     if title is None:
         origin = session.embedded.corpus.tables[0].origin
-        title = ("Themes" if session.replay.books else "Groups") + (
-            f" in {origin.name}" if origin else ""
-        )
-    findings = all_findings(session, request)
-    page = Report(session, findings, title, Mask.checked(mask), only_starred, positions).html()
+        title = "Themes" if session.replay.books else "Groups"
+        title += f" in {origin.name}" if origin else ""
+    report = Report(_findings(session, request), title, Mask.checked(mask), only_starred, positions)
     with drafted(target) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
+        draft.write_text(report.html(), encoding="utf-8", errors="replace")
     return target
 
 
@@ -120,39 +164,6 @@ def checked_target(
     return export.checked_target(
         path, [*inputs, session.file.path] if session.file else inputs, suffixes
     )
-
-
-def summary(session: Session) -> pd.DataFrame:
-    """Return one row per group, largest first. The sizes add up to the number of rows."""
-    corpus, grouping = session.embedded.corpus, session.grouping
-    groups = tables.groups_frame(corpus, grouping).set_index("group")
-    confirmed = corpus.copies * session.replay.confirmed(grouping.labels)
-    frame = groups[["name", "size"]].assign(
-        share=(groups["size"] / len(corpus.frame)).round(4),
-        confirmed=pd.Series(confirmed).groupby(grouping.labels).sum(),
-        keywords=groups["keywords"],
-    )
-    found = [examples(session.embedded, grouping, group, N_EXAMPLES) for group in grouping.groups]
-    for i in range(N_EXAMPLES):
-        texts = ("".join(map(corpus.as_typed, own[i : i + 1])) for own in found)
-        frame[f"example {i + 1}"] = [text[: sheets.MAX_CHARACTERS // 2] for text in texts]
-    frame = frame.iloc[np.lexsort([-frame["size"].to_numpy(), frame.index == ASIDE])]
-    if n_empty := int(np.count_nonzero(corpus.text_of_row < 0)):
-        share = round(n_empty / len(corpus.frame), 4)
-        empty = {"name": RESERVED_NAMES[EMPTY], "size": n_empty, "share": share, "confirmed": 0}
-        frame = pd.concat([frame, pd.DataFrame([empty], index=[EMPTY])])
-    return frame.reset_index(names="group")
-
-
-def crosstab(session: Session, by: Any) -> pd.DataFrame:
-    corpus, grouping = session.embedded.corpus, session.grouping
-    band = bands(corpus.frame.iloc[:, find_text_column(corpus.frame, by)])
-    counts = pd.crosstab(corpus.by_row(grouping.labels, EMPTY), band.cat.codes)
-    counts = counts.reindex(
-        list(grouping.by_number), columns=range(len(band.cat.categories)), fill_value=0
-    )
-    counts.index = pd.Index([group.name for group in grouping.groups], name="group_name")
-    return counts.set_axis(pd.Index(band.cat.categories, name=band.name), axis=1)
 
 
 def _value_labels(session: Session, rows: pd.DataFrame) -> dict[str, dict[int, str]]:

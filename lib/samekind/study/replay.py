@@ -26,7 +26,7 @@ from samekind.study.pair_trust import PairTrust
 
 
 class _Translations(NamedTuple):
-    """The steps of events on one corpus, kept so that each event is translated once."""
+    """Cache of the engine's steps for each entry. It is valid for one number of stages."""
 
     embedded: EmbeddedCorpus
     #: The step that puts the non-answers in their group, before any entry.
@@ -35,24 +35,26 @@ class _Translations(NamedTuple):
     steps: dict[int, tuple[Event, list[Staged] | None]]
 
 
+@dataclass
+class _Folded:
+    """Cache of the codebooks last computed. Its key is the log that they come from."""
+
+    latest: tuple[Log, Books] | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Replay:
-    """An entry about texts that have left the corpus waits for them to come back."""
+    """A log on a corpus. An entry about texts that have left it waits for them to come back."""
 
     log: Log
     #: With every addition that can still be redone.
     whole: EmbeddedCorpus
     _known: _Translations | None = field(default=None, repr=False)
-    #: The codebooks after so many entries, where all later ones are steps in codebooks.
-    _books_after: tuple[int, Books] | None = field(default=None, repr=False)
+    _folded: _Folded = field(default_factory=_Folded, repr=False)
 
     def with_log(self, log: Log) -> "Replay":
-        """Return the replay of another log on the same texts, keeping what is computed."""
-        n, books = len(self.log), vars(self).get("books")
-        goes_on = 0 < n < len(log) and log.entries[n - 1] is self.log.entries[-1]
-        goes_on &= all(isinstance(entry.event, BookEvent) for entry in log.entries[n:])
-        carried = (n, books) if goes_on and books is not None else None
-        return replace(self, log=log, _known=self._translations, _books_after=carried)
+        """Return the replay of another log on the same texts, with the same caches."""
+        return replace(self, log=log, _known=self._translations)
 
     @property
     def embedded(self) -> EmbeddedCorpus:
@@ -160,13 +162,17 @@ class Replay:
     @cached_property
     def books(self) -> Books:
         """The codebooks, by identity."""
-        if self._books_after is None:
-            return self.books_coded_before(len(self.log) + 1)
-        n, earlier = self._books_after
-        books = {id: book.copy() for id, book in earlier.items()}
-        for entry in self.log.entries[n:]:
-            if isinstance(entry.event, BookEvent) and self._staged(entry) is not None:
-                entry.event.replay_on(books, entry.number, self.positions)
+        known, earlier = self._folded.latest or (Log(), {})
+        n, entries = len(known), self.log.entries
+        goes_on = 0 < n <= len(entries) and entries[n - 1] is known.entries[-1]
+        if goes_on and all(isinstance(entry.event, BookEvent) for entry in entries[n:]):
+            books = {id: book.copy() for id, book in earlier.items()}
+            for entry in entries[n:]:
+                if isinstance(entry.event, BookEvent) and self._staged(entry) is not None:
+                    entry.event.replay_on(books, entry.number, self.positions)
+        else:
+            books = self.books_coded_before(len(self.log) + 1)
+        self._folded.latest = (self.log, books)
         return books
 
     def books_coded_before(self, number: int) -> Books:

@@ -3,46 +3,43 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from samekind import tasks
 from samekind._util.arguments import checked_answer
 from samekind.active import Pair
+from samekind.codebooks.prompting import N_EXAMPLES
+from samekind.codebooks.state import checked_author
 from samekind.errors import InputError, count
 from samekind.llm import Chat, LanguageModel, prompts
 from samekind.study.events import AnsweredByOther, Event
-from samekind.study.events.codes import checked_author
+from samekind.study.handle import Handle
 from samekind.study.session import Session
-
-if TYPE_CHECKING:
-    from samekind.study.study import Study
 
 # A run first puts up to so many of her own pairs or texts to its author, within half its budget.
 N_CHECKS = 30
-# A model sees so many of her answers as examples.
-N_EXAMPLES = 6
 
 
 class Run:
-    """The study is not held while the author thinks, so she can go on using it."""
+    """Puts questions to another author. The study is not locked while the author replies."""
 
-    def __init__(self, study: "Study", who: Any, author: Any) -> None:
+    def __init__(self, handle: Handle, who: Any, author: Any) -> None:
         if isinstance(who, LanguageModel) and author is None:
             author = who.name
         if not (isinstance(who, LanguageModel) or callable(who)):
             raise InputError(f"Give a function or a LanguageModel, not {type(who).__name__}.")
         if (name := checked_author(author)) is None:
             raise InputError("Say who answers, as in author='model'.")
-        self.study, self.who, self.author = study, who, name
+        self.handle, self.who, self.author = handle, who, name
         self.n_recorded = 0
         self._batch: int | None = None
         self._chat: Chat | None = None
 
     @property
     def session(self) -> Session:
-        return self.study._session
+        return self.handle.session
 
     @contextmanager
     def going(self, what: str, n_requests: int, n_texts: int) -> Iterator[None]:
@@ -56,14 +53,14 @@ class Run:
                 with tasks.counting(what, n_requests) as self._advance:
                     yield
         finally:
-            self.study._changed()
+            self.handle.changed()
 
     def replies(
         self, questions: Sequence[tuple[str, ...]], prompt: Callable[[int], prompts.Prompt[Any]]
     ) -> Iterator[Any]:
         """Yield the reply to each question. A model is sent `prompt(i)` for question i."""
         if self._chat is not None:
-            with self.study.held():
+            with self.handle.lock:
                 asked = [prompt(i) for i in range(len(questions))]
             yield from self._chat.answers(asked)
             return
@@ -72,7 +69,7 @@ class Run:
             self._advance(1)
 
     def record(self, event: Event) -> None:
-        with self.study.held():
+        with self.handle.lock:
             if isinstance(event, AnsweredByOther):
                 self.session.record_answers([event], self._batch)
             else:
@@ -83,7 +80,7 @@ class Run:
 
 def answer_pairs(run: Run, budget: int) -> int:
     """Check the author on her pairs, then ask the engine's questions while the answers count."""
-    with run.study.held():
+    with run.handle.lock:
         hers, asked = _her_pairs(run.session), run.session.replay.pair_trust.others
         had = {answer.pair for answer in asked if answer.author == run.author and answer.check}
         keys = run.session.embedded.corpus.keys
@@ -133,7 +130,7 @@ def _her_pairs(session: Session) -> list[tuple[Pair, bool]]:
 
 
 def _next_pair(run: Run) -> Pair | None:
-    with run.study.held():
+    with run.handle.lock:
         record = run.session.replay.pair_trust.records.get(run.author)
         return None if record and not record.counts else run.session.engine.question()
 

@@ -7,18 +7,30 @@ from dataclasses import replace
 import numpy as np
 
 from samekind._util.arrays import Ints
-from samekind.active import Geometry, Groups, Pair, SampledEngine
+from samekind.active import Geometry, Groups, Pair, SampledEngine, refocus
 from samekind.active.given_start import GivenStartEngine
-from samekind.codebooks.learning import CodedTexts, Learners
+from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import BookState
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.errors import InputError, Note, count
+from samekind.features import encoders
 from samekind.groups import refocusing
+from samekind.groups.grouped import GroupedTexts
 from samekind.groups.grouping import Grouping, n_kinds
 from samekind.groups.subgroups import Cells, Subgrouping
 from samekind.study import checkpoints
 from samekind.study.changes import changes_to_her_groups
-from samekind.study.events import Add, Answered, AnsweredByOther, Event, Extend, Outcome, Rebuild
+from samekind.study.coded import CodedCache
+from samekind.study.events import (
+    Add,
+    Answered,
+    AnsweredByOther,
+    Event,
+    Extend,
+    Outcome,
+    Rebuild,
+    Refocus,
+)
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.storage import OvertakenError, StudyFile
 from samekind.study.log import Log
@@ -26,20 +38,30 @@ from samekind.study.replay import Replay
 
 
 class Session:
-    """The log is the truth. An event joins it only once it is on disk, and all else follows."""
+    """An open study. All its state follows from the log, which an event joins once it is saved."""
 
-    def __init__(self, snapshot: Snapshot, file: StudyFile | None, note: Note) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        file: StudyFile | None,
+        note: Note,
+        engine: tuple[Start, SampledEngine] | None = None,
+        replayed: Replay | None = None,
+    ) -> None:
         self.file = file
         self.note = note
         #: The texts that the last step taken here put in another group.
         self.last_moved: Ints = np.empty(0, dtype=np.intp)
         #: Whether the second encoder failed to load, so that it is not tried again.
-        self.lacks_second = False
+        self._lacks_second = False
         # Replaced as one, so that an interrupt finds the study before a step or after it.
         self._snapshot = snapshot
-        self._engine: tuple[Start, SampledEngine] | None = None
-        self._replayed: Replay | None = None
-        self._learners = Learners()
+        #: The engine, with the start that it is for. Another start needs another engine.
+        self._engine = engine
+        #: The replay that the engine has been brought to.
+        self._replayed = replayed
+        self._coded = CodedCache()
+        #: Cache of the last sub-groups, keyed by the corpus, the start and the groups.
         self._subgrouping: Subgrouping | None = None
 
     @property
@@ -84,11 +106,21 @@ class Session:
         return (grouping and grouping.question) or self.engine.question()
 
     @property
-    def subgrouping(self) -> Subgrouping:
-        return self.subgrouping_of(self.embedded, self.grouping)
+    def grouped(self) -> GroupedTexts:
+        return self.grouped_in(self.replay, self.grouping)
 
-    def subgrouping_of(self, embedded: EmbeddedCorpus, grouping: Grouping) -> Subgrouping:
-        """Return the sub-groups of these groups. They are worked out only when they are read."""
+    def grouped_in(self, replay: Replay, grouping: Grouping) -> GroupedTexts:
+        """Return the groups in this replay, or in one that is about to be saved."""
+        confirmed = replay.confirmed(grouping.labels)
+        misfits = None if replay.misfits is None else replay.misfits & ~confirmed
+        fine = self._subgroups(replay.embedded, grouping)
+        return GroupedTexts(replay.embedded, grouping, fine, replay.placed, confirmed, misfits)
+
+    @property
+    def subgrouping(self) -> Subgrouping:
+        return self._subgroups(self.embedded, self.grouping)
+
+    def _subgroups(self, embedded: EmbeddedCorpus, grouping: Grouping) -> Subgrouping:
         known, start = self._subgrouping, self._snapshot.start.labels
         if known is None or known.cells.embedded is not embedded or known.cells.start is not start:
             known = Subgrouping(Cells(embedded, start), grouping)
@@ -103,13 +135,9 @@ class Session:
             return self._groups.labels
         return self.engine.groups(self.replay.n_steps_before(self.replay.answers[n_answers])).labels
 
-    def coded(self, book: BookState, before: int | None = None) -> CodedTexts:
-        """Return a codebook's result: now, or without the codes from the entry `before` on."""
-        return self._learners.coded_texts(self.replay, book, before)
-
-    def coded_books(self, replay: Replay) -> list[CodedTexts]:
-        """Return each codebook's result, in this replay or in one that is about to be saved."""
-        return [self._learners.coded_texts(replay, book, None) for book in replay.books.values()]
+    def coded(self, book: BookState, replay: Replay | None = None) -> CodedTexts:
+        """Return a codebook's result: now, or in a replay that is about to be saved."""
+        return self._coded.get(replay or self.replay, book.id)
 
     def keep_open(self, pair: Pair) -> None:
         """Go on asking a question that was put before this session began, if it is unanswered."""
@@ -119,9 +147,8 @@ class Session:
 
     def fork(self) -> "Session":
         """Return a session with no file, in which to try steps. It shares the work done so far."""
-        fork = Session(self._snapshot, None, lambda _: None)
-        fork._engine, fork._replayed = (self._snapshot.start, self.engine.fork()), self._replayed
-        return fork
+        engine = (self.start, self.engine.fork())
+        return Session(self._snapshot, None, lambda _: None, engine, self._replayed)
 
     def save(self, saved: Snapshot | None) -> None:
         """Write the study over a file that holds `saved`, or over none."""
@@ -162,9 +189,31 @@ class Session:
         """Record answers and, in the same step, any change of view that they lead to."""
         n_before = len(self.engine.fit.answers)
         self.record(answers, batch=batch)
-        is_due = refocusing.is_due(self, n_before, len(self.engine.fit.answers))
-        if is_due and (event := refocusing.chosen(self)):
+        is_due = refocusing.is_due(n_before, len(self.engine.fit.answers))
+        if is_due and self.has_views and (event := self._refocus()):
             self.record([event], batch=self.log.entries[-1].batch)
+
+    @property
+    def has_views(self) -> bool:
+        """Whether answers may change the view. They may not if the user gave the first groups."""
+        return refocusing.has_views(self.embedded) and not self.start.given
+
+    def _refocus(self) -> Refocus | None:
+        """Return the event that takes the study to a better view, if there is one."""
+        fit, embedded, present = self.engine.fit, self.embedded, self.replay.mix
+        if not refocus.can_learn(fit):
+            return None
+        try:
+            merits = refocusing.merits_of(fit, embedded, present, not self._lacks_second)
+        except InputError as error:
+            if self._lacks_second or present.tone:
+                raise
+            cause = encoders.without_way_out(error)
+            self.note(f"{cause} The groups do without it, and will follow tone less well.")
+            self._lacks_second = True
+            return self._refocus()
+        found = refocusing.chosen(fit, embedded, present, merits)
+        return None if found is None else Refocus(*found)
 
     @property
     def _groups(self) -> Groups | Grouping:
@@ -237,8 +286,9 @@ class Session:
         ):
             raise InputError(
                 f"{self.file.path} has been replaced by another study or an older copy, so this "
-                "step was not taken. Save this one's answers with export_answers, or open the "
-                "file again."
+                "step was not taken.",
+                "file_replaced",
+                way_out="Save this one's answers with export_answers, or open the file again.",
             )
         new = saved.replay.log.entries[len(known) :]
         if not any(isinstance(entry.event, Add | Extend | Rebuild) for entry in new):

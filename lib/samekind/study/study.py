@@ -1,9 +1,8 @@
 """`Study`: the public face of a corpus, its groups and the answers that shape them."""
 
 import os
-import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,11 +15,13 @@ from samekind._util.arrays import Floats, Ints
 from samekind.corpus import Corpus, Header, Source, variables
 from samekind.corpus.arguments import texts_at, tidy_texts
 from samekind.corpus.columns import find_text_column
-from samekind.deliver import findings
-from samekind.deliver.breakdowns import Tables
-from samekind.deliver.findings import Request
+from samekind.deliver.findings import Findings, Request
+from samekind.deliver.results import Results
+from samekind.deliver.rows import by_input_row, with_columns
+from samekind.deliver.tables import Tables
+from samekind.embedding.locating import locate
 from samekind.embedding.settings import Settings
-from samekind.errors import InputError, count, some, tell
+from samekind.errors import InputError, count, some
 from samekind.features import projection
 from samekind.groups import (
     layout2d,
@@ -31,7 +32,8 @@ from samekind.groups import (
     suggestions,
     tables,
 )
-from samekind.groups.grouping import EMPTY, most_typical_first, n_kinds
+from samekind.groups.grouped import GroupedTexts
+from samekind.groups.grouping import EMPTY, n_kinds
 from samekind.groups.question import Choice, Question
 from samekind.llm import LanguageModel
 from samekind.study import (
@@ -43,15 +45,16 @@ from samekind.study import (
     creation,
     events,
     history,
+    outputs,
     resume,
     runs,
 )
-from samekind.study import outputs as delivery
 from samekind.study.advice import Advice
 from samekind.study.audit import Estimate
 from samekind.study.codebook import Codebook
 from samekind.study.file.schema import snapshot_of, stored_of
 from samekind.study.file.storage import StudyFile
+from samekind.study.handle import Handle
 from samekind.study.opening import Opening
 from samekind.study.session import Session
 
@@ -113,16 +116,16 @@ class Study:
         first_groups: Any = None,
         passages: bool | None = None,
     ) -> None:
-        self._prepare()
+        self._handle = Handle()
         corpus = Corpus.read(
-            source, text_column, sheet, self._note, header=header, encoding=encoding
+            source, text_column, sheet, self._handle.note, header=header, encoding=encoding
         )
         settings = Settings.checked(
             corpus, n_clusters, encoder, random_state, embeddings is not None, clean
         )
         file = None if path is None else StudyFile(path)
-        self._state = resume.begin(
-            corpus, settings, embeddings, links, file, self._note, first_groups, passages
+        self._handle.state = resume.begin(
+            corpus, settings, embeddings, links, file, self._handle.note, first_groups, passages
         )
 
     @classmethod
@@ -131,53 +134,34 @@ class Study:
         file = StudyFile(path)
         if (saved := file.read()) is None:
             raise InputError(
-                f"There is no study at {file.path}. Check the path, or start one with "
-                "Study(texts, path=...)."
+                f"There is no study at {file.path}.",
+                "no_study",
+                way_out="Check the path, or start one with Study(texts, path=...).",
             )
         study = cls.__new__(cls)
-        study._prepare()
-        study._state = (Opening if saved.is_unread else Session)(saved, file, study._note)
+        study._handle = handle = Handle()
+        handle.state = (Opening if saved.is_unread else Session)(saved, file, handle.note)
         return study
 
-    def _prepare(self) -> None:
-        #: What there is to know about how the input was read or an export written. Each note is
-        #: also issued as an `InputWarning`.
-        self.notes: list[str] = []
-        self._lock = threading.RLock()
-        self._listeners: dict[object, Callable[[], None]] = {}
+    @property
+    def notes(self) -> list[str]:
+        """Messages about how the input was read or a file written. Each is also a warning."""
+        return self._handle.notes
 
     def __getstate__(self) -> dict[str, Any]:
         """A study is pickled as what its file would hold. Its listeners stay behind."""
-        with self._lock:
-            session = self._session
-            return {
-                "stored": stored_of(session.snapshot),
-                "file": session.file,
-                "notes": self.notes,
-            }
+        with self._handle.reading() as session:
+            stored = stored_of(session.snapshot)
+            return {"stored": stored, "file": session.file, "notes": self.notes}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._prepare()
-        self.notes += state["notes"]
-        self._state = Session(snapshot_of(state["stored"]), state["file"], self._note)
-
-    @property
-    def _session(self) -> Session:
-        """The whole study. Asking for it ends the opening, and waits until all texts are read."""
-        if isinstance(state := self._state, Session):
-            return state
-        with self._lock:
-            if isinstance(self._state, Opening):
-                self._state = self._state.session()
-            return self._state
-
-    def _note(self, message: str) -> None:
-        self.notes.append(message)
-        tell(message)
+        self._handle = handle = Handle()
+        handle.notes += state["notes"]
+        handle.state = Session(snapshot_of(state["stored"]), state["file"], handle.note)
 
     def __repr__(self) -> str:
-        with self._lock:
-            sizes = [(self.n_rows, "row"), (self._n_groups, "group")]
+        with self._handle.lock:
+            sizes = [(self.n_rows, "row"), (n_kinds(self._session.labels()), "group")]
             sizes.append((self.n_answers, "answer"))
         return f"<Study: {', '.join(count(*size) for size in sizes)}>"
 
@@ -185,7 +169,7 @@ class Study:
 
     def next_question(self) -> Question | None:
         """Return the most useful question, the same until it is answered; None if none is left."""
-        with self._lock:
+        with self._handle.lock:
             first = isinstance(self._state, Opening) and self._state.question()
             return first or asking.question(self._session)
 
@@ -195,7 +179,7 @@ class Study:
         It is None where that cannot be told quickly, since the answer may change the views, or
         the texts are still being read.
         """
-        with self._lock:
+        with self._handle.lock:
             if isinstance(self._state, Opening):
                 return None
             return asking.question_after(self._session, same)
@@ -203,20 +187,20 @@ class Study:
     def answer(self, question: Question | str, same: bool | None) -> None:
         """Answer the open question, given itself or by its id. None means "can't tell"."""
         try:
-            with self._lock:
+            with self._handle.lock:
                 if not (isinstance(self._state, Opening) and self._state.answer(question, same)):
                     self._answer(question, same)
         finally:
-            self._changed()
+            self._handle.changed()
 
     def next_choice(self) -> Choice | None:
         """Return a doubtful text and its likeliest groups; None if there is no such text."""
-        with self._lock:
+        with self._handle.lock:
             return asking.choice(self._session)
 
     def choose(self, choice: Choice | str, group: int | Literal["none"] | None) -> None:
         """Answer the open choice with one of its groups, "none" of them, or None: can't tell."""
-        with self._changing() as session:
+        with self._handle.changing() as session:
             session.record_answers([asking.pick(session, choice, group)])
 
     def run(
@@ -230,12 +214,12 @@ class Study:
         if not is_whole(budget) or budget < 0:
             raise InputError(f"budget is {budget!r}. Give a whole number of questions, from 0 up.")
         if author is not None or isinstance(answerer, LanguageModel):
-            return runs.answer_pairs(runs.Run(self, answerer, author), int(budget))
+            return runs.answer_pairs(runs.Run(self._handle, answerer, author), int(budget))
         n_asked = 0
         try:
             with tasks.counting("Asking", int(budget)) as advance:
                 while n_asked < budget:
-                    with self._lock:
+                    with self._handle.lock:
                         question = asking.question(self._session, explained=False)
                     if question is None:
                         break
@@ -243,23 +227,23 @@ class Study:
                     n_asked += 1
                     advance(1)
         finally:
-            self._changed()
+            self._handle.changed()
         return n_asked
 
     def change_answer(self, step: int, same: bool | None) -> None:
         """Change an earlier answer, named by its step in `history`. Later steps stand."""
-        self._take(events.Revise.of, step, same)
+        self._handle.take(events.Revise.of, step, same)
 
     def undo(self) -> bool:
         """Take back the last answer, edit, import or addition. Return False if there is none."""
-        with self._changing() as session:
+        with self._handle.changing() as session:
             if entries := session.replay.undoable:
                 session.record([events.Undo(entries)])
         return bool(entries)
 
     def redo(self) -> bool:
         """Do again what was just undone. Return False if there is nothing to redo."""
-        with self._changing() as session:
+        with self._handle.changing() as session:
             if entries := session.replay.log.redoable:
                 session.record([events.Redo(entries)])
         return bool(entries)
@@ -279,45 +263,45 @@ class Study:
 
         Texts like them follow, and `followers` then lists those. With `followers=False` none does.
         """
-        self._take(events.Move.of, rows, to, followers)
+        self._handle.take(events.Move.of, rows, to, followers)
 
     def move_subgroup(
         self, subgroup: int | str, to: int | str | None = None, *, followers: bool = True
     ) -> None:
         """Move a sub-group's rows as `move` does. With None, it becomes a group of its own."""
-        self._take(events.Move.of_subgroup, subgroup, to, followers)
+        self._handle.take(events.Move.of_subgroup, subgroup, to, followers)
 
     @property
     def followers(self) -> pd.DataFrame:
         """The rows of `distinct` that the last step moved, but for those placed by hand."""
-        with self._lock:
+        with self._handle.lock:
             moved = np.setdiff1d(self._session.last_moved, self._session.replay.placed)
-            return self.distinct.iloc[moved[moved < len(self._corpus)]]
+            return self.distinct.iloc[moved[moved < len(self.corpus)]]
 
     def set_aside(self, rows: Any) -> None:
         """Take rows and their copies out of the groups, into -2. A move brings them back."""
-        with self._lock:
+        with self._handle.lock:
             is_taken = isinstance(self._state, Opening) and self._state.set_aside(rows)
         if is_taken:
-            self._changed()
+            self._handle.changed()
         else:
-            self._take(events.SetAside.of, rows)
+            self._handle.take(events.SetAside.of, rows)
 
     def merge(self, *groups: int | str) -> None:
         """Join groups. The one that you named, or else the largest, keeps its number."""
-        self._take(events.Merge.of, groups)
+        self._handle.take(events.Merge.of, groups)
 
     def split(self, group: int | str) -> None:
         """Cut a group in two. The larger half keeps its number."""
-        self._take(events.Split.of, group)
+        self._handle.take(events.Split.of, group)
 
     def rename(self, group: int | str, name: str | None) -> None:
         """Name a group. With None, it is named from its texts again."""
-        self._take(events.Rename.of, group, name)
+        self._handle.take(events.Rename.of, group, name)
 
     def set_n_clusters(self, n_clusters: int | None) -> None:
-        """Merge or split until there are so many groups. None leaves it to the answers again."""
-        self._take(events.Resize.of, n_clusters)
+        """Merge or split until there are this many groups. None leaves it to the answers again."""
+        self._handle.take(events.Resize.of, n_clusters)
 
     # Codebooks
 
@@ -344,21 +328,21 @@ class Study:
                 themes are those given, or else those that occur.
             from_subgroups: Begin with the groups as parents, and their sub-groups as themes.
         """
-        with self._changing() as session:
+        with self._handle.changing() as session:
             book = creation.add_codebook(
                 session, name, themes, several, from_groups, from_column, bool(from_subgroups)
             )
-        return Codebook(self, book.id)
+        return Codebook(self, self._handle, book.id)
 
     def add_sentiment(self) -> Codebook:
         """Begin the ready codebook "Sentiment": positive, negative, neutral or mixed."""
-        with self._changing() as session:
-            return Codebook(self, creation.add_sentiment(session).id)
+        with self._handle.changing() as session:
+            return Codebook(self, self._handle, creation.add_sentiment(session).id)
 
     def codebook(self, name: str) -> Codebook:
         """Return the codebook of this name."""
         if book := self._session.replay.book_named(name):
-            return Codebook(self, book.id)
+            return Codebook(self, self._handle, book.id)
         known = some(f"“{own}”" for own in self.codebooks) or "none yet"
         raise InputError(f"There is no codebook {name!r:.80}. The study has {known}.")
 
@@ -369,29 +353,33 @@ class Study:
 
     def remove_codebook(self, name: str) -> None:
         """Remove a codebook with its codes. Undo brings it back."""
-        book = self.codebook(name)
-        self._take(lambda _: events.RemoveCodebook(book._id, book.name))
+        book = self.codebook(name).state
+        self._handle.take(lambda _: events.RemoveCodebook(book.id, book.name))
 
     # A language model
 
     @property
     def authors(self) -> pd.DataFrame:
         """One row per other author of answers: its checks against you, and its error rate."""
-        with self._lock:
+        with self._handle.lock:
             return runs.authors_frame(self._session)
 
     def suggest_names(self, model: LanguageModel, *, subgroups: bool = False) -> pd.DataFrame:
         """Return a model's name and description for each group, or for each sub-group.
 
-        Nothing changes until `rename`, or `move_subgroup`, takes up a name.
+        Nothing changes until `use_names` or `rename` applies a name.
         """
-        if subgroups:
-            return suggestions.subgroup_names(self, model)
-        return suggestions.group_names(self, model)
+        suggest = suggestions.subgroup_names if subgroups else suggestions.group_names
+        return suggest(self._grouped, model, self._handle.note)
+
+    def use_names(self, names: Mapping[str, str], *, subgroups: bool = False) -> None:
+        """Rename groups, given by their present names, as one step. Sub-groups become groups."""
+        with self._handle.changing() as session:
+            session.record(events.renamings(session, names, subgroups))
 
     def propose_codebook(self, model: LanguageModel, aim: str) -> pd.DataFrame:
         """Return a model's themes for what you want to know, as a table for `add_codebook`."""
-        return suggestions.codebook(self, model, aim)
+        return suggestions.codebook(self._grouped, model, aim, self._handle.note)
 
     # Knowing when to stop
 
@@ -400,21 +388,21 @@ class Study:
 
         An audit only measures. Its answers change no group until `apply_audit`.
         """
-        self._take(audit.draw, n)
+        self._handle.take(audit.draw, n)
 
     def apply_audit(self) -> None:
         """Let the groups learn from the answers given in audits."""
-        self._take(events.ApplyAudit.of)
+        self._handle.take(events.ApplyAudit.of)
 
     @property
     def estimate(self) -> Estimate | None:
         """The share of rows in the right group, by the latest audit; None before any."""
-        return audit.Audit(self._session.replay).estimate
+        return audit.Audits(self._session.replay).estimate
 
     @property
     def advice(self) -> Advice:
         """Whether more answers would change little, and whether those so far look unsound."""
-        with self._lock:
+        with self._handle.lock:
             return advice.advise(self._session)
 
     # Results
@@ -422,35 +410,35 @@ class Study:
     @property
     def labels(self) -> Ints:
         """Each input row's group, after every step so far; -1 if empty, -2 if set aside."""
-        with self._lock:
-            return self._corpus.by_row(self._session.labels(), EMPTY)
+        with self._handle.lock:
+            return self.corpus.by_row(self._session.labels(), EMPTY)
 
     def labels_after(self, n_answers: int) -> Ints:
-        """Return `labels` as they were with so many answers. Rows added since are -1."""
-        with self._lock:
+        """Return `labels` as they were after this many answers. Rows added since are -1."""
+        with self._handle.lock:
             if not (is_whole(n_answers) and 0 <= n_answers <= self.n_answers):
                 raise InputError(f"n_answers is {n_answers}. Give one from 0 to {self.n_answers}.")
             labels = self._session.labels(int(n_answers))
-            labels = np.pad(labels, (0, len(self._corpus) - len(labels)), constant_values=EMPTY)
-            return self._corpus.by_row(labels, EMPTY)
+            labels = np.pad(labels, (0, len(self.corpus) - len(labels)), constant_values=EMPTY)
+            return self.corpus.by_row(labels, EMPTY)
 
     @property
     def groups(self) -> pd.DataFrame:
         """One row per group: group, name, size, keywords, typical_text, doubtful_text."""
-        with self._lock:
-            return tables.groups_frame(self._corpus, self._session.grouping)
+        with self._handle.lock:
+            return tables.groups_frame(self.corpus, self._session.grouping)
 
     @property
     def subgroups(self) -> Ints:
         """Each input row's sub-group, which lies within its group; negative as in `labels`."""
-        with self._lock:
-            return self._corpus.by_row(self._session.subgrouping.labels, EMPTY)
+        with self._handle.lock:
+            return self.corpus.by_row(self._session.subgrouping.labels, EMPTY)
 
     @property
     def subgroup_table(self) -> pd.DataFrame:
         """One row per sub-group: subgroup, group, name, size, keywords, typical_text, examples."""
-        with self._lock:
-            return tables.subgroups_frame(self._corpus, self._session.subgrouping)
+        with self._handle.lock:
+            return tables.subgroups_frame(self.corpus, self._session.subgrouping)
 
     @property
     def answers(self) -> pd.DataFrame:
@@ -464,13 +452,13 @@ class Study:
     @property
     def history(self) -> pd.DataFrame:
         """One row per answer or edit that stands, by step, marking answers against the rest."""
-        with self._lock:
+        with self._handle.lock:
             return history.history_frame(self._session)
 
     @property
     def last_step(self) -> str:
         """What was last done and what came of it, in a sentence."""
-        with self._lock:
+        with self._handle.lock:
             if isinstance(self._state, Opening):
                 return self._state.last_step
             return history.last_step(self._session)
@@ -482,58 +470,48 @@ class Study:
         come subgroup and subgroup_name. Each codebook adds a list of the row's themes, a 0/1
         column for each, and whether you coded it.
         """
-        with self._lock:
-            return tables.by_input_row(self._corpus, delivery.rows_of(self._session))
+        with self._handle.lock:
+            return by_input_row(self.corpus, self._rows())
 
     @property
     def passages(self) -> pd.DataFrame:
         """One row per passage, with its `row` of the input. Without `passages`, each is a text."""
-        with self._lock:
-            rows = delivery.rows_of(self._session).reset_index(drop=True)
-            return tables.with_columns(rows, {"row": self._corpus.whole_row})
-
-    def crosstab(self, by: Any) -> pd.DataFrame:
-        """Count each group's rows by another column: by period, by range or by value."""
-        with self._lock:
-            return delivery.crosstab(self._session, by)
+        with self._handle.lock:
+            rows = self._rows().reset_index(drop=True)
+            return with_columns(rows, {"row": self.corpus.whole_row})
 
     def tables(self, *, base: str = "answered", weight: Any = None) -> Tables:
         """Return the groups' tables, with percentages and tests, as `Codebook.tables` does."""
-        with self._lock:
-            return findings.tables_of(
-                self._session, None, findings.base_of(self._session, None, base, weight)
-            )
+        return Findings(self.results, Request(base=base, weight=weight)).tables
 
     # Looking at texts
 
     @property
     def distinct(self) -> pd.DataFrame:
         """One row per distinct text, indexed by its first row, with the map's marks."""
-        with self._lock:
-            return tables.texts_frame(self._session.replay, self._session.grouping)
+        with self._handle.lock:
+            return tables.texts_frame(self._grouped)
 
     @property
     def non_answers(self) -> pd.DataFrame:
         """The rows of `distinct` that seem to say nothing, such as "n/a" or "???"."""
-        with self._lock:
+        with self._handle.lock:
             return self.distinct[self._session.embedded.non_answers]
 
     @property
     def repeated(self) -> pd.DataFrame:
         """The other rows of `distinct` whose texts are much repeated, as a default answer is."""
-        with self._lock:
+        with self._handle.lock:
             return self.distinct[non_answers.repeated_texts(self._session.embedded)]
 
     def members(self, group: int | str) -> pd.DataFrame:
         """Return a group's rows of `distinct`, the most typical first."""
-        with self._lock:
-            embedded, grouping = self._session.embedded, self._session.grouping
-            texts = grouping.members(grouping.find(group))
-            return self.distinct.iloc[most_typical_first(embedded, texts, grouping.confidence)]
+        with self._handle.lock:
+            return self.distinct.iloc[self._grouped.ranked(self._session.grouping.find(group))]
 
     def subgroup_members(self, subgroup: int | str) -> pd.DataFrame:
         """Return a sub-group's rows of `distinct`, the most typical first."""
-        with self._lock:
+        with self._handle.lock:
             fine = self._session.subgrouping
             return self.distinct.iloc[fine.members(fine.find(subgroup))]
 
@@ -549,24 +527,24 @@ class Study:
 
         Words are whole, whatever their case and accents. A query may have `food OR meal`,
         `NOT late`, `park*` and `"a phrase"`. `where` gives columns, each with a value or with a
-        band as in `crosstab`: only the texts of such rows are found.
+        band as in `tables`: only the texts of such rows are found.
         """
-        with self._lock:
+        with self._handle.lock:
             texts = search.found(self._session.embedded, query, meaning, n, where or {})
             return self.distinct.iloc[texts]
 
     def whole_text(self, row: int) -> str:
         """Return a row's text as it was typed. For a passage, it is the text that it is from."""
-        with self._lock:
-            corpus, text = self._corpus, texts_at(self._corpus, [row])[0]
+        with self._handle.lock:
+            corpus, text = self.corpus, texts_at(self.corpus, [row])[0]
             if corpus.is_cut:
                 corpus, text = corpus.whole, corpus.whole.text_of_row[corpus.whole_row[row]]
             return corpus.as_typed(text)
 
     def neighbours(self, row: int, n: int = 10) -> pd.DataFrame:
         """Return the rows of `distinct` that are closest to this row's text."""
-        with self._lock:
-            text = int(texts_at(self._corpus, [row])[0])
+        with self._handle.lock:
+            text = int(texts_at(self.corpus, [row])[0])
             return self.distinct.iloc[search.neighbours(self._session.embedded, text, n)]
 
     def positions(
@@ -580,7 +558,7 @@ class Study:
             learnt: Whether texts that are now in one group are drawn together.
             start: Earlier positions to set out from, so that the map stays recognisable.
         """
-        with self._lock:
+        with self._handle.lock:
             embedded, grouping = self._session.embedded, self._session.grouping
             points = embedded.geometry.blend
         if not quick:
@@ -596,10 +574,10 @@ class Study:
         A study made from your own vectors needs `embeddings` for texts that it has not seen.
         """
         tidied = tidy_texts(texts, self.text_columns)
-        with self._lock:
-            session = self._session
-            found = prediction.locate(session.embedded, tidied, embeddings)
-            return prediction.predict(session.replay, session.grouping, found)[0]
+        with self._handle.lock:
+            replay, grouping = self._session.replay, self._session.grouping
+            found = locate(replay.embedded, tidied, embeddings)
+            return prediction.predict(replay.embedded, replay.mix, grouping, found)[0]
 
     def assign(
         self,
@@ -612,11 +590,11 @@ class Study:
         encoding: str | None = None,
     ) -> pd.DataFrame:
         """Return another table's rows as in `to_frame`, leaving the study as it is."""
-        with self._lock:
+        with self._handle.lock:
             part = additions.read(
                 self._session, source, text_column, sheet, header=header, encoding=encoding
             )
-            return tables.by_input_row(part, additions.assign(self._session, part, embeddings))
+            return additions.assign(self._session, part, embeddings)
 
     def add(
         self,
@@ -635,13 +613,13 @@ class Study:
         new rows are. With `export`, the rows are also written there, or else none is added. The
         other arguments are those of `Study`.
         """
-        with self._changing() as session:
+        with self._handle.changing() as session:
             part = additions.read(
                 session, source, text_column, sheet, header=header, encoding=encoding
             )
             if export is None:
                 return additions.add(session, part, embeddings, lambda rows: None)
-            with delivery.pending_export(session, export, part.origins) as write:
+            with outputs.pending_export(session, export, part.origins) as write:
                 return additions.add(session, part, embeddings, write)
 
     # Files. None is left half written, and none replaces an input or the study file.
@@ -661,8 +639,8 @@ class Study:
         A workbook also has a summary of the groups and, with a codebook or with any of the
         arguments of `report`, the shares, a chart, the tables and the method.
         """
-        with self._lock:
-            return delivery.write_rows(
+        with self._handle.lock:
+            return outputs.write_rows(
                 self._session, path, Request(by, period, base, weight, rating)
             )
 
@@ -682,7 +660,7 @@ class Study:
     ) -> Path:
         """Write one HTML file with the shares, quotes, tables and method of each codebook.
 
-        It tells of the groups, with a map, if you have worked on them or have no codebook.
+        It covers the groups, with a map, if you have worked on them or have no codebook.
         Neither `mask` nor `only_starred` is a guarantee of anonymity.
 
         Args:
@@ -698,25 +676,27 @@ class Study:
             only_starred: Show no text but the quotes that you starred.
         """
         request = Request(by, period, base, weight, rating)
-        with self._lock:
-            return delivery.write_report(
+        with self._handle.lock:
+            return outputs.write_report(
                 self._session, path, request, title, mask, only_starred, positions
             )
 
     def save_copy(self, path: str | os.PathLike[str]) -> Path:
         """Write the whole study to a .samekind file. Later steps are not saved there."""
-        with self._lock:
-            return delivery.write_study(self._session, path)
+        with self._handle.lock:
+            return outputs.write_study(self._session, path)
 
     def export_answers(self, path: str | os.PathLike[str]) -> Path:
         """Write the answers as a table of left_text, right_text and answer, such as a .csv."""
-        with self._lock:
-            return delivery.write_answers(self._session, path)
+        with self._handle.lock:
+            return outputs.write_table(
+                self._session, path, answer_tables.answers_table(self._session.replay)
+            )
 
     def import_answers(self, source: Source) -> int:
         """Take in such a table, as one step to undo. Return how many of its answers were new."""
-        with self._changing() as session:
-            if answers := answer_tables.imported(session.replay, source, self._note):
+        with self._handle.changing() as session:
+            if answers := answer_tables.imported(session.replay, source, self._handle.note):
                 session.record_answers(answers)
         return len(answers)
 
@@ -740,44 +720,59 @@ class Study:
     @property
     def text_columns(self) -> list[Any]:
         """The names of the columns that together hold each text."""
-        return self._corpus.tables[0].whole.text_columns
+        return self.corpus.tables[0].whole.text_columns
 
     @property
     def n_rows(self) -> int:
         """The length of `labels`."""
-        return len(self._corpus.text_of_row)
+        return len(self.corpus.text_of_row)
 
     @property
     def input_rows(self) -> Ints:
         """For each of `labels`, its row of the input. With `passages`, several have the same."""
-        return self._corpus.whole_row.copy()
+        return self.corpus.whole_row.copy()
 
     @property
     def columns(self) -> list[Any]:
         """The names of the input's columns."""
-        return list(self._corpus.frame.columns)
+        return list(self.corpus.frame.columns)
 
     @property
     def wording(self) -> dict[str, str]:
         """The question of each column, where a survey's file gives one apart from the name."""
-        return variables.wording(self._corpus.frame)
+        return variables.wording(self.corpus.frame)
 
     @property
     def value_labels(self) -> dict[str, dict[Any, str]]:
         """The label of each code, for the columns of an SPSS or Stata file that have them."""
-        return variables.value_labels(self._corpus.frame)
+        return variables.value_labels(self.corpus.frame)
 
     def column(self, name: Any) -> "pd.Series[Any]":
         """Return a column of the input."""
-        return self._corpus.frame.iloc[:, find_text_column(self._corpus.frame, name)].copy()
+        return self.corpus.frame.iloc[:, find_text_column(self.corpus.frame, name)].copy()
 
     # For widgets
+
+    @property
+    def corpus(self) -> Corpus:
+        """The rows and their distinct texts. It must not be changed."""
+        return self._state.replay.embedded.corpus
+
+    @property
+    def results(self) -> Results:
+        """The groups as they are now, in the form that tables and files are made from."""
+        with self._handle.reading() as session:
+            return outputs.of_groups(session)
+
+    def actions_since(self, revision: int) -> list[str]:
+        """Return the kind of each step, undo and redo since `revision`, as `history` names it."""
+        return [entry.event.action for entry in self._state.replay.log.entries[revision:]]
 
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], object]:
         """Have `listener` called after each step and each run. Return what ends that."""
         ticket = object()
-        self._listeners[ticket] = listener
-        return lambda: self._listeners.pop(ticket, None)
+        self._handle.listeners[ticket] = listener
+        return lambda: self._handle.listeners.pop(ticket, None)
 
     @property
     def revision(self) -> int:
@@ -791,21 +786,22 @@ class Study:
 
     def wait_until_read(self) -> None:
         """Wait for the texts to be read. Meanwhile other threads can ask and answer questions."""
-        with self._lock:
+        with self._handle.lock:
             reading = self._state.reading if isinstance(self._state, Opening) else None
         if reading is not None:
             reading.result()
-            with self._changing():
+            with self._handle.changing():
                 pass
 
     def read_ahead(self) -> bool:
-        """Read the texts with the second encoder, for which a later answer would else wait.
+        """Compute the second encoder's vectors now, so that later answers are fast.
 
-        Call it from another thread: it does not hold the study, and changes no result. It returns
-        False, at once, while too few questions have been answered for that to be worth it.
+        Call it from another thread: it does not lock the study, and changes no result. It returns
+        False at once while too few questions have been answered for that to be worthwhile.
         """
-        with self._lock:
-            embedded, is_wanted = self._session.embedded, refocusing.may_want_second(self._session)
+        with self._handle.reading() as session:
+            embedded, n_answers = session.embedded, self.n_answers
+            is_wanted = session.has_views and refocusing.may_want_second(embedded, n_answers)
         # The answer that needs the model will say if it cannot be loaded.
         with suppress(InputError):
             if is_wanted:
@@ -814,36 +810,26 @@ class Study:
 
     def held(self) -> AbstractContextManager[Any]:
         """Return a context in which no other thread changes the study."""
-        return self._lock
+        return self._handle.lock
 
     def _answer(self, question: Question | str, same: Any) -> None:
-        with self._lock:
+        with self._handle.lock:
             self._session.record_answers([asking.answer(self._session, question, same)])
             if (warning := advice.warning(self._session)) and warning not in self.notes:
-                self._note(warning)
+                self._handle.note(warning)
 
-    def _take(self, event: Callable[..., events.Event], *arguments: Any) -> None:
-        """Record the event that `event(session, *arguments)` returns."""
-        with self._changing() as session:
-            session.record([event(session, *arguments)])
-
-    @contextmanager
-    def _changing(self) -> Iterator[Session]:
-        """A step that fails may still have brought in another kernel's, so listeners hear of it."""
-        try:
-            with self._lock:
-                yield self._session
-        finally:
-            self._changed()
-
-    def _changed(self) -> None:
-        for listener in list(self._listeners.values()):
-            listener()
+    def _rows(self) -> pd.DataFrame:
+        return outputs.rows_of(self._session, self._session.replay, self._session.grouping)
 
     @property
-    def _corpus(self) -> Corpus:
-        return self._state.replay.embedded.corpus
+    def _grouped(self) -> GroupedTexts:
+        with self._handle.reading() as session:
+            return session.grouped
 
     @property
-    def _n_groups(self) -> int:
-        return n_kinds(self._session.labels())
+    def _session(self) -> Session:
+        return self._handle.session
+
+    @property
+    def _state(self) -> Session | Opening:
+        return self._handle.state

@@ -3,8 +3,8 @@ import pytest
 
 from helpers import blobs
 from samekind import InputError, Study
-from samekind.codebooks import learning, pasted
-from samekind.deliver.findings import Request
+from samekind.codebooks import learners, pasted
+from samekind.deliver.findings import Findings, Request
 from samekind.embedding import pipeline
 from samekind.evaluation import CodingProgress
 from samekind_widgets.workbench.code import screens
@@ -49,13 +49,13 @@ def large(monkeypatch):
     book = study.add_codebook("Kind", ["0", "1", "2"])
     for row in range(0, 200, 10):
         book.code(row, [str(blob[row])])
-    numbered_texts = learning.numbered_texts
+    numbered_texts = learners.numbered_texts
 
     def noting(embedded, numbers):
         read.extend(numbers)
         return numbered_texts(embedded, numbers)
 
-    monkeypatch.setattr(learning, "numbered_texts", noting)
+    monkeypatch.setattr(learners, "numbered_texts", noting)
     return study, book, blob, read
 
 
@@ -180,18 +180,17 @@ def test_tables_are_offered_by_columns_that_have_bands(support):
     frame = support.assign(id="T" + support["id"], weight=1.5)
     study = Study(frame, "text", encoder="tfidf")
 
-    assert overview.table_columns(study) == ["label", "weight"]
-    assert overview.number_columns(study) == ["weight"]
+    assert overview.table_columns(study.corpus) == ["label", "weight"]
+    assert overview.number_columns(study.corpus) == ["weight"]
 
 
 def test_an_added_table_shows_what_changed_and_what_fits_no_theme(study, book):
-    assert overview.arrival(overview.findings(study, "Topics", Request())) is None
     study.add(["high price", "zebra quilt", "n/a", ""])
 
-    arrival = overview.arrival(overview.findings(study, "Topics", Request()))
+    changes = Findings(book.results, Request()).changes
 
-    assert arrival.misfits.to_dict() == {8: "zebra quilt"}
-    assert arrival.changes.loc["Delivery > Late", ["before", "after"]].tolist() == [0.5, 0]
+    assert book.results.misfits().to_dict() == {8: "zebra quilt"}
+    assert changes.loc["Delivery > Late", ["before", "after"]].tolist() == [0.5, 0]
 
 
 def test_a_copy_of_a_study_without_a_file_opens_whole(study, book, tmp_path):

@@ -28,11 +28,11 @@ def test_pooled_codes_keep_their_author_and_hers_win(books, tmp_path, name):
     assert (hers.import_codes(file, "Sam"), hers.import_codes(file, "Sam")) == (22, 0)
 
     assert hers.table[:20].equals(before)
-    rows = hers._study.to_frame()
+    rows = hers.study.to_frame()
     assert rows["T coded by"][[0, 50, 95]].tolist() == ["you", "", "Sam"]
     assert (rows["T"][95], rows["T confirmed"][95]) == ("=Price", False)
     assert hers.codes["left open"][94] == "=Price; Cost; fees"
-    hers._study.undo()
+    hers.study.undo()
     assert set(hers.codes["author"]) == {"you"}
 
 

@@ -1,4 +1,4 @@
-"""What is handed on beside the rows: the summary sheet, the crosstab and the report."""
+"""What is handed on beside the rows: the summary sheet and the report."""
 
 import pandas as pd
 import pytest
@@ -25,13 +25,6 @@ def test_the_summary_sheet_counts_every_row_once(dated, tmp_path):
     assert summary["confirmed"].sum() == rows["confirmed"].sum() == 1
     mine = summary.set_index("name").loc["=Mine", "example 1"]
     assert rows.set_index("text").loc[mine, "group"] == 0
-
-
-def test_a_crosstab_by_date_counts_each_months_rows(dated):
-    rows = dated.to_frame()[1:]
-    expected = pd.crosstab(rows["group_name"], rows["day"].dt.strftime("%Y-%m"))
-
-    assert dated.crosstab("day").to_dict() == expected.to_dict()
 
 
 def test_the_report_names_each_group_and_keeps_markup_as_text(dated, tmp_path):

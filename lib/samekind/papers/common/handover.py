@@ -13,9 +13,9 @@ import pandas as pd
 from samekind._util.arrays import Floats, Ints
 from samekind.corpus import Corpus
 from samekind.corpus.table import Table
+from samekind.deliver.rows import with_columns
 from samekind.errors import InputWarning
 from samekind.groups.grouping import EMPTY, RESERVED_NAMES
-from samekind.groups.tables import with_columns
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.picture import Picture
 from samekind.study import Study

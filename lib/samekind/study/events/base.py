@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import msgspec
 
+from samekind._util.saved import Saved
 from samekind.active import Step
 from samekind.errors import count
 
@@ -22,10 +23,6 @@ Staged = tuple[int, Step]
 
 #: By their actions.
 KINDS: dict[str, type["Event"]] = {}
-
-
-class Saved(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A record of the study file. Its fields are its schema, and are checked when it is read."""
 
 
 class Outcome(Saved, frozen=True):
@@ -70,14 +67,14 @@ class Event(Saved, frozen=True):
     regroups: ClassVar[bool] = True
     #: Whether it still means the same after steps from another kernel.
     commutes: ClassVar[bool] = True
-    #: Whether undo takes it back. One that it does not also ends the undoing of earlier additions.
+    #: If False, this event cannot be undone, nor can rows that were added before it.
     undoable: ClassVar[bool] = True
-    #: She is told of each group of hers whose texts before and after overlap by less than this.
-    #: With None she is not even told of one that is gone.
+    #: A note names each edited group whose texts before and after overlap by less than this.
+    #: With None there is no note, even for a group that is gone.
     tell_below: ClassVar[float | None] = 0.0
 
     def __init_subclass__(cls) -> None:
-        if "action" in vars(cls):
+        if hasattr(cls, "action"):
             KINDS[cls.action] = cls
 
     # Check
@@ -122,7 +119,7 @@ class Event(Saved, frozen=True):
 
     @property
     def placed(self) -> Keys:
-        """The texts that she placed by hand with it."""
+        """The texts that the user placed or coded with it."""
         return ()
 
     @property

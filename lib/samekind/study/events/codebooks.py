@@ -1,14 +1,13 @@
 """Events that make a codebook and edit its themes."""
 
-import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from msgspec.structs import asdict, replace
 
-from samekind.codebooks import frames
-from samekind.codebooks.state import BookState, Code
-from samekind.codebooks.tree import JOINT, SavedTheme, ThemeTree, key_of, path_of
+from samekind.codebooks import edits, frames
+from samekind.codebooks.state import BookState
+from samekind.codebooks.tree import JOINT, SavedTheme, ThemeTree
 from samekind.errors import InputError, count
 from samekind.study.events.base import Event, Positions
 
@@ -66,14 +65,17 @@ class AddCodebook(BookEvent, frozen=True):
         ThemeTree(self.themes).check()
         if other := session.replay.book_named(self.name):
             raise InputError(
-                f"There is a codebook “{other.name}” already: study.codebook({other.name!r}) "
-                "returns it. For a new one, choose another name."
+                f"There is a codebook “{other.name}” already.",
+                "codebook_exists",
+                way_out=f"study.codebook({other.name!r}) returns it. For a new one, choose another "
+                "name.",
             )
         return self
 
     def replay_on(self, books: Books, entry: int, positions: Positions) -> None:
         book = BookState(self.book, self.name, self.several, self.second, self.is_sentiment)
         book.grow(ThemeTree(self.themes), 0)
+        book.first_names = {theme.id: theme.name for theme in self.themes}
         books[self.book], book.taught_at = book, entry
 
     def describe(self, session: "Session") -> str:
@@ -120,7 +122,7 @@ class SetThemes(ThemeEdit, frozen=True):
     before: tuple[SavedTheme, ...] = ()
 
     @classmethod
-    def _of(cls, book: BookState, what: str, themes: Sequence[SavedTheme]) -> "SetThemes":
+    def of(cls, book: BookState, what: str, themes: Sequence[SavedTheme]) -> "SetThemes":
         """A theme that gets its first child goes on being learnt, unless it is split into them."""
         tree, by_id = book.tree, {theme.id: theme for theme in themes}
         for parent in {theme.parent for theme in themes} - by_id.keys():
@@ -130,105 +132,12 @@ class SetThemes(ThemeEdit, frozen=True):
             book.id, what, tuple(by_id.values()), tuple(tree[id] for id in by_id if id in tree)
         )
 
-    @classmethod
-    def adding(cls, book: BookState, *wanted: frames.Wanted) -> "SetThemes":
-        if not wanted:
-            raise InputError("No theme was given. Give at least one name.")
-        for one in wanted:
-            if (id := book.tree.exactly(one.name)) and not book.tree[id].bare:
-                raise InputError(f"There is a theme “{book.tree.full_names[id]}” already.")
-        what = count(len(wanted), "theme") if wanted[1:] else f"the theme “{wanted[0].name}”"
-        return cls._of(book, f"Added {what}", frames.planted(book.tree, wanted))
-
-    @classmethod
-    def describing(
-        cls, book: BookState, theme: Any, description: Any, examples: Any, number: Any
-    ) -> "SetThemes":
-        old = book.tree[book.tree.find(theme)]
-        new = replace(
-            old,
-            description=frames.checked_description(_unless_none(description, old.description)),
-            examples=frames.listed(_unless_none(examples, old.examples)),
-            number=frames.label(_unless_none(number, old.number)),
-            bare=False,
-        )
-        return cls._of(book, f"Described “{book.tree.full_names[old.id]}”", [new])
-
-    @classmethod
-    def renaming(cls, book: BookState, theme: Any, name: Any) -> "SetThemes":
-        id, (*parents, own) = book.tree.find(theme), path_of(frames.checked_path(name))
-        what = f"Renamed “{book.tree.full_names[id]}” to “{JOINT.join([*parents, own])}”"
-        renamed = replace(book.tree[id], name=own)
-        themes = _under(book.tree, renamed, JOINT.join(parents)) if parents else [renamed]
-        return cls._of(book, what, themes)
-
-    @classmethod
-    def moving(cls, book: BookState, theme: Any, parent: Any) -> "SetThemes":
-        old, tree = book.tree[book.tree.find(theme)], book.tree
-        if parent is None:
-            what = f"Moved “{tree.full_names[old.id]}” to the top"
-            return cls._of(book, what, [replace(old, parent=None)])
-        parent = frames.checked_path(parent)
-        parent = tree.full_names[tree.find(parent)] if tree.lookup(parent) else parent
-        what = f"Moved “{tree.full_names[old.id]}” under “{parent}”"
-        return cls._of(book, what, _under(tree, old, parent))
-
-    @classmethod
-    def editing(cls, book: BookState, theme: Any, name: Any, description: Any) -> "SetThemes":
-        old, name = book.tree[book.tree.find(theme)], frames.checked_path(name)
-        (*parents, own), was = path_of(name), book.tree.full_names[old.id]
-        description = frames.checked_description(description)
-        new = replace(old, name=own, parent=None, description=description)
-        new = replace(new, bare=old.bare and not description)
-        what = f"Described “{was}”" if name == was else f"Changed “{was}” to “{name}”"
-        themes = _under(book.tree, new, JOINT.join(parents)) if parents else [new]
-        return cls._of(book, what, themes)
-
-    @classmethod
-    def rewording(
-        cls, book: BookState, names: Mapping[str, str], descriptions: Mapping[str, str]
-    ) -> "SetThemes":
-        tree, themes = book.tree, dict[str, SavedTheme]()
-        for theme, name in names.items():
-            if JOINT in (name := frames.checked_path(name)):
-                raise InputError(f"Give “{name}” without a parent. move_theme moves a theme.")
-            old = tree[tree.find(theme)]
-            themes[old.id] = replace(old, name=name)
-        for theme, words in descriptions.items():
-            old = themes.get(id := tree.find(theme), tree[id])
-            themes[id] = replace(old, description=frames.checked_description(words), bare=False)
-        if not themes:
-            raise InputError("No name or description was given. Give at least one.")
-        verbs = [verb for verb, own in [("renamed", names), ("described", descriptions)] if own]
-        what = f"{' and '.join(verbs).capitalize()} {count(len(themes), 'theme')}"
-        return cls._of(book, what, list(themes.values()))
-
-    @classmethod
-    def splitting(cls, book: BookState, theme: Any, into: list[frames.Wanted]) -> "SetThemes":
-        old, tree = book.tree[book.tree.find(theme)], book.tree
-        if len(into) < 2:
-            raise InputError("A split takes two or more names, such as ['Manner', 'Speed'].")
-        name, depth = tree.full_names[old.id], len(tree.above(old.id))
-        paths = (
-            part.name if key_of(part.name)[:depth] == key_of(name) else name + JOINT + part.name
-            for part in into
-        )
-        parts = [
-            dataclasses.replace(part, name=path) for part, path in zip(into, paths, strict=True)
-        ]
-        what = f"Split “{name}” into " + " and ".join(f"“{part.name}”" for part in into)
-        return cls._of(
-            book,
-            what,
-            [replace(old, general=book.several, split=True), *frames.planted(tree, parts)],
-        )
-
     @property
     def theme_ids(self) -> Iterable[str]:
         return (theme.id for theme in self.before)
 
     def checked(self, session: "Session") -> Event | None:
-        """Change only what she changed, since another kernel may have changed the rest."""
+        """Change only the edited fields, since another kernel may have changed the rest."""
         BookEvent.checked(self, session)
         tree, themes = session.replay.book(self.book).tree, {t.id: t for t in self.themes}
         for old in self.before:
@@ -242,8 +151,7 @@ class SetThemes(ThemeEdit, frozen=True):
         )
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
-        book.grow(book.tree.with_themes(self.themes), entry)
-        _drop_childless_parents(book)
+        edits.set_themes(book, self.themes, entry)
 
 
 class MergeThemes(ThemeEdit, frozen=True):
@@ -262,7 +170,11 @@ class MergeThemes(ThemeEdit, frozen=True):
         # Of a theme and its parent, the parent stays.
         keep = next(id for id in reversed(tree.above(ids[0])) if id in ids)
         if name is not None and JOINT in (name := frames.checked_path(name)):
-            raise InputError("Give the merged theme's name without a parent. move_theme moves it.")
+            raise InputError(
+                "Give the merged theme's name without a parent.",
+                "name_has_parent",
+                way_out="move_theme moves it.",
+            )
         what = "Merged " + " and ".join(f"“{tree.full_names[id]}”" for id in ids)
         ordered = (keep, *(id for id in ids if id != keep))
         return cls(book.id, what + (f" as “{name}”" if name else ""), ordered, name)
@@ -272,34 +184,7 @@ class MergeThemes(ThemeEdit, frozen=True):
         return self.themes
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
-        tree, (keep, *others), merged = book.tree, self.themes, set(self.themes)
-        # Their names and descriptions become examples, so that it goes on finding their texts.
-        gone = [tree[id] for id in (self.themes if self.name else others)]
-        cues = (cue for theme in gone for cue in (theme.name, theme.description, *theme.examples))
-        examples = dict.fromkeys([*tree[keep].examples, *cues])
-        children = [c for id in self.themes for c in tree.children(id) if c not in merged]
-        kept = replace(
-            tree[keep],
-            name=self.name or tree[keep].name,
-            examples=tuple(e for e in examples if e not in ("", tree[keep].description)),
-            bare=all(tree[id].bare for id in merged),
-            split=all(tree[id].split for id in merged if id in tree.learnt or id == keep),
-            general=bool(children) and not merged.isdisjoint(tree.learnt),
-        )
-        moved = [replace(tree[child], parent=keep) for child in children]
-        book.tree = tree.with_themes([kept, *moved]).without(others)
-        learnt = merged.intersection(tree.learnt)
-
-        def rewritten(code: Code) -> Code:
-            yes = code.yes if merged.isdisjoint(code.yes) else code.yes - merged | {keep}
-            is_said = bool(learnt) and all(not code.said.isdisjoint(tree.above(i)) for i in learnt)
-            # A no to a theme is one to all under it, which it may not have been for these.
-            is_said &= code.said.issuperset(c for c in children if c in tree.learnt)
-            return code._replace(yes=yes, said=code.said - merged | ({keep} if is_said else set()))
-
-        book.rewrite(rewritten)
-        book.quotes = {(keep if id in merged else id, t): s for (id, t), s in book.quotes.items()}
-        _drop_childless_parents(book)
+        edits.merge(book, self.themes, self.name)
 
 
 class RemoveTheme(ThemeEdit, frozen=True):
@@ -312,7 +197,7 @@ class RemoveTheme(ThemeEdit, frozen=True):
     @classmethod
     def of(cls, book: BookState, theme: Any) -> "RemoveTheme":
         id = book.tree.find(theme)
-        n_coded = sum(id in code.yes for code in book.hers.values())
+        n_coded = sum(id in code.yes for code in book.manual_codes.values())
         coded = f", which you had given {count(n_coded, 'text')}" if n_coded else ""
         return cls(book.id, f"Removed the theme “{book.tree.full_names[id]}”{coded}", id)
 
@@ -321,43 +206,4 @@ class RemoveTheme(ThemeEdit, frozen=True):
         return (self.theme,)
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
-        tree, gone = book.tree, {self.theme}
-        children = tree.children(self.theme)
-        moved = [replace(tree[child], parent=tree[self.theme].parent) for child in children]
-        book.tree = tree.with_themes(moved).without(gone)
-
-        # A text that had it still has the theme above it, unless that is only a heading.
-        above = {id for id in tree.above(self.theme)[1:2] if not tree[id].bare}
-
-        def rewritten(code: Code) -> Code:
-            yes = code.yes - gone
-            if yes != code.yes and not any(above.intersection(tree.above(id)) for id in yes):
-                yes |= above
-            inherited = children if self.theme in code.said - code.yes else []
-            return code._replace(yes=yes, said=code.said.union(inherited) - gone)
-
-        book.rewrite(rewritten)
-        _drop_childless_parents(book)
-
-
-def _unless_none(given: Any, default: Any) -> Any:
-    return default if given is None else given
-
-
-def _under(tree: ThemeTree, theme: SavedTheme, parent: str) -> list[SavedTheme]:
-    """Return the theme under the parent of this full name, and that parent if it is new."""
-    if (id := tree.exactly(parent)) is not None:
-        return [replace(theme, parent=id)]
-    *outer, new = frames.planted(tree, [frames.Wanted(parent)])
-    return [*outer, replace(new, bare=True), replace(theme, parent=new.id)]
-
-
-def _drop_childless_parents(book: BookState) -> None:
-    """Drop each parent that was nothing else, once nothing is under it and no text has it."""
-    tree = book.tree
-    empty = {theme.id for theme in tree if theme.bare and not tree.children(theme.id)}
-    coded = {id for codes in book.codes.values() if empty for c in codes.values() for id in c.yes}
-    book.tree = tree.with_themes(replace(tree[id], bare=False) for id in empty & coded)
-    if empty - coded:
-        book.tree = book.tree.without(empty - coded)
-        _drop_childless_parents(book)
+        edits.remove(book, self.theme)

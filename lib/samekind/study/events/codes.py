@@ -3,26 +3,15 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
-import pandas as pd
-
-from samekind.codebooks.state import GROUPS, BookState, Code, Draw
-from samekind.corpus.arguments import checked_name, texts_at
+from samekind.codebooks.auditing import Audits
+from samekind.codebooks.state import GROUPS, BookState, CodedAlike, Draw, checked_author
+from samekind.corpus.arguments import texts_at
 from samekind.errors import InputError, count, some
-from samekind.study.events.base import Keys, Positions, Saved, Staged
+from samekind.study.events.base import Keys, Positions, Staged
 from samekind.study.events.codebooks import BookEvent
 
 if TYPE_CHECKING:
     from samekind.study.session import Session
-
-
-class CodedAlike(Saved, frozen=True):
-    """Texts that have the same themes."""
-
-    texts: Keys
-    themes: tuple[str, ...]
-    #: Themes that the code says nothing of.
-    left_open: tuple[str, ...] = ()
 
 
 class AboutTexts(BookEvent, frozen=True):
@@ -62,7 +51,7 @@ class CodeTexts(AboutTexts, frozen=True):
         texts = _keys(session, rows)
         if themes is None:
             return SkipTexts(book.id, texts, checked_author(author))
-        ids = theme_ids(book, themes)
+        ids = book.theme_ids(themes)
         called = tuple(book.tree.full_names[id] for id in ids)
         coded = (CodedAlike(texts, ids),)
         return cls(book.id, coded, as_of or len(session.log), called, checked_author(author))
@@ -80,19 +69,8 @@ class CodeTexts(AboutTexts, frozen=True):
         return (id for alike in self.coded for id in alike.themes)
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
-        said, codes = book.known_at(self.as_of), book.codes.setdefault(self.author, {})
-        by_text: dict[int, tuple[frozenset[str], frozenset[str]]] = {}
-        for alike in self.coded:
-            yes, own = (
-                frozenset(alike.themes),
-                said.difference(alike.left_open) if alike.left_open else said,
-            )
-            by_text |= dict.fromkeys(positions.of(alike.texts), (yes, book.left_open(own, yes)))
-        # In the order of their hashes, so that a sorted column teaches as a shuffled one does.
-        for text in sorted(by_text):
-            first = codes[text].entry if text in codes and self.author is None else entry
-            yes, own = by_text[text]
-            codes[text] = Code(yes, own, first, True, self.as_of)
+        by_text = {text: alike for alike in self.coded for text in positions.of(alike.texts)}
+        book.code(self.author, by_text, entry, self.as_of)
 
     def describe(self, session: "Session") -> str:
         texts, themes = count(len(self.keys), "text"), some(f"“{name}”" for name in self.called)
@@ -149,8 +127,8 @@ class MarkTheme(AboutTexts, frozen=True):
         if set(yeses) & set(noes):
             raise InputError("A text is among both the yeses and the noes, itself or as a copy.")
         event = cls(book.id, id, book.tree.full_names[id], yeses, noes)
-        hers = [book.hers[text] for text in session.replay.positions.of(yeses) if text in book.hers]
-        if not book.several and (others := {i for code in hers for i in code.yes} - {id}):
+        earlier = filter(None, map(book.manual_codes.get, session.replay.positions.of(yeses)))
+        if not book.several and (others := {i for code in earlier for i in code.yes} - {id}):
             names = some(sorted(f"“{book.tree.full_names[other]}”" for other in others))
             session.note(f"A text has one theme here, so “{event.called}” replaces your {names}.")
         return event
@@ -168,20 +146,7 @@ class MarkTheme(AboutTexts, frozen=True):
         return (self.theme,)
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
-        codes, own = book.codes.setdefault(None, {}), frozenset([self.theme])
-        below, blank = book.tree.below(self.theme), Code(frozenset(), frozenset(), entry, False)
-        for text in positions.of(self.no):
-            old = codes.get(text, blank)
-            yes = old.yes.difference(below)
-            is_whole = old.whole and (book.several or yes == old.yes)
-            knew = old.knew if is_whole else -1
-            codes[text] = old._replace(yes=yes, said=old.said | own, whole=is_whole, knew=knew)
-        for text in positions.of(self.yes):
-            old = codes.get(text, blank)
-            kept = old.yes if book.several else old.yes.intersection(below)
-            yes = kept if not kept.isdisjoint(below) else kept | own
-            said = book.left_open(old.said | own if book.several else book.tree.learnt_set, yes)
-            codes[text] = old._replace(yes=yes, said=said, whole=old.whole or not book.several)
+        book.mark(self.theme, positions.of(self.yes), positions.of(self.no), entry)
 
     def describe(self, session: "Session") -> str:
         return f"Reviewed “{self.called}”: {len(self.yes):,} yes, {len(self.no):,} no"
@@ -195,6 +160,12 @@ class DrawAudit(BookEvent, frozen=True):
 
     texts: Keys
     n_rows: int
+
+    @classmethod
+    def of(cls, session: "Session", book: BookState, n: int) -> "DrawAudit":
+        audits, keys = Audits(session.coded(book)), session.embedded.corpus.keys
+        texts = tuple(keys[text] for text in audits.draw(n, len(session.log)))
+        return cls(book.id, texts, audits.n_rows)
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         book.draws.append(Draw(entry, positions.of(self.texts), self.n_rows))
@@ -258,25 +229,6 @@ def _describe_run(session: "Session", entries: tuple[int, ...]) -> str:
     who = " and ".join(dict.fromkeys(event.author or "You" for event in own))
     skipped = f" and skipped {n_skipped:,}" if n_skipped else ""
     return f"{who} coded {count(n_coded, 'text')}{skipped}"
-
-
-def theme_ids(book: BookState, themes: Any) -> tuple[str, ...]:
-    """Return the themes of one name or of several. A parent is implied by a theme under it."""
-    if isinstance(themes, bool | np.bool_ | bytes | dict):
-        raise InputError(f"Give a list of themes, [] for none or None to skip, not {themes!r:.80}.")
-    ids = set(map(book.tree.find, themes if pd.api.types.is_list_like(themes) else [themes]))
-    ids -= {upper for id in ids for upper in book.tree.above(id)[1:]}
-    ordered = tuple(id for id in book.tree.full_names if id in ids)
-    if ordered[1:] and not book.several:
-        names = some(f"“{book.tree.full_names[id]}”" for id in ordered)
-        raise InputError(f"In “{book.name}” a text has at most one theme, not {names}.")
-    return ordered
-
-
-def checked_author(author: Any) -> str | None:
-    if author is not None and (author := checked_name(author, "An author")) in ("", GROUPS, "you"):
-        raise InputError(f"{author!r} cannot be an author. Give a name, or None for yourself.")
-    return author
 
 
 def _keys(session: "Session", rows: Any, may_be_none: bool = False) -> Keys:

@@ -1,7 +1,7 @@
 """Events that edit the groups directly."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import mode
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -9,13 +9,15 @@ import msgspec
 import numpy as np
 
 from samekind._util.arrays import Ints
+from samekind._util.saved import Saved
 from samekind.active import ASIDE, GroupRef, edits
 from samekind.corpus import tidy
 from samekind.corpus.arguments import checked_name, texts_at
 from samekind.embedding.settings import checked_n_clusters
 from samekind.errors import InputError, count
 from samekind.groups.grouping import RESERVED_NAMES, Group
-from samekind.study.events.base import Event, Keys, Outcome, Positions, Saved, Staged
+from samekind.groups.names import namer_of
+from samekind.study.events.base import Event, Keys, Outcome, Positions, Staged
 
 if TYPE_CHECKING:
     from samekind.study.session import Session
@@ -103,7 +105,8 @@ class Move(_Placement, frozen=True):
         found = fine.find(subgroup)
         name = fine.names[found.number]
         # A report shows the names that she gave, so one that is a text's own words is not kept.
-        if to is None and not session.grouping.named(name) and embedded.keywords.are_all_of(name):
+        is_shared = namer_of(embedded).keywords.are_all_of(name)
+        if to is None and is_shared and not session.grouping.named(name):
             to = name
         return cls.of(session, embedded.corpus.first_row[fine.members(found)], to, followers)
 
@@ -234,7 +237,7 @@ class Rename(Event, frozen=True):
 
     def checked(self, session: "Session") -> Event:
         group = self.group.checked(session)
-        other = session.grouping.called(self.name) if self.name else None
+        other = session.grouping.named(self.name) if self.name else None
         if other and other.name != group.called:
             raise InputError(
                 f"Group {other.number} is already called “{other.name}”. Choose another name, or "
@@ -277,6 +280,18 @@ class Resize(Event, frozen=True):
 
     def describe(self, session: "Session") -> str:
         return f"Set the number of groups to {self.n_groups or 'be found'}"
+
+
+def renamings(session: "Session", names: Mapping[str, str], subgroups: bool) -> list[Event]:
+    """Return the events that rename groups, or that make a named group of each sub-group."""
+    seen: set[str] = set()
+    for new in names.values():
+        if new.casefold() in seen or (subgroups and session.grouping.named(new)):
+            raise InputError(f"Two groups would be called “{new}”. Leave one of them out.")
+        seen.add(new.casefold())
+    if subgroups:
+        return [Move.of_subgroup(session, old, new, True) for old, new in names.items()]
+    return [Rename.of(session, old, new) for old, new in names.items()]
 
 
 def _found(session: "Session", group: Any) -> Group:

@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 
 from samekind._util.arrays import Ints
+from samekind._util.saved import Saved
 from samekind.active import Ballots, Pair, Voters
 from samekind.active.identity import Identities
 from samekind.corpus import Corpus, Table
@@ -23,7 +24,7 @@ from samekind.embedding.settings import Settings
 from samekind.embedding.views import SavedVectors
 from samekind.groups.grouping import Group, Grouping
 from samekind.study.events import Answered, Extend, Rebuild, Refocus
-from samekind.study.events.base import Event, Outcome, Saved
+from samekind.study.events.base import Event, Outcome
 from samekind.study.events.codes import CodeTexts
 from samekind.study.file.serialize import pack_array, pack_frame, unpack_array, unpack_frame
 from samekind.study.log import Entry, Log

@@ -6,17 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samekind.codebooks import columns, frames
-from samekind.codebooks.auditing import Audit
+from samekind import Codebook, Item
+from samekind.codebooks import columns
+from samekind.codebooks.auditing import Audits
 from samekind.codebooks.learning import CodedTexts
-from samekind.codebooks.pooling import authors
-from samekind.codebooks.state import BookState
 from samekind.corpus.arguments import texts_at
-from samekind.study.codebook import Codebook
-from samekind.study.events.codebooks import SetThemes, ThemeEdit
-from samekind.study.events.codes import CodeTexts, SkipTexts
-from samekind.study.session import Session
 
+THEME_EDITS = {"set themes", "merge themes", "remove theme"}
 # One for each of the keys 1 to 9.
 N_OPTIONS = 9
 # Among her first codes each changes much, so the next card waits for it.
@@ -62,10 +58,9 @@ class Deck:
 
     def card(self) -> Card | None:
         """Return the open card; None if no text is left. Editing the themes keeps its text."""
-        with self.book._reading() as (session, book):
-            if self._dealt_at != len(session.log):
-                card = self._undone(session, book) or self._kept(session, book)
-                self._deal(session, card or _next_card(session, book, None))
+        with self.book.study.held():
+            if self._dealt_at != self.book.study.revision:
+                self._deal(self._undone() or self._kept() or self._of(self.book.next_text()))
             return self._open
 
     @property
@@ -74,75 +69,59 @@ class Deck:
         return self._ahead
 
     def work_ahead(self) -> None:
-        with self.book._reading() as (session, book):
-            is_current = self._dealt_at == len(session.log) and self._ahead is None
-            # An audit's last card has none after it, so that she does not code on unawares.
+        with self.book.study.held():
+            is_current = self._dealt_at == self.book.study.revision and self._ahead is None
+            # An audit's last card has none after it, so that the user does not code on unawares.
             goes_on = self._open is not None and self._open.audit_left != 1
-            if is_current and self._open and goes_on and len(book.hers) >= N_BEFORE_AHEAD:
-                self._ahead = _next_card(session, book, _text_at(session, self._open.row))
+            if is_current and self._open and goes_on and self.book.n_coded >= N_BEFORE_AHEAD:
+                self._ahead = self._of(self.book.next_text(after=self._open.row), self._open.row)
 
     def open(self, row: int) -> None:
         """Put any row's text on the card."""
-        with self.book._reading() as (session, book):
-            self._deal(session, _card(session.coded(book), _text_at(session, row)))
+        with self.book.reading() as coded:
+            self._deal(_card(coded, _text_at(coded, row)))
 
     def code(self, row: int, themes: Iterable[str] | None, new: Iterable[str] = ()) -> bool:
-        """Code the open card's text, as `Codebook.code` does, also with `new` themes, in one step.
+        """Code the open card's text, as `Codebook.code` does.
 
-        For another `row` it returns False, since a key can set out before the next card comes.
+        For another `row` it returns False, since a key can be pressed before the next card comes.
         """
-        study, id = self.book._study, self.book._id
-        with study._changing() as session:
+        with self.book.study.held():
             if (card := self.card()) is None or card.row != row:
                 return False
-            book = session.replay.book(id)
-            if themes is not None and (wanted := [frames.Wanted.checked(name) for name in new]):
-                adding, grown = SetThemes.adding(book, *wanted), book.copy()
-                adding.apply(grown, entry := len(session.log) + 1, session.replay.positions)
-                themes = [*themes, *(one.name for one in wanted)]
-                code = CodeTexts.of(session, grown, row, themes, as_of=entry)
-                session.record([adding], then=[code])
-            else:
-                session.record([CodeTexts.of(session, book, row, themes)])
-            self._open = None
+            ahead, revision = self._ahead, self._dealt_at
+            self.book.code(row, themes, new=new)
             # After a new theme, or a step from another kernel, that card is out of date.
-            if self._ahead is not None and len(session.log) == self._dealt_at + 1:
-                self._deal(session, self._ahead)
+            if ahead is not None and self.book.study.revision == revision + 1:
+                self._deal(ahead)
         return True
 
-    def _deal(self, session: Session, card: Card | None) -> None:
-        self._open, self._ahead, self._dealt_at = card, None, len(session.log)
+    def _deal(self, card: Card | None) -> None:
+        self._open, self._ahead, self._dealt_at = card, None, self.book.study.revision
 
-    def _undone(self, session: Session, book: BookState) -> Card | None:
-        """Return the card of the code that was just undone, with her ticks."""
-        if not session.log.redoable:
-            return None
-        event = session.log.entries[session.log.redoable[-1] - 1].event
-        if not isinstance(event, CodeTexts | SkipTexts) or event.book != book.id or event.author:
-            return None
-        if len(texts := session.replay.positions.of(event.keys)) != 1:
-            return None
-        given = set(event.theme_ids) if isinstance(event, CodeTexts) else None
-        return _card(session.coded(book), texts[0], given, Audit(session, book).to_code)
+    def _undone(self) -> Card | None:
+        """Return the card of the code that was just undone, with its ticks."""
+        with self.book.reading() as coded:
+            undone = self.book.undone
+            return undone and _card(coded, *undone, Audits(coded).to_code)
 
-    def _kept(self, session: Session, book: BookState) -> Card | None:
+    def _kept(self) -> Card | None:
         """Return the open card anew, if only themes have been edited since it was dealt."""
-        since = [entry.event for entry in session.log.entries[self._dealt_at :]]
-        if self._open is None or not all(isinstance(event, ThemeEdit) for event in since):
+        if self._open is None or set(self.book.study.actions_since(self._dealt_at)) - THEME_EDITS:
             return None
-        text, drawn = _text_at(session, self._open.row), Audit(session, book).to_code
-        return _card(session.coded(book), text, None, drawn)
+        return self._of(self._open)
+
+    def _of(self, item: Item | Card | None, after: int | None = None) -> Card | None:
+        """Return a text's card, as it will be once the row `after` is coded."""
+        if item is None:
+            return None
+        with self.book.reading() as coded:
+            drawn = {*Audits(coded).to_code} - {None if after is None else _text_at(coded, after)}
+            return _card(coded, _text_at(coded, item.row), None, drawn)
 
 
-def _text_at(session: Session, row: int) -> int:
-    return int(texts_at(session.embedded.corpus, [row])[0])
-
-
-def _next_card(session: Session, book: BookState, after: int | None) -> Card | None:
-    coded = session.coded(book)
-    drawn = [text for text in Audit(session, book).to_code if text != after]
-    texts = drawn or coded.next_texts(None, 1, after)
-    return _card(coded, texts[0], None, drawn) if texts else None
+def _text_at(coded: CodedTexts, row: int) -> int:
+    return int(texts_at(coded.embedded.corpus, [row])[0])
 
 
 def _card(
@@ -164,11 +143,11 @@ def _card(
         int(corpus.first_row[text]),
         corpus.as_typed(text),
         [Option(names[i], bool(ticked[i]), c) for i, c in zip(offered, clauses, strict=True)],
-        given is not None or (text in book.hers and book.hers[text].whole),
+        given is not None or (text in book.manual_codes and book.manual_codes[text].whole),
         len(left) if text in (left := set(drawn)) else 0,
         {
             author: [name for id, name in tree.full_names.items() if id in code.yes]
-            for author in authors(book)
+            for author in book.other_authors
             if (code := book.codes[author].get(text))
         },
     )

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from samekind.figures.style import cut
 from samekind_widgets.base.part import script, shared_styles
-from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
 
@@ -30,5 +29,6 @@ class NewThemes(BookPart):
     @queued
     def _add(self, name: str, examples: list[str]) -> str:
         self.book.add_theme(name, examples=examples)
-        self.screen.review.turn_to(screens.full_name(self.book, name), "likeliest")
+        tree = self.book.state.tree
+        self.screen.review.turn_to(tree.full_names[tree.find(name)], "likeliest")
         return f"{self.study.last_step} Now confirm its likeliest texts."

@@ -123,7 +123,7 @@ class CodeScreen(Screen):
             for book in books:
                 if book not in decks:
                     own = {book: Deck(book)}
-                    decks = own | decks if screens.is_sentiment(book) else decks | own
+                    decks = own | decks if book.state.is_sentiment else decks | own
             self._decks = decks
             return list(decks.values())
 

@@ -1,26 +1,22 @@
 """What a screen shows of a codebook, beside its cards. Nothing here changes it."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from samekind import Codebook, Study
 from samekind._util.arrays import Ints
 from samekind.codebooks import columns, insight
-from samekind.codebooks.auditing import Audit
+from samekind.codebooks.auditing import Audits
 from samekind.codebooks.learning import CodedTexts
+from samekind.codebooks.results import categories
 from samekind.coding import YES, Prediction
 from samekind.corpus.binning import as_words
+from samekind.corpus.columns import plain
 from samekind.figures.colouring import Colouring
-from samekind.figures.style import colour
-from samekind.study.codebook import Codebook
 
-if TYPE_CHECKING:
-    from samekind.study.study import Study
-
-#: The sentiments' colours, as in the report.
-TONES = {"positive": "#2e8b7a", "negative": "#c8553d", "mixed": "#e0b04a", "neutral": "#8899aa"}
 #: The most doubtful or the likeliest of the texts that she left open; or those that she gave it.
 Order = Literal["doubtful", "likeliest", "yours"]
 
@@ -38,7 +34,7 @@ def outline(book: Codebook) -> pd.DataFrame:
     `yours` counts the texts that she gave it, and `rows` all that have it. `attrs` has the number
     of rows that `answered` and of those with `no_theme`, and whether such counts are `estimated`.
     """
-    with book._coded() as coded:
+    with book.reading() as coded:
         tree, corpus, (found, places) = coded.book.tree, coded.embedded.corpus, _at_a_glance(coded)
         holds = found.decisions
         copies = np.bincount(places, corpus.copies * coded.answered, len(holds)).astype(np.int64)
@@ -49,7 +45,9 @@ def outline(book: Codebook) -> pd.DataFrame:
                 "depth": [len(tree.above(theme.id)) - 1 for theme in tree],
                 "description": [theme.description for theme in tree],
                 "rows": copies @ holds,
-                "yours": (coded.book.marks(coded.book.hers.values(), coded.ids) == YES).sum(axis=0),
+                "yours": (coded.book.marks(coded.book.manual_codes.values(), coded.ids) == YES).sum(
+                    axis=0
+                ),
             },
             pd.Index(list(tree.full_names.values()), dtype=str, name="theme"),
         )
@@ -65,21 +63,14 @@ def palette(book: Codebook) -> pd.DataFrame:
     `short` is its own name, unless another has that too. `given` marks those that a text can be
     given. A theme keeps its colour as others are added.
     """
-    with book._reading() as (_, state):
-        tree = state.tree
-        by_age = {id: i for i, id in enumerate(id for id in state.since if id in tree.learnt_set)}
-        tones, taken = TONES if state.is_sentiment else {}, Counter(theme.name for theme in tree)
-        rows = [
-            (
-                theme.name if taken[theme.name] == 1 else tree.full_names[theme.id],
-                tones.get(theme.name, colour(by_age.get(theme.id, -1))),
-                theme.description,
-                theme.id in tree.learnt_set,
-            )
-            for theme in tree
-        ]
-        names = pd.Index(list(tree.full_names.values()), dtype=str, name="theme")
-        return pd.DataFrame(rows, names, ["short", "colour", "description", "given"])
+    state = book.state
+    tree, taken = state.tree, Counter(theme.name for theme in state.tree)
+    rows = [
+        (t.name if taken[t.name] == 1 else own.name, own.colour, own.about, t.id in tree.learnt_set)
+        for t, own in zip(tree, categories(state), strict=True)
+    ]
+    names = pd.Index(list(tree.full_names.values()), dtype=str, name="theme")
+    return pd.DataFrame(rows, names, ["short", "colour", "description", "given"])
 
 
 def of_given(book: Codebook, frame: pd.DataFrame) -> pd.DataFrame:
@@ -87,20 +78,10 @@ def of_given(book: Codebook, frame: pd.DataFrame) -> pd.DataFrame:
     return frame[palette(book)["given"].reindex(frame.index, fill_value=False).astype(bool)]
 
 
-def free_name(study: "Study") -> str:
+def free_name(study: Study) -> str:
     """Return a name that no codebook has: "Themes", or else "Themes 2" and so on."""
     names = ["Themes", *(f"Themes {n + 2}" for n in range(len(study.codebooks)))]
-    return next(name for name in names if not study._session.replay.book_named(name))
-
-
-def full_name(book: Codebook, theme: str) -> str:
-    with book._reading() as (_, state):
-        return state.tree.full_names[state.tree.find(theme)]
-
-
-def is_sentiment(book: Codebook) -> bool:
-    with book._reading() as (_, state):
-        return state.is_sentiment
+    return next(name for name in names if plain(name) not in map(plain, study.codebooks))
 
 
 def review_page(book: Codebook, theme: str, order: Order, n: int, start: int = 0) -> pd.DataFrame:
@@ -108,10 +89,10 @@ def review_page(book: Codebook, theme: str, order: Order, n: int, start: int = 0
 
     Only her own texts stay in the list once she has seen them, so only they need a `start`.
     """
-    with book._coded() as coded:
+    with book.reading() as coded:
         id, corpus = coded.book.tree.find(theme), coded.embedded.corpus
         if order == "yours":
-            hers = coded.book.hers
+            hers = coded.book.manual_codes
             has = coded.book.marks(hers.values(), [id])[:, 0] == YES
             texts = np.array(list(hers), dtype=np.intp)[has][::-1][start : start + n]
             found = {"text": list(map(corpus.as_typed, texts)), "suggested": True}
@@ -123,14 +104,14 @@ def review_page(book: Codebook, theme: str, order: Order, n: int, start: int = 0
 
 
 def audit_state(book: Codebook) -> AuditState:
-    with book._reading() as (session, state):
-        audit = Audit(session, state)
-        return AuditState(audit.n_checked, len(set(audit.to_code)))
+    with book.reading() as coded:
+        audits = Audits(coded)
+        return AuditState(len(audits.checked), len(set(audits.to_code)))
 
 
 def main_themes(book: Codebook) -> "pd.Series[Any]":
     """Return each distinct text's likeliest theme by its first row, as a category or missing."""
-    with book._coded() as coded:
+    with book.reading() as coded:
         names, columns = pd.Index(list(coded.book.tree.full_names.values())), _likeliest(coded)
         found = pd.Categorical.from_codes(np.where(columns < len(names), columns, -1), names)
         return pd.Series(found, coded.embedded.corpus.first_row, name=coded.book.name)
@@ -141,7 +122,7 @@ def colouring(book: Codebook) -> Colouring:
     shown = palette(book)
     themes = main_themes(book).cat.rename_categories(shown["short"].tolist())
     colours = dict(zip(shown["short"], shown["colour"], strict=True))
-    return Colouring(themes, colours, named=not is_sentiment(book))
+    return Colouring(themes, colours, named=not book.state.is_sentiment)
 
 
 def _likeliest(coded: CodedTexts) -> Ints:
@@ -170,7 +151,7 @@ def _at_a_glance(coded: CodedTexts) -> tuple[Prediction, Ints]:
 
 def cells(book: Codebook, row: int, names: list[str]) -> dict[str, str]:
     """Return a row's cells in these columns, in words."""
-    with book._reading() as (session, _):
-        frame = session.embedded.corpus.frame
+    with book.reading() as coded:
+        frame = coded.embedded.corpus.frame
         own: dict[str, Any] = {str(name): i for i, name in enumerate(frame.columns)}
         return {name: as_words(frame.iloc[row, own[name]]) for name in names if name in own}

@@ -44,7 +44,7 @@ class ThemeTree(BookPart):
         self.state = {
             "books": study.codebooks,
             "book": book.name,
-            "sentiment": any(screens.is_sentiment(study.codebook(own)) for own in study.codebooks),
+            "sentiment": any(study.codebook(own).state.is_sentiment for own in study.codebooks),
             "rows": rows,
             "no_theme": outline.attrs["no_theme"],
             "estimated": outline.attrs["estimated"],

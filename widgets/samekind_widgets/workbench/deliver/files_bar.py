@@ -27,7 +27,7 @@ class FilesBar(FindingsPart):
             "subjects": subjects,
             "subject": self.screen.subject,
             "base": request.base,
-            "weights": list(map(str, overview.number_columns(self.study))),
+            "weights": list(map(str, overview.number_columns(self.study.corpus))),
             "weight": "" if request.weight is None else str(request.weight),
         }
 

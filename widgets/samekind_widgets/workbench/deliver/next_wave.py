@@ -1,5 +1,6 @@
 """Add next month's rows, and see what changed and what fits no theme."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +15,6 @@ from samekind.figures.style import cut
 from samekind_widgets.base.file_picker import FilePicker
 from samekind_widgets.base.part import heading
 from samekind_widgets.base.table import as_table, script_with_table, styles_with_table
-from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.find.text_list import Selection
 
@@ -42,17 +42,23 @@ class NextWave(ipywidgets.VBox):  # type: ignore[misc]
         self.add_class("samekind-wave-view")
 
     def show(self, findings: Findings) -> None:
-        if (found := overview.arrival(findings)) is None:
+        results, table = findings.results, findings.results.corpus.tables[-1]
+        if len(results.corpus.tables) == 1:
             self.arrival.state = {"example": next_wave(self._study) is not None}
             return
-        self._misfits = found.misfits.index
+        changes = Findings(results, replace(findings.request, by=None, period=None)).changes
+        if changes is not None:
+            changes = changes.drop(list(findings.only_parents))
+            changes = changes.sort_values("change", key=abs, ascending=False, kind="stable")
+        misfits = results.misfits()
+        self._misfits = misfits.index
         self.arrival.state = {
-            "name": found.name,
-            "rows": found.n_rows,
-            "groups": findings.book is None,
-            "changes": None if found.changes is None else as_table(_worded(found.changes)),
-            "misfits": [cut(text, TEXT_CHARACTERS) for text in found.misfits.iloc[:N_MISFITS]],
-            "n_misfits": len(found.misfits),
+            "name": table.origin.name if table.origin else "The last table",
+            "rows": len(table.whole.frame),
+            "groups": results.kind == "group",
+            "changes": None if changes is None else as_table(_worded(changes)),
+            "misfits": [cut(text, TEXT_CHARACTERS) for text in misfits.iloc[:N_MISFITS]],
+            "n_misfits": len(misfits),
         }
 
     def _ask(self, file: Path) -> None:

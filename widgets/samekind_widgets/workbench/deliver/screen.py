@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from samekind import InputError
-from samekind.deliver.findings import Request
+from samekind.deliver.findings import Findings, Request
 from samekind_widgets.base.part import style_sheet
 from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.files_bar import FilesBar
@@ -44,7 +44,8 @@ class DeliverScreen(Screen):
         self.files.show(subjects)
         view = self.tabs.views[self.tabs.chosen]
         try:
-            view.show(overview.findings(self.study, self.subject, self.request))
+            subject = self.study if self.subject is None else self.study.codebook(self.subject)
+            view.show(Findings(subject.results, self.request))
         except InputError as error:  # such as a column of weights with a gap
             view.show_problem(str(error))
 

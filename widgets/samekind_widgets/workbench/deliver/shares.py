@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from samekind.deliver.findings import Findings
 from samekind_widgets.base.part import Handlers, script, styles
 from samekind_widgets.base.question_card import shortened
-from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.screen import queued
 
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
 
 # So many quotes at first, and so many more each time that she asks.
 N_QUOTES = 6
+AS_CODED = "Rows are counted as they are coded, without the correction."
 
 
 class Shares(FindingsPart):
@@ -26,17 +26,21 @@ class Shares(FindingsPart):
         self._chosen, self._n_quotes = "", N_QUOTES
 
     def show(self, findings: Findings) -> None:
-        shares = overview.shares(self.study, findings)
+        shares, results = findings.outline, findings.results
         if self._chosen not in shares.index:
-            self._chosen, self._n_quotes = overview.commonest(shares), N_QUOTES
-        quotes = overview.quotes(findings, self._chosen, self._n_quotes)
+            commonest = shares["share"].drop(results.names[results.is_parent], errors="ignore")
+            self._chosen, self._n_quotes = str(commonest.fillna(0).idxmax()), N_QUOTES
+        is_corrected = bool(shares["low"].notna().any())
+        about = f"{findings.shares.attrs['about']} {AS_CODED}"
+        shares = shares.drop(columns="about").assign(short=shares["short"].str.replace(">", "›"))
+        quotes = results.quotes(self._chosen, self._n_quotes)
         quotes["text"] = quotes["text"].map(shortened)
         rows = shares.astype(object).where(shares.notna(), None)
         self.state = {
             "rows": rows.reset_index(names="name").to_dict("records"),
-            "about": shares.attrs["about"],
-            "corrected": shares.attrs["corrected"],
-            "groups": findings.book is None,
+            "about": about if is_corrected else findings.base.about,
+            "corrected": is_corrected,
+            "groups": results.kind == "group",
             "alone": not self.study.codebooks,
             "chosen": self._chosen,
             "quotes": quotes.reset_index().to_dict("records"),

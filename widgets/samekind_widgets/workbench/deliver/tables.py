@@ -27,7 +27,9 @@ class Tables(FindingsPart):
         self._kind = "by"
 
     def show(self, findings: Findings) -> None:
-        kinds = overview.table_kinds(findings)
+        results = findings.results
+        kinds = ["by", *["sentiment"] * (results.kind == "theme"), *["together"] * results.several]
+        kinds.append("means")
         self._kind = self._kind if self._kind in kinds else "by"
         build = {"by": _by, "sentiment": _sentiment, "together": _together, "means": _means}
         self.state = self._choices() | {"kinds": kinds} | build[self._kind](findings)
@@ -41,7 +43,7 @@ class Tables(FindingsPart):
         request = self.screen.request
         return {
             "kind": self._kind,
-            "columns": list(map(str, overview.table_columns(self.study))),
+            "columns": list(map(str, overview.table_columns(self.study.corpus))),
             "by": list(map(str, request.by or ())),
             "period": request.period or "",
             "rating": "" if request.rating is None else str(request.rating),

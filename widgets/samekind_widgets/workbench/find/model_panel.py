@@ -7,7 +7,6 @@ import traitlets
 
 from samekind import LanguageModel
 from samekind.errors import count
-from samekind.groups import suggestions
 from samekind_widgets.base.part import Part, script, shared_styles
 from samekind_widgets.workbench.screen import Screen, queued
 
@@ -51,7 +50,7 @@ class ModelPanel(Screen):
 
     @queued
     def _use(self, names: dict[str, str], subgroups: bool) -> str:
-        suggestions.take_up(self.study, names, subgroups)
+        self.study.use_names(names, subgroups=subgroups)
         self.jobs.suggested = {}
         return self.study.last_step
 

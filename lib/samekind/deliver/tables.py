@@ -1,24 +1,23 @@
 """Tables of themes or groups: by other columns, with each other, and from wave to wave."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import sparse
 
-from samekind._util.arrays import Floats, Ints
+from samekind._util.arrays import Flags, Floats, Ints
 from samekind.corpus.binning import BLANK, OTHER, as_numbers, as_words, bands
 from samekind.corpus.variables import value_labels
 from samekind.deliver.base import Base
-from samekind.errors import InputError, count
-from samekind.estimate.shares import LEVEL
+from samekind.deliver.results import Results
+from samekind.errors import InputError, Message, count
+from samekind.estimate import differences
+from samekind.estimate.differences import FALSE_DISCOVERY_RATE
 
-# Of the differences that are marked, about this share at most are due to chance.
-FALSE_DISCOVERY_RATE = 0.05
 # A table shows a column's commonest values, up to so many.
 MAX_VALUES = 30
 NO_RATING_CODES = (66, 77, 88, 96, 97, 98, 99, 997, 998, 999, 9999)
@@ -27,6 +26,11 @@ HIGHER, LOWER = "▲", "▼"
 _MARKED = (
     f"{HIGHER} and {LOWER} mark a share that is higher or lower than {{}} (Fisher's exact test, "
     f"with the false discovery rate of the whole table held to {FALSE_DISCOVERY_RATE:.0%})."
+)
+NO_SENTIMENT = Message(
+    "The study has no codebook for sentiment.",
+    "no_sentiment_book",
+    way_out="study.add_sentiment() makes one.",
 )
 _AS_CODED = "It counts the rows as they are coded, without an audit's correction."
 
@@ -70,19 +74,13 @@ class Tables:
     Each DataFrame that it returns states its base in `attrs["about"]`.
     """
 
-    _names: pd.Index
-    #: Distinct texts by names.
-    _holds: sparse.csr_array
+    _results: Results
     _base: Base
-    #: Marks the names that have none under them.
-    _innermost: np.ndarray
-    #: Returns, distinct texts by names, the sentiment of each that holds.
-    tones: Callable[[], pd.DataFrame] | None = None
 
     def totals(self) -> pd.DataFrame:
         """Return each one's rows, and their share of the base."""
         counts, shares, _, _ = self._tallied(np.zeros(len(self._base.counted), np.intp), 1)
-        frame = pd.DataFrame({"rows": counts[:, 0], "share": shares[:, 0]}, self._names)
+        frame = pd.DataFrame({"rows": counts[:, 0], "share": shares[:, 0]}, self._results.names)
         return self._stated(frame)
 
     def by(self, columns: Any, period: str | None = None) -> Breakdown:
@@ -111,7 +109,7 @@ class Tables:
                 said.append(
                     f"Under “{name}”, {OTHER} has {count(n_other, 'row')} with rare or odd values."
                 )
-        frame = partial(pd.DataFrame, index=self._names, columns=index)
+        frame = partial(pd.DataFrame, index=self._results.names, columns=index)
         marks, about = frame(_marks(p_values, signs)), " ".join(said)
         return Breakdown(
             frame(counts), frame(shares), marks, pd.Series(bases, index), about, over_time
@@ -132,7 +130,9 @@ class Tables:
         _, shares, p_values, signs, bases = self._compared(codes, 2)
         before, after = shares.T
         columns = {"before": before, "after": after, "change": after - before}
-        frame = pd.DataFrame(columns | {"mark": _marks(p_values[:, 1], signs[:, 1])}, self._names)
+        frame = pd.DataFrame(
+            columns | {"mark": _marks(p_values[:, 1], signs[:, 1])}, self._results.names
+        )
         old, new = (
             f"{names[own]} ({count(n, 'row')})" for own, n in zip(filled[-2:], bases, strict=True)
         )
@@ -141,11 +141,12 @@ class Tables:
 
     def together(self) -> pd.DataFrame:
         """Return the pairs that share rows, most first. Lift is their share over that by chance."""
-        holds, base = self._holds[:, np.flatnonzero(self._innermost)], self._base
-        names, total = self._names[self._innermost], base.weights.sum()
+        leaves, base = np.flatnonzero(~self._results.is_parent), self._base
+        holds = self._results.holds[:, leaves]
+        names, total = self._results.names[leaves], base.weights.sum()
         rows, weighted = (
             (holds.T @ sparse.diags_array(weights) @ holds).toarray()
-            for weights in (base.corpus.copies.astype(float), base.weight_by_text / total)
+            for weights in (base.counted.astype(float), base.weights / total)
         )
         one, other = np.nonzero(np.triu(rows, 1))
         by_chance = weighted[one, one] * weighted[other, other]
@@ -162,33 +163,26 @@ class Tables:
         values = _ratings(base, column)
         rated = base.answered & ~np.isnan(values)
         weights, values = base.weights * rated, np.where(rated, values, 0)
-        centre = weights @ values / weights.sum()
-        parts = (
-            rated,
-            weights,
-            weights**2,
-            weights * (values - centre),
-            weights * (values - centre) ** 2,
-        )
-        n, total, squares, first, second = (self._by_text(part) @ self._holds for part in parts)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            size, mean = total**2 / squares, first / total
-            error = np.sqrt((second / total - mean**2).clip(0) / (size - 1))
-            half = stats.t.ppf((1 + LEVEL) / 2, size - 1) * error
-        mean += centre
-        columns = {"rows": n.astype(int), "mean": mean, "low": mean - half, "high": mean + half}
+        centre, holds = np.average(values, weights=weights), self._results.holds
+        mean, half = differences.means(values, weights, holds)
+        n_rows = (rated @ holds).astype(int)
+        columns = {"rows": n_rows, "mean": mean, "low": mean - half, "high": mean + half}
         n_rated = count(int(rated.sum()), "row")
         about = f"“{name}” has a mean of {centre:.2f} in the {n_rated} that give it and a text."
-        return self._stated(pd.DataFrame(columns, self._names), about)
+        return self._stated(pd.DataFrame(columns, self._results.names), about)
 
     def sentiment(self) -> pd.DataFrame:
         """Return how many rows have each theme with each sentiment."""
-        if self.tones is None:
+        if self._results.kind == "group":
             raise InputError(
-                "Sentiment is by theme. Make the groups a codebook, with from_groups=True."
+                "Sentiment is by theme.",
+                "sentiment_needs_codebook",
+                way_out="Make the groups a codebook, with from_groups=True.",
             )
-        tones, copies = self.tones(), pd.Series(self._base.corpus.copies)
-        counts = {name: copies.groupby(own, observed=False).sum() for name, own in tones.items()}
+        if self._results.sentiments is None:
+            raise InputError(NO_SENTIMENT)
+        tones = self._results.sentiments()
+        counts = {name: own.value_counts(sort=False) for name, own in tones.items()}
         frame = pd.DataFrame(counts).T.rename_axis("theme")
         frame.columns = pd.Index(list(frame.columns))
         frame.attrs["about"] = (
@@ -217,52 +211,28 @@ class Tables:
         names = names if band.cat.ordered else _in_order(names, band.name)
         return band.cat.set_categories(names).cat.codes.to_numpy(), names
 
-    def _by_text(self, values: np.ndarray) -> Floats:
-        texts = self._base.corpus.text_of_row
-        return np.bincount(texts[texts >= 0], values[texts >= 0], self._holds.shape[0]).astype(
-            float
-        )
-
-    def _tallied(self, codes: Ints, n_bands: int) -> tuple[Ints, Floats, Ints, Floats]:
+    def _tallied(self, codes: Ints, n_bands: int) -> tuple[Ints, Floats, Ints, list[Floats]]:
         """Return each band's counts, shares and rows, and its summed weights and squares."""
-        base = self._base
-        rows = np.flatnonzero(base.counted & (codes >= 0))
-        codes, weights, texts = codes[rows], base.weights[rows], base.corpus.text_of_row[rows]
-        at, shape = (codes[texts >= 0], texts[texts >= 0]), (n_bands, self._holds.shape[0])
+        rows = np.flatnonzero(self._base.counted & (codes >= 0))
+        at, shape, weights = (codes[rows], rows), (n_bands, len(codes)), self._base.weights[rows]
         counts, weighted = (
-            (sparse.csr_array((own[texts >= 0], at), shape) @ self._holds).toarray().T
+            (sparse.csr_array((own, at), shape) @ self._results.holds).toarray().T
             for own in (np.ones(len(rows)), weights)
         )
-        sums = np.array([np.bincount(codes, weights**power, n_bands) for power in (1, 2)], float)
+        sums = [np.bincount(at[0], weights**power, n_bands).astype(float) for power in (1, 2)]
         with np.errstate(divide="ignore", invalid="ignore"):
-            return (
-                counts.astype(int),
-                weighted / sums[0],
-                np.bincount(codes, minlength=n_bands),
-                sums,
-            )
+            shares = weighted / sums[0]
+        return counts.astype(int), shares, np.bincount(at[0], minlength=n_bands), sums
 
     def _compared(self, codes: Ints, n_bands: int) -> tuple[np.ndarray, ...]:
-        """Return counts, shares, p-values and signs against all other bands, and the bands' rows.
-
-        Weighted rows count as Kish's effective number of them.
-        """
+        """Return counts, shares, p-values and signs against all other bands, and each's rows."""
         counts, shares, bases, sums = self._tallied(codes, n_bands)
-        others, weighted = sums.sum(axis=1, keepdims=True) - sums, np.nan_to_num(shares) * sums[0]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            elsewhere = (weighted.sum(axis=1, keepdims=True) - weighted) / others[0]
-            size, other_size = (np.round(own[0] ** 2 / own[1]) for own in (sums, others))
-        hits, other_hits = np.round(shares * size), np.round(elsewhere * other_size)
-        return counts, shares, fisher(hits, size, other_hits, other_size), shares > elsewhere, bases
+        return counts, shares, *differences.against_the_rest(shares, *sums), bases
 
 
-def fisher(hits: Floats, size: Floats, other_hits: Floats, other_size: Floats) -> Floats:
-    """Return twice the smaller tail of Fisher's exact test; NaN where there is nothing to test."""
-    total, all_hits = size + other_size, hits + other_hits
-    more = stats.hypergeom.sf(hits - 1, total, all_hits, size)
-    fewer = stats.hypergeom.sf(other_hits - 1, total, all_hits, other_size)
-    varies = (all_hits > 0) & (all_hits < total) & (size > 0) & (other_size > 0)
-    return np.where(varies, np.minimum(1, 2 * np.minimum(more, fewer)), np.nan)
+def _marks(p_values: Floats, is_higher: Flags) -> np.ndarray:
+    signs = np.where(is_higher, HIGHER, LOWER)
+    return np.where(differences.discoveries(p_values), signs, "").astype(object)
 
 
 def _in_order(waves: list[str], column: Any) -> list[str]:
@@ -283,13 +253,6 @@ def _in_order(waves: list[str], column: Any) -> list[str]:
     raise InputError(
         f"The values of {column!r} have no order. Name a column of dates or of numbered waves."
     )
-
-
-def _marks(p_values: Floats, is_higher: np.ndarray) -> np.ndarray:
-    """Mark the differences that pass Benjamini and Hochberg's procedure."""
-    tested, passes = ~np.isnan(p_values), np.zeros(p_values.shape, dtype=bool)
-    passes[tested] = stats.false_discovery_control(p_values[tested]) <= FALSE_DISCOVERY_RATE
-    return np.where(passes, np.where(is_higher, HIGHER, LOWER), "").astype(object)
 
 
 def _ratings(base: Base, name: Any) -> Floats:

@@ -1,0 +1,104 @@
+"""A codebook as `Results`."""
+
+from collections.abc import Collection, Mapping
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+
+from samekind._util.arrays import Flags
+from samekind.codebooks import columns, frames, insight, quotes
+from samekind.codebooks.auditing import Audits
+from samekind.codebooks.found_themes import GENERAL
+from samekind.codebooks.learning import CodedTexts
+from samekind.codebooks.state import GROUPS, BookState
+from samekind.codebooks.tree import path_of
+from samekind.deliver.results import Category, Results, by_respondent, last_wave
+from samekind.errors import count, some
+from samekind.figures.style import colour
+from samekind.groups.names import namer_of
+
+#: The sentiments' colours, as in the report.
+TONES = {"positive": "#2e8b7a", "negative": "#c8553d", "mixed": "#e0b04a", "neutral": "#8899aa"}
+
+
+def results(
+    coded: CodedTexts,
+    tone: CodedTexts | None,
+    method: Mapping[str, str],
+    strangers: Flags | None,
+    group_names: Collection[str],
+) -> Results:
+    """Return a codebook's results.
+
+    Args:
+        coded: The codebook.
+        tone: The study's codebook for sentiment, if it has one.
+        method: How the texts were read.
+        strangers: Mask of the added texts that are unlike all earlier ones.
+        group_names: The names that the user gave to groups.
+    """
+    book, corpus = coded.book, coded.embedded.corpus
+    return Results(
+        title=book.name,
+        kind="sentiment" if book.is_sentiment else "theme",
+        corpus=corpus,
+        categories=categories(book),
+        holds=by_respondent(corpus, np.arange(len(corpus.text_of_row)), coded.all.decisions),
+        answered=corpus.by_row(coded.answered, False),
+        several=book.several,
+        method={**method, "Coded": _who_coded(coded)},
+        quotes=partial(_quotes, coded),
+        misfits=partial(last_wave, corpus, lambda t: insight.fit_no_theme(coded, t, strangers)),
+        automatic_names=partial(_automatic_names, coded, group_names),
+        audited=Audits(coded).audited,
+        sentiments=None if tone is None else cache(partial(columns.sentiments, coded, tone)),
+        frame=frames.themes_file(book.tree),
+    )
+
+
+def categories(book: BookState) -> list[Category]:
+    """Return the themes in the tree's order. A theme keeps its colour as others are added."""
+    tree, tones = book.tree, TONES if book.is_sentiment else {}
+    position = {id: i for i, id in enumerate(tree.full_names)}
+    by_age = {id: i for i, id in enumerate(id for id in book.since if id in tree.learnt_set)}
+    return [
+        Category(
+            tree.full_names[theme.id],
+            tones.get(theme.name, colour(by_age.get(theme.id, -1))),
+            theme.description,
+            tuple(position[id] for id in tree.above(theme.id)[:0:-1]),
+            theme.bare,
+        )
+        for theme in tree
+    ]
+
+
+def _quotes(coded: CodedTexts, name: str, n: int) -> pd.DataFrame:
+    return quotes.quotes(coded, coded.book.tree.find(name), n)
+
+
+def _who_coded(coded: CodedTexts) -> str:
+    book = coded.book
+    whole = [text for text, code in book.manual_codes.items() if code.whole]
+    n_rows = int(coded.embedded.corpus.copies[whole].sum())
+    coders = [f"{count(len(whole), 'distinct text')} ({count(n_rows, 'row')}) by hand"]
+    if n_reviewed := len(book.manual_codes) - len(whole):
+        coders.append(f"{n_reviewed:,} more for single themes")
+    coders += [f"{len(book.codes[name]):,} by {name}" for name in book.other_authors]
+    kind = "several themes, so shares need not add up to 100%" if book.several else "one theme"
+    rest = f"{some(coders)}, and the rest" if book.codes else "All texts"
+    return f"{rest} by the model. A text may have {kind}."
+
+
+def _automatic_names(coded: CodedTexts, group_names: Collection[str]) -> dict[str, str]:
+    """Return the names that themes took from groups which the user had not named."""
+    book, given = coded.book, {part for name in group_names for part in path_of(name)}
+    if GROUPS not in book.codes:
+        return {}
+    namer, n_rows = namer_of(coded.embedded), coded.embedded.corpus.copies @ coded.all.decisions
+    return {
+        theme.name: f"Theme {i + 1}" * namer.reveals(theme.name.replace(GENERAL, ""), n_rows[i])
+        for i, theme in enumerate(book.tree)
+        if theme.name == book.first_names.get(theme.id) and theme.name not in given
+    }

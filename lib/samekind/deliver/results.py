@@ -1,0 +1,109 @@
+"""`Results`: all that a study's tables and files are made from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from samekind._util.arrays import Flags, Floats, Ints
+from samekind.corpus import Corpus
+from samekind.estimate.shares import Sample
+
+
+class Category(NamedTuple):
+    """A theme or a group."""
+
+    #: The full name, such as "Staff > Manner".
+    name: str
+    colour: str
+    #: A theme's description, or a group's keywords.
+    about: str
+    #: The positions of its parents in `Results.categories`, the outermost first.
+    parents: tuple[int, ...] = ()
+    #: Whether it is only a heading for the themes under it.
+    is_heading: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Audited:
+    """An audit's coded rows, with the predictions of the model from before they were drawn."""
+
+    sample: Sample
+    #: The model's themes for the sample's rows.
+    decisions: Flags
+    #: Returns its probabilities for all distinct texts, which is slow on a large corpus.
+    chances: Callable[[], Floats]
+    #: The number of rows that were added after the draw.
+    n_later: int
+
+
+class Map(NamedTuple):
+    """The position and the category of each distinct text that has one."""
+
+    points: Floats
+    categories: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """The groups or one codebook at one moment. Slow parts are functions, called when needed."""
+
+    title: str
+    kind: Literal["group", "theme", "sentiment"]
+    #: The respondents, with their variables and texts.
+    corpus: Corpus
+    #: Each parent comes before the categories under it.
+    categories: list[Category]
+    #: Respondents by categories: 1 where a respondent is in a category.
+    holds: sparse.csr_array
+    #: Mask of the respondents who answered.
+    answered: Flags
+    #: Whether a text may be in several categories.
+    several: bool
+    #: How the categories were assigned, in sentences by heading.
+    method: Mapping[str, str]
+    #: Given a category's name and a number, returns its quotes by row: text, clause and starred.
+    quotes: Callable[[str, int], pd.DataFrame]
+    #: Returns the texts of the last wave that fit no category, by row.
+    misfits: Callable[[], "pd.Series[str]"]
+    #: Returns the names that were taken from texts: each with a stand-in if it reveals one, or "".
+    automatic_names: Callable[[], Mapping[str, str]]
+    audited: Audited | None = None
+    #: Returns the sentiment of each respondent's themes, if the study codes sentiment.
+    sentiments: Callable[[], pd.DataFrame] | None = None
+    #: Given known positions or None, returns the map.
+    map: Callable[[Any], Map] | None = None
+    #: The code frame as a table.
+    frame: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @cached_property
+    def names(self) -> pd.Index:
+        noun = "group" if self.kind == "group" else "theme"
+        return pd.Index([own.name for own in self.categories], name=noun)
+
+    @cached_property
+    def is_parent(self) -> Flags:
+        parents = [parent for own in self.categories for parent in own.parents]
+        return np.isin(np.arange(len(self.categories)), parents)
+
+
+def by_respondent(corpus: Corpus, respondents: Ints, holds: Any) -> sparse.csr_array:
+    """Turn an indicator by distinct text into one by respondent, given each row's respondent."""
+    filled = corpus.text_of_row >= 0
+    at, shape = (
+        (respondents[filled], corpus.text_of_row[filled]),
+        (respondents[-1] + 1, len(corpus)),
+    )
+    has_text = sparse.csr_array((np.ones(filled.sum()), at), shape)
+    return (has_text @ sparse.csr_array(holds, dtype=float)).sign()
+
+
+def last_wave(corpus: Corpus, select: Callable[[Ints], Ints]) -> "pd.Series[str]":
+    """Return the distinct texts of the last table that `select` keeps, by row."""
+    texts = np.unique(corpus.text_of_row[-len(corpus.tables[-1].frame) :])
+    texts = select(texts[texts >= 0])
+    return pd.Series(list(map(corpus.as_typed, texts)), corpus.first_row[texts]).sort_index()

@@ -1,0 +1,59 @@
+"""What a `Study` and its codebooks share: the session, its lock, the notes and the listeners."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from samekind.errors import tell
+from samekind.study.events import Event
+from samekind.study.opening import Opening
+from samekind.study.session import Session
+
+
+class Handle:
+    #: An `Opening` while the texts of a large new study are being read.
+    state: Session | Opening
+
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+        self.lock = threading.RLock()
+        self.listeners: dict[object, Callable[[], None]] = {}
+
+    @property
+    def session(self) -> Session:
+        """The whole study. Asking for it ends the opening, and waits until all texts are read."""
+        if isinstance(state := self.state, Session):
+            return state
+        with self.lock:
+            if isinstance(self.state, Opening):
+                self.state = self.state.session()
+            return self.state
+
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+        tell(message)
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """Give the session, which no other thread changes meanwhile."""
+        with self.lock:
+            yield self.session
+
+    @contextmanager
+    def changing(self) -> Iterator[Session]:
+        """Give the session, then tell the listeners. A failed step may have brought in others."""
+        try:
+            with self.lock:
+                yield self.session
+        finally:
+            self.changed()
+
+    def take(self, event: Callable[..., Event], *arguments: Any) -> None:
+        """Record the event that `event(session, *arguments)` returns."""
+        with self.changing() as session:
+            session.record([event(session, *arguments)])
+
+    def changed(self) -> None:
+        for listener in list(self.listeners.values()):
+            listener()
