@@ -34,8 +34,11 @@ class Message(str):
         cls, sentence: str, code: str = GENERAL, *, way_out: str = "", **fields: Any
     ) -> "Message":
         self = super().__new__(cls, f"{sentence} {way_out}" if way_out else sentence)
-        self.cause, self.code, self.way_out, self.fields = str(sentence), code, way_out, fields
+        self.cause, self.code, self.way_out, self.fields = sentence, code, way_out, fields
         return self
+
+    def __str__(self) -> str:
+        return self  # so that str(note) and str(error) keep the code
 
     @classmethod
     def of(cls, text: str) -> "Message":

@@ -31,6 +31,7 @@ def test_a_wrapped_error_keeps_its_code():
 
     assert str(outer) == "Row 3: No sheet {0}. Use sheet=."
     assert (outer.code, outer.fields) == ("no_sheet", {"sheet": "{0}"})
+    assert str(outer).code == "no_sheet"
     assert outer.message.cause == "Row 3: No sheet {0}."
 
 

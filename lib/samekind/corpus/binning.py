@@ -30,7 +30,9 @@ def bands(
     the `most` commonest have a band each.
     """
     if period is not None and period not in PERIODS:
-        raise InputError(f"period is {period!r:.80}. Give one of: {', '.join(PERIODS)}.")
+        raise InputError(
+            f"period is {period!r:.80}. Give one of: {', '.join(PERIODS)}.", "bad_argument"
+        )
     words = column.reset_index(drop=True).astype(object).map(as_words).astype(object)
     filled = words[words != ""]
     numbers = pd.Series(as_numbers(filled), filled.index)

@@ -10,7 +10,7 @@ from itertools import groupby
 import regex
 
 from samekind.corpus.corpus import Corpus, tidy
-from samekind.errors import count, some
+from samekind.errors import Message, count, some
 
 # How many texts are examined, whose order is random, and how many characters at each end.
 SAMPLE = 1_000
@@ -98,9 +98,11 @@ class Cleaning:
             )
         if not parts:
             return None
-        return (
+        return Message(
             f"In reading the texts, these were ignored: {'; and '.join(parts)}. The texts are kept "
-            "as they are. clean=False (--no-clean) reads everything."
+            "as they are.",
+            "cleaned",
+            way_out="clean=False (--no-clean) reads everything.",
         )
 
     def _cleaned(self, text: str) -> str:

@@ -165,15 +165,19 @@ def _click_matrix(
 
 
 def _features(features: Any, n_items: int) -> Floats:
-    advice = "Give a matrix of finite numbers, or a .npy file of one, with a row for each item."
     try:
         if isinstance(features, str | os.PathLike):
             features = np.load(expanded(features), allow_pickle=False)
         matrix = np.asarray(features.toarray() if sparse.issparse(features) else features, "f4")
     except (OSError, TypeError, ValueError, EOFError) as error:
-        raise InputError(f"features cannot be read ({error}). {advice}") from error
+        raise _refusal(f"cannot be read ({error})") from error
     if matrix.ndim != 2 or len(matrix) != n_items or not matrix.size:
-        raise InputError(f"features has the shape {matrix.shape} for {n_items:,} items. {advice}")
+        raise _refusal(f"has the shape {matrix.shape} for {n_items:,} items")
     if len(bad := np.flatnonzero(~np.isfinite(matrix).all(axis=1))):
-        raise InputError(f"features holds NaN or infinity in rows {some(bad)}. {advice}")
+        raise _refusal(f"holds NaN or infinity in rows {some(bad)}")
     return matrix
+
+
+def _refusal(fault: str) -> InputError:
+    advice = "Give a matrix of finite numbers, or a .npy file of one, with a row for each item."
+    return InputError(f"features {fault}. {advice}", "bad_features")

@@ -125,17 +125,18 @@ def find_text_column(frame: pd.DataFrame, name: Any) -> int:
         best = clear_best([prose(frame.iloc[:, i]) for i in candidates])
         if best is not None:
             return candidates[best]
+    listed = _listed(frame, candidates)
     if name is None:
         raise UnclearInput(
-            "It is not clear which column holds the texts. Name it with text_column "
-            f"(--text-column). The columns, with the most prose first, are: "
-            f"{_listed(frame, candidates)}."
+            "It is not clear which column holds the texts.",
+            "unclear_column",
+            way_out="Name it with text_column (--text-column). The columns, with the most prose "
+            f"first, are: {listed}.",
+            listed=listed,
         )
     if named(frame, name):
         raise InputError(f"Several columns are called {name!r}. Rename all but one of them.")
-    raise InputError(
-        f"{name!r} fits several columns. Choose one of these: {_listed(frame, candidates)}."
-    )
+    raise InputError(f"{name!r} fits several columns. Choose one of these: {listed}.")
 
 
 def _usual_column(frame: pd.DataFrame) -> int | None:

@@ -24,7 +24,7 @@ from samekind.corpus.readers.paths import read_path
 from samekind.corpus.readers.records import table_of
 from samekind.corpus.stacking import stacked
 from samekind.corpus.table import Table, listed
-from samekind.errors import InputError, Note, count, some
+from samekind.errors import InputError, Message, Note, count, some
 
 Source = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
 
@@ -86,12 +86,13 @@ class Corpus:
         corpus = cls._of(table)
         if not len(corpus):
             raise InputError(
-                "There are no texts: every row of the column "
-                f"{table.frame.columns[table.column]!r} is empty. Name the column that holds them "
-                "with text_column (--text-column)."
+                f"There are no texts: every row of the column {table.text_columns[0]!r} is empty.",
+                "empty_column",
+                way_out="Name the column that holds them with text_column (--text-column).",
             )
         if n_empty := int(np.sum(corpus.text_of_row < 0)):
-            note(f"{count(n_empty, 'row')} of {len(table.frame):,} had no text: kept, in group -1.")
+            rows = f"{count(n_empty, 'row')} of {len(table.frame):,}"
+            note(Message(f"{rows} had no text: kept, in group -1.", "empty_rows", rows=rows))
         return corpus
 
     @classmethod

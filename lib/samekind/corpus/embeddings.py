@@ -22,7 +22,8 @@ def checked_vectors(embeddings: Any, used: Flags) -> Matrix:
     if matrix.ndim != 2 or matrix.shape[0] != len(used) or matrix.shape[1] == 0:
         raise InputError(
             f"embeddings has the shape {matrix.shape}, but the input has {len(used):,} rows. Give "
-            "one vector per input row, the empty rows included."
+            "one vector per input row, the empty rows included.",
+            "bad_embeddings",
         )
     lengths = _lengths(matrix)
     _refuse(used & ~np.isfinite(lengths), "NaN or infinity")
@@ -49,7 +50,8 @@ def _as_matrix(embeddings: Any, used: Flags) -> Matrix:
     except (TypeError, ValueError) as error:
         raise InputError(
             f"embeddings is not a matrix of numbers ({error}). Give one row per input row, all "
-            "of one length."
+            "of one length.",
+            "bad_embeddings",
         ) from error
     usual = mode(row.shape for row, wanted in zip(rows, used, strict=True) if wanted)
     odd = np.array([row.shape != usual for row in rows])
@@ -61,7 +63,8 @@ def _refuse(rows: Flags, fault: str) -> None:
     if rows.any():
         raise InputError(
             f"embeddings holds {fault} in rows {some(np.flatnonzero(rows))} (counting from 0). "
-            "Compute those vectors again, or drop the rows."
+            "Compute those vectors again, or drop the rows.",
+            "bad_embeddings",
         )
 
 

@@ -25,8 +25,9 @@ BLOCK = 2**24
 def check_rows(n_rows: int, name: str) -> None:
     if n_rows > MAX_ROWS:
         raise InputError(
-            f"{name} has more than {MAX_ROWS:,} rows, which is the limit. Make a study of a "
-            "sample, and sort the rest in parts with predict."
+            f"{name} has more than {MAX_ROWS:,} rows, which is the limit. Study a sample.",
+            "too_many_rows",
+            way_out="Sort the rest in parts with predict.",
         )
 
 

@@ -18,10 +18,6 @@ from samekind.corpus.readers.options import Options
 from samekind.corpus.readers.paths import read_path
 from samekind.errors import InputError, some, tell
 
-ADVICE = (
-    "Give pairs of row positions, counting from 0, a square SciPy sparse matrix or a NetworkX "
-    "graph. samekind.read_links(links, ids) reads links between ids."
-)
 END_NAMES = (("source", "target"), ("from", "to"), ("citing", "cited"), ("src", "dst"))
 
 
@@ -29,20 +25,26 @@ def checked_links(links: Any, n_rows: int, among: str = "the") -> Ints:
     """Return pairs of row positions, from such pairs, an adjacency matrix or a NetworkX graph."""
     if sparse.issparse(links):
         if links.shape != (n_rows, n_rows):
-            raise InputError(f"links has the shape {links.shape} for {n_rows:,} rows. {ADVICE}")
+            raise _refusal(f"has the shape {links.shape} for {n_rows:,} rows")
         return np.column_stack(links.nonzero())
     try:
         pairs = np.array(_pairs(links), dtype=np.float64)
     except (TypeError, ValueError) as error:
-        raise InputError(f"links is not a list of pairs of numbers. {ADVICE}") from error
+        raise _refusal("is not a list of pairs of numbers") from error
     if pairs.size and pairs.shape[1:] != (2,):
-        raise InputError(f"links has the shape {pairs.shape}. {ADVICE}")
+        raise _refusal(f"has the shape {pairs.shape}")
     if len(unknown := np.setdiff1d(pairs, np.arange(n_rows))):
         listed = some(f"{row:.15g}" for row in unknown)
-        raise InputError(
-            f"links names rows that are not among {among} {n_rows:,}: {listed}. {ADVICE}"
-        )
+        raise _refusal(f"names rows that are not among {among} {n_rows:,}: {listed}")
     return pairs.astype(np.intp).reshape(-1, 2)
+
+
+def _refusal(fault: str) -> InputError:
+    return InputError(
+        f"links {fault}. Give pairs of row positions, counting from 0, a square SciPy sparse "
+        "matrix or a NetworkX graph. samekind.read_links(links, ids) reads links between ids.",
+        "bad_links",
+    )
 
 
 def each_link_once(pairs: Ints) -> Ints:

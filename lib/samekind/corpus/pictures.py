@@ -78,7 +78,8 @@ def pictures_of(images: Any, ids: list[str], rows: list[int], n_rows: int) -> Pi
         if not pictured or len(array) != n_rows or array.dtype != np.uint8:
             raise InputError(
                 f"images is an array of {array.dtype} with the shape {array.shape}. Give a folder, "
-                f"or {n_rows:,} images of bytes (uint8), one for each item."
+                f"or {n_rows:,} images of bytes (uint8), one for each item.",
+                "bad_images",
             )
         return Pictures(list(array[rows]))
     files: dict[str, list[Path]] = defaultdict(list)

@@ -76,7 +76,7 @@ class Table:
 def listed(text_column: Any) -> list[Any]:
     """Return one name, or a list of them, as a list. A tuple is a name in a header of two rows."""
     if isinstance(text_column, list) and not text_column:
-        raise InputError("text_column is an empty list. Name a column, or leave it out.")
+        raise InputError("text_column is []. Name a column, or leave it out.", "bad_argument")
     return text_column if isinstance(text_column, list) else [text_column]
 
 

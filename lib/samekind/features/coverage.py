@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from samekind.errors import Message
 from samekind.features import encoders
 
 # As the two multilingual models' makers list them. The detector calls some Norwegian "no" or "nn",
@@ -29,16 +30,15 @@ def note(model: str | None, languages: Sequence[str]) -> str | None:
         return None
     names = " and ".join(map(_in_english, lacking))
     if known is _ENGLISH:
-        way_out = 'encoder="auto" chooses one by the texts\' languages.'
+        code, way_out = "english_model", 'encoder="auto" chooses one by the texts\' languages.'
         why = "has learnt only English"
     else:
+        code = "unlearnt_language"
         way_out = 'Try encoder="tfidf" (--encoder tfidf), or a model for their language.'
         why = "is the one for texts that are not all English, but has not learnt that language"
     share = "The" if len(lacking) == len(languages) else "Some"
-    return (
-        f"{share} texts seem to be in {names}. The model {model} {why}, so it may group them "
-        f"poorly. {way_out}"
-    )
+    cause = f"{share} texts seem to be in {names}. The model {model} {why}"
+    return Message(f"{cause}, so it may group them poorly.", code, way_out=way_out)
 
 
 def _spellings(name: str) -> tuple[str, str]:

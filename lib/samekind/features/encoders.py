@@ -46,10 +46,6 @@ GPU_FROM = 5_000
 _CHARACTERS_PER_TOKEN = 40
 # The E5 models that were trained with a prefix. The "instruct" ones take an instruction.
 _E5 = re.compile(r"(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?")
-_WAY_OUT = (
-    "A model is downloaded once, so check its name and the network and try again, or use a "
-    'model\'s folder as the encoder. encoder="tfidf" (--encoder tfidf) needs no download.'
-)
 
 
 @dataclass(frozen=True)
@@ -149,7 +145,7 @@ def choose(encoder: str | os.PathLike[str], languages: Sequence[str], n_texts: i
 
 
 def second(model: str | None, languages: Sequence[str]) -> str | None:
-    """Return the model for a second view, if any. Beside one that she chose herself, none is."""
+    """Return the model for a second view, if any. A user's own model gets none."""
     is_ours = model in (ENGLISH, ENGLISH_ON_GPU, BEST_ENGLISH)
     return SECOND_ENGLISH if is_ours and list(languages) == ["en"] else None
 
@@ -203,9 +199,15 @@ def _fetched(name: str) -> Encoder:
         )
     except Exception as error:  # the hub client, onnxruntime and torch share no error class
         cause = str(error.__context__ or error).strip().partition("\n")[0]
-        raise InputError(f"The model {name!r} could not be loaded ({cause}). {_WAY_OUT}") from error
+        raise InputError(
+            f"The model {name!r} could not be loaded ({cause}).",
+            "no_model",
+            way_out="A model is downloaded once, so check its name and the network and try again, "
+            'or use a model\'s folder as the encoder. encoder="tfidf" (--encoder tfidf) needs no '
+            "download.",
+        ) from error
 
 
 def without_way_out(error: InputError) -> str:
     """Return why a model failed, for a caller that can do without it."""
-    return str(error).removesuffix(f" {_WAY_OUT}")
+    return error.message.cause

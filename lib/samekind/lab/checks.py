@@ -15,8 +15,9 @@ def check_port(port: int | None) -> None:
             socket.create_server(("127.0.0.1", port)).close()
         except OSError as error:
             raise InputError(
-                f"The port {port} cannot be used ({os.strerror(error.errno or 0)}). Choose "
-                "another, or leave out --port."
+                f"The port {port} cannot be used ({os.strerror(error.errno or 0)}).",
+                "bad_port",
+                way_out="Choose another, or leave out --port.",
             ) from error
 
 

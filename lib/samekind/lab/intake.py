@@ -20,7 +20,7 @@ from samekind.corpus.readers.files import ARCHIVES, options_used
 from samekind.corpus.readers.sheets import sheet_names
 from samekind.corpus.table import listed
 from samekind.corpus.variables import wording
-from samekind.errors import InputError
+from samekind.errors import InputError, Message
 from samekind.features import clauses, coverage, encoders, language
 from samekind.study import Study
 
@@ -144,5 +144,4 @@ class Findings:
 
     def covers(self, note: str) -> bool:
         """Return whether a new study's note only says again what was found here."""
-        topics = ("seem to be no answer", "much-repeated text")
-        return note == self.cleaning.note() or any(topic in note for topic in topics)
+        return Message.of(note).code in ("cleaned", "non_answers_found", "repeated_texts")

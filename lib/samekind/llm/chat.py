@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from samekind import tasks
 from samekind._util.atomic_write import draft_of
 from samekind._util.cache import cache_folder, digest
-from samekind.errors import InputError, Note, count
-from samekind.llm.model import CUT_OFF, REFUSED, LanguageModel, Reply
+from samekind.errors import InputError, Message, Note, count
+from samekind.llm.model import CUT_OFF, KEPT, REFUSED, LanguageModel, Reply
 from samekind.llm.prompts import Prompt
 
 Answer = TypeVar("Answer")
@@ -43,7 +43,7 @@ class Chat:
         if not isinstance(model, LanguageModel):
             raise InputError(f"Give a samekind.LanguageModel, not {type(model).__name__}.")
         if n_requests:
-            model._allow(n_texts, note)
+            model.ask_consent(n_texts, note)
         before = model.usage.tokens
 
         def used() -> str:
@@ -52,7 +52,7 @@ class Chat:
         with tasks.counting(what, n_requests, used) as advance:
             yield (chat := cls(model, advance))
         for fault, n in chat._faults.items():
-            note(f"No answer to {count(n, 'request')}: {fault}.")
+            note(fault_message(f"No answer to {count(n, 'request')}: {fault}.", fault))
 
     def answers(self, prompts: Sequence[Prompt[Answer]]) -> Iterator[Answer | None]:
         """Yield the answer to each prompt, in order; None where its reply cannot be used.
@@ -87,21 +87,20 @@ class Chat:
         self._faults.update([fault] if fault else [])
         self._n_faults_in_a_row = self._n_faults_in_a_row + 1 if fault else 0
         if self._n_faults_in_a_row >= MAX_FAULTS:
-            raise InputError(
+            sentence = (
                 f"{self._model.name} gave no answer to {MAX_FAULTS} requests in a row: {fault}. "
-                "Check that the server and the model support structured output (a JSON schema). "
-                "All that the model has answered so far is kept."
+                "Check that the server and the model support structured output (a JSON schema)."
             )
+            raise InputError(fault_message(f"{sentence} {KEPT}", fault))
 
     def _answer(self, prompt: Prompt[Answer]) -> tuple[Answer | None, str]:
         model = self._model
-        fields = prompt.fields(model.instructions) | model._options
+        fields = prompt.fields(model.instructions) | model.options
         request = json.dumps([model.base_url, model.name, fields], sort_keys=True)
         file = cache_folder("replies") / f"{digest(request.encode())}.json"
         if kept := _kept(file):
-            with model._counting:
-                model.usage.cached += 1
-        reply = kept or model._send(fields)
+            model.count_cached()
+        reply = kept or model.send(fields)
         try:
             answer = None if reply.fault else prompt.read(reply.content)
         except ValueError:
@@ -110,6 +109,14 @@ class Chat:
         if not kept and reply.fault in ("", REFUSED, CUT_OFF):
             _keep(file, reply)
         return answer, reply.fault
+
+
+def fault_message(sentence: str, fault: str) -> Message:
+    """Add the way out to a sentence about an unusable reply, if its fault has one."""
+    if fault == CUT_OFF:
+        way_out = "Raise max_tokens in options, or the server's context."
+        return Message(sentence, "reply_cut_off", way_out=way_out)
+    return Message(sentence)
 
 
 def _kept(file: Path) -> Reply | None:

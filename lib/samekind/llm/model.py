@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from samekind._util.arguments import checked_count
-from samekind.errors import InputError, Note, count
+from samekind.errors import InputError, Message, Note, count
 
 if TYPE_CHECKING:
     import openai
@@ -22,8 +22,9 @@ NO_KEY = "none"
 # Statuses that can be about one text, as where it is too long or a filter stops it.
 ABOUT_THE_TEXT = (400, 413, 422)
 SERVER_MESSAGE_CHARACTERS = 300
+KEPT = "All that the model has answered so far is kept."
 REFUSED = "the model refused"
-CUT_OFF = "the reply was cut off (raise max_tokens in options, or the server's context)"
+CUT_OFF = "the reply was cut off"
 
 
 class ConsentNeeded(InputError):
@@ -108,15 +109,19 @@ class LanguageModel:
         if not isinstance(model, str) or not model.strip():
             raise InputError("Give the model's name on its server, such as 'llama3.2'.")
         if not (isinstance(consent, bool) or callable(consent)):
-            raise InputError(f"consent is True, False or a function, not {consent!r:.80}.")
+            raise InputError(
+                f"consent is True, False or a function, not {consent!r:.80}.", "bad_argument"
+            )
         if not (isinstance(timeout, int | float) and timeout > 0):
-            raise InputError(f"timeout is {timeout!r:.80}. Give a number of seconds above 0.")
+            raise InputError(
+                f"timeout is {timeout!r:.80}. Give a number of seconds above 0.", "bad_argument"
+            )
         self.name, self.instructions, self.consent = model.strip(), instructions, consent
         self._base_url = _checked_address(base_url)
         self.concurrency = checked_count(concurrency, "concurrency", 1)
         self.usage = Usage()
         given = OPTIONS | dict(options or {})
-        self._options = {name: value for name, value in given.items() if value is not None}
+        self.options = {name: value for name, value in given.items() if value is not None}
         self._counting = threading.Lock()
         self._client = self._new_client(api_key, timeout, checked_count(max_retries, "max_retries"))
 
@@ -136,8 +141,8 @@ class LanguageModel:
         except ValueError:
             return host == "localhost"
 
-    def _allow(self, n_texts: int, note: Note) -> None:
-        """Raise `ConsentNeeded` unless so many texts may go to the server."""
+    def ask_consent(self, n_texts: int, note: Note) -> None:
+        """Raise `ConsentNeeded` unless this many texts may go to the server."""
         if self.is_local:
             return
         address = urlsplit(self.base_url)
@@ -146,11 +151,12 @@ class LanguageModel:
         if self.consent is True:
             note(plan)
         elif self.consent is False:
-            raise ConsentNeeded(f"{plan} Nothing was sent. To agree, give the model consent=True.")
+            way_out = "To agree, give the model consent=True."
+            raise ConsentNeeded(f"{plan} Nothing was sent.", "consent_needed", way_out=way_out)
         elif self.consent(plan) is not True:
             raise ConsentNeeded("Nothing was sent, since you did not agree.")
 
-    def _send(self, fields: Mapping[str, Any]) -> Reply:
+    def send(self, fields: Mapping[str, Any]) -> Reply:
         """Make one request. What would go wrong for any text is an `InputError`."""
         import openai
 
@@ -165,7 +171,12 @@ class LanguageModel:
                 return Reply(fault=f"the server turned it down ({self._said(error)})")
         else:
             return self._read(response.http_response.content)
-        raise InputError(f"{failure} All that the model has answered so far is kept.")
+        raise InputError(failure)
+
+    def count_cached(self) -> None:
+        """Count a reply that came from the cache."""
+        with self._counting:
+            self.usage.cached += 1
 
     def _read(self, body: bytes) -> Reply:
         try:
@@ -183,23 +194,28 @@ class LanguageModel:
             return Reply(fault=CUT_OFF)
         return Reply(choice.message.content or "")
 
-    def _explained(self, error: "openai.APIError") -> str:
+    def _explained(self, error: "openai.APIError") -> Message:
         import openai
 
-        server = f"The server at {self.base_url}"
+        code = "server_failed"
         if isinstance(error, openai.APITimeoutError):
-            return f"{server} did not reply in time. Raise timeout, or lower concurrency."
-        if not isinstance(error, openai.APIStatusError):
-            return f"{server} cannot be reached. Check that it is running, and the address."
-        if error.status_code in (401, 403):
-            return f"{server} needs a key, or turned this one down. Check the key."
-        if error.response.is_redirect:
-            return f"{server} points to another address, where no text was sent. Check the address."
-        way_out = {
-            404: f"Check the name {self.name!r}, and the address, which often ends in /v1.",
-            429: "Its limit is reached: wait, or lower concurrency.",
-        }.get(error.status_code, "Try again later.")
-        return f"{server} answered {error.status_code} ({self._said(error)}). {way_out}"
+            what, way_out = "did not reply in time", "Raise timeout, or lower concurrency."
+            code = "server_timeout"
+        elif not isinstance(error, openai.APIStatusError):
+            what, way_out = "cannot be reached", "Check that it is running, and the address."
+        elif error.status_code in (401, 403):
+            what, way_out = "needs a key, or turned this one down", "Check the key."
+        elif error.response.is_redirect:
+            what = "points to another address, where no text was sent"
+            way_out = "Check the address."
+        else:
+            what = f"answered {error.status_code} ({self._said(error)})"
+            way_out = "Try again later."
+            if error.status_code == 404:
+                way_out = f"Check the name {self.name!r}, and the address, which often ends in /v1."
+            elif error.status_code == 429:
+                code, way_out = "server_limit", "Its limit is reached: wait, or lower concurrency."
+        return Message(f"The server at {self.base_url} {what}. {KEPT}", code, way_out=way_out)
 
     def _said(self, error: "openai.APIError") -> str:
         """Return the server's own message. Some repeat the key in it."""
@@ -217,7 +233,7 @@ class LanguageModel:
         key = key.strip() if isinstance(key, str) else key
         if key is not None and not (isinstance(key, str) and key.isascii() and key.isprintable()):
             raise InputError("The key has characters that no key has. Copy it again.")
-        # A redirect or a proxy would take the texts to an address that she has not agreed to.
+        # A redirect or a proxy would take the texts to an address that the user did not allow.
         http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not self.is_local)
         client = openai.OpenAI(
             base_url=self.base_url,
@@ -227,7 +243,7 @@ class LanguageModel:
             http_client=http,
             default_headers={"Authorization": f"Bearer {key or NO_KEY}"},
         )
-        # These come from the environment, and are not for any server that she may name.
+        # These come from the environment, and are not for any server that the user may name.
         client.organization = client.project = None
         return client
 

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 
 import ipywidgets
 
@@ -21,16 +20,17 @@ class StatusLine(ipywidgets.HTML):  # type: ignore[misc]
     def __init__(self, on_start_page: bool = False) -> None:
         super().__init__()
         self.add_class("samekind-status")
-        self._in_words = partial(in_screen_words, on_start_page=on_start_page)
+        self._on_start_page = on_start_page
         self._messages: dict[str, str] = {}
         self._saying = threading.Lock()
 
-    def say(self, topic: str, message: str = "") -> None:
-        """Set the message on a topic, or clear it."""
+    def say(self, topic: str, *messages: str) -> None:
+        """Set the messages on a topic, or clear it. Pass each apart: joining loses their codes."""
+        worded = (in_screen_words(message, self._on_start_page) for message in messages if message)
         with self._saying:
-            self._messages[topic] = message
+            self._messages[topic] = " ".join(worded)
             self.value = "".join(
-                f'<div class="samekind-{topic}">{_as_html(self._in_words(text))}</div>'
+                f'<div class="samekind-{topic}">{_as_html(text)}</div>'
                 for topic, text in self._messages.items()
                 if text
             )

@@ -1,65 +1,80 @@
-"""Put the library's messages, which name arguments and flags, in the words of the screen."""
+"""Word the library's messages for a screen, which has controls in place of arguments and flags."""
 
-import re
+from samekind.errors import Message
 
-# In order: a whole phrase comes before the words in it.
-_WORDS = [
-    (r"check its name and the network and try again, or use a model's folder as the encoder\. "
-     r'encoder="tfidf" \(--encoder tfidf\) needs no download\.',
-     "check the network and try again. Comparing by words alone, under Language on the start "
-     "page, needs no download."),
-    (r' ?clean=False \(--no-clean\) reads everything\.', ""),
-    (r"study\.set_aside\(study\.non_answers\.index\) takes them out of the base\.",
-     "To take them out of the base, open that group and set them aside."),
-    (r" ?study\.repeated lists those\.", ""),
-    (r"study\.add_sentiment\(\) makes one\.", "Add one in Code."),
-    (r": study\.codebook\(.*", ". Choose another name."),
-    (r", or start one with Study\(texts, path=\.\.\.\)", ""),
-    (r"run Study\(\.\.\.\) again with this study's path", "open its file again and update it"),
-    (r"with export_answers", "under “Pool answers”"),
-    (r"as export_answers writes them", "as “Download my answers” gives them"),
-    (r"Open it with Study\.open\(.*", "Open it on the start page."),
-    (r",? with from_groups=True", ""),
-    (r'encoder="auto" chooses', "Comparing by meaning, under Language on the start page, chooses"),
-    (r'encoder="tfidf" \(--encoder tfidf\)', "words alone, under Language on the start page"),
-    (r"Give them as embeddings=\.\.\., or name their column with --vector-column\.",
-     "They can only be added from code."),
-    (r"Name (it|the column that holds them) with text_column \(--text-column\)", r"Choose \1"),
-    (r"(^|\. )n_clusters", r"\1The number of groups"),
-    (r"n_clusters", "number of groups"),
-    (r": see the column fits_no_group", ""),
-    (r"Call audit\(100\), and code on", "Begin an audit in Code"),
-    (r" ?add_theme makes a new one\.", ""),
-    (r" move_theme moves (it|a theme)\.", ""),
-    (r", or give \[\] to begin with none", ""),
-    (r"raise max_tokens in options, or the server's context", "the server's limit is too low"),
-    (r"Raise timeout, or lower concurrency", "Try again, or use a smaller model"),
-    (r"wait, or lower concurrency", "wait, and try again"),
-    (r"kept, in group -1", "kept, in no group"),
-]  # fmt: skip
-# Only the start page has controls for how a file is read. Elsewhere she mends the file itself.
-_BY_CONTROLS = [
-    (r"with sheet \(--sheet\)", "under Sheet"),
-    (r'give header="([^"]*)" \(--header[^)]*\)', r"type \1 under Header rows"),
-    (r"with header \(--header\)", "under Header rows"),
-    (r"(with encoding )?\(--encoding\)", "under Encoding"),
-]
-_BY_SAVING = [
-    (r"Name it with sheet \(--sheet\)", "Save it in a file of its own"),
-    (r"name the key with sheet \(--sheet\)", "save them in a file of their own"),
-    (r'give header="none" \(--header none\); if it is a title, give the header\'s row',
-     "put a row of column names above it; if it is a title, delete it"),
-    (r'give header="[^"]*" \(--header\)', "make the header one row"),
-    (r"give its rows with header \(--header\)", "make the header the file's first row"),
-    (r"name (it with|their|the right encoding with) encoding \(--encoding\)(; utf-8 [^.]*)?",
-     "save it as UTF-8"),
-]  # fmt: skip
-# What is in these quotes is hers: a text, or the name of a group.
-_QUOTED = re.compile("(“[^“”]*”)")
+#: Templates by code. Each is formatted with the message's fields and its `cause`.
+WORDING = {
+    "no_model": "{cause} A model is downloaded once, so check the network and try again. "
+    "Comparing by words alone, under Language on the start page, needs no download.",
+    "english_model": "{cause} Comparing by meaning, under Language on the start page, chooses one "
+    "by the texts' languages.",
+    "unlearnt_language": "{cause} Try words alone, under Language on the start page.",
+    "empty_column": "{cause} Choose the column that holds them.",
+    "unclear_column": "{cause} Choose one of these, which have the most prose first: {listed}.",
+    "empty_rows": "{rows} had no text: kept, in no group.",
+    "unused_option": "The {option} that you gave does not apply to {what}, and was not used.",
+    "saved_study": "{cause} Open it on the start page.",
+    "other_texts": "{cause} Start a new study, or open that one on the start page.",
+    "non_answers_found": "{cause} To take them out of the base, open that group and set them "
+    "aside.",
+    "bad_n_clusters": "The number of groups must be a whole number from 1 to {n_texts:,}, which is "
+    "the number of distinct texts. Leave it out to have it found.",
+    "own_vectors_needed": "{cause} They can only be added from code.",
+    "other_weights": "{cause} Put the earlier model back, or open the study's input again and "
+    "update it: that reads all its texts anew, and keeps your answers.",
+    "file_replaced": "{cause} Save this one's answers under “Pool answers”, or open the file "
+    "again.",
+    "answers_table_columns": "{cause} “Download my answers” gives such a table.",
+    "codebook_exists": "{cause} Choose another name.",
+    "empty_theme_table": "{cause} Fill it in.",
+    "not_audited": "{cause} Begin an audit in Code.",
+    "no_sentiment_book": "{cause} Add one in Code.",
+    "sentiment_needs_codebook": "{cause} Make the groups a codebook.",
+    "no_study": "{cause} Check the path.",
+    "reply_cut_off": "{cause} The server's limit is too low.",
+    "server_timeout": "{cause} Try again, or use a smaller model.",
+    "server_limit": "{cause} Wait, and try again.",
+    "cleaned": "{cause}",
+    "too_many_rows": "{cause}",
+    "repeated_texts": "{cause}",
+    "misfits": "{cause}",
+    "no_such_theme": "{cause}",
+    "name_has_parent": "{cause}",
+}
+#: Advice on reading a file: for the start page, which has controls for that, and for other pages.
+READING = {
+    "unclear_sheet": (
+        "Choose one of these under Sheet: {listed}.",
+        "It has {listed}. Save the right one in a file of its own.",
+    ),
+    "other_keys": (
+        "For those under {others}, choose the key under Sheet.",
+        "For those under {others}, save them in a file of their own.",
+    ),
+    "header_found": (
+        "If not, give its rows under Header rows.",
+        "If not, make the header the file's first row.",
+    ),
+    "header_may_be_text": (
+        "If it is a text, type none under Header rows; if it is a title, type the header's row.",
+        "If it is a text, put a row of column names above it; if it is a title, delete it.",
+    ),
+    "row_may_be_header": (
+        "If it belongs to the header, type {rows} under Header rows.",
+        "If it belongs to the header, make the header one row.",
+    ),
+    "other_encoding": (
+        "If it is in another encoding, name that under Encoding.",
+        "If it is in another encoding, save it as UTF-8.",
+    ),
+}
 
 
-def in_screen_words(message: str, on_start_page: bool = False) -> str:
-    pieces = _QUOTED.split(message)
-    for pattern, words in _WORDS + (_BY_CONTROLS if on_start_page else _BY_SAVING):
-        pieces[::2] = [re.sub(pattern, words, piece) for piece in pieces[::2]]
-    return "".join(pieces)
+def in_screen_words(text: str, on_start_page: bool = False) -> str:
+    """Return a message as a screen says it. One whose code is in no table is unchanged."""
+    message = Message.of(text)
+    if message.code in READING:
+        template = "{cause} " + READING[message.code][not on_start_page]
+    else:
+        template = WORDING.get(message.code, "")
+    return template.format_map(message.fields | {"cause": message.cause}) or text

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import chardet
 
-from samekind.errors import InputError, Note
+from samekind.errors import InputError, Message, Note
 
 LINE_END = re.compile(r"\r\n|\r|\n")
+OTHER_ENCODING = "If it is in another encoding, name that with encoding (--encoding)."
 
 
 def decode(path: Path, note: Note, encoding: str | None = None) -> str:
@@ -33,13 +34,11 @@ def decoded(content: bytes, name: str, note: Note, encoding: str | None = None) 
         line = 1 + len(LINE_END.findall(error.object[: error.start].decode(used, "replace")))
         raise InputError(
             f"{name}, line {line}: the byte 0x{error.object[error.start]:02X} is not valid in "
-            f"{used}. Mend that line or, if the file is in another encoding, name it with "
-            "encoding (--encoding)."
+            f"{used}. Mend that line.",
+            "other_encoding",
+            way_out=OTHER_ENCODING,
         ) from error
     # Plain ASCII is UTF-8, whichever of its supersets chardet names.
     if not encoding and not used.startswith("utf-8") and text.encode() != content:
-        note(
-            f"{name}: read as {used}. If letters look wrong, name the right encoding with "
-            "encoding (--encoding); utf-8 also finds a damaged line."
-        )
+        note(Message(f"{name}: read as {used}.", "other_encoding", way_out=OTHER_ENCODING))
     return text.removeprefix("\ufeff")

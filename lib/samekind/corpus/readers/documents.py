@@ -15,7 +15,7 @@ import pandas as pd
 from samekind import tasks
 from samekind.corpus.readers import grid
 from samekind.corpus.readers.decoding import decode, decoded
-from samekind.errors import InputError, Note, count, some
+from samekind.errors import InputError, Message, Note, count, some
 
 PLAIN_TEXT = (".txt", ".md")
 PAGES = (".html", ".htm")
@@ -56,7 +56,8 @@ def read_documents(
                 blank.append(name)
         rows.append(row)
     if recoded:
-        note(f"{count(len(recoded), 'file')} not in UTF-8, such as {recoded[0]}")
+        n_files = count(len(recoded), "file")
+        note(Message.of(recoded[0]).prefixed(f"{n_files} not in UTF-8, such as "))
     if faults:
         note(f"{count(len(faults), 'file')} read as empty. {' '.join(faults[:8])}")
     if blank:
@@ -131,7 +132,8 @@ def _mail(path: Path, encoding: str | None, note: Note) -> dict[str, Any]:
         try:
             text = decoded(content, path.name, note, charset)
         except (LookupError, InputError) as error:
-            raise DamagedDocument(f"The body of {path.name} cannot be read ({error}).") from error
+            cause = error.message.cause if isinstance(error, InputError) else f"{error}."
+            raise DamagedDocument(f"The body of {path.name} cannot be read: {cause}") from error
         if body.get_content_subtype() == "html":
             text = _page_text(text)
     sent = getattr(mail["date"], "datetime", None)

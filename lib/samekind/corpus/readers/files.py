@@ -74,7 +74,8 @@ def _parse(path: Path, options: Options, note: Note) -> pd.DataFrame:
     if suffix in DOCUMENTS:
         return _read_document(path, options, note)
     if suffix == ".samekind":
-        raise InputError(f"{path.name} is a saved study. Open it with Study.open({path.name!r}).")
+        way_out = f"Open it with Study.open({path.name!r})."
+        raise InputError(f"{path.name} is a saved study.", "saved_study", way_out=way_out)
     raise InputError(f"{path.name} is not a kind of file that samekind reads. {_SAVE_AS}")
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from samekind.corpus.columns import n_words, plain
 from samekind.corpus.readers.options import Options
 from samekind.corpus.variables import Variable
-from samekind.errors import InputError, Note, count
+from samekind.errors import InputError, Message, Note, count
 
 Grid = Sequence[Sequence[Any]]
 
@@ -80,14 +80,15 @@ def find(grid: Grid, options: Options, where: str, note: Note) -> Heading:
     n_titles = sum(bool(filled(grid[i])) for i in range(rows[-1]) if i not in rows)
     if n_titles or (len(rows) > 1 and not options.header):
         span = f"rows {rows[0] + 1} to {rows[-1] + 1} are" if rows[1:] else f"row {rows[0] + 1} is"
-        note(
+        found = (
             f"{where}: {span} the header"
             + (f", as {heading.tool} writes it" if heading.tool else "")
             + (f"; {count(n_titles, 'row')} above it left out." if n_titles else ".")
-            + ("" if options.header else " If not, give its rows with header (--header).")
         )
+        way_out = "If not, give its rows with header (--header)."
+        note(found if options.header else Message(found, "header_found", way_out=way_out))
     elif not options.header and (doubt := _doubt(grid, top, rows[0], options.text_column)):
-        note(f"{where}: {doubt}")
+        note(doubt.prefixed(f"{where}: "))
     return heading
 
 
@@ -304,7 +305,7 @@ def _joined(cells: list[list[str]], spans: bool = True) -> list[str]:
     return titles
 
 
-def _doubt(grid: Grid, top: list[int], row: int, text_column: Any) -> str | None:
+def _doubt(grid: Grid, top: list[int], row: int, text_column: Any) -> Message | None:
     """Say so if the one row taken as the header may be data, or the next may be of the header."""
     if row == top[-1]:
         return None
@@ -319,13 +320,18 @@ def _doubt(grid: Grid, top: list[int], row: int, text_column: Any) -> str | None
         )
     if may_be_data:
         longest = max((upper for upper, _, _ in columns), key=len)
-        return (
-            f"row {row + 1}, {longest[:60]!r}, was taken as the header. If it is a text, give "
-            'header="none" (--header none); if it is a title, give the header\'s row.'
+        return Message(
+            f"row {row + 1}, {longest[:60]!r}, was taken as the header.",
+            "header_may_be_text",
+            way_out='If it is a text, give header="none" (--header none); if it is a title, give '
+            "the header's row.",
         )
     if row + 1 in top and _n_signs(grid, row):
-        return (
-            f"row {row + 2} was read as data, but is unlike the rows below. If it belongs to the "
-            f'header, give header="{row + 1}-{row + 2}" (--header).'
+        rows = f"{row + 1}-{row + 2}"
+        return Message(
+            f"row {row + 2} was read as data, but is unlike the rows below.",
+            "row_may_be_header",
+            way_out=f'If it belongs to the header, give header="{rows}" (--header).',
+            rows=rows,
         )
     return None

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from samekind.corpus import limits
+from samekind.corpus.readers.decoding import OTHER_ENCODING
 from samekind.corpus.variables import Variable, described
 from samekind.errors import InputError
 
@@ -28,7 +29,9 @@ def read_labelled(path: Path, encoding: str | None) -> pd.DataFrame:
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise InputError(
             f"{path.name} cannot be read as {'Stata' if is_stata else 'SPSS'} data ({error}). "
-            "Save it again or, if its letters are the cause, name their encoding (--encoding)."
+            "Save it again.",
+            "other_encoding",
+            way_out=OTHER_ENCODING,
         ) from error
     cells, known = {}, {}
     for name in frame:

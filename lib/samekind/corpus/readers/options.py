@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from samekind._util.arguments import is_whole
-from samekind.errors import InputError, Note
+from samekind.errors import InputError, Message, Note
 
 #: The header's row or rows, counting from 1 as a spreadsheet does: 3, [1, 2] or "1-3". False or
 #: "none" says that there is no header, and None has it found.
@@ -34,7 +34,8 @@ class Options:
         except (LookupError, TypeError, ValueError) as error:
             raise InputError(
                 f"There is no encoding {encoding!r:.60}. Give a name such as utf-8, windows-1252 "
-                "or shift_jis, or leave it out to have it found."
+                "or shift_jis, or leave it out to have it found.",
+                "bad_encoding",
             ) from error
         return cls(text_column, sheet, _positions(header), encoding)
 
@@ -42,7 +43,8 @@ class Options:
         """Tell of each option that was given, and is not among those that the input has use for."""
         for name in ("sheet", "header", "encoding"):
             if getattr(self, name) is not None and name not in used:
-                note(f"{name} (--{name}) does not apply to {what}, and was not used.")
+                sentence = f"{name} (--{name}) does not apply to {what}, and was not used."
+                note(Message(sentence, "unused_option", option=name, what=what))
 
 
 def _positions(header: Header) -> tuple[int, ...] | None:
@@ -60,6 +62,7 @@ def _positions(header: Header) -> tuple[int, ...] | None:
     if not rows or not all(is_whole(row) and row >= 1 for row in rows):
         raise InputError(
             f"header is {header!r:.60}. Give its rows as a spreadsheet numbers them, from 1: such "
-            'as 1, 3 or "1-2". Give "none" if the table has no header.'
+            'as 1, 3 or "1-2". Give "none" if the table has no header.',
+            "bad_header",
         )
     return tuple(sorted({int(row) - 1 for row in rows}))

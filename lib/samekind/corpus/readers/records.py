@@ -10,7 +10,7 @@ import pandas as pd
 from samekind.corpus import columns, limits
 from samekind.corpus.readers import grid
 from samekind.corpus.readers.options import Options
-from samekind.errors import InputError, Note, UnclearInput, count, some
+from samekind.errors import InputError, Message, Note, UnclearInput, count, some
 
 # Objects with more keys than this between them are maps, such as word counts, and stay whole.
 MOST_FIELDS = 500
@@ -39,11 +39,11 @@ def read_json(content: str, name: str, options: Options, note: Note) -> pd.DataF
     limits.check_rows(len(found[key]), name)
     inner = table_of(found[key], keep_objects=False)
     if key:
-        others = some(repr(other) for other in heads if other != key)
-        note(
-            f"{name}: read the {count(len(inner), 'record')} under {key!r}."
-            + (f" For those under {others}, name the key with sheet (--sheet)." if others else "")
-        )
+        message = f"{name}: read the {count(len(inner), 'record')} under {key!r}."
+        if others := some(repr(other) for other in heads if other != key):
+            way_out = f"For those under {others}, name the key with sheet (--sheet)."
+            message = Message(message, "other_keys", way_out=way_out, others=others)
+        note(message)
     return inner
 
 
@@ -144,8 +144,10 @@ def _key_of_texts(heads: dict[str, pd.DataFrame], options: Options, name: str) -
     best = columns.clear_best(scores) if keys[1:] and any(scores) else 0
     if best is None:
         raise UnclearInput(
-            f"It is not clear which key of {name} holds the texts. Name it with sheet (--sheet). "
-            f"The keys are: {listed}."
+            f"It is not clear which key of {name} holds the texts.",
+            "unclear_sheet",
+            way_out=f"Name it with sheet (--sheet). The keys are: {listed}.",
+            listed=listed,
         )
     return keys[best]
 

@@ -71,8 +71,10 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
     name = _sheet_of_texts(filled, shown, options.text_column)
     if name is None:
         raise UnclearInput(
-            f"It is not clear which sheet of {path.name} holds the texts. Name it with sheet "
-            f"(--sheet). The sheets are: {listed}."
+            f"It is not clear which sheet of {path.name} holds the texts.",
+            "unclear_sheet",
+            way_out=f"Name it with sheet (--sheet). The sheets are: {listed}.",
+            listed=listed,
         )
     if len(filled) > 1 and not filled[name].empty:
         note(f"{path.name}: read the sheet {name!r}, of {listed}.")

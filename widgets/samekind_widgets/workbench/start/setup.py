@@ -1,6 +1,7 @@
 """The page between a file and its study: which column, what was found in it, and Start."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ ON_PAGE = {"n_clusters", "encoder", "passages"}
 class Setup(Part):
     """Calls `on_start(findings, aside, settings)` or `on_back()`. `submit` runs its slow work.
 
-    `aside` has the arguments of `Findings.set_aside`, and `settings` those of `Study` that she set.
+    `aside` has the arguments of `Findings.set_aside`, and `settings` the chosen ones of `Study`.
     """
 
     _esm = script(__file__)
@@ -83,7 +84,7 @@ class Setup(Part):
             head = intake.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].astype(object)
             shown = {
                 "columns": [
-                    vars(column) | {"example": cut(column.example, CELL_CHARACTERS)}
+                    asdict(column) | {"example": cut(column.example, CELL_CHARACTERS)}
                     for column in intake.columns
                 ],
                 "rows": [
