@@ -63,6 +63,22 @@ def test_a_damaged_byte_is_refused_by_its_line(tmp_path, mark, line_end):
         read(path, encoding="utf-8-sig")
 
 
+@pytest.mark.parametrize("n_damaged", [1, 3])
+@pytest.mark.parametrize("every", [1, 40])
+@pytest.mark.parametrize(
+    "text",
+    ["Très déçu du café", "It’s late", "Late 😀", "Поезд опоздал", "快递太慢了", "تأخر الطلب"],
+)
+def test_damaged_utf8_is_not_read_as_a_code_page(tmp_path, text, every, n_damaged):
+    lines = [(ANSWERS[0] if i % every else text).encode() for i in range(200)]
+    for i in range(n_damaged):
+        lines[101 + i] += b"\xe9"
+    (path := tmp_path / "in.txt").write_bytes(b"\n".join(lines))
+
+    with pytest.raises(InputError, match="line 102: the byte 0xE9 is not valid in utf-8"):
+        read(path)
+
+
 def test_a_letter_far_into_a_file_decides_its_encoding(tmp_path):
     path = saved(tmp_path, "late parcel\n" * 30_000 + "très déçu", "in.txt")
 

@@ -4,11 +4,14 @@ import re
 from pathlib import Path
 
 import chardet
+from ftfy.badness import is_bad
 
 from samekind.errors import InputError, Message, Note
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 OTHER_ENCODING = "If it is in another encoding, name that with encoding (--encoding)."
+# Below this confidence of chardet's, a code page gives nonsense.
+MIN_CONFIDENCE = 0.02
 
 
 def decode(path: Path, note: Note, encoding: str | None = None) -> str:
@@ -17,16 +20,7 @@ def decode(path: Path, note: Note, encoding: str | None = None) -> str:
 
 
 def decoded(content: bytes, name: str, note: Note, encoding: str | None = None) -> str:
-    used = encoding or (
-        chardet.detect(
-            content,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            max_bytes=len(content) + 1,
-            prefer_superset=True,
-            compat_names=False,
-        )["encoding"]
-        or "utf-8"  # chardet names none for text with many control characters
-    )
+    used = encoding or _detected(content)
     try:
         text = content.decode(used)
     except UnicodeDecodeError as error:
@@ -42,3 +36,22 @@ def decoded(content: bytes, name: str, note: Note, encoding: str | None = None) 
     if not encoding and not used.startswith("utf-8") and text.encode() != content:
         note(Message(f"{name}: read as {used}.", "other_encoding", way_out=OTHER_ENCODING))
     return text.removeprefix("\ufeff")
+
+
+def _detected(content: bytes) -> str:
+    """Return chardet's encoding, unless chardet or ftfy finds its text garbled: then UTF-8.
+
+    Damaged UTF-8 is valid in most code pages, so chardet alone would name one of those.
+    """
+    found = chardet.detect(
+        content,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(content) + 1,
+        prefer_superset=True,
+        compat_names=False,
+    )
+    name = found["encoding"] or "utf-8"  # it names none for text with many control characters
+    if name.startswith("utf"):
+        return name
+    lines = (line for line in content.decode(name, "replace").split("\n") if not line.isascii())
+    return "utf-8" if found["confidence"] < MIN_CONFIDENCE or any(map(is_bad, lines)) else name
