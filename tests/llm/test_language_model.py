@@ -300,6 +300,21 @@ def test_no_text_leaves_without_consent_and_no_more_than_she_was_told(
     assert 0 < n_sent <= int(plan.split()[2]) <= 2 * n_sent
 
 
+@pytest.mark.parametrize("name", ["gpt-oss:120b-cloud", "glm:cloud", "GLM:Cloud ", "a/b:8B-CLOUD"])
+def test_ollamas_cloud_models_need_consent_at_a_local_address(study, book, server, name):
+    with pytest.raises(ConsentNeeded, match=r"go to ollama\.com, outside this machine\. Nothing"):
+        book.run(LanguageModel(name, server.url), 5)
+    assert server.requests == []
+
+    assert book.run(LanguageModel(name, server.url, consent=True), 5) == 5
+    assert sum("ollama.com" in note for note in study.notes) == 1
+
+
+@pytest.mark.parametrize("name", ["cloud", "word-cloud", "word-cloud:8b", "small:cloudy"])
+def test_cloud_elsewhere_in_a_models_name_needs_no_consent(book, server, name):
+    assert book.run(LanguageModel(name, server.url), 5) == 5
+
+
 @pytest.mark.parametrize(
     ("host", "is_local"),
     [

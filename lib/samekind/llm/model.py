@@ -1,6 +1,7 @@
 """`LanguageModel`: where a model is, whether texts may go there, and one request to it."""
 
 import ipaddress
+import re
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -22,6 +23,9 @@ NO_KEY = "none"
 # Statuses that can be about one text, as where it is too long or a filter stops it.
 ABOUT_THE_TEXT = (400, 413, 422)
 SERVER_MESSAGE_CHARACTERS = 300
+# Ollama passes a model whose tag is "cloud", or ends in "-cloud", on to its own servers.
+_CLOUD_TAG = re.compile(r":\s*([^:]*-)?cloud$", re.IGNORECASE)
+OLLAMA_CLOUD = "ollama.com"
 KEPT = "All that the model has answered so far is kept."
 REFUSED = "the model refused"
 CUT_OFF = "the reply was cut off"
@@ -85,8 +89,9 @@ class LanguageModel:
         base_url: The server's address, such as "http://localhost:11434/v1". There is no default.
         api_key: The server's key, if it needs one. It is never saved or shown.
         instructions: What the model should know, such as what "same kind" means to you.
-        consent: Whether texts may go to an address that is not this machine. It may be a function,
-            which is told how many would go where and returns True or False.
+        consent: Whether texts may leave this machine, for another address or for one of Ollama's
+            cloud models. It may be a function, which is told how many would go where and returns
+            True or False.
         concurrency: The number of requests at once.
         timeout: Seconds to wait for a reply.
         max_retries: How often to try again after a time-out, a 429 or a fault of the server.
@@ -143,11 +148,15 @@ class LanguageModel:
 
     def ask_consent(self, n_texts: int, note: Note) -> None:
         """Raise `ConsentNeeded` unless this many texts may go to the server."""
-        if self.is_local:
-            return
         address = urlsplit(self.base_url)
-        plan = f"Up to {count(n_texts, 'text')} will go to {address.hostname}, outside this machine"
-        plan += "." if address.scheme == "https" else ", unencrypted."
+        hosts = [] if self.is_local else [str(address.hostname)]
+        if _CLOUD_TAG.search(self.name) and OLLAMA_CLOUD not in hosts:
+            hosts.append(OLLAMA_CLOUD)
+        if not hosts:
+            return
+        where = " and ".join(hosts)
+        plan = f"Up to {count(n_texts, 'text')} will go to {where}, outside this machine"
+        plan += "." if self.is_local or address.scheme == "https" else ", unencrypted."
         if self.consent is True:
             note(plan)
         elif self.consent is False:
