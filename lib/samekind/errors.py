@@ -1,11 +1,10 @@
 """Errors and notes about the user's input, each with a code that a screen can word it by."""
 
-import sys
+import inspect
 import warnings
 from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
-from types import FrameType
 from typing import Any
 
 #: Takes a sentence for the user about how the input was read.
@@ -78,7 +77,7 @@ class InputWarning(_Coded, UserWarning):
 def tell(message: str) -> None:
     """Issue an `InputWarning` that points at the caller's line outside this package."""
     package = str(Path(__file__).parent)
-    frame: FrameType | None = sys._getframe()
+    frame = inspect.currentframe()
     level = 1
     while frame is not None and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
