@@ -5,10 +5,12 @@ import warnings
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from samekind.corpus import columns, limits
 from samekind.corpus.readers import grid, headers
@@ -20,7 +22,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 EXPORT_SHEETS = ("Texts", "Summary")
 
 # Number formats that pad with zeros, as for postal codes: 00000, 00000-0000, 000\ 00.
-_PADDED = r"00[0\\ -]*"
+_PADDED = re.compile(r"00[0\\ -]*")
 
 
 def sheet_names(path: Path) -> list[str]:
@@ -50,7 +52,8 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
                 wanted = columns.plain(options.sheet)
                 shown = [name for name in book.sheet_names if columns.plain(name) == wanted]
             chosen = names if options.sheet is None else shown
-            grids = {name: _cells(book, name, path) for name in chosen}
+            notes: dict[str, list[str]] = {name: [] for name in chosen}
+            grids = {name: _cells(book, name, path, notes[name].append) for name in chosen}
     except CalamineError as error:
         raise InputError(
             f"{path.name} cannot be read as a workbook ({error}). If it has a password or is "
@@ -65,7 +68,6 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
         grids = {
             n: cells for n, cells in grids.items() if _has_rows(cells, options.header)
         } or grids
-    notes: dict[str, list[str]] = {name: [] for name in grids}
     tables = {name: _table(grids[name], options, path, notes[name].append) for name in grids}
     filled = {name: table for name, table in tables.items() if not table.empty} or tables
     name = _sheet_of_texts(filled, shown, options.text_column)
@@ -78,11 +80,11 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
         )
     if len(filled) > 1 and not filled[name].empty:
         note(f"{path.name}: read the sheet {name!r}, of {listed}.")
-    if _has_padding_or_errors(path):
-        _pad_and_note_errors(path, name, grids[name], note)
-        return _table(grids[name], options, path, note)
     for message in notes[name]:
         note(message)
+    if _has_padded_format(path):
+        _pad(path, name, grids[name])
+        return _table(grids[name], options, path, lambda _: None)
     return tables[name]
 
 
@@ -110,21 +112,31 @@ def _sheet_of_texts(
     return None if best is None else names[best]
 
 
-def _cells(book: CalamineWorkbook, name: str, path: Path) -> list[list[Any]]:
+def _cells(book: CalamineWorkbook, name: str, path: Path, note: Note) -> list[list[Any]]:
     """Return a sheet's cells. One that is merged over several rows of data is in each of them."""
-    sheet = book.get_sheet_by_name(name)
-    cells = [[_whole(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
-    # Calamine cannot list the merged cells of an ods file.
-    merged = [] if path.suffix.lower() == ".ods" else sheet.merged_cell_ranges
-    for (top, left), (bottom, _) in merged or []:
+    has_merges = path.suffix.lower() != ".ods"  # calamine cannot list those of an ods file
+    sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    if errors := [
+        f"{xl_rowcol_to_cell(i, j)} ({cell.value})"
+        for i, row in enumerate(rows)
+        for j, cell in enumerate(row)
+        if type(cell) is CellError
+    ]:
+        n_cells = count(len(errors), "cell")
+        note(f"{path.name}: {n_cells} with an error read as empty: {some(errors)}.")
+    cells = [[_value(cell) for cell in row] for row in rows]
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else []:
         for row in cells[top + 1 : bottom + 1]:
             if left < len(row) and headers.filled(row):
                 row[left] = cells[top][left]
     return cells
 
 
-def _whole(cell: Any) -> Any:
-    """A workbook keeps every number as a float."""
+def _value(cell: Any) -> Any:
+    """Return an error as empty, and a whole number as an int: a workbook has only floats."""
+    if type(cell) is CellError:
+        return ""
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
 
 
@@ -133,28 +145,19 @@ def _table(cells: headers.Grid, options: Options, path: Path, note: Note) -> pd.
     return grid.narrowed(table.mask(table.eq(""), None))
 
 
-def _has_padding_or_errors(path: Path) -> bool:
-    """Calamine tells of neither. openpyxl does, but is too slow to run on every workbook."""
-    if path.suffix.lower() == ".ods" or not is_zipfile(path):
-        return False
-    signs = {"xl/styles.xml": f'formatCode="{_PADDED}"', "xl/worksheets/": ' t="e"'}
-    with ZipFile(path) as archive:
-        for member in archive.namelist():
-            for sign in (
-                sign.encode() for start, sign in signs.items() if member.startswith(start)
-            ):
-                with archive.open(member) as part:
-                    block = b""
-                    while more := part.read(limits.BLOCK):
-                        if re.search(sign, block := block[-100:] + more):
-                            return True
+def _has_padded_format(path: Path) -> bool:
+    """Calamine gives no number formats. openpyxl does, but is too slow for every workbook."""
+    # xls and ods files have no such part, and calamine has accepted this one.
+    with suppress(BadZipFile, KeyError, ElementTree.ParseError), ZipFile(path) as archive:
+        formats = ElementTree.fromstring(archive.read("xl/styles.xml")).iterfind(".//{*}numFmt")
+        return any(_PADDED.fullmatch(own.get("formatCode", "")) for own in formats)
     return False
 
 
-def _pad_and_note_errors(path: Path, name: str, cells: list[list[Any]], note: Note) -> None:
+def _pad(path: Path, name: str, cells: list[list[Any]]) -> None:
+    """Replace the whole numbers that their format pads with zeros by the text that is shown."""
     import openpyxl
 
-    errors = []
     with (
         warnings.catch_warnings(action="ignore"),  # of the features that openpyxl would not save
         path.open("rb") as file,
@@ -162,21 +165,10 @@ def _pad_and_note_errors(path: Path, name: str, cells: list[list[Any]], note: No
     ):
         book[name].reset_dimensions()
         for cell in (cell for row in book[name].iter_rows() for cell in row):
-            if cell.data_type == "e":
-                errors.append(f"{cell.coordinate} ({cell.value})")
-            elif cell.data_type == "n" and cell.value is not None:
+            if isinstance(cell.value, int | float) and _PADDED.fullmatch(cell.number_format):
                 number = cells[cell.row - 1][cell.column - 1]
-                if (
-                    type(number) is int
-                    and number >= 0
-                    and re.fullmatch(_PADDED, cell.number_format)
-                ):
+                if type(number) is int and number >= 0:
                     cells[cell.row - 1][cell.column - 1] = _padded(number, cell.number_format)
-    if errors:
-        note(
-            f"{path.name}: {count(len(errors), 'cell')} with an error read as empty: "
-            f"{some(errors)}."
-        )
 
 
 def _padded(number: int, number_format: str) -> str:
