@@ -116,7 +116,7 @@ def test_two_columns_of_free_text_are_listed(tmp_path):
     [
         ["slow, very slow", "fine", "", "late, wet, torn", "ok"],
         ["slow, very slow", "late, wet"],
-        ['"Fast" shipping was not', 'a 5" screen'],
+        ['not "fast" shipping', 'a 5" screen'],
     ],
 )
 def test_one_column_typed_without_quotes(tmp_path, texts):
@@ -253,6 +253,7 @@ def test_a_folder_of_tables_has_the_rows_of_them_all(tmp_path):
         ("in.csv", "id,text\n", "no rows"),
         ("in.csv", "id,text\n1,\n2, \n", "every row of the column 'text' is empty"),
         ("in.csv", 'id,text\n1,ok\n2,"never closed\n3,lost\n', "line 3: a double quote"),
+        ("in.csv", 'text\nok\n"Fast" shipping was not\n', "line 3: a double quote"),
         ("in.csv", "id,text\n1,ok\n2,fine\n3,a bare, comma\n4,good\n", "line 4: 3 cells"),
         ("in.csv", "\n```\nid,text\n1,ok\n2,fine\n3,a, b\n4,good\n```", "line 6: 3 cells"),
         ("in.jsonl", '{"text": "ok"}\n{"text": oops}\n', "line 2: this is not JSON"),

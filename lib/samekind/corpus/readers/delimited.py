@@ -61,6 +61,7 @@ def read_delimited(
 
 
 def _delimiter(content: str) -> str:
+    """Detect the delimiter. The quote is always ": in free text, clevercsv often finds another."""
     import clevercsv  # takes a quarter of a second, which other inputs need not wait for
 
     end = content.find("\n", SAMPLE_CHARACTERS)
@@ -81,31 +82,20 @@ def _parse(
         and bool(lines)
         and 0 < lines[0].count(delimiter) == lines[0].count(delimiter + " ")
     )
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
     rows, starts = [], [1]
-    for row in reader:
-        own_lines = lines[starts[-1] - 1 : reader.line_num]
-        if not _well_quoted(own_lines, reader.dialect):
-            if len(own_lines) > 1:
-                raise InputError(
-                    f"{name}, line {starts[-1]}: a double quote opens a cell and is never closed, "
-                    'so the rows below would vanish into it. Close it, or write it as "" inside '
-                    "a quoted cell."
-                )
-            # Typed by hand or by a tool that never quotes: "Fast" shipping is the whole text.
-            row = own_lines[0].rstrip("\r\n").split(delimiter)
-        rows.append(row)
-        limits.check_rows(len(rows) - 10 * headers.TOP, name)
-        starts.append(reader.line_num + 1)
-    return rows, starts[:-1]
-
-
-def _well_quoted(lines: list[str], dialect: Any) -> bool:
     try:
-        next(csv.reader(lines, dialect, strict=True))
-    except csv.Error:
-        return False
-    return True
+        for row in reader:
+            rows.append(row)
+            limits.check_rows(len(rows) - 10 * headers.TOP, name)
+            starts.append(reader.line_num + 1)
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {starts[-1]}: a double quote opens a cell and does not close it at its "
+            'end. Put quotes round the whole cell and write those inside as "", or save the table '
+            "as xlsx. A list with a text on each line can be a .txt file."
+        ) from error
+    return rows, starts[:-1]
 
 
 def _is_one_column(rows: list[list[str]], text_column: Any) -> bool:
