@@ -20,9 +20,10 @@ def test_cells_fall_into_periods_ranges_or_values(cells, expected):
     assert bands(pd.Series(cells)).tolist() == expected
 
 
-def test_dates_that_read_two_ways_are_refused():
+@pytest.mark.parametrize("form", ["{}", "{} 3:04 p. m.", "Tue {}", "{} UTC", "10:30 {}"])
+def test_dates_that_read_two_ways_are_refused(form):
     with pytest.raises(InputError, match="day or the month first"):
-        bands(pd.Series(["03/04/2026", "05/06/2026"]))
+        bands(pd.Series([form.format("03/04/2026"), form.format("05/06/2026")]))
 
 
 @pytest.mark.parametrize(
@@ -37,6 +38,14 @@ def test_dates_that_read_two_ways_are_refused():
         ["2026-01-31T23:30:00-05:00", "Wed, 03 Jun 2026 10:00:00 GMT"],
         ["27/01/26 09:15", "03/06/26"],
         ["2026/01/07 10:00:00 AM GMT+1", "2026/06/03 1:00:00 PM CET"],
+        ["2026/01/07 3:04:05 p. m. GMT-5", "2026/06/03 3:04:05 午後 GMT+9"],
+        ["2026. 1. 7 오후 3:04:05", "2026. 6. 3 오전 9:04:05"],
+        ["27.01.2026 10.30.00", "03.06.2026 9.05"],
+        ["Tue Jan 27 2026 10:00:00 GMT+0100 (CET)", "Wed Jun 03 10:00:00 +0000 2026"],
+        ["05/ene/26 2:15 PM", "03/jun/26 9:15 AM"],
+        ["7 janv. 2026", "3. Juni 2026"],
+        ["7 января 2026 г.", "3 de junho de 2026"],
+        ["10:30 27/01/2026", "Wed 03/06/2026"],
     ],
 )
 def test_dates_are_read_as_people_write_them(cells):
@@ -51,6 +60,19 @@ def test_dates_are_read_as_people_write_them(cells):
         ["May", "March"],
         ["3.5", "4.25"],
         ["Q1 2026", "Q2 2026"],
+        ["1234.5", "2026.1"],
+        ["SET-12", "OUT-15"],
+        ["A-2026-01", "A-2026-01-05"],
+        ["10.1.12.20", "10.2.11.21"],
+        ["10 to 20 min", "11 to 12 years"],
+        ["Week 3 2026", "Week 4 2026"],
+        ["Year 10-11", "Year 11-12"],
+        ["1 year 11 months", "2 years 10 months"],
+        ["Month 1 2026", "Day 2 2026"],
+        ["12 May Street 20", "14 April Road 21"],
+        ["Wave 1 2026", "Wave 2 2026"],
+        ["Spring 2026", "Summer 2026"],
+        ["Promo 2026-01-05", "Email 2026-01-05"],
     ],
 )
 def test_years_ranges_and_names_are_no_dates(cells):

@@ -1,38 +1,32 @@
-"""Read a column of dates as people write them. dateutil parses each; this settles day and month."""
+"""Read a column of dates as people write them. dateparser parses each; this settles their order."""
 
 import datetime
-import re
 import unicodedata
-from typing import Any, ClassVar
+from functools import lru_cache
+from typing import Any
 
 import pandas as pd
-from dateutil import parser
+import regex
 
 from samekind.errors import InputError
 
 # A column is one of dates if this share of its filled cells are.
 MOSTLY = 0.9
-# So many cells are tried before all are.
-N_TRIED = 200
+# This many cells are tried before all are. dateparser takes some 20 ms to reject one.
+N_TRIED = 30
 LONGEST = 60
 
-# Dates go by the day as it was written, so the time and its zone are dropped.
-_TIME = re.compile(
-    r"T?(?<![\d:])\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[AaPp]\.?[Mm]\.?)?"
-    r"(?:\s*(?:[A-Z]{1,5}\b)?(?:[+-]\d\d?(?::?\d\d)?\b)?)?|上午|下午"
+# The time after a date and all that follows it, except a year at the end.
+_TIME = regex.compile(r"(?:(?<=\d.*[^\d:])\d\d?:|(?<=\d{4} )\d\d?\.)\d\d.*?( \d{4})?$")
+# A date in digits. With dots it has a whole year or two digits in each part, unlike 4.13.0.
+_DIGITS = regex.compile(
+    r"(?<![\w.:/-])(?!(?!\d\d\.\d\d\.\d\d\b)\d{1,3}\.\d+\.\d{1,3}\b)"
+    r"(\d{4}|\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d?)(?![\d:]|[-/.]\d)"
 )
-_ALL_DIGITS = re.compile(r"(\d\d?)\W+(\d\d?)\W+(\d\d|\d{4})\W*")
-# Such as 4.13.0 or 5.1.12. With dots, a date has a whole year or two digits in each part.
-_VERSION = re.compile(r"(?!\d\d\.\d\d\.\d\d$)\d{1,3}\.\d{1,3}\.\d{1,3}")
-# Two days that differ in year and month, which shows whether a cell has its own.
-_DEFAULTS = (datetime.datetime(2001, 1, 1), datetime.datetime(2002, 2, 1))
-
-
-class _Words(parser.parserinfo):  # type: ignore[misc]
-    JUMP: ClassVar = [*parser.parserinfo.JUMP, *"年月日号년월일"]
-
-
-_PARSER = parser.parser(_Words())
+# Other forms, to which dateparser is held: it would also take 10-50, 1234.5 and Q1 2026.
+_MONTH_IN_DIGITS = regex.compile(r"\d{4}[-/]\d\d?$|\d\d?[-/]\d{4}$|\d{4} ?[年년]")
+# Beside a month's name there is a year, or two numbers, or a short year as Excel shows a month.
+_HAS_YEAR = regex.compile(r"(?:19|20)\d\d|\d[^\d:]+\d\d(?!:)|^\p{L}\p{Ll}{2}-\d\d$")
 
 
 def as_dates(words: "pd.Series[str]", are_expected: bool = False) -> "pd.Series[Any] | None":
@@ -56,41 +50,50 @@ def as_dates(words: "pd.Series[str]", are_expected: bool = False) -> "pd.Series[
 
 
 def _date_part(cell: str) -> str:
-    part = _TIME.sub(" ", unicodedata.normalize("NFKC", cell[: LONGEST + 1])).strip(" ,")
-    return re.sub(r"^([A-Za-z]{3})-(\d\d)$", r"\1 20\2", part)  # how Excel shows a month
+    """Set the time to 1:00. Dates go by the day as written, and a day is then parsed only once."""
+    return _TIME.sub(r"1:00\1", unicodedata.normalize("NFKC", cell[: LONGEST + 1]))
 
 
-def _day(part: str, day_first: bool) -> datetime.datetime | None:
-    """Return None unless it has a year and a month. A number, or a range such as 10-50, has not."""
-    numbers = re.findall(r"\d+", part)
-    has_year = any(len(number) == 4 for number in numbers) or len(re.findall(r"\w+", part)) >= 3
-    if not has_year or len(part) > LONGEST or re.fullmatch(r"[-+]?[\d,]*\.?\d*", part):
+def _day(part: str, day_first: bool) -> datetime.date | None:
+    """Return None unless the text has the form of a date, with at least a year and a month."""
+    if len(part) > LONGEST:
         return None
-    if _VERSION.fullmatch(part):
+    if digits := _DIGITS.search(part):
+        first, second = int(digits[1]), int(digits[2])
+        is_day = first > 12 or (day_first and second <= 12)
+        return _parsed(part, "YMD" if first > 31 else "DMY" if is_day else "MDY")
+    words = regex.findall(r"[\p{L}\p{M}]{3,}", part) if _HAS_YEAR.search(part) else []
+    names_month = any(_parsed(f"{word} 2020") for word in words)
+    return _parsed(part) if names_month or _MONTH_IN_DIGITS.match(part) else None
+
+
+@lru_cache(maxsize=10_000)
+def _parsed(text: str, order: str = "") -> datetime.date | None:
+    """Parse a date in the given order, or else in that of its language. Cached by the arguments."""
+    from dateparser.date import DateDataParser
+
+    settings = {
+        "PARSERS": ["absolute-time"],
+        "REQUIRE_PARTS": ["year", "month"],
+        "PREFER_DAY_OF_MONTH": "first",
+    } | ({"DATE_ORDER": order} if order else {})
+    found = DateDataParser(settings=settings).get_date_data(text).date_obj
+    if found is None or not pd.Timestamp.min.year < found.year < pd.Timestamp.max.year:
         return None
-    day_first &= _ALL_DIGITS.fullmatch(part) is not None
-    try:
-        one, other = (
-            _PARSER.parse(part, default, True, dayfirst=day_first) for default in _DEFAULTS
-        )
-    except (ValueError, OverflowError):
-        return None
-    return (
-        one if one == other and pd.Timestamp.min.year < one.year < pd.Timestamp.max.year else None
-    )
+    return found.date()
 
 
 def _is_day_first(parts: list[str], column: Any) -> bool:
     """Settle the order of day and month in dates such as 03/04/2026, by those that show it."""
-    found = {part: match for part in parts if (match := _ALL_DIGITS.fullmatch(part))}
-    short = [match for match in found.values() if len(match[3]) == 2]
+    found = [match for part in parts if (match := _DIGITS.search(part)) and len(match[1]) < 4]
+    short = [match for match in found if len(match[3]) == 2]
     firsts, lasts = ({int(match[n]) for match in short} for n in (1, 3))
     if len(firsts) < len(lasts) and max(lasts) <= 31 and max(firsts) - min(firsts) < 5:
         raise InputError(
             f"The dates in {column!r}, such as {short[0][0]!r}, can be read with the day or the "
             "year first. Write them as 2026-03-04, or as dates in a workbook."
         )
-    pairs = {part: (int(match[1]), int(match[2])) for part, match in found.items()}
+    pairs = {match[0]: (int(match[1]), int(match[2])) for match in found}
     day_first = [part for part, (one, other) in pairs.items() if other <= 12 < one]
     month_first = [part for part, (one, other) in pairs.items() if one <= 12 < other]
     unclear = [
