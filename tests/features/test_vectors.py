@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 from helpers import static_model
 from samekind import InputError, Study, datasets
 from samekind.evaluation import accuracy
-from samekind.features import encoders
+from samekind.features import encoders, hub
 from samekind.features.long_texts import later_pieces, text_vectors
 from samekind.features.vectors import sentence_vectors
 
@@ -173,31 +173,53 @@ def test_a_folder_saved_again_gives_its_new_vectors_and_a_copy_has_the_same_weig
     assert not np.allclose(first.vectors, other.vectors)
 
 
-def test_a_damaged_tokenizer_is_downloaded_again(tmp_path, monkeypatch):
-    """The hub is a folder here."""
-    original = static_model(tmp_path / "hub", TEXTS, seed=0)
+@pytest.fixture
+def downloaded(tmp_path, monkeypatch):
+    """The folder of the model made/up in a cache of the hub, which is offline."""
     repository, commit = tmp_path / "cache" / "models--made--up", "a" * 40
-    shutil.copytree(original, snapshot := repository / "snapshots" / commit)
+    shutil.copytree(
+        static_model(tmp_path / "hub", TEXTS, seed=0), repository / "snapshots" / commit
+    )
     (repository / "refs").mkdir()
     (repository / "refs" / "main").write_text(commit)
-    (snapshot / "tokenizer.json").write_text("{ cut sh")
     monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    import huggingface_hub
+    return repository / "snapshots" / commit
 
-    real = huggingface_hub.hf_hub_download
 
-    def download(name, file, *more, force_download=False, **options):
-        if force_download:
-            shutil.copyfile(tmp_path / "hub" / file, snapshot / file)
-        return real(name, file, *more, **options)
+def test_a_damaged_download_is_refused_with_the_folder_to_delete(downloaded):
+    (downloaded / "tokenizer.json").write_text("{ cut sh")
 
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    with pytest.raises(InputError) as raised:
+        encoders.load("made/up")
 
-    found = sentence_vectors(TEXTS, "made/up")
+    assert f"delete {downloaded.parents[1]}." in str(raised.value)
+    assert encoders.weights("made/up") == downloaded.name
 
-    assert np.array_equal(found.vectors, sentence_vectors(TEXTS, original).vectors)
-    assert encoders.weights("made/up") == commit
+
+def test_a_model_without_its_tokenizer_is_refused(second_english, tmp_path):
+    whole = hub.snapshot(second_english, encoders.REVISIONS[second_english])
+    shutil.copytree(whole, tmp_path / "cut", ignore=shutil.ignore_patterns("*token*", "vocab.*"))
+
+    with pytest.raises(InputError, match="could not be loaded"):
+        encoders.load(str(tmp_path / "cut"))
+
+
+def test_only_a_missing_file_makes_a_model_on_disk_ask_the_hub(downloaded):
+    def build(offline):
+        if offline:
+            (downloaded / "modules.json").read_bytes()
+        return "disk" if offline else "hub"
+
+    def run_out_of_memory(offline):
+        assert offline
+        raise MemoryError
+
+    assert hub.loaded("made/up", None, build) == "disk"
+    with pytest.raises(MemoryError):
+        hub.loaded("made/up", None, run_out_of_memory)
+    (downloaded / "modules.json").unlink()
+    assert hub.loaded("made/up", None, build) == "hub"
 
 
 WHOLE_JOB = """

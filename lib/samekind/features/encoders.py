@@ -109,6 +109,10 @@ class SentenceModel:
         self._model = SentenceTransformer(
             name, revision=REVISIONS.get(name), trust_remote_code=False, local_files_only=offline
         )
+        # Without its files, transformers makes an empty tokenizer, and every word is unknown.
+        special = getattr(self._model.tokenizer, "all_special_tokens", None)
+        if special and len(self._model.tokenizer) <= len(special) + 1:
+            raise FileNotFoundError("its tokenizer's files are missing")
         self._prefix = prefix(name)
         if name in (ENGLISH_ON_GPU, SECOND_ENGLISH):
             self._model.max_seq_length = ENGLISH_TOKENS
@@ -199,8 +203,10 @@ def _fetched(name: str) -> Encoder:
         )
     except Exception as error:  # the hub client, onnxruntime and torch share no error class
         cause = str(error.__context__ or error).strip().partition("\n")[0]
+        found = hub.snapshot(name, REVISIONS.get(name))
         raise InputError(
-            f"The model {name!r} could not be loaded ({cause}).",
+            f"The model {name!r} could not be loaded ({cause})."
+            + (f" If its files are damaged, delete {found.parents[1]}." if found else ""),
             "no_model",
             way_out="A model is downloaded once, so check its name and the network and try again, "
             'or use a model\'s folder as the encoder. encoder="tfidf" (--encoder tfidf) needs no '

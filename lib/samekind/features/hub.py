@@ -3,7 +3,8 @@
 import hashlib
 import os
 from collections.abc import Callable
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,59 +17,37 @@ def weights(name: str) -> str | None:
     """Return a digest of a model's folder, or the commit of a downloaded one; else None."""
     if (folder := Path(name)).is_dir():
         return _digest(folder, tuple((file, *_stamp(folder / file)) for file in _files(folder)))
-    found = _snapshot(name, None)
-    return found[1].name if found else None
+    found = snapshot(name, None)
+    return found.name if found else None
 
 
 def loaded(name: str, revision: str | None, build: Callable[[bool], Model]) -> Model:
-    """Return `build(offline)`: from disk if it can be, else downloading what is missing or damaged.
+    """Return `build(offline)`: from disk if it can be, else downloading the missing files.
 
     The libraries ask the hub at each load unless they are told not to, which takes a minute to
     fail where there is no network.
     """
     if Path(name).is_dir():
         return build(True)
-    if (found := _snapshot(name, revision)) is None:
-        return build(False)
-    try:
-        return build(True)
-    except Exception:  # the hub client, onnxruntime, tokenizers and torch share no error class
-        try:
-            return build(False)
-        except Exception:
-            _download_again(*found)
-            return build(False)
+    if snapshot(name, revision):
+        # What the libraries raise for the files that an interrupted download left out.
+        with suppress(OSError, TypeError, ValueError):
+            return build(True)
+    return build(False)
 
 
-def _snapshot(name: str, revision: str | None) -> tuple[str, Path] | None:
-    """Return a downloaded model's full name, and its folder in the hub's cache."""
-    from huggingface_hub import try_to_load_from_cache
+def snapshot(name: str, revision: str | None) -> Path | None:
+    """Return a model's folder in the hub's cache, which may be incomplete. It needs no network."""
+    from huggingface_hub import snapshot_download
 
     # sentence-transformers takes a bare name for one of its own models, and has a cache setting.
     repositories = [name] if "/" in name else [f"sentence-transformers/{name}", name]
+    find = partial(snapshot_download, revision=revision, local_files_only=True, allow_patterns=[])
     for cache in dict.fromkeys([os.environ.get("SENTENCE_TRANSFORMERS_HOME"), None]):
         for repository in repositories:
-            for file in ("modules.json", "config.json", "tokenizer.json"):
-                try:
-                    path = try_to_load_from_cache(repository, file, cache, revision)
-                except ValueError:  # no name that the hub allows
-                    return None
-                if isinstance(path, str):
-                    return repository, Path(path).parent
+            with suppress(OSError, ValueError):  # not on disk, or no name that the hub allows
+                return Path(find(repository, cache_dir=cache))
     return None
-
-
-def _download_again(repository: str, snapshot: Path) -> None:
-    from huggingface_hub import hf_hub_download
-
-    for file in _files(snapshot):
-        hf_hub_download(
-            repository,
-            file.as_posix(),
-            revision=snapshot.name,
-            cache_dir=snapshot.parents[2],
-            force_download=True,
-        )
 
 
 def _files(folder: Path) -> list[Path]:
