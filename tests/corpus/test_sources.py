@@ -194,6 +194,14 @@ def test_nested_fields_have_dotted_names_and_do_not_crowd_out_a_records_own_text
     )
 
 
+def test_a_long_nested_id_keeps_its_digits_where_other_records_lack_it(tmp_path):
+    records = [{"text": ANSWERS[0], "parent": {"id": 2**60 + 1}}, {"text": ANSWERS[1]}]
+
+    frame, _, _ = read(saved(tmp_path, json.dumps(records), "in.json"))
+
+    assert int(frame["parent.id"][0]) == 2**60 + 1
+
+
 def test_two_keys_with_texts_are_listed_and_can_be_named(tmp_path):
     path = saved(tmp_path, json.dumps({"open": TICKETS[:4], "closed": TICKETS[4:]}), "in.json")
 
@@ -373,19 +381,22 @@ def test_hive_folders_give_their_columns(tmp_path):
     assert frame[["year", "shop"]].to_numpy().tolist() == [[2025, "Café"], *[[2026, "Deli"]] * 2]
 
 
-def test_a_delta_table_gives_its_present_rows_or_is_refused(tmp_path):
-    def commit(n, *actions):
-        saved(tmp_path, "\n".join(map(json.dumps, actions)), f"_delta_log/{n:020}.json")
+@pytest.mark.parametrize("given", [".", "table", "table/year=2026"])
+@pytest.mark.parametrize(
+    ("kind", "log"),
+    [
+        ("Delta", f"_delta_log/{0:020}.json"),
+        ("Delta", f"_delta_log/{10:020}.checkpoint.parquet"),
+        ("Iceberg", "metadata/v1.metadata.json"),
+        ("Hudi", ".hoodie/hoodie.properties"),
+    ],
+)
+def test_a_table_whose_files_may_hold_deleted_rows_is_refused(tmp_path, given, kind, log):
+    parquet(tmp_path / "table/year=2026/0.parquet", ANSWERS)
+    saved(tmp_path, "{}", f"table/{log}")
 
-    parquet(tmp_path / "old.parquet", ANSWERS)
-    parquet(tmp_path / "new part.parquet", ANSWERS[:3])
-    commit(0, {"metaData": {"configuration": {}}}, {"add": {"path": "old.parquet"}})
-    commit(1, {"remove": {"path": "old.parquet"}}, {"add": {"path": "new%20part.parquet"}})
-    assert read(tmp_path)[1] == ANSWERS[:3]
-
-    commit(2, {"add": {"path": "new%20part.parquet", "deletionVector": {"cardinality": 1}}})
-    with pytest.raises(InputError, match="deletes rows within files"):
-        read(tmp_path)
+    with pytest.raises(InputError, match=f"table is a table in the {kind} format.*plain Parquet"):
+        read(tmp_path / given)
 
 
 def test_sparks_last_day_stays_in_the_year_9999(tmp_path):

@@ -162,6 +162,7 @@ def with_fields(frame: pd.DataFrame, keep_objects: bool = True) -> pd.DataFrame:
     """Add a column for each field of the objects in a table, under a dotted name.
 
     Without `keep_objects`, a column of nothing but objects gives way to its fields.
+    `pandas.json_normalize` would round long ids in a field that some records lack.
     """
     fields: dict[str, list[Any]] = {}
     emptied = []
