@@ -14,6 +14,7 @@ import pytest
 from jupyter_client import BlockingKernelClient
 
 from samekind import InputError
+from samekind.lab import prepare
 from samekind.lab.servers import wait_for
 from samekind.reproduction import reproduce, run
 
@@ -114,3 +115,14 @@ def test_ctrl_c_lets_a_server_that_is_waited_for_end_in_its_own_time():
     program = "import os, signal, time; time.sleep(0.2); os.kill(os.getppid(), signal.SIGINT); "
 
     assert wait_for([sys.executable, "-c", program + "time.sleep(1); exit(7)"]) == 7
+
+
+def test_a_notebook_that_lacks_a_parameter_is_refused_and_left_as_it_is(tmp_path):
+    notebook = prepare(tmp_path, None, {})
+    edited = notebook.read_text("utf-8").replace("n_clusters = ", "k = ")
+    notebook.write_text(edited, "utf-8")
+
+    with pytest.raises(InputError, match="no parameter n_clusters"):
+        prepare(tmp_path, None, {"n_clusters": 4})
+
+    assert notebook.read_text("utf-8") == edited

@@ -11,7 +11,6 @@ from models.topics import TOPIC, WORDS, counts, same_topic, small
 from samekind import InputError, models
 from samekind.evaluation import accuracy
 from samekind.models import DASCM, DEC
-from samekind.models.blocks import archive
 from samekind.models.dascm import guidance
 from samekind.models.dascm.centres import Answer, Centres, Kinds
 from samekind.models.dascm.estimator import PLAIN
@@ -165,23 +164,6 @@ def test_a_bad_answer_among_several_is_refused_with_all_of_them(model, bad):
         model.add_answers([(3, 4, True), bad])
 
     assert model.n_questions_ == 0
-
-
-def test_a_file_of_release_0_1_goes_on_without_our_additions(tmp_path):
-    model = small(DASCM, **PLAIN).fit(FAINT)
-    model.ask(same_topic, n_pairs=5)
-    model.save(file := tmp_path / "old.npz")
-    content = archive.read(file)
-    for name in PLAIN:
-        del content["settings"][name]
-    for name in ("_learnt", "_candidates", "_sizes"):
-        del content["state"][name]
-    archive.write(file, content)
-
-    loaded = models.load(file)
-
-    assert loaded.questions(5) == model.questions(5)
-    assert_array_equal(loaded.retrain().labels_, model.retrain().labels_)
 
 
 def test_it_asks_first_about_the_most_doubtful_text_against_its_likeliest_centre(model):

@@ -13,7 +13,7 @@ from urllib.parse import parse_qs
 import nbformat
 
 from samekind._util.bundled import bundled
-from samekind.errors import InputError, tell
+from samekind.errors import InputError
 
 MAIN_NOTEBOOK = "00_your_texts.ipynb"
 
@@ -104,13 +104,12 @@ def _with_parameters(notebook: Any, values: dict[str, Any]) -> Any:
             for name, value in values.items():
                 assignment = re.search(rf"^{name} = .*?(?=  # [^#]*$|$)", cell.source, re.MULTILINE)
                 if not assignment:
-                    tell(
-                        f"The notebook has no parameter {name}, so it may not use it. Rename or "
-                        "delete the notebook to get this release's."
+                    raise InputError(
+                        f"The notebook has no parameter {name}. Rename or delete the notebook to "
+                        "get a fresh copy."
                     )
-                start, end = assignment.span() if assignment else (0, 0)
-                line = f"{name} = {value!r}" + ("" if assignment else "\n")
-                cell.source = cell.source[:start] + line + cell.source[end:]
+                start, end = assignment.span()
+                cell.source = f"{cell.source[:start]}{name} = {value!r}{cell.source[end:]}"
     return notebook
 
 

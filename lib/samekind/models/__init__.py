@@ -65,7 +65,9 @@ EVERY_METHOD: tuple[type[Estimator], ...] = (
 def load(path: str | os.PathLike[str], device: str = "auto") -> Any:
     """Read a model that `save` wrote, on whichever device."""
     content = archive.read(expanded(path))
+    settings = {k: tuple(v) if type(v) is list else v for k, v in content["settings"].items()}
     for method in EVERY_METHOD:
         if method.__name__ == content["method"]:
-            return method._restored(content, device)
+            model = method().set_params(**settings | {"device": device})
+            return model.restore(content["state"], content["weights"])
     raise InputError(f"This samekind has no method {content['method']!r}. Upgrade to read it.")

@@ -12,7 +12,7 @@ from samekind._util.atomic_write import draft_of
 from samekind._util.cache import digest
 from samekind.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 _HEADER = "samekind"
 
 
@@ -59,4 +59,16 @@ def read(path: Path) -> dict[str, Any]:
         ) from error
     if content["format"] > FORMAT:
         raise InputError(f"{str(path)!r} was saved by a later samekind. Upgrade to read it.")
+    if content["format"] == 1:
+        _upgrade_format_1(content["method"], content["settings"], content["state"])
     return content
+
+
+def _upgrade_format_1(method: str, settings: dict[str, Any], state: dict[str, Any]) -> None:
+    """Fill in the entries that a file of format 1 may lack."""
+    if method == "SelfClustering":
+        state.setdefault("_structure", None)
+    if method == "DASCM" and "start" not in settings:
+        settings.update(start="codes", check_centres=False, keep_answers=False, retrain_on="target")
+        state.update(_learnt=state["centre_texts_"], _candidates=state["centre_texts_"][:, None])
+        state.update(_sizes=np.bincount(state["labels_"], minlength=settings["n_clusters"]))

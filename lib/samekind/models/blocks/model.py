@@ -157,21 +157,17 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """Write the fitted model to one file, without pickle. `samekind.models.load` reads it."""
         self._check_fitted()
         settings = self.get_params()
-        state = {name: value for name, value in vars(self).items() if name not in settings}
+        state = {name: value for name, value in self.__getstate__().items() if name not in settings}
         weights = {name: as_array(w) for name, w in state.pop("network_").state_dict().items()}
         content = {"settings": settings, "state": state, "weights": weights}
         archive.write(expanded(path), {"method": type(self).__name__} | content)
 
-    @classmethod
-    def _restored(cls, content: dict[str, Any], device: str) -> Self:
-        settings = {k: tuple(v) if type(v) is list else v for k, v in content["settings"].items()}
-        model = cls().set_params(**settings | {"device": device})
-        for name, value in content["state"].items():
-            setattr(model, name, value)
-        model.network_ = model._network(np.random.default_rng(0))
-        weights = {name: torch.as_tensor(array) for name, array in content["weights"].items()}
-        model.network_.load_state_dict(weights)
-        return model
+    def restore(self, state: dict[str, Any], weights: dict[str, Floats]) -> Self:
+        """Take the fitted state and the network's weights that `save` wrote."""
+        self.__setstate__(state)
+        self.network_ = self._network(np.random.default_rng(0))
+        self.network_.load_state_dict({name: torch.as_tensor(w) for name, w in weights.items()})
+        return self
 
 
 @dataclass(eq=False, repr=False)

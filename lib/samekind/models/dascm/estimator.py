@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from samekind._util.arguments import checked_answer
-from samekind._util.arrays import Ints, Matrix, membership
+from samekind._util.arrays import Floats, Ints, Matrix, membership
 from samekind.errors import InputError
 from samekind.models.blocks.assignment import soft_assignment
 from samekind.models.blocks.inputs import RowAnswerer
@@ -386,15 +386,9 @@ class DASCM(DEC):
         guidance.teach_clusters(trainer, schedule, self.network_, self._rows, labels, centres)
         self._settle(trainer, self._rows)
 
-    @classmethod
-    def _restored(cls, content: dict[str, Any], device: str) -> Self:
-        model = super()._restored(content, device)
-        model._answers = [Answer(*answer) for answer in model._answers]
-        if "start" not in content["settings"]:  # from release 0.1, which had none of these
-            model.set_params(**PLAIN)
-            model._learnt, model._candidates = model.centre_texts_, model.centre_texts_[:, None]
-            model._sizes = np.bincount(model.labels_, minlength=model.n_clusters)
-        return model
+    def restore(self, state: dict[str, Any], weights: dict[str, Floats]) -> Self:
+        answers = [Answer(*answer) for answer in state["_answers"]]
+        return super().restore(state | {"_answers": answers}, weights)
 
 
 def _checked_triple(answer: Any, n_rows: int) -> tuple[EdgeQuestion, bool | None]:

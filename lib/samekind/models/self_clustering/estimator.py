@@ -165,8 +165,7 @@ class SelfClustering(Estimator):
 
     @property
     def curves_(self) -> Curves:
-        # A model that an earlier release saved has no structure.
-        return Curves(self._candidates, self._values, getattr(self, "_structure", None))
+        return Curves(self._candidates, self._values, self._structure)
 
     @property
     def structure_(self) -> float:

@@ -19,7 +19,7 @@ from samekind.papers.casc.tables import findings
 from samekind.papers.common.choices import SEED, Setting
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.findings import Findings
-from samekind.papers.common.lesson import MappedLesson
+from samekind.papers.common.lesson import DocumentLesson
 from samekind.papers.common.picture import Picture, cluster_names
 
 KEYWORDS = 8
@@ -28,7 +28,7 @@ LISTED_WORDS, DRAWN_WORDS = 6, 24
 NEAREST_WORDS = 6
 
 
-class Lesson(MappedLesson):
+class Lesson(DocumentLesson):
     """Open texts, train, and follow one document through the stages.
 
     Attributes:
@@ -72,14 +72,6 @@ class Lesson(MappedLesson):
             picture = Picture.of(self.data.shown, model.labels_, names, model.embedding_)
             self._keep(self.runs.place(picture))
         self._lay_out()
-
-    def set(self, document: int) -> None:
-        self._check_open()
-        self._choose(document, len(self.data))
-
-    def values(self) -> dict[str, int]:
-        """What `set` sets."""
-        return {"document": self.chosen}
 
     def experiment(self, client: Any = None) -> Findings:
         """Run the plan. If it names no data sets, run it on those that are open."""

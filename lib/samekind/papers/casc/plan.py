@@ -6,7 +6,7 @@ from samekind import models
 from samekind.models.blocks.settings import check_settings
 from samekind.papers.common.cells import Reading
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.plan import Settings, StandardPlan
+from samekind.papers.common.plan import BasePlan, Settings
 
 #: The paper's two, on the raw word matrices.
 BASELINES = ("k-means", "spectral")
@@ -21,18 +21,13 @@ KNOWN = (*BASELINES, PADDED, "CASC", *VARIANTS, MEANS, "Study")
 
 
 @dataclass(frozen=True)
-class Plan(StandardPlan):
+class Plan(BasePlan):
     """Which experiments to run."""
 
-    #: The presets have all of `KNOWN`.
-    methods: tuple[str, ...] = (*BASELINES, "CASC", MEANS, "Study")
+    methods: tuple[str, ...] = KNOWN
     #: The numbers of simulated answers at which the question engine is scored.
     questions: tuple[int, ...] = (0, 200)
     study_reads: Reading = "meaning"
-
-    @staticmethod
-    def presets() -> dict[str, "Plan"]:
-        return PRESETS
 
     def __post_init__(self) -> None:
         self._check(KNOWN, [models.CASC])
@@ -45,13 +40,12 @@ class Plan(StandardPlan):
         return model.with_words_listed()  # so that the cache is keyed by the words
 
 
-PRESETS = {
+Plan.presets = {
     "smoke": Plan(
-        methods=KNOWN,
         settings={"CASC": {"dimensions": 24, "n_words": 48, "steps": 60, "code_size": 24}},
         questions=(0, 20),
         study_reads="words",
     ),
-    "quick": Plan(methods=KNOWN, settings={"CASC": {"steps": 1200}}),
-    "paper": Plan(data_sets=("zh_news", "bbc"), methods=KNOWN, n_seeds=10),
+    "quick": Plan(settings={"CASC": {"steps": 1200}}),
+    "paper": Plan(data_sets=("zh_news", "bbc"), n_seeds=10),
 }

@@ -20,7 +20,7 @@ from samekind.errors import InputError, tell
 from samekind.features.projection import leading
 from samekind.figures.network import Block, Layer
 from samekind.models import CJWLE
-from samekind.models.blocks.settings import check_settings, choice
+from samekind.models.blocks.settings import choice
 from samekind.models.blocks.training import Callback, Epoch
 from samekind.papers.cjwle import listing
 from samekind.papers.cjwle.experiments import merger, run_experiments
@@ -89,18 +89,10 @@ class Lesson(MappedLesson):
         """The settings of the click maps that are drawn, and of the next training."""
         return MapSettings(**{name: self._choices.chosen[name] for name in asdict(MapSettings())})
 
-    @maps.setter
-    def maps(self, settings: MapSettings) -> None:
-        self.set(**asdict(settings))
-
     @property
     def method(self) -> str:
-        """What `train` merges the queries by."""
+        """The method that `train` merges the queries by."""
         return self._choices.chosen.get("method", "C-JWLE")
-
-    @method.setter
-    def method(self, name: str) -> None:
-        self.set(method=name)
 
     def open(self, log: ClickLog, n_clusters: int | None = None) -> None:
         """Start again on this log. `n_clusters` is the number of merged queries."""
@@ -115,25 +107,21 @@ class Lesson(MappedLesson):
             self.chosen = int(np.argsort(-totals, kind="stable")[len(totals) // 20])
             self._start_on(log, _true_groups(split))
 
-    def set(self, query: str | None = None, method: str | None = None, **maps: Any) -> None:
-        """Choose a query by its rough text, or set the method or the maps of the next training."""
-        check_settings(replace(self.maps, **maps))
-        if method is not None and method not in MERGING:
-            raise InputError(f"{method!r} merges nothing. Choose from: {', '.join(MERGING)}.")
+    def set(self, query: str | None = None, method: str | None = None) -> None:
+        """Choose a query by its rough text, or the method of the next training."""
+        self._choices.choose(self.model, {} if method is None else {"method": method})
         if query is not None:
             self._check_open()
             texts = self.split.texts
             if not (near := difflib.get_close_matches(tidy(query), texts, 1, 0.5)):
                 raise InputError(f"No query is like {query!r}. Try {texts[self.chosen]!r}.")
             self.chosen = texts.index(near[0])
-        self._choices.choose(self.model, maps | {"method": method or self.method})
         self._changed()
 
     def values(self) -> dict[str, Any]:
-        """What `set` sets."""
+        """Return the chosen query."""
         with self._lock:
-            query = self.split.texts[self.chosen] if hasattr(self, "split") else ""
-        return {"query": query, "method": self.method} | asdict(self.maps)
+            return {"query": self.split.texts[self.chosen] if hasattr(self, "split") else ""}
 
     def train(self, callback: Callback | None = None) -> None:
         """Train `RIVAL` too. Stopping keeps what the method has learnt, and leaves that out."""

@@ -7,7 +7,7 @@ from samekind import models
 from samekind.errors import InputError, some
 from samekind.models.blocks.settings import check_settings, is_whole
 from samekind.papers.cjwle.split import MapSettings, SplitSettings
-from samekind.papers.common.plan import Settings, StandardPlan
+from samekind.papers.common.plan import BasePlan, Settings
 
 #: k-means on the raw clicks, on those propagated, on the click matrix, and on the click map.
 VIEWS = ("V", "VP", "M", "G")
@@ -46,21 +46,16 @@ Part = TypeVar("Part", MapSettings, SplitSettings)
 
 
 @dataclass(frozen=True)
-class Plan(StandardPlan):
+class Plan(BasePlan):
     """Which experiments to run. `settings` also has entries for "maps" and for "split"."""
 
-    #: The presets have all of `KNOWN`.
-    methods: tuple[str, ...] = tuple(name for name in KNOWN if name != UNWEIGHTED)
+    methods: tuple[str, ...] = KNOWN
     #: Names of `SWEEPS`, each run on the first log.
     sweeps: tuple[str, ...] = ()
     #: The paper's K. None: one for each twenty queries, up to 500.
     n_clusters: int | None = None
     #: For the queries' sentence vectors, as in a `Study`.
     encoder: str = "auto"
-
-    @staticmethod
-    def presets() -> dict[str, "Plan"]:
-        return PRESETS
 
     def __post_init__(self) -> None:
         self._check(KNOWN, [kind for kind, _ in NETWORKS.values()], ("maps", "split"))
@@ -117,9 +112,8 @@ def _small(filters: int, epochs: int) -> Settings:
     }
 
 
-PRESETS = {
+Plan.presets = {
     "smoke": Plan(
-        methods=KNOWN,
         settings=_small(4, 2)
         | {
             "maps": {"n_sub_classes": 4, "n_neighbours": 2},
@@ -129,13 +123,11 @@ PRESETS = {
         encoder="tfidf",
     ),
     "quick": Plan(
-        methods=KNOWN,
         settings=_small(16, 5)
         | {"maps": {"n_sub_classes": 10, "n_neighbours": 5}, "split": {"max_queries": 2000}},
     ),
     "paper": Plan(
         data_sets=("clicks_movielens", "clicks_manynames_zh", "simulated_mnist"),
-        methods=KNOWN,
         n_seeds=10,
         sweeps=tuple(SWEEPS),
     ),

@@ -81,10 +81,6 @@ class BaseLesson:
         """The seed of the next training."""
         return self._choices.chosen.get("random_state", self._first_seed)
 
-    @random_state.setter
-    def random_state(self, seed: int) -> None:
-        self._choices.chosen["random_state"] = seed
-
     def configure(self, **values: Any) -> None:
         """Set any of the model's settings, or of `own_settings`, for the next training."""
         self._check_open()
@@ -321,10 +317,20 @@ class MappedLesson(BaseLesson):
     def choose_at(self, x: float, y: float) -> None:
         """Choose the row that is at this place on the map."""
         if (texts := self.texts()) is not None:
-            self._choose(row_at(texts, x, y), len(texts))
+            self.chosen = row_at(texts, x, y)
+            self._changed()
 
-    def _choose(self, row: int, n_rows: int) -> None:
-        if not 0 <= row < n_rows:
-            raise InputError(f"There is no document {row}. Give 0 to {n_rows - 1:,}.")
-        self.chosen = row
+
+class DocumentLesson(MappedLesson):
+    """A lesson whose reader can also pick a document by its number."""
+
+    def set(self, document: int) -> None:
+        self._check_open()
+        if not 0 <= document < len(self.data):
+            raise InputError(f"There is no document {document}. Give 0 to {len(self.data) - 1:,}.")
+        self.chosen = document
         self._changed()
+
+    def values(self) -> dict[str, Any]:
+        """Return the present argument of `set`."""
+        return {"document": self.chosen}

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeVar
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, ClassVar, Self, TypeVar
 
 from samekind.errors import InputError, some
 from samekind.models.blocks.settings import is_whole
@@ -14,28 +14,26 @@ Settings = dict[str, dict[str, Any]]
 SDCN_SLOW_SETS = ("citeseer", "reuters_r4", "reuters_r4_test", "rcv1_10k")
 
 
+@dataclass(frozen=True)
 class BasePlan:
-    """A paper's plan is a frozen dataclass with these fields, and any of its own."""
+    """Which of a paper's experiments to run, and with which settings."""
 
     #: Empty for "the data that the notebook has open".
-    data_sets: tuple[str, ...]
-    methods: tuple[str, ...]
-    n_seeds: int
+    data_sets: tuple[str, ...] = ()
+    methods: tuple[str, ...] = ()
+    n_seeds: int = 1
     #: Settings by method name; those under "all" go to every method that has them.
-    settings: Settings
+    settings: Settings = field(default_factory=dict)
 
-    @staticmethod
-    def presets() -> Mapping[str, Any]:
-        raise NotImplementedError
+    #: The paper's plans by name.
+    presets: ClassVar[Mapping[str, Any]]
 
     @classmethod
     def of(cls, preset: str, **changes: Any) -> Self:
         """Return a preset, with those of the changes that are not None."""
-        if (plan := cls.presets().get(preset)) is None:
-            raise InputError(
-                f"There is no preset {preset!r}. Choose one of: {some(cls.presets())}."
-            )
-        lists = {name: own for name, own in vars(plan).items() if isinstance(own, tuple)}
+        if (plan := cls.presets.get(preset)) is None:
+            raise InputError(f"There is no preset {preset!r}. Choose one of: {some(cls.presets)}.")
+        lists = {name: own for name, own in asdict(plan).items() if isinstance(own, tuple)}
         given = {
             name: _listed(value, lists[name]) if name in lists else value
             for name, value in changes.items()
@@ -54,7 +52,7 @@ class BasePlan:
         """Return the plan with those of these settings of a method that are not None."""
         given = {name: value for name, value in values.items() if value is not None}
         settings = self.settings | {method: self.settings.get(method, {}) | given}
-        return replace(self, settings=settings)  # type: ignore[type-var]
+        return replace(self, settings=settings)
 
     def labelled(self, data: Data | None, load: Callable[[str], Data]) -> list[Data]:
         """Return the plan's data sets or, if it names none, `data`. All must have labels."""
@@ -99,16 +97,6 @@ class BasePlan:
             )
         common = {name: x for name, x in self.settings.get("all", {}).items() if name in takes}
         return model.set_params(**common | own)
-
-
-@dataclass(frozen=True)
-class StandardPlan(BasePlan):
-    """The common fields, in their usual order. DASCM's plan has one of its own among them."""
-
-    data_sets: tuple[str, ...] = ()
-    methods: tuple[str, ...] = ()
-    n_seeds: int = 1
-    settings: Settings = field(default_factory=dict)
 
 
 def _listed(value: Any, known: Iterable[Any]) -> tuple[Any, ...]:

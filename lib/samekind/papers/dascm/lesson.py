@@ -76,9 +76,8 @@ class Lesson(BaseLesson):
         self.plan = plan
         self._by_hand: defaultdict[str, HandAnswers] = defaultdict(HandAnswers)
         self._folder: str | os.PathLike[str] | None = None
-        # Of the present training: the run before any answer, and after the latest retraining.
+        # The present training's run before any answer.
         self._unasked: Run | None = None
-        self._retrained: Run | None = None
         self._figures: dict[int, dict[str, float]] = {}
         self._beside = BEFORE
 
@@ -103,7 +102,7 @@ class Lesson(BaseLesson):
             self.training = True
         try:
             self.model.retrain(callback)
-            self._retrained = self._keep_stage(self._picture())
+            self._keep_stage(self._picture())
         finally:
             self.training = False
             self._changed()
@@ -199,22 +198,11 @@ class Lesson(BaseLesson):
 
     def pairing(self) -> tuple[pd.DataFrame, list[int]] | None:
         """The map before any answer, and a few of its edge texts, drawn at random."""
-        if (texts := self.before()) is None:
+        if (first := self._unasked) is None or not self.trained:
             return None
+        texts = first.picture.frame()
         edges = np.random.default_rng(self._first_seed).permutation(texts.index[texts["edge"]])
         return texts, edges[:PAIRED_EDGES].tolist()
-
-    def before(self) -> pd.DataFrame | None:
-        """The map before any answer."""
-        first = self._unasked
-        return first.picture.frame() if first and self.trained else None
-
-    def after(self) -> pd.DataFrame | None:
-        """The map after the latest retraining, with the edge texts of `before`."""
-        with self._lock:
-            if (before := self.before()) is None or (last := self._retrained) is None:
-                return None
-            return last.picture.frame().assign(edge=before["edge"])
 
     def progress(self) -> pd.DataFrame | None:
         """By the number of answers: ACC, NMI and ARI or, with no labels, the texts moved."""
@@ -251,7 +239,7 @@ class Lesson(BaseLesson):
 
     def _train(self, callback: Callback | None) -> None:
         with self._training():
-            self._beside, self._retrained, self._figures = self.runs.right, None, {}
+            self._beside, self._figures = self.runs.right, {}
             self.model.fit(self.data.matrix, callback=callback)
             with self._lock:
                 self._unasked = self._keep_stage(self._picture())

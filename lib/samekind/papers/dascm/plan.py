@@ -1,6 +1,6 @@
 """Which of the DASCM paper's experiments to run, and with which settings."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from samekind import models
@@ -59,18 +59,9 @@ CHECKED = (*COMPARED, "DASCM-written", EQUAL_QUESTIONS)
 class Plan(BasePlan):
     """Which experiments to run."""
 
-    #: Empty for "the data that the notebook has open".
-    data_sets: tuple[str, ...] = ()
-    methods: tuple[str, ...] = COMPARED
-    n_seeds: int = 1
+    methods: tuple[str, ...] = CHECKED
     #: The paper's b. The other methods that ask get the last.
     budgets: tuple[int, ...] = (50, 100, 200)
-    #: Settings by method name; those under "all" go to every method that has them.
-    settings: dict[str, dict[str, Any]] = field(default_factory=dict)
-
-    @staticmethod
-    def presets() -> dict[str, "Plan"]:
-        return PRESETS
 
     def __post_init__(self) -> None:
         self._check([*COMPARED, *VARIANTS, *STUDIES], models.METHODS)
@@ -85,13 +76,12 @@ class Plan(BasePlan):
 
 
 _TINY = {"layers": (64, 32, 8), "batch_size": 32, "pretrain_epochs": 12, "max_epochs": 3}
-PRESETS = {
+Plan.presets = {
     "smoke": Plan(
-        methods=CHECKED,
         budgets=(10, 30),
         settings={"all": _TINY | {"retrain_epochs": 8, "epochs": 10, "pair_epochs": 3}},
     ),
-    "quick": Plan(methods=CHECKED),
+    "quick": Plan(),
     "paper": Plan(
         data_sets=("abstract_arxiv", "bbc", "acm", "citeseer", "reuters_r4"),
         methods=(*CHECKED, *WITHOUT_ADDITIONS, f"{LITERAL}-a", LITERAL, "Study"),

@@ -16,7 +16,7 @@ from samekind.models.blocks.training import Callback, Epoch
 from samekind.papers.common.choices import SEED, OwnSettings, Setting, share_setting
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.findings import Findings
-from samekind.papers.common.lesson import MappedLesson
+from samekind.papers.common.lesson import DocumentLesson
 from samekind.papers.common.picture import Picture, cluster_names, row_at
 from samekind.papers.common.runs import BEFORE
 from samekind.papers.dcisr.experiments import run_experiments
@@ -34,7 +34,7 @@ class LinkSettings(OwnSettings):
     wrong_links: float = share(0.0)
 
 
-class Lesson(MappedLesson):
+class Lesson(DocumentLesson):
     """Open data, set the fusion, train, and look at a document's links.
 
     Attributes:
@@ -71,15 +71,9 @@ class Lesson(MappedLesson):
             self.chosen = int(graph.sum(axis=1).argmax())
             self._start_on(data)
 
-    def set(self, document: int | None = None, **fusion: float) -> None:
-        """Choose a document, or set `lambda1` or `lambda2` for the next training."""
-        self.configure(**fusion)
-        self._choose(self.chosen if document is None else document, len(self.data))
-
-    def values(self) -> dict[str, float]:
-        """What `set` sets."""
-        settings = self.settings() or DCISR().get_params()
-        return {name: settings[name] for name in ("lambda1", "lambda2")} | {"document": self.chosen}
+    def values(self) -> dict[str, Any]:
+        """Return the chosen document and the next training's settings, for the diagram."""
+        return (self.settings() or DCISR().get_params()) | super().values()
 
     def choose_at(self, x: float, y: float) -> None:
         """Choose the document that is at this place, on either map."""

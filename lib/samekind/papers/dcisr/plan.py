@@ -8,7 +8,7 @@ from samekind.errors import InputError
 from samekind.models.blocks.settings import is_whole
 from samekind.models.dcisr.estimator import ABLATIONS
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.plan import SDCN_SLOW_SETS, Settings, StandardPlan
+from samekind.papers.common.plan import SDCN_SLOW_SETS, BasePlan, Settings
 
 PLAIN = ("k-means", "AE", "DEC", "IDEC")
 STRUCTURAL = ("GAE", "SDCN", "AGCN", "SDCMS")
@@ -27,19 +27,14 @@ ON_WRONG_LINKS = ("SDCN", "DCISR")
 
 
 @dataclass(frozen=True)
-class Plan(StandardPlan):
+class Plan(BasePlan):
     """Which experiments to run."""
 
-    #: The presets have all of `KNOWN`.
-    methods: tuple[str, ...] = (*BASELINES, "DCISR", *ABLATED, "DCISR-projection", "Study")
+    methods: tuple[str, ...] = KNOWN
     #: The numbers of simulated answers at which the question engine is scored.
     questions: tuple[int, ...] = (0, 200)
     #: Percentages of the links to make wrong, on the first data set.
     wrong_links: tuple[int, ...] = ()
-
-    @staticmethod
-    def presets() -> dict[str, "Plan"]:
-        return PRESETS
 
     def __post_init__(self) -> None:
         self._check(KNOWN, models.METHODS)
@@ -71,14 +66,11 @@ def _narrowed(layers: tuple[int, ...], steps: int, **common: Any) -> Settings:
     } | dict.fromkeys(("SDCN", "AGCN", "SDCMS"), baseline)
 
 
-PRESETS = {
+Plan.presets = {
     "smoke": Plan(
-        methods=KNOWN,
         settings=_narrowed((64, 32, 8), 10, batch_size=32, pretrain_epochs=12, max_epochs=3),
         questions=(0, 20),
     ),
-    "quick": Plan(methods=KNOWN, settings=_narrowed((128, 128, 512, 10), 200)),
-    "paper": Plan(
-        ("cora", "citeseer", "abstract_arxiv", "bbc"), KNOWN, n_seeds=10, wrong_links=(25, 50)
-    ),
+    "quick": Plan(settings=_narrowed((128, 128, 512, 10), 200)),
+    "paper": Plan(("cora", "citeseer", "abstract_arxiv", "bbc"), n_seeds=10, wrong_links=(25, 50)),
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from samekind import models
 from samekind.models.self_clustering.baselines import BASELINES
 from samekind.papers.common.cells import Reading
-from samekind.papers.common.plan import StandardPlan
+from samekind.papers.common.plan import BasePlan
 
 METHOD = "SelfClustering"
 # It looks at no data, and shows how much of a score comes from the choice of data sets.
@@ -17,17 +17,13 @@ SUBSET_NUMBERS = {SUBSETS: range(20), "tuning_subsets": range(100, 130)}
 
 
 @dataclass(frozen=True)
-class Plan(StandardPlan):
+class Plan(BasePlan):
     """Which experiments to run."""
 
     methods: tuple[str, ...] = KNOWN
     #: The numbers of simulated answers at which the question engine's groups are counted.
     questions: tuple[int, ...] = (50, 200)
     study_reads: Reading = "meaning"
-
-    @staticmethod
-    def presets() -> dict[str, "Plan"]:
-        return PRESETS
 
     def __post_init__(self) -> None:
         self._check(KNOWN, [models.SelfClustering])
@@ -36,7 +32,7 @@ class Plan(StandardPlan):
         return self._configured(models.SelfClustering(), METHOD)
 
 
-PRESETS = {
+Plan.presets = {
     "smoke": Plan(
         settings={METHOD: {"max_clusters": 20, "n_repeats": 2, "map_size": 400, "n_jobs": 1}},
         questions=(20,),
