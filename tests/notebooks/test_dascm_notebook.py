@@ -44,6 +44,7 @@ def test_the_html_copy_of_a_files_run_has_its_pictures_and_needs_no_network(tmp_
 
     assert run.exit_code == 0, run.output
     assert " answers gave " in (tmp_path / "01_dascm.ipynb").read_text("utf-8")
+    assert support["text"][50] not in (tmp_path / "01_dascm.html").read_text("utf-8")
     assert len(pd.read_csv(tmp_path / "dascm_in_clusters.csv")) == len(support)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS).new_page()

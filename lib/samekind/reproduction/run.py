@@ -70,7 +70,8 @@ def reproduce(
         raise InputError(
             f"The folder {str(folder)!r} cannot be used ({error.strerror}). Choose another with -o."
         ) from error
-    content = _execute(notebook, executed, values | {"preset": preset, "output": str(folder)})
+    values = {"mask": True} | values | {"preset": preset, "output": str(folder)}
+    content = _execute(notebook, executed, values)
     page.write_text(as_page(content, f"{paper}, {preset}"), encoding="utf-8")
     return folder
 

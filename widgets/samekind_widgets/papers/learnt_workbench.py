@@ -72,7 +72,10 @@ class LearntWorkbench(StillBox):
             self.workbench.wait()
 
     def stills(self) -> Iterable[Any]:
-        return [] if self._study is None else [HTML(frame_html(self._study.groups.head(30), False))]
+        if self._run is None:
+            return []
+        groups = self._run.picture.frame().groupby(["group", "group_name"]).size()
+        return [HTML(frame_html(groups.nlargest(30).to_frame("size")))]
 
     def _act(self, action: Any) -> None:
         self.status.say("error")

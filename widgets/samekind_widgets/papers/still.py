@@ -35,6 +35,8 @@ class StillBox(ipywidgets.VBox):  # type: ignore[misc]
             return
         for still in self.stills():
             if isinstance(still, go.Figure):
+                # A map's hover labels would put every text in the file, unseen by its reader.
+                still.update_traces({"hovertext": None, "hovertemplate": None}, _has_hover_texts)
                 still.show("plotly_mimetype", config=CONFIG)
             elif isinstance(still, str):
                 print(still)
@@ -57,3 +59,7 @@ def in_columns(*parts: ipywidgets.Widget) -> ipywidgets.HBox:
     for part in parts:
         part.layout.flex, part.layout.min_width = "1 1 340px", "0"
     return ipywidgets.HBox(parts, layout={"flex_flow": "row wrap"})
+
+
+def _has_hover_texts(trace: Any) -> bool:
+    return trace.hovertext is not None

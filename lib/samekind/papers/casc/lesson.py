@@ -46,15 +46,13 @@ class Lesson(DocumentLesson):
         SEED,
     )
 
+    plan: Plan
     data: Collection
     model: CASC
 
-    def __init__(self, plan: Plan, random_state: int = 0) -> None:
-        super().__init__(random_state)
-        self.plan = plan
-
     def open(self, data: Collection, n_clusters: int | None = None) -> None:
         """Start again on these data. `n_clusters` may be left out if they have labels."""
+        data = data.masked(self._mask)
         model = self._counted(self.plan.model(data), data, n_clusters)
         words = model.words(texts_of(data))
         with self._changing():

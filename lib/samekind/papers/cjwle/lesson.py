@@ -70,13 +70,14 @@ class Lesson(MappedLesson):
     )
     own_settings = MergingSettings()
 
+    plan: Plan
     data: ClickLog
     split: Split
     model: CJWLE
 
-    def __init__(self, plan: Plan, random_state: int = 0) -> None:
-        super().__init__(random_state)
-        self.plan, self.model = plan, plan.model("C-JWLE")
+    def __init__(self, plan: Plan, random_state: int = 0, mask: Any = False) -> None:
+        super().__init__(plan, random_state, mask)
+        self.model = plan.model("C-JWLE")
         self._choices.choose(self.model, asdict(plan.maps))
         self._stopped = False
         self._mergings: dict[str, Merging] = {}
@@ -97,13 +98,17 @@ class Lesson(MappedLesson):
     def open(self, log: ClickLog, n_clusters: int | None = None) -> None:
         """Start again on this log. `n_clusters` is the number of merged queries."""
         wanted = replace(self.plan, n_clusters=n_clusters or self.plan.n_clusters).n_clusters
+        originals = log.queries
+        if self._mask and log.sources:  # the user's own file
+            queries, names = ([*map(self._mask, own)] for own in (log.queries, log.class_names))
+            log = replace(log, queries=queries, class_names=names)
         split = Split(log, self.plan.split, self.random_state)
         split.maps(self.maps)
         totals = split.vectors.sum(axis=1)
         with self._changing():
             self.split, self._mergings = split, {}
             self.n_clusters, self._weights = cluster_count(wanted, len(totals)), None
-            self._wanted = wanted
+            self._wanted, self._originals = wanted, originals
             self.chosen = int(np.argsort(-totals, kind="stable")[len(totals) // 20])
             self._start_on(log, _true_groups(split))
 
@@ -165,7 +170,7 @@ class Lesson(MappedLesson):
         if study is not None and study.to_frame().iloc[:, 0].tolist() != split.texts:
             raise InputError("The workbench shows another log's queries. Start it again.")
         labels = merging.labels if study is None else study.labels
-        return listing.merged_queries(split, labels, merging.weights)
+        return listing.merged_queries(split, self._originals, labels, merging.weights)
 
     def export_name(self) -> str:
         return "merged_queries.csv"
@@ -223,7 +228,7 @@ class Lesson(MappedLesson):
     def _picture_of(self, merging: Merging) -> Picture:
         vectors = merging.vectors
         dense = leading(vectors, 0) if sparse.issparse(vectors) else np.asarray(vectors)
-        names = listing.leaders(self.split, merging.labels)
+        names = listing.leaders(self.split, self.split.texts, merging.labels)
         return Picture.of(self.split.texts, merging.labels, names, dense)
 
     def _before(self, n_clusters: int) -> Run:
@@ -255,4 +260,4 @@ def _true_groups(split: Split) -> Known | None:
     if split.log.groups is None:
         return None
     groups: Ints = split.log.groups[split.queries]
-    return Known(groups, listing.leaders(split, groups))
+    return Known(groups, listing.leaders(split, split.texts, groups))

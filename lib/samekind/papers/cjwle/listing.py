@@ -20,20 +20,22 @@ class Cluster(NamedTuple):
     items: list[tuple[str, Any]]
 
 
-def leaders(split: Split, labels: Ints) -> list[str]:
-    """Name each cluster by its most clicked query."""
+def leaders(split: Split, texts: list[str], labels: Ints) -> list[str]:
+    """Name each cluster by its most clicked query. `texts` has those that are clustered."""
     most = pd.Series(split.vectors.sum(axis=1)).groupby(labels).idxmax()
-    texts = split.texts
     return [texts[most[label]] if label in most.index else "" for label in range(labels.max() + 1)]
 
 
-def merged_queries(split: Split, labels: Ints, weights: Floats | None) -> pd.DataFrame:
-    """A query that was not clustered follows its stand-in, and has no weight."""
+def merged_queries(
+    split: Split, queries: list[str], labels: Ints, weights: Floats | None
+) -> pd.DataFrame:
+    """Tabulate all `queries`. One that was not clustered follows its stand-in, with no weight."""
     groups = labels[split.stand_ins]
+    names = leaders(split, [queries[i] for i in split.queries], labels)
     frame = pd.DataFrame(
         {
-            "query": split.log.queries,
-            "merged_query": np.array(leaders(split, labels), dtype=object)[groups],
+            "query": queries,
+            "merged_query": np.array(names, dtype=object)[groups],
             "group": groups,
             "clicks": pd.Series(split.log.clicks.sum(axis=1)).convert_dtypes(),
         }

@@ -20,6 +20,7 @@ from samekind.corpus.columns import find_text_column
 from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.identifiers import identifier
 from samekind.corpus.links import read_links
+from samekind.deliver.masking import Mask
 from samekind.errors import InputError, count, some, tell
 from samekind.evaluation.metrics import label_codes, scores
 from samekind.models.blocks.inputs import RowAnswerer
@@ -143,6 +144,15 @@ class Collection:
         codes = label_codes(labels)
         names = {code: tidy(label) for code, label in zip(codes, labels, strict=True) if code >= 0}
         return replace(self, labels=codes, label_names=list(names.values()))
+
+    def masked(self, mask: Mask) -> Self:
+        """Return a user's file with its texts and labels masked. Public data sets are unchanged."""
+        if not mask or self.corpus is None or self.texts is None:
+            return self
+        texts = [mask(text) for text in self.texts]
+        matrix, words = bag_of_words(texts, self.n_words)
+        names = self.label_names and [mask(name) for name in self.label_names]
+        return replace(self, texts=texts, matrix=matrix, vocabulary=words, label_names=names)
 
     def __len__(self) -> int:
         return self.matrix.shape[0]

@@ -16,6 +16,7 @@ from sklearn.cluster import KMeans
 from samekind import tasks
 from samekind._util.arrays import Floats, Ints, with_short_indices
 from samekind.deliver.export import checked_target, write_table
+from samekind.deliver.masking import Mask
 from samekind.errors import InputError, count, tell
 from samekind.features.projection import leading
 from samekind.figures.network import Block
@@ -35,6 +36,12 @@ KMEANS_RESTARTS = 3
 class BaseLesson:
     """The state of a paper's notebook. It is thread-safe, and refuses other work while it trains.
 
+    Args:
+        plan: The paper's `Plan`, which has the model's settings.
+        random_state: The seed of the first training.
+        mask: True removes e-mail addresses and phone numbers from the user's own file before the
+            model reads it. A list of words removes those too. Exports keep the original texts.
+
     Attributes:
         run: The present clusters. None until the model is trained, and while it trains anew.
         runs: All the clusterings of the data that are open.
@@ -50,8 +57,8 @@ class BaseLesson:
     data: Any
     model: Any
 
-    def __init__(self, random_state: int) -> None:
-        self.training = False
+    def __init__(self, plan: Any, random_state: int = 0, mask: Any = False) -> None:
+        self.plan, self._mask, self.training = plan, Mask.checked(mask), False
         self.run: Run | None = None
         self.runs, self.n_trainings = Runs(), 0
         self._lock = threading.RLock()

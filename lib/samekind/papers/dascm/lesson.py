@@ -68,12 +68,12 @@ class Lesson(BaseLesson):
     )
     own_settings = Simulation()
 
+    plan: Plan
     data: Collection
     model: DASCM
 
-    def __init__(self, plan: Plan, random_state: int = 0) -> None:
-        super().__init__(random_state)
-        self.plan = plan
+    def __init__(self, plan: Plan, random_state: int = 0, mask: Any = False) -> None:
+        super().__init__(plan, random_state, mask)
         self._by_hand: defaultdict[str, HandAnswers] = defaultdict(HandAnswers)
         self._folder: str | os.PathLike[str] | None = None
         # The present training's run before any answer.
@@ -85,6 +85,7 @@ class Lesson(BaseLesson):
 
     def open(self, data: Collection, n_clusters: int | None = None) -> None:
         """Start again on these data. `n_clusters` may be left out if they have labels."""
+        data = data.masked(self._mask)
         model = self._counted(self.plan.model("DASCM", data), data, n_clusters)
         with self._changing():
             self.model = model

@@ -54,16 +54,17 @@ class Lesson(DocumentLesson):
     )
     own_settings = LinkSettings()
 
+    plan: Plan
     data: Collection
     model: DCISR
 
-    def __init__(self, plan: Plan, random_state: int = 0) -> None:
-        super().__init__(random_state)
-        self.plan = plan
+    def __init__(self, plan: Plan, random_state: int = 0, mask: Any = False) -> None:
+        super().__init__(plan, random_state, mask)
         self._scores: dict[int, dict[str, float]] = {}
 
     def open(self, data: Collection, n_clusters: int | None = None) -> None:
         """Start again on these data. `n_clusters` may be left out if they have labels."""
+        data = data.masked(self._mask)
         model = self._counted(self.plan.model("DCISR", data), data, n_clusters)
         graph = document_graph(data.matrix, data.links, model.n_neighbours)
         with self._changing():

@@ -47,12 +47,12 @@ class Lesson(MappedLesson):
         SEED,
     )
 
+    plan: Plan
     data: Specimens
     model: SelfClustering
 
-    def __init__(self, plan: Plan, random_state: int = 0) -> None:
-        super().__init__(random_state)
-        self.plan = plan
+    def __init__(self, plan: Plan, random_state: int = 0, mask: Any = False) -> None:
+        super().__init__(plan, random_state, mask)
         self.model = plan.model().set_params(random_state=random_state)
         check_settings(self.model)
         self._curves: Curves | None = None
@@ -61,7 +61,7 @@ class Lesson(MappedLesson):
         """Start again on these data."""
         with self._changing():
             self._curves = None
-            self._start_on(data)
+            self._start_on(data.masked(self._mask))
 
     def train(self, callback: Callback | None = None) -> None:
         def watch(epoch: Epoch) -> bool | None:
