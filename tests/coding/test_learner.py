@@ -100,6 +100,18 @@ def test_a_fit_does_not_depend_on_earlier_calls(several):
         assert fit.next_text() == fresh.next_text()
 
 
+def test_a_learner_aside_embeds_nothing_again_and_fits_alike():
+    embedded = []
+    sample, _, truth = made(True, embed=lambda texts: embedded.append(texts) or embed(texts))
+    learner, codes = sample.learner(), coded(truth, range(30))
+    first, n_calls = learner.fit(codes), len(embedded)
+
+    again = learner.aside().fit(codes)
+
+    assert len(embedded) == n_calls
+    assert np.array_equal(again.sample.probabilities, first.sample.probabilities)
+
+
 @both_kinds
 @pytest.mark.parametrize("encoder", [embed, None])
 def test_other_texts_are_coded_as_those_of_the_sample_and_each_alone(several, encoder):
@@ -173,20 +185,10 @@ def test_the_next_text_comes_from_beyond_the_pool_once_that_is_left_out(monkeypa
     sample, _, truth = made(several=True)
     learner = sample.learner()
     fit = asked(learner, truth, 3)
-    assert fit.next_text() in learner.pool
-    last = np.setdiff1d(range(300), learner.pool)[-1]
+    assert fit.next_text() in learner.views.pool
+    last = np.setdiff1d(range(300), learner.views.pool)[-1]
     assert fit.next_text(np.arange(300) != last) == last
     assert fit.next_text(np.ones(300, bool)) is None
-
-
-def test_a_review_offers_open_texts_by_likelihood_or_by_doubt():
-    sample, _, truth = made(several=True)
-    fit = sample.learner().fit(coded(truth, range(30)))
-    likeliest, doubtful = fit.review(1), fit.review(1, doubtful=True)
-    assert sorted(likeliest) == sorted(doubtful) == list(range(30, 300))
-    assert truth[likeliest[:20], 1].all()
-    assert 1 in fit.suggested(likeliest[0])
-    assert (np.diff(abs(fit.sample.probabilities[doubtful, 1] - 0.5)) >= 0).all()
 
 
 @both_kinds

@@ -68,12 +68,14 @@ class Engine:
         )
         # By view, with all the texts that there are after the last step.
         self._geometries: Mapping[Hashable, Geometry] = {None: geometry}
-        # A state is None where a saved one let it be skipped, until it is asked for.
+        # Cache of the state after each step, valid up to the first step that differs. A state is
+        # None where a saved one let it be skipped, until it is asked for.
         self._history: list[tuple[Step, State | None]] = []
         # The steps last replayed and where they led, replaced as one.
         self._replayed: tuple[tuple[Step, ...], Fit] = ((), Fit(self._first, assignment, Answers()))
         # The same with one more answer, which has been tried and may come next.
         self._tried: tuple[tuple[Step, ...], Fit] = self._replayed
+        # Cache of the next question, keyed by the identity of the fit. `weigh` clears it.
         self._asking: tuple[Fit, Pair | None] | None = None
         self._copies: Ints | None = None
 
@@ -114,8 +116,8 @@ class Engine:
 
     def fork(self) -> Self:
         """Return an engine at the same point, whose further steps leave this one as it is."""
-        fork = copy.copy(self)
-        fork._history = list(self._history)
+        # The history is all that is changed in place. The fork takes this one, and we a copy.
+        fork, self._history = copy.copy(self), list(self._history)
         return fork
 
     def weigh(self, copies: Ints) -> None:

@@ -41,8 +41,8 @@ class Geometry:
         self.blend = views[1]
         # What scaling and centring took from the smoothed points.
         self._lengths, self._mean = views[2:]
-        # Texts, and an array whose first rows are their kernel rows. Replaced as one, so that an
-        # interrupt cannot part them.
+        # Cache of `kernel`, keyed by text: the texts, and an array that begins with their rows.
+        # Both are replaced at once, so that an interrupt cannot leave them out of step.
         self._kept: tuple[list[int], Floats] = ([], np.empty((0, len(points)), dtype=np.float32))
 
     def __len__(self) -> int:

@@ -113,6 +113,7 @@ class Assignment:
         self.pinned, self.silent = pins.texts[inside], pins.silent[pins.silent < len(geometry)]
         self.group_of[self.pinned] = np.searchsorted(self.numbers, pins.groups[inside])
         self.sizes: Ints = np.bincount(self.group_of, minlength=self.n_groups)
+        # Caches of `central` and `halves`, by group.
         self._central: dict[int, Ints] = {}
         self._halves: dict[int, Halves | None] = {}
 

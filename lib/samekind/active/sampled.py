@@ -27,6 +27,7 @@ class SampledEngine(Engine):
     ) -> None:
         super().__init__(geometry, start, max_groups, n_texts)
         self._given: tuple[Sequence[Step], Voters] = ((), Voters())
+        # Cache of `groups`, keyed by the identity of the fit. `replay_all` may clear it.
         self._voted: tuple[Fit, Groups] | None = None
 
     def replay_all(

@@ -1,4 +1,4 @@
-"""The learner behind codebooks, and the estimates of shares. It reads and writes nothing.
+"""The learner behind codebooks. It reads and writes nothing.
 
 Texts and themes go by number: a text of the working sample by its position there, others from the
 size of the sample up, and a theme by its place in the list. Only leaf themes are learnt.
@@ -8,7 +8,7 @@ size of the sample up, and a theme by its place in the list. Only leaf themes ar
     fit = learner.fit(Codes(texts, marks, weights))      # or Codes.none(n_themes)
 
 Keep one `SampleFeatures` for each stage of a study, shared by its codebooks, and one `Learner`
-for as long as a codebook's themes stay the same. They hold the caches, and none changes a result:
+for as long as a codebook's themes stay the same. They own the caches, and none changes a result:
 a fit is a function of the features, the themes and the codes in their order. Append a new code at
 the end, which costs least. A `Fit` stays valid after later ones are made. None is thread-safe.
 
@@ -19,8 +19,6 @@ is a no to all other themes, whatever their marks.
     fit.of(numbers)              the same for any numbered texts, also beyond the sample
     fit.predict(Texts(...))      the same for any texts, without regard to their own codes
     fit.next_text(leave_out)     a text of the sample, or None
-    fit.suggested(text)          its themes, the likeliest first
-    fit.review(theme, doubtful, leave_out)      the texts to say yes or no to, in order
     confusions(fit)              pairs of themes; takes five fits
     progress(fit)                whether to stop; takes one fit
     Passages(fit).spans(Texts(...))             texts by themes by (start, end)
@@ -38,7 +36,6 @@ What is embedded, once and on first need:
     `theme_sentiments`           the clauses that carry a theme, with both
 
 Without `embed`, a codebook goes by the geometry, the words of its strings and the codes.
-`shares` has the estimates from an audit, as functions on arrays.
 """
 
 from samekind.coding.checks import Confusion, Progress, confusions, progress

@@ -53,7 +53,7 @@ def progress(fit: Fit) -> Progress:
     """Compare the decisions with those of WINDOW codes ago."""
     if len(fit.codes) < WINDOW or not fit.learner.themes:
         return Progress(None, False)
-    uncoded = ~np.isin(fit.learner.pool, fit.codes.texts)
+    uncoded = ~np.isin(fit.learner.views.pool, fit.codes.texts)
     then = fit.learner.aside().fit(fit.codes[:-WINDOW]).on_pool.decisions[uncoded]
     now = fit.on_pool.decisions[uncoded]
     changed = float((then != now).sum() / max(then.sum() + now.sum(), 1))

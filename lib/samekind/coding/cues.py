@@ -57,6 +57,7 @@ class Cues:
         self._weights = SEVERAL_THEMES if several else ONE_THEME
         if features.embed is None:
             self._weights = NO_ENCODER
+        # The mean and spread of the sample's scores, by the stage that they are standardised at.
         self._scales: dict[str, tuple[Floats, float]] = {}
         sample = features.sample
         raw = self._raw(sample)

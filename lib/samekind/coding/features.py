@@ -37,7 +37,7 @@ def exact(rows: Floats) -> Floats:
 
 
 class SampleFeatures:
-    """A working sample, whose views are computed once, when a codebook first needs them.
+    """A working sample. It caches its views, each computed when a codebook first needs it.
 
     `vectors` are the first encoder's, as `embed` gives them. Without `embed` they are not read:
     the user's own vectors are in the geometry's points already. `beyond` gives the texts that are
@@ -57,13 +57,11 @@ class SampleFeatures:
         self.geometry, self.words, self.beyond = geometry, words, beyond
         self.embed, self.embed_second = embed, embed_second if embed else None
         self.sample = Reading(self, Texts(texts, geometry.points, vectors if embed else None))
+        # Cache of `mean`, by its argument.
         self._means: dict[str, Floats] = {}
 
     def __len__(self) -> int:
         return len(self.geometry)
-
-    def read(self, texts: Texts) -> "Reading":
-        return Reading(self, texts)
 
     @cached_property
     def word_weights(self) -> Floats:

@@ -64,10 +64,10 @@ def mixed(parts: list[Floats], mixture: Mixture) -> Floats:
 
 
 class KernelCache:
-    """The kernels of coded texts among themselves and to a pool, kept from one fit to the next.
+    """Cache of the kernels of coded texts, among themselves and to a pool.
 
-    A list that grows at its end costs one row for each new text. Every entry is exact, so it does
-    not matter when it was computed.
+    The key is the mixture and the list of texts. Rows are reused up to the first text that differs.
+    Every entry is exact, so it does not matter when it was computed.
     """
 
     def __init__(self, pool: Rows) -> None:

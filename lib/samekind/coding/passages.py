@@ -20,14 +20,14 @@ class Passages:
     """Matches clauses to what a theme's strings say, and to what sets its texts apart."""
 
     def __init__(self, fit: Fit) -> None:
-        self._fit, self._learner = fit, fit.learner
+        self._fit, self._views = fit, fit.learner.views
 
     def spans(self, texts: Texts) -> NDArray[np.int32]:
         """Return texts by themes by (start, end), in characters, whether a theme holds or not."""
-        spans = np.zeros((len(texts), len(self._learner.themes), 2), np.int32)
-        for start in range(0, len(texts) if self._learner.themes else 0, BLOCK):
+        spans = np.zeros((len(texts), len(self._views.themes), 2), np.int32)
+        for start in range(0, len(texts) if self._views.themes else 0, BLOCK):
             rows = np.arange(start, min(len(texts), start + BLOCK))
-            reading = self._learner.features.read(texts[rows])
+            reading = Reading(self._views.features, texts[rows])
             scores, clauses = self._scores(reading), reading.clauses
             own = np.split(scores, clauses.starts[1:-1])
             best = clauses.starts[:-1, None] + np.array([part.argmax(axis=0) for part in own])
@@ -35,7 +35,7 @@ class Passages:
         return spans
 
     def _scores(self, reading: Reading) -> Floats:
-        features = self._learner.features
+        features = self._views.features
         tfidf = features.tfidf(features.words.count(reading.clauses.strings))
         scores = WORD_WEIGHT * (tfidf @ self._words.T)
         if features.embed is not None:
@@ -52,10 +52,10 @@ class Passages:
 
     @cached_property
     def _directions(self) -> Floats:
-        return unit(unit(self._contrast @ self._learner.pool_rows.first) + self._learner.cues.first)
+        return unit(unit(self._contrast @ self._views.pool_rows.first) + self._views.cues.first)
 
     @cached_property
     def _words(self) -> Floats:
-        learnt = self._contrast @ self._learner.pool_rows.tfidf
-        named = self._learner.cues.tfidf.toarray()
+        learnt = self._contrast @ self._views.pool_rows.tfidf
+        named = self._views.cues.tfidf.toarray()
         return unit(unit(learnt) + named)

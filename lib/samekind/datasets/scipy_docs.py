@@ -39,7 +39,7 @@ def load_scipy_docs() -> Dataset:
     rows, see_also = [], []
     for label in SUBPACKAGES:
         module = import_module(f"scipy.{label}")
-        for name in sorted(set(module.__all__) & set(vars(module))):
+        for name in sorted(set(module.__all__) & set(dir(module))):
             item = getattr(module, name)
             description, *rest = _HEADING.split(inspect.getdoc(item) or "")
             if callable(item) and (text := _prose(description)):
