@@ -117,17 +117,14 @@ def test_texts_that_an_edit_moved_do_not_count_as_moved_by_answers():
     assert "moved 0.0% of the texts" in study.advice.message
 
 
-def test_consistent_answers_about_another_aspect_are_not_called_contradictory(support):
-    """Whether enough answers are outvoted to say more depends on the questions, so on the seed."""
-    notes = []
-    for seed in range(6):
-        study = Study(support, encoder="tfidf")
-        aspect = np.random.default_rng(seed).integers(2, size=len(support))
-        study.run(LabelAnswerer(support["text"], aspect), 100)
-        notes += study.notes
+@pytest.mark.parametrize("seed", range(6))
+def test_consistent_answers_about_another_aspect_are_not_called_contradictory(support, seed):
+    study = Study(support, encoder="tfidf")
+    aspect = np.random.default_rng(seed).integers(2, size=len(support))
 
-    assert not [note for note in notes if "contradict" in note]
-    assert sum("Your kinds may differ" in note for note in notes) >= 3
+    study.run(LabelAnswerer(support["text"], aspect), 100)
+
+    assert study.notes == []
 
 
 def test_an_audit_changes_no_group_until_its_corrections_are_applied(study, support):

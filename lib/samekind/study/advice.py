@@ -37,7 +37,7 @@ MIN_ILLOGICAL = 2
 class Advice:
     stop: bool
     message: str
-    #: Set where the answers are all alike, or go against each other or against the groups.
+    #: Set where the answers are all alike, or contradict each other.
     warning: str | None
 
     def __str__(self) -> str:
@@ -79,7 +79,7 @@ def _share_moved(session: Session, answers: list[Entry[Answered]]) -> float:
 
 
 def warning(session: Session) -> str | None:
-    """Return a warning if the answers look unsound, or tell of other groups than the present."""
+    """Return a warning if the answers look unsound."""
     events = (entry.event for entry in session.replay.answers)
     told = [e.same for e in events if e.same is not None and e.kind in JUDGED_KINDS]
     if len(told) < MIN_JUDGED and (len(told) < MIN_JUDGED_AT_END or session.engine.question()):
@@ -98,16 +98,12 @@ def warning(session: Session) -> str | None:
     if fit.state.error_rate <= MAX_ERROR_RATE:
         return None
     illogical, outvoted = (marks & fit.answers.hers for marks in contradictions(fit))
-    if np.sum(illogical | outvoted) <= MIN_OUTVOTED * fit.answers.hers.sum():
+    are_many = np.sum(illogical | outvoted) > MIN_OUTVOTED * fit.answers.hers.sum()
+    if not are_many or illogical.sum() < MIN_ILLOGICAL:
         return None
-    if illogical.sum() >= MIN_ILLOGICAL:
-        return (
-            "Many answers contradict each other, as random ones would. Keep to one meaning of "
-            "“same kind”, and look at those marked in the history."
-        )
     return (
-        "Many answers go against the present groups. Your kinds may differ from these, as tone "
-        "differs from subject. Moving a few texts of each kind to a group teaches that faster."
+        "Many answers contradict each other, as random ones would. Keep to one meaning of "
+        "“same kind”, and look at those marked in the history."
     )
 
 
