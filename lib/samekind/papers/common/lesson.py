@@ -16,6 +16,7 @@ from sklearn.cluster import KMeans
 from samekind import tasks
 from samekind._util.arrays import Floats, Ints, with_short_indices
 from samekind.deliver.export import checked_target, write_table
+from samekind.deliver.masking import Mask
 from samekind.errors import InputError, count, tell
 from samekind.features.projection import leading
 from samekind.figures.network import Block
@@ -35,6 +36,12 @@ KMEANS_RESTARTS = 3
 class BaseLesson:
     """The state of a paper's notebook. It is thread-safe, and refuses other work while it trains.
 
+    Args:
+        plan: The paper's `Plan`, which has the model's settings.
+        random_state: The seed of the first training.
+        mask: True removes e-mail addresses and phone numbers from the user's own file before the
+            model reads it. A list of words removes those too. Exports keep the original texts.
+
     Attributes:
         run: The present clusters. None until the model is trained, and while it trains anew.
         runs: All the clusterings of the data that are open.
@@ -50,8 +57,8 @@ class BaseLesson:
     data: Any
     model: Any
 
-    def __init__(self, random_state: int) -> None:
-        self.training = False
+    def __init__(self, plan: Any, random_state: int = 0, mask: Any = False) -> None:
+        self.plan, self._mask, self.training = plan, Mask.checked(mask), False
         self.run: Run | None = None
         self.runs, self.n_trainings = Runs(), 0
         self._lock = threading.RLock()
@@ -80,10 +87,6 @@ class BaseLesson:
     def random_state(self) -> int:
         """The seed of the next training."""
         return self._choices.chosen.get("random_state", self._first_seed)
-
-    @random_state.setter
-    def random_state(self, seed: int) -> None:
-        self._choices.chosen["random_state"] = seed
 
     def configure(self, **values: Any) -> None:
         """Set any of the model's settings, or of `own_settings`, for the next training."""
@@ -321,10 +324,20 @@ class MappedLesson(BaseLesson):
     def choose_at(self, x: float, y: float) -> None:
         """Choose the row that is at this place on the map."""
         if (texts := self.texts()) is not None:
-            self._choose(row_at(texts, x, y), len(texts))
+            self.chosen = row_at(texts, x, y)
+            self._changed()
 
-    def _choose(self, row: int, n_rows: int) -> None:
-        if not 0 <= row < n_rows:
-            raise InputError(f"There is no document {row}. Give 0 to {n_rows - 1:,}.")
-        self.chosen = row
+
+class DocumentLesson(MappedLesson):
+    """A lesson whose reader can also pick a document by its number."""
+
+    def set(self, document: int) -> None:
+        self._check_open()
+        if not 0 <= document < len(self.data):
+            raise InputError(f"There is no document {document}. Give 0 to {len(self.data) - 1:,}.")
+        self.chosen = document
         self._changed()
+
+    def values(self) -> dict[str, Any]:
+        """Return the present argument of `set`."""
+        return {"document": self.chosen}

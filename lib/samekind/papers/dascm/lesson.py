@@ -68,17 +68,16 @@ class Lesson(BaseLesson):
     )
     own_settings = Simulation()
 
+    plan: Plan
     data: Collection
     model: DASCM
 
-    def __init__(self, plan: Plan, random_state: int = 0) -> None:
-        super().__init__(random_state)
-        self.plan = plan
+    def __init__(self, plan: Plan, random_state: int = 0, mask: Any = False) -> None:
+        super().__init__(plan, random_state, mask)
         self._by_hand: defaultdict[str, HandAnswers] = defaultdict(HandAnswers)
         self._folder: str | os.PathLike[str] | None = None
-        # Of the present training: the run before any answer, and after the latest retraining.
+        # The present training's run before any answer.
         self._unasked: Run | None = None
-        self._retrained: Run | None = None
         self._figures: dict[int, dict[str, float]] = {}
         self._beside = BEFORE
 
@@ -86,6 +85,7 @@ class Lesson(BaseLesson):
 
     def open(self, data: Collection, n_clusters: int | None = None) -> None:
         """Start again on these data. `n_clusters` may be left out if they have labels."""
+        data = data.masked(self._mask)
         model = self._counted(self.plan.model("DASCM", data), data, n_clusters)
         with self._changing():
             self.model = model
@@ -103,7 +103,7 @@ class Lesson(BaseLesson):
             self.training = True
         try:
             self.model.retrain(callback)
-            self._retrained = self._keep_stage(self._picture())
+            self._keep_stage(self._picture())
         finally:
             self.training = False
             self._changed()
@@ -199,22 +199,11 @@ class Lesson(BaseLesson):
 
     def pairing(self) -> tuple[pd.DataFrame, list[int]] | None:
         """The map before any answer, and a few of its edge texts, drawn at random."""
-        if (texts := self.before()) is None:
+        if (first := self._unasked) is None or not self.trained:
             return None
+        texts = first.picture.frame()
         edges = np.random.default_rng(self._first_seed).permutation(texts.index[texts["edge"]])
         return texts, edges[:PAIRED_EDGES].tolist()
-
-    def before(self) -> pd.DataFrame | None:
-        """The map before any answer."""
-        first = self._unasked
-        return first.picture.frame() if first and self.trained else None
-
-    def after(self) -> pd.DataFrame | None:
-        """The map after the latest retraining, with the edge texts of `before`."""
-        with self._lock:
-            if (before := self.before()) is None or (last := self._retrained) is None:
-                return None
-            return last.picture.frame().assign(edge=before["edge"])
 
     def progress(self) -> pd.DataFrame | None:
         """By the number of answers: ACC, NMI and ARI or, with no labels, the texts moved."""
@@ -251,7 +240,7 @@ class Lesson(BaseLesson):
 
     def _train(self, callback: Callback | None) -> None:
         with self._training():
-            self._beside, self._retrained, self._figures = self.runs.right, None, {}
+            self._beside, self._figures = self.runs.right, {}
             self.model.fit(self.data.matrix, callback=callback)
             with self._lock:
                 self._unasked = self._keep_stage(self._picture())
