@@ -52,17 +52,17 @@ def test_answers_are_taken_and_saved_before_the_texts_are_read(support, path):
     assert study.next_question().left_text == support["text"][study.next_question().left]
 
 
-def test_the_start_page_sets_non_answers_aside_without_waiting(support, path, gate):
-    corpus = Corpus.read([*support["text"], "n/a", "n/a"], None, None, print)
+def test_the_start_page_sets_repeats_aside_without_waiting(support, path, gate):
+    corpus = Corpus.read([*support["text"], *["Type here"] * 10], None, None, print)
     study = Study(corpus, path=path)
 
-    Findings(corpus, "").set_aside(study, non_answers=True, repeated=False)
+    Findings(corpus, "").set_repeats_aside(study)
     answer(study, support, 1)
 
     assert study.is_reading
     gate.set()
     for own in (study, Study.open(path)):
-        assert (own.labels == -2).tolist() == [False] * 96 + [True] * 2
+        assert (own.labels == -2).tolist() == [False] * 96 + [True] * 10
         assert own.history["action"].tolist() == ["set aside", "answer"]
 
 

@@ -20,10 +20,9 @@ def app(tmp_path, monkeypatch, support):
     return App(background=False)
 
 
-def start(app, file="in.csv", non_answers=True, **settings):
+def start(app, file="in.csv", **settings):
     send(app.home, "path", path=file)
-    aside = {"non_answers": non_answers, "repeated": False}
-    send(app.setup, "start", aside=aside, settings=settings)
+    send(app.setup, "start", settings=settings)
 
 
 def reply(app, choice):
@@ -47,22 +46,22 @@ def test_header_and_encoding_change_the_preview_and_reach_the_study(app, tmp_pat
 
     assert app.setup.file["rows"] == [["Ås was late"], ["Too dear"]]
     assert [(own["name"], own["wording"]) for own in app.setup.file["columns"]] == [("Q1", "Why?")]
-    aside = {"non_answers": True, "repeated": False}
-    send(app.setup, "start", aside=aside, settings={"encoder": "tfidf"})
+    send(app.setup, "start", settings={"encoder": "tfidf"})
     assert app.study.column("Why?").tolist() == ["Ås was late", "Too dear"]
 
 
-@pytest.mark.parametrize("is_set_aside", [True, False])
-def test_non_answers_and_boilerplate_are_shown_before_the_study_is_made(app, support, is_set_aside):
+def test_non_answers_and_boilerplate_are_shown_before_the_study_is_made(app, support):
     texts = [f"{NOTICE} {text}" for text in support["text"]] + ["n/a"] * 4 + ["???"]
     pd.DataFrame({"text": texts}).to_csv("in.csv", index=False)
 
-    start(app, non_answers=is_set_aside, encoder="tfidf")
+    start(app, encoder="tfidf")
 
     found = app.setup.found
     assert (found["languages"], found["boilerplate"]) == (["en"], [NOTICE])
     assert found["non_answers"] == {"n": 5, "examples": ["n/a", "???"]}
-    assert (app.study.labels == -2).tolist() == [False] * 96 + [is_set_aside] * 5
+    base = "Base: the 96 rows that answered, of 101 (5 gave no real answer)."
+    for study in (app.study, Study("in.csv", encoder="tfidf")):
+        assert study.tables().totals().attrs["about"] == base
 
 
 def test_a_saved_study_is_left_as_it_is_until_she_chooses(answered, tmp_path):
@@ -138,8 +137,7 @@ def test_settings_that_the_page_has_no_control_for_reach_the_study(app):
     given = app.setup.file["given"]
     assert (given["reads_all"], given["n_clusters"]) == (True, 4)
 
-    aside = {"non_answers": False, "repeated": False}
-    send(app.setup, "start", aside=aside, settings={"encoder": "tfidf"})
+    send(app.setup, "start", settings={"encoder": "tfidf"})
 
     settings = app.study._session.embedded.settings
     assert (settings.random_state, settings.n_clusters) == (3, None)

@@ -23,7 +23,8 @@ def holds_of(coded: CodedTexts, found: Located) -> Flags:
     holds[found.known >= 0] = coded.of(found.known[found.known >= 0]).decisions
     if found.texts:
         vectors = None if coded.embedded.settings.model is None else np.asarray(found.vectors)
-        holds[found.is_new] = coded.of_new(Texts(found.texts, found.points, vectors)).decisions
+        new = coded.of_new(Texts(found.texts, found.points, vectors)).decisions
+        holds[found.is_new] = new & ~coded.embedded.say_nothing(found.tidy)[:, None]
     return holds
 
 

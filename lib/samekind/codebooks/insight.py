@@ -54,8 +54,7 @@ def fit_no_theme(coded: CodedTexts, texts: Ints, strangers: Flags | None) -> Int
     if strangers is not None:
         is_guess |= strangers[texts]
     is_guess &= ~np.isin(texts, [text for text, (_, code) in coded.codes.items() if code.yes])
-    says_something = coded.answered & ~coded.embedded.non_answers
-    return texts[says_something[texts] & (is_guess | ~found.decisions.any(axis=1))]
+    return texts[coded.answered[texts] & (is_guess | ~found.decisions.any(axis=1))]
 
 
 def new_themes(coded: CodedTexts, strangers: Flags | None, n: int) -> pd.DataFrame:

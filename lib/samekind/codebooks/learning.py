@@ -36,6 +36,8 @@ JUDGING_STEP = 10
 # many more are any of the author's, until she has checked that number.
 N_DISPUTED = 10
 N_SPOT_CHECKS = 5
+# A text is offered before all others if it has this many rows, and this share of all rows.
+FREQUENT_ROWS, FREQUENT_SHARE = 5, 0.01
 
 
 class _InForce(NamedTuple):
@@ -53,7 +55,9 @@ class CodedTexts:
     embedded: EmbeddedCorpus
     book: BookState
     cached: CachedLearner
+    #: Masks of the texts that are set aside, and of those that are no answer.
     aside: Flags
+    non_answers: Flags
     #: Returns the codebook with its present themes, but without the codes from this entry on.
     before: Callable[[int], "CodedTexts"]
 
@@ -110,7 +114,7 @@ class CodedTexts:
         return self._with_codes(np.arange(n), self.learner.of_first(self.fit, n))
 
     def of(self, texts: Ints) -> Prediction:
-        """Return the themes of some texts. What was coded stands, and one set aside has none."""
+        """Return the themes of some texts. Codes stand, and a text that is no answer has none."""
         return self._with_codes(texts, self.fit.of(texts))
 
     def _with_codes(self, texts: Ints, found: Prediction) -> Prediction:
@@ -118,9 +122,9 @@ class CodedTexts:
             found, guessed = deepcopy(found), self.fit.guess(texts[is_evidence])
             found.probabilities[is_evidence] = guessed.probabilities
             found.decisions[is_evidence] = guessed.decisions
-        marks = self.marks(texts)
+        marks = np.where(self.answered[texts, None], self.marks(texts), NO)
         chances, holds = self._with_parents(found)
-        is_open = (marks == UNSAID) & self.answered[texts, None]
+        is_open = marks == UNSAID
         chances = np.where(marks == YES, np.float32(1), chances * is_open)
         return self._shared_out(chances, (marks == YES) | (holds & is_open), is_open)
 
@@ -150,9 +154,9 @@ class CodedTexts:
 
     @cached_property
     def answered(self) -> Flags:
-        """Marks the texts that count as answers: all but those set aside that she has not coded."""
-        answered = ~self.aside
-        answered[list(self.book.manual_codes)] = True
+        """Mask of the texts in the base. Any text joins it once the user gives it a theme."""
+        answered = ~(self.aside | self.non_answers)
+        answered[[text for text, code in self.book.manual_codes.items() if code.yes]] = True
         return answered
 
     def next_text(self, author: str | None) -> int | None:
@@ -165,11 +169,15 @@ class CodedTexts:
         `after` is a text that is being coded, and so counts as one of those chosen.
         """
         book, done = self.book, ~self.answered
+        frequent = self._frequent
+        if author is None:  # only the user can make an answer of a non-answer
+            done[frequent] = self.aside[frequent]
         done[[] if after is None else after] = True
         for coder in {None, author}:
             done[[text for text, code in book.codes.get(coder, {}).items() if code.whole]] = True
         done[list(book.skipped.get(author, ()))] = True
-        texts = [text for text in self._to_check if not done[text]][:n] if author is None else []
+        first = dict.fromkeys([*(self._to_check if author is None else []), *frequent.tolist()])
+        texts = [text for text in first if not done[text]][:n]
         done[texts] = True
         n_sample, graph = len(self.learner.features), self.learner.features.geometry.graph
         near = np.zeros(n_sample, dtype=bool)
@@ -220,6 +228,13 @@ class CodedTexts:
         )
         hers = {text: _InForce(None, code, 1, True) for text, code in book.manual_codes.items()}
         return {text: found[text] for text in in_order} | hers
+
+    @property
+    def _frequent(self) -> Ints:
+        """The texts that many rows hold, commonest first. One wrong guess would move a share."""
+        copies = self.embedded.corpus.copies
+        texts = np.flatnonzero(copies >= max(FREQUENT_ROWS, FREQUENT_SHARE * copies.sum()))
+        return texts[np.argsort(-copies[texts], kind="stable")]
 
     @cached_property
     def _to_check(self) -> list[int]:

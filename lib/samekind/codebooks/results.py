@@ -46,6 +46,7 @@ def results(
         categories=categories(book),
         holds=by_respondent(corpus, np.arange(len(corpus.text_of_row)), coded.all.decisions),
         answered=corpus.by_row(coded.answered, False),
+        set_aside=corpus.by_row(coded.aside, False),
         several=book.several,
         method={**method, "Coded": _who_coded(coded)},
         quotes=partial(_quotes, coded),

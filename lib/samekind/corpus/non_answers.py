@@ -13,35 +13,46 @@ LONGEST = 60
 MIN_COPIES = 10
 MIN_SHARE = 0.02
 
-# What people type, or a tool writes, in place of an answer. Without case, spaces or punctuation.
+# Where a larger share of the texts look like non-answers, they are the data.
+MAX_SHARE = 0.5
+
+# What people type, or a tool writes, in place of an answer. Case, spaces and punctuation are
+# ignored. A plain "no" is not listed in any language: like "yes", it answers many questions.
 _PHRASES = (
-    "na|nan|nil|null|none|no|nope|nothing|nothing at all|nothing really|nothing else|"
+    "na|nan|nil|null|none|nothing|nothing at all|nothing really|nothing else|"
     "nothing to add|nothing to say|"
     "no comment|no comments|no answer|no response|no reply|no opinion|no idea|"
-    "no thanks|not applicable|not available|not answered|not sure|did not answer|didn't answer|"
+    "not applicable|not available|not answered|not sure|did not answer|didn't answer|"
     "don't know|i don't know|idk|dk|unknown|blank|empty|skip|skipped|see above|same as above|test|"
     "asdf|tbd|"
-    "nichts|nein|keine|keine angabe|k a|keine ahnung|kein kommentar|weiß nicht|"
-    "rien|non|ras|néant|aucun|aucune|sans objet|sans avis|je ne sais pas|nsp|pas de commentaire|"
-    "nada|ninguno|ninguna|no sé|no aplica|sin comentarios|ns nc|não|nenhum|não sei|sem comentários|"
-    "niente|nulla|nessuno|non so|niets|nee|geen|nvt|weet niet|inget|nej|ingen|vet ej|ei mitään|"
-    "nic|brak|nie|nie wiem|yok|hayır|bilmiyorum|tidak ada|không|không có|"
-    "нет|ничего|не знаю|без комментариев|ні|немає|لا|لا يوجد|لا شيء|لا أعرف|אין|नहीं|कुछ नहीं|ไม่มี|"
-    "无|無|没有|沒有|暂无|没|不知道|不清楚|无意见|没意见|未填写|略|"
-    "なし|特になし|特にない|特にありません|ない|わからない|없음|없다|없습니다|없어요|모름"
+    "nichts|keine|keine angabe|k a|keine ahnung|kein kommentar|weiß nicht|"
+    "rien|ras|néant|aucun|aucune|sans objet|sans avis|je ne sais pas|nsp|pas de commentaire|"
+    "nada|ninguno|ninguna|no sé|no aplica|sin comentarios|ns nc|nenhum|não sei|sem comentários|"
+    "niente|nulla|nessuno|non so|niets|geen|nvt|weet niet|inget|ingen|vet ej|ei mitään|"
+    "nic|brak|nie wiem|yok|bilmiyorum|tidak ada|không có|"
+    "ничего|не знаю|без комментариев|немає|لا يوجد|لا شيء|لا أعرف|אין|कुछ नहीं|ไม่มี|"
+    "无|無|没有|沒有|暂无|不知道|不清楚|无意见|没意见|未填写|略|"
+    "なし|特になし|特にない|特にありません|わからない|없음|없다|없습니다|없어요|모름"
 )
+# These count only in brackets. Any other text in brackets is an answer.
+_TAGS = "deleted|removed|redacted|missing|refused|rf|inaudible|illegible|no text|图片|表情"
 _SIGNS = regex.compile(r"[^\p{L}\p{M}]+")
-# An emoji is an answer.
-_CONTENT = regex.compile(r"[\p{L}\p{Extended_Pictographic}]")
-# All of it in brackets, as a tool's placeholder is in any language; or one letter over and over.
-_PLACEHOLDER = regex.compile(r"[\[<【{][^\[\]<>【】{}]*[\]>】}]|(\p{Latin})\1*\W*")
+_FILLER = regex.compile(
+    r"""[\s.,?!*/\\_#~…。，、·？！\p{Pd}]+  # punctuation that is no emoticon
+    | (?i:x+)\.* | (\p{Ll})\1{2,}
+    | -\d\d? | 1234\d*  # a code for missing, or a run of keys
+    | \W*(?i:no\s\w+\s(?:provided|given)|no\s(?:abstract|text|description)\savailable)\W*
+    """,
+    regex.VERBOSE,
+)
+_BRACKETED = regex.compile(r"[\[<【{].*[\]>】}]")
 
 
 def _key(text: str) -> str:
     return _SIGNS.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
-_KEYS = frozenset(map(_key, _PHRASES.split("|")))
+_KEYS, _TAG_KEYS = (frozenset(map(_key, listed.split("|"))) for listed in (_PHRASES, _TAGS))
 
 
 def say_nothing(texts: Sequence[str]) -> Flags:
@@ -51,11 +62,16 @@ def say_nothing(texts: Sequence[str]) -> Flags:
     )
 
 
+def are_exceptions(marked: Flags) -> bool:
+    """Return whether the marked texts are few enough to be non-answers."""
+    return bool(marked.mean() <= MAX_SHARE)
+
+
 def much_repeated(copies: Ints) -> Flags:
     return copies >= max(MIN_COPIES, MIN_SHARE * copies.sum())
 
 
 def _says_nothing(text: str) -> bool:
-    if not _CONTENT.search(text) or _PLACEHOLDER.fullmatch(text):
-        return True
-    return _key(text) in _KEYS and not regex.search(r"\d", text)
+    key = _key(text)
+    is_listed = key in _KEYS or (key in _TAG_KEYS and _BRACKETED.fullmatch(text))
+    return bool(_FILLER.fullmatch(text) or (is_listed and not regex.search(r"\d", text)))

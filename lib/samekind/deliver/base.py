@@ -17,9 +17,8 @@ from samekind.errors import InputError, count, some
 
 @dataclass(frozen=True, eq=False)
 class Base:
-    corpus: Corpus
-    #: By row: whether it has a text that is not set aside, and whether it is in the base.
-    answered: Flags
+    results: Results
+    #: Mask of the rows in the base.
     counted: Flags
     #: By row; 0 outside the base.
     weights: Floats
@@ -32,7 +31,7 @@ class Base:
         corpus, answered = results.corpus, results.answered
         counted = answered | (base == "all")
         if weight is None:
-            return cls(corpus, answered, counted, counted.astype(np.float64), None)
+            return cls(results, counted, counted.astype(np.float64), None)
         column = corpus.frame.iloc[:, find_text_column(corpus.frame, weight)]
         weights = np.where(counted, as_numbers(column), 0)
         if len(odd := np.flatnonzero(~(weights >= 0))):
@@ -42,7 +41,15 @@ class Base:
             )
         if not weights[answered].any():
             raise InputError(f"Every weight in the column {column.name!r} is 0. Name another.")
-        return cls(corpus, answered, counted, weights, str(column.name))
+        return cls(results, counted, weights, str(column.name))
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.results.corpus
+
+    @property
+    def answered(self) -> Flags:
+        return self.results.answered
 
     @cached_property
     def weight_by_text(self) -> Floats:
@@ -63,8 +70,14 @@ class Base:
     def description(self) -> str:
         n_rows, n_answered = len(self.counted), int(self.answered.sum())
         n_empty = int(np.sum(self.corpus.text_of_row < 0))
-        others = {"had no text": n_empty, "set aside": n_rows - n_answered - n_empty}
-        rest = " and ".join(f"{n:,} {what}" for what, n in others.items() if n)
+        n_aside = int(np.sum(self.results.set_aside & ~self.answered))
+        others = {
+            "had no text": n_empty,
+            "gave no real answer": n_rows - n_answered - n_empty - n_aside,
+            "set aside": n_aside,
+        }
+        rest = ", ".join(f"{n:,} {what}" for what, n in others.items() if n)
+        rest = " and ".join(rest.rsplit(", ", 1))
         unit = "passage" if self.corpus.is_cut else "row"
         said = f"all {count(n_rows, unit)}" + (f", of which {rest}" if rest else "")
         if not self.counted.all():

@@ -37,12 +37,12 @@ class Findings:
 
     @cached_property
     def tables(self) -> Tables:
-        return Tables(self.results, self.base)
+        return Tables(self.base)
 
     @cached_property
     def shares(self) -> pd.DataFrame:
         """Rows, share, low and high: the largest first, and each parent before its themes."""
-        counts = shares.counts(self.results, self.base)
+        counts = shares.counts(self.base)
         rank = counts["share"].rank(method="first", ascending=False).to_numpy()
         paths = [rank[[*own.parents, i]].tolist() for i, own in enumerate(self.results.categories)]
         return counts.iloc[sorted(range(len(paths)), key=paths.__getitem__)]

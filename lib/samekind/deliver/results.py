@@ -62,6 +62,8 @@ class Results:
     holds: sparse.csr_array
     #: Mask of the respondents who answered.
     answered: Flags
+    #: Mask of those with a text that the user set aside.
+    set_aside: Flags
     #: Whether a text may be in several categories.
     several: bool
     #: How the categories were assigned, in sentences by heading.

@@ -8,7 +8,7 @@ import pandas as pd
 
 from samekind._util.arrays import Floats
 from samekind.deliver.base import Base
-from samekind.deliver.results import Audited, Results
+from samekind.deliver.results import Audited
 from samekind.deliver.tables import Tables
 from samekind.errors import InputError, count
 from samekind.estimate import shares
@@ -19,9 +19,9 @@ UNCORRECTED = (
 )
 
 
-def counts(results: Results, base: Base) -> pd.DataFrame:
+def counts(base: Base) -> pd.DataFrame:
     """Return each category's rows, and its share with an interval where an audit allows one."""
-    frame = Tables(results, base).totals().assign(low=np.nan, high=np.nan)
+    results, frame = base.results, Tables(base).totals().assign(low=np.nan, high=np.nan)
     if (audited := results.audited) is not None:
         found = shares.shares(audited.chances(), base.weight_by_text, _weighted(audited, base))
         scale = base.answered_share

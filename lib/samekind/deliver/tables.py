@@ -74,8 +74,11 @@ class Tables:
     Each DataFrame that it returns states its base in `attrs["about"]`.
     """
 
-    _results: Results
     _base: Base
+
+    @property
+    def _results(self) -> Results:
+        return self._base.results
 
     def totals(self) -> pd.DataFrame:
         """Return each one's rows, and their share of the base."""

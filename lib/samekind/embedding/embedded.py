@@ -12,7 +12,7 @@ from scipy import sparse
 from samekind._util.arrays import Flags, Floats, Ints, Matrix, unit
 from samekind.active import Geometry, Voters, first_groups
 from samekind.corpus import Corpus
-from samekind.corpus.non_answers import say_nothing
+from samekind.corpus.non_answers import are_exceptions, say_nothing
 from samekind.embedding import pipeline
 from samekind.embedding.pipeline import AnySpace, TextGraph, TextSpace, part
 from samekind.embedding.settings import Settings
@@ -20,9 +20,6 @@ from samekind.embedding.views import MEANING, Mix, MixedSpace, SavedVectors, Vie
 from samekind.errors import InputError
 from samekind.features import novelty
 from samekind.features.words import WordCounts
-
-# Where a larger share of the texts look like non-answers, as codes do, they are the data.
-MAX_NON_ANSWERS = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +56,17 @@ class EmbeddedCorpus:
 
     @cached_property
     def non_answers(self) -> Flags:
-        """Marks the texts that say nothing, unless they are most of the first ones."""
-        if self.settings.finds_non_answers:
-            marked = say_nothing(self.corpus.texts)
-            if marked[: self.stages[0]].mean() <= MAX_NON_ANSWERS:
-                return marked
-        return np.zeros(len(self.corpus), dtype=bool)
+        """Mask of the texts that say nothing."""
+        return self.say_nothing(self.corpus.texts)
+
+    def say_nothing(self, texts: Sequence[str]) -> Flags:
+        """Mark the tidy texts that this study takes for non-answers."""
+        return say_nothing(texts) if self._finds_non_answers else np.zeros(len(texts), dtype=bool)
+
+    @cached_property
+    def _finds_non_answers(self) -> bool:
+        first = self.corpus.texts[: min(self.stages[0], pipeline.WORKING_SAMPLE)]
+        return self.settings.finds_non_answers and are_exceptions(say_nothing(first))
 
     @property
     def graph(self) -> TextGraph[TextSpace]:

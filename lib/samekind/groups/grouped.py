@@ -6,6 +6,7 @@ from samekind._util.arrays import Flags, Ints
 from samekind.active import ASIDE
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.groups.grouping import Group, Grouping, most_typical_first
+from samekind.groups.non_answers import is_their_group
 from samekind.groups.subgroups import Subgrouping
 
 
@@ -23,8 +24,9 @@ class GroupedTexts:
 
     @property
     def groups(self) -> list[Group]:
-        """The groups, without the texts that are set aside."""
-        return [group for group in self.grouping.groups if group.number != ASIDE]
+        """The groups in the base: not the texts that are set aside, nor the non-answers."""
+        groups = (group for group in self.grouping.groups if group.number != ASIDE)
+        return [group for group in groups if not is_their_group(self.grouping, group)]
 
     def ranked(self, group: Group) -> Ints:
         """Return a group's texts, the most typical first."""

@@ -1,4 +1,4 @@
-"""Keep non-answers from the real groups, in one of their own that she can set aside."""
+"""Keep non-answers from the real groups, in a group of their own that is outside the base."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -9,8 +9,8 @@ from samekind._util.arrays import Flags
 from samekind.active import GroupRef
 from samekind.corpus.non_answers import much_repeated, say_nothing
 from samekind.embedding.embedded import EmbeddedCorpus
-from samekind.errors import count, some
-from samekind.groups.grouping import Grouping
+from samekind.errors import Message, count, some
+from samekind.groups.grouping import Group, Grouping
 
 GROUP = GroupRef("non-answers", "No answer")
 # Fewer rows than this disturb no group, and are only listed.
@@ -23,6 +23,11 @@ def first_texts(embedded: EmbeddedCorpus) -> tuple[int, ...]:
     # By the source alone, so that adding rows does not change how the study began.
     rows = embedded.corpus.text_of_row[: len(embedded.corpus.tables[0].frame)]
     return tuple(texts.tolist()) if np.isin(rows, texts).sum() >= MIN_ROWS else ()
+
+
+def is_their_group(grouping: Grouping, group: Group) -> bool:
+    """Once the user renames the group of non-answers, it counts as any other."""
+    return group.name == GROUP.name and grouping.identities.numbers.get(GROUP.id) == group.number
 
 
 def joining(grouping: Grouping, texts: Sequence[str]) -> tuple[Flags, int]:
@@ -41,7 +46,7 @@ def arriving(grouping: Grouping, old: EmbeddedCorpus, new: EmbeddedCorpus) -> tu
 
 def notes(embedded: EmbeddedCorpus) -> list[str]:
     """Tell of the non-answers and of the much-repeated texts, if there are any."""
-    corpus, found = embedded.corpus, []
+    corpus, found = embedded.corpus, list[str]()
 
     def listed(marked: Flags) -> str:
         texts = np.flatnonzero(marked)
@@ -50,12 +55,14 @@ def notes(embedded: EmbeddedCorpus) -> list[str]:
         return f"{count(int(corpus.copies[texts].sum()), 'row')} ({quoted})"
 
     if first_texts(embedded):
-        found.append(
-            f"{listed(embedded.non_answers)} seem to be no answer, and are in a group of their "
-            "own. study.set_aside(study.non_answers.index) takes them out of the base."
+        cause = (
+            f"{listed(embedded.non_answers)} seem to be no answer. They are in a group of their "
+            "own and outside the base, and have no theme unless you give them one."
         )
+        found.append(Message(cause, "non_answers_found", way_out="study.non_answers lists them."))
     if embedded.settings.finds_non_answers and (repeated := repeated_texts(embedded)).any():
-        found.append(f"{listed(repeated)} hold a much-repeated text. study.repeated lists those.")
+        cause = f"{listed(repeated)} hold a much-repeated text."
+        found.append(Message(cause, "repeated_texts", way_out="study.repeated lists those."))
     return found
 
 

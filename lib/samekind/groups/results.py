@@ -31,6 +31,7 @@ def results(grouped: GroupedTexts, method: Mapping[str, str], vetoed: Collection
         categories=[Category(g.name, colour(g.number), ", ".join(g.keywords)) for g in groups],
         holds=holds,
         answered=holds.sum(axis=1) > 0,
+        set_aside=by_respondent(corpus, corpus.whole_row, (labels == ASIDE)[:, None]).sum(1) > 0,
         several=corpus.is_cut,
         method=method,
         quotes=partial(_quotes, grouped, vetoed),

@@ -15,7 +15,7 @@ from samekind.corpus import Corpus, Table, read_table
 from samekind.corpus.binning import as_words
 from samekind.corpus.cleaning import SAMPLE, Cleaning
 from samekind.corpus.columns import find_text_column, has_sentences
-from samekind.corpus.non_answers import much_repeated, say_nothing
+from samekind.corpus.non_answers import are_exceptions, much_repeated, say_nothing
 from samekind.corpus.readers.files import ARCHIVES, options_used
 from samekind.corpus.readers.sheets import sheet_names
 from samekind.corpus.table import listed
@@ -118,7 +118,8 @@ class Findings:
 
     @cached_property
     def non_answers(self) -> Flags:
-        return say_nothing(self.corpus.texts)
+        marked = say_nothing(self.corpus.texts)
+        return marked & are_exceptions(marked)
 
     @cached_property
     def repeated(self) -> Flags:
@@ -136,11 +137,10 @@ class Findings:
         commonest = texts[np.argsort(-copies[texts], kind="stable")][:N_EXAMPLES]
         return int(copies[texts].sum()), [self.corpus.texts[text] for text in commonest]
 
-    def set_aside(self, study: Study, non_answers: bool, repeated: bool) -> None:
-        """Set these texts aside in a study that was made of them, as one step."""
-        marked = (self.non_answers & non_answers) | (self.repeated & repeated)
-        if marked.any():
-            study.set_aside(self.corpus.by_row(marked, False)[study.input_rows])
+    def set_repeats_aside(self, study: Study) -> None:
+        """Set the much-repeated texts aside in a study that was made of these texts."""
+        if self.repeated.any():
+            study.set_aside(self.corpus.by_row(self.repeated, False)[study.input_rows])
 
     def covers(self, note: str) -> bool:
         """Return whether a new study's note only says again what was found here."""

@@ -325,7 +325,7 @@ class Codebook:
             findings = self._findings(base, weight)
             if findings.results.audited is None and shares.UNCORRECTED not in self._handle.notes:
                 self._handle.note(shares.UNCORRECTED)
-            return shares.counts(findings.results, findings.base)
+            return shares.counts(findings.base)
 
     def accuracy(self) -> pd.DataFrame:
         """Return each theme's precision and recall by the audit, with 90% intervals."""

@@ -30,5 +30,5 @@ class CodedCache:
             # no earlier row's themes, and they get those that `assign` gives.
             n_texts = embedded.stages[bisect_right(replay.log.arrivals, book.taught_at)]
             learner, earlier = self._learners.of(book, n_texts), partial(self.get, replay, id)
-            self._coded[id, before] = CodedTexts(embedded, book, learner, replay.aside, earlier)
+            self._coded[id, before] = CodedTexts(embedded, book, learner, *replay.left_out, earlier)
         return self._coded[id, before]

@@ -151,13 +151,15 @@ class Replay:
         return marked
 
     @cached_property
-    def aside(self) -> Flags:
-        """Marks the texts that are set aside."""
-        marked = np.zeros(len(self.embedded.corpus), dtype=bool)
+    def left_out(self) -> tuple[Flags, Flags]:
+        """Masks of the texts that are set aside, and of the non-answers. A move ends either."""
+        aside, nothing = np.zeros(len(self.embedded.corpus), bool), self.embedded.non_answers.copy()
         for _, step in self._ordered:
             if isinstance(step, edits.MoveTexts | edits.SetAside):
-                marked[list(step.texts)] = isinstance(step, edits.SetAside)
-        return marked
+                aside[list(step.texts)] = isinstance(step, edits.SetAside)
+            if isinstance(step, edits.MoveTexts):
+                nothing[list(step.texts)] = step.to.id == non_answers.GROUP.id
+        return aside, nothing
 
     @cached_property
     def books(self) -> Books:

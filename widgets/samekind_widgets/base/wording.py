@@ -15,8 +15,7 @@ WORDING = {
     "unused_option": "The {option} that you gave does not apply to {what}, and was not used.",
     "saved_study": "{cause} Open it on the start page.",
     "other_texts": "{cause} Start a new study, or open that one on the start page.",
-    "non_answers_found": "{cause} To take them out of the base, open that group and set them "
-    "aside.",
+    "non_answers_found": "{cause}",
     "bad_n_clusters": "The number of groups must be a whole number from 1 to {n_texts:,}, which is "
     "the number of distinct texts. Leave it out to have it found.",
     "own_vectors_needed": "{cause} They can only be added from code.",

@@ -106,11 +106,12 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
                 self._turn_to(self.setup)
         return None
 
-    def _start(self, found: Findings, aside: dict[str, bool], settings: dict[str, Any]) -> None:
+    def _start(self, found: Findings, drops_repeats: bool, settings: dict[str, Any]) -> None:
         def begin() -> None:
             study = studies.begin(found.corpus, self._folder, found.question, **settings)
             study.notes[:] = [note for note in study.notes if not found.covers(note)]
-            found.set_aside(study, **aside)
+            if drops_repeats:
+                found.set_repeats_aside(study)
             self._show(study)
 
         earlier = studies.Earlier.of(found.corpus, self._folder, **settings)

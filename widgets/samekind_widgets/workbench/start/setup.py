@@ -25,9 +25,9 @@ ON_PAGE = {"n_clusters", "encoder", "passages"}
 
 
 class Setup(Part):
-    """Calls `on_start(findings, aside, settings)` or `on_back()`. `submit` runs its slow work.
+    """Calls `on_start(findings, drops_repeats, settings)` or `on_back()`.
 
-    `aside` has the arguments of `Findings.set_aside`, and `settings` the chosen ones of `Study`.
+    `settings` has the chosen arguments of `Study`. `submit` runs the page's slow work.
     """
 
     _esm = script(__file__)
@@ -42,7 +42,7 @@ class Setup(Part):
     def __init__(
         self,
         submit: Callable[[Job], None],
-        on_start: Callable[[Findings, dict[str, bool], dict[str, Any]], None],
+        on_start: Callable[[Findings, bool, dict[str, Any]], None],
         on_back: Callable[[], None],
     ) -> None:
         self._on_start = on_start
@@ -129,10 +129,10 @@ class Setup(Part):
         }
         self._findings = found
 
-    def _start(self, aside: dict[str, bool], settings: dict[str, Any]) -> None:
+    def _start(self, settings: dict[str, Any], drops_repeats: bool = False) -> None:
         if self._findings is None:
             raise InputError("Choose the column that holds the texts.")
-        self._on_start(self._findings, aside, self._unshown | settings)
+        self._on_start(self._findings, drops_repeats, self._unshown | settings)
 
 
 def _queue(submit: Callable[[Job], None], job: Callable[..., object], **fields: Any) -> None:
