@@ -36,6 +36,20 @@ def test_an_audit_finds_how_many_texts_are_misplaced():
     assert study.estimate.low < np.mean(truth == blob) < study.estimate.high < 0.9
 
 
+def test_an_audit_asks_about_texts_that_were_moved_too():
+    study, _, _ = blob_study([200, 200, 200], n_clusters=3)
+    study.move(range(0, 600, 3), "Found by a search", followers=False)
+    study.audit(40)
+
+    asked = []
+    while (question := study.next_question()).move == "audit":
+        asked.append(question.left)
+        study.answer(question, False)
+
+    assert (study.estimate.share, study.estimate.n_checked, len(asked)) == (0, 40, 40)
+    assert any(row % 3 == 0 for row in asked)
+
+
 def test_an_audit_can_be_ended_and_keeps_what_it_found(study):
     study.audit()
     study.run(lambda left, right: True, 5)

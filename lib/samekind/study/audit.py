@@ -8,11 +8,9 @@ import numpy as np
 from scipy.stats import binomtest
 
 from samekind._util.arguments import is_whole
-from samekind.active import ASIDE
 from samekind.errors import InputError, count
 from samekind.estimate import audit
 from samekind.estimate.shares import LEVEL
-from samekind.groups.grouping import most_typical_first
 from samekind.study.events import Answered, BeginAudit, Rename
 from samekind.study.log import Entry
 from samekind.study.replay import Replay
@@ -50,22 +48,22 @@ class Estimate:
 
 
 def draw(session: Session, n: Any) -> BeginAudit:
-    """Draw rows, each with a typical text of its group, or with itself if she put it there."""
+    """Draw rows of the base, each with another, typical text of its group."""
     if not (is_whole(n) and n >= 0):
         raise InputError(f"n is {n!r}. Give the number of texts to check, or 0 to end the audit.")
-    embedded, grouping, replay = session.embedded, session.grouping, session.replay
-    corpus, placed = embedded.corpus, set(replay.placed)
-    random = np.random.default_rng([embedded.settings.random_state, len(replay.entries)])
-    typical: dict[int, list[int]] = {}
+    grouped, corpus, labels = session.grouped, session.embedded.corpus, session.grouping.labels
+    seed = session.embedded.settings.random_state
+    random = np.random.default_rng([seed, len(session.replay.entries)])
+    ranked = {group.number: grouped.ranked(group) for group in grouped.groups}
+    # A text that is alone in its group has none to be compared with.
+    can_check = np.isin(labels, [number for number, texts in ranked.items() if len(texts) > 1])
+    if n and not can_check.any():
+        raise InputError("No group has two distinct texts to compare, so none can be audited.")
     pairs = []
-    for text in audit.draw(corpus.copies * (grouping.labels != ASIDE), int(n), random):
-        group = grouping.by_number[int(grouping.labels[text])]
-        if group.number not in typical:
-            ranked = most_typical_first(embedded, grouping.members(group), grouping.confidence)
-            typical[group.number] = ranked[: min(N_PARTNERS, 2 + len(ranked) // 10)].tolist()
-        others = [other for other in typical[group.number] if other != text]
-        partner = int(random.choice(others)) if others and text not in placed else text
-        pairs.append((corpus.keys[text], corpus.keys[partner]))
+    for text in audit.draw(corpus.copies * can_check, int(n), random):
+        members = ranked[labels[text]]
+        typical = members[: min(N_PARTNERS, 2 + len(members) // 10)]
+        pairs.append((corpus.keys[text], corpus.keys[random.choice(typical[typical != text])]))
     return BeginAudit(tuple(pairs))
 
 
@@ -91,7 +89,7 @@ class Audits:
     def _checked(self, draw: Entry[BeginAudit]) -> list[bool]:
         """Return the yeses and noes of an audit."""
         settled = audit.settled_part(self._pairs(draw), self._is_settled)
-        verdicts = (a == b or self._verdicts[frozenset([a, b])] for a, b in settled)
+        verdicts = (self._verdicts[frozenset(pair)] for pair in settled)
         return [verdict for verdict in verdicts if verdict is not None]
 
     @cached_property
@@ -104,10 +102,10 @@ class Audits:
         return {frozenset([a.left, right]): a.same for a in answers for right in a.rights}
 
     def _pairs(self, draw: Entry[BeginAudit]) -> list[tuple[str, str]]:
-        return [pair for pair in draw.event.pairs if len(self.replay.positions.of(pair)) == 2]
+        return [pair for pair in draw.event.pairs if len({*self.replay.positions.of(pair)}) == 2]
 
     def _is_settled(self, pair: tuple[str, str]) -> bool:
-        return pair[0] == pair[1] or frozenset(pair) in self._verdicts
+        return frozenset(pair) in self._verdicts
 
     def _estimate(self, draw: Entry[BeginAudit], verdicts: list[bool]) -> Estimate:
         n_right, n = sum(verdicts), len(verdicts)
