@@ -40,7 +40,8 @@ def answered(app):
 
 def test_header_and_encoding_change_the_preview_and_reach_the_study(app, tmp_path):
     (tmp_path / "in.csv").write_bytes("Q1\nWhy?\nÅs was late\nToo dear\n".encode("mac_roman"))
-    app.offer("in.csv")
+    with pytest.raises(InputError, match="not valid in utf-8"):
+        app.offer("in.csv")
 
     send(app.setup, "read", header="1-2", encoding="mac_roman")
 

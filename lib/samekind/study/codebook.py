@@ -49,7 +49,7 @@ class Item:
     #: The position of its first row.
     row: int
     text: str = field(repr=False)
-    #: The full names of the themes that it has now, the likeliest first.
+    #: The full names of the themes that it has now, the likeliest first. Empty in an audit.
     suggested: list[str]
     #: Whether an audit drew it.
     audit: bool = False
@@ -101,7 +101,7 @@ class Codebook:
             if not (texts := drawn or coded.next_texts(None, 1, last)):
                 return None
             row, text = int(corpus.first_row[texts[0]]), corpus.as_typed(texts[0])
-            return Item(row, text, coded.suggested(texts[0]), bool(drawn))
+            return Item(row, text, [] if drawn else coded.suggested(texts[0]), bool(drawn))
 
     def code(self, rows: Any, themes: Iterable[str] | None, *, new: Iterable[str] = ()) -> None:
         """Give rows, and their copies, these themes and no others. [] is none; None is a skip.

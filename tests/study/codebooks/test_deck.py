@@ -118,6 +118,33 @@ def test_an_audit_is_dealt_in_its_order_and_counted_down(deck, survey):
     assert "audit of 5 rows" in deck.book.counts().attrs["about"]
 
 
+def test_an_audits_cards_show_nothing_of_the_models_guess(deck, survey):
+    code(deck, survey, N_BEFORE_AHEAD)
+    deck.book.run(lambda text: ["Price"], 200, author="rules")
+    deck.book.audit(10)
+    blank = [(name, False, "") for name in deck.book.themes.index]
+
+    while (card := deck.card()).audit_left:
+        deck.open(card.row)
+        assert (card.options, card.theirs, deck.book.next_text().suggested) == (blank, {}, [])
+        assert deck.card() == card
+        code(deck, survey, 1)
+
+    assert len(blank) > 9
+    assert deck.book.n_coded > N_BEFORE_AHEAD + 5
+    assert deck.book.next_text().suggested
+
+
+def test_the_card_of_a_coded_text_ticks_only_what_was_coded(deck):
+    deck.book.code(0, ["Price"])
+    deck.book.split_theme("Price", ["Fees", "Offers"])
+    assert deck.book.table.loc[0, ["Price > Fees", "Price > Offers"]].any()
+
+    deck.open(0)
+
+    assert (ticked(deck.card()), deck.card().is_own) == (["Price"], True)
+
+
 def test_another_coders_themes_are_on_the_card(deck):
     deck.book.run(lambda text: ["Price"], 1, author="rules")
     deck.open(int(deck.book.codes.index[0]))

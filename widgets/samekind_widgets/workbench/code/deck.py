@@ -1,7 +1,7 @@
 """The cards on which she codes: one text each, and the next one made ready while she reads."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -34,8 +34,8 @@ class Card:
     row: int
     text: str = field(repr=False)
     options: list[Option]
-    #: Whether the ticks are her own earlier code, and no suggestion.
-    is_hers: bool = False
+    #: Whether the ticks are the user's own earlier code, and no suggestion.
+    is_own: bool = False
     #: The number of an audit's texts that are left, with this one; 0 if no audit drew it.
     audit_left: int = 0
     #: The themes that each other coder gave it.
@@ -79,7 +79,7 @@ class Deck:
     def open(self, row: int) -> None:
         """Put any row's text on the card."""
         with self.book.reading() as coded:
-            self._deal(_card(coded, _text_at(coded, row)))
+            self._deal(_card(coded, _text_at(coded, row), None, Audits(coded).to_code))
 
     def code(self, row: int, themes: Iterable[str] | None, new: Iterable[str] = ()) -> bool:
         """Code the open card's text, as `Codebook.code` does.
@@ -125,31 +125,36 @@ def _text_at(coded: CodedTexts, row: int) -> int:
 
 
 def _card(
-    coded: CodedTexts, text: int, given: set[str] | None = None, drawn: Iterable[int] = ()
+    coded: CodedTexts, text: int, given: set[str] | None = None, drawn: Collection[int] = ()
 ) -> Card:
-    """Return a text's card, with the `given` themes ticked or else with those that it has now."""
-    book, tree, corpus = coded.book, coded.book.tree, coded.embedded.corpus
-    found, names = coded.of(np.array([text])), list(tree.full_names.values())
-    ticked = (
-        tree.innermost(found.decisions)[0] if given is None else np.isin(coded.ids, list(given))
-    )
+    """Return a text's card. It ticks the `given` themes, else the user's, else the model's.
+
+    An audit measures the model, so its cards show nothing that the model or another coder thinks.
+    """
+    book, corpus, code = coded.book, coded.embedded.corpus, coded.book.manual_codes.get(text)
+    if given is None and code and code.whole:
+        given = set(code.yes)
+    row, typed, is_own = int(corpus.first_row[text]), corpus.as_typed(text), given is not None
+    if text in drawn:
+        names, ticked = book.tree.full_names, code.yes if code and given is None else given or ()
+        offered = (id for id in names if id in ticked or id in book.tree.learnt_set)
+        options = [Option(names[id], id in ticked, "") for id in offered]
+        return Card(row, typed, options, is_own, len(set(drawn)))
+    theirs = {
+        author: [name for id, name in book.tree.full_names.items() if id in other.yes]
+        for author in book.other_authors
+        if (other := book.codes[author].get(text))
+    }
+    return Card(row, typed, _likeliest(coded, text, given), is_own, 0, theirs)
+
+
+def _likeliest(coded: CodedTexts, text: int, given: set[str] | None) -> list[Option]:
+    tree, found = coded.book.tree, coded.of(np.array([text]))
+    ticked = tree.innermost(found.decisions)[0] if given is None else np.isin(coded.ids, [*given])
     offered = np.flatnonzero(ticked | np.isin(coded.ids, tree.learnt))
     # While all themes have a key, each keeps its own from card to card.
     if len(offered) > N_OPTIONS:
         order = np.lexsort([-found.probabilities[0, offered], ~ticked[offered]])
         offered = offered[order][: max(N_OPTIONS, ticked.sum())]
-    clauses = columns.clauses(coded, np.array([text]), offered)[0]
-    card = Card(
-        int(corpus.first_row[text]),
-        corpus.as_typed(text),
-        [Option(names[i], bool(ticked[i]), c) for i, c in zip(offered, clauses, strict=True)],
-        given is not None or (text in book.manual_codes and book.manual_codes[text].whole),
-        len(left) if text in (left := set(drawn)) else 0,
-        {
-            author: [name for id, name in tree.full_names.items() if id in code.yes]
-            for author in book.other_authors
-            if (code := book.codes[author].get(text))
-        },
-    )
-    # An audit is of her own judgement, which another coder's should not sway.
-    return replace(card, theirs={}) if card.audit_left else card
+    names, (clauses,) = [*tree.full_names.values()], columns.clauses(coded, np.r_[text], offered)
+    return [Option(names[i], bool(ticked[i]), c) for i, c in zip(offered, clauses, strict=True)]

@@ -136,7 +136,8 @@ class CodeScreen(Screen):
             name = f"{book.name} (codebook)" if book.name in ("theme", "group") else book.name
             colourings[name] = partial(screens.colouring, book)
         colourings["group"] = partial(Colouring.of_groups, texts)
-        self.map.show(texts, colourings, [card["row"]] if card else [])
+        # A ring on the map would show the model's theme for an audit's text.
+        self.map.show(texts, colourings, [card["row"]] if card and not card["audit"] else [])
 
     def _draw_chart(self) -> None:
         if (labels := self.bench.labels) is not None:
