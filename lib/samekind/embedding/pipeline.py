@@ -92,8 +92,9 @@ def check_embeddings_wanted(settings: Settings, embeddings: Any) -> None:
     """Refuse vectors where the study makes its own, and their absence where it cannot."""
     if settings.encoder is None and embeddings is None:
         raise InputError(
-            "This study was made from your own vectors, so it needs them for new texts too. "
-            "Give them as embeddings=..., or name their column with --vector-column."
+            "This study was made from your own vectors, so it needs them for new texts too.",
+            "own_vectors_needed",
+            way_out="Give them as embeddings=..., or name their column with --vector-column.",
         )
     if settings.encoder is not None and embeddings is not None:
         raise InputError(

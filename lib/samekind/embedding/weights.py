@@ -44,7 +44,8 @@ def check(embedded: EmbeddedCorpus) -> None:
     if not are_unchanged(embedded):
         raise InputError(
             f"The model {embedded.settings.model!r} has other weights than when this study was "
-            "made, so new texts cannot be compared with the study's. Put the earlier model back, "
-            "or run Study(...) again with this study's path: that reads all its texts anew, and "
-            "keeps your answers."
+            "made, so new texts cannot be compared with the study's.",
+            "other_weights",
+            way_out="Put the earlier model back, or run Study(...) again with this study's path: "
+            "that reads all its texts anew, and keeps your answers.",
         )

@@ -37,8 +37,9 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
     frame = read_table(source, COLUMNS[0], None, note)
     if missing := [name for name in COLUMNS if not named(frame, name)]:
         raise InputError(
-            f"The table of answers has no column {missing[0]!r}. It needs {', '.join(COLUMNS)}, "
-            "as export_answers writes them."
+            f"The table of answers has no column {missing[0]!r}. It needs {', '.join(COLUMNS)}.",
+            "answers_table_columns",
+            way_out="export_answers writes such a table.",
         )
     lefts, rights, replies, moves = (_cells(frame, name) for name in [*COLUMNS, "move"])
     if odd := [i for i, reply in enumerate(replies) if reply.casefold() not in MEANINGS]:

@@ -128,8 +128,10 @@ def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
         kept = sum(key in source.position for key in before.keys)
         raise OtherCorpusError(
             f"{path.name} is a study of other texts: only {kept:,} of its {len(before):,} are in "
-            "this input. It was left as it is. Choose another path for a new study, or open that "
-            f"one with Study.open({path.name!r})."
+            "this input. It was left as it is.",
+            "other_texts",
+            way_out="Choose another path for a new study, or open that one with "
+            f"Study.open({path.name!r}).",
         )
 
 

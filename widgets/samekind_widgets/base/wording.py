@@ -16,8 +16,8 @@ WORDING = {
     "saved_study": "{cause} Open it on the start page.",
     "other_texts": "{cause} Start a new study, or open that one on the start page.",
     "non_answers_found": "{cause}",
-    "bad_n_clusters": "The number of groups must be a whole number from 1 to {n_texts:,}, which is "
-    "the number of distinct texts. Leave it out to have it found.",
+    "bad_n_clusters": "The number of groups is {given}. Give a whole number from 1 to {n_texts:,}, "
+    "which is the number of distinct texts, or leave it out to have it found.",
     "own_vectors_needed": "{cause} They can only be added from code.",
     "other_weights": "{cause} Put the earlier model back, or open the study's input again and "
     "update it: that reads all its texts anew, and keeps your answers.",
