@@ -104,6 +104,7 @@ class Audits:
             model.of(texts).decisions,
             lambda: model.all.probabilities,
             max(self.n_rows - first.n_rows, 0),
+            sum(self.book.manual_codes[text].by_program for text in self.checked),
         )
 
     @cached_property

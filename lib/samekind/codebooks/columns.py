@@ -43,12 +43,10 @@ def export_columns(coded: CodedTexts, corpus: Corpus, holds: Flags, known: Ints)
         columns[f"{book.name} ids"] = corpus.by_row(joined(innermost, numbers), "")
     for i in np.flatnonzero(coded.has_column):
         columns[f"{book.name}: {names[i]}"] = corpus.by_row(holds[:, i].astype(np.int8), 0)
-    confirmed = np.isin(known, [text for text, code in book.manual_codes.items() if code.whole])
-    columns[f"{book.name} confirmed"] = corpus.by_row(confirmed, False)
-    if any(author is not None for author, _ in coded.codes.values()):
-        authors = {text: author or YOU for text, (author, _) in coded.codes.items()}
-        by_text = np.array([authors.get(text, "") for text in known.tolist()], dtype=object)
-        columns[f"{book.name} coded by"] = corpus.by_row(by_text, "")
+    coders = np.array([coded.coders.get(text, "") for text in known.tolist()], dtype=object)
+    columns[f"{book.name} confirmed"] = corpus.by_row(coders == YOU, False)
+    if set(coded.coders.values()) - {YOU}:
+        columns[f"{book.name} coded by"] = corpus.by_row(coders, "")
     return columns
 
 

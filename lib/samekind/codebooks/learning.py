@@ -153,6 +153,18 @@ class CodedTexts:
         return {text: (own.author, own.code) for text, own in self._in_force.items() if own.stands}
 
     @cached_property
+    def coders(self) -> dict[int, str]:
+        """Who decided each coded text's themes. The model decides those that a code leaves open."""
+        texts = np.array(list(self.codes), dtype=np.intp)
+        is_shared = (self.marks(texts)[:, self.has_column] == UNSAID).any(axis=1)
+        return {
+            text: (author or code.coder) + " and the model" * shared
+            for (text, (author, code)), shared in zip(
+                self.codes.items(), is_shared.tolist(), strict=True
+            )
+        }
+
+    @cached_property
     def answered(self) -> Flags:
         """Mask of the texts in the base. Any text joins it once the user gives it a theme."""
         answered = ~(self.aside | self.non_answers)

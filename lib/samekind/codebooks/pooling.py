@@ -37,7 +37,7 @@ def codes_table(corpus: Corpus, book: BookState) -> pd.DataFrame:
             "text": [corpus.as_typed(text) for text in codes],
             "themes": np.where(themes == "", NO_THEME, themes),
             "left open": joined((marks == UNSAID) & is_learnt, names),
-            "author": author or YOU,
+            "author": [author or code.coder for code in codes.values()],
         }
         frames.append(pd.DataFrame(columns, pd.Index(corpus.first_row[list(codes)], name="row")))
     table = pd.concat(frames)

@@ -80,16 +80,20 @@ def _quotes(coded: CodedTexts, name: str, n: int) -> pd.DataFrame:
 
 
 def _who_coded(coded: CodedTexts) -> str:
-    book = coded.book
-    whole = [text for text, code in book.manual_codes.items() if code.whole]
-    n_rows = int(coded.embedded.corpus.copies[whole].sum())
-    coders = [f"{count(len(whole), 'distinct text')} ({count(n_rows, 'row')}) by hand"]
-    if n_reviewed := len(book.manual_codes) - len(whole):
-        coders.append(f"{n_reviewed:,} more for single themes")
+    book, copies, coders = coded.book, coded.embedded.corpus.copies, []
+    manual = book.manual_codes.items()
+    for by_program, how in [(False, "by hand"), (True, "by a program")]:
+        if whole := [text for text, code in manual if code.whole and code.by_program == by_program]:
+            n_rows = count(int(copies[whole].sum()), "row")
+            coders.append(f"{count(len(whole), 'distinct text')} ({n_rows}) {how}")
+    if n_reviewed := sum(not code.whole for _, code in manual):
+        coders.append(f"{n_reviewed:,} for single themes")
     coders += [f"{len(book.codes[name]):,} by {name}" for name in book.other_authors]
+    n_open = sum(code.whole and coded.coders[text] != code.coder for text, code in manual)
+    later = f" In {count(n_open, 'coded text')}, the model decided the themes added later."
     kind = "several themes, so shares need not add up to 100%" if book.several else "one theme"
-    rest = f"{some(coders)}, and the rest" if book.codes else "All texts"
-    return f"{rest} by the model. A text may have {kind}."
+    rest = f"{some(coders)}, and the rest" if coders else "All texts"
+    return f"{rest} by the model.{later * bool(n_open)} A text may have {kind}."
 
 
 def _automatic_names(coded: CodedTexts, group_names: Collection[str]) -> dict[str, str]:

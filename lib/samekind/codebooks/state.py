@@ -18,6 +18,8 @@ from samekind.errors import InputError, some
 GROUPS = "(groups)"
 #: The author of the user's own codes, in tables.
 YOU = "you"
+#: The author of those that a function gave in the user's place.
+PROGRAM = "a program"
 
 
 class CodedAlike(Saved, frozen=True):
@@ -42,6 +44,13 @@ class Code(NamedTuple):
     whole: bool
     #: The length of the log when it last gave them all.
     knew: int = -1
+    #: Whether a function gave it in the user's place.
+    by_program: bool = False
+
+    @property
+    def coder(self) -> str:
+        """Who gave it, if it has no other author."""
+        return PROGRAM if self.by_program else YOU
 
 
 class Draw(NamedTuple):
@@ -80,7 +89,7 @@ class BookState:
 
     @property
     def manual_codes(self) -> dict[int, Code]:
-        """The codes that have no other author, by text."""
+        """The codes that count as the user's, by text: those with no other author."""
         return self.codes.get(None, {})
 
     @property
@@ -132,7 +141,12 @@ class BookState:
         return ordered
 
     def code(
-        self, author: str | None, by_text: Mapping[int, CodedAlike], entry: int, as_of: int
+        self,
+        author: str | None,
+        by_text: Mapping[int, CodedAlike],
+        entry: int,
+        as_of: int,
+        by_program: bool,
     ) -> None:
         """Give texts their themes and no others, of those that the log had at length `as_of`."""
         known, codes = self.known_at(as_of), self.codes.setdefault(author, {})
@@ -141,7 +155,7 @@ class BookState:
             yes = frozenset(alike.themes)
             said = self.left_open(known - set(alike.left_open) if alike.left_open else known, yes)
             first = codes[text].entry if text in codes and author is None else entry
-            codes[text] = Code(yes, said, first, True, as_of)
+            codes[text] = Code(yes, said, first, True, as_of, by_program)
 
     def mark(self, theme: str, yeses: Iterable[int], noes: Iterable[int], entry: int) -> None:
         """Give texts the user's yes or no for one theme."""
@@ -158,7 +172,8 @@ class BookState:
             kept = old.yes if self.several else old.yes.intersection(below)
             yes = kept if not kept.isdisjoint(below) else kept | own
             said = self.left_open(old.said | own if self.several else self.tree.learnt_set, yes)
-            codes[text] = old._replace(yes=yes, said=said, whole=old.whole or not self.several)
+            code = old._replace(yes=yes, said=said)
+            codes[text] = code if self.several else code._replace(whole=True, by_program=False)
 
     def rewrite(self, change: Callable[[Code], Code]) -> None:
         self.codes = {

@@ -39,6 +39,8 @@ class Audited:
     chances: Callable[[], Floats]
     #: The number of rows that were added after the draw.
     n_later: int
+    #: The number of its rows that a program coded.
+    n_by_program: int
 
 
 class Map(NamedTuple):

@@ -47,6 +47,8 @@ def about_audit(audited: Audited | None, counts: pd.DataFrame) -> str:
         "share that the auditor would find by coding every one of these rows. It says nothing of "
         "people who did not answer."
     )
+    if n_by_program := audited.n_by_program:
+        said += f" A program, and no person, coded {n_by_program:,} of the audited rows."
     if n_open := int(counts["low"].isna().sum()):
         said += f" {count(n_open, 'theme')} that the audit has not checked stayed uncorrected."
     if n_later := audited.n_later:

@@ -50,11 +50,13 @@ def worded(
     )
 
 
-def answer(session: Session, asked: Question | str, same: Any) -> Answered:
+def answer(
+    session: Session, asked: Question | str, same: Any, by_program: bool = False
+) -> Answered:
     same, pair, keys = checked_answer(same), _open_pair(session), session.embedded.corpus.keys
     if pair is None or f"{keys[pair[0]]}-{keys[pair[1]]}" != getattr(asked, "id", asked):
         raise InputError(_STALE.format("next_question() returns"))
-    return Answered(keys[pair[0]], keys[pair[1]], pair[2], same)
+    return Answered(keys[pair[0]], keys[pair[1]], pair[2], same, by_program=by_program)
 
 
 def question_after(session: Session, same: Any) -> Question | None:

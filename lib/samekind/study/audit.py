@@ -32,6 +32,8 @@ class Estimate:
     n_steps_since: int
     #: Texts that audits found in the wrong group, and that `Study.apply_audit` has yet to act on.
     n_corrections: int = 0
+    #: The number of those checked that a program judged.
+    n_by_program: int = 0
 
     @property
     def without_offer(self) -> "Estimate":
@@ -40,6 +42,7 @@ class Estimate:
 
     def __str__(self) -> str:
         since = f", {count(self.n_steps_since, 'step')} ago" if self.n_steps_since else ""
+        since = f", {self.n_by_program} of them by a program" * bool(self.n_by_program) + since
         offer = f" The groups can learn from {count(self.n_corrections, 'correction')}."
         return (
             f"About {self.share:.0%} of the texts are in the right group (90% interval "
@@ -86,20 +89,20 @@ class Audits:
         draw = audit.in_force(reversed(self._draws), lambda own: len(self._checked(own)))
         return None if draw is None else self._estimate(draw, self._checked(draw))
 
-    def _checked(self, draw: Entry[BeginAudit]) -> list[bool]:
+    def _checked(self, draw: Entry[BeginAudit]) -> list[Answered]:
         """Return the yeses and noes of an audit."""
         settled = audit.settled_part(self._pairs(draw), self._is_settled)
         verdicts = (self._verdicts[frozenset(pair)] for pair in settled)
-        return [verdict for verdict in verdicts if verdict is not None]
+        return [verdict for verdict in verdicts if verdict.same is not None]
 
     @cached_property
     def _draws(self) -> list[Entry[BeginAudit]]:
         return self.replay.log.of_kind(BeginAudit)
 
     @cached_property
-    def _verdicts(self) -> dict[frozenset[str], bool | None]:
+    def _verdicts(self) -> dict[frozenset[str], Answered]:
         answers = (entry.event for entry in self.replay.answers)
-        return {frozenset([a.left, right]): a.same for a in answers for right in a.rights}
+        return {frozenset([a.left, right]): a for a in answers for right in a.rights}
 
     def _pairs(self, draw: Entry[BeginAudit]) -> list[tuple[str, str]]:
         return [pair for pair in draw.event.pairs if len({*self.replay.positions.of(pair)}) == 2]
@@ -107,8 +110,8 @@ class Audits:
     def _is_settled(self, pair: tuple[str, str]) -> bool:
         return frozenset(pair) in self._verdicts
 
-    def _estimate(self, draw: Entry[BeginAudit], verdicts: list[bool]) -> Estimate:
-        n_right, n = sum(verdicts), len(verdicts)
+    def _estimate(self, draw: Entry[BeginAudit], verdicts: list[Answered]) -> Estimate:
+        n_right, n = sum(bool(verdict.same) for verdict in verdicts), len(verdicts)
         low, high = map(float, binomtest(n_right, n).proportion_ci(LEVEL, method="wilson"))
         n_steps_since = sum(
             event.regroups
@@ -118,4 +121,5 @@ class Audits:
         )
         answers = (entry.event for entry in self.replay.answers)
         n_corrections = sum(answer.same is False and not answer.teaches for answer in answers)
-        return Estimate(n_right / n, low, high, n, n_steps_since, n_corrections)
+        n_by_program = sum(verdict.by_program for verdict in verdicts)
+        return Estimate(n_right / n, low, high, n, n_steps_since, n_corrections, n_by_program)

@@ -124,8 +124,10 @@ class Codebook:
     ) -> int:
         """Put up to `budget` texts to `coder(text)`, and return how many.
 
-        With an `author`, or from a language model, the codes are not yours. They count as far as
-        they agree with yours and with the rest, no audit counts them, and the run is one step.
+        A function stands in for you: its codes count as fully as yours, also in an audit, and
+        exports and reports say that a program gave them. With an `author`, or from a language
+        model, codes count as far as they agree with yours and with the rest, no audit counts them,
+        and the run is one step.
         """
         budget, n_coded = checked_count(budget, "budget"), 0
         if author is not None or isinstance(coder, LanguageModel):
@@ -135,7 +137,8 @@ class Codebook:
                 while n_coded < budget and (item := self.next_text()):
                     themes = coder(item.text)
                     with self._handle.reading() as session:
-                        session.record([CodeTexts.of(session, self.state, item.row, themes)])
+                        event = CodeTexts.of(session, self.state, item.row, themes, by_program=True)
+                        session.record([event])
                     n_coded += 1
                     advance(1)
         finally:

@@ -1,6 +1,7 @@
 """Gather a session's rows and `Results`, and hand them to `samekind.deliver`."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import reduce
@@ -22,7 +23,7 @@ from samekind.deliver.findings import Findings, Request
 from samekind.deliver.masking import Mask
 from samekind.deliver.results import Results
 from samekind.deliver.rows import by_input_row, with_columns
-from samekind.errors import InputError, count
+from samekind.errors import InputError, count, some
 from samekind.groups import results as group_results
 from samekind.groups import tables
 from samekind.groups.grouping import RESERVED_NAMES, Grouping
@@ -51,8 +52,13 @@ def of_groups(session: Session) -> Results:
         method["Passages"] = (
             "The texts were cut into passages. A row counts in each group where it has one."
         )
-    answers, placed = count(len(replay.answers), "answer"), count(len(set(replay.placed)), "text")
+    by_whom = Counter(entry.event.by_program for entry in replay.answers)
+    answers, placed = count(by_whom[False], "answer"), count(len(set(replay.placed)), "text")
     method["By hand"] = f"{answers} to “same kind?” questions, and {placed} placed."
+    others = {"a program": by_whom[True]}
+    others |= {name: own.n_answers for name, own in replay.pair_trust.records.items()}
+    if listed := some(f"{count(n, 'answer')} by {name}" for name, n in others.items() if n):
+        method["By others"] = f"{listed}."
     estimate = Audits(replay).estimate
     unaudited = "None. The sizes count the model's mistakes too."
     method["Audit"] = unaudited if estimate is None else str(estimate.without_offer)

@@ -131,9 +131,10 @@ class Replay:
         return [text for move in moves for text in self.positions.of(move.texts)]
 
     def confirmed(self, labels: Ints) -> Flags:
-        """Mark the texts placed by hand, and those that her yes joins to another of their group."""
-        answers = (step for _, step in self._ordered if isinstance(step, Answer))
-        yeses = [(s.left, s.right) for s in answers if s.same and s.author is None]
+        """Mark the texts placed by hand, and those that the user's yes joins to their group."""
+        own = {entry.number for entry in self.answers if not entry.event.by_program}
+        answers = (s for number, s in self._ordered if number in own and isinstance(s, Answer))
+        yeses = [(answer.left, answer.right) for answer in answers if answer.same]
         pairs = np.array(yeses, dtype=np.intp).reshape(-1, 2)
         marked = np.zeros(len(labels), dtype=bool)
         marked[pairs[labels[pairs[:, 0]] == labels[pairs[:, 1]]]] = True

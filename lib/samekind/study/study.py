@@ -208,8 +208,9 @@ class Study:
     ) -> int:
         """Put up to `budget` questions to `answerer(left_text, right_text)`; return how many.
 
-        With an `author`, or from a language model, the answers are not yours. They count as far as
-        they agree with yours, and the run is one step to undo.
+        A function stands in for you: its answers count as fully as yours, but confirm no row, and
+        a report says that a program gave them. With an `author`, or from a language model, answers
+        count as far as they agree with yours, and the run is one step to undo.
         """
         if not is_whole(budget) or budget < 0:
             raise InputError(f"budget is {budget!r}. Give a whole number of questions, from 0 up.")
@@ -223,7 +224,8 @@ class Study:
                         question = asking.question(self._session, explained=False)
                     if question is None:
                         break
-                    self._answer(question, answerer(question.left_text, question.right_text))
+                    same = answerer(question.left_text, question.right_text)
+                    self._answer(question, same, by_program=True)
                     n_asked += 1
                     advance(1)
         finally:
@@ -812,9 +814,9 @@ class Study:
         """Return a context in which no other thread changes the study."""
         return self._handle.lock
 
-    def _answer(self, question: Question | str, same: Any) -> None:
+    def _answer(self, question: Question | str, same: Any, by_program: bool = False) -> None:
         with self._handle.lock:
-            self._session.record_answers([asking.answer(self._session, question, same)])
+            self._session.record_answers([asking.answer(self._session, question, same, by_program)])
             if (warning := advice.warning(self._session)) and warning not in self.notes:
                 self._handle.note(warning)
 

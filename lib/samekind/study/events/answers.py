@@ -24,16 +24,18 @@ class Answered(Event, frozen=True):
     left: str
     right: str
     kind: QuestionKind | Literal["audit"]
-    #: None where she could not tell.
+    #: None for "can't tell".
     same: bool | None
     #: The central texts of the other groups that a "none of these" turned down.
     others: Keys = ()
     imported: bool = False
-    #: What she saw it settle: whether it merged or split groups, and the names that went.
+    #: What it settled at the time: whether it merged or split groups, and the names that went.
     decisive: bool = False
     absorbs: tuple[str, ...] = ()
     #: Whether the groups learn from it, although it was given in an audit.
     applied: bool = False
+    #: Whether a function answered in the user's place.
+    by_program: bool = False
 
     @property
     def pair(self) -> frozenset[str]:
@@ -86,7 +88,11 @@ class Answered(Event, frozen=True):
 
     def describe(self, session: "Session") -> str:
         if self.kind != "pick" or self.same is None:
-            return WORDS[self.same].capitalize()
+            return (
+                f"A program: {WORDS[self.same]}"
+                if self.by_program
+                else WORDS[self.same].capitalize()
+            )
         if self.rights[1:]:
             return "None of these"
         grouping, right = session.grouping, session.replay.positions.of([self.right])
@@ -167,7 +173,7 @@ class Revise(Event, frozen=True):
         return self.entry
 
     def amend(self, standing: dict[int, "Entry[Event]"]) -> None:
-        _change(standing, self.entry, same=self.same)
+        _change(standing, self.entry, same=self.same, by_program=False)
 
     def describe(self, session: "Session") -> str:
         return f"Changed step {self.entry} to {WORDS[self.same]}"

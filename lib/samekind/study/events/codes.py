@@ -37,6 +37,8 @@ class CodeTexts(AboutTexts, frozen=True):
     called: tuple[str, ...] = ()
     #: None for the study's owner.
     author: str | None = None
+    #: Whether a function coded in the owner's place.
+    by_program: bool = False
 
     @classmethod
     def of(
@@ -47,14 +49,15 @@ class CodeTexts(AboutTexts, frozen=True):
         themes: Any,
         author: Any = None,
         as_of: int | None = None,
+        by_program: bool = False,
     ) -> "CodeTexts | SkipTexts":
-        texts = _keys(session, rows)
+        texts, author = _keys(session, rows), checked_author(author)
         if themes is None:
-            return SkipTexts(book.id, texts, checked_author(author))
+            return SkipTexts(book.id, texts, author)
         ids = book.theme_ids(themes)
         called = tuple(book.tree.full_names[id] for id in ids)
         coded = (CodedAlike(texts, ids),)
-        return cls(book.id, coded, as_of or len(session.log), called, checked_author(author))
+        return cls(book.id, coded, as_of or len(session.log), called, author, by_program)
 
     @property
     def keys(self) -> Keys:
@@ -70,13 +73,14 @@ class CodeTexts(AboutTexts, frozen=True):
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         by_text = {text: alike for alike in self.coded for text in positions.of(alike.texts)}
-        book.code(self.author, by_text, entry, self.as_of)
+        book.code(self.author, by_text, entry, self.as_of, self.by_program)
 
     def describe(self, session: "Session") -> str:
         texts, themes = count(len(self.keys), "text"), some(f"“{name}”" for name in self.called)
         if self.author == GROUPS:
             return f"Took {texts} from the groups as a start"
-        who = "Coded" if self.author is None else f"{self.author} coded"
+        who = "A program" if self.by_program else self.author
+        who = "Coded" if who is None else f"{who} coded"
         if self.coded[1:] or (self.coded[0].themes and not themes):
             return f"{who} {texts}"
         return f"{who} {texts}: {themes or 'no theme'}"

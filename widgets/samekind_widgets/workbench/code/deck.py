@@ -132,9 +132,10 @@ def _card(
     An audit measures the model, so its cards show nothing that the model or another coder thinks.
     """
     book, corpus, code = coded.book, coded.embedded.corpus, coded.book.manual_codes.get(text)
+    is_own = given is not None or bool(code and code.whole and not code.by_program)
     if given is None and code and code.whole:
         given = set(code.yes)
-    row, typed, is_own = int(corpus.first_row[text]), corpus.as_typed(text), given is not None
+    row, typed = int(corpus.first_row[text]), corpus.as_typed(text)
     if text in drawn:
         names, ticked = book.tree.full_names, code.yes if code and given is None else given or ()
         offered = (id for id in names if id in ticked or id in book.tree.learnt_set)
