@@ -5,8 +5,8 @@ import pytest
 
 from helpers import agree, send
 from samekind import InputError, Study, datasets
+from samekind.codebooks.choosing import N_BEFORE_AHEAD
 from samekind_widgets import Workbench
-from samekind_widgets.workbench.code.deck import N_BEFORE_AHEAD
 
 LINES = "Delivery\n  Timing: late or early\n  Drivers\nPrice\nPackaging"
 

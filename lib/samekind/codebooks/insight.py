@@ -6,6 +6,7 @@ import pandas as pd
 from samekind import coding
 from samekind._util.arrays import Flags, Ints
 from samekind.active import Geometry, first_groups
+from samekind.codebooks import choosing
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.tree import one_level
 from samekind.coding import UNSAID, checks
@@ -93,7 +94,7 @@ def confusions(coded: CodedTexts) -> pd.DataFrame:
 def advise(coded: CodedTexts) -> tuple[bool, str]:
     """Return whether to stop, and why, by how much the latest codes changed the other texts."""
     book, window = coded.book, checks.WINDOW
-    if coded.next_text(None) is None:
+    if choosing.next_text(coded) is None:
         return True, "No texts are left to code."
     n_coded = sum(code.whole for code in book.manual_codes.values())
     progress = coding.progress(coded.fit) if n_coded >= window else None

@@ -1,4 +1,4 @@
-"""A codebook's learner on a study's texts: the themes of each text, and the next one to code."""
+"""A codebook's learner on a study's texts: the themes of each text."""
 
 from collections.abc import Callable, Iterable
 from copy import deepcopy
@@ -32,12 +32,6 @@ START_WEIGHT = 0.3
 # many at a time, so that most of her steps need no new fit.
 UNJUDGED_WEIGHT = 0.5
 JUDGING_STEP = 10
-# After another author's codes, up to so many of her texts are those that the learner disputes. So
-# many more are any of the author's, until she has checked that number.
-N_DISPUTED = 10
-N_SPOT_CHECKS = 5
-# A text is offered before all others if it has this many rows, and this share of all rows.
-FREQUENT_ROWS, FREQUENT_SHARE = 5, 0.01
 
 
 class _InForce(NamedTuple):
@@ -171,40 +165,6 @@ class CodedTexts:
         answered[[text for text, code in self.book.manual_codes.items() if code.yes]] = True
         return answered
 
-    def next_text(self, author: str | None) -> int | None:
-        """Return the text that would teach most, of those that this coder has not had."""
-        return next(iter(self.next_texts(author, 1)), None)
-
-    def next_texts(self, author: str | None, n: int, after: int | None = None) -> list[int]:
-        """Return up to `n` such texts, which are not neighbours while there are others.
-
-        `after` is a text that is being coded, and so counts as one of those chosen.
-        """
-        book, done = self.book, ~self.answered
-        frequent = self._frequent
-        if author is None:  # only the user can make an answer of a non-answer
-            done[frequent] = self.aside[frequent]
-        done[[] if after is None else after] = True
-        for coder in {None, author}:
-            done[[text for text, code in book.codes.get(coder, {}).items() if code.whole]] = True
-        done[list(book.skipped.get(author, ()))] = True
-        first = dict.fromkeys([*(self._to_check if author is None else []), *frequent.tolist()])
-        texts = [text for text in first if not done[text]][:n]
-        done[texts] = True
-        n_sample, graph = len(self.learner.features), self.learner.features.geometry.graph
-        near = np.zeros(n_sample, dtype=bool)
-        if after is not None and after < n_sample:
-            near[graph.indices[graph.indptr[after] : graph.indptr[after + 1]]] = True
-        while len(texts) < n and not done.all():
-            near &= not (done[:n_sample] | near).all()
-            if (text := self.fit.next_text(done[:n_sample] | near)) is None:
-                text = int(done.argmin())
-            else:
-                near[graph.indices[graph.indptr[text] : graph.indptr[text + 1]]] = True
-            texts.append(text)
-            done[text] = True
-        return texts
-
     def suggested(self, text: int) -> list[str]:
         """Return the full names of a text's themes, the likeliest first."""
         found, names = self.of(np.array([text])), list(self.book.tree.full_names.values())
@@ -240,27 +200,6 @@ class CodedTexts:
         )
         hers = {text: _InForce(None, code, 1, True) for text, code in book.manual_codes.items()}
         return {text: found[text] for text in in_order} | hers
-
-    @property
-    def _frequent(self) -> Ints:
-        """The texts that many rows hold, commonest first. One wrong guess would move a share."""
-        copies = self.embedded.corpus.copies
-        texts = np.flatnonzero(copies >= max(FREQUENT_ROWS, FREQUENT_SHARE * copies.sum()))
-        return texts[np.argsort(-copies[texts], kind="stable")]
-
-    @cached_property
-    def _to_check(self) -> list[int]:
-        """The other authors' texts that are offered to her first."""
-        texts: list[int] = []
-        for author, trust in self.trust.items():
-            latest = max(code.entry for code in self.book.codes[author].values())
-            n_since = sum(code.entry > latest for code in self.book.manual_codes.values())
-            if trust.counts and n_since < N_DISPUTED + N_SPOT_CHECKS:
-                disputed = trust.texts[trust.disputed].tolist() if n_since < N_DISPUTED else []
-                undisputed = np.setdiff1d(trust.texts, trust.texts[trust.disputed])
-                n_checked = np.isin(undisputed, trust.texts[trust.checked]).sum()
-                texts += disputed + (undisputed.tolist() if n_checked < N_SPOT_CHECKS else [])
-        return list(dict.fromkeys(texts))
 
     def _as_codes(self, by_text: dict[int, _InForce]) -> Codes:
         marks = self._learnt_marks(own.code for own in by_text.values())

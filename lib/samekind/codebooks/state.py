@@ -86,6 +86,8 @@ class BookState:
     quotes: dict[tuple[str, int], bool] = field(default_factory=dict)
     #: The number of the last entry that taught it anything.
     taught_at: int = 0
+    #: If its last entry was the user's code or skip of one text: that entry's number, and the text.
+    last_card: tuple[int, int] | None = None
 
     @property
     def manual_codes(self) -> dict[int, Code]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from samekind import tasks
 from samekind._util.arguments import checked_count
-from samekind.codebooks import columns, edits, frames, insight, pooling, prompting, quotes
+from samekind.codebooks import choosing, columns, edits, frames, insight, pooling, prompting, quotes
 from samekind.codebooks.auditing import Audits
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import BookState
@@ -89,19 +89,14 @@ class Codebook:
 
     # Coding
 
-    def next_text(self, after: int | None = None) -> Item | None:
-        """Return the text whose code would teach most, or an audit's next; None if none is left.
-
-        With the row of a text that is about to be coded, it is the text that comes `after` that.
-        """
+    def next_text(self) -> Item | None:
+        """Return the text whose code would teach most, or an audit's next; None if none is left."""
         with self.reading() as coded:
-            corpus = coded.embedded.corpus
-            last = None if after is None else int(texts_at(corpus, [after])[0])
-            drawn = [text for text in Audits(coded).to_code if text != last]
-            if not (texts := drawn or coded.next_texts(None, 1, last)):
+            if (text := choosing.next_text(coded)) is None:
                 return None
-            row, text = int(corpus.first_row[texts[0]]), corpus.as_typed(texts[0])
-            return Item(row, text, [] if drawn else coded.suggested(texts[0]), bool(drawn))
+            corpus, is_drawn = coded.embedded.corpus, bool(Audits(coded).to_code)
+            row, suggested = int(corpus.first_row[text]), [] if is_drawn else coded.suggested(text)
+            return Item(row, corpus.as_typed(text), suggested, is_drawn)
 
     def code(self, rows: Any, themes: Iterable[str] | None, *, new: Iterable[str] = ()) -> None:
         """Give rows, and their copies, these themes and no others. [] is none; None is a skip.

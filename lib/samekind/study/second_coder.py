@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samekind.codebooks import prompting
+from samekind.codebooks import choosing, prompting
 from samekind.codebooks.prompting import N_EXAMPLES
 from samekind.codebooks.state import BookState
 from samekind.errors import InputError, count
@@ -68,7 +68,7 @@ def _next_texts(run: Run, id: str, n: int) -> list[int]:
         coded = run.session.coded(_book(run, id))
         trust = coded.trust.get(run.author)
         has_failed = trust and not trust.counts and len(trust.agreement) >= MIN_CHECKS_TO_STOP
-        return [] if has_failed else coded.next_texts(run.author, n)
+        return [] if has_failed else choosing.best_texts(coded, run.author, n)
 
 
 def _ask(run: Run, id: str, texts: list[int]) -> None:

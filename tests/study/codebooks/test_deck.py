@@ -1,8 +1,9 @@
 import pytest
 
 from samekind import InputError, Study, datasets
+from samekind.codebooks.choosing import N_BEFORE_AHEAD
 from samekind.codebooks.learning import CodedTexts
-from samekind_widgets.workbench.code.deck import N_BEFORE_AHEAD, Deck
+from samekind_widgets.workbench.code.deck import Deck
 
 
 @pytest.fixture
@@ -39,6 +40,25 @@ def test_the_card_is_the_next_text_with_its_suggestions_ticked_and_first(deck):
     assert (card.row, card.text, ticked(card)) == (item.row, item.text, item.suggested)
     assert [option.name for option in card.options][: len(item.suggested)] == item.suggested
     assert len(card.options) == 9
+
+
+def test_cards_made_ahead_have_the_texts_that_next_text_gives(deck, survey):
+    alone = Study(survey, encoder="tfidf").add_codebook("Topics", deck.book.themes)
+    n_ahead = 0
+
+    for turn in range(30):
+        if turn == 15:
+            deck.book.audit(4)
+            alone.audit(4)
+        row = deck.card().row
+        assert row == alone.next_text().row
+        deck.work_ahead()
+        n_ahead += deck.ahead is not None
+        themes = None if turn == 10 else survey["themes"][row]
+        deck.code(row, themes)
+        alone.code(row, themes)
+
+    assert n_ahead == 30 - N_BEFORE_AHEAD - 1  # none follows the audit's last card
 
 
 def test_few_themes_keep_their_keys_and_each_has_its_clause():

@@ -9,7 +9,7 @@ from samekind.codebooks import edits, frames
 from samekind.codebooks.state import BookState
 from samekind.codebooks.tree import JOINT, SavedTheme, ThemeTree
 from samekind.errors import InputError, count
-from samekind.study.events.base import Event, Positions
+from samekind.study.events.base import Event, Keys, Positions
 
 if TYPE_CHECKING:
     from samekind.study.session import Session
@@ -31,10 +31,17 @@ class BookEvent(Event, frozen=True):
         """Bring the codebooks up to this event, which is the entry of that number."""
         if (book := books.get(self.book)) is not None:
             self.apply(book, entry, positions)
+            texts = positions.of(self.decided)
+            book.last_card = (entry, texts[0]) if len(texts) == 1 else None
             book.taught_at = entry if self.teaches else book.taught_at
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         raise NotImplementedError
+
+    @property
+    def decided(self) -> Keys:
+        """The texts that the user coded or skipped with it."""
+        return ()
 
     @property
     def theme_ids(self) -> Iterable[str]:

@@ -67,6 +67,8 @@ class CodeTexts(AboutTexts, frozen=True):
     def placed(self) -> Keys:
         return self.keys if self.author is None else ()
 
+    decided = placed
+
     @property
     def theme_ids(self) -> Iterable[str]:
         return (id for alike in self.coded for id in alike.themes)
@@ -101,6 +103,10 @@ class SkipTexts(AboutTexts, frozen=True):
     @property
     def keys(self) -> Keys:
         return self.texts
+
+    @property
+    def decided(self) -> Keys:
+        return self.texts if self.author is None else ()
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         book.skipped.setdefault(self.author, set()).update(positions.of(self.texts))

@@ -1,4 +1,4 @@
-"""The cards on which she codes: one text each, and the next one made ready while she reads."""
+"""The cards for coding: one text each, with the next one prepared while the user reads."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samekind import Codebook, Item
-from samekind.codebooks import columns
+from samekind import Codebook
+from samekind.codebooks import choosing, columns
 from samekind.codebooks.auditing import Audits
 from samekind.codebooks.learning import CodedTexts
 from samekind.corpus.arguments import texts_at
@@ -15,8 +15,6 @@ from samekind.corpus.arguments import texts_at
 THEME_EDITS = {"set themes", "merge themes", "remove theme"}
 # One for each of the keys 1 to 9.
 N_OPTIONS = 9
-# Among her first codes each changes much, so the next card waits for it.
-N_BEFORE_AHEAD = 5
 
 
 class Option(NamedTuple):
@@ -46,7 +44,7 @@ class Deck:
     """Deals a codebook's cards.
 
     `work_ahead` prepares the card after the open one, so that `code` need not wait for the learner.
-    That card is made without the open one's code, and so is never one of its neighbours.
+    Its text is the one that `Codebook.next_text` will then return.
     """
 
     def __init__(self, book: Codebook) -> None:
@@ -58,9 +56,12 @@ class Deck:
 
     def card(self) -> Card | None:
         """Return the open card; None if no text is left. Editing the themes keeps its text."""
-        with self.book.study.held():
+        with self.book.reading() as coded:
             if self._dealt_at != self.book.study.revision:
-                self._deal(self._undone() or self._kept() or self._of(self.book.next_text()))
+                text, given = self.book.undone or (self._next_text(coded), None)
+                self._deal(
+                    None if text is None else _card(coded, text, given, Audits(coded).to_code)
+                )
             return self._open
 
     @property
@@ -69,12 +70,11 @@ class Deck:
         return self._ahead
 
     def work_ahead(self) -> None:
-        with self.book.study.held():
-            is_current = self._dealt_at == self.book.study.revision and self._ahead is None
-            # An audit's last card has none after it, so that the user does not code on unawares.
-            goes_on = self._open is not None and self._open.audit_left != 1
-            if is_current and self._open and goes_on and self.book.n_coded >= N_BEFORE_AHEAD:
-                self._ahead = self._of(self.book.next_text(after=self._open.row), self._open.row)
+        with self.book.reading() as coded:
+            if self._open and not self._ahead and self._dealt_at == self.book.study.revision:
+                last = _text_at(coded, self._open.row)
+                if (text := choosing.text_after(coded, last)) is not None:
+                    self._ahead = _card(coded, text, None, {*Audits(coded).to_code} - {last})
 
     def open(self, row: int) -> None:
         """Put any row's text on the card."""
@@ -99,25 +99,11 @@ class Deck:
     def _deal(self, card: Card | None) -> None:
         self._open, self._ahead, self._dealt_at = card, None, self.book.study.revision
 
-    def _undone(self) -> Card | None:
-        """Return the card of the code that was just undone, with its ticks."""
-        with self.book.reading() as coded:
-            undone = self.book.undone
-            return undone and _card(coded, *undone, Audits(coded).to_code)
-
-    def _kept(self) -> Card | None:
-        """Return the open card anew, if only themes have been edited since it was dealt."""
-        if self._open is None or set(self.book.study.actions_since(self._dealt_at)) - THEME_EDITS:
-            return None
-        return self._of(self._open)
-
-    def _of(self, item: Item | Card | None, after: int | None = None) -> Card | None:
-        """Return a text's card, as it will be once the row `after` is coded."""
-        if item is None:
-            return None
-        with self.book.reading() as coded:
-            drawn = {*Audits(coded).to_code} - {None if after is None else _text_at(coded, after)}
-            return _card(coded, _text_at(coded, item.row), None, drawn)
+    def _next_text(self, coded: CodedTexts) -> int | None:
+        """Keep the open card's text if only themes have been edited since it was dealt."""
+        if self._open and set(self.book.study.actions_since(self._dealt_at)) <= THEME_EDITS:
+            return _text_at(coded, self._open.row)
+        return choosing.next_text(coded)
 
 
 def _text_at(coded: CodedTexts, row: int) -> int:
