@@ -1,4 +1,4 @@
-# The tools are those that `make install` put in .venv, so a commit and CI use the same versions.
+# The tools are those that `make check` installed, so a commit and CI use the same versions.
 repos:
   - repo: local
     hooks:
@@ -12,6 +12,11 @@ repos:
         entry: .venv/bin/ruff format --force-exclude
         language: system
         types_or: [python, jupyter]
+      - id: biome
+        name: biome
+        entry: node_modules/.bin/biome check --error-on-warnings --no-errors-on-unmatched
+        language: system
+        types_or: [javascript, ts, css]
       - id: nbstripout
         name: nbstripout
         entry: .venv/bin/nbstripout

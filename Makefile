@@ -4,7 +4,7 @@ CONSTRAINTS ?= constraints.txt
 INSTALLED := .venv/.installed
 PIP := $(BIN)/python -m pip install --constraint $(CONSTRAINTS)
 
-.PHONY: install lab test check docs tables lock benchmark
+.PHONY: install lab test check format docs tables lock benchmark
 
 install: $(INSTALLED)
 
@@ -30,7 +30,11 @@ lab: .venv/.plain
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-check: install
+node_modules/.package-lock.json: package-lock.json
+	npm ci
+
+check: install node_modules/.package-lock.json
+	npm run check
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -38,6 +42,10 @@ check: install
 	$(BIN)/deptry lib widgets
 	$(BIN)/nbstripout --verify notebooks/*.ipynb
 	$(BIN)/zensical build --strict
+
+format: install node_modules/.package-lock.json
+	$(BIN)/ruff format .
+	npm run format
 
 docs: install
 	$(BIN)/zensical serve

@@ -35,7 +35,7 @@ def answerer(frame, error_rate=0.0):
 
 def send(part, action, *buffers, **fields):
     """Give a widget a message, as its script in the page would."""
-    part._receive(part, {"action": action, **fields}, list(buffers))
+    part.receive(*buffers, action=action, **fields)
 
 
 def agree(bench):

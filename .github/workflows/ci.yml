@@ -25,6 +25,9 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: "20"
       - if: runner.os == 'Linux'
         run: .ci/run
       - if: runner.os == 'Windows'

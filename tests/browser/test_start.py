@@ -19,6 +19,12 @@ DROP = """(zone, [name, text]) => {
     dataTransfer.items.add(new File([text], name));
     zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
 }"""
+# Every script that the page imports from a blob, as anywidget does, waits for three seconds.
+SLOW_SCRIPTS = """{
+    const create = URL.createObjectURL, wait = "await new Promise((go) => setTimeout(go, 3000));";
+    URL.createObjectURL = (blob) =>
+        create(blob.type === "text/javascript" ? new Blob([wait, blob], blob) : blob);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +109,21 @@ def test_a_second_start_asks_and_a_reload_ends_the_kernel_and_keeps_the_study(se
     assert not kernel.is_running()
     local = ("http://127.0.0.1:", "blob:", "data:")
     assert [url for url in requests if not url.startswith(local)] == []
+
+
+def test_widgets_whose_scripts_load_slowly_still_follow_the_kernel(served, support):
+    app, _ = served
+    app.page.add_init_script(SLOW_SCRIPTS)
+    app.page.reload()
+
+    drop(app, "slow.csv", support)
+    start_by_words(app)
+    expect(app.page.locator(".samekind-header")).to_contain_text("slow", timeout=SLOW)
+    app.wait_for_workbench()
+    app.click("No N")
+
+    expect(app.card).to_have_attribute("data-saved", "1")
+    expect(app.page.locator(".samekind-map-box canvas:visible")).to_be_visible()
 
 
 @needs_firefox

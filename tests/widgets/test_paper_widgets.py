@@ -38,7 +38,7 @@ def press(button, widget):
 
 def reply(dialog, choice):
     serial = dialog.question["serial"]
-    dialog._receive(None, {"action": "reply", "serial": serial, "choice": choice}, [])
+    dialog.receive(action="reply", serial=serial, choice=choice)
 
 
 def test_stop_ends_training_and_keeps_the_clusters(lesson):
@@ -79,7 +79,7 @@ def test_answering_simulating_and_retraining_reach_the_model_and_the_chart(lesso
 
     first = panel.card.card
     for _ in range(2):  # the second is a late key press
-        panel.card._receive(None, {"action": "answer", "id": first["id"], "same": True}, [])
+        panel.card.receive(action="answer", id=first["id"], same=True)
     panel.simulate()
     panel.wait()
     press(panel.retraining.start_button, panel)

@@ -1,29 +1,23 @@
-function render({ model, el }) {
-  const dialog = withoutShortcuts(h("dialog", { className: "samekind-part samekind-dialog" }));
-  el.append(dialog);
+import { button, primary } from "./controls.js";
+import { bar, fill, h, sentence } from "./dom.js";
+import { withoutShortcuts } from "./keys.js";
+import { part } from "./part.js";
 
-  function show() {
-    const { serial, title, text, choices } = model.get("question");
+export default part(({ el, send, follow }) => {
+  const dialog = h("dialog.part.dialog");
+  el.append(withoutShortcuts(dialog));
+
+  follow("question", ({ serial, title, text, choices }) => {
     if (!serial) return dialog.close();
     const reply = (choice) => () => {
       dialog.close();
-      model.send({ action: "reply", serial, choice });
+      send("reply", { serial, choice });
     };
     dialog.oncancel = reply(null);
     dialog.ariaLabel = title;
-    dialog.replaceChildren(
-      h("h2", {}, ...sentence(title)),
-      h("p", {}, ...sentence(text)),
-      // Cancel comes first and so has the focus: an Enter meant for something else does no harm.
-      h("div", { className: "samekind-bar" },
-        h("button", { onclick: reply(null) }, "Cancel"),
-        ...choices.map((choice, i) =>
-          h("button", { className: i === choices.length - 1 ? "samekind-primary" : "", onclick: reply(choice) }, choice))),
-    );
+    const buttons = choices.map((choice, i) => (i === choices.length - 1 ? primary : button)(choice, reply(choice)));
+    // Cancel comes first and so has the focus: an Enter meant for something else does no harm.
+    fill(dialog, h("h2", sentence(title)), h("p", sentence(text)), bar(button("Cancel", reply(null)), buttons));
     if (dialog.isConnected && !dialog.open) dialog.showModal();
-  }
-
-  return following(model, "question", show);
-}
-
-export default { render };
+  });
+});

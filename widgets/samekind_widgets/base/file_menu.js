@@ -1,24 +1,22 @@
-function render({ model, el }) {
-  const button = h("button", { className: "samekind-cut", style: { "max-width": "240px" } });
-  const menu = menuOf(button);
-  el.append(withoutShortcuts(h("div", { className: "samekind-part", style: { margin: "2px" } }, button, menu)));
+import { ghost, menuOf } from "./controls.js";
+import { bdi, fill, h } from "./dom.js";
+import { focus, withoutShortcuts } from "./keys.js";
+import { part } from "./part.js";
 
-  const item = (label) => h("button", {
-    className: "samekind-ghost",
-    onclick() {
-      if (!label.includes("/")) menu.hidePopover();
-      model.send({ action: "choose", label });
-    },
-  }, h("bdi", {}, label));
+export default part(({ el, send, follow }) => {
+  const opener = h("button.cut", { style: { "max-width": "240px" } });
+  const menu = menuOf(opener);
+  const item = (label) => ghost(bdi(label), () => choose(label));
+  el.append(withoutShortcuts(h("div.part", { style: { margin: "2px" } }, opener, menu)));
 
-  function show() {
-    button.textContent = model.get("title");
-    menu.replaceChildren(...model.get("labels").map(item));
-    if (menu.matches(":popover-open")) menu.firstChild.focus();
+  function choose(label) {
+    if (!label.includes("/")) menu.hidePopover();
+    send("choose", { label });
   }
 
-  const ends = ["title", "labels"].map((trait) => following(model, trait, show));
-  return () => ends.forEach((end) => end());
-}
-
-export default { render };
+  follow("title", (title) => fill(opener, title));
+  follow("labels", (labels) => {
+    fill(menu, labels.map(item));
+    if (menu.matches(":popover-open")) focus(menu.firstChild);
+  });
+});

@@ -1,10 +1,8 @@
-function render({ model, el }) {
-  const { input, press, end } = uploader(model, (share) => {
-    button.textContent = share === null ? "Upload…" : `Cancel (${Math.round(100 * share)}%)`;
-  });
-  const button = h("button", { onclick: press }, "Upload…");
-  el.append(h("div", { className: "samekind-part", style: { margin: "2px" } }, button, input));
-  return end;
-}
+import { h } from "./dom.js";
+import { part } from "./part.js";
+import { uploader } from "./upload.js";
 
-export default { render };
+export default part((view) => {
+  const choose = h("button", "Upload…");
+  view.el.append(h("div.part", { style: { margin: "2px" } }, choose, uploader(view, choose).input));
+});

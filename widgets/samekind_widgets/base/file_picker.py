@@ -14,12 +14,11 @@ from samekind._util.arguments import expanded
 from samekind.corpus import limits
 from samekind.corpus.readers.files import ENDINGS
 from samekind_widgets.base.file_menu import FileMenu
-from samekind_widgets.base.part import Handlers, Part, beside, script, shared_styles
+from samekind_widgets.base.part import Handlers, Part, script, shared_styles
 
 MAX_LISTED = 500
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
-#: The script of an `Upload` begins with this.
-UPLOADER = beside(str(Path(__file__).with_name("upload")), ".js")
+UPLOADER = ""
 
 
 def files_folder(folder: Path) -> Path:
@@ -47,7 +46,7 @@ class Upload(Part):
     The file comes in pieces, because the server drops a connection at 10 MB in one message.
     """
 
-    _esm = UPLOADER + script(__file__)
+    _esm = script(__file__)
     _css = shared_styles()
 
     def __init__(

@@ -1,3 +1,7 @@
+import { h } from "./dom.js";
+import { onResize } from "./keys.js";
+import { part } from "./part.js";
+
 async function load(model) {
   const library = await model.widget_manager.get_model(model.get("library"));
   // Parsing it stalls the page, so the other widgets load first.
@@ -6,24 +10,25 @@ async function load(model) {
   return window.Plotly;
 }
 
-function render({ model, el }) {
+export default part(({ model, el, signal, send, follow }) => {
   const plot = h("div");
   el.append(plot);
   let drawing = Promise.resolve();
   let Plotly;
-  let [isDue, isDrawn] = [false, false];
+  let [isDue, isDrawn, width] = [false, false, 0];
 
   async function draw() {
-    Plotly ??= await (window.samekindPlotly ??= load(model));
+    window.samekindPlotly ??= load(model);
+    Plotly = await window.samekindPlotly;
     isDue = false;
     const { data, layout, config, interactive, lasso } = structuredClone(model.get("spec"));
     if (!data) return;
     if (!el.offsetWidth) return awaitRoom();
     if (model.get("hover").length) data[0].hovertext = model.get("hover");
-    // A constant uirevision keeps the zoom and the tool that the person chose.
+    // A constant uirevision keeps the zoom and the tool that the user chose.
     const own = { width: el.offsetWidth, uirevision: 1, ...(lasso && { dragmode: "lasso" }) };
-    await Plotly.react(plot, data, { ...layout, ...own }, { ...config, responsive: false });
-    if (interactive && !isDrawn) listen();
+    const graph = await Plotly.react(plot, data, { ...layout, ...own }, { ...config, responsive: false });
+    if (interactive && !isDrawn) listen(graph);
     isDrawn = true;
   }
 
@@ -33,23 +38,21 @@ function render({ model, el }) {
     isDue = true;
   }
 
-  function listen() {
-    plot.on("plotly_click", ({ points: [{ x, y }] }) => model.send({ action: "click", spot: [x, y] }));
-    plot.on("plotly_selected", (event) => {
+  function listen(graph) {
+    graph.on("plotly_click", ({ points: [{ x, y }] }) => send("click", { spot: [x, y] }));
+    graph.on("plotly_selected", (event) => {
       const { x, y } = event?.lassoPoints ?? {};
       if (!x) return;
-      model.send({ action: "lasso", outline: x.map((across, i) => [across, y[i]]) });
+      send("lasso", { outline: x.map((across, i) => [across, y[i]]) });
       // From here on, the figure itself lights up what was chosen.
       drawing = drawing.then(() => Plotly.update(plot, { selectedpoints: null }, { selections: [] }));
     });
   }
 
-  let width = 0;
-  const resizing = new ResizeObserver(() => {
+  const resizing = onResize(el, signal, () => {
     if (el.offsetWidth !== width) request();
     width = el.offsetWidth;
   });
-  resizing.observe(el);
   // On a stalled page, a figure can be hidden and shown again before the observer looks.
   function awaitRoom() {
     width = 0;
@@ -57,12 +60,6 @@ function render({ model, el }) {
     resizing.observe(el);
   }
 
-  const unfollow = following(model, "spec", request);
-  return () => {
-    unfollow();
-    resizing.disconnect();
-    Plotly?.purge(plot);
-  };
-}
-
-export default { render };
+  follow("spec", request);
+  signal.addEventListener("abort", () => Plotly?.purge(plot));
+});

@@ -1,11 +1,16 @@
 """What the widgets that have a script of their own share."""
 
+import base64
+import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import anywidget
 import ipywidgets
+import traitlets
 
 from samekind import InputError
 
@@ -20,8 +25,22 @@ def beside(module: str, suffix: str) -> str:
 
 
 def script(module: str) -> str:
-    """Return the script that lies beside a module, after the helpers that all scripts use."""
-    return beside(str(Path(__file__).with_name("dom")), ".js") + beside(module, ".js")
+    """Return the script that lies beside a module, with the files that it imports embedded."""
+    return _linked(Path(module).with_suffix(".js"))
+
+
+@cache
+def _linked(file: Path) -> str:
+    """Replace each relative import with a data URL, since no server hands out these files.
+
+    A file has the same URL in every script, so the browser evaluates it once.
+    """
+
+    def embedded(found: re.Match[str]) -> str:
+        source = _linked((file.parent / found[1]).resolve())
+        return f'from "data:text/javascript;base64,{base64.b64encode(source.encode()).decode()}";'
+
+    return re.sub(r'from "(\.[^"]+)";', embedded, file.read_text(encoding="utf-8"))
 
 
 def styles(module: str) -> str:
@@ -74,14 +93,41 @@ class Part(anywidget.AnyWidget):
     """A widget with `_esm = script(__file__)` and `_css = styles(__file__)`.
 
     Its script gives its outermost element the class "samekind-part", and calls a handler with
-    `model.send({action, ...fields})`. Handlers run on the kernel's thread, so they only queue work.
+    `send(action, fields)`. Handlers run on the kernel's thread, so they only queue work.
+
+    Its own traits, its CSS classes and its messages go through a plain widget, the channel.
+    anywidget drops every message to a widget whose script took over two seconds to load, which
+    happens in a busy page.
     """
 
-    def __init__(self, handlers: Handlers, **traits: Any) -> None:
-        super().__init__(**traits)
-        self._handlers = handlers
-        self.on_msg(self._receive)
+    channel = traitlets.Unicode().tag(sync=True)
+    classes = traitlets.List(traitlets.Unicode())
 
-    def _receive(self, _widget: object, message: dict[str, Any], buffers: list[Any]) -> None:
-        fields = dict(message)
-        self._handlers[fields.pop("action")](*buffers or (), **fields)
+    def __init__(self, handlers: Handlers, **traits: Any) -> None:
+        self._handlers = handlers
+        names = ["classes", *set(self.keys) - set(Part.class_trait_names())]
+        self.keys: list[str] = [key for key in self.keys if key not in names]
+        copies = {name: traitlets.Any().tag(sync=True) for name in names}
+        values = {name: traits.get(name, getattr(self, name)) for name in names}
+        self._channel = type("Channel", (ipywidgets.Widget,), copies)(**values)
+        self._channel.on_msg(lambda _, message, buffers: self.receive(*buffers or (), **message))
+        super().__init__(channel=self._channel.model_id, **traits)
+        self.observe(lambda own: self._channel.set_trait(own.name, getattr(self, own.name)), names)
+
+    def receive(self, *buffers: Any, action: str, **fields: Any) -> None:
+        """Call the handler of a message from the page."""
+        self._handlers[action](*buffers, **fields)
+
+    def send(self, content: Any, buffers: list[bytes] | None = None) -> None:
+        self._channel.send(content, buffers)
+
+    def hold_sync(self) -> AbstractContextManager[None]:
+        return self._channel.hold_sync()
+
+    def add_class(self, name: str) -> Self:
+        self.classes = [*self.classes, name]
+        return self
+
+    def close(self) -> None:
+        self._channel.close()
+        super().close()

@@ -1,20 +1,25 @@
+import { bdi, h, quiet, sentence, themeName } from "./dom.js";
+
+const heading = (text, span) => h("th", { scope: span ? "colgroup" : "col", colSpan: span ?? 1 }, bdi(text));
+
+// One heading for each run of equal names.
+function spanning(name, i, names) {
+  const end = names.findIndex((other, j) => j > i && other !== name);
+  return name !== names[i - 1] && heading(name, (end < 0 ? names.length : end) - i);
+}
+
+function cell(text) {
+  const kind = /▲$/.test(text) ? "higher" : /▼$/.test(text) ? "lower" : /\p{L}{3}/u.test(text) ? "words" : "figure";
+  const [, figure, count, mark] = text.match(/^(.*?)( \([\d,]+\))?( ?[▲▼])?$/s);
+  return h(`td.table-${kind}`, bdi(figure), count && h("small", count), mark);
+}
+
 // Lay out what `as_table` returns. It scrolls within its place, and the note on it stays below.
-function table({ corner, head, rows, about }, label) {
-  const heading = (text, colSpan) => h("th", { scope: colSpan ? "colgroup" : "col", colSpan: colSpan ?? 1 }, h("bdi", {}, text));
-  const spans = (names) => names.flatMap((name, i) => {
-    const end = names.findIndex((other, j) => j > i && other !== name);
-    return name === names[i - 1] ? [] : [heading(name, (end < 0 ? names.length : end) - i)];
-  });
-  const cell = (text) => {
-    const kind = /▲$/.test(text) ? "higher" : /▼$/.test(text) ? "lower" : /\p{L}{3}/u.test(text) ? "words" : "figure";
-    const [, figure, count, mark] = text.match(/^(.*?)( \([\d,]+\))?( ?[▲▼])?$/s);
-    return h("td", { className: `samekind-table-${kind}` }, h("bdi", {}, figure), count && h("small", {}, count), mark);
-  };
-  return h("div", { className: "samekind-table" },
-    h("div", { tabIndex: 0, key: label, role: "region", label },
-      h("table", {},
-        h("thead", {}, ...head.map((names, i) =>
-          i < head.length - 1 ? h("tr", {}, h("td"), ...spans(names)) : h("tr", {}, heading(corner || "Name"), ...names.map((name) => heading(name))))),
-        h("tbody", {}, ...rows.map(([name, ...cells]) => h("tr", {}, h("th", { scope: "row" }, themeName(name)), ...cells.map(cell)))))),
-    about && h("p", { className: "samekind-quiet" }, ...sentence(about)));
+export function table({ corner, head, rows, about }, label) {
+  const upper = head.slice(0, -1).map((names) => h("tr", h("td"), names.map(spanning)));
+  const lowest = [corner || "Name", ...head.at(-1)].map((name) => heading(name));
+  const lines = rows.map(([name, ...cells]) => h("tr", h("th", { scope: "row" }, themeName(name)), cells.map(cell)));
+  const whole = h("table", h("thead", upper, h("tr", lowest)), h("tbody", lines));
+  const scrolling = h("div", { tabIndex: 0, key: label, role: "region", label }, whole);
+  return h("div.table", scrolling, about && quiet(sentence(about)));
 }

@@ -5,20 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from samekind_widgets.base.part import beside, script, shared_styles
+from samekind_widgets.base.part import script, shared_styles, styles
 
-
-def script_with_table(module: str) -> str:
-    """Return a module's script, which may call `table` with what `as_table` returns."""
-    return beside(__file__, ".js") + script(module)
-
-
-def table_styles() -> str:
-    return shared_styles() + beside(__file__, ".css")
-
-
-def styles_with_table(module: str) -> str:
-    return table_styles() + beside(module, ".css")
+script_with_table, table_styles, styles_with_table = script, shared_styles, styles
 
 
 def as_table(frame: pd.DataFrame, formats: Mapping[Any, str] | None = None) -> dict[str, Any]:

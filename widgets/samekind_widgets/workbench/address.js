@@ -1,13 +1,13 @@
-// Only the app's own page has an address that is ours to change.
-function initialize({ model }) {
-  if (!document.body.dataset.voila) return;
-  following(model, "study", () => {
-    const [address, study] = [new URL(location), model.get("study")];
-    if (study === null) return;
+import { hiddenPart } from "../base/part.js";
+
+export default hiddenPart(({ follow }) => {
+  follow("study", (study) => {
+    // Only the app's own page has an address that is ours to change.
+    if (study === null || !document.body.dataset.voila) return;
+    const address = new URL(location.href);
     address.searchParams.set("study", study);
     history.replaceState(null, "", address);
-    document.title = [study.split(/[\\/]/).pop().replace(/\.samekind$/, ""), "samekind"].filter(Boolean).join(" · ");
+    const name = study.replace(/^.*[\\/]|\.samekind$/g, "");
+    document.title = name ? `${name} · samekind` : "samekind";
   });
-}
-
-export default { initialize };
+});

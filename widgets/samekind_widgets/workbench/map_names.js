@@ -1,10 +1,10 @@
 // Where to write names on a map so that none covers a point, the line being asked, or another.
 
 const CELL = 4;
-const NAME_HEIGHT = 16;
+export const NAME_HEIGHT = 16;
 // A name goes no further than this from its texts, in pixels. Without room there, it is left out.
 const MAX_LEADER = 170;
-// The map has one name for so many square pixels, at most.
+// The map has one name for this many square pixels, at most.
 const AREA_PER_NAME = 11_000;
 
 // Return a function that tells whether a box is clear of all the [x, y, radius] discs.
@@ -18,13 +18,14 @@ function clearOf(discs, width, height) {
   for (let i = columns + 1; i < sums.length; i++)
     if (i % columns) sums[i] += sums[i - 1] + sums[i - columns] - sums[i - columns - 1];
   return ({ left, top, right, bottom }) => {
-    const [x0, x1, y0, y1] = [cell(left, columns) - 1, cell(right, columns), cell(top, rows) - 1, cell(bottom, rows)];
-    return sums[y1 * columns + x1] - sums[y0 * columns + x1] - sums[y1 * columns + x0] + sums[y0 * columns + x0] === 0;
+    const [x0, x1] = [cell(left, columns) - 1, cell(right, columns)];
+    const [y0, y1] = [(cell(top, rows) - 1) * columns, cell(bottom, rows) * columns];
+    return sums[y1 + x1] - sums[y0 + x1] - sums[y1 + x0] + sums[y0 + x0] === 0;
   };
 }
 
 // Return the member that is nearest to the middle of them all.
-function middleOf(members, xs, ys) {
+export function middleOf(members, xs, ys) {
   const [x, y] = [xs, ys].map((all) => Float32Array.from(members, (i) => all[i]).sort()[members.length >> 1]);
   const away = (i) => Math.abs(xs[i] - x) + Math.abs(ys[i] - y);
   return members.reduce((best, i) => (away(i) < away(best) ? i : best));
@@ -32,9 +33,10 @@ function middleOf(members, xs, ys) {
 
 // Give each of the `wanted` ({x, y, width, was}), in order, the clear box nearest to its spot.
 // One keeps the box where it `was` while that is clear, so names do not jump at each answer.
-function placeNames(wanted, discs, width, height) {
+export function placeNames(wanted, discs, width, height) {
   const [isClear, placed] = [clearOf(discs, width, height), []];
-  const overlaps = (a, b) => a.left < b.right + 6 && b.left < a.right + 6 && a.top < b.bottom + 1 && b.top < a.bottom + 1;
+  const overlaps = (a, b) =>
+    a.left < b.right + 6 && b.left < a.right + 6 && a.top < b.bottom + 1 && b.top < a.bottom + 1;
   const fits = (box) => isClear(box) && !placed.some((other) => overlaps(box, other));
   for (const name of wanted) {
     if (placed.length >= (width * height) / AREA_PER_NAME) break;
@@ -44,8 +46,9 @@ function placeNames(wanted, discs, width, height) {
       return Math.hypot(Math.max(0, across - name.width / 2), down) + across / 20;
     };
     let [best, least] = [null, MAX_LEADER];
-    for (let top = 2; top < height - NAME_HEIGHT - 2; top += CELL)
-      for (let left = 4; Math.abs(top - name.y) < least + NAME_HEIGHT && left < width - name.width - 4; left += 2 * CELL)
+    const [lastTop, lastLeft] = [height - NAME_HEIGHT - 2, width - name.width - 4];
+    for (let top = 2; top < lastTop; top += CELL)
+      for (let left = 4; Math.abs(top - name.y) < least + NAME_HEIGHT && left < lastLeft; left += 2 * CELL)
         if (cost(left, top) < least && fits(boxAt(left, top))) [best, least] = [boxAt(left, top), cost(left, top)];
     const was = name.was && boxAt(name.was.left, name.was.top);
     if (was && cost(was.left, was.top) < least + 30 && fits(was)) best = was;
@@ -53,4 +56,3 @@ function placeNames(wanted, discs, width, height) {
   }
   return placed;
 }
-

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from samekind.corpus.binning import BLANK, OTHER, bands
 from samekind.figures.colouring import Colouring
 from samekind.figures.lasso import inside
 from samekind.figures.style import PALE, cut
-from samekind_widgets.base.part import Handlers, Part, beside, script, styles
+from samekind_widgets.base.part import Handlers, Part, script, styles
 
 if TYPE_CHECKING:
     from samekind_widgets.workbench.workbench import Workbench
@@ -31,7 +30,7 @@ class MapPanel(Part):
     The panel is as high as the CSS variable `--sk-map`, or else fills a column of fixed height.
     """
 
-    _esm = beside(str(Path(__file__).with_name("map_names")), ".js") + script(__file__)
+    _esm = script(__file__)
     _css = styles(__file__)
 
     # Three traits, so that an answer sends only what it changed.

@@ -1,9 +1,16 @@
-function render({ model, el }) {
-  const bar = h("div", { className: "samekind-part samekind-tabs", role: "group", label: "Views" });
-  el.append(bar);
-  const tab = (name) =>
-    h("button", { key: `view ${name}`, ariaCurrent: name === model.get("chosen") ? "true" : null, onclick: () => model.send({ action: "choose", name }) }, name);
-  return following(model, "chosen", () => refill(bar, model.get("names").map(tab)));
-}
+import { button } from "../base/controls.js";
+import { h, refill } from "../base/dom.js";
+import { part } from "../base/part.js";
 
-export default { render };
+export default part(({ model, el, send, follow }) => {
+  const bar = h("div.part.tabs", { role: "group", label: "Views" });
+  el.append(bar);
+  follow("chosen", (chosen) => {
+    const tab = (name) =>
+      button(name, () => send("choose", { name }), {
+        key: `view ${name}`,
+        ariaCurrent: name === chosen ? "true" : null,
+      });
+    refill(bar, model.get("names").map(tab));
+  });
+});

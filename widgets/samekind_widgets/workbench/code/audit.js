@@ -1,33 +1,31 @@
-function render({ model, el }) {
-  const send = (action, fields) => model.send({ action, ...fields });
-  const size = h("input", { type: "number", min: 1, max: 100000, required: true, defaultValue: 100, style: { width: "76px" }, onkeydown: onEnter(begin) });
-  const start = h("button", { className: "samekind-primary", onclick: begin });
-  const deliver = h("button", { className: "samekind-primary", onclick: () => send("deliver") }, "See the shares ", icon("next"));
-  const idle = h("div", { className: "samekind-bar" }, h("label", { className: "samekind-check" }, "Rows to check", size), start, deliver);
-  const going = h("div", { className: "samekind-bar" },
-    h("button", { className: "samekind-primary", onclick: () => send("card") }, "Go on with the audit"),
-    h("button", { onclick: () => send("audit", { n: 0 }) }, "End the audit"));
-  const tally = h("h3");
-  const lead = h("p", { className: "samekind-quiet" },
-    "An audit puts rows that are drawn at random on the card. Your codes for them correct the shares for the model's mistakes, and give each an interval. Do it last, and read each text in full.");
-  const part = h("div", { className: "samekind-part samekind-view", tabIndex: -1 });
-  el.append(withoutShortcuts(part));
+import { button, check, countBox, primary } from "../../base/controls.js";
+import { bar, counted, h, icon, quiet, refill } from "../../base/dom.js";
+import { takeFocus, withoutShortcuts } from "../../base/keys.js";
+import { part } from "../../base/part.js";
+import { table } from "../../base/table.js";
 
-  function begin() {
-    if (size.reportValidity()) send("audit", { n: Number(size.value) });
-  }
+const ABOUT =
+  "An audit puts rows that are drawn at random on the card. Your codes for them correct the shares for the model's mistakes, and give each an interval. Do it last, and read each text in full.";
 
-  function show() {
-    const { checked = 0, left = 0, accuracy } = model.get("state");
-    tally.textContent = checked || left ? `${counted(checked, "row")} checked${left ? `, ${left} left` : ""}` : "No audit yet";
+export default part(({ el, signal, send, follow }) => {
+  const begin = () => size.reportValidity() && send("audit", { n: Number(size.value) });
+  const size = countBox({ defaultValue: "100", onenter: begin });
+  const start = primary("", begin);
+  const deliver = primary(["See the shares ", icon("next")], () => send("deliver"));
+  const idle = bar(check("Rows to check", size), start, deliver);
+  const end = button("End the audit", () => send("audit", { n: 0 }));
+  const goOn = primary("Go on with the audit", () => send("card"));
+  const [title, about, going] = [h("h3"), quiet(ABOUT), bar(goOn, end)];
+  const root = h("div.part.view", { tabIndex: -1 });
+  el.append(withoutShortcuts(root));
+
+  follow("state", ({ checked = 0, left = 0, accuracy }) => {
+    const done = `${counted(checked, "row")} checked${left ? `, ${left} left` : ""}`;
     start.textContent = checked ? "Audit more" : "Begin the audit";
     start.classList.toggle("samekind-primary", !checked);
     deliver.hidden = !checked;
-    refill(part, [tally, lead, left ? going : idle, accuracy && table(accuracy, "Accuracy by theme")].filter(Boolean));
-  }
-
-  const ends = [following(model, "state", show), focusedWhenShown(part)];
-  return () => ends.forEach((end) => end());
-}
-
-export default { render };
+    title.textContent = checked || left ? done : "No audit yet";
+    refill(root, title, about, left ? going : idle, accuracy && table(accuracy, "Accuracy by theme"));
+  });
+  takeFocus(root, signal);
+});

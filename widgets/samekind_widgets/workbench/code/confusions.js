@@ -1,21 +1,26 @@
-function render({ model, el }) {
-  const send = (action, fields) => () => model.send({ action, ...fields });
-  const list = h("ul", { className: "samekind-list", label: "Confused themes" });
-  el.append(h("div", { className: "samekind-part samekind-view", tabIndex: -1 },
-    h("p", { className: "samekind-quiet" }, "Themes that the model takes for each other. Click one to review its doubtful texts, or merge the two. Descriptions that tell them apart help too."), list));
+import { button, link } from "../../base/controls.js";
+import { counted, h, quiet, refillList, tally, themeName } from "../../base/dom.js";
+import { part } from "../../base/part.js";
+
+const ABOUT =
+  "Themes that the model takes for each other. Click one to review its doubtful texts, or merge the two. Descriptions that tell them apart help too.";
+
+export default part(({ el, send, follow }) => {
+  const list = h("ul.list", { label: "Confused themes" });
+  el.append(h("div.part.view", { tabIndex: -1 }, quiet(ABOUT), list));
 
   function item({ theme, other, texts }) {
-    const link = (own) => h("button", { className: "samekind-link samekind-cut", key: `${own} of ${theme} ${other}`, title: `Review ${own}`, onclick: send("review", { theme: own, order: "doubtful" }) }, themeName(own));
-    return h("li", { className: "samekind-code-item samekind-bar" },
-      h("div", { className: "samekind-grow samekind-code-pair" }, link(theme), link(other)),
-      h("span", { className: "samekind-quiet samekind-number" }, counted(texts, "text")),
-      h("button", { key: `merge ${theme} ${other}`, label: `Merge ${theme} and ${other}`, onclick: send("merge", { themes: [theme, other] }) }, "Merge…"));
+    const review = (own) => {
+      const properties = { class: "cut", key: `${own} of ${theme} ${other}`, title: `Review ${own}` };
+      return link(themeName(own), () => send("review", { theme: own, order: "doubtful" }), properties);
+    };
+    const merge = () => send("merge", { themes: [theme, other] });
+    return h("li.code-item.bar", [
+      h("div.grow.code-pair", review(theme), review(other)),
+      tally(counted(texts, "text")),
+      button("Merge…", merge, { key: `merge ${theme} ${other}`, label: `Merge ${theme} and ${other}` }),
+    ]);
   }
 
-  return following(model, "state", () => {
-    const { pairs } = model.get("state");
-    refill(list, pairs?.length ? pairs.map(item) : [h("li", { className: "samekind-empty" }, pairs ? "No two themes are taken for each other so far." : "Looking…")]);
-  });
-}
-
-export default { render };
+  follow("state", ({ pairs }) => refillList(list, pairs?.map(item), "No two themes are taken for each other so far."));
+});

@@ -1,71 +1,95 @@
+import { button, checkbox, link, primary, select, setOptions } from "../../base/controls.js";
+import { aroundClause, bar, bdi, fill, h, kbd, refill, refillList } from "../../base/dom.js";
+import { focus, hearKeys, takeFocus, withoutShortcuts } from "../../base/keys.js";
+import { part } from "../../base/part.js";
+
 const ORDERS = {
   doubtful: ["Doubtful", "The texts that the model is least sure of. They teach it most."],
   likeliest: ["Likeliest", "The texts that most surely have it, of those that you have not seen."],
   yours: ["Yours", "The texts that you gave it, the latest first."],
 };
 
-function render({ model, el }) {
-  const send = (action, fields) => model.send({ action, ...fields });
-  // Her ticks, by row, for as long as the theme and the page stay the same.
+export default part(({ model, el, signal, send, follow }) => {
+  // The user's ticks, by row, for as long as the theme and the page stay the same.
   const ticks = new Map();
-  let about = "";
-  const theme = h("select", { className: "samekind-grow", label: "Theme to review", onchange: () => send("open", { theme: theme.value }) });
-  const orders = h("div", { className: "samekind-review-orders", role: "group", label: "Which texts" });
-  const hint = h("p", { className: "samekind-quiet samekind-clamp" });
-  const list = h("ul", { className: "samekind-list", label: "Texts to review" });
-  const save = h("button", { className: "samekind-primary", onclick: () => (confirm(), part.focus({ preventScroll: true })) });
-  const part = h("div", { className: "samekind-part samekind-view samekind-review", tabIndex: -1 },
-    h("div", { className: "samekind-bar" }, theme, orders), hint, list,
-    h("div", { className: "samekind-bar" }, h("span", { className: "samekind-quiet samekind-grow" }, "Tick the texts that have the theme. Their other themes stay."), save));
-  list.onkeydown = onEnter((event) => event.target.type === "checkbox" && !event.repeat && confirm());
-  el.append(withoutShortcuts(part));
+  let ticksFor = "";
+  const chooser = select((theme) => send("open", { theme }), { class: "grow", label: "Theme to review" });
+  const orders = h("div.review-orders", { role: "group", label: "Which texts" });
+  const hint = h("p.quiet.clamp");
+  const onenter = ({ target, repeat }) => target.type === "checkbox" && !repeat && confirm();
+  const list = h("ul.list", { label: "Texts to review", onenter });
+  const save = primary("", () => {
+    confirm();
+    focus(root);
+  });
+  const foot = bar(h("span.quiet.grow", "Tick the texts that have the theme. Their other themes stay."), save);
+  const root = h("div.part.view.review", { tabIndex: -1 }, bar(chooser, orders), hint, list, foot);
+  el.append(withoutShortcuts(root));
 
-  const texts = () => (model.get("state").texts ?? []).map((own) => ({ ...own, ticked: ticks.get(own.row) ?? own.suggested }));
+  const texts = () => model.get("state").texts ?? [];
+  const isTicked = ({ row, suggested }) => ticks.get(row) ?? suggested;
 
   function confirm() {
+    if (!texts().length) return;
     const { page, theme } = model.get("state");
-    const [yes, no] = [true, false].map((ticked) => texts().filter((own) => own.ticked === ticked).map((own) => own.row));
-    if (yes.length + no.length) send("mark", { page, theme, yes, no }), part.classList.add("samekind-waiting");
+    const [yes, no] = [true, false].map((wanted) =>
+      texts().flatMap((own) => (isTicked(own) === wanted ? own.row : [])),
+    );
+    send("mark", { page, theme, yes, no });
+    root.classList.add("samekind-waiting");
+  }
+
+  function tick(some, ticked) {
+    for (const { row } of some) ticks.set(row, ticked);
+    draw();
   }
 
   function press(key) {
     const own = texts()[key - 1];
     if (key === "enter") confirm();
-    else if (key === "0") texts().forEach(({ row }) => ticks.set(row, false)), draw();
-    else if (own) ticks.set(own.row, !own.ticked), draw(), list.children[key - 1].scrollIntoView({ block: "nearest" });
+    if (key === "0") tick(texts(), false);
+    if (!own) return;
+    tick([own], !isTicked(own));
+    list.children[key - 1].scrollIntoView({ block: "nearest" });
   }
 
-  function item({ row, text, clause, ticked }, i) {
-    return h("li", { className: ticked ? "samekind-review-yes" : "" },
-      h("label", {},
-        h("kbd", {}, `${i + 1}`),
-        h("input", { type: "checkbox", key: `tick ${row}`, checked: ticked, onclick: () => (ticks.set(row, !ticked), draw()) }),
-        h("span", { dir: "auto" }, ...aroundClause(text, clause))),
-      h("button", { className: "samekind-link", key: `card ${row}`, label: `Open text ${i + 1} on the card`, title: "Read it whole, and code all its themes", onclick: () => send("card", { row }) }, "Open"));
+  function item(own, i) {
+    const [{ row, text, clause }, ticked] = [own, isTicked(own)];
+    const box = checkbox({ key: `tick ${row}`, checked: ticked, onclick: () => tick([own], !ticked) });
+    const [label, title] = [`Open text ${i + 1} on the card`, "Read it whole, and code all its themes"];
+    return h(ticked ? "li.review-yes" : "li", [
+      h("label", kbd(i + 1), box, h("span", { dir: "auto" }, aroundClause(text, clause))),
+      link("Open", () => send("card", { row }), { key: `card ${row}`, label, title }),
+    ]);
   }
 
   function draw() {
-    const all = texts();
-    const n = all.filter((own) => own.ticked).length;
+    const [all, n] = [texts(), texts().filter(isTicked).length];
     const none = model.get("state").theme ? "No more texts here." : "There is no theme to review yet.";
-    refill(list, all.length ? all.map(item) : [h("li", { className: "samekind-empty" }, none)]);
-    save.replaceChildren(`Confirm ${n} yes, ${all.length - n} no `, h("kbd", {}, "Enter"));
+    refillList(list, all.map(item), none);
+    fill(save, `Confirm ${n} yes, ${all.length - n} no `, kbd("Enter"));
     save.disabled = !all.length;
   }
 
-  function show() {
-    const { page, themes = [], theme: own, description, order = "doubtful" } = model.get("state");
-    if (about !== (about = JSON.stringify([page, own, order]))) ticks.clear(), (list.scrollTop = 0);
-    part.classList.remove("samekind-waiting");
-    setOptions(theme, themes.map((name) => [name, name]), own);
-    refill(orders, Object.entries(ORDERS).map(([key, [text]]) =>
-      h("button", { key, ariaPressed: `${key === order}`, onclick: ({ detail }) => (send("open", { theme: own, order: key }), detail && part.focus({ preventScroll: true })) }, text)));
-    hint.replaceChildren(ORDERS[order][1], " ", h("bdi", {}, description ? `“${description}”` : ""));
+  follow("state", ({ page, themes = [], theme, description, order = "doubtful" }) => {
+    const about = JSON.stringify([page, theme, order]);
+    if (about !== ticksFor) {
+      ticks.clear();
+      [ticksFor, list.scrollTop] = [about, 0];
+    }
+    function open({ detail, target }) {
+      send("open", { theme, order: target.dataset.key });
+      if (detail) focus(root);
+    }
+    root.classList.remove("samekind-waiting");
+    setOptions(chooser, themes, theme);
+    refill(
+      orders,
+      ...Object.keys(ORDERS).map((key) => button(ORDERS[key][0], open, { key, ariaPressed: `${key === order}` })),
+    );
+    fill(hint, ORDERS[order][1], " ", bdi(description && `“${description}”`));
     draw();
-  }
-
-  const ends = [following(model, "state", show), hearingKeys(part, press), focusedWhenShown(part)];
-  return () => ends.forEach((end) => end());
-}
-
-export default { render };
+  });
+  hearKeys(root, signal, press);
+  takeFocus(root, signal);
+});

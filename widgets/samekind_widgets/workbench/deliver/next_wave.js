@@ -1,24 +1,30 @@
-function render({ model, el }) {
-  const send = (action) => () => model.send({ action });
-  const part = h("div", { className: "samekind-part samekind-wave", tabIndex: -1 });
-  el.append(part);
+import { button } from "../../base/controls.js";
+import { counted, h, icon, refill, sentence } from "../../base/dom.js";
+import { part } from "../../base/part.js";
+import { table } from "../../base/table.js";
 
-  return following(model, "state", () => {
-    const { problem, example, name, rows, groups, changes, misfits, n_misfits: n } = model.get("state");
-    if (problem) return refill(part, [h("p", { className: "samekind-problem samekind-grow" }, ...sentence(problem))]);
-    if (!name) return refill(part, [h("div", { className: "samekind-empty samekind-grow" },
-      h("p", {}, "Once rows are added, this shows what rose and fell, and which of them fit nothing."),
-      example && h("button", { onclick: send("example") }, "Add the example's next month"))]);
-    refill(part, [
-      h("div", { className: "samekind-view" },
-        h("h3", {}, ...sentence(`What changed with “${name}” (${counted(rows, "row")})`)),
-        changes ? table(changes, "What changed") : h("p", { className: "samekind-empty" }, "None of its rows has an answer.")),
-      h("div", { className: "samekind-view" },
-        h("h3", {}, `${counted(n, "new text")} ${n === 1 ? "fits" : "fit"} no ${groups ? "group" : "theme well"}`),
-        h("ul", { className: "samekind-list", tabIndex: n ? 0 : -1, key: "misfits", label: "Texts that fit nothing" }, ...misfits.map((text) => h("li", { dir: "auto" }, text))),
-        n > 0 && h("button", { key: "see", onclick: send("misfits") }, groups ? "Sort them in Find " : "Look for new themes ", icon("next"))),
+const ABOUT = "Once rows are added, this shows what rose and fell, and which of them fit nothing.";
+
+export default part(({ el, send, follow }) => {
+  const root = h("div.part.wave", { tabIndex: -1 });
+  el.append(root);
+
+  follow("state", ({ problem, example, name, rows, groups, changes, misfits, n_misfits: n }) => {
+    if (problem) return refill(root, h("p.problem.grow", sentence(problem)));
+    const addExample = example && button("Add the example's next month", () => send("example"));
+    if (!name) return refill(root, h("div.empty.grow", h("p", ABOUT), addExample));
+    const texts = misfits.map((text) => h("li", { dir: "auto" }, text));
+    const advice = groups ? "Sort them in Find " : "Look for new themes ";
+    refill(root, [
+      h("div.view", [
+        h("h3", sentence(`What changed with “${name}” (${counted(rows, "row")})`)),
+        changes ? table(changes, "What changed") : h("p.empty", "None of its rows has an answer."),
+      ]),
+      h("div.view", [
+        h("h3", `${counted(n, "new text")} ${n === 1 ? "fits" : "fit"} no ${groups ? "group" : "theme well"}`),
+        h("ul.list", { tabIndex: n ? 0 : -1, key: "misfits", label: "Texts that fit nothing" }, texts),
+        n > 0 && button([advice, icon("next")], () => send("misfits"), { key: "see" }),
+      ]),
     ]);
   });
-}
-
-export default { render };
+});

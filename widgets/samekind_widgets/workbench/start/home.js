@@ -1,91 +1,75 @@
-const STEPS = [
-  ["Find", "See a map of groups, and make them yours with a few “same kind?” questions."],
-  ["Code", "Confirm the themes of a hundred or two texts. The rest follow."],
-  ["Deliver", "Take away shares, tables and quotes, as a workbook or a report."],
-];
+import { button, ghost, link } from "../../base/controls.js";
+import { bar, bdi, commas, counted, h, icon, muted, quiet, refill, tally } from "../../base/dom.js";
+import { takeLostFocus, withoutShortcuts } from "../../base/keys.js";
+import { part } from "../../base/part.js";
+import { onDrop, uploader } from "../../base/upload.js";
+
+const ABOUT = "samekind sorts survey answers, reviews and tickets into your own themes. Nothing leaves this machine.";
+const STEPS = {
+  Find: "See a map of groups, and make them yours with a few “same kind?” questions.",
+  Code: "Confirm the themes of a hundred or two texts. The rest follow.",
+  Deliver: "Take away shares, tables and quotes, as a workbook or a report.",
+};
 const N_FIRST = 5;
 
 function when(seconds) {
   const date = new Date(1000 * seconds);
-  const isToday = date.toDateString() === new Date().toDateString();
-  return isToday ? `Today, ${date.toLocaleTimeString("en-GB", { timeStyle: "short" })}` : date.toLocaleDateString("en-GB", { dateStyle: "medium" });
+  if (date.toDateString() !== new Date().toDateString())
+    return date.toLocaleDateString("en-GB", { dateStyle: "medium" });
+  return `Today, ${date.toLocaleTimeString("en-GB", { timeStyle: "short" })}`;
 }
 
 function progress({ n_groups, n_answers, n_coded }) {
   if (n_groups === undefined) return "Cannot be read";
-  return [counted(n_groups, "group"), n_answers && counted(n_answers, "answer"), n_coded && `${n_coded.toLocaleString("en")} coded`].filter(Boolean).join(" · ");
+  const steps = [n_answers && counted(n_answers, "answer"), n_coded && `${commas(n_coded)} coded`];
+  return [counted(n_groups, "group"), ...steps.filter(Boolean)].join(" · ");
 }
 
-function render({ model, el }) {
-  const send = (action, fields) => model.send({ action, ...fields });
-  let isUnfolded = false;
-  const { input, press, upload, end } = uploader(model, (share) => {
-    choose.textContent = share === null ? "Choose a file" : `Cancel (${Math.round(100 * share)}%)`;
-  });
-  const choose = h("button", { className: "samekind-primary", onclick: press }, "Choose a file");
-  const zone = h("div", { className: "samekind-drop" },
-    icon("upload"), h("h2", {}, "Drop your texts here"),
-    h("p", { className: "samekind-quiet" }, "Excel, CSV, SPSS, Parquet, JSON, text, a zip, or a saved study"),
-    choose, input);
-  const path = h("input", {
-    type: "text", className: "samekind-grow", placeholder: "Or type the path of a file or a folder", label: "Path of a file or a folder",
-    onkeydown: onEnter(() => open.click()),
-  });
-  const open = h("button", { onclick: () => path.value.trim() && send("path", { path: path.value }) }, "Open");
-  const nearby = h("div", { className: "samekind-home-nearby" });
-  const recent = h("section", { className: "samekind-home-recent" });
-  const root = h("div", { className: "samekind-part samekind-home samekind-page", tabIndex: -1 },
-    h("header", {},
-      h("h1", {}, "Find out what your texts say"),
-      h("p", {}, "samekind sorts survey answers, reviews and tickets into your own themes. Nothing leaves this machine.")),
-    h("ol", { className: "samekind-home-steps" }, ...STEPS.map(([name, text], i) =>
-      h("li", {}, h("span", { ariaHidden: "true" }, `${i + 1}`), h("b", {}, name), h("p", { className: "samekind-quiet" }, text)))),
-    h("div", { className: "samekind-home-ways" },
-      h("div", {}, zone, h("div", { className: "samekind-bar" }, path, open), nearby),
-      h("section", { className: "samekind-panel samekind-home-example" },
-        h("h2", {}, "No file at hand?"),
-        h("p", {}, "Try it on about 400 answers to a grocery service's survey."),
-        h("p", { className: "samekind-quiet" }, "The survey is made up, and its answers are model-written."),
-        h("button", { onclick: () => send("example") }, "Open the example"))),
-    recent);
+export default part((view) => {
+  const { model, el, signal, send, follow } = view;
+  const choose = h("button.primary", "Choose a file");
+  const { input, upload } = uploader(view, choose);
+  const formats = quiet("Excel, CSV, SPSS, Parquet, JSON, text, a zip, or a saved study");
+  const zone = h("div.drop", icon("upload"), h("h2", "Drop your texts here"), formats, choose, input);
+  const open = () => path.value.trim() && send("path", { path: path.value });
+  const [label, placeholder] = ["Path of a file or a folder", "Or type the path of a file or a folder"];
+  const path = h("input.grow", { type: "text", placeholder, label, onenter: open });
+  const [nearby, recent] = [h("div.home-nearby"), h("section.home-recent")];
+  const step = ([name, text], i) => h("li", h("span", { ariaHidden: "true" }, i + 1), h("b", name), quiet(text));
+  const example = h("section.panel.home-example", [
+    h("h2", "No file at hand?"),
+    h("p", "Try it on about 400 answers to a grocery service's survey."),
+    quiet("The survey is made up, and its answers are model-written."),
+    button("Open the example", () => send("example")),
+  ]);
+  const root = h("div.part.home.page", { tabIndex: -1 }, [
+    h("header", h("h1", "Find out what your texts say"), h("p", ABOUT)),
+    h("ol.home-steps", Object.entries(STEPS).map(step)),
+    h("div.home-ways", h("div", zone, bar(path, button("Open", open)), nearby), example),
+    recent,
+  ]);
   el.append(withoutShortcuts(root));
+  onDrop(root, upload, zone);
 
-  // A file that misses the zone would otherwise be opened by the browser, in this page's place.
-  // JupyterLab has a drop of its own, from which the events are kept.
-  const dragging = (isOver) => (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    event.stopPropagation();
-    zone.classList.toggle("samekind-over", isOver);
-    if (event.type === "drop") upload(event.dataTransfer.files[0]);
-  };
-  Object.assign(root, { ondragenter: dragging(true), ondragover: dragging(true), ondragleave: dragging(false), ondrop: dragging(false) });
+  function line(study) {
+    const { path, name, n_rows, time } = study;
+    const rows = h("span.number", n_rows !== undefined && counted(n_rows, "row"));
+    const cells = [h("b.cut", bdi(name)), rows, h("span.cut", progress(study)), tally(when(time)), icon("next")];
+    return h("li", [ghost(cells, () => send("resume", { path }), { key: path, title: path })]);
+  }
 
-  function showStudies() {
+  let nListed = N_FIRST;
+  function showStudies(n) {
     const all = model.get("studies");
-    const line = (study) => h("li", {},
-      h("button", { key: study.path, className: "samekind-ghost", title: study.path, onclick: () => send("resume", { path: study.path }) },
-        h("b", { className: "samekind-cut" }, h("bdi", {}, study.name)),
-        h("span", { className: "samekind-number" }, study.n_rows === undefined ? "" : counted(study.n_rows, "row")),
-        h("span", { className: "samekind-cut" }, progress(study)),
-        h("span", { className: "samekind-quiet samekind-number" }, when(study.time)), icon("next")));
-    const more = h("button", { key: "more", className: "samekind-link", onclick: () => ((isUnfolded = true), showStudies()) }, "List more");
-    recent.hidden = !all.length;
-    refill(recent, [
-      h("h2", {}, "Recent studies"),
-      h("ul", {}, ...(isUnfolded ? all : all.slice(0, N_FIRST)).map(line)),
-      ...(isUnfolded || all.length <= N_FIRST ? [] : [more]),
-    ]);
+    const more = all.length > n && link("List more", () => showStudies(Infinity), { key: "more" });
+    [nListed, recent.hidden] = [n, !all.length];
+    refill(recent, h("h2", "Recent studies"), h("ul", all.slice(0, n).map(line)), more);
   }
 
-  function showNearby() {
-    const files = model.get("nearby").map((name) =>
-      h("button", { key: name, className: "samekind-link samekind-cut", onclick: () => send("path", { path: name }) }, h("bdi", {}, name)));
-    refill(nearby, files.length ? [h("span", { className: "samekind-quiet" }, "In this folder:"), ...files] : []);
-  }
-
-  const ends = [end, following(model, "studies", showStudies), following(model, "nearby", showNearby), takingFocus(root, () => choose)];
-  return () => ends.forEach((own) => own());
-}
-
-export default { render };
+  follow("studies", () => showStudies(nListed));
+  follow("nearby", (names) => {
+    const files = names.map((name) => link(bdi(name), () => send("path", { path: name }), { class: "cut", key: name }));
+    refill(nearby, files.length && muted("In this folder:"), files);
+  });
+  takeLostFocus(root, signal, choose);
+});
