@@ -4,7 +4,7 @@ CONSTRAINTS ?= constraints.txt
 INSTALLED := .venv/.installed
 PIP := $(BIN)/python -m pip install --constraint $(CONSTRAINTS)
 
-.PHONY: install lab test check format docs tables lock benchmark
+.PHONY: install lab test check format docs tables benchmark
 
 install: $(INSTALLED)
 
@@ -52,9 +52,6 @@ docs: install
 
 tables: install
 	$(BIN)/python docs/fill_tables.py
-
-lock: install
-	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' > requirements.lock
 
 benchmark: install
 	$(BIN)/python benchmarks/suite.py

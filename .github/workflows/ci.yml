@@ -32,6 +32,6 @@ jobs:
         run: .ci/run
       - if: runner.os == 'Windows'
         run: choco install make
-      # The lock file is Linux's, and the browser tests are skipped without Chromium.
+      # The browser tests are skipped without Chromium.
       - if: runner.os != 'Linux'
         run: make check test PYTHON=python
