@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from samekind.figures import crosstab_figure, progress_figure, scores, training
+from samekind.figures import progress_figure, scores, training
+from samekind.figures.confusion import confusion_figure
 from samekind.papers.casc import figures as casc
 from samekind.papers.cjwle import figures as cjwle
 from samekind.papers.dascm import figures as dascm
@@ -23,8 +24,8 @@ FIGURES = {
         pd.DataFrame({"data": "a", "metric": ["ACC", "NMI"], "b": 0} | MEANS)
     ),
     "confidence": lambda: progress_figure(pd.DataFrame({"confidence": [0.5], "moved": 3})),
+    "confusion": lambda: confusion_figure(pd.DataFrame(ONE).rename_axis(index="a", columns="b")),
     "cost": lambda: training.cost_figure(pd.Series({"representation": 2.0})),
-    "crosstab": lambda: crosstab_figure(pd.DataFrame(ONE)),
     "curves": lambda: self_clustering.curves_figure((CURVES, pd.Series({2: 0.2, 3: 0.8}), 3, 5)),
     "lines": lambda: scores.line_figure(pd.DataFrame({"ACC": [1, 2]}), "epoch", "%"),
     "loss": lambda: training.loss_figure([{"phase": "first", "epoch": 1, "KL": 0.5}]),
@@ -48,7 +49,7 @@ def test_each_axis_has_a_title_or_is_in_a_row_of_panels_whose_first_has(name):
     assert all(titles)
 
 
-def test_a_columns_name_stays_text_as_the_crosstabs_title():
-    figure = crosstab_figure(pd.DataFrame(ONE).rename_axis(columns="<b>$"))
+def test_a_columns_name_stays_text_as_an_axis_title():
+    figure = confusion_figure(pd.DataFrame(ONE).rename_axis(columns="<b>$"))
 
     assert figure.layout.xaxis.title.text == "&lt;b&gt;&#36;"

@@ -16,7 +16,7 @@ def texts():
 def test_marked_texts_are_drawn_even_where_the_rest_are_sampled(texts, monkeypatch):
     monkeypatch.setattr(text_map, "MAX_POINTS", 10)
 
-    points, edge, central, pair, _ = map_figure(texts, pair=(1060, 1003)).data
+    points, edge, central, pair = map_figure(texts, pair=(1060, 1003)).data
 
     assert len(points.x) == 10
     assert [list(trace.x) for trace in (edge, central, pair)] == [[98, 99], [7], [60, 3]]

@@ -1,8 +1,5 @@
 """Jupyter widgets for samekind. Each shows a model object and calls its methods."""
 
-from samekind_widgets.base.live_figure import LiveFigure
-from samekind_widgets.base.question_card import QuestionCard
-from samekind_widgets.base.text_map import TextMap
 from samekind_widgets.base.worker import unattended
 from samekind_widgets.papers.controls import Controls
 from samekind_widgets.papers.dascm_questions import DascmQuestions
@@ -29,14 +26,11 @@ __all__ = [
     "FollowingTable",
     "LearntWorkbench",
     "LinkedDataPicker",
-    "LiveFigure",
     "LogPicker",
     "NetworkDiagram",
-    "QuestionCard",
     "RunsPanel",
     "SettingsPanel",
     "SideBySide",
-    "TextMap",
     "TrainingPanel",
     "Workbench",
     "unattended",

@@ -5,22 +5,21 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from samekind.figures.crosstab import named_axis
-from samekind.figures.style import LAYOUT, cut
+from samekind.figures.style import LAYOUT, cut, literal
 
 # With more rows or columns than this, there is no room for their names or their counts.
 MOST_NAMED = 20
 NAME_CHARACTERS = 16
+TITLE_CHARACTERS = 36
 ROW_HEIGHT = 18
 
 
 def confusion_figure(counts: pd.DataFrame) -> go.Figure:
     """Shade each cell by its share of its row. The index and the columns have names."""
     is_small = max(counts.shape) <= MOST_NAMED
-    rows, columns = ([cut(str(name), NAME_CHARACTERS) for name in axis] for axis in counts.axes)
-    axes: dict[str, Any] = {
-        "xaxis": named_axis(pd.Index(columns), str(counts.columns.name)) | {"tickangle": -45},
-        "yaxis": named_axis(pd.Index(rows), str(counts.index.name)) | {"autorange": "reversed"},
+    axes = {
+        "xaxis": _axis(counts.columns) | {"tickangle": -45},
+        "yaxis": _axis(counts.index) | {"autorange": "reversed"},
     }
     pairs = [[f"{y} in {x}" for x in axes["xaxis"]["ticktext"]] for y in axes["yaxis"]["ticktext"]]
     heatmap = go.Heatmap(
@@ -45,3 +44,15 @@ def confusion_figure(counts: pd.DataFrame) -> go.Figure:
         "font": LAYOUT["font"] | {"size": 11},
     } | {name: axis | {"showticklabels": is_small} for name, axis in axes.items()}
     return go.Figure([heatmap], LAYOUT | layout)
+
+
+def _axis(labels: pd.Index) -> dict[str, Any]:
+    return {
+        "title": {"text": literal(cut(str(labels.name), TITLE_CHARACTERS)), "standoff": 8},
+        "tickvals": list(range(len(labels))),
+        "ticktext": [literal(cut(str(label), NAME_CHARACTERS)) for label in labels],
+        "automargin": True,
+        "showgrid": False,
+        "zeroline": False,
+        "ticks": "",
+    }

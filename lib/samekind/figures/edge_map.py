@@ -13,12 +13,12 @@ CENTRE_COLOUR = "#111111"
 
 
 def edge_map_figure(texts: pd.DataFrame, pair: Sequence[int] = (), height: int = 480) -> go.Figure:
-    """The workbench's map in the paper's marks: edge texts red, centre texts bold and black.
+    """Draw the map with the papers' marks: edge texts red, centre texts bold and black.
 
     `texts` has the columns text, x, y, group, group_name, edge and central.
     """
     figure = map_figure(texts.assign(hover=texts["text"].map(hover_text)), pair, height)
-    plain, edge, centre, asked = figure.data[:4]
+    plain, edge, centre, asked = figure.data
     plain.marker.opacity = 0.45  # so that a red point stands out of a reddish cluster
     size = plain.marker.size
     edge.update(name="edge text", marker={"symbol": "circle", "color": EDGE_COLOUR, "size": size})

@@ -21,14 +21,14 @@ export default part(({ model, el, signal, send, follow }) => {
     window.samekindPlotly ??= load(model);
     Plotly = await window.samekindPlotly;
     isDue = false;
-    const { data, layout, config, interactive, lasso } = structuredClone(model.get("spec"));
+    const { data, layout, config } = structuredClone(model.get("spec"));
     if (!data) return;
     if (!el.offsetWidth) return awaitRoom();
     if (model.get("hover").length) data[0].hovertext = model.get("hover");
     // A constant uirevision keeps the zoom and the tool that the user chose.
-    const own = { width: el.offsetWidth, uirevision: 1, ...(lasso && { dragmode: "lasso" }) };
+    const own = { width: el.offsetWidth, uirevision: 1 };
     const graph = await Plotly.react(plot, data, { ...layout, ...own }, { ...config, responsive: false });
-    if (interactive && !isDrawn) listen(graph);
+    if (!isDrawn) graph.on("plotly_click", ({ points: [{ x, y }] }) => send("click", { spot: [x, y] }));
     isDrawn = true;
   }
 
@@ -36,17 +36,6 @@ export default part(({ model, el, signal, send, follow }) => {
   function request() {
     if (!isDue) drawing = drawing.then(draw).catch(console.error);
     isDue = true;
-  }
-
-  function listen(graph) {
-    graph.on("plotly_click", ({ points: [{ x, y }] }) => send("click", { spot: [x, y] }));
-    graph.on("plotly_selected", (event) => {
-      const { x, y } = event?.lassoPoints ?? {};
-      if (!x) return;
-      send("lasso", { outline: x.map((across, i) => [across, y[i]]) });
-      // From here on, the figure itself lights up what was chosen.
-      drawing = drawing.then(() => Plotly.update(plot, { selectedpoints: null }, { selections: [] }));
-    });
   }
 
   const resizing = onResize(el, signal, () => {

@@ -34,7 +34,7 @@ class _Library(ipywidgets.Widget):  # type: ignore[misc]
 
 
 class LiveFigure(Part):
-    """`handlers` may have click(spot), and lasso(outline), with which the pointer draws one."""
+    """`handlers` may have click(spot), which gets the x and y of a point."""
 
     _esm = script(__file__)
     _css = styles(__file__)
@@ -45,12 +45,11 @@ class LiveFigure(Part):
     hover = traitlets.List(traitlets.Unicode()).tag(sync=True)
 
     def __init__(self, toolbar: bool = True, handlers: Handlers | None = None) -> None:
-        super().__init__(handlers or {}, library=_Library.shared().model_id)
+        super().__init__(
+            {"click": lambda spot: None, **(handlers or {})}, library=_Library.shared().model_id
+        )
         self.add_class("samekind-figure")
         self._config = CONFIG | {"displayModeBar": "hover" if toolbar else False}
-        if "lasso" in self._handlers:
-            removed = [name for name in CONFIG["modeBarButtonsToRemove"] if name != "lasso2d"]
-            self._config |= {"modeBarButtonsToRemove": removed, "displayModeBar": True}
         #: The figure last shown.
         self.figure: go.Figure | None = None
 
@@ -60,9 +59,5 @@ class LiveFigure(Part):
         hover = first.pop("hovertext") if isinstance(first.get("hovertext"), list) else []
         with self.hold_sync():
             self.hover = hover
-            self.spec = json.loads(to_json_plotly(spec)) | {
-                "config": self._config,
-                "interactive": bool(self._handlers),
-                "lasso": "lasso" in self._handlers,
-            }
+            self.spec = json.loads(to_json_plotly(spec)) | {"config": self._config}
         self.figure = figure
