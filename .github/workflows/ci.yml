@@ -25,10 +25,13 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: "20"
       - if: runner.os == 'Linux'
         run: .ci/run
       - if: runner.os == 'Windows'
         run: choco install make
-      # The lock file is Linux's, and the browser tests are skipped without Chromium.
+      # The browser tests are skipped without Chromium.
       - if: runner.os != 'Linux'
         run: make check test PYTHON=python
