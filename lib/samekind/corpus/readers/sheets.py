@@ -116,7 +116,7 @@ def _cells(book: CalamineWorkbook, name: str, path: Path, note: Note) -> list[li
     """Return a sheet's cells. One that is merged over several rows of data is in each of them."""
     has_merges = path.suffix.lower() != ".ods"  # calamine cannot list those of an ods file
     sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     if errors := [
         f"{xl_rowcol_to_cell(i, j)} ({cell.value})"
         for i, row in enumerate(rows)
