@@ -1,4 +1,4 @@
-"""Read a column of dates as people write them. dateparser parses each; this settles their order."""
+"""Read a column of dates. dateparser reads their words; this settles the order of their numbers."""
 
 import datetime
 import unicodedata
@@ -12,7 +12,8 @@ from samekind.errors import InputError
 
 # A column is one of dates if this share of its filled cells are.
 MOSTLY = 0.9
-# This many cells are tried before all are. dateparser takes some 20 ms to reject one.
+# This many cells are tried before all are. dateparser takes some 10 ms to reject one, and over a
+# second for the first, so it sees only columns whose cells have the form of dates.
 N_TRIED = 30
 LONGEST = 60
 
@@ -25,8 +26,9 @@ _DIGITS = regex.compile(
 )
 # Other forms, to which dateparser is held: it would also take 10-50, 1234.5 and Q1 2026.
 _MONTH_IN_DIGITS = regex.compile(r"\d{4}[-/]\d\d?$|\d\d?[-/]\d{4}$|\d{4} ?[年년]")
-# Beside a month's name there is a year, or two numbers, or a short year as Excel shows a month.
-_HAS_YEAR = regex.compile(r"(?:19|20)\d\d|\d[^\d:]+\d\d(?!:)|^\p{L}\p{Ll}{2}-\d\d$")
+# A date has a year, or two numbers, or a short year as Excel shows a month.
+_HAS_YEAR = regex.compile(r"(?:1[89]|20)\d\d|\d[^\d:]+\d\d(?!:)|^\p{L}\p{Ll}{2}-\d\d$")
+_WORD = regex.compile(r"[\p{L}\p{M}]{3,}")
 
 
 def as_dates(words: "pd.Series[str]", are_expected: bool = False) -> "pd.Series[Any] | None":
@@ -38,15 +40,17 @@ def as_dates(words: "pd.Series[str]", are_expected: bool = False) -> "pd.Series[
         words = words.astype(str).str.replace(
             r"^(\d{4})(\d\d)(\d\d)(\.0)?$", r"\1-\2-\3", regex=True
         )
-    tried = words.iloc[:: max(1, len(words) // N_TRIED)]
-    if tried.map(lambda cell: _day(_date_part(cell), True)).count() <= len(tried) / 3:
-        return None
+    tried = [_date_part(cell) for cell in words.iloc[:: max(1, len(words) // N_TRIED)]]
+    for is_date in (_HAS_YEAR.search, _day):
+        if sum(bool(is_date(part)) for part in tried) <= len(tried) / 3:
+            return None
     parts = words.map({cell: _date_part(cell) for cell in words.unique()})
-    readable = [part for part in parts.unique().tolist() if _day(part, True)]
-    if parts.isin(readable).mean() < (0.5 if are_expected else MOSTLY):
+    days = {part: day for part in parts.unique() if (day := _day(part))}
+    if parts.isin(days).mean() < (0.5 if are_expected else MOSTLY):
         return None
-    day_first = _is_day_first(readable, words.name)
-    return pd.to_datetime(parts.map({part: _day(part, day_first) for part in readable}))
+    if not _is_day_first(list(days), words.name):
+        days |= {part: day for part in filter(_DIGITS.search, days) if (day := _day(part, False))}
+    return pd.to_datetime(parts.map(days))
 
 
 def _date_part(cell: str) -> str:
@@ -54,33 +58,43 @@ def _date_part(cell: str) -> str:
     return _TIME.sub(r"1:00\1", unicodedata.normalize("NFKC", cell[: LONGEST + 1]))
 
 
-def _day(part: str, day_first: bool) -> datetime.date | None:
+def _day(part: str, day_first: bool = True) -> datetime.date | None:
     """Return None unless the text has the form of a date, with at least a year and a month."""
-    if len(part) > LONGEST:
+    if len(part) > LONGEST or not _HAS_YEAR.search(part):
         return None
     if digits := _DIGITS.search(part):
-        first, second = int(digits[1]), int(digits[2])
-        is_day = first > 12 or (day_first and second <= 12)
-        return _parsed(part, "YMD" if first > 31 else "DMY" if is_day else "MDY")
-    words = regex.findall(r"[\p{L}\p{M}]{3,}", part) if _HAS_YEAR.search(part) else []
-    names_month = any(_parsed(f"{word} 2020") for word in words)
-    return _parsed(part) if names_month or _MONTH_IN_DIGITS.match(part) else None
+        # What surrounds the digits is parsed once for all days. Parsing each takes 1 ms a day.
+        is_bare = part.replace(digits[0], "").strip(" ,T") in ("", "1:00")
+        is_date = is_bare or _parsed(part.replace(digits[0], "2020-01-15"))
+        day = _of_numbers(*digits.groups(), day_first=day_first) if is_date else None
+    else:
+        names_month = any(_parsed(f"{word} 2020") for word in _WORD.findall(part))
+        day = _parsed(part) if names_month or _MONTH_IN_DIGITS.match(part) else None
+    return day if day and pd.Timestamp.min.year < day.year < pd.Timestamp.max.year else None
 
 
-@lru_cache(maxsize=10_000)
-def _parsed(text: str, order: str = "") -> datetime.date | None:
-    """Parse a date in the given order, or else in that of its language. Cached by the arguments."""
+def _of_numbers(first: str, second: str, third: str, day_first: bool) -> datetime.date | None:
+    is_day = int(first) > 12 or (day_first and int(second) <= 12)
+    order = "%Y %m %d" if int(first) > 31 else "%d %m %Y" if is_day else "%m %d %Y"
+    order = order if 4 in (len(first), len(third)) else order.lower()
+    try:
+        return datetime.datetime.strptime(f"{first} {second} {third}", order).date()
+    except ValueError:
+        return None
+
+
+@lru_cache(maxsize=50_000)
+def _parsed(text: str) -> datetime.date | None:
+    """Parse a date in any language. The process caches the results by the text."""
     from dateparser.date import DateDataParser
 
     settings = {
         "PARSERS": ["absolute-time"],
         "REQUIRE_PARTS": ["year", "month"],
         "PREFER_DAY_OF_MONTH": "first",
-    } | ({"DATE_ORDER": order} if order else {})
+    }
     found = DateDataParser(settings=settings).get_date_data(text).date_obj
-    if found is None or not pd.Timestamp.min.year < found.year < pd.Timestamp.max.year:
-        return None
-    return found.date()
+    return found.date() if found else None
 
 
 def _is_day_first(parts: list[str], column: Any) -> bool:
