@@ -1,10 +1,11 @@
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from samekind import InputError
-from samekind.corpus.binning import bands
+from samekind.corpus.binning import as_numbers, bands
 from samekind.corpus.dates import as_dates
 
 
@@ -137,3 +138,30 @@ def test_dates_in_digits_and_stray_years_in_texts_do_not_load_dateparser(monkeyp
     for form in ["%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M", "%m/%d/%Y"]:
         assert as_dates(stamps.dt.strftime(form)).tolist() == stamps.dt.normalize().tolist()
     assert as_dates(texts) is None
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["1767225600.000200", "1782863999.5"], [1767225600, 1782863999], [1767225600e3, 1782863999e3]],
+)
+def test_unix_times_are_dates_only_where_a_period_is_asked_for(cells):
+    # The first second of 2026 in UTC, and the last of its June.
+    assert bands(pd.Series(cells), "month").tolist() == ["2026-01", "2026-06"]
+    assert "period" not in bands(pd.Series(cells)).attrs
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1.500,50", "750,25", "2.000"], [1500.5, 750.25, 2000]),
+        (["1,500.50", "750.25", "2,000"], [1500.5, 750.25, 2000]),
+        (["1\u202f500,5", "-0,125", "1,234"], [1500.5, -0.125, 1.234]),
+        (["1'500.5", "１２．５"], [1500.5, 12.5]),
+        (["0,5", "1.5", "1.234"], [0.5, 1.5, 1.234]),
+        (["1,234", "101,102,201", "12"], [np.nan, np.nan, 12]),
+        (["1.234", "2.500"], [1.234, 2.5]),
+        (["0.5", "1,2,3", "about 4", ""], [0.5, np.nan, np.nan, np.nan]),
+    ],
+)
+def test_the_column_shows_which_mark_is_decimal_and_which_separates_thousands(cells, expected):
+    np.testing.assert_array_equal(as_numbers(pd.Series(cells)), expected)

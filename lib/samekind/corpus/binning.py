@@ -53,15 +53,24 @@ def bands(
 
 
 def as_numbers(column: "pd.Series[Any]") -> Floats:
-    """Return each cell's number, with a decimal comma too; NaN where it has none."""
+    """Return each cell's number, as 1,234.5 or 1.234,5 or 1 234,5; NaN where it has none."""
     if not pd.api.types.is_numeric_dtype(column):
-        words = column.astype(object).map(as_words).astype(str)
-        # 1,234 could be either, unless another cell has a comma that parts no thousands.
-        if words.str.fullmatch(r"-?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))").any():
-            words = words.str.replace(",", ".")
-        column = pd.to_numeric(words, errors="coerce")
+        words = column.astype(object).map(as_words).astype(str).str.normalize("NFKC")
+        column = pd.to_numeric(_with_decimal_points(words), errors="coerce")
     numbers = column.to_numpy(np.float64, na_value=np.nan)
     return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _with_decimal_points(words: "pd.Series[str]") -> "pd.Series[str]":
+    """Rewrite numbers as Python reads them, if the column shows which mark is its decimal one."""
+    thousands = {",": "[. '’]", ".": "[, '’]"}
+    whole = {mark: rf"-?(?:\d+|[1-9]\d?\d?(?:{own}\d{{3}})+)" for mark, own in thousands.items()}
+    clear = words[~words.str.fullmatch(r"-?[1-9]\d?\d?[.,]\d{3}")]  # 1,234 could be either
+    marks = [mark for mark in whole if clear.str.fullmatch(rf"{whole[mark]}[{mark}]\d+").any()]
+    if len(marks) == 1:
+        is_number = words.str.fullmatch(rf"{whole[marks[0]]}(?:[{marks[0]}]\d+)?")
+        words = words.mask(is_number, words.str.replace(thousands[marks[0]], "", regex=True))
+    return words.str.replace(",", ".") if "," in marks else words
 
 
 def as_words(cell: Any) -> str:

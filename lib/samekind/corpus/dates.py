@@ -28,18 +28,18 @@ _DIGITS = regex.compile(
 _MONTH_IN_DIGITS = regex.compile(r"\d{4}[-/]\d\d?$|\d\d?[-/]\d{4}$|\d{4} ?[年년]")
 # A date has a year, or two numbers, or a short year as Excel shows a month.
 _HAS_YEAR = regex.compile(r"(?:1[89]|20)\d\d|\d[^\d:]+\d\d(?!:)|^\p{L}\p{Ll}{2}-\d\d$")
+_EIGHT_DIGITS = regex.compile(r"^(\d{4})(\d\d)(\d\d)(\.0)?$")
+# Seconds or milliseconds, in the years 2001 to 2033.
+_UNIX_TIME = regex.compile(r"(1\d{9})(\d{3})?(\.\d+)?")
 _WORD = regex.compile(r"[\p{L}\p{M}]{3,}")
 
 
 def as_dates(words: "pd.Series[str]", are_expected: bool = False) -> "pd.Series[Any] | None":
     """Return the day of each filled cell, given as its text; None if the column is not of dates.
 
-    Where dates `are_expected`, half the cells are enough, and 20260105 is one too.
+    Where dates `are_expected`, half the cells are enough, and 20260105 or a Unix time is one.
     """
-    if are_expected:
-        words = words.astype(str).str.replace(
-            r"^(\d{4})(\d\d)(\d\d)(\.0)?$", r"\1-\2-\3", regex=True
-        )
+    words = words.map(_from_bare_digits) if are_expected else words
     tried = [_date_part(cell) for cell in words.iloc[:: max(1, len(words) // N_TRIED)]]
     for is_date in (_HAS_YEAR.search, _day):
         if sum(bool(is_date(part)) for part in tried) <= len(tried) / 3:
@@ -51,6 +51,12 @@ def as_dates(words: "pd.Series[str]", are_expected: bool = False) -> "pd.Series[
     if not _is_day_first(list(days), words.name):
         days |= {part: day for part in filter(_DIGITS.search, days) if (day := _day(part, False))}
     return pd.to_datetime(parts.map(days))
+
+
+def _from_bare_digits(cell: str) -> str:
+    if unix := _UNIX_TIME.fullmatch(cell):
+        return str(datetime.datetime.fromtimestamp(int(unix[1]), datetime.UTC).date())
+    return _EIGHT_DIGITS.sub(r"\1-\2-\3", cell)
 
 
 def _date_part(cell: str) -> str:
