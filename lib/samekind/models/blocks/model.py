@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import torch
@@ -157,7 +157,8 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """Write the fitted model to one file, without pickle. `samekind.models.load` reads it."""
         self._check_fitted()
         settings = self.get_params()
-        state = {name: value for name, value in self.__getstate__().items() if name not in settings}
+        state = cast("dict[str, Any]", self.__getstate__())
+        state = {name: value for name, value in state.items() if name not in settings}
         weights = {name: as_array(w) for name, w in state.pop("network_").state_dict().items()}
         content = {"settings": settings, "state": state, "weights": weights}
         archive.write(expanded(path), {"method": type(self).__name__} | content)
