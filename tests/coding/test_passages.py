@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from coding_helpers import Sample, coded, embed, feedback
 from samekind.coding import ABSENT, Codes, Passages, Theme, sentiment_themes, theme_sentiments
+from samekind.coding.priors import SETTLING_VARIANCE, TONE_VARIANCE
 from samekind.features.clauses import MAX_CLAUSES, clauses
 from samekind.features.vectors import sentence_vectors
 
@@ -60,6 +63,28 @@ def test_sentiment_is_told_before_any_code_and_for_each_theme(english, second_en
     assert found.tolist() == [[0, 1, ABSENT]]
     alone = theme_sentiments(topics, sentiment, sample.features.sample.texts, np.eye(49, 3) > 0)
     assert np.diag(alone).tolist() == sentiment.sample.decisions[:3].argmax(axis=1).tolist()
+
+
+@pytest.mark.parametrize("ready", [False, True])
+def test_translating_the_sentiments_names_changes_no_result(ready):
+    german = {"positive": "positiv", "negative": "negativ", "neutral": "ohne", "mixed": "gemischt"}
+    english = sentiment_themes(["en"]) if ready else [Theme(name) for name in german]
+    translated = [replace(theme, name=german[theme.name]) for theme in english]
+    texts, truth = feedback(200, most=2)
+    # This encoder gives a name and its translation one vector, so only a rule can tell them apart.
+    sample = Sample(texts, lambda strings: embed([german.get(one, one) for one in strings]))
+    topics = sample.learner().fit(Codes.none(4))
+
+    fits = [sample.learner(own, False).fit(Codes.none(4)) for own in (english, translated)]
+
+    variances = [fit.learner.views.prior.centres.variance for fit in fits]
+    assert variances == [TONE_VARIANCE if ready else SETTLING_VARIANCE] * 2
+    assert np.array_equal(*(fit.sample.probabilities for fit in fits))
+    by_theme = [theme_sentiments(topics, fit, sample.place(texts), truth) for fit in fits]
+    assert np.array_equal(*by_theme)
+    of_several = truth.sum(axis=1) > 1
+    assert fits[1].sample.decisions[of_several, 3].any()
+    assert (3 in by_theme[1][of_several]) != ready
 
 
 def test_chinese_is_coded_by_its_words_and_cut_at_its_clauses():

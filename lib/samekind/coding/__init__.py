@@ -42,8 +42,8 @@ from samekind.coding.checks import Confusion, Progress, confusions, progress
 from samekind.coding.features import Embed, SampleFeatures
 from samekind.coding.inputs import NO, UNSAID, YES, Codes, Marks, Prediction, Texts, Theme
 from samekind.coding.learner import Fit, Learner
-from samekind.coding.passages import Passages
-from samekind.coding.sentiment import ABSENT, sentiment_themes, theme_sentiments
+from samekind.coding.passages import ABSENT, Passages, theme_sentiments
+from samekind.coding.sentiment import sentiment_themes
 
 __all__ = [
     "ABSENT",

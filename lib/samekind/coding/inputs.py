@@ -11,7 +11,6 @@ from samekind._util.arrays import Flags, Floats, Ints
 #: What a code says about one theme of one text.
 YES, NO, UNSAID = 1, 0, -1
 Marks = NDArray[np.int8]
-POSITIVE, NEGATIVE, NEUTRAL, MIXED = "positive", "negative", "neutral", "mixed"
 
 
 @dataclass(frozen=True)
@@ -22,15 +21,6 @@ class Theme:
     parent: str | None = None
     description: str = ""
     examples: tuple[str, ...] = ()
-
-
-def are_tones(themes: Sequence[Theme]) -> bool:
-    """Return whether these are sentiments with a neutral or a mixed one, as in the ready codebook.
-
-    Such texts do not lie together, as those on one subject do, so the learner treats them apart.
-    """
-    names = {theme.name.casefold() for theme in themes}
-    return {POSITIVE, NEGATIVE} <= names and not names.isdisjoint([NEUTRAL, MIXED])
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,10 +13,11 @@ from samekind._util.arrays import Flags, Floats, Ints, unit
 from samekind.coding import asking, model, selection
 from samekind.coding.cues import Cues
 from samekind.coding.features import Reading, SampleFeatures
-from samekind.coding.inputs import UNSAID, YES, Codes, Marks, Prediction, Texts, Theme, are_tones
+from samekind.coding.inputs import UNSAID, YES, Codes, Marks, Prediction, Texts, Theme
 from samekind.coding.kernels import KernelCache, Rows, kernels, mixed
 from samekind.coding.model import Baseline, Model, Pool
 from samekind.coding.priors import OneThemePrior, Prior, SeveralThemesPrior
+from samekind.coding.sentiment import are_tones
 from samekind.features.graph import neighbour_graph
 
 Kept = TypeVar("Kept")

@@ -1,19 +1,24 @@
-"""The clause of a text that carries each theme."""
+"""The clause of a text that carries each theme, and its sentiment."""
 
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from samekind._util.arrays import Floats, unit
+from samekind._util.arrays import Flags, Floats, Ints, unit
 from samekind.coding.features import Reading
 from samekind.coding.inputs import Texts
 from samekind.coding.learner import Fit
+from samekind.coding.sentiment import MIXED, ready_name
 
 # Texts at a time.
 BLOCK = 2_000
 # How much a clause's words count, beside its vector.
 WORD_WEIGHT = 0.5
+# How much the clause counts towards a theme's sentiment, beside the whole text.
+CLAUSE_SHARE = 0.5
+#: In place of a sentiment's number, where a text does not have the theme.
+ABSENT = -1
 
 
 class Passages:
@@ -59,3 +64,28 @@ class Passages:
         learnt = self._contrast @ self._views.pool_rows.tfidf
         named = self._views.cues.tfidf.toarray()
         return unit(unit(learnt) + named)
+
+
+def theme_sentiments(topics: Fit, sentiment: Fit, texts: Texts, held: Flags) -> Ints:
+    """Return, texts by themes, the number of a theme of `sentiment`, or ABSENT where not `held`.
+
+    A text's only theme has the text's sentiment. One of several is judged on its clause and the
+    whole text together, and is never mixed: such a text is mixed because its themes differ.
+    """
+    found = np.full(held.shape, ABSENT)
+    rows, themes = held.nonzero()
+    if not len(rows) or not sentiment.learner.themes:
+        return found
+    features = sentiment.learner.features
+    spans = Passages(topics).spans(texts)[rows, themes]
+    distinct, which = np.unique(np.column_stack([rows, spans]), axis=0, return_inverse=True)
+    strings = [texts.texts[row][start:end] for row, start, end in distinct]
+    clauses = sentiment.predict(Texts(strings, texts.points[distinct[:, 0]])).probabilities[which]
+    numbers = np.array([features.positions.get(text, -1) for text in texts.texts])
+    whole = sentiment.predict(texts).probabilities
+    whole[numbers >= 0] = sentiment.of(numbers[numbers >= 0]).probabilities
+    chances = CLAUSE_SHARE * clauses + (1 - CLAUSE_SHARE) * whole[rows]
+    chances[:, [ready_name(theme) == MIXED for theme in sentiment.learner.themes]] = 0
+    alone = held.sum(axis=1)[rows, None] == 1
+    found[rows, themes] = np.where(alone, whole[rows], chances).argmax(axis=1)
+    return found

@@ -1,19 +1,10 @@
-"""A ready codebook for sentiment, and the sentiment of each theme of a text."""
+"""The ready codebook for sentiment."""
 
 from collections.abc import Sequence
 
-import numpy as np
+from samekind.coding.inputs import Theme
 
-from samekind._util.arrays import Flags, Ints
-from samekind.coding.inputs import MIXED, NEGATIVE, NEUTRAL, POSITIVE, Texts, Theme
-from samekind.coding.learner import Fit
-from samekind.coding.passages import Passages
-
-#: In place of a sentiment's number, where a text does not have the theme.
-ABSENT = -1
-
-# How much the clause counts, beside the whole text.
-CLAUSE_SHARE = 0.5
+POSITIVE, NEGATIVE, NEUTRAL, MIXED = "positive", "negative", "neutral", "mixed"
 
 # Model-written, and about no trade in particular.
 _EXAMPLES = {
@@ -60,6 +51,7 @@ _EXAMPLES = {
         MIXED: ("总体不错，但是有一些问题。", "东西很好，不过太贵了。"),
     },
 }
+_NAME_OF = {text: name for own in _EXAMPLES.values() for name in own for text in own[name]}
 
 
 def sentiment_themes(languages: Sequence[str]) -> list[Theme]:
@@ -76,26 +68,17 @@ def sentiment_themes(languages: Sequence[str]) -> list[Theme]:
     ]
 
 
-def theme_sentiments(topics: Fit, sentiment: Fit, texts: Texts, held: Flags) -> Ints:
-    """Return, texts by themes, the number of a theme of `sentiment`, or ABSENT where not `held`.
+def ready_name(theme: Theme) -> str | None:
+    """Return the ready theme that this one began as, if any.
 
-    A text's only theme has the text's sentiment. One of several is judged on its clause and the
-    whole text together, and is never mixed: such a text is mixed because its themes differ.
+    It is recognised by its examples, since the user may rename it.
     """
-    found = np.full(held.shape, ABSENT)
-    rows, themes = held.nonzero()
-    if not len(rows) or not sentiment.learner.themes:
-        return found
-    features = sentiment.learner.features
-    spans = Passages(topics).spans(texts)[rows, themes]
-    distinct, which = np.unique(np.column_stack([rows, spans]), axis=0, return_inverse=True)
-    strings = [texts.texts[row][start:end] for row, start, end in distinct]
-    clauses = sentiment.predict(Texts(strings, texts.points[distinct[:, 0]])).probabilities[which]
-    numbers = np.array([features.positions.get(text, -1) for text in texts.texts])
-    whole = sentiment.predict(texts).probabilities
-    whole[numbers >= 0] = sentiment.of(numbers[numbers >= 0]).probabilities
-    chances = CLAUSE_SHARE * clauses + (1 - CLAUSE_SHARE) * whole[rows]
-    chances[:, [theme.name.casefold() == MIXED for theme in sentiment.learner.themes]] = 0
-    alone = held.sum(axis=1)[rows, None] == 1
-    found[rows, themes] = np.where(alone, whole[rows], chances).argmax(axis=1)
-    return found
+    return next((_NAME_OF[text] for text in theme.examples if text in _NAME_OF), None)
+
+
+def are_tones(themes: Sequence[Theme]) -> bool:
+    """Return whether the themes include the ready neutral or mixed one.
+
+    Such texts do not cluster, as those on one subject do, so the prior treats them differently.
+    """
+    return any(ready_name(theme) in (NEUTRAL, MIXED) for theme in themes)
