@@ -3,13 +3,13 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from samekind import tasks
 from samekind._util.arrays import Flags, Floats, Ints, unit
+from samekind._util.recent import Recent
 from samekind.coding import asking, model, selection
 from samekind.coding.cues import Cues
 from samekind.coding.features import Reading, SampleFeatures
@@ -19,8 +19,6 @@ from samekind.coding.model import Baseline, Model, Pool
 from samekind.coding.priors import OneThemePrior, Prior, SeveralThemesPrior
 from samekind.coding.sentiment import are_tones
 from samekind.features.graph import neighbour_graph
-
-Kept = TypeVar("Kept")
 
 # The next text is chosen among the sample's first so many, which are a random part of it, and
 # each theme's so many likeliest others. So the wait does not grow with the corpus.
@@ -126,8 +124,9 @@ class Learner:
     def __init__(self, features: SampleFeatures, themes: Sequence[Theme], several: bool) -> None:
         self.features, self.themes, self.several = features, tuple(themes), several
         self.views = ThemeViews(features, self.themes, several)
-        self.baselines: dict[Hashable, tuple[Baseline, Floats, Flags]] = {}
-        self._wholes: dict[Hashable, Prediction] = {}
+        self.baselines = Recent[tuple[Baseline, Floats, Flags]](N_BASELINES)
+        self._baselines_aside = Recent[tuple[Baseline, Floats, Flags]](N_BASELINES)
+        self._wholes = Recent[Prediction](N_WHOLES)
 
     @cached_property
     def _kernels(self) -> KernelCache:
@@ -149,7 +148,7 @@ class Learner:
         n_older = (len(said) // BULK_STEP - 1) * BULK_STEP
         older = said[: n_older if n_older > KERNEL_CODES else 0]
         key, compute = (_key(chosen_by), _key(older)), partial(self._baseline, chosen_by, older)
-        baseline, on_pool, kept = _cached(self.baselines, N_BASELINES, key, compute)
+        baseline, on_pool, kept = self.baselines.get(key, compute)
         said = said[np.concatenate([kept, np.ones(len(said) - len(older), bool)])]
         rows = views.rows(said.texts)
         among, to_pool, near = self._kernels.of(said.texts, rows, baseline.choice.mixture)
@@ -186,23 +185,16 @@ class Learner:
 
     def of_first(self, fit: "Fit", n: int) -> Prediction:
         """Return `fit.of` the first `n` texts, cached, as reading beyond the sample is slow."""
-        return _cached(self._wholes, N_WHOLES, (_key(fit.codes), n), partial(fit.of, np.arange(n)))
+        return self._wholes.get((_key(fit.codes), n), partial(fit.of, np.arange(n)))
 
     def aside(self) -> "Learner":
-        """Return a learner for fits to other codes, which evict nothing from this one's caches."""
+        """Return a learner for fits to other codes, which evict nothing from this one's caches.
+
+        All such learners share a second cache of baselines.
+        """
         twin = Learner(self.features, self.themes, self.several)
-        twin.views, twin.baselines = self.views, dict(self.baselines)
+        twin.views, twin.baselines = self.views, self._baselines_aside
         return twin
-
-
-def _cached(
-    cache: dict[Hashable, Kept], size: int, key: Hashable, compute: Callable[[], Kept]
-) -> Kept:
-    """Return the entry for `key`, computed if need be. The least recently used one is evicted."""
-    cache[key] = cache.pop(key) if key in cache else compute()
-    while len(cache) > size:
-        del cache[next(iter(cache))]
-    return cache[key]
 
 
 def _spread(n: int, most: int) -> Flags:
