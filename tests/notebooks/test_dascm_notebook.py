@@ -28,9 +28,13 @@ def test_the_smoke_preset_writes_every_methods_results(tmp_path, no_kernel):
     assert results[["data", "seed", "torch"]].drop_duplicates().to_numpy().tolist() == [
         ["scipy", 0, version("torch")]
     ]
-    assert results["ARI"].min() > 1  # chance is 0
+    nmi = results.groupby("method")["NMI"].min()
+    assert nmi.drop(["GAE", "SDCN"]).min() > 33  # k-means on the words has 42
+    assert nmi[["GAE", "SDCN"]].min() > 15  # ten steps are few for a graph network
+    assert not results.duplicated(["ACC", "NMI", "ARI"]).any()  # or two names are one method
     unaided, *_, aided = results[results["method"].isin(["DASCM-a", "DASCM"])].to_dict("records")
-    assert aided["NMI"] > unaided["NMI"]
+    assert aided["NMI"] > unaided["NMI"] + 4
+    assert aided["ACC"] > results.loc[results["method"].isin(baselines), "ACC"].max() + 15
     assert aided["questions"] > aided["pairs"] == json.loads(aided["settings"])["n_pairs"] == 100
     assert f"| DASCM | {aided['ACC']:.1f} |" in (tmp_path / "tables.md").read_text("utf-8")
 

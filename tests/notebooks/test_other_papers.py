@@ -24,8 +24,12 @@ def test_dcisr(smoke):
 
     baselines = ["k-means", "AE", "DEC", "IDEC", "GAE", "SDCN", "AGCN", "SDCMS"]
     ablations = [f"DCISR-{name}" for name in ("H", "S", "C", "Sen", "Sde")]
-    assert results.loc[[*baselines, *ablations, "Study, 20 questions"], "ARI"].min() > 1
-    assert results.loc["DCISR", "NMI"] > results.loc["DCISR-S", "NMI"]
+    nmi = results["NMI"]
+    assert nmi[[*baselines, *ablations]].min() > 0.6 * nmi["k-means"] > 20
+    assert nmi["DCISR"] > nmi[[*baselines, "DCISR-H", "DCISR-S"]].max() + 3
+    assert nmi["Study, 20 questions"] > nmi["Study, 0 questions"] > nmi["k-means"]
+    ablated = results.loc[["DCISR", *ablations]]
+    assert not ablated.duplicated(["ACC", "NMI", "ARI"]).any()  # or an ablation does nothing
     assert f"| DCISR | {results.loc['DCISR', 'ACC']:.1f} |" in tables
     assert "| DCISR beats -S | not tested | not tested | +" in tables
 
@@ -34,10 +38,15 @@ def test_self_clustering(smoke):
     results, tables = smoke("self-clustering")
 
     baselines = ["gap statistic", "silhouette", "CAE", "mean shift", "improved GMM"]
-    assert results.loc[[*baselines, "without BIC", "Study, 20 questions"], "k"].min() >= 1
+    assert results.loc[baselines, "k"].between(2, 20).all()  # the preset's bound, not the usual 30
+    assert results.loc[baselines, "NMI"].drop("mean shift").min() > 30
+    assert results.loc["Study, 20 questions", "NMI"] > 55
+    left_out = results.filter(like="without", axis=0)
+    assert len(left_out) == 4
+    assert (left_out["k"] != results.loc["SelfClustering", "k"]).any()
     assert results.loc["SelfClustering", "true k"] == 10
     assert 5 <= results.loc["SelfClustering", "k"] <= 15
-    assert results.loc["SelfClustering", "NMI"] > 30
+    assert results.loc["SelfClustering", "NMI"] > 35
     assert "Calinski-Harabasz matters most" in tables
 
 
@@ -46,7 +55,9 @@ def test_casc(smoke):
 
     papers = results.loc[["k-means", "spectral", "CASC"]]
     assert (papers["CPU seconds"] > papers["CPU seconds without training"]).all()
-    assert papers[["precision", "recall", "F1"]].min(axis=None) > 100 / 6
+    # On these 60 texts in five classes, random clusters have an F1 of about 33.
+    assert papers[["precision", "recall", "F1"]].min(axis=None) > 43
+    assert results.loc["CASC", "F1"] > results.loc["CASC-untrained", "F1"] + 10
     assert f"| CASC | {results.loc['CASC', 'precision']:.1f} |" in tables
 
 
@@ -54,8 +65,10 @@ def test_cjwle(smoke, tmp_path):
     results, tables = smoke("cjwle", "-p", "data", "simulated_small")
 
     networks = ["VGG", "JULE", "DEPICT", "C-JULE", "C-DEPICT", "C-JWLE"]
-    others = ["V", "VP", "M", "G", "raw", "SVD", "sentences"]
-    assert results.loc[[*networks, *others], "accuracy"].min() > 20  # chance is 15
+    accuracy = results["accuracy"]
+    assert accuracy[[*networks, "V", "VP", "M", "G", "raw", "SVD"]].min() > 75
+    assert accuracy[["G", "C-JWLE"]].min() > accuracy["V"] + 5
+    assert accuracy["sentences"] > 28  # chance is 15
     assert "| claim | verdict | on substitutes | simulated_small† |" in tables
     merged = pd.read_csv(tmp_path / "merged_queries.csv")
     assert (len(merged), merged["merged_query"].nunique()) == (300, results.loc["C-JWLE", "K"])

@@ -35,7 +35,9 @@ def test_it_answers_from_a_label_column_and_exports(tmp_path, own_file, study, s
     study.run(answerer(support), 80)
     assert pd.read_csv(tmp_path / "out.csv")["group"].tolist() == study.labels.tolist()
     assert (study.labels != before).any()
-    assert pd.read_csv(tmp_path / "out.csv")["Themes: Refund"].any()
+    coded = pd.read_csv(tmp_path / "out.csv")["Themes: Refund"].astype(bool)
+    says_refund = support["text"].str.contains(r"\brefund\b", case=False)
+    assert coded[says_refund].mean() > 0.8 > 0.2 > coded[~says_refund].mean()
     assert "Refund" in (tmp_path / "out.html").read_text("utf-8")
     assert not list(tmp_path.glob("*.samekind"))
 
