@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Flags
+from samekind._util.display import colour
 from samekind.codebooks import columns, frames, insight, quotes
 from samekind.codebooks.auditing import Audits
 from samekind.codebooks.found_themes import GENERAL
@@ -15,7 +16,6 @@ from samekind.codebooks.state import GROUPS, BookState
 from samekind.codebooks.tree import path_of
 from samekind.deliver.results import Category, Results, by_respondent, last_wave
 from samekind.errors import count, some
-from samekind.figures.style import colour
 from samekind.groups.names import namer_of
 
 #: The sentiments' colours, as in the report.

@@ -9,10 +9,10 @@ import jinja2
 import numpy as np
 import pandas as pd
 
+from samekind._util.display import cut
 from samekind.deliver.findings import Findings
 from samekind.deliver.masking import Mask
 from samekind.deliver.results import Results
-from samekind.figures.style import cut
 
 # By the kind of category: how many quotes each has, and from how many they are chosen.
 N_QUOTES = {"theme": (3, 20), "group": (5, 5), "sentiment": (0, 0)}

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import membership
+from samekind._util.display import colour
 from samekind.active import ASIDE
 from samekind.deliver.results import Category, Map, Results, by_respondent, last_wave
-from samekind.figures.style import colour
 from samekind.groups import layout2d
 from samekind.groups.grouped import GroupedTexts
 from samekind.groups.grouping import spread
