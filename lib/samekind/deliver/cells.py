@@ -35,3 +35,14 @@ def plain_rows(frame: pd.DataFrame) -> list[list[Any]]:
         *frame.astype(object).itertuples(index=False, name=None),
     ]
     return [[plain_cell(cell) for cell in row] for row in rows]
+
+
+def with_times(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """In a column that mixes dates and times, make the dates midnights: a column has one type."""
+    if not any(isinstance(cell, datetime.datetime) for cell in column):
+        return column
+    midnight = datetime.time()
+    cells = [
+        datetime.datetime.combine(c, midnight) if type(c) is datetime.date else c for c in column
+    ]
+    return pd.Series(cells, column.index, dtype=object)

@@ -1,7 +1,6 @@
 """Write a table for a spreadsheet or a program. Text stays text."""
 
 import csv
-import datetime
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -18,7 +17,7 @@ from samekind.corpus.readers.grid import distinct_names
 from samekind.corpus.readers.sheets import EXPORT_SHEETS
 from samekind.corpus.stacking import counts_rows
 from samekind.deliver import sheets, spss
-from samekind.deliver.cells import plain_cell, plain_rows
+from samekind.deliver.cells import plain_cell, plain_rows, with_times
 from samekind.errors import InputError, Note, count
 
 SUFFIXES = (".xlsx", ".csv", ".tsv", ".parquet", ".sav")
@@ -100,8 +99,7 @@ def _write_delimited(frame: pd.DataFrame, path: Path, note: Note) -> None:
 
 def _write_parquet(frame: pd.DataFrame, path: Path, note: Note) -> None:
     for name in frame.columns[frame.dtypes == "object"]:
-        if pd.api.types.infer_dtype(frame[name]) in ("date", "datetime", "mixed"):
-            frame[name] = _with_times(frame[name])
+        frame[name] = with_times(frame[name])
         try:
             pyarrow.array(frame[name], from_pandas=True)
         except (pyarrow.ArrowException, OverflowError, UnicodeError):
@@ -109,14 +107,3 @@ def _write_parquet(frame: pd.DataFrame, path: Path, note: Note) -> None:
             frame[name] = [None if cell is None else str(cell) for cell in cells]
             note(f"{path.name}: the column {name!r} mixes types, so it was written as text.")
     frame.to_parquet(path, index=False)
-
-
-def _with_times(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Make dates beside times midnights, since Arrow takes the first cell's type for all."""
-    if not any(isinstance(cell, datetime.datetime) for cell in column):
-        return column
-    midnight = datetime.time()
-    cells = [
-        datetime.datetime.combine(c, midnight) if type(c) is datetime.date else c for c in column
-    ]
-    return pd.Series(cells, column.index, dtype=object)

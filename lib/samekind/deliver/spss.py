@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from samekind.corpus.variables import value_labels, wording
-from samekind.deliver.cells import plain_cell
+from samekind.deliver.cells import plain_cell, with_times
 from samekind.errors import InputError, some
 
 # SPSS's limits, in bytes: of a name (less room for a number), a label, a value's label, a string.
@@ -66,16 +66,17 @@ def _cut(text: str, n_bytes: int) -> str:
 
 def _storable(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """Return a column as numbers, times or strings."""
-    column = column.astype(object).infer_objects()
+    column = with_times(column.astype(object)).infer_objects()
     if pd.api.types.is_datetime64_any_dtype(column):
-        return column.dt.tz_localize(None)
+        # pyreadstat misreads times that are stored in seconds.
+        return column.dt.tz_localize(None).dt.as_unit("us")
     kind = pd.api.types.infer_dtype(column.dropna())
     if kind in ("boolean", "integer", "floating", "mixed-integer-float", "decimal"):
         numbers = pd.Series([np.nan if pd.isna(cell) else float(cell) for cell in column])
         if kind != "integer" or not (numbers.abs() >= MAX_WHOLE).any():
             return numbers
     if kind == "date":
-        return pd.to_datetime(column)
+        return column.where(column.notna(), None)
     cells = ["" if cell is None else str(cell) for cell in map(plain_cell, column)]
     if too_long := [row for row, cell in enumerate(cells) if len(cell.encode()) > STRING_BYTES]:
         raise InputError(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import openpyxl
 import pandas as pd
+import pyreadstat
 import pytest
 
 from samekind import InputError, InputWarning, Study
@@ -163,3 +164,17 @@ def test_what_a_workbook_would_cut_is_refused(tmp_path, more, message):
 
     with pytest.raises(InputError, match=message):
         study.export(tmp_path / "out.xlsx")
+
+
+@pytest.mark.parametrize("unit", ["date", "s", "ms", "us", "ns", "Europe/Paris", "date and time"])
+def test_dates_come_back_from_spss_as_they_went_in(support, tmp_path, unit):
+    days = pd.Series(pd.date_range("1969-12-25", periods=96, freq="200D")).mask(support.index == 0)
+    if unit.startswith("date"):
+        given = days.dt.date.astype(object)
+        given[5] = days[5].to_pydatetime() if unit == "date and time" else given[5]
+    else:
+        given = days.dt.tz_localize(unit) if "/" in unit else days.dt.as_unit(unit)
+
+    file = Study(support.assign(day=given), encoder="tfidf").export(tmp_path / "out.sav")
+
+    assert pd.to_datetime(pyreadstat.read_sav(file)[0]["day"]).tolist() == days.tolist()
