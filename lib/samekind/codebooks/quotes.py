@@ -1,5 +1,7 @@
 """Choose quotes for a theme: short, typical and unlike each other."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -17,12 +19,10 @@ N_CANDIDATES = 200
 LIKENESS_COST = 0.7
 
 
-def quotes(coded: CodedTexts, theme: str, n: int) -> pd.DataFrame:
-    """Return all the quotes that she starred, and others up to `n`, indexed by row."""
-    corpus, column = coded.embedded.corpus, coded.ids.index(theme)
-    # A veto is about the text, so it holds for every theme.
-    vetoed = [text for (_, text), starred in coded.book.quotes.items() if not starred]
-    starred = [t for (id, t), own in coded.book.quotes.items() if own and id == theme]
+def quotes(coded: CodedTexts, vetoed: Collection[int], theme: str, n: int) -> pd.DataFrame:
+    """Return a theme's starred quotes, and others up to `n`, indexed by row."""
+    corpus, column = coded.embedded.corpus, coded.ids.index(id := coded.book.tree.find(theme))
+    starred = [text for own, text in coded.book.starred if own == id and text not in vetoed]
     holds = coded.sample.decisions[:, column]
     others = np.setdiff1d(np.flatnonzero(holds), [*vetoed, *starred])
     texts = np.array([*starred, *_chosen(coded, column, others, starred, n)], dtype=np.intp)

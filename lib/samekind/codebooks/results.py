@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from functools import cache, partial
 
 import numpy as np
-import pandas as pd
 
 from samekind._util.arrays import Flags
 from samekind._util.display import colour
@@ -28,6 +27,7 @@ def results(
     method: Mapping[str, str],
     strangers: Flags | None,
     group_names: Collection[str],
+    vetoed: Collection[int],
 ) -> Results:
     """Return a codebook's results.
 
@@ -37,6 +37,7 @@ def results(
         method: How the texts were read.
         strangers: Mask of the added texts that are unlike all earlier ones.
         group_names: The names that the user gave to groups.
+        vetoed: The texts that must not be quoted.
     """
     book, corpus = coded.book, coded.embedded.corpus
     return Results(
@@ -49,7 +50,7 @@ def results(
         set_aside=corpus.by_row(coded.aside, False),
         several=book.several,
         method={**method, "Coded": _who_coded(coded)},
-        quotes=partial(_quotes, coded),
+        quotes=partial(quotes.quotes, coded, vetoed),
         misfits=partial(last_wave, corpus, lambda t: insight.fit_no_theme(coded, t, strangers)),
         automatic_names=partial(_automatic_names, coded, group_names),
         audited=Audits(coded).audited,
@@ -73,10 +74,6 @@ def categories(book: BookState) -> list[Category]:
         )
         for theme in tree
     ]
-
-
-def _quotes(coded: CodedTexts, name: str, n: int) -> pd.DataFrame:
-    return quotes.quotes(coded, coded.book.tree.find(name), n)
 
 
 def _who_coded(coded: CodedTexts) -> str:

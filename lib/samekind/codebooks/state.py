@@ -82,8 +82,8 @@ class BookState:
     #: By author, the texts that each could not tell.
     skipped: dict[str | None, set[int]] = field(default_factory=dict)
     draws: list[Draw] = field(default_factory=list)
-    #: By theme and text: True for a quote that she starred, False for one that she vetoed.
-    quotes: dict[tuple[str, int], bool] = field(default_factory=dict)
+    #: The starred quotes as theme and text, in the order of starring.
+    starred: list[tuple[str, int]] = field(default_factory=list)
     #: The number of the last entry that taught it anything.
     taught_at: int = 0
     #: If its last entry was the user's code or skip of one text: that entry's number, and the text.
@@ -106,7 +106,7 @@ class BookState:
             codes={author: dict(codes) for author, codes in self.codes.items()},
             skipped={author: set(texts) for author, texts in self.skipped.items()},
             draws=list(self.draws),
-            quotes=dict(self.quotes),
+            starred=list(self.starred),
         )
 
     def grow(self, tree: ThemeTree, entry: int) -> None:

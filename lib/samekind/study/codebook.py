@@ -347,14 +347,15 @@ class Codebook:
     def quotes(self, theme: str, n: int = 5) -> pd.DataFrame:
         """Return a theme's starred quotes, and short, typical and varied ones up to `n`, by row."""
         with self.reading() as coded:
-            return quotes.quotes(coded, coded.book.tree.find(theme), checked_count(n, "n"))
+            vetoed = self._handle.session.replay.vetoed
+            return quotes.quotes(coded, vetoed, theme, checked_count(n, "n"))
 
     def star(self, theme: str, rows: Any, starred: bool = True) -> None:
         """Have rows quoted for a theme. With `starred=False`, take back a star or a veto."""
         self._take(lambda s, book: PickQuote.of(s, book, theme, rows, True if starred else None))
 
     def veto(self, theme: str, rows: Any) -> None:
-        """Keep rows from being offered as quotes, for this theme or any other."""
+        """Keep rows from being quoted under any theme or group, even if they have a star."""
         self._take(lambda session, book: PickQuote.of(session, book, theme, rows, False))
 
     # Two coders

@@ -62,16 +62,17 @@ def of_groups(session: Session) -> Results:
     estimate = Audits(replay).estimate
     unaudited = "None. The sizes count the model's mistakes too."
     method["Audit"] = unaudited if estimate is None else str(estimate.without_offer)
-    books = replay.books.values()
-    vetoed = {text for book in books for (_, text), starred in book.quotes.items() if not starred}
-    return group_results.results(session.grouped, method, vetoed)
+    return group_results.results(session.grouped, method, replay.vetoed)
 
 
 def of_codebook(session: Session, book: BookState) -> Results:
-    sentiment, method = session.replay.sentiment_book, _model(session, book.second)
-    tone = None if sentiment is None else session.coded(sentiment)
-    names = session.grouping.identities.name_by_number.values()
-    return book_results.results(session.coded(book), tone, method, session.replay.misfits, names)
+    replay, names = session.replay, session.grouping.identities.name_by_number.values()
+    coded, tone = (
+        session.coded(book),
+        replay.sentiment_book and session.coded(replay.sentiment_book),
+    )
+    method = _model(session, book.second)
+    return book_results.results(coded, tone, method, replay.misfits, names, replay.vetoed)
 
 
 def _model(session: Session, second: str | None) -> dict[str, str]:

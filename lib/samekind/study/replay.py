@@ -19,7 +19,7 @@ from samekind.groups import non_answers
 from samekind.study.events import Add, Answered, AnsweredByOther, Event, Move, Positions, SetAside
 from samekind.study.events.base import Staged
 from samekind.study.events.codebooks import BookEvent, Books
-from samekind.study.events.codes import AboutTexts
+from samekind.study.events.codes import AboutTexts, PickQuote
 from samekind.study.events.sources import NewTexts
 from samekind.study.log import Entry, Log
 from samekind.study.pair_trust import PairTrust
@@ -161,6 +161,18 @@ class Replay:
             if isinstance(step, edits.MoveTexts):
                 nothing[list(step.texts)] = step.to.id == non_answers.GROUP.id
         return aside, nothing
+
+    @cached_property
+    def vetoed(self) -> set[int]:
+        """The texts that are quoted nowhere. A later star, or clearing the veto, ends that."""
+        under: dict[str, str] = {}
+        for pick in (entry.event for entry in self.log.of_kind(PickQuote)):
+            for key in pick.texts:
+                if pick.starred is False:
+                    under[key] = pick.theme
+                elif pick.starred or under.get(key) == pick.theme:
+                    under.pop(key, None)
+        return set(self.positions.of(under))
 
     @cached_property
     def books(self) -> Books:

@@ -167,6 +167,21 @@ def test_a_veto_keeps_a_text_from_the_quotes_and_a_star_is_saved(study):
     assert all(clause in text for text, clause in quotes[["text", "clause"]].to_numpy())
 
 
+def test_a_veto_beats_an_earlier_star_in_any_theme_or_codebook(study, tmp_path):
+    book, other = study.codebook("=Topics"), study.add_codebook("Other", ["Parcels"])
+    book.star("Manner", [2])
+    other.star("Parcels", [2])
+    text = study.whole_text(2)
+
+    book.veto("Speed", [2])
+    other.star("Parcels", [2], starred=False)
+    book.merge_themes("Speed", "Manner")
+    assert text not in LexborHTMLParser(page_of(study, tmp_path)).text(separator="")
+
+    other.star("Parcels", [2])
+    assert other.quotes("Parcels")["text"][2] == text
+
+
 def test_masking_reaches_quotes_keywords_names_and_the_maps_hover(study, tmp_path):
     study.codebook("=Topics").star("Manner", [0])
     study.move([0], followers=False)

@@ -218,10 +218,10 @@ class PickQuote(AboutTexts, frozen=True):
         return (self.theme,)
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
-        for text in positions.of(self.texts):
-            book.quotes.pop((self.theme, text), None)
-            if self.starred is not None:
-                book.quotes[self.theme, text] = self.starred
+        """A veto is about the text in every codebook, so `Replay.vetoed` keeps those."""
+        picked = [(self.theme, text) for text in positions.of(self.texts)]
+        book.starred = [own for own in book.starred if own not in picked]
+        book.starred += picked if self.starred else []
 
     def describe(self, session: "Session") -> str:
         verb = {True: "Starred", False: "Vetoed", None: "Cleared"}[self.starred]
