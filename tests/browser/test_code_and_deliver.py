@@ -197,7 +197,7 @@ def test_the_files_have_what_she_chose_and_next_months_rows(coding, served):
     lab.click("Add")
     expect(page.get_by_text("What changed with “next.csv” (20 rows)")).to_be_visible(timeout=SLOW)
     lab.click("More files")
-    lab.click("Options of the report…")
+    lab.click("Title and masking…")
     page.get_by_label("Show no text but starred quotes").check()
     assert is_sound(lab)
     rows = pd.read_excel(lab.download("Download the workbook"), engine="openpyxl")

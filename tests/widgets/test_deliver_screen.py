@@ -35,7 +35,7 @@ def book(screen):
 
 
 def test_the_groups_are_shown_until_there_is_a_codebook(screen):
-    sizes = screen.study.groups["size"].tolist()
+    sizes = screen.study.groups.set_index("name")["size"].drop("No answer").tolist()
     assert [row["rows"] for row in screen.shares.state["rows"]] == sorted(sizes, reverse=True)
 
     screen.study.add_codebook("Topics", THEMES)
@@ -94,7 +94,8 @@ def test_a_starred_quote_is_the_reports_only_one_and_a_vetoed_one_goes(screen, b
     theme, (first, second, *_) = screen.shares.state["chosen"], screen.shares.state["quotes"]
     send(screen.shares, "star", theme=theme, row=second["row"], starred=True)
     send(screen.shares, "veto", theme=theme, row=first["row"])
-    send(screen.files, "report", title="Mine", mask=False, words=[], only_starred=True)
+    send(screen.files, "ask", title="Mine", only_starred=True)
+    send(screen.files, "report")
 
     assert first["row"] not in [own["row"] for own in screen.shares.state["quotes"]]
     report = screen.saved["samekind_report.html"].decode()
@@ -102,7 +103,7 @@ def test_a_starred_quote_is_the_reports_only_one_and_a_vetoed_one_goes(screen, b
     assert screen.shares.state["quotes"][0] == second | {"starred": True}
 
 
-def test_rows_are_added_once_she_agrees_and_undo_forgets_their_columns(screen, book, tmp_path):
+def test_rows_are_added_once_she_agrees(screen, book, tmp_path):
     odd = pd.DataFrame({"text": ["Jupiter has moons", "the price is high"], "shop": ["a", "a"]})
     odd.to_csv(file := tmp_path / "next.csv", index=False)
     send(screen.tabs.bar, "choose", name="Next month")
@@ -115,6 +116,17 @@ def test_rows_are_added_once_she_agrees_and_undo_forgets_their_columns(screen, b
     assert (state["name"], state["rows"]) == ("next.csv", 2)
     assert "Jupiter has moons" in state["misfits"]
     assert [row[2] for row in state["changes"]["rows"] if row[0] == "Price"] == ["50.0%"]
-    send(screen.tables, "ask", by=["shop", "month"])
-    screen.study.undo()
-    assert screen.request.by == ["month"]
+
+
+def test_the_choices_are_on_show_after_a_reload(screen, tmp_path):
+    send(screen.files, "ask", weight="stars", base="all", mask=["Dr Patel", " Leeds", ""])
+
+    bench = Workbench(Study.open(screen.study.save_copy(tmp_path / "s.samekind")), background=False)
+    bench.turn_to("Deliver")
+
+    state = bench.screens["Deliver"].files.state
+    assert (state["weight"], state["base"], state["words"]) == (
+        "stars",
+        "all",
+        ["Dr Patel", "Leeds"],
+    )

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -163,34 +163,31 @@ def report(
         list[str] | None, typer.Option(help="A column to make tables by. May be repeated.")
     ] = None,
     period: Annotated[str | None, typer.Option(help="day, week, month, quarter or year.")] = None,
-    base: Annotated[str, typer.Option(help="The rows that count: answered, or all.")] = "answered",
+    base: Annotated[str | None, typer.Option(help="The rows that count: answered, or all.")] = None,
     weight: Annotated[str | None, typer.Option(help="A column of survey weights.")] = None,
     rating: Annotated[str | None, typer.Option(help="A column to give the mean of.")] = None,
     title: Annotated[str | None, typer.Option(help="The report's heading.")] = None,
     mask: Annotated[
-        bool, typer.Option("--mask", help="Hide e-mail addresses and phone numbers.")
-    ] = False,
+        bool | None,
+        typer.Option(help="Hide addresses and phone numbers. A report does by default."),
+    ] = None,
     mask_word: Annotated[
         list[str] | None, typer.Option(help="Hide this word as well. May be repeated.")
     ] = None,
     only_starred: Annotated[
-        bool, typer.Option("--only-starred", help="Show no text but the starred quotes.")
-    ] = False,
+        bool | None, typer.Option("--only-starred", help="Show no text but the starred quotes.")
+    ] = None,
 ) -> None:
-    """Write STUDY's findings as a report or a workbook. Masking is no guarantee of anonymity."""
+    """Write STUDY's findings as a report or a workbook. An option overrides the saved choice.
+
+    Masking is no guarantee of anonymity.
+    """
     from samekind.study import Study
 
-    tables: dict[str, Any] = {"period": period, "base": base, "weight": weight, "rating": rating}
+    choices = given(by=by, period=period, base=base, weight=weight, rating=rating, title=title)
+    choices |= given(mask=mask_word or mask, only_starred=only_starred)
     with plain_messages():
         opened = Study.open(study)
-        if output.suffix.lower() in {".html", ".htm"}:
-            hidden = mask_word or mask
-            opened.report(output, by, **tables, title=title, mask=hidden, only_starred=only_starred)
-        elif mask or mask_word or only_starred or title:
-            raise InputError(
-                f"{output.name} would hold every text as it is. --mask, --only-starred and --title "
-                "are for a report: end -o with .html."
-            )
-        else:
-            opened.export(output, by, **tables)
+        write = opened.report if output.suffix.lower() in {".html", ".htm"} else opened.export
+        write(output, **choices)
     typer.echo(f"Wrote {output}.")

@@ -52,7 +52,7 @@ def results(
         method={**method, "Coded": _who_coded(coded)},
         quotes=partial(quotes.quotes, coded, vetoed),
         misfits=partial(last_wave, corpus, lambda t: insight.fit_no_theme(coded, t, strangers)),
-        automatic_names=partial(_automatic_names, coded, group_names),
+        revealing_names=partial(_revealing_names, coded, group_names),
         audited=Audits(coded).audited,
         sentiments=None if tone is None else cache(partial(columns.sentiments, coded, tone)),
         frame=frames.themes_file(book.tree),
@@ -93,14 +93,16 @@ def _who_coded(coded: CodedTexts) -> str:
     return f"{rest} by the model.{later * bool(n_open)} A text may have {kind}."
 
 
-def _automatic_names(coded: CodedTexts, group_names: Collection[str]) -> dict[str, str]:
-    """Return the names that themes took from groups which the user had not named."""
+def _revealing_names(coded: CodedTexts, group_names: Collection[str]) -> dict[str, str]:
+    """Look among the names that themes took from groups which the user had not named."""
     book, given = coded.book, {part for name in group_names for part in path_of(name)}
     if GROUPS not in book.codes:
         return {}
     namer, n_rows = namer_of(coded.embedded), coded.embedded.corpus.copies @ coded.all.decisions
     return {
-        theme.name: f"Theme {i + 1}" * namer.reveals(theme.name.replace(GENERAL, ""), n_rows[i])
+        theme.name: f"Theme {i + 1}"
         for i, theme in enumerate(book.tree)
-        if theme.name == book.first_names.get(theme.id) and theme.name not in given
+        if theme.name == book.first_names.get(theme.id)
+        and theme.name not in given
+        and namer.reveals(theme.name.replace(GENERAL, ""), n_rows[i])
     }

@@ -25,9 +25,7 @@ class Base:
     weight_name: str | None
 
     @classmethod
-    def checked(cls, results: Results, base: Any, weight: Any) -> "Base":
-        if base not in ("answered", "all"):
-            raise InputError(f'base is {base!r:.80}. Give "answered" or "all".')
+    def checked(cls, results: Results, base: str, weight: str | None) -> "Base":
         corpus, answered = results.corpus, results.answered
         counted = answered | (base == "all")
         if weight is None:

@@ -18,6 +18,7 @@ from samekind.corpus.readers.sheets import EXPORT_SHEETS
 from samekind.corpus.stacking import counts_rows
 from samekind.deliver import sheets, spss
 from samekind.deliver.cells import plain_cell, plain_rows, with_times
+from samekind.deliver.masking import Mask
 from samekind.errors import InputError, Note, count
 
 SUFFIXES = (".xlsx", ".csv", ".tsv", ".parquet", ".sav")
@@ -58,12 +59,14 @@ def write_table(
     note: Note,
     add_sheets: Callable[[sheets.Workbook], None] = lambda book: None,
     labels: Mapping[str, Mapping[Any, str]] | None = None,
+    mask: Mask | None = None,
 ) -> None:
     """Write the frame. The index goes in as columns, unless it only counts the rows.
 
     A workbook also gets what `add_sheets` adds, and an SPSS file the `labels` of columns' values.
     """
-    frame = frame.reset_index(drop=counts_rows(frame), allow_duplicates=True)
+    mask = mask or Mask()
+    frame = mask.table(frame.reset_index(drop=counts_rows(frame), allow_duplicates=True))
     frame.columns = pd.Index(distinct_names(list(frame.columns)))
     with drafted(target) as draft:
         match target.suffix.lower():
@@ -71,11 +74,11 @@ def write_table(
                 sheets.check_size(*frame.shape)
                 with sheets.writing(draft) as book:
                     book.add_table(EXPORT_SHEETS[0], plain_rows(frame))
-                    add_sheets(book)
+                    add_sheets(sheets.Workbook(book.book, mask))
             case ".parquet":
                 _write_parquet(frame, draft, note)
             case ".sav":
-                spss.write_sav(frame, draft, labels or {})
+                spss.write_sav(frame, draft, mask.value(labels or {}))
             case _:
                 _write_delimited(frame, draft, note)
 

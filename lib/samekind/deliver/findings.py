@@ -8,20 +8,10 @@ import pandas as pd
 
 from samekind.deliver import shares
 from samekind.deliver.base import Base
+from samekind.deliver.delivery import Delivery
 from samekind.deliver.results import Results
 from samekind.deliver.tables import Breakdown, Tables
 from samekind.errors import InputError
-
-
-@dataclass(frozen=True)
-class Request:
-    """What she asks a report or a workbook for. `Study.report` describes the fields."""
-
-    by: Any = None
-    period: str | None = None
-    base: str = "answered"
-    weight: Any = None
-    rating: Any = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +19,11 @@ class Findings:
     """Each table is computed on first use. One that does not apply is None."""
 
     results: Results
-    request: Request
+    delivery: Delivery
 
     @cached_property
     def base(self) -> Base:
-        return Base.checked(self.results, self.request.base, self.request.weight)
+        return Base.checked(self.results, self.delivery.base, self.delivery.weight)
 
     @cached_property
     def tables(self) -> Tables:
@@ -75,16 +65,17 @@ class Findings:
 
     @cached_property
     def breakdown(self) -> Breakdown | None:
-        if self.request.by is None:
+        if not self.delivery.by:
             return None
-        return self.tables.by(self.request.by, self.request.period).in_order(self.shares.index)
+        table = self.tables.by(list(self.delivery.by), self.delivery.period)
+        return table.in_order(self.shares.index)
 
     @cached_property
     def changes(self) -> pd.DataFrame | None:
         """Between the last two periods of the table or, without any, the last two added tables."""
         over_time = self.breakdown.over_time if self.breakdown else ()
         try:
-            return self.tables.changes(next(iter(over_time), None), self.request.period)
+            return self.tables.changes(next(iter(over_time), None), self.delivery.period)
         except InputError:  # there is only one wave
             return None
 
@@ -95,9 +86,9 @@ class Findings:
 
     @cached_property
     def means(self) -> pd.DataFrame | None:
-        if self.request.rating is None:
+        if self.delivery.rating is None:
             return None
-        return self.tables.means(self.request.rating).loc[self.shares.index]
+        return self.tables.means(self.delivery.rating).loc[self.shares.index]
 
     @cached_property
     def sentiment(self) -> pd.DataFrame | None:

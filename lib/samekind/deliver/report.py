@@ -46,16 +46,20 @@ class Report:
     findings: list[Findings]
     title: str
     mask: Mask
-    #: Whether no text is shown but the quotes that she starred.
+    #: Whether no text is shown but the starred quotes.
     only_starred: bool
+    #: The texts that must not be quoted.
+    vetoed: list[str]
     #: Of the map, if they are known already.
     positions: Any
 
     def html(self) -> str:
         source = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
-        environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+        environment = jinja2.Environment(
+            autoescape=True, trim_blocks=True, lstrip_blocks=True, finalize=self._masked
+        )
         environment.filters |= {
-            "masked": self._masked_name,
+            "shown": self._shown,
             "percent": _percent,
             "number": "{:,.0f}".format,
         }
@@ -74,11 +78,10 @@ class Report:
             found = results.quotes(str(name), n_offered)
             found = _to_show(found[found["starred"] | ~found.index.isin(quoted)], findings, name)
             quoted.update(found.index)
-            about = self.mask(own["about"])
-            if results.kind == "group":  # its keywords
-                about = "" if self.only_starred else self._keyword_mask(own["about"])
+            # A group's `about` has its keywords, which are the texts' own words.
+            about = "" if self.only_starred and results.kind == "group" else own["about"]
             quotes = [self._quoted(*quote) for quote in found[["text", "clause"]].to_numpy()]
-            names = map(self._masked_name, (name, own["short"]))
+            names = map(self._shown, (name, own["short"]))
             colour = own["colour"] if results.map else None
             entries.append(
                 Entry(f"s{section}-{n}", next(names), next(names), own, colour, about, quotes)
@@ -95,25 +98,27 @@ class Report:
         before = cut(before[::-1], max(room // 2, room - len(after)))[::-1]
         return [(before, False), (inside, True), (cut(after, max(20, room - len(before))), False)]
 
-    def _masked_name(self, name: Any) -> str:
-        """Mask a name. One that she did not write is made of the texts' words, and is masked so."""
-        if (plain := self._automatic.get(name)) is None:
-            if not self._automatic.keys().isdisjoint(path := str(name).split(" > ")):
-                return " > ".join(map(self._masked_name, path))
-            return self.mask(str(name))
+    def _masked(self, value: Any) -> Any:
+        """Mask every string that the template writes. Markup is made of such strings already."""
         return (
-            plain if plain and (self.only_starred or self.mask) else self._keyword_mask(str(name))
+            self.mask(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
         )
 
-    @cached_property
-    def _automatic(self) -> dict[str, str]:
-        return {
-            k: v for own in self.findings[::-1] for k, v in own.results.automatic_names().items()
-        }
+    def _shown(self, name: Any) -> str:
+        """Replace each part of a name that would quote a text which must not be shown."""
+        if name in self._stand_ins:
+            return self._stand_ins[name]
+        return " > ".join(self._stand_ins.get(part, part) for part in str(name).split(" > "))
 
     @cached_property
-    def _keyword_mask(self) -> Mask:
-        return self.mask.for_keywords(self.findings[0].results.corpus.texts)
+    def _stand_ins(self) -> dict[str, str]:
+        vetoed = "\n".join(self.vetoed).casefold()
+        return {
+            name: stand_in
+            for own in self.findings[::-1]
+            for name, stand_in in own.results.revealing_names().items()
+            if self.only_starred or name.partition(" (general)")[0].rstrip("…").casefold() in vetoed
+        }
 
     def _map(self, results: Results) -> dict[str, Any] | None:
         """Return the points and the labels of a map, in the picture's units."""
@@ -123,7 +128,7 @@ class Report:
         n_texts, step = len(labels), -(-len(labels) // N_POINTS)
         places, labels = places[::step] - places[::step].min(axis=0), labels[::step]
         places = (0.04 + 0.92 * places / np.maximum(places.max(axis=0), 1e-9)) * MAP_SIZE
-        names = list(map(self._masked_name, results.names))
+        names = [self.mask(self._shown(name)) for name in results.names]
         points = [
             (x, y, results.categories[label].colour, names[label])
             for (x, y), label in zip(places.round().astype(int).tolist(), labels, strict=True)

@@ -74,8 +74,8 @@ class Results:
     quotes: Callable[[str, int], pd.DataFrame]
     #: Returns the texts of the last wave that fit no category, by row.
     misfits: Callable[[], "pd.Series[str]"]
-    #: Returns the names that were taken from texts: each with a stand-in if it reveals one, or "".
-    automatic_names: Callable[[], Mapping[str, str]]
+    #: Returns a stand-in for each automatic name that may be one text's own words.
+    revealing_names: Callable[[], Mapping[str, str]]
     audited: Audited | None = None
     #: Returns the sentiment of each respondent's themes, if the study codes sentiment.
     sentiments: Callable[[], pd.DataFrame] | None = None

@@ -3,7 +3,7 @@
 import datetime
 import decimal
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -28,8 +28,8 @@ _TIME_FORMATS = {
 
 
 class Workbook:
-    def __init__(self, book: Any) -> None:
-        self.book = book
+    def __init__(self, book: Any, mask: Callable[[str], str] = str) -> None:
+        self.book, self._mask = book, mask
         #: Returns the format that has these properties.
         self.style = cache(lambda **properties: book.add_format(properties))
 
@@ -60,7 +60,7 @@ class Workbook:
                 own = next(own for kind, own in _TIME_FORMATS.items() if isinstance(cell, kind))
                 sheet.write_datetime(row, column, cell, self.style(num_format=own))
             elif cell is not None and cell != "":
-                _write_text(sheet, row, column, str(cell))
+                _write_text(sheet, row, column, self._mask(str(cell)))
 
 
 @contextmanager

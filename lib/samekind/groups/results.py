@@ -36,7 +36,7 @@ def results(grouped: GroupedTexts, method: Mapping[str, str], vetoed: Collection
         method=method,
         quotes=partial(_quotes, grouped, vetoed),
         misfits=partial(last_wave, corpus, lambda texts: texts[misfits[texts]]),
-        automatic_names=partial(_automatic_names, grouped),
+        revealing_names=partial(_revealing_names, grouped),
         map=partial(_map, grouped),
     )
 
@@ -48,13 +48,13 @@ def _quotes(grouped: GroupedTexts, vetoed: Collection[int], name: str, n: int) -
     return pd.DataFrame(found, pd.Index(embedded.corpus.first_row[texts], name="row"))
 
 
-def _automatic_names(grouped: GroupedTexts) -> dict[str, str]:
+def _revealing_names(grouped: GroupedTexts) -> dict[str, str]:
     grouping, namer = grouped.grouping, namer_of(grouped.embedded)
     return {
         group.name: f"Group {group.number}"
-        * namer.reveals(group.name, len(grouping.members(group)))
         for group in grouped.groups
         if group.number not in grouping.identities.name_by_number
+        and namer.reveals(group.name, len(grouping.members(group)))
     }
 
 

@@ -1,5 +1,6 @@
 """`Study` and `Codebook`, the session behind them, its log of events, and the study file."""
 
+from samekind.deliver.delivery import Delivery
 from samekind.deliver.tables import Breakdown, Tables
 from samekind.groups.question import Choice, Question
 from samekind.study.advice import Advice
@@ -14,6 +15,7 @@ __all__ = [
     "Choice",
     "Codebook",
     "Coder",
+    "Delivery",
     "Estimate",
     "Item",
     "Question",

@@ -19,7 +19,7 @@ from samekind.codebooks.state import BookState
 from samekind.corpus import Source
 from samekind.corpus.arguments import texts_at, tidy_texts
 from samekind.deliver import shares
-from samekind.deliver.findings import Findings, Request
+from samekind.deliver.findings import Findings
 from samekind.deliver.results import Audited, Results
 from samekind.deliver.tables import NO_SENTIMENT, Tables
 from samekind.embedding.locating import locate
@@ -309,18 +309,15 @@ class Codebook:
         """
         self._take(lambda session, book: DrawAudit.of(session, book, checked_count(n, "n")))
 
-    def counts(self, *, base: str = "answered", weight: Any = None) -> pd.DataFrame:
+    def counts(self, **choices: Any) -> pd.DataFrame:
         """Return each theme's and parent's rows in `table`, and its share with a 90% interval.
 
         After an audit the shares are corrected for the model's mistakes. Before, low and high are
         missing. `attrs["about"]` says which in words, and states the base.
-
-        Args:
-            base: "answered" leaves out the rows that are empty or set aside; "all" does not.
-            weight: A column of survey weights.
+        `base=` and `weight=` override those of `Study.delivery` for this call.
         """
         with self._handle.lock:
-            findings = self._findings(base, weight)
+            findings = self._findings(choices)
             if findings.results.audited is None and shares.UNCORRECTED not in self._handle.notes:
                 self._handle.note(shares.UNCORRECTED)
             return shares.counts(findings.base)
@@ -330,17 +327,15 @@ class Codebook:
         with self._handle.lock:
             return shares.accuracy(self._audited(), self._names)
 
-    def audit_needed(
-        self, width: float, *, base: str = "answered", weight: Any = None
-    ) -> "pd.Series[Any]":
+    def audit_needed(self, width: float, **choices: Any) -> "pd.Series[Any]":
         """Return about how many more audited rows would bring each interval to `width`, as 0.05."""
         with self._handle.lock:
-            more = shares.more_needed(self._audited(), self._findings(base, weight).base, width)
+            more = shares.more_needed(self._audited(), self._findings(choices).base, width)
             return pd.Series(more, self._names, name="more rows").astype("Int64")
 
-    def tables(self, *, base: str = "answered", weight: Any = None) -> Tables:
+    def tables(self, **choices: Any) -> Tables:
         """Return the themes' tables: by columns, together, by sentiment, and between waves."""
-        return self._findings(base, weight).tables
+        return self._findings(choices).tables
 
     # Quotes
 
@@ -429,8 +424,9 @@ class Codebook:
     def _names(self) -> pd.Index:
         return pd.Index(list(self.state.tree.full_names.values()), name="theme")
 
-    def _findings(self, base: str, weight: Any) -> Findings:
-        return Findings(self.results, Request(base=base, weight=weight))
+    def _findings(self, choices: dict[str, Any]) -> Findings:
+        with self._handle.reading() as session:
+            return Findings(self.results, outputs.delivery(session, choices))
 
     def _audited(self) -> Audited:
         with self.reading() as coded:

@@ -19,7 +19,8 @@ from samekind.codebooks.state import BookState
 from samekind.corpus.readers.sheets import EXPORT_SHEETS
 from samekind.deliver import export, sheets, workbook
 from samekind.deliver.cells import plain_rows
-from samekind.deliver.findings import Findings, Request
+from samekind.deliver.delivery import Delivery
+from samekind.deliver.findings import Findings
 from samekind.deliver.masking import Mask
 from samekind.deliver.results import Results
 from samekind.deliver.rows import by_input_row, with_columns
@@ -67,10 +68,8 @@ def of_groups(session: Session) -> Results:
 
 def of_codebook(session: Session, book: BookState) -> Results:
     replay, names = session.replay, session.grouping.identities.name_by_number.values()
-    coded, tone = (
-        session.coded(book),
-        replay.sentiment_book and session.coded(replay.sentiment_book),
-    )
+    coded, sentiment = session.coded(book), replay.sentiment_book
+    tone = None if sentiment is None else session.coded(sentiment)
     method = _model(session, book.second)
     return book_results.results(coded, tone, method, replay.misfits, names, replay.vetoed)
 
@@ -83,7 +82,20 @@ def _model(session: Session, second: str | None) -> dict[str, str]:
     return {"Model": f"samekind {version('samekind')}, reading the texts by {means}."}
 
 
-def _findings(session: Session, request: Request) -> list[Findings]:
+def delivery(session: Session, choices: dict[str, Any]) -> Delivery:
+    """Return the saved choices with those of one call."""
+    return session.replay.delivery.overridden(session.embedded.corpus.frame, choices)
+
+
+def _mask(session: Session, chosen: Delivery, by_default: bool) -> Mask:
+    mask, embedded = (
+        Mask.checked(by_default if chosen.mask is None else chosen.mask),
+        session.embedded,
+    )
+    return mask.with_fragments(embedded.corpus.texts[: embedded.n_sample])
+
+
+def _findings(session: Session, chosen: Delivery) -> list[Findings]:
     """Return those of each codebook, sentiment last, and of the groups if they were worked on."""
     replay = session.replay
     books = sorted((b for b in replay.books.values() if b.tree), key=lambda b: b.is_sentiment)
@@ -91,17 +103,20 @@ def _findings(session: Session, request: Request) -> list[Findings]:
     is_shaped = replay.answers or any(entry.event.group_ids for entry in replay.entries)
     if is_shaped or all(book.is_sentiment for book in books):
         found.append(of_groups(session))
-    return [Findings(results, request) for results in found]
+    return [Findings(results, chosen) for results in found]
 
 
-def write_rows(session: Session, path: Target, request: Request) -> Path:
+def write_rows(session: Session, path: Target, choices: dict[str, Any]) -> Path:
     """Write the rows. A workbook also gets the groups' summary, and any shares and tables."""
     target, corpus = checked_target(session, path), session.embedded.corpus
-    is_workbook = target.suffix.lower() == ".xlsx"
-    if not is_workbook and request != Request():
+    chosen, saved = delivery(session, choices), session.replay.delivery
+    is_workbook, unmasked = target.suffix.lower() == ".xlsx", chosen.changed({"mask": None})
+    if not is_workbook and unmasked not in (Delivery(), saved.changed({"mask": None})):
         raise InputError(f"Only a workbook has tables beside the rows, and {target.name} is none.")
-    has_findings = is_workbook and (session.replay.books or request != Request())
-    findings = _findings(session, request) if has_findings else []
+    if choices.get("only_starred"):
+        raise InputError(f"{target.name} holds every text. only_starred is for a report.")
+    has_findings = is_workbook and (session.replay.books or unmasked != Delivery())
+    findings = _findings(session, chosen) if has_findings else []
 
     def add_sheets(book: sheets.Workbook) -> None:
         # Beside shares on another base, the summary's says which it has.
@@ -116,7 +131,8 @@ def write_rows(session: Session, path: Target, request: Request) -> Path:
     rows = rows_of(session, session.replay, session.grouping)
     rows = reduce(with_columns, (own.sentiment_columns for own in findings), rows)
     rows = by_input_row(corpus, rows)
-    export.write_table(rows, target, session.note, add_sheets, _value_labels(session, rows))
+    labels, mask = _value_labels(session, rows), _mask(session, chosen, by_default=False)
+    export.write_table(rows, target, session.note, add_sheets, labels, mask)
     return target
 
 
@@ -127,7 +143,8 @@ def pending_export(
     """Give a function that writes rows. They appear at the path only if the block ends well."""
     target = export.checked_target(checked_target(session, path), inputs)
     with drafted(target) as draft:
-        yield lambda rows: export.write_table(rows, draft, session.note)
+        mask = _mask(session, session.replay.delivery, by_default=False)
+        yield lambda rows: export.write_table(rows, draft, session.note, mask=mask)
 
 
 def write_table(session: Session, path: Target, frame: pd.DataFrame) -> Path:
@@ -142,23 +159,17 @@ def write_study(session: Session, path: Target) -> Path:
     return target
 
 
-def write_report(
-    session: Session,
-    path: Target,
-    request: Request,
-    title: str | None,
-    mask: Any,
-    only_starred: bool,
-    positions: Any,
-) -> Path:
+def write_report(session: Session, path: Target, choices: dict[str, Any], positions: Any) -> Path:
     from samekind.deliver.report import Report
 
-    target = checked_target(session, path, [".html", ".htm"])
-    if title is None:
+    target, chosen = checked_target(session, path, [".html", ".htm"]), delivery(session, choices)
+    if (title := chosen.title) is None:
         origin = session.embedded.corpus.tables[0].origin
         title = "Themes" if session.replay.books else "Groups"
         title += f" in {origin.name}" if origin else ""
-    report = Report(_findings(session, request), title, Mask.checked(mask), only_starred, positions)
+    findings, mask = _findings(session, chosen), _mask(session, chosen, by_default=True)
+    vetoed = [session.embedded.read_texts[text] for text in session.replay.vetoed]
+    report = Report(findings, title, mask, chosen.only_starred, vetoed, positions)
     with drafted(target) as draft:
         draft.write_text(report.html(), encoding="utf-8", errors="replace")
     return target

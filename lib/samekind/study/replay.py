@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -12,6 +12,7 @@ from samekind._util.arrays import Flags, Ints
 from samekind.active import Answer, Grow, Refocus, Step, edits
 from samekind.codebooks.state import BookState
 from samekind.corpus.columns import plain
+from samekind.deliver.delivery import Delivery
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.views import MEANING, Mix
 from samekind.errors import InputError
@@ -20,6 +21,7 @@ from samekind.study.events import Add, Answered, AnsweredByOther, Event, Move, P
 from samekind.study.events.base import Staged
 from samekind.study.events.codebooks import BookEvent, Books
 from samekind.study.events.codes import AboutTexts, PickQuote
+from samekind.study.events.delivery import SetDelivery
 from samekind.study.events.sources import NewTexts
 from samekind.study.log import Entry, Log
 from samekind.study.pair_trust import PairTrust
@@ -161,6 +163,11 @@ class Replay:
             if isinstance(step, edits.MoveTexts):
                 nothing[list(step.texts)] = step.to.id == non_answers.GROUP.id
         return aside, nothing
+
+    @cached_property
+    def delivery(self) -> Delivery:
+        changes = (entry.event.changes for entry in self.log.of_kind(SetDelivery))
+        return reduce(Delivery.changed, changes, Delivery())
 
     @cached_property
     def vetoed(self) -> set[int]:

@@ -15,7 +15,8 @@ from samekind._util.arrays import Floats, Ints
 from samekind.corpus import Corpus, Header, Source, variables
 from samekind.corpus.arguments import texts_at, tidy_texts
 from samekind.corpus.columns import find_text_column
-from samekind.deliver.findings import Findings, Request
+from samekind.deliver.delivery import Delivery
+from samekind.deliver.findings import Findings
 from samekind.deliver.results import Results
 from samekind.deliver.rows import by_input_row, with_columns
 from samekind.deliver.tables import Tables
@@ -482,9 +483,10 @@ class Study:
             rows = self._rows().reset_index(drop=True)
             return with_columns(rows, {"row": self.corpus.whole_row})
 
-    def tables(self, *, base: str = "answered", weight: Any = None) -> Tables:
+    def tables(self, **choices: Any) -> Tables:
         """Return the groups' tables, with percentages and tests, as `Codebook.tables` does."""
-        return Findings(self.results, Request(base=base, weight=weight)).tables
+        with self._handle.reading() as session:
+            return Findings(self.results, outputs.delivery(session, choices)).tables
 
     # Looking at texts
 
@@ -626,62 +628,38 @@ class Study:
 
     # Files. None is left half written, and none replaces an input or the study file.
 
-    def export(
-        self,
-        path: str | os.PathLike[str],
-        by: Any = None,
-        *,
-        period: str | None = None,
-        base: str = "answered",
-        weight: Any = None,
-        rating: Any = None,
-    ) -> Path:
+    def set_delivery(self, **choices: Any) -> None:
+        """Save choices for every figure and file, such as `weight="w"` or `mask=["Dr Patel"]`.
+
+        `Delivery` lists them. Those that you leave out stay as they are.
+        """
+        self._handle.take(events.SetDelivery.of, choices)
+
+    @property
+    def delivery(self) -> Delivery:
+        """The saved choices for figures and files."""
+        return self._state.replay.delivery
+
+    def export(self, path: str | os.PathLike[str], by: Any = ..., **choices: Any) -> Path:
         """Write `to_frame()` as .xlsx, .csv, .tsv, .parquet or SPSS .sav, and return the path.
 
-        A workbook also has a summary of the groups and, with a codebook or with any of the
-        arguments of `report`, the shares, a chart, the tables and the method.
+        A workbook also has a summary of the groups and, with a codebook or any choice, the shares,
+        a chart, the tables and the method. `by` and `choices` override `delivery` for this call.
         """
-        with self._handle.lock:
-            return outputs.write_rows(
-                self._session, path, Request(by, period, base, weight, rating)
-            )
+        with self._handle.reading() as session:
+            return outputs.write_rows(session, path, {"by": by, **choices})
 
     def report(
-        self,
-        path: str | os.PathLike[str],
-        by: Any = None,
-        *,
-        positions: Any = None,
-        period: str | None = None,
-        base: str = "answered",
-        weight: Any = None,
-        rating: Any = None,
-        title: str | None = None,
-        mask: bool | Iterable[str] = False,
-        only_starred: bool = False,
+        self, path: str | os.PathLike[str], by: Any = ..., *, positions: Any = None, **choices: Any
     ) -> Path:
         """Write one HTML file with the shares, quotes, tables and method of each codebook.
 
-        It covers the groups, with a map, if you have worked on them or have no codebook.
-        Neither `mask` nor `only_starred` is a guarantee of anonymity.
-
-        Args:
-            path: The file.
-            by: A column, or a list of them, to make tables by.
-            positions: The map, as `positions` returned it.
-            period: For a column of dates: "day", "week", "month", "quarter" or "year".
-            base: "answered" leaves out the rows that are empty or set aside; "all" does not.
-            weight: A column of survey weights.
-            rating: A column of numbers, whose mean is given for each theme.
-            title: The report's heading.
-            mask: True hides e-mail addresses and phone numbers. A list hides its words as well.
-            only_starred: Show no text but the quotes that you starred.
+        It covers the groups, with a map, if you have worked on them or have no codebook. E-mail
+        addresses and phone numbers are hidden by default, which is no guarantee of anonymity.
+        `by` and `choices` override `delivery` for this call. `positions` is a map made earlier.
         """
-        request = Request(by, period, base, weight, rating)
-        with self._handle.lock:
-            return outputs.write_report(
-                self._session, path, request, title, mask, only_starred, positions
-            )
+        with self._handle.reading() as session:
+            return outputs.write_report(session, path, {"by": by, **choices}, positions)
 
     def save_copy(self, path: str | os.PathLike[str]) -> Path:
         """Write the whole study to a .samekind file. Later steps are not saved there."""

@@ -20,7 +20,6 @@ from typer.testing import CliRunner
 from helpers import blobs
 from samekind import InputError, Study
 from samekind.cli import app
-from samekind.deliver.masking import Mask
 
 HOSTILE = "=1+1 </title><script＞x"
 THEMES = ["Staff > Manner", "Staff > Speed", "=SUM(A1) <b & {{ 7 }}"]
@@ -182,20 +181,6 @@ def test_a_veto_beats_an_earlier_star_in_any_theme_or_codebook(study, tmp_path):
     assert other.quotes("Parcels")["text"][2] == text
 
 
-def test_masking_reaches_quotes_keywords_names_and_the_maps_hover(study, tmp_path):
-    study.codebook("=Topics").star("Manner", [0])
-    study.move([0], followers=False)
-    assert all(
-        word in page_of(study, tmp_path).lower() for word in ("secretname", "7946", "ann lee")
-    )
-
-    html = page_of(study, tmp_path, mask=["ann lee"])
-
-    assert not re.search(r"secretname|example|7946|\bann\b|\blee\b", html, re.IGNORECASE)
-    assert "was rude" in html
-    assert "no guarantee of anonymity" in html
-
-
 def test_with_only_starred_no_other_text_is_anywhere_in_the_report(study, tmp_path):
     study.codebook("=Topics").star("Manner", [2])
     study.rename(0, "Mine")
@@ -206,20 +191,6 @@ def test_with_only_starred_no_other_text_is_anywhere_in_the_report(study, tmp_pa
     assert [text[:25] in page.text(separator="") for text in study.column("text")] == [
         row == 2 for row in range(96)
     ]
-
-
-@pytest.mark.parametrize(
-    ("text", "masked"),
-    [
-        ("mail a.b+c@x.co.uk.", "mail […]."),
-        ("(020) 7946-0958 or 13812345678", "[…] or […]"),
-        ("请联系王伟，电话１３８１２３４５６７８，邮箱ab@qq.cn", "请联系[…]，电话[…]，邮箱[…]"),
-        ("On 2026-01-27 I paid 1,250.00 for 3", "On 2026-01-27 I paid 1,250.00 for 3"),
-        ("ANN and Anna, Dr. O’Neil (a+b)", "[…] and Anna, Dr. […] ([…])"),
-    ],
-)
-def test_addresses_numbers_and_whole_words_are_masked(text, masked):
-    assert Mask.checked(["ann", "王伟", "O'Neil", "a+b"])(text) == masked
 
 
 def test_libreoffice_opens_the_workbook_with_its_chart_and_computes_no_text(study, tmp_path):
@@ -259,7 +230,7 @@ def test_spss_gets_the_0_1_columns_with_their_labels(study, tmp_path):
     assert (rows["text"][0], rows["id"][0], rows["day"][1]) == (SECRET, "0001", frame["day"][1])
 
 
-def test_the_command_writes_a_report_or_a_workbook_and_masks_only_the_report(study, tmp_path):
+def test_the_command_writes_a_report_or_a_workbook(study, tmp_path):
     def run(name, *options):
         return CliRunner().invoke(
             app, ["report", str(study.path), "-o", str(tmp_path / name), *options]
@@ -271,7 +242,7 @@ def test_the_command_writes_a_report_or_a_workbook_and_masks_only_the_report(stu
     html = (tmp_path / "r.html").read_text("utf-8")
     assert ("=North" in html, re.search(r"\bparcel\b", html)) == (True, None)
     assert "2026Q2" in sheets_of(tmp_path / "r.xlsx")["Tables"].to_numpy()
-    assert "would hold every text" in run("m.xlsx", "--mask").stderr
+    assert "holds every text" in run("m.xlsx", "--only-starred").stderr
     with pytest.raises(InputError, match="Only a workbook"):
         study.export(tmp_path / "r.csv", by="day")
 

@@ -4,7 +4,8 @@ import { part } from "../../base/part.js";
 
 const BASES = Object.entries({ answered: "Rows that answered", all: "All rows" });
 const WORKBOOK = "Your rows with their themes, the shares, the tables and the method";
-const CAVEAT = "Neither is a guarantee of anonymity. The other files always hold every text as it is.";
+const CAVEAT = "None of this is a guarantee of anonymity. The study file always holds every text as it is.";
+const MASKS = Object.entries({ null: "In the report", true: "In every file", false: "Nowhere" });
 
 export default part(({ model, el, send, follow }) => {
   const subject = select((i) => send("choose", { subject: model.get("state").subjects[i] }));
@@ -12,17 +13,19 @@ export default part(({ model, el, send, follow }) => {
   const weight = select((value) => send("ask", { weight: value }));
   const weighting = field("Weights", weight);
 
-  const [title, mask, starred] = [textBox(), checkbox(), checkbox()];
-  const words = textBox({ placeholder: "Dr Patel, Leeds" });
-  words.oninput = () => {
-    mask.checked ||= Boolean(words.value);
-  };
+  const title = textBox({ onchange: () => send("ask", { title: title.value.trim() }) });
+  const starred = checkbox({ onchange: () => send("ask", { only_starred: starred.checked }) });
+  const mask = select((value) => send("ask", { mask: JSON.parse(value) }));
+  const words = textBox({
+    placeholder: "Dr Patel, Leeds",
+    onchange: () => send("ask", { mask: words.value.split(/[,，、]/) }),
+  });
   const done = button("Done", () => showOptions(false));
-  const options = h("div.downloads-options", { role: "group", label: "Options of the report", hidden: true }, [
+  const options = h("div.downloads-options", { role: "group", label: "Title and masking", hidden: true }, [
     field("The report's title", title),
-    field("Words to hide, with commas between", words),
-    check(starred, "Show no text but starred quotes"),
-    check(mask, "Hide those, e-mail addresses and phone numbers"),
+    field("Names and words to hide in every file, with commas between", words),
+    field("Hide e-mail addresses and phone numbers", mask),
+    check(starred, "Show no text but starred quotes in the report"),
     h("p.bar", h("span.quiet.grow", CAVEAT), done),
   ]);
 
@@ -31,21 +34,16 @@ export default part(({ model, el, send, follow }) => {
     (isOpen ? title : report).focus();
   }
 
-  function sendReport() {
-    const hidden = words.value.split(/[,，、]/).flatMap((own) => own.trim() || []);
-    send("report", { title: title.value, mask: mask.checked, only_starred: starred.checked, words: hidden });
-  }
-
   const download = (text, about, act, more) =>
     button([icon("download"), ` ${text}`], act, { label: `Download the ${text.toLowerCase()}`, title: about, ...more });
   const rows = (name, suffix) => [`Download the rows as ${name}`, () => send("rows", { suffix })];
-  const report = download("Report", "One HTML file with the shares, quotes, tables and method", sendReport);
+  const report = download("Report", "One HTML file with the shares, quotes, tables and method", () => send("report"));
   const files = bar([
     download("Workbook", WORKBOOK, () => send("rows", { suffix: "xlsx" }), { class: "primary" }),
     report,
     download("Study", "All your texts and steps, to go on with elsewhere", () => send("study")),
     menuButton("More files", () => [
-      ["Options of the report…", () => showOptions(true)],
+      ["Title and masking…", () => showOptions(true)],
       rows("CSV", "csv"),
       rows("an SPSS file", "sav"),
       rows("Parquet", "parquet"),
@@ -60,5 +58,10 @@ export default part(({ model, el, send, follow }) => {
     setOptions(base, BASES, chosen.base);
     setOptions(weight, [["", "None"], ...weights], chosen.weight);
     weighting.hidden = !weights.length;
+    setOptions(mask, MASKS, `${chosen.mask}`);
+    mask.disabled = chosen.words?.length > 0;
+    starred.checked = chosen.only_starred;
+    if (!title.matches(":focus")) title.value = chosen.title ?? "";
+    if (!words.matches(":focus")) words.value = chosen.words?.join(", ") ?? "";
   });
 });

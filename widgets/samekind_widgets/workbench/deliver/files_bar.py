@@ -1,6 +1,5 @@
 """Which findings are shown and on what base, and the buttons that download them."""
 
-from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -22,32 +21,27 @@ class FilesBar(FindingsPart):
         super().__init__(screen, {**files, "choose": screen.choose, "ask": screen.ask_for})
 
     def show(self, subjects: list[str | None]) -> None:
-        request = self.screen.request
+        chosen, weights = self.study.delivery, map(str, overview.number_columns(self.study.corpus))
         self.state = {
             "subjects": subjects,
             "subject": self.screen.subject,
-            "base": request.base,
-            "weights": list(map(str, overview.number_columns(self.study.corpus))),
-            "weight": "" if request.weight is None else str(request.weight),
+            "base": chosen.base,
+            "weights": list(filter(None, dict.fromkeys([*weights, chosen.weight]))),
+            "weight": chosen.weight or "",
+            "title": chosen.title or "",
+            "mask": None if chosen.mask is None else bool(chosen.mask),
+            "words": list(chosen.words),
+            "only_starred": chosen.only_starred,
         }
 
     @queued
     def _rows(self, suffix: str) -> str:
-        # Only a workbook has tables beside the rows.
-        request = asdict(self.screen.request) if suffix == "xlsx" else {}
-        return self.bench.save_as(f"results.{suffix}", partial(self.study.export, **request))
+        return self.bench.save_as(f"results.{suffix}", self.study.export)
 
     @queued
-    def _report(self, title: str, mask: bool, words: list[str], only_starred: bool) -> str:
-        write = partial(
-            self.study.report,
-            **asdict(self.screen.request),
-            positions=self.bench.map_layout.positions(self.study.distinct),
-            title=title.strip() or None,
-            mask=(words or True) if mask else False,
-            only_starred=only_starred,
-        )
-        return self.bench.save_as("report.html", write)
+    def _report(self) -> str:
+        positions = self.bench.map_layout.positions(self.study.distinct)
+        return self.bench.save_as("report.html", partial(self.study.report, positions=positions))
 
     @queued
     def _study(self) -> str:

@@ -1,6 +1,5 @@
 """Add next month's rows, and see what changed and what fits no theme."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,7 +45,7 @@ class NextWave(ipywidgets.VBox):  # type: ignore[misc]
         if len(results.corpus.tables) == 1:
             self.arrival.state = {"example": next_wave(self._study) is not None}
             return
-        changes = Findings(results, replace(findings.request, by=None, period=None)).changes
+        changes = Findings(results, findings.delivery.changed({"by": (), "period": None})).changes
         if changes is not None:
             changes = changes.drop(list(findings.only_parents))
             changes = changes.sort_values("change", key=abs, ascending=False, kind="stable")

@@ -7,7 +7,6 @@ import pandas as pd
 from samekind import InputError, Study
 from samekind.corpus import Corpus
 from samekind.corpus.binning import BLANK, OTHER, as_numbers, bands
-from samekind.deliver.findings import Request
 from samekind.deliver.tables import MAX_VALUES
 
 # A column is offered for tables if this share of its rows has one of its commonest values.
@@ -20,16 +19,6 @@ def subjects(study: Study) -> list[str | None]:
     """Return what has results: each codebook with themes, sentiment last, then None: the groups."""
     books = [study.codebook(name).state for name in study.codebooks]
     return [*(b.name for b in sorted(books, key=lambda b: b.is_sentiment) if b.tree), None]
-
-
-def still_possible(study: Study, request: Request) -> Request:
-    """Drop from a request the columns that have gone, as when added rows are taken out again."""
-    weight, rating = (
-        own if own in study.columns else None for own in (request.weight, request.rating)
-    )
-    by = [name for name in request.by or () if name in study.columns] or None
-    period = request.period if by == request.by else None
-    return Request(by, period, request.base, weight, rating)
 
 
 def table_columns(corpus: Corpus) -> list[Any]:

@@ -1,10 +1,9 @@
 """The screen of Deliver."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from samekind import InputError
-from samekind.deliver.findings import Findings, Request
+from samekind.deliver.findings import Findings
 from samekind_widgets.base.part import style_sheet
 from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.files_bar import FilesBar
@@ -19,11 +18,10 @@ if TYPE_CHECKING:
 
 
 class DeliverScreen(Screen):
-    """The findings of one codebook or of the groups. The files have what she chose here."""
+    """The findings of one codebook or of the groups. The choices made here are saved."""
 
     def __init__(self, bench: "Workbench") -> None:
         super().__init__(bench)
-        self.request = Request()
         #: The codebook whose findings are on show, or None for the groups.
         self.subject: str | None = None
         self._subjects: list[str | None] = []
@@ -40,25 +38,18 @@ class DeliverScreen(Screen):
         if self.subject not in subjects or subjects[0] not in self._subjects:
             self.subject = subjects[0]
         self._subjects = subjects
-        self.request = overview.still_possible(self.study, self.request)
         self.files.show(subjects)
         view = self.tabs.views[self.tabs.chosen]
         try:
             subject = self.study if self.subject is None else self.study.codebook(self.subject)
-            view.show(Findings(subject.results, self.request))
+            view.show(Findings(subject.results, self.study.delivery))
         except InputError as error:  # such as a column of weights with a gap
             view.show_problem(str(error))
 
     @queued
-    def ask_for(self, /, **changes: Any) -> None:
-        """Change fields of the request. Columns are given by their names as strings."""
-        named = {str(name): name for name in self.study.columns}
-        for field in changes.keys() & {"weight", "rating"}:
-            changes[field] = named.get(changes[field])
-        if "by" in changes:
-            changes["by"] = [named[own] for own in changes["by"] if own in named] or None
-            changes["period"] = None
-        self.request = replace(self.request, **changes)
+    def ask_for(self, /, **choices: Any) -> None:
+        """Save choices of `Study.set_delivery`. The page sends "" for none."""
+        self.study.set_delivery(**{key: None if own == "" else own for key, own in choices.items()})
 
     @queued
     def choose(self, subject: str | None) -> None:

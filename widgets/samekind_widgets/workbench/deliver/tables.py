@@ -40,13 +40,14 @@ class Tables(FindingsPart):
         self.state = self._choices() | {"kinds": kinds, "problem": message}
 
     def _choices(self) -> dict[str, Any]:
-        request = self.screen.request
+        chosen, columns = self.study.delivery, map(str, overview.table_columns(self.study.corpus))
         return {
             "kind": self._kind,
-            "columns": list(map(str, overview.table_columns(self.study.corpus))),
-            "by": list(map(str, request.by or ())),
-            "period": request.period or "",
-            "rating": "" if request.rating is None else str(request.rating),
+            # A chosen column stays on offer even if it has gone, so that it can be taken out.
+            "columns": list(filter(None, dict.fromkeys([*columns, *chosen.by, chosen.rating]))),
+            "by": list(chosen.by),
+            "period": chosen.period or "",
+            "rating": chosen.rating or "",
         }
 
     @queued

@@ -14,6 +14,8 @@ const WAYS = [
 ];
 const UNLEARNT = " The model has not learnt that language, so words alone may do better.";
 const SET_ASIDE = "They will be set aside: kept in your file, but out of the groups and the shares.";
+const NO_ANSWER = "They will stay in your file, but have no theme and be outside the base until you give them one.";
+const COUNTED = "They will count like any other answer.";
 const IN_PASSAGES = "Each of those will be grouped on its own.";
 const WHOLE = "Each text will be in one group, and can get several themes in Code.";
 // Suggested while the user types. Any other of Python's names works too.
@@ -133,13 +135,12 @@ export default part(({ model, el, signal, send, follow }) => {
   }
 
   function findings(found) {
-    function aside(name, title, what) {
+    function listed(name, title, what, fate, control) {
       const { n, examples } = found[name];
       if (!n) return finding(title, "None found.");
-      const fate = mine[name] ? SET_ASIDE : "They will count like any other answer.";
-      const text = `${counted(n, "row")} ${what} ${quoted(examples)}. ${fate}`;
-      return finding(title, text, flip(name, "Set them aside", "Keep them"));
+      return finding(title, `${counted(n, "row")} ${what} ${quoted(examples)}. ${fate}`, control);
     }
+    const repeats = [mine.drops_repeats ? SET_ASIDE : COUNTED, flip("drops_repeats", "Set them aside", "Keep them")];
     const kinds = [found.markup && "markup, links and e-mail addresses", found.replies && "quoted earlier messages"];
     const shared = [...kinds, quoted(found.boilerplate)].filter(Boolean).join("; and ");
     const fate = mine.reads_all ? "read like the rest" : "ignored in grouping, and kept in your file";
@@ -149,8 +150,8 @@ export default part(({ model, el, signal, send, follow }) => {
     const offersPassages = found.in_passages >= MANY_PASSAGES || mine.passages;
     return [
       languageFound(found),
-      aside("non_answers", "Non-answers", "with no answer, such as"),
-      found.repeated.n > 0 && aside("repeated", "Repeats", "with a much-repeated text:"),
+      listed("non_answers", "Non-answers", "with no answer, such as", mine.reads_all ? COUNTED : NO_ANSWER),
+      found.repeated.n > 0 && listed("repeated", "Repeats", "with a much-repeated text:", ...repeats),
       finding("Boilerplate", boilerplate, shared && flip("reads_all", "Read it too", "Ignore it")),
       offersPassages && finding("Long texts", long, flip("passages", "Group passages", "Group whole texts")),
     ];
@@ -160,10 +161,10 @@ export default part(({ model, el, signal, send, follow }) => {
     function start() {
       if (!number.reportValidity()) return;
       // What the user has left alone is not sent, so that a saved study keeps it as it is.
-      const { n_clusters, encoder, passages, reads_all, non_answers, repeated } = mine;
+      const { n_clusters, encoder, passages, reads_all, drops_repeats } = mine;
       const clean = reads_all === undefined ? undefined : !reads_all;
       const settings = { n_clusters: n_clusters || undefined, encoder, passages, clean };
-      send("start", { settings, aside: { non_answers, repeated } });
+      send("start", { settings, drops_repeats });
     }
     const limits = { type: "number", min: "1", max: found.n_texts, value: mine.n_clusters ?? "" };
     const number = h("input", { ...limits, key: "number", placeholder: "Found for you", onenter: start });
@@ -179,8 +180,7 @@ export default part(({ model, el, signal, send, follow }) => {
     if (!file.turn) return refill(body);
     if (file.serial !== mine.serial) {
       const { sheet, header, encoding, ...given } = file.given;
-      const defaults = { non_answers: true, repeated: false, previews: false };
-      mine = { serial: file.serial, reading: { sheet, header, encoding }, ...defaults, ...given };
+      mine = { serial: file.serial, reading: { sheet, header, encoding }, previews: false, ...given };
     }
     if (file.turn !== mine.turn) {
       const offered = file.columns.flatMap((column, i) => (column.is_open ? [i] : []));

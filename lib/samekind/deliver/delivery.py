@@ -1,0 +1,78 @@
+"""`Delivery`: the user's choices for figures and files."""
+
+from typing import Any, Literal
+
+import msgspec
+import pandas as pd
+
+from samekind._util.saved import Saved
+from samekind.corpus.columns import find_text_column
+from samekind.deliver.masking import checked_words
+from samekind.errors import InputError, some
+
+
+class Delivery(Saved, frozen=True):
+    """The choices that `Study.set_delivery` saves, and that one call can override.
+
+    Attributes:
+        by: A column, or a list of them, to make tables by.
+        period: For a column of dates: "day", "week", "month", "quarter" or "year".
+        base: "answered" leaves out empty rows, non-answers and rows set aside; "all" does not.
+        weight: A column of survey weights.
+        rating: A column of numbers, whose mean is given for each theme.
+        title: The report's heading.
+        mask: None hides e-mail addresses and phone numbers in reports, True in exports too, and
+            False nowhere. A list of names or words hides those as well, in every file.
+        only_starred: Whether a report shows no text but the starred quotes.
+    """
+
+    by: tuple[str, ...] = ()
+    period: str | None = None
+    base: Literal["answered", "all"] = "answered"
+    weight: str | None = None
+    rating: str | None = None
+    title: str | None = None
+    mask: bool | tuple[str, ...] | None = None
+    only_starred: bool = False
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The words to hide."""
+        return self.mask if isinstance(self.mask, tuple) else ()
+
+    def changed(self, changes: dict[str, Any]) -> "Delivery":
+        """Return these choices with changes that `checked_choices` has returned."""
+        return msgspec.convert(msgspec.structs.asdict(self) | changes, Delivery)
+
+    def overridden(self, frame: pd.DataFrame, choices: dict[str, Any]) -> "Delivery":
+        """Return the choices for one call. The saved words stay hidden unless its mask is False."""
+        own = self.changed(checked_choices(frame, choices))
+        if self.words and own.mask is not False:
+            return own.changed({"mask": tuple(dict.fromkeys([*self.words, *own.words]))})
+        return own
+
+
+def checked_choices(frame: pd.DataFrame, choices: dict[str, Any]) -> dict[str, Any]:
+    """Return choices as they are saved, with each column by its name. `...` is no choice."""
+
+    def name(column: Any) -> str:
+        return str(frame.columns[find_text_column(frame, column)])
+
+    checked = {key: value for key, value in choices.items() if value is not ...}
+    if unknown := [key for key in checked if key not in Delivery.__struct_fields__]:
+        raise InputError(
+            f"There is no choice {unknown[0]!r}. Give {some(Delivery.__struct_fields__)}."
+        )
+    if checked.get("base", "all") not in ("answered", "all"):
+        raise InputError(f'base is {checked["base"]!r:.80}. Give "answered" or "all".')
+    if "by" in checked:
+        by = [checked["by"]] if not isinstance(checked["by"], list) else checked["by"]
+        checked = {"period": None} | checked | {"by": tuple(name(c) for c in by if c is not None)}
+    for key in ("weight", "rating", "title", "period"):
+        if (value := checked.get(key)) is not None:
+            checked[key] = name(value) if key in ("weight", "rating") else str(value)
+    if "only_starred" in checked:
+        checked["only_starred"] = bool(checked["only_starred"])
+    if not isinstance(checked.get("mask"), bool | None):
+        checked["mask"] = checked_words(checked["mask"]) or True
+    return checked

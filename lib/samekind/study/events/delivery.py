@@ -1,0 +1,33 @@
+"""The event that saves choices for figures and files."""
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from samekind.deliver.delivery import checked_choices
+from samekind.study.events.base import Event
+
+if TYPE_CHECKING:
+    from samekind.study.session import Session
+
+_WORDS = {"by": "tables' columns", "mask": "masking", "only_starred": "texts to show"}
+
+
+class SetDelivery(Event, frozen=True):
+    action: ClassVar = "delivery"
+    regroups: ClassVar = False
+
+    #: The fields of `Delivery` that it sets, with lists for tuples. The others stay.
+    changes: dict[str, Any]
+
+    @classmethod
+    def of(cls, session: "Session", choices: dict[str, Any]) -> "SetDelivery":
+        checked = checked_choices(session.embedded.corpus.frame, choices).items()
+        return cls({key: [*own] if isinstance(own, tuple) else own for key, own in checked})
+
+    def checked(self, session: "Session") -> "SetDelivery | None":
+        """Keep what it changes, so that running a cell again is no step."""
+        now = session.replay.delivery
+        changes = {key: own for key, own in self.changes.items() if now.changed({key: own}) != now}
+        return SetDelivery(changes) if changes else None
+
+    def describe(self, session: "Session") -> str:
+        return f"Changed the {' and the '.join(_WORDS.get(key, key) for key in self.changes)}"

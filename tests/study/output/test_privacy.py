@@ -1,0 +1,161 @@
+"""What a client's files hide, and that the choices for them are saved."""
+
+import re
+
+import pandas as pd
+import pyreadstat
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+from typer.testing import CliRunner
+
+from samekind import InputError, Study
+from samekind.cli import app
+from samekind.deliver.masking import Mask
+
+SECRET = "Dr Priya Patel was rude; write to jo.secretname@example.org or ring +44 20 7946 0958"
+CONTACT, NAME = "secretname|7946", "priya|patel"
+
+
+@pytest.fixture
+def study(support, tmp_path):
+    support.loc[0, "text"], support.loc[1, "text"] = SECRET, "Thanks Priya! My parcel came"
+    frame = support.assign(
+        id=[f"{n:09}" for n in range(96)], doctor=["Priya Patel", "Sam Lee"] * 48, w=[1, 3] * 48
+    )
+    study = Study(frame, "text", encoder="tfidf", n_clusters=4, path=tmp_path / "s.samekind")
+    study.move([0], followers=False)
+    book = study.add_codebook("Topics", {"Staff": "such as Patel", "Priya's clinic": ""})
+    book.code([0, 1], ["Staff"])
+    book.star("Staff", [0, 1])
+    return study
+
+
+def page_of(study, **choices):
+    file = study.path.with_name("r.html")
+    return study.report(file, positions=study.positions(quick=True), **choices).read_text("utf-8")
+
+
+def has(pattern, text):
+    return bool(re.search(pattern, text, re.IGNORECASE))
+
+
+def content(file):
+    if file.suffix == ".xlsx":
+        return "".join(
+            own.to_csv() for own in pd.read_excel(file, None, dtype=str, engine="openpyxl").values()
+        )
+    if file.suffix == ".sav":
+        rows, about = pyreadstat.read_sav(file)
+        return f"{rows.to_csv()} {about.column_labels} {about.variable_value_labels}"
+    return pd.read_parquet(file).to_csv() if file.suffix == ".parquet" else file.read_text("utf-8")
+
+
+def test_a_report_hides_addresses_and_numbers_unless_told_not_to(study):
+    page = page_of(study)
+
+    assert not has(CONTACT, page)
+    assert "was rude" in page
+    assert "no guarantee of anonymity" in page
+    assert SECRET in LexborHTMLParser(page_of(study, mask=False)).text(separator="")
+
+
+def test_a_report_holds_no_text_that_it_does_not_show(study):
+    html = page_of(study, mask=False)
+    page = LexborHTMLParser(html)
+    shown = " ".join(node.text() for node in page.css("blockquote, h3"))
+    starts = [re.match(r"[\w ]*", text)[0][:30] for text in study.column("text")]
+    unquoted = [start for start in starts if len(start) == 30 and start not in shown]
+
+    assert len(page.css("circle")) == 96
+    assert len(unquoted) > 20
+    assert [start for start in unquoted if start in html] == []
+
+
+@pytest.mark.parametrize("suffix", ["html", "xlsx", "csv", "sav", "parquet"])
+def test_each_part_of_a_saved_name_is_hidden_in_every_file(study, tmp_path, suffix):
+    file = tmp_path / f"out.{suffix}"
+    study.set_delivery(mask=["Dr Priya Patel"], title="About Priya Patel", by="doctor")
+
+    result = CliRunner().invoke(app, ["report", str(study.path), "-o", str(file), "--mask"])
+
+    assert result.exit_code == 0, result.output
+    written = content(file)
+    assert not has(f"{NAME}|{CONTACT}", written)
+    assert all(kept in written for kept in ("Thanks […]!", "Sam Lee", "was rude"))
+    assert suffix == "html" or "000000095" in written
+
+
+def test_an_export_keeps_every_text_until_masking_is_asked_for(study, tmp_path):
+    assert SECRET in content(study.export(tmp_path / "out.xlsx"))
+    assert not has(CONTACT, content(study.export(tmp_path / "out.xlsx", mask=True)))
+    study.set_delivery(mask="Patel")
+    study.add(["ask for Patel"], export=tmp_path / "new.csv")
+    assert "ask for […]" in content(tmp_path / "new.csv")
+
+
+def test_choices_are_saved_and_a_call_overrides_them(study):
+    study.set_delivery(weight="W", base="all", title="Spring", only_starred=True, mask=["Patel"])
+    revision = study.revision
+    study.set_delivery(weight="w", mask=("Patel",))
+    opened = Study.open(study.path)
+    book = opened.codebook("Topics")
+
+    assert (opened.delivery, opened.revision) == (study.delivery, revision)
+    assert book.counts().attrs["about"].startswith("Base: all 96 rows, weighted by “w”.")
+    assert "weighted" not in book.counts(weight=None).attrs["about"]
+    assert "weighted" in opened.tables().totals().attrs["about"]
+    page = page_of(opened)
+    assert ("Spring" in page, page.count("<blockquote"), has("patel", page)) == (True, 2, False)
+    assert not has("patel|thanks", page_of(opened, mask=["thanks"]))
+    assert has("patel", page_of(opened, mask=False))
+    opened.undo()
+    assert opened.delivery.weight is None
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [({"weight": "x"}, "no column 'x'"), ({"base": 1}, "base is 1"), ({"wait": "w"}, "no choice")],
+)
+def test_a_wrong_choice_is_refused_and_not_saved(study, choices, message):
+    revision = study.revision
+    with pytest.raises(InputError, match=message):
+        study.set_delivery(**choices)
+    assert study.revision == revision
+
+
+def test_the_reports_own_large_figures_are_not_taken_for_phone_numbers(support, tmp_path):
+    frame = support.assign(income=range(1_000_000, 1_096_000, 1_000))
+    study = Study(frame, encoder="tfidf", path=tmp_path / "s.samekind")
+
+    tables = LexborHTMLParser(page_of(study, by="income", rating="income")).css("table")
+
+    assert len(tables) == 3
+    assert not any("[…]" in table.text() for table in tables)
+
+
+def test_a_group_is_not_named_by_a_vetoed_text(study):
+    study.move([7], followers=False)
+    name = study.to_frame()["group_name"][7]
+    assert name in study.whole_text(7)
+    assert f"<bdi>{name}</bdi>" in page_of(study)
+
+    study.codebook("Topics").veto("Staff", [7])
+
+    assert f"<bdi>{name}</bdi>" not in page_of(study)
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("mail a.b+c@x.co.uk.", "mail […]."),
+        ("(020) 7946-0958 or 13812345678 or 555-0100", "[…] or […] or […]"),
+        ("请联系王伟，电话１３８１２３４５６７８，邮箱ab@qq.cn", "请联系[…]，电话[…]，邮箱[…]"),
+        ("On 2026-01-27 I paid 1,250.00 for 3", "On 2026-01-27 I paid 1,250.00 for 3"),
+        ("In 2019-2020 I earned 25000-49999", "In 2019-2020 I earned 25000-49999"),
+        ("From 2026 (150 rows), ring +44 (0)20 7946 0958", "From 2026 (150 rows), ring […]"),
+        ("ANN and Anna, Dr. O’Neil (a+b)", "[…] and Anna, Dr. […] ([…])"),
+        ("Dr Jones, Mary's ward, Mr Lloyd", "Dr Jones, […]'s ward, Mr […]"),
+    ],
+)
+def test_addresses_numbers_and_whole_words_are_masked(text, masked):
+    assert Mask(["ann", "王伟", "O'Neil", "a+b", "Dr. Mary Lloyd-Webb"])(text) == masked
