@@ -2,6 +2,7 @@
 
 from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -159,3 +160,61 @@ def test_a_grown_file_whose_other_cells_have_changed_adds_only_its_new_rows(supp
         study.add(tmp_path / "tickets.csv")
 
     assert study.column("text").tolist() == support["text"][:80].tolist()
+
+
+BRANDS = [f"brand {letter}" for letter in "abcdefghijklmnopqrstuvwxy"]
+
+
+def brands(seed, n=300):
+    return pd.DataFrame({"text": np.random.default_rng(seed).choice(BRANDS, n)})
+
+
+def n_rows_after(tmp_path, *waves, **settings):
+    for n, wave in enumerate(waves):
+        wave.to_csv(tmp_path / f"{n}.csv", index=False)
+    study = Study(tmp_path / "0.csv", "text", encoder="tfidf", **settings)
+    for n, wave in enumerate(waves[1:], start=1):
+        assert study.add(tmp_path / f"{n}.csv")["text"].tolist() == wave["text"].tolist()
+    return len(study.to_frame())
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (brands(1).assign(id=range(300)), brands(2).assign(id=range(1000, 1300))),
+        (brands(1).assign(id=range(300)), brands(1).assign(id=range(1000, 1300))),
+        (brands(1).assign(id=range(300)), brands(2).assign(id=range(300))),
+        (brands(1).assign(id=range(300), wave=1), brands(1).assign(id=range(300), wave=2)),
+        (brands(1, 3000), brands(2, 3000)),
+    ],
+    ids=["new ids", "new ids, same answers", "ids from 0 again", "a panel", "no ids"],
+)
+def test_a_wave_of_short_answers_loses_no_respondent(tmp_path, first, second):
+    assert n_rows_after(tmp_path, first, second) == len(first) + len(second)
+
+
+@pytest.mark.parametrize("passages", [False, True])
+def test_exports_that_overlap_count_each_row_once(support, tmp_path, passages):
+    rows = support.assign(id=[f"r{7919 * n:x}" for n in range(96)], weight=np.arange(96) / 7)
+    later = rows[24:][::-1].assign(weight=rows["weight"] + 0.01)
+
+    assert n_rows_after(tmp_path, rows[:48], later, rows[40:50], passages=passages) == 96
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
+@pytest.mark.parametrize("columns", [["text"], ["text", "id"]])
+def test_a_growing_export_of_short_answers_counts_each_row_once(tmp_path, step, columns):
+    rows = brands(1).assign(id=range(300))[columns]
+
+    assert n_rows_after(tmp_path, *(rows[:n][::step] for n in (100, 101, 200, 300, 300))) == 300
+
+
+def test_a_wave_stays_when_the_source_gains_its_texts_and_goes_when_it_gains_its_rows(tmp_path):
+    source = brands(1).assign(id=range(300))
+    wave = pd.DataFrame({"text": ["brand a", "brand z"] * 6, "id": range(1000, 1012)})
+    settings = {"encoder": "tfidf", "path": tmp_path / "s.samekind"}
+    Study(source, "text", **settings).add(wave)
+    source.loc[300] = ["brand z", 300]
+
+    assert Study(source, "text", **settings).n_rows == 313
+    assert Study(pd.concat([source, wave]), "text", **settings).n_rows == 313

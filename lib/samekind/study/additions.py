@@ -1,7 +1,6 @@
 """Next month's rows: bring them into a study, or only sort them by it."""
 
 import os
-from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
@@ -10,13 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samekind._util.arrays import Ints
 from samekind.codebooks import columns
-from samekind.codebooks.frames import label
 from samekind.corpus import Corpus, Source, Table, read_table
 from samekind.corpus.columns import named
 from samekind.corpus.corpus import origin_of
 from samekind.corpus.embeddings import vectors_by_text
+from samekind.corpus.matching import known_rows
 from samekind.corpus.readers.arrow import as_pandas
 from samekind.deliver.rows import by_input_row, with_columns
 from samekind.embedding import passages, pipeline, weights
@@ -28,11 +26,6 @@ from samekind.study import outputs
 from samekind.study.events import Add
 from samekind.study.replay import Replay
 from samekind.study.session import Session
-
-# A file continues an earlier table if it has this share of its distinct texts, and those are so
-# many that no other month would repeat them. With fewer, the rows' other cells must agree as well.
-MIN_KEPT = 0.9
-MIN_TO_RECOGNISE = 20
 
 
 def read(
@@ -62,7 +55,8 @@ def add(
     `deliver` gets them before they are saved. If it raises, nothing is added.
     """
     old, (table,) = session.embedded, part.tables
-    rows = _known_rows(old.corpus, part)
+    # A file may be an export that has grown. A table in memory is taken as it is given.
+    rows = known_rows(old.corpus, part) if table.origin else np.full(len(part.text_of_row), -1)
     is_new, n_new = rows < 0, int(np.sum(rows < 0))
     rows[is_new] = len(old.corpus.text_of_row) + np.arange(n_new)
     delivered = []
@@ -113,57 +107,6 @@ def assign(session: Session, part: Corpus, embeddings: Any) -> pd.DataFrame:
     finer = fine.labels_of(labels, cells)
     rows = tables.rows_frame(part, fine, labels, finer, confidence, confirmed, misfits)
     return by_input_row(part, reduce(with_columns, themes, rows))
-
-
-def _known_rows(corpus: Corpus, part: Corpus) -> Ints:
-    """Return where each row of a file is in the study already; -1 for a new row.
-
-    Rows are matched only with earlier files that this one continues: that two months both have a
-    "n/a" does not make it one row.
-    """
-    (table,), found = part.tables, np.full(len(part.text_of_row), -1)
-    if table.origin is None:
-        return found
-    texts = part.by_row(np.array([corpus.position.get(key, -2) for key in part.keys]), -1)
-    ends = np.cumsum([len(old.frame) for old in corpus.tables])
-    for old, end in zip(corpus.tables, ends, strict=True):
-        rows = np.arange(end - len(old.frame), end)
-        if old.origin is not None:
-            free = np.flatnonzero(found < 0)
-            matches = _matches(old, corpus.text_of_row[rows], table, texts, free)
-            found[list(matches)] = rows[list(matches.values())]
-    return found
-
-
-def _matches(old: Table, old_texts: Ints, new: Table, texts: Ints, free: Ints) -> dict[int, int]:
-    """Return the old table's row for each free row of the new one, if the new one continues it."""
-    assert old.origin is not None
-    assert new.origin is not None
-    kept = np.isin(np.unique(old_texts[old_texts >= 0]), texts)
-    if kept.sum() < MIN_KEPT * len(kept):
-        return {}
-    by_texts = kept.sum() >= MIN_TO_RECOGNISE
-    if not by_texts and old.origin.name != new.origin.name and len(old.frame) != len(new.frame):
-        return {}
-    shared = [name for name in old.frame.columns if named(new.frame, name)]
-    waiting: dict[tuple[Any, ...], deque[int]] = defaultdict(deque)
-    for row, key in enumerate(_row_keys(old.frame, old_texts, shared)):
-        waiting[key].append(row)
-    keys = _row_keys(new.frame, texts, shared)
-    matches = {row: waiting[keys[row]].popleft() for row in free.tolist() if waiting.get(keys[row])}
-    if not by_texts:
-        return matches if len(matches) >= MIN_KEPT * len(old.frame) else {}
-    # The others' cells have changed, as a ticket's status does.
-    left: dict[int, deque[int]] = defaultdict(deque)
-    for (text, *_), rows in waiting.items():
-        left[text].extend(rows)
-    others = (row for row in free.tolist() if row not in matches)
-    return matches | {row: left[texts[row]].popleft() for row in others if left.get(texts[row])}
-
-
-def _row_keys(frame: pd.DataFrame, texts: Ints, names: list[Any]) -> list[tuple[Any, ...]]:
-    columns = (frame.iloc[:, named(frame, name)[0]].astype(object).map(label) for name in names)
-    return list(zip(texts.tolist(), *columns, strict=True))
 
 
 def _only(part: Corpus, rows: np.ndarray) -> Corpus:

@@ -11,6 +11,7 @@ from samekind._util.arrays import Ints, membership, unit
 from samekind.corpus import Corpus
 from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.links import each_link_once
+from samekind.corpus.matching import known_rows
 from samekind.embedding import passages, pipeline, weights
 from samekind.embedding.embedded import EmbeddedCorpus, gathered
 from samekind.embedding.settings import Settings
@@ -173,7 +174,7 @@ def _rebased(
 ) -> EmbeddedCorpus:
     """Put this source in the old one's place. Tables that were added stay, unless it has them."""
     old_source, *added = old.corpus.parts()
-    added = [part for part in added if not _has_all(source, part) or _has_all(old_source, part)]
+    added = _not_in(source, old_source, added)
     corpus = Corpus.joined([source, *added], like=old.corpus)
     is_same = (settings.encoder, settings.weights) == (old.settings.encoder, old.settings.weights)
     is_same &= settings.model is None or settings.cleaning == old.settings.cleaning
@@ -191,6 +192,16 @@ def _rebased(
     links = None if links is None else _relinked(links, source, corpus)
     vectors, stages = gathered(corpus, lenders), (len(corpus),)
     return EmbeddedCorpus(corpus, settings, vectors, links, stages, saved_second=old.saved_second)
+
+
+def _not_in(source: Corpus, old_source: Corpus, added: list[Corpus]) -> list[Corpus]:
+    """Return the added tables that the source has not taken in, beside its own earlier rows."""
+    if not added:
+        return added
+    parts = [old_source, *added]
+    ends = np.cumsum([len(part.text_of_row) for part in parts])
+    is_found = np.isin(np.arange(ends[-1]), known_rows(Corpus.joined(parts), source))
+    return [p for p, own in zip(added, np.split(is_found, ends)[1:], strict=False) if not own.all()]
 
 
 def _relinked(links: Ints, among: Corpus, corpus: Corpus) -> Ints:

@@ -1,0 +1,121 @@
+"""Find the rows of a new table that an earlier table has already.
+
+Equal texts prove little, since different people give the same short answers. So rows are matched
+only where the two tables are shown to overlap: by ids, by their order, or by long texts.
+"""
+
+from collections import defaultdict, deque
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.util import hash_pandas_object
+
+from samekind._util.arrays import Ints
+from samekind.corpus.columns import named
+from samekind.corpus.corpus import Corpus
+
+# The share that counts as "nearly all", in each of the rules below.
+MOST = 0.9
+# A column holds ids if nearly all its values differ, in a table of at least this many rows.
+MIN_ROWS_FOR_IDS = 10
+# A text of this many bytes that occurs once is taken to be one person's. This many such texts show
+# that two tables overlap.
+LONG, MIN_LONG = 25, 3
+
+#: The old row for each new row that has one.
+Matches = dict[int, int]
+
+
+def known_rows(corpus: Corpus, new: Corpus) -> Ints:
+    """Return where each row of a new table is in the corpus already; -1 for a row that is not."""
+    found, start = np.full(len(new.whole.text_of_row), -1), 0
+    for old in corpus.whole.parts():
+        matches = _matches(old, new.whole, np.flatnonzero(found < 0))
+        found[list(matches)] = [start + row for row in matches.values()]
+        start += len(old.text_of_row)
+    # With passages, a row's nth passage is the nth of the row that it matches.
+    rows, theirs = new.whole_row, found[new.whole_row]
+    nth = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    first, end = (np.searchsorted(corpus.whole_row, theirs, side) for side in ("left", "right"))
+    return np.where(theirs < 0, -1, np.minimum(first + nth, end - 1))
+
+
+class _Rows:
+    """Some rows of a table. Each attribute is indexed by row."""
+
+    def __init__(self, corpus: Corpus, names: list[Any], rows: Ints) -> None:
+        frame, texts = corpus.frame, corpus.text_of_row[rows]
+        #: The cells of the columns that both tables have, as strings.
+        self.cells = pd.DataFrame({"text": np.array([*corpus.keys, ""], dtype=object)[texts]}, rows)
+        for i, name in enumerate(names):
+            column = frame.iloc[rows, named(frame, name)[0]]
+            words = column.astype(str).where(column.notna(), "").str.strip()
+            self.cells[i] = words.str.removesuffix(".0").to_numpy()  # pandas has 7.0 beside a gap
+        self.texts = self.cells["text"]
+        self.digests = hash_pandas_object(self.cells, index=False)
+        is_long = np.array([len(text.encode()) >= LONG for text in [*corpus.texts, ""]])[texts]
+        self.long = set(self.texts[is_long & ~self.texts.duplicated(keep=False)])
+
+
+def _matches(before: Corpus, after: Corpus, free: Ints) -> Matches:
+    if not len(free) or after.position.keys().isdisjoint(before.keys):
+        return {}
+    texts = before.tables[0].text_columns
+    names = [name for name in before.frame if name not in texts and named(after.frame, name)]
+    old, new = _Rows(before, names, np.arange(len(before.frame))), _Rows(after, names, free)
+    id_columns = [i for i in range(len(names)) if _are_ids(old.cells[i], new.cells[i])]
+    for column in id_columns:
+        if matches := _by_id(old, new, column):
+            return matches
+    if any(not new.cells[i].isin(old.cells[i]).any() for i in id_columns):
+        return {}
+    return _by_order(old, new, len(free) < len(after.frame)) or _by_long_texts(old, new)
+
+
+def _by_id(old: _Rows, new: _Rows, column: int) -> Matches:
+    """Match rows with the same id and text, unless the ids were only used again for others.
+
+    Each wave may number its rows from 1, or ask the same panel. Then many texts differ or, where
+    answers are short, the other cells do.
+    """
+    matches = _paired(*(own.cells[column] + " " + own.texts for own in (old, new)))
+    if not matches or len(matches) < MOST * new.cells[column].isin(old.cells[column]).sum():
+        return {}
+    are_alike = new.digests[list(matches)].to_numpy() == old.digests[list(matches.values())]
+    n_long = new.texts[list(matches)].isin(old.long).sum()
+    return matches if are_alike.mean() > 0.5 or n_long >= min(MIN_LONG, len(matches)) else {}
+
+
+def _by_order(old: _Rows, new: _Rows, overlaps: bool) -> Matches:
+    """Match a table that the new rows begin or end with, cell for cell."""
+    n = len(old.digests)
+    if overlaps or old.long or old.digests.nunique() >= MIN_LONG or n == len(new.digests):
+        for own in (new.digests.iloc[:n], new.digests.iloc[-n:]):
+            if np.array_equal(own, old.digests):
+                return dict(zip(own.index, range(n), strict=True))
+    return {}
+
+
+def _by_long_texts(old: _Rows, new: _Rows) -> Matches:
+    """Match a table whose long texts are nearly all there again: by all cells, then by text."""
+    if len(old.long & new.long) < max(MIN_LONG, MOST * len(old.long)):
+        return {}
+    matches = _paired(old.digests, new.digests)
+    return matches | _paired(old.texts.drop([*matches.values()]), new.texts.drop([*matches]))
+
+
+def _paired(old: "pd.Series[Any]", new: "pd.Series[Any]") -> Matches:
+    """Pair rows that have equal keys, each row at most once."""
+    waiting: dict[Any, deque[int]] = defaultdict(deque)
+    for row, key in zip(old.index, old, strict=True):
+        waiting[key].append(row)
+    keys = zip(new.index, new, strict=True)
+    return {row: waiting[key].popleft() for row, key in keys if waiting.get(key)}
+
+
+def _are_ids(*columns: "pd.Series[Any]") -> bool:
+    """Weights differ from row to row too, but they have decimals, and are computed anew."""
+    return max(map(len, columns)) >= MIN_ROWS_FOR_IDS and all(
+        own[~own.str.fullmatch(r"\d*\.\d+|")].nunique() >= MOST * len(own) for own in columns
+    )
