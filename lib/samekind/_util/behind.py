@@ -1,27 +1,38 @@
 """Run slow work on a background thread, with progress and cancelling."""
 
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Generic, TypeVar
 
 from samekind import tasks
 
 Result = TypeVar("Result")
 
-# Seconds between two looks at how far it is.
+# Seconds between two checks of the progress.
 INTERVAL = 0.1
+
+_probe = ThreadPoolExecutor(1, "samekind")
+
+
+def is_exiting() -> bool:
+    """Return whether the program is exiting, and so waits for the jobs of every executor.
+
+    The only public sign of that is that executors refuse new jobs.
+    """
+    try:
+        _probe.submit(int)
+    except RuntimeError:
+        return True
+    return False
 
 
 class Behind(Generic[Result]):
-    """Runs on a thread, and stops at its next report once it is cancelled or the program ends."""
+    """A future that stops at its next progress report once it is cancelled or the program exits."""
 
     def __init__(self, work: Callable[[], Result]) -> None:
-        self._future: Future[Result] = Future()
         self._progress: tuple[str, float | None] = ("Beginning", None)
         self._is_cancelled = False
-        # No daemon, which would be killed inside a library's own code.
-        threading.Thread(target=self._run, args=[work], name="samekind").start()
+        self._future = ThreadPoolExecutor(1, "samekind").submit(tasks.watched(self._watch)(work))
 
     def cancel(self) -> None:
         self._is_cancelled = True
@@ -41,14 +52,7 @@ class Behind(Generic[Result]):
                     reported = percent
         return self._future.result()
 
-    def _run(self, work: Callable[[], Result]) -> None:
-        try:
-            with tasks.watched(self._watch):
-                self._future.set_result(work())
-        except BaseException as error:  # it is raised in the thread that waits
-            self._future.set_exception(error)
-
     def _watch(self, what: str, share: float | None) -> None:
-        if self._is_cancelled or not threading.main_thread().is_alive():
+        if self._is_cancelled or is_exiting():
             raise tasks.Cancelled
         self._progress = (what, share)

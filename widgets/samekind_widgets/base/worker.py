@@ -3,12 +3,13 @@
 import logging
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from IPython.core.getipython import get_ipython
 
 from samekind import InputError
+from samekind._util.behind import is_exiting
 
 Job = Callable[[], object]
 
@@ -20,7 +21,7 @@ def unattended() -> bool:
 
 
 class Worker:
-    """Jobs run in order on a thread that lives while there are any. Errors go to `on_error`.
+    """Runs jobs in order on an executor with one thread. Errors go to `on_error`.
 
     Without `background`, a job runs at once and its error is raised, because an error on a thread
     would leave a run under papermill looking like a success.
@@ -29,13 +30,11 @@ class Worker:
     def __init__(
         self, on_error: Callable[[Exception], None], background: bool, delay: float = 0.0
     ) -> None:
-        self._on_error = on_error
-        self._background = background
-        self._delay = delay
-        self._jobs: deque[Job] = deque()
+        self._on_error, self._background, self._delay = on_error, background, delay
+        self._executor = ThreadPoolExecutor(1, "samekind")
+        self._waiting: set[Job] = set()
+        self._last: Future[None] | None = None
         self._lock = threading.Lock()
-        self._idle = threading.Event()
-        self._idle.set()
 
     def submit(self, job: Job) -> None:
         """Queue a job, unless the very same is waiting. Requests within the delay become one."""
@@ -43,26 +42,24 @@ class Worker:
             job()
             return
         with self._lock:
-            if job not in self._jobs:
-                self._jobs.append(job)
-            if self._idle.is_set():
-                self._idle.clear()
-                threading.Thread(target=self._work, name="samekind", daemon=True).start()
+            if job not in self._waiting and not is_exiting():
+                self._waiting.add(job)
+                self._last = self._executor.submit(self._run, job)
 
     def wait(self) -> None:
-        self._idle.wait()
+        """Block until all jobs are done, including those that they queue."""
+        done = None
+        while (last := self._last) is not None and last is not done:
+            last.result()
+            done = last
 
-    def _work(self) -> None:
-        while True:
-            time.sleep(self._delay)
-            with self._lock:
-                if not self._jobs:
-                    self._idle.set()
-                    return
-                job = self._jobs.popleft()
-            try:
+    def _run(self, job: Job) -> None:
+        time.sleep(self._delay)
+        self._waiting.remove(job)
+        try:
+            if not is_exiting():
                 job()
-            except Exception as error:
-                if not isinstance(error, InputError):
-                    logging.getLogger("samekind").exception("A background job failed")
-                self._on_error(error)
+        except Exception as error:
+            if not isinstance(error, InputError):
+                logging.getLogger("samekind").exception("A background job failed")
+            self._on_error(error)

@@ -10,6 +10,7 @@ from typing import Any
 import ipywidgets
 
 from samekind import Study, tasks
+from samekind._util.behind import is_exiting
 from samekind.errors import count
 from samekind.evaluation import Progress
 from samekind.lab.studies import update_is_last
@@ -254,7 +255,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         """Run the second encoder in the background, unseen, until the workbench closes."""
 
         def watch(what: str, share: float | None) -> None:
-            if not self.screens:
+            if not self.screens or is_exiting():
                 raise tasks.Cancelled
 
         with suppress(tasks.Cancelled), tasks.watched(watch):
