@@ -48,6 +48,12 @@ class Message(str):
         """Return the message with a prefix such as "Row 3: ". It keeps its code and fields."""
         return Message(prefix + self.cause, self.code, way_out=self.way_out, **self.fields)
 
+    def about(self, file: str) -> "Message":
+        """Return the message after a file's name. A page that shows the name can use `detail`."""
+        message = self.prefixed(f"{file}: ")
+        message.fields |= {"file": file, "detail": self}
+        return message
+
 
 class _Coded(Exception):
     """An exception that takes the arguments of `Message`, or a ready `Message` alone."""

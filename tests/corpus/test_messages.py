@@ -40,3 +40,11 @@ def test_a_warning_has_the_code_of_its_note():
         list(map(tell, [NOTE, "Plain."]))
 
     assert [warning.message.code for warning in caught] == ["no_sheet", "general"]
+
+
+def test_a_note_about_a_file_keeps_its_name_apart():
+    note = pickle.loads(pickle.dumps(NOTE.about("a: b.csv")))
+
+    assert note == "a: b.csv: No sheet {0}. Use sheet=."
+    assert (note.code, note.fields["file"], note.fields["detail"]) == ("no_sheet", "a: b.csv", NOTE)
+    assert NOTE.fields == {"sheet": "{0}"}

@@ -171,7 +171,7 @@ def _has_bfloat16() -> bool:
     """Return whether the processor computes in bfloat16. Emulated, it is slower than float32."""
     import torch
 
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def load(name: str) -> Encoder:
@@ -181,7 +181,7 @@ def load(name: str) -> Encoder:
 
 @lru_cache(maxsize=3)
 def _loaded(name: str, _weights: str) -> Encoder:
-    """Remembered by its weights too, so that a folder that is saved again is loaded again."""
+    """Cache of loaded models, keyed by name and weights: a folder saved again is loaded again."""
     return _fetched(name)
 
 

@@ -64,7 +64,7 @@ def _stamp(file: Path) -> tuple[int, int, int]:
 
 @lru_cache(maxsize=8)
 def _digest(folder: Path, stamps: tuple[tuple[Path, int, int, int], ...]) -> str:
-    """By content, so that a copy of the folder has the same. It is read again only if touched."""
+    """Digest a folder's content. Cached by the folder and each file's name, size and times."""
     parts = []
     for name, *_ in stamps:
         with (folder / name).open("rb") as file:

@@ -55,6 +55,7 @@ ANSWER_WORDS = frozenset(["nothing", "none", "nichts", "rien", "nada", "niente",
 
 @cache
 def _detector() -> Any:
+    """Load the language detector, once per process."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -60,7 +60,8 @@ def tsne_map(
     points: Floats, seed: int, start: Floats | None = None, schedule: Schedule = QUICK
 ) -> Floats:
     """Lay the points out with t-SNE. From `start` positions, the map stays recognisable."""
-    return _cached(f"tsne{schedule.perplexity}", partial(_tsne, schedule), points, seed, start)
+    name = "-".join(map(str, ["tsne", *schedule]))
+    return _cached(name, partial(_tsne, schedule), points, seed, start)
 
 
 def umap_map(points: Floats, seed: int, start: Floats | None = None) -> Floats:
@@ -74,6 +75,7 @@ def beside(known: Floats, positions: Floats, points: Floats) -> Floats:
 
 
 def _cached(name: str, method: Method, points: Floats, seed: int, start: Floats | None) -> Floats:
+    """Run a method through the cache of maps, keyed by its name, the points, start and seed."""
     if len(points) < MIN_POINTS or not points.any():
         return principal_map(points)
     content = points.tobytes() + (b"" if start is None else start.tobytes())

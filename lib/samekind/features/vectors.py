@@ -48,7 +48,10 @@ def _encoded(
 
 @contextmanager
 def vector_cache(model: str, weights: str) -> Iterator[sqlite3.Connection]:
-    """Open the cache of one model's weights, which has the table vectors (key, vector, cut)."""
+    """Open the cache of vectors: a file for each model, prefix and weights.
+
+    Its table vectors (key, vector, cut) is keyed by a digest of the text or image.
+    """
     reading = f"{encoders.prefix(model)}{model}@{weights}"
     file = cache_folder("vectors") / f"{digest(reading.encode())}.sqlite"
     try:

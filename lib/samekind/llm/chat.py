@@ -94,6 +94,7 @@ class Chat:
             raise InputError(fault_message(f"{sentence} {KEPT}", fault))
 
     def _answer(self, prompt: Prompt[Answer]) -> tuple[Answer | None, str]:
+        """Ask through the cache of replies, keyed by the address, model and whole request."""
         model = self._model
         fields = prompt.fields(model.instructions) | model.options
         request = json.dumps([model.base_url, model.name, fields], sort_keys=True)

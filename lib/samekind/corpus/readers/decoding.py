@@ -34,7 +34,7 @@ def decoded(content: bytes, name: str, note: Note, encoding: str | None = None) 
         ) from error
     # Plain ASCII is UTF-8, whichever of its supersets chardet names.
     if not encoding and not used.startswith("utf-8") and text.encode() != content:
-        note(Message(f"{name}: read as {used}.", "other_encoding", way_out=OTHER_ENCODING))
+        note(Message(f"read as {used}.", "other_encoding", way_out=OTHER_ENCODING).about(name))
     return text.removeprefix("\ufeff")
 
 

@@ -80,15 +80,13 @@ def find(grid: Grid, options: Options, where: str, note: Note) -> Heading:
     n_titles = sum(bool(filled(grid[i])) for i in range(rows[-1]) if i not in rows)
     if n_titles or (len(rows) > 1 and not options.header):
         span = f"rows {rows[0] + 1} to {rows[-1] + 1} are" if rows[1:] else f"row {rows[0] + 1} is"
-        found = (
-            f"{where}: {span} the header"
-            + (f", as {heading.tool} writes it" if heading.tool else "")
-            + (f"; {count(n_titles, 'row')} above it left out." if n_titles else ".")
-        )
+        found = f"{span} the header" + (f", as {heading.tool} writes it" if heading.tool else "")
+        found += f"; {count(n_titles, 'row')} above it left out." if n_titles else "."
         way_out = "If not, give its rows with header (--header)."
-        note(found if options.header else Message(found, "header_found", way_out=way_out))
+        said = Message(found) if options.header else Message(found, "header_found", way_out=way_out)
+        note(said.about(where))
     elif not options.header and (doubt := _doubt(grid, top, rows[0], options.text_column)):
-        note(doubt.prefixed(f"{where}: "))
+        note(doubt.about(where))
     return heading
 
 

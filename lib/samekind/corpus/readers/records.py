@@ -39,11 +39,11 @@ def read_json(content: str, name: str, options: Options, note: Note) -> pd.DataF
     limits.check_rows(len(found[key]), name)
     inner = table_of(found[key], keep_objects=False)
     if key:
-        message = f"{name}: read the {count(len(inner), 'record')} under {key!r}."
+        message = Message(f"read the {count(len(inner), 'record')} under {key!r}.")
         if others := some(repr(other) for other in heads if other != key):
             way_out = f"For those under {others}, name the key with sheet (--sheet)."
             message = Message(message, "other_keys", way_out=way_out, others=others)
-        note(message)
+        note(message.about(name))
     return inner
 
 

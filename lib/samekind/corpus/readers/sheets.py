@@ -15,7 +15,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from samekind.corpus import columns, limits
 from samekind.corpus.readers import grid, headers
 from samekind.corpus.readers.options import Options
-from samekind.errors import InputError, Note, UnclearInput, count, some
+from samekind.errors import InputError, Message, Note, UnclearInput, count, some
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 #: The sheets of a workbook that samekind exported.
@@ -79,7 +79,7 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
             listed=listed,
         )
     if len(filled) > 1 and not filled[name].empty:
-        note(f"{path.name}: read the sheet {name!r}, of {listed}.")
+        note(Message(f"read the sheet {name!r}, of {listed}.").about(path.name))
     for message in notes[name]:
         note(message)
     if _has_padded_format(path):
@@ -124,7 +124,7 @@ def _cells(book: CalamineWorkbook, name: str, path: Path, note: Note) -> list[li
         if type(cell) is CellError
     ]:
         n_cells = count(len(errors), "cell")
-        note(f"{path.name}: {n_cells} with an error read as empty: {some(errors)}.")
+        note(Message(f"{n_cells} with an error read as empty: {some(errors)}.").about(path.name))
     cells = [[_value(cell) for cell in row] for row in rows]
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else []:
         for row in cells[top + 1 : bottom + 1]:

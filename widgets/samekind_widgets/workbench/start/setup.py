@@ -11,6 +11,7 @@ import traitlets
 from samekind import InputError
 from samekind._util.arrays import Flags
 from samekind.corpus.binning import as_words
+from samekind.errors import Message
 from samekind.figures.style import cut
 from samekind.lab.intake import Findings, Intake, example_file, reading_options
 from samekind_widgets.base.part import Handlers, Part, script, styles
@@ -101,7 +102,9 @@ class Setup(Part):
             self._look(chosen)
 
     def _plain(self, note: str) -> str:
-        note = in_screen_words(note, on_start_page=True).removeprefix(f"{self._path.name}: ")
+        fields = Message.of(note).fields
+        note = fields["detail"] if fields.get("file") == self._path.name else note
+        note = in_screen_words(note, on_start_page=True)
         return note[:1].upper() + note[1:]
 
     def _look(self, columns: list[int]) -> None:
