@@ -123,6 +123,7 @@ def test_an_uploaded_study_is_among_the_recent_ones_with_its_progress(answered, 
 def test_errors_are_in_the_screens_words(app, monkeypatch, tmp_path, settings, words):
     monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(encoders, "load", encoders._fetched)
+    monkeypatch.setattr(hub, "snapshot", lambda *_: None)
     monkeypatch.setattr(hub, "loaded", lambda *_: (tmp_path / "no model").read_bytes())
 
     with pytest.raises(InputError) as refusal:
