@@ -39,10 +39,11 @@ def test_a_small_workbook_that_unpacks_past_the_limit(tmp_path, monkeypatch):
         Study(file)
 
 
-def test_a_stray_cell_in_a_sheets_far_corner(tmp_path):
+@pytest.mark.parametrize(("first", "cause"), [("A1", "max 100000000"), ("XFD999999", "XFD1000000")])
+def test_a_stray_cell_in_a_sheets_far_corner(tmp_path, first, cause):
     book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1000000"] = "text", "stray"
+    book.active[first], book.active["XFD1000000"] = "text", "stray"
     book.save(tmp_path / "in.xlsx")
 
-    with pytest.raises(InputError, match="XFD1000000"):
+    with pytest.raises(InputError, match=f"{cause}.*stray cells"):
         Study(tmp_path / "in.xlsx")

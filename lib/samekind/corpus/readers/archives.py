@@ -1,7 +1,6 @@
 """Unpack .gz and .zip files, within the limit on size."""
 
 import gzip
-import shutil
 import tempfile
 import zipfile
 import zlib
@@ -13,6 +12,7 @@ from samekind.corpus import limits
 from samekind.errors import InputError
 
 ARCHIVES = (".gz", ".zip")
+BLOCK = 2**24
 
 
 @contextmanager
@@ -22,12 +22,9 @@ def unpacked(root: Path, names: Sequence[Path], what: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="samekind-") as folder:
         try:
             for name in names:
-                for size in _sizes(root / name):
+                for size in _unpack(root / name, Path(folder) / name, alone=len(names) == 1):
                     n_bytes += size
-                    if n_bytes > limits.MAX_BYTES:
-                        limits.refuse_unpacked(what)
-            for name in names:
-                _unpack(root / name, Path(folder) / name, alone=len(names) == 1)
+                    limits.check_bytes(n_bytes, what)
         # zipfile raises RuntimeError for a password, and for a compression that it lacks.
         except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
             raise InputError(
@@ -37,23 +34,16 @@ def unpacked(root: Path, names: Sequence[Path], what: str) -> Iterator[Path]:
         yield Path(folder)
 
 
-def _sizes(path: Path) -> Iterator[int]:
-    """A zip file states its sizes, and zipfile holds it to them. A .gz file must be counted."""
-    if path.suffix.lower() == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            limits.check_rows(len(archive.infolist()), path.name)
-            yield from (member.file_size for member in archive.infolist())
-    else:
-        with gzip.open(path) as packed:
-            while block := packed.read(limits.BLOCK):
-                yield len(block)
-
-
-def _unpack(path: Path, place: Path, alone: bool) -> None:
+def _unpack(path: Path, place: Path, alone: bool) -> Iterator[int]:
+    """Unpack an archive. Each amount is yielded before it is written, so the caller can stop."""
     place.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
+            limits.check_rows(len(archive.infolist()), path.name)
+            yield limits.unpacked_size(path)  # zipfile holds each member to its stated size
             archive.extractall(place.parent if alone else place)  # it keeps names inside the folder
     else:
         with gzip.open(path) as packed, place.with_suffix("").open("wb") as file:
-            shutil.copyfileobj(packed, file)
+            while block := packed.read(BLOCK):
+                yield len(block)
+                file.write(block)

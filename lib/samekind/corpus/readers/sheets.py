@@ -56,8 +56,8 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
             grids = {name: _cells(book, name, path, notes[name].append) for name in chosen}
     except CalamineError as error:
         raise InputError(
-            f"{path.name} cannot be read as a workbook ({error}). If it has a password or is "
-            "another kind of file, open it and save it again as xlsx or CSV."
+            f"{path.name} cannot be read as a workbook ({error}). Remove any password and any "
+            "stray cells far from A1, and save it again as xlsx or CSV."
         ) from error
     listed = some(map(repr, names), most=40)
     if not grids:
@@ -116,6 +116,8 @@ def _cells(book: CalamineWorkbook, name: str, path: Path, note: Note) -> list[li
     """Return a sheet's cells. One that is merged over several rows of data is in each of them."""
     has_merges = path.suffix.lower() != ".ods"  # calamine cannot list those of an ods file
     sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+    if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > limits.MAX_SHEET_CELLS:
+        raise CalamineError(f"it reaches to cell {xl_rowcol_to_cell(*sheet.end)}")
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     if errors := [
         f"{xl_rowcol_to_cell(i, j)} ({cell.value})"
