@@ -21,8 +21,8 @@ app.command()(studies.ask)
 app.command()(studies.predict)
 app.command()(studies.report)
 app.command()(files.encode)
-app.command()(servers.lab)
-app.command("app")(servers.serve)
+app.command("lab", help=servers.LAB)(servers.serve)
+app.command("app", help=servers.APP)(servers.serve)
 app.command(cls=papers.PairedParameters)(papers.reproduce)
 
 

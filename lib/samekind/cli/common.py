@@ -11,6 +11,7 @@ import typer
 from samekind.errors import InputError, InputWarning
 
 FILE_HELP = "A table (CSV, Excel, Parquet, JSON, SPSS, Stata, RIS), a text file, a zip or a folder."
+File = Annotated[Path, typer.Argument(help=FILE_HELP)]
 Output = Annotated[Path, typer.Option("--output", "-o", help=".xlsx, .csv, .tsv, .parquet or .sav")]
 TextColumn = Annotated[
     list[str] | None,

@@ -6,22 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from samekind.cli.common import (
-    FILE_HELP,
-    Clean,
-    Encoder,
-    Encoding,
-    Header,
-    NClusters,
-    Output,
-    Passages,
-    Scheduler,
-    Sheet,
-    TextColumn,
-    columns,
-    given,
-    plain_messages,
-)
+from samekind.cli import common
+from samekind.cli.common import columns, given, plain_messages
 from samekind.errors import count, tell
 
 if TYPE_CHECKING:
@@ -36,17 +22,17 @@ N_SUBGROUPS_SHOWN = 8
 
 
 def cluster(
-    file: Annotated[Path, typer.Argument(help=FILE_HELP)],
-    output: Output,
-    text_column: TextColumn = None,
-    n_clusters: NClusters = None,
-    sheet: Sheet = None,
-    header: Header = None,
-    encoding: Encoding = None,
-    encoder: Encoder = None,
+    file: common.File,
+    output: common.Output,
+    text_column: common.TextColumn = None,
+    n_clusters: common.NClusters = None,
+    sheet: common.Sheet = None,
+    header: common.Header = None,
+    encoding: common.Encoding = None,
+    encoder: common.Encoder = None,
     random_state: Annotated[int, typer.Option(help="The seed.")] = 0,
-    clean: Clean = None,
-    passages: Passages = False,
+    clean: common.Clean = None,
+    passages: common.Passages = False,
 ) -> None:
     """Group the texts of FILE without questions, and write its rows with their groups.
 
@@ -97,7 +83,7 @@ def _outline(groups: "pd.DataFrame", subgroups: "pd.DataFrame") -> Iterator[str]
 
 
 def code(
-    file: Annotated[Path, typer.Argument(help=FILE_HELP)],
+    file: common.File,
     themes: Annotated[
         Path,
         typer.Option(
@@ -105,7 +91,7 @@ def code(
             "id; or a text file with a theme on each line."
         ),
     ],
-    output: Output,
+    output: common.Output,
     several: Annotated[
         bool, typer.Option("--several/--one", help="Whether a text may have several themes.")
     ] = True,
@@ -113,25 +99,23 @@ def code(
         str | None, typer.Option(metavar="COLUMN", help="A column in which some rows are coded.")
     ] = None,
     sentiment: Annotated[bool, typer.Option("--sentiment", help="Also code the tone.")] = False,
-    text_column: TextColumn = None,
-    sheet: Sheet = None,
-    header: Header = None,
-    encoding: Encoding = None,
-    encoder: Encoder = None,
-    clean: Clean = None,
+    text_column: common.TextColumn = None,
+    sheet: common.Sheet = None,
+    header: common.Header = None,
+    encoding: common.Encoding = None,
+    encoder: common.Encoder = None,
+    clean: common.Clean = None,
 ) -> None:
     """Code the texts of FILE with THEMES without questions, and write its rows with them."""
     from samekind.codebooks.frames import checked_themes
     from samekind.deliver.export import checked_target
     from samekind.study import Study
 
-    settings = given(
-        text_column=columns(text_column), sheet=sheet, header=header, encoding=encoding
-    )
+    settings = given(sheet=sheet, header=header, encoding=encoding, encoder=encoder)
     with plain_messages():
         checked_target(output, protected=[file, themes])
         table = checked_themes(themes, tell)
-        study = Study(file, clean=clean, **settings, **given(encoder=encoder))
+        study = Study(file, columns(text_column), clean=clean, **settings)
         book = study.add_codebook("Themes", table, several, from_column=coded)
         if sentiment:
             study.add_sentiment()
@@ -150,11 +134,11 @@ def code(
 def encode(
     source: Annotated[Path, typer.Argument(help="A Parquet file, or a folder of them.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A new folder.")],
-    text_column: TextColumn = None,
+    text_column: common.TextColumn = None,
     encoder: Annotated[
         str, typer.Option(help="auto, quality, or a model's name or folder.")
     ] = "auto",
-    scheduler: Scheduler = None,
+    scheduler: common.Scheduler = None,
 ) -> None:
     """Write the rows of SOURCE with their sentence vectors, a row group at a time."""
     from samekind import batch

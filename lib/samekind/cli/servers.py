@@ -1,83 +1,74 @@
-"""Commands that start a server on this machine: JupyterLab, or the workbench alone."""
+"""The commands `lab` and `app`, which start JupyterLab or the workbench alone on this machine."""
 
+import os
+import socket
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from samekind.cli.common import (
-    FILE_HELP,
-    Encoder,
-    Encoding,
-    Header,
-    NClusters,
-    Passages,
-    Sheet,
-    TextColumn,
-    columns,
-    given,
-    plain_messages,
-)
-from samekind.errors import tell
+from samekind.cli import common
+from samekind.cli.common import columns, given, plain_messages
+from samekind.errors import InputError, UnclearInput, tell
 
+LAB = "Open JupyterLab with the notebooks, on FILE or on the built-in example."
+APP = "Serve the workbench alone, on this machine and with a token. FILE may also be a study."
 Folder = Annotated[Path, typer.Option(help="Where notebooks, studies and exports are kept.")]
-Port = Annotated[int | None, typer.Option(min=0, max=65535, help="The server's port.")]
-Browser = Annotated[bool, typer.Option(help="Open a browser.")]
-
-
-def lab(
-    file: Annotated[Path | None, typer.Argument(help=f"{FILE_HELP} Left out: an example.")] = None,
-    text_column: TextColumn = None,
-    n_clusters: NClusters = None,
-    sheet: Sheet = None,
-    header: Header = None,
-    encoding: Encoding = None,
-    encoder: Encoder = None,
-    folder: Folder = Path("samekind-work"),
-    port: Port = None,
-    browser: Browser = True,
-    passages: Passages = False,
-) -> None:
-    """Open JupyterLab with the notebooks, on FILE or on the built-in example."""
-    from samekind.lab import launch, prepare
-    from samekind.lab.checks import check_port, check_settings
-
-    settings = given(text_column=columns(text_column), n_clusters=n_clusters, encoder=encoder)
-    settings |= given(sheet=sheet, header=header, encoding=encoding, passages=passages or None)
-    with plain_messages():
-        check_port(port)
-        check_settings(file, settings)
-        notebook = prepare(folder, file, settings)
-    raise typer.Exit(launch(notebook, _server_options(port, browser)))
 
 
 def serve(
-    file: Annotated[Path | None, typer.Argument(help=f"{FILE_HELP} Or a study file.")] = None,
-    text_column: TextColumn = None,
-    n_clusters: NClusters = None,
-    sheet: Sheet = None,
-    header: Header = None,
-    encoding: Encoding = None,
-    encoder: Encoder = None,
+    context: typer.Context,
+    file: Annotated[Path | None, typer.Argument(help=common.FILE_HELP)] = None,
+    text_column: common.TextColumn = None,
+    n_clusters: common.NClusters = None,
+    sheet: common.Sheet = None,
+    header: common.Header = None,
+    encoding: common.Encoding = None,
+    encoder: common.Encoder = None,
     folder: Folder = Path("samekind-work"),
-    port: Port = None,
-    browser: Browser = True,
-    passages: Passages = False,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="The server's port.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
+    passages: common.Passages = False,
 ) -> None:
-    """Serve the workbench alone, with no notebook round it, on this machine and with a token."""
-    from samekind.lab import launch_app, prepare_app
-    from samekind.lab.checks import check_port, check_settings
+    """Run either command. Bad options are refused first, while the user still sees the error."""
+    from samekind import lab
 
-    settings = given(text_column=columns(text_column), n_clusters=n_clusters, encoder=encoder)
-    settings |= given(sheet=sheet, header=header, encoding=encoding, passages=passages or None)
+    is_app = context.command.name == "app"
+    prepare, launch = (lab.prepare_app, lab.launch_app) if is_app else (lab.prepare, lab.launch)
+    reading = given(text_column=columns(text_column), sheet=sheet, header=header, encoding=encoding)
+    settings = given(**reading, n_clusters=n_clusters, encoder=encoder, passages=passages or None)
     with plain_messages():
-        if settings and file is None:
+        if is_app and settings and file is None:
             tell("Without FILE the options for its texts are not used: choose them in the page.")
-        check_port(port)
-        check_settings(file, settings)
-        notebook = prepare_app(folder, file, settings)
-    raise typer.Exit(launch_app(notebook, _server_options(port, browser)))
+        _check_port(port)
+        if reading or n_clusters is not None:
+            _check_input(file, n_clusters, **reading)
+        notebook = prepare(folder, file, settings)
+    flags = ([] if browser else ["--no-browser"]) + ([] if port is None else [f"--port={port}"])
+    raise typer.Exit(launch(notebook, flags))
 
 
-def _server_options(port: int | None, browser: bool) -> list[str]:
-    return ([] if browser else ["--no-browser"]) + ([] if port is None else [f"--port={port}"])
+def _check_port(port: int | None) -> None:
+    try:
+        socket.create_server(("127.0.0.1", port or 0)).close()
+    except OSError as error:
+        raise InputError(
+            f"The port {port} cannot be used ({os.strerror(error.errno or 0)}). Choose another, "
+            "or leave out --port."
+        ) from error
+
+
+def _check_input(file: Path | None, n_clusters: int | None, **reading: Any) -> None:
+    """Read the file with the given options. The notebook or page shows the notes and choices."""
+    from samekind._util.arguments import checked_count
+    from samekind.corpus import Corpus
+    from samekind.embedding.settings import checked_n_clusters
+
+    if n_clusters is not None:
+        checked_count(n_clusters, "n_clusters", least=1)
+    if file is not None and file.suffix != ".samekind":
+        with suppress(UnclearInput):
+            names, sheet = reading.pop("text_column", None), reading.pop("sheet", None)
+            corpus = Corpus.read(file, names, sheet, lambda _: None, **reading)
+            checked_n_clusters(n_clusters, len(corpus))

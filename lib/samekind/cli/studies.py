@@ -6,22 +6,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from samekind.cli.common import (
-    FILE_HELP,
-    Encoding,
-    Header,
-    Scheduler,
-    Sheet,
-    TextColumn,
-    columns,
-    given,
-    plain_messages,
-)
+from samekind.cli import common
+from samekind.cli.common import columns, given, plain_messages
 from samekind.errors import InputError, count, tell
+
+StudyFile = Annotated[Path, typer.Argument(help="A study file.")]
 
 
 def ask(
-    study: Annotated[Path, typer.Argument(help="A study file.")],
+    study: StudyFile,
     model: Annotated[str, typer.Option(help="The model's name on its server.")],
     base_url: Annotated[str, typer.Option(help="Such as http://localhost:11434/v1.")],
     task: Annotated[
@@ -91,23 +84,23 @@ def ask(
 
 
 def predict(
-    study: Annotated[Path, typer.Argument(help="A study file.")],
-    file: Annotated[Path, typer.Argument(help=FILE_HELP)],
+    study: StudyFile,
+    file: common.File,
     output: Annotated[
         Path,
         typer.Option(
             "--output", "-o", help=".xlsx, .csv, .tsv or .parquet; or a new folder, for Parquet."
         ),
     ],
-    text_column: TextColumn = None,
-    sheet: Sheet = None,
-    header: Header = None,
-    encoding: Encoding = None,
+    text_column: common.TextColumn = None,
+    sheet: common.Sheet = None,
+    header: common.Header = None,
+    encoding: common.Encoding = None,
     add: Annotated[bool, typer.Option("--add", help="Also keep the rows in the study.")] = False,
     vector_column: Annotated[
         str | None, typer.Option(help="The column of vectors, for a study of your own.")
     ] = None,
-    scheduler: Scheduler = None,
+    scheduler: common.Scheduler = None,
 ) -> None:
     """Sort the texts of FILE into the groups and themes of STUDY, flagging those that fit none.
 
@@ -155,7 +148,7 @@ def predict(
 
 
 def report(
-    study: Annotated[Path, typer.Argument(help="A study file.")],
+    study: StudyFile,
     output: Annotated[
         Path, typer.Option("--output", "-o", help=".html for the report, or .xlsx, .sav or .csv.")
     ],
