@@ -98,18 +98,6 @@ def _parts(title: str) -> set[str]:
     return {title[start:end] for start in starts for end in ends}
 
 
-def titles(frame: pd.DataFrame, quoted: bool = True) -> list[str]:
-    """Return each column's name with its question, as it is shown to the user."""
-    questions, shown = wording(frame), []
-    for column in frame.columns:
-        question = " ".join(questions.get(str(column), "").split())
-        if len(question) > WORDING_CHARACTERS:
-            question = question[: WORDING_CHARACTERS - 1] + "…"
-        name = repr(column) if quoted else str(column)
-        shown.append(f"{name} ({question})" if question else name)
-    return shown
-
-
 def find_text_column(frame: pd.DataFrame, name: Any) -> int:
     """Return the position of the named column or, with no name, of the one clear candidate."""
     everything = list(range(frame.shape[1]))
@@ -166,6 +154,11 @@ def _is_nested(name: str, names: Sequence[str]) -> bool:
 
 
 def _listed(frame: pd.DataFrame, positions: Sequence[int]) -> str:
-    shown = titles(frame)
-    ranked = sorted(positions, key=lambda i: -prose(frame.iloc[:, i]))
-    return some((shown[i] for i in ranked), most=N_LISTED)
+    """List columns for a message, each with its question, and those with most prose first."""
+    questions, shown = wording(frame), []
+    for name in frame.columns[sorted(positions, key=lambda i: -prose(frame.iloc[:, i]))]:
+        question = " ".join(questions.get(str(name), "").split())
+        if len(question) > WORDING_CHARACTERS:
+            question = question[: WORDING_CHARACTERS - 1] + "…"
+        shown.append(f"{name!r} ({question})" if question else repr(name))
+    return some(shown, most=N_LISTED)

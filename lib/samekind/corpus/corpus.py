@@ -67,18 +67,12 @@ class Corpus:
 
     @classmethod
     def read(
-        cls,
-        source: "Source | Corpus",
-        text_column: Any,
-        sheet: str | None,
-        note: Note,
-        *,
-        header: Header = None,
-        encoding: str | None = None,
+        cls, source: "Source | Corpus", text_column: Any, sheet: str | None, note: Note, **how: Any
     ) -> "Corpus":
+        """Read a source. The arguments are those of `read_table`."""
         if isinstance(source, Corpus):  # read already, as a lesson's file is
             return source
-        frame = read_table(source, text_column, sheet, note, header=header, encoding=encoding)
+        frame = read_table(source, text_column, sheet, note, **how)
         return cls.of(Table.of(frame, text_column, origin_of(source)), note)
 
     @classmethod

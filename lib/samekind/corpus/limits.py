@@ -4,8 +4,6 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-import pyarrow.parquet
-
 from samekind.errors import InputError
 
 MAX_ROWS = 5_000_000
@@ -37,13 +35,3 @@ def unpacked_size(path: Path) -> int:
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         return sum(member.file_size for member in archive.infolist())
     return path.stat().st_size
-
-
-def check_file(path: Path) -> None:
-    """Check the sizes that a file states, without unpacking it."""
-    check_bytes(unpacked_size(path), path.name)
-    if path.suffix.lower() == ".parquet":
-        footer = pyarrow.parquet.read_metadata(path)
-        check_rows(footer.num_rows, path.name)
-        groups = map(footer.row_group, range(footer.num_row_groups))
-        check_bytes(sum(group.total_byte_size for group in groups), path.name)

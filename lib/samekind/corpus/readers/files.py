@@ -1,25 +1,17 @@
 """Read one file, by the reader that its ending names."""
 
 import re
-import zipfile
-import zlib
 from pathlib import Path
 
 import pandas as pd
-import pyarrow
 
 from samekind.corpus import limits
+from samekind.corpus.readers import documents
 from samekind.corpus.readers.archives import ARCHIVES
 from samekind.corpus.readers.arrow import read_parquet
 from samekind.corpus.readers.decoding import LINE_END, decode
 from samekind.corpus.readers.delimited import read_delimited
-from samekind.corpus.readers.documents import (
-    DOCUMENTS,
-    PAGES,
-    PLAIN_TEXT,
-    DamagedDocument,
-    read_document,
-)
+from samekind.corpus.readers.documents import DOCUMENTS, PAGES, PLAIN_TEXT
 from samekind.corpus.readers.labelled import LABELLED, read_labelled
 from samekind.corpus.readers.options import Options
 from samekind.corpus.readers.records import read_json
@@ -51,17 +43,7 @@ def options_used(*paths: Path) -> list[str]:
 
 
 def read_file(path: Path, options: Options, note: Note) -> pd.DataFrame:
-    try:
-        limits.check_file(path)
-        return _parse(path, options, note)
-    except (pyarrow.ArrowException, zipfile.BadZipFile, zlib.error) as error:
-        kind = "Parquet" if isinstance(error, pyarrow.ArrowException) else "a workbook"
-        raise InputError(
-            f"{path.name} cannot be read as {kind} ({error}). Write or copy it again."
-        ) from error
-
-
-def _parse(path: Path, options: Options, note: Note) -> pd.DataFrame:
+    limits.check_bytes(limits.unpacked_size(path), path.name)
     suffix = path.suffix.lower()
     if suffix in WORKBOOKS:
         return read_workbook(path, options, note)
@@ -72,20 +54,16 @@ def _parse(path: Path, options: Options, note: Note) -> pd.DataFrame:
     if suffix in (*DELIMITED, *JSON, *REFERENCES, *PLAIN_TEXT):
         return _parse_text(decode(path, note, options.encoding), path, options, note)
     if suffix in DOCUMENTS:
-        return _read_document(path, options, note)
+        try:
+            row = documents.read_document(path, options.encoding, note)
+        except documents.DamagedDocument as error:
+            raise InputError(f"{error} {_SAVE_AS}") from error
+        note(f"{path.name} was read as one text. For a text from each file, give their folder.")
+        return pd.DataFrame([{"file": path.name, **row}])
     if suffix == ".samekind":
         way_out = f"Open it with Study.open({path.name!r})."
         raise InputError(f"{path.name} is a saved study.", "saved_study", way_out=way_out)
     raise InputError(f"{path.name} is not a kind of file that samekind reads. {_SAVE_AS}")
-
-
-def _read_document(path: Path, options: Options, note: Note) -> pd.DataFrame:
-    try:
-        row = read_document(path, options.encoding, note)
-    except DamagedDocument as error:
-        raise InputError(f"{error} {_SAVE_AS}") from error
-    note(f"{path.name} was read as one text. For a text from each file, give their folder.")
-    return pd.DataFrame([{"file": path.name, **row}])
 
 
 def _parse_text(content: str, path: Path, options: Options, note: Note) -> pd.DataFrame:

@@ -1,15 +1,13 @@
 """Parquet that need not fit in memory, taken one row group at a time."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import pyarrow.parquet
+import pyarrow
 
 from samekind._util.arguments import expanded
 from samekind.corpus import limits
-from samekind.corpus.readers.arrow import INT96_UNIT
+from samekind.corpus.readers.arrow import opened
 from samekind.corpus.readers.folders import data_files
 from samekind.errors import InputError
 
@@ -23,7 +21,7 @@ class Partition:
     n_rows: int
 
     def read(self) -> pyarrow.Table:
-        with _opened(self.file) as parquet:
+        with opened(self.file) as parquet:
             return parquet.read_row_group(self.row_group)
 
 
@@ -37,7 +35,7 @@ def partitions(source: Path) -> list[Partition]:
     found = []
     for file in files:
         name = file.relative_to(root)
-        with _opened(file) as parquet:
+        with opened(file) as parquet:
             groups = list(map(parquet.metadata.row_group, range(parquet.num_row_groups)))
         for n, group in enumerate(groups):
             limits.check_rows(group.num_rows, f"A row group of {name}")
@@ -55,15 +53,3 @@ def partitions(source: Path) -> list[Partition]:
 def _holds_rows(name: Path) -> bool:
     """Spark and Delta keep their own records under names that start with an underscore."""
     return name.suffix.lower() == ".parquet" and not any(p.startswith("_") for p in name.parts)
-
-
-@contextmanager
-def _opened(file: Path) -> Iterator[pyarrow.parquet.ParquetFile]:
-    try:
-        with pyarrow.parquet.ParquetFile(file, coerce_int96_timestamp_unit=INT96_UNIT) as parquet:
-            yield parquet
-    except (OSError, pyarrow.ArrowException) as error:
-        raise InputError(
-            f"{file} cannot be read as Parquet ({error}). Check the path, which must also be the "
-            "same on every worker."
-        ) from error

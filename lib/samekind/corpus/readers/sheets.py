@@ -2,6 +2,7 @@
 
 import re
 import warnings
+import zlib
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -27,9 +28,9 @@ _PADDED = re.compile(r"00[0\\ -]*")
 
 def sheet_names(path: Path) -> list[str]:
     """Return nothing for a file that is no workbook. Reading it says what else it may be."""
-    with suppress(CalamineError, OSError, BadZipFile):
+    with suppress(CalamineError, OSError):
         if path.suffix.lower() in WORKBOOKS:
-            limits.check_file(path)
+            limits.check_bytes(limits.unpacked_size(path), path.name)
             with CalamineWorkbook.from_path(path) as book:
                 return _names(book, SheetVisibleEnum.Visible, SheetVisibleEnum.Hidden)
     return []
@@ -46,31 +47,30 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
     """
     try:
         with CalamineWorkbook.from_path(path) as book:
-            names = _names(book, SheetVisibleEnum.Visible, SheetVisibleEnum.Hidden)
-            shown = _names(book, SheetVisibleEnum.Visible)
-            if options.sheet is not None:
-                wanted = columns.plain(options.sheet)
-                shown = [name for name in book.sheet_names if columns.plain(name) == wanted]
-            chosen = names if options.sheet is None else shown
-            notes: dict[str, list[str]] = {name: [] for name in chosen}
-            grids = {name: _cells(book, name, path, notes[name].append) for name in chosen}
-    except CalamineError as error:
+            return _read(book, path, options, note)
+    except (CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path.name} cannot be read as a workbook ({error}). Remove any password and any "
             "stray cells far from A1, and save it again as xlsx or CSV."
         ) from error
+
+
+def _read(book: CalamineWorkbook, path: Path, options: Options, note: Note) -> pd.DataFrame:
+    names = _names(book, SheetVisibleEnum.Visible, SheetVisibleEnum.Hidden)
     listed = some(map(repr, names), most=40)
+    if options.sheet is not None:
+        names = [n for n in book.sheet_names if columns.plain(n) == columns.plain(options.sheet)]
+    notes: dict[str, list[str]] = {name: [] for name in names}
+    grids = {name: _cells(book, name, path, notes[name].append) for name in names}
     if not grids:
         raise InputError(
             f"{path.name} has no sheet {options.sheet!r}. Choose one of these: {listed}."
         )
-    if options.header:
-        grids = {
-            n: cells for n, cells in grids.items() if _has_rows(cells, options.header)
-        } or grids
+    if rows := options.header:
+        grids = {name: cells for name, cells in grids.items() if _has_rows(cells, rows)} or grids
     tables = {name: _table(grids[name], options, path, notes[name].append) for name in grids}
     filled = {name: table for name, table in tables.items() if not table.empty} or tables
-    name = _sheet_of_texts(filled, shown, options.text_column)
+    name = _sheet_of_texts(filled, _names(book, SheetVisibleEnum.Visible), options.text_column)
     if name is None:
         raise UnclearInput(
             f"It is not clear which sheet of {path.name} holds the texts.",
