@@ -69,27 +69,23 @@ def counting(
 
     `detail` returns a few words that change as it goes, such as the tokens used.
     """
-    if (watcher := _watcher.get()) is None:
-        from tqdm.auto import tqdm
+    from tqdm.auto import tqdm
 
-        with tqdm(total=total, desc=what, delay=BAR_DELAY, leave=False, unit="") as bar:
-
-            def update(amount: int) -> None:
-                if detail is not None:
-                    bar.set_postfix_str(detail(), refresh=False)
-                bar.update(amount)
-
-            yield update
-        return
-    done = 0
+    watcher, done = _watcher.get(), 0
+    bar = tqdm(total=total, desc=what, delay=BAR_DELAY, leave=False, unit="", disable=bool(watcher))
 
     def advance(amount: int) -> None:
         nonlocal done
         done += amount
-        watcher(what if detail is None else f"{what}, {detail()}", done / max(total, 1))
+        label = what if detail is None else f"{what}, {detail()}"
+        bar.set_description_str(label, refresh=False)
+        bar.update(amount)
+        if watcher:
+            watcher(label, done / max(total, 1))
 
-    advance(0)
-    yield advance
+    with bar:
+        advance(0)
+        yield advance
 
 
 def each(items: Sequence[Item], what: str) -> Iterator[Item]:

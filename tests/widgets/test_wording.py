@@ -7,6 +7,7 @@ import pytest
 from chat_server import completion, failure
 from samekind import InputError, LanguageModel, Study
 from samekind.corpus import read_table
+from samekind.errors import Message
 from samekind.features import coverage, encoders, hub
 from samekind_widgets.base.status import StatusLine
 
@@ -113,3 +114,9 @@ def test_a_servers_faults_name_no_argument(study, server, reply, advice):
 
     assert advice in said
     assert not [name for name in ("concurrency", "max_tokens") if name in said]
+
+
+def test_advice_for_code_is_left_out_where_a_screen_has_none_of_its_own():
+    (line := StatusLine()).say("notes", Message("Too {dear}.", "new", way_out="Give price=0."))
+
+    assert ">Too {dear}.<" in line.value

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,17 +30,14 @@ class Public:
     where: str = ""
 
 
-def _sample(name: str) -> Callable[[], Dataset]:
-    return lambda: Dataset(pd.read_csv(bundled("data") / f"{name}.csv", dtype=str))
+def _sample(name: str) -> Dataset:
+    return Dataset(pd.read_csv(bundled("data") / f"{name}.csv", dtype=str))
 
 
-def _survey(name: str) -> Callable[[], Dataset]:
-    def build() -> Dataset:
-        frame = pd.read_csv(bundled("data") / f"{name}.csv", keep_default_na=False)
-        themes: list[list[str]] = [cell.split("; ") if cell else [] for cell in frame["themes"]]
-        return Dataset(frame.assign(themes=pd.Series(themes, dtype=object)))
-
-    return build
+def _survey(name: str) -> Dataset:
+    frame = pd.read_csv(bundled("data") / f"{name}.csv", keep_default_na=False)
+    themes: list[list[str]] = [cell.split("; ") if cell else [] for cell in frame["themes"]]
+    return Dataset(frame.assign(themes=pd.Series(themes, dtype=object)))
 
 
 def _digits() -> Dataset:
@@ -53,10 +51,10 @@ _SAMPLE = "Model-written and model-labelled for samekind"
 BUILT_IN: dict[str, tuple[str, Callable[[], Dataset]]] = {
     "scipy": ("The SciPy developers (BSD-3-Clause)", load_scipy_docs),
     "digits": ("E. Alpaydin and C. Kaynak, through scikit-learn", _digits),
-    "grocery_survey": (_SAMPLE, _survey("grocery_survey")),
-    "grocery_survey_may": (_SAMPLE, _survey("grocery_survey_may")),
-    "support_sample": (_SAMPLE, _sample("support_sample")),
-    "zh_sample": (_SAMPLE, _sample("zh_sample")),
+    "grocery_survey": (_SAMPLE, partial(_survey, "grocery_survey")),
+    "grocery_survey_may": (_SAMPLE, partial(_survey, "grocery_survey_may")),
+    "support_sample": (_SAMPLE, partial(_sample, "support_sample")),
+    "zh_sample": (_SAMPLE, partial(_sample, "zh_sample")),
 }
 
 _PLANETOID = "Sen et al., AI Magazine 2008; Yang, Cohen and Salakhutdinov, ICML 2016"

@@ -25,7 +25,8 @@ LANGUAGES = {
 
 def note(model: str | None, languages: Sequence[str]) -> str | None:
     """Say which of the texts' languages a model lacks. Of other models nothing is known."""
-    known = next((own for name, own in LANGUAGES.items() if model in _spellings(name)), None)
+    # sentence-transformers finds its own models without their owner's name.
+    known = LANGUAGES.get(model or "") or LANGUAGES.get(f"sentence-transformers/{model}")
     if known is None or not (lacking := [code for code in languages if code not in known]):
         return None
     names = " and ".join(map(_in_english, lacking))
@@ -39,11 +40,6 @@ def note(model: str | None, languages: Sequence[str]) -> str | None:
     share = "The" if len(lacking) == len(languages) else "Some"
     cause = f"{share} texts seem to be in {names}. The model {model} {why}"
     return Message(f"{cause}, so it may group them poorly.", code, way_out=way_out)
-
-
-def _spellings(name: str) -> tuple[str, str]:
-    """sentence-transformers finds its own models without their owner's name."""
-    return name, name.removeprefix("sentence-transformers/")
 
 
 def _in_english(code: str) -> str:

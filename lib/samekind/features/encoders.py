@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
@@ -56,10 +55,6 @@ class Encoded:
     cut: Flags
 
 
-class Encoder(Protocol):
-    def encode(self, texts: Sequence[str]) -> Encoded: ...
-
-
 class OnnxMiniLM:
     """all-MiniLM-L6-v2 with 8-bit weights, which needs no torch."""
 
@@ -104,6 +99,7 @@ class SentenceModel:
     """Any sentence-transformers model, by hub name or folder. None of its own code is run."""
 
     def __init__(self, name: str, offline: bool = False) -> None:
+        import torch
         from sentence_transformers import SentenceTransformer
 
         self._model = SentenceTransformer(
@@ -116,8 +112,9 @@ class SentenceModel:
         self._prefix = prefix(name)
         if name in (ENGLISH_ON_GPU, SECOND_ENGLISH):
             self._model.max_seq_length = ENGLISH_TOKENS
-        if name == SECOND_ENGLISH and _has_bfloat16():
-            # Three times as fast. The vectors keep a cosine above 0.999, also when centred.
+        # Three times as fast where the processor has bfloat16, and slower where it is emulated.
+        # The vectors keep a cosine above 0.999, also when centred.
+        if name == SECOND_ENGLISH and torch.cpu.get_capabilities().get("avx512_bf16"):
             self._model.bfloat16()
 
     def encode(self, texts: Sequence[str]) -> Encoded:
@@ -130,6 +127,9 @@ class SentenceModel:
         tokenised = self._model.tokenizer(heads, truncation=True, max_length=limit + 1)
         cut = np.array([len(ids) > limit for ids in tokenised["input_ids"]])
         return Encoded(self._model.encode(heads, show_progress_bar=False), cut)
+
+
+Encoder = OnnxMiniLM | SentenceModel
 
 
 def choose(encoder: str | os.PathLike[str], languages: Sequence[str], n_texts: int = 0) -> str:
@@ -165,13 +165,6 @@ def _has_gpu() -> bool:
     import torch
 
     return bool(torch.cuda.is_available())
-
-
-def _has_bfloat16() -> bool:
-    """Return whether the processor computes in bfloat16. Emulated, it is slower than float32."""
-    import torch
-
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def load(name: str) -> Encoder:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from samekind._util.arguments import checked_count
-from samekind.errors import InputError, Message, Note, count
+from samekind.errors import GENERAL, InputError, Message, Note, count
 
 if TYPE_CHECKING:
     import openai
@@ -206,7 +206,7 @@ class LanguageModel:
     def _explained(self, error: "openai.APIError") -> Message:
         import openai
 
-        code = "server_failed"
+        code = GENERAL
         if isinstance(error, openai.APITimeoutError):
             what, way_out = "did not reply in time", "Raise timeout, or lower concurrency."
             code = "server_timeout"

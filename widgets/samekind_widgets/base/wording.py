@@ -1,6 +1,6 @@
 """Word the library's messages for a screen, which has controls in place of arguments and flags."""
 
-from samekind.errors import Message
+from samekind.errors import GENERAL, Message
 
 #: Templates by code. Each is formatted with the message's fields and its `cause`.
 WORDING = {
@@ -15,7 +15,6 @@ WORDING = {
     "unused_option": "The {option} that you gave does not apply to {what}, and was not used.",
     "saved_study": "{cause} Open it on the start page.",
     "other_texts": "{cause} Start a new study, or open that one on the start page.",
-    "non_answers_found": "{cause}",
     "bad_n_clusters": "The number of groups is {given}. Give a whole number from 1 to {n_texts:,}, "
     "which is the number of distinct texts, or leave it out to have it found.",
     "own_vectors_needed": "{cause} They can only be added from code.",
@@ -33,12 +32,6 @@ WORDING = {
     "reply_cut_off": "{cause} The server's limit is too low.",
     "server_timeout": "{cause} Try again, or use a smaller model.",
     "server_limit": "{cause} Wait, and try again.",
-    "cleaned": "{cause}",
-    "too_many_rows": "{cause}",
-    "repeated_texts": "{cause}",
-    "misfits": "{cause}",
-    "no_such_theme": "{cause}",
-    "name_has_parent": "{cause}",
 }
 #: Advice on reading a file: for the start page, which has controls for that, and for other pages.
 READING = {
@@ -70,10 +63,11 @@ READING = {
 
 
 def in_screen_words(text: str, on_start_page: bool = False) -> str:
-    """Return a message as a screen says it. One whose code is in no table is unchanged."""
+    """Return a message as a screen says it. A code that is in no table gets its cause alone."""
     message = Message.of(text)
+    if message.code == GENERAL:
+        return text
+    template = WORDING.get(message.code, "{cause}")
     if message.code in READING:
-        template = "{cause} " + READING[message.code][not on_start_page]
-    else:
-        template = WORDING.get(message.code, "")
-    return template.format_map(message.fields | {"cause": message.cause}) or text
+        template += " " + READING[message.code][not on_start_page]
+    return template.format_map(message.fields | {"cause": message.cause})
