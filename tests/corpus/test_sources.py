@@ -79,6 +79,12 @@ def test_damaged_utf8_is_not_read_as_a_code_page(tmp_path, text, every, n_damage
         read(path)
 
 
+def test_a_few_texts_that_were_garbled_earlier_do_not_get_a_code_page_refused(tmp_path):
+    texts = ["It’s late, and the café was closed"] * 19 + ["It wasnâ€™t there"]
+
+    assert read(saved(tmp_path, "\n".join(texts), "in.txt", "cp1252"))[1] == texts
+
+
 def test_a_letter_far_into_a_file_decides_its_encoding(tmp_path):
     path = saved(tmp_path, "late parcel\n" * 30_000 + "très déçu", "in.txt")
 

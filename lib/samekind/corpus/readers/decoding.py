@@ -12,6 +12,8 @@ LINE_END = re.compile(r"\r\n|\r|\n")
 OTHER_ENCODING = "If it is in another encoding, name that with encoding (--encoding)."
 # Below this confidence of chardet's, a code page gives nonsense.
 MIN_CONFIDENCE = 0.02
+# A share of the lines that are not ASCII. In a sound file, a few may have been garbled earlier.
+MAX_GARBLED = 0.25
 
 
 def decode(path: Path, note: Note, encoding: str | None = None) -> str:
@@ -53,5 +55,7 @@ def _detected(content: bytes) -> str:
     name = found["encoding"] or "utf-8"  # it names none for text with many control characters
     if name.startswith("utf"):
         return name
-    lines = (line for line in content.decode(name, "replace").split("\n") if not line.isascii())
-    return "utf-8" if found["confidence"] < MIN_CONFIDENCE or any(map(is_bad, lines)) else name
+    lines = content.decode(name, "replace").split("\n")
+    garbled = [is_bad(line) for line in lines if not line.isascii()]
+    is_garbled = sum(garbled) > MAX_GARBLED * len(garbled)
+    return "utf-8" if found["confidence"] < MIN_CONFIDENCE or is_garbled else name
