@@ -2,6 +2,7 @@
 
 import re
 import warnings
+import zlib
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from samekind.corpus import columns, limits
 from samekind.corpus.readers import grid, headers
 from samekind.corpus.readers.options import Options
-from samekind.errors import InputError, Note, UnclearInput, count, some
+from samekind.errors import InputError, Message, Note, UnclearInput, count, some
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 #: The sheets of a workbook that samekind exported.
@@ -27,9 +28,9 @@ _PADDED = re.compile(r"00[0\\ -]*")
 
 def sheet_names(path: Path) -> list[str]:
     """Return nothing for a file that is no workbook. Reading it says what else it may be."""
-    with suppress(CalamineError, OSError, BadZipFile):
+    with suppress(CalamineError, OSError):
         if path.suffix.lower() in WORKBOOKS:
-            limits.check_file(path)
+            limits.check_bytes(limits.unpacked_size(path), path.name)
             with CalamineWorkbook.from_path(path) as book:
                 return _names(book, SheetVisibleEnum.Visible, SheetVisibleEnum.Hidden)
     return []
@@ -46,31 +47,30 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
     """
     try:
         with CalamineWorkbook.from_path(path) as book:
-            names = _names(book, SheetVisibleEnum.Visible, SheetVisibleEnum.Hidden)
-            shown = _names(book, SheetVisibleEnum.Visible)
-            if options.sheet is not None:
-                wanted = columns.plain(options.sheet)
-                shown = [name for name in book.sheet_names if columns.plain(name) == wanted]
-            chosen = names if options.sheet is None else shown
-            notes: dict[str, list[str]] = {name: [] for name in chosen}
-            grids = {name: _cells(book, name, path, notes[name].append) for name in chosen}
-    except CalamineError as error:
+            return _read(book, path, options, note)
+    except (CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(
-            f"{path.name} cannot be read as a workbook ({error}). If it has a password or is "
-            "another kind of file, open it and save it again as xlsx or CSV."
+            f"{path.name} cannot be read as a workbook ({error}). Remove any password and any "
+            "stray cells far from A1, and save it again as xlsx or CSV."
         ) from error
+
+
+def _read(book: CalamineWorkbook, path: Path, options: Options, note: Note) -> pd.DataFrame:
+    names = _names(book, SheetVisibleEnum.Visible, SheetVisibleEnum.Hidden)
     listed = some(map(repr, names), most=40)
+    if options.sheet is not None:
+        names = [n for n in book.sheet_names if columns.plain(n) == columns.plain(options.sheet)]
+    notes: dict[str, list[str]] = {name: [] for name in names}
+    grids = {name: _cells(book, name, path, notes[name].append) for name in names}
     if not grids:
         raise InputError(
             f"{path.name} has no sheet {options.sheet!r}. Choose one of these: {listed}."
         )
-    if options.header:
-        grids = {
-            n: cells for n, cells in grids.items() if _has_rows(cells, options.header)
-        } or grids
+    if rows := options.header:
+        grids = {name: cells for name, cells in grids.items() if _has_rows(cells, rows)} or grids
     tables = {name: _table(grids[name], options, path, notes[name].append) for name in grids}
     filled = {name: table for name, table in tables.items() if not table.empty} or tables
-    name = _sheet_of_texts(filled, shown, options.text_column)
+    name = _sheet_of_texts(filled, _names(book, SheetVisibleEnum.Visible), options.text_column)
     if name is None:
         raise UnclearInput(
             f"It is not clear which sheet of {path.name} holds the texts.",
@@ -79,7 +79,7 @@ def read_workbook(path: Path, options: Options, note: Note) -> pd.DataFrame:
             listed=listed,
         )
     if len(filled) > 1 and not filled[name].empty:
-        note(f"{path.name}: read the sheet {name!r}, of {listed}.")
+        note(Message(f"read the sheet {name!r}, of {listed}.").about(path.name))
     for message in notes[name]:
         note(message)
     if _has_padded_format(path):
@@ -116,6 +116,8 @@ def _cells(book: CalamineWorkbook, name: str, path: Path, note: Note) -> list[li
     """Return a sheet's cells. One that is merged over several rows of data is in each of them."""
     has_merges = path.suffix.lower() != ".ods"  # calamine cannot list those of an ods file
     sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+    if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > limits.MAX_SHEET_CELLS:
+        raise CalamineError(f"it reaches to cell {xl_rowcol_to_cell(*sheet.end)}")
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     if errors := [
         f"{xl_rowcol_to_cell(i, j)} ({cell.value})"
@@ -124,7 +126,7 @@ def _cells(book: CalamineWorkbook, name: str, path: Path, note: Note) -> list[li
         if type(cell) is CellError
     ]:
         n_cells = count(len(errors), "cell")
-        note(f"{path.name}: {n_cells} with an error read as empty: {some(errors)}.")
+        note(Message(f"{n_cells} with an error read as empty: {some(errors)}.").about(path.name))
     cells = [[_value(cell) for cell in row] for row in rows]
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else []:
         for row in cells[top + 1 : bottom + 1]:
