@@ -18,12 +18,12 @@ from samekind.models.blocks.graph import document_graph
 from samekind.models.blocks.inputs import checked_matrix
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.rows import SparseRows
-from samekind.papers.common.cells import cell, percent_scores
 from samekind.papers.common.collection import Collection
+from samekind.papers.common.experiments import cell, percent_scores
 from samekind.papers.common.grid import Row, Trial, run_grid
-from samekind.papers.common.plan import SDCN_SLOW_SETS
 from samekind.papers.common.summary import by_data_set
 from samekind.papers.dascm import Plan, run_experiments
+from samekind.papers.dcisr.experiments import SDCN_SLOW_SETS
 
 N_SEEDS = 3
 

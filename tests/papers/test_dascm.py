@@ -11,7 +11,7 @@ from samekind import InputError
 from samekind.models import DASCM
 from samekind.papers.common.collection import Collection
 from samekind.papers.dascm import Plan, findings, run_experiments
-from samekind.papers.dascm.plan import BASELINES, EQUAL_QUESTIONS
+from samekind.papers.dascm.experiments import BASELINES, EQUAL_QUESTIONS
 
 
 @pytest.fixture(scope="module")

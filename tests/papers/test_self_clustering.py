@@ -10,7 +10,7 @@ from PIL import Image
 from samekind import InputError
 from samekind.evaluation import matched_scores
 from samekind.papers.self_clustering import Lesson, Plan, Specimens, findings, specimens
-from samekind.papers.self_clustering.sounds import sound_features
+from samekind.papers.self_clustering.specimens import sound_features
 
 
 def write_tone(file, hertz, rate=8000, seconds=0.4):

@@ -68,6 +68,10 @@ PUBLIC = {
     ),
     "acm": Public("Wang et al., WWW 2019; Bo et al., WWW 2020", upstream.acm),
     "agnews": Public("A. Gulli; Zhang et al., NIPS 2015; Rakib et al., NLDB 2020", upstream.agnews),
+    "anes_party": Public(
+        "ANES Open Ended Coding Project (Krosnick, Berent and Lupia)",
+        where="github.com/mxli417/co_benchmark (clean_data/dataset3.csv)",
+    ),
     "banking77": Public("Casanueva et al., NLP4ConvAI 2020 (CC BY 4.0)", upstream.banking77),
     "bbc": Public("Greene and Cunningham, ICML 2006; BBC", where="mlg.ucd.ie/datasets/bbc.html"),
     "citeseer": Public(_PLANETOID, upstream.citations),
@@ -84,6 +88,7 @@ PUBLIC = {
     "fabsa": Public(
         "Kontonatsios et al., Neurocomputing 2023", where="github.com/kontonag86/fabsa-dataset"
     ),
+    "hotels": Public("M-ABSA, arXiv 2502.11824", where="github.com/swaggy66/M-ABSA (data/hotel)"),
     "mnist": Public("LeCun, Cortes and Burges", upstream.mnist),
     "nlupp_banking": Public(
         "Casanueva et al., Findings of NAACL 2022 (CC BY 4.0)",

@@ -1,24 +1,40 @@
-"""The CASC paper's experiments as cells of a grid."""
+"""The CASC paper's experiments: the presets, and what is measured in each run."""
 
 import time
+from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.cluster import KMeans
 
 from samekind._util.arrays import Floats, Ints, normalise, unit
 from samekind.errors import InputError
 from samekind.evaluation.metrics import matched_scores
 from samekind.models import CASC
+from samekind.models.blocks.settings import check_settings
 from samekind.models.blocks.spectral import spectral_clusters
 from samekind.models.casc.segmenting import Segmented, listed, segmented
-from samekind.papers.casc.plan import MEANS, PADDED, VARIANTS, Plan
-from samekind.papers.common.cells import cell, percent_scores, study_cell
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.grid import Method, Row, Trial, run_grid
+from samekind.papers.common.experiments import (
+    BasePlan,
+    Reading,
+    Settings,
+    cell,
+    percent_scores,
+    study_cell,
+)
+from samekind.papers.common.grid import Method, Row, Trial
 
+#: The paper's two, on the raw word matrices.
+BASELINES = ("k-means", "spectral")
+#: Ours: spectral clustering of each document's mean word vector, to show what the network adds.
+MEANS = "mean vectors"
+#: Ours: `spectral` with zeros after a document's end, to show what they cost.
+PADDED = "spectral-padded"
+#: "CASC" has our network. These have the paper's, and ours before its first step.
+PAPERS, UNTRAINED = "CASC-paper", "CASC-untrained"
+VARIANTS: Settings = {PAPERS: {"network": "paper", "filters": 8}, UNTRAINED: {"steps": 0}}
+KNOWN = (*BASELINES, PADDED, "CASC", *VARIANTS, MEANS, "Study")
 # Few, since each goes over tens of thousands of columns.
 RESTARTS = 3
 #: The settings that the word vectors depend on.
@@ -26,16 +42,43 @@ OF_WORDS = ("dictionary", "stop_words", "dimensions", "word_epochs", "random_sta
 WITH, WITHOUT = "CPU seconds", "CPU seconds without training"
 
 
-def run_experiments(plan: Plan, data: Collection | None = None, client: Any = None) -> pd.DataFrame:
-    """Return one row per data set, method and seed. Scores are in percent.
+@dataclass(frozen=True)
+class Plan(BasePlan):
+    """Which experiments to run."""
 
-    `data` is what a plan that names no data sets runs on. `client` is a Dask client or a
-    scheduler's address.
-    """
-    collections = plan.labelled(data, Collection.named)
-    for collection in collections:
-        texts_of(collection)
-    return run_grid(collections, partial(_methods, plan), range(plan.n_seeds), client)
+    methods: tuple[str, ...] = KNOWN
+    #: The numbers of simulated answers at which the question engine is scored.
+    questions: tuple[int, ...] = (0, 200)
+    study_reads: Reading = "meaning"
+
+    def __post_init__(self) -> None:
+        self._check(KNOWN, [CASC])
+
+    def model(self, data: Collection, method: str = "CASC") -> CASC:
+        """Return a method's unfitted CASC. A baseline reads the words and vectors of "CASC"."""
+        name = method if method in VARIANTS else "CASC"
+        model = self._configured(CASC(data.n_classes), name, "CASC", VARIANTS.get(name))
+        check_settings(model.set_params(n_clusters=model.n_clusters or 2))
+        return model.with_words_listed()  # so that the cache is keyed by the words
+
+    def _cells(self, data: Collection) -> list[Method[Collection]]:
+        texts_of(data)  # refuses a set without texts before any run
+        study = study_cell(self.questions, measure, reads=self.study_reads)
+        return [
+            study if name == "Study" else cell(name, self.model(data, name), partial(_run, name))
+            for name in self.methods
+        ]
+
+
+Plan.presets = {
+    "smoke": Plan(
+        settings={"CASC": {"dimensions": 24, "n_words": 48, "steps": 60, "code_size": 24}},
+        questions=(0, 20),
+        study_reads="words",
+    ),
+    "quick": Plan(settings={"CASC": {"steps": 1200}}),
+    "paper": Plan(data_sets=("zh_news", "bbc"), n_seeds=10),
+}
 
 
 def texts_of(data: Collection) -> list[str]:
@@ -52,14 +95,6 @@ def measure(data: Collection, labels: Ints) -> Row:
         return {}
     matched = matched_scores(data.known_labels or (), labels)
     return {name: 100 * x for name, x in matched.items()} | percent_scores(data, labels)
-
-
-def _methods(plan: Plan, data: Collection) -> list[Method[Collection]]:
-    study = study_cell(plan.questions, measure, reads=plan.study_reads)
-    return [
-        study if name == "Study" else cell(name, plan.model(data, name), partial(_run, name))
-        for name in plan.methods
-    ]
 
 
 @lru_cache(maxsize=1)

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +12,10 @@ from samekind.figures.network import Block, Layer
 from samekind.models import CASC
 from samekind.models.blocks.training import Callback
 from samekind.models.words import tfidf
-from samekind.papers.casc.experiments import measure, run_experiments, texts_of
-from samekind.papers.casc.plan import PAPERS, Plan
+from samekind.papers.casc.experiments import PAPERS, Plan, measure, texts_of
 from samekind.papers.casc.tables import findings
 from samekind.papers.common.choices import SEED, Setting
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.findings import Findings
 from samekind.papers.common.lesson import DocumentLesson
 from samekind.papers.common.picture import Picture, cluster_names
 
@@ -38,6 +35,7 @@ class Lesson(DocumentLesson):
     """
 
     paper = "casc"
+    tabulate = staticmethod(findings)
     offered = (
         Setting("network", "Network", {"ours": "words", "the paper's": "paper"}),
         Setting("steps", "Steps", (0, 100, 300, 1200, 3000, 10_000)),
@@ -70,10 +68,6 @@ class Lesson(DocumentLesson):
             picture = Picture.of(self.data.shown, model.labels_, names, model.embedding_)
             self._keep(self.runs.place(picture))
         self._lay_out()
-
-    def experiment(self, client: Any = None) -> Findings:
-        """Run the plan. If it names no data sets, run it on those that are open."""
-        return findings(run_experiments(self.plan, getattr(self, "data", None), client))
 
     def words(self) -> pd.DataFrame | None:
         """The chosen document, and the words that are read in it."""

@@ -1,4 +1,4 @@
-"""The CASC paper's table, chart and claims, from the rows that `run_experiments` returns."""
+"""The CASC paper's table, chart and claims, from the rows that `Plan.run` returns."""
 
 from functools import partial
 
@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from samekind.figures.scores import bar_figure
-from samekind.papers.casc.experiments import WITH, WITHOUT
-from samekind.papers.casc.plan import BASELINES, MEANS, PAPERS, UNTRAINED
+from samekind.papers.casc.experiments import BASELINES, MEANS, PAPERS, UNTRAINED, WITH, WITHOUT
 from samekind.papers.common.findings import Findings
 from samekind.papers.common.summary import bars_of, side_by_side, written
 from samekind.papers.common.verdicts import (

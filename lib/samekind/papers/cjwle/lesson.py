@@ -23,13 +23,11 @@ from samekind.models import CJWLE
 from samekind.models.blocks.settings import choice
 from samekind.models.blocks.training import Callback, Epoch
 from samekind.papers.cjwle import listing
-from samekind.papers.cjwle.experiments import merger, run_experiments
+from samekind.papers.cjwle.experiments import KNOWN, Plan, cluster_count
 from samekind.papers.cjwle.merging import Merging
-from samekind.papers.cjwle.plan import KNOWN, Plan, cluster_count
 from samekind.papers.cjwle.split import MapSettings, Split
 from samekind.papers.cjwle.tables import findings
 from samekind.papers.common.choices import OwnSettings, Setting
-from samekind.papers.common.findings import Findings
 from samekind.papers.common.handover import SourceTable
 from samekind.papers.common.lesson import MappedLesson
 from samekind.papers.common.picture import Picture
@@ -58,6 +56,7 @@ class Lesson(MappedLesson):
     """
 
     paper = "cjwle"
+    tabulate = staticmethod(findings)
     offered = (
         Setting("method", "Merge by", dict(zip(OFFERED, OFFERED, strict=True))),
         Setting("weighted", "Weights", {"learnt": True, "all 1": False}),
@@ -79,11 +78,10 @@ class Lesson(MappedLesson):
         super().__init__(plan, random_state, mask)
         self.model = plan.model("C-JWLE")
         self._choices.choose(self.model, asdict(plan.maps))
-        self._stopped = False
+        self._stopped, self._planned_clusters = False, plan.n_clusters
         self._mergings: dict[str, Merging] = {}
         self._scores: dict[str, dict[str, float]] = {}
         self._weights: Floats | None = None
-        self._wanted = plan.n_clusters
 
     @property
     def maps(self) -> MapSettings:
@@ -97,7 +95,7 @@ class Lesson(MappedLesson):
 
     def open(self, log: ClickLog, n_clusters: int | None = None) -> None:
         """Start again on this log. `n_clusters` is the number of merged queries."""
-        wanted = replace(self.plan, n_clusters=n_clusters or self.plan.n_clusters).n_clusters
+        plan = replace(self.plan, n_clusters=n_clusters or self._planned_clusters)
         originals = log.queries
         if self._mask and log.sources:  # the user's own file
             queries, names = ([*map(self._mask, own)] for own in (log.queries, log.class_names))
@@ -107,8 +105,8 @@ class Lesson(MappedLesson):
         totals = split.vectors.sum(axis=1)
         with self._changing():
             self.split, self._mergings = split, {}
-            self.n_clusters, self._weights = cluster_count(wanted, len(totals)), None
-            self._wanted, self._originals = wanted, originals
+            self.n_clusters, self._weights = cluster_count(plan.n_clusters, len(totals)), None
+            self.plan, self._originals = plan, originals
             self.chosen = int(np.argsort(-totals, kind="stable")[len(totals) // 20])
             self._start_on(log, _true_groups(split))
 
@@ -152,7 +150,7 @@ class Lesson(MappedLesson):
             for name in methods:
                 if not stopped:
                     own = {"model": self.model} if name == "C-JWLE" else {}
-                    way = replace(merger(self.plan, name), maps=maps, **own)
+                    way = replace(self.plan.merger(name), maps=maps, **own)
                     mergings[name] = way.merge(self.split, self.n_clusters, partial(watch, name))
                     self._stopped = stopped if len(mergings) == 1 else self._stopped
             self._mergings, (name, first) = mergings, next(iter(mergings.items()))
@@ -181,11 +179,6 @@ class Lesson(MappedLesson):
         target = checked_target(path, protected=self.data.sources)
         write_table(self.merged_queries(study), target, tell)
         return target
-
-    def experiment(self, client: Any = None) -> Findings:
-        """Run the plan. If it names no logs, run it on the one that is open."""
-        plan = replace(self.plan, n_clusters=self._wanted)
-        return findings(run_experiments(plan, getattr(self, "data", None), client))
 
     def views(self) -> tuple[dict[str, Floats], list[str]] | None:
         """The chosen query as V, VP, M and G, and the class of each of a map's rows."""
@@ -232,7 +225,7 @@ class Lesson(MappedLesson):
         return Picture.of(self.split.texts, merging.labels, names, dense)
 
     def _before(self, n_clusters: int) -> Run:
-        merging = merger(self.plan, "V").merge(self.split, self.n_clusters)
+        merging = self.plan.merger("V").merge(self.split, self.n_clusters)
         picture, scores = self._picture_of(merging), merging.scores(self.split)
         return Run(BEFORE, "k-means on the raw clicks, V", picture, scores)
 

@@ -1,4 +1,4 @@
-"""The C-JWLE paper's tables and claims, from the rows that `run_experiments` returns."""
+"""The C-JWLE paper's tables and claims, from the rows that `Plan.run` returns."""
 
 from functools import partial
 from itertools import pairwise
@@ -6,7 +6,7 @@ from itertools import pairwise
 import pandas as pd
 
 from samekind.figures.scores import bar_figure
-from samekind.papers.cjwle.plan import (
+from samekind.papers.cjwle.experiments import (
     GRID_NEIGHBOURS,
     NETWORKS,
     PLAIN,

@@ -24,6 +24,7 @@ from samekind.models.blocks.settings import check_settings
 from samekind.models.blocks.training import Callback
 from samekind.papers.common.choices import Choices, OwnSettings, Setting
 from samekind.papers.common.collection import Collection
+from samekind.papers.common.findings import Findings
 from samekind.papers.common.handover import SourceTable, file_stem
 from samekind.papers.common.picture import Picture, cluster_names, row_at
 from samekind.papers.common.runs import BEFORE, Known, Run, Runs
@@ -49,6 +50,8 @@ class BaseLesson:
     """
 
     paper: ClassVar[str]
+    #: Makes the paper's tables from the rows of `plan.run`.
+    tabulate: ClassVar["staticmethod[[pd.DataFrame], Findings]"]
     #: The settings that have a widget.
     offered: ClassVar[Sequence[Setting]] = ()
     #: The defaults of those that are the lesson's and not the model's.
@@ -117,6 +120,10 @@ class BaseLesson:
     def try_settings(self, callback: Callback | None = None) -> None:
         """Make a whole run, to set beside the earlier ones."""
         self.train(callback)
+
+    def experiment(self, client: Any = None) -> Findings:
+        """Run the plan. If it names no data sets, run it on those that are open."""
+        return self.tabulate(self.plan.run(getattr(self, "data", None), client))
 
     def compare(self, **shown: str) -> None:
         """Choose the `left` run, the `right` one, or the maps' `colouring`."""

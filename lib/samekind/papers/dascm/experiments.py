@@ -1,8 +1,8 @@
-"""The DASCM paper's experiments as cells of a grid, and what is measured in each."""
+"""The DASCM paper's experiments: the presets, and what is measured in each run."""
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,10 +11,15 @@ import pandas as pd
 
 from samekind import models
 from samekind._util.arrays import Ints
+from samekind.errors import InputError
 from samekind.evaluation.metrics import accuracy
 from samekind.models.blocks.model import Model
+from samekind.models.blocks.settings import is_whole
 from samekind.models.blocks.training import DivergedError
-from samekind.papers.common.cells import (
+from samekind.models.dascm.estimator import PLAIN
+from samekind.papers.common.collection import Collection
+from samekind.papers.common.experiments import (
+    BasePlan,
     answer_until,
     cell,
     cost,
@@ -23,10 +28,50 @@ from samekind.papers.common.cells import (
     run_model,
     study_of,
 )
-from samekind.papers.common.collection import Collection
-from samekind.papers.common.grid import Method, Row, Trial, run_grid
-from samekind.papers.dascm.plan import BY_BUDGET, EQUAL_QUESTIONS, LITERAL, STUDIES, Plan
+from samekind.papers.common.grid import Method, Row, Trial
 
+BASELINES = ("AE", "DEC", "IDEC", "GAE", "SDCN", "SDEC", "ADC")
+COMPARED = (*BASELINES, "DASCM-a", "DASCM", "DASCM-r", "Study-words")
+#: DASCM-r with as many questions as DASCM took, where the paper gives it as many yes pairs.
+EQUAL_QUESTIONS = "DASCM-r-equal"
+#: The paper's method without our additions, and its two ablations. The claims are about these.
+WITHOUT_ADDITIONS = ("DASCM-plain-a", "DASCM-plain", "DASCM-plain-r")
+#: The methods that run at every b. The others get the largest.
+BY_BUDGET = ("DASCM", "DASCM-written", "DASCM-plain")
+# Equation 2 sums over the words, where our loss is a mean. On 0/1 rows of 32 words, as
+# Citeseer's are, the paper's rate of 0.01 is a step 32 times as long as the same rate here.
+LITERAL_RATE = 0.32
+#: The paper as it reads, with none of our additions or departures.
+LITERAL = "DASCM-literal"
+_AS_WRITTEN = PLAIN | {
+    "centre_by": "code",
+    "target": "sum",
+    "restart": True,
+    "pretrain_optimiser": "sgd",
+    "pretrain_learning_rate": LITERAL_RATE,
+}
+#: Departures from DASCM's defaults: closer readings of the paper, and its future work.
+VARIANTS: dict[str, dict[str, Any]] = {
+    "DASCM-r": {"selection": "random"},
+    "DASCM-written": {"retrain_epochs": 0},
+    "DASCM-target": {"retrain_on": "target"},
+    "DASCM-plain-a": PLAIN | {"n_pairs": 0},
+    "DASCM-plain": PLAIN,
+    "DASCM-plain-r": PLAIN | {"selection": "random"},
+    "DASCM-code": {"centre_by": "code"},
+    "DASCM-sum": {"target": "sum"},
+    "DASCM-restart": {"target": "sum", "restart": True},
+    f"{LITERAL}-a": _AS_WRITTEN | {"n_pairs": 0},
+    LITERAL: _AS_WRITTEN,
+    EQUAL_QUESTIONS: {"selection": "random"},
+    "DASCM-rounds": {"n_rounds": 4},
+    "DASCM-distinct": {"max_similarity": 0.5},
+    "DASCM-stop": {"min_corrected": 0.05},
+}
+#: The question engine: as a user gets it, and on nothing but DASCM's bag of words.
+STUDIES = ("Study", "Study-words")
+#: Every preset has these: the paper's methods, and two more checks of what the answers are worth.
+CHECKED = (*COMPARED, "DASCM-written", EQUAL_QUESTIONS)
 # The settings that matter only once there are answers.
 _AFTER_FIRST_FIT = (
     *("n_pairs", "n_rounds", "selection", "target", "restart", "retrain_epochs"),
@@ -36,38 +81,77 @@ _AFTER_FIRST_FIT = (
 _LEAST_RATE = 1e-4
 
 
-def run_experiments(plan: Plan, data: Collection | None = None, client: Any = None) -> pd.DataFrame:
-    """Return one row per data set, method, b and seed. Scores are in percent.
+@dataclass(frozen=True)
+class Plan(BasePlan):
+    """Which experiments to run."""
 
-    `data` is what a plan that names no data sets runs on. `client` is a Dask client or a
-    scheduler's address.
-    """
-    collections = plan.labelled(data, Collection.named)
-    return run_grid(collections, partial(_methods, plan), range(plan.n_seeds), client)
+    methods: tuple[str, ...] = CHECKED
+    #: The paper's b. The other methods that ask get the last.
+    budgets: tuple[int, ...] = (50, 100, 200)
+
+    def __post_init__(self) -> None:
+        self._check([*COMPARED, *VARIANTS, *STUDIES], models.METHODS)
+        if not self.budgets or not all(is_whole(b, 1) for b in self.budgets):
+            raise InputError(f"budgets is {self.budgets!r}. Give numbers of pairs, as in 200,500.")
+
+    def model(self, method: str, data: Collection) -> Any:
+        """Return the unfitted estimator that stands for a method on these data."""
+        model = _published(method, max(self.budgets)).set_params(n_clusters=data.n_classes)
+        family = "DASCM" if isinstance(model, models.DASCM) else method
+        return self._configured(model, method, family, VARIANTS.get(method, {}))
+
+    def _cells(self, data: Collection) -> list[Method[Collection]]:
+        def at_each_budget(name: str) -> list[Method[Collection]]:
+            model = self.model(name, data)
+            return [_cell(name, replace(model, n_pairs=b)) for b in sorted(self.budgets)]
+
+        by_budget, methods = at_each_budget("DASCM"), []
+        for name in self.methods:
+            if name in BY_BUDGET:
+                methods += at_each_budget(name)
+            elif name == EQUAL_QUESTIONS:
+                own = cell(name, self.model(name, data), partial(_run_equal, by_budget[-1]))
+                more = {"as many questions as": by_budget[-1].settings}
+                methods.append(replace(own, settings=own.settings | more))
+            elif name == LITERAL:
+                methods.append(cell(name, self.model(name, data), _run_literal))
+            elif name in STUDIES:
+                settings: Row = {"as many questions as": [method.settings for method in by_budget]}
+                settings |= {"reads": ["texts or counts", "links"]} if name == "Study" else {}
+                methods.append(Method(name, settings, partial(_run_study, name, by_budget)))
+            else:
+                methods.append(_cell(name, self.model(name, data)))
+        return methods
 
 
-def _methods(plan: Plan, data: Collection) -> list[Method[Collection]]:
-    def at_each_budget(name: str) -> list[Method[Collection]]:
-        model = plan.model(name, data)
-        return [_cell(name, replace(model, n_pairs=b)) for b in sorted(plan.budgets)]
+_TINY = {"layers": (64, 32, 8), "batch_size": 32, "pretrain_epochs": 12, "max_epochs": 3}
+Plan.presets = {
+    "smoke": Plan(
+        budgets=(10, 30),
+        settings={"all": _TINY | {"retrain_epochs": 8, "epochs": 10, "pair_epochs": 3}},
+    ),
+    "quick": Plan(),
+    "paper": Plan(
+        data_sets=("abstract_arxiv", "bbc", "acm", "citeseer", "reuters_r4"),
+        methods=(*CHECKED, *WITHOUT_ADDITIONS, f"{LITERAL}-a", LITERAL, "Study"),
+        n_seeds=10,
+        budgets=(200, 500, 1000),
+    ),
+}
 
-    by_budget, methods = at_each_budget("DASCM"), []
-    for name in plan.methods:
-        if name in BY_BUDGET:
-            methods += at_each_budget(name)
-        elif name == EQUAL_QUESTIONS:
-            own = cell(name, plan.model(name, data), partial(_run_equal, by_budget[-1]))
-            more = {"as many questions as": by_budget[-1].settings}
-            methods.append(replace(own, settings=own.settings | more))
-        elif name == LITERAL:
-            methods.append(cell(name, plan.model(name, data), _run_literal))
-        elif name in STUDIES:
-            settings: Row = {"as many questions as": [method.settings for method in by_budget]}
-            settings |= {"reads": ["texts or counts", "links"]} if name == "Study" else {}
-            methods.append(Method(name, settings, partial(_run_study, name, by_budget)))
-        else:
-            methods.append(_cell(name, plan.model(name, data)))
-    return methods
+
+def _published(method: str, b: int) -> Model:
+    match method:
+        case "AE":
+            return models.AEKMeans()
+        case "DEC" | "IDEC" | "GAE" | "SDCN":
+            return getattr(models, method)()
+        case "SDEC":
+            return models.SDEC(pair_weight=1e-3, bounded=True)
+        case "ADC":  # as the DASCM paper runs it: with DASCM's epochs and batch
+            model = models.ADC(n_questions=b, pair_epochs=30, batch_size=256, pretrain_epochs=30)
+            return model.set_params(margin=None, word_dropout=0.5, learning_rate=1e-4)
+    return models.DASCM(n_pairs=0 if method == "DASCM-a" else b)
 
 
 def _cell(name: str, model: Model) -> Method[Collection]:
@@ -88,7 +172,7 @@ def _first_fit(model: models.DASCM, trial: Trial[Collection]) -> Any:
 def _run_dascm(model: models.DASCM, trial: Trial[Collection]) -> list[Row]:
     model = _first_fit(model, trial)
     before = model.labels_
-    return _measured(trial.data, before, model.run(trial.data.answerer()))
+    return [_measured(trial.data, before, model.run(trial.data.answerer()))]
 
 
 def _run_equal(
@@ -98,7 +182,7 @@ def _run_equal(
     model = _first_fit(model, trial)
     before = model.labels_
     model.ask(trial.data.answerer(), n_questions=trial.rows(rival)[0]["questions"])
-    return _measured(trial.data, before, model.retrain())
+    return [_measured(trial.data, before, model.retrain())]
 
 
 def _run_literal(model: models.DASCM, trial: Trial[Collection]) -> list[Row]:
@@ -118,13 +202,13 @@ def _run_literal(model: models.DASCM, trial: Trial[Collection]) -> list[Row]:
                 raise
             model.pretrain_learning_rate /= 2
     rate = {"retraining rate": model.pretrain_learning_rate}
-    return [row | rate for row in _measured(trial.data, before, model)]
+    return [_measured(trial.data, before, model) | rate]
 
 
-def _measured(data: Collection, before: Ints, model: models.DASCM) -> list[Row]:
+def _measured(data: Collection, before: Ints, model: models.DASCM) -> Row:
     row = {"b": model.n_pairs, "questions": model.n_questions_, "pairs": model.n_pairs_}
     row |= percent_scores(data, model.labels_) | cost(model)
-    return [row | _unasked(data, model.answers_, before, model.labels_)]
+    return row | _unasked(data, model.answers_, before, model.labels_)
 
 
 def _run_study(
@@ -139,10 +223,8 @@ def _run_study(
     for b, n_questions in questions.items():
         answer_until(study, answerer, n_questions)
         row = {"b": b, "questions": study.n_answers, "CPU seconds": time.process_time() - started}
-        row |= percent_scores(data, study.labels) | _unasked(
-            data, study.answers, before, study.labels
-        )
-        rows.append(row)
+        row |= percent_scores(data, study.labels)
+        rows.append(row | _unasked(data, study.answers, before, study.labels))
     return rows
 
 

@@ -18,13 +18,11 @@ from samekind.models.blocks.settings import is_whole, share, whole
 from samekind.models.blocks.training import Callback
 from samekind.papers.common.choices import SEED, OwnSettings, Setting, share_setting
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.findings import Findings
 from samekind.papers.common.lesson import BaseLesson
 from samekind.papers.common.picture import EDGE_SHARE, Picture, cluster_names
 from samekind.papers.common.runs import BEFORE, Run
 from samekind.papers.dascm.answers import HandAnswers
-from samekind.papers.dascm.experiments import run_experiments
-from samekind.papers.dascm.plan import Plan
+from samekind.papers.dascm.experiments import Plan
 from samekind.papers.dascm.tables import PHASES, findings
 from samekind.study import Question
 
@@ -56,6 +54,7 @@ class Lesson(BaseLesson):
     """
 
     paper = "dascm"
+    tabulate = staticmethod(findings)
     offered = (
         Setting("n_simulated", "Simulated answers", (0, 25, 50, 100, 200, 500, 1000)),
         share_setting("wrong_answers", "Wrong answers", 0.5),
@@ -170,10 +169,6 @@ class Lesson(BaseLesson):
         if answers.file is None and self._folder is not None:
             answers.save_in(expanded(self._folder) / f"{stem}_answers.csv")
         return answers
-
-    def experiment(self, client: Any = None) -> Findings:
-        """Run the plan. If it names no data sets, run it on those that are open."""
-        return findings(run_experiments(self.plan, getattr(self, "data", None), client))
 
     # What the reader sees. Each is None while there is nothing to show.
 

@@ -1,4 +1,4 @@
-"""The DASCM paper's tables and claims, from the rows that `run_experiments` returns."""
+"""The DASCM paper's tables and claims, from the rows that `Plan.run` returns."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -27,8 +27,7 @@ from samekind.papers.common.verdicts import (
     marked,
     weakest,
 )
-from samekind.papers.dascm.figures import budget_figure
-from samekind.papers.dascm.plan import (
+from samekind.papers.dascm.experiments import (
     BASELINES,
     BY_BUDGET,
     EQUAL_QUESTIONS,
@@ -37,6 +36,7 @@ from samekind.papers.dascm.plan import (
     VARIANTS,
     WITHOUT_ADDITIONS,
 )
+from samekind.papers.dascm.figures import budget_figure
 
 #: The paper's own data sets, of those that can be had.
 OWN = ("bbc", "acm", "citeseer", "rcv1_10k")

@@ -15,14 +15,11 @@ from samekind.models.blocks.settings import share
 from samekind.models.blocks.training import Callback, Epoch
 from samekind.papers.common.choices import SEED, OwnSettings, Setting, share_setting
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.findings import Findings
 from samekind.papers.common.lesson import DocumentLesson
 from samekind.papers.common.picture import Picture, cluster_names, row_at
 from samekind.papers.common.runs import BEFORE
-from samekind.papers.dcisr.experiments import run_experiments
-from samekind.papers.dcisr.plan import Plan
+from samekind.papers.dcisr.experiments import Plan, with_wrong_links
 from samekind.papers.dcisr.tables import findings
-from samekind.papers.dcisr.wrong_links import with_wrong_links
 
 TENTHS = [step / 10 for step in range(11)]
 LISTED_LINKS = 6
@@ -44,6 +41,7 @@ class Lesson(DocumentLesson):
     """
 
     paper = "dcisr"
+    tabulate = staticmethod(findings)
     offered = (
         share_setting("wrong_links", "Wrong links", 1),
         Setting("lambda1", "λ₁", TENTHS),
@@ -100,10 +98,6 @@ class Lesson(DocumentLesson):
             picture = Picture.of(data.shown, model.labels_, names, model.embedding_, doubt)
             self._keep(self.runs.place(picture))
         self._lay_out()
-
-    def experiment(self, client: Any = None) -> Findings:
-        """Run the plan. If it names no data sets, run it on those that are open."""
-        return findings(run_experiments(self.plan, getattr(self, "data", None), client))
 
     def scores(self) -> pd.DataFrame | None:
         """ACC, NMI and ARI in percent, by epoch."""

@@ -1,4 +1,4 @@
-"""The DCISR paper's tables and claims, from the rows that `run_experiments` returns."""
+"""The DCISR paper's tables and claims, from the rows that `Plan.run` returns."""
 
 from functools import partial
 
@@ -26,7 +26,7 @@ from samekind.papers.common.verdicts import (
     of_our_formula,
     weakest,
 )
-from samekind.papers.dcisr.plan import (
+from samekind.papers.dcisr.experiments import (
     ABLATED,
     BASELINES,
     PLAIN,

@@ -1,52 +1,84 @@
-"""The self-clustering paper's experiments as cells of a grid."""
+"""The self-clustering paper's experiments: the presets, and what is measured in each run."""
 
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from samekind._util.arrays import Ints
 from samekind.errors import InputWarning
 from samekind.models import SelfClustering
-from samekind.models.self_clustering.baselines import baseline_labels
-from samekind.papers.common.cells import cell, cost, percent_scores, study_cell
+from samekind.models.self_clustering.baselines import BASELINES, baseline_labels
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.grid import Method, Row, Trial, run_grid
-from samekind.papers.self_clustering.plan import GUESS, METHOD, SUBSET_NUMBERS, Plan
+from samekind.papers.common.experiments import (
+    BasePlan,
+    Reading,
+    cell,
+    cost,
+    percent_scores,
+    study_cell,
+)
+from samekind.papers.common.grid import Method, Row, Trial
 from samekind.papers.self_clustering.specimens import SUBSET, Specimens
 
-
-def run_experiments(plan: Plan, data: Specimens | None = None, client: Any = None) -> pd.DataFrame:
-    """Return one row per data set, method and seed, with the k found. Scores are in percent.
-
-    `data` is what a plan that names no data sets runs on. `client` is a Dask client or a
-    scheduler's address.
-    """
-    subsets = {name: [f"{SUBSET}{n}" for n in numbers] for name, numbers in SUBSET_NUMBERS.items()}
-    names = tuple(one for name in plan.data_sets for one in subsets.get(name, [name]))
-    found = replace(plan, data_sets=names).labelled(data, Specimens.named)
-    return run_grid(found, partial(_methods, plan), range(plan.n_seeds), client)
-
-
-def _methods(plan: Plan, _data: Specimens) -> list[Method[Any]]:
-    most = plan.model().max_clusters
-    own: dict[str, Method[Any]] = {
-        METHOD: cell(METHOD, plan.model(), _run_method),
-        GUESS: Method(GUESS, {}, _guess),
-        "Study": study_cell(plan.questions, _measure, reads=plan.study_reads, told_k=False),
-    }
-    return [
-        own.get(name) or Method(name, {"max_clusters": most}, partial(_run_baseline, name, most))
-        for name in plan.methods
-    ]
+METHOD = "SelfClustering"
+# It looks at no data, and shows how much of a score comes from the choice of data sets.
+GUESS = "always 10"
+KNOWN = (METHOD, *BASELINES, GUESS, "Study")
+SUBSETS = "subsets"
+#: As a data set, each stands for these subsets of the text sets. The rule was fixed on the second.
+SUBSET_NUMBERS = {SUBSETS: range(20), "tuning_subsets": range(100, 130)}
 
 
 def _measure(data: Collection, labels: Ints) -> Row:
     counts = {"true k": data.n_classes, "k": len(np.unique(labels[labels >= 0]))}
     return counts | percent_scores(data, labels)
+
+
+@dataclass(frozen=True)
+class Plan(BasePlan):
+    """Which experiments to run."""
+
+    methods: tuple[str, ...] = KNOWN
+    #: The numbers of simulated answers at which the question engine's groups are counted.
+    questions: tuple[int, ...] = (50, 200)
+    study_reads: Reading = "meaning"
+
+    def __post_init__(self) -> None:
+        self._check(KNOWN, [SelfClustering])
+
+    def model(self) -> SelfClustering:
+        return self._configured(SelfClustering(), METHOD)
+
+    def _data_sets(self) -> list[Specimens]:
+        sets = {name: [f"{SUBSET}{n}" for n in numbers] for name, numbers in SUBSET_NUMBERS.items()}
+        return [Specimens.named(one) for name in self.data_sets for one in sets.get(name, [name])]
+
+    def _cells(self, data: Specimens) -> list[Method[Any]]:
+        most = self.model().max_clusters
+        own: dict[str, Method[Any]] = {
+            METHOD: cell(METHOD, self.model(), _run_method),
+            GUESS: Method(GUESS, {}, _guess),
+            "Study": study_cell(self.questions, _measure, reads=self.study_reads, told_k=False),
+        }
+        return [
+            own.get(name)
+            or Method(name, {"max_clusters": most}, partial(_run_baseline, name, most))
+            for name in self.methods
+        ]
+
+
+Plan.presets = {
+    "smoke": Plan(
+        settings={METHOD: {"max_clusters": 20, "n_repeats": 2, "map_size": 400, "n_jobs": 1}},
+        questions=(20,),
+        study_reads="words",
+    ),
+    "quick": Plan(settings={METHOD: {"n_repeats": 10}}),
+    "paper": Plan(data_sets=("20ng_15", "mnist", "urbansound8k", SUBSETS), n_seeds=10),
+}
 
 
 def _run_method(model: SelfClustering, trial: Trial[Specimens]) -> list[Row]:

@@ -17,13 +17,11 @@ from samekind.models.self_clustering.criteria import CRITERIA
 from samekind.models.self_clustering.reduction import n_kept
 from samekind.models.self_clustering.rule import Curves
 from samekind.papers.common.choices import SEED, Setting
-from samekind.papers.common.findings import Findings
 from samekind.papers.common.handover import SourceTable
 from samekind.papers.common.lesson import MappedLesson
 from samekind.papers.common.picture import Picture, cluster_names
 from samekind.papers.common.runs import Run
-from samekind.papers.self_clustering.experiments import run_experiments
-from samekind.papers.self_clustering.plan import Plan
+from samekind.papers.self_clustering.experiments import Plan
 from samekind.papers.self_clustering.specimens import Specimens
 from samekind.papers.self_clustering.tables import findings
 
@@ -40,6 +38,7 @@ class Lesson(MappedLesson):
     """
 
     paper = "self_clustering"
+    tabulate = staticmethod(findings)
     offered = (
         Setting("max_clusters", "Largest k", (10, 15, 20, 30, 40, 60)),
         Setting("n_repeats", "Repeats", (1, 2, 5, 10, 20, 50)),
@@ -95,10 +94,6 @@ class Lesson(MappedLesson):
             used = self.model.criteria
             switches: dict[str, int] = {key: name in used for key, name in SWITCHES.items()}
             return switches | ({"k": self.model.n_clusters_} if self.ready else {})
-
-    def experiment(self, client: Any = None) -> Findings:
-        """Run the plan. If it names no data sets, run it on those that are open."""
-        return findings(run_experiments(self.plan, getattr(self, "data", None), client))
 
     def curves(self) -> tuple[pd.DataFrame, "pd.Series[float]", int, int] | None:
         """The curves so far, how often each k is chosen, the choice, and the number of repeats.

@@ -12,14 +12,13 @@ import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import scale
 
-from samekind import datasets
+from samekind import datasets, tasks
 from samekind._util.arguments import expanded
 from samekind._util.arrays import Floats, Matrix
 from samekind.corpus.pictures import Pictures, files_in, image_files
 from samekind.corpus.readers.files import DOCUMENTS, TABLES
-from samekind.errors import count
+from samekind.errors import InputError, count
 from samekind.papers.common.collection import Collection
-from samekind.papers.self_clustering.sounds import sound_features
 
 #: The text sets from which subsets with a known number of classes are drawn.
 SOURCES = ("20ng", "stackoverflow", "clinc150", "banking77", "zh_news", "bbc")
@@ -36,6 +35,11 @@ NOT_TEXTS = {"digits": "image", "mnist": "image", "urbansound8k": "sound"}
 SUBSET = "subset_"
 # A folder's images are made grey, and as large as MNIST's.
 IMAGE_SIZE = (28, 28)
+SAMPLE_RATE = 22_050
+N_MFCC = 40
+WINDOW = 2048
+# Seconds of a clip that are listened to.
+LONGEST = 30
 
 
 @cache
@@ -138,3 +142,34 @@ class Specimens(Collection):
 
 def _is_subset(name: str) -> bool:
     return name.startswith(SUBSET) and name.removeprefix(SUBSET).isdecimal()
+
+
+def sound_features(files: Sequence[Path]) -> Floats:
+    """Return 44 means over time for each file, like those that come with `urbansound8k`.
+
+    They are 40 MFCCs, the spectrum's centroid, bandwidth and roll-off, and the zero-crossing rate.
+    """
+    try:
+        import librosa
+        import soundfile
+    except ImportError as error:
+        raise InputError("Sound files need librosa. Run: pip install librosa") from error
+    feature, rows = librosa.feature, []
+    for file in tasks.each(files, "Listening to the sounds"):
+        try:
+            with soundfile.SoundFile(file) as sound:
+                wave = librosa.load(sound, sr=SAMPLE_RATE, duration=LONGEST)[0]
+        except (soundfile.SoundFileError, librosa.ParameterError) as error:
+            raise InputError(
+                f"{file.name} cannot be read as a sound ({error}). Save it again as WAV."
+            ) from error
+        wave = np.pad(wave, (0, max(0, WINDOW - len(wave))))
+        of_spectrum = (
+            feature.spectral_centroid,
+            feature.spectral_bandwidth,
+            feature.spectral_rolloff,
+        )
+        frames = [feature.mfcc(y=wave, sr=SAMPLE_RATE, n_mfcc=N_MFCC)]
+        frames += [measure(y=wave, sr=SAMPLE_RATE) for measure in of_spectrum]
+        rows.append(np.vstack([*frames, feature.zero_crossing_rate(wave)]).mean(axis=1))
+    return np.array(rows, dtype=np.float32)

@@ -1,4 +1,4 @@
-"""The self-clustering paper's tables and claims, from the rows that `run_experiments` returns."""
+"""The self-clustering paper's tables and claims, from the rows that `Plan.run` returns."""
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ from samekind.papers.common.verdicts import (
     of_our_formula,
     weakest,
 )
-from samekind.papers.self_clustering.plan import METHOD, SUBSETS
+from samekind.papers.self_clustering.experiments import METHOD, SUBSETS
 from samekind.papers.self_clustering.specimens import SUBSET
 
 OWN = ("20ng_15", "mnist")
