@@ -20,7 +20,7 @@ FIGURES = {
         pd.DataFrame({"data": ["a", "b"], "figure": "ACC", "method": "DEC"} | MEANS), "%"
     ),
     "budget": lambda: dascm.budget_figure(
-        pd.DataFrame({"data": "a", "metric": ["ACC", "NMI"], "b": 0} | MEANS)
+        pd.DataFrame({"data": "a", "figure": ["ACC", "NMI"], "b": 0} | MEANS)
     ),
     "confidence": lambda: progress_figure(pd.DataFrame({"confidence": [0.5], "moved": 3})),
     "cost": lambda: training.cost_figure(pd.Series({"representation": 2.0})),

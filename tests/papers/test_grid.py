@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from samekind import InputError
-from samekind.papers.common import summary
+from samekind.papers.common import findings
 from samekind.papers.common.findings import Findings
 from samekind.papers.common.grid import Method, resume_from, run_grid
 
@@ -93,7 +93,7 @@ def test_a_file_that_holds_no_runs_is_refused(tmp_path, content, message):
     [([7], "7.0"), ([1, 2, 6], "3.0 ± 2.6"), ([-50, 4, 4, 4, 4, 6, 6, 6, 6, 99], "5.0 ± 1.1")],
 )
 def test_of_ten_runs_the_best_and_the_worst_are_dropped(runs, text):
-    assert summary.written(pd.Series(runs, dtype=float)) == text
+    assert findings.written(pd.Series(runs, dtype=float)) == text
 
 
 def test_a_files_name_stays_text_in_the_tables():

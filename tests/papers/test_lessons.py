@@ -11,8 +11,7 @@ from samekind.figures.confusion import confusion_figure
 from samekind.figures.network import network_html
 from samekind.papers import casc, cjwle, dascm, dcisr, self_clustering
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.picture import Picture
-from samekind.papers.common.runs import Known, confusion, renumbered
+from samekind.papers.common.runs import Known, Picture, confusion, renumbered
 
 PAPERS = {"dascm": dascm, "dcisr": dcisr, "self_clustering": self_clustering, "casc": casc}
 

@@ -1,7 +1,6 @@
 """Verdicts on the papers' claims, and the docs' tables of them."""
 
 import runpy
-from functools import partial
 
 import pandas as pd
 import pytest
@@ -11,7 +10,7 @@ from helpers import ROOT
 from samekind.papers.common.verdicts import above_zero, beats, judged, of_our_formula
 
 filled = runpy.run_path(str(ROOT / "docs" / "fill_tables.py"))["filled"]
-CLAIMS = {"A beats B": partial(beats, ["A"], ["B"], ["ACC"])}
+CLAIMS = {"A beats B": beats("A", "B", by=["ACC"])}
 
 
 def runs(data, **scores):

@@ -93,7 +93,7 @@ def measure(data: Collection, labels: Ints) -> Row:
     """Return precision, recall, F1, ACC, NMI and ARI in percent; nothing without labels."""
     if data.labels is None:
         return {}
-    matched = matched_scores(data.known_labels or (), labels)
+    matched = matched_scores(data.labels[data.labels >= 0], labels[data.labels >= 0])
     return {name: 100 * x for name, x in matched.items()} | percent_scores(data, labels)
 
 

@@ -16,8 +16,8 @@ from samekind.papers.casc.experiments import PAPERS, Plan, measure, texts_of
 from samekind.papers.casc.tables import findings
 from samekind.papers.common.choices import SEED, Setting
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.lesson import DocumentLesson
-from samekind.papers.common.picture import Picture, cluster_names
+from samekind.papers.common.lesson import DocumentLesson, when_ready
+from samekind.papers.common.runs import Picture, cluster_names
 
 KEYWORDS = 8
 # Of the chosen document: the words whose neighbours are listed, and those in the heat maps.
@@ -26,13 +26,7 @@ NEAREST_WORDS = 6
 
 
 class Lesson(DocumentLesson):
-    """Open texts, train, and follow one document through the stages.
-
-    Attributes:
-        data: What was last opened.
-        model: The `CASC` for those data, with the plan's settings.
-        chosen: The document that is followed.
-    """
+    """Open texts, train, and follow the `chosen` document through the stages."""
 
     paper = "casc"
     tabulate = staticmethod(findings)
@@ -74,45 +68,38 @@ class Lesson(DocumentLesson):
         with self._lock:
             if not hasattr(self, "data"):
                 return None
-            rows = {
-                "text": self.data.shown[self.chosen],
-                "words": " / ".join(self._words[self.chosen]),
-            }
-            return pd.Series(rows, name=f"document {self.chosen}").rename_axis("").to_frame()
+            n = self.chosen
+            rows = {"text": self.data.shown[n], "words": " / ".join(self._words[n])}
+        return pd.Series(rows, name=f"document {n}").rename_axis("").to_frame()
 
+    @when_ready
     def nearest_words(self) -> pd.DataFrame | None:
         """Its first words, each with those whose vectors are most like its own."""
-        with self._lock:
-            if (matrices := self.matrices()) is None:
-                return None
-            lexicon, first = self.model.lexicon, list(dict.fromkeys(matrices[0]))[:LISTED_WORDS]
+        if (matrices := self.matrices()) is None:
+            return None
+        lexicon, first = self.model.lexicon, list(dict.fromkeys(matrices[0]))[:LISTED_WORDS]
         nearest = {word: ", ".join(lexicon.nearest(word, NEAREST_WORDS)) for word in first}
         return pd.Series(nearest, name="nearest words").rename_axis("word").to_frame()
 
+    @when_ready
     def matrices(self) -> tuple[list[str], Floats, Floats] | None:
         """Its first words that have a vector, their rows of its matrix, and of the copy."""
-        with self._lock:
-            if not self.ready:
-                return None
-            words, matrix, copy = self.model.reconstruct(self._words[self.chosen])
+        words, matrix, copy = self.model.reconstruct(self._words[self.chosen])
         return (words[:DRAWN_WORDS], matrix[:DRAWN_WORDS], copy[:DRAWN_WORDS]) if words else None
 
-    def clusters(self) -> pd.DataFrame | None:
+    @when_ready
+    def clusters(self) -> pd.DataFrame:
         """Each cluster's size and keywords."""
-        with self._lock:
-            if not self.ready:
-                return None
-            labels, k = self.model.labels_, self.model.n_clusters
-            keywords = cluster_names(self._read, labels, k, KEYWORDS)
+        labels, k = self.model.labels_, self.model.n_clusters
+        keywords = cluster_names(self._read, labels, k, KEYWORDS)
         columns = {"documents": np.bincount(labels, minlength=k), "keywords": keywords}
         return pd.DataFrame(columns).rename_axis("cluster")
 
+    @when_ready
     def scores(self) -> pd.DataFrame | None:
         """One row of scores in percent, if labels are known."""
-        with self._lock:
-            if not self.ready or not (row := measure(self.data, self.model.labels_)):
-                return None
-            return pd.DataFrame([row], pd.Index([self.data.name], name="data"))
+        row = measure(self.data, self.model.labels_)
+        return pd.DataFrame([row], pd.Index([self.data.name], name="data")) if row else None
 
     def _configured(self, model: CASC) -> CASC:
         """Each network gets the plan's number of filters for it. The paper's needs far fewer."""

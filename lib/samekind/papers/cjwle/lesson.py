@@ -29,9 +29,8 @@ from samekind.papers.cjwle.split import MapSettings, Split
 from samekind.papers.cjwle.tables import findings
 from samekind.papers.common.choices import OwnSettings, Setting
 from samekind.papers.common.handover import SourceTable
-from samekind.papers.common.lesson import MappedLesson
-from samekind.papers.common.picture import Picture
-from samekind.papers.common.runs import BEFORE, Known, Run
+from samekind.papers.common.lesson import BaseLesson, when_ready
+from samekind.papers.common.runs import BEFORE, Known, Picture, Run
 from samekind.study import Study
 
 # The method that the paper lists C-JWLE's clusters against.
@@ -45,12 +44,11 @@ class MergingSettings(MapSettings, OwnSettings):
     method: str = choice("C-JWLE", *MERGING)
 
 
-class Lesson(MappedLesson):
+class Lesson(BaseLesson):
     """Open a log, look at a query's map, train, browse the merged queries, and export them.
 
     Attributes:
-        data: The log that was last opened.
-        split: Its training part.
+        split: The training part of the log.
         chosen: The training query that is looked at. At first, one that is often clicked.
         model: An unfitted `CJWLE` with the settings that the method "C-JWLE" gets.
     """
@@ -204,18 +202,16 @@ class Lesson(MappedLesson):
                 return None
             return texts.assign(weight=1.0 if self._weights is None else self._weights), self.chosen
 
-    def clusters(self) -> dict[str, listing.Cluster] | None:
+    @when_ready
+    def clusters(self) -> dict[str, listing.Cluster]:
         """By method, the cluster that has the chosen query."""
-        with self._lock:
-            if not self.ready:
-                return None
-            split, mergings, chosen = self.split, self._mergings, self.chosen
+        split, mergings, chosen = self.split, self._mergings, self.chosen
         return {name: listing.cluster_of(split, m.labels, chosen) for name, m in mergings.items()}
 
+    @when_ready
     def scores(self) -> pd.DataFrame | None:
         """By method, in percent, whichever scores the log allows."""
-        rows = self._scores if self.ready else {}
-        frame = 100 * pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+        frame = 100 * pd.DataFrame.from_dict(self._scores, orient="index").rename_axis("method")
         return None if frame.empty else frame
 
     def _picture_of(self, merging: Merging) -> Picture:

@@ -14,17 +14,15 @@ from samekind.papers.cjwle.experiments import (
     VIEWS,
     grid_line,
 )
-from samekind.papers.common.findings import Findings
-from samekind.papers.common.summary import bars_of, of_methods, side_by_side, stacked, written
-from samekind.papers.common.verdicts import (
-    CLAIMS_TITLE,
-    Finding,
-    Rule,
-    above_zero,
-    beats,
-    judged,
-    weakest,
+from samekind.papers.common.findings import (
+    Findings,
+    bars_of,
+    of_methods,
+    side_by_side,
+    stacked,
+    written,
 )
+from samekind.papers.common.verdicts import CLAIMS_TITLE, Finding, Rule, above_zero, beats, judged
 
 SCORES = ("accuracy", "NMI")
 # Below this rho, the paper finds that more neighbours help.
@@ -47,10 +45,8 @@ def findings(results: pd.DataFrame) -> Findings:
         "Figure 4: accuracy by rho and K'": _grid(swept[in_grid]),
         CLAIMS_TITLE: judged(every, CLAIMS, own=()),
     }
-    filled = {title: table for title, table in tables.items() if not table.empty}
-    return Findings(
-        results, filled, bar_figure(bars_of(runs, SCORES), "%"), side_by_side(runs, SCORES, own=())
-    )
+    figure = bar_figure(bars_of(runs, SCORES), "%")
+    return Findings(results, tables, figure, side_by_side(runs, SCORES, own=()))
 
 
 def _sweeps(swept: pd.DataFrame) -> pd.DataFrame:
@@ -72,7 +68,7 @@ def _grid(swept: pd.DataFrame) -> pd.DataFrame:
 
 
 def _beats(better: str, *worse: str) -> Rule:
-    return lambda runs: beats([better], worse, ["accuracy"], runs[runs["sweep"].isna()])
+    return lambda runs: beats(better, *worse, by=["accuracy"])(runs[runs["sweep"].isna()])
 
 
 def _steps(sweep: str, signs: tuple[int, int], runs: pd.DataFrame) -> Finding | None:
@@ -88,7 +84,7 @@ def _rises_with_neighbours(runs: pd.DataFrame) -> Finding | None:
 
 def _along(curve: pd.DataFrame, signs: tuple[int, int]) -> Finding | None:
     steps = zip(signs, pairwise(curve.columns), strict=False)
-    return weakest(above_zero(sign * (curve[b] - curve[a])) for sign, (a, b) in steps)
+    return above_zero(*(sign * (curve[b] - curve[a]) for sign, (a, b) in steps))
 
 
 CLAIMS: dict[str, Rule] = {

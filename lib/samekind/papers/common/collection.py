@@ -51,7 +51,7 @@ class Collection:
     counts: sparse.csr_array | None = field(default=None, repr=False)
     #: What each known class is called.
     label_names: list[str] | None = field(default=None, repr=False, kw_only=True)
-    #: Of a user's file: her whole table, with its copies and its empty rows.
+    #: Of a user's file: the whole table, with its copies and its empty rows.
     corpus: Corpus | None = field(default=None, repr=False, kw_only=True)
 
     #: The size of the vocabulary.
@@ -119,14 +119,11 @@ class Collection:
             if label_codes(labels).max() < 0:
                 raise InputError(f"The column {label_column!r} is empty. Name another, or none.")
         if links is not None:
-            ids = (
-                len(frame)
-                if id_column is None
-                else frame.iloc[:, find_text_column(frame, id_column)]
-            )
-            rows = read_links(links, ids)
             if id_column is None:
+                rows = read_links(links, len(frame))
                 _tell_if_ids_fit(frame, rows)
+            else:
+                rows = read_links(links, frame.iloc[:, find_text_column(frame, id_column)])
             links = np.searchsorted(kept, corpus.first_row[links_by_text(rows, corpus)])
         return replace(cls.of_texts(Path(path).name, texts, labels, links), corpus=corpus)
 
@@ -163,24 +160,20 @@ class Collection:
 
     @property
     def summary(self) -> str:
-        parts = [count(len(self), "text"), count(self.matrix.shape[1], "word")]
-        parts.append(
-            "no labels" if self.n_classes is None else count(self.n_classes, "known label")
-        )
-        parts += [] if self.links is None else [count(len(self.links), "link")]
-        return f"{self.name}: {', '.join(parts)}."
+        labels = "no labels" if self.n_classes is None else count(self.n_classes, "known label")
+        links = [] if self.links is None else [count(len(self.links), "link")]
+        return f"{self.name}: {', '.join([self._size, labels, *links])}."
+
+    @property
+    def _size(self) -> str:
+        return f"{count(len(self), 'text')}, {count(self.matrix.shape[1], 'word')}"
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes with the content, so that a cached result is never one for other data."""
         matrix = self.matrix.sorted_indices()
-        parts = [
-            matrix.indptr,
-            matrix.indices,
-            np.round(matrix.data * 1e4),
-            self.labels,
-            self.links,
-        ]
+        weights = np.round(matrix.data * 1e4)
+        parts = [matrix.indptr, matrix.indices, weights, self.labels, self.links]
         known = (np.asarray(part, dtype=np.int64) for part in parts if part is not None)
         return digest(b"".join(part.tobytes() for part in known))
 
@@ -188,11 +181,6 @@ class Collection:
     def shown(self) -> list[str]:
         """What a person is shown of each row."""
         return self.texts or [f"Document {i}, published without its text" for i in range(len(self))]
-
-    @property
-    def known_labels(self) -> list[int | None] | None:
-        """The labels as the workbench takes them."""
-        return None if self.labels is None else [None if n < 0 else n for n in self.labels.tolist()]
 
     def scores(self, clusters: Ints) -> dict[str, float]:
         """Return ACC, NMI and ARI over the rows that have a label; nothing if none has."""

@@ -1,30 +1,40 @@
-"""What a paper's experiments found: its runs, and the tables made of them."""
+"""What a paper's experiments found: the runs, and tables that summarise them over the seeds."""
 
 import html
 import os
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from samekind._util.arguments import expanded
 from samekind.errors import InputError
 from samekind.figures.tables import at_the_left, untypeset
 from samekind.papers.common.grid import write_results
+from samekind.papers.common.verdicts import marked
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
+#: Figures that are written without decimals.
+COUNTS = ("questions",)
+# The papers make ten runs, and drop the best and the worst. Of fewer, none can be spared.
+TRIM_FROM = 10
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Findings:
     #: One row per run, as `run_grid` returns them.
     results: pd.DataFrame
-    #: By title.
+    #: By title. Empty ones are dropped.
     tables: dict[str, pd.DataFrame]
     figure: "go.Figure | None" = None
     #: Every method on every data set in one table, which is the main one of the paper's page.
     overview: pd.DataFrame | None = None
+
+    def __post_init__(self) -> None:
+        self.tables = {title: table for title, table in self.tables.items() if not table.empty}
 
     def as_html(self) -> str:
         """Return the tables. A file's name may head a column, so all is escaped, and never TeX."""
@@ -65,3 +75,70 @@ def markdown_table(table: pd.DataFrame) -> str:
     lines: list[Any] = [flat.columns, ["---"] * flat.shape[1], *flat.itertuples(index=False)]
     cells = ([html.escape(str(x), quote=False).replace("|", "\\|") for x in line] for line in lines)
     return "".join(f"| {' | '.join(line)} |\n" for line in cells)
+
+
+def counted(runs: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Return the runs that count: all of them or, of ten or more, all but the two extremes."""
+    ordered = runs.dropna().sort_values()
+    return ordered.iloc[1:-1] if len(ordered) >= TRIM_FROM else ordered
+
+
+def mean(runs: "pd.Series[Any]") -> float:
+    return float(counted(runs).mean())
+
+
+def spread(runs: "pd.Series[Any]") -> float:
+    """The sample standard deviation of the runs that count. Of one run it is NaN."""
+    return float(counted(runs).std())
+
+
+def written(runs: "pd.Series[Any]", decimals: int = 1) -> str:
+    """Return "88.7 ± 0.4"; "88.7" of one run; "" of none."""
+    parts = (x for x in (mean(runs), spread(runs)) if not np.isnan(x))
+    return " ± ".join(f"{x:,.{decimals}f}" for x in parts)
+
+
+def by_data_set(
+    results: pd.DataFrame, rows: Sequence[str], figure: str, decimals: int = 1
+) -> pd.DataFrame:
+    """Tabulate one figure with a column per data set, in the order of the results."""
+    if figure not in results or results.empty:
+        return pd.DataFrame()
+    cells = results.groupby([*rows, "data"], sort=False)[figure].agg(written, decimals)
+    order = results.groupby(list(rows), sort=False).size().index
+    table = pd.DataFrame(cells.unstack("data")).reindex(order, columns=results["data"].unique())
+    return table.fillna("").rename_axis(columns=None)
+
+
+def of_methods(results: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
+    """Return the runs of these methods, in their order."""
+    return pd.concat([results[results["method"] == method] for method in methods])
+
+
+def stacked(
+    runs: pd.DataFrame, figures: Iterable[str], by: str = "method", decimals: int = 1
+) -> pd.DataFrame:
+    """Tabulate several figures, one under another, without the rows that no run fills."""
+    parts = {f: by_data_set(runs, [by], f, 0 if f in COUNTS else decimals) for f in figures}
+    filled = {name: part[(part != "").any(axis=1)] for name, part in parts.items() if len(part)}
+    return pd.concat(filled, names=["figure"]) if filled else pd.DataFrame()
+
+
+def side_by_side(runs: pd.DataFrame, figures: Sequence[str], own: Collection[str]) -> pd.DataFrame:
+    """Tabulate a column for each data set and figure. Sets that are not `own` are marked."""
+    parts = {figure: by_data_set(runs, ["method"], figure) for figure in figures}
+    columns = {
+        f"{marked(name, own)}: {figure}": part[name]
+        for name in runs["data"].unique()
+        for figure, part in parts.items()
+        if name in part and (part[name] != "").any()
+    }
+    return pd.DataFrame(columns)
+
+
+def bars_of(results: pd.DataFrame, figures: Sequence[str], by: str = "method") -> pd.DataFrame:
+    """Return the columns data, figure, `by`, mean and spread."""
+    columns = results.reindex(columns=["data", by, *figures])
+    runs = columns.melt(["data", by], var_name="figure").dropna()
+    grouped = runs.groupby(["data", "figure", by], sort=False)["value"]
+    return grouped.agg(mean=mean, spread=spread).reset_index()

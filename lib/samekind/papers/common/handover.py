@@ -1,6 +1,5 @@
 """A model's clusters on the rows of the reader's own table, to export or to correct in a study."""
 
-import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,13 +16,13 @@ from samekind.deliver.rows import with_columns
 from samekind.errors import InputWarning
 from samekind.groups.grouping import EMPTY, RESERVED_NAMES
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.picture import Picture
+from samekind.papers.common.runs import Picture
 from samekind.study import Study
 
 
 @dataclass(frozen=True, eq=False)
 class SourceTable:
-    """A model reads each distinct text once. Her table also has the copies and the empty rows."""
+    """The user's table, with the copies and the empty rows that a model does not read."""
 
     corpus: Corpus
     #: For each of the table's rows, the model's; -1 where it is empty.
@@ -63,8 +62,3 @@ class SourceTable:
         # The workbench shows the notes.
         with warnings.catch_warnings(action="ignore", category=InputWarning):
             return Study(self.corpus, **given | more)
-
-
-def file_stem(paper: str, data_name: str | os.PathLike[str]) -> str:
-    """Return a name for what a paper's notebook makes of some data, such as "dcisr_tickets"."""
-    return f"{paper}_{Path(data_name).stem}".replace(" ", "_")

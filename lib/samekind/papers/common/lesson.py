@@ -6,8 +6,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import wraps
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import pandas as pd
 from sklearn.base import clone
@@ -25,13 +26,26 @@ from samekind.models.blocks.training import Callback
 from samekind.papers.common.choices import Choices, OwnSettings, Setting
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.findings import Findings
-from samekind.papers.common.handover import SourceTable, file_stem
-from samekind.papers.common.picture import Picture, cluster_names, row_at
-from samekind.papers.common.runs import BEFORE, Known, Run, Runs
+from samekind.papers.common.handover import SourceTable
+from samekind.papers.common.runs import BEFORE, Known, Picture, Run, Runs, cluster_names, row_at
 from samekind.study import Study
 from samekind.study.resume import OtherCorpusError
 
 KMEANS_RESTARTS = 3
+
+Own = TypeVar("Own", bound="BaseLesson")
+Shown = TypeVar("Shown")
+
+
+def when_ready(read: Callable[[Own], Shown]) -> Callable[[Own], Shown | None]:
+    """Make a lesson's method hold its lock, and return None while it has no clusters to show."""
+
+    @wraps(read)
+    def guarded(self: Own) -> Shown | None:
+        with self._lock:
+            return read(self) if self.ready else None
+
+    return guarded
 
 
 class BaseLesson:
@@ -44,6 +58,8 @@ class BaseLesson:
             model reads it. A list of words removes those too. Exports keep the original texts.
 
     Attributes:
+        data: What was last opened.
+        model: The paper's estimator for those data, with the plan's settings.
         run: The present clusters. None until the model is trained, and while it trains anew.
         runs: All the clusterings of the data that are open.
         n_trainings: How often the model has begun to train on them.
@@ -59,6 +75,8 @@ class BaseLesson:
 
     data: Any
     model: Any
+    #: The row that the reader is looking at.
+    chosen = 0
 
     def __init__(self, plan: Any, random_state: int = 0, mask: Any = False) -> None:
         self.plan, self._mask, self.training = plan, Mask.checked(mask), False
@@ -134,11 +152,18 @@ class BaseLesson:
         """The map of what was learnt. Like all that the reader sees, None until there is one."""
         return None if (run := self.run) is None else run.picture.frame()
 
+    def choose_at(self, x: float, y: float) -> None:
+        """Choose the row that is at this place on the map."""
+        if (texts := self.texts()) is not None:
+            self.chosen = row_at(texts, x, y)
+            self._changed()
+
     # Taking the clusters along
 
     def file_stem(self) -> str:
-        """A name for files that tells the paper and the data."""
-        return file_stem(self.paper, self.data.name) if hasattr(self, "data") else self.paper
+        """Return a name for files that tells the paper and the data, such as "dcisr_tickets"."""
+        parts = [self.paper, Path(self.data.name).stem] if hasattr(self, "data") else [self.paper]
+        return "_".join(parts).replace(" ", "_")
 
     def study(self, **more: Any) -> Study:
         """Return a study that begins with the present clusters, on the learnt vectors.
@@ -322,20 +347,7 @@ class BaseLesson:
             listener()
 
 
-class MappedLesson(BaseLesson):
-    """A lesson whose reader picks a row on the map, to look at it more closely."""
-
-    #: The row that the reader is looking at.
-    chosen = 0
-
-    def choose_at(self, x: float, y: float) -> None:
-        """Choose the row that is at this place on the map."""
-        if (texts := self.texts()) is not None:
-            self.chosen = row_at(texts, x, y)
-            self._changed()
-
-
-class DocumentLesson(MappedLesson):
+class DocumentLesson(BaseLesson):
     """A lesson whose reader can also pick a document by its number."""
 
     def set(self, document: int) -> None:

@@ -1,12 +1,14 @@
 """A paper's claims, judged on its own data sets against the spread over seeds."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+METRICS = ("ACC", "NMI", "ARI")
 HOLDS, FAILS, CLOSE, UNTESTED = "holds", "does not hold", "too close to call", "not tested"
 #: From the worst for a claim to the best, each with the word that opens a data set's cell.
 SHORT = {FAILS: "no: ", UNTESTED: "", CLOSE: "close: ", HOLDS: "yes: "}
@@ -41,10 +43,18 @@ def by_seed(runs: pd.DataFrame, method: str, figure: str) -> "pd.Series[Any]":
     return own.groupby("seed")[figure].mean().dropna().astype(float)
 
 
-def above_zero(gains: "pd.Series[Any]", negligible: float = NEGLIGIBLE) -> Finding | None:
-    """Judge whether a gain, given for each seed, is above zero. Every seed counts."""
-    if (gains := gains.dropna()).empty:
+def above_zero(*gains: "pd.Series[Any]", negligible: float = NEGLIGIBLE) -> Finding | None:
+    """Judge whether each gain, given by seed, is above zero. The weakest one decides.
+
+    Return None if any gain has no runs.
+    """
+    known = [gain.dropna() for gain in gains]
+    if any(gain.empty for gain in known):
         return None
+    return _weakest(_t_test(gain, negligible) for gain in known)
+
+
+def _t_test(gains: "pd.Series[Any]", negligible: float) -> Finding:
     gain = float(gains.mean())
     if len(gains) == 1:
         return Finding(UNTESTED, gain, f"{gain:+.1f} at one seed")
@@ -53,24 +63,15 @@ def above_zero(gains: "pd.Series[Any]", negligible: float = NEGLIGIBLE) -> Findi
     return Finding(verdict, gain, f"{gain:+.1f} ± {margin:.1f}")
 
 
-def weakest(parts: Iterable[Finding | None]) -> Finding | None:
-    """Return the part that decides a claim of several parts; None if any part is None."""
-    parts = list(parts)
-    known = [part for part in parts if part is not None]
-    if not known or len(known) < len(parts):
-        return None
-    return min(known, key=lambda part: (list(SHORT).index(part.verdict), part.gain))
+def _weakest(parts: Iterable[Finding]) -> Finding | None:
+    return min(parts, key=lambda part: (list(SHORT).index(part.verdict), part.gain), default=None)
 
 
-def beats(
-    better: Sequence[str], worse: Sequence[str], figures: Sequence[str], runs: pd.DataFrame
-) -> Finding | None:
-    """Judge whether each of `better` is above each of `worse` in every figure."""
-    return weakest(
-        above_zero(by_seed(runs, high, figure) - by_seed(runs, low, figure))
-        for high in better
-        for low in worse
-        for figure in figures
+def beats(better: str | Sequence[str], *worse: str, by: Sequence[str] = METRICS) -> Rule:
+    """Return the rule that each of `better` is above each of `worse` in every figure."""
+    parts = list(product([better] if isinstance(better, str) else better, worse, by))
+    return lambda runs: above_zero(
+        *(by_seed(runs, high, figure) - by_seed(runs, low, figure) for high, low, figure in parts)
     )
 
 
@@ -114,7 +115,7 @@ def marked(name: str, own: Collection[str]) -> str:
 
 
 def _on_all(found: Iterable[Finding | None]) -> str:
-    decisive = weakest(one for one in found if one is not None and one.verdict != UNTESTED)
+    decisive = _weakest(one for one in found if one is not None and one.verdict != UNTESTED)
     return UNTESTED if decisive is None else decisive.verdict
 
 

@@ -56,12 +56,12 @@ def target_words_figure(weights: pd.DataFrame) -> go.Figure:
 
 
 def budget_figure(curve: pd.DataFrame) -> go.Figure:
-    """Draw the columns mean and spread against b: a panel per metric, a line per data set."""
-    metrics = curve["metric"].unique().tolist()
+    """Draw the columns mean and spread against b: a panel per figure, a line per data set."""
+    metrics = curve["figure"].unique().tolist()
     figure = make_subplots(cols=len(metrics), subplot_titles=metrics)
     for i, (name, runs) in enumerate(curve.groupby("data", sort=False)):
         for column, metric in enumerate(metrics, start=1):
-            points = runs[runs["metric"] == metric]
+            points = runs[runs["figure"] == metric]
             figure.add_scatter(
                 x=points["b"].tolist(),
                 y=points["mean"].tolist(),

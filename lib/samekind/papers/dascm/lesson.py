@@ -18,9 +18,8 @@ from samekind.models.blocks.settings import is_whole, share, whole
 from samekind.models.blocks.training import Callback
 from samekind.papers.common.choices import SEED, OwnSettings, Setting, share_setting
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.lesson import BaseLesson
-from samekind.papers.common.picture import EDGE_SHARE, Picture, cluster_names
-from samekind.papers.common.runs import BEFORE, Run
+from samekind.papers.common.lesson import BaseLesson, when_ready
+from samekind.papers.common.runs import BEFORE, EDGE_SHARE, Picture, Run, cluster_names
 from samekind.papers.dascm.answers import HandAnswers
 from samekind.papers.dascm.experiments import Plan
 from samekind.papers.dascm.tables import PHASES, findings
@@ -47,10 +46,6 @@ class Lesson(BaseLesson):
     """Open data, train, answer, retrain. Any thread may call it.
 
     Answers given by hand are kept: each later training on the same data is given them too.
-
-    Attributes:
-        data: What was last opened.
-        model: The `DASCM` for those data, with the plan's settings.
     """
 
     paper = "dascm"
@@ -172,13 +167,13 @@ class Lesson(BaseLesson):
 
     # What the reader sees. Each is None while there is nothing to show.
 
+    @when_ready
     def next_question(self) -> Question | None:
-        with self._lock:
-            if not self.ready or (pair := self.model.next_question()) is None:
-                return None
-            left, right = (self.data.shown[row] for row in pair)
-            why = WHY_CHECKED if pair.left in self.model.centre_texts_ else WHY_ASKED
-            return Question(f"{pair.left}-{pair.right}", *pair, left, right, "place", why)
+        if (pair := self.model.next_question()) is None:
+            return None
+        left, right = (self.data.shown[row] for row in pair)
+        why = WHY_CHECKED if pair.left in self.model.centre_texts_ else WHY_ASKED
+        return Question(f"{pair.left}-{pair.right}", *pair, left, right, "place", why)
 
     def counts(self) -> tuple[int, int]:
         """Return the numbers of questions answered and of yes pairs."""
@@ -206,32 +201,28 @@ class Lesson(BaseLesson):
             figures = dict(self._figures) if self.trained else {}
         return pd.DataFrame.from_dict(figures, orient="index").sort_index() if figures else None
 
+    @when_ready
     def target_words(self) -> pd.DataFrame | None:
         """The heaviest words in the target of the first edge text that got a yes.
 
         Columns: `before`, its row of X, and `after`, its row of Y.
         """
-        with self._lock:
-            if not self.ready or not self.model.n_pairs_:
-                return None
-            answers = self.model.answers_
-            edges = answers.loc[answers["same"].eq(True), "left"].to_numpy()
-            # A text with none of the vocabulary's words has no "before" to show.
-            row = edges[np.argmax(self.data.matrix[edges].sum(axis=1) > 0)]
-            matrices = {"before": self.model.rows_, "after": self.model.reconstruction_target()}
-            weights = {
-                when: sparse.csr_array(m[[row]]).toarray()[0] for when, m in matrices.items()
-            }
-            words = self.data.vocabulary or [f"word {i}" for i in range(len(weights["after"]))]
+        if not self.model.n_pairs_:
+            return None
+        answers = self.model.answers_
+        edges = answers.loc[answers["same"].eq(True), "left"].to_numpy()
+        # A text with none of the vocabulary's words has no "before" to show.
+        row = edges[np.argmax(self.data.matrix[edges].sum(axis=1) > 0)]
+        matrices = {"before": self.model.rows_, "after": self.model.reconstruction_target()}
+        weights = {when: sparse.csr_array(m[[row]]).toarray()[0] for when, m in matrices.items()}
+        words = self.data.vocabulary or [f"word {i}" for i in range(len(weights["after"]))]
         frame = pd.DataFrame(weights, index=words).nlargest(TARGET_WORDS, "after")
         return frame[frame["after"] > 0]
 
-    def cost(self) -> "pd.Series[float] | None":
+    @when_ready
+    def cost(self) -> "pd.Series[float]":
         """CPU seconds so far, by phase."""
-        with self._lock:
-            if not self.ready:
-                return None
-            return pd.Series({phase: self.model.cpu_seconds_.get(phase, 0.0) for phase in PHASES})
+        return pd.Series({phase: self.model.cpu_seconds_.get(phase, 0.0) for phase in PHASES})
 
     def _train(self, callback: Callback | None) -> None:
         with self._training():
@@ -277,20 +268,13 @@ class Lesson(BaseLesson):
 
     def _blocks(self, model: DASCM) -> list[Block]:
         n_words, widths = self.data.matrix.shape[1], list(model.layers)
+        decoding = "It learns to give X. The paper retrains it to give Y = MX + X."
+        clusters = [Layer("Q", (model.n_clusters,))]
         return [
             Block("Input", [Layer("X", (n_words,), "words")]),
             Block("Encoder", dense(widths, "Z", "code")),
-            Block(
-                "Decoder",
-                dense([*widths[-2::-1], n_words], "X̂"),
-                "It learns to give X. The paper retrains it to give Y = MX + X.",
-            ),
-            Block(
-                "Clusters",
-                [Layer("Q", (model.n_clusters,))],
-                "Its doubts choose the questions.",
-                reads="Z",
-            ),
+            Block("Decoder", dense([*widths[-2::-1], n_words], "X̂"), decoding),
+            Block("Clusters", clusters, "Its doubts choose the questions.", reads="Z"),
         ]
 
 

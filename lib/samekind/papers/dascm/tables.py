@@ -6,9 +6,8 @@ from itertools import pairwise
 
 import pandas as pd
 
-from samekind.papers.common.findings import Findings
-from samekind.papers.common.summary import (
-    METRICS,
+from samekind.papers.common.findings import (
+    Findings,
     bars_of,
     by_data_set,
     of_methods,
@@ -17,6 +16,7 @@ from samekind.papers.common.summary import (
 )
 from samekind.papers.common.verdicts import (
     CLAIMS_TITLE,
+    METRICS,
     Finding,
     Rule,
     above_zero,
@@ -25,7 +25,6 @@ from samekind.papers.common.verdicts import (
     by_seed,
     judged,
     marked,
-    weakest,
 )
 from samekind.papers.dascm.experiments import (
     BASELINES,
@@ -47,6 +46,7 @@ PUBLISHED_LEADS = {"bbc": 12.3, "acm": 10.65, "citeseer": 4.68, "rcv1_10k": 5.77
 PUBLISHED_B = 1000
 # Our reading of "a small share" of the time, in percent.
 SMALL_SHARE = 5
+WRITTEN = "DASCM-written"
 
 
 def completed(results: pd.DataFrame) -> pd.DataFrame:
@@ -63,21 +63,12 @@ def runs_of(results: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
     return of_methods(kept, methods)
 
 
-def verdicts(results: pd.DataFrame) -> pd.DataFrame:
-    """One row per claim, judged on the paper's own sets."""
-    return judged(results, CLAIMS, OWN)
-
-
 def plain_verdicts(results: pd.DataFrame) -> pd.DataFrame:
-    """The same, with the runs that lack our additions in the place of DASCM's."""
+    """Judge the claims on the runs that lack our additions."""
     if not results["method"].isin(WITHOUT_ADDITIONS).any():
         return pd.DataFrame()
     runs = of_methods(results, [*BASELINES, *WITHOUT_ADDITIONS])
-    return verdicts(runs.assign(method=runs["method"].str.replace("-plain", "")))
-
-
-def _leads(runs: pd.DataFrame) -> Finding | None:
-    return beats(["DASCM"], BASELINES, ["NMI"], runs_of(runs, ["DASCM", *BASELINES]))
+    return judged(runs.assign(method=runs["method"].str.replace("-plain", "")), CLAIMS, OWN)
 
 
 def _leads_as_published(runs: pd.DataFrame) -> Finding | None:
@@ -88,13 +79,8 @@ def _leads_as_published(runs: pd.DataFrame) -> Finding | None:
     return above_zero(own - best_of(runs, BASELINES, "NMI") - published)
 
 
-def _beats(better: str, worse: str, runs: pd.DataFrame) -> Finding | None:
-    return beats([better], [worse], METRICS, runs_of(runs, [better, worse]))
-
-
-def _retraining_helps(figure: str, runs: pd.DataFrame) -> Finding | None:
-    pair = ["DASCM", "DASCM-written"]
-    return beats(pair[:1], pair[1:], [figure], runs_of(runs, pair))
+def _beats(better: str, *worse: str, by: Sequence[str] = METRICS) -> Rule:
+    return lambda runs: beats(better, *worse, by=by)(runs_of(runs, [better, *worse]))
 
 
 def _curve(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -104,7 +90,7 @@ def _curve(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 def _rises(runs: pd.DataFrame) -> Finding | None:
     curves = [_curve(runs, metric) for metric in METRICS]
-    return weakest(above_zero(c[b] - c[a]) for c in curves for a, b in pairwise(c.columns))
+    return above_zero(*(c[b] - c[a] for c in curves for a, b in pairwise(c.columns)))
 
 
 def _levels_off(runs: pd.DataFrame) -> Finding | None:
@@ -121,33 +107,27 @@ def _selection_is_cheap(runs: pd.DataFrame) -> Finding | None:
 
 
 CLAIMS: dict[str, Rule] = {
-    "NMI is above every baseline's (lead)": _leads,
+    "NMI is above every baseline's (lead)": _beats("DASCM", *BASELINES, by=["NMI"]),
     "The lead is as large as published (excess)": _leads_as_published,
-    "DASCM beats SDEC (least gain in ACC, NMI, ARI)": partial(_beats, "DASCM", "SDEC"),
-    "ADC does poorly: DEC beats it (least gain)": partial(_beats, "DEC", "ADC"),
+    "DASCM beats SDEC (least gain in ACC, NMI, ARI)": _beats("DASCM", "SDEC"),
+    "ADC does poorly: DEC beats it (least gain)": _beats("DEC", "ADC"),
     "Scores rise with b (least step)": _rises,
     "They level off (fall in NMI per 100 pairs)": _levels_off,
-    "DASCM beats -a (least gain)": partial(_beats, "DASCM", "DASCM-a"),
-    "DASCM beats -r (least gain)": partial(_beats, "DASCM", "DASCM-r"),
+    "DASCM beats -a (least gain)": _beats("DASCM", "DASCM-a"),
+    "DASCM beats -r (least gain)": _beats("DASCM", "DASCM-r"),
     f"Selection takes little time (points under {SMALL_SHARE}%)": _selection_is_cheap,
 }
 #: What the paper does not ask, judged in the same way.
 CHECKS: dict[str, Rule] = {
-    "DASCM beats -r at equal questions (least gain)": partial(_beats, "DASCM", EQUAL_QUESTIONS),
-    "Retraining adds to the written answers (ACC)": partial(_retraining_helps, "ACC"),
-    "Retraining helps texts never asked about (ACC)": partial(_retraining_helps, "unasked ACC"),
+    "DASCM beats -r at equal questions (least gain)": _beats("DASCM", EQUAL_QUESTIONS),
+    "Retraining adds to the written answers (ACC)": _beats("DASCM", WRITTEN, by=["ACC"]),
+    "Retraining helps texts never asked about (ACC)": _beats("DASCM", WRITTEN, by=["unasked ACC"]),
 }
-
-
-def findings(results: pd.DataFrame) -> Findings:
-    curve = budget_curve(results)
-    figure = None if curve.empty else budget_figure(curve)
-    return Findings(results, tables(results), figure, overview(completed(results)))
 
 
 def overview(results: pd.DataFrame) -> pd.DataFrame:
     """Return the ACC of every method at every b, with the number of seeds that it has run under."""
-    order = [*BASELINES, f"{LITERAL}-a", LITERAL, *WITHOUT_ADDITIONS, "DASCM-a", "DASCM-written"]
+    order = [*BASELINES, f"{LITERAL}-a", LITERAL, *WITHOUT_ADDITIONS, "DASCM-a", WRITTEN]
     order = list(dict.fromkeys([*order, "DASCM", *VARIANTS, *STUDIES]))
     runs = of_methods(results.sort_values("b", kind="stable"), order)
     runs = runs.assign(b=[f"{b:,.0f}" if b > 0 else "" for b in runs["b"]])
@@ -160,39 +140,34 @@ def overview(results: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns=partial(marked, own=OWN)).rename_axis(columns=None)
 
 
-def tables(results: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Return the tables that these results can fill, by title. Cells are mean ± deviation."""
-    results = completed(results)
+def findings(results: pd.DataFrame) -> Findings:
+    """Return the tables that these results can fill. Cells are mean ± deviation."""
+    given, results = results, completed(results)
     compared = runs_of(results, [*BASELINES, "DASCM"])
     found = {f"Comparison: {name}": by_data_set(compared, ["method"], name) for name in METRICS}
     curve = budget_runs(results)
     found |= {
         "DASCM by the number of yes pairs, b": stacked(curve, [*METRICS, "questions"], "b"),
         "ACC on the texts never asked about": _unasked(
-            runs_of(results, ["DASCM-written", "DASCM", "DASCM-r", "DASCM-target", "DASCM-plain"])
+            runs_of(results, [WRITTEN, "DASCM", "DASCM-r", "DASCM-target", "DASCM-plain"])
         ),
         "Ablations and variants": stacked(
             runs_of(results, ["DASCM-a", "DASCM", *VARIANTS]), [*METRICS, "questions"]
         ),
         "Cost of DASCM in CPU seconds": _cost(runs_of(results, ["DASCM"])),
         "ACC beside the question engine, at equal numbers of questions": _beside_study(results),
-        CLAIMS_TITLE: verdicts(results),
+        CLAIMS_TITLE: judged(results, CLAIMS, OWN),
         f"{CLAIMS_TITLE}, without our additions": plain_verdicts(results),
         "Our own checks": judged(results, CHECKS, OWN),
     }
-    return {title: table for title, table in found.items() if not table.empty}
+    figure = None if (bars := bars_of(curve, METRICS, "b")).empty else budget_figure(bars)
+    return Findings(given, found, figure, overview(results))
 
 
 def budget_runs(results: pd.DataFrame) -> pd.DataFrame:
     """DASCM at every b, with the ablation -a as b = 0."""
     runs = results[results["method"].isin(["DASCM-a", "DASCM"])]
     return runs.astype({"b": int}).sort_values("b", kind="stable")
-
-
-def budget_curve(results: pd.DataFrame) -> pd.DataFrame:
-    """Return the columns data, b, metric, mean and spread."""
-    curve = bars_of(budget_runs(completed(results)), METRICS, "b")
-    return curve.rename(columns={"figure": "metric"})
 
 
 def _unasked(runs: pd.DataFrame) -> pd.DataFrame:

@@ -16,8 +16,7 @@ from samekind.models.blocks.training import Callback, Epoch
 from samekind.papers.common.choices import SEED, OwnSettings, Setting, share_setting
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.lesson import DocumentLesson
-from samekind.papers.common.picture import Picture, cluster_names, row_at
-from samekind.papers.common.runs import BEFORE
+from samekind.papers.common.runs import BEFORE, Picture, cluster_names, row_at
 from samekind.papers.dcisr.experiments import Plan, with_wrong_links
 from samekind.papers.dcisr.tables import findings
 
@@ -35,8 +34,6 @@ class Lesson(DocumentLesson):
     """Open data, set the fusion, train, and look at a document's links.
 
     Attributes:
-        data: What was last opened.
-        model: The `DCISR` for those data, with the plan's settings.
         chosen: The document whose links are drawn. At first, the one that has most.
     """
 

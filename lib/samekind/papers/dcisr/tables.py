@@ -1,13 +1,10 @@
 """The DCISR paper's tables and claims, from the rows that `Plan.run` returns."""
 
-from functools import partial
-
 import pandas as pd
 
 from samekind.figures.scores import bar_figure
-from samekind.papers.common.findings import Findings
-from samekind.papers.common.summary import (
-    METRICS,
+from samekind.papers.common.findings import (
+    Findings,
     bars_of,
     by_data_set,
     of_methods,
@@ -16,15 +13,14 @@ from samekind.papers.common.summary import (
 )
 from samekind.papers.common.verdicts import (
     CLAIMS_TITLE,
+    METRICS,
     Finding,
-    Rule,
     above_zero,
     beats,
     best_of,
     by_seed,
     judged,
     of_our_formula,
-    weakest,
 )
 from samekind.papers.dcisr.experiments import (
     ABLATED,
@@ -42,28 +38,22 @@ PUBLISHED_LEADS = {"ACC": 12.76, "NMI": 21.97, "ARI": 29.46}
 
 
 def findings(results: pd.DataFrame) -> Findings:
-    is_ablated = results["method"].isin([*ABLATED, UNIT_CODES, UNTRAINED])
-    compared, ablated = results[~is_ablated], results[:0]
-    if is_ablated.any():
-        ablated = of_methods(results, [*ABLATED, UNIT_CODES, UNTRAINED, "DCISR"])
+    variants = [*ABLATED, UNIT_CODES, UNTRAINED]
+    compared = results[~results["method"].isin(variants)]
+    has_variants = len(compared) < len(results)
+    ablated = of_methods(results, [*variants, "DCISR"]) if has_variants else results[:0]
     tables = {f"Comparison: {name}": by_data_set(compared, ["method"], name) for name in METRICS}
-    tables |= {
-        "Ablations": stacked(ablated, METRICS),
-        CLAIMS_TITLE: judged(results, CLAIMS, OWN),
-    }
-    filled = {title: table for title, table in tables.items() if not table.empty}
+    tables |= {"Ablations": stacked(ablated, METRICS), CLAIMS_TITLE: judged(results, CLAIMS, OWN)}
     figure = bar_figure(bars_of(compared if ablated.empty else ablated, METRICS), "%")
     last = results.sort_values("method", key=lambda m: m.str.contains(","), kind="stable")
-    return Findings(results, filled, figure, side_by_side(last, ["ACC"], OWN))
+    return Findings(results, tables, figure, side_by_side(last, ["ACC"], OWN))
 
 
 def _leads_as_published(runs: pd.DataFrame) -> Finding | None:
     if runs["data"].iloc[0] != "cora":
         return None
-    return weakest(
-        above_zero(100 * (by_seed(runs, "DCISR", m) / best_of(runs, BASELINES, m) - 1) - lead)
-        for m, lead in PUBLISHED_LEADS.items()
-    )
+    ratios = {m: by_seed(runs, "DCISR", m) / best_of(runs, BASELINES, m) for m in METRICS}
+    return above_zero(*(100 * (ratios[m] - 1) - PUBLISHED_LEADS[m] for m in METRICS))
 
 
 def _graphs_help(runs: pd.DataFrame) -> Finding | None:
@@ -85,22 +75,18 @@ def _loses_less(runs: pd.DataFrame) -> Finding | None:
     return above_zero(other - own)
 
 
-def _beats(better: str, *worse: str) -> Rule:
-    return partial(beats, better.split(), worse, METRICS)
-
-
-CLAIMS: dict[str, Rule] = {
-    "DCISR beats every baseline": _beats("DCISR", *BASELINES),
+CLAIMS = {
+    "DCISR beats every baseline": beats("DCISR", *BASELINES),
     "On Cora, by 12.76%, 21.97% and 29.46% (excess)": _leads_as_published,
     "Graph baselines beat the other deep ones (mean NMI)": _graphs_help,
-    "SDCMS beats SDCN and AGCN": of_our_formula(_beats("SDCMS", "SDCN", "AGCN")),
-    "DCISR beats -S": _beats("DCISR", "DCISR-S"),
-    "DCISR beats -H": _beats("DCISR", "DCISR-H"),
-    "-S beats -H": _beats("DCISR-S", "DCISR-H"),
-    "DCISR beats -C": _beats("DCISR", "DCISR-C"),
-    "DCISR beats -Sen and -Sde": _beats("DCISR", "DCISR-Sen", "DCISR-Sde"),
-    "-Sen and -Sde beat -S": _beats("DCISR-Sen DCISR-Sde", "DCISR-S"),
-    "Ours: training adds to DCISR's start": _beats("DCISR", UNTRAINED),
-    "Ours: DCISR beats unit-length codes alone": _beats("DCISR", UNIT_CODES),
+    "SDCMS beats SDCN and AGCN": of_our_formula(beats("SDCMS", "SDCN", "AGCN")),
+    "DCISR beats -S": beats("DCISR", "DCISR-S"),
+    "DCISR beats -H": beats("DCISR", "DCISR-H"),
+    "-S beats -H": beats("DCISR-S", "DCISR-H"),
+    "DCISR beats -C": beats("DCISR", "DCISR-C"),
+    "DCISR beats -Sen and -Sde": beats("DCISR", "DCISR-Sen", "DCISR-Sde"),
+    "-Sen and -Sde beat -S": beats(["DCISR-Sen", "DCISR-Sde"], "DCISR-S"),
+    "Ours: training adds to DCISR's start": beats("DCISR", UNTRAINED),
+    "Ours: DCISR beats unit-length codes alone": beats("DCISR", UNIT_CODES),
     "Ours: wrong links cost DCISR less than SDCN (ACC)": _loses_less,
 }

@@ -17,10 +17,10 @@ from samekind.models.self_clustering.criteria import CRITERIA
 from samekind.models.self_clustering.reduction import n_kept
 from samekind.models.self_clustering.rule import Curves
 from samekind.papers.common.choices import SEED, Setting
+from samekind.papers.common.experiments import percent_scores
 from samekind.papers.common.handover import SourceTable
-from samekind.papers.common.lesson import MappedLesson
-from samekind.papers.common.picture import Picture, cluster_names
-from samekind.papers.common.runs import Run
+from samekind.papers.common.lesson import BaseLesson, when_ready
+from samekind.papers.common.runs import Picture, Run, cluster_names
 from samekind.papers.self_clustering.experiments import Plan
 from samekind.papers.self_clustering.specimens import Specimens
 from samekind.papers.self_clustering.tables import findings
@@ -29,13 +29,8 @@ from samekind.papers.self_clustering.tables import findings
 SWITCHES = {name.lower().replace("-", "_"): name for name in CRITERIA}
 
 
-class Lesson(MappedLesson):
-    """Open data, train, and overrule the choice of k or of the criteria.
-
-    Attributes:
-        data: What was last opened.
-        model: The `SelfClustering`, with the plan's settings.
-    """
+class Lesson(BaseLesson):
+    """Open data, train, and overrule the choice of k or of the criteria."""
 
     paper = "self_clustering"
     tabulate = staticmethod(findings)
@@ -106,23 +101,19 @@ class Lesson(MappedLesson):
         frame["used"] = frame["criterion"].isin(criteria)
         return frame, curves.shares(criteria), curves.choice(criteria), len(curves.values)
 
-    def mixture(self) -> tuple[pd.DataFrame, Floats, Floats] | None:
+    @when_ready
+    def mixture(self) -> tuple[pd.DataFrame | None, Floats, Floats]:
         """The map, and the means and covariances of the mixture on it."""
-        with self._lock:
-            if not self.ready or (texts := self.texts()) is None:
-                return None
-            return texts, self.model.means_, self.model.covariances_
+        return self.texts(), self.model.means_, self.model.covariances_
 
-    def scores(self) -> pd.DataFrame | None:
+    @when_ready
+    def scores(self) -> pd.DataFrame:
         """One row: k and, if labels are known, their number and the scores in percent."""
-        with self._lock:
-            if not self.ready:
-                return None
-            row: dict[str, float] = {"k": self.model.n_clusters_}
-            if self.data.n_classes is not None:
-                row["known labels"] = self.data.n_classes
-            row |= {name: 100 * x for name, x in self.data.scores(self.model.labels_).items()}
-            return pd.DataFrame([row], pd.Index([self.data.name], name="data"))
+        row: dict[str, float] = {"k": self.model.n_clusters_}
+        if self.data.n_classes is not None:
+            row["known labels"] = self.data.n_classes
+        row |= percent_scores(self.data, self.model.labels_)
+        return pd.DataFrame([row], pd.Index([self.data.name], name="data"))
 
     def _take_picture(self, stage: str = "") -> None:
         model = self.model

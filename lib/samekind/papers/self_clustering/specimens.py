@@ -129,11 +129,8 @@ class Specimens(Collection):
         )
 
     @property
-    def summary(self) -> str:
-        if self.kind == "text":
-            return super().summary
-        labels = "no labels" if self.n_classes is None else count(self.n_classes, "known label")
-        return f"{self.name}: {count(len(self), self.kind)}, {labels}."
+    def _size(self) -> str:
+        return super()._size if self.kind == "text" else count(len(self), self.kind)
 
     @cached_property
     def shown(self) -> list[str]:

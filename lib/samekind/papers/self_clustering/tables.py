@@ -16,7 +16,6 @@ from samekind.papers.common.verdicts import (
     judged,
     marked,
     of_our_formula,
-    weakest,
 )
 from samekind.papers.self_clustering.experiments import METHOD, SUBSETS
 from samekind.papers.self_clustering.specimens import SUBSET
@@ -36,20 +35,15 @@ FIGURES = {
 
 def findings(results: pd.DataFrame) -> Findings:
     """Every run counts, the worst included: how often a method goes wrong is the point."""
-    error, of_subsets = (
-        (results["k"] - results["true k"]).abs(),
-        results["data"].str.startswith(SUBSET),
-    )
-    runs = results.assign(
-        error=error, right=100 * (error == 0), **{"within one": 100 * (error <= 1)}
-    )
+    error = (results["k"] - results["true k"]).abs()
+    of_subsets = results["data"].str.startswith(SUBSET)
+    runs = results.assign(error=error, right=100 * (error == 0))
+    runs["within one"] = 100 * (error <= 1)
     # The subsets count as one data set, whose spread is over subsets as well as seeds.
     runs["seed"] = results.groupby(["data", "seed"]).ngroup()
     runs["data"] = runs["data"].mask(of_subsets, SUBSETS)
-    if "structure" in runs:
-        runs["warns"] = (100 * (runs["structure"] <= LEAST_STRUCTURE)).where(
-            runs["structure"].notna()
-        )
+    if (structure := runs.get("structure")) is not None:
+        runs["warns"] = (100 * (structure <= LEAST_STRUCTURE)).where(structure.notna())
     compared = runs[~runs["method"].isin(LEFT_OUT)]
     ablated = runs[runs["method"].isin([METHOD, *LEFT_OUT])]
     tables = {title: _means(compared, name) for title, name in FIGURES.items() if name in runs}
@@ -58,12 +52,10 @@ def findings(results: pd.DataFrame) -> Findings:
     tables["Leaving one criterion out"] = pd.concat(parts, names=["figure"])
     tables["k on each subset"] = _by_subset(results[of_subsets & ~results["method"].isin(LEFT_OUT)])
     tables[CLAIMS_TITLE] = judged(runs, CLAIMS, OWN)
-    errors = compared.groupby(["data", "method"], sort=False)["error"].agg(
-        mean="mean", spread="std"
-    )
-    figure = bar_figure(errors.reset_index().assign(figure="error of k"), "clusters")
-    filled = {title: table for title, table in tables.items() if not table.empty}
-    return Findings(results, filled, figure, _overview(compared))
+    errors = compared.groupby(["data", "method"], sort=False)["error"]
+    bars = errors.agg(mean="mean", spread="std").reset_index()
+    figure = bar_figure(bars.assign(figure="error of k"), "clusters")
+    return Findings(results, tables, figure, _overview(compared))
 
 
 def _overview(runs: pd.DataFrame) -> pd.DataFrame:
@@ -90,7 +82,7 @@ def _by_subset(runs: pd.DataFrame) -> pd.DataFrame:
 def _nearer(better: list[str], worse: list[str]) -> Rule:
     def rule(runs: pd.DataFrame) -> Finding | None:
         errors = {name: by_seed(runs, name, "error") for name in [*better, *worse]}
-        return weakest(above_zero(errors[w] - errors[b], 0) for b in better for w in worse)
+        return above_zero(*(errors[w] - errors[b] for b in better for w in worse), negligible=0)
 
     return rule
 
