@@ -4,7 +4,7 @@ from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.question_card import QuestionCard
 from samekind_widgets.base.text_map import TextMap
 from samekind_widgets.base.worker import unattended
-from samekind_widgets.papers.controls import Controls
+from samekind_widgets.papers.controls import Controls, SettingsPanel
 from samekind_widgets.papers.dascm_questions import DascmQuestions
 from samekind_widgets.papers.experiment_panel import ExperimentPanel
 from samekind_widgets.papers.export_panel import ExportPanel
@@ -12,7 +12,6 @@ from samekind_widgets.papers.following_figure import FollowingFigure, FollowingT
 from samekind_widgets.papers.learnt_workbench import LearntWorkbench
 from samekind_widgets.papers.pickers import DataPicker, LinkedDataPicker, LogPicker
 from samekind_widgets.papers.runs_panel import RunsPanel
-from samekind_widgets.papers.settings_panel import SettingsPanel
 from samekind_widgets.papers.still import SideBySide
 from samekind_widgets.papers.training_panel import TrainingPanel
 from samekind_widgets.workbench.app import App

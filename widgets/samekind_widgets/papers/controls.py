@@ -3,15 +3,12 @@
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 
-from samekind_widgets.base.part import row
-from samekind_widgets.base.status import StatusLine
-from samekind_widgets.base.worker import Worker, unattended
-from samekind_widgets.papers.following_figure import Subject
-from samekind_widgets.papers.still import StillBox
+from samekind_widgets.base.part import FITTED, row
+from samekind_widgets.papers.still import StillBox, Subject
 
 
 class Controls(StillBox):
@@ -33,8 +30,6 @@ class Controls(StillBox):
         self._known: dict[str, Any] = {}
         # The thread that is putting values in, whose changes are not the reader's.
         self._follower: int | None = None
-        self.status = StatusLine()
-        self._worker = Worker(self.status.fail, not unattended())
         super().__init__([row(*inputs.values()), self.status])
         self.add_class("samekind-controls")
         for name, widget in inputs.items():
@@ -42,11 +37,8 @@ class Controls(StillBox):
             if widget.has_trait("continuous_update"):
                 widget.continuous_update = False
             widget.observe(partial(self._on_change, name), "value")
-        self.closing.callback(subject.subscribe(partial(self._worker.submit, self._follow)))
+        self._after_changes(subject, self._follow)
         self._follow()
-
-    def wait(self) -> None:
-        self._worker.wait()
 
     def stills(self) -> Iterable[Any]:
         return ["; ".join(f"{one.description}: {one.value}" for one in self.inputs.values())]
@@ -54,10 +46,9 @@ class Controls(StillBox):
     def _on_change(self, name: str, change: dict[str, Any]) -> None:
         if change["new"] != self._known.get(name) and self._follower != threading.get_ident():
             self._known[name] = change["new"]
-            self._worker.submit(partial(self._set, name, change["new"]))
+            self._act(self._set, name, change["new"])
 
     def _set(self, name: str, value: Any) -> None:
-        self.status.say("error")
         try:
             self._apply(**{name: value})
         finally:
@@ -83,3 +74,52 @@ class Controls(StillBox):
                     self._known[name] = widget.value = value
         finally:
             self._shown, self._follower = values, None
+
+
+if TYPE_CHECKING:
+    from samekind.papers.common.lesson import BaseLesson
+
+SLIDER = {"style": {"description_width": "initial"}, "layout": {"width": "290px"}}
+
+
+class SettingsPanel(Controls):
+    """Sets the lesson's settings of these names or, with none, all that it offers."""
+
+    def __init__(self, lesson: "BaseLesson", *names: str) -> None:
+        self._lesson = lesson
+        self._settings = {s.name: s for s in lesson.offered if s.name in (names or [s.name])}
+        # The inputs hold captions, since a menu takes a value of None for no choice.
+        self._values = {
+            name: {setting.caption(value): value for value in setting.values}
+            for name, setting in self._settings.items()
+        }
+        inputs = {
+            name: (ipywidgets.SelectionSlider if setting.is_numeric else ipywidgets.Dropdown)(
+                options=list(self._values[name]),
+                description=setting.label,
+                tooltip=name,
+                **(SLIDER if setting.is_numeric else FITTED),
+            )
+            for name, setting in self._settings.items()
+        }
+        super().__init__(lesson, self._configure, self._captions, **inputs)
+
+    def _configure(self, **captions: str) -> None:
+        self._lesson.configure(**{name: self._values[name][c] for name, c in captions.items()})
+
+    def _captions(self) -> dict[str, str]:
+        """A value from the preset or from code is added to those that are offered."""
+        captions = {}
+        for name, value in self._lesson.settings().items():
+            if setting := self._settings.get(name):
+                captions[name] = setting.caption(value)
+                self._values[name].setdefault(captions[name], value)
+        return captions
+
+    def _options(self) -> dict[str, list[Any]]:
+        return {
+            name: sorted(values, key=values.__getitem__)
+            if self._settings[name].is_numeric and None not in values.values()
+            else list(values)
+            for name, values in self._values.items()
+        }

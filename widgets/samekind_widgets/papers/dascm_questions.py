@@ -1,6 +1,6 @@
 """DASCM's questions: the map, the card, simulated answers, retraining and the scores."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,10 +13,9 @@ from samekind.figures.edge_map import edge_map_figure
 from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.part import button, row, set_shown
 from samekind_widgets.base.question_card import QuestionCard
-from samekind_widgets.base.status import StatusLine
-from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.base.worker import unattended
+from samekind_widgets.papers.controls import SettingsPanel
 from samekind_widgets.papers.following_figure import FollowingFigure
-from samekind_widgets.papers.settings_panel import SettingsPanel
 from samekind_widgets.papers.still import StillBox
 from samekind_widgets.papers.training_panel import TrainingPanel
 
@@ -32,8 +31,6 @@ class DascmQuestions(StillBox):
 
     def __init__(self, lesson: "Lesson", n_simulated: int = 200) -> None:
         self._lesson = lesson
-        self.status = StatusLine()
-        self._worker = Worker(self.status.fail, not unattended())
         self.card = QuestionCard(partial(self._act, lesson.answer), partial(self._act, lesson.undo))
         self.map = FollowingFigure(lesson, lesson.asking, lambda shown: edge_map_figure(*shown))
         self.chart = FollowingFigure(lesson, lesson.progress, progress_figure, absent="")
@@ -52,11 +49,10 @@ class DascmQuestions(StillBox):
         self.map.layout.flex, side.layout.flex = "3 1 420px", "2 1 380px"
         self.map.layout.min_width = side.layout.min_width = "0"
         top = ipywidgets.HBox([self.map, side], layout={"flex_flow": "row wrap"})
+        self.parts = (self.retraining, self.erring, self.map, self.chart)
         super().__init__([top, self.retraining, saved])
         self.add_class("samekind-questions")
-        self.closing.callback(lesson.subscribe(partial(self._worker.submit, self._show)))
-        for part in (self.map, self.chart, self.erring, self.retraining):
-            self.closing.callback(part.close)
+        self._after_changes(lesson, self._show)
         if not unattended():
             self._worker.submit(partial(lesson.save_answers_in, Path.cwd()))
         self._worker.submit(self._show)
@@ -65,18 +61,11 @@ class DascmQuestions(StillBox):
         self._act(self._lesson.simulate, self.n_simulated.value)
 
     def wait(self) -> None:
-        for part in (self._worker, self.retraining, self._worker, self.map, self.chart):
-            part.wait()
+        super().wait()
+        self._worker.wait()  # for the card that follows a retraining
 
     def stills(self) -> Iterable[Any]:
         return [self._tally(), *self.retraining.stills(), *self.chart.stills()]
-
-    def _act(self, action: Callable[..., object], *arguments: Any) -> None:
-        def act() -> None:
-            self.status.say("error")
-            action(*arguments)
-
-        self._worker.submit(act)
 
     def _ask_to_forget(self) -> None:
         text = (

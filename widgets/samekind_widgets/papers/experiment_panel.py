@@ -10,8 +10,8 @@ from IPython.display import HTML
 from samekind import tasks
 from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.part import button, row, set_shown
-from samekind_widgets.base.status import StatusLine, TaskBar
-from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.base.status import TaskBar
+from samekind_widgets.base.worker import unattended
 from samekind_widgets.papers.still import StillBox
 
 if TYPE_CHECKING:
@@ -25,10 +25,9 @@ class ExperimentPanel(StillBox):
         self._run_experiments = run
         #: What the latest run returned.
         self.findings: Findings | None = None
-        self.status, self.task = StatusLine(), TaskBar()
+        self.task = TaskBar()
         self.plot, self.tables = LiveFigure(), ipywidgets.HTML()
         self.start_button = button("Run the experiments", self.start, button_style="primary")
-        self._worker = Worker(self.status.fail, not unattended())
         super().__init__([row(self.start_button, self.task, self.status), self.plot, self.tables])
         self.add_class("samekind-experiments")
         set_shown(self.plot, False)
@@ -50,10 +49,7 @@ class ExperimentPanel(StillBox):
 
     def start(self) -> None:
         self.start_button.disabled = True
-        self._worker.submit(self._run)
-
-    def wait(self) -> None:
-        self._worker.wait()
+        self._act(self._run)
 
     def stills(self) -> Iterable[Any]:
         if (found := self.findings) is None:
@@ -61,7 +57,6 @@ class ExperimentPanel(StillBox):
         return [*([] if found.figure is None else [found.figure]), HTML(found.as_html())]
 
     def _run(self) -> None:
-        self.status.say("error")
         try:
             with tasks.watched(_print_step) if unattended() else self.task.watching():
                 self.findings = found = self._run_experiments()

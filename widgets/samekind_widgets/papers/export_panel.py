@@ -9,8 +9,7 @@ from samekind._util.arguments import expanded
 from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.export_bar import ExportBar
 from samekind_widgets.base.part import row
-from samekind_widgets.base.status import StatusLine
-from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.base.worker import unattended
 from samekind_widgets.papers.still import StillBox
 
 if TYPE_CHECKING:
@@ -30,9 +29,8 @@ class ExportPanel(StillBox):
         self, export: Callable[[Path], Path], name: str, folder: str | None = None
     ) -> None:
         self._export, self._outcome = export, ""
-        self.status, self.dialog = StatusLine(), Dialog()
-        self._worker = Worker(self.status.fail, not unattended())
-        self.bar = ExportBar(name, lambda typed: self._worker.submit(partial(self._ask, typed)))
+        self.dialog = Dialog()
+        self.bar = ExportBar(name, partial(self._act, self._ask))
         self.bar.file_name.layout.width = "320px"
         super().__init__([row(self.bar, self.status), self.dialog])
         if unattended() and folder is not None:
@@ -51,7 +49,7 @@ class ExportPanel(StillBox):
 
         def follow() -> None:
             nonlocal name, run
-            if panel.bar.file_name.value == name:  # she has not typed one
+            if panel.bar.file_name.value == name:  # the user has not typed one
                 panel.bar.file_name.value = name = lesson.export_name()
             if lesson.run is not run:
                 run = lesson.run
@@ -61,22 +59,18 @@ class ExportPanel(StillBox):
         panel.closing.callback(lesson.subscribe(follow))
         return panel
 
-    def wait(self) -> None:
-        self._worker.wait()
-
     def stills(self) -> Iterable[Any]:
         return [self._outcome]
 
     def _ask(self, typed: str) -> None:
         write = partial(self._write, path := Path(typed))
         if expanded(path).is_file():
-            replace = {"Replace": partial(self._worker.submit, write)}
+            replace = {"Replace": partial(self._act, write)}
             self.dialog.ask(f"Replace {path.name}?", "A file of this name exists.", replace)
         else:
             write()
 
     def _write(self, path: Path) -> None:
-        self.status.say("error")
         self.status.say("done")
         self._outcome = f"Exported to {self._export(path)}."
         self.status.say("done", self._outcome)

@@ -1,7 +1,7 @@
 """A figure or a table that is drawn again whenever what it shows has changed."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 import plotly.graph_objects as go
@@ -10,9 +10,8 @@ from IPython.display import HTML
 from samekind.figures.network import network_html
 from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.part import set_shown
-from samekind_widgets.base.status import StatusLine
 from samekind_widgets.base.worker import Worker, unattended
-from samekind_widgets.papers.still import StillBox
+from samekind_widgets.papers.still import StillBox, Subject
 
 if TYPE_CHECKING:
     from samekind.papers.common.lesson import BaseLesson
@@ -21,10 +20,6 @@ if TYPE_CHECKING:
 REDRAW_DELAY = 0.3
 # Up to so many points, a map is drawn quickly enough without WebGL.
 MAX_PLAIN_POINTS = 3000
-
-
-class Subject(Protocol):
-    def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]: ...
 
 
 class Following(StillBox):
@@ -39,15 +34,11 @@ class Following(StillBox):
         view: ipywidgets.Widget,
     ) -> None:
         self._read, self._draw, self._absent, self._view = read, draw, absent, view
-        self.status = StatusLine()
         self._worker = Worker(self.status.fail, True, REDRAW_DELAY)
         super().__init__([self.status, view])
         if not unattended():
-            self.closing.callback(subject.subscribe(lambda: self._worker.submit(self._show)))
+            self._after_changes(subject, self._show)
             self._worker.submit(self._show)
-
-    def wait(self) -> None:
-        self._worker.wait()
 
     def stills(self) -> Iterable[Any]:
         return [self._absent if (content := self._read()) is None else self._draw(content)]

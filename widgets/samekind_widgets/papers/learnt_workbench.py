@@ -11,8 +11,7 @@ from IPython.display import HTML
 from samekind import InputError, Study
 from samekind.figures.tables import frame_html
 from samekind_widgets.base.part import button, row, set_shown
-from samekind_widgets.base.status import StatusLine
-from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.base.worker import unattended
 from samekind_widgets.papers.still import StillBox
 from samekind_widgets.workbench.workbench import Workbench
 
@@ -37,25 +36,23 @@ class LearntWorkbench(StillBox):
     def __init__(self, lesson: "BaseLesson", **more: Any) -> None:
         self._lesson, self._more = lesson, more
         self._study: Study | None = None
-        # The data of the study, and the lesson's run when she last chose to go on with it.
+        # The data of the study, and the lesson's run when the user last chose to go on with it.
         self._data: Any = None
         self._run: Run | None = None
         self.workbench: Workbench | None = None
-        self.status = StatusLine()
-        self._worker = Worker(self.status.fail, not unattended())
         self.open_button = button(OPEN, self.start, button_style="primary")
         self.keep_button = button("Keep the earlier clusters", partial(self._act, self._keep))
         self._holder = ipywidgets.VBox()
         super().__init__([self.status, row(self.open_button, self.keep_button), self._holder])
         self.add_class("samekind-learnt")
         self._offer(OPEN)
-        self.closing.callback(lesson.subscribe(partial(self._worker.submit, self._follow)))
+        self._after_changes(lesson, self._follow)
         if lesson.ready:
             self.start()
 
     @property
     def study(self) -> Study | None:
-        """The open study, if it is of the present clusters or she has chosen to keep it."""
+        """The open study, if it is of the present clusters or the user has chosen to keep it."""
         study, lesson = self._study, self._lesson
         if study is None or lesson.data is not self._data:
             return None
@@ -76,10 +73,6 @@ class LearntWorkbench(StillBox):
             return []
         groups = self._run.picture.frame().groupby(["group", "group_name"]).size()
         return [HTML(frame_html(groups.nlargest(30).to_frame("size")))]
-
-    def _act(self, action: Any) -> None:
-        self.status.say("error")
-        self._worker.submit(action)
 
     def _follow(self) -> None:
         study, lesson = self._study, self._lesson

@@ -16,8 +16,7 @@ from samekind.corpus.pictures import files_in
 from samekind.corpus.readers.files import DOCUMENTS, TABLES
 from samekind_widgets.base.file_picker import IMAGES, FilePicker
 from samekind_widgets.base.part import FITTED, button, row, set_shown, typed_number
-from samekind_widgets.base.status import StatusLine, TaskBar
-from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.base.status import TaskBar
 from samekind_widgets.papers.still import StillBox
 
 
@@ -34,25 +33,20 @@ class Picker(StillBox):
         # How to read again each entry of the menu that has been loaded.
         self._loaded: dict[str, Callable[[], Any]] = {}
         self._opening_own = False
-        self.status, self.task = StatusLine(), TaskBar()
-        self._worker = Worker(self.status.fail, not unattended())
+        self.task = TaskBar()
         options = [*((name, name) for name in data_sets), ("your own file", None)]
         self.data_set = ipywidgets.Dropdown(options=options, description="Data", **FITTED)
         self.n_clusters = ipywidgets.Text(
             description="Clusters", placeholder="as many as the labels", **FITTED
         )
-        self.open_button = button(
-            "Open", lambda: self._worker.submit(self._open_chosen), button_style="primary"
-        )
+        start = partial(self._worker.submit, self._open_chosen)
+        self.open_button = button("Open", start, button_style="primary")
         self._own = ipywidgets.VBox()
         choice = row(self.data_set, self.n_clusters, self.open_button)
         super().__init__([choice, self._own, self.task, self.status])
         self.add_class("samekind-data")
         self.data_set.observe(lambda _: self._on_other_data(), "value")
         set_shown(self._own, not self.data_set.value)
-
-    def wait(self) -> None:
-        self._worker.wait()
 
     def stills(self) -> Iterable[Any]:
         return [self._summary]
@@ -138,10 +132,9 @@ class DataPicker(Picker):
 
     def _on_file(self, file: Path) -> None:
         self._on_other_data()
-        self._worker.submit(partial(self._list_columns, file))
+        self._act(self._list_columns, file)
 
     def _list_columns(self, file: Path) -> None:
-        self.status.say("error")
         self._offer(pd.DataFrame())
         if file.is_dir() and self._read is not None and not files_in(file, set(TABLES)):
             return  # sounds, images and plain texts have no columns to choose from
@@ -236,7 +229,5 @@ class LogPicker(Picker):
         log, items, looks = (one.given for one in self.files)
         if log is None:
             raise InputError("Choose the log's file, type its path, or upload it.")
-        is_matrix = looks is not None and looks.suffix.lower() == ".npy"
-        self.load(
-            log, items, None if is_matrix else looks, looks if is_matrix else None, n_clusters
-        )
+        kind = "features" if looks and looks.suffix.lower() == ".npy" else "images"
+        self.load(log, items, n_clusters=n_clusters, **{kind: looks})

@@ -11,9 +11,8 @@ from samekind.figures.edge_map import edge_map_figure
 from samekind.figures.tables import frame_html
 from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.part import set_shown
-from samekind_widgets.papers.controls import Controls
+from samekind_widgets.papers.controls import Controls, SettingsPanel
 from samekind_widgets.papers.following_figure import Following, FollowingTable, without_webgl
-from samekind_widgets.papers.settings_panel import SettingsPanel
 from samekind_widgets.papers.still import StillBox, in_columns
 from samekind_widgets.papers.training_panel import TrainingPanel
 
@@ -34,18 +33,9 @@ class RunsPanel(StillBox):
             lesson, lambda: lesson.runs.table(), frame_html, "Each run gets a row here."
         )
         self.choice, self.maps = _RunChoice(lesson), _TwoRuns(lesson)
-        super().__init__([self.settings, self.training, self.table, self.choice, self.maps])
+        self.parts = (self.settings, self.training, self.table, self.choice, self.maps)
+        super().__init__(self.parts)
         self.add_class("samekind-runs")
-        for part in self.children:
-            self.closing.callback(part.close)
-
-    def wait(self) -> None:
-        for part in self.children:
-            part.wait()
-
-    def stills(self) -> Iterable[Any]:
-        parts = (self.settings, self.table, self.choice, self.maps)
-        return [still for part in parts for still in part.stills()]
 
 
 class _RunChoice(Controls):

@@ -10,8 +10,8 @@ from samekind.errors import count
 from samekind.figures.training import loss_figure
 from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.part import button, row, set_shown
-from samekind_widgets.base.status import StatusLine, TaskBar
-from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.base.status import TaskBar
+from samekind_widgets.base.worker import unattended
 from samekind_widgets.papers.still import StillBox
 
 if TYPE_CHECKING:
@@ -41,12 +41,11 @@ class TrainingPanel(StillBox):
         self._drawn_at, self._n_epochs = 0.0, 0
         #: The epochs of the latest training, as in a model's `history_`.
         self.history: list[dict[str, Any]] = []
-        self.status, self.task, self.curve = StatusLine(), TaskBar(), LiveFigure(toolbar=False)
+        self.task, self.curve = TaskBar(), LiveFigure(toolbar=False)
         self.start_button = button(verb, self.start, button_style="primary")
         self.stop_button = button("Stop", self._stopping.set, disabled=True)
-        self._worker = Worker(self.status.fail, not unattended())
-        super().__init__([row(self.start_button, self.stop_button, self.status, self.task)])
-        self.children += (self.curve,)
+        buttons = row(self.start_button, self.stop_button, self.status, self.task)
+        super().__init__([buttons, self.curve])
         self.add_class("samekind-training")
         set_shown(self.curve, False)
         if self._lesson is not None:
@@ -56,10 +55,7 @@ class TrainingPanel(StillBox):
         if not self.start_button.disabled:
             self._stopping.clear()
             self._set_running(True)
-            self._worker.submit(self._run)
-
-    def wait(self) -> None:
-        self._worker.wait()
+            self._act(self._run)
 
     def stills(self) -> Iterable[Any]:
         return [loss_figure(self.history)] if self.history else []
@@ -79,7 +75,6 @@ class TrainingPanel(StillBox):
 
     def _run(self) -> None:
         self.history, self._n_epochs, outcome = [], 0, ""
-        self.status.say("error")
         self.status.say("done", "Starting…")
         self._runs = self._lesson and self._lesson.runs
         try:
