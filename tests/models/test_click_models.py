@@ -13,8 +13,7 @@ from samekind import datasets
 from samekind.evaluation import accuracy, scores
 from samekind.models import CJWLE, DEPICT, JULE
 from samekind.models.cjwle.weights import onto_simplex, prior_weights, query_weights
-from samekind.models.jule.estimator import mates, triplet_loss
-from samekind.models.jule.merging import Agglomeration, affinity_graph, first_clusters
+from samekind.models.jule import Agglomeration, affinity_graph, first_clusters, mates, triplet_loss
 
 
 def plain_affinity(graph, a, b):

@@ -11,14 +11,12 @@ from sklearn.cluster import KMeans
 from models.topics import TOPIC, WORDS, counts, small
 from samekind.evaluation import accuracy
 from samekind.models import AGCN, DCISR, IDEC, SDCMS, AEKMeans
-from samekind.models.agcn import weighed
 from samekind.models.blocks.graph import normalised_adjacency
-from samekind.models.blocks.layers import Dense
-from samekind.models.blocks.rebuilding import rebuilding_loss
+from samekind.models.blocks.layers import Dense, rebuilding_loss
 from samekind.models.blocks.rows import SparseRows
 from samekind.models.blocks.training import OPTIMISERS
-from samekind.models.dcisr.network import FusedNetwork
-from samekind.models.dcisr.projection import principal_axes, start_as_projection
+from samekind.models.dcisr.network import FusedNetwork, principal_axes, start_as_projection
+from samekind.models.sdcn import weighed
 
 LINKS = np.array([(i, (i + 3 * step) % 90) for i in range(90) for step in (1, 2, 3)])
 OTHER_LINKS = np.array([(i, (i + 1) % 90) for i in range(90)])

@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from torch.nn import functional
 
-from samekind.models import adc, gae, sdcn, sdec
-from samekind.models.blocks import assignment, graph, inputs, layers, pairs, phases, rows
+from samekind.models import adc, dec, gae, sdcn
+from samekind.models.blocks import assignment, graph, layers, pairs, phases, rows
 from samekind.models.dascm import equations
 
 CPU = torch.device("cpu")
@@ -105,7 +105,7 @@ def test_the_reconstruction_target_adds_the_paired_texts(form, mean, middle):
 
 
 def test_rows_are_scaled_to_the_root_of_their_width_and_empty_ones_stay():
-    found = inputs.scaled(np.array([[3.0, 4, 0, 0], [0, 0, 0, 0]]))
+    found = rows.scaled(np.array([[3.0, 4, 0, 0], [0, 0, 0, 0]]))
 
     assert_allclose(found, [[1.2, 1.6, 0, 0], [0, 0, 0, 0]])
 
@@ -113,7 +113,7 @@ def test_rows_are_scaled_to_the_root_of_their_width_and_empty_ones_stay():
 def test_sdec_draws_yes_pairs_together_and_no_pairs_apart():
     left, right = tensor([[0, 0], [0, 0], [0, 0]]), tensor([[3, 4], [1, 0], [9, 9]])
 
-    assert sdec.pair_loss(left, right, tensor([1, -1, 0]), 4) == 2 * (25 - 1) / 4
+    assert dec.pair_loss(left, right, tensor([1, -1, 0]), 4) == 2 * (25 - 1) / 4
 
 
 def test_adc_pushes_no_pairs_apart_only_up_to_the_margin():

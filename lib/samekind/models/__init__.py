@@ -6,7 +6,6 @@ from typing import Any
 from samekind._util.arguments import expanded
 from samekind.errors import InputError
 from samekind.models.adc import ADC
-from samekind.models.agcn import AGCN
 from samekind.models.blocks import archive
 from samekind.models.blocks.model import Estimator, Model
 from samekind.models.blocks.training import Epoch
@@ -14,14 +13,11 @@ from samekind.models.casc.estimator import CASC
 from samekind.models.cjwle.estimator import CJWLE, VGG
 from samekind.models.dascm.estimator import DASCM
 from samekind.models.dcisr.estimator import DCISR
-from samekind.models.dec import DEC, AEKMeans
+from samekind.models.dec import DEC, IDEC, SDEC, AEKMeans
 from samekind.models.depict import DEPICT
 from samekind.models.gae import GAE
-from samekind.models.idec import IDEC
-from samekind.models.jule.estimator import JULE
-from samekind.models.sdcms import SDCMS
-from samekind.models.sdcn import SDCN
-from samekind.models.sdec import SDEC
+from samekind.models.jule import JULE
+from samekind.models.sdcn import AGCN, SDCMS, SDCN
 from samekind.models.self_clustering.estimator import SelfClustering
 from samekind.models.words import bag_of_words
 

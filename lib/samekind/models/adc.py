@@ -1,22 +1,19 @@
 """ADC: rounds of questions, a twin network trained on the answers, and DEC's sharpening."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from samekind._util.arrays import Floats, Ints
-from samekind.models.blocks.assignment import soft_assignment
 from samekind.models.blocks.encoding import NearestCentre, PretrainingModel
 from samekind.models.blocks.layers import CentredAutoencoder, CentredEncoder
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.pairs import put_questions, random_pairs, require_answerer
 from samekind.models.blocks.phases import sharpen_clusters
-from samekind.models.blocks.rows import as_array, as_batch, as_tensor, thinned
+from samekind.models.blocks.rows import as_batch, as_tensor, thinned
 from samekind.models.blocks.settings import number, optional, whole
-from samekind.models.blocks.training import Schedule
 
 # The paper's delta.
 MARGIN = 1.0
@@ -78,7 +75,7 @@ class ADC(PretrainingModel, NearestCentre):
     margin: float | None = optional(number(MARGIN))
     word_dropout: float = number(0.0, below=1)
 
-    takes: ClassVar[frozenset[str]] = frozenset({"pretrained", "answerer"})
+    takes = frozenset({"pretrained", "answerer"})
 
     def _network(self, random: np.random.Generator) -> torch.nn.Module:
         return CentredEncoder((self.n_features_in_, *self.layers), self.n_clusters, random)
@@ -88,20 +85,18 @@ class ADC(PretrainingModel, NearestCentre):
         trainer, n_rows = job.trainer, job.rows.shape[0]
         if self.pretrain_epochs or job.pretrained is not None:
             self._pretrain_encoder(job)
-        margin = self._first_distance(job) if self.margin is None else self.margin
+        margin = float(np.sqrt(self._scatter(job))) if self.margin is None else self.margin
         total = n_rows // 5 if self.n_questions is None else self.n_questions
         budgets = np.diff(np.arange(self.n_rounds + 1) * total // self.n_rounds)
         parts = np.array_split(trainer.random("parts").permutation(n_rows), self.n_rounds)
-        schedule = Schedule(
-            "clustering", "sgd", self.learning_rate, self.max_epochs, self.batch_size
-        )
+        schedule = self._schedule("clustering", "sgd", self.max_epochs)
         self.answers_: Ints = np.empty((0, 3), dtype=np.intp)
         for turn, (budget, part) in enumerate(zip(budgets, parts, strict=True)):
             with trainer.timing("selection"):
                 if turn == 0:
                     pairs = random_pairs(n_rows, budget, trainer.random("pairs"))
                 else:
-                    pairs = part[doubtful_pairs(self._assignment()[part], budget)]
+                    pairs = part[doubtful_pairs(self._soft_assignment()[part], budget)]
             self.answers_ = np.vstack([self.answers_, put_questions(job, pairs)])
             self._learn_pairs(job, margin)
             # Every round, since learning the pairs moves the codes away from the old centres.
@@ -117,14 +112,6 @@ class ADC(PretrainingModel, NearestCentre):
         self._pretrain_codes(job)
         del self.network_.decoder
 
-    def _first_distance(self, job: Job) -> float:
-        codes = as_array(job.trainer.encode(self.network_.encoder, job.rows))
-        return float(np.sqrt(2 * codes.var(axis=0).sum()))
-
-    def _assignment(self) -> Floats:
-        codes, centres = map(torch.from_numpy, (self.embedding_, self.cluster_centers_))
-        return as_array(soft_assignment(codes, centres))
-
     def _learn_pairs(self, job: Job, margin: float) -> None:
         told, device = self.answers_[self.answers_[:, 2] != 0], job.trainer.device
         random = job.trainer.random("dropout")
@@ -138,8 +125,6 @@ class ADC(PretrainingModel, NearestCentre):
             signs = as_tensor(told[batch, 2], device)
             return {"pairs": contrastive_loss(left, right, signs, margin)}
 
-        schedule = Schedule(
-            "representation", "rmsprop", self.learning_rate, self.pair_epochs, self.batch_size
-        )
+        schedule = self._schedule("representation", "rmsprop", self.pair_epochs)
         if len(told):
             job.trainer.train(schedule, self.network_.parameters(), objective, len(told))

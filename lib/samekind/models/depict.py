@@ -17,7 +17,7 @@ from samekind.models.blocks.model import Job
 from samekind.models.blocks.rows import as_array, as_tensor
 from samekind.models.blocks.settings import choice, whole
 from samekind.models.blocks.spectral import spectral_clusters
-from samekind.models.blocks.training import Schedule, Trainer
+from samekind.models.blocks.training import Trainer
 
 # Both as in the authors' code.
 DROPOUT = 0.1
@@ -108,11 +108,10 @@ class DEPICT(MapModel):
         random = trainer.random("dropout")
 
         def denoising(batch: Ints) -> dict[str, Tensor]:
-            return {
-                "reconstruction": network.denoise(self._pictures(trainer, maps, batch), random)[1]
-            }
+            _, error = network.denoise(self._pictures(trainer, maps, batch), random)
+            return {"reconstruction": error}
 
-        pretraining = self._schedule("representation", self.pretrain_epochs)
+        pretraining = self._schedule("representation", "adam", self.pretrain_epochs)
         trainer.train(pretraining, network.parameters(), denoising, len(maps))
         codes = self._features(trainer, maps)
         with trainer.timing("clustering"):
@@ -123,9 +122,6 @@ class DEPICT(MapModel):
             codes = self._features(trainer, maps)
             labels = as_array(self._predictions(trainer, codes)).argmax(axis=1)
         self._keep(codes, labels)
-
-    def _schedule(self, phase: str, epochs: int) -> Schedule:
-        return Schedule(phase, "adam", self.learning_rate, epochs, self.batch_size)
 
     def _fit_softmax(self, codes: Floats, labels: Ints) -> None:
         layer, device = self.network_.softmax, self.network_.softmax.weight.device
@@ -158,5 +154,5 @@ class DEPICT(MapModel):
             return {"reconstruction": error, "clustering": clustering}
 
         renew()
-        schedule = self._schedule("clustering", self.epochs)
+        schedule = self._schedule("clustering", "adam", self.epochs)
         trainer.train(schedule, network.parameters(), objective, len(maps), renew)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,9 +13,8 @@ from samekind._util.arrays import Ints, Matrix, unit
 from samekind.errors import InputError
 from samekind.models.blocks.assignment import kmeans
 from samekind.models.blocks.graph import GraphLayer, document_graph, normalised_adjacency
-from samekind.models.blocks.inputs import checked_matrix, scaled
 from samekind.models.blocks.model import Job, Model
-from samekind.models.blocks.rows import SparseRows, as_array, as_batch
+from samekind.models.blocks.rows import SparseRows, as_array, as_batch, checked_matrix, scaled
 from samekind.models.blocks.settings import number, whole, widths
 from samekind.models.blocks.training import Schedule
 
@@ -74,7 +73,7 @@ class GAE(Model):
     learning_rate: float = number(1e-3)
     n_neighbours: int = whole(5)
 
-    takes: ClassVar[frozenset[str]] = frozenset({"links"})
+    takes = frozenset({"links"})
 
     def _network(self, random: np.random.Generator) -> nn.Module:
         sizes = pairwise((self.n_features_in_, *self.layers))

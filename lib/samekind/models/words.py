@@ -12,7 +12,7 @@ from samekind.corpus import tidy
 from samekind.errors import InputError
 from samekind.features.language import languages, stop_words
 from samekind.features.words import WordCounts
-from samekind.models.blocks.settings import is_whole
+from samekind.models.blocks.settings import check_whole
 
 
 class BagOfWords(NamedTuple):
@@ -35,8 +35,7 @@ def bag_of_words(texts: Iterable[Any], n_words: int = 2000) -> BagOfWords:
     """Return the TF-IDF of the `n_words` words that are in the most texts, stop words apart."""
     if isinstance(texts, str):
         raise InputError("texts is one string. Give a list with one string per text.")
-    if not is_whole(n_words, 1):
-        raise InputError(f"n_words is {n_words!r}. Give a whole number from 1 up.")
+    check_whole("n_words", n_words, 1)
     tidied = [tidy(text) for text in texts]
     words = WordCounts.of(tidied).without(stop_words(languages(tidied)))
     if not words.vocabulary:

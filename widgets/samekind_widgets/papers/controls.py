@@ -10,6 +10,8 @@ import ipywidgets
 from samekind_widgets.base.part import FITTED, row
 from samekind_widgets.papers.still import StillBox, Subject
 
+SLIDER = {"style": {"description_width": "initial"}, "layout": {"width": "290px"}}
+
 
 class Controls(StillBox):
     """A change of an input calls `apply(name=value)`. The inputs show what `read()` has for them.
@@ -78,8 +80,6 @@ class Controls(StillBox):
 
 if TYPE_CHECKING:
     from samekind.papers.common.lesson import BaseLesson
-
-SLIDER = {"style": {"description_width": "initial"}, "layout": {"width": "290px"}}
 
 
 class SettingsPanel(Controls):

@@ -1,7 +1,7 @@
 """Methods that encode each row on its own, and so can also place rows they have not seen."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from samekind._util.arrays import Floats, Ints, Matrix
 from samekind.errors import InputError
-from samekind.models.blocks.assignment import kmeans
+from samekind.models.blocks.assignment import kmeans, soft_assignment
 from samekind.models.blocks.layers import CentredAutoencoder
 from samekind.models.blocks.model import Job, Model
 from samekind.models.blocks.phases import learn_codes, place_centres
@@ -48,7 +48,7 @@ class PretrainingModel(NetworkModel):
     pretrain_optimiser: str = choice("adam", "sgd")
     pretrain_learning_rate: float = number(1e-3)
 
-    takes: ClassVar[frozenset[str]] = frozenset({"pretrained"})
+    takes = frozenset({"pretrained"})
 
     def _pretrain(self, job: Job) -> None:
         self._pretrain_codes(job)
@@ -88,6 +88,14 @@ class NearestCentre(NetworkModel):
         with trainer.timing("clustering"):
             codes = self._codes(trainer, rows)
             self._keep(codes, self._nearest(codes))
+
+    def _soft_assignment(self) -> Floats:
+        codes, centres = torch.tensor(self.embedding_), torch.tensor(self.cluster_centers_)
+        return as_array(soft_assignment(codes, centres))
+
+    def _scatter(self, job: Job) -> np.floating[Any]:
+        """Return the mean squared distance between the present codes of two rows."""
+        return 2 * self._codes(job.trainer, job.rows).var(axis=0).sum()
 
     @property
     def cluster_centers_(self) -> Floats:

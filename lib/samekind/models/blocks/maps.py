@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -13,9 +13,8 @@ from samekind._util.arrays import Floats, Ints, unit
 from samekind.errors import InputError
 from samekind.models.blocks.click_maps import ClickMaps
 from samekind.models.blocks.convolving import Stage
-from samekind.models.blocks.inputs import checked_matrix
 from samekind.models.blocks.model import Model
-from samekind.models.blocks.rows import as_tensor
+from samekind.models.blocks.rows import as_tensor, checked_matrix
 from samekind.models.blocks.settings import number, odd, whole
 from samekind.models.blocks.training import Trainer, in_blocks
 
@@ -70,7 +69,7 @@ class MapModel(Model):
     batch_size: int = whole(100, least=4)
     learning_rate: float = number(1e-3)
 
-    reads: ClassVar[str] = "maps"
+    reads = "maps"
 
     @property
     def _shallow(self) -> list[Stage]:

@@ -13,13 +13,12 @@ from sklearn.exceptions import NotFittedError
 
 from samekind._util.arguments import expanded
 from samekind._util.arrays import Floats, Ints
+from samekind.corpus.links import checked_links
 from samekind.errors import InputError, count
 from samekind.models.blocks import archive
-from samekind.models.blocks.hardware import repeatable
-from samekind.models.blocks.inputs import RowAnswerer, checked_links, checked_matrix, scaled
-from samekind.models.blocks.rows import as_array
+from samekind.models.blocks.rows import RowAnswerer, as_array, checked_matrix, scaled
 from samekind.models.blocks.settings import check_settings, seed, whole
-from samekind.models.blocks.training import Callback, Epoch, Trainer
+from samekind.models.blocks.training import Callback, Epoch, Schedule, Trainer, repeatable
 
 
 class UnfittedError(InputError, NotFittedError):  # type: ignore[misc]
@@ -135,6 +134,10 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         with repeatable(trainer.device):
             yield trainer
         self.stopped_ = trainer.stopped
+
+    def _schedule(self, phase: str, optimiser: str, epochs: int) -> Schedule:
+        """Return a phase's schedule, at the method's `learning_rate` and `batch_size`."""
+        return Schedule(phase, optimiser, self.learning_rate, epochs, self.batch_size)
 
     def _keep(self, embedding: Floats, labels: Ints) -> None:
         self.embedding_, self.labels_ = embedding, labels.astype(np.int64)

@@ -19,6 +19,11 @@ def is_whole(value: Any, least: int) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
 
 
+def check_whole(name: str, value: Any, least: int = 0) -> None:
+    if not is_whole(value, least):
+        raise InputError(f"{name} is {value!r:.60}. Give a whole number from {least} up.")
+
+
 def whole(default: int | None, least: int = 1) -> Any:
     return _setting(default, f"a whole number from {least} up", lambda n: is_whole(n, least))
 

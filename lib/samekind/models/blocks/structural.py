@@ -1,7 +1,7 @@
 """Methods that train an autoencoder and a graph network together, on all the rows at once."""
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -34,7 +34,7 @@ class StructuralModel(PretrainingModel):
     learning_rate: float = number(1e-3)
     n_neighbours: int = whole(5)
 
-    takes: ClassVar[frozenset[str]] = frozenset({"pretrained", "links"})
+    takes = frozenset({"pretrained", "links"})
 
     def _pass(self, adjacency: SparseRows, rows: Batch) -> Pass:
         raise NotImplementedError

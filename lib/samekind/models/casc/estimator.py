@@ -4,7 +4,7 @@ import copy
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from samekind.models.blocks.model import Job, Model
 from samekind.models.blocks.rows import as_tensor
 from samekind.models.blocks.settings import choice, number, whole, word_list
 from samekind.models.blocks.spectral import spectral_clusters
-from samekind.models.blocks.training import Schedule, Trainer, epochs_for
+from samekind.models.blocks.training import Trainer, epochs_for
 from samekind.models.casc.networks import TiedAutoencoder, WordAutoencoder, penalty
 from samekind.models.casc.segmenting import WordList, listed, segmented
 from samekind.models.casc.skip_gram import WordVectors, skip_gram
@@ -66,8 +66,8 @@ class CASC(Model):
     eta: float = number(1e-5)
     network: str = choice("words", "paper")
 
-    takes: ClassVar[frozenset[str]] = frozenset({"pretrained"})
-    reads: ClassVar[str] = "texts"
+    takes = frozenset({"pretrained"})
+    reads = "texts"
 
     def _network(self, random: np.random.Generator) -> nn.Module:
         if self.network == "paper":
@@ -111,8 +111,7 @@ class CASC(Model):
             }
 
         epochs = epochs_for(self.steps, len(documents), self.batch_size)
-        rate, size = self.learning_rate, self.batch_size
-        schedule = Schedule("representation", "rmsprop", rate, epochs, size)
+        schedule = self._schedule("representation", "rmsprop", epochs)
         trainer.train(schedule, self.network_.parameters(), objective, len(documents))
         with trainer.timing("encoding"):
             codes = normalise(self._apply(trainer, self.network_.codes, positions))
@@ -166,8 +165,5 @@ class CASC(Model):
         known = positions[positions >= 0]
         trainer = Trainer(self._seed, self.device, None)
         rebuilt = self._apply(trainer, self.network_, self._positions([words]))
-        return (
-            [self.vocabulary_[i] for i in known],
-            self.word_vectors_[known],
-            rebuilt[0, : len(known)],
-        )
+        words = [self.vocabulary_[i] for i in known]
+        return words, self.word_vectors_[known], rebuilt[0, : len(known)]

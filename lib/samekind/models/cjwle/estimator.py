@@ -15,7 +15,7 @@ from samekind.models.blocks.maps import MapModel, Maps, blocks_of, directions, m
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.rows import as_array, as_tensor
 from samekind.models.blocks.settings import choice, number, odd, whole
-from samekind.models.blocks.training import Epoch, Schedule, Trainer
+from samekind.models.blocks.training import Epoch, Trainer
 from samekind.models.cjwle.weights import prior_weights, query_weights
 
 # A logit is the cosine to a cluster's centre over this. At 0.1 the network learns even a noisy
@@ -30,9 +30,8 @@ def classification_losses(features: Tensor, centres: Tensor, labels: Ints) -> Te
     """
     logits = features @ functional.normalize(centres).T / TEMPERATURE
     wanted = torch.as_tensor(labels, dtype=torch.int64, device=features.device)
-    return functional.cross_entropy(logits, wanted, reduction="none") / math.log(
-        max(len(centres), 2)
-    )
+    of_a_guess = math.log(max(len(centres), 2))
+    return functional.cross_entropy(logits, wanted, reduction="none") / of_a_guess
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -60,9 +59,7 @@ class SelfLabelling(MapModel):
             losses = classification_losses(found, centres, labels[batch])
             return {"classification": (trust[batch] * losses).mean()}
 
-        schedule = Schedule(
-            "representation", "adam", self.learning_rate, self.epochs, self.batch_size
-        )
+        schedule = self._schedule("representation", "adam", self.epochs)
         parameters = [*self.network_.parameters(), centres]
         trainer.train(schedule, parameters, objective, len(maps), lambda: (labels, False))
         return centres.detach()

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,13 +15,19 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from samekind._util.arguments import checked_answer
 from samekind._util.arrays import Floats, Ints, Matrix, membership
 from samekind.errors import InputError
-from samekind.models.blocks.assignment import soft_assignment
-from samekind.models.blocks.inputs import RowAnswerer
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.phases import place_centres
-from samekind.models.blocks.rows import as_array
-from samekind.models.blocks.settings import check_settings, choice, is_whole, number, whole, widths
-from samekind.models.blocks.training import Callback, Schedule, Trainer
+from samekind.models.blocks.rows import RowAnswerer, as_array
+from samekind.models.blocks.settings import (
+    check_settings,
+    check_whole,
+    choice,
+    is_whole,
+    number,
+    whole,
+    widths,
+)
+from samekind.models.blocks.training import Callback, Trainer
 from samekind.models.dascm import equations, guidance
 from samekind.models.dascm.centres import Answer, Centres, Kinds, candidates, pairs_answered
 from samekind.models.dascm.interview import EdgeQuestion, Interview, centre_checks, corrected_share
@@ -84,7 +90,7 @@ class DASCM(DEC):
     keep_answers: bool = choice(True, False)
     retrain_on: str = choice("auto", "answers", "target")
 
-    takes: ClassVar[frozenset[str]] = frozenset({"pretrained", "answerer"})
+    takes = frozenset({"pretrained", "answerer"})
 
     def _fit(self, job: Job) -> None:
         self._rows = job.rows
@@ -107,7 +113,8 @@ class DASCM(DEC):
             codes, random = self._codes(trainer, self._rows), trainer.random("k-means")
             labels = guidance.steady_clusters(codes, self._rows, self.n_clusters, random)
         self._centre_on(trainer, labels)
-        schedule = self._schedule(min(guidance.TEACHING_EPOCHS, self.max_epochs))
+        epochs = min(guidance.TEACHING_EPOCHS, self.max_epochs)
+        schedule = self._schedule("clustering", self.optimiser, epochs)
         guidance.teach_clusters(trainer, schedule, self.network_, self._rows, labels)
 
     def _centre_on(self, trainer: Trainer, labels: Ints) -> None:
@@ -116,14 +123,11 @@ class DASCM(DEC):
         sizes = np.bincount(labels, minlength=self.n_clusters)
         place_centres(self.network_, sums / np.maximum(sizes, 1)[:, None])
 
-    def _schedule(self, epochs: int) -> Schedule:
-        return Schedule("clustering", self.optimiser, self.learning_rate, epochs, self.batch_size)
-
     def _read_out(self, trainer: Trainer, new_centres: bool) -> None:
         """Keep what the network has just learnt, and write the answers on it."""
         with trainer.timing("selection"):
             codes, centres = self.embedding_, self.cluster_centers_
-            self.assignment_ = as_array(soft_assignment(torch.tensor(codes), torch.tensor(centres)))
+            self.assignment_ = self._soft_assignment()
             if new_centres:
                 if self.centre_by == "words":
                     similarity = equations.word_similarity(self._rows, self.labels_, len(centres))
@@ -166,7 +170,7 @@ class DASCM(DEC):
 
     def edge_texts(self, n_texts: int) -> Ints:
         """Return the rows of the next `n_texts` edge texts, the most doubtful first."""
-        _check_count("n_texts", n_texts)
+        check_whole("n_texts", n_texts)
         rows: dict[int, None] = {}
         for question in replace(self._interview(), checks=[]).questions(self._answers):
             if len(rows) == n_texts:
@@ -176,7 +180,7 @@ class DASCM(DEC):
 
     def questions(self, n_questions: int) -> list[EdgeQuestion]:
         """List the next questions. A yes to one drops the others about its left text."""
-        _check_count("n_questions", n_questions)
+        check_whole("n_questions", n_questions)
         return list(islice(self._interview().questions(self._answers), n_questions))
 
     def next_question(self) -> EdgeQuestion | None:
@@ -249,7 +253,7 @@ class DASCM(DEC):
         if n_pairs is None and n_questions is None:
             raise InputError("Say how much to ask: give n_pairs, n_questions or both.")
         for name, limit in [("n_pairs", n_pairs), ("n_questions", n_questions)]:
-            _check_count(name, limit or 0)
+            check_whole(name, limit or 0)
         trainer = Trainer(self._seed, "cpu", None)
         trainer.cpu_seconds = self.cpu_seconds_
         return self._ask(trainer, answerer, n_pairs, n_questions)
@@ -382,7 +386,7 @@ class DASCM(DEC):
     def _learn_answers(self, trainer: Trainer, labels: Ints, centres: Centres) -> None:
         if (centres.texts != self._learnt).any():
             self._centre_on(trainer, labels)
-        schedule = self._schedule(self.retrain_epochs)
+        schedule = self._schedule("clustering", self.optimiser, self.retrain_epochs)
         guidance.teach_clusters(trainer, schedule, self.network_, self._rows, labels, centres)
         self._settle(trainer, self._rows)
 
@@ -399,8 +403,3 @@ def _checked_triple(answer: Any, n_rows: int) -> tuple[EdgeQuestion, bool | None
             "then True, False or None."
         )
     return EdgeQuestion(*map(int, rows)), checked_answer(answer[2])
-
-
-def _check_count(name: str, value: Any) -> None:
-    if not is_whole(value, 0):
-        raise InputError(f"{name} is {value!r:.60}. Give a whole number from 0 up.")

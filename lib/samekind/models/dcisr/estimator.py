@@ -16,15 +16,20 @@ from samekind.models.blocks.assignment import (
     soft_assignment,
     target_distribution,
 )
+from samekind.models.blocks.layers import rebuilding_loss
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.phases import place_centres
-from samekind.models.blocks.rebuilding import rebuilding_loss
 from samekind.models.blocks.rows import Batch, SparseRows, as_array, as_batch
 from samekind.models.blocks.settings import choice, number, optional, share, whole
 from samekind.models.blocks.structural import Pass, StructuralModel
 from samekind.models.blocks.training import Schedule, Trainer
-from samekind.models.dcisr.network import Both, FusedNetwork, fuse
-from samekind.models.dcisr.projection import principal_axes, start_as_projection
+from samekind.models.dcisr.network import (
+    Both,
+    FusedNetwork,
+    fuse,
+    principal_axes,
+    start_as_projection,
+)
 
 ABLATIONS = ("H", "S", "C", "Sen", "Sde")
 

@@ -96,9 +96,8 @@ def convolutional_codes(pictures: Floats, seed: int, device: str = "auto") -> Fl
     trainer, size = Trainer(seed, device, None), pictures.shape[1:]
     random, scaled = trainer.random("weights"), unit(pictures.reshape(len(pictures), -1))
     encoder = ConvEncoder(size, STAGES, CODE_SIZE, random, normalised=False)
-    network = nn.Sequential(encoder, ConvDecoder(size, STAGES, CODE_SIZE, random)).to(
-        trainer.device
-    )
+    decoder = ConvDecoder(size, STAGES, CODE_SIZE, random)
+    network = nn.Sequential(encoder, decoder).to(trainer.device)
 
     def read(rows: Ints) -> Tensor:
         return as_tensor(scaled[rows] * scaled.shape[1] ** 0.5, trainer.device).view(-1, 1, *size)

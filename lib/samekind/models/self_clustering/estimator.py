@@ -26,7 +26,7 @@ from samekind.models.blocks.settings import (
     widths,
     workers,
 )
-from samekind.models.blocks.training import Epoch, Schedule, Trainer, epochs_for
+from samekind.models.blocks.training import Epoch, Trainer, epochs_for
 from samekind.models.self_clustering.criteria import CRITERIA, mixture, one_repeat
 from samekind.models.self_clustering.reduction import comparable, leading_components, n_kept
 from samekind.models.self_clustering.rule import Curves
@@ -140,7 +140,7 @@ class SelfClustering(Estimator):
     def _codes(self, trainer: Trainer, reduced: Floats) -> Floats:
         epochs = epochs_for(self.steps, len(reduced), self.batch_size)
         epochs = max(epochs, self.steps // STEPS_PER_EPOCH)
-        schedule = Schedule("representation", "adam", self.learning_rate, epochs, self.batch_size)
+        schedule = self._schedule("representation", "adam", epochs)
         learn_codes(trainer, schedule, self.network_, reduced, reduced)
         return normalise(as_array(trainer.encode(self.network_.encoder, reduced)))
 
@@ -186,11 +186,8 @@ class SelfClustering(Estimator):
     def _settle(self, n_clusters: int) -> None:
         sample = np.random.default_rng(self._seed).permutation(self.positions_)[: self.map_size]
         final = mixture(sample, n_clusters, self._seed, FINAL_STARTS)
-        self.n_clusters_, self.means_, self.covariances_ = (
-            n_clusters,
-            final.means_,
-            final.covariances_,
-        )
+        self.n_clusters_ = n_clusters
+        self.means_, self.covariances_ = final.means_, final.covariances_
         self.confidence_ = float(self.curves_.shares(self.criteria).get(n_clusters, 0.0))
         self.assignment_ = final.predict_proba(self.positions_).astype(np.float32)
         self._keep(self.embedding_, self.assignment_.argmax(axis=1))

@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.extmath import randomized_svd
 
 from samekind._util.arrays import Floats, Matrix, unit
-from samekind.models.blocks.inputs import checked_matrix, scaled
+from samekind.models.blocks.rows import checked_matrix, scaled
 
 # Numbers from 0 up are taken for counts or pixels if more than this share of them is zero.
 ZEROS = 1 / 3

@@ -23,7 +23,7 @@ from samekind.corpus.links import read_links
 from samekind.deliver.masking import Mask
 from samekind.errors import InputError, count, some, tell
 from samekind.evaluation.metrics import label_codes, scores
-from samekind.models.blocks.inputs import RowAnswerer
+from samekind.models.blocks.rows import RowAnswerer
 from samekind.models.words import bag_of_words, commonest_columns, tfidf
 
 #: Sets that are cut from larger ones. The first two are substitutes for Reuters-10k: the four

@@ -16,8 +16,8 @@ from samekind import models
 from samekind._util.arrays import Ints
 from samekind.errors import InputError, InputWarning, some
 from samekind.models.blocks.encoding import PretrainingModel
-from samekind.models.blocks.inputs import RowAnswerer
 from samekind.models.blocks.model import Estimator, Model
+from samekind.models.blocks.rows import RowAnswerer
 from samekind.models.blocks.settings import check_settings, whole
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.grid import Method, Row, Trial, run_grid

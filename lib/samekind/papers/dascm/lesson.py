@@ -13,7 +13,7 @@ from samekind._util.arguments import checked_answer, expanded
 from samekind.errors import InputError
 from samekind.figures.network import Block, Layer, dense
 from samekind.models import DASCM
-from samekind.models.blocks.inputs import RowAnswerer
+from samekind.models.blocks.rows import RowAnswerer
 from samekind.models.blocks.settings import is_whole, share, whole
 from samekind.models.blocks.training import Callback
 from samekind.papers.common.choices import SEED, OwnSettings, Setting, share_setting

@@ -45,32 +45,6 @@ ON_WRONG_LINKS = ("SDCN", "DCISR")
 SDCN_SLOW_SETS = ("citeseer", "reuters_r4", "reuters_r4_test", "rcv1_10k")
 
 
-def with_wrong_links(
-    data: Collection, share: float, seed: int = 0, n_neighbours: int = models.DCISR.n_neighbours
-) -> Collection:
-    """Return the data with one end of this share of the links moved to a random document.
-
-    Noisy links are the paper's motive, but this test of them is ours. Data without links get each
-    document's `n_neighbours` nearest first, as in the models. Under one seed, a larger share keeps
-    the wrong links of a smaller one. A moved link can still join two documents of one class.
-    """
-    if not isinstance(share, Real) or not 0 <= share <= 1:
-        raise InputError(f"The share of wrong links is {share!r}. Give a number from 0 to 1.")
-    graph = document_graph(data.matrix, data.links, n_neighbours)
-    random = np.random.default_rng(seed)
-    links = random.permutation(np.column_stack(sparse.triu(graph).nonzero()).astype(np.intp))
-    links = random.permuted(links, axis=1)  # or the end that stays would be the earlier document
-    others = (links[:, 0] + random.integers(1, len(data), size=len(links))) % len(data)
-    n_wrong = round(share * len(links))
-    links[:n_wrong, 1] = others[:n_wrong]
-    return replace(data, links=links)
-
-
-def _run_misled(percent: int, model: Any, trial: Trial[Collection]) -> list[Row]:
-    links = with_wrong_links(trial.data, percent / 100, trial.seed, model.n_neighbours).links
-    return [row | {"wrong links": percent} for row in run_model(model, trial, links)]
-
-
 @dataclass(frozen=True)
 class Plan(BasePlan):
     """Which experiments to run."""
@@ -134,6 +108,32 @@ Plan.presets = {
     "quick": Plan(settings=_narrowed((128, 128, 512, 10), 200)),
     "paper": Plan(("cora", "citeseer", "abstract_arxiv", "bbc"), n_seeds=10, wrong_links=(25, 50)),
 }
+
+
+def with_wrong_links(
+    data: Collection, share: float, seed: int = 0, n_neighbours: int = models.DCISR.n_neighbours
+) -> Collection:
+    """Return the data with one end of this share of the links moved to a random document.
+
+    Noisy links are the paper's motive, but this test of them is ours. Data without links get each
+    document's `n_neighbours` nearest first, as in the models. Under one seed, a larger share keeps
+    the wrong links of a smaller one. A moved link can still join two documents of one class.
+    """
+    if not isinstance(share, Real) or not 0 <= share <= 1:
+        raise InputError(f"The share of wrong links is {share!r}. Give a number from 0 to 1.")
+    graph = document_graph(data.matrix, data.links, n_neighbours)
+    random = np.random.default_rng(seed)
+    links = random.permutation(np.column_stack(sparse.triu(graph).nonzero()).astype(np.intp))
+    links = random.permuted(links, axis=1)  # or the end that stays would be the earlier document
+    others = (links[:, 0] + random.integers(1, len(data), size=len(links))) % len(data)
+    n_wrong = round(share * len(links))
+    links[:n_wrong, 1] = others[:n_wrong]
+    return replace(data, links=links)
+
+
+def _run_misled(percent: int, model: Any, trial: Trial[Collection]) -> list[Row]:
+    links = with_wrong_links(trial.data, percent / 100, trial.seed, model.n_neighbours).links
+    return [row | {"wrong links": percent} for row in run_model(model, trial, links)]
 
 
 def _run_kmeans(trial: Trial[Collection]) -> list[Row]:

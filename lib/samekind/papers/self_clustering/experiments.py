@@ -32,11 +32,6 @@ SUBSETS = "subsets"
 SUBSET_NUMBERS = {SUBSETS: range(20), "tuning_subsets": range(100, 130)}
 
 
-def _measure(data: Collection, labels: Ints) -> Row:
-    counts = {"true k": data.n_classes, "k": len(np.unique(labels[labels >= 0]))}
-    return counts | percent_scores(data, labels)
-
-
 @dataclass(frozen=True)
 class Plan(BasePlan):
     """Which experiments to run."""
@@ -79,6 +74,11 @@ Plan.presets = {
     "quick": Plan(settings={METHOD: {"n_repeats": 10}}),
     "paper": Plan(data_sets=("20ng_15", "mnist", "urbansound8k", SUBSETS), n_seeds=10),
 }
+
+
+def _measure(data: Collection, labels: Ints) -> Row:
+    counts = {"true k": data.n_classes, "k": len(np.unique(labels[labels >= 0]))}
+    return counts | percent_scores(data, labels)
 
 
 def _run_method(model: SelfClustering, trial: Trial[Specimens]) -> list[Row]:

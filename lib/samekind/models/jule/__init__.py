@@ -1,1 +1,0 @@
-"""JULE: merge clusters by graph affinity, and learn features from them, in turn."""
