@@ -1,7 +1,7 @@
 """Jupyter widgets for samekind. Each shows a model object and calls its methods."""
 
 from samekind_widgets.base.worker import unattended
-from samekind_widgets.papers.controls import Controls
+from samekind_widgets.papers.controls import Controls, SettingsPanel
 from samekind_widgets.papers.dascm_questions import DascmQuestions
 from samekind_widgets.papers.experiment_panel import ExperimentPanel
 from samekind_widgets.papers.export_panel import ExportPanel
@@ -9,7 +9,6 @@ from samekind_widgets.papers.following_figure import FollowingFigure, FollowingT
 from samekind_widgets.papers.learnt_workbench import LearntWorkbench
 from samekind_widgets.papers.pickers import DataPicker, LinkedDataPicker, LogPicker
 from samekind_widgets.papers.runs_panel import RunsPanel
-from samekind_widgets.papers.settings_panel import SettingsPanel
 from samekind_widgets.papers.still import SideBySide
 from samekind_widgets.papers.training_panel import TrainingPanel
 from samekind_widgets.workbench.app import App

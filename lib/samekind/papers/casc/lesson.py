@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,14 +12,12 @@ from samekind.figures.network import Block, Layer
 from samekind.models import CASC
 from samekind.models.blocks.training import Callback
 from samekind.models.words import tfidf
-from samekind.papers.casc.experiments import measure, run_experiments, texts_of
-from samekind.papers.casc.plan import PAPERS, Plan
+from samekind.papers.casc.experiments import PAPERS, Plan, measure, texts_of
 from samekind.papers.casc.tables import findings
 from samekind.papers.common.choices import SEED, Setting
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.findings import Findings
-from samekind.papers.common.lesson import DocumentLesson
-from samekind.papers.common.picture import Picture, cluster_names
+from samekind.papers.common.lesson import DocumentLesson, when_ready
+from samekind.papers.common.runs import Picture, cluster_names
 
 KEYWORDS = 8
 # Of the chosen document: the words whose neighbours are listed, and those in the heat maps.
@@ -29,15 +26,10 @@ NEAREST_WORDS = 6
 
 
 class Lesson(DocumentLesson):
-    """Open texts, train, and follow one document through the stages.
-
-    Attributes:
-        data: What was last opened.
-        model: The `CASC` for those data, with the plan's settings.
-        chosen: The document that is followed.
-    """
+    """Open texts, train, and follow the `chosen` document through the stages."""
 
     paper = "casc"
+    tabulate = staticmethod(findings)
     offered = (
         Setting("network", "Network", {"ours": "words", "the paper's": "paper"}),
         Setting("steps", "Steps", (0, 100, 300, 1200, 3000, 10_000)),
@@ -71,54 +63,43 @@ class Lesson(DocumentLesson):
             self._keep(self.runs.place(picture))
         self._lay_out()
 
-    def experiment(self, client: Any = None) -> Findings:
-        """Run the plan. If it names no data sets, run it on those that are open."""
-        return findings(run_experiments(self.plan, getattr(self, "data", None), client))
-
     def words(self) -> pd.DataFrame | None:
         """The chosen document, and the words that are read in it."""
         with self._lock:
             if not hasattr(self, "data"):
                 return None
-            rows = {
-                "text": self.data.shown[self.chosen],
-                "words": " / ".join(self._words[self.chosen]),
-            }
-            return pd.Series(rows, name=f"document {self.chosen}").rename_axis("").to_frame()
+            n = self.chosen
+            rows = {"text": self.data.shown[n], "words": " / ".join(self._words[n])}
+        return pd.Series(rows, name=f"document {n}").rename_axis("").to_frame()
 
+    @when_ready
     def nearest_words(self) -> pd.DataFrame | None:
         """Its first words, each with those whose vectors are most like its own."""
-        with self._lock:
-            if (matrices := self.matrices()) is None:
-                return None
-            lexicon, first = self.model.lexicon, list(dict.fromkeys(matrices[0]))[:LISTED_WORDS]
+        if (matrices := self.matrices()) is None:
+            return None
+        lexicon, first = self.model.lexicon, list(dict.fromkeys(matrices[0]))[:LISTED_WORDS]
         nearest = {word: ", ".join(lexicon.nearest(word, NEAREST_WORDS)) for word in first}
         return pd.Series(nearest, name="nearest words").rename_axis("word").to_frame()
 
+    @when_ready
     def matrices(self) -> tuple[list[str], Floats, Floats] | None:
         """Its first words that have a vector, their rows of its matrix, and of the copy."""
-        with self._lock:
-            if not self.ready:
-                return None
-            words, matrix, copy = self.model.reconstruct(self._words[self.chosen])
+        words, matrix, copy = self.model.reconstruct(self._words[self.chosen])
         return (words[:DRAWN_WORDS], matrix[:DRAWN_WORDS], copy[:DRAWN_WORDS]) if words else None
 
-    def clusters(self) -> pd.DataFrame | None:
+    @when_ready
+    def clusters(self) -> pd.DataFrame:
         """Each cluster's size and keywords."""
-        with self._lock:
-            if not self.ready:
-                return None
-            labels, k = self.model.labels_, self.model.n_clusters
-            keywords = cluster_names(self._read, labels, k, KEYWORDS)
+        labels, k = self.model.labels_, self.model.n_clusters
+        keywords = cluster_names(self._read, labels, k, KEYWORDS)
         columns = {"documents": np.bincount(labels, minlength=k), "keywords": keywords}
         return pd.DataFrame(columns).rename_axis("cluster")
 
+    @when_ready
     def scores(self) -> pd.DataFrame | None:
         """One row of scores in percent, if labels are known."""
-        with self._lock:
-            if not self.ready or not (row := measure(self.data, self.model.labels_)):
-                return None
-            return pd.DataFrame([row], pd.Index([self.data.name], name="data"))
+        row = measure(self.data, self.model.labels_)
+        return pd.DataFrame([row], pd.Index([self.data.name], name="data")) if row else None
 
     def _configured(self, model: CASC) -> CASC:
         """Each network gets the plan's number of filters for it. The paper's needs far fewer."""
