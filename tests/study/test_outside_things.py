@@ -13,7 +13,7 @@ import pytest
 
 from helpers import static_model
 from samekind import InputError, Study
-from samekind.features import encoders, graph
+from samekind.features import encoders, graph, hub
 from samekind.study.file import storage
 
 
@@ -106,3 +106,26 @@ def test_faiss_is_not_loaded_on_macos(monkeypatch):
     monkeypatch.setitem(sys.modules, "faiss", None)
 
     assert graph.nearest(points, points, 1).ravel().tolist() == list(range(len(points)))
+
+
+def test_a_codebook_is_exported_where_its_second_encoder_is_missing(
+    english, second_english, support, tmp_path, monkeypatch
+):
+    path = tmp_path / "s.samekind"
+    book = Study(support, path=path).add_codebook("Topics", sorted(set(support["label"])))
+    book.code([0], [support["label"][0]])
+    assert second_english in book.results.method["Model"]
+    on_disk, load = hub.snapshot, encoders.load
+    monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setattr(hub, "snapshot", lambda n, r: on_disk(n, r) if n == english else None)
+    monkeypatch.setattr(
+        encoders, "load", lambda name: load(name if name == english else tmp_path.as_posix())
+    )
+
+    study = Study.open(path)
+    rows = pd.read_csv(study.export(tmp_path / "out.csv"))
+
+    assert (rows["Topics confirmed"].sum(), rows["Topics"][0]) == (1, support["label"][0])
+    assert (rows["Topics"] == support["label"]).mean() > 0.5
+    assert second_english not in study.codebook("Topics").results.method["Model"]
+    assert sum("does without it" in note for note in study.notes) == 1

@@ -153,6 +153,7 @@ class TestSecondEncoder:
 
         assert study.run(answerer(support), 30) == 30
         assert [note for note in study.notes if "no network" in note] == [
-            "The model 'second' could not be loaded (no network). The groups do without it, and "
-            "will follow tone less well."
+            "The model 'second' could not be loaded (no network). The study does without it, and "
+            "will see tone less well. The themes of texts that nobody coded may differ from those "
+            "found with it."
         ]

@@ -46,9 +46,9 @@ class Learners:
         #: By those, the themes, and whether a text may have several.
         self._learners = Recent[CachedLearner](N_LEARNERS)
 
-    def of(self, book: BookState, n_texts: int) -> CachedLearner:
+    def of(self, book: BookState, n_texts: int, second: str | None) -> CachedLearner:
         """Return a learner for a codebook's themes, on the first `n_texts` texts."""
-        tree, view = book.tree, (min(n_texts, self.embedded.n_sample), book.second)
+        tree, view = book.tree, (min(n_texts, self.embedded.n_sample), second)
         if view not in self._features:
             self._features[view] = _features(self.embedded, *view)
         themes = tuple(

@@ -5,13 +5,15 @@ from functools import partial
 
 from samekind.codebooks.learners import Learners
 from samekind.codebooks.learning import CodedTexts
+from samekind.embedding.second import SecondEncoder
 from samekind.study.replay import Replay
 
 
 class CodedCache:
     """Keeps the results for one `Replay` and the learners for one corpus: the last asked for."""
 
-    def __init__(self) -> None:
+    def __init__(self, second: SecondEncoder) -> None:
+        self._second = second
         self._learners: Learners | None = None
         self._replay: Replay | None = None
         #: By the arguments of `get`.
@@ -29,6 +31,7 @@ class CodedCache:
             # It learns on the texts that there were when it was last taught. So adding rows changes
             # no earlier row's themes, and they get those that `assign` gives.
             n_texts = embedded.stages[bisect_right(replay.log.arrivals, book.taught_at)]
-            learner, earlier = self._learners.of(book, n_texts), partial(self.get, replay, id)
+            learner = self._learners.of(book, n_texts, self._second.for_codebook(book.second))
+            earlier = partial(self.get, replay, id)
             self._coded[id, before] = CodedTexts(embedded, book, learner, *replay.left_out, earlier)
         return self._coded[id, before]

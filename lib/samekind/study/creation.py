@@ -10,8 +10,6 @@ from samekind.codebooks.tree import ThemeTree
 from samekind.coding import sentiment_themes
 from samekind.corpus.arguments import checked_name
 from samekind.errors import InputError, count
-from samekind.features import encoders
-from samekind.features.vectors import sentence_vectors
 from samekind.study.events import Event
 from samekind.study.events.codebooks import AddCodebook, Books
 from samekind.study.events.codes import CodeTexts, MarkTheme
@@ -108,7 +106,8 @@ def _from_column(
 
 
 def _recorded(session: Session, first: AddCodebook, others: list[Event]) -> BookState:
-    session.record([replace(first, second=_second_encoder(session))], then=others)
+    second = session.second.for_codebook(session.embedded.settings.second)
+    session.record([replace(first, second=second)], then=others)
     return session.replay.book(first.book)
 
 
@@ -127,16 +126,3 @@ def _began_so(session: Session, book: BookState, asked: AddCodebook, from_groups
         return GROUPS in book.codes
     then, now = (frames.themes_frame(ThemeTree(event.themes)) for event in (first, asked))
     return then.equals(now)
-
-
-def _second_encoder(session: Session) -> str | None:
-    """Return the model for a second view, if there is one and it can be loaded."""
-    second = session.embedded.settings.second
-    try:
-        if second is not None:
-            sentence_vectors(session.embedded.read_texts[:1], second)
-    except InputError as error:
-        cause = encoders.without_way_out(error)
-        session.note(f"{cause} This codebook does without it, and will see tone less well.")
-        return None
-    return second

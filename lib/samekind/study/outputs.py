@@ -70,7 +70,7 @@ def of_codebook(session: Session, book: BookState) -> Results:
     replay, names = session.replay, session.grouping.identities.name_by_number.values()
     coded, sentiment = session.coded(book), replay.sentiment_book
     tone = None if sentiment is None else session.coded(sentiment)
-    method = _model(session, book.second)
+    method = _model(session, session.second.for_codebook(book.second))
     return book_results.results(coded, tone, method, replay.misfits, names, replay.vetoed)
 
 

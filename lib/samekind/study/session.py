@@ -12,8 +12,8 @@ from samekind.active.given_start import GivenStartEngine
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import BookState
 from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.embedding.second import SecondEncoder
 from samekind.errors import InputError, Note, count
-from samekind.features import encoders
 from samekind.groups import refocusing
 from samekind.groups.grouped import GroupedTexts
 from samekind.groups.grouping import Grouping, n_kinds
@@ -52,15 +52,14 @@ class Session:
         self.note = note
         #: The texts that the last step taken here put in another group.
         self.last_moved: Ints = np.empty(0, dtype=np.intp)
-        #: Whether the second encoder failed to load, so that it is not tried again.
-        self._lacks_second = False
+        self.second = SecondEncoder(note)
         # Replaced as one, so that an interrupt finds the study before a step or after it.
         self._snapshot = snapshot
         #: The engine, with the start that it is for. Another start needs another engine.
         self._engine = engine
         #: The replay that the engine has been brought to.
         self._replayed = replayed
-        self._coded = CodedCache()
+        self._coded = CodedCache(self.second)
         #: Cache of the last sub-groups, keyed by the corpus, the start and the groups.
         self._subgrouping: Subgrouping | None = None
 
@@ -204,13 +203,11 @@ class Session:
         if not refocus.can_learn(fit):
             return None
         try:
-            merits = refocusing.merits_of(fit, embedded, present, not self._lacks_second)
+            merits = refocusing.merits_of(fit, embedded, present, not self.second.has_failed)
         except InputError as error:
-            if self._lacks_second or present.tone:
+            if self.second.has_failed or present.tone:
                 raise
-            cause = encoders.without_way_out(error)
-            self.note(f"{cause} The groups do without it, and will follow tone less well.")
-            self._lacks_second = True
+            self.second.fail(error)
             return self._refocus()
         found = refocusing.chosen(fit, embedded, present, merits)
         return None if found is None else Refocus(*found)
