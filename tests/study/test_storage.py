@@ -16,6 +16,7 @@ from helpers import answerer
 from samekind import InputError, InputWarning, Study
 from samekind.study.events import base
 from samekind.study.file import storage
+from samekind.study.file.storage import StudyFile
 from study.formats.record import shown
 
 
@@ -73,6 +74,7 @@ def test_a_file_of_each_released_format_opens_whole_and_goes_on(file, tmp_path):
     study = Study.open(shutil.copy(file, tmp_path))
 
     assert shown(study) == expected
+    assert StudyFile(study.path).summary().n_rows == len(expected["rows"])
     assert study.run(lambda left, right: False, 2) == 2
     assert len(Study.open(study.path).answers) == len(expected["answers"]) + 2
 

@@ -1,7 +1,7 @@
 """The settings that a study is made with, checked."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 from samekind._util.arguments import is_whole
@@ -13,24 +13,21 @@ from samekind.features import encoders, language, long_texts
 
 @dataclass(frozen=True)
 class Settings:
+    """They are saved in the study file under these names."""
+
     n_clusters: int | None
     #: A model's name or folder, "tfidf", or None where the user gave the vectors.
     encoder: str | None
     random_state: int
     languages: list[str]
-    #: Which weights of the model made the vectors. None until they are made, and in format 1.
-    weights: str | None = None
-    #: What is left out in reading the texts. None where they are read whole, as in format 1.
-    cleaning: Cleaning | None = None
+    #: What is left out in reading the texts. None where they are read whole.
+    cleaning: Cleaning | None
+    #: In how many pieces at most the model reads a long text. With 1 it reads the beginning.
+    pieces: int
     #: Whether sentences and clauses are grouped, in place of whole texts.
     passages: bool = False
-    #: In how many pieces at most the model reads a long text. 1 is its beginning, as in format 1.
-    pieces: int = 1
-    #: Whether the cleaning was left to be chosen, or to stay as it was saved. It is not saved.
-    is_cleaning_auto: bool = field(default=False, compare=False)
-    #: Whether the encoder was left to be chosen, for speed or for quality. That is not saved.
-    is_auto: bool = field(default=False, compare=False)
-    is_quality: bool = field(default=False, compare=False)
+    #: Which weights of the model made the vectors, if that is known.
+    weights: str | None = None
 
     @classmethod
     def checked(
@@ -57,12 +54,25 @@ class Settings:
             None if own_vectors else encoders.choose(encoder, languages, len(corpus)),
             int(random_state),
             languages,
-            cleaning=cleaning,
-            pieces=long_texts.MAX_PIECES,
-            is_cleaning_auto=clean is None,
-            is_auto=not own_vectors and encoder == "auto",
-            is_quality=not own_vectors and encoder == "quality",
+            cleaning,
+            long_texts.MAX_PIECES,
         )
+
+    def continuing(self, saved: "Settings", encoder: Any, clean: Any) -> "Settings":
+        """Keep a saved study's way of reading, unless `encoder` or `clean` asks for another.
+
+        So a few new texts in another language do not change the model that "auto" chose.
+        """
+        own = replace(self, passages=saved.passages, pieces=saved.pieces)
+        if clean is None or None not in (self.cleaning, saved.cleaning):
+            own = replace(own, cleaning=saved.cleaning)
+        alike = [self.encoder]
+        if self.encoder is not None and encoder in ("auto", "quality"):
+            alike.append(encoders.choose(encoder, saved.languages))
+            alike += [encoders.ENGLISH_ON_GPU] * (encoder == "auto")
+        if saved.encoder in alike:
+            return replace(own, encoder=saved.encoder, languages=saved.languages)
+        return own
 
     def read(self, texts: list[str]) -> list[str]:
         """Return tidy texts as vectors and words are made from them."""
@@ -75,7 +85,7 @@ class Settings:
 
     @property
     def finds_non_answers(self) -> bool:
-        """With her own vectors, the texts may be mere labels."""
+        """With the user's own vectors, the texts may be mere labels."""
         return self.cleaning is not None and self.encoder is not None
 
     @property

@@ -28,9 +28,6 @@ def are_unchanged(embedded: EmbeddedCorpus) -> bool:
     model, saved = embedded.settings.model, embedded.settings.weights
     if model is None or encoders.weights(model) == saved:
         return True
-    # Format 1 has no record, but pinned its models. It read E5 without the prefix.
-    if saved is None and model in encoders.REVISIONS and not encoders.prefix(model):
-        return True
     old = unit(np.asarray(embedded.vectors)[:N_PROBES].astype(np.float32))
     new = unit(embedded.settings.encoded(embedded.read_texts[:N_PROBES]).vectors.astype(np.float32))
     # As a distance, which also holds for the zeros that a static model gives to unknown words.

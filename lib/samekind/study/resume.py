@@ -3,7 +3,7 @@
 import uuid
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,17 +37,25 @@ class OtherCorpusError(InputError):
     """The study file is of other texts."""
 
 
+class Arguments(NamedTuple):
+    """Those of `Study`, as the user gave them."""
+
+    n_clusters: Any
+    encoder: Any
+    random_state: Any
+    embeddings: Any
+    links: Any
+    clean: Any
+    first_groups: Any
+    passages: Any
+
+
 def begin(
-    source: Corpus,
-    settings: Settings,
-    embeddings: Any,
-    links: Any,
-    file: StudyFile | None,
-    note: Note,
-    groups: Any = None,
-    in_passages: bool | None = None,
+    source: Corpus, given: Arguments, file: StudyFile | None, note: Note
 ) -> Session | Opening:
     """Return the session of a new study, or of the one in the file brought up to this source."""
+    n_clusters, encoder, seed, embeddings, links, clean, groups, in_passages = given
+    settings = Settings.checked(source, n_clusters, encoder, seed, embeddings is not None, clean)
     saved = None if file is None else file.read()
     unread = None
     if file is not None and saved is not None and saved.is_unread:
@@ -57,7 +65,8 @@ def begin(
         unread = None if has_answers else saved
         saved = Opening(saved, file, note).session().snapshot if has_answers else None
     if saved is not None:
-        settings = _as_saved(settings, saved.replay.embedded.settings, in_passages)
+        _check_same_units(saved.replay.embedded.settings, in_passages)
+        settings = settings.continuing(saved.replay.embedded.settings, encoder, clean)
     elif in_passages:
         settings = replace(settings, passages=True)
     if settings.passages:
@@ -136,23 +145,13 @@ def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
         )
 
 
-def _as_saved(settings: Settings, saved: Settings, in_passages: bool | None) -> Settings:
-    """Keep the saved way of reading, which a few texts in another language must not change."""
+def _check_same_units(saved: Settings, in_passages: Any) -> None:
     if in_passages is not None and bool(in_passages) != saved.passages:
         raise OtherCorpusError(
             f"The saved study is one of {'passages' if saved.passages else 'whole texts'}, and "
             "its answers are about those. It was left as it is. Choose another path for a study "
             f"of {'whole texts' if saved.passages else 'passages'}."
         )
-    settings = replace(settings, passages=saved.passages, pieces=saved.pieces)
-    if settings.is_cleaning_auto or None not in (settings.cleaning, saved.cleaning):
-        settings = replace(settings, cleaning=saved.cleaning)
-    was_auto = saved.encoder in (encoders.choose("auto", saved.languages), encoders.ENGLISH_ON_GPU)
-    was_quality = saved.encoder == encoders.choose("quality", saved.languages)
-    is_chosen_alike = (was_auto and settings.is_auto) or (was_quality and settings.is_quality)
-    if settings.encoder == saved.encoder or is_chosen_alike:
-        return replace(settings, encoder=saved.encoder, languages=saved.languages)
-    return settings
 
 
 def _with_weights(settings: Settings, old: EmbeddedCorpus, source: Corpus) -> Settings:

@@ -21,7 +21,6 @@ from samekind.deliver.results import Results
 from samekind.deliver.rows import by_input_row, with_columns
 from samekind.deliver.tables import Tables
 from samekind.embedding.locating import locate
-from samekind.embedding.settings import Settings
 from samekind.errors import InputError, count, some
 from samekind.features import projection
 from samekind.groups import (
@@ -121,13 +120,11 @@ class Study:
         corpus = Corpus.read(
             source, text_column, sheet, self._handle.note, header=header, encoding=encoding
         )
-        settings = Settings.checked(
-            corpus, n_clusters, encoder, random_state, embeddings is not None, clean
+        given = resume.Arguments(
+            n_clusters, encoder, random_state, embeddings, links, clean, first_groups, passages
         )
         file = None if path is None else StudyFile(path)
-        self._handle.state = resume.begin(
-            corpus, settings, embeddings, links, file, self._handle.note, first_groups, passages
-        )
+        self._handle.state = resume.begin(corpus, given, file, self._handle.note)
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "Study":

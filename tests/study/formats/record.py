@@ -9,6 +9,8 @@ import json
 import warnings
 from pathlib import Path
 
+import msgspec
+
 from samekind import Study, datasets
 from samekind.embedding.views import Mix
 from samekind.evaluation import LabelAnswerer
@@ -28,7 +30,8 @@ def shown(study):
         }
         for name in study.codebooks
     }
-    return ({"codebooks": books} if books else {}) | {
+    chosen = json.loads(msgspec.json.encode(study.delivery))
+    return {key: own for key, own in [("codebooks", books), ("delivery", chosen)] if own} | {
         "rows": json.loads(rows.iloc[:, :n_columns].to_json(orient="values", date_format="iso")),
         "answers": study.answers[["left", "right", "answer"]].to_numpy().tolist(),
     }
@@ -38,7 +41,9 @@ def every_kind_of_step(path):
     support = datasets.load("support_sample").frame
     ask = LabelAnswerer(support["text"], support["label"])
     study = Study(support[:50], n_clusters=5, encoder="tfidf", path=path)
-    study.run(ask, 8)
+    study.run(ask, 7)
+    question = study.next_question()
+    study.answer(question, ask(question.left_text, question.right_text))
     study.change_answer(2, None)
     study.run(ask, 4, author="Ann")
     # So few answers would not bring it about.
@@ -70,6 +75,8 @@ def every_kind_of_step(path):
     book.audit(2)
     book.run(lambda text: [], 2)
     book.star("Price", [0])
+    book.veto("Price", [1])
+    study.set_delivery(by="label", base="all", title="Spring", mask=["Ann"], only_starred=True)
     study.add_codebook("Groups", from_groups=True)
     study.remove_codebook("Groups")
     study.undo()

@@ -13,7 +13,7 @@ import numpy as np
 from samekind.study.file.schema import Stored
 from samekind.study.file.serialize import pack_array, unpack_array
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def migrated(stored: Stored, version: int) -> Stored:
@@ -23,7 +23,7 @@ def migrated(stored: Stored, version: int) -> Stored:
 
 
 def _from_1(stored: Stored) -> Stored:
-    """Give the edited groups identities, and part each event from its outcome."""
+    """Give the edited groups identities, and separate each event from its outcome."""
     ids = _IdsOfFormat1()
     log = []
     for row in stored.log:
@@ -54,7 +54,7 @@ def _from_1(stored: Stored) -> Stored:
 
 
 class _IdsOfFormat1:
-    """Format 1 knew a group by central texts. One called by a name of hers is that name's group."""
+    """Format 1 knew a group by central texts. Edits that call one by the user's name share it."""
 
     def __init__(self) -> None:
         self.by_name: dict[str, str] = {}
@@ -109,4 +109,19 @@ def _event_from_1(
     return {name: value for name, value in old.items() if name not in outcome}
 
 
-_MIGRATIONS: dict[int, Callable[[Stored], Stored]] = {1: _from_1}
+def _from_2(stored: Stored) -> Stored:
+    """Write out the settings that a study begun in format 1 left unsaid."""
+    about = json.loads(stored.parts["about"])
+    pinned = _PINNED_IN_FORMAT_1.get(about["settings"]["encoder"])
+    about["settings"] = {"cleaning": None, "pieces": 1, "weights": pinned} | about["settings"]
+    return Stored(stored.log, stored.parts | {"about": json.dumps(about).encode()})
+
+
+_PINNED_IN_FORMAT_1 = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+    ),
+}
+_MIGRATIONS: dict[int, Callable[[Stored], Stored]] = {1: _from_1, 2: _from_2}

@@ -5,7 +5,7 @@ docs/study-file.md describes the format. To change it, add a migration in `migra
 
 import json
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +18,6 @@ from samekind._util.saved import Saved
 from samekind.active import Ballots, Pair, Voters
 from samekind.active.identity import Identities
 from samekind.corpus import Corpus, Table
-from samekind.corpus.cleaning import Cleaning
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.settings import Settings
 from samekind.embedding.views import SavedVectors
@@ -83,7 +82,7 @@ class Stored(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """How large a saved study is, and how far she is with it."""
+    """How large a saved study is, and how much work it holds."""
 
     identity: str
     n_rows: int
@@ -101,24 +100,6 @@ class _Details(Saved, frozen=True):
     outcome: Outcome | None = None
 
 
-class _Cleaning(Saved, frozen=True):
-    markup: bool
-    passages: tuple[str, ...]
-    fields: tuple[str, ...] = ()
-    replies: bool = False
-
-
-class _Settings(Saved, frozen=True):
-    n_clusters: int | None
-    encoder: str | None
-    random_state: int
-    languages: list[str]
-    weights: str | None = None
-    cleaning: _Cleaning | None = None
-    passages: bool = False
-    pieces: int = 1
-
-
 class _Table(Saved, frozen=True):
     column: int
     #: With forward slashes, so that any system can tell the file's name from its folders.
@@ -132,7 +113,7 @@ class _Passages(Saved, frozen=True):
 
 
 class _About(Saved, frozen=True):
-    settings: _Settings
+    settings: Settings
     tables: list[_Table]
     stages: tuple[int, ...]
     first_max_groups: int | None
@@ -256,22 +237,12 @@ def _entry(row: Row) -> Entry[Event]:
 
 
 def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | None]:
-    corpus, settings, cleaning = embedded.corpus, embedded.settings, embedded.settings.cleaning
-    optional = {"vectors": embedded.vectors, "links": embedded.links}
+    corpus, optional = embedded.corpus, {"vectors": embedded.vectors, "links": embedded.links}
     optional["neighbours"] = embedded.known_neighbours
     if len(voters := embedded.known_voters):
         optional |= dict(zip(_VOTER_ARRAYS, (voters.texts, voters.weights), strict=True))
     about = _About(
-        _Settings(
-            settings.n_clusters,
-            settings.encoder,
-            settings.random_state,
-            settings.languages,
-            settings.weights,
-            None if cleaning is None else _Cleaning(*astuple(cleaning)),
-            settings.passages,
-            settings.pieces,
-        ),
+        embedded.settings,
         [
             _Table(t.column, None if t.origin is None else t.origin.as_posix(), t.whole.also)
             for t in corpus.tables
@@ -317,21 +288,11 @@ def _table(parts: dict[str, bytes], n: int, about: _About) -> Table:
 
 
 def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:
-    distinct, saved = msgspec.json.decode(parts["texts"], type=_Texts), about.settings
+    distinct, settings = msgspec.json.decode(parts["texts"], type=_Texts), about.settings
     tables = tuple(_table(parts, n, about) for n in range(len(about.tables)))
     if not about.stages or about.stages[-1] != len(distinct.keys):
         raise ValueError("its texts are not those that it lists")
     corpus = Corpus(tables, distinct.keys, distinct.texts, unpack_array(parts["text_of_row"]))
-    settings = Settings(
-        saved.n_clusters,
-        saved.encoder,
-        saved.random_state,
-        saved.languages,
-        saved.weights,
-        None if saved.cleaning is None else Cleaning(**msgspec.structs.asdict(saved.cleaning)),
-        saved.passages,
-        saved.pieces,
-    )
     vectors, links, neighbours = (
         unpack_array(parts[name]) if name in about.arrays else None
         for name in ("vectors", "links", "neighbours")

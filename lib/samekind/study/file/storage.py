@@ -34,7 +34,8 @@ _TABLES = {
     "log": "number INTEGER PRIMARY KEY, time TEXT, action TEXT, details TEXT, crc INTEGER",
     "parts": "name TEXT, piece INTEGER, crc INTEGER, content BLOB, PRIMARY KEY (name, piece)",
 }
-_IS_SMALL = "name IN ('identity', 'groups', 'text_of_row')"
+# The parts that a summary and the migrations read.
+_IS_SMALL = "name IN ('identity', 'about', 'groups', 'labels', 'confidence', 'text_of_row')"
 
 Content = TypeVar("Content")
 
