@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from samekind.corpus import Corpus
+from samekind.corpus.packing import same_cells
 from samekind.embedding.settings import Settings
 from samekind.errors import InputError, count
 from samekind.features import encoders
 from samekind.lab.folder import free_names
 from samekind.study import Study, resume
 from samekind.study.file.schema import Summary
-from samekind.study.file.serialize import same_cells
 from samekind.study.file.storage import StudyFile
 
 SUFFIX = ".samekind"

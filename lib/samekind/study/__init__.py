@@ -2,9 +2,9 @@
 
 from samekind.deliver.delivery import Delivery
 from samekind.deliver.tables import Breakdown, Tables
+from samekind.groups.auditing import Estimate
 from samekind.groups.question import Choice, Question
 from samekind.study.advice import Advice
-from samekind.study.audit import Estimate
 from samekind.study.codebook import Codebook, Coder, Item
 from samekind.study.study import Answerer, Study
 

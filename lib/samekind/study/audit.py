@@ -1,6 +1,6 @@
-"""Estimate the share of texts that are in the right group, from a few drawn at random."""
+"""The audits of the groups in a study's log: the pairs left to ask, and the estimate."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -8,66 +8,22 @@ import numpy as np
 from scipy.stats import binomtest
 
 from samekind._util.arguments import is_whole
-from samekind.errors import InputError, count
+from samekind.errors import InputError
 from samekind.estimate import audit
 from samekind.estimate.shares import LEVEL
+from samekind.groups import auditing
+from samekind.groups.auditing import Estimate
 from samekind.study.events import Answered, BeginAudit, Rename
 from samekind.study.log import Entry
 from samekind.study.replay import Replay
 from samekind.study.session import Session
 
-# A drawn text is set against one of this many typical texts, so that no odd one decides the audit.
-N_PARTNERS = 5
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """The share of rows in the right group when the audit was drawn, with a 90% interval."""
-
-    share: float
-    low: float
-    high: float
-    n_checked: int
-    #: Answers and edits since the audit, which the estimate knows nothing of.
-    n_steps_since: int
-    #: Texts that audits found in the wrong group, and that `Study.apply_audit` has yet to act on.
-    n_corrections: int = 0
-    #: The number of those checked that a program judged.
-    n_by_program: int = 0
-
-    @property
-    def without_offer(self) -> "Estimate":
-        """The estimate as a reader of the report needs it."""
-        return replace(self, n_corrections=0)
-
-    def __str__(self) -> str:
-        since = f", {count(self.n_steps_since, 'step')} ago" if self.n_steps_since else ""
-        since = f", {self.n_by_program} of them by a program" * bool(self.n_by_program) + since
-        offer = f" The groups can learn from {count(self.n_corrections, 'correction')}."
-        return (
-            f"About {self.share:.0%} of the texts are in the right group (90% interval "
-            f"{self.low:.0%} to {self.high:.0%}, from {self.n_checked} checked{since})."
-        ) + (offer if self.n_corrections else "")
-
 
 def draw(session: Session, n: Any) -> BeginAudit:
-    """Draw rows of the base, each with another, typical text of its group."""
     if not (is_whole(n) and n >= 0):
         raise InputError(f"n is {n!r}. Give the number of texts to check, or 0 to end the audit.")
-    grouped, corpus, labels = session.grouped, session.embedded.corpus, session.grouping.labels
-    seed = session.embedded.settings.random_state
-    random = np.random.default_rng([seed, len(session.replay.entries)])
-    ranked = {group.number: grouped.ranked(group) for group in grouped.groups}
-    # A text that is alone in its group has none to be compared with.
-    can_check = np.isin(labels, [number for number, texts in ranked.items() if len(texts) > 1])
-    if n and not can_check.any():
-        raise InputError("No group has two distinct texts to compare, so none can be audited.")
-    pairs = []
-    for text in audit.draw(corpus.copies * can_check, int(n), random):
-        members = ranked[labels[text]]
-        typical = members[: min(N_PARTNERS, 2 + len(members) // 10)]
-        pairs.append((corpus.keys[text], corpus.keys[random.choice(typical[typical != text])]))
-    return BeginAudit(tuple(pairs))
+    seeds = [session.embedded.settings.random_state, len(session.replay.entries)]
+    return BeginAudit(tuple(auditing.draw(session.grouped, int(n), np.random.default_rng(seeds))))
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ import numpy as np
 
 from samekind.active import Engine, Step
 from samekind.active.fit import State
+from samekind.corpus.packing import pack_array, unpack_array
 from samekind.study.events import Rebuild
-from samekind.study.file.serialize import pack_array, unpack_array
 from samekind.study.replay import Replay
 
 INTERVAL = 20

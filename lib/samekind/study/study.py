@@ -32,6 +32,7 @@ from samekind.groups import (
     suggestions,
     tables,
 )
+from samekind.groups.auditing import Estimate
 from samekind.groups.grouped import GroupedTexts
 from samekind.groups.grouping import EMPTY, n_kinds
 from samekind.groups.question import Choice, Question
@@ -50,7 +51,6 @@ from samekind.study import (
     runs,
 )
 from samekind.study.advice import Advice
-from samekind.study.audit import Estimate
 from samekind.study.codebook import Codebook
 from samekind.study.file.schema import snapshot_of, stored_of
 from samekind.study.file.storage import StudyFile

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from samekind.corpus.packing import pack_array, unpack_array
 from samekind.study.file.schema import Stored
-from samekind.study.file.serialize import pack_array, unpack_array
 
 FORMAT_VERSION = 3
 

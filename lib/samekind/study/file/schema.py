@@ -18,6 +18,7 @@ from samekind._util.saved import Saved
 from samekind.active import Ballots, Pair, Voters
 from samekind.active.identity import Identities
 from samekind.corpus import Corpus, Table
+from samekind.corpus.packing import pack_array, pack_frame, unpack_array, unpack_frame
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.settings import Settings
 from samekind.embedding.views import SavedVectors
@@ -25,7 +26,6 @@ from samekind.groups.grouping import Group, Grouping
 from samekind.study.events import Answered, Extend, Rebuild, Refocus
 from samekind.study.events.base import Event, Outcome
 from samekind.study.events.codes import CodeTexts
-from samekind.study.file.serialize import pack_array, pack_frame, unpack_array, unpack_frame
 from samekind.study.log import Entry, Log
 from samekind.study.replay import Replay
 
