@@ -16,11 +16,11 @@ import numpy as np
 import pandas as pd
 import torch
 from clustpy.deep.neural_networks import FeedforwardAutoencoder
+from samekind.models.blocks.inputs import scaled
+from samekind.papers.common.summary import written
 
 from samekind import models
-from samekind.models.blocks.inputs import scaled
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.summary import written
 
 LAYERS = (500, 500, 2000, 10)
 COMMON = {"n_clusters": 5, "batch_size": 256, "device": "cpu"}

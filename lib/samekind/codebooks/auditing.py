@@ -76,11 +76,13 @@ class Audits:
     def to_code(self) -> list[int]:
         """The texts of the latest audit that still need a code, for all the present themes."""
         texts = [text for draw in self._open for text in self._still_counting(draw)]
-        hers, latest = self.book.manual_codes, max(self.book.since.values(), default=0)
-        coded = [text for text in texts if text in hers and hers[text].whole]
+        manual, latest = self.book.manual_codes, max(self.book.since.values(), default=0)
+        coded = [text for text in texts if text in manual and manual[text].whole]
         is_complete = (self._marks(coded) != UNSAID).all(axis=1)
         done = {
-            t for t, full in zip(coded, is_complete, strict=True) if full or hers[t].knew >= latest
+            t
+            for t, full in zip(coded, is_complete, strict=True)
+            if full or manual[t].knew >= latest
         }
         done |= self.book.skipped.get(None, set())
         return [text for text in texts if text not in done]
@@ -130,7 +132,7 @@ class Audits:
         return [text for text in draw.texts if self.coded.answered[text]]
 
     def _marks(self, texts: list[int]) -> Marks:
-        hers = self.book.manual_codes
+        manual = self.book.manual_codes
         return self.book.marks(
-            (hers[text] for text in texts), list(self.book.tree.full_names), stated=True
+            (manual[text] for text in texts), list(self.book.tree.full_names), stated=True
         )

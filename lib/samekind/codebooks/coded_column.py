@@ -14,7 +14,7 @@ from samekind.corpus import Corpus
 from samekind.corpus.columns import find_text_column
 from samekind.errors import InputError, Note, count, some
 
-# A name is sought in up to so many parts of a cell.
+# A name is sought in up to this many parts of a cell.
 MAX_PARTS = 4
 _SEPARATORS = re.compile(r"[;；|\n]")
 _COMMAS = re.compile(r"[,，、]")

@@ -13,7 +13,7 @@ from samekind.errors import InputError
 from samekind.groups.grouped import GroupedTexts
 
 N_EXAMPLES = 3
-# So many texts of all themes together give a codebook its start, but no fewer than 5 of each.
+# This many texts of all themes together give a codebook its start, but no fewer than 5 of each.
 N_STARTING = 600
 MIN_STARTING = 5
 # They are spread over this share of a theme's texts, its most typical.

@@ -15,7 +15,7 @@ from samekind.groups.names import Taken, namer_of
 
 # A new theme is suggested for at least this many texts.
 MIN_FOR_THEME = 3
-# Where there is room for more suggestions, there is one for so many texts.
+# Where there is room for more suggestions, there is one for this many texts.
 TEXTS_TO_A_THEME = 20
 N_EXAMPLES = 3
 # With several themes, a text has its likeliest even below this chance, but does not fit it.
@@ -26,14 +26,18 @@ def to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> pd.DataF
     """Return the texts whose codes leave a theme open: the likeliest, or the most doubtful."""
     book, corpus = coded.book, coded.embedded.corpus
     texts, column = np.arange(coded.embedded.n_sample), coded.ids.index(theme)
-    is_open, hers = coded.answered[texts], [text for text in book.manual_codes if text < len(texts)]
-    is_open[hers] &= (
-        book.marks((book.manual_codes[text] for text in hers), [theme], stated=True)[:, 0] == UNSAID
+    is_open, manual = (
+        coded.answered[texts],
+        [text for text in book.manual_codes if text < len(texts)],
+    )
+    is_open[manual] &= (
+        book.marks((book.manual_codes[text] for text in manual), [theme], stated=True)[:, 0]
+        == UNSAID
     )
     found = coded.of(texts := texts[is_open])
     chances = found.probabilities[:, column]
-    if not book.several and (is_coded := np.isin(texts, hers)).any():
-        # She gave these another theme before this one came, so only its name can speak for it.
+    if not book.several and (is_coded := np.isin(texts, manual)).any():
+        # The user gave these another theme before this one came, so only its name can speak for it.
         chances[is_coded] = coded.by_names(texts[is_coded])[:, column]
     best = np.argsort(np.abs(chances - 0.5) if doubtful else -chances, kind="stable")[:n]
     columns = {

@@ -28,8 +28,8 @@ from samekind.embedding.embedded import EmbeddedCorpus
 
 # What a text taken from the groups counts, beside 1 for a text that was coded.
 START_WEIGHT = 0.3
-# Other authors are judged by fits in which their codes count this much. Those take in her codes so
-# many at a time, so that most of her steps need no new fit.
+# Other authors are judged by fits in which their codes count this much. Those take in the user's
+# codes so many at a time, so that most of the user's steps need no new fit.
 UNJUDGED_WEIGHT = 0.5
 JUDGING_STEP = 10
 
@@ -70,11 +70,11 @@ class CodedTexts:
     @cached_property
     def trust(self) -> dict[str, Trust]:
         """The record of each other author."""
-        book, hers = self.book, self.book.manual_codes
+        book, manual = self.book, self.book.manual_codes
         others = {a: own for a, own in book.codes.items() if a is not None and a != GROUPS and own}
         if not others or not book.tree:
             return {}
-        early = dict(islice(hers.items(), len(hers) - len(hers) % JUDGING_STEP))
+        early = dict(islice(manual.items(), len(manual) - len(manual) % JUDGING_STEP))
         unjudged = {
             text: _InForce(author, code, UNJUDGED_WEIGHT if author else 1, False)
             for author, codes in [*others.items(), (None, early)]
@@ -88,7 +88,7 @@ class CodedTexts:
             author: Trust(
                 texts := np.array(list(codes), dtype=np.intp),
                 self._learnt_marks(codes.values()),
-                self._learnt_marks(hers.get(text, blank) for text in codes),
+                self._learnt_marks(manual.get(text, blank) for text in codes),
                 chances[0, rows := np.searchsorted(theirs, texts)],
                 chances[1, rows],
                 book.several or len(book.tree.learnt) == 1,
@@ -182,7 +182,7 @@ class CodedTexts:
 
     @cached_property
     def _in_force(self) -> dict[int, _InForce]:
-        """Each text's code: hers, or else the other author's that counts most, or the start."""
+        """Each text's code: the manual one, else the most trusted author's, else the groups'."""
         book = self.book
         theirs = [
             (text, _InForce(author, book.codes[author][text], weight, stands))
@@ -198,8 +198,8 @@ class CodedTexts:
         in_order = sorted(
             found.keys() - book.manual_codes.keys(), key=lambda t: (found[t].code.entry, t)
         )
-        hers = {text: _InForce(None, code, 1, True) for text, code in book.manual_codes.items()}
-        return {text: found[text] for text in in_order} | hers
+        manual = {text: _InForce(None, code, 1, True) for text, code in book.manual_codes.items()}
+        return {text: found[text] for text in in_order} | manual
 
     def _as_codes(self, by_text: dict[int, _InForce]) -> Codes:
         marks = self._learnt_marks(own.code for own in by_text.values())

@@ -42,7 +42,7 @@ def themes_of_lines(text: str) -> pd.DataFrame | list[str]:
         name, *description = _DESCRIBED.split(bare, maxsplit=1)
         above = [*(own for own in above if own[0] < indent), (indent, name.removesuffix(":"))]
         rows.append((JOINT.join(name for _, name in above), "".join(description)))
-    # A heading is only a parent, unless she described it.
+    # A heading is only a parent, unless the user described it.
     parents = {name.rpartition(JOINT)[0] for name, _ in rows}
     return pd.DataFrame([row for row in rows if row[1] or row[0] not in parents], None, COLUMNS[:2])
 

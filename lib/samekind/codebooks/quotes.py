@@ -13,7 +13,7 @@ from samekind.codebooks.learning import CodedTexts
 # character. Each factor of e away from it costs this much.
 BEST_LENGTH = 110
 LENGTH_COST = 0.35
-# Of the texts with the best chance and length, so many are compared by meaning.
+# Of the texts with the best chance and length, this many are compared by meaning.
 N_CANDIDATES = 200
 # What likeness to a quote that is chosen already costs, beside 1 for likeness to the whole theme.
 LIKENESS_COST = 0.7

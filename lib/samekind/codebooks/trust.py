@@ -1,9 +1,9 @@
-"""How far each other author's codes count: by her codes, and by agreement with all the rest.
+"""How far each other author's codes count: by the user's codes, and by agreement with all the rest.
 
 An author is taken to know a text's themes with some probability, its skill, and otherwise to give
 any of its usual codes. So where the learner gives a code the chance p without having seen the text,
 and the author gives that code to a share q of all texts, it is given with the chance
-skill x p + (1 - skill) x q. The skill that fits best is then corrected by her own codes.
+skill x p + (1 - skill) x q. The skill that fits best is then corrected by the user's codes.
 """
 
 from dataclasses import dataclass
@@ -15,26 +15,26 @@ from scipy.special import expit, logit, logsumexp
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.coding import NO, UNSAID, YES, Codes, Learner, Marks
 
-# Before anything is known of an author it has this skill, a guess that is worth so many codes.
+# Before anything is known of an author it has this skill, a guess that is worth this many codes.
 FIRST_SKILL = 0.9
 GUESS_WEIGHT = 10
-# Agreement with the rest is worth so many checks against her own codes.
+# Agreement with the rest is worth this many checks against the user's codes.
 REST_WEIGHT = 3
-# A theme's own checks count beside so many of the author's usual outcome.
+# A theme's own checks count beside this many of the author's usual outcome.
 THEME_WEIGHT = 2
 # Codes teach nothing below the first skill, and in full from the second.
 SKILLS = (0.4, 0.9)
 # From this skill on all of an author's codes stand, and from the next those that look known.
 TRUSTED, FAIR = 0.85, 0.6
-# Each text is predicted without one of so many parts of the codes, its own.
+# Each text is predicted without one of this many parts of the codes, its own.
 FOLDS = 3
 # The learner can be sure and wrong, so this share of each prediction is the author's usual one.
 HEDGE = 0.05
 # The shape of the gamma prior on how often a theme is given, beside how often it is expected.
 DISPERSION = 3
-# In the share of a code, the product of its themes' shares is worth so many codes.
+# In the share of a code, the product of its themes' shares is worth this many codes.
 SMOOTHING = 10
-# Up to so many of an author's codes stand for what it would give by chance.
+# Up to this many of an author's codes stand for what it would give by chance.
 N_FOR_CHANCE = 200
 EM_STEPS = 50
 _TINY = 1e-4
@@ -56,7 +56,7 @@ class Trust:
 
     texts: Ints
     marks: Marks
-    #: Hers on the same texts, and UNSAID throughout where she has not coded one.
+    #: The user's on the same texts, and UNSAID throughout where the user has not coded one.
     manual_marks: Marks
     #: The two `predictions`.
     chances: Floats
@@ -65,9 +65,9 @@ class Trust:
 
     @cached_property
     def skill(self) -> float:
-        """What the rest suggest, times how her checks came out beside how they were expected to.
+        """The skill that the other codes suggest, times observed over expected agreement in checks.
 
-        So it does not matter that she checks mostly the doubtful codes.
+        So it does not matter that the user checks mostly the doubtful codes.
         """
         observed, expected = (own.sum() + REST_WEIGHT for own in self._beyond_chance)
         return float(np.clip(self._skill_by_rest * observed / max(expected, 1), 0, 1))
@@ -89,25 +89,25 @@ class Trust:
 
     @cached_property
     def weights(self) -> Floats:
-        """What each code counts for the learner, beside 1 for one of hers."""
+        """What each code counts for the learner, beside 1 for a manual code."""
         return self.known * np.interp(self.skill * self._by_theme, SKILLS, (0, 1))
 
     @cached_property
     def stands(self) -> Flags:
-        """Marks the codes that decide their texts' themes. The others are only evidence."""
+        """Mask of the codes that decide their texts' themes. The others are only evidence."""
         looks_known = (self.known >= 0.5) & (self.skill >= FAIR)
         return np.logical_or(looks_known, self.skill >= TRUSTED)
 
     @cached_property
     def checked(self) -> Flags:
-        """Marks the texts of which she has spoken too."""
+        """Mask of the texts of which the user has spoken too."""
         return self._both_said.sum(axis=1) > 0
 
     @cached_property
     def agreement(self) -> Floats:
         """Dice's overlap of the two codes of each checked text: 1 if they are the same."""
-        ours, hers = ((own == YES) & self._both_said for own in (self.marks, self.manual_marks))
-        n_both, n_given = (ours & hers).sum(axis=1), ours.sum(axis=1) + hers.sum(axis=1)
+        ours, manual = ((own == YES) & self._both_said for own in (self.marks, self.manual_marks))
+        n_both, n_given = (ours & manual).sum(axis=1), ours.sum(axis=1) + manual.sum(axis=1)
         return _dice(n_both, n_given)[self.checked]
 
     @cached_property
@@ -120,7 +120,7 @@ class Trust:
 
     @cached_property
     def disputed(self) -> Ints:
-        """The rows that the learner disagrees with and she has not checked, closest call first."""
+        """The unchecked rows that the learner disagrees with, closest call first."""
         differs = ((self.expected != (self.marks == YES)) & (self.marks != UNSAID)).any(axis=1)
         rows = np.flatnonzero(differs & ~self.checked)
         return rows[np.argsort(np.abs(self.known[rows] - 0.5), kind="stable")]
@@ -187,17 +187,17 @@ class Trust:
 
     @cached_property
     def _beyond_chance(self) -> tuple[Floats, Floats]:
-        """For each check, the agreement with her and that expected, each less that by chance."""
+        """Each check's observed and expected agreement, both less the agreement by chance."""
         known = self._known(self._skill_by_rest)[self.checked]
-        hers = (self.manual_marks[self.checked] == YES).astype(np.float32)
+        manual = (self.manual_marks[self.checked] == YES).astype(np.float32)
         any_codes = (self.marks[self._some] == YES).astype(np.float32)
-        n_given = hers.sum(axis=1, keepdims=True) + any_codes.sum(axis=1)
-        by_chance = _dice(hers @ any_codes.T, n_given).mean(axis=1)
+        n_given = manual.sum(axis=1, keepdims=True) + any_codes.sum(axis=1)
+        by_chance = _dice(manual @ any_codes.T, n_given).mean(axis=1)
         return self.agreement - by_chance, known * (1 - by_chance)
 
     @cached_property
     def _by_theme(self) -> Floats:
-        """A factor on the skill for each code, below 1 if she often overrules its themes."""
+        """A factor on the skill for each code, below 1 if the user often overrules its themes."""
         yes = self.marks == YES
         given = yes & self._both_said
         upheld = (given & (self.manual_marks == YES)).sum(axis=0)
@@ -209,7 +209,7 @@ class Trust:
     def _in_sight(self) -> Floats:
         """The chance that a text has no theme which this author always takes for another.
 
-        Such codes agree with each other, so only her own codes and the themes' names show them up:
+        Such codes agree with each other, so only manual codes and the themes' names expose them:
         by those, the author should have given a theme that it has never given.
         """
         yes, no = self.marks == YES, self.marks == NO

@@ -18,7 +18,7 @@ from samekind.errors import InputError, Message, count
 from samekind.estimate import differences
 from samekind.estimate.differences import FALSE_DISCOVERY_RATE
 
-# A table shows a column's commonest values, up to so many.
+# A table shows a column's commonest values, up to this many.
 MAX_VALUES = 30
 NO_RATING_CODES = (66, 77, 88, 96, 97, 98, 99, 997, 998, 999, 9999)
 LONGEST_SCALE = 11

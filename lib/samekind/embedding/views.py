@@ -16,7 +16,8 @@ from samekind.features import language
 from samekind.features.form import Form
 from samekind.features.vectors import sentence_vectors
 
-# A view is fitted to so many of the first texts, which are a random sample, and centred on so many.
+# A view is fitted to this many of the first texts, which are a random sample, and centred on this
+# many.
 N_FITTED = 2_000
 N_CENTRED = 256
 

@@ -13,9 +13,9 @@ from samekind._util.arrays import Flags, Floats, Ints, membership
 from samekind.features.words import WordCounts, words
 
 N_KEYWORDS = 8
-# In a group of up to so many texts, any word may be a keyword.
+# In a group of up to this many texts, any word may be a keyword.
 FEW_TEXTS = 2
-# In the alphabet, the forms of a word have at most so many other words between them.
+# In the alphabet, the forms of a word have at most this many other words between them.
 FORMS_APART = 4
 _HANGUL = re.compile("[가-힣]{2}")
 

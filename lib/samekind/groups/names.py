@@ -17,7 +17,7 @@ from samekind.groups.keywords import Keywords, are_inflections
 from samekind.groups.phrases import PARTICLES, Phrase, PhraseFinder
 
 NAME_CHARACTERS = 60
-# Phrases are read in so many texts of a group, which by their order are a random sample.
+# Phrases are read in this many texts of a group, which by their order are a random sample.
 MAX_READ = 200
 N_CHOICES = 12
 # A phrase scores the sum of its words' keyword scores, times the share of the texts that have it

@@ -13,7 +13,7 @@ from samekind.features.words import ONE_LETTER, normalised, word_spans
 
 MAX_WORDS = 5
 MAX_CONTENT_WORDS = 3
-# Phrases are sought in so many characters of a text.
+# Phrases are sought in this many characters of a text.
 MAX_CHARACTERS = 500
 # A group is named in one of the corpus's main languages if that has this share of the texts that
 # the group's commonest language has.

@@ -17,7 +17,7 @@ from samekind.groups.word_query import WordQuery
 
 # Out-of-sample texts are sought beside at least this many of the closest texts of the sample.
 MIN_CLOSEST = 50
-# In a filter, a column's values beyond the commonest so many are "(other)".
+# In a filter, a column's values beyond the commonest this many are "(other)".
 MAX_VALUES = 100
 
 

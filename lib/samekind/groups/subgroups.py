@@ -26,13 +26,13 @@ from samekind.groups.names import Taken, namer_of
 
 # A cell has about this many times the square root of the number of texts: 40 cells for 3,000.
 CELL_SIZE = 1.4
-# A part of a cell is a sub-group from so many texts on, if they are also this share of the cell.
+# A part of a cell is a sub-group from this many texts on, if they are also this share of the cell.
 MIN_TEXTS = 4
 MIN_SHARE = 0.2
 # A sub-group has its cell's name while it has this share of the cell's texts.
 NAME_SHARE = 0.6
 RESTARTS = 3
-# A first group's cells are found from so many of its texts, which by their order are a sample.
+# A first group's cells are found from this many of its texts, which by their order are a sample.
 MAX_FITTED = 4_000
 
 

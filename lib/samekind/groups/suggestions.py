@@ -15,7 +15,7 @@ from samekind.llm import Chat, prompts
 
 # The texts that stand for a group or a theme are spread over its more typical half.
 N_TEXTS = 8
-# A codebook is proposed from at most so many groups, and about so many texts of them in all.
+# A codebook is proposed from at most this many groups, and about this many texts of them in all.
 MAX_GROUPS = 40
 N_TEXTS_IN_ALL = 60
 

@@ -12,7 +12,7 @@ from samekind.study.events import Answered
 from samekind.study.log import Entry
 from samekind.study.session import Session
 
-# Stopping is advised once the last so many answers have moved less than this share of the rows.
+# Stopping is advised once the last this many answers have moved less than this share of the rows.
 WINDOW = 40
 LITTLE = 0.015
 # Answers are judged once there are this many yeses and noes.

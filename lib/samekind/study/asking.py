@@ -16,7 +16,8 @@ from samekind.study.audit import Audits
 from samekind.study.events import Answered, AnsweredByOther
 from samekind.study.session import Session
 
-# After another author's run, up to so many of her questions are about its doubtful answers.
+# After another author's run, up to this many of the user's questions are about its doubtful
+# answers.
 N_DISPUTED = 10
 _STALE = "That is not the open question: it may have been answered already. Answer the one that {}."
 _WHY = {
@@ -113,7 +114,7 @@ def _open_pair(session: Session) -> tuple[int, int, QuestionKind | Literal["audi
 
 
 def _disputed(session: Session) -> Answer | None:
-    """Return an answer of another author that goes against the rest, if she has just had a run."""
+    """Just after another author's run, return an answer of it that contradicts the rest."""
     latest = (entry.event for entry in reversed(session.replay.entries))
     answers = (event for event in latest if isinstance(event, Answered | AnsweredByOther))
     if not any(isinstance(event, AnsweredByOther) for event in islice(answers, N_DISPUTED)):
@@ -130,7 +131,7 @@ def _why(session: Session, left: int, right: int, kind: QuestionKind | Literal["
     if kind == "audit":
         return _WHY[kind].format(left=len(Audits(session.replay).to_ask), right=other)
     if disputed := _disputed(session):
-        # She is not told which way it went, so that her answer is her own.
+        # The other answer is not shown, so that it cannot sway this one.
         return f"The answer that {disputed.author} gave here goes against the rest. Yours decides."
     if kind in ("merge", "split"):  # the opening's question was about other groups
         kind = "split" if one == other else "merge"

@@ -1,4 +1,4 @@
-"""Say by name what a step has done to the groups that she named or edited."""
+"""Say by name what a step has done to the groups that the user named or edited."""
 
 from statistics import mode
 
@@ -13,7 +13,7 @@ from samekind.study.events import Event, Rebuild
 from samekind.study.replay import Replay
 
 
-def changes_to_her_groups(
+def changes_to_edited_groups(
     was: Replay, before: Groups | Grouping, now: Replay, after: Groups | Grouping, by: Event | None
 ) -> list[str]:
     """Return a note on each group that is gone, has lost its name or has changed much.

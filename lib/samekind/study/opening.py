@@ -27,11 +27,11 @@ from samekind.study.replay import Replay
 from samekind.study.session import Session
 
 SAMPLE = 600
-# About as many texts are read while she answers a question. With fewer than twice as many, the
+# About as many texts are read while the user answers a question. With fewer than twice as many, the
 # study is ready soon enough without an opening.
 TEXTS_PER_QUESTION = 1_500
 MAX_QUESTIONS = 30
-# No more groups are formed than leave each so many texts of the sample.
+# No more groups are formed than leave each this many texts of the sample.
 LEAST_SIZE = 6
 _WHY = "The other texts are still being read, so this question is about the first of them."
 
@@ -73,7 +73,7 @@ class Opening:
         self.snapshot, self.file, self._note = snapshot, file, note
         self._sample: tuple[Ints, Engine] | None = None
         self._reading: Behind[Read] | None = None
-        #: The question that she has been given, which stays open when the opening ends.
+        #: The question that the user has been given, which stays open when the opening ends.
         self._open: Pair | None = None
 
     @property

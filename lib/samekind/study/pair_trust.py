@@ -1,4 +1,4 @@
-"""How far each other author's answers to pair questions count, by comparing them with hers."""
+"""Weigh each other author's answers to pair questions by comparing them with the user's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,8 +9,7 @@ from samekind.active import Answer
 from samekind.study.events.answers import Answered, AnsweredByOther
 from samekind.study.events.base import Staged
 
-# Before any check an author is taken to be wrong this often. On her yeses and on her noes alike,
-# that guess is worth so many checks.
+# The prior error rate of an author, and its weight in checks: among yeses and among noes alike.
 FIRST_ERROR_RATE = 0.12
 GUESS_WEIGHT = 2
 # Answers that are wrong more often than this do more harm than good, and are left out.
@@ -21,7 +20,8 @@ ROUNDING = 0.04
 
 class Record(NamedTuple):
     n_answers: int
-    #: The author's yeses and noes on pairs that she had answered, and those of them like hers.
+    #: The author's yeses and noes on pairs that the user had answered, and those of them like the
+    #: user's.
     n_checks: int
     n_agreed: int
     error_rate: float
@@ -35,13 +35,13 @@ class Record(NamedTuple):
 class PairTrust:
     """It is a function of all the answers that stand, so a later check reweighs earlier answers."""
 
-    hers: Sequence[Answered]
+    manual: Sequence[Answered]
     others: Sequence[AnsweredByOther]
 
     @cached_property
     def verdicts(self) -> dict[frozenset[str], bool]:
-        """Her latest yes or no on each pair."""
-        told = ((a, right, a.same) for a in self.hers for right in a.rights)
+        """The user's latest yes or no on each pair."""
+        told = ((a, right, a.same) for a in self.manual for right in a.rights)
         return {frozenset([a.left, right]): same for a, right, same in told if same is not None}
 
     @cached_property
@@ -52,7 +52,7 @@ class PairTrust:
         }
 
     def weighed(self, answer: AnsweredByOther, staged: list[Staged]) -> list[Staged]:
-        """Return an answer's step with its author's error rate. Hers on the pair replaces it."""
+        """Return an answer's step with its author's error rate; none if the user answered too."""
         record = self.records[answer.author]
         if not record.counts or answer.pair in self.verdicts:
             return []
@@ -62,15 +62,16 @@ class PairTrust:
     def _record(self, answers: list[AnsweredByOther]) -> Record:
         told = [answer for answer in answers if answer.same is not None]
         compared = [(a, self.verdicts[a.pair]) for a in told if a.pair in self.verdicts]
-        checks = [(answer.same, hers) for answer, hers in compared if answer.check]
-        # By her yeses and her noes apart: to say no every time must not pass where most are noes.
+        checks = [(answer.same, manual) for answer, manual in compared if answer.check]
+        # Yeses and noes are scored apart, so that an author who always says no cannot pass.
         missed, invented = (
-            (checks.count((not hers, hers)) + FIRST_ERROR_RATE * GUESS_WEIGHT)
-            / (sum(own == hers for _, own in checks) + GUESS_WEIGHT)
-            for hers in (True, False)
+            (checks.count((not manual, manual)) + FIRST_ERROR_RATE * GUESS_WEIGHT)
+            / (sum(own == manual for _, own in checks) + GUESS_WEIGHT)
+            for manual in (True, False)
         )
         rate = max(invented / (invented + 1 - missed), missed / (missed + 1 - invented))
-        # Those that she overruled later were picked as likely errors, so they only set a floor.
-        n_overruled = sum(answer.same != hers for answer, hers in compared)
+        # Those that the user overruled later were picked as likely errors, so they only set a
+        # floor.
+        n_overruled = sum(answer.same != manual for answer, manual in compared)
         rate = max(rate, n_overruled / (len(told) + GUESS_WEIGHT))
-        return Record(len(answers), len(checks), sum(own == hers for own, hers in checks), rate)
+        return Record(len(answers), len(checks), sum(own == manual for own, manual in checks), rate)

@@ -91,10 +91,10 @@ class Replay:
 
     @cached_property
     def pair_trust(self) -> PairTrust:
-        """How the other authors' answers compare with hers."""
+        """How the other authors' answers compare with the user's."""
         others = [entry.event for entry in self.entries if isinstance(entry.event, AnsweredByOther)]
-        hers = [entry.event for entry in self.entries if isinstance(entry.event, Answered)]
-        return PairTrust(hers, others)
+        manual = [entry.event for entry in self.entries if isinstance(entry.event, Answered)]
+        return PairTrust(manual, others)
 
     @cached_property
     def step_entries(self) -> list[int]:
@@ -115,7 +115,7 @@ class Replay:
         return mixes
 
     def view_after(self, n_steps: int) -> Hashable:
-        """Return the engine's name for its view after so many steps."""
+        """Return the engine's name for its view after this many steps."""
         views = (step.view for _, step in self._ordered[:n_steps] if isinstance(step, Refocus))
         return [None, *views][-1]
 

@@ -17,7 +17,7 @@ from samekind.errors import InputError, Note, count, some
 from samekind.features import coverage
 from samekind.groups import non_answers
 from samekind.study import given_groups, opening
-from samekind.study.changes import changes_to_her_groups
+from samekind.study.changes import changes_to_edited_groups
 from samekind.study.events import Extend, Rebuild, Resize
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.storage import StudyFile
@@ -171,7 +171,7 @@ def _resumed(saved: Snapshot, new: EmbeddedCorpus) -> Snapshot:
 def _rebuilt(saved: Snapshot, new: EmbeddedCorpus, change: str) -> Snapshot:
     """Start again from the saved first groups if they can serve, and else from new ones.
 
-    With another number of groups they serve only if she has edited groups, which would not be
+    With another number of groups they serve only if the user has edited groups, which would not be
     found among new ones.
     """
     was, log, k = saved.replay.embedded.settings, saved.replay.log, new.settings.n_clusters
@@ -208,7 +208,7 @@ def _tell_changes(saved: Snapshot, session: Session) -> None:
     if lost:
         session.note(f"Texts that you placed or coded are no longer in the input: {some(lost)}.")
     cause = event.resize if isinstance(event, Rebuild) and event.resize else event
-    for note in changes_to_her_groups(was, saved.grouping, now, session.grouping, cause):
+    for note in changes_to_edited_groups(was, saved.grouping, now, session.grouping, cause):
         session.note(note)
 
 

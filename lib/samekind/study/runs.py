@@ -18,7 +18,8 @@ from samekind.study.events import AnsweredByOther, Event
 from samekind.study.handle import Handle
 from samekind.study.session import Session
 
-# A run first puts up to so many of her own pairs or texts to its author, within half its budget.
+# A run first puts up to this many of the user's own pairs or texts to its author, within half its
+# budget.
 N_CHECKS = 30
 
 
@@ -79,15 +80,15 @@ class Run:
 
 
 def answer_pairs(run: Run, budget: int) -> int:
-    """Check the author on her pairs, then ask the engine's questions while the answers count."""
+    """Check the author on answered pairs, then ask new questions while its answers count."""
     with run.handle.lock:
-        hers, asked = _her_pairs(run.session), run.session.replay.pair_trust.others
+        manual, asked = _manual_pairs(run.session), run.session.replay.pair_trust.others
         had = {answer.pair for answer in asked if answer.author == run.author and answer.check}
         keys = run.session.embedded.corpus.keys
-        checks = [p for p, _ in hers if frozenset([keys[p.left], keys[p.right]]) not in had]
-        # An author who has passed is still checked on a few of her newer answers.
+        checks = [p for p, _ in manual if frozenset([keys[p.left], keys[p.right]]) not in had]
+        # An author who has passed is still checked on a few of the user's newer answers.
         checks = checks[: min(max(N_CHECKS - len(had), budget // 10), (budget + 1) // 2)]
-    examples = hers[: N_EXAMPLES + 1]
+    examples = manual[: N_EXAMPLES + 1]
     with run.going("Asking", budget, 2 * (budget + len(examples))):
         _ask(run, checks, examples, check=True)
         # One at a time, since each question depends on the answer before it.
@@ -119,8 +120,8 @@ def authors_frame(session: Session) -> pd.DataFrame:
     return pd.DataFrame(rows.values(), pd.Index(rows, name="author"), columns)
 
 
-def _her_pairs(session: Session) -> list[tuple[Pair, bool]]:
-    """Return the pairs that she has answered, the latest first, with yeses and noes in turn."""
+def _manual_pairs(session: Session) -> list[tuple[Pair, bool]]:
+    """Return the user's answered pairs, the latest first, with yeses and noes in turn."""
     replay = session.replay
     found: dict[bool, list[tuple[Pair, bool]]] = {True: [], False: []}
     for pair, same in reversed(replay.pair_trust.verdicts.items()):

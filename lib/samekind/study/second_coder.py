@@ -9,7 +9,7 @@ from samekind.errors import InputError, count
 from samekind.study.events.codes import CodeTexts
 from samekind.study.runs import N_CHECKS, Run
 
-# Texts are chosen so many at a time, and the learner is fitted between two rounds. A model with a
+# Texts are chosen this many at a time, and the learner is fitted between two rounds. A model with a
 # higher concurrency gets larger rounds.
 ROUND = 20
 MIN_CHECKS_TO_STOP = 20

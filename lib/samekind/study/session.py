@@ -19,7 +19,7 @@ from samekind.groups.grouped import GroupedTexts
 from samekind.groups.grouping import Grouping, n_kinds
 from samekind.groups.subgroups import Cells, Subgrouping
 from samekind.study import checkpoints
-from samekind.study.changes import changes_to_her_groups
+from samekind.study.changes import changes_to_edited_groups
 from samekind.study.coded import CodedCache
 from samekind.study.events import (
     Add,
@@ -233,7 +233,7 @@ class Session:
             outcome = _outcome(replay.embedded.corpus.copies, moved, before.labels, after)
             self._replayed = replay = replay.with_log(log.with_outcome(outcome))
             snapshot = replace(was, replay=replay, grouping=None)
-            notes = changes_to_her_groups(was.replay, before, replay, after, events[-1])
+            notes = changes_to_edited_groups(was.replay, before, replay, after, events[-1])
         if snapshot.grouping is None and (self.file is not None or before_saving is not None):
             snapshot = self._described(snapshot)
         if before_saving is not None and snapshot.grouping is not None:
@@ -262,7 +262,7 @@ class Session:
         was, before = self.replay, self._groups
         n_steps = self._reload()
         news = f"{self.file.path.name} had {count(n_steps, 'step')} from somewhere else"
-        for note in changes_to_her_groups(was, before, self.replay, self._groups, None):
+        for note in changes_to_edited_groups(was, before, self.replay, self._groups, None):
             self.note(note)
         if not all(event.commutes for event in events):
             raise InputError(

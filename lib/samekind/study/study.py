@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -127,7 +127,7 @@ class Study:
         self._handle.state = resume.begin(corpus, given, file, self._handle.note)
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> "Study":
+    def open(cls, path: str | os.PathLike[str]) -> Self:
         """Open a study file, with the groups as they were last seen. It needs no other file."""
         file = StudyFile(path)
         if (saved := file.read()) is None:
@@ -136,7 +136,7 @@ class Study:
                 "no_study",
                 way_out="Check the path, or start one with Study(texts, path=...).",
             )
-        study = cls.__new__(cls)
+        study: Self = cls.__new__(cls)
         study._handle = handle = Handle()
         handle.state = (Opening if saved.is_unread else Session)(saved, file, handle.note)
         return study

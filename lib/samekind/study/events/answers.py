@@ -124,7 +124,7 @@ class AnsweredByOther(Event, frozen=True):
     right: str
     kind: QuestionKind
     same: bool | None
-    #: Whether she had answered the pair, so that it was asked only to check the author.
+    #: Whether the user had answered the pair, so that it was asked only to check the author.
     check: bool = False
 
     @property
@@ -146,7 +146,7 @@ class AnsweredByOther(Event, frozen=True):
 
 
 def regrouping(change: int) -> str:
-    """Say what an answer did that added so many groups, or took them away."""
+    """Say what an answer did that added this many groups, or took them away."""
     words = {0: "", 1: "split a group", -1: "merged two groups"}
     return words.get(change, f"merged {count(-change, 'group')} into others")
 

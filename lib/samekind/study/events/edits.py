@@ -33,7 +33,7 @@ class SavedGroup(Saved, frozen=True):
     name: str | None = None
     texts: Keys = ()
     share: float | None = None
-    #: What it was called at the time, by her or by its keywords. Empty for a new group.
+    #: What it was called at the time, by the user or by its keywords. Empty for a new group.
     called: str = ""
 
     @classmethod
@@ -42,7 +42,7 @@ class SavedGroup(Saved, frozen=True):
 
     @classmethod
     def of(cls, session: "Session", group: Group) -> "SavedGroup":
-        """Name a group as she sees it, by the identity that it has or else by a new one."""
+        """Name a group as the user sees it, by the identity that it has or else by a new one."""
         identities, members = session.grouping.identities, _engine_texts(session, group)
         return cls(
             next(iter(identities.ids_of(group.number)), cls.new().id),
@@ -104,7 +104,8 @@ class Move(_Placement, frozen=True):
         fine, embedded = session.subgrouping, session.embedded
         found = fine.find(subgroup)
         name = fine.names[found.number]
-        # A report shows the names that she gave, so one that is a text's own words is not kept.
+        # A report shows the names that the user gave, so one that is a text's own words is not
+        # kept.
         is_shared = namer_of(embedded).keywords.are_all_of(name)
         if to is None and is_shared and not session.grouping.named(name):
             to = name
@@ -303,7 +304,7 @@ def _found(session: "Session", group: Any) -> Group:
 def _engine_texts(session: "Session", group: Group) -> Ints:
     """Return a group's texts in the working sample, but for added ones that only a vote put there.
 
-    Groups that an earlier release saved may differ from the engine's. They count as she saw them.
+    Groups that an earlier release saved may differ from the engine's. They count as shown.
     """
     shown, fit = session.grouping.labels[: session.embedded.n_sample], session.engine.fit
     is_current = np.array_equal(shown, fit.groups.labels)

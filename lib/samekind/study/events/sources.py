@@ -73,7 +73,7 @@ class Rebuild(Event, frozen=True):
     change: str
     #: Whether the first groups were formed anew for another number, which ends earlier resizes.
     new_k: bool = False
-    #: Otherwise another number is reached from the groups as they were, so that hers survive.
+    #: Otherwise another number is reached from the groups as they were, so that the user's survive.
     resize: Resize | None = None
 
     @property

@@ -32,6 +32,6 @@ class BookPart(Part):
         """Send the page the state. The study is held."""
 
     def done(self, **fields: Any) -> str:
-        """Tell the page that what she typed was taken, so that it may go. Return the last step."""
+        """Tell the page to clear its form, whose content was accepted. Return the last step."""
         self.send(fields)
         return self.study.last_step

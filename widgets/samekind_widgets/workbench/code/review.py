@@ -23,7 +23,7 @@ class Review(BookPart):
         super().__init__(screen, {"open": self.visit, "mark": self._mark, "card": screen.read})
         self._theme, self._start = "", 0
         self._order: screens.Order = "doubtful"
-        #: It counts the pages that she has confirmed, so that none is confirmed twice.
+        #: It counts the pages that the user has confirmed, so that none is confirmed twice.
         self._page = 0
 
     def show(self) -> None:
@@ -56,7 +56,7 @@ class Review(BookPart):
         if page != self._page:
             return self.study.last_step
         self._page += 1
-        if self._order == "yours":  # her yeses stand as they are, and stay in the list
+        if self._order == "yours":  # the user's yeses stand as they are, and stay in the list
             self._start, yes = self._start + len(yes), []
         if not (yes or no):
             return ""

@@ -35,7 +35,7 @@ class CodeScreen(Screen):
 
     def __init__(self, bench: "Workbench") -> None:
         super().__init__(bench)
-        #: A deck for each codebook that there is, in the order in which she last opened them.
+        #: A deck for each codebook that there is, in the order in which the user last opened them.
         self._decks: dict[Codebook, Deck] = {}
         self._scores: dict[Codebook, CodingProgress] = {}
         self.form, self.review, self.card = ThemeForm(self), Review(self), TextCard(self)
@@ -105,7 +105,7 @@ class CodeScreen(Screen):
                 self.card.show()
 
     def draw(self) -> None:
-        """The study is let go between the parts, so that her next code waits for one at most."""
+        """Release the lock between parts, so that the next code waits for at most one."""
         for draw in (self.tree.show, self._draw_map, self.card.show_advice, self._draw_chart):
             with self.study.held():
                 if self._is_working:

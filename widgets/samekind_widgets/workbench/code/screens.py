@@ -17,7 +17,7 @@ from samekind.corpus.binning import as_words
 from samekind.corpus.columns import plain
 from samekind.figures.colouring import Colouring
 
-#: The most doubtful or the likeliest of the texts that she left open; or those that she gave it.
+#: The most doubtful or the likeliest of the open texts, or those that the user gave the theme.
 Order = Literal["doubtful", "likeliest", "yours"]
 
 
@@ -31,7 +31,7 @@ class AuditState(NamedTuple):
 def outline(book: Codebook) -> pd.DataFrame:
     """Return a row for each theme and parent in the order of the tree, by its full name.
 
-    `yours` counts the texts that she gave it, and `rows` all that have it. `attrs` has the number
+    `yours` counts its manually coded texts, and `rows` all that have it. `attrs` has the number
     of rows that `answered` and of those with `no_theme`, and whether such counts are `estimated`.
     """
     with book.reading() as coded:
@@ -87,14 +87,14 @@ def free_name(study: Study) -> str:
 def review_page(book: Codebook, theme: str, order: Order, n: int, start: int = 0) -> pd.DataFrame:
     """Return `n` texts for a theme, by row: the text, its clause, and whether it is `suggested`.
 
-    Only her own texts stay in the list once she has seen them, so only they need a `start`.
+    Only the manually coded texts stay in the list once reviewed, so only they need a `start`.
     """
     with book.reading() as coded:
         id, corpus = coded.book.tree.find(theme), coded.embedded.corpus
         if order == "yours":
-            hers = coded.book.manual_codes
-            has = coded.book.marks(hers.values(), [id])[:, 0] == YES
-            texts = np.array(list(hers), dtype=np.intp)[has][::-1][start : start + n]
+            manual = coded.book.manual_codes
+            has = coded.book.marks(manual.values(), [id])[:, 0] == YES
+            texts = np.array(list(manual), dtype=np.intp)[has][::-1][start : start + n]
             found = {"text": list(map(corpus.as_typed, texts)), "suggested": True}
             page = pd.DataFrame(found, pd.Index(corpus.first_row[texts], name="row"))
         else:

@@ -125,7 +125,7 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
     );
     serial = Math.max(serial, model.get("state").heard) + 1;
     send("code", { serial, row: shown.card.row, themes: isSkip ? null : themes, new: fresh });
-    const coded = shown.coded + !(isSkip || shown.card.hers);
+    const coded = shown.coded + !(isSkip || shown.card.is_own);
     if (!shown.ahead || kernel?.connectionStatus !== "connected" || fresh.length)
       card.classList.add("samekind-waiting");
     else show({ ...shown, card: shown.ahead, ahead: null, coded, undo: true });
@@ -229,7 +229,7 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
     fill(context, [
       Object.entries(own?.cells ?? {}).map(([name, value]) => note(name, value)),
       Object.entries(own?.theirs ?? {}).map(([who, names]) => note(`${who} gave it`, names.join("; ") || "no theme")),
-      own?.hers && note("Ticked", "as you coded it"),
+      own?.is_own && note("Ticked", "as you coded it"),
     ]);
     fill(text, marked(own?.text ?? "", all));
     refill(list, all.length || !own ? all.map(option) : quiet(NO_THEMES));

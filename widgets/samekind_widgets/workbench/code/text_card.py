@@ -61,7 +61,7 @@ class TextCard(BookPart):
             "row": card.row,
             "text": shortened(card.text),
             "options": [option._asdict() for option in card.options],
-            "hers": card.is_own,
+            "is_own": card.is_own,
             "audit": card.audit_left,
             "theirs": card.theirs,
             "cells": screens.cells(self.book, card.row, self._columns),

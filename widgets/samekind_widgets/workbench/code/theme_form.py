@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class ThemeForm(BookPart):
-    """An uploaded file and a model's proposal both become lines in its box, for her to edit."""
+    """An uploaded file and a model's proposal both become editable lines in its text box."""
 
     _esm = script(__file__)
     _css = styles(__file__)
@@ -29,7 +29,7 @@ class ThemeForm(BookPart):
     def __init__(self, screen: "CodeScreen") -> None:
         handlers: Handlers = {"begin": self._begin, "add": self._add, "upload": self._upload}
         super().__init__(screen, {**handlers, "shut": self._shut, "model": screen.open_model})
-        #: Whether she has asked for it. Without a codebook it is on show in any case.
+        #: Whether the user has asked for it. Without a codebook it is on show in any case.
         self.is_open = False
         self._adding = False
 
@@ -48,7 +48,7 @@ class ThemeForm(BookPart):
         self.is_open, self._adding = True, adding
 
     def offer(self, lines: str, source: str) -> None:
-        """Put lines into the box, after any that she has there."""
+        """Put lines into the box, after any that the user has there."""
         self.is_open = True
         self.send({"lines": lines, "source": source})
 

@@ -11,7 +11,7 @@ from samekind_widgets.workbench.screen import queued
 if TYPE_CHECKING:
     from samekind_widgets.workbench.deliver.screen import DeliverScreen
 
-# So many quotes at first, and so many more each time that she asks.
+# This many quotes at first, and this many more each time that the user asks.
 N_QUOTES = 6
 AS_CODED = "Rows are counted as they are coded, without the correction."
 

@@ -17,13 +17,13 @@ N_NEARBY = 6
 
 
 class Home(Upload):
-    """Calls `on_file(path)` with a file of texts or a study, however she chose it."""
+    """Calls `on_file(path)` with a file of texts or a study, however the user chose it."""
 
     _esm = UPLOADER + script(__file__)
     _css = styles(__file__)
 
     studies = traitlets.List(traitlets.Dict()).tag(sync=True)
-    #: The names of files of texts in the folder that she started from.
+    #: The names of files of texts in the folder that the user started from.
     nearby = traitlets.List(traitlets.Unicode()).tag(sync=True)
 
     def __init__(
