@@ -23,7 +23,7 @@ NAMES, WRONG, NOTHING, SENTIMENT = "names", "10% wrong", "from nothing", "sentim
 WRONG_SHARE = 0.1
 # These sets have a sentiment for each theme of a text.
 WITH_SENTIMENTS = ("restaurants", "fabsa")
-DEPENDS_ON = (*runs.DEPENDS_ON, "coding")
+DEPENDS_ON = (*runs.DEPENDS_ON, "codebooks", "coding")
 
 
 class Coder:

@@ -154,7 +154,7 @@ def measure(run: runs.Run) -> list[dict[str, object]]:
 
 
 if __name__ == "__main__":
-    depends_on = (*runs.DEPENDS_ON, "coding")
+    depends_on = (*runs.DEPENDS_ON, "codebooks", "coding")
     results = runs.measured(measure, CONDITIONS, __doc__, 2, SETS, depends_on)
     for figure in ("score", "estimate"):
         table = results.pivot_table(figure, ["dataset", "condition"], "coder", sort=False)
