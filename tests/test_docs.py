@@ -7,7 +7,7 @@ import pytest
 from helpers import ROOT, answerer, coder
 from samekind import Study
 
-PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*ROOT.glob("*.md"), ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 WITH_EXPORT = [ROOT / "README.md", ROOT / "docs" / "guide.md"]

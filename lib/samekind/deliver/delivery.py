@@ -6,7 +6,7 @@ import msgspec
 import pandas as pd
 
 from samekind._util.saved import Saved
-from samekind.corpus.columns import find_text_column
+from samekind.corpus.columns import find_text_column, named
 from samekind.deliver.masking import checked_words
 from samekind.errors import InputError, some
 
@@ -66,7 +66,9 @@ def checked_choices(frame: pd.DataFrame, choices: dict[str, Any]) -> dict[str, A
     if checked.get("base", "all") not in ("answered", "all"):
         raise InputError(f'base is {checked["base"]!r:.80}. Give "answered" or "all".')
     if "by" in checked:
-        by = [checked["by"]] if not isinstance(checked["by"], list) else checked["by"]
+        by = checked["by"]
+        # A tuple may also be one name, in a header of two rows.
+        by = by if isinstance(by, list | tuple) and not named(frame, by) else [by]
         checked = {"period": None} | checked | {"by": tuple(name(c) for c in by if c is not None)}
     for key in ("weight", "rating", "title", "period"):
         if (value := checked.get(key)) is not None:

@@ -95,8 +95,9 @@ def test_an_export_keeps_every_text_until_masking_is_asked_for(study, tmp_path):
 
 def test_choices_are_saved_and_a_call_overrides_them(study):
     study.set_delivery(weight="W", base="all", title="Spring", only_starred=True, mask=["Patel"])
+    study.set_delivery(by=["doctor", "label"])
     revision = study.revision
-    study.set_delivery(weight="w", mask=("Patel",))
+    study.set_delivery(weight="w", mask=("Patel",), by=study.delivery.by)
     opened = Study.open(study.path)
     book = opened.codebook("Topics")
 
@@ -108,6 +109,7 @@ def test_choices_are_saved_and_a_call_overrides_them(study):
     assert ("Spring" in page, page.count("<blockquote"), has("patel", page)) == (True, 2, False)
     assert not has("patel|thanks", page_of(opened, mask=["thanks"]))
     assert has("patel", page_of(opened, mask=False))
+    opened.undo()
     opened.undo()
     assert opened.delivery.weight is None
 
