@@ -4,9 +4,10 @@ import pytest
 from helpers import blobs
 from samekind import InputError, Study
 from samekind.codebooks import learners, pasted
-from samekind.deliver.findings import Findings, Request
+from samekind.deliver.findings import Findings
 from samekind.embedding import pipeline
 from samekind.evaluation import CodingProgress
+from samekind.study import Delivery
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.deliver import overview
 
@@ -187,7 +188,7 @@ def test_tables_are_offered_by_columns_that_have_bands(support):
 def test_an_added_table_shows_what_changed_and_what_fits_no_theme(study, book):
     study.add(["high price", "zebra quilt", "n/a", ""])
 
-    changes = Findings(book.results, Request()).changes
+    changes = Findings(book.results, Delivery()).changes
 
     assert book.results.misfits().to_dict() == {8: "zebra quilt"}
     assert changes.loc["Delivery > Late", ["before", "after"]].tolist() == [0.5, 0]
