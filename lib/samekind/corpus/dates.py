@@ -72,7 +72,7 @@ def _day(part: str, day_first: bool = True) -> datetime.date | None:
         # What surrounds the digits is parsed once for all days. Parsing each takes 1 ms a day.
         is_bare = part.replace(digits[0], "").strip(" ,T") in ("", "1:00")
         is_date = is_bare or _parsed(part.replace(digits[0], "2020-01-15"))
-        day = _of_numbers(*digits.groups(), day_first=day_first) if is_date else None
+        day = _of_numbers(digits[1], digits[2], digits[3], day_first) if is_date else None
     else:
         names_month = any(_parsed(f"{word} 2020") for word in _WORD.findall(part))
         day = _parsed(part) if names_month or _MONTH_IN_DIGITS.match(part) else None
