@@ -69,23 +69,27 @@ def counting(
 
     `detail` returns a few words that change as it goes, such as the tokens used.
     """
-    from tqdm.auto import tqdm
+    if (watcher := _watcher.get()) is None:
+        from tqdm.auto import tqdm
 
-    watcher, done = _watcher.get(), 0
-    bar = tqdm(total=total, desc=what, delay=BAR_DELAY, leave=False, unit="", disable=bool(watcher))
+        with tqdm(total=total, desc=what, delay=BAR_DELAY, leave=False, unit="") as bar:
+
+            def update(amount: int) -> None:
+                if detail is not None:
+                    bar.set_postfix_str(detail(), refresh=False)
+                bar.update(amount)
+
+            yield update
+        return
+    done = 0
 
     def advance(amount: int) -> None:
         nonlocal done
         done += amount
-        label = what if detail is None else f"{what}, {detail()}"
-        bar.set_description_str(label, refresh=False)
-        bar.update(amount)
-        if watcher:
-            watcher(label, done / max(total, 1))
+        watcher(what if detail is None else f"{what}, {detail()}", done / max(total, 1))
 
-    with bar:
-        advance(0)
-        yield advance
+    advance(0)
+    yield advance
 
 
 def each(items: Sequence[Item], what: str) -> Iterator[Item]:
