@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from helpers import coder
 from samekind import Study
 from samekind.cli import app
 
@@ -12,7 +11,10 @@ from samekind.cli import app
 @pytest.fixture
 def ask(support, server, tmp_path):
     study = Study(support, encoder="tfidf", path=tmp_path / "s.samekind")
-    study.add_codebook("Topics", sorted(set(support["label"]))).run(coder(support), 10)
+    book = study.add_codebook("Topics", sorted(set(support["label"])))
+    for _ in range(10):
+        row = book.next_text().row
+        book.code(row, [support["label"][row]])
 
     def ask(*options, url=server.url, **how):
         line = ["ask", study.path, "--model", "small", "--base-url", url, *options]

@@ -55,7 +55,9 @@ def test_a_model_codes_under_its_own_name_and_its_tokens_are_counted(study, book
 
 def test_a_request_has_the_codebook_her_codes_as_examples_and_one_text(book, server, support):
     book.describe_theme(theme := support["label"][0], "A line of hers")
-    book.run(coder(support), 10)
+    for _ in range(10):
+        row = book.next_text().row
+        book.code(row, [support["label"][row]])
     hers = set(support["text"][book.study.to_frame()["Topics confirmed"]])
     options = {"temperature": None, "seed": 3}
     book.run(LanguageModel("small", server.url, instructions="Be brief.", options=options), 20)
