@@ -205,8 +205,3 @@ def _fetched(name: str) -> Encoder:
             'or use a model\'s folder as the encoder. encoder="tfidf" (--encoder tfidf) needs no '
             "download.",
         ) from error
-
-
-def without_way_out(error: InputError) -> str:
-    """Return why a model failed, for a caller that can do without it."""
-    return error.message.cause
