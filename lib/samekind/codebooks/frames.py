@@ -214,7 +214,8 @@ def _full_name(rows: list[tuple[Wanted, str]], row: int, lower: tuple[int, ...])
         return theme.name
     if row in lower:
         raise InputError(f"The theme “{theme.name}” is its own parent. Correct the column parent.")
-    same = [i for i, (other, _) in enumerate(rows) if plain(other.name) == plain(parent)]
+    wanted = plain(parent).rstrip(".:")
+    same = [i for i, (other, _) in enumerate(rows) if plain(other.name).rstrip(".:") == wanted]
     found = [i for i in same if not rows[i][1]] or same
     found = found or [i for i, (other, _) in enumerate(rows) if other.number == parent]
     if found[1:] and rows[found[0]][1]:

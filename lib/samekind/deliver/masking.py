@@ -114,6 +114,7 @@ def _whole_words(given: Iterable[str]) -> list[str]:
     patterns = []
     for word in sorted(set(given) - {""}, key=lambda word: (-len(word), word)):
         literal = regex.sub("['’]", "['’]", regex.escape(word, literal_spaces=True))
+        literal += "s?" * (len(word) > 3)  # as in "Priyas", with its apostrophe left out
         starts, ends = (regex.match(_IN_WORD, end, regex.VERSION1) for end in (word[0], word[-1]))
         patterns.append(
             f"(?<!{_IN_WORD})" * bool(starts) + literal + f"(?!{_IN_WORD})" * bool(ends)

@@ -15,7 +15,8 @@ from samekind.active import Engine, Pair, first_groups
 from samekind.corpus.arguments import texts_at
 from samekind.embedding import pipeline
 from samekind.embedding.embedded import EmbeddedCorpus
-from samekind.errors import InputError, Note, count
+from samekind.errors import InputError, Note
+from samekind.groups.first import Read, read
 from samekind.groups.grouping import Grouping, n_kinds
 from samekind.groups.question import Question
 from samekind.study import asking
@@ -35,9 +36,6 @@ MAX_QUESTIONS = 30
 LEAST_SIZE = 6
 _WHY = "The other texts are still being read, so this question is about the first of them."
 
-#: The texts with their vectors, the first groups, and what there is to say of the reading.
-Read = tuple[EmbeddedCorpus, Ints, list[str]]
-
 
 def is_wanted(unread: EmbeddedCorpus) -> bool:
     """Return whether a new study begins with an opening: a model, many texts and no links."""
@@ -49,18 +47,6 @@ def unread_snapshot(unread: EmbeddedCorpus) -> Snapshot:
     """Return a study that has its rows and settings, and as yet no vectors and no groups."""
     start = Start(np.empty(0, dtype=np.intp), unread.settings.n_clusters)
     return Snapshot(uuid.uuid4().hex, Replay(Log(), unread), start, Grouping.of_no_text())
-
-
-def read(unread: EmbeddedCorpus, embeddings: Any = None) -> Read:
-    notes: list[str] = []
-    corpus, settings, links = unread.corpus, unread.settings, unread.links
-    vectors, graph, labels = pipeline.run(corpus, settings, embeddings, links, notes.append)
-    if (n_groups := n_kinds(labels)) < (settings.n_clusters or 0):
-        notes.append(
-            f"Only {count(n_groups, 'group')} of the {settings.n_clusters} asked for could be "
-            "formed: the other texts cannot be told apart from these."
-        )
-    return replace(unread, vectors=vectors, built=graph), labels, notes
 
 
 class Opening:

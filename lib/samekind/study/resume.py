@@ -5,9 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from samekind._util.arrays import Ints, membership, unit
 from samekind.corpus import Corpus
 from samekind.corpus.embeddings import links_by_text
 from samekind.embedding import passages, pipeline, rebasing, weights
@@ -15,8 +12,8 @@ from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.settings import Settings
 from samekind.errors import InputError, Note, count, some
 from samekind.features import coverage
-from samekind.groups import non_answers
-from samekind.study import given_groups, opening
+from samekind.groups import first, non_answers
+from samekind.study import opening
 from samekind.study.changes import changes_to_edited_groups
 from samekind.study.events import Extend, Rebuild, Resize
 from samekind.study.file.schema import Snapshot, Start
@@ -70,7 +67,7 @@ def begin(
         passages.check_alone(embeddings=embeddings, links=links, first_groups=groups)
     source = passages.units(source, settings)
     links = None if links is None else links_by_text(links, source)
-    groups = None if groups is None else given_groups.by_key(groups, source, note)
+    groups = None if groups is None else first.by_key(groups, source, note)
     if file is None or saved is None:
         texts = EmbeddedCorpus(source, weights.recorded(settings), None, links, (len(source),))
         begun = _begun(texts, embeddings, groups, file, unread, note)
@@ -80,11 +77,11 @@ def begin(
     old = saved.replay.embedded
     _check_same_corpus(old.corpus.parts()[0], source, file.path)
     new = rebasing.rebased(old, source, settings, embeddings, links, note)
-    if groups is None or given_groups.are_saved(groups, saved, new):
+    if groups is None or _began_with(groups, saved, new):
         snapshot = _resumed(saved, new)
     else:
         change = rebasing.differences(old, new)
-        snapshot = given_groups.restarted(saved, groups, rebasing.in_key_order(new), change, note)
+        snapshot = _restarted(saved, groups, rebasing.in_key_order(new), change, note)
     session = Session(snapshot, file, note)
     if snapshot is not saved:
         session.save(saved)
@@ -102,16 +99,16 @@ def _begun(
 ) -> Session | Opening:
     """Begin a study of texts that have no vectors yet, and write it over what is `saved`."""
     if groups is None and opening.is_wanted(texts):
-        first = Opening(opening.unread_snapshot(texts), file, note)
-        first.begin()
+        begun = Opening(opening.unread_snapshot(texts), file, note)
+        begun.begin()
         if file is not None:
-            file.write(first.snapshot, saved)
-        return first
-    embedded, labels, notes = opening.read(texts, embeddings)
+            file.write(begun.snapshot, saved)
+        return begun
+    embedded, labels, notes = first.read(texts, embeddings)
     for message in notes:
         note(message)
-    start = Start(labels, texts.settings.n_clusters)
-    start = start if groups is None else given_groups.start_of(groups, embedded, note)
+    labels = labels if groups is None else first.of_sample(groups, embedded, note)
+    start = Start(labels, texts.settings.n_clusters, given=groups is not None)
     session = Session(Snapshot(uuid.uuid4().hex, Replay(Log(), embedded), start, None), file, note)
     session.save(saved)
     return session
@@ -178,13 +175,34 @@ def _rebuilt(saved: Snapshot, new: EmbeddedCorpus, change: str) -> Snapshot:
     new_k, has_edits = k != was.n_clusters, any(e.event.group_ids for e in log.standing)
     labels = None
     if replace(new.settings, n_clusters=was.n_clusters) == was and (has_edits or not new_k):
-        labels = _carried(saved, new)
+        labels = first.carried(saved.replay.embedded, saved.start.labels, new)
     if labels is None:
         start, event = Start(pipeline.cluster(new.graph, new.settings), k), Rebuild(change, new_k)
     else:
         start = replace(saved.start, labels=labels)
         event = Rebuild(change, resize=Resize(k) if new_k else None)
     return Snapshot(saved.identity, Replay(log.plus(event), new), start, None)
+
+
+def _began_with(groups: dict[str, int], saved: Snapshot, embedded: EmbeddedCorpus) -> bool:
+    """Return whether the saved study began with these groups, under these settings."""
+    old, labels = saved.replay.embedded, saved.start.labels.tolist()
+    return (
+        saved.start.given
+        and old.settings == embedded.settings
+        and groups.keys() == set(old.corpus.keys[: old.stages[0]])
+        and labels == [groups[key] for key in old.corpus.keys[: len(labels)]]
+    )
+
+
+def _restarted(
+    saved: Snapshot, groups: dict[str, int], embedded: EmbeddedCorpus, change: str, note: Note
+) -> Snapshot:
+    """Return the saved study with its steps replayed from other first groups."""
+    start = Start(first.of_sample(groups, embedded, note), embedded.settings.n_clusters, given=True)
+    new_k = embedded.settings.n_clusters != saved.replay.embedded.settings.n_clusters
+    log = saved.replay.log.plus(Rebuild(change or "other first groups", new_k))
+    return replace(saved, replay=Replay(log, embedded), start=start, grouping=None)
 
 
 def _tell_changes(saved: Snapshot, session: Session) -> None:
@@ -210,15 +228,3 @@ def _tell_changes(saved: Snapshot, session: Session) -> None:
     cause = event.resize if isinstance(event, Rebuild) and event.resize else event
     for note in changes_to_edited_groups(was, saved.grouping, now, session.grouping, cause):
         session.note(note)
-
-
-def _carried(saved: Snapshot, new: EmbeddedCorpus) -> Ints | None:
-    """Return the saved first groups on the new sample, so that the groups keep their numbers."""
-    was = dict(zip(saved.replay.embedded.corpus.keys, saved.start.labels.tolist(), strict=False))
-    start = np.array([was.get(key, -1) for key in new.corpus.keys[: new.n_sample]])
-    known, smooth = start >= 0, new.geometry.smooth
-    if not known.any():
-        return None
-    numbers, cells = np.unique(start[known], return_inverse=True)
-    centres = unit(membership(cells, len(numbers)) @ smooth[known])
-    return np.where(known, start, numbers[(smooth @ centres.T).argmax(axis=1)])

@@ -191,3 +191,11 @@ def test_many_leftovers_are_suggested_in_finer_groups():
     book = blob_study([60, 60])[0].add_codebook("Topics")
 
     assert [len(book.suggest_themes(n)) for n in (2, 10)] == [2, 120 // 20]
+
+
+def test_a_parent_is_found_with_or_without_a_full_stop(support):
+    frame = pd.DataFrame({"name": ["Delivery", "Late"], "parent": ["", "Delivery."]})
+
+    book = Study(support, encoder="tfidf").add_codebook("Topics", frame)
+
+    assert book.themes.index.tolist() == ["Delivery", "Delivery > Late"]

@@ -156,7 +156,7 @@ def test_a_group_is_not_named_by_a_vetoed_text(study):
         ("In 2019-2020 I earned 25000-49999", "In 2019-2020 I earned 25000-49999"),
         ("From 2026 (150 rows), ring +44 (0)20 7946 0958", "From 2026 (150 rows), ring […]"),
         ("ANN and Anna, Dr. O’Neil (a+b)", "[…] and Anna, Dr. […] ([…])"),
-        ("Dr Jones, Mary's ward, Mr Lloyd", "Dr Jones, […]'s ward, Mr […]"),
+        ("Dr Jones, Mary's ward, the Lloyds", "Dr Jones, […]'s ward, the […]"),
     ],
 )
 def test_addresses_numbers_and_whole_words_are_masked(text, masked):

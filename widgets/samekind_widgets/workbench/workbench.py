@@ -93,7 +93,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         super().__init__([self.header, Connection(), self._stage, footer, *unseen])
         self.add_class("samekind-frame").add_class("samekind-workbench")
 
-        self.status.say("notes", " ".join(study.notes))
+        self.status.say("notes", *study.notes)
         self._unsubscribe = study.subscribe(self._refresh)
         self._acting.submit(partial(self._turn_to, self.step))
         # The map holds a reopened study for seconds, so the saved question is shown first.
@@ -135,7 +135,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
                     outcome = f"{self.study.last_step} The rest was cancelled."
                 elif outcome is None:
                     outcome = "Cancelled."
-                self.status.say("done", " ".join([outcome, *self.study.notes[n_notes:]]).strip())
+                self.status.say("done", outcome, *self.study.notes[n_notes:])
             finally:
                 self._refresh()
 

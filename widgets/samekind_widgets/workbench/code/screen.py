@@ -97,6 +97,8 @@ class CodeScreen(Screen):
         set_shown(self.form, not is_working)
         set_shown(self._work, is_working)
         (self.parts[self.tabs.chosen] if is_working else self.form).show()
+        # The map would show the model's theme for an audit's text.
+        set_shown(self.map, not (self.card.state.get("card") or {}).get("audit"))
 
     def work_ahead(self) -> None:
         with self.study.held():
@@ -136,8 +138,7 @@ class CodeScreen(Screen):
             name = f"{book.name} (codebook)" if book.name in ("theme", "group") else book.name
             colourings[name] = partial(screens.colouring, book)
         colourings["group"] = partial(Colouring.of_groups, texts)
-        # A ring on the map would show the model's theme for an audit's text.
-        self.map.show(texts, colourings, [card["row"]] if card and not card["audit"] else [])
+        self.map.show(texts, colourings, [card["row"]] if card else [])
 
     def _draw_chart(self) -> None:
         if (labels := self.bench.labels) is not None:
