@@ -16,7 +16,8 @@ def test_the_last_step_says_what_a_merge_did():
     assert study.next_question().why
 
     while len(study.groups) == 3:
-        assert study.run(ask, 1)
+        question = study.next_question()
+        study.answer(question, ask(question.left_text, question.right_text))
 
     assert study.last_step.startswith("Yes: merged two groups, 2")
 

@@ -121,7 +121,7 @@ def test_a_trial_puts_only_her_texts_and_shows_the_theme_that_is_mistaken():
 
     table = case.book.trial(coder, 30, author="model")
 
-    hers = np.flatnonzero(case.study.to_frame()["Kind confirmed"])
+    hers = np.flatnonzero(case.study.to_frame()["Kind coded by"] == "a program")
     n_a = np.sum(case.blob[hers] == 0)
     assert sorted(asked) == hers.tolist()
     assert table["only yours"].tolist() == [n_a, 0, 0, 0, 0, 0]

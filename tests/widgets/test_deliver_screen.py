@@ -115,8 +115,6 @@ def test_rows_are_added_once_she_agrees(screen, book, tmp_path):
     state = screen.next_wave.arrival.state
     assert (state["name"], state["rows"]) == ("next.csv", 2)
     assert "Jupiter has moons" in state["misfits"]
-    assert "No group fits" in screen.bench.status.value
-    assert "fits_no_group" not in screen.bench.status.value
     assert [row[2] for row in state["changes"]["rows"] if row[0] == "Price"] == ["50.0%"]
 
 

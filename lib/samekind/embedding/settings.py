@@ -102,9 +102,9 @@ class Settings:
 def checked_n_clusters(n_clusters: Any, n_texts: int) -> int | None:
     if n_clusters is not None and not (is_whole(n_clusters) and 1 <= n_clusters <= n_texts):
         raise InputError(
-            f"n_clusters is {n_clusters!r:.80}, and must be a whole number from 1 up. The input "
-            f"has only {count(n_texts, 'distinct text')}, so the largest possible n_clusters is "
-            f"{n_texts}. Leave it out to have it found.",
+            f"n_clusters is {n_clusters!r:.80}. The input has only "
+            f"{count(n_texts, 'distinct text')}, so the largest possible n_clusters is {n_texts}. "
+            f"Give a whole number from 1 to {n_texts:,}, or leave it out to have it found.",
             "bad_n_clusters",
             given=n_clusters,
             n_texts=n_texts,

@@ -37,7 +37,8 @@ def test_names_alone_code_every_text_and_only_her_codes_are_confirmed(english, s
     assert min(at_first, accuracy(book, support["label"])) > 0.85
     assert book.table.index.tolist() == support["id"].tolist()
     assert book.table.sum(axis=1).max() == 1
-    assert study.to_frame()["Kind confirmed"].sum() == 25
+    book.code(book.codes.index[:5], ["billing"])
+    assert study.to_frame()["Kind confirmed"].sum() == 5
 
 
 def test_a_text_with_two_subjects_gets_both_themes_each_with_its_clause_and_tone(english, support):
@@ -200,7 +201,7 @@ def test_a_codebook_is_saved_undone_and_resumed_by_the_same_calls(support, tmp_p
         again, resumed = notebook()
 
     pd.testing.assert_frame_equal(again.to_frame(), study.to_frame())
-    assert again.history["what"].iloc[-1].startswith("Coded 1 text: “")
+    assert again.history["what"].iloc[-1].startswith("A program coded 1 text: “")
     again.undo()
     assert resumed.table.equals(before[0])
     assert resumed.next_text() == before[1]

@@ -159,6 +159,9 @@ def test_a_veto_keeps_a_text_from_the_quotes_and_a_star_is_saved(study):
 
     book.veto("Manner", [first])
     book.star("Manner", [last])
+    revision = study.revision
+    book.star("Manner", book.quotes("Manner").index[:0])
+    assert study.revision == revision
 
     quotes = Study.open(study.path).codebook("=Topics").quotes("Manner")
     assert (first in quotes.index, quotes.index[0], quotes["starred"].sum()) == (False, last, 1)

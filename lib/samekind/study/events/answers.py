@@ -89,7 +89,7 @@ class Answered(Event, frozen=True):
     def describe(self, session: "Session") -> str:
         if self.kind != "pick" or self.same is None:
             return (
-                f"A program: {WORDS[self.same]}"
+                f"A program said {WORDS[self.same]}"
                 if self.by_program
                 else WORDS[self.same].capitalize()
             )

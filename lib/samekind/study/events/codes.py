@@ -7,7 +7,7 @@ from samekind.codebooks.auditing import Audits
 from samekind.codebooks.state import GROUPS, BookState, CodedAlike, Draw, checked_author
 from samekind.corpus.arguments import texts_at
 from samekind.errors import InputError, count, some
-from samekind.study.events.base import Keys, Positions, Staged
+from samekind.study.events.base import Event, Keys, Positions, Staged
 from samekind.study.events.codebooks import BookEvent
 
 if TYPE_CHECKING:
@@ -203,7 +203,10 @@ class PickQuote(AboutTexts, frozen=True):
         cls, session: "Session", book: BookState, theme: Any, rows: Any, starred: bool | None
     ) -> "PickQuote":
         id = book.tree.find(theme)
-        return cls(book.id, id, book.tree.full_names[id], _keys(session, rows), starred)
+        return cls(book.id, id, book.tree.full_names[id], _keys(session, rows, True), starred)
+
+    def checked(self, session: "Session") -> Event | None:
+        return super().checked(session) if self.texts else None
 
     @property
     def keys(self) -> Keys:
