@@ -8,6 +8,7 @@ import pytest
 from helpers import send
 from samekind import InputError, Study
 from samekind.features import encoders, hub
+from samekind.study.file.storage import StudyFile
 from samekind_widgets import App
 
 NOTICE = "This review was collected as part of a promotion by the store."
@@ -122,7 +123,7 @@ def test_an_uploaded_study_is_among_the_recent_ones_with_its_progress(answered, 
 )
 def test_errors_are_in_the_screens_words(app, monkeypatch, tmp_path, settings, words):
     monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(encoders, "load", encoders._fetched)
+    monkeypatch.setattr(encoders, "weights", lambda _: "weights that no test has loaded")
     monkeypatch.setattr(hub, "snapshot", lambda *_: None)
     monkeypatch.setattr(hub, "loaded", lambda *_: (tmp_path / "no model").read_bytes())
 
@@ -141,5 +142,5 @@ def test_settings_that_the_page_has_no_control_for_reach_the_study(app):
 
     send(app.setup, "start", settings={"encoder": "tfidf"})
 
-    settings = app.study._session.embedded.settings
+    settings = StudyFile(app.study.path).read().replay.whole.settings
     assert (settings.random_state, settings.n_clusters) == (3, None)

@@ -70,9 +70,9 @@ def test_the_card_does_not_wait_for_the_map(study, monkeypatch):
     )
     bench = Workbench(study, background=True)
     try:
-        bench._acting.wait()
+        bench.wait_for_card()
         press(bench, True, asked=study.next_question().id)
-        bench._acting.wait()
+        bench.wait_for_card()
 
         assert find(bench).card.card["answers"] == 1
     finally:

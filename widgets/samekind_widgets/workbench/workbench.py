@@ -110,6 +110,10 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         for worker in (self._acting, self._mapping, self._drawing):
             worker.wait()
 
+    def wait_for_card(self) -> None:
+        """Block until the queued steps are done and the card shows them. The map may be later."""
+        self._acting.wait()
+
     def close(self) -> None:
         if hasattr(self, "_unsubscribe"):
             self._unsubscribe()
