@@ -45,7 +45,7 @@ export function setOptions(control, options, value = control.value) {
 
 // Return an empty menu that `opener` opens. It is a popover, so nothing round it can cut it off.
 export function menuOf(opener) {
-  const menu = h("div.menu", { popover: "auto", onkeydown: onKey, onbeforetoggle: place });
+  const menu = h("div.menu.raised", { popover: "auto", onkeydown: onKey, onbeforetoggle: place });
   menu.ontoggle = ({ newState }) => newState === "open" && focus(menu.firstChild);
   opener.popoverTargetElement = menu;
 

@@ -4,7 +4,7 @@ import { withoutShortcuts } from "./keys.js";
 import { part } from "./part.js";
 
 export default part(({ el, send, follow }) => {
-  const dialog = h("dialog.part.dialog");
+  const dialog = h("dialog.part.dialog.raised");
   el.append(withoutShortcuts(dialog));
 
   follow("question", ({ serial, title, text, choices }) => {

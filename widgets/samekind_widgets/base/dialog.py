@@ -5,14 +5,11 @@ from itertools import count
 
 import traitlets
 
-from samekind_widgets.base.part import Part, script, styles
+from samekind_widgets.base.part import Part
 
 
 class Dialog(Part):
     """A modal dialog, hidden until `ask` is called."""
-
-    _esm = script(__file__)
-    _css = styles(__file__)
 
     question = traitlets.Dict().tag(sync=True)
 

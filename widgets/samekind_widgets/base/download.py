@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from samekind_widgets.base.part import Part, script
+from samekind_widgets.base.part import Part
 
 
 class Download(Part):
@@ -11,10 +11,8 @@ class Download(Part):
     The file goes by the kernel's connection, since the app's server hands out no files.
     """
 
-    _esm = script(__file__)
-
     def __init__(self) -> None:
-        super().__init__({}, layout={"display": "none"})
+        super().__init__(layout={"display": "none"})
 
     def send_file(self, file: Path) -> None:
         """The file is read at once, so it may be a temporary one."""

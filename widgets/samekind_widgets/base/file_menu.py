@@ -4,13 +4,10 @@ from collections.abc import Callable
 
 import traitlets
 
-from samekind_widgets.base.part import Part, script, shared_styles
+from samekind_widgets.base.part import Part
 
 
 class FileMenu(Part):
-    _esm = script(__file__)
-    _css = shared_styles()
-
     title = traitlets.Unicode().tag(sync=True)
     #: One with a "/" leads to another folder, and leaves the menu open.
     labels = traitlets.List(traitlets.Unicode()).tag(sync=True)

@@ -14,7 +14,7 @@ from samekind._util.arguments import expanded
 from samekind.corpus import limits
 from samekind.corpus.readers.files import ENDINGS
 from samekind_widgets.base.file_menu import FileMenu
-from samekind_widgets.base.part import Handlers, Part, script, shared_styles
+from samekind_widgets.base.part import Handlers, Part
 
 MAX_LISTED = 500
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
@@ -45,9 +45,6 @@ class Upload(Part):
 
     The file comes in pieces, because the server drops a connection at 10 MB in one message.
     """
-
-    _esm = script(__file__)
-    _css = shared_styles()
 
     def __init__(
         self,

@@ -14,7 +14,7 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from samekind.figures.style import CONFIG
-from samekind_widgets.base.part import Handlers, Part, script, styles
+from samekind_widgets.base.part import Handlers, Part
 
 
 class _Library(ipywidgets.Widget):  # type: ignore[misc]
@@ -35,9 +35,6 @@ class _Library(ipywidgets.Widget):  # type: ignore[misc]
 
 class LiveFigure(Part):
     """`handlers` may have click(spot), which gets the x and y of a point."""
-
-    _esm = script(__file__)
-    _css = styles(__file__)
 
     library = traitlets.Unicode().tag(sync=True)
     spec = traitlets.Dict().tag(sync=True)

@@ -1,6 +1,7 @@
 """What the widgets that have a script of their own share."""
 
 import base64
+import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
@@ -18,10 +19,6 @@ from samekind import InputError
 Handlers = Mapping[str, Callable[..., object]]
 #: For an input that is as wide as its description and its content.
 FITTED = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
-
-
-def beside(module: str, suffix: str) -> str:
-    return Path(module).with_suffix(suffix).read_text(encoding="utf-8")
 
 
 def script(module: str) -> str:
@@ -44,12 +41,13 @@ def _linked(file: Path) -> str:
 
 
 def styles(module: str) -> str:
-    return shared_styles() + beside(module, ".css")
+    """Return the shared style sheet, and then the module's own if it has one."""
+    own = Path(module).with_suffix(".css")
+    return shared_styles() + (own.read_text(encoding="utf-8") if own.exists() else "")
 
 
 def shared_styles() -> str:
-    """Return the style sheet of a part that has none of its own."""
-    return beside(__file__, ".css")
+    return Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 
 
 def style_sheet(module: str) -> ipywidgets.HTML:
@@ -90,7 +88,7 @@ def typed_number(box: ipywidgets.Text) -> int | None:
 
 
 class Part(anywidget.AnyWidget):
-    """A widget with `_esm = script(__file__)` and `_css = styles(__file__)`.
+    """A widget whose `.js` and optional `.css` lie beside its class's module.
 
     Its script gives its outermost element the class "samekind-part", and calls a handler with
     `send(action, fields)`. Handlers run on the kernel's thread, so they only queue work.
@@ -103,8 +101,8 @@ class Part(anywidget.AnyWidget):
     channel = traitlets.Unicode().tag(sync=True)
     classes = traitlets.List(traitlets.Unicode())
 
-    def __init__(self, handlers: Handlers, **traits: Any) -> None:
-        self._handlers = handlers
+    def __init__(self, handlers: Handlers | None = None, **traits: Any) -> None:
+        self._handlers = handlers or {}
         names = ["classes", *set(self.keys) - set(Part.class_trait_names())]
         self.keys: list[str] = [key for key in self.keys if key not in names]
         copies = {name: traitlets.Any().tag(sync=True) for name in names}
@@ -113,6 +111,14 @@ class Part(anywidget.AnyWidget):
         self._channel.on_msg(lambda _, message, buffers: self.receive(*buffers or (), **message))
         super().__init__(channel=self._channel.model_id, **traits)
         self.observe(lambda own: self._channel.set_trait(own.name, getattr(self, own.name)), names)
+
+    @property
+    def _esm(self) -> str:
+        return script(inspect.getfile(type(self)))
+
+    @property
+    def _css(self) -> str:
+        return styles(inspect.getfile(type(self)))
 
     def receive(self, *buffers: Any, action: str, **fields: Any) -> None:
         """Call the handler of a message from the page."""

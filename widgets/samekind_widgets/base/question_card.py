@@ -8,7 +8,7 @@ import traitlets
 from samekind import Choice, Question
 from samekind.figures import colour
 from samekind.figures.style import cut
-from samekind_widgets.base.part import Part, script, styles
+from samekind_widgets.base.part import Part
 
 # Enough to judge a text by. A whole book would stall the page.
 MAX_CHARACTERS = 5_000
@@ -21,9 +21,6 @@ class QuestionCard(Part):
     The reply is True, False or None or, to a `Choice`, a group, "none" or None. With `on_redo`
     and `on_switch`, the card also offers to redo, and to switch between the kinds of question.
     """
-
-    _esm = script(__file__)
-    _css = styles(__file__)
 
     # One trait, so that the page never pairs one question's id with another's texts.
     card = traitlets.Dict().tag(sync=True)
@@ -62,27 +59,8 @@ class QuestionCard(Part):
             "undo": n_answers > 0 if can_undo is None else can_undo,
             "redo": can_redo,
         }
-        if isinstance(question, Choice):
-            options = [
-                {
-                    "group": n,
-                    "name": name,
-                    "colour": colour(n),
-                    "text": cut(text, EXAMPLE_CHARACTERS),
-                }
-                for n, name, text in zip(
-                    question.groups, question.names, question.examples, strict=True
-                )
-            ]
-            why = "The text is doubtful, and these are its likeliest groups."
-            card |= {
-                "id": question.id,
-                "left": shortened(question.text),
-                "options": options,
-                "why": why,
-            }
-        elif question is not None:
-            card |= _pair(question)
+        if question is not None:
+            card |= _choice(question) if isinstance(question, Choice) else _pair(question)
         self.card = card
 
     def show_ahead(self, after: Mapping[bool, Question | None]) -> None:
@@ -94,6 +72,15 @@ class QuestionCard(Part):
 def _pair(question: Question) -> dict[str, str]:
     left, right = map(shortened, (question.left_text, question.right_text))
     return {"id": question.id, "left": left, "right": right, "why": question.why}
+
+
+def _choice(question: Choice) -> dict[str, Any]:
+    options = [
+        {"group": n, "name": name, "colour": colour(n), "text": cut(text, EXAMPLE_CHARACTERS)}
+        for n, name, text in zip(question.groups, question.names, question.examples, strict=True)
+    ]
+    why = "The text is doubtful, and these are its likeliest groups."
+    return {"id": question.id, "left": shortened(question.text), "options": options, "why": why}
 
 
 def shortened(text: str) -> str:

@@ -2,16 +2,14 @@
 
 import traitlets
 
-from samekind_widgets.base.part import Part, script
+from samekind_widgets.base.part import Part
 
 
 class Address(Part):
     """It takes no room in the page. `samekind.lab.folder.asked_for` reads what it writes."""
 
-    _esm = script(__file__)
-
     #: The study's path, or "" for the start page. None leaves the address as it is.
     study = traitlets.Unicode(None, allow_none=True).tag(sync=True)
 
     def __init__(self) -> None:
-        super().__init__({}, layout={"display": "none"})
+        super().__init__(layout={"display": "none"})

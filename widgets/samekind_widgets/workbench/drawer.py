@@ -5,14 +5,11 @@ from collections.abc import Callable
 import ipywidgets
 import traitlets
 
-from samekind_widgets.base.part import Part, close_all, script, set_shown, shared_styles
+from samekind_widgets.base.part import Part, close_all, set_shown
 from samekind_widgets.workbench.screen import Screen
 
 
 class _Title(Part):
-    _esm = script(__file__)
-    _css = shared_styles()
-
     title = traitlets.Unicode().tag(sync=True)
 
 

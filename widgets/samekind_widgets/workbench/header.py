@@ -5,7 +5,7 @@ from typing import Any
 
 import traitlets
 
-from samekind_widgets.base.part import Handlers, Part, script, styles
+from samekind_widgets.base.part import Handlers, Part
 
 
 class Header(Part):
@@ -13,9 +13,6 @@ class Header(Part):
 
     Its script also looks after the frame round it: its focus and its keys.
     """
-
-    _esm = script(__file__)
-    _css = styles(__file__)
 
     #: name, about, steps, step, undo, redo, history and leave.
     state = traitlets.Dict().tag(sync=True)

@@ -38,7 +38,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
 
   const label = "A map of the texts. The arrow keys move it; plus and minus zoom.";
   const canvas = h("canvas", { tabIndex: 0, role: "img", label });
-  const [tip, key] = [h("div.map-tip", { hidden: true }), h("div.map-key.quiet")];
+  const [tip, key] = [h("div.map-tip.raised", { hidden: true }), h("div.map-key.quiet")];
   const waiting = h("p.map-waiting.quiet", "The map and the groups come once all texts are read.");
   const by = select((value) => send("colour", { by: value }), { label: "Colour by" });
   function toggle({ target }) {
@@ -267,7 +267,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     setOptions(by, options, chosen);
     by.hidden = !offered.length;
     naming.hidden = !named;
-    fill(key, !named && all.map((name, i) => h("span", { title: name }, dot(colours[i]), bdi(name))));
+    fill(key, !named && all.map((name, i) => h("span.cut", { title: name }, dot(colours[i]), bdi(name))));
     redraw();
   });
   follow("marks", ({ lasso }) => {

@@ -14,7 +14,7 @@ from samekind.corpus.binning import BLANK, OTHER, bands
 from samekind.figures.colouring import Colouring
 from samekind.figures.lasso import inside
 from samekind.figures.style import PALE, cut
-from samekind_widgets.base.part import Handlers, Part, script, styles
+from samekind_widgets.base.part import Part
 
 if TYPE_CHECKING:
     from samekind_widgets.workbench.workbench import Workbench
@@ -27,11 +27,8 @@ class MapPanel(Part):
     """Calls `on_lasso(rows)` and `on_click(row)`, with labels of the index of `Study.distinct`.
 
     A click on a name calls `on_name(row, finer)`, with one of the texts that it stands for.
-    The panel is as high as the CSS variable `--sk-map`, or else fills a column of fixed height.
+    The panel fills a column of fixed height.
     """
-
-    _esm = script(__file__)
-    _css = styles(__file__)
 
     # Three traits, so that an answer sends only what it changed.
     points = traitlets.Bytes().tag(sync=True)
@@ -42,17 +39,23 @@ class MapPanel(Part):
         self,
         bench: "Workbench",
         on_lasso: Callable[[pd.Index], None] | None = None,
-        on_click: Callable[[int], None] | None = None,
-        on_name: Callable[[int, bool], None] | None = None,
+        *,
+        on_click: Callable[[int], None],
+        on_name: Callable[[int, bool], None],
     ) -> None:
-        lay_out = bench.map_layout.lay_out
-        handlers: Handlers = {"lasso": self._lassoed, "click": self._clicked, "name": self._named}
         super().__init__(
-            {**handlers, "hover": self._hovered, "colour": self._choose, "lay_out": lay_out}
+            {
+                "lasso": self._lassoed,
+                "click": lambda point: on_click(self._row(point)),
+                "name": lambda point, finer: on_name(self._row(point), finer),
+                "hover": self._hovered,
+                "colour": self._choose,
+                "lay_out": bench.map_layout.lay_out,
+            }
         )
         self.add_class("samekind-map-box")
         self._bench, self._study = bench, bench.study
-        self._on_lasso, self._on_click, self._on_name = on_lasso, on_click, on_name
+        self._on_lasso = on_lasso
         self._chosen = ""
         self._bands: tuple[tuple[int, int], pd.Series[Any]] | None = None
         self._drawn: tuple[pd.Series[str], Floats] = (pd.Series([], dtype=str), np.empty((0, 2)))
@@ -122,13 +125,8 @@ class MapPanel(Part):
         if self._on_lasso is not None:
             self._on_lasso(texts.index[inside(positions, np.array(outline))])
 
-    def _clicked(self, point: int) -> None:
-        if self._on_click is not None:
-            self._on_click(int(self._drawn[0].index[point]))
-
-    def _named(self, point: int, finer: bool) -> None:
-        if self._on_name is not None:
-            self._on_name(int(self._drawn[0].index[point]), finer)
+    def _row(self, point: int) -> int:
+        return int(self._drawn[0].index[point])
 
     def _hovered(self, point: int) -> None:
         if point < len(texts := self._drawn[0]):

@@ -10,7 +10,7 @@ import traitlets
 from samekind import InputError, LanguageModel
 from samekind.errors import count
 from samekind.llm import ConsentNeeded
-from samekind_widgets.base.part import Part, script, styles
+from samekind_widgets.base.part import Part
 
 if TYPE_CHECKING:
     from samekind_widgets.workbench.workbench import Workbench
@@ -22,9 +22,6 @@ WHAT_GOES = "No other column goes with them. You are asked again before each job
 
 class ModelServer(Part):
     """Its address, name and key. `begin` runs a job with it."""
-
-    _esm = script(__file__)
-    _css = styles(__file__)
 
     settings = traitlets.Dict({"address": "", "name": "", "instructions": ""}).tag(sync=True)
     #: The key itself is in no trait, since a notebook can be saved with its widgets' values.

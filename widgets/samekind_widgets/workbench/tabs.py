@@ -5,13 +5,10 @@ from collections.abc import Callable, Mapping
 import ipywidgets
 import traitlets
 
-from samekind_widgets.base.part import Part, script, set_shown, styles
+from samekind_widgets.base.part import Part, set_shown
 
 
 class _Bar(Part):
-    _esm = script(__file__)
-    _css = styles(__file__)
-
     names = traitlets.List(traitlets.Unicode()).tag(sync=True)
     chosen = traitlets.Unicode().tag(sync=True)
 

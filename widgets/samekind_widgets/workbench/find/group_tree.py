@@ -6,16 +6,13 @@ import pandas as pd
 import traitlets
 
 from samekind.figures import colour
-from samekind_widgets.base.part import Part, script, styles
+from samekind_widgets.base.part import Part
 
 
 class GroupTree(Part):
     """Calls open(group), open_subgroup(subgroup), merge(groups), resize(n),
     codebook(finer), and with no arguments model and pool.
     """
-
-    _esm = script(__file__)
-    _css = styles(__file__)
 
     rows = traitlets.List(traitlets.Dict()).tag(sync=True)
 

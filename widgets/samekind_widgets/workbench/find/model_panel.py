@@ -7,7 +7,7 @@ import traitlets
 
 from samekind import LanguageModel
 from samekind.errors import count
-from samekind_widgets.base.part import Part, script, shared_styles
+from samekind_widgets.base.part import Part
 from samekind_widgets.workbench.screen import Screen, queued
 
 if TYPE_CHECKING:
@@ -15,9 +15,6 @@ if TYPE_CHECKING:
 
 
 class _Jobs(Part):
-    _esm = script(__file__)
-    _css = shared_styles()
-
     #: For each model that has answered, how far it is trusted.
     records = traitlets.List(traitlets.Unicode()).tag(sync=True)
     suggested = traitlets.Dict().tag(sync=True)

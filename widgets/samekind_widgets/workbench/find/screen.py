@@ -32,7 +32,7 @@ class FindScreen(Screen):
         study, step, drawer = self.study, bench.take_step, bench.drawer
         self._choosing = False
         self._ahead: tuple[int, dict[bool, Question | None]] = (-1, {})
-        self.browser = Browser(
+        self.browser = browser = Browser(
             bench,
             {
                 "codebook": self._code,
@@ -45,7 +45,7 @@ class FindScreen(Screen):
         self.quality = QualityLine(
             partial(step, study.audit), partial(step, study.apply_audit), self._toggle_chart
         )
-        self.map = MapPanel(bench, self.browser.lasso, self.browser.read, self.browser.open_named)
+        self.map = MapPanel(bench, browser.lasso, on_click=browser.read, on_name=browser.open_named)
         self._main = ipywidgets.VBox([self.card, self.quality, self.map])
         self._main.add_class("samekind-find-main")
         columns = ipywidgets.HBox([self._main, self.browser]).add_class("samekind-find")

@@ -2,14 +2,11 @@
 
 import traitlets
 
-from samekind_widgets.base.part import Part, script, styles
+from samekind_widgets.base.part import Part
 
 
 class SearchBar(Part):
     """Calls search(query, meaning, column, value), and values(column) to have `values` set."""
-
-    _esm = script(__file__)
-    _css = styles(__file__)
 
     #: The columns to filter by. A column is given by its position here.
     columns = traitlets.List(traitlets.Unicode()).tag(sync=True)

@@ -10,7 +10,7 @@ import traitlets
 
 from samekind.figures import colour
 from samekind.figures.style import cut
-from samekind_widgets.base.part import Handlers, Part, script, styles
+from samekind_widgets.base.part import Handlers, Part
 
 PAGE = 50
 LINE_CHARACTERS = 400
@@ -44,9 +44,6 @@ class TextList(Part):
 
     `to` is -2 for setting aside.
     """
-
-    _esm = script(__file__)
-    _css = styles(__file__)
 
     listing = traitlets.Dict().tag(sync=True)
 
