@@ -17,7 +17,7 @@ ROW_HEIGHT = 18
 def confusion_figure(counts: pd.DataFrame) -> go.Figure:
     """Shade each cell by its share of its row. The index and the columns have names."""
     is_small = max(counts.shape) <= MOST_NAMED
-    axes = {
+    axes: dict[str, Any] = {
         "xaxis": _axis(counts.columns) | {"tickangle": -45},
         "yaxis": _axis(counts.index) | {"autorange": "reversed"},
     }
