@@ -35,7 +35,6 @@ def job(english, served, support, tmp_path, request):
 
     app.go_home()
     app.page.locator(".samekind-home input[type=file]").set_input_files(file)
-    app.click("Keep them")
     app.page.get_by_placeholder("Found for you").fill("6")
     app.click("Start")
     expect(app.page.locator(".samekind-header")).to_contain_text(file.stem, timeout=SLOW)
