@@ -45,16 +45,7 @@ class PairClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         texts, vectors = self._texts_and_vectors(X, reset=True)
         answers = [*_answers(texts, same, "yes"), *_answers(texts, different, "no")]
         # Not cleaned, which could add a group of non-answers to the n_clusters.
-        self.study_ = Study(
-            texts,
-            None,
-            self.n_clusters,
-            vectors,
-            None,
-            self.encoder,
-            self.random_state,
-            clean=False,
-        )
+        self.study_ = Study(texts, embeddings=vectors, clean=False, **self.get_params())
         if answers:
             # Mixed, so that no trial hears only one side first.
             frame = pd.DataFrame(answers, columns=["left_text", "right_text", "answer"])

@@ -69,10 +69,8 @@ def infer(assignment: Assignment, answers: Answers, error_rates: Floats, odds: F
     told, pins = answers.signs != 0, assignment.pins
     codes, answered = pd.factorize(np.r_[pins.teachers, answers.ends[told].ravel()])
     codes = codes[len(pins.teachers) :]
-    probabilities, familiarity = (
-        assignment.prior.copy(),
-        np.zeros(len(assignment.group_of), np.float32),
-    )
+    probabilities = assignment.prior.copy()
+    familiarity = np.zeros(len(probabilities), np.float32)
     doubt: Floats = np.empty(0)
     if len(answered):
         log_prior = _log_prior(assignment, answers, answered, codes)
@@ -168,9 +166,8 @@ def moved_prototypes(assignment: Assignment, beliefs: Beliefs) -> Prototypes:
     weights[assignment.silent] = 0
     centres = unit(weights.T @ assignment.geometry.smooth)
     centres[old.fixed] = old.centres[old.fixed]
-    alive = np.isin(assignment.column, beliefs.likeliest) | np.isin(
-        old.owners, assignment.pins.groups
-    )
+    alive = np.isin(assignment.column, beliefs.likeliest)
+    alive |= np.isin(old.owners, assignment.pins.groups)
     # With every text set aside, the prototypes stay for those that come back.
     if (old.owners[alive] == ASIDE).all():
         return old

@@ -23,7 +23,7 @@ def contradictions(fit: Fit) -> Contradictions:
     answers, beliefs = fit.answers, fit.beliefs
     left, right = answers.ends.T
     illogical = np.zeros(len(answers), dtype=bool)
-    # Her noes are held against her own yeses alone, and other authors' against all.
+    # The user's noes are checked against the user's yeses, and other authors' against all yeses.
     for judged, counted in [(answers.hers, answers.hers), (~answers.hers, answers.signs > 0)]:
         yeses = link_graph(answers.ends[(answers.signs > 0) & counted], len(beliefs.likeliest))
         chain = connected_components(yeses, directed=False)[1]

@@ -174,9 +174,8 @@ def _found(fit: Fit, group: GroupRef) -> tuple[Fit, int | None]:
             n_meant, is_other = len(members) / 2, number in state.identities.name_by_number
         else:
             n_meant = group.share * state.n_sample * inside.mean()
-            is_other = n_meant < MIN_SHARE_MEANT * len(members) or bool(
-                state.identities.ids_of(number)
-            )
+            is_edited = bool(state.identities.ids_of(number))
+            is_other = is_edited or n_meant < MIN_SHARE_MEANT * len(members)
         if is_other and len(members) > 1:
             number = state.prototypes.free_number()
             state = _formed_anew(fit, number, sample[inside], members, n_meant)

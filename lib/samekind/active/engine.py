@@ -128,7 +128,7 @@ class Engine:
     def tried(self, answer: Answer) -> Answer:
         """Return the answer with what it would settle if it came next, named groups included.
 
-        That is saved with it, so that no replay merges two named groups that she did not see go.
+        That is saved with it, so that no replay merges named groups that the user saw stay apart.
         """
         steps, before = self._replayed
         after = self._take(before, replace(answer, absorbs=None))

@@ -111,7 +111,7 @@ class Fit:
 
     @cached_property
     def weights(self) -> Floats:
-        """What each answer counts, beside 1 for one of hers."""
+        """The weight of each answer. The user's own have 1."""
         shares = np.minimum(-logit(self.error_rates) / MAX_STEP, 1)
         return np.where(self.answers.hers, 1.0, shares)
 

@@ -131,9 +131,8 @@ class Assignment:
     def weighted_means(self) -> tuple[Floats, Ints]:
         """Return each group's mean and size, for Ward's rule. An empty group weighs 1."""
         sizes = np.maximum(self.sizes, 1)
-        return membership(self.group_of, self.n_groups) @ self.geometry.smooth / sizes[
-            :, None
-        ], sizes
+        sums = membership(self.group_of, self.n_groups) @ self.geometry.smooth
+        return sums / sizes[:, None], sizes
 
     def central(self, group: int) -> Ints:
         """Return the texts that best stand for a group, best first."""

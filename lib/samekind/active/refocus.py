@@ -37,11 +37,11 @@ class Refocus:
     """A step after which the engine works in another geometry. Every answer still counts."""
 
     view: Hashable
-    #: Of new groups. With none, or where there are groups of hers, the present ones go on.
+    #: Of new groups. With none, or where the user has edited groups, the present ones go on.
     seeds: Seeds
 
     def applied(self, fit: Fit, geometry: Geometry) -> Fit:
-        # She may have asked for another number of groups since.
+        # The user may have asked for another number of groups since.
         has_room = fit.state.max_groups in (None, len(self.seeds))
         if self.seeds and has_room and not has_her_groups(fit.state):
             state = _begun_anew(fit.state, _centres(geometry, self.seeds))
@@ -54,7 +54,7 @@ class Refocus:
 
 
 def has_her_groups(state: State) -> bool:
-    """Return whether she has edited a group, other than one of silently pinned texts."""
+    """Return whether the user has edited a group, other than one of silently pinned texts."""
     drawing = state.prototypes.owners[state.prototypes.bias < DORMANT].tolist()
     return not {*state.identities.numbers.values(), *state.pins.whole}.isdisjoint(drawing)
 

@@ -57,7 +57,7 @@ def _without_empty_groups(fit: Fit) -> Fit:
 def _closest(fit: Fit) -> tuple[int, int]:
     """Return the group to keep and the one to drop, by Ward's rule.
 
-    Groups that she has not edited go first, and two that she named go last.
+    Unedited groups go first, and two that the user named go last.
     """
     assignment, identities = fit.assignment, fit.state.identities
     means, sizes = assignment.weighted_means()

@@ -15,16 +15,6 @@ the end, which costs least. A `Fit` stays valid after later ones are made. None 
 A mark is YES, NO or UNSAID. A text with NO throughout fits no theme. With `several=False` a YES
 is a no to all other themes, whatever their marks.
 
-    fit.sample                   Prediction(probabilities, decisions), sample by themes
-    fit.of(numbers)              the same for any numbered texts, also beyond the sample
-    fit.predict(Texts(...))      the same for any texts, without regard to their own codes
-    fit.next_text(leave_out)     a text of the sample, or None
-    confusions(fit)              pairs of themes; takes five fits
-    progress(fit)                whether to stop; takes one fit
-    Passages(fit).spans(Texts(...))             texts by themes by (start, end)
-    sentiment_themes(languages)                 for a Learner with several=False
-    theme_sentiments(fit, sentiment_fit, Texts(...), held)      texts by themes
-
 `features.sample.texts[numbers]` gives the `Texts` of a part of the sample. Predictions are made
 in blocks, but each result is one array, so pass a very large corpus in parts.
 

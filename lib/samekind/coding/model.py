@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
-from scipy.special import expit, logit
+from scipy.special import expit, logit, softmax
 
 from samekind._util.arrays import Flags, Floats
 from samekind.coding.inputs import NO, UNSAID, YES, Codes, Marks, Prediction
 from samekind.coding.kernels import CONSTANT, Rows, nearness
-from samekind.coding.priors import SILENT, Centres, OneThemePrior, softmax
+from samekind.coding.priors import SILENT, Centres, OneThemePrior
 from samekind.coding.ridge import Ridge
 from samekind.coding.selection import Choice, targets, trust
 
@@ -189,7 +189,7 @@ def _slips(model: Model, wanted: Floats, known: Flags, others_say: Floats) -> Fl
     chances = model.chances(others_say)
     if model.one_theme:
         usual = (wanted.sum(axis=0) + 1) / (wanted.sum() + wanted.shape[1])
-        chances[:, :-1] += CUE_SHARE * (softmax(model.coded.cues) - chances[:, :-1])
+        chances[:, :-1] += CUE_SHARE * (softmax(model.coded.cues, axis=1) - chances[:, :-1])
         odds = (wanted * np.log(usual / chances)).sum(axis=1)
     else:
         usual = (wanted.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
@@ -207,7 +207,7 @@ def _slips(model: Model, wanted: Floats, known: Flags, others_say: Floats) -> Fl
 def _second_prior(centres: Centres, rows: Rows, baseline: Floats) -> Floats:
     """Texts that fit no theme have no centre, so their chance stays as it was."""
     none = baseline[:, -1:]
-    return np.hstack([(1 - none) * softmax(centres.logits(rows.compact)), none])
+    return np.hstack([(1 - none) * softmax(centres.logits(rows.compact), axis=1), none])
 
 
 def _least(marks: Marks) -> float:

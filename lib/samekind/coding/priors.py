@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from samekind._util.arrays import Flags, Floats
 from samekind.coding.inputs import NO, YES, Marks
@@ -39,11 +39,6 @@ PRIOR_PRECISION = 4.0
 WORDLESS_LEVEL = -2.2
 
 
-def softmax(logits: Floats) -> Floats:
-    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
-
-
 @dataclass(frozen=True, eq=False)
 class Centres:
     """A round Gaussian for each theme, in the compact view."""
@@ -68,7 +63,7 @@ def settled(rows: Rows, telling: Flags, variance: float) -> Centres:
     silent = np.where(telling | ~telling.any(), 0, SILENT).astype(np.float32)
     logits = 1.5 * rows.cues + silent
     for _ in range(SETTLING_ROUNDS):
-        chances = softmax(logits)
+        chances = softmax(logits, axis=1)
         sizes = SIZE_POWER * np.log(chances.mean(axis=0) + 0.1 / len(telling))
         centres = Centres.of(rows.compact, chances**2, variance, silent + sizes)
         logits = centres.logits(rows.compact) + rows.cues
@@ -119,7 +114,7 @@ class OneThemePrior:
         chances = np.zeros_like(logits)
         for weight, (settled, plain) in zip(self.trust, TRUSTS, strict=False):
             if weight:
-                chances += float(weight) * softmax(settled * logits + plain * rows.cues)
+                chances += float(weight) * softmax(settled * logits + plain * rows.cues, axis=1)
         return chances
 
     def _none(self, rows: Rows, level: float, slope: float) -> Floats:

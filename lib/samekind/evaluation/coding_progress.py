@@ -52,13 +52,10 @@ class CodingProgress:
             if len(coded.embedded.corpus.text_of_row) != self._n_rows:
                 self._read_labels()
             entries = sorted(code.entry for code in coded.book.manual_codes.values())
-            if not self._scores:
-                for n in np.linspace(0, len(entries), CATCH_UP + 1).astype(int)[:-1]:
-                    if (
-                        n < len(entries)
-                        and (first := entries.index(entries[n])) not in self._scores
-                    ):
-                        self._scores[first] = self._scored(coded.before(entries[n]))
+            if entries and not self._scores:
+                steps = np.linspace(0, len(entries), CATCH_UP + 1).astype(int)[:-1]
+                for entry in sorted({entries[n] for n in steps}):
+                    self._scores[entries.index(entry)] = self._scored(coded.before(entry))
             self._scores = {n: own for n, own in self._scores.items() if n < len(entries)}
             self._scores[len(entries)] = self._scored(coded)
         return pd.DataFrame.from_dict(self._scores, orient="index").rename_axis("texts coded")
@@ -88,8 +85,6 @@ class CodingProgress:
         themes = [
             i for i, id in enumerate(ids) if not tree.children(id) and i not in theme_of.values()
         ]
-        for i, j in zip(
-            *linear_sum_assignment(hits[labels][:, themes], maximize=True), strict=True
-        ):
-            theme_of[labels[i]] = themes[j]
+        matches = linear_sum_assignment(hits[labels][:, themes], maximize=True)
+        theme_of |= {labels[i]: themes[j] for i, j in zip(*matches, strict=True)}
         return list(theme_of), list(theme_of.values())

@@ -62,7 +62,7 @@ def propose(fit: Fit, copies: Ints) -> Proposal | None:
 def losses(fit: Fit) -> Floats:
     """Return the texts that merging each two groups unasked is expected to put wrong.
 
-    It is infinite for groups that she has edited, and for two that an answer has told apart.
+    It is infinite for edited groups, and for two that an answer has told apart.
     """
     assignment, tests = fit.assignment, _tests(fit)
     edited = np.isin(assignment.numbers, [ASIDE, *fit.state.identities.numbers.values()])
@@ -72,7 +72,7 @@ def losses(fit: Fit) -> Floats:
 
 
 def may_join(state: State, one: int, other: int, answer: Answer) -> bool:
-    """Return whether this answer may merge two groups: if both have names, she must have known."""
+    """Return whether this answer may merge two groups. If both are named, it must say so."""
     names = state.identities.name_by_number
     if one not in names or other not in names or answer.absorbs is None:
         return True

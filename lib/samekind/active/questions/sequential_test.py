@@ -39,7 +39,7 @@ class SequentialTest:
     larger: Ints
     #: What one answer is worth.
     step: float
-    #: The lead among her own answers.
+    #: The lead among the user's own answers.
     her_lead: Floats | float = 0.0
 
     def _spent(self, most: Ints | int = MAX_PAIRS) -> np.ndarray:
@@ -54,7 +54,7 @@ class SequentialTest:
     def won(self, margin: Floats | float = 0.0) -> np.ndarray:
         """Whether the odds are high enough, or every pair that could be asked agreed.
 
-        No other author's answers carry a change that hers are against.
+        No other author's answers carry a change that the user's are against.
         """
         unanimous = self._spent() & (self.lead == self.n_asked)
         sure = (self.log_odds > ACCEPT + margin) | (self.lead * self.step > OVERWHELMING)

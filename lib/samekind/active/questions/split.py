@@ -159,7 +159,7 @@ def settle(fit: Fit) -> tuple[State, bool]:
 
 
 def _dissolved(fit: Fit, group: int) -> State:
-    """Let a group's texts go to the next nearest, unless she has edited it."""
+    """Let a group's texts go to the next nearest, unless the user has edited it."""
     state, number = fit.state, fit.assignment.numbers[group]
     if fit.assignment.held[group] or number in state.identities.numbers.values():
         return state

@@ -91,9 +91,9 @@ def improved_mixture(points: Floats, candidates: range, seed: int) -> Ints:
     return model.predict_proba(points)[:, model.weights_ >= LEAST_SHARE].argmax(axis=1)
 
 
-def convolutional_codes(pictures: Floats, seed: int, device: str = "auto") -> Floats:
+def convolutional_codes(pictures: Floats, seed: int) -> Floats:
     """Return the codes of a convolutional autoencoder of pictures, rows by height by width."""
-    trainer, size = Trainer(seed, device, None), pictures.shape[1:]
+    trainer, size = Trainer(seed, "auto", None), pictures.shape[1:]
     random, scaled = trainer.random("weights"), unit(pictures.reshape(len(pictures), -1))
     encoder = ConvEncoder(size, STAGES, CODE_SIZE, random, normalised=False)
     decoder = ConvDecoder(size, STAGES, CODE_SIZE, random)

@@ -57,17 +57,15 @@ class Curves:
 
     def choice(self, criteria: Sequence[str] = CRITERIA) -> int:
         """The k at which the criteria's mean curves, together, are highest above their lines."""
-        return int(self._choices(self.values.mean(axis=0), criteria))
+        return int(self.candidates[self.deciding(criteria).argmax()])
 
     def shares(self, criteria: Sequence[str] = CRITERIA) -> "pd.Series[float]":
         """How often each k is chosen when the repeats are drawn again, with replacement."""
         n_repeats = len(self.values)
         drawn = np.random.default_rng(0).integers(n_repeats, size=(N_RESAMPLES, n_repeats))
-        choices = pd.Series(self._choices(self.values[drawn].mean(axis=1), criteria), name="k")
+        peaks = _summed(self.values[drawn].mean(axis=1), criteria).argmax(axis=-1)
+        choices = pd.Series(self.candidates[peaks], name="k")
         return choices.value_counts(normalize=True).reindex(self.candidates, fill_value=0.0)
-
-    def _choices(self, means: Floats, criteria: Sequence[str]) -> Ints:
-        return self.candidates[_summed(means, criteria).argmax(axis=-1)]
 
 
 def _summed(means: Floats, criteria: Sequence[str]) -> Floats:

@@ -37,15 +37,10 @@ def views_figure(shown: tuple[Mapping[str, Floats], Sequence[str]]) -> go.Figure
         x, y = np.repeat(items, 3), np.outer(clicks[items], [0, 1, np.nan]).ravel()
         line = {"color": colour(0), "width": 1.5}
         figure.add_scatter(x=x, y=y, name=name, mode="lines", line=line, row=1, col=column)
+    scale = {"colorscale": "Blues", "zmin": 0, "showscale": False}
+    hover = "%{z:.2f} clicks<extra></extra>"
     for column, name in enumerate(("M", "G"), start=1):
-        scale = {"colorscale": "Blues", "zmin": 0, "showscale": False}
-        figure.add_heatmap(
-            z=views[name],
-            hovertemplate="%{z:.2f} clicks<extra></extra>",
-            row=2,
-            col=column,
-            **scale,
-        )
+        figure.add_heatmap(z=views[name], hovertemplate=hover, row=2, col=column, **scale)
     figure.update_layout(LAYOUT, height=440, showlegend=False, dragmode=False)
     figure.update_layout(margin={"l": 56, "r": 12, "t": 28, "b": 44})
     figure.update_annotations(font_size=12)
@@ -53,41 +48,21 @@ def views_figure(shown: tuple[Mapping[str, Floats], Sequence[str]]) -> go.Figure
     figure.update_xaxes(title_text="item, class by class", range=[0, len(views["V"])], row=1)
     figure.update_xaxes(title_text="sub-class", row=2)
     figure.update_yaxes(title="clicks", gridcolor=GRID, rangemode="tozero", row=1)
-    ticks = {
-        "tickvals": list(range(len(classes))),
-        "ticktext": [literal(cut(c, 14)) for c in classes],
-    }
-    return figure.update_yaxes(
-        title="class",
-        autorange="reversed",
-        automargin=True,
-        showgrid=False,
-        zeroline=False,
-        row=2,
-        **ticks,
-    )
+    ticks = [literal(cut(name, 14)) for name in classes]
+    figure.update_yaxes(title="class", tickvals=list(range(len(classes))), ticktext=ticks, row=2)
+    figure.update_yaxes(autorange="reversed", automargin=True, row=2)
+    return figure.update_yaxes(showgrid=False, zeroline=False, row=2)
 
 
 def weights_figure(weights: pd.DataFrame) -> go.Figure:
     """Draw a histogram of the column weight for each `kind` of query."""
     edges = np.linspace(0, max(float(weights["weight"].max()), 1), 31)
-    bars = [
-        go.Bar(
-            x=(edges[1:] + edges[:-1]) / 2,
-            y=np.histogram(rows["weight"], edges)[0],
-            name=str(kind),
-            marker={"color": colour(i)},
-        )
-        for i, (kind, rows) in enumerate(weights.groupby("kind"))
-    ]
-    layout = {
-        "height": 220,
-        "barmode": "stack",
-        "margin": {"l": 56, "r": 12, "t": 28, "b": 40},
-        "xaxis": {"title": {"text": "weight"}},
-        "yaxis": {"title": {"text": "queries"}, "gridcolor": GRID},
-    }
-    return go.Figure(bars, LAYOUT | layout)
+    middles, figure = (edges[1:] + edges[:-1]) / 2, go.Figure(layout=LAYOUT)
+    for i, (kind, rows) in enumerate(weights.groupby("kind")):
+        counts = np.histogram(rows["weight"], edges)[0]
+        figure.add_bar(x=middles, y=counts, name=str(kind), marker_color=colour(i))
+    figure.update_layout(height=220, barmode="stack", margin={"l": 56, "r": 12, "t": 28, "b": 40})
+    return figure.update_xaxes(title="weight").update_yaxes(title="queries", gridcolor=GRID)
 
 
 def query_map_figure(shown: tuple[pd.DataFrame, int]) -> go.Figure:

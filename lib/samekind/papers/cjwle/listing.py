@@ -32,14 +32,9 @@ def merged_queries(
     """Tabulate all `queries`. One that was not clustered follows its stand-in, with no weight."""
     groups = labels[split.stand_ins]
     names = leaders(split, [queries[i] for i in split.queries], labels)
-    frame = pd.DataFrame(
-        {
-            "query": queries,
-            "merged_query": np.array(names, dtype=object)[groups],
-            "group": groups,
-            "clicks": pd.Series(split.log.clicks.sum(axis=1)).convert_dtypes(),
-        }
-    )
+    frame = pd.DataFrame({"query": queries, "merged_query": np.array(names, dtype=object)[groups]})
+    frame["group"] = groups
+    frame["clicks"] = pd.Series(split.log.clicks.sum(axis=1)).convert_dtypes()
     if weights is not None:
         frame["weight"] = pd.Series(weights.round(3), split.queries)
     return frame.sort_values(["group", "clicks"], ascending=[True, False], ignore_index=True)
@@ -50,17 +45,13 @@ def cluster_of(split: Split, labels: Ints, query: int) -> Cluster:
     clicks = split.vectors[members]
     by_query, by_item = clicks.sum(axis=1), clicks.sum(axis=0)
     first = np.argsort(-by_query, kind="stable")[:LISTED_QUERIES]
-    items = split.train[
-        np.argsort(-by_item, kind="stable")[: min(LISTED_ITEMS, np.count_nonzero(by_item))]
+    n_items = min(LISTED_ITEMS, np.count_nonzero(by_item))
+    queries = [(split.texts[members[i]], round(by_query[i])) for i in first]
+    items = [
+        (f"{log.items[i]} ({log.class_names[log.classes[i]]})", log.images and log.images[i])
+        for i in split.train[np.argsort(-by_item, kind="stable")[:n_items]]
     ]
-    return Cluster(
-        len(members),
-        [(log.queries[split.queries[members[i]]], round(by_query[i])) for i in first],
-        [
-            (f"{log.items[i]} ({log.class_names[log.classes[i]]})", log.images and log.images[i])
-            for i in items
-        ],
-    )
+    return Cluster(len(members), queries, items)
 
 
 def views(split: Split, settings: MapSettings, query: int) -> tuple[dict[str, Floats], list[str]]:

@@ -78,9 +78,7 @@ class GridLog:
         log = self.log
         arrays = [log.clicks.indptr, log.clicks.indices, log.clicks.data, log.classes]
         parts = [np.asarray(array, np.float64).tobytes() for array in arrays]
-        parts += [
-            "\0".join(log.queries).encode(),
-            b"" if log.features is None else log.features.tobytes(),
-        ]
+        parts += ["\0".join(log.queries).encode()]
+        parts += [] if log.features is None else [log.features.tobytes()]
         parts += [digest(image.tobytes()).encode() for image in log.images or ()]
         return digest(b"".join(parts))

@@ -38,11 +38,9 @@ CLEAN_TAIL, NOISY_TAIL = 1.0, 1.5
 SMALLEST_SHARE = 0.3
 
 
-def simulate(
-    images: Floats, digits: Ints, n_queries: int = 2000, seed: int = 0, name: str = "simulated"
-) -> ClickLog:
+def simulate(images: Floats, digits: Ints, n_queries: int, name: str) -> ClickLog:
     """Return a log that knows its queries' true groups; -1 marks a noisy query."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     kept = random.random(len(digits)) < np.linspace(1, SMALLEST_SHARE, len(NAMES))[digits]
     images, digits = images[kept], digits[kept]
     wishes = _wishes(images, digits)

@@ -56,12 +56,9 @@ class Split:
         check_settings(settings)
         self.log, self.settings, self.seed = log, settings, seed
         random = np.random.default_rng(seed)
-        by_class = [
-            random.permutation(np.flatnonzero(log.classes == c)) for c in np.unique(log.classes)
-        ]
-        self.test = np.sort(
-            np.concatenate([own[: int(settings.test_share * len(own))] for own in by_class])
-        )
+        by_class = (np.flatnonzero(log.classes == c) for c in np.unique(log.classes))
+        held = [random.permutation(own)[: int(settings.test_share * len(own))] for own in by_class]
+        self.test = np.sort(np.concatenate(held))
         self.train = np.setdiff1d(np.arange(len(log.items)), self.test)
         totals = log.clicks[:, self.train].sum(axis=1)
         most_clicked = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
@@ -112,11 +109,8 @@ class Split:
         """An item with neither image nor features is known by the queries that led to it."""
         log = self.log
         if (images := log.images) is None:
-            return (
-                normalize(log.clicks[self.queries].T.tocsr())
-                if log.features is None
-                else log.features
-            )
+            by_queries = log.clicks[self.queries].T.tocsr()
+            return normalize(by_queries) if log.features is None else log.features
 
         def copy(number: int, item: int) -> Any:
             return visual.altered(images[item], [self.seed, number])

@@ -115,11 +115,9 @@ def of_methods(results: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
     return pd.concat([results[results["method"] == method] for method in methods])
 
 
-def stacked(
-    runs: pd.DataFrame, figures: Iterable[str], by: str = "method", decimals: int = 1
-) -> pd.DataFrame:
+def stacked(runs: pd.DataFrame, figures: Iterable[str], by: str = "method") -> pd.DataFrame:
     """Tabulate several figures, one under another, without the rows that no run fills."""
-    parts = {f: by_data_set(runs, [by], f, 0 if f in COUNTS else decimals) for f in figures}
+    parts = {f: by_data_set(runs, [by], f, 0 if f in COUNTS else 1) for f in figures}
     filled = {name: part[(part != "").any(axis=1)] for name, part in parts.items() if len(part)}
     return pd.concat(filled, names=["figure"]) if filled else pd.DataFrame()
 

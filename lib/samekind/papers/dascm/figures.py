@@ -23,36 +23,20 @@ def pairing_figure(texts: pd.DataFrame, edges: Sequence[int]) -> go.Figure:
         x=x, y=y, name="possible question", mode="lines", line=line, hoverinfo="skip"
     )
     ring = {"symbol": "circle-open", "size": 18, "color": EDGE_COLOUR, "line": {"width": 2}}
-    return figure.add_scattergl(
-        x=starts[:, 0],
-        y=starts[:, 1],
-        name="example",
-        mode="markers",
-        marker=ring,
-        hoverinfo="skip",
-    )
+    x, y = starts.T
+    look = {"mode": "markers", "marker": ring, "hoverinfo": "skip"}
+    return figure.add_scattergl(x=x, y=y, name="example", **look)
 
 
 def target_words_figure(weights: pd.DataFrame) -> go.Figure:
     """Draw the weights `before` and `after` of each word of the index."""
-    places = list(range(len(weights)))
-    bars = [
-        go.Bar(x=places, y=weights[when].tolist(), name=name, marker={"color": colour(i)})
-        for i, (when, name) in enumerate({"before": "before: X", "after": "after: Y"}.items())
-    ]
+    places, figure = list(range(len(weights))), go.Figure(layout=LAYOUT)
+    for i, (when, name) in enumerate({"before": "before: X", "after": "after: Y"}.items()):
+        figure.add_bar(x=places, y=weights[when].tolist(), name=name, marker_color=colour(i))
     words = [literal(cut(word, WORD_CHARACTERS)) for word in weights.index]
-    layout = {
-        "height": 260,
-        "margin": {"l": 48, "r": 12, "t": 28, "b": 12},
-        "xaxis": {
-            "title": {"text": "word"},
-            "tickvals": places,
-            "ticktext": words,
-            "automargin": True,
-        },
-        "yaxis": {"title": {"text": "weight"}, "gridcolor": GRID},
-    }
-    return go.Figure(bars, LAYOUT | layout)
+    figure.update_layout(height=260, margin={"l": 48, "r": 12, "t": 28, "b": 12})
+    figure.update_xaxes(title="word", tickvals=places, ticktext=words, automargin=True)
+    return figure.update_yaxes(title="weight", gridcolor=GRID)
 
 
 def budget_figure(curve: pd.DataFrame) -> go.Figure:

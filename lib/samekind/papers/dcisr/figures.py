@@ -11,6 +11,8 @@ from samekind.figures.style import GREY, LAYOUT, colour
 
 INNER = ("H₁", "H₂", "H₃", "H₄", "D₁", "D₂", "D₃", "X̂ᵈ")
 OUTER = ("S₁", "S₂", "S₃", "S₄", "Dˢ₁", "Dˢ₂", "Dˢ₃", "X̂ˢ")
+ARROW = {"axref": "x", "ayref": "y", "standoff": 21, "startstandoff": 21}
+ARROW |= {"arrowsize": 0.7, "arrowhead": 2}
 
 
 def branches_figure(weights: Mapping[str, float]) -> go.Figure:
@@ -21,15 +23,8 @@ def branches_figure(weights: Mapping[str, float]) -> go.Figure:
     def arrow(start: tuple[float, float], to: tuple[float, float], share: float, hue: str) -> None:
         if share:
             places = {"ax": start[0], "ay": start[1], "x": to[0], "y": to[1]}
-            look = {
-                "arrowwidth": 1 + 3 * share,
-                "arrowsize": 0.7,
-                "arrowhead": 2,
-                "arrowcolor": hue,
-            }
-            figure.add_annotation(
-                axref="x", ayref="y", standoff=21, startstandoff=21, **places | look
-            )
+            look = {"arrowwidth": 1 + 3 * share, "arrowcolor": hue}
+            figure.add_annotation(**ARROW | places | look)
 
     arrow((0, 0.5), (1, 0), 1, colour(0))
     arrow((0, 0.5), (1, 1), 1, colour(1))
@@ -49,12 +44,9 @@ def branches_figure(weights: Mapping[str, float]) -> go.Figure:
         figure.add_scatter(
             x=xs, y=[y] * len(xs), text=texts, name=name, mode="markers+text", marker=marker
         )
-    shares = (
-        f"encoder: λ₁ = {weights['lambda1']:g}",
-        "code",
-        f"decoder: λ₂ = {weights['lambda2']:g}",
-    )
-    for middle, text in zip((2, 4, 6.5), shares, strict=True):
+    encoder, decoder = weights["lambda1"], weights["lambda2"]
+    captions = {2: f"encoder: λ₁ = {encoder:g}", 4: "code", 6.5: f"decoder: λ₂ = {decoder:g}"}
+    for middle, text in captions.items():
         figure.add_annotation(x=middle, y=-0.35, text=text, showarrow=False)
     figure.update_layout(height=250, margin={"l": 4, "r": 4, "t": 28, "b": 4}, hovermode=False)
     figure.update_layout(showlegend=True, dragmode=False)

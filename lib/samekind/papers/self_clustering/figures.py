@@ -13,6 +13,12 @@ from samekind.figures.text_map import hover_text, map_figure
 from samekind.models.self_clustering.structure import LEAST_STRUCTURE
 
 BETTER = {"BIC": "lower", "AIC": "lower"}
+#: By whether the choice is at a bound, and whether its clusters are loose.
+DOUBTS = {
+    (True, True): "<br>At a bound, and no clear clusters",
+    (True, False): "<br>At a bound: do not trust it",
+    (False, True): "<br>No clear clusters: do not trust it",
+}
 # An ellipse is drawn at so many standard deviations, which holds 86% of its component.
 DEVIATIONS = 2
 
@@ -25,13 +31,7 @@ def curves_figure(shown: tuple[pd.DataFrame, "pd.Series[float]", int, int]) -> g
     verdict = f"k = {choice}, after {count(n_repeats, 'repeat')}"
     by_k = curves[curves["used"]].reindex(columns=["k", "height", "structure"]).groupby("k")
     is_loose = by_k["structure"].mean().get(choice, np.nan) <= LEAST_STRUCTURE
-    is_at_bound = choice in shares.index[[0, -1]]
-    if is_at_bound and is_loose:
-        verdict += "<br>At a bound, and no clear clusters"
-    elif is_at_bound:
-        verdict += "<br>At a bound: do not trust it"
-    elif is_loose:
-        verdict += "<br>No clear clusters: do not trust it"
+    verdict += DOUBTS.get((choice in shares.index[[0, -1]], is_loose), "")
     titles = [*titles[:2], verdict, *titles[2:], "How steady the choice is"]
     figure = make_subplots(2, 3, subplot_titles=titles, vertical_spacing=0.22)
     for i, (_, curve) in enumerate(curves.groupby("criterion", sort=False)):
