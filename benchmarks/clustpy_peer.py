@@ -18,9 +18,9 @@ import torch
 from clustpy.deep.neural_networks import FeedforwardAutoencoder
 
 from samekind import models
-from samekind.models.blocks.inputs import scaled
+from samekind.models.blocks.rows import scaled
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.summary import written
+from samekind.papers.common.findings import written
 
 LAYERS = (500, 500, 2000, 10)
 COMMON = {"n_clusters": 5, "batch_size": 256, "device": "cpu"}

@@ -9,8 +9,6 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
-from samekind.models.blocks.inputs import checked_matrix
-from samekind.papers.common.summary import by_data_set
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
@@ -18,9 +16,10 @@ from samekind import models
 from samekind._util.arrays import Matrix
 from samekind.models.blocks.graph import document_graph
 from samekind.models.blocks.model import Job
-from samekind.models.blocks.rows import SparseRows
+from samekind.models.blocks.rows import SparseRows, checked_matrix
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.experiments import cell, percent_scores
+from samekind.papers.common.findings import by_data_set
 from samekind.papers.common.grid import Row, Trial, run_grid
 from samekind.papers.dascm import Plan, run_experiments
 from samekind.papers.dcisr.experiments import SDCN_SLOW_SETS
