@@ -18,7 +18,6 @@ from samekind_widgets.base.part import Handlers, Part
 
 MAX_LISTED = 500
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
-UPLOADER = ""
 
 
 def files_folder(folder: Path) -> Path:

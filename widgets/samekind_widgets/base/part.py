@@ -21,14 +21,9 @@ Handlers = Mapping[str, Callable[..., object]]
 FITTED = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
 
 
-def script(module: str) -> str:
-    """Return the script that lies beside a module, with the files that it imports embedded."""
-    return _linked(Path(module).with_suffix(".js"))
-
-
 @cache
 def _linked(file: Path) -> str:
-    """Replace each relative import with a data URL, since no server hands out these files.
+    """Return a script with each relative import as a data URL, since no server has the files.
 
     A file has the same URL in every script, so the browser evaluates it once.
     """
@@ -42,12 +37,8 @@ def _linked(file: Path) -> str:
 
 def styles(module: str) -> str:
     """Return the shared style sheet, and then the module's own if it has one."""
-    own = Path(module).with_suffix(".css")
-    return shared_styles() + (own.read_text(encoding="utf-8") if own.exists() else "")
-
-
-def shared_styles() -> str:
-    return Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+    sheets = (Path(own).with_suffix(".css") for own in (__file__, module))
+    return "".join(sheet.read_text(encoding="utf-8") for sheet in sheets if sheet.exists())
 
 
 def style_sheet(module: str) -> ipywidgets.HTML:
@@ -114,7 +105,7 @@ class Part(anywidget.AnyWidget):
 
     @property
     def _esm(self) -> str:
-        return script(inspect.getfile(type(self)))
+        return _linked(Path(inspect.getfile(type(self))).with_suffix(".js"))
 
     @property
     def _css(self) -> str:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 import ipywidgets
 
 from samekind import InputError, tasks
+from samekind._util.behind import is_exiting
 from samekind_widgets.base.part import button, set_shown
 from samekind_widgets.base.wording import in_screen_words
 
@@ -80,7 +81,7 @@ class TaskBar(ipywidgets.HBox):  # type: ignore[misc]
         self.label.say("step", "Cancelling…")
 
     def _report(self, what: str, share: float | None) -> None:
-        if self._cancelled.is_set():
+        if self._cancelled.is_set() or is_exiting():
             raise tasks.Cancelled
         if what != self._last[0] or time.monotonic() > self._last[1] + INTERVAL:
             self._last = (what, time.monotonic())

@@ -5,10 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from samekind_widgets.base.part import script, shared_styles, styles
-
-script_with_table, table_styles, styles_with_table = script, shared_styles, styles
-
 
 def as_table(frame: pd.DataFrame, formats: Mapping[Any, str] | None = None) -> dict[str, Any]:
     """Return a frame's cells as words. `formats` has such as ".0%" by column; others are as is.

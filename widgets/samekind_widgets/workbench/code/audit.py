@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from samekind_widgets.base.table import as_table, interval, script_with_table, table_styles
+from samekind_widgets.base.table import as_table, interval
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import CARD, BookPart
 from samekind_widgets.workbench.screen import queued
@@ -20,9 +20,6 @@ ABOUT = (
 
 
 class AuditView(BookPart):
-    _esm = script_with_table(__file__)
-    _css = table_styles()
-
     def __init__(self, screen: "CodeScreen") -> None:
         to_card = partial(screen.visit, view=CARD)
         deliver = partial(screen.bench.turn_to, "Deliver")

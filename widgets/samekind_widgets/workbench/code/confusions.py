@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from samekind_widgets.base.part import script, shared_styles
 from samekind_widgets.workbench.code.book_part import BookPart
 
 if TYPE_CHECKING:
@@ -10,9 +9,6 @@ if TYPE_CHECKING:
 
 
 class Confusions(BookPart):
-    _esm = script(__file__)
-    _css = shared_styles()
-
     def __init__(self, screen: "CodeScreen") -> None:
         super().__init__(screen, {"review": screen.review.visit, "merge": screen.tree.merge})
 

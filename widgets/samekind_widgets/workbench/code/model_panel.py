@@ -12,7 +12,7 @@ from samekind.codebooks import pasted
 from samekind.errors import count
 from samekind.figures.style import cut
 from samekind_widgets.base.part import Part
-from samekind_widgets.base.table import as_table, script_with_table, styles_with_table
+from samekind_widgets.base.table import as_table
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.screen import Screen, queued
 
@@ -25,9 +25,6 @@ AGREEMENT = {"both": "Both", "only yours": "Only you", "only theirs": "Only it",
 
 
 class _Jobs(Part):
-    _esm = script_with_table(__file__)
-    _css = styles_with_table(__file__)
-
     state = traitlets.Dict().tag(sync=True)
     suggested = traitlets.Dict().tag(sync=True)
 

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from samekind.figures.style import cut
-from samekind_widgets.base.part import script, shared_styles
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
 
@@ -14,9 +13,6 @@ EXAMPLE_CHARACTERS = 1_000
 
 
 class NewThemes(BookPart):
-    _esm = script(__file__)
-    _css = shared_styles()
-
     def __init__(self, screen: "CodeScreen") -> None:
         super().__init__(screen, {"add": self._add})
 

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from samekind_widgets.base.part import script, styles
 from samekind_widgets.base.question_card import shortened
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
@@ -16,9 +15,6 @@ PAGE = 9
 
 
 class Review(BookPart):
-    _esm = script(__file__)
-    _css = styles(__file__)
-
     def __init__(self, screen: "CodeScreen") -> None:
         super().__init__(screen, {"open": self.visit, "mark": self._mark, "card": screen.read})
         self._theme, self._start = "", 0

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import traitlets
 
-from samekind_widgets.base.part import Handlers, script, styles
+from samekind_widgets.base.part import Handlers
 from samekind_widgets.base.question_card import shortened
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
@@ -17,9 +17,6 @@ if TYPE_CHECKING:
 
 class TextCard(BookPart):
     """The page has the card after the open one too, and turns to it without waiting."""
-
-    _esm = script(__file__)
-    _css = styles(__file__)
 
     #: All that typing can find. Apart from the state, since it seldom changes.
     themes = traitlets.List(traitlets.Dict()).tag(sync=True)

@@ -8,7 +8,7 @@ import traitlets
 
 from samekind import InputError
 from samekind.codebooks import pasted
-from samekind_widgets.base.part import Handlers, script, styles
+from samekind_widgets.base.part import Handlers
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
@@ -19,9 +19,6 @@ if TYPE_CHECKING:
 
 class ThemeForm(BookPart):
     """An uploaded file and a model's proposal both become editable lines in its text box."""
-
-    _esm = script(__file__)
-    _css = styles(__file__)
 
     #: Whether a codebook is being begun, which takes a while on many texts.
     busy = traitlets.Bool().tag(sync=True)

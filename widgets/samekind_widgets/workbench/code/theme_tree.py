@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from samekind.codebooks import pasted
 from samekind.errors import count, some
-from samekind_widgets.base.part import Handlers, script, styles
+from samekind_widgets.base.part import Handlers
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
@@ -15,9 +15,6 @@ if TYPE_CHECKING:
 
 
 class ThemeTree(BookPart):
-    _esm = script(__file__)
-    _css = styles(__file__)
-
     def __init__(self, screen: "CodeScreen") -> None:
         handlers: Handlers = {
             "open": screen.visit,

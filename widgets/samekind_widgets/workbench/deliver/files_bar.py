@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from samekind_widgets.base.part import Handlers, script, styles
+from samekind_widgets.base.part import Handlers
 from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.screen import queued
@@ -13,9 +13,6 @@ if TYPE_CHECKING:
 
 
 class FilesBar(FindingsPart):
-    _esm = script(__file__)
-    _css = styles(__file__)
-
     def __init__(self, screen: "DeliverScreen") -> None:
         files: Handlers = {"rows": self._rows, "report": self._report, "study": self._study}
         super().__init__(screen, {**files, "choose": screen.choose, "ask": screen.ask_for})

@@ -13,7 +13,7 @@ from samekind.errors import count
 from samekind.figures.style import cut
 from samekind_widgets.base.file_picker import FilePicker
 from samekind_widgets.base.part import heading
-from samekind_widgets.base.table import as_table, script_with_table, styles_with_table
+from samekind_widgets.base.table import as_table
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.find.text_list import Selection
 
@@ -25,8 +25,7 @@ TEXT_CHARACTERS = 300
 
 
 class _Arrival(FindingsPart):
-    _esm = script_with_table(__file__)
-    _css = styles_with_table(__file__)
+    """What changed with the last rows that were added."""
 
 
 class NextWave(ipywidgets.VBox):  # type: ignore[misc]

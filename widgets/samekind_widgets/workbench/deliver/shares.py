@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from samekind.deliver.findings import Findings
-from samekind_widgets.base.part import Handlers, script, styles
+from samekind_widgets.base.part import Handlers
 from samekind_widgets.base.question_card import shortened
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.screen import queued
@@ -17,9 +17,6 @@ AS_CODED = "Rows are counted as they are coded, without the correction."
 
 
 class Shares(FindingsPart):
-    _esm = script(__file__)
-    _css = styles(__file__)
-
     def __init__(self, screen: "DeliverScreen") -> None:
         quotes: Handlers = {"star": self._star, "veto": self._veto, "more": self._more}
         super().__init__(screen, {**quotes, "open": self._open, "code": screen.go_to_code})

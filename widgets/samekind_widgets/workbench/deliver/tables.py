@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from samekind.deliver.findings import Findings
-from samekind_widgets.base.table import as_table, interval, script_with_table, table_styles
+from samekind_widgets.base.table import as_table, interval
 from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.screen import queued
@@ -18,9 +18,6 @@ MAX_PAIRS = 200
 
 
 class Tables(FindingsPart):
-    _esm = script_with_table(__file__)
-    _css = table_styles()
-
     def __init__(self, screen: "DeliverScreen") -> None:
         sentiment = partial(screen.bench.take_step, screen.study.add_sentiment)
         super().__init__(screen, {"kind": self._open, "ask": screen.ask_for, "tone": sentiment})

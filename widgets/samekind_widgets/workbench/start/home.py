@@ -10,17 +10,13 @@ from samekind.corpus.readers.files import ENDINGS
 from samekind.lab import studies
 from samekind.lab.intake import example_file
 from samekind.study.file.schema import Summary
-from samekind_widgets.base.file_picker import UPLOADER, Upload, files_folder, listed, typed_path
-from samekind_widgets.base.part import script, styles
+from samekind_widgets.base.file_picker import Upload, files_folder, listed, typed_path
 
 N_NEARBY = 6
 
 
 class Home(Upload):
     """Calls `on_file(path)` with a file of texts or a study, however the user chose it."""
-
-    _esm = UPLOADER + script(__file__)
-    _css = styles(__file__)
 
     studies = traitlets.List(traitlets.Dict()).tag(sync=True)
     #: The names of files of texts in the folder that the user started from.

@@ -14,7 +14,7 @@ from samekind.corpus.binning import as_words
 from samekind.errors import Message
 from samekind.figures.style import cut
 from samekind.lab.intake import Findings, Intake, example_file, reading_options
-from samekind_widgets.base.part import Handlers, Part, script, styles
+from samekind_widgets.base.part import Handlers, Part
 from samekind_widgets.base.wording import in_screen_words
 from samekind_widgets.base.worker import Job
 
@@ -30,9 +30,6 @@ class Setup(Part):
 
     `settings` has the chosen arguments of `Study`. `submit` runs the page's slow work.
     """
-
-    _esm = script(__file__)
-    _css = styles(__file__)
 
     #: What the file holds, or at least how it may be read.
     file = traitlets.Dict().tag(sync=True)
