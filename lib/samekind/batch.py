@@ -22,6 +22,7 @@ from samekind.corpus import tidy
 from samekind.corpus.columns import named
 from samekind.corpus.readers.partitions import Partition, partitions
 from samekind.corpus.table import Table, joined_cells
+from samekind.deliver.masking import Mask
 from samekind.deliver.rows import free_prefix
 from samekind.errors import InputError, InputWarning, tell
 from samekind.features import encoders, language
@@ -75,12 +76,20 @@ def predict(
         is_ours = text_column is None and any(named(empty, name) for name in ours)
         columns = _text_columns(head, ours if is_ours else text_column)
         work = partial(_groups, file, stamp, columns, vector_column)
-        return _written(work, parts, Path(source), Path(output), client)
+        mask = _study(file, stamp).delivery.export_mask
+        return _written(work, parts, Path(source), Path(output), client, mask)
     finally:
         _study.cache_clear()  # a study can hold gigabytes
 
 
-def _written(work: Work, parts: list[Partition], source: Path, output: Path, client: Any) -> int:
+def _written(
+    work: Work,
+    parts: list[Partition],
+    source: Path,
+    output: Path,
+    client: Any,
+    mask: Mask | None = None,
+) -> int:
     """The folder gets its name only once it is whole."""
     output = expanded(output).resolve()
     files = sorted({part.file for part in parts})
@@ -94,7 +103,7 @@ def _written(work: Work, parts: list[Partition], source: Path, output: Path, cli
             if left := [part for part in parts if not (draft / part.name).exists()]:
                 if len(left) < len(parts):
                     tell(f"Going on from an earlier run: {len(left):,} of {len(parts):,} to do.")
-                workers.results(partial(_write, work, draft), left, "Row groups", client)
+                workers.results(partial(_write, work, mask, draft), left, "Row groups", client)
             if missing := [part.name for part in parts if not (draft / part.name).exists()]:
                 raise InputError(
                     f"{missing[0]} was written by a worker but is not in {output.parent}. Write "
@@ -133,7 +142,7 @@ def _resumable_draft(output: Path, run: str) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _write(work: Work, folder: Path, part: Partition) -> None:
+def _write(work: Work, mask: Mask | None, folder: Path, part: Partition) -> None:
     if not folder.is_dir():
         raise InputError(f"A worker cannot see {folder.parents[1]}. Write to a shared folder.")
     rows = part.read()
@@ -141,6 +150,11 @@ def _write(work: Work, folder: Path, part: Partition) -> None:
     prefix = free_prefix(rows.column_names, added)
     for name, column in added.items():
         rows = rows.append_column(prefix + name, column)
+    for i, field in enumerate(rows.schema):
+        if mask and "string" in str(field.type):  # also in a list, a struct or a dictionary
+            cells = mask.table(pd.DataFrame({0: rows[i].to_pylist()}, dtype=object))[0]
+            rows = rows.set_column(i, field, pyarrow.array(cells, field.type, from_pandas=True))
+    rows = rows.rename_columns(list(map(mask or str, rows.column_names)))
     (folder / part.name).parent.mkdir(parents=True, exist_ok=True)
     with drafted(folder / part.name) as draft:
         pyarrow.parquet.write_table(rows, draft)

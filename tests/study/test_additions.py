@@ -169,12 +169,17 @@ def brands(seed, n=300):
     return pd.DataFrame({"text": np.random.default_rng(seed).choice(BRANDS, n)})
 
 
+def mostly(filler, seed):
+    rows = brands(seed).assign(id=range(300))
+    return rows.assign(text=rows["text"].where(rows["text"] == "brand a", filler))
+
+
 def n_rows_after(tmp_path, *waves, **settings):
     for n, wave in enumerate(waves):
         wave.to_csv(tmp_path / f"{n}.csv", index=False)
     study = Study(tmp_path / "0.csv", "text", encoder="tfidf", **settings)
     for n, wave in enumerate(waves[1:], start=1):
-        assert study.add(tmp_path / f"{n}.csv")["text"].tolist() == wave["text"].tolist()
+        assert study.add(tmp_path / f"{n}.csv")["text"].fillna("").tolist() == wave["text"].tolist()
     return len(study.to_frame())
 
 
@@ -186,8 +191,17 @@ def n_rows_after(tmp_path, *waves, **settings):
         (brands(1).assign(id=range(300)), brands(2).assign(id=range(300))),
         (brands(1).assign(id=range(300), wave=1), brands(1).assign(id=range(300), wave=2)),
         (brands(1, 3000), brands(2, 3000)),
+        *([mostly(filler, seed) for seed in (1, 2)] for filler in ("", "No")),
     ],
-    ids=["new ids", "new ids, same answers", "ids from 0 again", "a panel", "no ids"],
+    ids=[
+        "new ids",
+        "new ids, same answers",
+        "ids from 0 again",
+        "a panel",
+        "no ids",
+        "blanks",
+        "noes",
+    ],
 )
 def test_a_wave_of_short_answers_loses_no_respondent(tmp_path, first, second):
     assert n_rows_after(tmp_path, first, second) == len(first) + len(second)
@@ -218,3 +232,33 @@ def test_a_wave_stays_when_the_source_gains_its_texts_and_goes_when_it_gains_its
 
     assert Study(source, "text", **settings).n_rows == 313
     assert Study(pd.concat([source, wave]), "text", **settings).n_rows == 313
+
+
+def test_a_cumulative_export_with_new_weights_counts_each_row_once(tmp_path):
+    rows = brands(1).assign(id=range(300))
+    first, second = (rows[:n].assign(w=np.arange(n) / n + 0.001) for n in (200, 300))
+
+    assert n_rows_after(tmp_path, first, second) == 300
+
+
+def test_a_known_row_whose_text_has_changed_is_told_of_and_not_doubled(support, tmp_path):
+    study = Study(support[:60], encoder="tfidf")
+    support.loc[50, "text"] += " Corrected."
+    support[40:].to_csv(tmp_path / "later.csv", index=False)
+
+    with pytest.warns(InputWarning, match="keeps its own text for 1 known row"):
+        study.add(tmp_path / "later.csv")
+
+    assert study.column("id").tolist() == support["id"].tolist()
+
+
+@pytest.mark.parametrize("kept", [range(45), [*range(40), *range(41, 96)], range(96)])
+def test_a_source_that_takes_in_some_of_a_wave_doubles_no_row(support, tmp_path, kept):
+    settings = {"encoder": "tfidf", "path": tmp_path / "s.samekind"}
+    Study(support[:30], **settings).add(support[30:60])
+    support.loc[35, "text"] += " Corrected."
+
+    study = Study(support.loc[kept], **settings)
+
+    assert sorted(study.column("id")) == support["id"][sorted({*kept, *range(60)})].tolist()
+    assert Study.open(study.path).to_frame().equals(study.to_frame())

@@ -4,6 +4,7 @@ import pytest
 
 from helpers import answerer, coder
 from samekind import Study
+from samekind_widgets.workbench.code.deck import Deck
 
 
 @pytest.fixture
@@ -70,3 +71,25 @@ def test_rows_in_which_the_model_decides_a_later_theme_are_not_confirmed(book, s
     book.code(0, ["One"])
     book.mark("Later", no=[50])
     assert coded_by(book.study) == {"you": 1, "you and the model": 40}
+
+
+def test_a_programs_answers_stay_its_own_through_an_export(study, support, tmp_path):
+    study.run(lambda left, right: True, 10)
+    other = Study(support, encoder="tfidf")
+
+    other.import_answers(study.export_answers(tmp_path / "answers.csv"))
+
+    assert other.results.method["By others"] == "10 answers by a program."
+    assert not other.to_frame()["confirmed"].any()
+
+
+def test_a_card_does_not_pass_a_programs_themes_off_as_the_users(book):
+    book.run(lambda text: ["billing"], 3)
+    book.study.undo()
+    assert not Deck(book).card().is_own
+
+    book.audit(10)
+    book.run(lambda text: ["billing"], 10)
+    book.add_theme("Later")
+    card = Deck(book).card()
+    assert (card.audit_left, any(option.ticked for option in card.options)) == (10, False)

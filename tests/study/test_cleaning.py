@@ -105,10 +105,10 @@ def test_wrapped_texts_are_grouped_as_bare_ones_and_come_out_as_they_went_in(sup
 
 
 def test_non_answers_are_recognised_and_short_answers_are_not():
-    nothing = [*NOTHING, "xxx", "-", "...", "<DK>", "<RF>", "[deleted]", "-9", "No reason given."]
+    nothing = [*NOTHING, "xxx", "-", "...", "<DK>", "<RF>", "[deleted]", "-9", "No comment given."]
     answers = ["No parking", "Price", "👍", "好", "OK", "5 stars", "[app] crashes", "no 5", "A+"]
     answers += ["No", "Yes", "Nein", "нет", "10/10", "$20", "7", ":(", "^^", "[Staff were rude]"]
-    answers += ["AAA", "Deleted", "No doctor available"]
+    answers += ["AAA", "Deleted", "No doctor available", "No refund given", "No reply", "-5"]
 
     assert [text for text in nothing if not say_nothing([text])[0]] == []
     assert [text for text in answers if say_nothing([text])[0]] == []

@@ -141,7 +141,8 @@ def predict(
         if add:
             rows = opened.add(file, names, vectors, export=target, **reading)
         else:
-            write_table(rows := opened.assign(file, names, vectors, **reading), target, tell)
+            rows = opened.assign(file, names, vectors, **reading)
+            write_table(rows, target, tell, mask=opened.delivery.export_mask)
     marks = [name for name in rows if str(name).endswith("fits_no_group")]
     n_misfits = rows[marks[-1]].sum() if marks else 0
     typer.echo(f"Wrote {count(len(rows), 'row')} to {output}. No group fits {n_misfits:,} of them.")

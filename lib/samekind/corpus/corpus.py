@@ -16,7 +16,7 @@ import pandas as pd
 
 from samekind import tasks
 from samekind._util.arguments import expanded
-from samekind._util.arrays import Ints
+from samekind._util.arrays import Flags, Ints
 from samekind.corpus import limits
 from samekind.corpus.readers.arrow import as_pandas
 from samekind.corpus.readers.options import Header, Options
@@ -121,6 +121,10 @@ class Corpus:
             rows = np.where(rows < 0, -1, np.searchsorted(used, rows))
             parts.append(Corpus((table,), keys, texts, rows))
         return parts
+
+    def only(self, rows: Flags) -> "Corpus":
+        """Return the corpus of some rows of its one table."""
+        return self if rows.all() else self._of(self.tables[0].only(rows))
 
     def spellings(self) -> Iterator[tuple[str, str]]:
         return zip(self.keys, self.texts, strict=True)

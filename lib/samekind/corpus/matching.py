@@ -22,6 +22,9 @@ MIN_ROWS_FOR_IDS = 10
 # A text of this many bytes that occurs once is taken to be one person's. This many such texts show
 # that two tables overlap.
 LONG, MIN_LONG = 25, 3
+# Rows with one id are one response if few of their texts differ: this share of those that would
+# differ by chance, of which there must be this many.
+MAX_CHANGED, MIN_EXPECTED = 0.2, 5
 
 #: The old row for each new row that has one.
 Matches = dict[int, int]
@@ -46,12 +49,15 @@ class _Rows:
 
     def __init__(self, corpus: Corpus, names: list[Any], rows: Ints) -> None:
         frame, texts = corpus.frame, corpus.text_of_row[rows]
-        #: The cells of the columns that both tables have, as strings.
+        #: The text's key, and the cells of the columns that both tables have, as strings.
         self.cells = pd.DataFrame({"text": np.array([*corpus.keys, ""], dtype=object)[texts]}, rows)
         for i, name in enumerate(names):
             column = frame.iloc[rows, named(frame, name)[0]]
             words = column.astype(str).where(column.notna(), "").str.strip()
-            self.cells[i] = words.str.removesuffix(".0").to_numpy()  # pandas has 7.0 beside a gap
+            # As a CSV file has them: pandas has 7.0 beside a gap, and a time for a workbook's date.
+            words = words.str.removesuffix(".0").str.removesuffix(" 00:00:00")
+            # Weights are computed anew for each export, so decimals are not compared.
+            self.cells[i] = words.mask(words.str.fullmatch(r"\d*[.,]\d+"), "").to_numpy()
         self.texts = self.cells["text"]
         self.digests = hash_pandas_object(self.cells, index=False)
         is_long = np.array([len(text.encode()) >= LONG for text in [*corpus.texts, ""]])[texts]
@@ -65,26 +71,40 @@ def _matches(before: Corpus, after: Corpus, free: Ints) -> Matches:
     names = [name for name in before.frame if name not in texts and named(after.frame, name)]
     old, new = _Rows(before, names, np.arange(len(before.frame))), _Rows(after, names, free)
     id_columns = [i for i in range(len(names)) if _are_ids(old.cells[i], new.cells[i])]
+    overlaps = len(free) < len(after.frame)
     for column in id_columns:
-        if matches := _by_id(old, new, column):
+        if matches := _by_id(old, new, column, overlaps):
             return matches
     if any(not new.cells[i].isin(old.cells[i]).any() for i in id_columns):
         return {}
-    return _by_order(old, new, len(free) < len(after.frame)) or _by_long_texts(old, new)
+    return _by_order(old, new, overlaps) or _by_long_texts(old, new)
 
 
-def _by_id(old: _Rows, new: _Rows, column: int) -> Matches:
-    """Match rows with the same id and text, unless the ids were only used again for others.
+def _by_id(old: _Rows, new: _Rows, column: int, overlaps: bool) -> Matches:
+    """Match the rows that have the same id, unless the ids were only used again.
 
-    Each wave may number its rows from 1, or ask the same panel. Then many texts differ or, where
-    answers are short, the other cells do.
+    Each wave may number its rows from 1, or ask the same panel. Then the texts agree no more than
+    by chance or, where answers are short, the other cells differ.
     """
-    matches = _paired(*(own.cells[column] + " " + own.texts for own in (old, new)))
-    if not matches or len(matches) < MOST * new.cells[column].isin(old.cells[column]).sum():
+    pairs = _paired(*(own.cells[column][own.cells[column] != ""] for own in (old, new)))
+    ours, theirs = (np.array(list(rows), dtype=np.intp) for rows in (pairs.values(), pairs))
+    was, now = old.texts[ours].to_numpy(), new.texts[theirs].to_numpy()
+    if not (had_text := was != "").any():
         return {}
-    are_alike = new.digests[list(matches)].to_numpy() == old.digests[list(matches.values())]
-    n_long = new.texts[list(matches)].isin(old.long).sum()
-    return matches if are_alike.mean() > 0.5 or n_long >= min(MIN_LONG, len(matches)) else {}
+    by_chance = pd.Series(was[had_text]).map(new.texts.value_counts(normalize=True)).fillna(0)
+    n_expected, n_changed = (1 - by_chance).sum(), (was != now)[had_text].sum()
+    is_part = overlaps or 2 * len(pairs) < min(len(old.texts), len(new.texts))
+    are_alike = (new.digests[theirs].to_numpy() == old.digests[ours].to_numpy())[
+        had_text
+    ].mean() > 0.5
+    n_long = sum(text in old.long for text in now[was == now])
+    if n_changed > MAX_CHANGED * n_expected or not (
+        n_long >= min(MIN_LONG, len(pairs))
+        or (are_alike and (is_part or n_expected >= MIN_EXPECTED))
+    ):
+        return {}
+    # An answer in a row that had none is new.
+    return {row: pairs[row] for row in theirs[had_text | (now == "")].tolist()}
 
 
 def _by_order(old: _Rows, new: _Rows, overlaps: bool) -> Matches:
@@ -115,7 +135,6 @@ def _paired(old: "pd.Series[Any]", new: "pd.Series[Any]") -> Matches:
 
 
 def _are_ids(*columns: "pd.Series[Any]") -> bool:
-    """Weights differ from row to row too, but they have decimals, and are computed anew."""
     return max(map(len, columns)) >= MIN_ROWS_FOR_IDS and all(
-        own[~own.str.fullmatch(r"\d*\.\d+|")].nunique() >= MOST * len(own) for own in columns
+        own[own != ""].nunique() >= MOST * len(own) for own in columns
     )

@@ -21,7 +21,7 @@ MAX_SHARE = 0.5
 _PHRASES = (
     "na|nan|nil|null|none|nothing|nothing at all|nothing really|nothing else|"
     "nothing to add|nothing to say|"
-    "no comment|no comments|no answer|no response|no reply|no opinion|no idea|"
+    "no comment|no comments|no answer|no response|no opinion|no idea|"
     "not applicable|not available|not answered|not sure|did not answer|didn't answer|"
     "don't know|i don't know|idk|dk|unknown|blank|empty|skip|skipped|see above|same as above|test|"
     "asdf|tbd|"
@@ -40,8 +40,9 @@ _SIGNS = regex.compile(r"[^\p{L}\p{M}]+")
 _FILLER = regex.compile(
     r"""[\s.,?!*/\\_#~…。，、·？！\p{Pd}]+  # punctuation that is no emoticon
     | (?i:x+)\.* | (\p{Ll})\1{2,}
-    | -\d\d? | 1234\d*  # a code for missing, or a run of keys
-    | \W*(?i:no\s\w+\s(?:provided|given)|no\s(?:abstract|text|description)\savailable)\W*
+    | -[1789] | -[6-9]\d | 1234\d*  # a code for missing, or a run of keys
+    | \W*(?i:no\s(?:comments?|answer|feedback|text|abstract|description)
+        \s(?:provided|given|available))\W*
     """,
     regex.VERBOSE,
 )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from samekind._util.saved import Saved
 from samekind.corpus.columns import find_text_column, named
-from samekind.deliver.masking import checked_words
+from samekind.deliver.masking import Mask, checked_words
 from samekind.errors import InputError, some
 
 
@@ -39,6 +39,10 @@ class Delivery(Saved, frozen=True):
     def words(self) -> tuple[str, ...]:
         """The words to hide."""
         return self.mask if isinstance(self.mask, tuple) else ()
+
+    @property
+    def export_mask(self) -> Mask:
+        return Mask.checked(self.mask or False)
 
     def changed(self, changes: dict[str, Any]) -> "Delivery":
         """Return these choices with changes that `checked_choices` has returned."""

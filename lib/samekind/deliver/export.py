@@ -74,11 +74,11 @@ def write_table(
                 sheets.check_size(*frame.shape)
                 with sheets.writing(draft) as book:
                     book.add_table(EXPORT_SHEETS[0], plain_rows(frame))
-                    add_sheets(sheets.Workbook(book.book, mask))
+                    add_sheets(sheets.Workbook(book.book, mask.for_labels()))
             case ".parquet":
                 _write_parquet(frame, draft, note)
             case ".sav":
-                spss.write_sav(frame, draft, mask.value(labels or {}))
+                spss.write_sav(frame, draft, mask.for_labels().value(labels or {}))
             case _:
                 _write_delimited(frame, draft, note)
 

@@ -1,7 +1,8 @@
 """Hide e-mail addresses, phone numbers and given words. It is no guarantee of anonymity."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,15 +15,20 @@ from samekind.features.words import words
 
 HIDDEN = "[…]"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_IN_WORD = rf"[\w--{_UNSPACED}]"
-_EMAIL = rf"(?<![{_IN_WORD}.+'-])[{_IN_WORD}.+'-]+[@＠][{_IN_WORD}-]+(?:[.．][{_IN_WORD}-]+)+"
-_DATE = r"(?:\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{4})(?![-./]?\d)"
-# Years or round amounts, as in 2019-2020 and 25000-49999.
-_RANGE = r"(?:(?:19|20)\d\d ?[-–/] ?(?:19|20)\d\d|[1-9]\d*0[01] ?[-–] ?\d+(?:000|999))(?![-./ ]?\d)"
-# Seven digits or more, with what people put between them.
-_BETWEEN = r"(?:[\p{Pd} ./)）]|[(（](?=\d+[)）]))"
-_PHONE = rf"(?:{_DATE}|{_RANGE})(*SKIP)(*FAIL)|[+＋]?[(（]?\d(?:{_BETWEEN}{{0,3}}\d){{6,}}"
-_CODE = regex.compile(r"[A-Za-z0-9_-]*")
+_IN_WORD, _LETTER = rf"[\w--{_UNSPACED}]", rf"[[\p{{L}}\p{{M}}]--{_UNSPACED}]"
+_EMAIL = rf"(?<![{_IN_WORD}.+'-])[{_IN_WORD}.+'-]+@[{_IN_WORD}-]+(?:\.[{_IN_WORD}-]+)+"
+_FIGURES = [
+    r"\d{4}[-./] ?\d\d?[-./] ?\d\d?|\d\d?[-./]\d\d?[-./](?:\d{4}|\d\d(?= \d\d?:))",  # dates
+    r"\d\d?:\d\d:\d\d\.\d+|\d+\.\d\d?(?! \d)",  # times and amounts
+    r"(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d|[1-9]\d*0[01] ?- ?\d+(?:000|999)(?! \d)",  # ranges
+]
+# Seven digits or more, with what people put between them, unless they are one of those figures.
+_BETWEEN = r"(?:[-ー ./)]|\((?=\d+\)))"
+_PHONE = (
+    rf"(?:{'|'.join(_FIGURES)})(?![-./]?\d)(*SKIP)(*FAIL)|\+?\(?\d(?:{_BETWEEN}{{0,3}}\d){{6,}}"
+)
+# A column has prose if a cell has a letter, and also a space or a character beyond ASCII.
+_PROSE = regex.compile(r"(?s)(?=.*\p{L}).*[^!-~]")
 # Parts of a name that identify nobody, and so are not hidden alone.
 _TITLES = {"dr", "mr", "mrs", "ms", "miss", "prof", "st", "the", "of", "and", "de", "van", "von"}
 
@@ -34,8 +40,8 @@ class Mask:
         """With `words` None, it hides nothing."""
         self._words = None if words is None else list(words)
         parts = (part for word in self._words or () for part in _parts(word))
-        patterns = [_EMAIL, *_whole_words(parts), *[_PHONE] * numbers]
-        self._pattern = _compiled([] if words is None else patterns)
+        patterns = [_EMAIL, *_whole_words(map(_folded, parts)), *[_PHONE] * numbers]
+        self._pattern = regex.compile("|".join(patterns), regex.IGNORECASE | regex.VERSION1)
 
     @classmethod
     def checked(cls, mask: Any) -> "Mask":
@@ -48,19 +54,18 @@ class Mask:
         return self._words is not None
 
     def __call__(self, text: str) -> str:
-        return self._pattern.sub(HIDDEN, unicodedata.normalize("NFC", text)) if self else text
+        plain = unicodedata.normalize("NFC", text)
+        spans = self._spans(plain)
+        for start, end in reversed(spans):
+            plain = plain[:start] + HIDDEN + plain[end:]
+        return plain if spans else text
 
-    def with_fragments(self, texts: Sequence[str]) -> "Mask":
-        """Return a mask that also hides the words that these texts have only in hidden spans.
+    def for_labels(self) -> "Mask":
+        """Return the mask for values such as ids, bands and dates, which keep their numbers."""
+        return Mask(self._words, numbers=False)
 
-        Keywords are single words, in which an address or a name is no longer recognised.
-        """
-        spans = {match[0] for text in texts for match in self._pattern.finditer(text)}
-        if not (fragments := {word for span in spans for word in words(span) if word[1:]}):
-            return self
-        anywhere = _compiled(_whole_words(fragments))
-        seen = {word.lower() for text in texts for word in anywhere.findall(self(text))}
-        return Mask([*(self._words or ()), *(fragments - seen)])
+    def _spans(self, text: str) -> list[tuple[int, int]]:
+        return [match.span() for match in self._pattern.finditer(_folded(text))] if self else []
 
     def value(self, value: Any) -> Any:
         """Mask the strings in any value, such as a cell that holds a list."""
@@ -71,25 +76,27 @@ class Mask:
         return self(value) if isinstance(value, str) else value
 
     def table(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Mask cells, header and labels. A column of codes, such as ids, keeps its numbers."""
+        """Mask cells, header and labels. Only columns of prose lose their long numbers."""
         if not self:
             return frame
-        masked, for_codes = frame.copy(), Mask(self._words, numbers=False)
+        masked, for_labels = frame.copy(), self.for_labels()
         for i, (_, column) in enumerate(frame.items()):
             if column.dtype.kind == "O":
                 cells = column.astype(object)
-                are_codes = all(isinstance(c, str) and _CODE.fullmatch(c) for c in cells.dropna())
-                masked.isetitem(i, cells.map((for_codes if are_codes else self).value).array)
-        masked.columns, masked.attrs = frame.columns.map(self.value), self.value(frame.attrs)
+                is_prose = any(_PROSE.match(str(cell)) for cell in cells)
+                masked.isetitem(i, cells.map((self if is_prose else for_labels).value).array)
+        masked.columns, masked.attrs = frame.columns.map(self.value), for_labels.value(frame.attrs)
         return masked
 
     def pieces(self, text: str, clause: str) -> Iterator[str]:
         """Yield the masked text before a clause, in it and after it."""
         start = max(0, text.find(clause))
         end = start + len(clause)
-        for match in self._pattern.finditer(text):  # what is hidden is never cut in two
-            start = match.start() if match.start() < start < match.end() else start
-            end = match.end() if match.start() < end < match.end() else end
+        for first, last in self._spans(text):  # what is hidden is never cut in two
+            start, end = (
+                first if first < start < last else start,
+                last if first < end < last else end,
+            )
         yield from map(self, [text[:start], text[start:end], text[end:]])
 
 
@@ -101,22 +108,28 @@ def checked_words(mask: Any) -> tuple[str, ...]:
 
 def _parts(name: str) -> list[str]:
     """Return a name and each part of it: "Thanks Priya" gives "Dr Priya Patel" away too."""
-    parts = (regex.sub(r"['’]s$|[.,]$", "", part) for part in regex.split(r"[\s\p{Pd}]+", name))
-    return [name, *(part for part in parts if part[1:] and part.casefold() not in _TITLES)]
+    parts = [] if "@" in name else words(name)
+    return [name, *(part for part in parts if part[1:] and part not in _TITLES)]
 
 
-def _compiled(patterns: list[str]) -> regex.Pattern[str]:
-    return regex.compile("|".join(patterns) or "(*FAIL)", regex.IGNORECASE | regex.VERSION1)
+def _folded(text: str) -> str:
+    """Return a text of the same length without accents, wide forms, or odd spaces and dashes."""
+    return text if text.isascii() else "".join(map(_plain, text))
 
 
-def _whole_words(given: Iterable[str]) -> list[str]:
-    """Return a pattern for each, the longest first, so that "Ann Lee" goes before "Ann"."""
-    patterns = []
-    for word in sorted(set(given) - {""}, key=lambda word: (-len(word), word)):
-        literal = regex.sub("['’]", "['’]", regex.escape(word, literal_spaces=True))
-        literal += "s?" * (len(word) > 3)  # as in "Priyas", with its apostrophe left out
+@cache
+def _plain(character: str) -> str:
+    if unicodedata.category(character) == "Pd" or character == "−":
+        return "-"
+    first = unicodedata.normalize("NFKD", character.replace("’", "'"))[0]
+    return first if first.isascii() else character
+
+
+def _whole_words(given: Iterable[str]) -> Iterator[str]:
+    """Yield a pattern for each, the longest first, so that "Ann Lee" goes before "Ann"."""
+    for word in sorted(set(given), key=lambda word: (-len(word), word)):
+        # It may hold a soft hyphen, and end as in "Priyas", with its apostrophe left out.
+        literal = r"\p{Cf}*".join(map(regex.escape, word)) + "s?" * (len(word) > 3)
+        before, after = (r"\d" if end.isdigit() else _LETTER for end in (word[0], word[-1]))
         starts, ends = (regex.match(_IN_WORD, end, regex.VERSION1) for end in (word[0], word[-1]))
-        patterns.append(
-            f"(?<!{_IN_WORD})" * bool(starts) + literal + f"(?!{_IN_WORD})" * bool(ends)
-        )
-    return patterns
+        yield f"(?<!{before})" * bool(starts) + literal + f"(?!{after})" * bool(ends)

@@ -66,7 +66,10 @@ class Report:
         sections = [(own, self._entries(own, n)) for n, own in enumerate(self.findings)]
         maps = (self._map(own.results) for own in self.findings)
         return environment.from_string(source).render(
-            report=self, sections=sections, map=next(filter(None, maps), None)
+            report=self,
+            label_mask=self.mask.for_labels(),
+            sections=sections,
+            map=next(filter(None, maps), None),
         )
 
     def _entries(self, findings: Findings, section: int) -> list[Entry]:

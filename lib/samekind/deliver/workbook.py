@@ -19,7 +19,9 @@ _FORMATS = dict.fromkeys(["share", "low", "high", "before", "after", "change"], 
 def add_findings(book: Workbook, findings: list[Findings]) -> None:
     frames = [own.results.frame.assign(codebook=own.results.title) for own in findings]
     if frames := [frame for frame in frames if len(frame)]:
-        book.add_table("Codebook", plain_rows(pd.concat(frames)))
+        book.add_table(
+            "Codebook", plain_rows(findings[0].delivery.export_mask.table(pd.concat(frames)))
+        )
     _add_shares(book, findings)
     _add_tables(book, findings)
     method = [[own.results.title, *item] for own in findings for item in own.method.items()]

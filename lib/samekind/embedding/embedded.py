@@ -217,7 +217,7 @@ def gathered(corpus: Corpus, sources: Sequence[tuple[Corpus, Any]]) -> Matrix | 
     row_of: dict[str, int] = {}
     for row, key in enumerate(key for source, _ in sources for key in source.keys):
         row_of.setdefault(key, row)
-    rows = np.array([row_of[key] for key in corpus.keys])
+    rows = np.array([row_of[key] for key in corpus.keys], dtype=np.intp)
     if any(map(sparse.issparse, matrices)):
         return sparse.vstack([sparse.csr_array(m) for m in matrices], format="csr")[rows]
     if len(matrices) == 1 and np.array_equal(rows, np.arange(len(matrices[0]))):

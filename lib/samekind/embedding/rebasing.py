@@ -25,7 +25,7 @@ def rebased(
     links: Ints | None,
     note: Note,
 ) -> EmbeddedCorpus:
-    """Put this source in the old one's place. Tables that were added stay, unless it has them."""
+    """Put this source in the old one's place. Added rows stay, unless it has them."""
     settings, (old_source, *added) = _with_weights(settings, old, source), old.corpus.parts()
     added = _not_in(source, old_source, added)
     corpus = Corpus.joined([source, *added], like=old.corpus)
@@ -57,13 +57,14 @@ def _with_weights(settings: Settings, old: EmbeddedCorpus, source: Corpus) -> Se
 
 
 def _not_in(source: Corpus, old_source: Corpus, added: list[Corpus]) -> list[Corpus]:
-    """Return the added tables that the source has not taken in, beside its own earlier rows."""
+    """Return the added tables without the rows that the source has taken in."""
     if not added:
         return added
     parts = [old_source, *added]
     ends = np.cumsum([len(part.text_of_row) for part in parts])
     is_found = np.isin(np.arange(ends[-1]), known_rows(Corpus.joined(parts), source))
-    return [p for p, own in zip(added, np.split(is_found, ends)[1:], strict=False) if not own.all()]
+    kept = zip(added, np.split(~is_found, ends)[1:], strict=False)
+    return [part.only(rows) for part, rows in kept if rows.any()]
 
 
 def in_key_order(embedded: EmbeddedCorpus) -> EmbeddedCorpus:

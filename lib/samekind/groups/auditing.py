@@ -51,7 +51,7 @@ def draw(grouped: GroupedTexts, n: int, random: np.random.Generator) -> list[tup
     if n and not can_check.any():
         raise InputError("No group has two distinct texts to compare, so none can be audited.")
     pairs = []
-    for text in audit.draw(corpus.copies * can_check, n, random):
+    for text in audit.draw(corpus.copies * (can_check & grouped.answered), n, random):
         members = ranked[labels[text]]
         typical = members[: min(N_PARTNERS, 2 + len(members) // 10)]
         pairs.append((corpus.keys[text], corpus.keys[random.choice(typical[typical != text])]))

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from samekind._util.arrays import Flags, Ints
-from samekind.active import ASIDE
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.groups.grouping import Group, Grouping, most_typical_first
-from samekind.groups.non_answers import is_their_group
 from samekind.groups.subgroups import Subgrouping
 
 
@@ -21,12 +21,14 @@ class GroupedTexts:
     confirmed: Flags
     #: Mask of the added texts that fit no group and are not confirmed. None if none was added.
     misfits: Flags | None
+    #: Mask of the texts in the base: all but the non-answers and those set aside.
+    answered: Flags
 
     @property
     def groups(self) -> list[Group]:
-        """The groups in the base: not the texts that are set aside, nor the non-answers."""
-        groups = (group for group in self.grouping.groups if group.number != ASIDE)
-        return [group for group in groups if not is_their_group(self.grouping, group)]
+        """The groups that have a text in the base."""
+        numbers = set(np.unique(self.grouping.labels[self.answered]).tolist())
+        return [group for group in self.grouping.groups if group.number in numbers]
 
     def ranked(self, group: Group) -> Ints:
         """Return a group's texts, the most typical first."""

@@ -10,9 +10,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from samekind._util.arrays import Ints
+from samekind.deliver.masking import Mask
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.features import language
-from samekind.features.words import words
+from samekind.features.words import WordCounts, words
 from samekind.groups.keywords import Keywords, are_inflections
 from samekind.groups.phrases import PARTICLES, Phrase, PhraseFinder
 
@@ -35,6 +36,7 @@ SECOND = 0.5
 WHOLE_TEXT = 0.5
 # A name that is taken from fewer texts than this is as revealing as a quote.
 MIN_TEXTS = 5
+_PRIVATE = Mask([])
 
 
 class Taken:
@@ -82,7 +84,12 @@ class Namer:
         self._texts, self._points = embedded.read_texts, embedded.geometry.blend
         unlisted = language.unlisted_stop_words(self._texts[: embedded.stages[0]], codes)
         stop_words = (language.stop_words(codes) | unlisted) - language.ANSWER_WORDS
-        self.keywords = Keywords(embedded.words.without(stop_words))
+        counted, sample = embedded.words, self._texts[: embedded.n_sample]
+        if any(
+            "@" in text or "＠" in text for text in sample
+        ):  # no part of an address is a keyword
+            counted = WordCounts.of(list(map(_PRIVATE, sample)))
+        self.keywords = Keywords(counted.without(stop_words))
         self._reading = PhraseFinder(stop_words, codes)
         # Counted in the source alone, so that adding rows changes no name.
         rows = corpus.text_of_row[: len(corpus.tables[0].frame)]
@@ -124,7 +131,9 @@ class Namer:
         return found + [self._start_of(text) for text in typical[:3]]
 
     def _start_of(self, text: int) -> str:
-        whole = self._texts[text]
+        whole = _PRIVATE(
+            self._texts[text]
+        )  # before the cut, which would hide an address from a mask
         return whole if len(whole) <= NAME_CHARACTERS else whole[: NAME_CHARACTERS - 1] + "…"
 
 

@@ -1,47 +1,27 @@
 """Keep non-answers from the real groups, in a group of their own that is outside the base."""
 
-from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
 
 from samekind._util.arrays import Flags
 from samekind.active import GroupRef
-from samekind.corpus.non_answers import much_repeated, say_nothing
+from samekind.corpus.non_answers import much_repeated
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.errors import Message, count, some
-from samekind.groups.grouping import Group, Grouping
 
 GROUP = GroupRef("non-answers", "No answer")
-# Fewer rows than this disturb no group, and are only listed.
-MIN_ROWS = 5
 
 
 def first_texts(embedded: EmbeddedCorpus) -> tuple[int, ...]:
     """Return the texts that begin in the group of non-answers."""
-    texts = np.flatnonzero(embedded.non_answers[: embedded.stages[0]])
-    # By the source alone, so that adding rows does not change how the study began.
-    rows = embedded.corpus.text_of_row[: len(embedded.corpus.tables[0].frame)]
-    return tuple(texts.tolist()) if np.isin(rows, texts).sum() >= MIN_ROWS else ()
+    return tuple(np.flatnonzero(embedded.non_answers[: embedded.stages[0]]).tolist())
 
 
-def is_their_group(grouping: Grouping, group: Group) -> bool:
-    """Once the user renames the group of non-answers, it counts as any other."""
-    return group.name == GROUP.name and grouping.identities.numbers.get(GROUP.id) == group.number
-
-
-def joining(grouping: Grouping, texts: Sequence[str]) -> tuple[Flags, int]:
-    """Mark the new texts that go to the group of non-answers, and return its number."""
-    number = grouping.identities.numbers.get(GROUP.id, -1)
-    if number not in grouping.by_number:
-        return np.zeros(len(texts), dtype=bool), number
-    return say_nothing(texts), number
-
-
-def arriving(grouping: Grouping, old: EmbeddedCorpus, new: EmbeddedCorpus) -> tuple[str, ...]:
-    """Return the keys of the texts that `new` has beyond `old`, and that join that group."""
+def arriving(old: EmbeddedCorpus, new: EmbeddedCorpus) -> tuple[str, ...]:
+    """Return the keys of the non-answers that `new` has beyond `old`."""
     later = slice(len(old.corpus), None)
-    return tuple(compress(new.corpus.keys[later], joining(grouping, new.corpus.texts[later])[0]))
+    return tuple(compress(new.corpus.keys[later], old.say_nothing(new.corpus.texts[later])))
 
 
 def notes(embedded: EmbeddedCorpus) -> list[str]:

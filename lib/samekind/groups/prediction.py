@@ -19,7 +19,7 @@ def predict(
     if found.texts:
         voters = embedded.graph_in(mix).voters_of(embedded.mixed(mix, found.texts, found.points))
         labels[found.is_new], confidence[found.is_new] = voters.vote(grouping.ballots)
-        joins, number = non_answers.joining(grouping, found.tidy)
-        rows = np.flatnonzero(found.is_new)[joins]
-        labels[rows], confidence[rows] = number, 1
+        rows = np.flatnonzero(found.is_new)[embedded.say_nothing(found.tidy)]
+        number = grouping.identities.numbers.get(non_answers.GROUP.id)
+        labels[rows], confidence[rows] = number if number in grouping.by_number else EMPTY, 1
     return labels, confidence

@@ -21,7 +21,8 @@ def results(grouped: GroupedTexts, method: Mapping[str, str], vetoed: Collection
     """With passages, a respondent is in every group that holds one of their passages."""
     corpus, labels, groups = grouped.embedded.corpus, grouped.grouping.labels, grouped.groups
     numbers = np.array([group.number for group in groups])
-    by_text = membership(labels - ASIDE, labels.max() - ASIDE + 1)[numbers - ASIDE].T
+    cells = np.where(grouped.answered, labels, ASIDE) - ASIDE
+    by_text = membership(cells, cells.max() + 1)[numbers - ASIDE].T
     holds = by_respondent(corpus, corpus.whole_row, by_text)
     misfits = np.zeros(len(corpus), dtype=bool) if grouped.misfits is None else grouped.misfits
     return Results(
@@ -63,7 +64,7 @@ def _map(grouped: GroupedTexts, positions: Any) -> Map:
     if positions is None:
         positions = layout2d.positions(embedded, "tsne", None, None)
     numbers = [group.number for group in grouped.groups]
-    shown = np.isin(labels, numbers)
+    shown = grouped.answered
     return Map(
         layout2d.extended(embedded, positions)[shown], np.searchsorted(numbers, labels[shown])
     )

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -18,6 +17,7 @@ from samekind.corpus.matching import known_rows
 from samekind.corpus.readers.arrow import as_pandas
 from samekind.deliver.rows import by_input_row, with_columns
 from samekind.embedding import passages, pipeline, weights
+from samekind.embedding.embedded import gathered
 from samekind.embedding.locating import locate
 from samekind.errors import Message, count
 from samekind.groups import non_answers, prediction, tables
@@ -66,14 +66,19 @@ def add(
         delivered.append(by_input_row(part, frame, replay.embedded.corpus.frame.shape[1]))
         deliver(delivered[0])
 
+    keys = (np.array([*own.keys, ""])[own.text_of_row] for own in (part, old.corpus))
+    if n_other := int(np.sum(next(keys)[~is_new] != next(keys)[rows[~is_new]])):
+        session.note(
+            f"The study keeps its own text for {count(n_other, 'known row')} that changed."
+        )
     if table.origin is not None and not n_new:
         session.note(f"The study has the rows of {table.origin.name} already. None were added.")
         deliver_from(session.replay, session.grouping)
         return delivered[0]
     weights.check(old)
     vectors = pipeline.embed(part, old.settings, embeddings, session.note)
-    embedded = old.plus(_only(part, is_new), vectors)
-    misfits, nothing = old.misfits(embedded), non_answers.arriving(session.grouping, old, embedded)
+    embedded = old.plus(new := part.only(is_new), gathered(new, [(part, vectors)]))
+    misfits, nothing = old.misfits(embedded), non_answers.arriving(old, embedded)
     n_rows = len(embedded.corpus.tables[-1].whole.frame)
     session.record([Add(n_rows, misfits=misfits, non_answers=nothing)], embedded, deliver_from)
     if n_known := len(table.whole.frame) - n_rows:
@@ -107,11 +112,3 @@ def assign(session: Session, part: Corpus, embeddings: Any) -> pd.DataFrame:
     finer = fine.labels_of(labels, cells)
     rows = tables.rows_frame(part, fine, labels, finer, confidence, confirmed, misfits)
     return by_input_row(part, reduce(with_columns, themes, rows))
-
-
-def _only(part: Corpus, rows: np.ndarray) -> Corpus:
-    """Return the corpus of some rows of a table."""
-    if rows.all():
-        return part
-    # With all the table's texts, which the study has or gets in any case.
-    return replace(part, tables=(part.tables[0].only(rows),), text_of_row=part.text_of_row[rows])

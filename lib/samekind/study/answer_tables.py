@@ -5,6 +5,7 @@ from typing import Any, get_args
 import pandas as pd
 
 from samekind.active import QuestionKind
+from samekind.codebooks.state import PROGRAM, YOU
 from samekind.corpus import Source, read_table, tidy
 from samekind.corpus.arguments import key_in
 from samekind.corpus.columns import named
@@ -25,11 +26,12 @@ def answers_table(replay: Replay) -> pd.DataFrame:
     """Return one row per pair. A "none of these" is a no to each group that was offered."""
     typed, of = replay.embedded.corpus.as_typed, replay.positions.of
     rows = [
-        (typed(*of([answer.left])), typed(right), WORDS[answer.same], answer.kind, time)
-        for answer, time in ((entry.event, entry.time) for entry in replay.answers)
-        for right in of(answer.rights)
+        (typed(*of([own.left])), typed(right), WORDS[own.same], own.kind, time, author)
+        for own, time in ((entry.event, entry.time) for entry in replay.answers)
+        for author in [PROGRAM if own.by_program else YOU]
+        for right in of(own.rights)
     ]
-    return pd.DataFrame(rows, columns=[*COLUMNS, "move", "time"])
+    return pd.DataFrame(rows, columns=[*COLUMNS, "move", "time", "author"])
 
 
 def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
@@ -41,7 +43,9 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
             "answers_table_columns",
             way_out="export_answers writes such a table.",
         )
-    lefts, rights, replies, moves = (_cells(frame, name) for name in [*COLUMNS, "move"])
+    lefts, rights, replies, moves, authors = (
+        _cells(frame, n) for n in [*COLUMNS, "move", "author"]
+    )
     if odd := [i for i, reply in enumerate(replies) if reply.casefold() not in MEANINGS]:
         raise InputError(
             f"The answers in rows {some(odd)} (counting from 0) cannot be read, such as "
@@ -51,7 +55,7 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
     known = {(frozenset([a.left, right]), a.same) for a in given for right in a.rights}
     answers = []
     n_foreign = 0
-    for left, right, reply, move in zip(lefts, rights, replies, moves, strict=True):
+    for left, right, reply, move, by in zip(lefts, rights, replies, moves, authors, strict=True):
         one, other, same = (
             key_in(replay.embedded.corpus, left),
             key_in(replay.embedded.corpus, right),
@@ -61,7 +65,10 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
             n_foreign += 1
         elif one != other and (answer := (frozenset([one, other]), same)) not in known:
             known.add(answer)
-            answers.append(Answered(one, other, KINDS.get(move, "given"), same, imported=True))
+            kind = KINDS.get(move, "given")
+            answers.append(
+                Answered(one, other, kind, same, imported=True, by_program=by == PROGRAM)
+            )
     if n_foreign == len(frame):
         raise InputError("None of these answers is about this study's texts. Check the file.")
     if n_foreign:

@@ -410,14 +410,12 @@ class Codebook:
     def undone(self) -> tuple[int, set[str] | None] | None:
         """The text and the themes' identities of your code that was just undone, if one was."""
         with self._handle.reading() as session:
-            for number in session.log.redoable[-1:]:
-                event = session.log.entries[number - 1].event
-                if isinstance(event, CodeTexts | SkipTexts) and event.book == self._id:
-                    texts = session.replay.positions.of(event.keys)
-                    if len(texts) == 1 and event.author is None:
-                        return texts[0], None if isinstance(event, SkipTexts) else {
-                            *event.theme_ids
-                        }
+            for event in (session.log.entries[n - 1].event for n in session.log.redoable[-1:]):
+                if not isinstance(event, CodeTexts | SkipTexts) or event.book != self._id:
+                    return None
+                if len(texts := session.replay.positions.of(event.decided)) == 1:
+                    is_own = isinstance(event, CodeTexts) and not event.by_program
+                    return texts[0], set(event.theme_ids) if is_own else None
             return None
 
     @property

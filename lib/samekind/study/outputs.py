@@ -15,7 +15,7 @@ import pandas as pd
 from samekind._util.atomic_write import drafted
 from samekind.codebooks import columns
 from samekind.codebooks import results as book_results
-from samekind.codebooks.state import BookState
+from samekind.codebooks.state import PROGRAM, BookState
 from samekind.corpus.readers.sheets import EXPORT_SHEETS
 from samekind.deliver import export, sheets, workbook
 from samekind.deliver.cells import plain_rows
@@ -56,7 +56,7 @@ def of_groups(session: Session) -> Results:
     by_whom = Counter(entry.event.by_program for entry in replay.answers)
     answers, placed = count(by_whom[False], "answer"), count(len(set(replay.placed)), "text")
     method["By hand"] = f"{answers} to “same kind?” questions, and {placed} placed."
-    others = {"a program": by_whom[True]}
+    others = {PROGRAM: by_whom[True]}
     others |= {name: own.n_answers for name, own in replay.pair_trust.records.items()}
     if listed := some(f"{count(n, 'answer')} by {name}" for name, n in others.items() if n):
         method["By others"] = f"{listed}."
@@ -85,14 +85,6 @@ def _model(session: Session, second: str | None) -> dict[str, str]:
 def delivery(session: Session, choices: dict[str, Any]) -> Delivery:
     """Return the saved choices with those of one call."""
     return session.replay.delivery.overridden(session.embedded.corpus.frame, choices)
-
-
-def _mask(session: Session, chosen: Delivery, by_default: bool) -> Mask:
-    mask, embedded = (
-        Mask.checked(by_default if chosen.mask is None else chosen.mask),
-        session.embedded,
-    )
-    return mask.with_fragments(embedded.corpus.texts[: embedded.n_sample])
 
 
 def _findings(session: Session, chosen: Delivery) -> list[Findings]:
@@ -124,14 +116,14 @@ def write_rows(session: Session, path: Target, choices: dict[str, Any]) -> Path:
         if corpus.is_cut:
             renamed = {"size": "passages", "share": "share of all passages, unweighted"}
         summary = tables.summary(session.grouped).rename(columns=renamed)
-        book.add_table(EXPORT_SHEETS[1], plain_rows(summary))
+        book.add_table(EXPORT_SHEETS[1], plain_rows(chosen.export_mask.table(summary)))
         if findings:
             workbook.add_findings(book, findings)
 
     rows = rows_of(session, session.replay, session.grouping)
     rows = reduce(with_columns, (own.sentiment_columns for own in findings), rows)
     rows = by_input_row(corpus, rows)
-    labels, mask = _value_labels(session, rows), _mask(session, chosen, by_default=False)
+    labels, mask = _value_labels(session, rows), chosen.export_mask
     export.write_table(rows, target, session.note, add_sheets, labels, mask)
     return target
 
@@ -143,7 +135,7 @@ def pending_export(
     """Give a function that writes rows. They appear at the path only if the block ends well."""
     target = export.checked_target(checked_target(session, path), inputs)
     with drafted(target) as draft:
-        mask = _mask(session, session.replay.delivery, by_default=False)
+        mask = session.replay.delivery.export_mask
         yield lambda rows: export.write_table(rows, draft, session.note, mask=mask)
 
 
@@ -167,7 +159,7 @@ def write_report(session: Session, path: Target, choices: dict[str, Any], positi
         origin = session.embedded.corpus.tables[0].origin
         title = "Themes" if session.replay.books else "Groups"
         title += f" in {origin.name}" if origin else ""
-    findings, mask = _findings(session, chosen), _mask(session, chosen, by_default=True)
+    findings, mask = _findings(session, chosen), Mask.checked(chosen.mask)
     vetoed = [session.embedded.read_texts[text] for text in session.replay.vetoed]
     report = Report(findings, title, mask, chosen.only_starred, vetoed, positions)
     with drafted(target) as draft:

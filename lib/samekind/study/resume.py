@@ -157,8 +157,7 @@ def _resumed(saved: Snapshot, new: EmbeddedCorpus) -> Snapshot:
         return saved
     has_new_texts = len(new.corpus) > n_old
     new = old.grown(new.corpus, new.vectors, has_new_texts)
-    assert saved.grouping is not None
-    misfits, nothing = old.misfits(new), non_answers.arriving(saved.grouping, old, new)
+    misfits, nothing = old.misfits(new), non_answers.arriving(old, new)
     replay = Replay(
         log.plus(Extend(change, has_new_texts, misfits=misfits, non_answers=nothing)), new
     )

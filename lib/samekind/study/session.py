@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from samekind._util.arrays import Ints
-from samekind.active import Geometry, Groups, Pair, SampledEngine, refocus
+from samekind.active import ASIDE, Geometry, Groups, Pair, SampledEngine, refocus
 from samekind.active.given_start import GivenStartEngine
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import BookState
@@ -113,7 +113,9 @@ class Session:
         confirmed = replay.confirmed(grouping.labels)
         misfits = None if replay.misfits is None else replay.misfits & ~confirmed
         fine = self._subgroups(replay.embedded, grouping)
-        return GroupedTexts(replay.embedded, grouping, fine, replay.placed, confirmed, misfits)
+        answered = (grouping.labels != ASIDE) & ~replay.left_out[1]
+        placed = replay.placed
+        return GroupedTexts(replay.embedded, grouping, fine, placed, confirmed, misfits, answered)
 
     @property
     def subgrouping(self) -> Subgrouping:

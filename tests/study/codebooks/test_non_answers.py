@@ -76,3 +76,20 @@ def test_another_coder_gives_no_theme_to_what_is_outside_the_base(book, study):
     assert not book.table.loc[[1, 125]].any(axis=None)
     assert len(asked) > 20
     assert not {"n/a", "Did not answer"} & set(asked)
+
+
+@pytest.mark.parametrize("n_at_first", [0, 1, 8])
+@pytest.mark.parametrize("edit", ["none", "rename", "merge"])
+def test_the_bases_agree_however_the_non_answers_came(support, n_at_first, edit):
+    study = Study([*support["text"], *["n/a"] * n_at_first], n_clusters=4, encoder="tfidf")
+    book = study.add_codebook("Topics", ["parcel"])
+
+    added = study.add(["Did not answer"] * 40)
+    assert (set(added["group_name"]), len(study.groups)) == ({"No answer"}, 5)
+    if edit == "rename":
+        study.rename("No answer", "Keine Angabe")
+    elif edit == "merge":
+        study.merge(0, "No answer")
+
+    groups = study.tables().totals()
+    assert (groups.attrs["about"], groups["rows"].sum(), len(groups)) == (base(book), 96, 4)

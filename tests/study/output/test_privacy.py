@@ -126,13 +126,44 @@ def test_a_wrong_choice_is_refused_and_not_saved(study, choices, message):
 
 
 def test_the_reports_own_large_figures_are_not_taken_for_phone_numbers(support, tmp_path):
-    frame = support.assign(income=range(1_000_000, 1_096_000, 1_000))
+    frame = support.assign(income=range(1_000_000, 1_096_000, 1_000), band="1000-1499")
     study = Study(frame, encoder="tfidf", path=tmp_path / "s.samekind")
 
-    tables = LexborHTMLParser(page_of(study, by="income", rating="income")).css("table")
+    tables = LexborHTMLParser(page_of(study, by=["income", "band"], rating="income")).css("table")
 
-    assert len(tables) == 3
+    assert len(tables) == 4
     assert not any("[…]" in table.text() for table in tables)
+
+
+def test_a_mask_leaves_labels_dates_and_figures_alone(support, tmp_path):
+    support.loc[0, "text"] = "Write to help@leeds.example.org or billing@example.org"
+    others = {"town": "Leeds", "at": "27/01/26 10:30", "w": "1.034560", "store": "1000234"}
+    study = Study(support.assign(**others), "text", encoder="tfidf", path=tmp_path / "s.samekind")
+    study.add_codebook("Topics", ["Billing"])
+    study.set_delivery(mask=True, by=["town", "store"])
+
+    sheets = pd.read_excel(study.export(tmp_path / "o.xlsx"), None, dtype=str, engine="openpyxl")
+
+    assert sheets["Texts"].loc[0, ["text", *others]].tolist() == [
+        "Write to […] or […]",
+        *others.values(),
+    ]
+    for written in (sheets["Tables"].to_csv(), page_of(study)):
+        assert all(label in written for label in ("Billing", "Leeds", "1000234"))
+
+
+@pytest.mark.parametrize("output", ["sorted.csv", "sorted"])
+def test_predict_hides_the_saved_names(study, tmp_path, output):
+    study.set_delivery(mask=["Priya Patel"])
+    rows = pd.DataFrame({"text": ["Thanks Priya 07700 900999"], "tags": [["Patel"]], "n": [7]})
+    rows.to_parquet(source := tmp_path / "new.parquet")
+
+    line = ["predict", str(study.path), str(source), "-o", str(target := tmp_path / output)]
+    assert CliRunner().invoke(app, line).exit_code == 0
+
+    written = content(target if target.suffix else next(target.rglob("*.parquet")))
+    assert "Thanks […] […]" in written
+    assert not has(NAME, written)
 
 
 def test_a_group_is_not_named_by_a_vetoed_text(study):
@@ -155,6 +186,15 @@ def test_a_group_is_not_named_by_a_vetoed_text(study):
         ("On 2026-01-27 I paid 1,250.00 for 3", "On 2026-01-27 I paid 1,250.00 for 3"),
         ("In 2019-2020 I earned 25000-49999", "In 2019-2020 I earned 25000-49999"),
         ("From 2026 (150 rows), ring +44 (0)20 7946 0958", "From 2026 (150 rows), ring […]"),
+        ("06\u00a012\u202f34 56 78, 090ー1234ー5678, 03−1234−5678", "[…], […], […]"),
+        (
+            "On 27/01/26 10:30 or 2026. 1. 27: 12345.50",
+            "On 27/01/26 10:30 or 2026. 1. 27: 12345.50",
+        ),
+        (
+            "@mary_webb2, Ｍａｒｙ, Ma\u00adry, Máry and Maryland",
+            "@[…]_[…]2, […], […], […] and Maryland",
+        ),
         ("ANN and Anna, Dr. O’Neil (a+b)", "[…] and Anna, Dr. […] ([…])"),
         ("Dr Jones, Mary's ward, the Lloyds", "Dr Jones, […]'s ward, the […]"),
     ],

@@ -118,12 +118,12 @@ def _card(
     An audit measures the model, so its cards show nothing that the model or another coder thinks.
     """
     book, corpus, code = coded.book, coded.embedded.corpus, coded.book.manual_codes.get(text)
-    is_own = given is not None or bool(code and code.whole and not code.by_program)
-    if given is None and code and code.whole:
-        given = set(code.yes)
-    row, typed = int(corpus.first_row[text]), corpus.as_typed(text)
+    own = None if code is None or code.by_program else code
+    if given is None and own and own.whole:
+        given = set(own.yes)
+    row, typed, is_own = int(corpus.first_row[text]), corpus.as_typed(text), given is not None
     if text in drawn:
-        names, ticked = book.tree.full_names, code.yes if code and given is None else given or ()
+        names, ticked = book.tree.full_names, own.yes if own and given is None else given or ()
         offered = (id for id in names if id in ticked or id in book.tree.learnt_set)
         options = [Option(names[id], id in ticked, "") for id in offered]
         return Card(row, typed, options, is_own, len(set(drawn)))
