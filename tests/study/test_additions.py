@@ -262,3 +262,13 @@ def test_a_source_that_takes_in_some_of_a_wave_doubles_no_row(support, tmp_path,
 
     assert sorted(study.column("id")) == support["id"][sorted({*kept, *range(60)})].tolist()
     assert Study.open(study.path).to_frame().equals(study.to_frame())
+
+
+def test_an_overlap_that_nothing_proves_is_added_and_told_of(support, tmp_path):
+    study = Study(support[["text"]][:60], encoder="tfidf")
+    support[["text"]][40:].to_csv(tmp_path / "later.csv", index=False)
+
+    with pytest.warns(InputWarning, match="has 20 of the new rows' long texts"):
+        study.add(tmp_path / "later.csv")
+
+    assert study.n_rows == 116

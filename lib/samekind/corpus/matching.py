@@ -14,6 +14,7 @@ from pandas.util import hash_pandas_object
 from samekind._util.arrays import Ints
 from samekind.corpus.columns import named
 from samekind.corpus.corpus import Corpus
+from samekind.errors import Note, count
 
 # The share that counts as "nearly all", in each of the rules below.
 MOST = 0.9
@@ -42,6 +43,20 @@ def known_rows(corpus: Corpus, new: Corpus) -> Ints:
     nth = np.arange(len(rows)) - np.searchsorted(rows, rows)
     first, end = (np.searchsorted(corpus.whole_row, theirs, side) for side in ("left", "right"))
     return np.where(theirs < 0, -1, np.minimum(first + nth, end - 1))
+
+
+def tell_doubts(corpus: Corpus, new: Corpus, known: Ints, note: Note) -> None:
+    """Tell of known rows whose text has changed, and of unmatched rows that look like repeats."""
+    texts = new.by_row(np.array([corpus.position.get(key, -2) for key in new.keys]), -1)
+    if n_rows := int(np.sum((known >= 0) & (texts != corpus.text_of_row[known]))):
+        note(f"The study keeps its own text for {count(n_rows, 'known row')} that changed.")
+    again = np.unique(texts[(known < 0) & (texts >= 0)])
+    n_long = sum(len(corpus.texts[t].encode()) >= LONG for t in again[corpus.copies[again] == 1])
+    if n_long >= max(MIN_LONG, (1 - MOST) * len(new)):
+        note(
+            f"The study has {n_long:,} of the new rows' long texts already. If the files overlap, "
+            "those rows now count twice: undo this, and give both files a column of ids."
+        )
 
 
 class _Rows:

@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from samekind.codebooks import columns
-from samekind.corpus import Corpus, Source, Table, read_table
+from samekind.corpus import Corpus, Source, Table, matching, read_table
 from samekind.corpus.columns import named
 from samekind.corpus.corpus import origin_of
 from samekind.corpus.embeddings import vectors_by_text
-from samekind.corpus.matching import known_rows
 from samekind.corpus.readers.arrow import as_pandas
 from samekind.deliver.rows import by_input_row, with_columns
 from samekind.embedding import passages, pipeline, weights
@@ -56,7 +55,10 @@ def add(
     """
     old, (table,) = session.embedded, part.tables
     # A file may be an export that has grown. A table in memory is taken as it is given.
-    rows = known_rows(old.corpus, part) if table.origin else np.full(len(part.text_of_row), -1)
+    rows = np.full(len(part.text_of_row), -1)
+    if table.origin is not None:
+        rows = matching.known_rows(old.corpus, part)
+        matching.tell_doubts(old.corpus, part, rows, session.note)
     is_new, n_new = rows < 0, int(np.sum(rows < 0))
     rows[is_new] = len(old.corpus.text_of_row) + np.arange(n_new)
     delivered = []
@@ -66,11 +68,6 @@ def add(
         delivered.append(by_input_row(part, frame, replay.embedded.corpus.frame.shape[1]))
         deliver(delivered[0])
 
-    keys = (np.array([*own.keys, ""])[own.text_of_row] for own in (part, old.corpus))
-    if n_other := int(np.sum(next(keys)[~is_new] != next(keys)[rows[~is_new]])):
-        session.note(
-            f"The study keeps its own text for {count(n_other, 'known row')} that changed."
-        )
     if table.origin is not None and not n_new:
         session.note(f"The study has the rows of {table.origin.name} already. None were added.")
         deliver_from(session.replay, session.grouping)
