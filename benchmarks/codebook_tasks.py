@@ -1,5 +1,6 @@
 """The tasks on which codebooks and their peers are scored, and the scores."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,7 +82,7 @@ def theme_name(label: str) -> str:
     return NAMES.get(label, label.rpartition(" > ")[2].replace("_", " "))
 
 
-def load(name: str) -> Task:
+def load(name: str, name_of: Callable[[str], str] = theme_name) -> Task:
     frame = suite_rows(name)
     frame = frame.assign(text=frame["text"].map(tidy))
     frame = frame[~frame["text"].map(text_key).duplicated() & (frame["text"] != "")]
@@ -90,7 +91,7 @@ def load(name: str) -> Task:
     labels = frame["themes"] if several else [[label] for label in frame["label"]]
     listed = sorted({label for own in labels for label in own})
     truth = [[label in own for label in listed] for own in map(set, labels)]
-    return Task(frame, pd.DataFrame(truth, columns=[theme_name(one) for one in listed]), several)
+    return Task(frame, pd.DataFrame(truth, columns=[name_of(one) for one in listed]), several)
 
 
 def by_kind(results: pd.DataFrame, value: str, columns: str | list[str]) -> pd.DataFrame:

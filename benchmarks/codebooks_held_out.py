@@ -1,0 +1,100 @@
+"""Several themes, sentiment and the intervals of shares, on real code frames that tuned nothing.
+
+    SAMEKIND_DATA=FOLDER python benchmarks/codebooks_held_out.py
+
+docs/results.md gives the method and the figures.
+"""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+import codebook_tasks
+import runs
+from codebook_tasks import Task
+from codebooks import BUDGETS, DEPENDS_ON, Coder
+from runs import Run
+from samekind import Codebook, InputWarning, Study
+
+SETS = "anes_party:2000 hotels:en hotels:de"
+N_AUDITS, AUDIT_SIZE = 20, 100
+RARE = 0.05
+POLAR = {"positive", "negative"}
+
+
+def sentiment(task: Task, study: Study, book: Codebook) -> dict[str, float]:
+    """Score the uncoded ready codebook on rightly found themes that are positive or negative."""
+    tone = study.add_sentiment()
+    pairs = task.frame[["themes", "sentiments"]].explode(["themes", "sentiments"])
+    pairs = pairs[pairs["sentiments"].isin(POLAR)]
+    columns = book.sentiments.columns.get_indexer(pairs["themes"])
+    pairs = pairs.assign(
+        by_theme=book.sentiments.to_numpy()[pairs.index, columns],
+        whole=tone.table.idxmax(axis=1),
+        has_both=pairs.groupby(level=0)["sentiments"].nunique() > 1,
+    ).dropna()
+    is_right, both = pairs["by_theme"] == pairs["sentiments"], pairs["has_both"]
+    return {
+        "themes": len(pairs),
+        "theme": 100 * is_right.mean(),
+        "theme, as its text": 100 * (pairs["whole"] == pairs["sentiments"]).mean(),
+        "always positive": 100 * (pairs["sentiments"] == "positive").mean(),
+        "positive themes": 100 * is_right[pairs["sentiments"] == "positive"].mean(),
+        "negative themes": 100 * is_right[pairs["sentiments"] == "negative"].mean(),
+        "themes in texts with both": int(both.sum()),
+        "theme in texts with both": 100 * is_right[both].mean(),
+    }
+
+
+def intervals(task: Task, study: Study, book: Codebook) -> dict[str, float]:
+    """Audit the same model many times, undoing each audit before the next is drawn."""
+    true, n_steps, covered, errors = task.truth.mean(), len(study.history), [], []
+    uncorrected = book.counts(base="all")["share"][task.names]
+    samples = set()
+    for _ in range(N_AUDITS):
+        book.audit(AUDIT_SIZE)
+        rows = []
+        while (item := book.next_text()).audit:
+            book.code(item.row, task.truth.columns[task.truth.iloc[item.row]].tolist())
+            rows.append(item.row)
+        samples.add(frozenset(rows))
+        counts = book.counts(base="all").loc[task.names]
+        covered.append(true.between(counts["low"], counts["high"]))
+        errors.append((counts["share"] - true).abs())
+        for _ in range(len(study.history) - n_steps):
+            study.undo()
+    assert len(samples) == N_AUDITS, "An audit was drawn twice."
+    coverage = pd.DataFrame(covered).mean()
+    return {
+        "Covered, common": 100 * coverage[true >= RARE].mean(),
+        "Covered, rare": 100 * coverage[true < RARE].mean(),
+        "Worst theme": 100 * coverage.min(),
+        "Error": 100 * np.mean(errors),
+        "Error before the audit": 100 * (uncorrected - true).abs().mean(),
+    }
+
+
+def measure(run: Run) -> list[dict[str, object]]:
+    warnings.simplefilter("ignore", InputWarning)
+    task = codebook_tasks.load(run.dataset, name_of=str)
+    study = Study(task.texts, random_state=run.seed)
+    book, coder, themes = study.add_codebook("Themes", task.names), Coder(task), {}
+    for budget in BUDGETS:
+        book.run(coder, budget - int(coder.shown.sum()))
+        scores = task.scores(book.table[task.names].to_numpy(bool), coder.shown)
+        themes[f"{budget} codes"] = scores.pop("score")
+    tables = {"themes": themes | scores, "intervals": intervals(task, study, book)}
+    if "sentiments" in task.frame:
+        tables["sentiment"] = sentiment(task, study, book)
+    return [
+        {"table": table, "figure": figure, "value": value}
+        for table, figures in tables.items()
+        for figure, value in figures.items()
+    ]
+
+
+if __name__ == "__main__":
+    results = runs.measured(measure, ["names"], __doc__, 3, SETS, DEPENDS_ON)
+    for _, rows in results.groupby("table", sort=False):
+        print(runs.markdown(rows.pivot_table("value", "dataset", "figure", sort=False)), end="\n\n")
