@@ -9,8 +9,6 @@ import pytest
 
 from helpers import answerer
 from samekind import InputError, Study
-from samekind.corpus import Corpus
-from samekind.lab.intake import Findings
 from samekind.study import opening
 from samekind_widgets import Workbench
 
@@ -50,31 +48,6 @@ def test_answers_are_taken_and_saved_before_the_texts_are_read(support, path):
     assert study.is_reading
     assert (again.n_answers, again.next_question()) == (2, study.next_question())
     assert study.next_question().left_text == support["text"][study.next_question().left]
-
-
-def test_the_start_page_sets_repeats_aside_without_waiting(support, path, gate):
-    corpus = Corpus.read([*support["text"], *["Type here"] * 10], None, None, print)
-    study = Study(corpus, path=path)
-
-    Findings(corpus, "").set_repeats_aside(study)
-    answer(study, support, 1)
-
-    assert study.is_reading
-    gate.set()
-    for own in (study, Study.open(path)):
-        assert (own.labels == -2).tolist() == [False] * 96 + [True] * 10
-        assert own.history["action"].tolist() == ["set aside", "answer"]
-
-
-def test_the_first_questions_pass_over_what_was_set_aside(support):
-    study = Study(support)
-    first = study.next_question()
-
-    study.set_aside([first.left, first.right])
-
-    after = study.next_question()
-    assert study.is_reading
-    assert not {first.left, first.right} & {after.left, after.right}
 
 
 def test_nothing_depends_on_how_soon_the_texts_were_read(support, gate):

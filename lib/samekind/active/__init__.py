@@ -11,23 +11,3 @@ from samekind.active.refocus import Refocus
 from samekind.active.sampled import SampledEngine
 from samekind.active.start import first_groups
 from samekind.active.voting import Ballots, Voters
-
-__all__ = [
-    "ASIDE",
-    "GROUP_KINDS",
-    "Answer",
-    "Ballots",
-    "Engine",
-    "Geometry",
-    "GroupRef",
-    "Groups",
-    "Grow",
-    "Pair",
-    "QuestionKind",
-    "Refocus",
-    "SampledEngine",
-    "Step",
-    "Voters",
-    "edits",
-    "first_groups",
-]

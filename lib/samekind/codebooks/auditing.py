@@ -133,6 +133,4 @@ class Audits:
 
     def _marks(self, texts: list[int]) -> Marks:
         manual = self.book.manual_codes
-        return self.book.marks(
-            (manual[text] for text in texts), list(self.book.tree.full_names), stated=True
-        )
+        return self.book.marks((manual[text] for text in texts), self.book.tree.ids, stated=True)

@@ -30,14 +30,14 @@ def holds_of(coded: CodedTexts, found: Located) -> Flags:
 
 def table(coded: CodedTexts, holds: Flags, index: pd.Index) -> pd.DataFrame:
     """Name the columns, leaving out each parent that is nothing else."""
-    names = pd.Index(list(coded.book.tree.full_names.values()), dtype=str)
+    names = pd.Index(coded.book.tree.names, dtype=str)
     return pd.DataFrame(holds, index, names).loc[:, coded.has_column]
 
 
 def export_columns(coded: CodedTexts, corpus: Corpus, holds: Flags, known: Ints) -> dict[str, Any]:
     """Return the columns for a corpus's rows, given its texts' themes and places in the study."""
     book, tree = coded.book, coded.book.tree
-    names, innermost = list(tree.full_names.values()), tree.innermost(holds)
+    names, innermost = tree.names, tree.innermost(holds)
     columns = {book.name: corpus.by_row(joined(innermost, names), "")}
     if any(numbers := [theme.number for theme in tree]):
         columns[f"{book.name} ids"] = corpus.by_row(joined(innermost, numbers), "")

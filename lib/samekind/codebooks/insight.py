@@ -26,14 +26,9 @@ def to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> pd.DataF
     """Return the texts whose codes leave a theme open: the likeliest, or the most doubtful."""
     book, corpus = coded.book, coded.embedded.corpus
     texts, column = np.arange(coded.embedded.n_sample), coded.ids.index(theme)
-    is_open, manual = (
-        coded.answered[texts],
-        [text for text in book.manual_codes if text < len(texts)],
-    )
-    is_open[manual] &= (
-        book.marks((book.manual_codes[text] for text in manual), [theme], stated=True)[:, 0]
-        == UNSAID
-    )
+    is_open, manual = coded.answered[texts], [t for t in book.manual_codes if t < len(texts)]
+    codes = (book.manual_codes[text] for text in manual)
+    is_open[manual] &= book.marks(codes, [theme], stated=True)[:, 0] == UNSAID
     found = coded.of(texts := texts[is_open])
     chances = found.probabilities[:, column]
     if not book.several and (is_coded := np.isin(texts, manual)).any():

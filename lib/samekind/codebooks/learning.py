@@ -59,9 +59,9 @@ class CodedTexts:
     def learner(self) -> Learner:
         return self.cached.learner
 
-    @cached_property
+    @property
     def ids(self) -> list[str]:
-        return list(self.book.tree.full_names)
+        return self.book.tree.ids
 
     @cached_property
     def fit(self) -> Fit:
@@ -167,7 +167,7 @@ class CodedTexts:
 
     def suggested(self, text: int) -> list[str]:
         """Return the full names of a text's themes, the likeliest first."""
-        found, names = self.of(np.array([text])), list(self.book.tree.full_names.values())
+        found, names = self.of(np.array([text])), self.book.tree.names
         own = np.flatnonzero(self.book.tree.innermost(found.decisions)[0])
         return [names[i] for i in own[np.argsort(-found.probabilities[0, own], kind="stable")]]
 

@@ -13,7 +13,7 @@ from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import YOU, BookState, CodedAlike, checked_author
 from samekind.coding import NO, UNSAID, YES, Marks
 from samekind.corpus import Corpus, Source, read_table
-from samekind.corpus.arguments import key_in
+from samekind.corpus.arguments import cells_of, key_in
 from samekind.corpus.binning import as_words
 from samekind.corpus.columns import named
 from samekind.deliver.rows import SEPARATOR
@@ -27,11 +27,11 @@ def codes_table(corpus: Corpus, book: BookState) -> pd.DataFrame:
 
     The first row also lists the codebook.
     """
-    names, frames = list(book.tree.full_names.values()), []
-    is_learnt = np.isin(list(book.tree.full_names), book.tree.learnt)
+    names, frames = book.tree.names, []
+    is_learnt = np.isin(book.tree.ids, book.tree.learnt)
     for author in [None, *book.other_authors]:
         codes = book.codes.get(author, {})
-        marks = book.marks(codes.values(), list(book.tree.full_names), stated=True)
+        marks = book.marks(codes.values(), book.tree.ids, stated=True)
         themes = joined(book.tree.innermost(marks == YES), names)
         columns = {
             "text": [corpus.as_typed(text) for text in codes],
@@ -51,7 +51,7 @@ def imported(
 ) -> dict[str, tuple[CodedAlike, ...]]:
     """Return the table's codes of this study's texts, by author, but for those it has already."""
     frame = read_table(source, "text", None, note)
-    cells = {name: _cells(frame, name) for name in ("text", "themes", "left open", "author")}
+    cells = {name: cells_of(frame, name) for name in ("text", "themes", "left open", "author")}
     if missing := [name for name in ("text", "themes") if not named(frame, name)]:
         raise InputError(
             f"The table of codes has no column {missing[0]!r}. It needs text and themes, as "
@@ -80,7 +80,7 @@ def imported(
         raise InputError("None of these codes is about this study's texts. Check the file.")
     if n_foreign:
         note(f"Left out {count(n_foreign, 'code')} of texts that this study does not have.")
-    listed = [name for cell in _cells(frame, "codebook") for name in names_in_cell(cell, known)]
+    listed = [name for cell in cells_of(frame, "codebook") for name in names_in_cell(cell, known)]
     theirs = {id for name in listed for id in book.tree.lookup(name)}
     theirs = theirs or {id for codes in found.values() for yes, _ in codes.values() for id in yes}
     if lacking := tuple(id for id in book.tree.learnt if id not in theirs):
@@ -105,7 +105,7 @@ def agreement(book: BookState, author: Any) -> pd.DataFrame:
         by_chance = one * other + (1 - one) * (1 - other)
         kappa = (observed - by_chance) / (1 - by_chance)
     columns = {"texts": n, "both": both, "only yours": only_ours, "only theirs": only_theirs}
-    index = pd.Index(list(book.tree.full_names.values()), name="theme")
+    index = pd.Index(book.tree.names, name="theme")
     return pd.DataFrame(columns | {"agreement": observed, "kappa": kappa}, index)
 
 
@@ -113,7 +113,7 @@ def disagreements(corpus: Corpus, book: BookState, author: Any) -> pd.DataFrame:
     """Return the texts on which one of them says yes to a theme and the other no, by row."""
     texts, ours, theirs = _shared(book, author)
     differ = ((ours != theirs) & (ours != UNSAID) & (theirs != UNSAID)).any(axis=1)
-    names = list(book.tree.full_names.values())
+    names = book.tree.names
     columns = {
         "text": [corpus.as_typed(text) for text in texts[differ]],
         "yours": joined(book.tree.innermost(ours[differ] == YES), names),
@@ -160,19 +160,11 @@ def _shared(book: BookState, author: Any) -> tuple[Ints, Marks, Marks]:
     if author not in book.other_authors:
         known = some(book.other_authors) or "none: import_codes brings in a colleague's"
         raise InputError(f"Name the coder to compare with. “{book.name}” has codes by {known}.")
-    texts, ids = (
-        [text for text in book.manual_codes if text in book.codes[author]],
-        list(book.tree.full_names),
-    )
+    texts, ids = [text for text in book.manual_codes if text in book.codes[author]], book.tree.ids
     ours, theirs = (
         book.marks((book.codes[own][t] for t in texts), ids, stated=True) for own in (None, author)
     )
     return np.array(texts, dtype=np.intp), ours, theirs
-
-
-def _cells(frame: pd.DataFrame, name: str) -> list[Any]:
-    found = named(frame, name)
-    return frame.iloc[:, found[0]].tolist() if found else [None] * len(frame)
 
 
 def _author(in_table: str, given: Any) -> str:

@@ -17,7 +17,7 @@ from samekind.deliver.results import Category, Results, by_respondent, last_wave
 from samekind.errors import count, some
 from samekind.groups.names import namer_of
 
-#: The sentiments' colours, as in the report.
+#: The sentiments' colours, by their first names.
 TONES = {"positive": "#2e8b7a", "negative": "#c8553d", "mixed": "#e0b04a", "neutral": "#8899aa"}
 
 
@@ -67,7 +67,7 @@ def categories(book: BookState) -> list[Category]:
     return [
         Category(
             tree.full_names[theme.id],
-            tones.get(theme.name, colour(by_age.get(theme.id, -1))),
+            tones.get(book.first_names.get(theme.id, ""), colour(by_age.get(theme.id, -1))),
             theme.description,
             tuple(position[id] for id in tree.above(theme.id)[:0:-1]),
             theme.bare,

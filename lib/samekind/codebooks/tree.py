@@ -92,6 +92,15 @@ class ThemeTree:
         return {id: JOINT.join(self[i].name for i in self.above(id)[::-1]) for id in ordered}
 
     @cached_property
+    def ids(self) -> list[str]:
+        return list(self.full_names)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The full names, in the order of `ids`."""
+        return list(self.full_names.values())
+
+    @cached_property
     def learnt(self) -> list[str]:
         """The themes that the learner has a column for."""
         return [t.id for t in self if t.general or not self.children(t.id)]

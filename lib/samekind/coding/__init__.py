@@ -34,26 +34,3 @@ from samekind.coding.inputs import NO, UNSAID, YES, Codes, Marks, Prediction, Te
 from samekind.coding.learner import Fit, Learner
 from samekind.coding.passages import ABSENT, Passages, theme_sentiments
 from samekind.coding.sentiment import sentiment_themes
-
-__all__ = [
-    "ABSENT",
-    "NO",
-    "UNSAID",
-    "YES",
-    "Codes",
-    "Confusion",
-    "Embed",
-    "Fit",
-    "Learner",
-    "Marks",
-    "Passages",
-    "Prediction",
-    "Progress",
-    "SampleFeatures",
-    "Texts",
-    "Theme",
-    "confusions",
-    "progress",
-    "sentiment_themes",
-    "theme_sentiments",
-]

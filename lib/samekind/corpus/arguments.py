@@ -9,6 +9,7 @@ import pandas as pd
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Ints
 from samekind.corpus import Corpus, Table, text_key, tidy
+from samekind.corpus.columns import named
 from samekind.corpus.readers.arrow import as_pandas
 from samekind.errors import InputError, some
 
@@ -52,3 +53,14 @@ def checked_name(name: Any, what: str) -> str:
     if not isinstance(name, str) or len(name := tidy(name)) > MAX_NAME_CHARACTERS:
         raise InputError(f"{what} is a string of up to {MAX_NAME_CHARACTERS} characters.")
     return name
+
+
+def keys_at(corpus: Corpus, rows: Any, may_be_none: bool = False) -> tuple[str, ...]:
+    """Return the keys of `texts_at`."""
+    return corpus.keys_of(texts_at(corpus, rows, may_be_none))
+
+
+def cells_of(frame: pd.DataFrame, name: str) -> list[Any]:
+    """Return a column's cells; None for each row if the table lacks it."""
+    found = named(frame, name)
+    return frame.iloc[:, found[0]].tolist() if found else [None] * len(frame)

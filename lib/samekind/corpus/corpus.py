@@ -126,6 +126,9 @@ class Corpus:
         """Return the corpus of some rows of its one table."""
         return self if rows.all() else self._of(self.tables[0].only(rows))
 
+    def keys_of(self, texts: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self.keys[text] for text in texts)
+
     def spellings(self) -> Iterator[tuple[str, str]]:
         return zip(self.keys, self.texts, strict=True)
 

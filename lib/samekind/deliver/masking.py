@@ -93,10 +93,8 @@ class Mask:
         start = max(0, text.find(clause))
         end = start + len(clause)
         for first, last in self._spans(text):  # what is hidden is never cut in two
-            start, end = (
-                first if first < start < last else start,
-                last if first < end < last else end,
-            )
+            start = first if first < start < last else start
+            end = last if first < end < last else end
         yield from map(self, [text[:start], text[start:end], text[end:]])
 
 

@@ -98,11 +98,8 @@ class Results:
 def by_respondent(corpus: Corpus, respondents: Ints, holds: Any) -> sparse.csr_array:
     """Turn an indicator by distinct text into one by respondent, given each row's respondent."""
     filled = corpus.text_of_row >= 0
-    at, shape = (
-        (respondents[filled], corpus.text_of_row[filled]),
-        (respondents[-1] + 1, len(corpus)),
-    )
-    has_text = sparse.csr_array((np.ones(filled.sum()), at), shape)
+    at = (respondents[filled], corpus.text_of_row[filled])
+    has_text = sparse.csr_array((np.ones(filled.sum()), at), (respondents[-1] + 1, len(corpus)))
     return (has_text @ sparse.csr_array(holds, dtype=float)).sign()
 
 

@@ -76,7 +76,7 @@ class CodingProgress:
 
     def _matched(self, tree: ThemeTree, hits: np.ndarray) -> tuple[list[int], list[int]]:
         """Return the labels that have a theme, and the column of each one's."""
-        ids, theme_of = list(tree.full_names), dict[int, int]()
+        ids, theme_of = tree.ids, dict[int, int]()
         for i, label in enumerate(self._labels):
             found = tree.lookup(label) or tree.lookup(label.replace("_", " "))
             if len(found) == 1 and ids.index(found[0]) not in theme_of.values():

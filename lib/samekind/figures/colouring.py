@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Ints
-from samekind.figures.style import colour, ramp
+from samekind._util.display import colour
+from samekind.figures.style import ramp
 
 N_SHARES = 5
 

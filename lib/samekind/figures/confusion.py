@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from samekind.figures.style import LAYOUT, cut, literal
+from samekind._util.display import cut
+from samekind.figures.style import LAYOUT, literal
 
 # With more rows or columns than this, there is no room for their names or their counts.
 MOST_NAMED = 20

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from samekind.figures.style import GREY, PALE
+from samekind._util.display import PALE
+from samekind.figures.style import GREY
 from samekind.figures.text_map import hover_text, map_figure
 
 EDGE_COLOUR = "#E8112D"

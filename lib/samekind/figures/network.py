@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from samekind.figures.style import colour
+from samekind._util.display import colour
 from samekind.figures.tables import untypeset
 
 HEIGHT = 104

@@ -3,7 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from samekind.figures.style import GRID, LAYOUT, colour
+from samekind._util.display import colour
+from samekind.figures.style import GRID, LAYOUT
 
 
 def progress_figure(figures: pd.DataFrame, height: int = 220) -> go.Figure:

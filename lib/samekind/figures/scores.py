@@ -4,7 +4,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from samekind.figures.style import GREY, GRID, LAYOUT, colour, literal
+from samekind._util.display import colour
+from samekind.figures.style import GREY, GRID, LAYOUT, literal
 
 BAR_HEIGHT = 13
 

@@ -6,11 +6,6 @@ from typing import Any
 import numpy as np
 from plotly.colors import sample_colorscale
 
-from samekind._util.display import PALE as PALE
-from samekind._util.display import PALETTE as PALETTE
-from samekind._util.display import colour as colour
-from samekind._util.display import cut as cut
-
 GREY = "#808080"
 GRID = "rgba(128, 128, 128, 0.2)"
 #: A word on an axis is cut to this length.

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from samekind.figures.style import cut
+from samekind._util.display import cut
 
 CELL_CHARACTERS = 160
 

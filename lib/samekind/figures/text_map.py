@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from samekind.figures.style import GREY, LAYOUT, PALE, PALETTE, cut, literal
+from samekind._util.display import PALE, PALETTE, cut
+from samekind.figures.style import GREY, LAYOUT, literal
 
 # The browser redraws every point at each change, which takes over half a second at this many.
 MAX_POINTS = 20_000

@@ -8,7 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from samekind.figures.style import GREY, GRID, LAYOUT, colour
+from samekind._util.display import colour
+from samekind.figures.style import GREY, GRID, LAYOUT
 
 
 def loss_figure(history: Sequence[Mapping[str, Any]], height: int = 210) -> go.Figure:

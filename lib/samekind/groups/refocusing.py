@@ -89,6 +89,6 @@ def _is_tone_cheap(embedded: EmbeddedCorpus, n_answers: int) -> bool:
 def _seeds(fit: Fit, embedded: EmbeddedCorpus, mix: Mix) -> Seeds:
     if refocus.has_her_groups(fit.state):
         return ()
-    geometry, keys = embedded.graph_in(mix).geometry, embedded.corpus.keys
+    geometry = embedded.graph_in(mix).geometry
     seeds = refocus.better_seeds(fit, geometry, embedded.first_groups(mix, fit.state.max_groups))
-    return tuple(tuple(keys[text] for text in texts) for texts in seeds)
+    return tuple(map(embedded.corpus.keys_of, seeds))

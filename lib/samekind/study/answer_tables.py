@@ -7,7 +7,7 @@ import pandas as pd
 from samekind.active import QuestionKind
 from samekind.codebooks.state import PROGRAM, YOU
 from samekind.corpus import Source, read_table, tidy
-from samekind.corpus.arguments import key_in
+from samekind.corpus.arguments import cells_of, key_in
 from samekind.corpus.columns import named
 from samekind.errors import InputError, Note, count, some
 from samekind.study.events.answers import WORDS, Answered
@@ -44,7 +44,7 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
             way_out="export_answers writes such a table.",
         )
     lefts, rights, replies, moves, authors = (
-        _cells(frame, n) for n in [*COLUMNS, "move", "author"]
+        [*map(tidy, cells_of(frame, n))] for n in [*COLUMNS, "move", "author"]
     )
     if odd := [i for i, reply in enumerate(replies) if reply.casefold() not in MEANINGS]:
         raise InputError(
@@ -56,11 +56,8 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
     answers = []
     n_foreign = 0
     for left, right, reply, move, by in zip(lefts, rights, replies, moves, authors, strict=True):
-        one, other, same = (
-            key_in(replay.embedded.corpus, left),
-            key_in(replay.embedded.corpus, right),
-            MEANINGS[reply.casefold()],
-        )
+        one, other = (key_in(replay.embedded.corpus, text) for text in (left, right))
+        same = MEANINGS[reply.casefold()]
         if one is None or other is None:
             n_foreign += 1
         elif one != other and (answer := (frozenset([one, other]), same)) not in known:
@@ -74,8 +71,3 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
     if n_foreign:
         note(f"Left out {count(n_foreign, 'answer')} about texts that this study does not have.")
     return answers
-
-
-def _cells(frame: pd.DataFrame, name: str) -> list[str]:
-    found = named(frame, name)
-    return [tidy(cell) for cell in frame.iloc[:, found[0]]] if found else [""] * len(frame)

@@ -284,10 +284,7 @@ class Codebook:
         """Return the clause that carries each theme of a row."""
         with self.reading() as coded:
             texts = texts_at(coded.embedded.corpus, [row])
-            text, names = (
-                coded.embedded.read_texts[texts[0]],
-                list(coded.book.tree.full_names.values()),
-            )
+            text, names = coded.embedded.read_texts[texts[0]], coded.book.tree.names
             own = np.flatnonzero(coded.book.tree.innermost(coded.of(texts).decisions)[0])
             spans = columns.spans(coded, texts)[0] if len(own) else []
             return {names[i]: text[slice(*spans[i])] for i in own}
@@ -420,7 +417,7 @@ class Codebook:
 
     @property
     def _names(self) -> pd.Index:
-        return pd.Index(list(self.state.tree.full_names.values()), name="theme")
+        return pd.Index(self.state.tree.names, name="theme")
 
     def _findings(self, choices: dict[str, Any]) -> Findings:
         with self._handle.reading() as session:

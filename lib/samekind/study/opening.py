@@ -12,7 +12,6 @@ from samekind._util.arguments import checked_answer
 from samekind._util.arrays import Ints
 from samekind._util.behind import Behind
 from samekind.active import Engine, Pair, first_groups
-from samekind.corpus.arguments import texts_at
 from samekind.embedding import pipeline
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.errors import InputError, Note
@@ -20,7 +19,7 @@ from samekind.groups.first import Read, read
 from samekind.groups.grouping import Grouping, n_kinds
 from samekind.groups.question import Question
 from samekind.study import asking
-from samekind.study.events import Answered, Event, Positions, SetAside
+from samekind.study.events import Answered, Positions
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.storage import OvertakenError, StudyFile
 from samekind.study.log import Log
@@ -102,26 +101,7 @@ class Opening:
         if question is None or self._open is None or question.id != getattr(asked, "id", asked):
             return False
         left, right = question.id.split("-")
-        return self._record(Answered(left, right, self._open.kind, checked_answer(same)))
-
-    def set_aside(self, rows: Any) -> bool:
-        """Set rows aside before any other step, as the start page does. Else return False."""
-        if len(self.replay.log):
-            return False
-        corpus = self.replay.whole.corpus
-        texts = texts_at(corpus, rows)
-        if np.isin(_sample(self.replay.whole), texts).all():
-            return False
-        return self._record(SetAside(tuple(corpus.keys[text] for text in texts)))
-
-    @property
-    def last_step(self) -> str:
-        if self.replay.log.of_kind(Answered):
-            return "Your answer is saved." if self.file else ""
-        return "The texts are set aside." if len(self.replay.log) else ""
-
-    def _record(self, event: Event) -> bool:
-        was = self.snapshot
+        was, event = self.snapshot, Answered(left, right, self._open.kind, checked_answer(same))
         snapshot = replace(was, replay=was.replay.with_log(was.replay.log.plus(event)))
         try:
             if self.file is not None:
@@ -130,6 +110,10 @@ class Opening:
             return False
         self.snapshot, self._open = snapshot, None
         return True
+
+    @property
+    def last_step(self) -> str:
+        return "Your answer is saved." if self.file and len(self.replay.log) else ""
 
     def session(self) -> Session:
         """Wait until all texts are read, and return the whole study, saved."""

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from samekind import tasks
-from samekind._util.arguments import is_whole
+from samekind._util.arguments import checked_count, is_whole
 from samekind._util.arrays import Floats, Ints
 from samekind.corpus import Corpus, Header, Source, variables
 from samekind.corpus.arguments import texts_at, tidy_texts
@@ -210,13 +210,11 @@ class Study:
         a report says that a program gave them. With an `author`, or from a language model, answers
         count as far as they agree with yours, and the run is one step to undo.
         """
-        if not is_whole(budget) or budget < 0:
-            raise InputError(f"budget is {budget!r}. Give a whole number of questions, from 0 up.")
+        budget, n_asked = checked_count(budget, "budget"), 0
         if author is not None or isinstance(answerer, LanguageModel):
-            return runs.answer_pairs(runs.Run(self._handle, answerer, author), int(budget))
-        n_asked = 0
+            return runs.answer_pairs(runs.Run(self._handle, answerer, author), budget)
         try:
-            with tasks.counting("Asking", int(budget)) as advance:
+            with tasks.counting("Asking", budget) as advance:
                 while n_asked < budget:
                     with self._handle.lock:
                         question = asking.question(self._session, explained=False)
@@ -280,12 +278,7 @@ class Study:
 
     def set_aside(self, rows: Any) -> None:
         """Take rows and their copies out of the groups, into -2. A move brings them back."""
-        with self._handle.lock:
-            is_taken = isinstance(self._state, Opening) and self._state.set_aside(rows)
-        if is_taken:
-            self._handle.changed()
-        else:
-            self._handle.take(events.SetAside.of, rows)
+        self._handle.take(events.SetAside.of, rows)
 
     def merge(self, *groups: int | str) -> None:
         """Join groups. The one that you named, or else the largest, keeps its number."""

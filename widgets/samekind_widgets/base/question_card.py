@@ -6,8 +6,8 @@ from typing import Any
 import traitlets
 
 from samekind import Choice, Question
+from samekind._util.display import cut
 from samekind.figures import colour
-from samekind.figures.style import cut
 from samekind_widgets.base.part import Part
 
 # Enough to judge a text by. A whole book would stall the page.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import traitlets
 
-from samekind.figures.style import cut
+from samekind._util.display import cut
 from samekind_widgets.base.part import Part
 from samekind_widgets.workbench.screen import Screen
 

@@ -10,10 +10,10 @@ import traitlets
 
 from samekind import InputError
 from samekind._util.arrays import Floats
+from samekind._util.display import PALE, cut
 from samekind.corpus.binning import BLANK, OTHER, bands
 from samekind.figures.colouring import Colouring
 from samekind.figures.lasso import inside
-from samekind.figures.style import PALE, cut
 from samekind_widgets.base.part import Part
 
 if TYPE_CHECKING:

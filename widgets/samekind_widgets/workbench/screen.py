@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial, wraps
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, Protocol, TypeVar
+from typing import TYPE_CHECKING, Concatenate, Generic, ParamSpec, Protocol, TypeVar
 
 import ipywidgets
+import traitlets
+
+from samekind_widgets.base.part import Handlers, Part
 
 if TYPE_CHECKING:
     from samekind_widgets.workbench.workbench import Workbench
@@ -19,13 +22,35 @@ class Screen(ipywidgets.VBox):  # type: ignore[misc]
         self.add_class("samekind-screen")
 
     def show_card(self) -> None:
-        """Show what she waits for. It is called right after each step, so it must be quick."""
+        """Show what the user waits for. It is called right after each step, so it must be quick."""
 
     def work_ahead(self) -> None:
-        """Use the time in which she reads the card. Her next step waits for this to end."""
+        """Use the time in which the user reads the card. The next step waits for this to end."""
 
     def draw(self) -> None:
         """Show the rest. It is called a moment later on another thread, once for several steps."""
+
+
+Shown = TypeVar("Shown", bound=Screen)
+
+
+class ScreenPart(Part, Generic[Shown]):
+    """A part of a screen, with a script of its own."""
+
+    # One trait, so that the page never joins halves of two states.
+    state = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, screen: Shown) -> None:
+        self.screen, self.bench, self.study = screen, screen.bench, screen.study
+        super().__init__(self.handlers())
+
+    def handlers(self) -> Handlers:
+        """Return what to call for each action of the page."""
+        return {}
+
+    def show_problem(self, message: str) -> None:
+        """Say why there is nothing to show."""
+        self.state = {"problem": message}
 
 
 class _OnBench(Protocol):

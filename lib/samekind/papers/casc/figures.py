@@ -5,7 +5,8 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from samekind._util.arrays import Floats
-from samekind.figures.style import LAYOUT, WORD_CHARACTERS, cut, literal
+from samekind._util.display import cut
+from samekind.figures.style import LAYOUT, WORD_CHARACTERS, literal
 
 
 def matrices_figure(shown: tuple[list[str], Floats, Floats]) -> go.Figure:

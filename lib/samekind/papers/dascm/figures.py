@@ -7,8 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from samekind._util.display import colour, cut
 from samekind.figures.edge_map import EDGE_COLOUR, edge_map_figure
-from samekind.figures.style import GREY, GRID, LAYOUT, WORD_CHARACTERS, colour, cut, literal
+from samekind.figures.style import GREY, GRID, LAYOUT, WORD_CHARACTERS, literal
 
 
 def pairing_figure(texts: pd.DataFrame, edges: Sequence[int]) -> go.Figure:

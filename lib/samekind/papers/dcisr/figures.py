@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from samekind._util.display import colour
 from samekind.figures.edge_map import CENTRE_COLOUR, edge_map_figure
-from samekind.figures.style import GREY, LAYOUT, colour
+from samekind.figures.style import GREY, LAYOUT
 
 INNER = ("H₁", "H₂", "H₃", "H₄", "D₁", "D₂", "D₃", "X̂ᵈ")
 OUTER = ("S₁", "S₂", "S₃", "S₄", "Dˢ₁", "Dˢ₂", "Dˢ₃", "X̂ˢ")

@@ -6,9 +6,10 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from samekind._util.arrays import Floats
+from samekind._util.display import colour
 from samekind.errors import count
 from samekind.figures.edge_map import EDGE_COLOUR
-from samekind.figures.style import GREY, GRID, LAYOUT, colour
+from samekind.figures.style import GREY, GRID, LAYOUT
 from samekind.figures.text_map import hover_text, map_figure
 from samekind.models.self_clustering.structure import LEAST_STRUCTURE
 

@@ -11,29 +11,3 @@ from samekind.study.events.edits import Merge, Move, Rename, Resize, SetAside, S
 from samekind.study.events.sources import Add, Extend, Rebuild
 from samekind.study.events.undo import Redo, Undo
 from samekind.study.events.views import Refocus
-
-__all__ = [
-    "Add",
-    "Answered",
-    "AnsweredByOther",
-    "ApplyAudit",
-    "BeginAudit",
-    "Event",
-    "Extend",
-    "Merge",
-    "Move",
-    "Outcome",
-    "Positions",
-    "Rebuild",
-    "Redo",
-    "Refocus",
-    "RemoveCodebook",
-    "Rename",
-    "Resize",
-    "Revise",
-    "SetAside",
-    "SetDelivery",
-    "Split",
-    "Undo",
-    "renamings",
-]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from samekind.codebooks.auditing import Audits
 from samekind.codebooks.state import GROUPS, BookState, CodedAlike, Draw, checked_author
-from samekind.corpus.arguments import texts_at
+from samekind.corpus.arguments import keys_at
 from samekind.errors import InputError, count, some
 from samekind.study.events.base import Event, Keys, Positions, Staged
 from samekind.study.events.codebooks import BookEvent
@@ -25,7 +25,24 @@ class AboutTexts(BookEvent, frozen=True):
         return [] if any(key in positions.of_key for key in self.keys) else None
 
 
-class CodeTexts(AboutTexts, frozen=True):
+class _Decision(AboutTexts, frozen=True):
+    """A code or a skip."""
+
+    def describe_all(self, session: "Session", entries: tuple[int, ...]) -> str:
+        if not entries[1:]:
+            return self.describe(session)
+        events = [session.log.entries[number - 1].event for number in entries]
+        own = [event for event in events if isinstance(event, CodeTexts | SkipTexts)]
+        n_coded, n_skipped = (
+            sum(len(event.keys) for event in own if isinstance(event, kind))
+            for kind in (CodeTexts, SkipTexts)
+        )
+        who = " and ".join(dict.fromkeys(event.author or "You" for event in own))
+        skipped = f" and skipped {n_skipped:,}" if n_skipped else ""
+        return f"{who} coded {count(n_coded, 'text')}{skipped}"
+
+
+class CodeTexts(_Decision, frozen=True):
     """Texts get these themes and no others, of all that there were when the coder saw them."""
 
     action: ClassVar = "code"
@@ -51,7 +68,7 @@ class CodeTexts(AboutTexts, frozen=True):
         as_of: int | None = None,
         by_program: bool = False,
     ) -> "CodeTexts | SkipTexts":
-        texts, author = _keys(session, rows), checked_author(author)
+        texts, author = keys_at(session.embedded.corpus, rows), checked_author(author)
         if themes is None:
             return SkipTexts(book.id, texts, author)
         ids = book.theme_ids(themes)
@@ -87,11 +104,8 @@ class CodeTexts(AboutTexts, frozen=True):
             return f"{who} {texts}"
         return f"{who} {texts}: {themes or 'no theme'}"
 
-    def describe_all(self, session: "Session", entries: tuple[int, ...]) -> str:
-        return _describe_run(session, entries) if entries[1:] else self.describe(session)
 
-
-class SkipTexts(AboutTexts, frozen=True):
+class SkipTexts(_Decision, frozen=True):
     """The coder could not tell. The texts are not offered to that coder again."""
 
     action: ClassVar = "skip"
@@ -115,9 +129,6 @@ class SkipTexts(AboutTexts, frozen=True):
         who = "Skipped" if self.author is None else f"{self.author} skipped"
         return f"{who} {count(len(self.texts), 'text')}"
 
-    def describe_all(self, session: "Session", entries: tuple[int, ...]) -> str:
-        return _describe_run(session, entries) if entries[1:] else self.describe(session)
-
 
 class MarkTheme(AboutTexts, frozen=True):
     """A yes or a no for one theme, which says nothing of the others."""
@@ -131,7 +142,10 @@ class MarkTheme(AboutTexts, frozen=True):
 
     @classmethod
     def of(cls, session: "Session", book: BookState, theme: Any, yes: Any, no: Any) -> "MarkTheme":
-        id, (yeses, noes) = book.tree.find(theme), (_keys(session, r, True) for r in (yes, no))
+        id, (yeses, noes) = (
+            book.tree.find(theme),
+            (keys_at(session.embedded.corpus, r, True) for r in (yes, no)),
+        )
         if not yeses + noes:
             raise InputError("No row with a text was given. Give some as yes, as no, or both.")
         if set(yeses) & set(noes):
@@ -203,7 +217,13 @@ class PickQuote(AboutTexts, frozen=True):
         cls, session: "Session", book: BookState, theme: Any, rows: Any, starred: bool | None
     ) -> "PickQuote":
         id = book.tree.find(theme)
-        return cls(book.id, id, book.tree.full_names[id], _keys(session, rows, True), starred)
+        return cls(
+            book.id,
+            id,
+            book.tree.full_names[id],
+            keys_at(session.embedded.corpus, rows, True),
+            starred,
+        )
 
     def checked(self, session: "Session") -> Event | None:
         return super().checked(session) if self.texts else None
@@ -229,21 +249,3 @@ class PickQuote(AboutTexts, frozen=True):
     def describe(self, session: "Session") -> str:
         verb = {True: "Starred", False: "Vetoed", None: "Cleared"}[self.starred]
         return f"{verb} {count(len(self.texts), 'quote')} of “{self.called}”"
-
-
-def _describe_run(session: "Session", entries: tuple[int, ...]) -> str:
-    """Say who coded and skipped how many texts in these entries."""
-    events = [session.log.entries[number - 1].event for number in entries]
-    own = [event for event in events if isinstance(event, CodeTexts | SkipTexts)]
-    n_coded, n_skipped = (
-        sum(len(event.keys) for event in own if isinstance(event, kind))
-        for kind in (CodeTexts, SkipTexts)
-    )
-    who = " and ".join(dict.fromkeys(event.author or "You" for event in own))
-    skipped = f" and skipped {n_skipped:,}" if n_skipped else ""
-    return f"{who} coded {count(n_coded, 'text')}{skipped}"
-
-
-def _keys(session: "Session", rows: Any, may_be_none: bool = False) -> Keys:
-    corpus = session.embedded.corpus
-    return tuple(corpus.keys[text] for text in texts_at(corpus, rows, may_be_none))

@@ -12,7 +12,7 @@ from samekind._util.arrays import Ints
 from samekind._util.saved import Saved
 from samekind.active import ASIDE, GroupRef, edits
 from samekind.corpus import tidy
-from samekind.corpus.arguments import checked_name, texts_at
+from samekind.corpus.arguments import checked_name, keys_at
 from samekind.embedding.settings import checked_n_clusters
 from samekind.errors import InputError, count
 from samekind.groups.grouping import RESERVED_NAMES, Group
@@ -91,7 +91,7 @@ class Move(_Placement, frozen=True):
     def of(cls, session: "Session", rows: Any, to: Any, followers: bool) -> "Move | SetAside":
         if to == ASIDE or (isinstance(to, str) and tidy(to) == RESERVED_NAMES[ASIDE]):
             return SetAside.of(session, rows)
-        texts = _keys(session, texts_at(session.embedded.corpus, rows))
+        texts = keys_at(session.embedded.corpus, rows)
         if to is None or (isinstance(to, str) and session.grouping.named(to) is None):
             return cls(texts, SavedGroup.new(_checked_name(to)), bool(followers))
         return cls(texts, SavedGroup.of(session, _found(session, to)), bool(followers))
@@ -136,7 +136,7 @@ class SetAside(_Placement, frozen=True):
 
     @classmethod
     def of(cls, session: "Session", rows: Any) -> "SetAside":
-        return cls(_keys(session, texts_at(session.embedded.corpus, rows)))
+        return cls(keys_at(session.embedded.corpus, rows))
 
     def checked(self, session: "Session") -> Event:
         staying = session.labels() != ASIDE
@@ -206,7 +206,9 @@ class Split(Event, frozen=True):
         staying = SavedGroup.of(session, found)
         if staying.texts:  # its sample then tells the halves apart as well
             staying = msgspec.structs.replace(staying, texts=_sampled(session, halves.larger))
-        pinned = _keys(session, np.intersect1d(fit.state.pins.texts, halves.smaller))
+        pinned = session.embedded.corpus.keys_of(
+            np.intersect1d(fit.state.pins.texts, halves.smaller)
+        )
         return cls(staying, SavedGroup.new(texts=_sampled(session, halves.smaller)), pinned)
 
     def checked(self, session: "Session") -> Event:
@@ -312,12 +314,7 @@ def _engine_texts(session: "Session", group: Group) -> Ints:
 
 
 def _sampled(session: "Session", texts: Ints) -> Keys:
-    return _keys(session, texts[:: max(1, -(-len(texts) // N_SAMPLED))])
-
-
-def _keys(session: "Session", texts: Iterable[int]) -> Keys:
-    keys = session.embedded.corpus.keys
-    return tuple(keys[text] for text in texts)
+    return session.embedded.corpus.keys_of(texts[:: max(1, -(-len(texts) // N_SAMPLED))])
 
 
 def _checked_name(name: Any) -> str | None:

@@ -275,10 +275,8 @@ def _table_parts(corpus: Corpus, saved: tuple[Table, ...]) -> dict[str, bytes | 
 
 
 def _table(parts: dict[str, bytes], n: int, about: _About) -> Table:
-    (cells, layout, passages), saved = (
-        (f"table {n}{part}" for part in _TABLE_PARTS),
-        about.tables[n],
-    )
+    cells, layout, passages = (f"table {n}{part}" for part in _TABLE_PARTS)
+    saved = about.tables[n]
     origin = None if saved.origin is None else Path(saved.origin)
     table = Table(unpack_frame(parts[cells], parts[layout]), saved.column, origin, saved.also)
     if not about.settings.passages:

@@ -1,17 +1,15 @@
 """Begin or end an audit, and see how well each theme is coded by it."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from samekind_widgets.base.part import Handlers
 from samekind_widgets.base.table import as_table, interval
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import CARD, BookPart
 from samekind_widgets.workbench.screen import queued
-
-if TYPE_CHECKING:
-    from samekind_widgets.workbench.code.screen import CodeScreen
 
 ABOUT = (
     "Precision: of the rows that the model gives a theme, those that you would give it. Recall: of "
@@ -20,10 +18,13 @@ ABOUT = (
 
 
 class AuditView(BookPart):
-    def __init__(self, screen: "CodeScreen") -> None:
-        to_card = partial(screen.visit, view=CARD)
-        deliver = partial(screen.bench.turn_to, "Deliver")
-        super().__init__(screen, {"audit": self._audit, "card": to_card, "deliver": deliver})
+    def handlers(self) -> Handlers:
+        to_card = partial(self.screen.visit, view=CARD)
+        return {
+            "audit": self._audit,
+            "card": to_card,
+            "deliver": partial(self.bench.turn_to, "Deliver"),
+        }
 
     def show(self) -> None:
         state = screens.audit_state(self.book)

@@ -2,27 +2,18 @@
 
 from typing import TYPE_CHECKING, Any
 
-import traitlets
-
 from samekind import Codebook
-from samekind_widgets.base.part import Handlers, Part
+from samekind_widgets.workbench.screen import ScreenPart
 
 if TYPE_CHECKING:
-    from samekind_widgets.workbench.code.screen import CodeScreen
+    from samekind_widgets.workbench.code.screen import CodeScreen  # noqa: F401
 
 #: The tab that has the card.
 CARD = "Code texts"
 
 
-class BookPart(Part):
+class BookPart(ScreenPart["CodeScreen"]):
     """Shows some of the screen's open codebook, and acts on it."""
-
-    # One trait, so that the page never joins halves of two states.
-    state = traitlets.Dict().tag(sync=True)
-
-    def __init__(self, screen: "CodeScreen", handlers: Handlers) -> None:
-        super().__init__(handlers)
-        self.screen, self.bench, self.study = screen, screen.bench, screen.study
 
     @property
     def book(self) -> Codebook:

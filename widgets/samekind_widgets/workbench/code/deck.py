@@ -143,5 +143,5 @@ def _likeliest(coded: CodedTexts, text: int, given: set[str] | None) -> list[Opt
     if len(offered) > N_OPTIONS:
         order = np.lexsort([-found.probabilities[0, offered], ~ticked[offered]])
         offered = offered[order][: max(N_OPTIONS, ticked.sum())]
-    names, (clauses,) = [*tree.full_names.values()], columns.clauses(coded, np.r_[text], offered)
+    names, (clauses,) = tree.names, columns.clauses(coded, np.r_[text], offered)
     return [Option(names[i], bool(ticked[i]), c) for i, c in zip(offered, clauses, strict=True)]

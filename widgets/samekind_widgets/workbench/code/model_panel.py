@@ -8,9 +8,9 @@ import pandas as pd
 import traitlets
 
 from samekind import LanguageModel
+from samekind._util.display import cut
 from samekind.codebooks import pasted
 from samekind.errors import count
-from samekind.figures.style import cut
 from samekind_widgets.base.part import Part
 from samekind_widgets.base.table import as_table
 from samekind_widgets.workbench.code import screens

@@ -1,20 +1,16 @@
 """Themes that the codebook may lack: groups among the texts that fit none."""
 
-from typing import TYPE_CHECKING
-
-from samekind.figures.style import cut
+from samekind._util.display import cut
+from samekind_widgets.base.part import Handlers
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
-
-if TYPE_CHECKING:
-    from samekind_widgets.workbench.code.screen import CodeScreen
 
 EXAMPLE_CHARACTERS = 1_000
 
 
 class NewThemes(BookPart):
-    def __init__(self, screen: "CodeScreen") -> None:
-        super().__init__(screen, {"add": self._add})
+    def handlers(self) -> Handlers:
+        return {"add": self._add}
 
     def show(self) -> None:
         found = self.book.suggest_themes().drop(columns="rows").to_dict("records")

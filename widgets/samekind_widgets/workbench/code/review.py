@@ -1,26 +1,23 @@
 """Review one theme, a page of texts at a time."""
 
-from typing import TYPE_CHECKING
-
+from samekind_widgets.base.part import Handlers
 from samekind_widgets.base.question_card import shortened
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
-
-if TYPE_CHECKING:
-    from samekind_widgets.workbench.code.screen import CodeScreen
 
 # One text for each of the keys 1 to 9.
 PAGE = 9
 
 
 class Review(BookPart):
-    def __init__(self, screen: "CodeScreen") -> None:
-        super().__init__(screen, {"open": self.visit, "mark": self._mark, "card": screen.read})
-        self._theme, self._start = "", 0
-        self._order: screens.Order = "doubtful"
-        #: It counts the pages that the user has confirmed, so that none is confirmed twice.
-        self._page = 0
+    _theme, _start = "", 0
+    _order: screens.Order = "doubtful"
+    #: It counts the pages that the user has confirmed, so that none is confirmed twice.
+    _page = 0
+
+    def handlers(self) -> Handlers:
+        return {"open": self.visit, "mark": self._mark, "card": self.screen.read}
 
     def show(self) -> None:
         themes = screens.palette(self.book)

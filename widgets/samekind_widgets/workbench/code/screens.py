@@ -1,6 +1,7 @@
 """What a screen shows of a codebook, beside its cards. Nothing here changes it."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ def outline(book: Codebook) -> pd.DataFrame:
                     axis=0
                 ),
             },
-            pd.Index(list(tree.full_names.values()), dtype=str, name="theme"),
+            pd.Index(tree.names, dtype=str, name="theme"),
         )
         frame.attrs["answered"] = int(copies.sum())
         frame.attrs["no_theme"] = int(copies @ ~holds.any(axis=1))
@@ -69,7 +70,7 @@ def palette(book: Codebook) -> pd.DataFrame:
         (t.name if taken[t.name] == 1 else own.name, own.colour, own.about, t.id in tree.learnt_set)
         for t, own in zip(tree, categories(state), strict=True)
     ]
-    names = pd.Index(list(tree.full_names.values()), dtype=str, name="theme")
+    names = pd.Index(tree.names, dtype=str, name="theme")
     return pd.DataFrame(rows, names, ["short", "colour", "description", "given"])
 
 
@@ -112,7 +113,7 @@ def audit_state(book: Codebook) -> AuditState:
 def main_themes(book: Codebook) -> "pd.Series[Any]":
     """Return each distinct text's likeliest theme by its first row, as a category or missing."""
     with book.reading() as coded:
-        names, columns = pd.Index(list(coded.book.tree.full_names.values())), _likeliest(coded)
+        names, columns = pd.Index(coded.book.tree.names), _likeliest(coded)
         found = pd.Categorical.from_codes(np.where(columns < len(names), columns, -1), names)
         return pd.Series(found, coded.embedded.corpus.first_row, name=coded.book.name)
 
@@ -149,7 +150,7 @@ def _at_a_glance(coded: CodedTexts) -> tuple[Prediction, Ints]:
     return Prediction(chances, np.vstack([inside.decisions, outside.decisions])), places
 
 
-def cells(book: Codebook, row: int, names: list[str]) -> dict[str, str]:
+def cells(book: Codebook, row: int, names: Iterable[str]) -> dict[str, str]:
     """Return a row's cells in these columns, in words."""
     with book.reading() as coded:
         frame = coded.embedded.corpus.frame

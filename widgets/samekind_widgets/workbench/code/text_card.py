@@ -1,6 +1,7 @@
 """The card on which a text is given its themes."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import traitlets
 
@@ -11,9 +12,6 @@ from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.code.deck import Card
 from samekind_widgets.workbench.screen import queued
 
-if TYPE_CHECKING:
-    from samekind_widgets.workbench.code.screen import CodeScreen
-
 
 class TextCard(BookPart):
     """The page has the card after the open one too, and turns to it without waiting."""
@@ -22,12 +20,12 @@ class TextCard(BookPart):
     themes = traitlets.List(traitlets.Dict()).tag(sync=True)
     advice = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, screen: "CodeScreen") -> None:
-        handlers: Handlers = {"code": self._code, "columns": self._pick, "undo": screen.bench.undo}
-        super().__init__(screen, handlers)
-        self._columns: list[str] = []
-        #: The serial number of the page's last code. It ignores a state from before that.
-        self._heard = 0
+    _columns: Sequence[str] = ()
+    #: The serial number of the page's last code. It ignores a state from before that.
+    _heard = 0
+
+    def handlers(self) -> Handlers:
+        return {"code": self._code, "columns": self._pick, "undo": self.bench.undo}
 
     def show(self) -> None:
         study, book, deck = self.study, self.book, self.screen.deck

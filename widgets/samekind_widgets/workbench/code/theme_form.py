@@ -2,7 +2,7 @@
 
 import tempfile
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import traitlets
 
@@ -13,9 +13,6 @@ from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
 
-if TYPE_CHECKING:
-    from samekind_widgets.workbench.code.screen import CodeScreen
-
 
 class ThemeForm(BookPart):
     """An uploaded file and a model's proposal both become editable lines in its text box."""
@@ -23,12 +20,13 @@ class ThemeForm(BookPart):
     #: Whether a codebook is being begun, which takes a while on many texts.
     busy = traitlets.Bool().tag(sync=True)
 
-    def __init__(self, screen: "CodeScreen") -> None:
-        handlers: Handlers = {"begin": self._begin, "add": self._add, "upload": self._upload}
-        super().__init__(screen, {**handlers, "shut": self._shut, "model": screen.open_model})
-        #: Whether the user has asked for it. Without a codebook it is on show in any case.
-        self.is_open = False
-        self._adding = False
+    #: Whether the user has asked for it. Without a codebook it is on show in any case.
+    is_open = False
+    _adding = False
+
+    def handlers(self) -> Handlers:
+        own: Handlers = {"begin": self._begin, "add": self._add, "upload": self._upload}
+        return {**own, "shut": self._shut, "model": self.screen.open_model}
 
     def show(self) -> None:
         study = self.study

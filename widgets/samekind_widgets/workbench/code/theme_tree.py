@@ -1,7 +1,7 @@
 """The codebook as a tree with live counts, edited in place."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from samekind.codebooks import pasted
 from samekind.errors import count, some
@@ -10,13 +10,11 @@ from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.screen import queued
 
-if TYPE_CHECKING:
-    from samekind_widgets.workbench.code.screen import CodeScreen
-
 
 class ThemeTree(BookPart):
-    def __init__(self, screen: "CodeScreen") -> None:
-        handlers: Handlers = {
+    def handlers(self) -> Handlers:
+        screen = self.screen
+        return {
             "open": screen.visit,
             "review": screen.review.visit,
             "unfit": partial(screen.visit, view="New themes"),
@@ -32,7 +30,6 @@ class ThemeTree(BookPart):
             "merge": self.merge,
             "remove": self._remove,
         }
-        super().__init__(screen, handlers)
 
     def show(self) -> None:
         study, book = self.study, self.book

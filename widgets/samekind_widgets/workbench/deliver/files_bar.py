@@ -1,21 +1,17 @@
 """Which findings are shown and on what base, and the buttons that download them."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from samekind_widgets.base.part import Handlers
 from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.screen import queued
 
-if TYPE_CHECKING:
-    from samekind_widgets.workbench.deliver.screen import DeliverScreen
-
 
 class FilesBar(FindingsPart):
-    def __init__(self, screen: "DeliverScreen") -> None:
+    def handlers(self) -> Handlers:
         files: Handlers = {"rows": self._rows, "report": self._report, "study": self._study}
-        super().__init__(screen, {**files, "choose": screen.choose, "ask": screen.ask_for})
+        return {**files, "choose": self.screen.choose, "ask": self.screen.ask_for}
 
     def show(self, subjects: list[str | None]) -> None:
         chosen, weights = self.study.delivery, map(str, overview.number_columns(self.study.corpus))

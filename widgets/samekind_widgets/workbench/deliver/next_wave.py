@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import ipywidgets
 import pandas as pd
 
+from samekind._util.display import cut
 from samekind.datasets.catalogue import next_wave
 from samekind.deliver.findings import Findings
 from samekind.errors import count
-from samekind.figures.style import cut
 from samekind_widgets.base.file_picker import FilePicker
-from samekind_widgets.base.part import heading
+from samekind_widgets.base.part import Handlers, heading
 from samekind_widgets.base.table import as_table
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.find.text_list import Selection
@@ -27,22 +27,15 @@ TEXT_CHARACTERS = 300
 class _Arrival(FindingsPart):
     """What changed with the last rows that were added."""
 
+    _misfits = pd.Index([])
 
-class NextWave(ipywidgets.VBox):  # type: ignore[misc]
-    def __init__(self, screen: "DeliverScreen") -> None:
-        self._screen, self._bench, self._study = screen, screen.bench, screen.study
-        self._misfits = pd.Index([])
-        self.picker = FilePicker(Path.cwd(), self._ask, self._bench.status.fail)
-        self.arrival = _Arrival(screen, {"misfits": self._see_to_misfits, "example": self._example})
-        self.show_problem = self.arrival.show_problem
-        about = "They are coded and grouped like the others, and all your work stays."
-        super().__init__([heading("Add more rows", about), self.picker, self.arrival])
-        self.add_class("samekind-wave-view")
+    def handlers(self) -> Handlers:
+        return {"misfits": self._see_to_misfits, "example": self._example}
 
     def show(self, findings: Findings) -> None:
         results, table = findings.results, findings.results.corpus.tables[-1]
         if len(results.corpus.tables) == 1:
-            self.arrival.state = {"example": next_wave(self._study) is not None}
+            self.state = {"example": next_wave(self.study) is not None}
             return
         changes = Findings(results, findings.delivery.changed({"by": (), "period": None})).changes
         if changes is not None:
@@ -50,7 +43,7 @@ class NextWave(ipywidgets.VBox):  # type: ignore[misc]
             changes = changes.sort_values("change", key=abs, ascending=False, kind="stable")
         misfits = results.misfits()
         self._misfits = misfits.index
-        self.arrival.state = {
+        self.state = {
             "name": table.origin.name if table.origin else "The last table",
             "rows": len(table.whole.frame),
             "groups": results.kind == "group",
@@ -59,26 +52,34 @@ class NextWave(ipywidgets.VBox):  # type: ignore[misc]
             "n_misfits": len(misfits),
         }
 
-    def _ask(self, file: Path) -> None:
+    def ask(self, file: Path) -> None:
         text = "They go after the study's own rows. Undo takes them out again."
-        self._bench.confirm(
-            f"Add the rows of “{file.name}”?", text, "Add", partial(self._add, file)
-        )
+        self.bench.confirm(f"Add the rows of “{file.name}”?", text, "Add", partial(self._add, file))
 
     def _example(self) -> None:
-        if (file := next_wave(self._study)) is not None:
-            self._bench.submit(partial(self._add, file))
+        if (file := next_wave(self.study)) is not None:
+            self.bench.submit(partial(self._add, file))
 
     def _add(self, file: Path) -> str:
-        n_rows = len(self._study.labels)
-        self._study.add(file)
-        return f"Added {count(len(self._study.labels) - n_rows, 'row')}."
+        n_rows = len(self.study.labels)
+        self.study.add(file)
+        return f"Added {count(len(self.study.labels) - n_rows, 'row')}."
 
     def _see_to_misfits(self) -> None:
-        if self._screen.subject is None:
-            self._bench.select(Selection("New texts that fit no group", self._misfits))
+        if self.screen.subject is None:
+            self.bench.select(Selection("New texts that fit no group", self._misfits))
         else:
-            self._screen.go_to_code("New themes")
+            self.screen.go_to_code("New themes")
+
+
+class NextWave(ipywidgets.VBox):  # type: ignore[misc]
+    def __init__(self, screen: "DeliverScreen") -> None:
+        self.arrival = _Arrival(screen)
+        self.picker = FilePicker(Path.cwd(), self.arrival.ask, screen.bench.status.fail)
+        self.show, self.show_problem = self.arrival.show, self.arrival.show_problem
+        about = "They are coded and grouped like the others, and all your work stays."
+        super().__init__([heading("Add more rows", about), self.picker, self.arrival])
+        self.add_class("samekind-wave-view")
 
 
 def _worded(changes: pd.DataFrame) -> pd.DataFrame:

@@ -1,15 +1,10 @@
 """The shares with their intervals, and the quotes of the one that is chosen."""
 
-from typing import TYPE_CHECKING
-
 from samekind.deliver.findings import Findings
 from samekind_widgets.base.part import Handlers
 from samekind_widgets.base.question_card import shortened
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.screen import queued
-
-if TYPE_CHECKING:
-    from samekind_widgets.workbench.deliver.screen import DeliverScreen
 
 # This many quotes at first, and this many more each time that the user asks.
 N_QUOTES = 6
@@ -17,10 +12,11 @@ AS_CODED = "Rows are counted as they are coded, without the correction."
 
 
 class Shares(FindingsPart):
-    def __init__(self, screen: "DeliverScreen") -> None:
+    _chosen, _n_quotes = "", N_QUOTES
+
+    def handlers(self) -> Handlers:
         quotes: Handlers = {"star": self._star, "veto": self._veto, "more": self._more}
-        super().__init__(screen, {**quotes, "open": self._open, "code": screen.go_to_code})
-        self._chosen, self._n_quotes = "", N_QUOTES
+        return {**quotes, "open": self._open, "code": self.screen.go_to_code}
 
     def show(self, findings: Findings) -> None:
         shares, results = findings.outline, findings.results

@@ -1,27 +1,26 @@
 """The tables: by other columns, by sentiment, of themes together, and of a rating's means."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from samekind.deliver.findings import Findings
+from samekind_widgets.base.part import Handlers
 from samekind_widgets.base.table import as_table, interval
 from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
 from samekind_widgets.workbench.screen import queued
 
-if TYPE_CHECKING:
-    from samekind_widgets.workbench.deliver.screen import DeliverScreen
-
 MAX_PAIRS = 200
 
 
 class Tables(FindingsPart):
-    def __init__(self, screen: "DeliverScreen") -> None:
-        sentiment = partial(screen.bench.take_step, screen.study.add_sentiment)
-        super().__init__(screen, {"kind": self._open, "ask": screen.ask_for, "tone": sentiment})
-        self._kind = "by"
+    _kind = "by"
+
+    def handlers(self) -> Handlers:
+        sentiment = partial(self.bench.take_step, self.study.add_sentiment)
+        return {"kind": self._open, "ask": self.screen.ask_for, "tone": sentiment}
 
     def show(self, findings: Findings) -> None:
         results = findings.results

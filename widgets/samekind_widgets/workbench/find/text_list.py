@@ -8,8 +8,8 @@ from typing import Any, Literal
 import pandas as pd
 import traitlets
 
+from samekind._util.display import cut
 from samekind.figures import colour
-from samekind.figures.style import cut
 from samekind_widgets.base.part import Handlers, Part
 
 PAGE = 50

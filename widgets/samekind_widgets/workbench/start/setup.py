@@ -10,9 +10,9 @@ import traitlets
 
 from samekind import InputError
 from samekind._util.arrays import Flags
+from samekind._util.display import cut
 from samekind.corpus.binning import as_words
 from samekind.errors import Message
-from samekind.figures.style import cut
 from samekind.lab.intake import Findings, Intake, example_file, reading_options
 from samekind_widgets.base.part import Handlers, Part
 from samekind_widgets.base.wording import in_screen_words
