@@ -64,16 +64,11 @@ class Report:
             "number": "{:,.0f}".format,
         }
         sections = [(own, self._entries(own, n)) for n, own in enumerate(self.findings)]
-        tones = {
-            c.name: c.colour
-            for own in self.findings
-            if own.results.kind == "sentiment"
-            for c in own.results.categories
-        }
+        tones = (own.results for own in self.findings if own.results.kind == "sentiment")
         maps = (self._map(own.results) for own in self.findings)
         return environment.from_string(source).render(
             report=self,
-            tone_colours=tones,
+            tone_colours={own.name: own.colour for results in tones for own in results.categories},
             label_mask=self.mask.for_labels(),
             sections=sections,
             map=next(filter(None, maps), None),

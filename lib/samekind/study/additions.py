@@ -64,7 +64,7 @@ def add(
     delivered = []
 
     def deliver_from(replay: Replay, grouping: Grouping) -> None:
-        frame = outputs.rows_of(session, replay, grouping).iloc[rows]
+        frame = outputs.rows_of(session, (replay, grouping)).iloc[rows]
         delivered.append(by_input_row(part, frame, replay.embedded.corpus.frame.shape[1]))
         deliver(delivered[0])
 

@@ -26,13 +26,12 @@ from samekind.embedding.locating import locate
 from samekind.errors import InputError, count
 from samekind.groups import suggestions
 from samekind.llm import LanguageModel
-from samekind.study import outputs, second_coder
+from samekind.study import outputs, runs
 from samekind.study.advice import Advice
 from samekind.study.events import Event
 from samekind.study.events.codebooks import MergeThemes, RemoveTheme, SetThemes
 from samekind.study.events.codes import CodeTexts, DrawAudit, MarkTheme, PickQuote, SkipTexts
 from samekind.study.handle import Handle
-from samekind.study.runs import Run
 from samekind.study.session import Session
 
 if TYPE_CHECKING:
@@ -126,7 +125,7 @@ class Codebook:
         """
         budget, n_coded = checked_count(budget, "budget"), 0
         if author is not None or isinstance(coder, LanguageModel):
-            return second_coder.code_texts(Run(self._handle, coder, author), self._id, budget)
+            return runs.code_texts(runs.Run(self._handle, coder, author), self._id, budget)
         try:
             with tasks.counting("Coding", budget) as advance:
                 while n_coded < budget and (item := self.next_text()):
@@ -178,8 +177,8 @@ class Codebook:
         self, coder: Coder | LanguageModel, n: int = 30, author: str | None = None
     ) -> pd.DataFrame:
         """Put `n` texts that you have coded to another coder, and return its `agreement`."""
-        run = Run(self._handle, coder, author)
-        second_coder.trial(run, self._id, checked_count(n, "n", 1))
+        run = runs.Run(self._handle, coder, author)
+        runs.trial(run, self._id, checked_count(n, "n", 1))
         return self.agreement(run.author)
 
     @property

@@ -5,7 +5,7 @@ from functools import partial
 
 from samekind.codebooks.learners import Learners
 from samekind.codebooks.learning import CodedTexts
-from samekind.embedding.second import SecondEncoder
+from samekind.embedding.views import SecondEncoder
 from samekind.study.replay import Replay
 
 

@@ -36,8 +36,9 @@ from samekind.study.session import Session
 Target = str | os.PathLike[str]
 
 
-def rows_of(session: Session, replay: Replay, grouping: Grouping) -> pd.DataFrame:
-    """Return the rows with their groups and themes, in this replay or one about to be saved."""
+def rows_of(session: Session, draft: tuple[Replay, Grouping] | None = None) -> pd.DataFrame:
+    """Return the rows with their groups and themes, now or in a step that is about to be saved."""
+    replay, grouping = draft or (session.replay, session.grouping)
     corpus, own = replay.embedded.corpus, session.grouped_in(replay, grouping)
     by_text = (grouping.labels, own.fine.labels, grouping.confidence, own.confirmed, own.misfits)
     themes = (
@@ -120,7 +121,7 @@ def write_rows(session: Session, path: Target, choices: dict[str, Any]) -> Path:
         if findings:
             workbook.add_findings(book, findings)
 
-    rows = rows_of(session, session.replay, session.grouping)
+    rows = rows_of(session)
     rows = reduce(with_columns, (own.sentiment_columns for own in findings), rows)
     rows = by_input_row(corpus, rows)
     labels, mask = _value_labels(session, rows), chosen.export_mask

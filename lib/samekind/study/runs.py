@@ -1,26 +1,33 @@
-"""Another author's run: saved answer by answer, and undone as one step."""
+"""Another author's run of answers or codes: saved one by one, and undone as one step."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, zip_longest
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from samekind import tasks
 from samekind._util.arguments import checked_answer
 from samekind.active import Pair
+from samekind.codebooks import choosing, prompting
 from samekind.codebooks.prompting import N_EXAMPLES
-from samekind.codebooks.state import checked_author
+from samekind.codebooks.state import BookState, checked_author
 from samekind.errors import InputError, count
 from samekind.llm import Chat, LanguageModel, prompts
 from samekind.study.events import AnsweredByOther, Event
+from samekind.study.events.codes import CodeTexts
 from samekind.study.handle import Handle
 from samekind.study.session import Session
 
 # A run first puts up to this many of the user's own pairs or texts to its author, within half its
 # budget.
 N_CHECKS = 30
+# Texts are chosen this many at a time, and the learner is fitted between two rounds. A model with a
+# higher concurrency gets larger rounds.
+ROUND = 20
+MIN_CHECKS_TO_STOP = 20
 
 
 class Run:
@@ -148,3 +155,83 @@ def _ask(run: Run, pairs: list[Pair], examples: list[tuple[Pair, bool]], check: 
     for (left, right, kind), same in zip(pairs, run.replies(texts, prompt), strict=True):
         keys = corpus.keys[left], corpus.keys[right]
         run.record(AnsweredByOther(run.author, *keys, kind, checked_answer(same), check))
+
+
+def code_texts(run: Run, id: str, budget: int) -> int:
+    """Put up to `budget` texts to the author, and return how many."""
+    with run.handle.lock:
+        book = _book(run, id)
+        had = book.codes.get(run.author, {}).keys() | book.skipped.get(run.author, set())
+        n_checks = min(max(N_CHECKS - len(had & book.manual_codes.keys()), 0), budget // 2)
+        checks = [text for text in _manual_texts(book) if text not in had][:n_checks]
+    size = max(ROUND, getattr(run.who, "concurrency", 1))
+    with run.going("Coding", budget, budget + min(len(book.manual_codes), N_EXAMPLES * budget)):
+        texts = checks or _next_texts(run, id, min(size, budget))
+        while texts:
+            _ask_codes(run, id, texts)
+            texts = _next_texts(run, id, min(size, budget - run.n_recorded))
+    _tell_trust(run, id)
+    return run.n_recorded
+
+
+def trial(run: Run, id: str, n: int) -> None:
+    """Put up to `n` texts that the user has coded to the author.
+
+    Those that it has had come first, so that a trial with better descriptions replaces the last.
+    """
+    with run.handle.lock:
+        book = _book(run, id)
+        had = book.codes.get(run.author, {})
+        if not (texts := sorted(_manual_texts(book), key=lambda text: text not in had)[:n]):
+            raise InputError("A trial compares with your own codes. Code about 30 texts first.")
+    with run.going(
+        "Trying", len(texts), min(len(book.manual_codes), (1 + N_EXAMPLES) * len(texts))
+    ):
+        _ask_codes(run, id, texts)
+    if run.author not in _book(run, id).codes:
+        raise InputError(f"{run.author} could not tell for any text of the trial.")
+    _tell_trust(run, id)
+
+
+def _book(run: Run, id: str) -> BookState:
+    if not (book := run.session.replay.book(id)).tree:
+        raise InputError(f"“{book.name}” has no themes to code with. Add some first.")
+    return book
+
+
+def _manual_texts(book: BookState) -> list[int]:
+    """Return the user's coded texts in the order of their hashes, which is random."""
+    return sorted(text for text, code in book.manual_codes.items() if code.whole)
+
+
+def _next_texts(run: Run, id: str, n: int) -> list[int]:
+    """Return none once the author has failed its checks, since more would be paid for in vain."""
+    with run.handle.lock:
+        coded = run.session.coded(_book(run, id))
+        trust = coded.trust.get(run.author)
+        has_failed = trust and not trust.counts and len(trust.agreement) >= MIN_CHECKS_TO_STOP
+        return [] if has_failed else choosing.best_texts(coded, run.author, n)
+
+
+def _ask_codes(run: Run, id: str, texts: list[int]) -> None:
+    with run.handle.lock:
+        session, book = run.session, _book(run, id)
+        corpus, as_of = session.embedded.corpus, len(session.log)
+        prompt = prompting.prompter(session.embedded, book, texts)
+    replies = run.replies([(corpus.as_typed(text),) for text in texts], prompt)
+    for text, themes in zip(texts, replies, strict=True):
+        with run.handle.lock:
+            row = int(corpus.first_row[text])
+            run.record(CodeTexts.of(session, book, row, themes, run.author, as_of))
+
+
+def _tell_trust(run: Run, id: str) -> None:
+    with run.handle.lock:
+        trust = run.session.coded(_book(run, id)).trust.get(run.author)
+    if trust is not None and not trust.counts:
+        run.session.note(
+            f"The codes of {run.author} disagree too often with yours or with each other to count. "
+            f"It agreed with you on {np.sum(trust.agreement == 1)} of "
+            f"{count(len(trust.agreement), 'text')}. Describe the themes better and make a trial, "
+            "or take another coder."
+        )

@@ -12,7 +12,7 @@ from samekind.active.given_start import GivenStartEngine
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import BookState
 from samekind.embedding.embedded import EmbeddedCorpus
-from samekind.embedding.second import SecondEncoder
+from samekind.embedding.views import SecondEncoder
 from samekind.errors import InputError, Note, count
 from samekind.groups import refocusing
 from samekind.groups.grouped import GroupedTexts

@@ -464,13 +464,13 @@ class Study:
         column for each, and whether you coded it.
         """
         with self._handle.lock:
-            return by_input_row(self.corpus, self._rows())
+            return by_input_row(self.corpus, outputs.rows_of(self._session))
 
     @property
     def passages(self) -> pd.DataFrame:
         """One row per passage, with its `row` of the input. Without `passages`, each is a text."""
         with self._handle.lock:
-            rows = self._rows().reset_index(drop=True)
+            rows = outputs.rows_of(self._session).reset_index(drop=True)
             return with_columns(rows, {"row": self.corpus.whole_row})
 
     def tables(self, **choices: Any) -> Tables:
@@ -787,9 +787,6 @@ class Study:
             self._session.record_answers([asking.answer(self._session, question, same, by_program)])
             if (warning := advice.warning(self._session)) and warning not in self.notes:
                 self._handle.note(warning)
-
-    def _rows(self) -> pd.DataFrame:
-        return outputs.rows_of(self._session, self._session.replay, self._session.grouping)
 
     @property
     def _grouped(self) -> GroupedTexts:

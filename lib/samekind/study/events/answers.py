@@ -1,4 +1,4 @@
-"""Events about "same kind?" questions: an answer, a change of mind, and audits."""
+"""Events about "same kind?" questions: answers, changes of mind, audits, and changes of view."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 import msgspec
 
 from samekind._util.arguments import checked_answer, is_whole
-from samekind.active import GROUP_KINDS, Answer, QuestionKind, edits
+from samekind.active import GROUP_KINDS, Answer, QuestionKind, edits, refocus
+from samekind.embedding.views import Mix
 from samekind.errors import InputError, count
 from samekind.study.events.base import Event, Keys, Outcome, Positions, Staged
 
@@ -221,3 +222,26 @@ class ApplyAudit(Event, frozen=True):
 def _change(standing: dict[int, "Entry[Event]"], number: int, **fields: Any) -> None:
     if (entry := standing.get(number)) and isinstance(entry.event, Answered):
         standing[number] = replace(entry, event=msgspec.structs.replace(entry.event, **fields))
+
+
+_VIEWS = {"meaning": "meaning", "tone": "tone", "form": "spelling", "language": "language"}
+
+
+class Refocus(Event, frozen=True):
+    """It is logged with the answer that led to it, so that no replay has to choose again."""
+
+    action: ClassVar = "refocus"
+    tell_below: ClassVar = 0.7
+
+    mix: Mix
+    #: Some texts of each new group. With none, the groups go on.
+    seeds: tuple[Keys, ...] = ()
+
+    def steps(self, positions: Positions) -> list[Staged]:
+        seeds = tuple(filter(None, map(positions.of, self.seeds)))
+        stage = max((positions.stage(max(texts)) for texts in seeds), default=0)
+        return [(stage, refocus.Refocus(self.mix, seeds))]
+
+    def describe(self, session: "Session") -> str:
+        views = " and ".join(_VIEWS[name] for name in self.mix.weights)
+        return f"The groups {'were formed anew' if self.seeds else 'now go'} by {views}"

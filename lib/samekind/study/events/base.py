@@ -1,4 +1,4 @@
-"""`Event`: one kind of step, which knows how to check, save, replay and describe itself."""
+"""`Event`, one kind of step, and the two that reverse others: `Undo` and `Redo`."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
@@ -151,3 +151,27 @@ class Event(Saved, frozen=True):
         if outcome.n_groups_after == outcome.n_groups_before:
             return moved
         return f"{count(outcome.n_groups_after, 'group')} now, {moved}"
+
+
+class _Reversal(Event, frozen=True):
+    commutes: ClassVar = False
+
+    entries: tuple[int, ...]
+
+    def _subject(self, session: "Session") -> str:
+        return session.log.entries[self.entries[0] - 1].event.describe_all(session, self.entries)
+
+
+class Undo(_Reversal, frozen=True):
+    action: ClassVar = "undo"
+    tell_below: ClassVar = None
+
+    def describe(self, session: "Session") -> str:
+        return f"Undone ({self._subject(session)})"
+
+
+class Redo(_Reversal, frozen=True):
+    action: ClassVar = "redo"
+
+    def describe(self, session: "Session") -> str:
+        return f"Redone ({self._subject(session)})"

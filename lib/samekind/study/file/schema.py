@@ -127,17 +127,10 @@ class _Texts(Saved, frozen=True):
     texts: list[str]
 
 
-class _Group(Saved, frozen=True):
-    number: int
-    name: str
-    keywords: list[str]
-    central: list[int]
-
-
 class _Groups(Saved, frozen=True):
     #: The length of the log that led to these groups.
     after: int
-    groups: list[_Group]
+    groups: list[Group]
     #: By identity.
     numbers: dict[str, int]
     names: dict[str, str]
@@ -153,11 +146,10 @@ def changed_parts(snapshot: Snapshot, saved: Snapshot | None) -> dict[str, bytes
     """Return the parts in which a snapshot differs from a saved one. None is for a part to drop."""
     grouping, embedded = snapshot.grouping, snapshot.replay.whole
     assert grouping is not None
-    groups = [_Group(g.number, g.name, g.keywords, g.central) for g in grouping.groups]
     identities = (dict(grouping.identities.numbers), dict(grouping.identities.names))
     pair = grouping.question
     asked = pair and Pair(int(pair.left), int(pair.right), pair.kind)
-    described = _Groups(len(snapshot.replay.log), groups, *identities, asked)
+    described = _Groups(len(snapshot.replay.log), grouping.groups, *identities, asked)
     parts: dict[str, bytes | None] = {"groups": _encoded(described)}
     kept = {} if saved is None else saved.checkpoints
     parts |= {name: new for name, new in snapshot.checkpoints.items() if new != kept.get(name)}
@@ -193,7 +185,7 @@ def snapshot_of(stored: Stored) -> Snapshot:
         confidence,
         Ballots(*ballots),
         Identities(groups.numbers, groups.names),
-        [Group(g.number, g.name, g.keywords, g.central) for g in groups.groups],
+        groups.groups,
         groups.question,
     )
     start = Start(unpack_array(parts["start"]), about.first_max_groups, about.start_given)
