@@ -104,8 +104,7 @@ def splitting(book: BookState, theme: Any, into: list[frames.Wanted]) -> Edit:
     parts = [dataclasses.replace(part, name=path) for part, path in zip(into, paths, strict=True)]
     what = f"Split “{name}” into " + " and ".join(f"“{part.name}”" for part in into)
     return Edit(
-        what,
-        [replace(old, general=book.several, split=True), *frames.planted(tree, parts)],
+        what, [replace(old, general=book.several, split=True), *frames.planted(tree, parts)]
     )
 
 

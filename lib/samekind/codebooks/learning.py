@@ -13,17 +13,7 @@ from samekind._util.arrays import Flags, Floats, Ints
 from samekind.codebooks.learners import CachedLearner, numbered_texts
 from samekind.codebooks.state import GROUPS, BookState, Code
 from samekind.codebooks.trust import Trust
-from samekind.coding import (
-    NO,
-    UNSAID,
-    YES,
-    Codes,
-    Fit,
-    Learner,
-    Marks,
-    Prediction,
-    Texts,
-)
+from samekind.coding import NO, UNSAID, YES, Codes, Fit, Learner, Marks, Prediction, Texts
 from samekind.embedding.embedded import EmbeddedCorpus
 
 # What a text taken from the groups counts, beside 1 for a text that was coded.

@@ -7,9 +7,8 @@ from typing import Any
 import pandas as pd
 
 from samekind.deliver import shares
-from samekind.deliver.base import Base
 from samekind.deliver.delivery import Delivery
-from samekind.deliver.results import Results
+from samekind.deliver.results import Base, Results
 from samekind.deliver.tables import Breakdown, Tables
 from samekind.errors import InputError
 

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Floats
-from samekind.deliver.base import Base
-from samekind.deliver.results import Audited
+from samekind.deliver.results import Audited, Base
 from samekind.deliver.tables import Tables
 from samekind.errors import InputError, count
 from samekind.estimate import shares

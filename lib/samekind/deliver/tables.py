@@ -12,8 +12,7 @@ from scipy import sparse
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.corpus.binning import BLANK, OTHER, as_numbers, as_words, bands
 from samekind.corpus.variables import value_labels
-from samekind.deliver.base import Base
-from samekind.deliver.results import Results
+from samekind.deliver.results import Base
 from samekind.errors import InputError, Message, count
 from samekind.estimate import differences
 from samekind.estimate.differences import FALSE_DISCOVERY_RATE
@@ -76,14 +75,12 @@ class Tables:
 
     _base: Base
 
-    @property
-    def _results(self) -> Results:
-        return self._base.results
-
     def totals(self) -> pd.DataFrame:
         """Return each one's rows, and their share of the base."""
         counts, shares, _, _ = self._tallied(np.zeros(len(self._base.counted), np.intp), 1)
-        frame = pd.DataFrame({"rows": counts[:, 0], "share": shares[:, 0]}, self._results.names)
+        frame = pd.DataFrame(
+            {"rows": counts[:, 0], "share": shares[:, 0]}, self._base.results.names
+        )
         return self._stated(frame)
 
     def by(self, columns: Any, period: str | None = None) -> Breakdown:
@@ -112,7 +109,7 @@ class Tables:
                 said.append(
                     f"Under “{name}”, {OTHER} has {count(n_other, 'row')} with rare or odd values."
                 )
-        frame = partial(pd.DataFrame, index=self._results.names, columns=index)
+        frame = partial(pd.DataFrame, index=self._base.results.names, columns=index)
         marks, about = frame(_marks(p_values, signs)), " ".join(said)
         return Breakdown(
             frame(counts), frame(shares), marks, pd.Series(bases, index), about, over_time
@@ -134,7 +131,7 @@ class Tables:
         before, after = shares.T
         columns = {"before": before, "after": after, "change": after - before}
         frame = pd.DataFrame(
-            columns | {"mark": _marks(p_values[:, 1], signs[:, 1])}, self._results.names
+            columns | {"mark": _marks(p_values[:, 1], signs[:, 1])}, self._base.results.names
         )
         old, new = (
             f"{names[own]} ({count(n, 'row')})" for own, n in zip(filled[-2:], bases, strict=True)
@@ -144,9 +141,9 @@ class Tables:
 
     def together(self) -> pd.DataFrame:
         """Return the pairs that share rows, most first. Lift is their share over that by chance."""
-        leaves, base = np.flatnonzero(~self._results.is_parent), self._base
-        holds = self._results.holds[:, leaves]
-        names, total = self._results.names[leaves], base.weights.sum()
+        leaves, base = np.flatnonzero(~self._base.results.is_parent), self._base
+        holds = self._base.results.holds[:, leaves]
+        names, total = self._base.results.names[leaves], base.weights.sum()
         rows, weighted = (
             (holds.T @ sparse.diags_array(weights) @ holds).toarray()
             for weights in (base.counted.astype(float), base.weights / total)
@@ -166,25 +163,25 @@ class Tables:
         values = _ratings(base, column)
         rated = base.answered & ~np.isnan(values)
         weights, values = base.weights * rated, np.where(rated, values, 0)
-        centre, holds = np.average(values, weights=weights), self._results.holds
+        centre, holds = np.average(values, weights=weights), self._base.results.holds
         mean, half = differences.means(values, weights, holds)
         n_rows = (rated @ holds).astype(int)
         columns = {"rows": n_rows, "mean": mean, "low": mean - half, "high": mean + half}
         n_rated = count(int(rated.sum()), "row")
         about = f"“{name}” has a mean of {centre:.2f} in the {n_rated} that give it and a text."
-        return self._stated(pd.DataFrame(columns, self._results.names), about)
+        return self._stated(pd.DataFrame(columns, self._base.results.names), about)
 
     def sentiment(self) -> pd.DataFrame:
         """Return how many rows have each theme with each sentiment."""
-        if self._results.kind == "group":
+        if self._base.results.kind == "group":
             raise InputError(
                 "Sentiment is by theme.",
                 "sentiment_needs_codebook",
                 way_out="Make the groups a codebook, with from_groups=True.",
             )
-        if self._results.sentiments is None:
+        if self._base.results.sentiments is None:
             raise InputError(NO_SENTIMENT)
-        tones = self._results.sentiments()
+        tones = self._base.results.sentiments()
         counts = {name: own.value_counts(sort=False) for name, own in tones.items()}
         frame = pd.DataFrame(counts).T.rename_axis("theme")
         frame.columns = pd.Index(list(frame.columns))
@@ -219,7 +216,7 @@ class Tables:
         rows = np.flatnonzero(self._base.counted & (codes >= 0))
         at, shape, weights = (codes[rows], rows), (n_bands, len(codes)), self._base.weights[rows]
         counts, weighted = (
-            (sparse.csr_array((own, at), shape) @ self._results.holds).toarray().T
+            (sparse.csr_array((own, at), shape) @ self._base.results.holds).toarray().T
             for own in (np.ones(len(rows)), weights)
         )
         sums = [np.bincount(at[0], weights**power, n_bands).astype(float) for power in (1, 2)]
@@ -247,12 +244,9 @@ def _in_order(waves: list[str], column: Any) -> list[str]:
         return sorted(waves, key=numbers.__getitem__)
     if is_alike and sizes == {2}:
         for year in (0, 1):
-            if min(own[year] for own in numbers.values()) > max(
-                12, *(own[1 - year] for own in numbers.values())
-            ):
-                return sorted(
-                    waves, key=lambda name: (numbers[name][year], numbers[name][1 - year])
-                )
+            others = (own[1 - year] for own in numbers.values())
+            if min(own[year] for own in numbers.values()) > max(12, *others):
+                return sorted(waves, key=lambda name: numbers[name][:: 1 - 2 * year])
     raise InputError(
         f"The values of {column!r} have no order. Name a column of dates or of numbered waves."
     )

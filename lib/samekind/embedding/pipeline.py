@@ -1,4 +1,4 @@
-"""From texts to their first groups: embed, reduce, build the graph, cluster."""
+"""From texts to their neighbour graph: embed, reduce, and find each text's neighbours."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from scipy import sparse
 
 from samekind import tasks
 from samekind._util.arrays import Floats, Ints, Matrix
-from samekind.active import Geometry, Voters, first_groups
+from samekind.active import Geometry, Voters
 from samekind.active.voting import N_VOTERS
 from samekind.corpus import Corpus
 from samekind.corpus.embeddings import vectors_by_text
@@ -32,16 +32,6 @@ class _Space(Protocol):
 
 
 AnySpace = TypeVar("AnySpace", bound=_Space)
-
-
-def run(
-    corpus: Corpus, settings: Settings, embeddings: Any, links: Ints | None, note: Note
-) -> tuple[Matrix | None, "TextGraph[TextSpace]", Ints]:
-    """Return the texts' vectors, their graph, and the first group of each text of the sample."""
-    vectors = embed(corpus, settings, embeddings, note)
-    space = reduce(settings.read(corpus.texts), vectors, links, settings.random_state)
-    graph = build_graph(space, space.fitted.points)
-    return vectors, graph, cluster(graph, settings)
 
 
 def embed(corpus: Corpus, settings: Settings, embeddings: Any, note: Note) -> Matrix | None:
@@ -82,10 +72,6 @@ def build_graph(
     is_known = saved is not None and saved.shape[0] == len(points)
     neighbours = saved if is_known else neighbour_graph(points)
     return TextGraph(space, Geometry(points, neighbours), len(points), Voters())
-
-
-def cluster(graph: "TextGraph[TextSpace]", settings: Settings) -> Ints:
-    return first_groups(graph.geometry, settings.n_clusters, settings.random_state)
 
 
 def check_embeddings_wanted(settings: Settings, embeddings: Any) -> None:

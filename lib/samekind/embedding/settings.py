@@ -66,13 +66,14 @@ class Settings:
         own = replace(self, passages=saved.passages, pieces=saved.pieces)
         if clean is None or None not in (self.cleaning, saved.cleaning):
             own = replace(own, cleaning=saved.cleaning)
-        alike = [self.encoder]
-        if self.encoder is not None and encoder in ("auto", "quality"):
-            alike.append(encoders.choose(encoder, saved.languages))
-            alike += [encoders.ENGLISH_ON_GPU] * (encoder == "auto")
-        if saved.encoder in alike:
+        if saved.encoder == self.encoder or (self.encoder is not None and saved.would_be(encoder)):
             return replace(own, encoder=saved.encoder, languages=saved.languages)
         return own
+
+    def would_be(self, encoder: Any) -> bool:
+        """Return whether this argument of `Study` could have chosen this study's encoder."""
+        is_on_gpu = encoder == "auto" and self.encoder == encoders.ENGLISH_ON_GPU
+        return is_on_gpu or self.encoder == encoders.choose(encoder, self.languages)
 
     def read(self, texts: list[str]) -> list[str]:
         """Return tidy texts as vectors and words are made from them."""

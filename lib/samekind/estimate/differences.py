@@ -21,9 +21,8 @@ def against_the_rest(shares: Floats, weights: Floats, squares: Floats) -> tuple[
     with np.errstate(divide="ignore", invalid="ignore"):
         elsewhere = (weighted.sum(axis=1, keepdims=True) - weighted) / other_weights
         size, rest = np.round(weights**2 / squares), np.round(other_weights**2 / other_squares)
-    return fisher(
-        np.round(shares * size), size, np.round(elsewhere * rest), rest
-    ), shares > elsewhere
+    p_values = fisher(np.round(shares * size), size, np.round(elsewhere * rest), rest)
+    return p_values, shares > elsewhere
 
 
 def fisher(hits: Floats, size: Floats, other_hits: Floats, other_size: Floats) -> Floats:

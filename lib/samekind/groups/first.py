@@ -9,6 +9,7 @@ from samekind._util.arrays import Ints, membership, unit
 from samekind.corpus import Corpus
 from samekind.embedding import pipeline
 from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.embedding.views import MEANING
 from samekind.errors import InputError, Note, count
 from samekind.groups.grouping import n_kinds
 
@@ -19,14 +20,15 @@ Read = tuple[EmbeddedCorpus, Ints, list[str]]
 def read(unread: EmbeddedCorpus, embeddings: Any = None) -> Read:
     """Encode the texts, and find their first groups."""
     notes: list[str] = []
-    corpus, settings, links = unread.corpus, unread.settings, unread.links
-    vectors, graph, labels = pipeline.run(corpus, settings, embeddings, links, notes.append)
+    corpus, settings = unread.corpus, unread.settings
+    embedded = replace(unread, vectors=pipeline.embed(corpus, settings, embeddings, notes.append))
+    labels = embedded.first_groups(MEANING, settings.n_clusters)
     if (n_groups := n_kinds(labels)) < (settings.n_clusters or 0):
         notes.append(
             f"Only {count(n_groups, 'group')} of the {settings.n_clusters} asked for could be "
             "formed: the other texts cannot be told apart from these."
         )
-    return replace(unread, vectors=vectors, built=graph), labels, notes
+    return embedded, labels, notes
 
 
 def by_key(groups: Any, corpus: Corpus, note: Note) -> dict[str, int]:

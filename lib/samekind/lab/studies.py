@@ -150,10 +150,9 @@ def _changed_settings(was: Settings, given: dict[str, Any]) -> Iterator[str]:
     if (k := given.get("n_clusters", was.n_clusters)) != was.n_clusters:
         now, before = (own or "left open" for own in (k, was.n_clusters))
         yield f"The number of groups is {now}, and was {before}."
-    if (encoder := given.get("encoder")) is not None:
-        same = [encoders.choose(encoder, was.languages)]
-        if was.encoder not in same + [encoders.ENGLISH_ON_GPU] * (encoder == "auto"):
-            yield f"The texts are compared by {_way(same[0])}, and were by {_way(was.encoder)}."
+    if (encoder := given.get("encoder")) is not None and not was.would_be(encoder):
+        chosen = encoders.choose(encoder, was.languages)
+        yield f"The texts are compared by {_way(chosen)}, and were by {_way(was.encoder)}."
     if (clean := given.get("clean")) is not None and clean != (was.cleaning is not None):
         yield f"Boilerplate is {'ignored, and was read' if clean else 'read, and was ignored'}."
     if given.get("random_state", was.random_state) != was.random_state:

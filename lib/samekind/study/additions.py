@@ -28,18 +28,13 @@ from samekind.study.session import Session
 
 
 def read(
-    session: Session, source: Source, text_column: Any, sheet: str | None, **options: Any
+    session: Session, source: Source, text_column: Any, sheet: str | None = None, **options: Any
 ) -> Corpus:
     """Read more rows. The text column is the one called like the study's, unless one is named."""
     ours, note = session.embedded.corpus.tables[0].whole.text_columns, session.note
     is_table = isinstance(source := as_pandas(source), str | os.PathLike | pd.DataFrame)
-    frame = read_table(
-        source,
-        ours if text_column is None and not is_table else text_column,
-        sheet,
-        note,
-        **options,
-    )
+    wanted = ours if text_column is None and not is_table else text_column
+    frame = read_table(source, wanted, sheet, note, **options)
     if text_column is None and any(named(frame, name) for name in ours):
         text_column = ours
     part = Corpus.of(Table.of(frame, text_column, origin_of(source)), note)

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from samekind.corpus import Corpus
 from samekind.corpus.embeddings import links_by_text
-from samekind.embedding import passages, pipeline, rebasing, weights
+from samekind.embedding import passages, rebasing, weights
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.settings import Settings
+from samekind.embedding.views import MEANING
 from samekind.errors import InputError, Note, count, some
 from samekind.features import coverage
 from samekind.groups import first, non_answers
@@ -176,7 +177,7 @@ def _rebuilt(saved: Snapshot, new: EmbeddedCorpus, change: str) -> Snapshot:
     if replace(new.settings, n_clusters=was.n_clusters) == was and (has_edits or not new_k):
         labels = first.carried(saved.replay.embedded, saved.start.labels, new)
     if labels is None:
-        start, event = Start(pipeline.cluster(new.graph, new.settings), k), Rebuild(change, new_k)
+        start, event = Start(new.first_groups(MEANING, k), k), Rebuild(change, new_k)
     else:
         start = replace(saved.start, labels=labels)
         event = Rebuild(change, resize=Resize(k) if new_k else None)

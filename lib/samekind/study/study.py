@@ -574,21 +574,15 @@ class Study:
             return prediction.predict(replay.embedded, replay.mix, grouping, found)[0]
 
     def assign(
-        self,
-        source: Source,
-        text_column: Any = None,
-        embeddings: Any = None,
-        *,
-        sheet: str | None = None,
-        header: Header = None,
-        encoding: str | None = None,
+        self, source: Source, text_column: Any = None, embeddings: Any = None, **reading: Any
     ) -> pd.DataFrame:
-        """Return another table's rows as in `to_frame`, leaving the study as it is."""
-        with self._handle.lock:
-            part = additions.read(
-                self._session, source, text_column, sheet, header=header, encoding=encoding
-            )
-            return additions.assign(self._session, part, embeddings)
+        """Return another table's rows as in `to_frame`, leaving the study as it is.
+
+        `reading` takes the `sheet`, `header` and `encoding` of `Study`.
+        """
+        with self._handle.reading() as session:
+            part = additions.read(session, source, text_column, **reading)
+            return additions.assign(session, part, embeddings)
 
     def add(
         self,
@@ -596,21 +590,17 @@ class Study:
         text_column: Any = None,
         embeddings: Any = None,
         *,
-        sheet: str | None = None,
-        header: Header = None,
-        encoding: str | None = None,
         export: str | os.PathLike[str] | None = None,
+        **reading: Any,
     ) -> pd.DataFrame:
         """Put more rows after the study's own, and return them as in `to_frame`.
 
-        All answers, edits and groups stand. Of a file that has grown since it was added, only the
-        new rows are. With `export`, the rows are also written there, or else none is added. The
-        other arguments are those of `Study`.
+        All answers, edits and groups stand. Rows of a file that the study has already are not added
+        again. With `export`, the rows are also written there, or else none is added. The other
+        arguments are those of `assign`.
         """
         with self._handle.changing() as session:
-            part = additions.read(
-                session, source, text_column, sheet, header=header, encoding=encoding
-            )
+            part = additions.read(session, source, text_column, **reading)
             if export is None:
                 return additions.add(session, part, embeddings, lambda rows: None)
             with outputs.pending_export(session, export, part.origins) as write:
