@@ -77,7 +77,7 @@ def test_looking_at_texts_and_correcting_groups(job):
     app.enter(page.get_by_placeholder("Search"), "n/a")
     app.until(lambda: len(app.drawn()["lit"]) == 1)
     app.click("Set aside")
-    app.expect_status("Set 1 text aside: 3 rows moved in all")
+    app.expect_status("Set 1 text aside: 6 groups now, 3 rows moved in all")
 
     assert app.serious_faults() == []
 
@@ -118,7 +118,7 @@ def test_a_sub_group_becomes_a_group_and_the_tree_a_codebook(job):
     listed = set(texts.all_text_contents())
 
     app.click("Make a group")
-    app.expect_status("7 groups now")
+    app.expect_status("8 groups now")  # with the six and “No answer”
     name = page.get_by_label("Name of the group").input_value()
     app.click("Back")
     page.get_by_label("Include the").check()

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from helpers import answerer
 from samekind import InputWarning, Study
 from samekind.corpus import Corpus
 from samekind.corpus.cleaning import Cleaning
@@ -126,6 +127,12 @@ def test_non_answers_have_a_group_of_their_own_whatever_is_answered(padded):
     rows = padded.to_frame()
     assert np.flatnonzero(rows["group_name"] == "No answer").tolist() == list(range(96, 117))
     assert not rows["confirmed"][96:].any()
+
+
+def test_no_question_is_spent_on_a_non_answer(padded, support):
+    padded.run(answerer(support), 40)
+
+    assert padded.answers[["left", "right"]].max(axis=None) < 96
 
 
 def test_new_non_answers_join_them_and_all_are_set_aside_in_one_step(padded):

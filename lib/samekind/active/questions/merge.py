@@ -50,7 +50,10 @@ def propose(fit: Fit, copies: Ints) -> Proposal | None:
     assignment, tests = fit.assignment, _tests(fit)
     rows = np.bincount(assignment.group_of, copies, assignment.n_groups)
     rows_per_text = np.minimum.outer(rows, rows) / np.maximum(tests.smaller, 1)
-    gains = np.triu(tests.gain() * rows_per_text * _allowed(assignment), 1)
+    # A group that only holds silent pins, as that of non-answers does, is worth no question.
+    is_kind = np.isin(np.arange(len(rows)), np.delete(assignment.group_of, assignment.silent))
+    allowed = _allowed(assignment) & np.outer(is_kind, is_kind)
+    gains = np.triu(tests.gain() * rows_per_text * allowed, 1)
     while (gain := gains.max()) > 0:
         one, other = divmod(int(gains.argmax()), assignment.n_groups)
         if pair := fresh_pair(fit, assignment.central(one), assignment.central(other)):
