@@ -107,6 +107,8 @@ def checked_words(mask: Any) -> tuple[str, ...]:
 def _parts(name: str) -> list[str]:
     """Return a name and each part of it: "Thanks Priya" gives "Dr Priya Patel" away too."""
     parts = [] if "@" in name else words(name)
+    # A Chinese or Korean name has no space before the given name.
+    parts += [name[1:]] * bool(regex.fullmatch(r"[\p{Han}\p{Hangul}]{3}", name))
     return [name, *(part for part in parts if part[1:] and part not in _TITLES)]
 
 

@@ -195,9 +195,10 @@ def test_a_group_is_not_named_by_a_vetoed_text(study):
             "@mary_webb2, Ｍａｒｙ, Ma\u00adry, Máry and Maryland",
             "@[…]_[…]2, […], […], […] and Maryland",
         ),
+        ("王小明医生很好，谢谢小明", "[…]医生很好，谢谢[…]"),
         ("ANN and Anna, Dr. O’Neil (a+b)", "[…] and Anna, Dr. […] ([…])"),
         ("Dr Jones, Mary's ward, the Lloyds", "Dr Jones, […]'s ward, the […]"),
     ],
 )
 def test_addresses_numbers_and_whole_words_are_masked(text, masked):
-    assert Mask(["ann", "王伟", "O'Neil", "a+b", "Dr. Mary Lloyd-Webb"])(text) == masked
+    assert Mask(["ann", "王伟", "王小明", "O'Neil", "a+b", "Dr. Mary Lloyd-Webb"])(text) == masked
