@@ -54,7 +54,7 @@ def encode(
     languages = language.languages(list(filter(None, map(tidy, _cells(head, columns)))))
     model = encoders.choose(encoder, languages, sum(part.n_rows for part in parts))
     work = partial(_vectors, model, encoders.weights(model), columns)
-    return _written(work, parts, Path(source), Path(output), client)
+    return _written(work, parts, Path(source), Path(output), client, Mask())
 
 
 def predict(
@@ -88,7 +88,7 @@ def _written(
     source: Path,
     output: Path,
     client: Any,
-    mask: Mask | None = None,
+    mask: Mask,
 ) -> int:
     """The folder gets its name only once it is whole."""
     output = expanded(output).resolve()
@@ -142,7 +142,7 @@ def _resumable_draft(output: Path, run: str) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _write(work: Work, mask: Mask | None, folder: Path, part: Partition) -> None:
+def _write(work: Work, mask: Mask, folder: Path, part: Partition) -> None:
     if not folder.is_dir():
         raise InputError(f"A worker cannot see {folder.parents[1]}. Write to a shared folder.")
     rows = part.read()
@@ -154,7 +154,7 @@ def _write(work: Work, mask: Mask | None, folder: Path, part: Partition) -> None
         if mask and "string" in str(field.type):  # also in a list, a struct or a dictionary
             cells = mask.table(pd.DataFrame({0: rows[i].to_pylist()}, dtype=object))[0]
             rows = rows.set_column(i, field, pyarrow.array(cells, field.type, from_pandas=True))
-    rows = rows.rename_columns(list(map(mask or str, rows.column_names)))
+    rows = rows.rename_columns(list(map(mask, rows.column_names)))
     (folder / part.name).parent.mkdir(parents=True, exist_ok=True)
     with drafted(folder / part.name) as draft:
         pyarrow.parquet.write_table(rows, draft)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samekind._util.arrays import Ints
+from samekind._util.arrays import Flags, Ints
 from samekind.codebooks.auditing import Audits
 from samekind.codebooks.learning import CodedTexts
 
@@ -39,6 +39,11 @@ def text_after(coded: CodedTexts, text: int) -> int | None:
     return next(iter(best_texts(coded, None, 1, text)), None)
 
 
+def has_next_text(coded: CodedTexts) -> bool:
+    """Return whether `next_text` has a text, without the work of choosing it."""
+    return bool(Audits(coded).to_code) or not _done(coded, None, _frequent(coded)).all()
+
+
 def best_texts(
     coded: CodedTexts, author: str | None, n: int, after: int | None = None
 ) -> list[int]:
@@ -46,13 +51,9 @@ def best_texts(
 
     `after` is a text that is being coded, and so counts as one of those chosen.
     """
-    book, done, frequent = coded.book, ~coded.answered, _frequent(coded)
-    if author is None:  # only the user can make an answer of a non-answer
-        done[frequent] = coded.aside[frequent]
+    frequent = _frequent(coded)
+    done = _done(coded, author, frequent)
     done[[] if after is None else after] = True
-    for coder in {None, author}:
-        done[[text for text, code in book.codes.get(coder, {}).items() if code.whole]] = True
-    done[list(book.skipped.get(author, ()))] = True
     first = dict.fromkeys([*(_to_check(coded) if author is None else []), *frequent.tolist()])
     texts = [text for text in first if not done[text]][:n]
     done[texts] = True
@@ -69,6 +70,17 @@ def best_texts(
         texts.append(text)
         done[text] = True
     return texts
+
+
+def _done(coded: CodedTexts, author: str | None, frequent: Ints) -> Flags:
+    """Mark the texts that are not offered to a coder: coded, skipped, or outside the base."""
+    book, done = coded.book, ~coded.answered
+    if author is None:  # only the user can make an answer of a non-answer
+        done[frequent] = coded.aside[frequent]
+    for coder in {None, author}:
+        done[[text for text, code in book.codes.get(coder, {}).items() if code.whole]] = True
+    done[list(book.skipped.get(author, ()))] = True
+    return done
 
 
 def _frequent(coded: CodedTexts) -> Ints:

@@ -9,6 +9,7 @@ from samekind._util.arrays import Ints
 from samekind.codebooks.frames import MAX_DESCRIPTION_CHARACTERS, Wanted, checked_path, listed
 from samekind.codebooks.state import BookState, CodedAlike
 from samekind.codebooks.tree import JOINT, key_of, one_level
+from samekind.corpus import Corpus
 from samekind.errors import InputError
 from samekind.groups.grouped import GroupedTexts
 
@@ -53,13 +54,13 @@ def seeds(grouped: GroupedTexts, with_subgroups: bool) -> list[Seed]:
     return found
 
 
-def start(keys: list[str], book: BookState, found: list[Seed]) -> Iterator[CodedAlike]:
+def start(corpus: Corpus, book: BookState, found: list[Seed]) -> Iterator[CodedAlike]:
     """Yield the texts that each theme starts from."""
     n_each = max(MIN_STARTING, N_STARTING // max(1, sum(len(seed.ranked) > 0 for seed in found)))
     for theme, ranked, _ in found:
         if len(ranked := ranked[: int(np.ceil(TYPICAL_SHARE * len(ranked)))]):
             chosen = ranked[:: -(-len(ranked) // n_each)]
-            yield CodedAlike(tuple(keys[text] for text in chosen), (book.tree.find(theme.name),))
+            yield CodedAlike(corpus.keys_of(chosen), (book.tree.find(theme.name),))
 
 
 def _theme(grouped: GroupedTexts, name: str, typical: list[int], keywords: list[str]) -> Wanted:

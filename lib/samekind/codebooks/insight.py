@@ -93,7 +93,7 @@ def confusions(coded: CodedTexts) -> pd.DataFrame:
 def advise(coded: CodedTexts) -> tuple[bool, str]:
     """Return whether to stop, and why, by how much the latest codes changed the other texts."""
     book, window = coded.book, checks.WINDOW
-    if choosing.next_text(coded) is None:
+    if not choosing.has_next_text(coded):
         return True, "No texts are left to code."
     n_coded = sum(code.whole for code in book.manual_codes.values())
     progress = coding.progress(coded.fit) if n_coded >= window else None

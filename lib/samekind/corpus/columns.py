@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import regex
 
+from samekind._util.display import cut
 from samekind.corpus.variables import variables, wording
 from samekind.errors import InputError, UnclearInput, some
 
@@ -157,8 +158,6 @@ def _listed(frame: pd.DataFrame, positions: Sequence[int]) -> str:
     """List columns for a message, each with its question, and those with most prose first."""
     questions, shown = wording(frame), []
     for name in frame.columns[sorted(positions, key=lambda i: -prose(frame.iloc[:, i]))]:
-        question = " ".join(questions.get(str(name), "").split())
-        if len(question) > WORDING_CHARACTERS:
-            question = question[: WORDING_CHARACTERS - 1] + "…"
+        question = cut(" ".join(questions.get(str(name), "").split()), WORDING_CHARACTERS)
         shown.append(f"{name!r} ({question})" if question else repr(name))
     return some(shown, most=N_LISTED)

@@ -51,7 +51,7 @@ def tell_doubts(corpus: Corpus, new: Corpus, known: Ints, note: Note) -> None:
     if n_rows := int(np.sum((known >= 0) & (texts != corpus.text_of_row[known]))):
         note(f"The study keeps its own text for {count(n_rows, 'known row')} that changed.")
     again = np.unique(texts[(known < 0) & (texts >= 0)])
-    n_long = sum(len(corpus.texts[t].encode()) >= LONG for t in again[corpus.copies[again] == 1])
+    n_long = sum(_is_long(corpus.texts[t]) for t in again[corpus.copies[again] == 1])
     if n_long >= max(MIN_LONG, (1 - MOST) * len(new)):
         note(
             f"The study has {n_long:,} of the new rows' long texts already. If the files overlap, "
@@ -75,7 +75,7 @@ class _Rows:
             self.cells[i] = words.mask(words.str.fullmatch(r"\d*[.,]\d+"), "").to_numpy()
         self.texts = self.cells["text"]
         self.digests = hash_pandas_object(self.cells, index=False)
-        is_long = np.array([len(text.encode()) >= LONG for text in [*corpus.texts, ""]])[texts]
+        is_long = np.array([_is_long(text) for text in [*corpus.texts, ""]])[texts]
         self.long = set(self.texts[is_long & ~self.texts.duplicated(keep=False)])
 
 
@@ -109,14 +109,11 @@ def _by_id(old: _Rows, new: _Rows, column: int, overlaps: bool) -> Matches:
     by_chance = pd.Series(was[had_text]).map(new.texts.value_counts(normalize=True)).fillna(0)
     n_expected, n_changed = (1 - by_chance).sum(), (was != now)[had_text].sum()
     is_part = overlaps or 2 * len(pairs) < min(len(old.texts), len(new.texts))
-    are_alike = (new.digests[theirs].to_numpy() == old.digests[ours].to_numpy())[
-        had_text
-    ].mean() > 0.5
-    n_long = sum(text in old.long for text in now[was == now])
-    if n_changed > MAX_CHANGED * n_expected or not (
-        n_long >= min(MIN_LONG, len(pairs))
-        or (are_alike and (is_part or n_expected >= MIN_EXPECTED))
-    ):
+    have_same_cells = new.digests[theirs].to_numpy() == old.digests[ours].to_numpy()
+    are_alike = have_same_cells[had_text].mean() > 0.5
+    shown_by_cells = are_alike and (is_part or n_expected >= MIN_EXPECTED)
+    shown_by_texts = sum(text in old.long for text in now[was == now]) >= min(MIN_LONG, len(pairs))
+    if n_changed > MAX_CHANGED * n_expected or not (shown_by_texts or shown_by_cells):
         return {}
     # An answer in a row that had none is new.
     return {row: pairs[row] for row in theirs[had_text | (now == "")].tolist()}
@@ -147,6 +144,10 @@ def _paired(old: "pd.Series[Any]", new: "pd.Series[Any]") -> Matches:
         waiting[key].append(row)
     keys = zip(new.index, new, strict=True)
     return {row: waiting[key].popleft() for row, key in keys if waiting.get(key)}
+
+
+def _is_long(text: str) -> bool:
+    return len(text.encode()) >= LONG
 
 
 def _are_ids(*columns: "pd.Series[Any]") -> bool:

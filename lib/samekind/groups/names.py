@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from samekind._util.arrays import Ints
+from samekind._util.display import cut
 from samekind.deliver.masking import Mask
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.features import language
@@ -85,9 +86,8 @@ class Namer:
         unlisted = language.unlisted_stop_words(self._texts[: embedded.stages[0]], codes)
         stop_words = (language.stop_words(codes) | unlisted) - language.ANSWER_WORDS
         counted, sample = embedded.words, self._texts[: embedded.n_sample]
-        if any(
-            "@" in text or "＠" in text for text in sample
-        ):  # no part of an address is a keyword
+        # No part of an address is a keyword.
+        if any("@" in text or "＠" in text for text in sample):
             counted = WordCounts.of(list(map(_PRIVATE, sample)))
         self.keywords = Keywords(counted.without(stop_words))
         self._reading = PhraseFinder(stop_words, codes)
@@ -131,10 +131,8 @@ class Namer:
         return found + [self._start_of(text) for text in typical[:3]]
 
     def _start_of(self, text: int) -> str:
-        whole = _PRIVATE(
-            self._texts[text]
-        )  # before the cut, which would hide an address from a mask
-        return whole if len(whole) <= NAME_CHARACTERS else whole[: NAME_CHARACTERS - 1] + "…"
+        # It is masked first, since a cut could hide an address from the mask.
+        return cut(_PRIVATE(self._texts[text]), NAME_CHARACTERS)
 
 
 #: Cache of namers, by corpus. An entry is dropped with its corpus.

@@ -59,12 +59,11 @@ def add_codebook(
     if names is not None:
         events = [_from_column(session, book, names, 0)]
     elif from_groups:
-        keys = session.embedded.corpus.keys
-        events = [
-            CodeTexts(book.id, tuple(found_themes.start(keys, book, seeded)), 0, author=GROUPS)
-        ]
+        corpus = session.embedded.corpus
+        starting = tuple(found_themes.start(corpus, book, seeded))
+        events = [CodeTexts(book.id, starting, 0, author=GROUPS)]
         for theme, _, placed in (seed for seed in seeded if len(seed.placed)):
-            texts = tuple(keys[text] for text in placed)
+            texts = corpus.keys_of(placed)
             events.append(MarkTheme(book.id, book.tree.find(theme.name), theme.name, texts))
     return _recorded(session, first, events)
 

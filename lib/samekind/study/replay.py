@@ -27,6 +27,11 @@ from samekind.study.log import Entry, Log
 from samekind.study.pair_trust import PairTrust
 
 
+class LeftOut(NamedTuple):
+    aside: Flags
+    non_answers: Flags
+
+
 class _Translations(NamedTuple):
     """Cache of the engine's steps for each entry. It is valid for one number of stages."""
 
@@ -154,7 +159,7 @@ class Replay:
         return marked
 
     @cached_property
-    def left_out(self) -> tuple[Flags, Flags]:
+    def left_out(self) -> LeftOut:
         """Masks of the texts that are set aside, and of the non-answers. A move ends either."""
         aside, nothing = np.zeros(len(self.embedded.corpus), bool), self.embedded.non_answers.copy()
         for _, step in self._ordered:
@@ -162,7 +167,7 @@ class Replay:
                 aside[list(step.texts)] = isinstance(step, edits.SetAside)
             if isinstance(step, edits.MoveTexts):
                 nothing[list(step.texts)] = step.to.id == non_answers.GROUP.id
-        return aside, nothing
+        return LeftOut(aside, nothing)
 
     @cached_property
     def delivery(self) -> Delivery:

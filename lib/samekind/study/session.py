@@ -113,7 +113,7 @@ class Session:
         confirmed = replay.confirmed(grouping.labels)
         misfits = None if replay.misfits is None else replay.misfits & ~confirmed
         fine = self._subgroups(replay.embedded, grouping)
-        answered = (grouping.labels != ASIDE) & ~replay.left_out[1]
+        answered = (grouping.labels != ASIDE) & ~replay.left_out.non_answers
         placed = replay.placed
         return GroupedTexts(replay.embedded, grouping, fine, placed, confirmed, misfits, answered)
 

@@ -142,10 +142,8 @@ class MarkTheme(AboutTexts, frozen=True):
 
     @classmethod
     def of(cls, session: "Session", book: BookState, theme: Any, yes: Any, no: Any) -> "MarkTheme":
-        id, (yeses, noes) = (
-            book.tree.find(theme),
-            (keys_at(session.embedded.corpus, r, True) for r in (yes, no)),
-        )
+        id = book.tree.find(theme)
+        yeses, noes = (keys_at(session.embedded.corpus, rows, True) for rows in (yes, no))
         if not yeses + noes:
             raise InputError("No row with a text was given. Give some as yes, as no, or both.")
         if set(yeses) & set(noes):
@@ -187,8 +185,8 @@ class DrawAudit(BookEvent, frozen=True):
 
     @classmethod
     def of(cls, session: "Session", book: BookState, n: int) -> "DrawAudit":
-        audits, keys = Audits(session.coded(book)), session.embedded.corpus.keys
-        texts = tuple(keys[text] for text in audits.draw(n, len(session.log)))
+        audits = Audits(session.coded(book))
+        texts = session.embedded.corpus.keys_of(audits.draw(n, len(session.log)))
         return cls(book.id, texts, audits.n_rows)
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:

@@ -123,7 +123,8 @@ def _card(
         given = set(own.yes)
     row, typed, is_own = int(corpus.first_row[text]), corpus.as_typed(text), given is not None
     if text in drawn:
-        names, ticked = book.tree.full_names, own.yes if own and given is None else given or ()
+        names, own_yeses = book.tree.full_names, own.yes if own else ()
+        ticked = own_yeses if given is None else given
         offered = (id for id in names if id in ticked or id in book.tree.learnt_set)
         options = [Option(names[id], id in ticked, "") for id in offered]
         return Card(row, typed, options, is_own, len(set(drawn)))
