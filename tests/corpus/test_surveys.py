@@ -9,7 +9,7 @@ import pytest
 
 from corpus.exports import ANSWERS, delimited, read, saved, workbook
 from samekind import InputError
-from samekind.corpus.variables import value_labels, wording
+from samekind.corpus.dictionary import value_labels, wording
 
 WHY = "What went wrong with your last order?"
 DAYS = [f"2026-03-{day:02} 10:00:00" for day in range(1, 9)]

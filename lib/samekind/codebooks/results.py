@@ -13,6 +13,7 @@ from samekind.codebooks.found_themes import GENERAL
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import GROUPS, BookState
 from samekind.codebooks.tree import path_of
+from samekind.corpus.variables import Variables
 from samekind.deliver.results import Category, Results, by_respondent, last_wave
 from samekind.errors import count, some
 from samekind.groups.names import namer_of
@@ -24,6 +25,7 @@ TONES = {"positive": "#2e8b7a", "negative": "#c8553d", "mixed": "#e0b04a", "neut
 def results(
     coded: CodedTexts,
     tone: CodedTexts | None,
+    variables: Variables,
     method: Mapping[str, str],
     strangers: Flags | None,
     group_names: Collection[str],
@@ -34,6 +36,7 @@ def results(
     Args:
         coded: The codebook.
         tone: The study's codebook for sentiment, if it has one.
+        variables: The variables of the input's rows.
         method: How the texts were read.
         strangers: Mask of the added texts that are unlike all earlier ones.
         group_names: The names that the user gave to groups.
@@ -44,6 +47,7 @@ def results(
         title=book.name,
         kind="sentiment" if book.is_sentiment else "theme",
         corpus=corpus,
+        variables=variables.take(corpus.whole_row),
         categories=categories(book),
         holds=by_respondent(corpus, np.arange(len(corpus.text_of_row)), coded.all.decisions),
         answered=corpus.by_row(coded.answered, False),

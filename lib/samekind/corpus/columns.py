@@ -8,7 +8,7 @@ import pandas as pd
 import regex
 
 from samekind._util.display import cut
-from samekind.corpus.variables import variables, wording
+from samekind.corpus.dictionary import descriptions, wording
 from samekind.errors import InputError, UnclearInput, some
 
 SAMPLE_SIZE = 2_000
@@ -79,7 +79,7 @@ def called(frame: pd.DataFrame, name: Any) -> list[int]:
     """Return the columns with this name; else with this id or wording; else with it as a part."""
     if found := named(frame, name):
         return found
-    known, wanted = variables(frame), plain(name)
+    known, wanted = descriptions(frame), plain(name)
     titles = [
         [plain(column), plain(about.get("id", column)), plain(about.get("wording", column))]
         for column in frame.columns
@@ -135,7 +135,7 @@ def _usual_column(frame: pd.DataFrame) -> int | None:
         cells = [str(cell) for cell in column.dropna() if str(cell).strip()]
         if prose(column) > 0 or not cells or any(map(_TWO_CODES.search, cells[:SAMPLE_SIZE])):
             return found[0]
-    for name, about in variables(frame).items():
+    for name, about in descriptions(frame).items():
         if about.get("is_text") and (found := named(frame, name)):
             return found[0]
     # A record's own sentences come before those of its nested objects, such as a user's profile.

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from samekind.corpus.variables import described, variables
+from samekind.corpus.dictionary import described, descriptions
 
 # Cells that JSON has no type for: how each is written and read. A datetime is also a date.
 _CELLS: dict[str, tuple[Any, Callable[[Any], Any], Callable[[Any], Any]]] = {
@@ -69,7 +69,7 @@ def pack_frame(frame: pd.DataFrame) -> tuple[bytes, bytes]:
         "json": as_json,
         "strings": strings,
     }
-    if known := variables(frame):
+    if known := descriptions(frame):
         layout["variables"] = known
     flat.attrs = {}  # pandas would write them too, and fail on any that are not JSON
     return flat.to_parquet(index=False, compression="zstd"), _to_json(layout).encode()

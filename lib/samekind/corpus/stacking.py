@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from samekind.corpus.columns import plain
-from samekind.corpus.variables import Variable, described, variables
+from samekind.corpus.dictionary import Description, described, descriptions
 
 
 def stacked(frames: Sequence[pd.DataFrame], matched: Sequence[int] = ()) -> pd.DataFrame:
@@ -17,11 +17,11 @@ def stacked(frames: Sequence[pd.DataFrame], matched: Sequence[int] = ()) -> pd.D
     `matched` gives the position of a column in each frame: those are one, whatever their names.
     """
     names: dict[tuple[str, int], Any] = {}
-    known: dict[str, Variable] = {}
+    known: dict[str, Description] = {}
     numbered = []
     for frame, own in zip_longest(frames, matched):
         seen: Counter[str] = Counter()
-        positions, about = [], variables(frame)
+        positions, about = [], descriptions(frame)
         for i, name in enumerate(frame.columns):
             seen[plain(name)] += i != own
             key = ("", 0) if i == own else (plain(name), seen[plain(name)])

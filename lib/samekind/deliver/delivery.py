@@ -3,10 +3,9 @@
 from typing import Any, Literal
 
 import msgspec
-import pandas as pd
 
 from samekind._util.saved import Saved
-from samekind.corpus.columns import find_text_column, named
+from samekind.corpus.variables import Variables
 from samekind.deliver.masking import Mask, checked_words
 from samekind.errors import InputError, some
 
@@ -18,6 +17,8 @@ class Delivery(Saved, frozen=True):
         by: A column, or a list of them, to make tables by.
         period: For a column of dates: "day", "week", "month", "quarter" or "year".
         base: "answered" leaves out empty rows, non-answers and rows set aside; "all" does not.
+        where: A filter, such as `{"region": ["North", "East"], "age": "18 to 34"}`. The base is
+            the rows that have one of the values of each variable.
         weight: A column of survey weights.
         rating: A column of numbers, whose mean is given for each theme.
         title: The report's heading.
@@ -29,6 +30,7 @@ class Delivery(Saved, frozen=True):
     by: tuple[str, ...] = ()
     period: str | None = None
     base: Literal["answered", "all"] = "answered"
+    where: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
     weight: str | None = None
     rating: str | None = None
     title: str | None = None
@@ -48,20 +50,17 @@ class Delivery(Saved, frozen=True):
         """Return these choices with changes that `checked_choices` has returned."""
         return msgspec.convert(msgspec.structs.asdict(self) | changes, Delivery)
 
-    def overridden(self, frame: pd.DataFrame, choices: dict[str, Any]) -> "Delivery":
+    def overridden(self, variables: Variables, choices: dict[str, Any]) -> "Delivery":
         """Return the choices for one call. The saved words stay hidden unless its mask is False."""
-        own = self.changed(checked_choices(frame, choices))
+        own = self.changed(checked_choices(variables, choices))
         if self.words and own.mask is not False:
             return own.changed({"mask": tuple(dict.fromkeys([*self.words, *own.words]))})
         return own
 
 
-def checked_choices(frame: pd.DataFrame, choices: dict[str, Any]) -> dict[str, Any]:
+def checked_choices(variables: Variables, choices: dict[str, Any]) -> dict[str, Any]:
     """Return choices as they are saved, with each column by its name. `...` is no choice."""
-
-    def name(column: Any) -> str:
-        return str(frame.columns[find_text_column(frame, column)])
-
+    name = variables.name_of
     checked = {key: value for key, value in choices.items() if value is not ...}
     if unknown := [key for key in checked if key not in Delivery.__struct_fields__]:
         raise InputError(
@@ -72,11 +71,13 @@ def checked_choices(frame: pd.DataFrame, choices: dict[str, Any]) -> dict[str, A
     if "by" in checked:
         by = checked["by"]
         # A tuple may also be one name, in a header of two rows.
-        by = by if isinstance(by, list | tuple) and not named(frame, by) else [by]
+        by = by if isinstance(by, list | tuple) and by not in variables else [by]
         checked = {"period": None} | checked | {"by": tuple(name(c) for c in by if c is not None)}
     for key in ("weight", "rating", "title", "period"):
         if (value := checked.get(key)) is not None:
             checked[key] = name(value) if key in ("weight", "rating") else str(value)
+    if "where" in checked:
+        checked["where"] = variables.checked_filter(checked["where"])
     if "only_starred" in checked:
         checked["only_starred"] = bool(checked["only_starred"])
     if not isinstance(checked.get("mask"), bool | None):

@@ -3,8 +3,9 @@
 import csv
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -60,27 +61,51 @@ def write_table(
     add_sheets: Callable[[sheets.Workbook], None] = lambda book: None,
     labels: Mapping[str, Mapping[Any, str]] | None = None,
     mask: Mask | None = None,
+    sets: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
     """Write the frame. The index goes in as columns, unless it only counts the rows.
 
-    A workbook also gets what `add_sheets` adds, and an SPSS file the `labels` of columns' values.
+    A workbook also gets what `add_sheets` adds. An SPSS file gets the `labels` of columns' values,
+    and a syntax file for the multiple-response `sets`: the 0/1 columns of each, by its label.
     """
+    with pending_table(target, note) as write:
+        write(frame, add_sheets=add_sheets, labels=labels, mask=mask, sets=sets)
+
+
+@contextmanager
+def pending_table(target: Path, note: Note) -> Iterator[Callable[..., None]]:
+    """Give a function that takes a frame and the options of `write_table`.
+
+    The file appears at the target only if the block ends without an error.
+    """
+    with drafted(target) as draft:
+        yield partial(_write, draft, note)
+
+
+def _write(
+    path: Path,
+    note: Note,
+    frame: pd.DataFrame,
+    add_sheets: Callable[[sheets.Workbook], None] = lambda book: None,
+    labels: Mapping[str, Mapping[Any, str]] | None = None,
+    mask: Mask | None = None,
+    sets: Mapping[str, Sequence[str]] | None = None,
+) -> None:
     mask = mask or Mask()
     frame = mask.table(frame.reset_index(drop=counts_rows(frame), allow_duplicates=True))
     frame.columns = pd.Index(distinct_names(list(frame.columns)))
-    with drafted(target) as draft:
-        match target.suffix.lower():
-            case ".xlsx":
-                sheets.check_size(*frame.shape)
-                with sheets.writing(draft) as book:
-                    book.add_table(EXPORT_SHEETS[0], plain_rows(frame))
-                    add_sheets(sheets.Workbook(book.book, mask.for_labels()))
-            case ".parquet":
-                _write_parquet(frame, draft, note)
-            case ".sav":
-                spss.write_sav(frame, draft, mask.for_labels().value(labels or {}))
-            case _:
-                _write_delimited(frame, draft, note)
+    match path.suffix.lower():
+        case ".xlsx":
+            sheets.check_size(*frame.shape)
+            with sheets.writing(path) as book:
+                book.add_table(EXPORT_SHEETS[0], plain_rows(frame))
+                add_sheets(sheets.Workbook(book.book, mask.for_labels()))
+        case ".parquet":
+            _write_parquet(frame, path, note)
+        case ".sav":
+            spss.write_sav(frame, path, mask.for_labels().value(labels or {}))
+        case _:
+            _write_delimited(frame, path, note)
 
 
 def _write_delimited(frame: pd.DataFrame, path: Path, note: Note) -> None:

@@ -22,7 +22,7 @@ class Findings:
 
     @cached_property
     def base(self) -> Base:
-        return Base.checked(self.results, self.delivery.base, self.delivery.weight)
+        return Base.checked(self.results, self.delivery)
 
     @cached_property
     def tables(self) -> Tables:

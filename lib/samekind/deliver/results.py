@@ -11,9 +11,9 @@ from scipy import sparse
 
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.corpus import Corpus
-from samekind.corpus.binning import as_numbers
-from samekind.corpus.columns import find_text_column
-from samekind.errors import InputError, count, some
+from samekind.corpus.variables import Variables
+from samekind.deliver.delivery import Delivery
+from samekind.errors import InputError, count
 from samekind.estimate.shares import Sample
 
 
@@ -59,8 +59,10 @@ class Results:
 
     title: str
     kind: Literal["group", "theme", "sentiment"]
-    #: The respondents, with their variables and texts.
+    #: The respondents' texts.
     corpus: Corpus
+    #: One value for each respondent.
+    variables: Variables
     #: Each parent comes before the categories under it.
     categories: list[Category]
     #: Respondents by categories: 1 where a respondent is in a category.
@@ -121,23 +123,25 @@ class Base:
     #: By row; 0 outside the base.
     weights: Floats
     weight_name: str | None
+    #: Mask of the rows that pass the filter, whether or not they answered.
+    selected: Flags
+    #: The filter as a clause; "" if there is none.
+    filter: str
 
     @classmethod
-    def checked(cls, results: Results, base: str, weight: str | None) -> "Base":
-        corpus, answered = results.corpus, results.answered
-        counted = answered | (base == "all")
-        if weight is None:
-            return cls(results, counted, counted.astype(np.float64), None)
-        column = corpus.frame.iloc[:, find_text_column(corpus.frame, weight)]
-        weights = np.where(counted, as_numbers(column), 0)
-        if len(odd := np.flatnonzero(~(weights >= 0))):
-            raise InputError(
-                f"The column {column.name!r} has no weight in rows {some(odd)} (counting from 0). "
-                "Give each row a number from 0 up."
-            )
-        if not weights[answered].any():
-            raise InputError(f"Every weight in the column {column.name!r} is 0. Name another.")
-        return cls(results, counted, weights, str(column.name))
+    def checked(cls, results: Results, delivery: Delivery) -> "Base":
+        variables, weight = results.variables, delivery.weight
+        selected, said = (
+            variables.selected(delivery.where),
+            variables.filter_in_words(delivery.where),
+        )
+        counted = selected & (results.answered | (delivery.base == "all"))
+        if said and not results.answered[counted].any():
+            raise InputError(f"Nobody answered where {said}. Widen the filter.")
+        weights = counted.astype(float) if weight is None else variables.weights(weight, counted)
+        if weight is not None and not weights[results.answered].any():
+            raise InputError(f"Every weight in the column {weight!r} is 0. Name another.")
+        return cls(results, counted, weights, weight, selected, said)
 
     @property
     def corpus(self) -> Corpus:
@@ -145,7 +149,8 @@ class Base:
 
     @property
     def answered(self) -> Flags:
-        return self.results.answered
+        """Mask of the rows in the base that answered."""
+        return self.results.answered & self.selected
 
     @cached_property
     def weight_by_text(self) -> Floats:
@@ -164,9 +169,9 @@ class Base:
 
     @property
     def description(self) -> str:
-        n_rows, n_answered = len(self.counted), int(self.answered.sum())
-        n_empty = int(np.sum(self.corpus.text_of_row < 0))
-        n_aside = int(np.sum(self.results.set_aside & ~self.answered))
+        n_rows, n_answered = int(self.selected.sum()), int(self.answered.sum())
+        n_empty = int(np.sum(self.corpus.text_of_row[self.selected] < 0))
+        n_aside = int(np.sum(self.results.set_aside & self.selected & ~self.answered))
         others = {
             "had no text": n_empty,
             "gave no real answer": n_rows - n_answered - n_empty - n_aside,
@@ -176,12 +181,7 @@ class Base:
         rest = " and ".join(rest.rsplit(", ", 1))
         unit = "passage" if self.corpus.is_cut else "row"
         said = f"all {count(n_rows, unit)}" + (f", of which {rest}" if rest else "")
-        if not self.counted.all():
+        if not self.counted[self.selected].all():
             said = f"the {count(n_answered, unit)} that answered, of {n_rows:,} ({rest})"
         weighted = "" if self.weight_name is None else f", weighted by “{self.weight_name}”"
-        return said + weighted
-
-    def column(self, name: Any) -> "pd.Series[Any]":
-        """Return a column of the input, indexed by position."""
-        frame = self.corpus.frame
-        return frame.iloc[:, find_text_column(frame, name)].reset_index(drop=True)
+        return said + (self.filter and f", where {self.filter}") + weighted

@@ -24,7 +24,7 @@ def counts(base: Base) -> pd.DataFrame:
     if (audited := results.audited) is not None:
         found = shares.shares(audited.chances(), base.weight_by_text, _weighted(audited, base))
         scale = base.answered_share
-        share = np.where(found.n > 0, scale * found.value, frame["share"])
+        share = np.where(~np.isnan(found.value), scale * found.value, frame["share"])
         # Each share is corrected by itself, so a parent's could fall below one of its themes'.
         for i, category in enumerate(results.categories):
             share[list(category.parents)] = np.maximum(share[list(category.parents)], share[i])

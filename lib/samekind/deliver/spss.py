@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samekind.corpus.variables import value_labels, wording
+from samekind.corpus.dictionary import value_labels, wording
 from samekind.deliver.cells import plain_cell, with_times
 from samekind.errors import InputError, some
 

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.corpus.binning import BLANK, OTHER, as_numbers, as_words, bands
-from samekind.corpus.variables import value_labels
+from samekind.corpus.dictionary import value_labels
 from samekind.deliver.results import Base
 from samekind.errors import InputError, Message, count
 from samekind.estimate import differences
@@ -159,7 +159,7 @@ class Tables:
 
     def means(self, column: Any) -> pd.DataFrame:
         """Return the mean of a rating among each one's rows, with a 90% interval."""
-        base, name = self._base, self._base.column(column).name
+        base, name = self._base, self._base.results.variables.name_of(column)
         values = _ratings(base, column)
         rated = base.answered & ~np.isnan(values)
         weights, values = base.weights * rated, np.where(rated, values, 0)
@@ -181,7 +181,7 @@ class Tables:
             )
         if self._base.results.sentiments is None:
             raise InputError(NO_SENTIMENT)
-        tones = self._base.results.sentiments()
+        tones = self._base.results.sentiments()[self._base.selected]
         counts = {name: own.value_counts(sort=False) for name, own in tones.items()}
         frame = pd.DataFrame(counts).T.rename_axis("theme")
         frame.columns = pd.Index(list(frame.columns))
@@ -196,7 +196,10 @@ class Tables:
 
     def _bands(self, name: Any, period: str | None) -> "pd.Series[Any]":
         """Return each row's band, of the rows in the base; missing for the others."""
-        column, counted = self._base.column(name), np.flatnonzero(self._base.counted)
+        column, counted = (
+            self._base.results.variables.column(name),
+            np.flatnonzero(self._base.counted),
+        )
         band = bands(column[counted], period, MAX_VALUES)
         return band.set_axis(counted).reindex(column.index)
 
@@ -257,7 +260,7 @@ def _ratings(base: Base, name: Any) -> Floats:
 
     Beside a short scale, a code such as 99 stands for "don't know", and is no number.
     """
-    column = base.column(name)
+    column = base.results.variables.column(name)
     codes = {
         label: code
         for code, label in value_labels(base.corpus.frame).get(str(column.name), {}).items()

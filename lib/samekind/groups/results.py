@@ -10,6 +10,7 @@ import pandas as pd
 from samekind._util.arrays import membership
 from samekind._util.display import colour
 from samekind.active import ASIDE
+from samekind.corpus.variables import Variables
 from samekind.deliver.results import Category, Map, Results, by_respondent, last_wave
 from samekind.groups import layout2d
 from samekind.groups.grouped import GroupedTexts
@@ -17,7 +18,9 @@ from samekind.groups.grouping import spread
 from samekind.groups.names import namer_of
 
 
-def results(grouped: GroupedTexts, method: Mapping[str, str], vetoed: Collection[int]) -> Results:
+def results(
+    grouped: GroupedTexts, variables: Variables, method: Mapping[str, str], vetoed: Collection[int]
+) -> Results:
     """With passages, a respondent is in every group that holds one of their passages."""
     corpus, labels, groups = grouped.embedded.corpus, grouped.grouping.labels, grouped.groups
     numbers = np.array([group.number for group in groups])
@@ -29,6 +32,7 @@ def results(grouped: GroupedTexts, method: Mapping[str, str], vetoed: Collection
         title="Groups",
         kind="group",
         corpus=corpus.whole,
+        variables=variables,
         categories=[Category(g.name, colour(g.number), ", ".join(g.keywords)) for g in groups],
         holds=holds,
         answered=holds.sum(axis=1) > 0,

@@ -1,15 +1,13 @@
 """Find texts: by their words, by meaning, or as another text's neighbours."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from samekind._util.arguments import checked_count
-from samekind._util.arrays import Flags, Floats, Ints
-from samekind.corpus import Corpus, tidy
-from samekind.corpus.binning import as_words, bands
-from samekind.corpus.columns import find_text_column
+from samekind._util.arrays import Floats, Ints
+from samekind.corpus import tidy
+from samekind.corpus.variables import Variables
 from samekind.embedding import weights
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.errors import InputError
@@ -17,15 +15,15 @@ from samekind.groups.word_query import WordQuery
 
 # Out-of-sample texts are sought beside at least this many of the closest texts of the sample.
 MIN_CLOSEST = 50
-# In a filter, a column's values beyond the commonest this many are "(other)".
-MAX_VALUES = 100
 
 
 def found(
-    embedded: EmbeddedCorpus, query: str, meaning: bool, n: Any, where: Mapping[Any, Any]
+    embedded: EmbeddedCorpus, variables: Variables, query: str, meaning: bool, n: Any, where: Any
 ) -> Ints:
     """Return what `Study.search` finds. With a filter, an empty query finds all that it leaves."""
-    allowed = _in_rows_where(embedded.corpus, where)
+    corpus = embedded.corpus
+    rows = variables.selected(where)[corpus.whole_row]
+    allowed = np.isin(np.arange(len(corpus)), corpus.text_of_row[rows])
     if where and not tidy(query):
         return np.flatnonzero(allowed)
     if not meaning:
@@ -78,14 +76,3 @@ def _checked(query: str) -> str:
     if not (text := tidy(query)):
         raise InputError("There is nothing to search for. Type a word or a sentence.")
     return text
-
-
-def _in_rows_where(corpus: Corpus, where: Mapping[Any, Any]) -> Flags:
-    """Mark the texts of the rows in which each column has its value, or lies in that band."""
-    rows = corpus.text_of_row >= 0
-    for name, value in where.items():
-        column, wanted = corpus.frame.iloc[:, find_text_column(corpus.frame, name)], as_words(value)
-        banded = bands(column, most=MAX_VALUES)
-        cells = banded if wanted in banded.cat.categories else column.astype(object).map(as_words)
-        rows &= (cells == wanted).to_numpy()
-    return np.isin(np.arange(len(corpus)), corpus.text_of_row[rows])

@@ -15,11 +15,11 @@ from samekind.corpus import Corpus, Table, read_table
 from samekind.corpus.binning import as_words
 from samekind.corpus.cleaning import SAMPLE, Cleaning
 from samekind.corpus.columns import find_text_column, has_sentences
+from samekind.corpus.dictionary import wording
 from samekind.corpus.non_answers import are_exceptions, much_repeated, say_nothing
 from samekind.corpus.readers.files import ARCHIVES, options_used
 from samekind.corpus.readers.sheets import sheet_names
 from samekind.corpus.table import listed
-from samekind.corpus.variables import wording
 from samekind.errors import InputError, Message
 from samekind.features import clauses, coverage, encoders, language
 from samekind.study import Study

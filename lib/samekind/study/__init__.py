@@ -1,5 +1,6 @@
 """`Study` and `Codebook`, the session behind them, its log of events, and the study file."""
 
+from samekind.corpus.variables import VariableEdit
 from samekind.deliver.delivery import Delivery
 from samekind.deliver.tables import Breakdown, Tables
 from samekind.groups.auditing import Estimate
@@ -21,4 +22,5 @@ __all__ = [
     "Question",
     "Study",
     "Tables",
+    "VariableEdit",
 ]

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import reduce
+from functools import partial, reduce
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -64,7 +64,7 @@ def of_groups(session: Session) -> Results:
     estimate = Audits(replay).estimate
     unaudited = "None. The sizes count the model's mistakes too."
     method["Audit"] = unaudited if estimate is None else str(estimate.without_offer)
-    return group_results.results(session.grouped, method, replay.vetoed)
+    return group_results.results(session.grouped, replay.variables, method, replay.vetoed)
 
 
 def of_codebook(session: Session, book: BookState) -> Results:
@@ -72,7 +72,9 @@ def of_codebook(session: Session, book: BookState) -> Results:
     coded, sentiment = session.coded(book), replay.sentiment_book
     tone = None if sentiment is None else session.coded(sentiment)
     method = _model(session, session.second.for_codebook(book.second))
-    return book_results.results(coded, tone, method, replay.misfits, names, replay.vetoed)
+    return book_results.results(
+        coded, tone, replay.variables, method, replay.misfits, names, replay.vetoed
+    )
 
 
 def _model(session: Session, second: str | None) -> dict[str, str]:
@@ -85,7 +87,7 @@ def _model(session: Session, second: str | None) -> dict[str, str]:
 
 def delivery(session: Session, choices: dict[str, Any]) -> Delivery:
     """Return the saved choices with those of one call."""
-    return session.replay.delivery.overridden(session.embedded.corpus.frame, choices)
+    return session.replay.delivery.overridden(session.replay.variables, choices)
 
 
 def _findings(session: Session, chosen: Delivery) -> list[Findings]:
@@ -125,6 +127,7 @@ def write_rows(session: Session, path: Target, choices: dict[str, Any]) -> Path:
     rows = reduce(with_columns, (own.sentiment_columns for own in findings), rows)
     rows = by_input_row(corpus, rows)
     labels, mask = _value_labels(session, rows), chosen.export_mask
+    rows = with_columns(rows, session.replay.variables.derived())
     export.write_table(rows, target, session.note, add_sheets, labels, mask)
     return target
 
@@ -135,9 +138,8 @@ def pending_export(
 ) -> Iterator[Callable[[pd.DataFrame], None]]:
     """Give a function that writes rows. They appear at the path only if the block ends well."""
     target = export.checked_target(checked_target(session, path), inputs)
-    with drafted(target) as draft:
-        mask = session.replay.delivery.export_mask
-        yield lambda rows: export.write_table(rows, draft, session.note, mask=mask)
+    with export.pending_table(target, session.note) as write:
+        yield partial(write, mask=session.replay.delivery.export_mask)
 
 
 def write_table(session: Session, path: Target, frame: pd.DataFrame) -> Path:

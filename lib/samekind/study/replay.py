@@ -1,9 +1,9 @@
 """The log as it applies to the present texts: keys become positions, and events engine steps."""
 
 from bisect import bisect_right
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -12,6 +12,7 @@ from samekind._util.arrays import Flags, Ints
 from samekind.active import Answer, Grow, Refocus, Step, edits
 from samekind.codebooks.state import BookState
 from samekind.corpus.columns import plain
+from samekind.corpus.variables import Variables
 from samekind.deliver.delivery import Delivery
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.views import MEANING, Mix
@@ -23,6 +24,7 @@ from samekind.study.events.codebooks import BookEvent, Books
 from samekind.study.events.codes import AboutTexts, PickQuote
 from samekind.study.events.delivery import SetDelivery
 from samekind.study.events.sources import NewTexts
+from samekind.study.events.variables import SetVariable, edits_of
 from samekind.study.log import Entry, Log
 from samekind.study.pair_trust import PairTrust
 
@@ -40,6 +42,8 @@ class _Translations(NamedTuple):
     first: Step | None
     #: By entry number.
     steps: dict[int, tuple[Event, list[Staged] | None]]
+    #: Returns the variables with no edits. They cache each column that has been read.
+    variables: Callable[[], Variables]
 
 
 @dataclass
@@ -175,6 +179,12 @@ class Replay:
         return reduce(Delivery.changed, changes, Delivery())
 
     @cached_property
+    def variables(self) -> Variables:
+        """The variables of the input's rows, with the user's edits."""
+        edits = edits_of(entry.event for entry in self.log.of_kind(SetVariable))
+        return self._translations.variables().edited(edits)
+
+    @cached_property
     def vetoed(self) -> set[int]:
         """The texts that are quoted nowhere. A later star, or clearing the veto, ends that."""
         under: dict[str, str] = {}
@@ -242,7 +252,9 @@ class Replay:
         embedded = self.whole.without_last(len(self.whole.stages) - n_stages)
         texts = non_answers.first_texts(embedded)
         first = edits.MoveTexts(texts, non_answers.GROUP, followers=False) if texts else None
-        return _Translations(embedded, first, {})
+        return _Translations(
+            embedded, first, {}, cache(lambda: Variables(embedded.corpus.whole.frame))
+        )
 
     def _staged(self, entry: Entry[Event]) -> list[Staged] | None:
         known = self._translations.steps

@@ -12,9 +12,10 @@ import pandas as pd
 from samekind import tasks
 from samekind._util.arguments import checked_count, is_whole
 from samekind._util.arrays import Floats, Ints
-from samekind.corpus import Corpus, Header, Source, variables
+from samekind.corpus import Corpus, Header, Source, dictionary
 from samekind.corpus.arguments import texts_at, tidy_texts
 from samekind.corpus.columns import find_text_column
+from samekind.corpus.variables import Variables
 from samekind.deliver.delivery import Delivery
 from samekind.deliver.findings import Findings
 from samekind.deliver.results import Results
@@ -461,10 +462,11 @@ class Study:
 
         Once rows have been added, fits_no_group marks those that are unlike all earlier ones. Then
         come subgroup and subgroup_name. Each codebook adds a list of the row's themes, a 0/1
-        column for each, and whether you coded it.
+        column for each, and whether you coded it. The variables that you derived come last.
         """
         with self._handle.lock:
-            return by_input_row(self.corpus, outputs.rows_of(self._session))
+            rows = by_input_row(self.corpus, outputs.rows_of(self._session))
+            return with_columns(rows, self._session.replay.variables.derived())
 
     @property
     def passages(self) -> pd.DataFrame:
@@ -520,11 +522,12 @@ class Study:
         """Return the rows of `distinct` that hold the words, or the `n` closest in `meaning`.
 
         Words are whole, whatever their case and accents. A query may have `food OR meal`,
-        `NOT late`, `park*` and `"a phrase"`. `where` gives columns, each with a value or with a
-        band as in `tables`: only the texts of such rows are found.
+        `NOT late`, `park*` and `"a phrase"`. `where` is a filter, as in `Delivery`: only the texts
+        of the rows that pass it are found.
         """
         with self._handle.lock:
-            texts = search.found(self._session.embedded, query, meaning, n, where or {})
+            replay = self._session.replay
+            texts = search.found(replay.embedded, replay.variables, query, meaning, n, where)
             return self.distinct.iloc[texts]
 
     def whole_text(self, row: int) -> str:
@@ -700,18 +703,36 @@ class Study:
     @property
     def wording(self) -> dict[str, str]:
         """The question of each column, where a survey's file gives one apart from the name."""
-        return variables.wording(self.corpus.frame)
+        return dictionary.wording(self.corpus.frame)
 
     @property
     def value_labels(self) -> dict[str, dict[Any, str]]:
         """The label of each code, for the columns of an SPSS or Stata file that have them."""
-        return variables.value_labels(self.corpus.frame)
+        return dictionary.value_labels(self.corpus.frame)
 
     def column(self, name: Any) -> "pd.Series[Any]":
         """Return a column of the input."""
         return self.corpus.frame.iloc[:, find_text_column(self.corpus.frame, name)].copy()
 
+    @property
+    def variables(self) -> pd.DataFrame:
+        """One row per variable: its type, values, missing codes and the cells that were unread."""
+        return self._state.replay.variables.summary()
+
+    def set_variable(self, name: Any, **changes: Any) -> None:
+        """Correct how a column is read or, with `source`, derive a new variable from another.
+
+        `VariableEdit` lists the arguments, such as `missing=[9]` or `bands=[18, 35, 55]`. Those
+        that you leave out stay as they are, and None takes one back.
+        """
+        self._handle.take(events.SetVariable.of, name, changes)
+
     # For widgets
+
+    @property
+    def typed_columns(self) -> Variables:
+        """The variables, with one value for each row of the input."""
+        return self._state.replay.variables
 
     @property
     def corpus(self) -> Corpus:

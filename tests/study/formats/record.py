@@ -77,6 +77,7 @@ def every_kind_of_step(path):
     book.star("Price", [0])
     book.veto("Price", [1])
     study.set_delivery(by="label", base="all", title="Spring", mask=["Ann"], only_starred=True)
+    study.set_variable("kind", source="label")
     study.add_codebook("Groups", from_groups=True)
     study.remove_codebook("Groups")
     study.undo()

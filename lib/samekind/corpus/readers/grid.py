@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from samekind.corpus.dictionary import described
 from samekind.corpus.readers.headers import Grid, Heading, filled
-from samekind.corpus.variables import described
 
 
 def table(grid: Grid, heading: Heading) -> pd.DataFrame:

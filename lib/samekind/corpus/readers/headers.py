@@ -9,8 +9,8 @@ from itertools import takewhile
 from typing import Any
 
 from samekind.corpus.columns import n_words, plain
+from samekind.corpus.dictionary import Description
 from samekind.corpus.readers.options import Options
-from samekind.corpus.variables import Variable
 from samekind.errors import InputError, Message, Note, count
 
 Grid = Sequence[Sequence[Any]]
@@ -51,7 +51,7 @@ class Heading:
     end: int
     #: One for each column of the grid; "" where it has none.
     names: Sequence[Any]
-    variables: dict[int, Variable] = field(default_factory=dict)
+    variables: dict[int, Description] = field(default_factory=dict)
     #: The survey tool that writes such a header, if it is known.
     tool: str | None = None
 
@@ -262,7 +262,7 @@ def _heading(rows: Grid, end: int) -> Heading:
         return Heading(end, rows[0])
     tool, width = _tool(rows), max(map(len, rows))
     cells = [[str(cell).strip() for cell in row] + [""] * (width - len(row)) for row in rows]
-    known: dict[int, Variable] = {i: {} for i in range(width)}
+    known: dict[int, Description] = {i: {} for i in range(width)}
     if tool == QUALTRICS:
         for i, cell in enumerate(cells.pop()):
             if found := _IMPORT_ID.match(cell):

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from samekind.corpus import limits
+from samekind.corpus.dictionary import Description, described
 from samekind.corpus.readers.decoding import OTHER_ENCODING
-from samekind.corpus.variables import Variable, described
 from samekind.errors import InputError
 
 LABELLED = (".sav", ".zsav", ".dta")
@@ -36,7 +36,7 @@ def read_labelled(path: Path, encoding: str | None) -> pd.DataFrame:
     cells, known = {}, {}
     for name in frame:
         labels = about.variable_value_labels.get(name, {})
-        cells[name], known[name] = _column(frame[name], labels), Variable()
+        cells[name], known[name] = _column(frame[name], labels), Description()
         if (wording := about.column_names_to_labels.get(name)) and wording != name:
             known[name]["wording"] = wording
         if labels:

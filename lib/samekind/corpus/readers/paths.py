@@ -9,6 +9,7 @@ import pandas as pd
 
 from samekind._util.arguments import expanded
 from samekind.corpus import limits
+from samekind.corpus.dictionary import described, descriptions
 from samekind.corpus.readers import files, grid
 from samekind.corpus.readers.archives import ARCHIVES, unpacked
 from samekind.corpus.readers.delimited import with_numbers
@@ -17,7 +18,6 @@ from samekind.corpus.readers.folders import data_files
 from samekind.corpus.readers.options import Options
 from samekind.corpus.readers.references import is_tagged
 from samekind.corpus.stacking import counts_rows, stacked
-from samekind.corpus.variables import described, variables
 from samekind.errors import InputError, Note, count, some
 
 # A table with at most so many rows for each document beside it is taken for their index.
@@ -184,4 +184,4 @@ def _joined(frames: dict[Path, pd.DataFrame]) -> pd.DataFrame:
         name.as_posix() for name in frames
     ]
     added = added.loc[added.index.repeat([len(frame) for frame in frames.values()])]
-    return described(pd.concat([whole, added.set_axis(whole.index)], axis=1), variables(whole))
+    return described(pd.concat([whole, added.set_axis(whole.index)], axis=1), descriptions(whole))

@@ -7,9 +7,9 @@ import pandas as pd
 import rispy
 
 from samekind.corpus import limits
+from samekind.corpus.dictionary import described
 from samekind.corpus.readers.decoding import LINE_END
 from samekind.corpus.readers.delimited import with_numbers
-from samekind.corpus.variables import described
 from samekind.errors import InputError
 
 REFERENCES = (".ris", ".ciw")

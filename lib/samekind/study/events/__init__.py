@@ -16,3 +16,4 @@ from samekind.study.events.codebooks import RemoveCodebook
 from samekind.study.events.delivery import SetDelivery
 from samekind.study.events.edits import Merge, Move, Rename, Resize, SetAside, Split, renamings
 from samekind.study.events.sources import Add, Extend, Rebuild
+from samekind.study.events.variables import SetVariable

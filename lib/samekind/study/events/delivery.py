@@ -8,7 +8,12 @@ from samekind.study.events.base import Event
 if TYPE_CHECKING:
     from samekind.study.session import Session
 
-_WORDS = {"by": "tables' columns", "mask": "masking", "only_starred": "texts to show"}
+_WORDS = {
+    "by": "tables' columns",
+    "mask": "masking",
+    "only_starred": "texts to show",
+    "where": "filter",
+}
 
 
 class SetDelivery(Event, frozen=True):
@@ -20,7 +25,7 @@ class SetDelivery(Event, frozen=True):
 
     @classmethod
     def of(cls, session: "Session", choices: dict[str, Any]) -> "SetDelivery":
-        checked = checked_choices(session.embedded.corpus.frame, choices).items()
+        checked = checked_choices(session.replay.variables, choices).items()
         return cls({key: [*own] if isinstance(own, tuple) else own for key, own in checked})
 
     def checked(self, session: "Session") -> "SetDelivery | None":

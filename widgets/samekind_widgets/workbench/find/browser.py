@@ -9,8 +9,8 @@ import ipywidgets
 import pandas as pd
 
 from samekind.corpus.binning import bands
+from samekind.deliver.tables import MAX_VALUES
 from samekind.errors import count
-from samekind.groups.search import MAX_VALUES
 from samekind_widgets.base.part import Handlers, set_shown
 from samekind_widgets.base.question_card import shortened
 from samekind_widgets.workbench.find.group_tree import GroupTree

@@ -13,7 +13,7 @@ import pandas as pd
 ATTRIBUTE = "samekind:variables"
 
 
-class Variable(TypedDict, total=False):
+class Description(TypedDict, total=False):
     #: The question as it was asked.
     wording: str
     #: The survey tool's own id, where it is not the column's name.
@@ -24,12 +24,12 @@ class Variable(TypedDict, total=False):
     is_text: bool
 
 
-def variables(frame: pd.DataFrame) -> dict[str, Variable]:
+def descriptions(frame: pd.DataFrame) -> dict[str, Description]:
     """Return what is known of each column, by its name."""
     return json.loads(frame.attrs.get(ATTRIBUTE, "{}"))
 
 
-def described(frame: pd.DataFrame, known: Mapping[str, Variable]) -> pd.DataFrame:
+def described(frame: pd.DataFrame, known: Mapping[str, Description]) -> pd.DataFrame:
     """Attach `known` to the frame, and return it."""
     if known := {name: variable for name, variable in known.items() if variable}:
         frame.attrs[ATTRIBUTE] = json.dumps(known, default=str)
@@ -38,10 +38,10 @@ def described(frame: pd.DataFrame, known: Mapping[str, Variable]) -> pd.DataFram
 
 def wording(frame: pd.DataFrame) -> dict[str, str]:
     """Return the question of each column that has one apart from its name."""
-    return {name: v["wording"] for name, v in variables(frame).items() if "wording" in v}
+    return {name: v["wording"] for name, v in descriptions(frame).items() if "wording" in v}
 
 
 def value_labels(frame: pd.DataFrame) -> dict[str, dict[Any, str]]:
     """Return the label of each code, for each column that has such labels."""
-    known = variables(frame).items()
+    known = descriptions(frame).items()
     return {name: dict(v["value_labels"]) for name, v in known if "value_labels" in v}

@@ -1,0 +1,6 @@
+"""The columns beside the texts, each read into a type, with the user's corrections."""
+
+from samekind.corpus.variables.collection import Variables
+from samekind.corpus.variables.edits import VariableEdit
+
+__all__ = ["VariableEdit", "Variables"]
