@@ -31,6 +31,7 @@ nav:
       - surveys.md
       - workbench.md
       - codebooks.md
+      - frames.md
       - deliver.md
       - input.md
       - from-bertopic.md

@@ -87,8 +87,8 @@ def code(
     themes: Annotated[
         Path,
         typer.Option(
-            help="A table with the column name and, if you like, description, parent, examples and "
-            "id; or a text file with a theme on each line."
+            help="A code frame: a table with columns such as Code, Net, Label and Definition, a "
+            "text file with a theme on each line, or a REFI-QDA codebook (.qdc)."
         ),
     ],
     output: common.Output,
@@ -96,7 +96,10 @@ def code(
         bool, typer.Option("--several/--one", help="Whether a text may have several themes.")
     ] = True,
     coded: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="A column in which some rows are coded.")
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN", help="A column in which some rows are coded. Repeat it for several."
+        ),
     ] = None,
     sentiment: Annotated[bool, typer.Option("--sentiment", help="Also code the tone.")] = False,
     text_column: common.TextColumn = None,
@@ -116,7 +119,7 @@ def code(
         checked_target(output, protected=[file, themes])
         table = checked_themes(themes, tell)
         study = Study(file, columns(text_column), clean=clean, **settings)
-        book = study.add_codebook("Themes", table, several, from_column=coded)
+        book = study.add_codebook("Themes", table, several, from_column=columns(coded))
         if sentiment:
             study.add_sentiment()
         study.export(output)

@@ -1,13 +1,15 @@
 """Codes as a plain table, so that two people's can be pooled and compared."""
 
 from collections import defaultdict
+from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from samekind._util.arrays import Ints
-from samekind.codebooks.coded_column import known_keys, names_in_cell
+from samekind._util.arrays import Flags, Ints
+from samekind.codebooks.code_cells import NO_THEME, cell_of_names, known_keys, names_in_cell
 from samekind.codebooks.columns import joined
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import YOU, BookState, CodedAlike, checked_author
@@ -16,10 +18,7 @@ from samekind.corpus import Corpus, Source, read_table
 from samekind.corpus.arguments import cells_of, key_in
 from samekind.corpus.binning import as_words
 from samekind.corpus.columns import named
-from samekind.deliver.rows import SEPARATOR
 from samekind.errors import InputError, Note, count, some
-
-NO_THEME = "(none)"
 
 
 def codes_table(corpus: Corpus, book: BookState) -> pd.DataFrame:
@@ -27,22 +26,26 @@ def codes_table(corpus: Corpus, book: BookState) -> pd.DataFrame:
 
     The first row also lists the codebook.
     """
-    names, frames = book.tree.names, []
+    names, known, frames = book.tree.names, known_keys(book.tree), []
+    cell_of = cache(lambda own: cell_of_names(own, known))
+
+    def cells(holds: Flags) -> list[str]:
+        return [cell_of(tuple(compress(names, row))) for row in holds.tolist()]
+
     is_learnt = np.isin(book.tree.ids, book.tree.learnt)
     for author in [None, *book.other_authors]:
         codes = book.codes.get(author, {})
         marks = book.marks(codes.values(), book.tree.ids, stated=True)
-        themes = joined(book.tree.innermost(marks == YES), names)
         columns = {
             "text": [corpus.as_typed(text) for text in codes],
-            "themes": np.where(themes == "", NO_THEME, themes),
-            "left open": joined((marks == UNSAID) & is_learnt, names),
+            "themes": [cell or NO_THEME for cell in cells(book.tree.innermost(marks == YES))],
+            "left open": cells((marks == UNSAID) & is_learnt),
             "author": [author or code.coder for code in codes.values()],
         }
         frames.append(pd.DataFrame(columns, pd.Index(corpus.first_row[list(codes)], name="row")))
     table = pd.concat(frames)
     # So that a colleague's codes say nothing of the themes that this codebook lacks.
-    listed = [SEPARATOR.join(names)] + [""] * (len(table) - 1)
+    listed = [cell_of_names(names, known)] + [""] * (len(table) - 1)
     return table.assign(codebook=listed[: len(table)])
 
 
@@ -57,7 +60,7 @@ def imported(
             f"The table of codes has no column {missing[0]!r}. It needs text and themes, as "
             "export_codes writes them."
         )
-    known = known_keys(book.tree.full_names.values())
+    known = known_keys(book.tree)
     found: dict[str, dict[str, tuple[tuple[str, ...], tuple[str, ...]]]] = defaultdict(dict)
     n_foreign = 0
     for row, (text, themes, left_open, named_author) in enumerate(
@@ -69,7 +72,7 @@ def imported(
             n_foreign += 1
             continue
         try:
-            yes = book.theme_ids([name for name in names if name != NO_THEME])
+            yes = book.theme_ids([] if as_words(themes) == NO_THEME else names)
         except InputError as error:
             raise InputError(
                 error.message.prefixed(f"Row {row} of the codes (counting from 0): ")

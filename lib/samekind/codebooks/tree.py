@@ -18,6 +18,8 @@ from samekind.errors import InputError, some
 JOINT = " > "
 MAX_THEMES = 1_000
 MAX_DEPTH = 8
+# A ">" separates levels between spaces or between letters, so not in "a->b" or "Wait >10 min".
+_LEVEL = re.compile(r"\s+[>＞](?:\s+|$)|(?<=[^\W\d_])\s*[>＞]\s*(?=[^\W\d_])")
 
 
 class SavedTheme(Saved, frozen=True):
@@ -39,7 +41,7 @@ class SavedTheme(Saved, frozen=True):
 
 def path_of(name: str) -> list[str]:
     """Return the names in a full name, the outermost first."""
-    return [part.strip() for part in re.split("[>＞]", name)]
+    return [part.strip() for part in _LEVEL.split(name.strip())]
 
 
 def one_level(name: str) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from samekind._util.arrays import Flags
-from samekind.codebooks.coded_column import names_in_cell
+from samekind.codebooks.code_cells import names_in_cell
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.tree import ThemeTree
 from samekind.errors import InputError

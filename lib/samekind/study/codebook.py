@@ -14,6 +14,7 @@ from samekind import tasks
 from samekind._util.arguments import checked_count
 from samekind.codebooks import choosing, columns, edits, frames, insight, pooling, prompting, quotes
 from samekind.codebooks.auditing import Audits
+from samekind.codebooks.frames import qdc
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import BookState
 from samekind.corpus import Source
@@ -255,7 +256,10 @@ class Codebook:
         self._take(lambda _, book: RemoveTheme.of(book, theme))
 
     def export_themes(self, path: str | os.PathLike[str]) -> Path:
-        """Write `themes` as a table, which can begin a codebook in another study."""
+        """Write `themes` as a table for another study, or as a REFI-QDA codebook (.qdc)."""
+        if Path(path).suffix.lower() == qdc.SUFFIX:
+            target = outputs.checked_target(self._handle.session, path, [qdc.SUFFIX])
+            return qdc.write(self.state.tree, target, self._handle.note)
         return outputs.write_table(self._handle.session, path, frames.themes_file(self.state.tree))
 
     # Results

@@ -4,7 +4,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from samekind.codebooks import coded_column, found_themes, frames
+from samekind.codebooks import found_themes, frames
+from samekind.codebooks.coded_columns import RowCode, read_codes
+from samekind.codebooks.earlier_codes import codes_of_rows
 from samekind.codebooks.state import GROUPS, BookState
 from samekind.codebooks.tree import ThemeTree
 from samekind.coding import sentiment_themes
@@ -38,11 +40,9 @@ def add_codebook(
         )
     wanted = [] if themes is None else frames.wanted_themes(themes, session.note)
     seeded = found_themes.seeds(session.grouped, from_subgroups) if from_groups else []
-    names = None
+    rows = None
     if from_column is not None:
-        known = coded_column.known_keys(one.name for one in wanted)
-        names = coded_column.names_in_column(session.embedded.corpus, from_column, known)
-        wanted = wanted or coded_column.themes_of_column(names, from_column)
+        rows, wanted = read_codes(session.embedded.corpus.frame, from_column, wanted, session.note)
     elif from_groups:
         wanted = [seed.theme for seed in seeded]
     tree = frames.checked_tree(wanted)
@@ -51,13 +51,13 @@ def add_codebook(
     )
     if (old := session.replay.book_named(name)) and _began_so(session, old, first, from_groups):
         session.note(f"The study has the codebook “{old.name}” already. It goes on as you left it.")
-        if names is not None:
-            _take_new_codes(session, old, names)
+        if rows is not None:
+            _take_new_codes(session, old, rows)
         return old
     first.checked(session)
     book, events = _state_after(session, first), list[Event]()
-    if names is not None:
-        events = [_from_column(session, book, names, 0)]
+    if rows is not None:
+        events = [_from_column(session, book, rows, 0)]
     elif from_groups:
         corpus = session.embedded.corpus
         starting = tuple(found_themes.start(corpus, book, seeded))
@@ -84,23 +84,23 @@ def add_sentiment(session: Session) -> BookState:
     return _recorded(session, first.checked(session), [])
 
 
-def _take_new_codes(session: Session, book: BookState, names: list[list[str]]) -> None:
+def _take_new_codes(session: Session, book: BookState, rows: list[RowCode | None]) -> None:
     """Take in the cells of a column whose texts are not coded yet."""
     texts = session.embedded.corpus.text_of_row.tolist()
-    names = [
-        [] if text < 0 or text in book.manual_codes else own
-        for text, own in zip(texts, names, strict=True)
+    rows = [
+        None if text < 0 or text in book.manual_codes else own
+        for text, own in zip(texts, rows, strict=True)
     ]
-    if any(names):
-        event = _from_column(session, book, names, len(session.log))
+    if any(rows):
+        event = _from_column(session, book, rows, len(session.log))
         session.record([event])
         session.note(f"It took in the column's codes of {count(len(event.keys), 'more text')}.")
 
 
 def _from_column(
-    session: Session, book: BookState, names: list[list[str]], as_of: int
+    session: Session, book: BookState, rows: list[RowCode | None], as_of: int
 ) -> CodeTexts:
-    coded = coded_column.codes_of_column(session.embedded.corpus, book, names, session.note)
+    coded = codes_of_rows(session.embedded.corpus, book, rows, session.note)
     return CodeTexts(book.id, coded, as_of)
 
 

@@ -313,13 +313,14 @@ class Study:
 
         Args:
             name: Its name.
-            themes: Names; a dict of names and descriptions; or a DataFrame or a table file with the
-                columns name and, if you like, description, parent, examples and id. "Staff >
-                Manner" is a theme under a parent. Left out or [], it begins with none.
+            themes: Names; a dict of names and descriptions; or a code frame as a DataFrame, a
+                table, a text file or a REFI-QDA codebook (.qdc). "Staff > Manner" is a theme under
+                a parent. Left out or [], it begins with none.
             several: Whether a text may have several themes.
             from_groups: Begin with the groups, their names and their texts.
-            from_column: A column that is partly coded, with cells such as "Price; Staff". Its
-                themes are those given, or else those that occur.
+            from_column: A column that is partly coded, with cells such as "Price; Staff" or
+                "1, 2"; or a list of such columns, or of one 0/1 column for each theme. Its themes
+                are those given, or else those that occur.
             from_subgroups: Begin with the groups as parents, and their sub-groups as themes.
         """
         with self._handle.changing() as session:

@@ -3,7 +3,7 @@ import pytest
 
 from helpers import blobs
 from samekind import InputError, Study
-from samekind.codebooks import learners, pasted
+from samekind.codebooks import frames, learners, pasted
 from samekind.deliver.findings import Findings
 from samekind.embedding import pipeline
 from samekind.evaluation import CodingProgress
@@ -110,7 +110,7 @@ def test_her_own_texts_are_reviewed_the_latest_first(book):
     [
         ("Price: cost, fees\n\nApp", {"Price": "cost, fees", "App": ""}),
         ("- Staff:\n  - Manner\n  - Speed\n- App", ["Staff > Manner", "Staff > Speed", "App"]),
-        ("1. Staff\n\t1.1 Manner\n2) 24 hours", ["Staff > Manner", "24 hours"]),
+        ("1. Staff\n\t1.1 Manner\n2) 24 hours", ["Staff", "Staff > Manner", "24 hours"]),
         ("Price\tcost: fees\r\nStaff > Speed\t", {"Price": "cost: fees", "Staff > Speed": ""}),
         ("id\tName\tparent\n7\tSpeed\tStaff\n8\tNA\t", ["Staff > Speed", "NA"]),
         ("价格：太贵\n服务", {"价格": "太贵", "服务": ""}),
@@ -122,7 +122,7 @@ def test_her_own_texts_are_reviewed_the_latest_first(book):
     ],
 )
 def test_pasted_lines_become_themes(study, lines, expected):
-    themes = study.add_codebook("Pasted", pasted.themes_of_lines(lines)).themes
+    themes = study.add_codebook("Pasted", frames.read_text(lines, pytest.fail)).themes
 
     expected = expected if isinstance(expected, dict) else dict.fromkeys(expected, "")
     assert themes["description"].to_dict() == expected
@@ -131,15 +131,15 @@ def test_pasted_lines_become_themes(study, lines, expected):
 @pytest.mark.parametrize("row", ["Price\tcost\tmore", 'Price\t"cost'])
 def test_pasted_cells_that_are_no_table_are_refused(row):
     with pytest.raises(InputError, match="cannot be read as a table"):
-        pasted.themes_of_lines(f"name\tdescription\n{row}")
+        frames.read_text(f"name\tdescription\n{row}", pytest.fail)
 
 
 def test_a_proposal_survives_being_shown_as_lines():
     table = pd.DataFrame({"name": ["Cards: lost", "App"], "description": ["gone\nfor good", ""]})
 
-    again = pasted.themes_of_lines(pasted.lines_of_themes(table))
+    again = frames.read_text(pasted.lines_of_themes(table), pytest.fail)
 
-    assert again.to_numpy().tolist() == [["Cards – lost", "gone for good"], ["App", ""]]
+    assert again == [frames.Wanted("Cards – lost", "gone for good"), frames.Wanted("App")]
 
 
 def test_several_themes_are_added_in_one_step(study, book):

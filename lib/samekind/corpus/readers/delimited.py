@@ -34,18 +34,7 @@ def read_delimited(
     content: str, name: str, options: Options, delimiter: str | None, note: Note
 ) -> pd.DataFrame:
     """Read a table as it was typed: "NA" is a text and "007" keeps its zeros."""
-    if hint := _HINT.match(content):
-        delimiter, content = hint[1], "\n" + content[hint.end() :]
-    if '"' not in content:  # each line is a row
-        limits.check_rows(content.count("\n") - 10 * headers.TOP, name)
-    delimiter = delimiter or _delimiter(content)
-    rows, lines = _parse(content, delimiter, name)
-    above = options.header[0] if options.header else 0
-    if _is_one_column(rows[above:], options.text_column):
-        rows = [[delimiter.join(row)] for row in rows]
-    elif options.header == () and 2 * sum(len(row) == 1 for row in rows) > len(rows):
-        # A list of texts whose first has bare commas. Its spaces must not be skipped.
-        rows = [[delimiter.join(row)] for row in _parse(content, delimiter, name, False)[0]]
+    rows, lines, delimiter = read_cells(content, name, options, delimiter)
     heading = headers.find(rows, options, name, note)
     width = len(heading.names)
     for row, line in zip(rows[heading.end :], lines[heading.end :], strict=True):
@@ -58,6 +47,25 @@ def read_delimited(
     if heading.tool == headers.LIMESURVEY:
         rows = [[_ESCAPE.sub(lambda m: _ESCAPES[m[0]], cell) for cell in row] for row in rows]
     return with_numbers(grid.table(rows, heading))
+
+
+def read_cells(
+    content: str, name: str, options: Options, delimiter: str | None
+) -> tuple[list[list[str]], list[int], str]:
+    """Return the rows of cells, the line on which each starts, and the delimiter."""
+    if hint := _HINT.match(content):
+        delimiter, content = hint[1], "\n" + content[hint.end() :]
+    if '"' not in content:  # each line is a row
+        limits.check_rows(content.count("\n") - 10 * headers.TOP, name)
+    delimiter = delimiter or _delimiter(content)
+    rows, lines = _parse(content, delimiter, name)
+    above = options.header[0] if options.header else 0
+    if _is_one_column(rows[above:], options.text_column):
+        rows = [[delimiter.join(row)] for row in rows]
+    elif options.header == () and 2 * sum(len(row) == 1 for row in rows) > len(rows):
+        # A list of texts whose first has bare commas. Its spaces must not be skipped.
+        rows = [[delimiter.join(row)] for row in _parse(content, delimiter, name, False)[0]]
+    return rows, lines, delimiter
 
 
 def _delimiter(content: str) -> str:

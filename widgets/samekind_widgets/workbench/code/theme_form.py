@@ -7,7 +7,7 @@ from typing import Any
 import traitlets
 
 from samekind import InputError
-from samekind.codebooks import pasted
+from samekind.codebooks import frames, pasted
 from samekind_widgets.base.part import Handlers
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
@@ -61,7 +61,7 @@ class ThemeForm(BookPart):
     def _begin(self, /, name: str, several: bool, lines: str, **source: Any) -> str:
         if name.strip().casefold() in map(str.casefold, self.study.codebooks):
             raise InputError(f"There is a codebook “{name.strip()}” already. Choose another name.")
-        themes = pasted.themes_of_lines(lines) if lines.strip() else None
+        themes = frames.read_text(lines, self.study.notes.append) if lines.strip() else None
         self.busy = True
         try:
             self.study.add_codebook(name, themes, several, **source)
@@ -72,7 +72,7 @@ class ThemeForm(BookPart):
 
     @queued
     def _add(self, lines: str) -> str:
-        self.book.add_themes(pasted.themes_of_lines(lines))
+        self.book.add_themes(frames.read_text(lines, self.study.notes.append))
         return self._finished()
 
     def _finished(self) -> str:

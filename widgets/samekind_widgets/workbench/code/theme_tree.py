@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from samekind.codebooks import pasted
+from samekind.codebooks import frames
 from samekind.errors import count, some
 from samekind_widgets.base.part import Handlers
 from samekind_widgets.workbench.code import screens
@@ -52,7 +52,7 @@ class ThemeTree(BookPart):
 
     @queued
     def _add(self, line: str) -> str:
-        self.book.add_themes(pasted.themes_of_lines(line))
+        self.book.add_themes(frames.read_text(line, self.study.notes.append))
         return self.done(added=line)
 
     @queued
@@ -62,7 +62,7 @@ class ThemeTree(BookPart):
 
     @queued
     def _split(self, theme: str, lines: str) -> str:
-        self.book.split_theme(theme, pasted.themes_of_lines(lines))
+        self.book.split_theme(theme, frames.read_text(lines, self.study.notes.append))
         return self.done(edited=theme)
 
     @queued

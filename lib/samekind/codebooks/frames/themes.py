@@ -1,39 +1,22 @@
-"""Themes as people give them and take them away: names, descriptions, a table or a file."""
+"""Themes that the user asks for: check them, add them to a tree, and list a tree as a table."""
 
-import os
 import re
 import secrets
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 import pandas as pd
 
-from samekind.codebooks.tree import (
-    JOINT,
-    MAX_DEPTH,
-    MAX_THEMES,
-    SavedTheme,
-    ThemeTree,
-    key_of,
-    path_of,
-)
-from samekind.corpus import read_table
+from samekind.codebooks.tree import JOINT, MAX_DEPTH, SavedTheme, ThemeTree, key_of, path_of
 from samekind.corpus.arguments import checked_name
 from samekind.corpus.binning import as_words
-from samekind.corpus.columns import named, plain
-from samekind.errors import InputError, Message, Note, some
+from samekind.errors import InputError
 
 COLUMNS = ["name", "description", "parent", "examples", "id"]
 MAX_DESCRIPTION_CHARACTERS = 5_000
 MAX_EXAMPLES = 100
-_EMPTY = Message(
-    "The table of themes is empty.",
-    "empty_theme_table",
-    way_out="Fill it in, or give [] to begin with none.",
-)
 # What a CSV export puts before a cell that a spreadsheet would take for a formula.
 _GUARD = re.compile(r"^'(?=\s*[=+\-@])")
 
@@ -78,6 +61,7 @@ def checked_description(description: Any) -> str:
 def listed(examples: Any) -> tuple[str, ...]:
     """Return a list of examples, or those of a cell: one to a line, or else parted by ; or |."""
     if isinstance(examples, str):
+        examples = _GUARD.sub("", examples)
         examples = examples.splitlines() if "\n" in examples else re.split("[;；|]", examples)
     elif not pd.api.types.is_list_like(examples):
         examples = [examples]
@@ -91,30 +75,6 @@ def label(cell: Any) -> str:
     """Return a cell as a name or an id. 7.0 is 7, since pandas makes floats beside a gap."""
     is_whole = isinstance(cell, float) and cell % 1 == 0
     return _GUARD.sub("", as_words(int(cell) if is_whole else cell))
-
-
-def wanted_themes(themes: Any, note: Note) -> list[Wanted]:
-    """Read themes in any form that `Study.add_codebook` takes."""
-    if isinstance(themes, str | os.PathLike):
-        return _from_table(read_table(themes, "name", None, note))
-    if isinstance(themes, pd.DataFrame):
-        return _from_table(themes)
-    if isinstance(themes, Mapping):
-        return [Wanted.checked(*item) for item in _few(themes.items())]
-    if not isinstance(themes, Iterable) or isinstance(themes, bytes):
-        raise InputError(
-            f"themes is {themes!r:.80}. Give a list of names, a dict of names and descriptions, "
-            "a DataFrame or the path of a table."
-        )
-    items = _few(sorted(themes, key=str) if isinstance(themes, set | frozenset) else themes)
-    if items and all(isinstance(item, Mapping) for item in items):
-        return _from_table(pd.DataFrame(items))
-    return [Wanted.checked(name) for name in items]
-
-
-def checked_themes(themes: Any, note: Note) -> pd.DataFrame:
-    """Return themes as a table, or refuse them. It is quick, so it can go before slow work."""
-    return themes_frame(checked_tree(wanted_themes(themes, note)))
 
 
 def checked_tree(wanted: Iterable[Wanted]) -> ThemeTree:
@@ -168,59 +128,3 @@ def _in_one_cell(examples: list[str]) -> str:
     """A lone example that holds a separator is given twice, since lines then part the cell."""
     is_ambiguous = len(examples) == 1 and len(listed(examples[0])) > 1
     return "\n".join(examples * 2 if is_ambiguous else examples)
-
-
-def _few(items: Iterable[Any]) -> list[Any]:
-    if len(found := list(islice(items, MAX_THEMES + 1))) > MAX_THEMES:
-        raise InputError(f"A codebook has at most {MAX_THEMES:,} themes, and these are more.")
-    return found
-
-
-def _from_table(frame: pd.DataFrame) -> list[Wanted]:
-    columns = {name: found[0] for name in COLUMNS if (found := named(frame, name))}
-    # A text file's lines come as the column "text".
-    for other in ["theme", "themes", "text"] if frame.shape[1] == 1 else ["theme"]:
-        if "name" not in columns and (found := named(frame, other)):
-            columns["name"] = found[0]
-    if frame.empty:
-        raise InputError(_EMPTY)
-    if "name" not in columns:
-        raise InputError(
-            f"The table of themes has no column 'name', only: {some(frame.columns)}. It may also "
-            f"have {', '.join(COLUMNS[1:])}."
-        )
-    rows = []
-    for n, cells in enumerate(_few(frame.astype(object).itertuples(index=False))):
-        cell = {name: cells[columns[name]] if name in columns else None for name in COLUMNS}
-        if not label(cell["name"]):
-            if any(map(as_words, cell.values())):
-                raise InputError(f"Row {n} of the themes (counting from 0) has no name.")
-            continue
-        examples = cell["examples"]
-        examples = _GUARD.sub("", examples) if isinstance(examples, str) else examples
-        theme = Wanted.checked(
-            label(cell["name"]), label(cell["description"]), examples, cell["id"]
-        )
-        rows.append((theme, label(cell["parent"])))
-    if not rows:
-        raise InputError(_EMPTY)
-    return [replace(theme, name=_full_name(rows, i, ())) for i, (theme, _) in enumerate(rows)]
-
-
-def _full_name(rows: list[tuple[Wanted, str]], row: int, lower: tuple[int, ...]) -> str:
-    """Put a row's parents before its name. A parent is another row's name or id, or a new name."""
-    theme, parent = rows[row]
-    if not parent or key_of(theme.name)[:-1] == key_of(parent):
-        return theme.name
-    if row in lower:
-        raise InputError(f"The theme “{theme.name}” is its own parent. Correct the column parent.")
-    wanted = plain(parent).rstrip(".:")
-    same = [i for i, (other, _) in enumerate(rows) if plain(other.name).rstrip(".:") == wanted]
-    found = [i for i in same if not rows[i][1]] or same
-    found = found or [i for i, (other, _) in enumerate(rows) if other.number == parent]
-    if found[1:] and rows[found[0]][1]:
-        raise InputError(f"Several themes are called “{parent}”. Give the parent's full name.")
-    if len(lower) > MAX_DEPTH:
-        raise InputError(f"“{theme.name}” is too deep: themes nest up to {MAX_DEPTH} levels.")
-    above = _full_name(rows, found[0], (*lower, row)) if found else checked_path(parent)
-    return f"{above}{JOINT}{theme.name}"
