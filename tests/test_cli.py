@@ -78,6 +78,21 @@ def test_code_writes_every_row_with_the_librarys_themes(english):
     assert written["Sentiment"].notna().sum() > 90
 
 
+def test_code_takes_a_qdc_codebook_and_several_coded_columns(english):
+    Study("in.csv").add_codebook("T", ["Bed", "Menu", "Bar"]).export_themes("themes.qdc")
+    rows = pd.read_csv("in.csv").assign(a=pd.Series(["Bar"]), b=pd.Series(["Bed"]))
+    rows.to_csv("coded.csv", index=False)
+
+    run(
+        "code", "coded.csv", "--themes", "themes.qdc", "--coded", "a", "--coded", "b", "-o", "o.csv"
+    )
+
+    assert pd.read_csv("o.csv").loc[0, ["Themes", "Themes confirmed"]].tolist() == [
+        "Bed; Bar",
+        True,
+    ]
+
+
 def test_code_refuses_bad_themes_and_never_writes_over_them():
     Path("themes.csv").write_text("name\nPrice\nprice\n")
 

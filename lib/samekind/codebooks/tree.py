@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import regex
 
 from samekind._util.arrays import Flags
 from samekind._util.saved import Saved
@@ -18,8 +19,8 @@ from samekind.errors import InputError, some
 JOINT = " > "
 MAX_THEMES = 1_000
 MAX_DEPTH = 8
-# A ">" separates levels between spaces or between letters, so not in "a->b" or "Wait >10 min".
-_LEVEL = re.compile(r"\s+[>＞](?:\s+|$)|(?<=[^\W\d_])\s*[>＞]\s*(?=[^\W\d_])")
+# A ">" separates levels between spaces or between letters, but not in "a->b", "a >10" or "<b>a".
+_LEVEL = regex.compile(r"\s+[>＞](?:\s+|$)|(?<=\p{L}\p{M}*)(?<!</?\w+)\s*[>＞]\s*(?=\p{L})")
 
 
 class SavedTheme(Saved, frozen=True):

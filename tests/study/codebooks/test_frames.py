@@ -46,6 +46,8 @@ LAYOUTS = [
     ("1. Room/1.1 Bed/1.2 Noise/2. Food/2.1 Menu", OUTLINE),
     ("1 Room/1.1 Bed/1.2 Noise/2 Food/2.1 Menu", OUTLINE),
     ("Code,Label/1,Room/1.1,Bed/1.2,Noise/2,Food/2.1,Menu", OUTLINE),
+    ("1.0 Room/1.1 Bed/1.2 Noise/2.0 Food/2.1 Menu", OUTLINE),
+    ("Code,Label/101.0,Bed/102.0,Menu", ["Bed #101", "Menu #102"]),
     ("1.,Room,/,1.1,Bed/,1.2,Noise/2.,Food,/,2.1,Menu", OUTLINE),
     ("Net,Label/1. Room,1.1 Bed/1. Room,1.2 Noise/2. Food,2.1 Menu", OUTLINE),
     ("1. Room/  1. Bed/  2. Noise/2. Food/  1. Menu", NETS),
@@ -93,6 +95,18 @@ def test_a_layout_reads_alike_from_a_paste_a_file_and_an_upload(layout, expected
         file = saved(rows, tmp_path / name)
         assert frames.wanted_themes(file, notes.append) == found
         assert frames.read_text(pasted.lines_of_file(file, notes.append), notes.append) == found
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Code,Label\n1,"Bed, linen"\n2,Menu',
+        "```csv\nCode;Label\n1;Bed, linen\n2;Menu\n```\n",
+        "| Code | Label |\n|---|:--|\n| 1 | Bed, linen |\n| 2 | Menu |\n",
+    ],
+)
+def test_a_table_can_be_pasted_as_csv_or_markdown(text):
+    assert shown(frames.read_text(text, pytest.fail)) == ["Bed, linen #1", "Menu #2"]
 
 
 @pytest.mark.parametrize(
@@ -152,7 +166,7 @@ def test_a_workbooks_frame_is_found_by_its_headers_and_two_are_refused(tmp_path)
         frames.wanted_themes(file, notes.append)
 
 
-@pytest.mark.parametrize("name", ["a->b", "a -> b", "a => b", "Wait >10 min", "age>65", "> 1 hour"])
+@pytest.mark.parametrize("name", ["a->b", "a -> b", "a => b", "Wait >10 min", "<b>a", "> 1 hour"])
 def test_a_sign_within_a_name_is_no_level(study, tmp_path, name):
     book = study.add_codebook("T", [name, f"Room > {name}", f"{name} > Bed"])
 

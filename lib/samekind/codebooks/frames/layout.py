@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from samekind.codebooks.frames.header import ID, Columns, filled, is_own_header, named_columns
-from samekind.codebooks.frames.nesting import BULLET, Row, by_parent, nested
+from samekind.codebooks.frames.nesting import BULLET, Row, by_parent, nested, tidy_id
 from samekind.codebooks.frames.themes import COLUMNS, Wanted, label
 from samekind.corpus.columns import plain
 from samekind.corpus.readers.headers import Grid
@@ -70,7 +70,7 @@ def _rows(body: Grid, columns: Columns) -> Iterator[Row]:
                     yield Row(label(net), level)
             open_nets = list(map(plain, path))
             level = len(nets) + int(label(cell(row, columns.depth)) or 0)
-            yield Row(name, level, number, description, examples, parent)
+            yield Row(name, level, tidy_id(number), description, examples, parent)
         elif number or description or parent:
             raise InputError(f"A row of the themes has no name: {_quoted(row)}.")
 

@@ -81,6 +81,11 @@ def by_parent(rows: list[Row]) -> list[Wanted]:
     return [row.theme(_full_name(rows, i, ())) for i, row in enumerate(rows)]
 
 
+def tidy_id(number: str) -> str:
+    """Return "1" for "1.", "1)" and "1.0"."""
+    return re.sub(r"^(\d+)\.0$|^([\d.]*\d)[.)]$", r"\1\2", number)
+
+
 def _unmarked(row: Row, is_list: bool) -> tuple[Depth, Row]:
     """Return a row's depth, and the row without the marks that show it."""
     wide, text = row.text.replace("\u3000", "  ").expandtabs(4), label(row.text)
@@ -94,7 +99,7 @@ def _unmarked(row: Row, is_list: bool) -> tuple[Depth, Row]:
         text = text[: mark.start()] + text[mark.end() :]
         heading = len(re.findall("#|sub", mark[mark.lastindex or 0].lower()))
     depth = Depth(row.level, heading, indent, style)
-    return depth, replace(row, text=text, number=row.number.rstrip(".)"))
+    return depth, replace(row, text=text)
 
 
 def _parents(depths: list[Depth]) -> list[int | None]:
@@ -115,7 +120,7 @@ def _numbered(rows: list[Row], parents: list[int | None], note: Note) -> list[Ro
     found = {
         i: m for i, row in enumerate(rows) if not row.number and (m := _NUMBER.match(row.text))
     }
-    numbers = {i: match[1] for i, match in found.items()}
+    numbers = {i: tidy_id(match[1]) for i, match in found.items()}
     names = {i: rows[i].text[match.end() :] for i, match in found.items()}
     outer = {number.rpartition(".")[0] for number in numbers.values()} & set(numbers.values())
     is_all_numbered = (

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from pathlib import Path
@@ -19,6 +20,7 @@ from samekind.codebooks.tree import MAX_THEMES
 from samekind.corpus import limits, read_table
 from samekind.corpus.readers.decoding import LINE_END, decode
 from samekind.corpus.readers.delimited import read_cells
+from samekind.corpus.readers.files import inside_fence
 from samekind.corpus.readers.headers import Grid
 from samekind.corpus.readers.options import Options
 from samekind.corpus.readers.paths import read_path
@@ -32,6 +34,8 @@ _EMPTY = Message(
     "empty_theme_table",
     way_out="Fill it in, or give [] to begin with none.",
 )
+# The line under the header of a Markdown table.
+_RULE = re.compile(r"[\s|:-]+")
 _NO_TABLE = "These cells cannot be read as a table:"
 
 
@@ -64,16 +68,31 @@ def checked_themes(themes: Any, note: Note) -> pd.DataFrame:
 
 
 def read_text(text: str, note: Note) -> list[Wanted]:
-    """Read typed lines, or cells that were copied from a spreadsheet."""
-    grid = [line.split("\t") for line in LINE_END.split(text)]
+    """Read typed lines, or a table that was copied from a spreadsheet or a document."""
+    return _read_grid(_cells_of_text(inside_fence(text) or text), note)
+
+
+def _cells_of_text(text: str) -> Grid:
+    lines = LINE_END.split(text)
+    first = next((line.strip() for line in lines if line.strip()), "")
+    if first.startswith("|") and first.endswith("|"):
+        rows = (line.strip().strip("|").split("|") for line in lines if not _RULE.fullmatch(line))
+        return [[cell.strip() for cell in row] for row in rows]
+    if "\t" not in text:
+        # Commas are part of names, unless they separate the headers of a table.
+        is_csv = any(n_known(first.split(sign)) > 1 for sign in ",;")
+        return _cells_of_csv(text, "The themes") if is_csv else [[line] for line in lines]
     try:
-        if "\t" in text:
-            grid = list(csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True))
+        return list(csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True))
     except csv.Error as error:
         # In typed lines, a quotation mark is part of a name.
-        if find_header(grid) is not None:
-            raise InputError(f"{_NO_TABLE} a quotation mark is not closed.") from error
-    return _read_grid(grid, note)
+        if find_header(grid := [line.split("\t") for line in lines]) is None:
+            return grid
+        raise InputError(f"{_NO_TABLE} a quotation mark is not closed.") from error
+
+
+def _cells_of_csv(text: str, name: str) -> Grid:
+    return read_cells(inside_fence(text) or text, name, Options("name", header=()), None)[0]
 
 
 def _read_file(path: Path, note: Note) -> list[Wanted]:
@@ -86,9 +105,8 @@ def _read_file(path: Path, note: Note) -> list[Wanted]:
         return _few(qdc.read(path, note))
     if suffix in TEXT:
         return read_text(decode(path, note), note)
-    grid: Grid
     if suffix == ".csv":
-        grid = read_cells(decode(path, note), path.name, Options("name", header=()), None)[0]
+        grid = _cells_of_csv(decode(path, note), path.name)
     elif sheet_names(path):
         grid = _sheet_of_themes(path, note)
     else:

@@ -67,7 +67,7 @@ def read_file(path: Path, options: Options, note: Note) -> pd.DataFrame:
 
 
 def _parse_text(content: str, path: Path, options: Options, note: Note) -> pd.DataFrame:
-    suffix, inside = path.suffix.lower(), _inside_fence(content)
+    suffix, inside = path.suffix.lower(), inside_fence(content)
     if suffix in DELIMITED:
         delimiter = "\t" if suffix == ".tsv" else None
         return read_delimited(inside or content, path.name, options, delimiter, note)
@@ -88,7 +88,7 @@ def _parse_text(content: str, path: Path, options: Options, note: Note) -> pd.Da
     return pd.DataFrame({"text": lines})
 
 
-def _inside_fence(content: str) -> str | None:
+def inside_fence(content: str) -> str | None:
     """Return the one Markdown code block that a file consists of, if it does, on the same lines."""
     if opening := _OPENING_FENCE.match(content):
         fence, rest = opening[1], content[opening.end() :].rstrip()
