@@ -14,6 +14,8 @@ from samekind.errors import InputError, UnclearInput, some
 SAMPLE_SIZE = 2_000
 # A column or a sheet is the clear choice when it holds this many times the prose of the next.
 CLEAR_LEAD = 3
+# A column of at most so many short values, with so many rows each on average, is no open-end.
+MAX_CATEGORIES, MIN_COPIES = 20, 4
 # How many columns a message lists, and how much of each one's question.
 N_LISTED = 80
 WORDING_CHARACTERS = 80
@@ -112,7 +114,7 @@ def find_text_column(frame: pd.DataFrame, name: Any) -> int:
         return usual
     if name is None or named(frame, name):
         best = clear_best([prose(frame.iloc[:, i]) for i in candidates])
-        if best is not None:
+        if best is not None and (name is not None or not _is_category(frame.iloc[:, best])):
             return candidates[best]
     listed = _listed(frame, candidates)
     if name is None:
@@ -126,6 +128,12 @@ def find_text_column(frame: pd.DataFrame, name: Any) -> int:
     if named(frame, name):
         raise InputError(f"Several columns are called {name!r}. Rename all but one of them.")
     raise InputError(f"{name!r} fits several columns. Choose one of these: {listed}.")
+
+
+def _is_category(column: "pd.Series[Any]") -> bool:
+    """Return whether a column holds a few short values, each many times, as a region does."""
+    n_distinct, n_filled = len(_lengths(column)), min(column.count(), SAMPLE_SIZE)
+    return n_distinct <= min(MAX_CATEGORIES, n_filled / MIN_COPIES) and not has_sentences(column)
 
 
 def _usual_column(frame: pd.DataFrame) -> int | None:

@@ -3,40 +3,95 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from samekind.corpus.columns import plain
-from samekind.corpus.dictionary import Description, described, descriptions
+from samekind.corpus.dictionary import (
+    Description,
+    codes_by_label,
+    described,
+    descriptions,
+    labels_by_code,
+)
 
 
-def stacked(frames: Sequence[pd.DataFrame], matched: Sequence[int] = ()) -> pd.DataFrame:
+class _Part(NamedTuple):
+    """One table's part of a column."""
+
+    name: Any
+    cells: "pd.Series[Any]"
+    about: Description
+
+
+def stacked(
+    frames: Sequence[pd.DataFrame], matched: Sequence[int | Sequence[int | None]] = ()
+) -> pd.DataFrame:
     """Match columns by name, whatever its case and spacing. An index that counts rows goes on.
 
     `matched` gives the position of a column in each frame: those are one, whatever their names.
+    It may also give a sequence of positions for each frame, with None for one that it lacks.
     """
-    names: dict[tuple[str, int], Any] = {}
-    known: dict[str, Description] = {}
-    numbered = []
-    for frame, own in zip_longest(frames, matched):
+    columns: dict[tuple[str, int], dict[int, _Part]] = {}
+    for n, (frame, own) in enumerate(zip_longest(frames, matched)):
+        own = list(own) if isinstance(own, Sequence) else [own]
         seen: Counter[str] = Counter()
-        positions, about = [], descriptions(frame)
-        for i, name in enumerate(frame.columns):
-            seen[plain(name)] += i != own
-            key = ("", 0) if i == own else (plain(name), seen[plain(name)])
-            names.setdefault(key, name)
-            if str(name) in about:
-                known.setdefault(str(names[key]), about[str(name)])
-            positions.append(list(names).index(key))
-        numbered.append(frame.set_axis(positions, axis=1))
-    # Where the tables' types differ or one lacks the column, 7 would else turn into 7.0.
-    for position in range(len(names)):
-        if len({frame[position].dtype if position in frame else "" for frame in numbered}) > 1:
-            numbered = [f.astype({position: object}) if position in f else f for f in numbered]
-    whole = pd.concat(numbered, ignore_index=all(map(counts_rows, frames)))
-    return described(whole.set_axis(list(names.values()), axis=1), known)
+        known, bare = descriptions(frame), frame.reset_index(drop=True)
+        bare.attrs = {}  # pandas would copy them for each column
+        for i, (name, cells) in enumerate(bare.items()):
+            seen[plain(name)] += i not in own
+            key = ("", -own.index(i)) if i in own else (plain(name), seen[plain(name)])
+            columns.setdefault(key, {})[n] = _Part(name, cells, known.get(str(name), {}))
+    lengths = [len(frame) for frame in frames]
+    names = [next(iter(parts.values())).name for parts in columns.values()]
+    abouts = [_merged([part.about for part in parts.values()]) for parts in columns.values()]
+    cells = [_joined(parts, lengths) for parts in columns.values()]
+    whole = pd.DataFrame(dict(enumerate(cells)), pd.RangeIndex(sum(lengths)))
+    if not all(map(counts_rows, frames)):
+        whole.index = frames[0].index.append([frame.index for frame in frames[1:]])
+    known = {str(name): about for name, about in zip(names, abouts, strict=True) if about}
+    return described(whole.set_axis(names, axis=1), known)
 
 
 def counts_rows(frame: pd.DataFrame) -> bool:
     return frame.index.names == [None] and frame.index.equals(pd.RangeIndex(len(frame)))
+
+
+def _joined(parts: dict[int, _Part], lengths: list[int]) -> "pd.Series[Any]":
+    """Return one column from its parts, which are given by their tables' numbers."""
+    labels = {n: labels_by_code(part.about) for n, part in parts.items()}
+    pairs = {pair for own in labels.values() for pair in own.items()}
+    # Codes cannot stand beside labels, nor beside codes that mean something else.
+    by_label = len(dict(pairs)) < len(pairs) or any(
+        labels[n] and isinstance(part.cells.dtype, pd.CategoricalDtype) for n, part in parts.items()
+    )
+    is_uniform = len(parts) == len(lengths) and len({p.cells.dtype for p in parts.values()}) == 1
+    if is_uniform and len(dict(pairs)) == len(pairs):
+        return pd.concat([part.cells for part in parts.values()], ignore_index=True)
+    # As objects, or else 7 would turn into 7.0.
+    pieces = [np.full(length, np.nan, object) for length in lengths]
+    for n, (_, cells, _) in parts.items():
+        pieces[n] = cells.to_numpy(object)
+        if by_label and labels[n] and not isinstance(cells.dtype, pd.CategoricalDtype):
+            pieces[n] = np.array([labels[n].get(cell, cell) for cell in pieces[n]], object)
+    return pd.Series(np.concatenate(pieces), dtype=object)
+
+
+def _merged(abouts: list[Description]) -> Description:
+    """Join the descriptions of one column. The first holds, and later ones add codes to it."""
+    merged = Description()
+    for about in abouts:
+        labels, codes = dict(merged.get("value_labels", [])), codes_by_label(merged)
+        later = [pair for pair in about.get("value_labels", []) if pair[1] not in codes]
+        others = [pair for pair in about.get("other_labels", []) if pair[1] not in codes]
+        added: Any = {
+            "value_labels": [pair for pair in later if pair[0] not in labels],
+            "other_labels": [pair for pair in later if pair[0] in labels] + others,
+            "missing": [p for p in about.get("missing", []) if p not in merged.get("missing", [])],
+        }
+        known: Any = merged
+        lists: Any = {key: known.get(key, []) + own for key, own in added.items() if own}
+        merged = about | merged | lists
+    return merged

@@ -10,6 +10,7 @@ import pandas as pd
 
 from samekind._util.arrays import Flags, Ints
 from samekind.corpus.columns import find_text_column
+from samekind.corpus.dictionary import without_missing
 from samekind.corpus.stacking import counts_rows
 from samekind.errors import InputError
 
@@ -54,7 +55,8 @@ class Table:
     @cached_property
     def cells(self) -> list[Any]:
         """Each row's text as it was typed. The cells of several columns each begin a line."""
-        columns = [self.frame.iloc[:, i].tolist() for i in (self.column, *self.also)]
+        texts = without_missing(self.frame.iloc[:, [self.column, *self.also]])
+        columns = [column.tolist() for _, column in texts.items()]
         return list(map(joined_cells, *columns)) if self.also else columns[0]
 
     def in_passages(self, passages: list[str], rows: Ints) -> "Table":

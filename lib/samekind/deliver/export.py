@@ -4,8 +4,7 @@ import csv
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +13,11 @@ import pyarrow
 
 from samekind._util.arguments import expanded
 from samekind._util.atomic_write import drafted, lies_in
+from samekind.corpus.dictionary import without_missing
 from samekind.corpus.readers.grid import distinct_names
 from samekind.corpus.readers.sheets import EXPORT_SHEETS
 from samekind.corpus.stacking import counts_rows
-from samekind.deliver import sheets, spss
+from samekind.deliver import sheets, spss, spss_syntax
 from samekind.deliver.cells import plain_cell, plain_rows, with_times
 from samekind.deliver.masking import Mask
 from samekind.errors import InputError, Note, count
@@ -78,22 +78,42 @@ def pending_table(target: Path, note: Note) -> Iterator[Callable[..., None]]:
 
     The file appears at the target only if the block ends without an error.
     """
-    with drafted(target) as draft:
-        yield partial(_write, draft, note)
+    # The syntax file takes its place after the table has, which may fail if SPSS has it open.
+    with ExitStack() as beside, drafted(target) as draft:
+
+        def write(
+            frame: pd.DataFrame,
+            add_sheets: Callable[[sheets.Workbook], None] = lambda book: None,
+            labels: Mapping[str, Mapping[Any, str]] | None = None,
+            mask: Mask | None = None,
+            sets: Mapping[str, Sequence[str]] | None = None,
+        ) -> None:
+            frame = frame.reset_index(drop=counts_rows(frame), allow_duplicates=True)
+            mask = mask or Mask()
+            if target.suffix.lower() != ".sav":
+                _write(_named(mask.table(without_missing(frame))), draft, note, add_sheets, mask)
+            elif found := spss.write_sav(
+                _named(frame), draft, labels or {}, sets or {}, mask, note
+            ):
+                place = spss_syntax.place_beside(target)
+                beside.enter_context(drafted(place)).write_bytes(spss_syntax.syntax(found))
+                if place.stem != target.stem:
+                    note(f"{target.stem}.sps holds other work, so the syntax is in {place.name}.")
+
+        yield write
+
+
+def _named(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.set_axis(distinct_names(list(frame.columns)), axis=1)
 
 
 def _write(
+    frame: pd.DataFrame,
     path: Path,
     note: Note,
-    frame: pd.DataFrame,
-    add_sheets: Callable[[sheets.Workbook], None] = lambda book: None,
-    labels: Mapping[str, Mapping[Any, str]] | None = None,
-    mask: Mask | None = None,
-    sets: Mapping[str, Sequence[str]] | None = None,
+    add_sheets: Callable[[sheets.Workbook], None],
+    mask: Mask,
 ) -> None:
-    mask = mask or Mask()
-    frame = mask.table(frame.reset_index(drop=counts_rows(frame), allow_duplicates=True))
-    frame.columns = pd.Index(distinct_names(list(frame.columns)))
     match path.suffix.lower():
         case ".xlsx":
             sheets.check_size(*frame.shape)
@@ -102,8 +122,6 @@ def _write(
                 add_sheets(sheets.Workbook(book.book, mask.for_labels()))
         case ".parquet":
             _write_parquet(frame, path, note)
-        case ".sav":
-            spss.write_sav(frame, path, mask.for_labels().value(labels or {}))
         case _:
             _write_delimited(frame, path, note)
 

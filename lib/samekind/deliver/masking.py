@@ -10,6 +10,7 @@ import pandas as pd
 import regex
 
 from samekind.corpus import tidy
+from samekind.corpus.dictionary import described, descriptions
 from samekind.errors import InputError
 from samekind.features.words import words
 
@@ -86,7 +87,8 @@ class Mask:
                 is_prose = any(_PROSE.match(str(cell)) for cell in cells)
                 masked.isetitem(i, cells.map((self if is_prose else for_labels).value).array)
         masked.columns, masked.attrs = frame.columns.map(self.value), for_labels.value(frame.attrs)
-        return masked
+        # As JSON, the labels have escapes, in which the mask would not find "José".
+        return described(masked, for_labels.value(descriptions(frame)))
 
     def pieces(self, text: str, clause: str) -> Iterator[str]:
         """Yield the masked text before a clause, in it and after it."""

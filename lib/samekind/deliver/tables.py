@@ -1,8 +1,7 @@
 """Tables of themes or groups: by other columns, with each other, and from wave to wave."""
 
-import re
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,17 +9,17 @@ import pandas as pd
 from scipy import sparse
 
 from samekind._util.arrays import Flags, Floats, Ints
-from samekind.corpus.binning import BLANK, OTHER, as_numbers, as_words, bands
-from samekind.corpus.dictionary import value_labels
+from samekind._util.display import cut
+from samekind.corpus.variables import Variable
+from samekind.corpus.variables.bands import BLANK, OTHER, Bands, bands
+from samekind.corpus.variables.variable import one_hot
 from samekind.deliver.results import Base
 from samekind.errors import InputError, Message, count
 from samekind.estimate import differences
 from samekind.estimate.differences import FALSE_DISCOVERY_RATE
 
-# A table shows a column's commonest values, up to this many.
-MAX_VALUES = 30
-NO_RATING_CODES = (66, 77, 88, 96, 97, 98, 99, 997, 998, 999, 9999)
-LONGEST_SCALE = 11
+# A sentence lists this many of the values that were left out.
+N_LISTED = 8
 HIGHER, LOWER = "▲", "▼"
 _MARKED = (
     f"{HIGHER} and {LOWER} mark a share that is higher or lower than {{}} (Fisher's exact test, "
@@ -77,7 +76,7 @@ class Tables:
 
     def totals(self) -> pd.DataFrame:
         """Return each one's rows, and their share of the base."""
-        counts, shares, _, _ = self._tallied(np.zeros(len(self._base.counted), np.intp), 1)
+        counts, shares, _, _ = self._tallied(self._everyone)
         frame = pd.DataFrame(
             {"rows": counts[:, 0], "share": shares[:, 0]}, self._base.results.names
         )
@@ -91,24 +90,20 @@ class Tables:
         names = list(columns) if isinstance(columns, list) else [columns]
         if not names:
             raise InputError("Name at least one column to make a table by.")
-        banded = {(band := self._bands(name, period)).name: band for name in names}
-        labels = [(name, value) for name, band in banded.items() for value in band.cat.categories]
-        over_time = tuple(str(name) for name, band in banded.items() if band.attrs.get("period"))
+        variables = {(own := self._variable(name, period)).name: own for name in names}
+        banded = {name: bands(own, period) for name, own in variables.items()}
+        labels = [(name, value) for name, band in banded.items() for value in band.names]
+        over_time = tuple(name for name, band in banded.items() if band.period)
         if period is not None and not over_time:
             raise InputError(f"A table by {period} needs dates, and {names[0]!r} holds none.")
-        parts = [
-            self._compared(b.cat.codes.to_numpy(), len(b.cat.categories)) for b in banded.values()
-        ]
+        parts = [self._compared(band.holds) for band in banded.values()]
         counts, shares, p_values, signs, bases = (
             np.hstack(part) for part in zip(*parts, strict=True)
         )
         index = pd.MultiIndex.from_tuples(labels)
         said = [self._base.about, _MARKED.format("in all other rows"), _AS_CODED]
         for name, band in banded.items():
-            if n_other := int((band == OTHER).sum()):
-                said.append(
-                    f"Under “{name}”, {OTHER} has {count(n_other, 'row')} with rare or odd values."
-                )
+            said += _about_bands(variables[name], band)
         frame = partial(pd.DataFrame, index=self._base.results.names, columns=index)
         marks, about = frame(_marks(p_values, signs)), " ".join(said)
         return Breakdown(
@@ -120,14 +115,14 @@ class Tables:
 
         The waves are the tables that were added to the study, or the values or periods of `by`.
         """
-        wave, names = self._waves(by, period)
-        filled = np.unique(wave[self._base.counted & (wave >= 0)])
+        wave, names, left_out = self._waves(by, period)
+        filled = np.unique(wave[wave >= 0])
         if len(filled) < 2:
             raise InputError(
                 "There is only one wave. Add the next, or name a column of dates or waves."
             )
         codes = np.select([wave == filled[-2], wave == filled[-1]], [0, 1], -1)
-        _, shares, p_values, signs, bases = self._compared(codes, 2)
+        _, shares, p_values, signs, bases = self._compared(one_hot(codes, 2))
         before, after = shares.T
         columns = {"before": before, "after": after, "change": after - before}
         frame = pd.DataFrame(
@@ -136,7 +131,7 @@ class Tables:
         old, new = (
             f"{names[own]} ({count(n, 'row')})" for own, n in zip(filled[-2:], bases, strict=True)
         )
-        about = f"From {old} to {new}. {_MARKED.format('before')} {_AS_CODED}"
+        about = f"From {old} to {new}. {left_out}{_MARKED.format('before')} {_AS_CODED}"
         return self._stated(frame.sort_values("change", ascending=False, kind="stable"), about)
 
     def together(self) -> pd.DataFrame:
@@ -158,10 +153,21 @@ class Tables:
         )
 
     def means(self, column: Any) -> pd.DataFrame:
-        """Return the mean of a rating among each one's rows, with a 90% interval."""
-        base, name = self._base, self._base.results.variables.name_of(column)
-        values = _ratings(base, column)
+        """Return the mean of a rating among each one's rows, with a 90% interval.
+
+        Missing codes, such as "Don't know", are left out. `attrs["about"]` lists them.
+        """
+        base, rating = self._base, self._base.results.variables[column].checked()
+        name, values = rating.name, rating.numbers(rating.values["missing"])
+        if rating.values["number"].isna().all():
+            raise InputError(
+                f"The column {name!r} holds no ratings. Name one of numbers.",
+                "no_ratings",
+                way_out=f"To score its values, list them in set_variable({name!r}, order=...).",
+            )
         rated = base.answered & ~np.isnan(values)
+        if not base.weights[rated].any():
+            raise InputError(f"No row with a text has a number in the column {name!r}.")
         weights, values = base.weights * rated, np.where(rated, values, 0)
         centre, holds = np.average(values, weights=weights), self._base.results.holds
         mean, half = differences.means(values, weights, holds)
@@ -169,6 +175,7 @@ class Tables:
         columns = {"rows": n_rows, "mean": mean, "low": mean - half, "high": mean + half}
         n_rated = count(int(rated.sum()), "row")
         about = f"“{name}” has a mean of {centre:.2f} in the {n_rated} that give it and a text."
+        about += _about_rating(rating.take(np.flatnonzero(base.answered)))
         return self._stated(pd.DataFrame(columns, self._base.results.names), about)
 
     def sentiment(self) -> pd.DataFrame:
@@ -194,43 +201,74 @@ class Tables:
         frame.attrs["about"] = f"{self._base.about} {about}".strip()
         return frame
 
-    def _bands(self, name: Any, period: str | None) -> "pd.Series[Any]":
-        """Return each row's band, of the rows in the base; missing for the others."""
-        column, counted = (
-            self._base.results.variables.column(name),
-            np.flatnonzero(self._base.counted),
-        )
-        band = bands(column[counted], period, MAX_VALUES)
-        return band.set_axis(counted).reindex(column.index)
+    @cached_property
+    def _rows(self) -> Ints:
+        """The rows in the base. The matrices of bands below have a row for each."""
+        return np.flatnonzero(self._base.counted)
 
-    def _waves(self, by: Any, period: str | None) -> tuple[Ints, list[str]]:
-        """Return each row's wave, -1 for none, and the waves' names in their order."""
+    @property
+    def _everyone(self) -> sparse.csr_array:
+        return one_hot(np.zeros(len(self._rows)), 1)
+
+    def _variable(self, name: Any, period: str | None) -> Variable:
+        variables = self._base.results.variables
+        return (variables.as_dates(name) if period else variables[name]).take(self._rows)
+
+    def _waves(self, by: Any, period: str | None) -> tuple[Ints, list[str], str]:
+        """Return each base row's wave or -1, the waves' names in order, and what is in none."""
         if by is None:
             tables = self._base.corpus.tables
             names = [t.origin.name if t.origin else f"table {n}" for n, t in enumerate(tables, 1)]
-            return np.repeat(np.arange(len(tables)), [len(t.frame) for t in tables]), names
-        band = self._bands(by, period)
-        names = [name for name in band.cat.categories if name not in (OTHER, BLANK)]
-        names = names if band.cat.ordered else _in_order(names, band.name)
-        return band.cat.set_categories(names).cat.codes.to_numpy(), names
+            wave = np.repeat(np.arange(len(tables)), [len(t.frame) for t in tables])
+            return wave[self._rows], names, ""
+        variable = self._variable(by, period)
+        band, values = bands(variable, period, None), variable.values
+        if not band.period and variable.type != "ordered choice" and values["number"].isna().all():
+            raise InputError(
+                f"The values of {variable.name!r} have no order. Name a column of dates or of "
+                "numbered waves.",
+                "no_order",
+                way_out=f"Or list them in set_variable({variable.name!r}, order=...).",
+            )
+        # A wave 9 after waves 1 to 3 is no code.
+        is_odd = (values["missing"] & ~values["guessed"]) | variable.is_unread
+        no_waves = {OTHER, BLANK, *values["label"][is_odd]}
+        names = [name for name in band.names if name not in no_waves]
+        wave = pd.Index(names, dtype=object).get_indexer(pd.Index(band.by_row(), dtype=object))
+        left_out = _cells(variable.take(np.flatnonzero(wave < 0)), True)
+        return wave, names, left_out and f"In no wave: {left_out}. "
 
-    def _tallied(self, codes: Ints, n_bands: int) -> tuple[Ints, Floats, Ints, list[Floats]]:
+    def _tallied(self, in_band: sparse.csr_array) -> tuple[Ints, Floats, Ints, Floats]:
         """Return each band's counts, shares and rows, and its summed weights and squares."""
-        rows = np.flatnonzero(self._base.counted & (codes >= 0))
-        at, shape, weights = (codes[rows], rows), (n_bands, len(codes)), self._base.weights[rows]
+        holds, weights = self._base.results.holds[self._rows], self._base.weights[self._rows]
         counts, weighted = (
-            (sparse.csr_array((own, at), shape) @ self._base.results.holds).toarray().T
-            for own in (np.ones(len(rows)), weights)
+            (in_band.T @ sparse.diags_array(own) @ holds).toarray().T
+            for own in (np.ones(len(weights)), weights)
         )
-        sums = [np.bincount(at[0], weights**power, n_bands).astype(float) for power in (1, 2)]
+        sizes, *sums = (weights**power @ in_band for power in (0, 1, 2))
         with np.errstate(divide="ignore", invalid="ignore"):
             shares = weighted / sums[0]
-        return counts.astype(int), shares, np.bincount(at[0], minlength=n_bands), sums
+        return counts.astype(int), shares, sizes.astype(int), np.array(sums)
 
-    def _compared(self, codes: Ints, n_bands: int) -> tuple[np.ndarray, ...]:
-        """Return counts, shares, p-values and signs against all other bands, and each's rows."""
-        counts, shares, bases, sums = self._tallied(codes, n_bands)
-        return counts, shares, *differences.against_the_rest(shares, *sums), bases
+    def _compared(self, in_band: sparse.csr_array) -> tuple[np.ndarray, ...]:
+        """Return counts, shares, p-values, signs and rows. Bands may overlap.
+
+        Each band is tested against the rows that are in another band and not in it.
+        """
+        counts, shares, bases, sums = self._tallied(in_band)
+        in_any = one_hot(np.where(in_band.sum(axis=1) > 0, 0, -1), 1)
+        _, all_shares, n_all, all_sums = self._tallied(in_any)
+        rest_sums = np.where(bases < n_all, all_sums - sums, 0)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            rest = (all_shares * all_sums[0] - np.nan_to_num(shares) * sums[0]) / rest_sums[0]
+            tests = [
+                differences.against_the_rest(
+                    np.c_[shares[:, i], rest[:, i].clip(0, 1)], *np.c_[sums[:, i], rest_sums[:, i]]
+                )
+                for i in range(len(bases))
+            ]
+        p_values, signs = (np.array(part)[:, :, 0].T for part in zip(*tests, strict=True))
+        return counts, shares, p_values, signs, bases
 
 
 def _marks(p_values: Floats, is_higher: Flags) -> np.ndarray:
@@ -238,42 +276,40 @@ def _marks(p_values: Floats, is_higher: Flags) -> np.ndarray:
     return np.where(differences.discoveries(p_values), signs, "").astype(object)
 
 
-def _in_order(waves: list[str], column: Any) -> list[str]:
-    """Sort names such as "Wave 9" and "Wave 10", or "Q4 25" and "Q1 26", by year first."""
-    numbers = {name: [int(number) for number in re.findall(r"\d+", name)] for name in waves}
-    sizes = {len(own) for own in numbers.values()}
-    is_alike = len({re.sub(r"\d+", "", name) for name in waves}) <= 1
-    if is_alike and sizes <= {1}:
-        return sorted(waves, key=numbers.__getitem__)
-    if is_alike and sizes == {2}:
-        for year in (0, 1):
-            others = (own[1 - year] for own in numbers.values())
-            if min(own[year] for own in numbers.values()) > max(12, *others):
-                return sorted(waves, key=lambda name: numbers[name][:: 1 - 2 * year])
-    raise InputError(
-        f"The values of {column!r} have no order. Name a column of dates or of numbered waves."
+def _cells(variable: Variable, among: Any) -> str:
+    """List the values of a mask that some row has, as in: “Refused” (3 rows)."""
+    counts = pd.Series(variable.counts, variable.values["label"])
+    found = counts[(variable.counts > 0) & np.asarray(among)]
+    listed = [
+        f"“{cut(str(label), 40)}” ({count(n, 'row')})" for label, n in found[:N_LISTED].items()
+    ]
+    if n_more := int(found[N_LISTED:].sum()):
+        listed.append(f"others ({count(n_more, 'row')})")
+    return ", ".join(listed)
+
+
+def _about_bands(variable: Variable, band: Bands) -> list[str]:
+    said, name = [], variable.name
+    if variable.type == "multiple choice":
+        said.append(f"Under “{name}”, the columns overlap: each has all who chose its option.")
+    if OTHER in band.names:
+        n_other = count(int(band.holds.sum(axis=0)[band.names.index(OTHER)]), "row")
+        said.append(f"Under “{name}”, {OTHER} has {n_other} with rare or odd values.")
+    if band.period and (unread := _cells(variable, variable.is_unread)):
+        said.append(f"Not read as dates: {unread}.")
+    return said
+
+
+def _about_rating(rating: Variable) -> str:
+    """Say which range of numbers a mean covers, and which cells it leaves out."""
+    values = rating.values
+    points = values[(rating.counts > 0) & ~values["missing"]].dropna(subset="number")
+    low, high = (
+        f"{number:.10g}" + ("" if any(map(str.isdigit, label)) else f" ({label})")
+        for label, number in points.sort_values("number").iloc[[0, -1]][["label", "number"]].values
     )
-
-
-def _ratings(base: Base, name: Any) -> Floats:
-    """Return each row's number: as it is, by its value label, or as in "4 stars".
-
-    Beside a short scale, a code such as 99 stands for "don't know", and is no number.
-    """
-    column = base.results.variables.column(name)
-    codes = {
-        label: code
-        for code, label in value_labels(base.corpus.frame).get(str(column.name), {}).items()
-    }
-    if not pd.api.types.is_numeric_dtype(column):
-        words = column.astype(object).map(lambda cell: as_words(codes.get(as_words(cell), cell)))
-        column = words.astype(str).str.extract(r"^(-?\d+(?:[.,]\d+)?)(?:$|[\s:=/–)]|-\D)")[0]
-        if column.count() <= (words != "").sum() / 2:
-            raise InputError(f"The column {name!r} holds no ratings. Name one of numbers.")
-    values = as_numbers(column)
-    is_code = np.isin(np.abs(values), NO_RATING_CODES)
-    if np.all(np.nan_to_num(np.abs(values[~is_code])) <= LONGEST_SCALE):
-        values[is_code] = np.nan
-    if not base.weights[base.answered & ~np.isnan(values)].any():
-        raise InputError(f"No row with a text has a number in the column {name!r}.")
-    return values
+    left_out = {"missing": values["missing"], "no number": rating.is_unread}
+    said = {why: _cells(rating, among) for why, among in left_out.items()}
+    return f" Values from {low} to {high} were averaged." + "".join(
+        f" Left out as {why}: {cells}." for why, cells in said.items() if cells
+    )

@@ -22,7 +22,7 @@ def found(
 ) -> Ints:
     """Return what `Study.search` finds. With a filter, an empty query finds all that it leaves."""
     corpus = embedded.corpus
-    rows = variables.selected(where)[corpus.whole_row]
+    rows = variables.selected(where, strict=False)[corpus.whole_row]
     allowed = np.isin(np.arange(len(corpus)), corpus.text_of_row[rows])
     if where and not tidy(query):
         return np.flatnonzero(allowed)

@@ -467,7 +467,8 @@ class Study:
         """
         with self._handle.lock:
             rows = by_input_row(self.corpus, outputs.rows_of(self._session))
-            return with_columns(rows, self._session.replay.variables.derived())
+            rows = with_columns(rows, self._session.replay.variables.derived())
+            return dictionary.without_missing(rows)
 
     @property
     def passages(self) -> pd.DataFrame:
@@ -713,7 +714,8 @@ class Study:
 
     def column(self, name: Any) -> "pd.Series[Any]":
         """Return a column of the input."""
-        return self.corpus.frame.iloc[:, find_text_column(self.corpus.frame, name)].copy()
+        column = self.corpus.frame.iloc[:, [find_text_column(self.corpus.frame, name)]]
+        return dictionary.without_missing(column).iloc[:, 0].copy()
 
     @property
     def variables(self) -> pd.DataFrame:

@@ -181,8 +181,8 @@ def test_tables_are_offered_by_columns_that_have_bands(support):
     frame = support.assign(id="T" + support["id"], weight=1.5)
     study = Study(frame, "text", encoder="tfidf")
 
-    assert overview.table_columns(study.corpus) == ["label", "weight"]
-    assert overview.number_columns(study.corpus) == ["weight"]
+    assert overview.table_columns(study) == ["label", "weight"]
+    assert overview.number_columns(study) == ["weight"]
 
 
 def test_an_added_table_shows_what_changed_and_what_fits_no_theme(study, book):

@@ -11,7 +11,7 @@ import traitlets
 from samekind import InputError
 from samekind._util.arrays import Floats
 from samekind._util.display import PALE, cut
-from samekind.corpus.binning import BLANK, OTHER, bands
+from samekind.corpus.variables.bands import BLANK, MAX_POINTS, OTHER, bands
 from samekind.figures.colouring import Colouring
 from samekind.figures.lasso import inside
 from samekind_widgets.base.part import Part
@@ -57,7 +57,6 @@ class MapPanel(Part):
         self._bench, self._study = bench, bench.study
         self._on_lasso = on_lasso
         self._chosen = ""
-        self._bands: tuple[tuple[int, int], pd.Series[Any]] | None = None
         self._drawn: tuple[pd.Series[str], Floats] = (pd.Series([], dtype=str), np.empty((0, 2)))
 
     def show(
@@ -80,10 +79,9 @@ class MapPanel(Part):
         if (positions := self._bench.map_layout.positions(texts)) is None:
             return
         offered = dict(colourings)
-        for i, name in enumerate(self._study.columns):
-            if name not in self._study.text_columns:
-                own = f"{name} (column)" if str(name) in offered else str(name)
-                offered[own] = partial(self._by_column, i, texts.index)
+        for name in self._study.typed_columns.names_beside(self._study.text_columns):
+            own = f"{name} (column)" if name in offered else name
+            offered[own] = partial(self._by_column, name, texts.index)
         chosen = self._chosen if self._chosen in offered else next(iter(offered))
         try:
             colouring = offered[chosen]()
@@ -109,12 +107,11 @@ class MapPanel(Part):
                 "lasso": self._on_lasso is not None,
             }
 
-    def _by_column(self, position: int, rows: pd.Index) -> Colouring:
+    def _by_column(self, name: str, rows: pd.Index) -> Colouring:
         """A text that is in several rows takes the colour of its first."""
-        key = (position, len(self._study.labels))
-        if self._bands is None or self._bands[0] != key:
-            self._bands = (key, bands(self._study.column(self._study.columns[position])))
-        return Colouring(self._bands[1].loc[rows], {BLANK: PALE, OTHER: PALE}, named=False)
+        by_row = bands(self._study.typed_columns[name], most=MAX_POINTS).by_row()
+        own = by_row.iloc[self._study.input_rows[rows]].set_axis(rows)
+        return Colouring(own, {BLANK: PALE, OTHER: PALE}, named=False)
 
     def _choose(self, by: str) -> None:
         self._chosen = by

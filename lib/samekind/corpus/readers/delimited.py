@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -55,9 +57,9 @@ def read_cells(
     """Return the rows of cells, the line on which each starts, and the delimiter."""
     if hint := _HINT.match(content):
         delimiter, content = hint[1], "\n" + content[hint.end() :]
-    if '"' not in content:  # each line is a row
-        limits.check_rows(content.count("\n") - 10 * headers.TOP, name)
     delimiter = delimiter or _delimiter(content)
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(content), _LONGEST_CELL)))
+    _check_length(content, delimiter, name, options)
     rows, lines = _parse(content, delimiter, name)
     above = options.header[0] if options.header else 0
     if _is_one_column(rows[above:], options.text_column):
@@ -78,11 +80,21 @@ def _delimiter(content: str) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
+def _check_length(content: str, delimiter: str, name: str, options: Options) -> None:
+    """Refuse too many rows before their cells are kept, which takes far longer than counting."""
+    if max(content.count("\n"), content.count("\r")) <= limits.MAX_ROWS:
+        return
+    rows = filter(any, csv.reader(io.StringIO(content, newline=""), delimiter=delimiter))
+    with suppress(csv.Error):  # which parsing reports by its line
+        top = list(islice(rows, 10 * headers.TOP))
+        n_rows = len(top) + sum(1 for _ in islice(rows, limits.MAX_ROWS + 1))
+        limits.check_rows(n_rows - headers.find(top, options, name, lambda _: None).end, name)
+
+
 def _parse(
     content: str, delimiter: str, name: str, may_skip: bool = True
 ) -> tuple[list[list[str]], list[int]]:
     """Return the rows, and the line on which each starts."""
-    csv.field_size_limit(max(csv.field_size_limit(), min(len(content), _LONGEST_CELL)))
     lines = io.StringIO(content, newline="").readlines()
     # A person who types ', "text"' means the quotes; elsewhere a leading space is data.
     spaced = (

@@ -28,15 +28,15 @@ def table(grid: Grid, heading: Heading) -> pd.DataFrame:
 
 def distinct_names(names: Sequence[Any]) -> list[str]:
     """Name the nameless columns by position, and number the repeats."""
-    distinct: list[str] = []
+    distinct: dict[str, None] = {}
     for position, cell in enumerate(names, start=1):
         name = first = str(cell).strip() or f"column {position}"
         repeat = 1
         while name in distinct:
             repeat += 1
             name = f"{first} ({repeat})"
-        distinct.append(name)
-    return distinct
+        distinct[name] = None
+    return list(distinct)
 
 
 def narrowed(frame: pd.DataFrame) -> pd.DataFrame:

@@ -2,5 +2,6 @@
 
 from samekind.corpus.variables.collection import Variables
 from samekind.corpus.variables.edits import VariableEdit
+from samekind.corpus.variables.variable import Variable
 
-__all__ = ["VariableEdit", "Variables"]
+__all__ = ["Variable", "VariableEdit", "Variables"]

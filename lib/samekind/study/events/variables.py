@@ -20,10 +20,20 @@ class SetVariable(Event, frozen=True):
 
     @classmethod
     def of(cls, session: "Session", name: Any, changes: dict[str, Any]) -> "SetVariable":
-        return cls(name if "source" in changes else session.replay.variables.name_of(name), changes)
+        return cls(*session.replay.variables.checked_edit(name, changes))
+
+    def checked(self, session: "Session") -> "SetVariable | None":
+        """Keep what it changes, so that running a cell again is no step."""
+        now = session.replay.variables.edits.get(self.name, VariableEdit())
+        changes = {key: own for key, own in self.changes.items() if now.changed({key: own}) != now}
+        return SetVariable(self.name, changes) if changes else None
 
     def describe(self, session: "Session") -> str:
-        return f"Changed the variable “{self.name}”"
+        if "source" not in self.changes:
+            return f"Changed the variable “{self.name}”"
+        if self.changes["source"] is None:
+            return f"Removed the variable “{self.name}”"
+        return f"Derived the variable “{self.name}” from “{self.changes['source']}”"
 
 
 def edits_of(events: Iterable[SetVariable]) -> dict[str, VariableEdit]:
@@ -31,4 +41,6 @@ def edits_of(events: Iterable[SetVariable]) -> dict[str, VariableEdit]:
     edits: dict[str, VariableEdit] = {}
     for event in events:
         edits[event.name] = edits.get(event.name, VariableEdit()).changed(event.changes)
+        if event.changes.get("source", "") is None:
+            del edits[event.name]
     return edits

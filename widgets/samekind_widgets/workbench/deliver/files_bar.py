@@ -14,7 +14,7 @@ class FilesBar(FindingsPart):
         return {**files, "choose": self.screen.choose, "ask": self.screen.ask_for}
 
     def show(self, subjects: list[str | None]) -> None:
-        chosen, weights = self.study.delivery, map(str, overview.number_columns(self.study.corpus))
+        chosen, weights = self.study.delivery, overview.number_columns(self.study)
         self.state = {
             "subjects": subjects,
             "subject": self.screen.subject,

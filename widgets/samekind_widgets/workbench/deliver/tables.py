@@ -36,7 +36,7 @@ class Tables(FindingsPart):
         self.state = self._choices() | {"kinds": kinds, "problem": message}
 
     def _choices(self) -> dict[str, Any]:
-        chosen, columns = self.study.delivery, map(str, overview.table_columns(self.study.corpus))
+        chosen, columns = self.study.delivery, overview.table_columns(self.study)
         return {
             "kind": self._kind,
             # A chosen column stays on offer even if it has gone, so that it can be taken out.

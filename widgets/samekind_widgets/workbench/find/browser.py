@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets
 import pandas as pd
 
-from samekind.corpus.binning import bands
-from samekind.deliver.tables import MAX_VALUES
+from samekind.corpus.variables.bands import bands
 from samekind.errors import count
 from samekind_widgets.base.part import Handlers, set_shown
 from samekind_widgets.base.question_card import shortened
@@ -111,12 +110,11 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
 
     @property
     def _columns(self) -> list[Any]:
-        return [name for name in self.study.columns if name not in self.study.text_columns]
+        return self.study.typed_columns.names_beside(self.study.text_columns)
 
     @queued
     def _offer_values(self, column: int) -> None:
-        found = bands(self.study.column(self._columns[column]), most=MAX_VALUES)
-        self.search_bar.values = list(found.cat.categories)
+        self.search_bar.values = bands(self.study.typed_columns[self._columns[column]]).names
 
     @queued
     def _back(self) -> None:

@@ -31,15 +31,28 @@ _HAS_YEAR = regex.compile(r"(?:1[89]|20)\d\d|\d[^\d:]+\d\d(?!:)|^\p{L}\p{Ll}{2}-
 _EIGHT_DIGITS = regex.compile(r"^(\d{4})(\d\d)(\d\d)(\.0)?$")
 # Seconds or milliseconds, in the years 2001 to 2033.
 _UNIX_TIME = regex.compile(r"(1\d{9})(\d{3})?(\.\d+)?")
+_DAY = 24 * 3600
+_SHORT_YEAR_FIRST = regex.compile(r"^\d\d(?=[-/.]\d\d?[-/.]\d\d?\b)")
 _WORD = regex.compile(r"[\p{L}\p{M}]{3,}")
 
 
-def as_dates(words: "pd.Series[str]", are_expected: bool = False) -> "pd.Series[Any] | None":
+def as_dates(
+    words: "pd.Series[str]",
+    are_expected: bool = False,
+    bare_digits: bool = False,
+    order: str | None = None,
+) -> "pd.Series[Any] | None":
     """Return the day of each filled cell, given as its text; None if the column is not of dates.
 
-    Where dates `are_expected`, half the cells are enough, and 20260105 or a Unix time is one.
+    Args:
+        words: The cells.
+        are_expected: Whether it is enough that half the cells are dates.
+        bare_digits: Whether 20260105 and Unix times are dates.
+        order: "DMY", "MDY" or "YMD", for dates such as 03/04/26. With None, the cells must show it.
     """
-    words = words.map(_from_bare_digits) if are_expected else words
+    words = words.map({c: _from_bare_digits(c) for c in words.unique()}) if bare_digits else words
+    if order == "YMD":
+        words = words.map({c: _SHORT_YEAR_FIRST.sub(r"20\g<0>", c) for c in words.unique()})
     tried = [_date_part(cell) for cell in words.iloc[:: max(1, len(words) // N_TRIED)]]
     for is_date in (_HAS_YEAR.search, _day):
         if sum(bool(is_date(part)) for part in tried) <= len(tried) / 3:
@@ -48,14 +61,15 @@ def as_dates(words: "pd.Series[str]", are_expected: bool = False) -> "pd.Series[
     days = {part: day for part in parts.unique() if (day := _day(part))}
     if parts.isin(days).mean() < (0.5 if are_expected else MOSTLY):
         return None
-    if not _is_day_first(list(days), words.name):
+    if not (order != "MDY" if order else _is_day_first(list(days), words.name)):
         days |= {part: day for part in filter(_DIGITS.search, days) if (day := _day(part, False))}
     return pd.to_datetime(parts.map(days))
 
 
 def _from_bare_digits(cell: str) -> str:
     if unix := _UNIX_TIME.fullmatch(cell):
-        return str(datetime.datetime.fromtimestamp(int(unix[1]), datetime.UTC).date())
+        # As noon of its day, so that a day is parsed only once.
+        return str(_parsed(str(int(unix[1]) // _DAY * _DAY + _DAY // 2), "timestamp"))
     return _EIGHT_DIGITS.sub(r"\1-\2-\3", cell)
 
 
@@ -90,12 +104,13 @@ def _of_numbers(first: str, second: str, third: str, day_first: bool) -> datetim
 
 
 @lru_cache(maxsize=50_000)
-def _parsed(text: str) -> datetime.date | None:
+def _parsed(text: str, parser: str = "absolute-time") -> datetime.date | None:
     """Parse a date in any language. The process caches the results by the text."""
     from dateparser.date import DateDataParser
 
     settings = {
-        "PARSERS": ["absolute-time"],
+        "PARSERS": [parser],
+        "TIMEZONE": "UTC" if parser == "timestamp" else "local",
         "REQUIRE_PARTS": ["year", "month"],
         "PREFER_DAY_OF_MONTH": "first",
     }
@@ -111,7 +126,7 @@ def _is_day_first(parts: list[str], column: Any) -> bool:
     if len(firsts) < len(lasts) and max(lasts) <= 31 and max(firsts) - min(firsts) < 5:
         raise InputError(
             f"The dates in {column!r}, such as {short[0][0]!r}, can be read with the day or the "
-            "year first. Write them as 2026-03-04, or as dates in a workbook."
+            f'year first. Say which, as in set_variable({column!r}, date_order="YMD").'
         )
     pairs = {match[0]: (int(match[1]), int(match[2])) for match in found}
     day_first = [part for part, (one, other) in pairs.items() if other <= 12 < one]
@@ -124,5 +139,5 @@ def _is_day_first(parts: list[str], column: Any) -> bool:
     both = f" It has both {day_first[0]} and {month_first[0]}." if day_first else ""
     raise InputError(
         f"The dates in {column!r}, such as {unclear[0]!r}, can be read with the day or the month "
-        f"first.{both} Write them as 2026-03-04, or as dates in a workbook."
+        f'first.{both} Say which, as in set_variable({column!r}, date_order="DMY").'
     )
