@@ -74,12 +74,14 @@ def lying_apart(numbers: Iterable[float]) -> set[float]:
 
 
 def _past_the_end(points: set[float]) -> set[float]:
-    """Return 7, 8 and 9 after a scale that ends by 5, or 9 after one from 1 to 6 or 7."""
-    if any(n % 1 for n in points) or max(points) not in (8, 9):
-        return set()
+    """Return 7, 8 and 9 after an unbroken scale that ends by 5, or 9 after one from 1 to 6 or 7."""
     low = {n for n in points if n < 7}
-    if len(low) >= 3 and max(low) <= 5:
-        return points - low
+    high = points - low
+    if len(low) < 3 or low != set(range(int(min(low)), int(max(low)) + 1)):
+        return set()
+    # With 0, 8 and 9, it is more likely a scale from 0 to 10 that few have answered.
+    if max(low) <= 5 and (high == {9} or (high <= {7, 8, 9} and high != {7} and 0 not in low)):
+        return high
     return {9} if points - {7} == {1, 2, 3, 4, 5, 6, 9} else set()
 
 
