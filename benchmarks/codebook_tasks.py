@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.metrics import f1_score
 
 from runs import suite_rows
-from samekind.corpus.corpus import text_key, tidy
+from samekind.corpus.texts import text_key, tidy
 
 KINDS = {
     "Subjects": ["banking77", "clinc150", "stackoverflow", "agnews", "20ng"],

@@ -34,7 +34,7 @@ def measure(run: Run) -> list[dict[str, object]]:
         book.run(coder, n_codes - int(coder.shown.sum()))
         # So many audits go to the estimator itself, with the chances that `counts` gives it.
         with book.reading() as coded:
-            chances = coded.all.probabilities[coded.embedded.corpus.text_of_row]
+            chances = coded.all.probabilities[coded.embedded.corpus.text_of_unit]
         truth, n = task.truth.to_numpy(), len(chances)
         true = truth.mean(axis=0)
         for size in sizes:

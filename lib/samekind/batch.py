@@ -21,9 +21,10 @@ from samekind._util.cache import digest
 from samekind.corpus import tidy
 from samekind.corpus.columns import named
 from samekind.corpus.readers.partitions import Partition, partitions
-from samekind.corpus.table import Table, joined_cells
+from samekind.corpus.table import Table
+from samekind.corpus.texts import joined_cells
 from samekind.deliver.masking import Mask
-from samekind.deliver.rows import free_prefix
+from samekind.deliver.rows import DICHOTOMY, free_prefix
 from samekind.errors import InputError, InputWarning, tell
 from samekind.features import encoders, language
 from samekind.features.vectors import sentence_vectors
@@ -72,6 +73,8 @@ def predict(
     file, parts = expanded(study).resolve(), partitions(Path(source))
     head, stamp = parts[0].read().slice(0, N_LOOKED_AT), _stamp(file)
     try:
+        if _study(file, stamp).open_ends[1:]:
+            raise InputError("A study of several open-ends sorts into one file, not into a folder.")
         ours, empty = _study(file, stamp).text_columns, pd.DataFrame(columns=head.column_names)
         is_ours = text_column is None and any(named(empty, name) for name in ours)
         columns = _text_columns(head, ours if is_ours else text_column)
@@ -211,7 +214,9 @@ def _groups(
     with warnings.catch_warnings(action="ignore", category=InputWarning):
         found = study.assign(frame, columns[0], vectors).iloc[:, frame.shape[1] :]
     return {
-        str(name): pyarrow.array(cells.to_numpy(), from_pandas=True).take(wanted)
+        str(name): pyarrow.array(
+            cells.array if cells.dtype == DICHOTOMY else cells.to_numpy(), from_pandas=True
+        ).take(wanted)
         for name, cells in found.items()
     }
 

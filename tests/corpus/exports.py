@@ -5,7 +5,7 @@ import io
 
 import openpyxl
 
-from samekind.corpus import Corpus
+from samekind.corpus import Columns, Corpus
 
 ANSWERS = [
     "My parcel arrived nine days late",
@@ -21,8 +21,8 @@ ANSWERS = [
 
 def read(path, text_column=None, sheet=None, **options):
     notes = []
-    corpus = Corpus.read(path, text_column, sheet, notes.append, **options)
-    return corpus.frame, corpus.frame.iloc[:, corpus.column].tolist(), notes
+    corpus = Corpus.read(path, Columns(text_column), notes.append, sheet=sheet, **options)
+    return corpus.frame, corpus.frame.iloc[:, corpus.layout.texts[0][0]].tolist(), notes
 
 
 def delimited(rows, **dialect):

@@ -6,7 +6,7 @@ import pytest
 
 from helpers import answerer
 from samekind import InputWarning, Study
-from samekind.corpus import Corpus
+from samekind.corpus import Columns, Corpus
 from samekind.corpus.cleaning import Cleaning
 from samekind.corpus.non_answers import say_nothing
 from samekind.evaluation import accuracy
@@ -27,9 +27,9 @@ def wrapped(texts):
 
 
 def cleaning_of(texts):
-    corpus = Corpus.read(texts, None, None, lambda note: None)
+    corpus = Corpus.read(texts, Columns(), lambda note: None)
     cleaning = Cleaning.of(corpus)
-    return cleaning, corpus.by_row(np.array(cleaning(corpus.texts), dtype=object), "").tolist()
+    return cleaning, corpus.by_unit(np.array(cleaning(corpus.texts), dtype=object), "").tolist()
 
 
 def test_what_wraps_the_texts_is_left_out_and_their_own_words_stay(support):

@@ -32,10 +32,10 @@ class Prototypes:
 
     @classmethod
     def of(cls, geometry: Geometry, labels: Ints) -> "Prototypes":
-        """One prototype at the mean of each group."""
+        """One prototype at the mean of each group. That of texts set aside draws no others."""
         owners, cells = np.unique(labels, return_inverse=True)
         centres = unit(membership(cells, len(owners)) @ geometry.smooth)
-        return cls(centres, owners, np.zeros(len(owners), dtype=np.float32))
+        return cls(centres, owners, np.where(owners == ASIDE, DORMANT, 0).astype(np.float32))
 
     @property
     def fixed(self) -> Flags:

@@ -11,7 +11,7 @@ from samekind.active import resizing
 from samekind.active.beliefs import FIRST_ERROR_RATE
 from samekind.active.fit import Fit, State
 from samekind.active.geometry import Geometry
-from samekind.active.pins import Pins
+from samekind.active.pins import ASIDE, Pins
 from samekind.active.prior_shift import PriorShift
 from samekind.active.prototypes import DORMANT, Assignment, Prototypes
 from samekind.active.voting import Arrivals
@@ -84,7 +84,7 @@ def better_seeds(fit: Fit, geometry: Geometry, labels: Ints) -> Seeds:
     new = Assignment(geometry, Prototypes.of(geometry, labels), Pins())
     if _log_likelihood(fit, new.prior) < _log_likelihood(fit, fit.assignment.prior) + MARGIN:
         return ()
-    members = (new.members(group) for group in range(new.n_groups))
+    members = (new.members(group) for group in np.flatnonzero(new.numbers != ASIDE).tolist())
     return tuple(_spread_over(texts, geometry) for texts in members if len(texts))
 
 

@@ -20,6 +20,17 @@ TextColumn = Annotated[
         "one text of several columns, such as a title and a body."
     ),
 ]
+OpenEnds = Annotated[
+    list[str] | None,
+    typer.Option("--open-end", help="The column of an open-end. Repeat it for each of them."),
+]
+OpenEndColumn = Annotated[
+    str | None,
+    typer.Option(
+        help="In a file with a row for each response, the column that names its open-end."
+    ),
+]
+IdColumn = Annotated[str | None, typer.Option(help="The column of the respondents' ids.")]
 Passages = Annotated[
     bool, typer.Option("--passages", help="Group sentences and clauses in place of whole texts.")
 ]
@@ -70,3 +81,14 @@ def given(**settings: Any) -> dict[str, Any]:
 def columns(names: list[str] | None) -> str | list[str] | None:
     """Return --text-column as `Study` takes it: nothing, a name, or a list of several."""
     return names[0] if names and not names[1:] else names or None
+
+
+def pairs(items: list[str] | None, option: str) -> dict[str, list[str]] | None:
+    """Return a repeated option of the form NAME=VALUE as the values of each name."""
+    found: dict[str, list[str]] = {}
+    for item in items or []:
+        name, sign, value = item.partition("=")
+        if not sign:
+            raise InputError(f"{option} is {item!r}. Give a name, = and a value.")
+        found.setdefault(name, []).append(value)
+    return found or None

@@ -33,6 +33,9 @@ def cluster(
     random_state: Annotated[int, typer.Option(help="The seed.")] = 0,
     clean: common.Clean = None,
     passages: common.Passages = False,
+    open_ends: common.OpenEnds = None,
+    open_end_column: common.OpenEndColumn = None,
+    id_column: common.IdColumn = None,
 ) -> None:
     """Group the texts of FILE without questions, and write its rows with their groups.
 
@@ -43,6 +46,7 @@ def cluster(
 
     settings = given(text_column=columns(text_column), n_clusters=n_clusters, encoder=encoder)
     settings |= given(sheet=sheet, header=header, encoding=encoding)
+    settings |= given(open_ends=open_ends, open_end_column=open_end_column, id_column=id_column)
     with plain_messages():
         checked_target(output, protected=[file])
         study = Study(file, random_state=random_state, clean=clean, passages=passages, **settings)
@@ -108,6 +112,9 @@ def code(
     encoding: common.Encoding = None,
     encoder: common.Encoder = None,
     clean: common.Clean = None,
+    open_ends: common.OpenEnds = None,
+    open_end_column: common.OpenEndColumn = None,
+    id_column: common.IdColumn = None,
 ) -> None:
     """Code the texts of FILE with THEMES without questions, and write its rows with them."""
     from samekind.codebooks.frames import checked_themes
@@ -115,6 +122,7 @@ def code(
     from samekind.study import Study
 
     settings = given(sheet=sheet, header=header, encoding=encoding, encoder=encoder)
+    settings |= given(open_ends=open_ends, open_end_column=open_end_column, id_column=id_column)
     with plain_messages():
         checked_target(output, protected=[file, themes])
         table = checked_themes(themes, tell)

@@ -62,13 +62,13 @@ def _check_port(port: int | None) -> None:
 def _check_input(file: Path | None, n_clusters: int | None, **reading: Any) -> None:
     """Read the file with the given options. The notebook or page shows the notes and choices."""
     from samekind._util.arguments import checked_count
-    from samekind.corpus import Corpus
+    from samekind.corpus import Columns, Corpus
     from samekind.embedding.settings import checked_n_clusters
 
     if n_clusters is not None:
         checked_count(n_clusters, "n_clusters", least=1)
     if file is not None and file.suffix != ".samekind":
         with suppress(UnclearInput):
-            names, sheet = reading.pop("text_column", None), reading.pop("sheet", None)
-            corpus = Corpus.read(file, names, sheet, lambda _: None, **reading)
+            names = Columns(reading.pop("text_column", None))
+            corpus = Corpus.read(file, names, lambda _: None, **reading)
             checked_n_clusters(n_clusters, len(corpus))

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from samekind.cli import common
-from samekind.cli.common import columns, given, plain_messages
+from samekind.cli.common import columns, given, pairs, plain_messages
 from samekind.errors import InputError, count, tell
 
 StudyFile = Annotated[Path, typer.Argument(help="A study file.")]
@@ -97,6 +97,15 @@ def predict(
     header: common.Header = None,
     encoding: common.Encoding = None,
     add: Annotated[bool, typer.Option("--add", help="Also keep the rows in the study.")] = False,
+    wave: Annotated[str | None, typer.Option(help="With --add, the wave's name.")] = None,
+    overlap: Annotated[
+        bool | None, typer.Option(help="With --add, whether the study has some of the rows.")
+    ] = None,
+    id_column: common.IdColumn = None,
+    rename: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NEW=OLD", help="A column that the study has under another name."),
+    ] = None,
     vector_column: Annotated[
         str | None, typer.Option(help="The column of vectors, for a study of your own.")
     ] = None,
@@ -138,13 +147,17 @@ def predict(
         if vector_column is not None:
             frame = read_table(file, names, sheet, lambda _: None, header=header, encoding=encoding)
             vectors = frame.iloc[:, find_text_column(frame, vector_column)].to_numpy()
+        renamed = {new: old[-1] for new, old in (pairs(rename, "--rename") or {}).items()}
+        reading |= given(id_column=id_column, rename=renamed)
         if add:
-            rows = opened.add(file, names, vectors, export=target, **reading)
+            rows = opened.add(
+                file, names, vectors, wave=wave, overlap=overlap, export=target, **reading
+            )
         else:
             rows = opened.assign(file, names, vectors, **reading)
             write_table(rows, target, tell, mask=opened.delivery.export_mask)
     marks = [name for name in rows if str(name).endswith("fits_no_group")]
-    n_misfits = rows[marks[-1]].sum() if marks else 0
+    n_misfits = rows[marks[-opened.corpus.layout.width :]].any(axis=1).sum()
     typer.echo(f"Wrote {count(len(rows), 'row')} to {output}. No group fits {n_misfits:,} of them.")
 
 
@@ -158,6 +171,12 @@ def report(
     ] = None,
     period: Annotated[str | None, typer.Option(help="day, week, month, quarter or year.")] = None,
     base: Annotated[str | None, typer.Option(help="The rows that count: answered, or all.")] = None,
+    open_end: Annotated[str | None, typer.Option(help="The one open-end to count.")] = None,
+    wave: Annotated[str | None, typer.Option(help="The one wave to count.")] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="VARIABLE=VALUE", help="A filter on respondents. May be repeated."),
+    ] = None,
     weight: Annotated[str | None, typer.Option(help="A column of survey weights.")] = None,
     rating: Annotated[str | None, typer.Option(help="A column to give the mean of.")] = None,
     title: Annotated[str | None, typer.Option(help="The report's heading.")] = None,
@@ -181,6 +200,7 @@ def report(
     choices = given(by=by, period=period, base=base, weight=weight, rating=rating, title=title)
     choices |= given(mask=mask_word or mask, only_starred=only_starred)
     with plain_messages():
+        choices |= given(open_end=open_end, wave=wave, where=pairs(where, "--where"))
         opened = Study.open(study)
         write = opened.report if output.suffix.lower() in {".html", ".htm"} else opened.export
         write(output, **choices)

@@ -57,18 +57,24 @@ def best_texts(
     first = dict.fromkeys([*(_to_check(coded) if author is None else []), *frequent.tolist()])
     texts = [text for text in first if not done[text]][:n]
     done[texts] = True
-    n_sample, graph = len(coded.learner.features), coded.learner.features.geometry.graph
+    # From here on, texts go by the learner's numbers.
+    order, graph = coded.cached.numbering.texts, coded.learner.features.geometry.graph
+    done, n_sample = done[order], len(coded.learner.features)
     near = np.zeros(n_sample, dtype=bool)
-    if after is not None and after < n_sample:
-        near[graph.indices[graph.indptr[after] : graph.indptr[after + 1]]] = True
+
+    def mark_near(number: int) -> None:
+        if number < n_sample:
+            near[graph.indices[graph.indptr[number] : graph.indptr[number + 1]]] = True
+
+    if after is not None:
+        mark_near(coded.numbers[after])
     while len(texts) < n and not done.all():
         near &= not (done[:n_sample] | near).all()
-        if (text := coded.fit.next_text(done[:n_sample] | near)) is None:
-            text = int(done.argmin())
-        else:
-            near[graph.indices[graph.indptr[text] : graph.indptr[text + 1]]] = True
-        texts.append(text)
-        done[text] = True
+        if (number := coded.fit.next_text(done[:n_sample] | near)) is None:
+            number = int(done.argmin())
+        mark_near(number)
+        texts.append(int(order[number]))
+        done[number] = True
     return texts
 
 
@@ -76,7 +82,7 @@ def _done(coded: CodedTexts, author: str | None, frequent: Ints) -> Flags:
     """Mark the texts that are not offered to a coder: coded, skipped, or outside the base."""
     book, done = coded.book, ~coded.answered
     if author is None:  # only the user can make an answer of a non-answer
-        done[frequent] = coded.aside[frequent]
+        done[frequent] = (coded.aside | ~coded.in_scope)[frequent]
     for coder in {None, author}:
         done[[text for text, code in book.codes.get(coder, {}).items() if code.whole]] = True
     done[list(book.skipped.get(author, ()))] = True

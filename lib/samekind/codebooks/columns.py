@@ -1,31 +1,46 @@
 """A codebook's result as tables by row, and as the columns that exports gain."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Flags, Ints
 from samekind.codebooks.learning import CodedTexts
-from samekind.codebooks.state import YOU
-from samekind.coding import ABSENT, Passages, Texts, theme_sentiments
-from samekind.corpus import Corpus
-from samekind.deliver.rows import SEPARATOR
+from samekind.codebooks.state import YOU, BookState
+from samekind.codebooks.tones import Tones
+from samekind.coding import Passages, Texts
+from samekind.corpus.holders import Holders
+from samekind.deliver.rows import SEPARATOR, Block
 from samekind.embedding.locating import Located
 
-# Texts whose clauses are read at once.
-BLOCK = 5_000
+
+class ByText(NamedTuple):
+    """A codebook's result for some corpus's distinct texts."""
+
+    #: Texts by all the tree's themes.
+    holds: Flags
+    #: Mask of the texts in the base.
+    answered: Flags
+    #: Each text's position in the study, or -1.
+    known: Ints
 
 
-def holds_of(coded: CodedTexts, found: Located) -> Flags:
-    """Return the themes of texts that the study may or may not have, by all the tree's themes."""
-    holds = np.zeros((len(found.known), len(coded.ids)), dtype=bool)
-    holds[found.known >= 0] = coded.of(found.known[found.known >= 0]).decisions
+def of_study(coded: CodedTexts) -> ByText:
+    return ByText(coded.all.decisions, coded.answered, np.arange(len(coded.answered)))
+
+
+def of_located(coded: CodedTexts, found: Located) -> ByText:
+    """Return the themes of texts that the study may or may not have."""
+    holds, is_known = np.zeros((len(found.known), len(coded.ids)), dtype=bool), found.known >= 0
+    holds[is_known] = coded.of(found.known[is_known]).decisions
+    answered = is_known & coded.answered[found.known]
     if found.texts:
         vectors = None if coded.embedded.settings.model is None else np.asarray(found.vectors)
-        new = coded.of_new(Texts(found.texts, found.points, vectors)).decisions
-        holds[found.is_new] = new & ~coded.embedded.say_nothing(found.tidy)[:, None]
-    return holds
+        texts = Texts(found.texts, found.points, vectors, found.open_ends[found.is_new])
+        answered[found.is_new] = ~coded.embedded.say_nothing(found.tidy)
+        holds[found.is_new] = coded.of_new(texts).decisions
+    return ByText(holds & answered[:, None], answered, found.known)
 
 
 def table(coded: CodedTexts, holds: Flags, index: pd.Index) -> pd.DataFrame:
@@ -34,20 +49,38 @@ def table(coded: CodedTexts, holds: Flags, index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame(holds, index, names).loc[:, coded.has_column]
 
 
-def export_columns(coded: CodedTexts, corpus: Corpus, holds: Flags, known: Ints) -> dict[str, Any]:
-    """Return the columns for a corpus's rows, given its texts' themes and places in the study."""
+def block(coded: CodedTexts, found: ByText) -> Block:
+    """Return an export's columns for a codebook. A row has the themes of all its texts."""
     book, tree = coded.book, coded.book.tree
-    names, innermost = tree.names, tree.innermost(holds)
-    columns = {book.name: corpus.by_row(joined(innermost, names), "")}
-    if any(numbers := [theme.number for theme in tree]):
-        columns[f"{book.name} ids"] = corpus.by_row(joined(innermost, numbers), "")
-    for i in np.flatnonzero(coded.has_column):
-        columns[f"{book.name}: {names[i]}"] = corpus.by_row(holds[:, i].astype(np.int8), 0)
-    coders = np.array([coded.coders.get(text, "") for text in known.tolist()], dtype=object)
-    columns[f"{book.name} confirmed"] = corpus.by_row(coders == YOU, False)
-    if set(coded.coders.values()) - {YOU}:
-        columns[f"{book.name} coded by"] = corpus.by_row(coders, "")
-    return columns
+    coders = [coded.coders.get(text, "") for text in found.known.tolist()]
+    which, distinct = pd.factorize(np.array(coders, dtype=object))
+    by_coder = which[:, None] == np.arange(len(distinct))
+
+    def columns(holders: Holders) -> dict[str, Any]:
+        holds, is_missing = holders.any(found.holds), ~holders.any(found.answered)
+        innermost = tree.innermost(holds)
+        columns: dict[str, Any] = {book.name: joined(innermost, tree.names)}
+        if any(numbers := [theme.number for theme in tree]):
+            columns[f"{book.name} ids"] = joined(innermost, numbers)
+        for i in np.flatnonzero(coded.has_column):
+            ones = holds[:, i].astype(np.int8)
+            columns[f"{book.name}: {tree.names[i]}"] = pd.arrays.IntegerArray(
+                ones, is_missing.copy()
+            )
+        columns[f"{book.name} confirmed"] = holders.all(distinct[which] == YOU)
+        if set(coded.coders.values()) - {YOU}:
+            columns[f"{book.name} coded by"] = joined(holders.any(by_coder), list(distinct))
+        return columns
+
+    return Block(columns, book.open_ends, has_total=True)
+
+
+def sentiment_block(book: BookState, tones: Tones) -> Block:
+    def columns(holders: Holders) -> dict[str, Any]:
+        by_theme = tones.of_holders(holders).items()
+        return {f"{book.name} sentiment: {name}": own.to_numpy() for name, own in by_theme}
+
+    return Block(columns, book.open_ends, has_total=True)
 
 
 def joined(holds: Flags, names: list[str]) -> np.ndarray:
@@ -87,25 +120,3 @@ def clauses(coded: CodedTexts, texts: Ints, themes: Ints) -> list[list[str]]:
         [text[start:end] if end - start < len(text) else "" for start, end in own]
         for text, own in zip(strings, spans(coded, texts)[:, themes], strict=True)
     ]
-
-
-def sentiments(coded: CodedTexts, tone: CodedTexts) -> pd.DataFrame:
-    """Return the sentiment of each learnt theme of each row; missing where it lacks the theme."""
-    tree, held = coded.book.tree, coded.all.decisions
-    held = held[:, [coded.ids.index(id) for id in tree.learnt]]
-    found, texts = np.full(held.shape, ABSENT, np.int16), np.flatnonzero(held.any(axis=1))
-    for block in np.array_split(texts, 1 + len(texts) // BLOCK):
-        found[block] = theme_sentiments(coded.fit, tone.fit, coded.texts(block), held[block])
-    # Where a text has one theme, a sentiment that was coded for the text is that theme's.
-    coded_texts = np.array([text for text in tone.codes if held[text].sum() == 1], dtype=np.intp)
-    given = tone.of(coded_texts).decisions[:, [tone.ids.index(id) for id in tone.book.tree.learnt]]
-    rows, tones = given.nonzero()
-    found[coded_texts[rows], held[coded_texts[rows]].argmax(axis=1) if len(rows) else []] = tones
-    names = [tone.book.tree.full_names[id] for id in tone.book.tree.learnt]
-    return pd.DataFrame(
-        {
-            tree.full_names[id]: pd.Categorical.from_codes(found[:, i], pd.Index(names))
-            for i, id in enumerate(tree.learnt)
-        },
-        index=pd.RangeIndex(len(held)),
-    ).reindex(coded.embedded.corpus.text_of_row)

@@ -40,7 +40,7 @@ def to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> pd.DataF
         "probability": chances[best].astype(np.float64).round(3),
         "suggested": found.decisions[best, column],
     }
-    return pd.DataFrame(columns, index=pd.Index(corpus.first_row[texts[best]], name="row"))
+    return corpus.listing(texts[best], columns)
 
 
 def fit_no_theme(coded: CodedTexts, texts: Ints, strangers: Flags | None) -> Ints:
@@ -78,7 +78,7 @@ def new_themes(coded: CodedTexts, strangers: Flags | None, n: int) -> pd.DataFra
     for group, words in zip(groups, namer.keywords.of(groups) if groups else [], strict=True):
         name = one_level(taken.first_free(namer.choices(np.sort(group))))
         examples = [corpus.as_typed(text) for text in group[:N_EXAMPLES]]
-        positions = corpus.first_row[group].tolist()
+        positions = corpus.index(group).tolist()
         rows.append((name, corpus.copies[group].sum(), ", ".join(words), examples, positions))
     return pd.DataFrame(rows, columns=["name", "size", "keywords", "examples", "rows"])
 

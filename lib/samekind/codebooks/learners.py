@@ -1,29 +1,42 @@
 """Cache of features and learners, reused between steps."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind._util.recent import Recent
+from samekind.active import Geometry
 from samekind.codebooks import trust
 from samekind.codebooks.state import BookState
-from samekind.coding import Codes, Fit, Learner, SampleFeatures, Texts, Theme
+from samekind.coding import Codes, Fit, Learner, OpenEnds, SampleFeatures, Texts, Theme
 from samekind.embedding import weights
 from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.features.graph import neighbour_graph
 from samekind.features.vectors import sentence_vectors
 from samekind.features.words import WordCounts
 
 # Learners that are kept: each codebook's, and those of their audits.
 N_LEARNERS = 6
+# A codebook whose open-ends have fewer texts than this learns on those of all open-ends.
+MIN_SAMPLE = 10
+
+
+class Numbering(NamedTuple):
+    """A learner numbers first the texts of its sample, which are those of its open-ends."""
+
+    #: The study's text for each of the learner's numbers, and the number of each text.
+    texts: Ints
+    numbers: Ints
 
 
 class CachedLearner:
     """A learner with its last two results of each kind, keyed by the codes that they come from."""
 
-    def __init__(self, learner: Learner) -> None:
-        self.learner = learner
+    def __init__(self, learner: Learner, numbering: Numbering) -> None:
+        self.learner, self.numbering = learner, numbering
         self._fits, self._predictions = Recent[Fit](2), Recent[Floats](2)
 
     def fit(self, codes: Codes) -> Fit:
@@ -41,44 +54,58 @@ class Learners:
 
     def __init__(self, embedded: EmbeddedCorpus) -> None:
         self.embedded = embedded
-        #: By the size of the sample and the second encoder.
-        self._features: dict[tuple[int, str | None], SampleFeatures] = {}
+        #: By the size of the sample, the second encoder and the open-ends.
+        self._features: dict[Hashable, tuple[SampleFeatures, Numbering]] = {}
         #: By those, the themes, and whether a text may have several.
         self._learners = Recent[CachedLearner](N_LEARNERS)
 
     def of(self, book: BookState, n_texts: int, second: str | None) -> CachedLearner:
         """Return a learner for a codebook's themes, on the first `n_texts` texts."""
-        tree, view = book.tree, (min(n_texts, self.embedded.n_sample), second)
+        tree, view = book.tree, (min(n_texts, self.embedded.n_sample), second, book.open_ends)
         if view not in self._features:
             self._features[view] = _features(self.embedded, *view)
+        features, numbering = self._features[view]
         themes = tuple(
             Theme(t.name, t.parent and tree[t.parent].name, t.description, t.examples)
             for t in (tree[id] for id in tree.learnt)
         )
         return self._learners.get(
             (view, themes, book.several),
-            lambda: CachedLearner(Learner(self._features[view], themes, book.several)),
+            lambda: CachedLearner(Learner(features, themes, book.several), numbering),
         )
 
 
 def numbered_texts(embedded: EmbeddedCorpus, numbers: Ints) -> Texts:
     """Return some of a study's texts as the learner takes them."""
     vectors = None if embedded.settings.model is None else np.asarray(embedded.vectors)[numbers]
-    return Texts([embedded.read_texts[i] for i in numbers], embedded.points(numbers), vectors)
+    texts, open_ends = [embedded.read_texts[i] for i in numbers], embedded.corpus.open_end_of_text
+    return Texts(texts, embedded.points(numbers), vectors, open_ends[numbers])
 
 
-def _features(embedded: EmbeddedCorpus, n: int, second: str | None) -> SampleFeatures:
+def _features(
+    embedded: EmbeddedCorpus, n: int, second: str | None, tags: tuple[str, ...] | None
+) -> tuple[SampleFeatures, Numbering]:
     weights.check(embedded)
-    texts, model = embedded.read_texts[:n], embedded.settings.model
-    return SampleFeatures(
+    corpus, model, geometry = embedded.corpus, embedded.settings.model, embedded.geometry.head(n)
+    if not MIN_SAMPLE <= len(sample := np.flatnonzero(corpus.under(tags)[:n])) < n:
+        sample = np.arange(n)
+    else:
+        geometry = Geometry(geometry.points[sample], neighbour_graph(geometry.points[sample]))
+    order = np.r_[sample, np.setdiff1d(np.arange(len(corpus)), sample, assume_unique=True)]
+    texts = [embedded.read_texts[text] for text in sample]
+    # A long file's open-ends are often named by their questions.
+    wordings = [own.wording or own.name * (" " in own.name) for own in corpus.open_ends]
+    features = SampleFeatures(
         texts,
-        embedded.geometry.head(n),
-        None if model is None else np.asarray(embedded.vectors)[:n],
-        embedded.words if n == embedded.n_sample else WordCounts.of(texts),
+        geometry,
+        None if model is None else np.asarray(embedded.vectors)[sample],
+        embedded.words if len(sample) == embedded.n_sample else WordCounts.of(texts),
         None if model is None else partial(_embed, model),
         None if second is None else partial(_embed, second),
-        partial(numbered_texts, embedded),
+        lambda numbers: numbered_texts(embedded, order[numbers]),
+        OpenEnds(wordings, corpus.open_end_of_text[sample]),
     )
+    return features, Numbering(order, np.argsort(order))
 
 
 def _embed(model: str, strings: Sequence[str]) -> Floats:

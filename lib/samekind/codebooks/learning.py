@@ -50,6 +50,16 @@ class CodedTexts:
         return self.cached.learner
 
     @property
+    def numbers(self) -> Ints:
+        """The learner's number for each text."""
+        return self.cached.numbering.numbers
+
+    @cached_property
+    def in_scope(self) -> Flags:
+        """Mask of the texts of the codebook's open-ends."""
+        return self.embedded.corpus.under(self.book.open_ends)
+
+    @property
     def ids(self) -> list[str]:
         return self.book.tree.ids
 
@@ -72,7 +82,7 @@ class CodedTexts:
         }
         theirs = np.unique([text for codes in others.values() for text in codes])
         is_manual = np.isin(list(unjudged), list(early))
-        chances = self.cached.predictions(self._as_codes(unjudged), is_manual, theirs)
+        chances = self.cached.predictions(self._as_codes(unjudged), is_manual, self.numbers[theirs])
         blank = Code(frozenset(), frozenset(), 0, False)
         return {
             author: Trust(
@@ -95,15 +105,17 @@ class CodedTexts:
     def all(self) -> Prediction:
         if (n := len(self.embedded.corpus)) == self.embedded.n_sample:
             return self.sample
-        return self._with_codes(np.arange(n), self.learner.of_first(self.fit, n))
+        found = self.learner.of_first(self.fit, n)
+        found = Prediction(found.probabilities[self.numbers], found.decisions[self.numbers])
+        return self._with_codes(np.arange(n), found)
 
     def of(self, texts: Ints) -> Prediction:
         """Return the themes of some texts. Codes stand, and a text that is no answer has none."""
-        return self._with_codes(texts, self.fit.of(texts))
+        return self._with_codes(texts, self.fit.of(self.numbers[texts]))
 
     def _with_codes(self, texts: Ints, found: Prediction) -> Prediction:
         if (is_evidence := np.isin(texts, list(self._in_force.keys() - self.codes.keys()))).any():
-            found, guessed = deepcopy(found), self.fit.guess(texts[is_evidence])
+            found, guessed = deepcopy(found), self.fit.guess(self.numbers[texts[is_evidence]])
             found.probabilities[is_evidence] = guessed.probabilities
             found.decisions[is_evidence] = guessed.decisions
         marks = np.where(self.answered[texts, None], self.marks(texts), NO)
@@ -120,7 +132,7 @@ class CodedTexts:
     def by_names(self, texts: Ints) -> Floats:
         """Return the chances that texts have by the themes' names and descriptions alone."""
         uncoded = self.learner.aside().fit(Codes.none(len(self.learner.themes)))
-        return self._with_parents(uncoded.of(texts))[0]
+        return self._with_parents(uncoded.of(self.numbers[texts]))[0]
 
     def marks(self, texts: Ints) -> Marks:
         """Return what the codes say of these texts. One that is only evidence says nothing."""
@@ -153,7 +165,7 @@ class CodedTexts:
         """Mask of the texts in the base. Any text joins it once the user gives it a theme."""
         answered = ~(self.aside | self.non_answers)
         answered[[text for text, code in self.book.manual_codes.items() if code.yes]] = True
-        return answered
+        return answered & self.in_scope
 
     def suggested(self, text: int) -> list[str]:
         """Return the full names of a text's themes, the likeliest first."""
@@ -194,7 +206,7 @@ class CodedTexts:
     def _as_codes(self, by_text: dict[int, _InForce]) -> Codes:
         marks = self._learnt_marks(own.code for own in by_text.values())
         trust = np.array([own.weight for own in by_text.values()], dtype=np.float32)
-        return Codes(np.array(list(by_text), dtype=np.intp), marks, trust)
+        return Codes(self.numbers[list(by_text)], marks, trust)
 
     def _learnt_marks(self, codes: Iterable[Code]) -> Marks:
         """Return what the codes say of the themes that the learner has."""

@@ -18,6 +18,7 @@ from samekind.corpus import Corpus, Source, read_table
 from samekind.corpus.arguments import cells_of, key_in
 from samekind.corpus.binning import as_words
 from samekind.corpus.columns import named
+from samekind.corpus.texts import identifier
 from samekind.errors import InputError, Note, count, some
 
 
@@ -42,7 +43,7 @@ def codes_table(corpus: Corpus, book: BookState) -> pd.DataFrame:
             "left open": cells((marks == UNSAID) & is_learnt),
             "author": [author or code.coder for code in codes.values()],
         }
-        frames.append(pd.DataFrame(columns, pd.Index(corpus.first_row[list(codes)], name="row")))
+        frames.append(corpus.listing(list(codes), columns))
     table = pd.concat(frames)
     # So that a colleague's codes say nothing of the themes that this codebook lacks.
     listed = [cell_of_names(names, known)] + [""] * (len(table) - 1)
@@ -54,7 +55,8 @@ def imported(
 ) -> dict[str, tuple[CodedAlike, ...]]:
     """Return the table's codes of this study's texts, by author, but for those it has already."""
     frame = read_table(source, "text", None, note)
-    cells = {name: cells_of(frame, name) for name in ("text", "themes", "left open", "author")}
+    wanted = ("text", "open_end", "themes", "left open", "author")
+    cells = {name: cells_of(frame, name) for name in wanted}
     if missing := [name for name in ("text", "themes") if not named(frame, name)]:
         raise InputError(
             f"The table of codes has no column {missing[0]!r}. It needs text and themes, as "
@@ -63,12 +65,12 @@ def imported(
     known = known_keys(book.tree)
     found: dict[str, dict[str, tuple[tuple[str, ...], tuple[str, ...]]]] = defaultdict(dict)
     n_foreign = 0
-    for row, (text, themes, left_open, named_author) in enumerate(
+    for row, (text, open_end, themes, left_open, named_author) in enumerate(
         zip(*cells.values(), strict=True)
     ):
         if not (names := names_in_cell(themes, known)):
             continue
-        if (key := key_in(corpus, as_words(text))) is None:
+        if (key := key_in(corpus, as_words(text), identifier(open_end))) is None:
             n_foreign += 1
             continue
         try:
@@ -122,7 +124,7 @@ def disagreements(corpus: Corpus, book: BookState, author: Any) -> pd.DataFrame:
         "yours": joined(book.tree.innermost(ours[differ] == YES), names),
         "theirs": joined(book.tree.innermost(theirs[differ] == YES), names),
     }
-    return pd.DataFrame(columns, pd.Index(corpus.first_row[texts[differ]], name="row")).sort_index()
+    return corpus.listing(texts[differ], columns).sort_index()
 
 
 def authors_frame(coded: CodedTexts) -> pd.DataFrame:
@@ -142,7 +144,7 @@ def authors_frame(coded: CodedTexts) -> pd.DataFrame:
 def disputed_frame(coded: CodedTexts) -> pd.DataFrame:
     """Return the other authors' codes that the learner disagrees with, by row."""
     corpus, tree = coded.embedded.corpus, coded.book.tree
-    names, index = [tree.full_names[id] for id in tree.learnt], []
+    names, disputed = [tree.full_names[id] for id in tree.learnt], []
     rows: list[tuple[str, str, str, str]] = []
     for author, trust in coded.trust.items():
         texts = trust.texts[trust.disputed].tolist()
@@ -152,8 +154,9 @@ def disputed_frame(coded: CodedTexts) -> pd.DataFrame:
         rows += zip(
             map(corpus.as_typed, texts), [author] * len(texts), given, expected, strict=True
         )
-        index += corpus.first_row[texts].tolist()
-    return pd.DataFrame(rows, pd.Index(index, name="row"), ["text", "author", "theirs", "expected"])
+        disputed += texts
+    table = pd.DataFrame(rows, columns=["text", "author", "theirs", "expected"])
+    return corpus.listing(disputed, {str(name): own.to_numpy() for name, own in table.items()})
 
 
 def _shared(book: BookState, author: Any) -> tuple[Ints, Marks, Marks]:

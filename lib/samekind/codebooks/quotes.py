@@ -1,13 +1,14 @@
 """Choose quotes for a theme: short, typical and unlike each other."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import numpy as np
 import pandas as pd
 
-from samekind._util.arrays import Ints, unit
+from samekind._util.arrays import Flags, Ints, unit
 from samekind.codebooks import columns
 from samekind.codebooks.learning import CodedTexts
+from samekind.codebooks.tones import Tones
 
 # A quote reads best at this many bytes of UTF-8, which allows for scripts that say more in one
 # character. Each factor of e away from it costs this much.
@@ -19,11 +20,22 @@ N_CANDIDATES = 200
 LIKENESS_COST = 0.7
 
 
-def quotes(coded: CodedTexts, vetoed: Collection[int], theme: str, n: int) -> pd.DataFrame:
-    """Return a theme's starred quotes, and others up to `n`, indexed by row."""
+def quotes(
+    coded: CodedTexts,
+    in_scope: Flags,
+    vetoed: Collection[int],
+    theme: str,
+    n: int,
+    tones: Callable[[], Tones] | None = None,
+) -> pd.DataFrame:
+    """Return a theme's starred quotes, and others up to `n`, among the texts `in_scope`."""
     corpus, column = coded.embedded.corpus, coded.ids.index(id := coded.book.tree.find(theme))
-    starred = [text for own, text in coded.book.starred if own == id and text not in vetoed]
-    holds = coded.sample.decisions[:, column]
+    starred = [
+        text
+        for own, text in coded.book.starred
+        if own == id and text not in vetoed and in_scope[text]
+    ]
+    holds = coded.sample.decisions[:, column] & in_scope[: coded.embedded.n_sample]
     others = np.setdiff1d(np.flatnonzero(holds), [*vetoed, *starred])
     texts = np.array([*starred, *_chosen(coded, column, others, starred, n)], dtype=np.intp)
     spans = columns.spans(coded, texts)[:, column] if len(texts) else np.empty((0, 2), np.intp)
@@ -33,7 +45,9 @@ def quotes(coded: CodedTexts, vetoed: Collection[int], theme: str, n: int) -> pd
         "clause": [text[start:end] for text, (start, end) in zip(strings, spans, strict=True)],
         "starred": np.isin(texts, starred),
     }
-    return pd.DataFrame(found, pd.Index(corpus.first_row[texts], name="row"))
+    if tones is not None and id in coded.book.tree.learnt_set:
+        found["sentiment"] = tones().found[texts, coded.book.tree.learnt.index(id)]
+    return corpus.listing(texts, found)
 
 
 def _chosen(coded: CodedTexts, column: int, texts: Ints, starred: list[int], n: int) -> list[int]:

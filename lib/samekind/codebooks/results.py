@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from functools import cache, partial
 
-import numpy as np
+from scipy import sparse
 
 from samekind._util.arrays import Flags
 from samekind._util.display import colour
@@ -12,9 +12,10 @@ from samekind.codebooks.auditing import Audits
 from samekind.codebooks.found_themes import GENERAL
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import GROUPS, BookState
+from samekind.codebooks.tones import Tones
 from samekind.codebooks.tree import path_of
-from samekind.corpus.variables import Variables
-from samekind.deliver.results import Category, Results, by_respondent, last_wave
+from samekind.deliver.respondents import Respondents
+from samekind.deliver.results import Category, Results, last_wave
 from samekind.errors import count, some
 from samekind.groups.names import namer_of
 
@@ -25,7 +26,7 @@ TONES = {"positive": "#2e8b7a", "negative": "#c8553d", "mixed": "#e0b04a", "neut
 def results(
     coded: CodedTexts,
     tone: CodedTexts | None,
-    variables: Variables,
+    respondents: Respondents,
     method: Mapping[str, str],
     strangers: Flags | None,
     group_names: Collection[str],
@@ -36,29 +37,34 @@ def results(
     Args:
         coded: The codebook.
         tone: The study's codebook for sentiment, if it has one.
-        variables: The variables of the input's rows.
+        respondents: Whom to count, for some of the codebook's open-ends.
         method: How the texts were read.
         strangers: Mask of the added texts that are unlike all earlier ones.
         group_names: The names that the user gave to groups.
         vetoed: The texts that must not be quoted.
     """
-    book, corpus = coded.book, coded.embedded.corpus
+    book, holders = coded.book, respondents.holders
+    tones = None if tone is None else cache(partial(Tones.of, coded, tone))
     return Results(
         title=book.name,
         kind="sentiment" if book.is_sentiment else "theme",
-        corpus=corpus,
-        variables=variables.take(corpus.whole_row),
+        respondents=respondents,
         categories=categories(book),
-        holds=by_respondent(corpus, np.arange(len(corpus.text_of_row)), coded.all.decisions),
-        answered=corpus.by_row(coded.answered, False),
-        set_aside=corpus.by_row(coded.aside, False),
-        several=book.several,
+        holds=sparse.csr_array(holders.any(coded.all.decisions), dtype=float),
+        answered=holders.any(coded.answered),
+        set_aside=holders.any(coded.aside),
+        several=book.several or bool((holders.sizes > 1).any()),
         method={**method, "Coded": _who_coded(coded)},
-        quotes=partial(quotes.quotes, coded, vetoed),
-        misfits=partial(last_wave, corpus, lambda t: insight.fit_no_theme(coded, t, strangers)),
+        quotes=partial(quotes.quotes, coded, respondents.in_scope, vetoed, tones=tones),
+        misfits=partial(
+            last_wave, respondents, lambda t: insight.fit_no_theme(coded, t, strangers)
+        ),
         revealing_names=partial(_revealing_names, coded, group_names),
-        audited=Audits(coded).audited,
-        sentiments=None if tone is None else cache(partial(columns.sentiments, coded, tone)),
+        audited=Audits(coded).audited(holders),
+        sentiments=None if tones is None else cache(lambda: tones().of_holders(holders)),
+        sentiment_columns=None
+        if tones is None or book.is_sentiment
+        else lambda: columns.sentiment_block(book, tones()),
         frame=frames.themes_file(book.tree),
     )
 
@@ -82,10 +88,11 @@ def categories(book: BookState) -> list[Category]:
 
 def _who_coded(coded: CodedTexts) -> str:
     book, copies, coders = coded.book, coded.embedded.corpus.copies, []
-    manual = book.manual_codes.items()
+    corpus, manual = coded.embedded.corpus, book.manual_codes.items()
+    unit = "passage" if corpus.is_cut else "response" if corpus.open_ends[1:] else "row"
     for by_program, how in [(False, "by hand"), (True, "by a program")]:
         if whole := [text for text, code in manual if code.whole and code.by_program == by_program]:
-            n_rows = count(int(copies[whole].sum()), "row")
+            n_rows = count(int(copies[whole].sum()), unit)
             coders.append(f"{count(len(whole), 'distinct text')} ({n_rows}) {how}")
     if n_reviewed := sum(not code.whole for _, code in manual):
         coders.append(f"{n_reviewed:,} for single themes")
@@ -94,7 +101,8 @@ def _who_coded(coded: CodedTexts) -> str:
     later = f" In {count(n_open, 'coded text')}, the model decided the themes added later."
     kind = "several themes, so shares need not add up to 100%" if book.several else "one theme"
     rest = f"{some(coders)}, and the rest" if coders else "All texts"
-    return f"{rest} by the model.{later * bool(n_open)} A text may have {kind}."
+    once = " A respondent counts once for each theme in any of their texts." * (unit != "row")
+    return f"{rest} by the model.{later * bool(n_open)} A text may have {kind}.{once}"
 
 
 def _revealing_names(coded: CodedTexts, group_names: Collection[str]) -> dict[str, str]:

@@ -54,11 +54,12 @@ class Code(NamedTuple):
 
 
 class Draw(NamedTuple):
-    """An audit's rows, as their texts in random order. With none, an audit ends."""
+    """An audit's respondents, in random order. With none, an audit ends."""
 
     entry: int
-    texts: tuple[int, ...]
-    #: The number of rows that they were drawn from.
+    #: Each as one of their texts, and their place among the respondents who hold that text.
+    respondents: tuple[tuple[int, int], ...]
+    #: The number of respondents that they were drawn from.
     n_rows: int
 
 
@@ -72,6 +73,8 @@ class BookState:
     #: The second encoder, where one serves.
     second: str | None
     is_sentiment: bool
+    #: The tags of the open-ends that it is kept for. None for all.
+    open_ends: tuple[str, ...] | None = None
     tree: ThemeTree = field(default_factory=ThemeTree)
     #: The number of the entry that added each theme.
     since: dict[str, int] = field(default_factory=dict)

@@ -30,7 +30,7 @@ Without `embed`, a codebook goes by the geometry, the words of its strings and t
 
 from samekind.coding.checks import Confusion, Progress, confusions, progress
 from samekind.coding.features import Embed, SampleFeatures
-from samekind.coding.inputs import NO, UNSAID, YES, Codes, Marks, Prediction, Texts, Theme
+from samekind.coding.inputs import NO, UNSAID, YES, Codes, Marks, OpenEnds, Prediction, Texts, Theme
 from samekind.coding.learner import Fit, Learner
 from samekind.coding.passages import ABSENT, Passages, theme_sentiments
 from samekind.coding.sentiment import sentiment_themes

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 
 from samekind._util.arrays import Floats, Ints, unit
 from samekind.active.geometry import Geometry
-from samekind.coding.inputs import Texts
+from samekind.coding.inputs import OpenEnds, Texts
 from samekind.features.clauses import Span, clauses
 from samekind.features.graph import EXACT_LIMIT, NeighbourIndex
 from samekind.features.words import WordCounts
@@ -27,6 +27,8 @@ COMPACT_DIMENSIONS = 192
 COMPACT_SAMPLE = 6_000
 # In it the second encoder weighs this much, beside 1 for the first and for the neighbourhood.
 SECOND_WEIGHT = 2.0
+# Two open-ends with the same wording are this alike.
+WORDING_SHARE = 0.5
 # Unit vectors on this grid have dot products that single precision holds exactly.
 GRID = 2**11
 
@@ -53,10 +55,14 @@ class SampleFeatures:
         embed: Embed | None = None,
         embed_second: Embed | None = None,
         beyond: Callable[[Ints], Texts] | None = None,
+        open_ends: OpenEnds | None = None,
     ) -> None:
-        self.geometry, self.words, self.beyond = geometry, words, beyond
+        self.geometry, self.words, self.beyond, self.open_ends = geometry, words, beyond, open_ends
         self.embed, self.embed_second = embed, embed_second if embed else None
-        self.sample = Reading(self, Texts(texts, geometry.points, vectors if embed else None))
+        asked = None if open_ends is None else open_ends.of_text
+        self.sample = Reading(
+            self, Texts(texts, geometry.points, vectors if embed else None, asked)
+        )
         # Cache of `mean`, by its argument.
         self._means: dict[str, Floats] = {}
 
@@ -102,8 +108,34 @@ class SampleFeatures:
         return exact(axes[:, -COMPACT_DIMENSIONS:] / kept**0.5)
 
     @cached_property
-    def positions(self) -> dict[str, int]:
-        return {text: i for i, text in enumerate(self.sample.texts.texts)}
+    def open_end_vectors(self) -> Floats:
+        """A unit vector for each open-end in the sample. Those with like wordings lie closer.
+
+        All other open-ends have zeros, as does a last row for an unknown one. With a single
+        open-end there is nothing to tell apart, and the vectors have no columns.
+        """
+        wordings, of_text = self.open_ends or OpenEnds([], np.empty(0, np.intp))
+        # In the order of their first texts, which does not depend on the order of the rows.
+        present = of_text[np.sort(np.unique(of_text, return_index=True)[1])]
+        vectors = np.zeros((len(wordings) + 1, len(present) * (len(present) > 1)), np.float32)
+        if len(present) > 1:
+            cosines = np.eye(len(present))
+            if self.embed is not None and (
+                worded := [i for i, n in enumerate(present) if wordings[n]]
+            ):
+                found = unit(self.embed([wordings[present[i]] for i in worded]).astype(np.float32))
+                cosines[np.ix_(worded, worded)] = found @ found.T
+            likeness = WORDING_SHARE * cosines + (1 - WORDING_SHARE) * np.eye(len(present))
+            vectors[present] = np.linalg.cholesky(likeness)
+        return exact(vectors)
+
+    def positions_of(self, texts: Texts) -> Ints:
+        """Return the position in the sample of each text under its open-end, or -1."""
+        return np.array([self._positions.get(own, -1) for own in texts.responses], dtype=np.intp)
+
+    @cached_property
+    def _positions(self) -> dict[tuple[str, int], int]:
+        return {own: i for i, own in enumerate(self.sample.texts.responses)}
 
     @cached_property
     def index(self) -> NeighbourIndex:
@@ -163,6 +195,14 @@ class Reading:
         return exact(unit(self.raw_second - self.features.mean("raw_second")))
 
     @cached_property
+    def asked(self) -> Floats:
+        """The vector of each text's open-end."""
+        open_ends = self.texts.open_ends
+        return self.features.open_end_vectors[
+            np.full(len(self), -1) if open_ends is None else open_ends
+        ]
+
+    @cached_property
     def blend(self) -> Floats:
         return exact(unit(self.texts.points + self.smooth))
 
@@ -181,7 +221,7 @@ class Reading:
         features, geometry = self.features, self.features.geometry
         if self is features.sample:
             return geometry.smooth
-        inside = np.array([features.positions.get(text, -1) for text in self.texts.texts])
+        inside = features.positions_of(self.texts)
         smooth = geometry.smooth[inside]
         if (outside := inside < 0).any():
             found, shares = features.index.nearest(self.texts.points[outside])

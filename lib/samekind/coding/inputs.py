@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,13 +31,30 @@ class Texts:
     texts: Sequence[str]
     points: Floats
     vectors: Floats | None = None
+    #: The number of each text's open-end, where there are several; -1 if it is unknown.
+    open_ends: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def __getitem__(self, rows: Ints) -> "Texts":
         vectors = None if self.vectors is None else self.vectors[rows]
-        return Texts([self.texts[row] for row in rows], self.points[rows], vectors)
+        open_ends = None if self.open_ends is None else self.open_ends[rows]
+        return Texts([self.texts[row] for row in rows], self.points[rows], vectors, open_ends)
+
+    @property
+    def responses(self) -> list[tuple[str, int]]:
+        """Each text with its open-end."""
+        open_ends = [0] * len(self) if self.open_ends is None else self.open_ends.tolist()
+        return list(zip(self.texts, open_ends, strict=True))
+
+
+class OpenEnds(NamedTuple):
+    """The open-ends that a sample's texts answer."""
+
+    #: The question of each, or "" where it is not known.
+    wordings: Sequence[str]
+    of_text: Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""How alike two texts are, as a mixture of four kernels."""
+"""How alike two texts are, as a mixture of four kernels that is lower across open-ends."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -9,12 +9,15 @@ from scipy import sparse
 from samekind._util.arrays import Floats, Ints
 
 #: The weights of the first encoder, the second, the neighbourhood and the words. They sum to 1.
+#: Last comes the contrast: the share of the kernel that holds only within an open-end.
 Mixture = tuple[float, ...]
 
 # The neighbourhood's kernel is exp(sharpness x (cosine - 1)), which carries only to near texts.
 SHARPNESS = 2.5
 # Added to every entry, so that codes can shift a theme's level over all texts.
 CONSTANT = 0.02
+# The same for its level within an open-end, at a contrast of 1.
+OPEN_END_LEVEL = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,8 @@ class Rows:
     compact: Floats
     #: Texts by themes: what the themes' strings say.
     cues: Floats
+    #: The open-end's vector.
+    asked: Floats
 
     def __len__(self) -> int:
         return len(self.first)
@@ -51,15 +56,18 @@ def nearness(left: Rows, right: Rows) -> Floats:
 
 
 def kernels(left: Rows, right: Rows) -> list[Floats]:
-    """Return the four kernels, in the order of a `Mixture`."""
+    """Return the four kernels and the likeness of the open-ends, in the order of a `Mixture`."""
     words = (right.tfidf @ left.tfidf.T).T.toarray()
-    return [left.first @ right.first.T, left.second @ right.second.T, nearness(left, right), words]
+    first, second = left.first @ right.first.T, left.second @ right.second.T
+    return [first, second, nearness(left, right), words, left.asked @ right.asked.T]
 
 
 def mixed(parts: list[Floats], mixture: Mixture) -> Floats:
     total = np.full(parts[0].shape, CONSTANT, np.float32)
-    for part, weight in zip(parts, mixture, strict=True):
+    for part, weight in zip(parts[:-1], mixture[:-1], strict=True):
         total += weight * part
+    if contrast := mixture[-1]:
+        total += contrast * (parts[-1] * (total + OPEN_END_LEVEL) - total)
     return total
 
 

@@ -62,9 +62,19 @@ class ThemeViews:
     def _rows_of(self, reading: Reading) -> Rows:
         cues = self.cues.of(reading) if self.themes else np.empty((len(reading), 0), np.float32)
         if not self.themes:  # nothing to learn, so no need of the second encoder
-            return Rows(reading.first, cues, reading.blend, reading.tfidf, cues, cues)
+            return Rows(
+                reading.first, cues, reading.blend, reading.tfidf, cues, cues, reading.asked
+            )
         compact = reading.compact if self.one_theme else cues[:, :0]
-        return Rows(reading.first, reading.second, reading.blend, reading.tfidf, compact, cues)
+        return Rows(
+            reading.first,
+            reading.second,
+            reading.blend,
+            reading.tfidf,
+            compact,
+            cues,
+            reading.asked,
+        )
 
     def rows(self, texts: Ints, keep: bool = True) -> Rows:
         """Return the rows of numbered texts. Those beyond the sample are read once, if kept."""
@@ -139,7 +149,7 @@ class Learner:
         views = self.views
         if not self.themes:
             texts = codes.texts[-KERNEL_CODES:]
-            near = self._kernels.of(texts, views.rows(texts), (0, 0, 1, 0))[2]
+            near = self._kernels.of(texts, views.rows(texts), (0, 0, 1, 0, 0))[2]
             return Fit(self, codes, None, texts, views.pool_rows.cues, near.max(axis=0, initial=0))
         said = codes[(codes.marks != UNSAID).any(axis=1)]
         alive = views.cues.telling | (said.marks == YES).any(axis=0)

@@ -8,7 +8,7 @@ from scipy.special import expit, logit, softmax
 
 from samekind._util.arrays import Flags, Floats
 from samekind.coding.inputs import NO, UNSAID, YES, Codes, Marks, Prediction
-from samekind.coding.kernels import CONSTANT, Rows, nearness
+from samekind.coding.kernels import CONSTANT, OPEN_END_LEVEL, Rows, nearness
 from samekind.coding.priors import SILENT, Centres, OneThemePrior
 from samekind.coding.ridge import Ridge
 from samekind.coding.selection import Choice, targets, trust
@@ -59,7 +59,7 @@ class Baseline:
 
 
 def _design(rows: Rows) -> Floats:
-    return np.hstack([rows.first, rows.second, np.ones((len(rows), 1), np.float32)])
+    return np.hstack([rows.first, rows.second, rows.asked, np.ones((len(rows), 1), np.float32)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,17 +83,28 @@ class Model:
         return isinstance(self.baseline.choice.prior, OneThemePrior)
 
     def scores(self, rows: Rows) -> Floats:
+        contrast = self.baseline.choice.mixture[-1]
+        if not contrast:
+            return self.finished(rows, self.baseline(rows), self._correction(rows, self.weights))
+        correction = np.empty((len(rows), self.weights.shape[1]), np.float32)
+        open_ends, which = np.unique(rows.asked, axis=0, return_inverse=True)
+        for n, likeness in enumerate(open_ends @ self.coded.asked.T):
+            own, weights = np.flatnonzero(which == n), self.weights
+            level = contrast * OPEN_END_LEVEL * (likeness @ weights)
+            weights = weights * (1 - contrast + contrast * likeness[:, None])
+            correction[own] = self._correction(rows[own], weights) + level
+        return self.finished(rows, self.baseline(rows), correction)
+
+    def _correction(self, rows: Rows, weights: Floats) -> Floats:
         """Three of the kernels are linear, so their weights fold into one vector a theme."""
-        coded, weights = self.coded, self.weights
-        first, second, near, words = self.baseline.choice.mixture
-        correction = (
+        coded, (first, second, near, words, _) = self.coded, self.baseline.choice.mixture
+        return (
             first * (rows.first @ (coded.first.T @ weights))
             + second * (rows.second @ (coded.second.T @ weights))
             + near * (nearness(rows, coded) @ weights)
             + words * (rows.tfidf @ (coded.tfidf.T @ weights))
             + CONSTANT * weights.sum(axis=0)
         )
-        return self.finished(rows, self.baseline(rows), correction)
 
     def finished(self, rows: Rows, baseline: Floats, correction: Floats) -> Floats:
         scores = (1 + self.stretch) * baseline + correction

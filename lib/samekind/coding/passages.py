@@ -1,5 +1,6 @@
 """The clause of a text that carries each theme, and its sentiment."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -80,8 +81,10 @@ def theme_sentiments(topics: Fit, sentiment: Fit, texts: Texts, held: Flags) -> 
     spans = Passages(topics).spans(texts)[rows, themes]
     distinct, which = np.unique(np.column_stack([rows, spans]), axis=0, return_inverse=True)
     strings = [texts.texts[row][start:end] for row, start, end in distinct]
-    clauses = sentiment.predict(Texts(strings, texts.points[distinct[:, 0]])).probabilities[which]
-    numbers = np.array([features.positions.get(text, -1) for text in texts.texts])
+    clauses = sentiment.predict(
+        replace(texts[distinct[:, 0]], texts=strings, vectors=None)
+    ).probabilities[which]
+    numbers = features.positions_of(texts)
     whole = sentiment.predict(texts).probabilities
     whole[numbers >= 0] = sentiment.of(numbers[numbers >= 0]).probabilities
     chances = CLAUSE_SHARE * clauses + (1 - CLAUSE_SHARE) * whole[rows]

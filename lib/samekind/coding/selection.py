@@ -24,6 +24,8 @@ MIXTURES = (
     (0.3, 0.3, 0.0, 0.4),
     (0.1, 0.5, 0.0, 0.4),
 )
+# With several open-ends, each mixture is tried with these contrasts between them.
+CONTRASTS = (0.2, 0.05, 0.5)
 NOISES = (0.08, 0.2, 0.5)
 # A candidate's weight falls by a factor of e for each such step up in its sum of squared errors.
 TEMPERATURE = 2.0
@@ -60,7 +62,8 @@ def trust(codes: Codes) -> Floats:
 
 def choose(prior: Prior, rows: Rows, codes: Codes) -> Choice:
     """Average the candidates, each weighted by how well it predicts every code from the others."""
-    mixtures = np.array(MIXTURES)
+    contrasts = CONTRASTS if rows.asked.shape[1] else (0.0,)
+    mixtures = np.array([(*mixture, own) for own in contrasts for mixture in MIXTURES])
     if not rows.second.shape[1]:  # the first encoder takes the second's part
         mixtures[:, 0] += mixtures[:, 1]
         mixtures[:, 1] = 0

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from samekind.corpus.corpus import tidy
+from samekind.corpus.texts import tidy
 
 
 def as_words(cell: Any) -> str:

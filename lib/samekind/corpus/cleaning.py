@@ -9,7 +9,8 @@ from itertools import groupby
 
 import regex
 
-from samekind.corpus.corpus import Corpus, tidy
+from samekind.corpus.corpus import Corpus
+from samekind.corpus.texts import tidy
 from samekind.errors import Message, count, some
 
 # How many texts are examined, whose order is random, and how many characters at each end.

@@ -13,9 +13,10 @@ from scipy import sparse
 from samekind._util.arguments import expanded
 from samekind._util.arrays import Floats, Ints
 from samekind.corpus.columns import named
-from samekind.corpus.corpus import origin_of, read_table, tidy
-from samekind.corpus.identifiers import identifier, positions_of
+from samekind.corpus.identifiers import positions_of
 from samekind.corpus.pictures import Pictures, pictures_of
+from samekind.corpus.sources import origin_of, read_table
+from samekind.corpus.texts import identifier, tidy
 from samekind.errors import InputError, count, some, tell
 
 #: The names under which each column is found.

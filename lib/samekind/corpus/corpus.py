@@ -1,130 +1,122 @@
-"""The user's table, and the distinct texts in it."""
+"""The user's tables, and the distinct texts in them."""
 
-import hashlib
-import os
-import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from samekind import tasks
-from samekind._util.arguments import expanded
 from samekind._util.arrays import Flags, Ints
 from samekind.corpus import limits
-from samekind.corpus.readers.arrow import as_pandas
-from samekind.corpus.readers.options import Header, Options
-from samekind.corpus.readers.paths import read_path
-from samekind.corpus.readers.records import table_of
-from samekind.corpus.stacking import stacked
-from samekind.corpus.table import Table, listed
+from samekind.corpus.holders import Holders
+from samekind.corpus.layout import Columns, Layout, OpenEnd, find_open_end
+from samekind.corpus.rows import Rows
+from samekind.corpus.sources import Source, origin_of, read_table
+from samekind.corpus.table import Table
+from samekind.corpus.texts import text_key, tidy, typed
 from samekind.errors import InputError, Message, Note, count, some
-
-Source = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
-
-# White space, control characters, zero-width spaces, byte-order marks and halves of emoji.
-_INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff]+")
-_HALF_EMOJI = re.compile(r"[\ud800-\udfff]")
-_QUOTES = str.maketrans("‘’“”", "''\"\"")
-
-
-def tidy(cell: Any) -> str:
-    """Return a cell's text in one Unicode form, with single spaces; "" if it is missing."""
-    if isinstance(cell, bytes) or pd.api.types.is_list_like(cell):
-        raise InputError(
-            f"A text must be a string, but one is a {type(cell).__name__}: {cell!r:.60}. "
-            "Turn each text into one string first."
-        )
-    if pd.isna(cell):
-        return ""
-    return unicodedata.normalize("NFC", _INVISIBLE.sub(" ", str(cell))).strip()
-
-
-def text_key(text: str) -> str:
-    """Name a tidy text. Texts that differ only in case or in curly quotes are copies."""
-    return hashlib.blake2b(text.casefold().translate(_QUOTES).encode(), digest_size=12).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Distinct texts are in the order of their keys, so nothing depends on the rows' order.
+    """The distinct texts of some tables. The same words under two open-ends are two texts.
 
-    Texts that were added later come after the earlier ones.
+    Texts are in the order of their keys, so nothing depends on the rows' order. Those that were
+    added later come after the earlier ones. A *unit* is a response or a passage, as in `Table`.
     """
 
     #: The source, then each table that was added.
     tables: tuple[Table, ...]
     keys: list[str]
     texts: list[str]
-    #: For each row, the position of its text; -1 where it is empty.
-    text_of_row: Ints
+    #: For each unit of each table, the position of its text. It is -1 where the unit is empty, or
+    #: corrects a response that has a text already.
+    saved_texts: Ints
 
     @classmethod
     def read(
-        cls, source: "Source | Corpus", text_column: Any, sheet: str | None, note: Note, **how: Any
+        cls,
+        source: "Source | Corpus",
+        columns: Columns,
+        note: Note,
+        wave: str | None = None,
+        **how: Any,
     ) -> "Corpus":
-        """Read a source. The arguments are those of `read_table`."""
+        """Read a source. `how` has the sheet, header and encoding of `read_table`."""
         if isinstance(source, Corpus):  # read already, as a lesson's file is
             return source
-        frame = read_table(source, text_column, sheet, note, **how)
-        return cls.of(Table.of(frame, text_column, origin_of(source)), note)
+        frame = read_table(source, columns.first_text, how.pop("sheet", None), note, **how)
+        return cls.of(Table(frame, Layout.of(frame, columns, note), origin_of(source), wave), note)
 
     @classmethod
     def of(cls, table: Table, note: Note) -> "Corpus":
-        corpus = cls._of(table)
+        """Return the corpus of a table that must have texts, and tell of its empty rows."""
+        corpus = cls.unchecked(table)
         if not len(corpus):
             raise InputError(
                 f"There are no texts: every row of the column {table.text_columns[0]!r} is empty.",
                 "empty_column",
                 way_out="Name the column that holds them with text_column (--text-column).",
             )
-        if n_empty := int(np.sum(corpus.text_of_row < 0)):
+        if n_empty := int(np.sum(corpus.by_row().sizes == 0)):
             rows = f"{count(n_empty, 'row')} of {len(table.frame):,}"
             note(Message(f"{rows} had no text: kept, in group -1.", "empty_rows", rows=rows))
         return corpus
 
     @classmethod
-    def _of(cls, table: Table) -> "Corpus":
-        cells = _tidy_cells(table.cells)
-        key_of = {text: text_key(text) for text in set(cells) if text}
-        spelling = {key_of[text]: text for text in sorted(key_of)}
+    def unchecked(cls, table: Table) -> "Corpus":
+        cells, (open_ends, asked) = _tidy_cells(table), table.open_ends
+        if lost := [table.responses[i] for i in np.flatnonzero(asked < 0) if cells[i]]:
+            raise InputError(
+                f"Rows {some(lost)} (counting from 0) have a text and no open-end. Fill those in."
+            )
+        units = list(zip(cells, asked.tolist(), strict=True))
+        key_of = {own: text_key(own[0]) + open_ends[own[1]].tag for own in set(units) if own[0]}
+        spelling = {key_of[own]: own[0] for own in sorted(key_of)}
         keys = sorted(spelling)
         position = {key: i for i, key in enumerate(keys)}
-        text_of_row = np.array([position[key_of[text]] if text else -1 for text in cells])
-        return cls((table,), keys, [spelling[key] for key in keys], text_of_row)
+        saved_texts = np.array([position[key_of[own]] if own[0] else -1 for own in units])
+        return cls((table,), keys, [spelling[key] for key in keys], saved_texts)
 
     @classmethod
     def joined(cls, parts: Sequence["Corpus"], like: "Corpus | None" = None) -> "Corpus":
         """Put the parts' rows one under another. Texts of `like` come first, as it has them."""
-        limits.check_rows(sum(len(part.text_of_row) for part in parts), "The study")
-        spelling = {key: text for part in parts for key, text in part.spellings()}
+        limits.check_rows(sum(len(part.saved_texts) for part in parts), "The study")
+        tables = tuple(table for part in parts for table in part.tables)
+        keys = np.concatenate([np.array([*p.keys, ""], object)[p.saved_texts] for p in parts])
+        keys[~np.isin(np.arange(len(keys)), _units(Rows(tables), keys != "")[0])] = ""
+        used = set(keys.tolist())
+        spelling = {key: text for part in parts for key, text in part.spellings() if key in used}
         known = {key: text for key, text in like.spellings() if key in spelling} if like else {}
         known |= {key: spelling[key] for key in sorted(spelling.keys() - known.keys())}
-        position = {key: i for i, key in enumerate(known)}
-        rows = [np.array([*map(position.get, part.keys), -1])[part.text_of_row] for part in parts]
-        tables = tuple(table for part in parts for table in part.tables)
-        return cls(tables, list(known), list(known.values()), np.concatenate(rows))
+        saved_texts = pd.Index(list(known), dtype=object).get_indexer(pd.Index(keys, dtype=object))
+        return cls(tables, list(known), list(known.values()), saved_texts)
 
     def parts(self) -> list["Corpus"]:
-        """Return each table as a corpus of its own."""
-        ends = np.cumsum([len(table.frame) for table in self.tables])
+        """Return each table as a corpus of its own. One with corrections is only for `joined`."""
+        ends = np.cumsum([len(table.responses) for table in self.tables])
         parts = []
-        for table, rows in zip(self.tables, np.split(self.text_of_row, ends[:-1]), strict=True):
-            used = np.unique(rows[rows >= 0])
+        for table, units in zip(self.tables, np.split(self.saved_texts, ends[:-1]), strict=True):
+            used = np.unique(units[units >= 0])
             keys, texts = ([items[i] for i in used] for items in (self.keys, self.texts))
-            rows = np.where(rows < 0, -1, np.searchsorted(used, rows))
-            parts.append(Corpus((table,), keys, texts, rows))
+            units = np.where(units < 0, -1, np.searchsorted(used, units))
+            parts.append(Corpus((table,), keys, texts, units))
         return parts
 
-    def only(self, rows: Flags) -> "Corpus":
-        """Return the corpus of some rows of its one table."""
-        return self if rows.all() else self._of(self.tables[0].only(rows))
+    @cached_property
+    def whole(self) -> "Corpus":
+        """The corpus of the texts that the passages were cut from, or else this one."""
+        if not self.is_cut:
+            return self
+        return self.joined([self.unchecked(replace(table, cut=None)) for table in self.tables])
+
+    # The texts
+
+    def __len__(self) -> int:
+        return len(self.texts)
 
     def keys_of(self, texts: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.keys[text] for text in texts)
@@ -132,127 +124,186 @@ class Corpus:
     def spellings(self) -> Iterator[tuple[str, str]]:
         return zip(self.keys, self.texts, strict=True)
 
-    @property
-    def origins(self) -> list[Path]:
-        return [table.origin for table in self.tables if table.origin]
-
-    @property
-    def column(self) -> int:
-        return self.tables[0].column
-
-    @cached_property
-    def frame(self) -> pd.DataFrame:
-        """The rows of all the tables, with their texts in the first one's text column."""
-        frames = [table.frame for table in self.tables]
-        return stacked(frames, [t.column for t in self.tables]) if frames[1:] else frames[0]
-
-    @property
-    def is_cut(self) -> bool:
-        """Whether the rows are passages of the input's."""
-        return self.tables[0].cut is not None
-
-    @cached_property
-    def whole(self) -> "Corpus":
-        """The corpus of the texts that the passages were cut from, or else this one."""
-        return self.joined([self._of(t.whole) for t in self.tables]) if self.is_cut else self
-
-    @cached_property
-    def whole_row(self) -> Ints:
-        """For each row, the row of `whole` that it is from."""
-        starts = np.cumsum([0, *(len(table.whole.frame) for table in self.tables)])
-        rows = (np.arange(len(t.frame)) if t.cut is None else t.cut.rows for t in self.tables)
-        return np.concatenate([start + own for start, own in zip(starts, rows, strict=False)])
-
-    @cached_property
-    def contexts(self) -> list[str]:
-        """For each distinct passage, the whole text of the first row that has it."""
-        texts = self.whole.text_of_row[self.whole_row[self.first_row]]
-        return [self.whole.texts[text] for text in texts]
-
-    def __len__(self) -> int:
-        return len(self.texts)
-
     @cached_property
     def position(self) -> dict[str, int]:
         """The position of the text that has each key."""
         return {key: i for i, key in enumerate(self.keys)}
 
     @cached_property
-    def first_row(self) -> Ints:
-        """The first row that holds each text."""
-        return np.unique(self.text_of_row, return_index=True)[1][-len(self) :]
-
-    @cached_property
     def copies(self) -> Ints:
-        """How many rows hold each text."""
-        return np.bincount(self.text_of_row[self.text_of_row >= 0])
+        """How many units hold each text."""
+        return np.bincount(self.text_of_unit[self.text_of_unit >= 0])
 
     def as_typed(self, text: int) -> str:
-        """Return a text as it stands in its first row."""
-        return _HALF_EMOJI.sub(" ", str(self._cells[self.first_row[text]]))
+        """Return a text as it stands in its first unit."""
+        return typed(self.cells[self.first_unit[text]])
 
     @cached_property
-    def _cells(self) -> list[Any]:
-        return [cell for table in self.tables for cell in table.cells]
+    def whole_text(self) -> Ints:
+        """For each unit, the text of `whole` that it is from."""
+        return self.whole.text_of_unit[self._units[1]]
 
-    def by_row(self, values: np.ndarray, empty: Any) -> np.ndarray:
-        """Spread one value per distinct text over the rows."""
-        rows = values[self.text_of_row]
-        rows[self.text_of_row < 0] = empty
-        return rows
+    # The rows and their units
+
+    @cached_property
+    def rows(self) -> Rows:
+        return Rows(self.tables)
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.rows.frame
+
+    @property
+    def layout(self) -> Layout:
+        """The layout of `frame`."""
+        return self.tables[0].layout
+
+    @property
+    def origins(self) -> list[Path]:
+        return [table.origin for table in self.tables if table.origin]
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the units are passages."""
+        return self.tables[0].cut is not None
+
+    @cached_property
+    def text_of_unit(self) -> Ints:
+        """For each unit, the position of its text; -1 where it is empty."""
+        return self.saved_texts[self._units[0]]
+
+    @cached_property
+    def row_of_unit(self) -> Ints:
+        return self._units[1] // self.layout.width
+
+    @cached_property
+    def first_unit(self) -> Ints:
+        """The first unit that holds each text."""
+        return np.unique(self.text_of_unit, return_index=True)[1][-len(self) :]
+
+    def by_unit(self, values: np.ndarray, empty: Any) -> np.ndarray:
+        """Spread one value per distinct text over the units."""
+        units = values[self.text_of_unit]
+        units[self.text_of_unit < 0] = empty
+        return units
+
+    def by_row(self) -> Holders:
+        return Holders.of(self.row_of_unit, self.text_of_unit, len(self.rows))
+
+    @cached_property
+    def by_respondent(self) -> Holders:
+        respondent = self.rows.respondent
+        return Holders.of(respondent[self.row_of_unit], self.text_of_unit, respondent.max() + 1)
+
+    # The open-ends
+
+    @cached_property
+    def open_ends(self) -> list[OpenEnd]:
+        found: dict[str, OpenEnd] = {}
+        for own in (own for table in self.tables for own in table.open_ends[0]):
+            found.setdefault(own.tag, own)
+        return list(found.values())
+
+    @cached_property
+    def open_end_of_unit(self) -> Ints:
+        position = {own.tag: i for i, own in enumerate(self.open_ends)}
+        saved = [
+            np.array([*(position[own.tag] for own in open_ends), -1])[asked]
+            for open_ends, asked in (table.open_ends for table in self.tables)
+        ]
+        return np.concatenate(saved)[self._units[0]]
+
+    @cached_property
+    def open_end_of_text(self) -> Ints:
+        return self.open_end_of_unit[self.first_unit]
+
+    def open_end_name(self, text: int) -> str:
+        return self.open_ends[self.open_end_of_text[text]].name
+
+    def open_end(self, name: Any) -> OpenEnd:
+        """Return the open-end that has this name or wording."""
+        return self.open_ends[find_open_end(self.open_ends, name)]
+
+    def under(self, tags: Iterable[str] | None) -> Flags:
+        """Mark the texts of the open-ends that have these tags. None is for all."""
+        wanted = None if tags is None else set(tags)
+        is_wanted = [wanted is None or own.tag in wanted for own in self.open_ends]
+        return np.array(is_wanted)[self.open_end_of_text]
+
+    # Places. The user refers to a unit by its position and, where that has several, its open-end.
+
+    @property
+    def width(self) -> int:
+        """The number of units at each position: a row's responses, or one passage."""
+        return 1 if self.is_cut else self.layout.width
+
+    @cached_property
+    def first_row(self) -> Ints:
+        """The first position that holds each text."""
+        return self.first_unit // self.width
+
+    def by_position(self, values: np.ndarray, empty: Any) -> np.ndarray:
+        """Spread values by text over the positions, with a column for each open-end of a row."""
+        units = self.by_unit(values, empty)
+        return units if self.width == 1 else units.reshape(-1, self.width)
+
+    def index(self, texts: Any) -> pd.Index:
+        """Return the first place of each of these texts."""
+        rows = pd.Index(self.first_row[texts], name="row")
+        if self.width == 1:
+            return rows
+        return pd.MultiIndex.from_arrays(
+            [rows, self.open_end_names(texts)], names=["row", "open_end"]
+        )
+
+    def listing(self, texts: Any, columns: Mapping[str, Any]) -> pd.DataFrame:
+        """Return a table of texts, by place. Where there are several open-ends, it names them."""
+        frame = pd.DataFrame(columns, self.index(texts))
+        is_unsaid = self.width == 1 and len(self.open_ends) > 1
+        return frame.assign(open_end=self.open_end_names(texts)) if is_unsaid else frame
+
+    def open_end_names(self, texts: Any) -> np.ndarray:
+        return np.array([own.name for own in self.open_ends], object)[self.open_end_of_text[texts]]
+
+    @cached_property
+    def _units(self) -> tuple[Ints, Ints]:
+        return _units(self.rows, self.saved_texts >= 0)
+
+    @cached_property
+    def cells(self) -> list[Any]:
+        """Each unit's text as it was typed."""
+        saved = [cell for table in self.tables for cell in table.cells]
+        return [saved[unit] for unit in self._units[0].tolist()]
 
 
-def read_table(
-    source: Source,
-    text_column: Any,
-    sheet: str | None,
-    note: Note,
-    *,
-    header: Header = None,
-    encoding: str | None = None,
-) -> pd.DataFrame:
-    """Return any source as a table. `text_column`, if known, helps to find its header and sheet."""
-    text_column = listed(text_column)[0]
-    options = Options.checked(text_column, sheet, header, encoding)
-    if isinstance(source, str | os.PathLike):
-        tasks.announce(f"Reading {Path(source).name}")
-        frame = read_path(Path(source), options, note)
-    else:
-        options.note_unused((), "a table in memory", note)
-        frame = _as_frame(as_pandas(source), text_column)
-    if frame.empty:
-        raise InputError("There are no texts: the input has no rows. Give at least one.")
-    limits.check_rows(len(frame), "The input")
-    return frame
+def _units(rows: Rows, is_filled: Flags) -> tuple[Ints, Ints]:
+    """Return the saved units that count, in the order of their responses, and those responses.
+
+    A response is as it first came with a text. So a correction can fill it in, but not change it.
+    """
+    width = rows.tables[0].layout.width
+    starts = np.cumsum([0, *(len(table.frame) * width for table in rows.tables)])
+    saved = np.concatenate(
+        [start + t.responses for start, t in zip(starts, rows.tables, strict=False)]
+    )
+    responses = rows.of_saved[saved // width] * width + saved % width
+    if len(rows.of_saved) == len(rows):
+        return np.arange(len(saved)), responses
+    chosen = np.empty(len(rows) * width, dtype=np.intp)
+    # Of several assignments to one response the last holds.
+    for versions in (np.arange(len(saved))[::-1], np.flatnonzero(is_filled)[::-1]):
+        chosen[responses[versions]] = saved[versions]
+    kept = np.flatnonzero(chosen[responses] == saved)
+    kept = kept[np.argsort(responses[kept], kind="stable")]
+    return kept, responses[kept]
 
 
-def origin_of(source: Source) -> Path | None:
-    return expanded(source).resolve() if isinstance(source, str | os.PathLike) else None
-
-
-def _tidy_cells(cells: list[Any]) -> list[str]:
-    most = limits.MAX_CHARACTERS
-    if rows := [i for i, cell in enumerate(cells) if isinstance(cell, str) and len(cell) > most]:
+def _tidy_cells(table: Table) -> list[str]:
+    most, cells = limits.MAX_CHARACTERS, table.cells
+    if units := [i for i, cell in enumerate(cells) if isinstance(cell, str) and len(cell) > most]:
+        rows = np.unique(table.responses[units] // table.layout.width)
         raise InputError(
             f"A text may have {most:,} characters, and rows {some(rows)} (counting from 0) have "
             "more. Shorten them, or split each into parts."
         )
     return [tidy(cell) for cell in cells]
-
-
-def _as_frame(source: pd.DataFrame | Iterable[Any], text_column: Any) -> pd.DataFrame:
-    if isinstance(source, pd.DataFrame):
-        return source.copy()
-    name = "text" if text_column is None else text_column
-    if isinstance(source, pd.Series):
-        return source.to_frame(name if source.name is None else source.name).copy()
-    if not isinstance(source, Iterable) or isinstance(source, Mapping | Set | bytes):
-        raise InputError(
-            f"A {type(source).__name__} cannot be read as texts. Give the path of a file or "
-            "folder, a pandas, Polars or Arrow table or column, or a list of strings."
-        )
-    items = list(islice(source, limits.MAX_ROWS + 1))
-    limits.check_rows(len(items), "The input")
-    if items and all(isinstance(item, Mapping) for item in items):
-        return table_of(items)
-    return pd.Series(items, dtype=object).to_frame(name)

@@ -70,14 +70,14 @@ def _refuse(rows: Flags, fault: str) -> None:
 
 def vectors_by_text(embeddings: Any, corpus: Corpus, note: Note) -> Matrix:
     """Return one vector per distinct text: the mean over its copies."""
-    used = corpus.text_of_row >= 0
+    used = corpus.text_of_unit >= 0
     rows = checked_vectors(embeddings, used)
     if len(zeros := np.flatnonzero(used)[_lengths(rows) == 0]):
         note(
             f"embeddings holds only zeros in rows {some(zeros)} (counting from 0), so those texts "
             "are placed by their words and links alone."
         )
-    copies = membership(corpus.text_of_row[used], len(corpus))
+    copies = membership(corpus.text_of_unit[used], len(corpus))
     if sparse.issparse(rows):
         return _means(copies, rows)
     vectors = np.empty((len(corpus), rows.shape[1]), dtype=np.float32)
@@ -95,6 +95,6 @@ def _means(copies: sparse.csr_array, rows: Matrix) -> Matrix:
 
 def links_by_text(links: Any, corpus: Corpus) -> Ints:
     """Return each link once, as a sorted pair of distinct texts."""
-    rows = checked_links(links, len(corpus.frame), "the input's")
-    pairs = corpus.text_of_row[rows]
+    rows = checked_links(links, len(corpus.text_of_unit), "the input's")
+    pairs = corpus.text_of_unit[rows]
     return each_link_once(pairs[(pairs >= 0).all(axis=1)])

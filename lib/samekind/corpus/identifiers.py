@@ -4,13 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from samekind.corpus.corpus import tidy
+from samekind.corpus.texts import identifier
 from samekind.errors import InputError, some
-
-
-def identifier(cell: Any) -> str:
-    """The same id is 12 in one file, 12.0 in a spreadsheet and "12 " in a third."""
-    return tidy(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
 def positions_of(ids: Iterable[Any], noun: str) -> dict[str, int]:

@@ -11,11 +11,12 @@ from scipy import sparse
 from samekind._util.arguments import expanded
 from samekind._util.arrays import Ints
 from samekind.corpus.columns import named
-from samekind.corpus.identifiers import identifier, positions_of
+from samekind.corpus.identifiers import positions_of
 from samekind.corpus.readers.decoding import decode
 from samekind.corpus.readers.files import TABLES
 from samekind.corpus.readers.options import Options
 from samekind.corpus.readers.paths import read_path
+from samekind.corpus.texts import identifier
 from samekind.errors import InputError, some, tell
 
 END_NAMES = (("source", "target"), ("from", "to"), ("citing", "cited"), ("src", "dst"))

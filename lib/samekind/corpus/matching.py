@@ -1,156 +1,304 @@
-"""Find the rows of a new table that an earlier table has already.
+"""Find the rows of a new table that the study has already.
 
-Equal texts prove little, since different people give the same short answers. So rows are matched
-only where the two tables are shown to overlap: by ids, by their order, or by long texts.
+Equal texts prove little, since different people give the same answers. So rows are matched only
+where a wave and the table are shown to overlap: by ids, by their order, or by all their cells.
 """
 
 from collections import defaultdict, deque
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pandas.util import hash_pandas_object
 
-from samekind._util.arrays import Ints
-from samekind.corpus.columns import named
+from samekind._util.arrays import Flags, Ints
+from samekind.corpus.columns import plain
 from samekind.corpus.corpus import Corpus
-from samekind.errors import Note, count
+from samekind.corpus.layout import is_id_name
+from samekind.errors import count
 
 # The share that counts as "nearly all", in each of the rules below.
 MOST = 0.9
-# A column holds ids if nearly all its values differ, in a table of at least this many rows.
+# Whatever its name, a column may hold ids if nearly all its values differ in this many rows.
 MIN_ROWS_FOR_IDS = 10
 # A text of this many bytes that occurs once is taken to be one person's. This many such texts show
 # that two tables overlap.
 LONG, MIN_LONG = 25, 3
-# Rows with one id are one response if few of their texts differ: this share of those that would
-# differ by chance, of which there must be this many.
-MAX_CHANGED, MIN_EXPECTED = 0.2, 5
-
-#: The old row for each new row that has one.
-Matches = dict[int, int]
-
-
-def known_rows(corpus: Corpus, new: Corpus) -> Ints:
-    """Return where each row of a new table is in the corpus already; -1 for a row that is not."""
-    found, start = np.full(len(new.whole.text_of_row), -1), 0
-    for old in corpus.whole.parts():
-        matches = _matches(old, new.whole, np.flatnonzero(found < 0))
-        found[list(matches)] = [start + row for row in matches.values()]
-        start += len(old.text_of_row)
-    # With passages, a row's nth passage is the nth of the row that it matches.
-    rows, theirs = new.whole_row, found[new.whole_row]
-    nth = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    first, end = (np.searchsorted(corpus.whole_row, theirs, side) for side in ("left", "right"))
-    return np.where(theirs < 0, -1, np.minimum(first + nth, end - 1))
+# Rows with one id are compared by the share of their texts that differ, of those that would differ
+# by chance. Up to the first share they are the same responses, and from the second they are not.
+MAX_CHANGED, MIN_CHANGED = 0.2, 0.5
+# That share tells nothing unless this many texts would differ by chance.
+MIN_EXPECTED = 5
 
 
-def tell_doubts(corpus: Corpus, new: Corpus, known: Ints, note: Note) -> None:
-    """Tell of known rows whose text has changed, and of unmatched rows that look like repeats."""
-    texts = new.by_row(np.array([corpus.position.get(key, -2) for key in new.keys]), -1)
-    if n_rows := int(np.sum((known >= 0) & (texts != corpus.text_of_row[known]))):
-        note(f"The study keeps its own text for {count(n_rows, 'known row')} that changed.")
-    again = np.unique(texts[(known < 0) & (texts >= 0)])
-    n_long = sum(_is_long(corpus.texts[t]) for t in again[corpus.copies[again] == 1])
-    if n_long >= max(MIN_LONG, (1 - MOST) * len(new)):
-        note(
-            f"The study has {n_long:,} of the new rows' long texts already. If the files overlap, "
-            "those rows now count twice: undo this, and give both files a column of ids."
+class Matches(NamedTuple):
+    """For each row of a new table, the study's row that it is; -1 for none."""
+
+    known: Ints
+    #: The same for rows that may or may not be known, and the reason in a sentence.
+    likely: Ints
+    doubt: str
+
+
+class _Pairs(NamedTuple):
+    """Rows of a wave and of the new table that are the same, by their places in each."""
+
+    old: Ints
+    new: Ints
+    #: Empty if they are sure. Otherwise it goes on from the wave's name.
+    doubt: str = ""
+
+
+def match(corpus: Corpus, table: Corpus, ids_only: bool = False) -> Matches:
+    """Match a table's rows with those of each wave of the corpus."""
+    corpus, table = corpus.whole, table.whole
+    ours, theirs = _Side.of(corpus, corpus), _Side.of(table, corpus)
+    known, likely, doubts = np.full(len(table.rows), -1), np.full(len(table.rows), -1), []
+    waves = corpus.rows.wave
+    for wave, name in enumerate(corpus.rows.waves):
+        if not len(free := np.flatnonzero(known < 0)):
+            break
+        old, new = ours.only(np.flatnonzero(waves == wave)), theirs.only(free)
+        both = _Comparison(old, new, overlaps=len(free) < len(known))
+        if (pairs := both.pairs(_id_name(table), ids_only)) is not None:
+            (likely if pairs.doubt else known)[free[pairs.new]] = old.rows[pairs.old]
+            doubts += [(free[pairs.new], f"“{name}” {pairs.doubt}")] if pairs.doubt else []
+    likely[known >= 0] = -1
+    return Matches(known, likely, next((why for rows, why in doubts if any(likely[rows] >= 0)), ""))
+
+
+def changed_cells(old: pd.DataFrame, new: pd.DataFrame, skipped: Iterable[Any]) -> pd.DataFrame:
+    """Mark the cells of `new` that `old` has otherwise or not at all. Their rows correspond."""
+    ours, left_out = _by_name(old), set(map(plain, skipped))
+    return pd.DataFrame(
+        {
+            new.columns[i]: _words(new.iloc[:, i]) != was
+            for name, i in _by_name(new).items()
+            if name not in left_out
+            for was in [_words(old.iloc[:, ours[name]]) if name in ours else ""]
+        },
+        pd.RangeIndex(len(new)),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Side:
+    """Some rows of the study or of the new table."""
+
+    corpus: Corpus
+    rows: Ints
+    #: Rows by responses: each text's position in the study, a higher number if it is new, or -1.
+    texts: Ints
+    #: By those numbers, with a last entry for -1.
+    is_long: Flags
+    #: The other columns, by their plain names.
+    columns: dict[str, int]
+    #: Cache of those columns as strings, for all rows.
+    _strings: dict[str, np.ndarray]
+
+    @classmethod
+    def of(cls, corpus: Corpus, study: Corpus) -> "_Side":
+        numbers = [study.position.get(key, len(study) + i) for i, key in enumerate(corpus.keys)]
+        texts = corpus.by_unit(np.array(numbers), -1).reshape(len(corpus.rows), -1)
+        is_long = np.zeros(len(study) + len(corpus) + 1, dtype=bool)
+        is_long[numbers] = [len(text.encode()) >= LONG for text in corpus.texts]
+        read = {i for own in corpus.layout.texts for i in own}
+        columns = {name: i for name, i in _by_name(corpus.frame).items() if i not in read}
+        return cls(corpus, np.arange(len(texts)), texts, is_long, columns, {})
+
+    def only(self, places: Ints) -> "_Side":
+        return replace(self, rows=self.rows[places], texts=self.texts[places])
+
+    def words(self, name: str) -> np.ndarray:
+        if name not in self._strings:
+            self._strings[name] = _words(self.corpus.frame.iloc[:, self.columns[name]])
+        return self._strings[name][self.rows]
+
+    def ids(self, name: str) -> np.ndarray:
+        """Return a column as ids. In a long table a row is known by its id and its open-end."""
+        ids, corpus = self.words(name), self.corpus
+        if corpus.layout.open_end_column is None:
+            return ids
+        tags = np.array([*(own.tag for own in corpus.open_ends), ""], dtype=object)
+        return np.where(ids == "", "", ids + tags[corpus.open_end_of_unit[self.rows]])
+
+    def digests(self, names: list[str], responses: Flags) -> np.ndarray:
+        """Return a hash of each row's texts and cells. Decimals, often weights, are left out."""
+        cells = pd.DataFrame({i: self.words(name) for i, name in enumerate(names)}, dtype=str)
+        cells = cells.replace(r"^\d*[.,]\d+$", "", regex=True)
+        both = pd.concat([pd.DataFrame(self.texts[:, responses]), cells], axis=1, ignore_index=True)
+        return hash_pandas_object(both, index=False).to_numpy()
+
+    @cached_property
+    def long(self) -> dict[int, int]:
+        """The place of each long text that occurs once."""
+        texts, first, n = np.unique(self.texts, return_index=True, return_counts=True)
+        kept = self.is_long[texts] & (n == 1)
+        return dict(
+            zip(texts[kept].tolist(), (first[kept] // self.texts.shape[1]).tolist(), strict=True)
         )
 
 
-class _Rows:
-    """Some rows of a table. Each attribute is indexed by row."""
+@dataclass(frozen=True, eq=False)
+class _Comparison:
+    """A wave, and those rows of the new table that no earlier wave has."""
 
-    def __init__(self, corpus: Corpus, names: list[Any], rows: Ints) -> None:
-        frame, texts = corpus.frame, corpus.text_of_row[rows]
-        #: The text's key, and the cells of the columns that both tables have, as strings.
-        self.cells = pd.DataFrame({"text": np.array([*corpus.keys, ""], dtype=object)[texts]}, rows)
-        for i, name in enumerate(names):
-            column = frame.iloc[rows, named(frame, name)[0]]
-            words = column.astype(str).where(column.notna(), "").str.strip()
-            # As a CSV file has them: pandas has 7.0 beside a gap, and a time for a workbook's date.
-            words = words.str.removesuffix(".0").str.removesuffix(" 00:00:00")
-            # Weights are computed anew for each export, so decimals are not compared.
-            self.cells[i] = words.mask(words.str.fullmatch(r"\d*[.,]\d+"), "").to_numpy()
-        self.texts = self.cells["text"]
-        self.digests = hash_pandas_object(self.cells, index=False)
-        is_long = np.array([_is_long(text) for text in [*corpus.texts, ""]])[texts]
-        self.long = set(self.texts[is_long & ~self.texts.duplicated(keep=False)])
+    old: _Side
+    new: _Side
+    #: Whether the table is known to have rows of an earlier wave.
+    overlaps: bool
+
+    def pairs(self, given: str | None, ids_only: bool) -> _Pairs | None:
+        is_given = given in self._shared and any(self.old.words(given or "") != "")
+        if not (is_given or np.intersect1d(self.old.texts, self.new.texts).max(initial=-1) >= 0):
+            return None
+        named = [given] if given and is_given else [n for n in self._shared if self._is_named_id(n)]
+        others = (name for name in self._shared if name not in named and self._may_be_ids(name))
+        doubted = None
+        for name in named if is_given else [*named, *others]:
+            if (pairs := self._by_id(name, is_given)) is not None and not pairs.doubt:
+                return pairs
+            doubted = doubted or (pairs if name in named else None)
+        return doubted if named or ids_only else self._by_order() or self._by_cells()
+
+    @cached_property
+    def _shared(self) -> list[str]:
+        return [name for name in self.new.columns if name in self.old.columns]
+
+    @cached_property
+    def _asked(self) -> Flags:
+        """Mask of the open-ends that both have answers to."""
+        return (self.old.texts.max(axis=0) >= 0) & (self.new.texts.max(axis=0) >= 0)
+
+    @cached_property
+    def _shared_long(self) -> list[int]:
+        return [text for text in self.new.long if text in self.old.long]
+
+    def _is_named_id(self, name: str) -> bool:
+        return is_id_name(self.new.corpus.frame.columns[self.new.columns[name]]) and self._differ(
+            name
+        )
+
+    def _may_be_ids(self, name: str) -> bool:
+        return max(len(self.old.rows), len(self.new.rows)) >= MIN_ROWS_FOR_IDS and self._differ(
+            name
+        )
+
+    def _differ(self, name: str) -> bool:
+        """Return whether nearly all the rows of each have a value of their own in a column."""
+        sides = (side.ids(name) for side in (self.new, self.old))
+        return all(len(set(ids) - {""}) >= MOST * len(ids) for ids in sides)
+
+    def _by_id(self, name: str, is_given: bool) -> _Pairs | None:
+        """Match the rows that have the same id, unless the ids were only used again.
+
+        Each wave may number its rows from 1, or ask the same panel. Then the texts agree no more
+        than by chance.
+        """
+        pairs = _paired(self.old.ids(name), self.new.ids(name))
+        if not len(pairs.new):
+            return None
+        was, now = self.old.texts[pairs.old], self.new.texts[pairs.new]
+        compared = (was >= 0) & self._asked
+        shares = pd.Series(self.new.texts.ravel()).value_counts() / len(self.new.rows)
+        n_expected = (1 - pd.Series(was[compared]).map(shares).fillna(0)).sum()
+        n_changed, is_telling = (was != now)[compared].sum(), n_expected >= MIN_EXPECTED
+        if is_telling and n_changed >= MIN_CHANGED * n_expected:
+            return None
+        is_part = self.overlaps or 2 * len(was) < min(len(self.old.rows), len(self.new.rows))
+        if n_changed <= MAX_CHANGED * n_expected:
+            n_long = sum(text in self.old.long for text in now[was == now].tolist())
+            if (is_given and (is_telling or is_part)) or n_long >= min(MIN_LONG, len(was)):
+                return pairs
+            if (is_given or is_telling or is_part) and self._have_same_cells(pairs).mean() > 0.5:
+                return pairs
+        elif not (is_given or self._have_same_cells(pairs, with_texts=False).any()):
+            return None
+        title = str(self.new.corpus.frame.columns[self.new.columns[name]])
+        rows = count(len(was), "row")
+        return pairs._replace(doubt=f"has the {title!r} of {rows}, but not all their other cells.")
+
+    def _by_order(self) -> _Pairs | None:
+        """Match a run of rows that one of the two begins with and one ends with."""
+        n_old, doubted = len(self.old.rows), None
+        for pairs in self._runs():
+            was, now = self.old.texts[pairs.old], self.new.texts[pairs.new]
+            is_same = (was == now)[:, self._asked].all(axis=1)
+            n_long = sum(text in self.old.long for text in now[was == now].tolist())
+            if n_long >= MIN_LONG and is_same.mean() >= MOST:
+                return pairs
+            is_varied = n_long or len(np.unique(was, axis=0)) >= MIN_LONG
+            if len(was) == n_old and is_same.all():
+                if self._have_same_cells(pairs).all():
+                    if is_varied or self.overlaps or n_old == len(self.new.rows):
+                        return pairs
+                elif is_varied:
+                    doubt = f"has the texts of {count(n_old, 'row')}, in the same order."
+                    doubted = pairs._replace(doubt=doubt)
+        return doubted
+
+    def _runs(self) -> Iterator[_Pairs]:
+        """Yield the rows side by side: from the start, from the end, and as long texts show."""
+        n_old, n_new = len(self.old.rows), len(self.new.rows)
+        shifts = pd.Series([self.new.long[t] - self.old.long[t] for t in self._shared_long])
+        for shift in dict.fromkeys([0, n_new - n_old, *shifts.mode()[:1]]):
+            old = np.arange(max(0, -shift), min(n_old, n_new - shift))
+            yield _Pairs(old, old + shift)
+
+    def _by_cells(self) -> _Pairs | None:
+        """Match rows in any order, where many long texts recur.
+
+        That is sure only if nearly all the wave's long texts do, with the same other cells.
+        """
+        n_long = len(self._shared_long)
+        if n_long < max(MIN_LONG, (1 - MOST) * min(len(self.old.long), len(self.new.long))):
+            return None
+        sides = (self.old, self.new)
+        same = _paired(*(side.digests(self._shared, self._asked) for side in sides))
+        has_all = n_long >= MOST * len(self.old.long)
+        texts = [side.digests([], self._asked).astype(object) for side in sides]
+        for own, side, matched in zip(texts, sides, same[:2], strict=True):
+            own[matched] = ""
+            own[~(has_all | side.is_long[side.texts].any(axis=1))] = ""
+        rest = _paired(*texts)
+        pairs = _Pairs(np.r_[same.old, rest.old], np.r_[same.new, rest.new])
+        if has_all and self._shared and len(same.new) >= MOST * len(pairs.new):
+            return pairs
+        return pairs._replace(doubt=f"has {n_long:,} of its long texts already.")
+
+    def _have_same_cells(self, pairs: _Pairs, with_texts: bool = True) -> Flags:
+        old, new = self.old.only(pairs.old), self.new.only(pairs.new)
+        names = [name for name in self._shared if any(self.old.words(name) != "")]
+        responses = self._asked & with_texts
+        return old.digests(names, responses) == new.digests(names, responses)
 
 
-def _matches(before: Corpus, after: Corpus, free: Ints) -> Matches:
-    if not len(free) or after.position.keys().isdisjoint(before.keys):
-        return {}
-    texts = before.tables[0].text_columns
-    names = [name for name in before.frame if name not in texts and named(after.frame, name)]
-    old, new = _Rows(before, names, np.arange(len(before.frame))), _Rows(after, names, free)
-    id_columns = [i for i in range(len(names)) if _are_ids(old.cells[i], new.cells[i])]
-    overlaps = len(free) < len(after.frame)
-    for column in id_columns:
-        if matches := _by_id(old, new, column, overlaps):
-            return matches
-    if any(not new.cells[i].isin(old.cells[i]).any() for i in id_columns):
-        return {}
-    return _by_order(old, new, overlaps) or _by_long_texts(old, new)
+def _id_name(table: Corpus) -> str | None:
+    column = table.layout.id_column
+    return None if column is None else plain(table.frame.columns[column])
 
 
-def _by_id(old: _Rows, new: _Rows, column: int, overlaps: bool) -> Matches:
-    """Match the rows that have the same id, unless the ids were only used again.
-
-    Each wave may number its rows from 1, or ask the same panel. Then the texts agree no more than
-    by chance or, where answers are short, the other cells differ.
-    """
-    pairs = _paired(*(own.cells[column][own.cells[column] != ""] for own in (old, new)))
-    ours, theirs = (np.array(list(rows), dtype=np.intp) for rows in (pairs.values(), pairs))
-    was, now = old.texts[ours].to_numpy(), new.texts[theirs].to_numpy()
-    if not (had_text := was != "").any():
-        return {}
-    by_chance = pd.Series(was[had_text]).map(new.texts.value_counts(normalize=True)).fillna(0)
-    n_expected, n_changed = (1 - by_chance).sum(), (was != now)[had_text].sum()
-    is_part = overlaps or 2 * len(pairs) < min(len(old.texts), len(new.texts))
-    have_same_cells = new.digests[theirs].to_numpy() == old.digests[ours].to_numpy()
-    are_alike = have_same_cells[had_text].mean() > 0.5
-    shown_by_cells = are_alike and (is_part or n_expected >= MIN_EXPECTED)
-    shown_by_texts = sum(text in old.long for text in now[was == now]) >= min(MIN_LONG, len(pairs))
-    if n_changed > MAX_CHANGED * n_expected or not (shown_by_texts or shown_by_cells):
-        return {}
-    # An answer in a row that had none is new.
-    return {row: pairs[row] for row in theirs[had_text | (now == "")].tolist()}
+def _by_name(frame: pd.DataFrame) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for i, name in enumerate(frame.columns):
+        found.setdefault(plain(name), i)
+    return found
 
 
-def _by_order(old: _Rows, new: _Rows, overlaps: bool) -> Matches:
-    """Match a table that the new rows begin or end with, cell for cell."""
-    n = len(old.digests)
-    if overlaps or old.long or old.digests.nunique() >= MIN_LONG or n == len(new.digests):
-        for own in (new.digests.iloc[:n], new.digests.iloc[-n:]):
-            if np.array_equal(own, old.digests):
-                return dict(zip(own.index, range(n), strict=True))
-    return {}
+def _words(column: "pd.Series[Any]") -> np.ndarray:
+    """Return cells as a CSV file has them: pandas has 7.0 beside a gap, and a time for a date."""
+    words = column.astype(str).where(column.notna(), "").str.strip()
+    return words.str.removesuffix(".0").str.removesuffix(" 00:00:00").to_numpy(object)
 
 
-def _by_long_texts(old: _Rows, new: _Rows) -> Matches:
-    """Match a table whose long texts are nearly all there again: by all cells, then by text."""
-    if len(old.long & new.long) < max(MIN_LONG, MOST * len(old.long)):
-        return {}
-    matches = _paired(old.digests, new.digests)
-    return matches | _paired(old.texts.drop([*matches.values()]), new.texts.drop([*matches]))
-
-
-def _paired(old: "pd.Series[Any]", new: "pd.Series[Any]") -> Matches:
-    """Pair rows that have equal keys, each row at most once."""
+def _paired(old: np.ndarray, new: np.ndarray) -> _Pairs:
+    """Pair places that have equal keys, each at most once. "" is no key."""
     waiting: dict[Any, deque[int]] = defaultdict(deque)
-    for row, key in zip(old.index, old, strict=True):
-        waiting[key].append(row)
-    keys = zip(new.index, new, strict=True)
-    return {row: waiting[key].popleft() for row, key in keys if waiting.get(key)}
-
-
-def _is_long(text: str) -> bool:
-    return len(text.encode()) >= LONG
-
-
-def _are_ids(*columns: "pd.Series[Any]") -> bool:
-    return max(map(len, columns)) >= MIN_ROWS_FOR_IDS and all(
-        own[own != ""].nunique() >= MOST * len(own) for own in columns
-    )
+    for place, key in enumerate(old.tolist()):
+        waiting[key].append(place)
+    waiting.pop("", None)
+    found = [(waiting[key].popleft(), i) for i, key in enumerate(new.tolist()) if waiting.get(key)]
+    return _Pairs(*np.array(found, dtype=np.intp).reshape(-1, 2).T)

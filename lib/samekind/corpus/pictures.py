@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from samekind._util.arguments import expanded
-from samekind.corpus.corpus import tidy
 from samekind.corpus.readers.folders import files_under
+from samekind.corpus.texts import tidy
 from samekind.errors import InputError, some
 
 # A larger image is shrunk to this many pixels a side as it is read. No network here sees more.

@@ -1,7 +1,8 @@
-"""One table of the user's, and the text that each of its rows holds."""
+"""One table of the user's, and the texts in it."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,87 +10,98 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Flags, Ints
-from samekind.corpus.columns import find_text_column
-from samekind.corpus.dictionary import without_missing
+from samekind.corpus.dictionary import without_missing, wording
+from samekind.corpus.layout import Layout, OpenEnd, text_columns
 from samekind.corpus.stacking import counts_rows
-from samekind.errors import InputError
+from samekind.corpus.texts import identifier, joined_cells
 
 
 class Cut(NamedTuple):
-    """The table that passages were cut from, and each passage's row in it."""
+    """A table's passages, and the number of the response that each is from."""
 
-    whole: "Table"
-    rows: Ints
+    texts: list[str]
+    responses: Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Rows as they came in, or their passages."""
+    """Rows as they came in.
+
+    Responses are numbered row by row, the empty ones too. A *unit* is what holds one text: a
+    response or, once the table is cut, a passage.
+    """
 
     frame: pd.DataFrame
-    #: The position of the text column.
-    column: int
-    #: The file or folder that they came from.
+    layout: Layout
+    #: The file or folder that the rows came from.
     origin: Path | None = None
-    #: The positions of further columns, such as a body after a title, that go on with the text.
-    also: tuple[int, ...] = ()
-    #: Given where each row is a passage.
+    #: The name that the user gave its wave.
+    wave: str | None = None
+    #: For each row, the study's earlier row that it corrects, or -1. None if all rows are new.
+    corrects: Ints | None = None
     cut: Cut | None = None
 
     @classmethod
     def of(cls, frame: pd.DataFrame, text_column: Any, origin: Path | None = None) -> "Table":
-        """`text_column` is a name, a list of names, or None to have the column found."""
-        found = (find_text_column(frame, name) for name in listed(text_column))
-        first, *also = dict.fromkeys(found)
-        return cls(frame, first, origin, tuple(also))
-
-    @property
-    def whole(self) -> "Table":
-        """The table as it came in."""
-        return self if self.cut is None else self.cut.whole
+        """Return a table with one text in a row. `text_column` is as for `Study`."""
+        return cls(frame, Layout((text_columns(frame, text_column),)), origin)
 
     @property
     def text_columns(self) -> list[Any]:
-        return [self.frame.columns[i] for i in (self.column, *self.also)]
+        """The names of all the columns that hold texts."""
+        return [self.frame.columns[i] for own in self.layout.texts for i in own]
 
     @cached_property
     def cells(self) -> list[Any]:
-        """Each row's text as it was typed. The cells of several columns each begin a line."""
-        texts = without_missing(self.frame.iloc[:, [self.column, *self.also]])
-        columns = [column.tolist() for _, column in texts.items()]
-        return list(map(joined_cells, *columns)) if self.also else columns[0]
+        """Each unit's text as it was typed. The cells of several columns each begin a line."""
+        if self.cut is not None:
+            return self.cut.texts
+        return list(chain.from_iterable(zip(*map(self._column, self.layout.texts), strict=True)))
 
-    def in_passages(self, passages: list[str], rows: Ints) -> "Table":
-        """Return a row for each passage, with the other cells of the row that it is from."""
-        frame = _taken(self.frame, rows)
-        frame.isetitem(self.column, pd.array(passages, dtype=object))
-        return Table(frame, self.column, self.origin, cut=Cut(self, rows))
+    @property
+    def responses(self) -> Ints:
+        """The response of each unit."""
+        n_responses = len(self.frame) * self.layout.width
+        return np.arange(n_responses) if self.cut is None else self.cut.responses
+
+    @cached_property
+    def open_ends(self) -> tuple[list[OpenEnd], Ints]:
+        """The open-ends, and the position of each unit's among them; -1 if its row names none."""
+        layout = self.layout
+        if layout.open_end_column is None:
+            name = str(self.text_columns[0])
+            own = layout.open_ends or (OpenEnd(name, "", wording(self.frame).get(name, "")),)
+            return list(own), self.responses % layout.width
+        codes, cells = pd.factorize(self.frame.iloc[:, layout.open_end_column].astype(object))
+        named = [OpenEnd.named(name) if (name := identifier(cell)) else None for cell in cells]
+        distinct = {own.tag: own for own in reversed(named) if own}
+        tags = list(dict.fromkeys(own.tag for own in named if own))
+        position = {tag: i for i, tag in enumerate(tags)}
+        of_cell = np.array([*(position[own.tag] if own else -1 for own in named), -1])
+        return [distinct[tag] for tag in tags], of_cell[codes][self.responses]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """Each row's id; "" if it has none."""
+        if self.layout.id_column is None:
+            return [""] * len(self.frame)
+        return list(map(identifier, self.frame.iloc[:, self.layout.id_column]))
 
     def only(self, kept: Flags) -> "Table":
         """Return the table of some of the rows."""
-        if self.cut is None:
-            return replace(self, frame=_taken(self.frame, np.flatnonzero(kept)))
-        whole, rows = self.cut.whole, self.cut.rows[kept]
-        whole = whole.only(np.isin(np.arange(len(whole.frame)), rows))
-        passages = [self.cells[i] for i in np.flatnonzero(kept)]
-        return whole.in_passages(passages, np.unique(rows, return_inverse=True)[1])
+        frame, cut = self.frame.take(np.flatnonzero(kept)), self.cut
+        if cut is not None:
+            is_kept = np.repeat(kept, self.layout.width)
+            units = np.flatnonzero(is_kept[cut.responses])
+            cut = Cut([cut.texts[i] for i in units], np.cumsum(is_kept)[cut.responses[units]] - 1)
+        return replace(
+            self,
+            frame=frame.reset_index(drop=True) if counts_rows(self.frame) else frame,
+            corrects=None if self.corrects is None else self.corrects[kept],
+            cut=cut,
+        )
 
-
-def listed(text_column: Any) -> list[Any]:
-    """Return one name, or a list of them, as a list. A tuple is a name in a header of two rows."""
-    if isinstance(text_column, list) and not text_column:
-        raise InputError("text_column is []. Name a column, or leave it out.", "bad_argument")
-    return text_column if isinstance(text_column, list) else [text_column]
-
-
-def joined_cells(*cells: Any) -> Any:
-    """Return a row's cells as one text. A cell that is no text is returned, to be refused."""
-    for cell in cells:
-        if isinstance(cell, bytes) or pd.api.types.is_list_like(cell):
-            return cell
-    return "\n".join(str(cell) for cell in cells if not pd.isna(cell) and str(cell).strip())
-
-
-def _taken(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
-    taken = frame.take(rows)
-    return taken.reset_index(drop=True) if counts_rows(frame) else taken
+    def _column(self, positions: tuple[int, ...]) -> list[Any]:
+        texts = without_missing(self.frame.iloc[:, list(positions)])
+        columns = [column.tolist() for _, column in texts.items()] or [[""] * len(self.frame)]
+        return list(map(joined_cells, *columns)) if columns[1:] else columns[0]

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import msgspec
 
 from samekind._util.saved import Saved
+from samekind.corpus import Corpus
 from samekind.corpus.variables import Variables
 from samekind.deliver.masking import Mask, checked_words
 from samekind.errors import InputError, some
@@ -19,6 +20,8 @@ class Delivery(Saved, frozen=True):
         base: "answered" leaves out empty rows, non-answers and rows set aside; "all" does not.
         where: A filter, such as `{"region": ["North", "East"], "age": "18 to 34"}`. The base is
             the rows that have one of the values of each variable.
+        open_end: The one open-end to count. Left out, a respondent counts with all their responses.
+        wave: The one wave to count.
         weight: A column of survey weights.
         rating: A column of numbers, whose mean is given for each theme.
         title: The report's heading.
@@ -31,6 +34,8 @@ class Delivery(Saved, frozen=True):
     period: str | None = None
     base: Literal["answered", "all"] = "answered"
     where: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
+    open_end: str | None = None
+    wave: str | None = None
     weight: str | None = None
     rating: str | None = None
     title: str | None = None
@@ -50,15 +55,19 @@ class Delivery(Saved, frozen=True):
         """Return these choices with changes that `checked_choices` has returned."""
         return msgspec.convert(msgspec.structs.asdict(self) | changes, Delivery)
 
-    def overridden(self, variables: Variables, choices: dict[str, Any]) -> "Delivery":
+    def overridden(
+        self, corpus: Corpus, variables: Variables, choices: dict[str, Any]
+    ) -> "Delivery":
         """Return the choices for one call. The saved words stay hidden unless its mask is False."""
-        own = self.changed(checked_choices(variables, choices))
+        own = self.changed(checked_choices(corpus, variables, choices))
         if self.words and own.mask is not False:
             return own.changed({"mask": tuple(dict.fromkeys([*self.words, *own.words]))})
         return own
 
 
-def checked_choices(variables: Variables, choices: dict[str, Any]) -> dict[str, Any]:
+def checked_choices(
+    corpus: Corpus, variables: Variables, choices: dict[str, Any]
+) -> dict[str, Any]:
     """Return choices as they are saved, with each column by its name. `...` is no choice."""
     name = variables.name_of
     checked = {key: value for key, value in choices.items() if value is not ...}
@@ -76,6 +85,10 @@ def checked_choices(variables: Variables, choices: dict[str, Any]) -> dict[str, 
     for key in ("weight", "rating", "title", "period"):
         if (value := checked.get(key)) is not None:
             checked[key] = name(value) if key in ("weight", "rating") else str(value)
+    if checked.get("open_end") is not None:
+        checked["open_end"] = corpus.open_end(checked["open_end"]).name
+    if checked.get("wave") is not None:
+        checked["wave"] = corpus.rows.waves[corpus.rows.find_wave(checked["wave"])]
     if "where" in checked:
         checked["where"] = variables.checked_filter(checked["where"])
     if "only_starred" in checked:

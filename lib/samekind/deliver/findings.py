@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 
@@ -93,14 +92,6 @@ class Findings:
     def sentiment(self) -> pd.DataFrame | None:
         is_coded = self.results.sentiments is not None and self.results.kind == "theme"
         return self.tables.sentiment() if is_coded else None
-
-    @property
-    def sentiment_columns(self) -> dict[str, Any]:
-        """Each row's sentiment for each theme, which `sentiment` counts."""
-        if self.sentiment is None or self.results.sentiments is None:
-            return {}
-        by_row = self.results.sentiments().items()
-        return {f"{self.results.title} sentiment: {name}": own.to_numpy() for name, own in by_row}
 
     @cached_property
     def accuracy(self) -> pd.DataFrame | None:

@@ -151,9 +151,9 @@ class Report:
 def _to_show(found: pd.DataFrame, findings: Findings, name: Any) -> pd.DataFrame:
     """Keep the starred quotes, then one for each sentiment that is common, then the best."""
     results, wanted = findings.results, np.zeros(len(found), dtype=bool)
-    if results.sentiments and findings.sentiment is not None and name in findings.sentiment.index:
-        n_rows, own = findings.sentiment.T[name], results.sentiments()[name].iloc[found.index]
-        common = n_rows.index[n_rows >= COMMON * n_rows.sum()]
+    if "sentiment" in found and findings.sentiment is not None and name in findings.sentiment.index:
+        n_rows, own = findings.sentiment.T[name], found["sentiment"]
+        common = np.flatnonzero(n_rows >= COMMON * n_rows.sum())
         wanted = (~own.duplicated() & own.isin(common)).to_numpy()
     first = np.lexsort([~wanted, ~found["starred"].to_numpy()])
     return found.iloc[first[: max(N_QUOTES[results.kind][0], found["starred"].sum())]]

@@ -10,9 +10,9 @@ import pandas as pd
 from scipy import sparse
 
 from samekind._util.arrays import Flags, Floats, Ints
-from samekind.corpus import Corpus
-from samekind.corpus.variables import Variables
 from samekind.deliver.delivery import Delivery
+from samekind.deliver.respondents import Respondents
+from samekind.deliver.rows import Block
 from samekind.errors import InputError, count
 from samekind.estimate.shares import Sample
 
@@ -38,7 +38,7 @@ class Audited:
     sample: Sample
     #: The model's themes for the sample's rows.
     decisions: Flags
-    #: Returns its probabilities for all distinct texts, which is slow on a large corpus.
+    #: Returns its probabilities for all respondents, which is slow on a large corpus.
     chances: Callable[[], Floats]
     #: The number of rows that were added after the draw.
     n_later: int
@@ -59,10 +59,7 @@ class Results:
 
     title: str
     kind: Literal["group", "theme", "sentiment"]
-    #: The respondents' texts.
-    corpus: Corpus
-    #: One value for each respondent.
-    variables: Variables
+    respondents: Respondents
     #: Each parent comes before the categories under it.
     categories: list[Category]
     #: Respondents by categories: 1 where a respondent is in a category.
@@ -75,7 +72,7 @@ class Results:
     several: bool
     #: How the categories were assigned, in sentences by heading.
     method: Mapping[str, str]
-    #: Given a category's name and a number, returns its quotes by row: text, clause and starred.
+    #: Given a category's name and a number, returns its quotes by place: text, clause and starred.
     quotes: Callable[[str, int], pd.DataFrame]
     #: Returns the texts of the last wave that fit no category, by row.
     misfits: Callable[[], "pd.Series[str]"]
@@ -84,6 +81,8 @@ class Results:
     audited: Audited | None = None
     #: Returns the sentiment of each respondent's themes, if the study codes sentiment.
     sentiments: Callable[[], pd.DataFrame] | None = None
+    #: Returns the same as an export's columns.
+    sentiment_columns: Callable[[], Block] | None = None
     #: Given known positions or None, returns the map.
     map: Callable[[Any], Map] | None = None
     #: The code frame as a table.
@@ -100,19 +99,12 @@ class Results:
         return np.isin(np.arange(len(self.categories)), parents)
 
 
-def by_respondent(corpus: Corpus, respondents: Ints, holds: Any) -> sparse.csr_array:
-    """Turn an indicator by distinct text into one by respondent, given each row's respondent."""
-    filled = corpus.text_of_row >= 0
-    at = (respondents[filled], corpus.text_of_row[filled])
-    has_text = sparse.csr_array((np.ones(filled.sum()), at), (respondents[-1] + 1, len(corpus)))
-    return (has_text @ sparse.csr_array(holds, dtype=float)).sign()
-
-
-def last_wave(corpus: Corpus, select: Callable[[Ints], Ints]) -> "pd.Series[str]":
-    """Return the distinct texts of the last table that `select` keeps, by row."""
-    texts = np.unique(corpus.text_of_row[-len(corpus.tables[-1].frame) :])
-    texts = select(texts[texts >= 0])
-    return pd.Series(list(map(corpus.as_typed, texts)), corpus.first_row[texts]).sort_index()
+def last_wave(respondents: Respondents, select: Callable[[Ints], Ints]) -> "pd.Series[str]":
+    """Return the distinct texts of the last wave that `select` keeps, by place."""
+    corpus, holders = respondents.corpus, respondents.holders
+    is_last = respondents.wave[holders.holders] == len(respondents.waves) - 1
+    texts = select(np.unique(holders.texts[is_last]))
+    return pd.Series(list(map(corpus.as_typed, texts)), corpus.index(texts), object).sort_index()
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,11 +122,17 @@ class Base:
 
     @classmethod
     def checked(cls, results: Results, delivery: Delivery) -> "Base":
-        variables, weight = results.variables, delivery.weight
+        weight = delivery.weight
+        variables = results.respondents.variables_for(filter(None, [weight, *delivery.where]))
         selected, said = (
             variables.selected(delivery.where),
             variables.filter_in_words(delivery.where),
         )
+        if delivery.wave is not None:
+            selected = selected & (
+                results.respondents.wave == results.respondents.corpus.rows.find_wave(delivery.wave)
+            )
+            said = " and ".join(filter(None, [f"the wave is “{delivery.wave}”", said]))
         counted = selected & (results.answered | (delivery.base == "all"))
         if said and not results.answered[counted].any():
             raise InputError(f"Nobody answered where {said}. Widen the filter.")
@@ -144,19 +142,13 @@ class Base:
         return cls(results, counted, weights, weight, selected, said)
 
     @property
-    def corpus(self) -> Corpus:
-        return self.results.corpus
+    def respondents(self) -> Respondents:
+        return self.results.respondents
 
     @property
     def answered(self) -> Flags:
         """Mask of the rows in the base that answered."""
         return self.results.answered & self.selected
-
-    @cached_property
-    def weight_by_text(self) -> Floats:
-        """The summed weight of each text's rows that answered."""
-        texts = self.corpus.text_of_row[self.answered]
-        return np.bincount(texts, self.weights[self.answered], len(self.corpus)).astype(float)
 
     @property
     def answered_share(self) -> float:
@@ -170,7 +162,7 @@ class Base:
     @property
     def description(self) -> str:
         n_rows, n_answered = int(self.selected.sum()), int(self.answered.sum())
-        n_empty = int(np.sum(self.corpus.text_of_row[self.selected] < 0))
+        n_empty = int(np.sum(self.respondents.holders.sizes[self.selected] == 0))
         n_aside = int(np.sum(self.results.set_aside & self.selected & ~self.answered))
         others = {
             "had no text": n_empty,
@@ -179,9 +171,11 @@ class Base:
         }
         rest = ", ".join(f"{n:,} {what}" for what, n in others.items() if n)
         rest = " and ".join(rest.rsplit(", ", 1))
-        unit = "passage" if self.corpus.is_cut else "row"
-        said = f"all {count(n_rows, unit)}" + (f", of which {rest}" if rest else "")
+        unit, asked = self.respondents.noun, self.respondents.asked
+        said = f"all {count(n_rows, unit)}{asked and f' asked {asked}'}"
+        said += f", of which {rest}" if rest else ""
         if not self.counted[self.selected].all():
-            said = f"the {count(n_answered, unit)} that answered, of {n_rows:,} ({rest})"
+            did = f"answered {asked}".strip()
+            said = f"the {count(n_answered, unit)} that {did}, of {n_rows:,} ({rest})"
         weighted = "" if self.weight_name is None else f", weighted by “{self.weight_name}”"
         return said + (self.filter and f", where {self.filter}") + weighted

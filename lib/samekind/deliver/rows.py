@@ -1,27 +1,59 @@
-"""Add columns to the input's rows, and roll passages up to those rows."""
+"""Add the columns of the groups and the codebooks to the input's rows."""
 
-import re
-from collections.abc import Collection, Container
-from typing import Any
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Ints
 from samekind.corpus import Corpus
+from samekind.corpus.holders import Holders
 
 #: Separates the names in one cell.
 SEPARATOR = "; "
-# The sub-groups' columns have a prefix of their own where the input has one of their names.
-OF_MAIN_PASSAGE = re.compile("group(_name)?|confidence|(samekind_)*subgroup(_name)?")
+#: The type of a theme's column: 1, 0, or missing outside the base.
+DICHOTOMY = pd.Int8Dtype()
 
 
-def by_input_row(corpus: Corpus, rows: pd.DataFrame, n_own: int | None = None) -> pd.DataFrame:
-    """Roll an export of passages up. Its first `n_own` columns are the input's own."""
-    if not corpus.is_cut:
-        return rows
-    added = rows.iloc[:, n_own or corpus.frame.shape[1] :]
-    return with_columns(corpus.whole.frame, _rolled_up(corpus, added))
+class Block(NamedTuple):
+    """Columns that belong together. If the input has one of their names, all get a prefix."""
+
+    #: Returns the columns, given the texts of each row.
+    columns: Callable[[Holders], dict[str, Any]]
+    #: The tags of the open-ends that it covers. None for all.
+    open_ends: Collection[str] | None = None
+    #: Whether a wide table also gets the columns for all those open-ends together.
+    has_total: bool = False
+    #: The labels of the values, by column.
+    labels: Mapping[str, Mapping[int, str]] = {}
+
+
+class Export(NamedTuple):
+    frame: pd.DataFrame
+    #: The labels of the values, for the added columns of codes.
+    labels: dict[str, Mapping[int, str]]
+    #: The 0/1 columns of each codebook and open-end, by a title.
+    sets: dict[str, list[str]]
+
+
+def export(corpus: Corpus, blocks: Iterable[Block], rows: Ints | None = None) -> Export:
+    """Return a corpus's rows, or some of them, with these columns after their own."""
+    frame, holders = corpus.frame, corpus.by_row()
+    if rows is not None:
+        frame, holders = frame.iloc[rows], holders.take(rows)
+    added, taken = Export(frame, {}, {}), dict[str, Any]()
+    for block in blocks:
+        for start, tags in _scopes(corpus, block):
+            columns = block.columns(holders.only(corpus.under(tags)))
+            start = (
+                free_prefix({*frame.columns, *taken}, [start + name for name in columns]) + start
+            )
+            taken |= {start + name: column for name, column in columns.items()}
+            added.labels.update({start + name: own for name, own in block.labels.items()})
+            if themes := [start + n for n, own in columns.items() if own.dtype == DICHOTOMY]:
+                added.sets[start + next(iter(columns))] = themes
+                added.labels.update({name: {0: "No", 1: "Yes"} for name in themes})
+    return added._replace(frame=with_columns(frame, taken))
 
 
 def with_columns(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
@@ -43,44 +75,12 @@ def free_prefix(columns: Container[Any], added: Collection[str]) -> str:
     return prefix
 
 
-def _rolled_up(corpus: Corpus, added: pd.DataFrame) -> dict[str, Any]:
-    """Aggregate the export's columns from passages to input rows. The first is the group.
-
-    A row's group is the one that holds most of its text, and `groups` and `subgroups` name all
-    that hold any. It has a theme if any passage has, and is confirmed if all are.
-    """
-    added, rows = added.reset_index(drop=True), corpus.whole_row
-    labels = added.iloc[:, 0].to_numpy()
-    main, prefix = _main_passages(corpus, labels), str(added.columns[0]).removesuffix("group")
-    columns: dict[str, Any] = {}
-    for name, column in added.items():
-        own = str(name).removeprefix(prefix)
-        if column.dtype == bool and own.endswith("confirmed"):
-            rolled = column.groupby(rows).all()
-        elif column.dtype in (bool, np.int8):
-            rolled = column.groupby(rows).max()
-        elif OF_MAIN_PASSAGE.fullmatch(own):
-            rolled = column.iloc[main]
-        else:
-            lists = column.fillna("").astype(str).str.split(SEPARATOR).explode()
-            rolled = _all_of(lists, rows)
-        columns[own] = rolled.to_numpy()
-        if own.endswith("_name") and OF_MAIN_PASSAGE.fullmatch(own):
-            names = _all_of(column.where(labels >= 0, ""), rows)
-            columns[own.removesuffix("_name") + "s"] = names.to_numpy()
-    return columns
-
-
-def _main_passages(corpus: Corpus, labels: Ints) -> Ints:
-    """Return, for each row, its longest passage in the group that holds most of its text."""
-    lengths = corpus.by_row(np.array(list(map(len, corpus.texts))), 0)
-    in_group = pd.Series(lengths).groupby([corpus.whole_row, labels]).transform("sum")
-    order = np.lexsort([-lengths, -in_group.to_numpy(), labels < 0, corpus.whole_row])
-    return order[np.unique(corpus.whole_row[order], return_index=True)[1]]
-
-
-def _all_of(values: "pd.Series[Any]", rows: Ints) -> "pd.Series[Any]":
-    """Join each row's distinct values. They are indexed by passage."""
-    return values.groupby(rows[values.index]).agg(
-        lambda own: SEPARATOR.join(filter(None, dict.fromkeys(own)))
-    )
+def _scopes(corpus: Corpus, block: Block) -> Iterator[tuple[str, Collection[str] | None]]:
+    """Yield how the names of each set of a block's columns begin, and its open-ends."""
+    if corpus.layout.width == 1:
+        yield "", block.open_ends
+        return
+    covered = [o for o in corpus.open_ends if block.open_ends is None or o.tag in block.open_ends]
+    yield from ((f"{own.name} ", [own.tag]) for own in covered)
+    if block.has_total and covered[1:]:
+        yield "", block.open_ends

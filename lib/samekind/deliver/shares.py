@@ -22,7 +22,9 @@ def counts(base: Base) -> pd.DataFrame:
     """Return each category's rows, and its share with an interval where an audit allows one."""
     results, frame = base.results, Tables(base).totals().assign(low=np.nan, high=np.nan)
     if (audited := results.audited) is not None:
-        found = shares.shares(audited.chances(), base.weight_by_text, _weighted(audited, base))
+        found = shares.shares(
+            audited.chances(), base.weights * base.answered, _in_base(audited, base)
+        )
         scale = base.answered_share
         share = np.where(~np.isnan(found.value), scale * found.value, frame["share"])
         # Each share is corrected by itself, so a parent's could fall below one of its themes'.
@@ -71,11 +73,14 @@ def more_needed(audited: Audited, base: Base, width: Any) -> Floats:
     """Return for each theme about how many more audited rows would give an interval this wide."""
     if not (isinstance(width, float) and 0 < width < 1):
         raise InputError(f"width is {width!r:.80}. Give a share, such as 0.1 for 10 points.")
-    sample, width = _weighted(audited, base), width / base.answered_share
-    return shares.more_needed(audited.chances(), base.weight_by_text, sample, width)
+    sample, width = _in_base(audited, base), width / base.answered_share
+    return shares.more_needed(audited.chances(), base.weights * base.answered, sample, width)
 
 
-def _weighted(audited: Audited, base: Base) -> shares.Sample:
-    """Give each audited row the mean weight of its text's copies, which are coded alike."""
-    texts = audited.sample.texts
-    return replace(audited.sample, weights=base.weight_by_text[texts] / base.corpus.copies[texts])
+def _in_base(audited: Audited, base: Base) -> shares.Sample:
+    """Return the audited respondents who pass the filter, with their weights."""
+    sample, n_rows = audited.sample, int(base.answered.sum())
+    kept = base.answered[sample.texts]
+    return shares.Sample(
+        sample.texts[kept], sample.marks[kept], n_rows, base.weights[sample.texts[kept]]
+    )

@@ -129,7 +129,8 @@ class Tables:
             columns | {"mark": _marks(p_values[:, 1], signs[:, 1])}, self._base.results.names
         )
         old, new = (
-            f"{names[own]} ({count(n, 'row')})" for own, n in zip(filled[-2:], bases, strict=True)
+            f"{names[own]} ({count(n, self._base.respondents.noun)})"
+            for own, n in zip(filled[-2:], bases, strict=True)
         )
         about = f"From {old} to {new}. {left_out}{_MARKED.format('before')} {_AS_CODED}"
         return self._stated(frame.sort_values("change", ascending=False, kind="stable"), about)
@@ -157,7 +158,7 @@ class Tables:
 
         Missing codes, such as "Don't know", are left out. `attrs["about"]` lists them.
         """
-        base, rating = self._base, self._base.results.variables[column].checked()
+        base, rating = self._base, self._base.respondents.variables_for([column])[column].checked()
         name, values = rating.name, rating.numbers(rating.values["missing"])
         if rating.values["number"].isna().all():
             raise InputError(
@@ -211,16 +212,13 @@ class Tables:
         return one_hot(np.zeros(len(self._rows)), 1)
 
     def _variable(self, name: Any, period: str | None) -> Variable:
-        variables = self._base.results.variables
+        variables = self._base.respondents.variables_for([name])
         return (variables.as_dates(name) if period else variables[name]).take(self._rows)
 
     def _waves(self, by: Any, period: str | None) -> tuple[Ints, list[str], str]:
         """Return each base row's wave or -1, the waves' names in order, and what is in none."""
         if by is None:
-            tables = self._base.corpus.tables
-            names = [t.origin.name if t.origin else f"table {n}" for n, t in enumerate(tables, 1)]
-            wave = np.repeat(np.arange(len(tables)), [len(t.frame) for t in tables])
-            return wave[self._rows], names, ""
+            return self._base.respondents.wave[self._rows], self._base.respondents.waves, ""
         variable = self._variable(by, period)
         band, values = bands(variable, period, None), variable.values
         if not band.period and variable.type != "ordered choice" and values["number"].isna().all():

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from samekind._util.arrays import Flags, Floats, Ints, Matrix, unit
-from samekind.active import Geometry, Voters, first_groups
+from samekind.active import ASIDE, Geometry, Voters, first_groups
 from samekind.corpus import Corpus
 from samekind.corpus.non_answers import are_exceptions, say_nothing
 from samekind.embedding import pipeline
@@ -19,6 +19,7 @@ from samekind.embedding.settings import Settings
 from samekind.embedding.views import MEANING, Mix, MixedSpace, SavedVectors, Views, second_vectors
 from samekind.errors import InputError
 from samekind.features import novelty
+from samekind.features.graph import neighbour_graph
 from samekind.features.words import WordCounts
 
 
@@ -58,6 +59,17 @@ class EmbeddedCorpus:
     def non_answers(self) -> Flags:
         """Mask of the texts that say nothing."""
         return self.say_nothing(self.corpus.texts)
+
+    @property
+    def find_tags(self) -> tuple[str] | None:
+        """The tag of the one open-end whose texts are grouped; None if all are."""
+        name = self.settings.find_in
+        return None if name is None else (self.corpus.open_end(name).tag,)
+
+    @cached_property
+    def in_find(self) -> Flags:
+        """Mask of the texts that are grouped. The others are set aside, but only in the groups."""
+        return self.corpus.under(self.find_tags)
 
     def say_nothing(self, texts: Sequence[str]) -> Flags:
         """Mark the tidy texts that this study takes for non-answers."""
@@ -108,7 +120,15 @@ class EmbeddedCorpus:
         """Return the groups that a study would have begun with in this mix."""
         if (mix, n_groups) not in self._first_groups:
             geometry, seed = self.graph_in(mix).geometry, self.settings.random_state
-            self._first_groups[mix, n_groups] = first_groups(geometry, n_groups, seed)
+            if (shown := self.in_find[: len(geometry)]).all():
+                labels = first_groups(geometry, n_groups, seed)
+            else:
+                labels, points = np.full(len(geometry), ASIDE), geometry.points[shown]
+                geometry = Geometry(points, neighbour_graph(points))
+                labels[shown] = first_groups(
+                    geometry, n_groups and min(n_groups, len(points)), seed
+                )
+            self._first_groups[mix, n_groups] = labels
         return self._first_groups[mix, n_groups]
 
     def second_vectors(self) -> Floats | None:

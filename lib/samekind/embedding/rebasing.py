@@ -1,6 +1,7 @@
 """Put a changed source in a saved study's place, reusing its vectors, and say what has changed."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from samekind._util.arrays import Ints
 from samekind.corpus import Corpus
 from samekind.corpus.links import each_link_once
-from samekind.corpus.matching import known_rows
 from samekind.corpus.packing import same_cells
-from samekind.embedding import pipeline, weights
+from samekind.corpus.waves import with_source
+from samekind.embedding import passages, pipeline, weights
 from samekind.embedding.embedded import EmbeddedCorpus, gathered
 from samekind.embedding.settings import Settings
 from samekind.errors import InputError, Note, count
@@ -26,9 +27,9 @@ def rebased(
     note: Note,
 ) -> EmbeddedCorpus:
     """Put this source in the old one's place. Added rows stay, unless it has them."""
-    settings, (old_source, *added) = _with_weights(settings, old, source), old.corpus.parts()
-    added = _not_in(source, old_source, added)
-    corpus = Corpus.joined([source, *added], like=old.corpus)
+    settings = _with_weights(settings, old, source)
+    corpus = with_source(old.corpus, source, partial(passages.units, settings=settings), note)
+    added = corpus.tables[1:]
     is_same = (settings.encoder, settings.weights) == (old.settings.encoder, old.settings.weights)
     is_same &= settings.model is None or settings.cleaning == old.settings.cleaning
     lenders = [(old.corpus, old.vectors)] if is_same else []
@@ -56,17 +57,6 @@ def _with_weights(settings: Settings, old: EmbeddedCorpus, source: Corpus) -> Se
     return weights.recorded(settings)
 
 
-def _not_in(source: Corpus, old_source: Corpus, added: list[Corpus]) -> list[Corpus]:
-    """Return the added tables without the rows that the source has taken in."""
-    if not added:
-        return added
-    parts = [old_source, *added]
-    ends = np.cumsum([len(part.text_of_row) for part in parts])
-    is_found = np.isin(np.arange(ends[-1]), known_rows(Corpus.joined(parts), source))
-    kept = zip(added, np.split(~is_found, ends)[1:], strict=False)
-    return [part.only(rows) for part, rows in kept if rows.any()]
-
-
 def in_key_order(embedded: EmbeddedCorpus) -> EmbeddedCorpus:
     corpus, links = Corpus.joined(embedded.corpus.parts()), embedded.links
     links = None if links is None else _relinked(links, embedded.corpus, corpus)
@@ -82,17 +72,19 @@ def differences(before: EmbeddedCorpus, now: EmbeddedCorpus) -> str:
         changes.append(f"{count(len(old - new), 'text')} gone")
     if n_tables := len(before.corpus.tables) - len(now.corpus.tables):
         changes.append(f"it now holds the texts of {count(n_tables, 'added table')} itself")
-    old_table, new_table = before.corpus.tables[0].whole, now.corpus.tables[0].whole
+    old_table, new_table = before.corpus.tables[0], now.corpus.tables[0]
     if not changes:
         if n_rows := len(new_table.frame) - len(old_table.frame):
             changes.append(f"{count(abs(n_rows), 'row')} {'more' if n_rows > 0 else 'fewer'}")
-        elif not np.array_equal(before.corpus.text_of_row, now.corpus.text_of_row):
+        elif not np.array_equal(before.corpus.text_of_unit, now.corpus.text_of_unit):
             changes.append("the same texts in other rows")
         elif old_table.origin != new_table.origin:
             changes.append("the same texts from another place")
         elif not same_cells(old_table.frame, new_table.frame):
             changes.append("the same texts, other cells")
-    for name in ("n_clusters", "encoder", "random_state"):
+        elif (old_table.layout, old_table.wave) != (new_table.layout, new_table.wave):
+            changes.append("the same texts, read by other columns or names")
+    for name in ("n_clusters", "encoder", "random_state", "find_in"):
         was, value = getattr(before.settings, name), getattr(now.settings, name)
         if was != value:
             changes.append(f"{name} is {value!r} and was {was!r}")

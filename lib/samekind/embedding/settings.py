@@ -28,6 +28,8 @@ class Settings:
     passages: bool = False
     #: Which weights of the model made the vectors, if that is known.
     weights: str | None = None
+    #: The name of the one open-end whose texts are grouped. None for all.
+    find_in: str | None = None
 
     @classmethod
     def checked(
@@ -63,7 +65,7 @@ class Settings:
 
         So a few new texts in another language do not change the model that "auto" chose.
         """
-        own = replace(self, passages=saved.passages, pieces=saved.pieces)
+        own = replace(self, passages=saved.passages, pieces=saved.pieces, find_in=saved.find_in)
         if clean is None or None not in (self.cleaning, saved.cleaning):
             own = replace(own, cleaning=saved.cleaning)
         if saved.encoder == self.encoder or (self.encoder is not None and saved.would_be(encoder)):

@@ -49,7 +49,7 @@ class CodingProgress:
     def frame(self) -> pd.DataFrame:
         """Return the scores up to now, indexed by the number of texts that the user has coded."""
         with self._book.reading() as coded:
-            if len(coded.embedded.corpus.text_of_row) != self._n_rows:
+            if len(coded.embedded.corpus.text_of_unit) != self._n_rows:
                 self._read_labels()
             entries = sorted(code.entry for code in coded.book.manual_codes.values())
             if entries and not self._scores:
@@ -62,7 +62,7 @@ class CodingProgress:
 
     def _scored(self, coded: CodedTexts) -> dict[str, float]:
         corpus, tree = coded.embedded.corpus, coded.book.tree
-        holds = corpus.by_row(coded.all.decisions, False)[self._rows]
+        holds = corpus.by_unit(coded.all.decisions, False)[self._rows]
         hits = self._truth.T.astype(np.float32) @ holds
         labels, themes = self._matched(tree, hits)
         right, wanted, given = np.zeros(len(hits)), self._truth.sum(axis=0), np.zeros(len(hits))

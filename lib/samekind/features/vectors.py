@@ -74,6 +74,8 @@ def vector_cache(model: str, weights: str) -> Iterator[sqlite3.Connection]:
 
 def _through(cache: sqlite3.Connection, texts: Sequence[str], model: str) -> Encoded:
     select = "SELECT vector, cut FROM vectors WHERE key = ?"
+    place = {text: i for i, text in enumerate(dict.fromkeys(texts))}
+    places, texts = [place[text] for text in texts], list(place)
     keys = [digest(text.encode()) for text in texts]
     rows = [cache.execute(select, [key]).fetchone() for key in keys]
     if new := [i for i, row in enumerate(rows) if row is None]:
@@ -91,5 +93,6 @@ def _through(cache: sqlite3.Connection, texts: Sequence[str], model: str) -> Enc
                 advance(len(chunk))
     if len({len(vector) for vector, _ in rows}) > 1:
         raise sqlite3.DatabaseError("its vectors differ in length")
+    rows = [rows[i] for i in places]
     vectors = np.frombuffer(b"".join(vector for vector, _ in rows), dtype="<f2")
-    return Encoded(vectors.reshape(len(texts), -1), np.array([bool(cut) for _, cut in rows]))
+    return Encoded(vectors.reshape(len(rows), -1), np.array([bool(cut) for _, cut in rows]))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from samekind._util.arrays import Ints, membership, unit
+from samekind.active import ASIDE
 from samekind.corpus import Corpus
 from samekind.embedding import pipeline
 from samekind.embedding.embedded import EmbeddedCorpus
@@ -33,14 +34,14 @@ def read(unread: EmbeddedCorpus, embeddings: Any = None) -> Read:
 
 def by_key(groups: Any, corpus: Corpus, note: Note) -> dict[str, int]:
     """Check a group for each row, and return each distinct text's: that of its first row."""
-    given, used = np.asarray(groups), corpus.text_of_row >= 0
+    given, used = np.asarray(groups), corpus.text_of_unit >= 0
     if given.shape != used.shape or given.dtype.kind not in "iu" or given[used].min() < 0:
         raise InputError(
             f"first_groups must be {len(used):,} whole numbers: one for each row, from 0 up. An "
             "empty row's is not read."
         )
     first = given[corpus.first_row]
-    if n_rows := int(np.sum(given[used] != first[corpus.text_of_row[used]])):
+    if n_rows := int(np.sum(given[used] != first[corpus.text_of_unit[used]])):
         note(
             "first_groups puts copies of one text in different groups. "
             f"{count(n_rows, 'row')} took the group of the first copy."
@@ -68,9 +69,10 @@ def carried(old: EmbeddedCorpus, labels: Ints, new: EmbeddedCorpus) -> Ints | No
     """Return the saved first groups on the new sample, so that the groups keep their numbers."""
     was = dict(zip(old.corpus.keys, labels.tolist(), strict=False))
     start = np.array([was.get(key, -1) for key in new.corpus.keys[: new.n_sample]])
-    known, smooth = start >= 0, new.geometry.smooth
+    known, smooth, shown = start >= 0, new.geometry.smooth, new.in_find[: new.n_sample]
     if not known.any():
         return None
     numbers, cells = np.unique(start[known], return_inverse=True)
     centres = unit(membership(cells, len(numbers)) @ smooth[known])
-    return np.where(known, start, numbers[(smooth @ centres.T).argmax(axis=1)])
+    labels = np.where(known, start, numbers[(smooth @ centres.T).argmax(axis=1)])
+    return np.where(shown, labels, ASIDE)

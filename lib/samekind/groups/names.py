@@ -92,7 +92,7 @@ class Namer:
         self.keywords = Keywords(counted.without(stop_words))
         self._reading = PhraseFinder(stop_words, codes)
         # Counted in the source alone, so that adding rows changes no name.
-        rows = corpus.text_of_row[: len(corpus.tables[0].frame)]
+        rows = corpus.saved_texts[: len(corpus.tables[0].responses)]
         self._copies = np.bincount(rows[rows >= 0], minlength=len(corpus)).clip(1)
         #: Cache of names, by the arguments of `choices`.
         self._remembered = lru_cache(maxsize=4096)(self._choices)

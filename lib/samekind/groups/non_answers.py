@@ -15,7 +15,9 @@ GROUP = GroupRef("non-answers", "No answer")
 
 def first_texts(embedded: EmbeddedCorpus) -> tuple[int, ...]:
     """Return the texts that begin in the group of non-answers."""
-    return tuple(np.flatnonzero(embedded.non_answers[: embedded.stages[0]]).tolist())
+    return tuple(
+        np.flatnonzero((embedded.non_answers & embedded.in_find)[: embedded.stages[0]]).tolist()
+    )
 
 
 def arriving(old: EmbeddedCorpus, new: EmbeddedCorpus) -> tuple[str, ...]:
@@ -28,11 +30,13 @@ def notes(embedded: EmbeddedCorpus) -> list[str]:
     """Tell of the non-answers and of the much-repeated texts, if there are any."""
     corpus, found = embedded.corpus, list[str]()
 
+    noun = "row" if corpus.layout.width == 1 else "response"
+
     def listed(marked: Flags) -> str:
         texts = np.flatnonzero(marked)
         texts = texts[np.argsort(-corpus.copies[texts], kind="stable")]
         quoted = some((f"“{corpus.texts[text][:40]}”" for text in texts), 3)
-        return f"{count(int(corpus.copies[texts].sum()), 'row')} ({quoted})"
+        return f"{count(int(corpus.copies[texts].sum()), noun)} ({quoted})"
 
     if first_texts(embedded):
         cause = (

@@ -19,6 +19,9 @@ class Question:
     move: str
     #: The same, in a sentence for the person who answers.
     why: str = field(default="", repr=False, compare=False)
+    #: The open-end that each text answers.
+    left_open_end: str = field(default="", repr=False)
+    right_open_end: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
@@ -33,3 +36,4 @@ class Choice:
     groups: tuple[int, ...]
     names: tuple[str, ...] = field(repr=False)
     examples: tuple[str, ...] = field(repr=False)
+    open_end: str = field(default="", repr=False)

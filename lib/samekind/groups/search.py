@@ -22,8 +22,8 @@ def found(
 ) -> Ints:
     """Return what `Study.search` finds. With a filter, an empty query finds all that it leaves."""
     corpus = embedded.corpus
-    rows = variables.selected(where, strict=False)[corpus.whole_row]
-    allowed = np.isin(np.arange(len(corpus)), corpus.text_of_row[rows])
+    rows = variables.selected(where, strict=False)[corpus.row_of_unit]
+    allowed = np.isin(np.arange(len(corpus)), corpus.text_of_unit[rows])
     if where and not tidy(query):
         return np.flatnonzero(allowed)
     if not meaning:

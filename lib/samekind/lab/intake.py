@@ -16,10 +16,10 @@ from samekind.corpus.binning import as_words
 from samekind.corpus.cleaning import SAMPLE, Cleaning
 from samekind.corpus.columns import find_text_column, has_sentences
 from samekind.corpus.dictionary import wording
+from samekind.corpus.layout import Layout, listed
 from samekind.corpus.non_answers import are_exceptions, much_repeated, say_nothing
 from samekind.corpus.readers.files import ARCHIVES, options_used
 from samekind.corpus.readers.sheets import sheet_names
-from samekind.corpus.table import listed
 from samekind.errors import InputError, Message
 from samekind.features import clauses, coverage, encoders, language
 from samekind.study import Study
@@ -86,7 +86,7 @@ class Intake:
         """Look at the texts of a column, or of several that are read as one."""
         first, *also = positions
         corpus = Corpus.of(
-            Table(self.frame, first, self.file.resolve(), tuple(also)), lambda _: None
+            Table(self.frame, Layout(((first, *also),)), self.file.resolve()), lambda _: None
         )
         is_one_of_many = sum(column.is_open for column in self.columns) > 1
         is_named = is_one_of_many and not also and self.columns[first].name.lower() != "text"
@@ -101,7 +101,7 @@ class Findings:
 
     @property
     def n_empty(self) -> int:
-        return int(np.count_nonzero(self.corpus.text_of_row < 0))
+        return int(np.count_nonzero(self.corpus.text_of_unit < 0))
 
     @cached_property
     def cleaning(self) -> Cleaning:
@@ -140,7 +140,7 @@ class Findings:
     def set_repeats_aside(self, study: Study) -> None:
         """Set the much-repeated texts aside in a study that was made of these texts."""
         if self.repeated.any():
-            study.set_aside(self.corpus.by_row(self.repeated, False)[study.input_rows])
+            study.set_aside(self.corpus.by_unit(self.repeated, False)[study.input_rows])
 
     def covers(self, note: str) -> bool:
         """Return whether a new study's note only says again what was found here."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from samekind.corpus import Corpus
+from samekind.corpus import Columns, Corpus
 from samekind.corpus.packing import same_cells
 from samekind.embedding.settings import Settings
 from samekind.errors import InputError, count
@@ -44,7 +44,7 @@ def open_study(file: Path, folder: Path, **settings: Any) -> Study:
         return Study.open(file)
     notes: list[str] = []
     reading = {name: settings.pop(name, None) for name in READING}
-    corpus = Corpus.read(file, note=notes.append, **reading)
+    corpus = Corpus.read(file, Columns(reading.pop("text_column")), notes.append, **reading)
     earlier = Earlier.of(corpus, folder, **settings)
     study = begin(corpus, folder, **settings) if earlier is None else earlier.updated()
     study.notes[:0] = notes
@@ -85,7 +85,8 @@ class Earlier:
             return None
         was, old = saved.replay.embedded.settings, saved.replay.embedded.corpus.parts()[0].whole
         if (
-            not resume.is_same_corpus(old, corpus)
+            len(old.open_ends) > 1
+            or not resume.is_same_corpus(old, corpus)
             or given.get("passages", was.passages) != was.passages
         ):
             return None

@@ -1,19 +1,23 @@
 """Answers as a plain table, so that two people's can be pooled."""
 
+from functools import partial
 from typing import Any, get_args
 
+import numpy as np
 import pandas as pd
 
 from samekind.active import QuestionKind
 from samekind.codebooks.state import PROGRAM, YOU
-from samekind.corpus import Source, read_table, tidy
+from samekind.corpus import Corpus, Source, read_table, tidy
 from samekind.corpus.arguments import cells_of, key_in
 from samekind.corpus.columns import named
+from samekind.corpus.texts import identifier
 from samekind.errors import InputError, Note, count, some
 from samekind.study.events.answers import WORDS, Answered
 from samekind.study.replay import Replay
 
 COLUMNS = ["left_text", "right_text", "answer"]
+OPEN_ENDS = ["left_open_end", "right_open_end"]
 KINDS: dict[str, Any] = {kind: kind for kind in [*get_args(QuestionKind), "audit"]}
 MEANINGS = {
     **dict.fromkeys(["yes", "y", "true", "1", "1.0"], True),
@@ -24,14 +28,22 @@ MEANINGS = {
 
 def answers_table(replay: Replay) -> pd.DataFrame:
     """Return one row per pair. A "none of these" is a no to each group that was offered."""
-    typed, of = replay.embedded.corpus.as_typed, replay.positions.of
-    rows = [
-        (typed(*of([own.left])), typed(right), WORDS[own.same], own.kind, time, author)
-        for own, time in ((entry.event, entry.time) for entry in replay.answers)
-        for author in [PROGRAM if own.by_program else YOU]
-        for right in of(own.rights)
-    ]
-    return pd.DataFrame(rows, columns=[*COLUMNS, "move", "time", "author"])
+    corpus, of = replay.embedded.corpus, replay.positions.of
+    pairs, rows = [], []
+    for own, time in ((entry.event, entry.time) for entry in replay.answers):
+        for right in of(own.rights):
+            pairs.append(pair := (*of([own.left]), right))
+            author = PROGRAM if own.by_program else YOU
+            rows.append((*map(corpus.as_typed, pair), WORDS[own.same], own.kind, time, author))
+    table = pd.DataFrame(rows, columns=[*COLUMNS, "move", "time", "author"])
+    return table.assign(**open_end_columns(corpus, pairs))
+
+
+def open_end_columns(corpus: Corpus, pairs: list[Any]) -> dict[str, Any]:
+    """Return the open-ends of the two texts of each pair, if the study has several."""
+    ends = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
+    names = map(corpus.open_end_names, ends)
+    return dict(zip(OPEN_ENDS, names, strict=True)) if corpus.open_ends[1:] else {}
 
 
 def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
@@ -55,8 +67,12 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
     known = {(frozenset([a.left, right]), a.same) for a in given for right in a.rights}
     answers = []
     n_foreign = 0
-    for left, right, reply, move, by in zip(lefts, rights, replies, moves, authors, strict=True):
-        one, other = (key_in(replay.embedded.corpus, text) for text in (left, right))
+    find = partial(key_in, replay.embedded.corpus)
+    ones, others = (
+        map(find, texts, map(identifier, cells_of(frame, name)))
+        for texts, name in zip([lefts, rights], OPEN_ENDS, strict=True)
+    )
+    for one, other, reply, move, by in zip(ones, others, replies, moves, authors, strict=True):
         same = MEANINGS[reply.casefold()]
         if one is None or other is None:
             n_foreign += 1

@@ -48,6 +48,8 @@ def worded(
         right_text=corpus.as_typed(right),
         move=kind,
         why=why,
+        left_open_end=corpus.open_end_name(left),
+        right_open_end=corpus.open_end_name(right),
     )
 
 
@@ -83,6 +85,7 @@ def choice(session: Session) -> Choice | None:
         groups=tuple(groups.tolist()),
         names=tuple(session.grouping.name_of(groups)),
         examples=tuple(map(corpus.as_typed, centrals)),
+        open_end=corpus.open_end_name(text),
     )
 
 

@@ -17,14 +17,17 @@ from samekind.codebooks.auditing import Audits
 from samekind.codebooks.frames import qdc
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import BookState
-from samekind.corpus import Source
-from samekind.corpus.arguments import texts_at, tidy_texts
+from samekind.codebooks.tones import Tones
+from samekind.corpus import Corpus, Source
+from samekind.corpus.arguments import texts_at
+from samekind.corpus.holders import Holders
+from samekind.corpus.stacking import counts_rows
 from samekind.deliver import shares
 from samekind.deliver.findings import Findings
 from samekind.deliver.results import Audited, Results
 from samekind.deliver.tables import NO_SENTIMENT, Tables
-from samekind.embedding.locating import locate
-from samekind.errors import InputError, count
+from samekind.embedding.locating import locate_given
+from samekind.errors import InputError, count, some
 from samekind.groups import suggestions
 from samekind.llm import LanguageModel
 from samekind.study import outputs, runs
@@ -53,6 +56,8 @@ class Item:
     suggested: list[str]
     #: Whether an audit drew it.
     audit: bool = False
+    #: The name of the open-end that it answers.
+    open_end: str = ""
 
 
 class Codebook:
@@ -87,6 +92,12 @@ class Codebook:
         """Whether a text may have several themes."""
         return self.state.several
 
+    @property
+    def open_ends(self) -> list[str]:
+        """The names of the open-ends that it is for."""
+        tags = self.state.open_ends
+        return [own.name for own in self.study.corpus.open_ends if tags is None or own.tag in tags]
+
     # Coding
 
     def next_text(self) -> Item | None:
@@ -96,22 +107,37 @@ class Codebook:
                 return None
             corpus, is_drawn = coded.embedded.corpus, bool(Audits(coded).to_code)
             row, suggested = int(corpus.first_row[text]), [] if is_drawn else coded.suggested(text)
-            return Item(row, corpus.as_typed(text), suggested, is_drawn)
+            return Item(row, corpus.as_typed(text), suggested, is_drawn, corpus.open_end_name(text))
 
-    def code(self, rows: Any, themes: Iterable[str] | None, *, new: Iterable[str] = ()) -> None:
+    def code(
+        self,
+        rows: Any,
+        themes: Iterable[str] | None,
+        *,
+        new: Iterable[str] = (),
+        open_end: Any = None,
+    ) -> None:
         """Give rows, and their copies, these themes and no others. [] is none; None is a skip.
 
         Themes in `new` are added to the codebook and given to the rows too, in the same step.
+        `open_end` says which response is meant, where a row has several.
         """
         wanted = [frames.Wanted.checked(name) for name in new]
         if themes is None or not wanted:
-            return self._take(lambda session, book: CodeTexts.of(session, book, rows, themes))
+            return self._take(
+                lambda session, book: CodeTexts.of(
+                    session, book, self._keys(rows, open_end), themes
+                )
+            )
         with self._handle.changing() as session:
             book, entry = self.state.copy(), len(session.log) + 1
             adding = SetThemes.of(book, *edits.adding(book, *wanted))
             adding.apply(book, entry, session.replay.positions)
             names = [*themes, *(one.name for one in wanted)]
-            session.record([adding], then=[CodeTexts.of(session, book, rows, names, as_of=entry)])
+            session.record(
+                [adding],
+                then=[CodeTexts.of(session, book, self._keys(rows, open_end), names, as_of=entry)],
+            )
         return None
 
     def run(
@@ -132,7 +158,8 @@ class Codebook:
                 while n_coded < budget and (item := self.next_text()):
                     themes = coder(item.text)
                     with self._handle.reading() as session:
-                        event = CodeTexts.of(session, self.state, item.row, themes, by_program=True)
+                        keys = self._keys(item.row, item.open_end)
+                        event = CodeTexts.of(session, self.state, keys, themes, by_program=True)
                         session.record([event])
                     n_coded += 1
                     advance(1)
@@ -146,9 +173,10 @@ class Codebook:
             id, n = coded.book.tree.find(theme), checked_count(n, "n", 1)
             return insight.to_review(coded, id, doubtful, n)
 
-    def mark(self, theme: str, yes: Any = (), no: Any = ()) -> None:
+    def mark(self, theme: str, yes: Any = (), no: Any = (), *, open_end: Any = None) -> None:
         """Say which rows have a theme and which have not. It says nothing of their other themes."""
-        self._take(lambda session, book: MarkTheme.of(session, book, theme, yes, no))
+        keys = (self._keys(rows, open_end, may_be_none=True) for rows in (yes, no))
+        self._take(lambda session, book: MarkTheme.of(session, book, theme, *keys))
 
     @property
     def n_coded(self) -> int:
@@ -268,25 +296,26 @@ class Codebook:
     def table(self) -> pd.DataFrame:
         """True where an input row has a theme. A parent that is nothing else has no column."""
         with self.reading() as coded:
-            corpus = coded.embedded.corpus
-            return columns.table(
-                coded, corpus.by_row(coded.all.decisions, False), corpus.frame.index
-            )
+            holders, index = _by_position(coded.embedded.corpus)
+            return columns.table(coded, holders.any(coded.all.decisions), index)
 
-    def predict(self, texts: str | Iterable[Any], embeddings: Any = None) -> pd.DataFrame:
+    def predict(
+        self, texts: str | Iterable[Any], embeddings: Any = None, *, open_end: Any = None
+    ) -> pd.DataFrame:
         """Return `table` for other texts, without changing the study. A bare string is one text."""
         with self.reading() as coded:
-            tidied = tidy_texts(texts, self.study.text_columns)
-            holds = columns.holds_of(coded, locate(coded.embedded, tidied, embeddings))
-            index: pd.Index = pd.RangeIndex(len(tidied))
+            if open_end is None and len(self.open_ends) == 1:
+                open_end = self.open_ends[0]
+            found = locate_given(coded.embedded, texts, open_end, embeddings)
+            index: pd.Index = pd.RangeIndex(len(found.known))
             if isinstance(texts, pd.DataFrame | pd.Series):
                 index = texts.index
-            return columns.table(coded, holds, index)
+            return columns.table(coded, columns.of_located(coded, found).holds, index)
 
-    def clauses(self, row: int) -> dict[str, str]:
+    def clauses(self, row: int, open_end: Any = None) -> dict[str, str]:
         """Return the clause that carries each theme of a row."""
         with self.reading() as coded:
-            texts = texts_at(coded.embedded.corpus, [row])
+            texts = texts_at(coded.embedded.corpus, [row], open_end, coded.in_scope)
             text, names = coded.embedded.read_texts[texts[0]], coded.book.tree.names
             own = np.flatnonzero(coded.book.tree.innermost(coded.of(texts).decisions)[0])
             spans = columns.spans(coded, texts)[0] if len(own) else []
@@ -295,26 +324,28 @@ class Codebook:
     @property
     def sentiments(self) -> pd.DataFrame:
         """The sentiment of each theme of each row; missing where the row has not the theme."""
-        with self._handle.lock:
-            if (results := self.results).sentiments is None:
+        with self._handle.reading() as session:
+            if (tone := session.replay.sentiment_book) is None:
                 raise InputError(NO_SENTIMENT)
-            return results.sentiments().set_axis(results.corpus.frame.index)
+            holders, index = _by_position(session.embedded.corpus)
+            tones = Tones.of(session.coded(self.state), session.coded(tone))
+            return tones.of_holders(holders).set_axis(index)
 
     # Shares
 
     def audit(self, n: int = 100) -> None:
-        """Draw `n` rows at random. They are the next texts, and their codes correct `counts`.
+        """Draw `n` respondents at random. Their texts come next, and their codes correct `counts`.
 
         Called again before other texts are coded, it enlarges the same audit. 0 ends an audit.
         """
         self._take(lambda session, book: DrawAudit.of(session, book, checked_count(n, "n")))
 
     def counts(self, **choices: Any) -> pd.DataFrame:
-        """Return each theme's and parent's rows in `table`, and its share with a 90% interval.
+        """Return each theme's and parent's respondents, and their share with a 90% interval.
 
         After an audit the shares are corrected for the model's mistakes. Before, low and high are
         missing. `attrs["about"]` says which in words, and states the base.
-        `base=` and `weight=` override those of `Study.delivery` for this call.
+        Choices such as `open_end`, `wave` and `weight` override `Study.delivery` for this call.
         """
         with self._handle.lock:
             findings = self._findings(choices)
@@ -325,12 +356,13 @@ class Codebook:
     def accuracy(self) -> pd.DataFrame:
         """Return each theme's precision and recall by the audit, with 90% intervals."""
         with self._handle.lock:
-            return shares.accuracy(self._audited(), self._names)
+            return shares.accuracy(self._audited(self.results), self._names)
 
     def audit_needed(self, width: float, **choices: Any) -> "pd.Series[Any]":
         """Return about how many more audited rows would bring each interval to `width`, as 0.05."""
         with self._handle.lock:
-            more = shares.more_needed(self._audited(), self._findings(choices).base, width)
+            base = self._findings(choices).base
+            more = shares.more_needed(self._audited(base.results), base, width)
             return pd.Series(more, self._names, name="more rows").astype("Int64")
 
     def tables(self, **choices: Any) -> Tables:
@@ -339,19 +371,21 @@ class Codebook:
 
     # Quotes
 
-    def quotes(self, theme: str, n: int = 5) -> pd.DataFrame:
+    def quotes(self, theme: str, n: int = 5, *, open_end: Any = None) -> pd.DataFrame:
         """Return a theme's starred quotes, and short, typical and varied ones up to `n`, by row."""
         with self.reading() as coded:
             vetoed = self._handle.session.replay.vetoed
-            return quotes.quotes(coded, vetoed, theme, checked_count(n, "n"))
+            corpus = coded.embedded.corpus
+            texts = corpus.under(None if open_end is None else [corpus.open_end(open_end).tag])
+            return quotes.quotes(coded, texts, vetoed, theme, checked_count(n, "n"))
 
-    def star(self, theme: str, rows: Any, starred: bool = True) -> None:
+    def star(self, theme: str, rows: Any, starred: bool = True, *, open_end: Any = None) -> None:
         """Have rows quoted for a theme. With `starred=False`, take back a star or a veto."""
-        self._take(lambda s, book: PickQuote.of(s, book, theme, rows, True if starred else None))
+        self._pick(theme, rows, open_end, True if starred else None)
 
-    def veto(self, theme: str, rows: Any) -> None:
+    def veto(self, theme: str, rows: Any, *, open_end: Any = None) -> None:
         """Keep rows from being quoted under any theme or group, even if they have a star."""
-        self._take(lambda session, book: PickQuote.of(session, book, theme, rows, False))
+        self._pick(theme, rows, open_end, False)
 
     # Two coders
 
@@ -363,7 +397,9 @@ class Codebook:
 
     def export_codes(self, path: str | os.PathLike[str]) -> Path:
         """Write `codes` as a table, for a colleague to import."""
-        return outputs.write_table(self._handle.session, path, self.codes.reset_index(drop=True))
+        return outputs.write_table(
+            self._handle.session, path, self.codes.reset_index().drop(columns="row")
+        )
 
     def import_codes(self, source: Source, author: str | None = None) -> int:
         """Take in a table of text and themes as `author`'s codes. Return how many were new.
@@ -424,20 +460,47 @@ class Codebook:
 
     def _findings(self, choices: dict[str, Any]) -> Findings:
         with self._handle.reading() as session:
-            return Findings(self.results, outputs.delivery(session, choices))
+            chosen = outputs.delivery(session, choices)
+            return Findings(outputs.of_codebook(session, self.state, chosen.open_end), chosen)
 
-    def _audited(self) -> Audited:
-        with self.reading() as coded:
-            if (audited := Audits(coded).audited) is None:
-                raise InputError(
-                    f"“{self.name}” has not been audited.",
-                    "not_audited",
-                    way_out="Call audit(100), and code on.",
-                )
-            return audited
+    def _audited(self, results: Results) -> Audited:
+        if results.audited is None:
+            raise InputError(
+                f"“{self.name}” has not been audited.",
+                "not_audited",
+                way_out="Call audit(100), and code on.",
+            )
+        return results.audited
+
+    def _keys(self, rows: Any, open_end: Any, may_be_none: bool = False) -> tuple[str, ...]:
+        """Return the keys of the texts at some places, which must answer the book's open-ends."""
+        corpus = self.study.corpus
+        in_scope = corpus.under(self.state.open_ends)
+        if not in_scope[texts := texts_at(corpus, rows, open_end, in_scope, may_be_none)].all():
+            other = corpus.open_end_name(texts[~in_scope[texts]][0])
+            raise InputError(
+                f"“{self.name}” is for {some(map(repr, self.open_ends))}, not for {other!r}."
+            )
+        return corpus.keys_of(texts)
+
+    def _pick(self, theme: str, rows: Any, open_end: Any, starred: bool | None) -> None:
+        self._take(
+            lambda _, book: PickQuote.of(book, theme, self._keys(rows, open_end, True), starred)
+        )
 
     def _edit(self, edit: Callable[..., edits.Edit], *arguments: Any) -> None:
         self._take(lambda _, book: SetThemes.of(book, *edit(book, *arguments)))
 
     def _take(self, event: Callable[[Session, BookState], Event]) -> None:
         self._handle.take(lambda session: event(session, self.state))
+
+
+def _by_position(corpus: Corpus) -> tuple[Holders, pd.Index]:
+    """Return the texts of each row with the input's index or, with passages, of each of those."""
+    if not corpus.is_cut:
+        return corpus.by_row(), corpus.frame.index
+    n = len(corpus.text_of_unit)
+    index = (
+        pd.RangeIndex(n) if counts_rows(corpus.frame) else corpus.frame.index[corpus.row_of_unit]
+    )
+    return Holders.of(np.arange(n), corpus.text_of_unit, n), index

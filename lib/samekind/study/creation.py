@@ -5,11 +5,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from samekind.codebooks import found_themes, frames
-from samekind.codebooks.coded_columns import RowCode, read_codes
-from samekind.codebooks.earlier_codes import codes_of_rows
+from samekind.codebooks.coded_columns import RowCode
+from samekind.codebooks.earlier_codes import codes_of_units, read_earlier
 from samekind.codebooks.state import GROUPS, BookState
 from samekind.codebooks.tree import ThemeTree
 from samekind.coding import sentiment_themes
+from samekind.corpus import Columns
 from samekind.corpus.arguments import checked_name
 from samekind.errors import InputError, count
 from samekind.study.events import Event
@@ -28,6 +29,7 @@ def add_codebook(
     from_groups: Any,
     from_column: Any,
     from_subgroups: bool,
+    open_ends: Any,
 ) -> BookState:
     """Record a new codebook. The call that began one returns it again, as when a cell is rerun."""
     if not (name := checked_name(name, "A codebook's name")):
@@ -38,16 +40,26 @@ def add_codebook(
             f"With {'from_subgroups' if from_subgroups else 'from_groups'}, leave out themes and "
             "from_column. Add themes afterwards."
         )
+    corpus, tags = session.embedded.corpus, None
+    if open_ends is not None:
+        tags = tuple(
+            sorted({corpus.open_end(own).tag for own in Columns(open_ends=open_ends).worded})
+        )
     wanted = [] if themes is None else frames.wanted_themes(themes, session.note)
     seeded = found_themes.seeds(session.grouped, from_subgroups) if from_groups else []
     rows = None
     if from_column is not None:
-        rows, wanted = read_codes(session.embedded.corpus.frame, from_column, wanted, session.note)
+        rows, wanted = read_earlier(corpus, from_column, tags, wanted, session.note)
     elif from_groups:
         wanted = [seed.theme for seed in seeded]
     tree = frames.checked_tree(wanted)
     first = AddCodebook(
-        frames.new_id(), name, bool(several), tuple(tree), from_subgroups=from_subgroups
+        frames.new_id(),
+        name,
+        bool(several),
+        tuple(tree),
+        from_subgroups=from_subgroups,
+        open_ends=tags,
     )
     if (old := session.replay.book_named(name)) and _began_so(session, old, first, from_groups):
         session.note(f"The study has the codebook “{old.name}” already. It goes on as you left it.")
@@ -59,7 +71,6 @@ def add_codebook(
     if rows is not None:
         events = [_from_column(session, book, rows, 0)]
     elif from_groups:
-        corpus = session.embedded.corpus
         starting = tuple(found_themes.start(corpus, book, seeded))
         events = [CodeTexts(book.id, starting, 0, author=GROUPS)]
         for theme, _, placed in (seed for seed in seeded if len(seed.placed)):
@@ -86,7 +97,7 @@ def add_sentiment(session: Session) -> BookState:
 
 def _take_new_codes(session: Session, book: BookState, rows: list[RowCode | None]) -> None:
     """Take in the cells of a column whose texts are not coded yet."""
-    texts = session.embedded.corpus.text_of_row.tolist()
+    texts = session.embedded.corpus.text_of_unit.tolist()
     rows = [
         None if text < 0 or text in book.manual_codes else own
         for text, own in zip(texts, rows, strict=True)
@@ -100,7 +111,7 @@ def _take_new_codes(session: Session, book: BookState, rows: list[RowCode | None
 def _from_column(
     session: Session, book: BookState, rows: list[RowCode | None], as_of: int
 ) -> CodeTexts:
-    coded = codes_of_rows(session.embedded.corpus, book, rows, session.note)
+    coded = codes_of_units(session.embedded.corpus, book, rows, session.note)
     return CodeTexts(book.id, coded, as_of)
 
 
@@ -119,7 +130,10 @@ def _state_after(session: Session, event: AddCodebook) -> BookState:
 def _began_so(session: Session, book: BookState, asked: AddCodebook, from_groups: Any) -> bool:
     """Return whether a codebook began as it is asked for now. The groups may have changed since."""
     first = next(e.event for e in session.log.of_kind(AddCodebook) if e.event.book == book.id)
-    if (first.several, first.from_subgroups) != (asked.several, asked.from_subgroups):
+    if any(
+        getattr(first, own) != getattr(asked, own)
+        for own in ("several", "from_subgroups", "open_ends")
+    ):
         return False
     if from_groups:
         return GROUPS in book.codes

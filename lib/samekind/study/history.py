@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from samekind.study.answer_tables import open_end_columns
 from samekind.study.events import Answered, AnsweredByOther, Event, Refocus
 from samekind.study.events.answers import regrouping
 from samekind.study.log import Entry
@@ -25,7 +26,9 @@ def answers_frame(replay: Replay) -> pd.DataFrame:
     names = "left right left_text right_text answer move moved confidence time step"
     # Objects, so that "can't tell" stays None beside True and False.
     frame = pd.DataFrame(rows, columns=names.split()).astype({"answer": object})
-    return frame.assign(time=pd.to_datetime(frame["time"], utc=True))
+    frame = frame.assign(time=pd.to_datetime(frame["time"], utc=True))
+    pairs = [replay.positions.of([e.event.left, e.event.right]) for e in replay.answers]
+    return frame.assign(**open_end_columns(corpus, pairs))
 
 
 def history_frame(session: Session) -> pd.DataFrame:

@@ -2,9 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial, reduce
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,18 +15,20 @@ from samekind._util.atomic_write import drafted
 from samekind.codebooks import columns
 from samekind.codebooks import results as book_results
 from samekind.codebooks.state import PROGRAM, BookState
+from samekind.corpus.holders import Holders
 from samekind.corpus.readers.sheets import EXPORT_SHEETS
-from samekind.deliver import export, sheets, workbook
+from samekind.deliver import export, rows, sheets, workbook
 from samekind.deliver.cells import plain_rows
 from samekind.deliver.delivery import Delivery
 from samekind.deliver.findings import Findings
 from samekind.deliver.masking import Mask
+from samekind.deliver.respondents import Respondents
 from samekind.deliver.results import Results
-from samekind.deliver.rows import by_input_row, with_columns
+from samekind.deliver.rows import Block, Export, with_columns
 from samekind.errors import InputError, count, some
 from samekind.groups import results as group_results
 from samekind.groups import tables
-from samekind.groups.grouping import RESERVED_NAMES, Grouping
+from samekind.groups.grouping import Grouping
 from samekind.study.audit import Audits
 from samekind.study.file.storage import StudyFile
 from samekind.study.replay import Replay
@@ -36,19 +37,67 @@ from samekind.study.session import Session
 Target = str | os.PathLike[str]
 
 
-def rows_of(session: Session, draft: tuple[Replay, Grouping] | None = None) -> pd.DataFrame:
-    """Return the rows with their groups and themes, now or in a step that is about to be saved."""
+def blocks(session: Session, draft: tuple[Replay, Grouping] | None = None) -> list[Block]:
+    """Return the groups' and codebooks' columns, now or in a step that is about to be saved."""
     replay, grouping = draft or (session.replay, session.grouping)
-    corpus, own = replay.embedded.corpus, session.grouped_in(replay, grouping)
+    embedded, own = replay.embedded, session.grouped_in(replay, grouping)
     by_text = (grouping.labels, own.fine.labels, grouping.confidence, own.confirmed, own.misfits)
-    themes = (
-        columns.export_columns(coded, corpus, coded.all.decisions, np.arange(len(corpus)))
-        for coded in (session.coded(book, replay) for book in replay.books.values())
+    found = tables.blocks(embedded.corpus, own.fine, tables.ByText(*by_text), embedded.find_tags)
+    for coded in (session.coded(book, replay) for book in replay.books.values()):
+        found.append(columns.block(coded, columns.of_study(coded)))
+    return found
+
+
+def all_rows(session: Session, more: Iterable[Block] = ()) -> Export:
+    """Return the rows with their groups and themes, the derived variables, and their waves."""
+    corpus = session.embedded.corpus
+    found = rows.export(corpus, [*blocks(session), *more])
+    frame = with_columns(found.frame, session.replay.variables.derived())
+    if corpus.rows.waves[1:]:
+        frame = with_columns(frame, {"wave": np.array(corpus.rows.waves, object)[corpus.rows.wave]})
+    return found._replace(frame=frame)
+
+
+def all_units(session: Session) -> pd.DataFrame:
+    """Return a row for each passage or response, with the other cells of its input row."""
+    corpus = session.embedded.corpus
+    layout, frame = corpus.layout, corpus.frame.iloc[corpus.row_of_unit].reset_index(drop=True)
+    cells = pd.array(corpus.cells, dtype=object)
+    if layout.width == 1 and corpus.is_cut:
+        frame.isetitem(layout.texts[0][0], cells)
+    elif layout.width > 1:
+        names = np.array([own.name for own in corpus.open_ends], object)[corpus.open_end_of_unit]
+        frame = frame.drop(columns=corpus.tables[0].text_columns)
+        frame = with_columns(frame, {"open_end": names, "text": cells})
+    units = Holders.of(np.arange(len(frame)), corpus.text_of_unit, len(frame))
+    for block in blocks(session):
+        frame = with_columns(frame, block.columns(units.only(corpus.under(block.open_ends))))
+    return with_columns(frame, {"row": corpus.row_of_unit})
+
+
+def _respondents(
+    session: Session, covered: Collection[str] | None, open_end: str | None
+) -> Respondents:
+    """Return the respondents to the open-ends that are `covered`, or to one of those."""
+    corpus = session.embedded.corpus
+    if not _covers(session, covered, open_end):
+        names = some(repr(own.name) for own in corpus.open_ends if own.tag in (covered or ()))
+        raise InputError(
+            f"These results are of {names or 'an open-end that is gone'}, not of {open_end!r}."
+        )
+    tags = covered if open_end is None else [corpus.open_end(open_end).tag]
+    return Respondents(corpus, session.replay.variables, tags)
+
+
+def _covers(session: Session, covered: Collection[str] | None, open_end: str | None) -> bool:
+    return (
+        open_end is None
+        or covered is None
+        or session.embedded.corpus.open_end(open_end).tag in covered
     )
-    return reduce(with_columns, themes, tables.rows_frame(corpus, own.fine, *by_text))
 
 
-def of_groups(session: Session) -> Results:
+def of_groups(session: Session, open_end: str | None = None) -> Results:
     replay, method = session.replay, _model(session, None)
     if replay.embedded.corpus.is_cut:
         method["Passages"] = (
@@ -61,19 +110,26 @@ def of_groups(session: Session) -> Results:
     others |= {name: own.n_answers for name, own in replay.pair_trust.records.items()}
     if listed := some(f"{count(n, 'answer')} by {name}" for name, n in others.items() if n):
         method["By others"] = f"{listed}."
+    respondents = _respondents(session, replay.embedded.find_tags, open_end)
     estimate = Audits(replay).estimate
     unaudited = "None. The sizes count the model's mistakes too."
     method["Audit"] = unaudited if estimate is None else str(estimate.without_offer)
-    return group_results.results(session.grouped, replay.variables, method, replay.vetoed)
+    return group_results.results(session.grouped, respondents, method, replay.vetoed)
 
 
-def of_codebook(session: Session, book: BookState) -> Results:
+def of_codebook(session: Session, book: BookState, open_end: str | None = None) -> Results:
     replay, names = session.replay, session.grouping.identities.name_by_number.values()
     coded, sentiment = session.coded(book), replay.sentiment_book
     tone = None if sentiment is None else session.coded(sentiment)
     method = _model(session, session.second.for_codebook(book.second))
     return book_results.results(
-        coded, tone, replay.variables, method, replay.misfits, names, replay.vetoed
+        coded,
+        tone,
+        _respondents(session, book.open_ends, open_end),
+        method,
+        replay.misfits,
+        names,
+        replay.vetoed,
     )
 
 
@@ -87,17 +143,21 @@ def _model(session: Session, second: str | None) -> dict[str, str]:
 
 def delivery(session: Session, choices: dict[str, Any]) -> Delivery:
     """Return the saved choices with those of one call."""
-    return session.replay.delivery.overridden(session.replay.variables, choices)
+    return session.replay.delivery.overridden(
+        session.embedded.corpus, session.replay.variables, choices
+    )
 
 
 def _findings(session: Session, chosen: Delivery) -> list[Findings]:
     """Return those of each codebook, sentiment last, and of the groups if they were worked on."""
-    replay = session.replay
-    books = sorted((b for b in replay.books.values() if b.tree), key=lambda b: b.is_sentiment)
-    found = [of_codebook(session, book) for book in books]
+    replay, open_end = session.replay, chosen.open_end
+    books = [b for b in replay.books.values() if b.tree and _covers(session, b.open_ends, open_end)]
+    books.sort(key=lambda book: book.is_sentiment)
+    found = [of_codebook(session, book, open_end) for book in books]
     is_shaped = replay.answers or any(entry.event.group_ids for entry in replay.entries)
+    is_shaped = is_shaped and _covers(session, replay.embedded.find_tags, open_end)
     if is_shaped or all(book.is_sentiment for book in books):
-        found.append(of_groups(session))
+        found.append(of_groups(session, open_end))
     return [Findings(results, chosen) for results in found]
 
 
@@ -116,30 +176,29 @@ def write_rows(session: Session, path: Target, choices: dict[str, Any]) -> Path:
     def add_sheets(book: sheets.Workbook) -> None:
         # Beside shares on another base, the summary's says which it has.
         renamed = {"share": "share of all rows, unweighted"} if findings else {}
-        if corpus.is_cut:
-            renamed = {"size": "passages", "share": "share of all passages, unweighted"}
+        if corpus.is_cut or corpus.open_ends[1:]:
+            units = "passages" if corpus.is_cut else "responses"
+            renamed = {"size": units, "share": f"share of all {units}, unweighted"}
         summary = tables.summary(session.grouped).rename(columns=renamed)
         book.add_table(EXPORT_SHEETS[1], plain_rows(chosen.export_mask.table(summary)))
         if findings:
             workbook.add_findings(book, findings)
 
-    rows = rows_of(session)
-    rows = reduce(with_columns, (own.sentiment_columns for own in findings), rows)
-    rows = by_input_row(corpus, rows)
-    labels, mask = _value_labels(session, rows), chosen.export_mask
-    rows = with_columns(rows, session.replay.variables.derived())
-    export.write_table(rows, target, session.note, add_sheets, labels, mask)
+    tones = [own.results.sentiment_columns() for own in findings if own.results.sentiment_columns]
+    frame, labels, sets = all_rows(session, tones)
+    export.write_table(frame, target, session.note, add_sheets, labels, chosen.export_mask, sets)
     return target
 
 
 @contextmanager
 def pending_export(
     session: Session, path: Target, inputs: list[Path]
-) -> Iterator[Callable[[pd.DataFrame], None]]:
+) -> Iterator[Callable[[Export], None]]:
     """Give a function that writes rows. They appear at the path only if the block ends well."""
     target = export.checked_target(checked_target(session, path), inputs)
     with export.pending_table(target, session.note) as write:
-        yield partial(write, mask=session.replay.delivery.export_mask)
+        mask = session.replay.delivery.export_mask
+        yield lambda own: write(own.frame, labels=own.labels, mask=mask, sets=own.sets)
 
 
 def write_table(session: Session, path: Target, frame: pd.DataFrame) -> Path:
@@ -177,13 +236,3 @@ def checked_target(
     return export.checked_target(
         path, [*inputs, session.file.path] if session.file else inputs, suffixes
     )
-
-
-def _value_labels(session: Session, rows: pd.DataFrame) -> dict[str, dict[int, str]]:
-    """Return the labels of the codes in the added columns: groups, sub-groups, and 0 and 1."""
-    added = rows.iloc[:, session.embedded.corpus.frame.shape[1] :]
-    groups = RESERVED_NAMES | {group.number: group.name for group in session.grouping.groups}
-    themes = added.columns[added.dtypes == np.int8]
-    subgroup = next(name for name in added.columns if name.endswith("subgroup"))
-    numbered = {added.columns[0]: groups, subgroup: RESERVED_NAMES | session.subgrouping.names}
-    return numbered | {name: {0: "No", 1: "Yes"} for name in themes}

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, reduce
+from itertools import compress
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -38,8 +39,10 @@ class _Translations(NamedTuple):
     """Cache of the engine's steps for each entry. It is valid for one number of stages."""
 
     embedded: EmbeddedCorpus
-    #: The step that puts the non-answers in their group, before any entry.
-    first: Step | None
+    #: The steps that no entry made, which keep some texts out of the groups.
+    unlogged: list[Staged]
+    #: Where the texts that are grouped are.
+    grouped: Positions
     #: By entry number.
     steps: dict[int, tuple[Event, list[Staged] | None]]
     #: Returns the variables with no edits. They cache each column that has been read.
@@ -166,7 +169,8 @@ class Replay:
     def left_out(self) -> LeftOut:
         """Masks of the texts that are set aside, and of the non-answers. A move ends either."""
         aside, nothing = np.zeros(len(self.embedded.corpus), bool), self.embedded.non_answers.copy()
-        for _, step in self._ordered:
+        moves = (e.event for e in self.log.standing if isinstance(e.event, Move | SetAside))
+        for _, step in (own for move in moves for own in move.steps(self.positions) or []):
             if isinstance(step, edits.MoveTexts | edits.SetAside):
                 aside[list(step.texts)] = isinstance(step, edits.SetAside)
             if isinstance(step, edits.MoveTexts):
@@ -250,16 +254,22 @@ class Replay:
         if self._known is not None and len(self._known.embedded.stages) == n_stages:
             return self._known
         embedded = self.whole.without_last(len(self.whole.stages) - n_stages)
-        texts = non_answers.first_texts(embedded)
-        first = edits.MoveTexts(texts, non_answers.GROUP, followers=False) if texts else None
-        return _Translations(
-            embedded, first, {}, cache(lambda: Variables(embedded.corpus.whole.frame))
-        )
+        corpus, shown = embedded.corpus, embedded.in_find
+        positions = Positions(corpus.position, embedded.stages)
+        hidden = positions.by_stage(compress(corpus.keys, ~shown))
+        unlogged: list[Staged] = [(stage, edits.SetAside(texts)) for stage, texts in hidden]
+        if texts := non_answers.first_texts(embedded):
+            unlogged.append((0, edits.MoveTexts(texts, non_answers.GROUP, followers=False)))
+        if not shown.all():
+            positions = Positions(dict(compress(corpus.position.items(), shown)), embedded.stages)
+        variables = cache(lambda: Variables(corpus.frame))
+        return _Translations(embedded, unlogged, positions, {}, variables)
 
     def _staged(self, entry: Entry[Event]) -> list[Staged] | None:
         known = self._translations.steps
         if entry.number not in known or known[entry.number][0] is not entry.event:
-            known[entry.number] = (entry.event, entry.event.steps(self.positions))
+            positions = self._translations.grouped if entry.event.regroups else self.positions
+            known[entry.number] = (entry.event, entry.event.steps(positions))
         return known[entry.number][1]
 
     @cached_property
@@ -272,8 +282,7 @@ class Replay:
         found: list[tuple[int, int, Step | None]] = [
             (stage, number, None) for stage, number in enumerate(arrivals, start=1)
         ]
-        if self._translations.first is not None:
-            found.append((0, 0, self._translations.first))
+        found += [(stage, 0, step) for stage, step in self._translations.unlogged]
         for entry in self.entries:
             own = bisect_right(arrivals, entry.number)
             staged = self._staged(entry) or []

@@ -2,10 +2,12 @@
 
 import uuid
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from samekind.corpus import Corpus
+from samekind.corpus import Corpus, waves
+from samekind.corpus.arguments import check_one_text_per_row
 from samekind.corpus.embeddings import links_by_text
 from samekind.embedding import passages, rebasing, weights
 from samekind.embedding.embedded import EmbeddedCorpus
@@ -54,18 +56,22 @@ def begin(
     saved = None if file is None else file.read()
     unread = None
     if file is not None and saved is not None and saved.is_unread:
-        _check_same_corpus(saved.replay.whole.corpus.whole, source, file.path)
+        before = saved.replay.whole.corpus.whole
+        _check_same_corpus(before, waves.with_tags_of(before, source), file.path)
         # With no answer in it there is nothing to keep, and no need to wait for its encoder.
         has_answers = bool(saved.replay.log.entries)
         unread = None if has_answers else saved
         saved = Opening(saved, file, note).session().snapshot if has_answers else None
     if saved is not None:
         _check_same_units(saved.replay.embedded.settings, in_passages)
+        source = waves.with_tags_of(saved.replay.embedded.corpus, source)
         settings = settings.continuing(saved.replay.embedded.settings, encoder, clean)
+        if settings.find_in not in [own.name for own in source.open_ends]:
+            settings = replace(settings, find_in=None)
     elif in_passages:
         settings = replace(settings, passages=True)
-    if settings.passages:
-        passages.check_alone(embeddings=embeddings, links=links, first_groups=groups)
+    by_row = {"embeddings": embeddings, "links": links, "first_groups": groups}
+    check_one_text_per_row(source, settings.passages, **by_row)
     source = passages.units(source, settings)
     links = None if links is None else links_by_text(links, source)
     groups = None if groups is None else first.by_key(groups, source, note)
@@ -88,6 +94,30 @@ def begin(
         session.save(saved)
         _tell_changes(saved, session)
     return session
+
+
+def finding_in(session: Session, open_end: Any) -> Session:
+    """Return the session with its groups formed anew, from one open-end or, for None, from all."""
+    saved, old = session.snapshot, session.embedded
+    name = None if open_end is None else old.corpus.open_end(open_end).name
+    if name == old.settings.find_in:
+        return session
+    settings = replace(old.settings, find_in=name)
+    new = EmbeddedCorpus(
+        old.corpus,
+        settings,
+        old.vectors,
+        old.links,
+        (len(old.corpus),),
+        saved_second=old.saved_second,
+    )
+    new = rebasing.in_key_order(new)
+    if not new.in_find[: new.n_sample].any():
+        raise InputError(f"The open-end {name!r} has too few texts to group.")
+    change = "the groups are of " + ("all open-ends" if name is None else f"“{name}”")
+    rebuilt = Session(_rebuilt(saved, new, change), session.file, session.note)
+    rebuilt.save(saved)
+    return rebuilt
 
 
 def _begun(
@@ -124,7 +154,9 @@ def _tell_reading(embedded: EmbeddedCorpus, note: Note) -> None:
 
 
 def is_same_corpus(before: Corpus, source: Corpus) -> bool:
-    return sum(key in source.position for key in before.keys) >= MIN_KEPT * len(before)
+    """Return whether a source has enough of the earlier texts of the open-ends that it has."""
+    keys = list(compress(before.keys, before.under(own.tag for own in source.open_ends)))
+    return bool(keys) and sum(key in source.position for key in keys) >= MIN_KEPT * len(keys)
 
 
 def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:

@@ -221,8 +221,9 @@ def _ask_codes(run: Run, id: str, texts: list[int]) -> None:
     replies = run.replies([(corpus.as_typed(text),) for text in texts], prompt)
     for text, themes in zip(texts, replies, strict=True):
         with run.handle.lock:
-            row = int(corpus.first_row[text])
-            run.record(CodeTexts.of(session, book, row, themes, run.author, as_of))
+            run.record(
+                CodeTexts.of(session, book, corpus.keys_of([text]), themes, run.author, as_of)
+            )
 
 
 def _tell_trust(run: Run, id: str) -> None:

@@ -12,16 +12,15 @@ import pandas as pd
 from samekind import tasks
 from samekind._util.arguments import checked_count, is_whole
 from samekind._util.arrays import Floats, Ints
-from samekind.corpus import Corpus, Header, Source, dictionary
-from samekind.corpus.arguments import texts_at, tidy_texts
+from samekind.corpus import Columns, Corpus, Header, Source, dictionary
+from samekind.corpus.arguments import checked_name, texts_at, units_at
 from samekind.corpus.columns import find_text_column
 from samekind.corpus.variables import Variables
 from samekind.deliver.delivery import Delivery
 from samekind.deliver.findings import Findings
 from samekind.deliver.results import Results
-from samekind.deliver.rows import by_input_row, with_columns
 from samekind.deliver.tables import Tables
-from samekind.embedding.locating import locate
+from samekind.embedding.locating import locate_given
 from samekind.errors import InputError, count, some
 from samekind.features import projection
 from samekind.groups import (
@@ -97,6 +96,12 @@ class Study:
         passages: Group sentences and clauses, for texts that each speak of several things. Row
             positions, `labels` and sizes are then those of `passages`. `to_frame`, exports and
             `tables` go by the input's rows.
+        open_ends: The columns of several open-ends, in a file with a row for each respondent. A
+            dict gives each its wording. Where a row has several responses, a method that takes
+            rows also takes `open_end`, or pairs of a row and an open-end.
+        open_end_column: In a file with a row for each response, the column that names its open-end.
+        id_column: The column that tells respondents apart, across rows and between exports.
+        wave: The name of this wave. Left out, it is the file's.
     """
 
     def __init__(
@@ -116,11 +121,15 @@ class Study:
         clean: bool | None = None,
         first_groups: Any = None,
         passages: bool | None = None,
+        open_ends: Any = None,
+        open_end_column: Any = None,
+        id_column: Any = None,
+        wave: str | None = None,
     ) -> None:
         self._handle = Handle()
-        corpus = Corpus.read(
-            source, text_column, sheet, self._handle.note, header=header, encoding=encoding
-        )
+        columns = Columns(text_column, open_ends, open_end_column, id_column)
+        reading = {"sheet": sheet, "header": header, "encoding": encoding}
+        corpus = Corpus.read(source, columns, self._handle.note, _wave_name(wave), **reading)
         given = resume.Arguments(
             n_clusters, encoder, random_state, embeddings, links, clean, first_groups, passages
         )
@@ -257,12 +266,19 @@ class Study:
 
     # Edits. The engine learns from each, and no answer overrides one.
 
-    def move(self, rows: Any, to: int | str | None = None, *, followers: bool = True) -> None:
+    def move(
+        self,
+        rows: Any,
+        to: int | str | None = None,
+        *,
+        followers: bool = True,
+        open_end: Any = None,
+    ) -> None:
         """Move rows, and their copies, to a group. A new name, or None, makes a new group.
 
         Texts like them follow, and `followers` then lists those. With `followers=False` none does.
         """
-        self._handle.take(events.Move.of, rows, to, followers)
+        self._handle.take(events.Move.of, rows, to, followers, open_end)
 
     def move_subgroup(
         self, subgroup: int | str, to: int | str | None = None, *, followers: bool = True
@@ -277,9 +293,9 @@ class Study:
             moved = np.setdiff1d(self._session.last_moved, self._session.replay.placed)
             return self.distinct.iloc[moved[moved < len(self.corpus)]]
 
-    def set_aside(self, rows: Any) -> None:
+    def set_aside(self, rows: Any, *, open_end: Any = None) -> None:
         """Take rows and their copies out of the groups, into -2. A move brings them back."""
-        self._handle.take(events.SetAside.of, rows)
+        self._handle.take(events.SetAside.of, rows, open_end)
 
     def merge(self, *groups: int | str) -> None:
         """Join groups. The one that you named, or else the largest, keeps its number."""
@@ -297,6 +313,14 @@ class Study:
         """Merge or split until there are this many groups. None leaves it to the answers again."""
         self._handle.take(events.Resize.of, n_clusters)
 
+    def find_in(self, open_end: Any) -> None:
+        """Group the responses to one open-end or, with None, to all. Codebooks are not affected.
+
+        The groups are formed anew. Answers and edits about other open-ends wait for their turn.
+        """
+        with self._handle.changing() as session:
+            self._handle.state = resume.finding_in(session, open_end)
+
     # Codebooks
 
     def add_codebook(
@@ -308,6 +332,7 @@ class Study:
         from_groups: bool = False,
         from_column: Any = None,
         from_subgroups: bool = False,
+        open_ends: Any = None,
     ) -> Codebook:
         """Begin a codebook, which codes every text at once. The same call again returns it.
 
@@ -321,11 +346,20 @@ class Study:
             from_column: A column that is partly coded, with cells such as "Price; Staff" or
                 "1, 2"; or a list of such columns, or of one 0/1 column for each theme. Its themes
                 are those given, or else those that occur.
+                Where a row has several responses, a dict gives the columns of each open-end.
             from_subgroups: Begin with the groups as parents, and their sub-groups as themes.
+            open_ends: The open-ends that it is for. Left out, all share it.
         """
         with self._handle.changing() as session:
             book = creation.add_codebook(
-                session, name, themes, several, from_groups, from_column, bool(from_subgroups)
+                session,
+                name,
+                themes,
+                several,
+                from_groups,
+                from_column,
+                bool(from_subgroups),
+                open_ends,
             )
         return Codebook(self, self._handle, book.id)
 
@@ -404,9 +438,12 @@ class Study:
 
     @property
     def labels(self) -> Ints:
-        """Each input row's group, after every step so far; -1 if empty, -2 if set aside."""
+        """Each input row's group, after every step so far; -1 if empty, -2 if set aside.
+
+        Where a row has several responses, there is a column for each of `open_ends`.
+        """
         with self._handle.lock:
-            return self.corpus.by_row(self._session.labels(), EMPTY)
+            return self.corpus.by_position(self._session.labels(), EMPTY)
 
     def labels_after(self, n_answers: int) -> Ints:
         """Return `labels` as they were after this many answers. Rows added since are -1."""
@@ -415,7 +452,7 @@ class Study:
                 raise InputError(f"n_answers is {n_answers}. Give one from 0 to {self.n_answers}.")
             labels = self._session.labels(int(n_answers))
             labels = np.pad(labels, (0, len(self.corpus) - len(labels)), constant_values=EMPTY)
-            return self.corpus.by_row(labels, EMPTY)
+            return self.corpus.by_position(labels, EMPTY)
 
     @property
     def groups(self) -> pd.DataFrame:
@@ -427,7 +464,7 @@ class Study:
     def subgroups(self) -> Ints:
         """Each input row's sub-group, which lies within its group; negative as in `labels`."""
         with self._handle.lock:
-            return self.corpus.by_row(self._session.subgrouping.labels, EMPTY)
+            return self.corpus.by_position(self._session.subgrouping.labels, EMPTY)
 
     @property
     def subgroup_table(self) -> pd.DataFrame:
@@ -463,24 +500,23 @@ class Study:
 
         Once rows have been added, fits_no_group marks those that are unlike all earlier ones. Then
         come subgroup and subgroup_name. Each codebook adds a list of the row's themes, a 0/1
-        column for each, and whether you coded it. The variables that you derived come last.
+        column for each, and whether you coded it. The variables that you derived come
+        last, and the wave if there are several. With `open_ends`, each has columns of its own.
         """
         with self._handle.lock:
-            rows = by_input_row(self.corpus, outputs.rows_of(self._session))
-            rows = with_columns(rows, self._session.replay.variables.derived())
-            return dictionary.without_missing(rows)
+            return dictionary.without_missing(outputs.all_rows(self._session).frame)
 
     @property
     def passages(self) -> pd.DataFrame:
-        """One row per passage, with its `row` of the input. Without `passages`, each is a text."""
+        """One row per passage or, without `passages`, per response, with its input `row`."""
         with self._handle.lock:
-            rows = outputs.rows_of(self._session).reset_index(drop=True)
-            return with_columns(rows, {"row": self.corpus.whole_row})
+            return dictionary.without_missing(outputs.all_units(self._session))
 
     def tables(self, **choices: Any) -> Tables:
         """Return the groups' tables, with percentages and tests, as `Codebook.tables` does."""
         with self._handle.reading() as session:
-            return Findings(self.results, outputs.delivery(session, choices)).tables
+            chosen = outputs.delivery(session, choices)
+            return Findings(outputs.of_groups(session, chosen.open_end), chosen).tables
 
     # Looking at texts
 
@@ -532,18 +568,17 @@ class Study:
             texts = search.found(replay.embedded, replay.variables, query, meaning, n, where)
             return self.distinct.iloc[texts]
 
-    def whole_text(self, row: int) -> str:
+    def whole_text(self, row: int, open_end: Any = None) -> str:
         """Return a row's text as it was typed. For a passage, it is the text that it is from."""
         with self._handle.lock:
-            corpus, text = self.corpus, texts_at(self.corpus, [row])[0]
-            if corpus.is_cut:
-                corpus, text = corpus.whole, corpus.whole.text_of_row[corpus.whole_row[row]]
-            return corpus.as_typed(text)
+            texts_at(self.corpus, [row], open_end)
+            (unit,) = units_at(self.corpus, [row], open_end)
+            return self.corpus.whole.as_typed(self.corpus.whole_text[unit])
 
-    def neighbours(self, row: int, n: int = 10) -> pd.DataFrame:
+    def neighbours(self, row: int, n: int = 10, *, open_end: Any = None) -> pd.DataFrame:
         """Return the rows of `distinct` that are closest to this row's text."""
         with self._handle.lock:
-            text = int(texts_at(self.corpus, [row])[0])
+            text = int(texts_at(self.corpus, [row], open_end)[0])
             return self.distinct.iloc[search.neighbours(self._session.embedded, text, n)]
 
     def positions(
@@ -567,15 +602,16 @@ class Study:
 
     # New texts
 
-    def predict(self, texts: str | Iterable[Any], embeddings: Any = None) -> Ints:
+    def predict(
+        self, texts: str | Iterable[Any], embeddings: Any = None, *, open_end: Any = None
+    ) -> Ints:
         """Return the group of each text, without changing the study. A bare string is one text.
 
         A study made from your own vectors needs `embeddings` for texts that it has not seen.
         """
-        tidied = tidy_texts(texts, self.text_columns)
         with self._handle.lock:
             replay, grouping = self._session.replay, self._session.grouping
-            found = locate(replay.embedded, tidied, embeddings)
+            found = locate_given(replay.embedded, texts, open_end, embeddings)
             return prediction.predict(replay.embedded, replay.mix, grouping, found)[0]
 
     def assign(
@@ -583,7 +619,8 @@ class Study:
     ) -> pd.DataFrame:
         """Return another table's rows as in `to_frame`, leaving the study as it is.
 
-        `reading` takes the `sheet`, `header` and `encoding` of `Study`.
+        `reading` takes the `sheet`, `header`, `encoding` and `id_column` of `Study`, and `rename`:
+        a dict from the names of columns here to those that they have in the study.
         """
         with self._handle.reading() as session:
             part = additions.read(session, source, text_column, **reading)
@@ -595,21 +632,30 @@ class Study:
         text_column: Any = None,
         embeddings: Any = None,
         *,
+        wave: str | None = None,
+        overlap: bool | None = None,
         export: str | os.PathLike[str] | None = None,
         **reading: Any,
     ) -> pd.DataFrame:
-        """Put more rows after the study's own, and return them as in `to_frame`.
+        """Add a wave after the study's own rows, and return its rows with their groups and themes.
 
-        All answers, edits and groups stand. Rows of a file that the study has already are not added
-        again. With `export`, the rows are also written there, or else none is added. The other
-        arguments are those of `assign`.
+        All answers, edits, groups and codes stand. A respondent whom the study has already is not
+        added again, and gets the variables of this table.
+
+        Args:
+            source: As for `assign`, as are `text_column`, `embeddings` and `reading`.
+            wave: The wave's name. Left out, it is the file's. An earlier name adds to that wave.
+            overlap: Whether the table has rows that the study has. Left out, that is found from
+                ids or from the rows' order and cells, and it is an error if it cannot be told.
+            export: A file for the rows. If it cannot be written, none is added.
         """
         with self._handle.changing() as session:
-            part = additions.read(session, source, text_column, **reading)
+            name = _wave_name(wave)
+            part = additions.read(session, source, text_column, wave=name, is_added=True, **reading)
             if export is None:
-                return additions.add(session, part, embeddings, lambda rows: None)
+                return additions.add(session, part, embeddings, overlap, lambda rows: None)
             with outputs.pending_export(session, export, part.origins) as write:
-                return additions.add(session, part, embeddings, write)
+                return additions.add(session, part, embeddings, overlap, write)
 
     # Files. None is left half written, and none replaces an input or the study file.
 
@@ -684,18 +730,32 @@ class Study:
 
     @property
     def text_columns(self) -> list[Any]:
-        """The names of the columns that together hold each text."""
-        return self.corpus.tables[0].whole.text_columns
+        """The names of the columns that together hold each text, or those of the open-ends."""
+        return self.corpus.tables[0].text_columns
+
+    @property
+    def open_ends(self) -> list[str]:
+        """The names of the open-ends. A study of one column of texts has one."""
+        return [own.name for own in self.corpus.open_ends]
+
+    @property
+    def waves(self) -> list[str]:
+        """The names of the waves, oldest first."""
+        return list(self.corpus.rows.waves)
+
+    @property
+    def n_respondents(self) -> int:
+        return self.corpus.by_respondent.n
 
     @property
     def n_rows(self) -> int:
         """The length of `labels`."""
-        return len(self.corpus.text_of_row)
+        return len(self.corpus.text_of_unit) // self.corpus.width
 
     @property
     def input_rows(self) -> Ints:
         """For each of `labels`, its row of the input. With `passages`, several have the same."""
-        return self.corpus.whole_row.copy()
+        return self.corpus.row_of_unit[:: self.corpus.width].copy()
 
     @property
     def columns(self) -> list[Any]:
@@ -713,9 +773,10 @@ class Study:
         return dictionary.value_labels(self.corpus.frame)
 
     def column(self, name: Any) -> "pd.Series[Any]":
-        """Return a column of the input."""
-        column = self.corpus.frame.iloc[:, [find_text_column(self.corpus.frame, name)]]
-        return dictionary.without_missing(column).iloc[:, 0].copy()
+        """Return a column of the input, with a cell for each of `labels`."""
+        frame = self.corpus.frame.iloc[:, [find_text_column(self.corpus.frame, name)]]
+        column = dictionary.without_missing(frame).iloc[:, 0].copy()
+        return column.iloc[self.input_rows].reset_index(drop=True) if self.corpus.is_cut else column
 
     @property
     def variables(self) -> pd.DataFrame:
@@ -814,3 +875,7 @@ class Study:
     @property
     def _state(self) -> Session | Opening:
         return self._handle.state
+
+
+def _wave_name(name: Any) -> str | None:
+    return None if name is None else checked_name(str(name), "A wave's name") or None

@@ -13,7 +13,7 @@ import pandas as pd
 
 from samekind._util.arrays import Floats, Ints
 from samekind.corpus.clicks import ClickLog
-from samekind.corpus.corpus import tidy
+from samekind.corpus.texts import tidy
 
 NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 FORMS = ("{name}", "{digit}", "number {name}", "digit {digit}", "handwritten {name}")

@@ -15,11 +15,11 @@ from samekind import datasets
 from samekind._util.arguments import expanded
 from samekind._util.arrays import Ints
 from samekind._util.cache import cache_folder, digest
-from samekind.corpus import Corpus, tidy
+from samekind.corpus import Columns, Corpus, tidy
 from samekind.corpus.columns import find_text_column
 from samekind.corpus.embeddings import links_by_text
-from samekind.corpus.identifiers import identifier
 from samekind.corpus.links import read_links
+from samekind.corpus.texts import identifier
 from samekind.deliver.masking import Mask
 from samekind.errors import InputError, count, some, tell
 from samekind.evaluation.metrics import label_codes, scores
@@ -110,9 +110,9 @@ class Collection:
 
         `links` is whatever `read_links` takes: by the ids in `id_column`, or else by row.
         """
-        corpus = Corpus.read(path, text_column, None, _tell_of_rows_left_out)
+        corpus = Corpus.read(path, Columns(text_column), _tell_of_rows_left_out)
         frame, kept = corpus.frame, np.sort(corpus.first_row)
-        texts = [tidy(text) for text in frame.iloc[kept, corpus.column]]
+        texts = [tidy(text) for text in frame.iloc[kept, corpus.layout.texts[0][0]]]
         labels = None
         if label_column is not None:
             labels = frame.iloc[kept, find_text_column(frame, label_column)]

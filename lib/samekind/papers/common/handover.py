@@ -11,6 +11,7 @@ import pandas as pd
 
 from samekind._util.arrays import Floats, Ints
 from samekind.corpus import Corpus
+from samekind.corpus.layout import Layout
 from samekind.corpus.table import Table
 from samekind.deliver.rows import with_columns
 from samekind.errors import InputWarning
@@ -32,7 +33,7 @@ class SourceTable:
     def of(cls, data: Collection, **columns: Any) -> Self:
         """Return the table that the data were read from; of a data set, one made for it."""
         if (corpus := data.corpus) is not None:
-            return cls(corpus, corpus.by_row(corpus.first_row.argsort().argsort(), EMPTY))
+            return cls(corpus, corpus.by_unit(corpus.first_row.argsort().argsort(), EMPTY))
         if data.labels is not None and data.label_names is not None:
             columns["label"] = np.array([*data.label_names, None], dtype=object)[data.labels]
         return cls.of_columns({"text": data.shown} | columns)
@@ -40,7 +41,7 @@ class SourceTable:
     @classmethod
     def of_columns(cls, columns: dict[str, Any], sources: Sequence[Path] = ()) -> Self:
         """The first column holds the texts. No export replaces the file that they came from."""
-        table = Table(pd.DataFrame(columns), 0, next(iter(sources), None))
+        table = Table(pd.DataFrame(columns), Layout(((0,),)), next(iter(sources), None))
         return cls(Corpus.of(table, lambda note: None), np.arange(len(table.frame)))
 
     def by_row(self, labels: Ints) -> Ints:

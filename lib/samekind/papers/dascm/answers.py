@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from samekind.corpus import tidy
-from samekind.corpus.corpus import text_key
+from samekind.corpus.texts import text_key
 from samekind.deliver.export import write_table
 from samekind.errors import InputError
 from samekind.study.answer_tables import COLUMNS, MEANINGS

@@ -67,6 +67,8 @@ class AddCodebook(BookEvent, frozen=True):
     second: str | None = None
     is_sentiment: bool = False
     from_subgroups: bool = False
+    #: The tags of the open-ends that it is kept for. None for all.
+    open_ends: tuple[str, ...] | None = None
 
     def checked(self, session: "Session") -> "AddCodebook":
         ThemeTree(self.themes).check()
@@ -80,7 +82,9 @@ class AddCodebook(BookEvent, frozen=True):
         return self
 
     def replay_on(self, books: Books, entry: int, positions: Positions) -> None:
-        book = BookState(self.book, self.name, self.several, self.second, self.is_sentiment)
+        book = BookState(
+            self.book, self.name, self.several, self.second, self.is_sentiment, self.open_ends
+        )
         book.grow(ThemeTree(self.themes), 0)
         book.first_names = {theme.id: theme.name for theme in self.themes}
         books[self.book], book.taught_at = book, entry

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from samekind.codebooks.auditing import Audits
 from samekind.codebooks.state import GROUPS, BookState, CodedAlike, Draw, checked_author
-from samekind.corpus.arguments import keys_at
 from samekind.errors import InputError, count, some
 from samekind.study.events.base import Event, Keys, Positions, Staged
 from samekind.study.events.codebooks import BookEvent
@@ -62,13 +61,13 @@ class CodeTexts(_Decision, frozen=True):
         cls,
         session: "Session",
         book: BookState,
-        rows: Any,
+        texts: Keys,
         themes: Any,
         author: Any = None,
         as_of: int | None = None,
         by_program: bool = False,
     ) -> "CodeTexts | SkipTexts":
-        texts, author = keys_at(session.embedded.corpus, rows), checked_author(author)
+        author = checked_author(author)
         if themes is None:
             return SkipTexts(book.id, texts, author)
         ids = book.theme_ids(themes)
@@ -141,9 +140,10 @@ class MarkTheme(AboutTexts, frozen=True):
     no: Keys = ()
 
     @classmethod
-    def of(cls, session: "Session", book: BookState, theme: Any, yes: Any, no: Any) -> "MarkTheme":
+    def of(
+        cls, session: "Session", book: BookState, theme: Any, yeses: Keys, noes: Keys
+    ) -> "MarkTheme":
         id = book.tree.find(theme)
-        yeses, noes = (keys_at(session.embedded.corpus, rows, True) for rows in (yes, no))
         if not yeses + noes:
             raise InputError("No row with a text was given. Give some as yes, as no, or both.")
         if set(yeses) & set(noes):
@@ -175,22 +175,27 @@ class MarkTheme(AboutTexts, frozen=True):
 
 
 class DrawAudit(BookEvent, frozen=True):
-    """Rows drawn at random, which are coded next. With none, an audit ends."""
+    """Respondents drawn at random, whose texts are coded next. With none, an audit ends."""
 
     action: ClassVar = "audit codes"
     teaches: ClassVar = False
 
+    #: One text of each respondent, and their place among those who hold it.
     texts: Keys
+    places: tuple[int, ...]
     n_rows: int
 
     @classmethod
     def of(cls, session: "Session", book: BookState, n: int) -> "DrawAudit":
         audits = Audits(session.coded(book))
-        texts = session.embedded.corpus.keys_of(audits.draw(n, len(session.log)))
-        return cls(book.id, texts, audits.n_rows)
+        drawn = audits.draw(n, len(session.log))
+        texts = session.embedded.corpus.keys_of(text for text, _ in drawn)
+        return cls(book.id, texts, tuple(place for _, place in drawn), audits.n_rows)
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
-        book.draws.append(Draw(entry, positions.of(self.texts), self.n_rows))
+        drawn = zip(self.texts, self.places, strict=False)
+        found = ((text, place) for key, place in drawn for text in positions.of([key]))
+        book.draws.append(Draw(entry, tuple(found), self.n_rows))
 
     def describe(self, session: "Session") -> str:
         return (
@@ -211,17 +216,9 @@ class PickQuote(AboutTexts, frozen=True):
     starred: bool | None
 
     @classmethod
-    def of(
-        cls, session: "Session", book: BookState, theme: Any, rows: Any, starred: bool | None
-    ) -> "PickQuote":
+    def of(cls, book: BookState, theme: Any, texts: Keys, starred: bool | None) -> "PickQuote":
         id = book.tree.find(theme)
-        return cls(
-            book.id,
-            id,
-            book.tree.full_names[id],
-            keys_at(session.embedded.corpus, rows, True),
-            starred,
-        )
+        return cls(book.id, id, book.tree.full_names[id], texts, starred)
 
     def checked(self, session: "Session") -> Event | None:
         return super().checked(session) if self.texts else None

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 _WORDS = {
     "by": "tables' columns",
     "mask": "masking",
+    "open_end": "open-end",
     "only_starred": "texts to show",
     "where": "filter",
 }
@@ -25,7 +26,9 @@ class SetDelivery(Event, frozen=True):
 
     @classmethod
     def of(cls, session: "Session", choices: dict[str, Any]) -> "SetDelivery":
-        checked = checked_choices(session.replay.variables, choices).items()
+        checked = checked_choices(
+            session.embedded.corpus, session.replay.variables, choices
+        ).items()
         return cls({key: [*own] if isinstance(own, tuple) else own for key, own in checked})
 
     def checked(self, session: "Session") -> "SetDelivery | None":

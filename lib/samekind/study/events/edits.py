@@ -12,7 +12,7 @@ from samekind._util.arrays import Ints
 from samekind._util.saved import Saved
 from samekind.active import ASIDE, GroupRef, edits
 from samekind.corpus import tidy
-from samekind.corpus.arguments import checked_name, keys_at
+from samekind.corpus.arguments import checked_name, texts_at
 from samekind.embedding.settings import checked_n_clusters
 from samekind.errors import InputError, count
 from samekind.groups.grouping import RESERVED_NAMES, Group
@@ -88,10 +88,12 @@ class Move(_Placement, frozen=True):
     followers: bool = True
 
     @classmethod
-    def of(cls, session: "Session", rows: Any, to: Any, followers: bool) -> "Move | SetAside":
+    def of(
+        cls, session: "Session", rows: Any, to: Any, followers: bool, open_end: Any = None
+    ) -> "Move | SetAside":
         if to == ASIDE or (isinstance(to, str) and tidy(to) == RESERVED_NAMES[ASIDE]):
-            return SetAside.of(session, rows)
-        texts = keys_at(session.embedded.corpus, rows)
+            return SetAside.of(session, rows, open_end)
+        texts = _grouped_at(session, rows, open_end)
         if to is None or (isinstance(to, str) and session.grouping.named(to) is None):
             return cls(texts, SavedGroup.new(_checked_name(to)), bool(followers))
         return cls(texts, SavedGroup.of(session, _found(session, to)), bool(followers))
@@ -109,7 +111,7 @@ class Move(_Placement, frozen=True):
         is_shared = namer_of(embedded).keywords.are_all_of(name)
         if to is None and is_shared and not session.grouping.named(name):
             to = name
-        return cls.of(session, embedded.corpus.first_row[fine.members(found)], to, followers)
+        return cls.of(session, embedded.corpus.index(fine.members(found)), to, followers)
 
     def checked(self, session: "Session") -> Event:
         return msgspec.structs.replace(self, to=self.to.checked(session))
@@ -135,8 +137,8 @@ class SetAside(_Placement, frozen=True):
     action: ClassVar = "set aside"
 
     @classmethod
-    def of(cls, session: "Session", rows: Any) -> "SetAside":
-        return cls(keys_at(session.embedded.corpus, rows))
+    def of(cls, session: "Session", rows: Any, open_end: Any = None) -> "SetAside":
+        return cls(_grouped_at(session, rows, open_end))
 
     def checked(self, session: "Session") -> Event:
         staying = session.labels() != ASIDE
@@ -323,3 +325,16 @@ def _checked_name(name: Any) -> str | None:
     if (name := checked_name(name, "A group's name")) in RESERVED_NAMES.values():
         raise InputError(f"The name “{name}” is kept for texts outside the groups. Choose another.")
     return name or None
+
+
+def _grouped_at(session: "Session", rows: Any, open_end: Any) -> Keys:
+    """Return the keys of the texts at some places, which must be among those that are grouped."""
+    embedded = session.embedded
+    if not embedded.in_find[
+        texts := texts_at(embedded.corpus, rows, open_end, embedded.in_find)
+    ].all():
+        raise InputError(
+            f"Only the responses to {embedded.settings.find_in!r} are being grouped.",
+            way_out="find_in(None) groups all.",
+        )
+    return embedded.corpus.keys_of(texts)

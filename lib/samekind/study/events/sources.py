@@ -37,13 +37,19 @@ class Add(NewTexts, frozen=True):
     commutes: ClassVar = False
 
     n_rows: int
+    n_corrected: int = 0
 
     @property
     def arrives(self) -> bool:
         return True
 
     def describe(self, session: "Session") -> str:
-        return f"Added {count(self.n_rows, 'row')}"
+        added, corrected = (count(n, "row") for n in (self.n_rows, self.n_corrected))
+        if not self.n_corrected:
+            return f"Added {added}"
+        return (
+            f"Added {added} and corrected {corrected}" if self.n_rows else f"Corrected {corrected}"
+        )
 
 
 class Extend(NewTexts, frozen=True):

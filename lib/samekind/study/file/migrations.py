@@ -5,6 +5,7 @@ when those change.
 """
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -110,11 +111,28 @@ def _event_from_1(
 
 
 def _from_2(stored: Stored) -> Stored:
-    """Write out the settings that a study begun in format 1 left unsaid."""
+    """Give tables layouts and audits respondents, and write out settings that format 1 omitted."""
     about = json.loads(stored.parts["about"])
+    about["tables"] = [
+        {"layout": {"texts": [[own["column"], *own.get("also", [])]]}, "origin": own["origin"]}
+        for own in about["tables"]
+    ]
     pinned = _PINNED_IN_FORMAT_1.get(about["settings"]["encoder"])
     about["settings"] = {"cleaning": None, "pieces": 1, "weights": pinned} | about["settings"]
-    return Stored(stored.log, stored.parts | {"about": json.dumps(about).encode()})
+    log, n_drawn = [], Counter[tuple[str, int, str]]()
+    for row in stored.log:
+        if row.action == "audit codes":
+            details = json.loads(row.details)
+            event = details["event"]
+            # An audit of passages is no sample of respondents, so it has no places and is not used.
+            drawn = [] if about["settings"].get("passages") else event["texts"]
+            event["places"] = []
+            for key in ((event["book"], event["n_rows"], text) for text in drawn):
+                event["places"].append(n_drawn[key])
+                n_drawn[key] += 1
+            row = row._replace(details=json.dumps(details))
+        log.append(row)
+    return Stored(log, stored.parts | {"about": json.dumps(about).encode()})
 
 
 _PINNED_IN_FORMAT_1 = {

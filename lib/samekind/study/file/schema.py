@@ -18,7 +18,9 @@ from samekind._util.saved import Saved
 from samekind.active import Ballots, Pair, Voters
 from samekind.active.identity import Identities
 from samekind.corpus import Corpus, Table
+from samekind.corpus.layout import Layout
 from samekind.corpus.packing import pack_array, pack_frame, unpack_array, unpack_frame
+from samekind.corpus.table import Cut
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.settings import Settings
 from samekind.embedding.views import SavedVectors
@@ -31,7 +33,7 @@ from samekind.study.replay import Replay
 
 _GROUP_ARRAYS = ("labels", "confidence", "ballots", "ballot confidence")
 _VOTER_ARRAYS = ("voters", "voter weights")
-_TABLE_PARTS = ("", " layout", " passages")
+_TABLE_PARTS = ("", " layout", " passages", " corrects")
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,14 +103,15 @@ class _Details(Saved, frozen=True):
 
 
 class _Table(Saved, frozen=True):
-    column: int
+    layout: Layout
     #: With forward slashes, so that any system can tell the file's name from its folders.
     origin: str | None
-    also: tuple[int, ...] = ()
+    wave: str | None = None
 
 
 class _Passages(Saved, frozen=True):
     texts: list[str]
+    #: The response that each is from. With one open-end, that is its row.
     rows: list[int]
 
 
@@ -120,6 +123,8 @@ class _About(Saved, frozen=True):
     #: Which of the optional arrays there are.
     arrays: list[str]
     start_given: bool = False
+    #: The number of rows, or 0 if it is the length of the part text_of_row.
+    n_rows: int = 0
 
 
 class _Texts(Saved, frozen=True):
@@ -198,12 +203,13 @@ def summary_of(stored: Stored) -> Summary:
     """Return a study's summary, without reading its texts, tables or vectors."""
     parts, log = stored.parts, Log(tuple(map(_entry, stored.log)))
     groups = msgspec.json.decode(parts["groups"], type=_Groups).groups
+    about = msgspec.convert(json.loads(parts["about"]), _About)
     codes = [entry.event for entry in log.of_kind(CodeTexts)]
     coded = {key for own in codes if own.author is None for key in own.keys}
     updates = [e.number for e in log.standing[-1:] if isinstance(e.event, Extend | Rebuild)]
     return Summary(
         parts["identity"].decode(),
-        len(unpack_array(parts["text_of_row"])),
+        about.n_rows or len(unpack_array(parts["text_of_row"])),
         sum(group.number >= 0 for group in groups),
         len(log.of_kind(Answered)),
         len(coded),
@@ -236,16 +242,17 @@ def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | Non
     about = _About(
         embedded.settings,
         [
-            _Table(t.column, None if t.origin is None else t.origin.as_posix(), t.whole.also)
+            _Table(t.layout, None if t.origin is None else t.origin.as_posix(), t.wave)
             for t in corpus.tables
         ],
         embedded.stages,
         start.max_groups,
         [name for name, array in optional.items() if array is not None],
         start.given,
+        len(corpus.rows),
     )
     arrays = dict.fromkeys(_VOTER_ARRAYS) | optional
-    arrays |= {"text_of_row": corpus.text_of_row, "start": start.labels}
+    arrays |= {"text_of_row": corpus.saved_texts, "start": start.labels}
     parts = {name: None if array is None else pack_array(array) for name, array in arrays.items()}
     # Not msgspec's JSON, which refuses the stand-ins for bytes that a file's name may have.
     parts["about"] = json.dumps(msgspec.to_builtins(about)).encode()
@@ -255,26 +262,33 @@ def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | Non
 def _table_parts(corpus: Corpus, saved: tuple[Table, ...]) -> dict[str, bytes | None]:
     parts: dict[str, bytes | None] = {}
     for n in range(max(len(corpus.tables), len(saved))):
-        cells, layout, passages = (f"table {n}{part}" for part in _TABLE_PARTS)
-        if n >= len(corpus.tables):
-            parts[cells] = parts[layout] = parts[passages] = None
-        elif n >= len(saved) or saved[n] is not corpus.tables[n]:
-            table = corpus.tables[n]
-            parts[cells], parts[layout] = pack_frame(table.whole.frame)
+        if n < min(len(corpus.tables), len(saved)) and saved[n] is corpus.tables[n]:
+            continue
+        cells, layout, passages, corrects = names = [f"table {n}{part}" for part in _TABLE_PARTS]
+        parts |= dict.fromkeys(names)
+        for table in corpus.tables[n : n + 1]:
+            parts[cells], parts[layout] = pack_frame(table.frame)
             if table.cut is not None:
-                parts[passages] = _encoded(_Passages(table.cells, table.cut.rows.tolist()))
+                parts[passages] = _encoded(_Passages(table.cells, table.cut.responses.tolist()))
+            if table.corrects is not None:
+                parts[corrects] = pack_array(table.corrects)
     return parts
 
 
 def _table(parts: dict[str, bytes], n: int, about: _About) -> Table:
-    cells, layout, passages = (f"table {n}{part}" for part in _TABLE_PARTS)
-    saved = about.tables[n]
-    origin = None if saved.origin is None else Path(saved.origin)
-    table = Table(unpack_frame(parts[cells], parts[layout]), saved.column, origin, saved.also)
-    if not about.settings.passages:
-        return table
-    cut = msgspec.json.decode(parts[passages], type=_Passages)
-    return table.in_passages(cut.texts, np.array(cut.rows))
+    cells, layout, passages, corrects = (f"table {n}{part}" for part in _TABLE_PARTS)
+    saved, cut = about.tables[n], None
+    if about.settings.passages:
+        found = msgspec.json.decode(parts[passages], type=_Passages)
+        cut = Cut(found.texts, np.array(found.rows))
+    return Table(
+        unpack_frame(parts[cells], parts[layout]),
+        saved.layout,
+        None if saved.origin is None else Path(saved.origin),
+        saved.wave,
+        unpack_array(parts[corrects]) if corrects in parts else None,
+        cut,
+    )
 
 
 def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:

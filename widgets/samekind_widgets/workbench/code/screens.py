@@ -100,7 +100,7 @@ def review_page(book: Codebook, theme: str, order: Order, n: int, start: int = 0
             page = pd.DataFrame(found, pd.Index(corpus.first_row[texts], name="row"))
         else:
             page = insight.to_review(coded, id, order == "doubtful", n)[["text", "suggested"]]
-        texts, column = corpus.text_of_row[page.index], np.array([coded.ids.index(id)])
+        texts, column = corpus.text_of_unit[page.index], np.array([coded.ids.index(id)])
         return page.assign(clause=[own[0] for own in columns.clauses(coded, texts, column)])
 
 
@@ -153,6 +153,6 @@ def _at_a_glance(coded: CodedTexts) -> tuple[Prediction, Ints]:
 def cells(book: Codebook, row: int, names: Iterable[str]) -> dict[str, str]:
     """Return a row's cells in these columns, in words."""
     with book.reading() as coded:
-        frame = coded.embedded.corpus.frame
+        frame, row = coded.embedded.corpus.frame, coded.embedded.corpus.row_of_unit[row]
         own: dict[str, Any] = {str(name): i for i, name in enumerate(frame.columns)}
         return {name: as_words(frame.iloc[row, own[name]]) for name in names if name in own}

@@ -10,7 +10,7 @@ import pandas as pd
 from samekind._util.display import cut
 from samekind.datasets.catalogue import next_wave
 from samekind.deliver.findings import Findings
-from samekind.errors import count
+from samekind.errors import InputError, count
 from samekind_widgets.base.file_picker import FilePicker
 from samekind_widgets.base.part import Handlers, heading
 from samekind_widgets.base.table import as_table
@@ -33,8 +33,8 @@ class _Arrival(FindingsPart):
         return {"misfits": self._see_to_misfits, "example": self._example}
 
     def show(self, findings: Findings) -> None:
-        results, table = findings.results, findings.results.corpus.tables[-1]
-        if len(results.corpus.tables) == 1:
+        results, respondents = findings.results, findings.results.respondents
+        if len(respondents.waves) == 1:
             self.state = {"example": next_wave(self.study) is not None}
             return
         changes = Findings(results, findings.delivery.changed({"by": (), "period": None})).changes
@@ -44,8 +44,8 @@ class _Arrival(FindingsPart):
         misfits = results.misfits()
         self._misfits = misfits.index
         self.state = {
-            "name": table.origin.name if table.origin else "The last table",
-            "rows": len(table.whole.frame),
+            "name": respondents.waves[-1],
+            "rows": int((respondents.wave == len(respondents.waves) - 1).sum()),
             "groups": results.kind == "group",
             "changes": None if changes is None else as_table(_worded(changes)),
             "misfits": [cut(text, TEXT_CHARACTERS) for text in misfits.iloc[:N_MISFITS]],
@@ -60,10 +60,21 @@ class _Arrival(FindingsPart):
         if (file := next_wave(self.study)) is not None:
             self.bench.submit(partial(self._add, file))
 
-    def _add(self, file: Path) -> str:
-        n_rows = len(self.study.labels)
-        self.study.add(file)
-        return f"Added {count(len(self.study.labels) - n_rows, 'row')}."
+    def _add(self, file: Path, overlap: bool | None = None) -> str:
+        n_rows = len(self.study.corpus.rows)
+        try:
+            self.study.add(file, overlap=overlap)
+        except InputError as error:
+            if error.code != "unclear_overlap":
+                raise
+            answers = {"They are all new": False, "Some are the same": True}
+            choices = {
+                label: partial(self.bench.submit, partial(self._add, file, answer))
+                for label, answer in answers.items()
+            }
+            self.bench.dialog.ask("Are these new respondents?", error.message.cause, choices)
+            return ""
+        return f"Added {count(len(self.study.corpus.rows) - n_rows, 'row')}."
 
     def _see_to_misfits(self) -> None:
         if self.screen.subject is None:

@@ -1,0 +1,88 @@
+"""`Respondents`: whom a table counts, with their variables, their waves and their texts."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from samekind._util.arrays import Flags, Ints
+from samekind.corpus import Corpus
+from samekind.corpus.holders import Holders
+from samekind.corpus.variables import Variables
+from samekind.errors import InputError, some
+
+
+@dataclass(frozen=True, eq=False)
+class Respondents:
+    """All the respondents of a corpus, with their responses to some of its open-ends."""
+
+    corpus: Corpus
+    #: The variables of the corpus's rows.
+    by_row: Variables
+    #: The tags of those open-ends. None for all.
+    open_ends: Collection[str] | None
+
+    def __len__(self) -> int:
+        return self.holders.n
+
+    @cached_property
+    def in_scope(self) -> Flags:
+        """Mask of the texts of those open-ends."""
+        return self.corpus.under(self.open_ends)
+
+    @cached_property
+    def holders(self) -> Holders:
+        return self.corpus.by_respondent.only(self.in_scope)
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The rows that have a response to one of the open-ends."""
+        return np.flatnonzero(self.corpus.by_row().any(self.in_scope))
+
+    def variables_for(self, names: Iterable[Any]) -> Variables:
+        """Return the respondents' variables. Those named must not differ between one's rows.
+
+        Dates may, since each response can have its own. The first counts.
+        """
+        first = self._first_rows[self.corpus.rows.respondent[self.rows]]
+        later, first = self.rows[first != self.rows], first[first != self.rows]
+        for variable in (self.by_row[name] for name in names if len(later)):
+            is_other = (variable.holds[later] != variable.holds[first]).sum(axis=1) > 0
+            if variable.type != "date" and len(odd := later[is_other & ~variable.is_blank[later]]):
+                raise InputError(
+                    f"{variable.name!r} differs between the rows of one respondent, as in rows "
+                    f"{first[later == odd[0]][0]} and {odd[0]} (counting from 0).",
+                    "varies_within_respondent",
+                    way_out="If it is about each response, count one open-end with open_end=.",
+                )
+        return self.by_row.take(self._first_rows)
+
+    @cached_property
+    def _first_rows(self) -> Ints:
+        """Each respondent's first row that has such a response, or else their first."""
+        first = self.corpus.rows.first_of_respondent.copy()
+        first[self.corpus.rows.respondent[self.rows[::-1]]] = self.rows[::-1]
+        return first
+
+    @property
+    def waves(self) -> list[str]:
+        return self.corpus.rows.waves
+
+    @property
+    def wave(self) -> Ints:
+        return self.corpus.rows.wave_of_respondent
+
+    @property
+    def noun(self) -> str:
+        """What a sentence calls one. Where each is a row with one text, it may be no person."""
+        is_survey = len(self) < len(self.corpus.rows) or len(self.corpus.open_ends) > 1
+        return "respondent" if is_survey else "row"
+
+    @property
+    def asked(self) -> str:
+        """The open-ends, in words that follow "answered"; "" if the study has only one."""
+        every = self.corpus.open_ends
+        names = [f"“{o.name}”" for o in every if self.open_ends is None or o.tag in self.open_ends]
+        return "" if not every[1:] else f"any of {some(names)}" if names[1:] else "".join(names)
