@@ -145,12 +145,14 @@ def test_a_change_of_other_cells_adds_no_stage_and_an_addition_writes_one_table(
 def test_next_months_stock_answers_are_new_rows(study, tmp_path, n_own):
     for month in (1, 2):
         texts = ["n/a", "none"] * 10 + [f"story {month} {n}" for n in range(n_own)]
+        texts = np.random.default_rng(month).permutation(texts)
         rows = pd.DataFrame({"id": range(len(texts)), "day": f"2026-0{month}-05", "text": texts})
         rows.to_csv(tmp_path / "export.csv", index=False)
 
         assert study.add(tmp_path / "export.csv", "text")["day"].tolist() == rows["day"].tolist()
 
     assert len(study.labels) == 96 + 2 * (20 + n_own)
+    assert study.waves[1:] == ["export.csv", "export.csv (2)"]
 
 
 def test_a_grown_file_whose_other_cells_have_changed_adds_only_its_new_rows(support, tmp_path):
@@ -189,7 +191,7 @@ def n_rows_after(tmp_path, *waves, **settings):
         (brands(1).assign(id=range(300)), brands(2).assign(id=range(1000, 1300))),
         (brands(1).assign(id=range(300)), brands(1).assign(id=range(1000, 1300))),
         (brands(1).assign(id=range(300)), brands(2).assign(id=range(300))),
-        (brands(1).assign(id=range(300), wave=1), brands(1).assign(id=range(300), wave=2)),
+        (brands(1).assign(id=range(300), wave=1), brands(2).assign(id=range(300), wave=2)),
         (brands(1, 3000), brands(2, 3000)),
         *([mostly(filler, seed) for seed in (1, 2)] for filler in ("", "No")),
     ],
@@ -264,11 +266,26 @@ def test_a_source_that_takes_in_some_of_a_wave_doubles_no_row(support, tmp_path,
     assert Study.open(study.path).to_frame().equals(study.to_frame())
 
 
-def test_an_overlap_that_nothing_proves_is_added_and_told_of(support, tmp_path):
-    study = Study(support[["text"]][:60], encoder="tfidf")
-    support[["text"]][40:].to_csv(tmp_path / "later.csv", index=False)
+@pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
+def test_exports_without_ids_that_overlap_in_order_count_each_row_once(support, tmp_path, step):
+    rows = support[["text"]]
 
-    with pytest.warns(InputWarning, match="has 20 of the new rows' long texts"):
+    assert n_rows_after(tmp_path, rows[:60][::step], rows[40:][::step]) == 96
+
+
+@pytest.mark.parametrize(("overlap", "n_rows"), [(True, (96, 300)), (False, (116, 600))])
+@pytest.mark.parametrize("kind", [0, 1], ids=["long texts", "ids with other cells"])
+def test_an_overlap_that_nothing_proves_is_asked_about(support, tmp_path, kind, overlap, n_rows):
+    first, second = [
+        (support[["text"]][:60], support[["text"]][40:].sample(frac=1, random_state=0)),
+        [brands(1).assign(id=range(300), status=status) for status in ("open", "closed")],
+    ][kind]
+    study = Study(first, "text", encoder="tfidf")
+    second.to_csv(tmp_path / "later.csv", index=False)
+
+    with pytest.raises(InputError, match="not clear whether these rows are new"):
         study.add(tmp_path / "later.csv")
 
-    assert study.n_rows == 116
+    assert study.revision == 0
+    study.add(tmp_path / "later.csv", overlap=overlap)
+    assert study.n_rows == n_rows[kind]

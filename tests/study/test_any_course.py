@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -336,6 +337,137 @@ class AnyCoding(AnyCourse):
         for theme, column in self.book.table.items():
             assert counts["rows"][theme] == column.sum() == frame[f"Topics: {theme}"].sum()
         assert counts["share"].between(0, 1).all()
+
+
+class AnySurvey(RuleBasedStateMachine):
+    """Two open-ends over several waves, beside a plain record of who said what and what is coded."""
+
+    OPEN_ENDS = ("Q1", "Q2")
+    ANSWERS = (
+        "",
+        "good",
+        "bad",
+        *(f"{a} {b}" for a in ("bus", "tram") for b in ("late", "dirty", "new")),
+    )
+
+    def __init__(self):
+        super().__init__()
+        self.folder, self.n_ids = tempfile.TemporaryDirectory(), 0
+
+    def teardown(self):
+        self.folder.cleanup()
+
+    @initialize(is_long=st.booleans(), several=st.booleans())
+    def begin(self, is_long, several):
+        self.is_long, self.source = is_long, self.people([(n, 3 * n + 1) for n in range(1, 13)])
+        self.study = self.started()
+        self.study.add_codebook("T", ["a", "b"], several)
+        #: For each step that stands: the respondents, and the themes by open-end and text.
+        self.done, self.undone = [(self.source.assign(wave="first"), {})], []
+
+    def people(self, answers):
+        rows = [[self.ANSWERS[n % len(self.ANSWERS)] for n in own] for own in answers]
+        ids, self.n_ids = self.n_ids + np.arange(len(rows)), self.n_ids + len(rows)
+        return pd.DataFrame(rows, columns=list(self.OPEN_ENDS)).assign(id=ids, w=1)
+
+    def shaped(self, people):
+        return (
+            people.melt(["id", "w"], list(self.OPEN_ENDS), "question", "text")
+            if self.is_long
+            else people
+        )
+
+    def started(self):
+        shape = (
+            {"text_column": "text", "open_end_column": "question"}
+            if self.is_long
+            else {"open_ends": self.OPEN_ENDS}
+        )
+        path = Path(self.folder.name) / "s.samekind"
+        return Study(
+            self.shaped(self.source),
+            encoder="tfidf",
+            path=path,
+            id_column="id",
+            wave="first",
+            **shape,
+        )
+
+    def stands(self, people=None, codes=None):
+        was = self.done[-1]
+        self.done.append((was[0] if people is None else people, was[1] | (codes or {})))
+        self.undone = []
+
+    @rule(themes=st.sampled_from([[], ["a"], ["b"]]))
+    def code(self, themes):
+        if item := self.study.codebook("T").next_text():
+            self.study.codebook("T").code(item.row, themes, open_end=item.open_end)
+            self.stands(codes={(item.open_end, item.text): themes})
+
+    @rule(n=st.integers(0, 4))
+    def audit(self, n):
+        with suppress(InputError):
+            self.study.codebook("T").audit(n)
+            self.stands()
+
+    @rule(same=replies)
+    def answer(self, same):
+        if question := self.study.next_question():
+            self.study.answer(question, same)
+            self.stands()
+
+    @rule(
+        answers=st.lists(st.tuples(st.integers(1, 8), numbers), max_size=3),
+        known=st.lists(numbers, max_size=2),
+    )
+    def add_a_wave_that_may_correct_earlier_ones(self, answers, known):
+        people, name = self.done[-1][0].copy(), f"wave {self.n_ids}"
+        again = people.index[np.unique(np.array(known, dtype=int) % len(people))]
+        people.loc[again, "w"] += 1
+        people.loc[again, "Q2"] = people.loc[again, "Q2"].replace("", "late at last")
+        new = self.people(answers).assign(wave=name) if answers else people[:0]
+        if len(table := pd.concat([people.loc[again], new]).drop(columns="wave")):
+            self.study.add(self.shaped(table), wave=name, overlap=True)
+            self.stands(pd.concat([people, new], ignore_index=True))
+
+    @precondition(lambda self: len(self.done) > 1)
+    @rule()
+    def undo(self):
+        assert self.study.undo()
+        self.undone.append(self.done.pop())
+
+    @rule()
+    def redo(self):
+        assert self.study.redo() == bool(self.undone)
+        if self.undone:
+            self.done.append(self.undone.pop())
+
+    @rule(by_the_first_call=st.booleans())
+    def reopen(self, by_the_first_call):
+        self.study = self.started() if by_the_first_call else Study.open(self.study.path)
+
+    @invariant()
+    def the_export_has_each_respondent_once_and_the_counts_are_its_own(self):
+        (people, codes), out, book = self.done[-1], self.study.to_frame(), self.study.codebook("T")
+        out = out if "wave" in out else out.assign(wave="first")
+        if self.is_long:
+            wide = out.pivot(index=["id", "w", "wave"], columns="question", values=["text", "T: a"])
+            out = wide["text"].join(wide["T: a"].add_suffix(" T: a")).reset_index()
+        pd.testing.assert_frame_equal(
+            out[people.columns].astype(str), people.astype(str), check_names=False
+        )
+        has = out[[f"{name} T: a" for name in self.OPEN_ENDS]].astype("Float64")
+        assert (has.isna().to_numpy() == (people[list(self.OPEN_ENDS)] == "").to_numpy()).all()
+        for (open_end, text), themes in codes.items():
+            assert (has[f"{open_end} T: a"][people[open_end] == text] == ("a" in themes)).all()
+        for wave, own in has.groupby(people["wave"]):
+            assert book.counts(wave=wave)["rows"]["a"] == own.max(axis=1).sum()
+        assert book.counts(open_end="Q2")["rows"]["a"] == has["Q2 T: a"].sum()
+
+
+def test_any_survey():
+    few = settings(max_examples=N_COURSES, stateful_step_count=16, phases=[Phase.generate])
+    run_state_machine_as_test(AnySurvey, settings=few)
 
 
 @pytest.mark.parametrize("course", [AnyCourse, AnyCoding])

@@ -39,14 +39,15 @@ def test_a_row_is_in_the_groups_of_all_its_passages(reviews):
     assert study.search("staff").loc[1, "context"] == reviews["review"].iloc[0]
 
 
-def test_the_groups_tables_count_rows_and_a_codebooks_say_that_they_count_passages(reviews):
+def test_the_tables_of_groups_and_of_codebooks_count_rows(reviews):
     study = cut(reviews)
     table = study.tables().by("shop")
     assert table.bases.to_dict() == {("shop", "north"): 6, ("shop", "south"): 12}
     assert table.shares.loc["food"].to_dict() == {("shop", "north"): 1, ("shop", "south"): 0.5}
     book = study.add_codebook("Topic", from_groups=True)
-    assert "24 passages that answered" in book.tables().totals().attrs["about"]
-    assert study.to_frame()["Topic: staff"].tolist() == [1] * 6 + [0] * 6 + [1] * 6 + [0]
+    assert "18 rows that answered" in book.tables().totals().attrs["about"]
+    assert book.tables().by("shop").bases.equals(table.bases)
+    assert study.to_frame()["Topic: staff"].tolist() == [1] * 6 + [0] * 6 + [1] * 6 + [pd.NA]
 
 
 def test_a_theme_whose_name_ends_in_confirmed_holds_if_any_passage_has_it(reviews):

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from samekind.cli import common
-from samekind.cli.common import columns, given, plain_messages
+from samekind.cli.common import columns, given, pairs, plain_messages
 from samekind.errors import count, tell
 
 if TYPE_CHECKING:
@@ -102,7 +102,9 @@ def code(
     coded: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="COLUMN", help="A column in which some rows are coded. Repeat it for several."
+            metavar="COLUMN",
+            help="A column in which some rows are coded. Repeat it for several. With several "
+            "--open-end, write OPEN_END=COLUMN.",
         ),
     ] = None,
     sentiment: Annotated[bool, typer.Option("--sentiment", help="Also code the tone.")] = False,
@@ -126,8 +128,11 @@ def code(
     with plain_messages():
         checked_target(output, protected=[file, themes])
         table = checked_themes(themes, tell)
+        earlier: Any = columns(coded)
+        if coded and len(open_ends or []) > 1:
+            earlier = {name: columns(own) for name, own in (pairs(coded, "--coded") or {}).items()}
         study = Study(file, columns(text_column), clean=clean, **settings)
-        book = study.add_codebook("Themes", table, several, from_column=columns(coded))
+        book = study.add_codebook("Themes", table, several, from_column=earlier)
         if sentiment:
             study.add_sentiment()
         study.export(output)

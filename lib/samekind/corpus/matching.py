@@ -211,7 +211,8 @@ class _Comparison:
         is_part = self.overlaps or 2 * len(was) < min(len(self.old.rows), len(self.new.rows))
         if n_changed <= MAX_CHANGED * n_expected:
             n_long = sum(text in self.old.long for text in now[was == now].tolist())
-            if (is_given and (is_telling or is_part)) or n_long >= min(MIN_LONG, len(was)):
+            is_few = is_part or 2 * len(was) < len(self.old.rows)
+            if (is_given and (is_telling or is_few)) or n_long >= min(MIN_LONG, len(was)):
                 return pairs
             if (is_given or is_telling or is_part) and self._have_same_cells(pairs).mean() > 0.5:
                 return pairs

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,7 +16,11 @@ from samekind.corpus.layout import Columns, Layout, OpenEnd, column_of, text_col
 from samekind.corpus.matching import changed_cells, match
 from samekind.corpus.packing import same_cells
 from samekind.corpus.table import Table
+from samekind.corpus.texts import text_key
 from samekind.errors import InputError, Message, Note, count, some
+
+# An open-end is an earlier one under another name if that had this share of its texts.
+RENAMED_SHARE = 0.3
 
 
 class Arrival(NamedTuple):
@@ -120,16 +125,23 @@ def arrival(corpus: Corpus, part: Corpus, overlap: bool | None, note: Note) -> A
 def with_tags_of(old: Corpus, source: Corpus) -> Corpus:
     """Give a changed source's open-ends the tags that they had, so that its texts keep their keys.
 
-    They are matched by name. If as many are new as are gone, those were renamed.
+    They are matched by name or else, if one was renamed, by their texts.
     """
     (table,) = source.tables
     if table.layout.open_end_column is not None or old.layout.open_end_column is not None:
         return source
+    if len(old.open_ends) == len(source.open_ends) == 1 and not old.open_ends[0].tag:
+        return source
     tags = {plain(own.name): own.tag for own in old.open_ends}
     names = [plain(own.name) for own in source.open_ends]
     new, gone = [n for n in names if n not in tags], [n for n in tags if n not in names]
-    if len(new) == len(gone):
-        tags |= {name: tags[was] for name, was in zip(new, gone, strict=True)}
+    for name in new if gone else []:
+        texts = compress(source.texts, source.open_end_of_text == names.index(name))
+        stems = set(map(text_key, texts))
+        shares = {was: np.mean([s + tags[was] in old.position for s in stems] or 0) for was in gone}
+        if shares and shares[was := max(shares, key=shares.__getitem__)] >= RENAMED_SHARE:
+            tags[name] = tags[was]
+            gone.remove(was)
     open_ends = tuple(
         OpenEnd(own.name, tags.get(name, OpenEnd.named(own.name).tag), own.wording)
         for own, name in zip(source.open_ends, names, strict=True)

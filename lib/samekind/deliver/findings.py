@@ -104,5 +104,8 @@ class Findings:
         """How the figures came about, in sentences by heading."""
         base = self.base.description
         method = {"Base": f"{base[0].upper()}{base[1:]}.", **self.results.method}
-        method.setdefault("Audit", shares.about_audit(self.results.audited, self.shares))
+        method.setdefault(
+            "Audit",
+            shares.about_audit(self.results.audited, self.shares, self.results.respondents.noun),
+        )
         return method

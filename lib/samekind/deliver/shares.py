@@ -34,17 +34,17 @@ def counts(base: Base) -> pd.DataFrame:
             share=share, low=scale * found.low, high=np.maximum(scale * found.high, share)
         )
     if results.kind != "group":
-        frame.attrs["about"] = f"{base.about} {about_audit(audited, frame)}"
+        frame.attrs["about"] = f"{base.about} {about_audit(audited, frame, base.respondents.noun)}"
     return frame
 
 
-def about_audit(audited: Audited | None, counts: pd.DataFrame) -> str:
+def about_audit(audited: Audited | None, counts: pd.DataFrame, noun: str) -> str:
     """Say what the shares and their intervals estimate."""
     if audited is None:
         return UNCORRECTED
     said = (
         f"The shares are corrected for the model's mistakes by an audit of "
-        f"{count(len(audited.decisions), 'row')} drawn at random. Each 90% interval is for the "
+        f"{count(len(audited.decisions), noun)} drawn at random. Each 90% interval is for the "
         "share that the auditor would find by coding every one of these rows. It says nothing of "
         "people who did not answer."
     )

@@ -91,6 +91,8 @@ def test_every_figure_of_the_report_and_the_workbook_agrees_with_the_rows(
     out = sheets["Texts"]
     out = out if base == "all" else out[out["group"] >= 0]
     has = out[[f"T: {name}" for name in THEMES]].set_axis(THEMES, axis=1)
+    assert (has.isna().all(axis=1) == (out["group"] < 0)).all()
+    has = has.fillna(0).astype(int)
     has["Staff"] = has[THEMES[:2]].max(axis=1)
     w = out["w"] if weight else out["w"] * 0 + 1
     share = has.mul(w, axis=0).sum() / w.sum()
