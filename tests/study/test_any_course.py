@@ -340,7 +340,7 @@ class AnyCoding(AnyCourse):
 
 
 class AnySurvey(RuleBasedStateMachine):
-    """Two open-ends over several waves, beside a plain record of who said what and what is coded."""
+    """Two open-ends over several waves, beside a plain record of the answers and the codes."""
 
     OPEN_ENDS = ("Q1", "Q2")
     ANSWERS = (
