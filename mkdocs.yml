@@ -33,6 +33,7 @@ nav:
       - codebooks.md
       - frames.md
       - deliver.md
+      - variables.md
       - input.md
       - from-bertopic.md
       - language-model.md

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from samekind import InputError, Study
-from samekind.corpus import limits
+from samekind.corpus import limits, read_table
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +21,18 @@ def test_too_many_rows(support, tmp_path, monkeypatch, suffix):
 
     with pytest.raises(InputError, match="more than 50 rows"):
         Study(tmp_path / f"in.{suffix}")
+
+
+@pytest.mark.parametrize("cell", ["good", '"good,\nreally"'])
+def test_a_csv_file_one_row_past_the_limit_is_refused_before_parsing(tmp_path, monkeypatch, cell):
+    monkeypatch.setattr(limits, "MAX_ROWS", 500)
+    (file := tmp_path / "in.csv").write_text("text\n" + f"{cell}\n" * 500)
+    assert len(read_table(file, None, None, print)) == 500
+
+    file.write_text("text\n" + f"{cell}\n" * 501)
+    monkeypatch.delattr("samekind.corpus.readers.delimited._parse")
+    with pytest.raises(InputError, match="more than 500 rows"):
+        read_table(file, None, None, print)
 
 
 def test_too_long_a_text():

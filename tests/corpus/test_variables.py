@@ -41,6 +41,8 @@ def bases(variable, period=None):
         (["Yes, often", "Yes, sometimes", "No", "No, never"], "single choice"),
         (["Leeds, UK", "York, UK", "Lyon, France", "UK"], "single choice"),
         (["55+", "18-24", "Under 18", "25-54"], "ordered choice"),
+        (["12 High St", "40 Mill Lane"], "single choice"),
+        (["1 Poor", "2 Fair", "99 Refused"], "scale"),
         (["6 months", "1 year", "2 years"], "single choice"),
         (["Bus;Tram", "Tram", "Bike"], "multiple choice"),
         (["1,2,4", "1", "2,3", "4"], "multiple choice"),
@@ -88,6 +90,7 @@ def test_numbers_are_read_with_their_signs_and_units(cells, expected):
     ("valid", "codes"),
     [
         ([1, 2, 3, 4, 5], [9]),
+        ([1, 3, 5], [9]),
         ([1, 2, 3, 4], [7, 8, 9]),
         ([0, 1, 4, 8, 9], []),
         ([0, 1, 2, 3, 4, 8, 9], []),
@@ -156,7 +159,15 @@ def test_an_option_may_have_a_comma_of_its_own():
 
 
 def test_values_that_differ_in_case_are_one_under_the_commonest_spelling():
-    assert bases(read(["north", "North", "South", "North "])) == [("North", 3), ("South", 1)]
+    assert bases(read(["north", "North", "South", "North ", "North."])) == [
+        ("North", 4),
+        ("South", 1),
+    ]
+
+
+def test_two_labels_with_one_number_stay_two_values():
+    assert bases(read(["1 - App", "1 - Web", "2"])) == [("1 - App", 1), ("1 - Web", 1), ("2", 1)]
+    assert len(bases(read([2**62, 2**62 + 1]))) == 2
 
 
 def test_ranges_and_ordered_categories_keep_their_order():
@@ -186,8 +197,10 @@ def test_the_user_settles_dates_that_read_several_ways(order, day):
     assert read(["03/04/05"], date_order=order).values["day"].tolist() == [pd.Timestamp(day)]
 
 
-def test_unix_times_are_dates_in_a_column_that_is_named_as_a_time():
+def test_bare_digits_are_dates_in_a_column_that_is_named_as_a_time():
     assert read([1767225599], "created_at").values["day"].tolist() == [pd.Timestamp("2025-12-31")]
+    assert read([46023], "Start date").values["day"].tolist() == [pd.Timestamp("2026-01-01")]
+    assert variables_of([46023], "income").as_dates("income").type == "number"
     assert read([1767225599], "phone").type == "number"
 
 

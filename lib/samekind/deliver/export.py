@@ -144,6 +144,9 @@ def _write_delimited(frame: pd.DataFrame, path: Path, note: Note) -> None:
 
 
 def _write_parquet(frame: pd.DataFrame, path: Path, note: Note) -> None:
+    for name, column in frame.select_dtypes("category").items():
+        if isinstance(column.cat.categories, pd.IntervalIndex):  # from pandas.cut
+            frame[name] = column.cat.rename_categories(str)
     for name in frame.columns[frame.dtypes == "object"]:
         frame[name] = with_times(frame[name])
         try:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -169,6 +170,8 @@ def _as_read(
     labels, format = dict(about.get("value_labels", [])), about.get("format", "")
     is_string = bool(regex.fullmatch(r"A\d+", format)) if format else _are_strings(labels)
     coded = _codes(shown, about, is_string)
+    if not is_string and pd.api.types.infer_dtype(coded.dropna()) in ("integer", "empty"):
+        coded = pd.Series(coded.to_numpy(object, na_value=np.nan).astype(float))
     cells = _storable(coded, mask)
     has_strings = pd.api.types.infer_dtype(cells) == "string"
     if has_strings and not is_string:
@@ -234,7 +237,9 @@ def _with_labels(column: _Column, hide: Mask) -> _Column:
 def _storable(column: "pd.Series[Any]", mask: Mask) -> "pd.Series[Any]":
     """Return a column as numbers, times or masked strings."""
     if column.dtype.kind not in "biuf":
-        column = with_times(column.astype(object)).infer_objects()
+        column = with_times(column.astype(object))
+        with suppress(UnicodeEncodeError):  # pandas' type for strings cannot hold half an emoji
+            column = column.infer_objects()
     if pd.api.types.is_datetime64_any_dtype(column):
         # pyreadstat misreads times that are stored in seconds.
         return column.dt.tz_localize(None).dt.as_unit("us")

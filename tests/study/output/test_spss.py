@@ -9,6 +9,7 @@ import pyreadstat
 import pytest
 
 from samekind import Study
+from samekind.corpus.dictionary import described
 from samekind.deliver.export import write_table
 from samekind.deliver.masking import Mask
 
@@ -21,6 +22,8 @@ CELLS = {
     "season": [3, 1, 2, 3],
     "day": [datetime.date(2026, 5, 1), None] * 2,
     "clock": [datetime.time(9, 30)] * 4,
+    "nobody": [np.nan] * 4,
+    "long_id": [2.0**52] * 4,
     "took": [60, 26 * 3600] * 2,
 }
 DICTIONARY = {
@@ -89,6 +92,10 @@ def test_declared_missing_values_are_empty_outside_spss_and_in_no_mean(study, tm
         assert rows["Q1.1"][:4].isna().tolist() == [False, False, True, True]
         assert rows["Q2_"].max() == 10
     assert (study.column("Q2_").max(), study.labels[-1]) == (10, -1)
+    assert study.add_codebook("Owns", from_column="Q1.1").themes.index.sort_values().tolist() == [
+        "No",
+        "Yes",
+    ]
     assert "mean of 5.00" in study.tables().means("Q2_").attrs["about"]
 
 
@@ -131,6 +138,19 @@ def test_masking_covers_labels_and_keeps_the_codes(study, tmp_path):
     assert rows["Q1.1"][:4].tolist() == CELLS["Q1.1"]
     assert (about.variable_value_labels["Q1.1"][3], about.file_label) == ("Asked […]", "Spring […]")
     assert "Jos" not in str(kept)
+
+
+def test_a_table_saved_with_only_its_labels_gets_its_codes_back(tmp_path):
+    """Formats 1 and 2 kept no more of an SPSS input's dictionary."""
+    rows = pd.DataFrame({"job": pd.Categorical(["Other", "Nurse", None]), "sex": ["F", "F", "M"]})
+    labels = {"job": {11: "Nurse", 19: "Other", 29: "Other"}, "sex": {"f": "F", "m": "M"}}
+    described(rows, {name: {"value_labels": list(own.items())} for name, own in labels.items()})
+
+    write_table(rows, tmp_path / "out.sav", print)
+
+    found, about = loaded(tmp_path / "out.sav")
+    assert found.fillna(0).to_dict("list") == {"job": [19, 11, 0], "sex": ["f", "f", "m"]}
+    assert about.variable_value_labels == labels
 
 
 def test_derived_bands_are_codes_with_labels(study, tmp_path):

@@ -7,6 +7,7 @@ from scipy.stats import fisher_exact
 from helpers import blobs
 from samekind import InputError, Study
 from samekind.deliver import tables
+from samekind.deliver.export import write_table
 
 
 @pytest.fixture
@@ -81,6 +82,23 @@ def test_a_filter_narrows_the_base_is_stated_and_can_be_overridden(study):
         book.counts(where={"region": "Nord"})
     with pytest.raises(InputError, match="Nobody answered where"):
         book.counts(where={"age": "under 18"})
+
+
+def test_a_filters_values_are_masked_where_the_base_is_stated(study, tmp_path):
+    study.set_delivery(where={"region": "South"}, mask=["South"])
+
+    page = study.report(tmp_path / "out.html").read_text("utf-8")
+    sheets = pd.read_excel(study.export(tmp_path / "out.xlsx"), None, engine="openpyxl")
+
+    for written in (page, "".join(own.to_csv() for own in sheets.values())):
+        assert "“region” is […]" in written
+        assert "South" not in written
+
+
+def test_bands_from_pandas_cut_go_to_parquet(tmp_path):
+    write_table(pd.DataFrame({"x": pd.cut([1], [0, 5])}), tmp_path / "out.parquet", print)
+
+    assert pd.read_parquet(tmp_path / "out.parquet")["x"].tolist() == ["(0, 5]"]
 
 
 def test_edits_are_steps_that_are_saved_and_undone(study):

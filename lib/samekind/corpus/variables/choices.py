@@ -76,7 +76,7 @@ def natural_order(names: Sequence[str]) -> list[int] | None:
         return None
     forms = [re.sub(r"\d+", "", name).casefold() for name in bare]
     ranges = [form for form, name in zip(forms, bare, strict=True) if _RANGE.search(name)]
-    are_ranges = len(set(ranges)) == 1 and len(ranges) >= len(names) - 2
+    are_ranges = len(set(ranges)) == 1 and len(ranges) >= max(2, len(names) - 2)
     sizes = set(map(len, numbers))
     if len(set(forms)) == 1 and sizes == {2}:
         for year in (0, 1):

@@ -21,12 +21,14 @@ from samekind.errors import InputError, some
 
 #: Separates the options of a derived multiple choice in a cell.
 SEPARATOR = "; "
+N_SAMPLED = 2_000
 
 
 @dataclass
 class _Cache:
     descriptions: dict[str, Description] | None = None
     cells: pd.DataFrame = field(default_factory=pd.DataFrame)
+    sample: "Variables | None" = None
     #: By a variable's name and the edits that it depends on.
     variables: dict[str, Variable] = field(default_factory=dict)
 
@@ -51,6 +53,12 @@ class Variables:
     def take(self, rows: Ints) -> "Variables":
         """Return the variables of these rows, which may repeat. None is read again."""
         return replace(self, rows=rows if self.rows is None else self.rows[rows])
+
+    def sampled(self) -> "Variables":
+        """Return the variables of a few of the table's rows, from which types are quick to tell."""
+        if self._cache.sample is None:
+            self._cache.sample = Variables(self.frame.iloc[:: max(1, len(self.frame) // N_SAMPLED)])
+        return self._cache.sample.edited(self.edits)
 
     def names_beside(self, left_out: Iterable[Any] = ()) -> list[str]:
         """Return the names of the variables, except those of some columns."""

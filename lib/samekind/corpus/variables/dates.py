@@ -31,26 +31,28 @@ _HAS_YEAR = regex.compile(r"(?:1[89]|20)\d\d|\d[^\d:]+\d\d(?!:)|^\p{L}\p{Ll}{2}-
 _EIGHT_DIGITS = regex.compile(r"^(\d{4})(\d\d)(\d\d)(\.0)?$")
 # Seconds or milliseconds, in the years 2001 to 2033.
 _UNIX_TIME = regex.compile(r"(1\d{9})(\d{3})?(\.\d+)?")
+# A spreadsheet's count of days, in the years 2009 to 2036. Amounts look the same.
+_EXCEL_DAY = regex.compile(r"(4\d{4})(\.\d+)?")
+# In a column with such a name, bare digits may be dates.
+_NAMES_A_TIME = regex.compile(r"(?i)date\b|date_|time(stamp)?$|created|updated|^ts$|_(at|ts|utc)$")
 _DAY = 24 * 3600
 _SHORT_YEAR_FIRST = regex.compile(r"^\d\d(?=[-/.]\d\d?[-/.]\d\d?\b)")
 _WORD = regex.compile(r"[\p{L}\p{M}]{3,}")
 
 
 def as_dates(
-    words: "pd.Series[str]",
-    are_expected: bool = False,
-    bare_digits: bool = False,
-    order: str | None = None,
+    words: "pd.Series[str]", are_expected: bool = False, order: str | None = None
 ) -> "pd.Series[Any] | None":
     """Return the day of each filled cell, given as its text; None if the column is not of dates.
 
     Args:
-        words: The cells.
-        are_expected: Whether it is enough that half the cells are dates.
-        bare_digits: Whether 20260105 and Unix times are dates.
+        words: The cells, under the column's name.
+        are_expected: If True, half the cells are enough, and 20260105 or a Unix time is a date.
         order: "DMY", "MDY" or "YMD", for dates such as 03/04/26. With None, the cells must show it.
     """
-    words = words.map({c: _from_bare_digits(c) for c in words.unique()}) if bare_digits else words
+    is_named = bool(_NAMES_A_TIME.search(str(words.name)))
+    if are_expected or is_named:
+        words = words.map({cell: _from_bare_digits(cell, is_named) for cell in words.unique()})
     if order == "YMD":
         words = words.map({c: _SHORT_YEAR_FIRST.sub(r"20\g<0>", c) for c in words.unique()})
     tried = [_date_part(cell) for cell in words.iloc[:: max(1, len(words) // N_TRIED)]]
@@ -66,7 +68,9 @@ def as_dates(
     return pd.to_datetime(parts.map(days))
 
 
-def _from_bare_digits(cell: str) -> str:
+def _from_bare_digits(cell: str, is_named: bool) -> str:
+    if is_named and (serial := _EXCEL_DAY.fullmatch(cell)):
+        return str(datetime.date(1899, 12, 30) + datetime.timedelta(int(serial[1])))
     if unix := _UNIX_TIME.fullmatch(cell):
         # As noon of its day, so that a day is parsed only once.
         return str(_parsed(str(int(unix[1]) // _DAY * _DAY + _DAY // 2), "timestamp"))

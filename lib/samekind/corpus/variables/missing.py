@@ -33,6 +33,7 @@ _LABELS = (
     "不知道|不清楚|不适用|不適用|说不清|拒答|拒绝回答|"
     "わからない|分からない|わかりません|無回答|該当なし|모름|모르겠다|잘 모르겠다|무응답|해당 없음"
 )
+_LETTER = regex.compile(r"\p{L}")
 _SIGNS = regex.compile(r"\P{L}+")
 _PARTS = regex.compile(r"[/,;(]| - | or ")
 # The codes that survey tools and archives use beside a short scale, with either sign.
@@ -48,7 +49,7 @@ _KEYS = frozenset(map(_key, _LABELS.split("|")))
 
 def says_dont_know(label: str) -> bool:
     """Whether a label means "don't know", "refused" or the like, or lists such meanings."""
-    if len(label) > LONGEST_LABEL:
+    if len(label) > LONGEST_LABEL or not _LETTER.search(label):
         return False
     first = next(filter(None, map(_key, _PARTS.split(label))), "")
     return _key(label) in _KEYS or first in _KEYS
@@ -74,13 +75,14 @@ def lying_apart(numbers: Iterable[float]) -> set[float]:
 
 
 def _past_the_end(points: set[float]) -> set[float]:
-    """Return 7, 8 and 9 after an unbroken scale that ends by 5, or 9 after one from 1 to 6 or 7."""
+    """Return the codes 7, 8 and 9 where they stand apart from a shorter scale."""
     low = {n for n in points if n < 7}
     high = points - low
-    if len(low) < 3 or low != set(range(int(min(low)), int(max(low)) + 1)):
+    if len(low) < 3 or any(n % 1 for n in points):
         return set()
-    # With 0, 8 and 9, it is more likely a scale from 0 to 10 that few have answered.
-    if max(low) <= 5 and (high == {9} or (high <= {7, 8, 9} and high != {7} and 0 not in low)):
+    # With a 0 or a gap before 8 and 9, it may be a scale up to 10 that few have answered.
+    is_whole_scale = low == set(range(1, len(low) + 1))
+    if max(low) <= 5 and (high == {9} or (is_whole_scale and high <= {7, 8, 9} and high != {7})):
         return high
     return {9} if points - {7} == {1, 2, 3, 4, 5, 6, 9} else set()
 

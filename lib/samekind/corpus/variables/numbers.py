@@ -9,6 +9,7 @@ import numpy as np
 import regex
 
 from samekind._util.arrays import Floats
+from samekind.corpus.variables.missing import LONGEST_SCALE, says_dont_know
 
 _THOUSANDS = {",": "[. '’]", ".": "[, '’]"}
 _WHOLE = {mark: rf"[-+]?(?:\d+|[1-9]\d?\d?(?:{own}\d{{3}})+)" for mark, own in _THOUSANDS.items()}
@@ -64,10 +65,14 @@ def _digits(cells: list[str]) -> list[str]:
         found = [match or form.fullmatch(cell) for match, cell in zip(found, cells, strict=True)]
     units = defaultdict(set)
     for match in found:
-        if match and (unit := match.groupdict().get("unit")):
+        if match and (unit := match.groupdict().get("unit")) and not says_dont_know(unit):
             units[unit.strip().casefold()[:3]].add(match["n"])
     # "6 months", "1 year" and "2 years" are not on one scale.
-    if len(units) > 1 and any(len(own) > 1 for own in units.values()):
+    # Nor are "12 High St" and "40 Mill Lane", though "1 Poor" and "2 Fair" are.
+    is_mixed = any(
+        len(own) > 1 or abs(_number(min(own), [])) > LONGEST_SCALE for own in units.values()
+    )
+    if len(units) > 1 and is_mixed:
         found = [None if m and m.groupdict().get("unit") else m for m in found]
     return [match["n"] if match else "" for match in found]
 

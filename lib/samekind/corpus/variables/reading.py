@@ -18,13 +18,15 @@ from samekind.errors import InputError
 
 # A column is one of texts or ids if its commonest so many values fill less than half its cells.
 N_COMMON = 30
-# In a column with such a name, 20260105 and Unix times are dates.
-_NAMES_A_TIME = re.compile(r"(?i:date\b|date_|time(stamp)?$|created|updated|^ts$|_(at|ts|utc)$)")
 
 
 def read(name: str, column: "pd.Series[Any]", about: Description, edit: VariableEdit) -> Variable:
     """Return a column as the type that its cells show, or as the one that the edit gives."""
-    cells = _distinct(name, column, about)
+    if column.dtype.kind == "M":
+        column = column.dt.date
+    is_plain = column.dtype.kind in "iuf" and not about.keys() & {"value_labels", "missing"}
+    is_plain &= edit.decimal != ","
+    cells = _distinct_numbers(name, column) if is_plain else _distinct(name, column, about)
     is_coded = (cells.values["code"] != "").any()
     if edit.type in (None, "date") and not is_coded and (dates := _as_dates(cells, edit)):
         return dates
@@ -70,6 +72,15 @@ def _distinct(name: str, column: "pd.Series[Any]", about: Description) -> Variab
     return _tidied(cells.with_values(missing=cells.values["missing"] | is_declared))
 
 
+def _distinct_numbers(name: str, column: "pd.Series[Any]") -> Variable:
+    """Like `_distinct`, but faster, since numbers need no tidying and no parsing."""
+    positions, distinct = pd.factorize(column)
+    labels = [str(number).removesuffix(".0") for number in distinct.to_numpy()]
+    found = np.array(labels, dtype=float)
+    cells = _of_labels(name, labels, one_hot(positions, len(labels)))
+    return cells.with_values(number=np.where(np.isfinite(found), found, np.nan))
+
+
 def _of_labels(name: str, labels: list[str], holds: sparse.csr_array) -> Variable:
     values = pd.DataFrame({"label": pd.Series(labels, dtype=object)}).assign(
         code="",
@@ -82,9 +93,9 @@ def _of_labels(name: str, labels: list[str], holds: sparse.csr_array) -> Variabl
 
 
 def _tidied(cells: Variable) -> Variable:
-    """Drop the blank value, and join those that differ only in case under the commonest."""
+    """Drop the blank value. Values that differ in case or a last dot join the commonest."""
     cells = cells.in_order(np.flatnonzero(cells.values["label"] != ""))
-    for key in (str, plain):
+    for key in (str, lambda label: plain(label).removesuffix(".")):
         labels, codes = cells.values["label"].map(key), cells.values["code"]
         cells = _by_count(cells.joined(list(zip(labels, codes, strict=True))))
     return cells
@@ -97,10 +108,8 @@ def _by_count(variable: Variable) -> Variable:
 def _as_dates(cells: Variable, edit: VariableEdit) -> Variable | None:
     cells = with_missing(cells, edit)
     words = cells.values["label"].repeat((cells.counts * ~cells.values["missing"]).tolist())
-    is_asked = edit.type == "date"
     try:
-        has_digits = is_asked or bool(_NAMES_A_TIME.search(cells.name))
-        days = as_dates(words.rename(cells.name), is_asked, has_digits, edit.date_order)
+        days = as_dates(words.rename(cells.name), edit.type == "date", edit.date_order)
     except InputError as error:
         return replace(cells, type="date", problem=error.message)
     if days is None:
@@ -115,7 +124,7 @@ def _separator(cells: Variable, edit: VariableEdit) -> str | None:
         return edit.separator
     if edit.type:
         return next((own for own in choices.SEPARATORS if any(own in s for s in labels)), ";")
-    if not any(mark in label for label in labels for mark in (*choices.SEPARATORS, "[")):
+    if not re.search(r"[;|,[]", "".join(labels)):
         return None
     # "1,5" is a number, unless cells such as "1,2,5" stand beside it.
     is_other = np.isnan(numbers.read_numbers(labels)[0]) | ~np.array(
@@ -137,7 +146,9 @@ def _as_options(cells: Variable, separator: str) -> Variable:
 def _with_numbers(cells: Variable, about: Description, edit: VariableEdit) -> Variable:
     """Give each value its number, and mark the codes that lie apart as missing."""
     values = cells.values
-    found, unclear = numbers.read_numbers(values["label"].tolist(), edit.decimal)
+    found, unclear = values["number"].to_numpy(), ""
+    if np.isnan(found).all():
+        found, unclear = numbers.read_numbers(values["label"].tolist(), edit.decimal)
     unused: list[float] = []
     # Codes count, unless every label is a number itself, as where 1 to 11 stand for 0 to 10.
     if (values["code"] != "").any() and np.isnan(found[~values["missing"]]).any():
@@ -173,8 +184,10 @@ def _as_numbers(variable: Variable, given: Type | None) -> Variable:
     values = variable.values.assign(short=-variable.values["label"].map(len))
     variable = variable.in_order(values.sort_values(["missing", "number", "short"]).index)
     values = variable.values
-    keys = values["number"].astype(object).where(values["number"].notna(), values["label"])
-    variable = variable.joined(list(zip(keys, values["missing"], strict=True)))
+    # A bare number joins the longest label before it. Two labels stay two, as do long ids.
+    joins = values.duplicated(["number", "missing"]) & (values["number"].abs() < 2**53)
+    joins[joins] = values["label"][joins].map(numbers.is_bare).to_numpy(bool)
+    variable = variable.joined((~joins).cumsum())
     return replace(variable, type=given or _scale_or_number(variable))
 
 

@@ -21,5 +21,5 @@ def number_columns(study: Study) -> list[str]:
 
 
 def _variables(study: Study) -> list[Variable]:
-    variables = study.typed_columns
+    variables = study.typed_columns.sampled()
     return [variables[name] for name in variables.names_beside(study.text_columns)]
