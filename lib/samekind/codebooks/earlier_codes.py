@@ -12,6 +12,7 @@ from samekind.codebooks.frames import Wanted
 from samekind.codebooks.state import BookState, CodedAlike
 from samekind.codebooks.tree import key_of
 from samekind.corpus import Corpus
+from samekind.corpus.dictionary import without_missing
 from samekind.errors import InputError, Note, count, some
 
 
@@ -48,7 +49,7 @@ def read_earlier(
     for texts, names in wanted:
         if not corpus.under(open_ends)[texts].all():
             raise InputError("from_column has codes of an open-end that open_ends leaves out.")
-        rows, named = read_codes(corpus.frame, names, themes, note)
+        rows, named = read_codes(without_missing(corpus.frame), names, themes, note)
         found |= {key: own for own in named if (key := key_of(own.name)) not in found}
         for unit in np.flatnonzero(corpus.by_unit(texts, False)).tolist():
             codes[unit] = rows[corpus.row_of_unit[unit]]

@@ -12,7 +12,7 @@ import regex
 
 from samekind._util.arrays import Flags
 from samekind._util.saved import Saved
-from samekind.corpus.binning import as_words
+from samekind.corpus.cells import as_words
 from samekind.corpus.columns import plain
 from samekind.errors import InputError, some
 

@@ -81,6 +81,7 @@ class Report:
             # A parent's texts are quoted under its themes.
             n_offered = 0 if self.only_starred or name in parents else N_QUOTES[results.kind][1]
             found = results.quotes(str(name), n_offered)
+            found = found[findings.base.selected[results.respondents.at(found.index)]]
             found = _to_show(found[found["starred"] | ~found.index.isin(quoted)], findings, name)
             quoted.update(found.index)
             # A group's `about` has its keywords, which are the texts' own words.

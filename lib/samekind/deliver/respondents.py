@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from samekind._util.arrays import Flags, Ints
 from samekind.corpus import Corpus
@@ -58,6 +59,12 @@ class Respondents:
                     way_out="If it is about each response, count one open-end with open_end=.",
                 )
         return self.by_row.take(self._first_rows)
+
+    def at(self, places: pd.Index) -> Ints:
+        """Return the respondent of each place, as `Corpus.index` gives them."""
+        corpus = self.corpus
+        rows = corpus.row_of_unit[:: corpus.width][places.get_level_values(0).to_numpy(np.intp)]
+        return corpus.rows.respondent[rows]
 
     @cached_property
     def _first_rows(self) -> Ints:

@@ -12,7 +12,7 @@ import numpy as np
 from samekind._util.arrays import Flags
 from samekind._util.bundled import bundled
 from samekind.corpus import Corpus, Table, read_table
-from samekind.corpus.binning import as_words
+from samekind.corpus.cells import as_words
 from samekind.corpus.cleaning import SAMPLE, Cleaning
 from samekind.corpus.columns import find_text_column, has_sentences
 from samekind.corpus.dictionary import wording

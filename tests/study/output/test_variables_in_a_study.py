@@ -1,8 +1,10 @@
 """Variables in tables, filters, the log and exports."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
+from selectolax.lexbor import LexborHTMLParser
 
 from helpers import blobs
 from samekind import InputError, Study
@@ -82,6 +84,16 @@ def test_a_filter_narrows_the_base_is_stated_and_can_be_overridden(study):
         book.counts(where={"region": "Nord"})
     with pytest.raises(InputError, match="Nobody answered where"):
         book.counts(where={"age": "under 18"})
+
+
+def test_a_filtered_report_quotes_only_rows_that_pass(support, tmp_path):
+    study = Study(support.assign(half=[1, 2] * 48), "text", 4, encoder="tfidf")
+
+    page = study.report(tmp_path / "out.html", where={"half": 2}, positions=np.zeros((96, 2)))
+
+    quotes = LexborHTMLParser(page.read_text("utf-8")).css("blockquote")
+    shown = " ".join(quote.text(separator="") for quote in quotes)
+    assert {row % 2 for row, text in enumerate(support["text"]) if text in shown} == {1}
 
 
 def test_a_filters_values_are_masked_where_the_base_is_stated(study, tmp_path):

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from samekind._util.arrays import Flags, Floats, Ints
-from samekind.corpus.binning import as_words
+from samekind.corpus.cells import as_words
 from samekind.corpus.columns import plain
 from samekind.errors import InputError
 

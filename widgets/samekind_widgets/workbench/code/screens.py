@@ -14,7 +14,7 @@ from samekind.codebooks.auditing import Audits
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.results import categories
 from samekind.coding import YES, Prediction
-from samekind.corpus.binning import as_words
+from samekind.corpus.cells import as_words
 from samekind.corpus.columns import plain
 from samekind.figures.colouring import Colouring
 

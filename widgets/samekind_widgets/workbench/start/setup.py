@@ -11,7 +11,7 @@ import traitlets
 from samekind import InputError
 from samekind._util.arrays import Flags
 from samekind._util.display import cut
-from samekind.corpus.binning import as_words
+from samekind.corpus.cells import as_words
 from samekind.errors import Message
 from samekind.lab.intake import Findings, Intake, example_file, reading_options
 from samekind_widgets.base.part import Handlers, Part
