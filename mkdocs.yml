@@ -31,6 +31,7 @@ nav:
       - surveys.md
       - workbench.md
       - codebooks.md
+      - open-ends.md
       - frames.md
       - deliver.md
       - variables.md

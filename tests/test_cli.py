@@ -223,3 +223,27 @@ def test_a_column_of_vectors_serves_any_output_and_is_asked_for_by_its_flag():
     assert "--vector-column" in run(*line).output
     assert run(*line, "--vector-column=v").exit_code == 0
     assert pd.read_csv("out.csv")["group"].tolist() == study.labels[blob[1::2] * 10].tolist()
+
+
+def test_a_survey_of_two_open_ends_is_coded_added_to_and_reported():
+    rows = pd.DataFrame({"Q7": ["low price", "kind staff"] * 6, "Q9": ["rude staff", "", ""] * 4})
+    rows = rows.assign(id=range(12), area=["N"] * 4 + ["S"] * 8, c7=["Price", "Staff"] * 6)
+    rows[:8].to_csv("march.csv", index=False)
+    rows[6:].rename(columns={"Q9": "Q10"}).to_csv("april.csv", index=False)
+    Path("themes.txt").write_text("Price\nStaff")
+    options = {"open_ends": ["Q7", "Q9"], "id_column": "id", "encoder": "tfidf"}
+    study = Study("march.csv", path="s.samekind", **options)
+    study.add_codebook("T", "themes.txt", from_column={"Q7": "c7"})
+
+    for command in [
+        "code march.csv --open-end Q7 --open-end Q9 --themes themes.txt "
+        "--coded Q7=c7 --encoder tfidf -o coded.csv",
+        "predict s.samekind april.csv --add --wave April --rename Q10=Q9 --overlap -o added.csv",
+        "report s.samekind --open-end Q9 --wave April --where area=S -o report.html",
+    ]:
+        result = run(*command.split())
+        assert result.exit_code == 0, result.output
+
+    assert pd.read_csv("coded.csv")["Q7 Themes"].tolist() == rows["c7"][:8].tolist()
+    assert Study.open("s.samekind").n_respondents == 12
+    assert "the 1 respondent that answered “Q9”, of 4" in Path("report.html").read_text("utf-8")
