@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet
 import pytest
 from distributed import Client, LocalCluster
 from typer.testing import CliRunner
@@ -61,13 +62,19 @@ def saved(support, tmp_path):
     return study
 
 
+def written(folder):
+    return pyarrow.parquet.read_table(folder).to_pandas(
+        types_mapper={pyarrow.int8(): pd.Int8Dtype()}.get
+    )
+
+
 def test_predicting_in_parts_gives_what_assign_gives(saved, source, tmp_path):
     result = CliRunner().invoke(
         app, ["predict", f"{saved.path}", f"{source}", "-o", f"{tmp_path}/out"]
     )
 
     assert "Wrote 96 rows" in result.output
-    found, expected = pd.read_parquet(tmp_path / "out"), saved.assign(pd.read_parquet(source))
+    found, expected = written(tmp_path / "out"), saved.assign(pd.read_parquet(source))
     pd.testing.assert_frame_equal(found, expected, check_like=True)
     assert found["samekind_group"][:7].tolist().count(-1) == 6
 
@@ -215,7 +222,7 @@ def test_a_run_that_loses_its_cluster_ends_and_the_next_goes_on(
 
     assert all(tmp_path.joinpath("out", *name).stat().st_ino == n for name, n in done.items())
     expected = saved.assign(pd.read_parquet(source))
-    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out"), expected, check_like=True)
+    pd.testing.assert_frame_equal(written(tmp_path / "out"), expected, check_like=True)
     assert not list(tmp_path.rglob(".*"))
 
 

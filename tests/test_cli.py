@@ -71,9 +71,10 @@ def test_code_writes_every_row_with_the_librarys_themes(english):
 
     written, table = pd.read_csv("out.csv"), Study("in.csv").add_codebook("T", "themes.csv").table
     assert (result.exit_code, "uncorrected" in result.stderr) == (0, True)
-    assert (written[["Themes: Delivery", "Themes: Money > Billing"]].to_numpy() == table).all(
-        axis=None
-    )
+    assert (
+        written[["Themes: Delivery", "Themes: Money > Billing"]].fillna(0).to_numpy() == table
+    ).all(axis=None)
+    assert written.index[written["Themes: Delivery"].isna()].tolist() == [3]
     assert f"{table['Delivery'].sum()} " in result.stdout
     assert written["Sentiment"].notna().sum() > 90
 

@@ -204,6 +204,6 @@ def test_the_files_have_what_she_chose_and_next_months_rows(coding, served):
     report = lab.download("Download the report").read_text("utf-8")
     copy = Study.open(lab.download("Download the study"))
 
-    assert rows[f"{name}: Price"].tolist() == reopened().table["Price"].astype(int).tolist()
+    assert (rows[f"{name}: Price"] == 1).tolist() == reopened().table["Price"].tolist()
     assert (len(rows), report.count("<blockquote"), "Retired" in report) == (140, 1, True)
     assert copy.codebook(name).table.equals(reopened().table)

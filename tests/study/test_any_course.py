@@ -426,7 +426,8 @@ class AnySurvey(RuleBasedStateMachine):
         people.loc[again, "w"] += 1
         people.loc[again, "Q2"] = people.loc[again, "Q2"].replace("", "late at last")
         new = self.people(answers).assign(wave=name) if answers else people[:0]
-        if len(table := pd.concat([people.loc[again], new]).drop(columns="wave")):
+        table = pd.concat([people.loc[again], new], ignore_index=True).drop(columns="wave")
+        if len(table):
             self.study.add(self.shaped(table), wave=name, overlap=True)
             self.stands(pd.concat([people, new], ignore_index=True))
 

@@ -48,8 +48,8 @@ def test_the_groups_are_shown_until_there_is_a_codebook(screen):
 
 def test_an_audit_gives_the_shares_their_intervals(screen, book):
     assert {row["low"] for row in screen.shares.state["rows"]} == {None}
-    book.audit(8)
-    book.run(lambda text: ["Price"] if "price" in text else [], 8)
+    book.audit(20)
+    book.run(lambda text: ["Price"] if "price" in text else [], 20)
 
     (price,) = (row for row in screen.shares.state["rows"] if row["name"] == "Price")
     assert [price[name] for name in ("share", "low", "high")] == book.counts().loc[

@@ -178,6 +178,10 @@ def report(
         typer.Option(metavar="VARIABLE=VALUE", help="A filter on respondents. May be repeated."),
     ] = None,
     weight: Annotated[str | None, typer.Option(help="A column of survey weights.")] = None,
+    level: Annotated[float | None, typer.Option(help="Of the intervals, such as 0.95.")] = None,
+    sampling_error: Annotated[
+        bool | None, typer.Option(help="Add the survey's sampling error to the intervals.")
+    ] = None,
     rating: Annotated[str | None, typer.Option(help="A column to give the mean of.")] = None,
     title: Annotated[str | None, typer.Option(help="The report's heading.")] = None,
     mask: Annotated[
@@ -198,6 +202,7 @@ def report(
     from samekind.study import Study
 
     choices = given(by=by, period=period, base=base, weight=weight, rating=rating, title=title)
+    choices |= given(level=level, sampling_error=sampling_error)
     choices |= given(mask=mask_word or mask, only_starred=only_starred)
     with plain_messages():
         choices |= given(open_end=open_end, wave=wave, where=pairs(where, "--where"))

@@ -1,23 +1,43 @@
-"""A codebook's audits: the respondents that were drawn, and the sample that their codes make."""
+"""A codebook's audits: the respondents that were drawn, and the samples that their codes make."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from samekind._util.arrays import Flags, Ints
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import Draw
-from samekind.coding import UNSAID, YES, Marks
+from samekind.coding import UNSAID
 from samekind.corpus.holders import Holders
-from samekind.deliver.results import Audited
 from samekind.errors import InputError
 from samekind.estimate import audit
-from samekind.estimate.shares import Sample
+
+
+class Stratum(NamedTuple):
+    """Respondents whose figures rest on one random sample."""
+
+    is_member: Flags
+    #: Mask of those that the sample was drawn from. The other members came later, and borrow it.
+    could_be_drawn: Flags
+    #: Mask of those who were drawn, and whose texts are all coded.
+    is_checked: Flags
+    #: The entries of its first draw and its last; 0 if it has none.
+    first_draw: int
+    last_draw: int
+
+    @property
+    def members(self) -> Ints:
+        return np.flatnonzero(self.is_member)
 
 
 @dataclass(frozen=True, eq=False)
 class Audits:
-    """What a codebook's audits have drawn and checked. Other authors' codes do not count."""
+    """What a codebook's audits have drawn and checked. Other authors' codes do not count.
+
+    All draws from the same respondents add up to one sample, whatever was done between them.
+    """
 
     coded: CodedTexts
 
@@ -26,111 +46,102 @@ class Audits:
         """Each respondent's texts in the base."""
         return self.coded.embedded.corpus.by_respondent.only(self.coded.answered)
 
-    @cached_property
-    def n_rows(self) -> int:
-        """The number of respondents that an audit is drawn from."""
-        return int(np.count_nonzero(self.holders.sizes))
-
-    def draw(self, n: int, n_entries: int) -> list[tuple[int, int]]:
-        """Return `n` random respondents, as a `Draw` has them. None is drawn twice in a series."""
-        embedded, left = self.coded.embedded, self.holders.sizes > 0
-        for own in self._series(Draw(n_entries + 1, ((-1, 0),), self.n_rows))[-1][:-1]:
+    def draw(self, n: int, arrivals: range, n_entries: int) -> list[tuple[int, int]]:
+        """Return `n` more respondents of those who came with these entries, as `Draw` has them."""
+        embedded, draws = self.coded.embedded, self.coded.book.draws
+        left = (self.holders.sizes > 0) & _among(self.coded.arrivals(), arrivals)
+        for own in draws:
             left[self._respondents(own) if own in self._open else self._settled(own)] = False
         if n and not left.any():
             raise InputError("Every row has been audited already.")
-        texts, places = embedded.corpus.by_respondent.references
-        random = np.random.default_rng([embedded.settings.random_state, n_entries])
-        order = np.lexsort([places, texts])
-        drawn = random.choice(order[left[order]], min(n, left.sum()), replace=False)
+        texts, places = (own[left] for own in embedded.corpus.by_respondent.references)
+        seed = f"{embedded.settings.random_state} {draws[0].entry if draws else n_entries + 1}"
+        names = map("{} {}".format, embedded.corpus.keys_of(texts), places.tolist())
+        drawn = audit.in_random_order(names, seed)[:n]
         return list(zip(texts[drawn].tolist(), places[drawn].tolist(), strict=True))
 
     @cached_property
     def to_code(self) -> list[int]:
-        """The texts of the latest audit that still need a code, for all the present themes."""
+        """The audited texts that still need a code, or one for themes that were added since."""
         book = self.coded.book
-        texts = self._texts([own for draw in self._open for own in self._respondents(draw)])
         manual, latest = book.manual_codes, max(book.since.values(), default=0)
-        coded = [text for text in texts if text in manual and manual[text].whole]
-        is_complete = (self._marks(coded) != UNSAID).all(axis=1)
-        done = {
-            t
-            for t, full in zip(coded, is_complete, strict=True)
-            if full or manual[t].knew >= latest
-        }
-        done |= book.skipped.get(None, set())
-        return [text for text in texts if text not in done]
+        wanted: list[int] = []
+        for draw in self._open:
+            texts = self._texts(self._respondents(draw))
+            coded = [text for text in texts if text in manual and manual[text].whole]
+            marks = book.marks(map(manual.__getitem__, coded), book.tree.ids, stated=True)
+            is_done = (marks != UNSAID).all(axis=1) | (draw.entry < book.kept_before)
+            done = {
+                t for t, ok in zip(coded, is_done, strict=True) if ok or manual[t].knew >= latest
+            }
+            wanted += [text for text in texts if text not in done]
+        return [text for text in wanted if text not in book.skipped.get(None, ())]
 
     @cached_property
     def checked(self) -> list[int]:
-        """The respondents that the estimates rest on."""
-        return self._coded_in(self._in_force)
+        """The respondents who were drawn, and whose texts are all coded."""
+        return sorted({own for found in self._checked.values() for own in found})
 
-    def audited(self, holders: Holders) -> Audited | None:
-        """Return the checked respondents among those who hold some of these texts.
+    @cached_property
+    def strata(self) -> list[Stratum]:
+        """All the respondents, in the order of their coming.
 
-        They come with the model from before the draw, which they cannot leak into.
+        Those who could be drawn by the same draws are a stratum, once enough of them are checked.
+        Until then they borrow the sample of those who came before them.
         """
-        holders = holders.only(self.coded.answered)
-        if not (checked := [own for own in self.checked if holders.sizes[own]]):
-            return None
-        first, own = self._in_force[0], holders.take(np.array(checked))
-        texts, places = np.unique(own.texts, return_inverse=True)
-        own, by_text = Holders(own.holders, places, own.n), self._marks(texts.tolist())
-        marks = own.any(by_text == YES).astype(np.int8)
-        # The rows that speak of a later theme are no random sample until all of them do.
-        marks[:, (by_text == UNSAID).any(axis=0)] = UNSAID
-        model, codes = self.coded.before(first.entry), self.coded.book.manual_codes
-        return Audited(
-            Sample(np.array(checked), marks, int(np.count_nonzero(holders.sizes))),
-            own.any(model.of(texts).decisions),
-            lambda: 1 - holders.reduced(np.multiply, 1 - model.all.probabilities, 1),
-            max(self.n_rows - first.n_rows, 0),
-            int(own.any(np.array([codes[text].by_program for text in texts])).sum()),
-        )
+        draws = [draw for draw in self.coded.book.draws if draw.respondents]
+        arrivals = self.coded.arrivals() if draws else np.zeros(self.holders.n, np.intp)
+        alike: dict[tuple[int, ...], list[int]] = {}
+        for entry in np.unique(arrivals).tolist():
+            alike.setdefault(tuple(d.entry for d in draws if entry in d.arrivals), []).append(entry)
+        found: list[Stratum] = []
+        everyone = np.arange(self.holders.n)
+        for entries, came in alike.items():
+            own = np.isin(arrivals, came)
+            checked = own & np.isin(everyone, [one for e in entries for one in self._checked[e]])
+            n_needed = min(audit.ENOUGH, max(1, np.count_nonzero(self.holders.sizes[own])))
+            if found and checked.sum() < n_needed:
+                found[-1] = found[-1]._replace(is_member=found[-1].is_member | own)
+            else:
+                found.append(
+                    Stratum(own, own, checked, min(entries, default=0), max(entries, default=0))
+                )
+        return found
 
-    def _series(self, *more: Draw) -> list[list[Draw]]:
-        """Split the audits into series, each of which is one random sample.
-
-        A series ends when other texts are coded or the rows change. The choice of those texts
-        depends on the audit, so the audit cannot correct a model that has learnt from them.
-        """
-        book, series = self.coded.book, list[list[Draw]]()
-        for draw in (draw for draw in (*book.draws, *more) if draw.respondents):
-            earlier = series[-1] if series else []
-            drawn = set(self._texts([one for own in earlier for one in self._respondents(own)]))
-            goes_on = bool(earlier) and earlier[0].n_rows == draw.n_rows
-            goes_on = goes_on and not any(
-                earlier[0].entry < code.entry < draw.entry and text not in drawn
-                for codes in book.codes.values()
-                for text, code in codes.items()
-            )
-            series[len(series) - goes_on :] = [[*earlier, draw] if goes_on else [draw]]
-        return series
+    @cached_property
+    def _checked(self) -> dict[int, list[int]]:
+        """The checked respondents of each draw, by its entry."""
+        return {
+            draw.entry: [
+                own for own in self._settled(draw) if self._coded[own] == self.holders.sizes[own]
+            ]
+            for draw in self.coded.book.draws
+        }
 
     @cached_property
     def _open(self) -> list[Draw]:
-        """The draws of the latest series that have not been ended."""
-        ended = max((d.entry for d in self.coded.book.draws if not d.respondents), default=0)
-        return [draw for series in self._series()[-1:] for draw in series if draw.entry > ended]
+        """The draws that have not been ended."""
+        draws = self.coded.book.draws
+        ended = max((draw.entry for draw in draws if not draw.respondents), default=0)
+        return [draw for draw in draws if draw.entry > ended]
 
     @cached_property
-    def _in_force(self) -> list[Draw]:
-        latest_first = reversed(self._series())
-        return audit.in_force(latest_first, lambda series: len(self._coded_in(series))) or []
+    def _coded(self) -> Ints:
+        """The number of each respondent's texts that the user has coded."""
+        return self._count([t for t, code in self.coded.book.manual_codes.items() if code.whole])
 
-    def _coded_in(self, series: list[Draw]) -> list[int]:
-        manual = self.coded.book.manual_codes
-        settled = dict.fromkeys(own for draw in series for own in self._settled(draw))
-        return [own for own in settled if all(text in manual for text in self._texts([own]))]
+    @cached_property
+    def _is_reached(self) -> Flags:
+        """Mask of the respondents with a text that the user has coded or skipped."""
+        return self._coded + self._count(list(self.coded.book.skipped.get(None, ()))) > 0
+
+    def _count(self, texts: list[int]) -> Ints:
+        marked = np.zeros(len(self.coded.answered), np.intp)
+        marked[texts] = 1
+        return self.holders.reduced(np.add, marked, 0)
 
     def _settled(self, draw: Draw) -> list[int]:
-        skipped, codes = self.coded.book.skipped.get(None, set()), self.coded.book.manual_codes
-        return audit.settled_part(
-            self._respondents(draw),
-            lambda own: all(
-                t in skipped or (t in codes and codes[t].whole) for t in self._texts([own])
-            ),
-        )
+        return audit.settled_part(self._respondents(draw), self._is_reached.__getitem__)
 
     def _respondents(self, draw: Draw) -> list[int]:
         """Return those of a draw who are still in the base."""
@@ -138,12 +149,8 @@ class Audits:
         return [own for own in found if self.holders.sizes[own]]
 
     def _texts(self, respondents: list[int]) -> list[int]:
-        return (
-            self.holders.take(np.array(respondents, dtype=np.intp)).texts.tolist()
-            if respondents
-            else []
-        )
+        return self.holders.take(np.array(respondents, dtype=np.intp)).texts.tolist()
 
-    def _marks(self, texts: list[int]) -> Marks:
-        book = self.coded.book
-        return book.marks((book.manual_codes[text] for text in texts), book.tree.ids, stated=True)
+
+def _among(entries: Ints, wanted: range) -> Flags:
+    return (wanted.start <= entries) & (entries < wanted.stop)

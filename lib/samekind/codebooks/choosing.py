@@ -57,6 +57,9 @@ def best_texts(
     first = dict.fromkeys([*(_to_check(coded) if author is None else []), *frequent.tolist()])
     texts = [text for text in first if not done[text]][:n]
     done[texts] = True
+    # Codes of an earlier wave's texts would change its figures, and teach its other texts nothing.
+    if not (done | (is_kept := _kept(coded))).all():
+        done |= is_kept
     # From here on, texts go by the learner's numbers.
     order, graph = coded.cached.numbering.texts, coded.learner.features.geometry.graph
     done, n_sample = done[order], len(coded.learner.features)
@@ -89,10 +92,18 @@ def _done(coded: CodedTexts, author: str | None, frequent: Ints) -> Flags:
     return done
 
 
+def _kept(coded: CodedTexts) -> Flags:
+    marked = np.zeros(len(coded.answered), dtype=bool)
+    for own in coded.book.kept:
+        marked[own.texts] = True
+    return marked
+
+
 def _frequent(coded: CodedTexts) -> Ints:
     """Return the texts that many rows hold, commonest first. A wrong guess would move a share."""
     copies = coded.embedded.corpus.copies
     texts = np.flatnonzero(copies >= max(FREQUENT_ROWS, FREQUENT_SHARE * copies.sum()))
+    texts = texts[~_kept(coded)[texts]]
     return texts[np.argsort(-copies[texts], kind="stable")]
 
 

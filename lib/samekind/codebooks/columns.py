@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Flags, Ints
+from samekind.codebooks.final import FinalThemes
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import YOU, BookState
 from samekind.codebooks.tones import Tones
@@ -26,20 +27,22 @@ class ByText(NamedTuple):
     known: Ints
 
 
-def of_study(coded: CodedTexts) -> ByText:
-    return ByText(coded.all.decisions, coded.answered, np.arange(len(coded.answered)))
+def of_study(final: FinalThemes) -> ByText:
+    return ByText(final.decisions, final.coded.answered, np.arange(len(final.decisions)))
 
 
-def of_located(coded: CodedTexts, found: Located) -> ByText:
-    """Return the themes of texts that the study may or may not have."""
+def of_located(final: FinalThemes, found: Located, foreign: Flags) -> ByText:
+    """Return the themes of texts that the study may or may not have, some of them `foreign`."""
+    coded = final.coded
     holds, is_known = np.zeros((len(found.known), len(coded.ids)), dtype=bool), found.known >= 0
-    holds[is_known] = coded.of(found.known[is_known]).decisions
+    if is_known.any():
+        holds[is_known] = final.decisions[found.known[is_known]]
     answered = is_known & coded.answered[found.known]
     if found.texts:
         vectors = None if coded.embedded.settings.model is None else np.asarray(found.vectors)
         texts = Texts(found.texts, found.points, vectors, found.open_ends[found.is_new])
         answered[found.is_new] = ~coded.embedded.say_nothing(found.tidy)
-        holds[found.is_new] = coded.of_new(texts).decisions
+        holds[found.is_new] = final.of_new(coded.of_new(texts), foreign[found.is_new])
     return ByText(holds & answered[:, None], answered, found.known)
 
 

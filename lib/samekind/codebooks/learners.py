@@ -1,6 +1,6 @@
 """Cache of features and learners, reused between steps."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ from samekind.features.words import WordCounts
 
 # Learners that are kept: each codebook's, and those of their audits.
 N_LEARNERS = 6
+# Fits that each keeps: the present one, the one before the last code, and two audits'.
+N_FITS = 4
 # A codebook whose open-ends have fewer texts than this learns on those of all open-ends.
 MIN_SAMPLE = 10
 
@@ -33,11 +35,11 @@ class Numbering(NamedTuple):
 
 
 class CachedLearner:
-    """A learner with its last two results of each kind, keyed by the codes that they come from."""
+    """A learner with its last few results of each kind, keyed by the codes that they come from."""
 
     def __init__(self, learner: Learner, numbering: Numbering) -> None:
         self.learner, self.numbering = learner, numbering
-        self._fits, self._predictions = Recent[Fit](2), Recent[Floats](2)
+        self._fits, self._predictions = Recent[Fit](N_FITS), Recent[Floats](2)
 
     def fit(self, codes: Codes) -> Fit:
         key = (codes.texts.tobytes(), codes.marks.tobytes(), np.asarray(codes.weights).tobytes())
@@ -55,16 +57,14 @@ class Learners:
     def __init__(self, embedded: EmbeddedCorpus) -> None:
         self.embedded = embedded
         #: By the size of the sample, the second encoder and the open-ends.
-        self._features: dict[Hashable, tuple[SampleFeatures, Numbering]] = {}
+        self._features = Recent[tuple[SampleFeatures, Numbering]](N_LEARNERS)
         #: By those, the themes, and whether a text may have several.
         self._learners = Recent[CachedLearner](N_LEARNERS)
 
     def of(self, book: BookState, n_texts: int, second: str | None) -> CachedLearner:
         """Return a learner for a codebook's themes, on the first `n_texts` texts."""
         tree, view = book.tree, (min(n_texts, self.embedded.n_sample), second, book.open_ends)
-        if view not in self._features:
-            self._features[view] = _features(self.embedded, *view)
-        features, numbering = self._features[view]
+        features, numbering = self._features.get(view, partial(_features, self.embedded, *view))
         themes = tuple(
             Theme(t.name, t.parent and tree[t.parent].name, t.description, t.examples)
             for t in (tree[id] for id in tree.learnt)

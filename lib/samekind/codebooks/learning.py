@@ -42,6 +42,8 @@ class CodedTexts:
     #: Masks of the texts that are set aside, and of those that are no answer.
     aside: Flags
     non_answers: Flags
+    #: Returns the number of the entry with which each respondent joined the base, or 0.
+    arrivals: Callable[[], Ints]
     #: Returns the codebook with its present themes, but without the codes from this entry on.
     before: Callable[[int], "CodedTexts"]
 
@@ -106,8 +108,7 @@ class CodedTexts:
         if (n := len(self.embedded.corpus)) == self.embedded.n_sample:
             return self.sample
         found = self.learner.of_first(self.fit, n)
-        found = Prediction(found.probabilities[self.numbers], found.decisions[self.numbers])
-        return self._with_codes(np.arange(n), found)
+        return self._with_codes(np.arange(n), found[self.numbers])
 
     def of(self, texts: Ints) -> Prediction:
         """Return the themes of some texts. Codes stand, and a text that is no answer has none."""
@@ -122,12 +123,12 @@ class CodedTexts:
         chances, holds = self._with_parents(found)
         is_open = marks == UNSAID
         chances = np.where(marks == YES, np.float32(1), chances * is_open)
-        return self._shared_out(chances, (marks == YES) | (holds & is_open), is_open)
+        return self.shared_out(chances, (marks == YES) | (holds & is_open), is_open)
 
     def of_new(self, texts: Texts) -> Prediction:
         """Return the themes of texts that the study does not have."""
         chances, holds = self._with_parents(self.fit.predict(texts))
-        return self._shared_out(chances, holds, np.ones_like(holds))
+        return self.shared_out(chances, holds, np.ones_like(holds))
 
     def by_names(self, texts: Ints) -> Floats:
         """Return the chances that texts have by the themes' names and descriptions alone."""
@@ -140,6 +141,18 @@ class CodedTexts:
         rows = np.flatnonzero(np.isin(texts, list(self.codes)))
         marks[rows] = self.book.marks(
             (self.codes[text][1] for text in texts[rows].tolist()), self.ids
+        )
+        return marks
+
+    def manual_marks(self, texts: Ints, stated: bool = False) -> Marks:
+        """Return what the user's own codes say of these texts. `stated` is as for `BookState`."""
+        marks, manual = (
+            np.full((len(texts), len(self.ids)), UNSAID, np.int8),
+            self.book.manual_codes,
+        )
+        rows = np.flatnonzero(np.isin(texts, list(manual)))
+        marks[rows] = self.book.marks(
+            map(manual.__getitem__, texts[rows].tolist()), self.ids, stated
         )
         return marks
 
@@ -205,6 +218,10 @@ class CodedTexts:
 
     def _as_codes(self, by_text: dict[int, _InForce]) -> Codes:
         marks = self._learnt_marks(own.code for own in by_text.values())
+        for id, guesses in self.book.guesses.items():
+            for column in np.flatnonzero(np.array(self.book.tree.learnt) == id):
+                guessed = np.array([guesses.get(text, UNSAID) for text in by_text], np.int8)
+                marks[:, column] = np.where(marks[:, column] == UNSAID, guessed, marks[:, column])
         trust = np.array([own.weight for own in by_text.values()], dtype=np.float32)
         return Codes(self.numbers[list(by_text)], marks, trust)
 
@@ -220,7 +237,7 @@ class CodedTexts:
                     marks[(marks[:, column] == YES) & ~own, column] = NO
         return marks
 
-    def _shared_out(self, chances: Floats, holds: Flags, is_open: Flags) -> Prediction:
+    def shared_out(self, chances: Floats, holds: Flags, is_open: Flags) -> Prediction:
         """Give each text of a split theme its likeliest part, if it has none."""
         tree = self.book.tree
         for theme in (theme for theme in tree if theme.split and tree.children(theme.id)):

@@ -23,20 +23,23 @@ LIKENESS_COST = 0.7
 def quotes(
     coded: CodedTexts,
     in_scope: Flags,
+    holds: Flags,
     vetoed: Collection[int],
     theme: str,
     n: int,
     tones: Callable[[], Tones] | None = None,
 ) -> pd.DataFrame:
-    """Return a theme's starred quotes, and others up to `n`, among the texts `in_scope`."""
+    """Return a theme's starred quotes and others up to `n`, of the texts `in_scope`."""
     corpus, column = coded.embedded.corpus, coded.ids.index(id := coded.book.tree.find(theme))
     starred = [
         text
         for own, text in coded.book.starred
         if own == id and text not in vetoed and in_scope[text]
     ]
-    holds = coded.sample.decisions[:, column] & in_scope[: coded.embedded.n_sample]
-    others = np.setdiff1d(np.flatnonzero(holds), [*vetoed, *starred])
+    n_sample = coded.embedded.n_sample
+    others = np.setdiff1d(
+        np.flatnonzero(holds[:n_sample, column] & in_scope[:n_sample]), [*vetoed, *starred]
+    )
     texts = np.array([*starred, *_chosen(coded, column, others, starred, n)], dtype=np.intp)
     spans = columns.spans(coded, texts)[:, column] if len(texts) else np.empty((0, 2), np.intp)
     strings = [coded.embedded.read_texts[text] for text in texts]

@@ -1,14 +1,13 @@
 """A codebook as `Results`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache, partial
 
-from scipy import sparse
+import numpy as np
 
-from samekind._util.arrays import Flags
 from samekind._util.display import colour
-from samekind.codebooks import columns, frames, insight, quotes
-from samekind.codebooks.auditing import Audits
+from samekind.codebooks import frames, quotes
+from samekind.codebooks.final import FinalThemes
 from samekind.codebooks.found_themes import GENERAL
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import GROUPS, BookState
@@ -24,47 +23,42 @@ TONES = {"positive": "#2e8b7a", "negative": "#c8553d", "mixed": "#e0b04a", "neut
 
 
 def results(
-    coded: CodedTexts,
-    tone: CodedTexts | None,
+    final: FinalThemes,
+    tones: Callable[[], Tones] | None,
     respondents: Respondents,
     method: Mapping[str, str],
-    strangers: Flags | None,
     group_names: Collection[str],
     vetoed: Collection[int],
 ) -> Results:
     """Return a codebook's results.
 
     Args:
-        coded: The codebook.
-        tone: The study's codebook for sentiment, if it has one.
+        final: The codebook.
+        tones: Returns the sentiment of its themes, if the study codes sentiment.
         respondents: Whom to count, for some of the codebook's open-ends.
         method: How the texts were read.
-        strangers: Mask of the added texts that are unlike all earlier ones.
         group_names: The names that the user gave to groups.
         vetoed: The texts that must not be quoted.
     """
-    book, holders = coded.book, respondents.holders
-    tones = None if tone is None else cache(partial(Tones.of, coded, tone))
+    coded, book, holders = final.coded, final.coded.book, respondents.holders
+    has_none = coded.answered & ~final.decisions.any(axis=1)
     return Results(
         title=book.name,
         kind="sentiment" if book.is_sentiment else "theme",
         respondents=respondents,
         categories=categories(book),
-        holds=sparse.csr_array(holders.any(coded.all.decisions), dtype=float),
+        holds=holders.any(final.decisions),
         answered=holders.any(coded.answered),
         set_aside=holders.any(coded.aside),
         several=book.several or bool((holders.sizes > 1).any()),
-        method={**method, "Coded": _who_coded(coded)},
-        quotes=partial(quotes.quotes, coded, respondents.in_scope, vetoed, tones=tones),
-        misfits=partial(
-            last_wave, respondents, lambda t: insight.fit_no_theme(coded, t, strangers)
+        method={**method, "Coded": _who_coded(coded), **_about_waves(coded, respondents)},
+        quotes=partial(
+            quotes.quotes, coded, respondents.in_scope, final.decisions, vetoed, tones=tones
         ),
+        misfits=partial(last_wave, respondents, lambda texts: texts[has_none[texts]]),
         revealing_names=partial(_revealing_names, coded, group_names),
-        audited=Audits(coded).audited(holders),
+        errors=cache(partial(final.errors, holders)),
         sentiments=None if tones is None else cache(lambda: tones().of_holders(holders)),
-        sentiment_columns=None
-        if tones is None or book.is_sentiment
-        else lambda: columns.sentiment_block(book, tones()),
         frame=frames.themes_file(book.tree),
     )
 
@@ -103,6 +97,15 @@ def _who_coded(coded: CodedTexts) -> str:
     rest = f"{some(coders)}, and the rest" if coders else "All texts"
     once = " A respondent counts once for each theme in any of their texts." * (unit != "row")
     return f"{rest} by the model.{later * bool(n_open)} A text may have {kind}.{once}"
+
+
+def _about_waves(coded: CodedTexts, respondents: Respondents) -> dict[str, str]:
+    if not coded.book.kept:
+        return {}
+    kept = np.unique(respondents.wave[coded.arrivals() < coded.book.kept_before])
+    names = some(f"“{respondents.waves[wave]}”" for wave in kept)
+    said = "are as they were when the next wave was added, but for later codes and edits."
+    return {"Waves": f"The themes in {names} {said}"} if names else {}
 
 
 def _revealing_names(coded: CodedTexts, group_names: Collection[str]) -> dict[str, str]:

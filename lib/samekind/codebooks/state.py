@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from samekind._util.arrays import Ints
 from samekind._util.saved import Saved
 from samekind.codebooks.tree import ThemeTree
 from samekind.coding import NO, UNSAID, YES, Marks
@@ -30,6 +31,14 @@ class CodedAlike(Saved, frozen=True):
     themes: tuple[str, ...]
     #: Themes that the code says nothing of.
     left_open: tuple[str, ...] = ()
+
+
+class KeptAlike(Saved, frozen=True):
+    """Texts that have the same themes, with the sentiment of each if they have several."""
+
+    texts: tuple[str, ...]
+    themes: tuple[str, ...]
+    tones: tuple[str, ...] = ()
 
 
 class Code(NamedTuple):
@@ -59,8 +68,21 @@ class Draw(NamedTuple):
     entry: int
     #: Each as one of their texts, and their place among the respondents who hold that text.
     respondents: tuple[tuple[int, int], ...]
-    #: The number of respondents that they were drawn from.
-    n_rows: int
+    #: They were drawn from the respondents who came with these entries.
+    arrivals: range
+
+
+class Kept(NamedTuple):
+    """Texts that had the same themes when a later wave came, and keep them."""
+
+    texts: Ints
+    code: Code
+    #: The sentiment that each of those themes had, by their identities.
+    tones: Mapping[str, str]
+
+    @property
+    def entry(self) -> int:
+        return self.code.entry
 
 
 @dataclass(eq=False)
@@ -78,6 +100,8 @@ class BookState:
     tree: ThemeTree = field(default_factory=ThemeTree)
     #: The number of the entry that added each theme.
     since: dict[str, int] = field(default_factory=dict)
+    #: The number of the entry that began it.
+    began: int = 0
     #: The names that the first themes began with.
     first_names: dict[str, str] = field(default_factory=dict)
     #: By author and by text. The user's own are under None.
@@ -85,6 +109,12 @@ class BookState:
     #: By author, the texts that each could not tell.
     skipped: dict[str | None, set[int]] = field(default_factory=dict)
     draws: list[Draw] = field(default_factory=list)
+    #: A later item replaces an earlier one for its texts.
+    kept: list[Kept] = field(default_factory=list)
+    #: The respondents who came before this entry keep their themes.
+    kept_before: int = 0
+    #: By merged theme and coded text: what the model had said where the code leaves it open.
+    guesses: dict[str, dict[int, int]] = field(default_factory=dict)
     #: The starred quotes as theme and text, in the order of starring.
     starred: list[tuple[str, int]] = field(default_factory=list)
     #: The number of the last entry that taught it anything.
@@ -109,6 +139,8 @@ class BookState:
             codes={author: dict(codes) for author, codes in self.codes.items()},
             skipped={author: set(texts) for author, texts in self.skipped.items()},
             draws=list(self.draws),
+            kept=list(self.kept),
+            guesses=dict(self.guesses),
             starred=list(self.starred),
         )
 
@@ -185,6 +217,7 @@ class BookState:
             author: {text: change(code) for text, code in codes.items()}
             for author, codes in self.codes.items()
         }
+        self.kept = [own._replace(code=change(own.code)) for own in self.kept]
 
     def marks(self, codes: Iterable[Code], themes: list[str], stated: bool = False) -> Marks:
         """Return what the codes (rows) say of these themes (columns), parents or not.

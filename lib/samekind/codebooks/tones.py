@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Ints
-from samekind.codebooks.learning import CodedTexts
+from samekind.codebooks.final import FinalThemes
 from samekind.coding import ABSENT, theme_sentiments
 from samekind.coding.sentiment import MIXED, NEUTRAL
 from samekind.corpus.holders import Holders
@@ -19,28 +19,37 @@ BLOCK = 5_000
 class Tones:
     themes: list[str]
     sentiments: list[str]
-    #: The names that the sentiments began with.
+    #: The sentiments' identities, and the names that they began with.
+    ids: list[str]
     first_names: list[str]
     #: Texts by learnt themes: the position of a sentiment, or ABSENT where the theme is.
     found: Ints
 
     @classmethod
-    def of(cls, coded: CodedTexts, tone: CodedTexts) -> "Tones":
-        tree, tones, held = coded.book.tree, tone.book.tree, coded.all.decisions
-        held = held[:, [coded.ids.index(id) for id in tree.learnt]]
-        found, texts = np.full(held.shape, ABSENT, np.int16), np.flatnonzero(held.any(axis=1))
+    def of(cls, themes: FinalThemes, tone: FinalThemes) -> "Tones":
+        """A text's only theme has the text's sentiment. One of several has that of its clause."""
+        coded, tree, tones = themes.coded, themes.coded.book.tree, tone.coded.book.tree
+        held = themes.decisions[:, [coded.ids.index(id) for id in tree.learnt]]
+        given = tone.decisions[:, [tone.coded.ids.index(id) for id in tones.learnt]]
+        found = np.full(held.shape, ABSENT, np.int16)
+        for own in coded.book.kept:
+            for theme, id in own.tones.items():
+                if theme in tree.learnt_set and id in tones.learnt_set:
+                    found[own.texts, tree.learnt.index(theme)] = tones.learnt.index(id)
+        recoded = tone.coded.book.manual_codes.items()
+        found[[text for text, code in recoded if code.knew >= coded.book.kept_before]] = ABSENT
+        rows, sentiments = (given & (held.sum(axis=1) == 1)[:, None]).nonzero()
+        found[rows, held[rows].argmax(axis=1) if len(rows) else []] = sentiments
+        found[~held] = ABSENT
+        texts = np.flatnonzero((held & (found == ABSENT)).any(axis=1))
         for block in np.array_split(texts, 1 + len(texts) // BLOCK):
-            found[block] = theme_sentiments(coded.fit, tone.fit, coded.texts(block), held[block])
-        # Where a text has one theme, a sentiment that was coded for the text is that theme's.
-        texts = np.array([text for text in tone.codes if held[text].sum() == 1], dtype=np.intp)
-        rows, given = (
-            tone.of(texts).decisions[:, [tone.ids.index(id) for id in tones.learnt]].nonzero()
-        )
-        found[texts[rows], held[texts[rows]].argmax(axis=1) if len(rows) else []] = given
+            new = theme_sentiments(coded.fit, tone.coded.fit, coded.texts(block), held[block])
+            found[block] = np.where(found[block] == ABSENT, new, found[block])
         return cls(
             [tree.full_names[id] for id in tree.learnt],
             [tones.full_names[id] for id in tones.learnt],
-            [tone.book.first_names.get(id, "") for id in tones.learnt],
+            list(tones.learnt),
+            [tone.coded.book.first_names.get(id, "") for id in tones.learnt],
             found,
         )
 

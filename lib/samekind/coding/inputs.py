@@ -86,3 +86,6 @@ class Prediction:
 
     probabilities: Floats
     decisions: Flags
+
+    def __getitem__(self, rows: Ints) -> "Prediction":
+        return Prediction(self.probabilities[rows], self.decisions[rows])

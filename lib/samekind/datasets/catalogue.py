@@ -70,6 +70,10 @@ PUBLIC = {
         "ANES Open Ended Coding Project (Krosnick, Berent and Lupia)",
         where="github.com/mxli417/co_benchmark (clean_data/dataset3.csv)",
     ),
+    "anes_problems": Public(
+        "ANES Open Ended Coding Project (Krosnick, Berent and Lupia)",
+        where="github.com/mxli417/co_benchmark (clean_data/dataset6.csv)",
+    ),
     "banking77": Public("Casanueva et al., NLP4ConvAI 2020 (CC BY 4.0)", upstream.banking77),
     "bbc": Public("Greene and Cunningham, ICML 2006; BBC", where="mlg.ucd.ie/datasets/bbc.html"),
     "citeseer": Public(_PLANETOID, upstream.citations),

@@ -9,6 +9,7 @@ from samekind.corpus import Corpus
 from samekind.corpus.variables import Variables
 from samekind.deliver.masking import Mask, checked_words
 from samekind.errors import InputError, some
+from samekind.estimate.shares import LEVEL
 
 
 class Delivery(Saved, frozen=True):
@@ -23,6 +24,11 @@ class Delivery(Saved, frozen=True):
         open_end: The one open-end to count. Left out, a respondent counts with all their responses.
         wave: The one wave to count.
         weight: A column of survey weights.
+        level: The confidence level of every interval.
+        sampling_error: Whether the intervals of shares also take in the survey's own sampling
+            error. Otherwise they are for the errors of coding alone.
+        report_on: The names of the codebooks that files cover, and "(groups)" for the groups.
+            Left out, they cover every codebook, and the groups if you worked on them.
         rating: A column of numbers, whose mean is given for each theme.
         title: The report's heading.
         mask: None hides e-mail addresses and phone numbers in reports, True in exports too, and
@@ -37,6 +43,9 @@ class Delivery(Saved, frozen=True):
     open_end: str | None = None
     wave: str | None = None
     weight: str | None = None
+    level: float = LEVEL
+    sampling_error: bool = False
+    report_on: tuple[str, ...] = ()
     rating: str | None = None
     title: str | None = None
     mask: bool | tuple[str, ...] | None = None
@@ -91,8 +100,15 @@ def checked_choices(
         checked["wave"] = corpus.rows.waves[corpus.rows.find_wave(checked["wave"])]
     if "where" in checked:
         checked["where"] = variables.checked_filter(checked["where"])
-    if "only_starred" in checked:
-        checked["only_starred"] = bool(checked["only_starred"])
+    if not (isinstance(level := checked.get("level", LEVEL), float) and 0.5 <= level < 1):
+        raise InputError(f"level is {level!r:.80}. Give one from 0.5 to below 1, such as 0.95.")
+    if "report_on" in checked:
+        names = checked["report_on"] or ()
+        checked["report_on"] = (names,) if isinstance(names, str) else tuple(map(str, names))
+    checked |= {key: float(checked[key]) for key in {"level"} & checked.keys()}
+    checked |= {
+        key: bool(checked[key]) for key in {"only_starred", "sampling_error"} & checked.keys()
+    }
     if not isinstance(checked.get("mask"), bool | None):
         checked["mask"] = checked_words(checked["mask"]) or True
     return checked

@@ -23,6 +23,11 @@ class Findings:
     def base(self) -> Base:
         return Base.checked(self.results, self.delivery)
 
+    @property
+    def interval(self) -> str:
+        """The heading of a column of intervals."""
+        return f"{shares.percent(self.delivery.level)} interval"
+
     @cached_property
     def tables(self) -> Tables:
         return Tables(self.base)
@@ -70,10 +75,13 @@ class Findings:
 
     @cached_property
     def changes(self) -> pd.DataFrame | None:
-        """Between the last two periods of the table or, without any, the last two added tables."""
-        over_time = self.breakdown.over_time if self.breakdown else ()
+        """Between the last two waves or, with only one, the last two periods of the table."""
+        has_waves = len(self.results.respondents.waves) > 1 and self.delivery.wave is None
+        over_time = self.breakdown.over_time if self.breakdown and not has_waves else ()
         try:
-            return self.tables.changes(next(iter(over_time), None), self.delivery.period)
+            return self.tables.changes(
+                next(iter(over_time), None), self.delivery.period if over_time else None
+            )
         except InputError:  # there is only one wave
             return None
 
@@ -95,17 +103,15 @@ class Findings:
 
     @cached_property
     def accuracy(self) -> pd.DataFrame | None:
-        if self.results.audited is None:
+        if not self.base.n_audited:
             return None
-        return shares.accuracy(self.results.audited, self.results.names).loc[self.shares.index]
+        return shares.accuracy(self.base).loc[self.shares.index]
 
     @cached_property
     def method(self) -> dict[str, str]:
         """How the figures came about, in sentences by heading."""
         base = self.base.description
         method = {"Base": f"{base[0].upper()}{base[1:]}.", **self.results.method}
-        method.setdefault(
-            "Audit",
-            shares.about_audit(self.results.audited, self.shares, self.results.respondents.noun),
-        )
+        if "Audit" not in method:
+            method["Audit"] = shares.about_audit(self.base)
         return method

@@ -61,6 +61,7 @@ class Report:
         environment.filters |= {
             "shown": self._shown,
             "percent": _percent,
+            "points": lambda change: f"{100 * change:+z.1f}",
             "number": "{:,.0f}".format,
         }
         sections = [(own, self._entries(own, n)) for n, own in enumerate(self.findings)]

@@ -1,8 +1,9 @@
 """`Results`, from which all tables and files are made, and the `Base` of their figures."""
 
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ from scipy import sparse
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.deliver.delivery import Delivery
 from samekind.deliver.respondents import Respondents
-from samekind.deliver.rows import Block
 from samekind.errors import InputError, count
-from samekind.estimate.shares import Sample
+from samekind.estimate.calibration import Calibration, calibrate
+from samekind.estimate.respondents import Coding, Sample
+from samekind.estimate.shares import Tally, tally
 
 
 class Category(NamedTuple):
@@ -32,18 +34,32 @@ class Category(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Audited:
-    """An audit's coded rows, with the predictions of the model from before they were drawn."""
+class Errors:
+    """What one audit, or the lack of one, says of the model's errors in some respondents.
 
-    sample: Sample
-    #: The model's themes for the sample's rows.
+    Its arrays may have one more column than there are categories, for no theme.
+    """
+
+    members: Ints
+    calibration: Calibration
+    #: The audited members, and the themes that the model had given them before.
+    audit: Sample
     decisions: Flags
-    #: Returns its probabilities for all respondents, which is slow on a large corpus.
-    chances: Callable[[], Floats]
-    #: The number of rows that were added after the draw.
-    n_later: int
-    #: The number of its rows that a program coded.
-    n_by_program: int
+    #: Mask of the members who came after the audit was drawn.
+    is_later: Flags
+    #: Mask of the audited members whom a program coded.
+    by_program: Flags
+    #: Whether its correction is in the rows. It is not if they were kept before it was made.
+    is_applied: bool = True
+
+    @classmethod
+    def none(cls, holds: Flags) -> "Errors":
+        """Return those of categories that are taken to be right as they are."""
+        n, marks = len(holds), holds.astype(np.int8)
+        exact = Coding(holds.astype(np.float16), holds, marks)
+        calibration = calibrate(sparse.eye_array(n, format="csr"), np.ones(n), exact, marks, None)
+        nobody = Sample(np.zeros(0, np.intp), marks[:0])
+        return cls(np.arange(n), calibration, nobody, holds[:0], np.zeros(n, bool), holds[:0, 0])
 
 
 class Map(NamedTuple):
@@ -62,8 +78,8 @@ class Results:
     respondents: Respondents
     #: Each parent comes before the categories under it.
     categories: list[Category]
-    #: Respondents by categories: 1 where a respondent is in a category.
-    holds: sparse.csr_array
+    #: Respondents by categories.
+    holds: Flags
     #: Mask of the respondents who answered.
     answered: Flags
     #: Mask of those with a text that the user set aside.
@@ -78,11 +94,10 @@ class Results:
     misfits: Callable[[], "pd.Series[str]"]
     #: Returns a stand-in for each automatic name that may be one text's own words.
     revealing_names: Callable[[], Mapping[str, str]]
-    audited: Audited | None = None
+    #: Returns the errors in the respondents of each audit. Each respondent is in one.
+    errors: Callable[[], list[Errors]]
     #: Returns the sentiment of each respondent's themes, if the study codes sentiment.
     sentiments: Callable[[], pd.DataFrame] | None = None
-    #: Returns the same as an export's columns.
-    sentiment_columns: Callable[[], Block] | None = None
     #: Given known positions or None, returns the map.
     map: Callable[[Any], Map] | None = None
     #: The code frame as a table.
@@ -110,11 +125,11 @@ def last_wave(respondents: Respondents, select: Callable[[Ints], Ints]) -> "pd.S
 @dataclass(frozen=True, eq=False)
 class Base:
     results: Results
+    delivery: Delivery
     #: Mask of the rows in the base.
     counted: Flags
     #: By row; 0 outside the base.
     weights: Floats
-    weight_name: str | None
     #: Mask of the rows that pass the filter, whether or not they answered.
     selected: Flags
     #: The filter as a clause; "" if there is none.
@@ -139,7 +154,7 @@ class Base:
         weights = counted.astype(float) if weight is None else variables.weights(weight, counted)
         if weight is not None and not weights[results.answered].any():
             raise InputError(f"Every weight in the column {weight!r} is 0. Name another.")
-        return cls(results, counted, weights, weight, selected, said)
+        return cls(results, delivery, counted, weights, selected, said)
 
     @property
     def respondents(self) -> Respondents:
@@ -150,9 +165,30 @@ class Base:
         """Mask of the rows in the base that answered."""
         return self.results.answered & self.selected
 
+    @cached_property
+    def errors(self) -> list[Errors]:
+        """Those of the results' errors that concern anyone in the base."""
+        return [own for own in self.results.errors() if self.counted[own.members].any()]
+
     @property
-    def answered_share(self) -> float:
-        return float(self.weights[self.answered].sum() / max(self.weights.sum(), 1e-300))
+    def n_audited(self) -> int:
+        """The number of audited respondents that the figures rest on."""
+        return sum(len(own.audit.respondents) for own in self.errors)
+
+    def tally(self, groups: sparse.csr_array | None = None, rest: bool = False) -> Tally:
+        """Count the categories in the base, in groups of it, or in the `rest` beside each group.
+
+        `groups` is groups by respondents.
+        """
+        parts = []
+        for own in self.errors or self.results.errors():
+            holds = self.results.holds[own.members]
+            if own.calibration.marks.shape[1] > holds.shape[1]:
+                holds = np.column_stack([holds, ~holds.any(axis=1)])
+            members = None if groups is None else groups[:, own.members]
+            weights, level = self.weights[own.members], self.delivery.level
+            parts.append(tally(own.calibration, holds, weights, members, rest=rest, level=level))
+        return reduce(operator.add, parts).of_themes(len(self.results.categories))
 
     @property
     def about(self) -> str:
@@ -177,5 +213,5 @@ class Base:
         if not self.counted[self.selected].all():
             did = f"answered {asked}".strip()
             said = f"the {count(n_answered, unit)} that {did}, of {n_rows:,} ({rest})"
-        weighted = "" if self.weight_name is None else f", weighted by “{self.weight_name}”"
+        weighted = "" if self.delivery.weight is None else f", weighted by “{self.delivery.weight}”"
         return said + (self.filter and f", where {self.filter}") + weighted

@@ -1,16 +1,17 @@
-"""Each category's share, and what an audit says of its accuracy."""
+"""Each category's share, what its interval means, and what an audit says of its accuracy."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Floats
-from samekind.deliver.results import Audited, Base
-from samekind.deliver.tables import Tables
+from samekind.deliver.results import Base
 from samekind.errors import InputError, count
 from samekind.estimate import shares
+from samekind.estimate.audit import ENOUGH
+from samekind.estimate.respondents import Sample
+from samekind.estimate.shares import Estimate, Tally
 
 UNCORRECTED = (
     "The shares are uncorrected: they count the model's codes, mistakes included. An audit "
@@ -19,68 +20,104 @@ UNCORRECTED = (
 
 
 def counts(base: Base) -> pd.DataFrame:
-    """Return each category's rows, and its share with an interval where an audit allows one."""
-    results, frame = base.results, Tables(base).totals().assign(low=np.nan, high=np.nan)
-    if (audited := results.audited) is not None:
-        found = shares.shares(
-            audited.chances(), base.weights * base.answered, _in_base(audited, base)
-        )
-        scale = base.answered_share
-        share = np.where(~np.isnan(found.value), scale * found.value, frame["share"])
-        # Each share is corrected by itself, so a parent's could fall below one of its themes'.
-        for i, category in enumerate(results.categories):
-            share[list(category.parents)] = np.maximum(share[list(category.parents)], share[i])
-        frame = frame.assign(
-            share=share, low=scale * found.low, high=np.maximum(scale * found.high, share)
-        )
-    if results.kind != "group":
-        frame.attrs["about"] = f"{base.about} {about_audit(audited, frame, base.respondents.noun)}"
+    """Return each category's respondents, and their share with an interval where there is one."""
+    found = intervals(base, base.tally())
+    columns = {"share": found.value[0], "low": found.low[0], "high": found.high[0]}
+    n_rows = base.results.holds[base.counted].sum(axis=0)
+    frame = pd.DataFrame({"rows": n_rows, **columns}, base.results.names)
+    said = about_intervals(base) if base.results.kind == "group" else about_audit(base)
+    frame.attrs["about"] = f"{base.about} {said}".strip()
     return frame
 
 
-def about_audit(audited: Audited | None, counts: pd.DataFrame, noun: str) -> str:
-    """Say what the shares and their intervals estimate."""
-    if audited is None:
-        return UNCORRECTED
-    said = (
-        f"The shares are corrected for the model's mistakes by an audit of "
-        f"{count(len(audited.decisions), noun)} drawn at random. Each 90% interval is for the "
-        "share that the auditor would find by coding every one of these rows. It says nothing of "
-        "people who did not answer."
-    )
-    if n_by_program := audited.n_by_program:
-        said += f" A program, and no person, coded {n_by_program:,} of the audited rows."
-    if n_open := int(counts["low"].isna().sum()):
-        said += f" {count(n_open, 'theme')} that the audit has not checked stayed uncorrected."
-    if n_later := audited.n_later:
-        said += f" {count(n_later, 'row')} came later, and are taken to have the same mistakes."
-    return said
+def intervals(base: Base, counted: Tally) -> Estimate:
+    """Return the shares, with the intervals that the delivery asks for and the audit allows."""
+    coding, sampling = kinds_of_error(base)
+    if not (coding or sampling):
+        return Estimate(counted.share, *np.full((2, *counted.share.shape), np.nan))
+    return shares.interval(counted, coding=coding, sampling=sampling)
 
 
-def accuracy(audited: Audited, names: pd.Index) -> pd.DataFrame:
+def kinds_of_error(base: Base) -> tuple[bool, bool]:
+    """Return whether intervals cover the errors of coding, and those of sampling."""
+    return _n_used(base) > 0, base.delivery.sampling_error
+
+
+def about_intervals(base: Base) -> str:
+    """Say what the intervals of shares are for; "" if there are none."""
+    each, noun = f"Each {percent(base.delivery.level)} interval", base.respondents.noun
+    return {
+        (True, False): f"{each} is for the share that the auditor would find by coding every one "
+        f"of these {noun}s. It has no sampling error, and says nothing of people who did "
+        "not answer.",
+        (True, True): f"{each} takes in both the errors of coding and the survey's sampling error, "
+        "as for a random sample with these weights.",
+        (False, True): f"{each} is for the survey's sampling error alone, as for a random sample "
+        "with these weights. It leaves out the errors of coding.",
+    }.get(kinds_of_error(base), "")
+
+
+def about_audit(base: Base) -> str:
+    """Say how the shares were corrected, and what their intervals are for."""
+    noun, n_used = base.respondents.noun, _n_used(base)
+    said = [UNCORRECTED]
+    if n_used:
+        how = "are corrected for the model's mistakes"
+        if not all(own.is_applied for own in base.errors):
+            how = "of an earlier wave were kept as they were, and are only checked"
+        said = [f"The shares {how} by an audit of {count(n_used, noun)} drawn at random."]
+    said.append(about_intervals(base))
+    if n_unused := base.n_audited - n_used:
+        said.append(
+            f"An audit of {count(n_unused, noun)} so far changes nothing until it has {ENOUGH}."
+        )
+    used = [own for own in base.errors if own.calibration.n_audited.any()]
+    if n_by_program := sum(int(own.by_program.sum()) for own in used):
+        said.append(f"A program, and no person, coded {n_by_program:,} of the audited {noun}s.")
+    n_themes = len(base.results.categories)
+    if n_open := int(np.any([own.calibration.n_audited[:n_themes] == 0 for own in used], 0).sum()):
+        said.append(f"{count(n_open, 'theme')} that the audit has not checked stayed uncorrected.")
+    if n_later := sum(int(base.answered[own.members][own.is_later].sum()) for own in used):
+        said.append(
+            f"{count(n_later, noun)} came later and {'has' if n_later == 1 else 'have'} no audit "
+            "yet, so the last audit's correction is borrowed."
+        )
+    others = [own for own in base.errors if own not in used]
+    if used and (n_rows := sum(int(base.answered[own.members].sum()) for own in others)):
+        said.append(f"No audit covers {count(n_rows, f'earlier {noun}')}, so there is no interval.")
+    return " ".join(filter(None, said))
+
+
+def accuracy(base: Base) -> pd.DataFrame:
     """Return each theme's precision and recall, as they were when the audit was drawn."""
-    sample = replace(audited.sample, texts=np.arange(len(audited.decisions)))
+    errors, n_themes = base.errors, len(base.results.categories)
+    audited = np.concatenate([own.members[own.audit.respondents] for own in errors])
+    decisions = np.vstack([own.decisions[:, :n_themes] for own in errors])
+    sample = Sample(audited, np.vstack([own.audit.marks[:, :n_themes] for own in errors]))
     columns: dict[str, Floats] = {}
     for name, measure in {"precision": shares.precision, "recall": shares.recall}.items():
-        found = measure(audited.decisions, sample)
+        found = measure(decisions, sample, level=base.delivery.level)
         columns |= {name: found.value, f"{name} low": found.low, f"{name} high": found.high}
-    frame = pd.DataFrame(columns, index=names)
+    frame = pd.DataFrame(columns, index=base.results.names)
     too_few = frame[["precision", "recall"]].isna().any(axis=1)
     return frame.assign(note=np.where(too_few, "too few to tell", ""))
 
 
-def more_needed(audited: Audited, base: Base, width: Any) -> Floats:
-    """Return for each theme about how many more audited rows would give an interval this wide."""
+def more_needed(base: Base, width: Any) -> "pd.Series[Any]":
+    """Return about how many more audited respondents make each interval of coding this wide."""
     if not (isinstance(width, float) and 0 < width < 1):
         raise InputError(f"width is {width!r:.80}. Give a share, such as 0.1 for 10 points.")
-    sample, width = _in_base(audited, base), width / base.answered_share
-    return shares.more_needed(audited.chances(), base.weights * base.answered, sample, width)
+    if not (n_used := _n_used(base)):
+        raise InputError(f"The audit is too small to tell. Go on until it has {ENOUGH}.")
+    n_rows = sum(int(base.results.answered[own.members].sum()) for own in base.errors)
+    more = shares.more_needed(shares.interval(base.tally()), np.array(n_used), n_rows, width)[0]
+    return pd.Series(more, base.results.names, name="more rows").astype("Int64")
 
 
-def _in_base(audited: Audited, base: Base) -> shares.Sample:
-    """Return the audited respondents who pass the filter, with their weights."""
-    sample, n_rows = audited.sample, int(base.answered.sum())
-    kept = base.answered[sample.texts]
-    return shares.Sample(
-        sample.texts[kept], sample.marks[kept], n_rows, base.weights[sample.texts[kept]]
-    )
+def percent(level: float) -> str:
+    return f"{100 * level:g}%"
+
+
+def _n_used(base: Base) -> int:
+    """Count the respondents of the audits that are large enough to correct anything."""
+    return sum(int(own.calibration.n_audited.max(initial=0)) for own in base.errors)

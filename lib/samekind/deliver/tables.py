@@ -13,6 +13,7 @@ from samekind._util.display import cut
 from samekind.corpus.variables import Variable
 from samekind.corpus.variables.bands import BLANK, OTHER, Bands, bands
 from samekind.corpus.variables.variable import one_hot
+from samekind.deliver import shares
 from samekind.deliver.results import Base
 from samekind.errors import InputError, Message, count
 from samekind.estimate import differences
@@ -21,16 +22,18 @@ from samekind.estimate.differences import FALSE_DISCOVERY_RATE
 # A sentence lists this many of the values that were left out.
 N_LISTED = 8
 HIGHER, LOWER = "▲", "▼"
+# A column whose effective base is smaller is flagged, and gets no mark.
+LOW_BASE, LOW = 30, "*"
 _MARKED = (
-    f"{HIGHER} and {LOWER} mark a share that is higher or lower than {{}} (Fisher's exact test, "
-    f"with the false discovery rate of the whole table held to {FALSE_DISCOVERY_RATE:.0%})."
+    f"{HIGHER} and {LOWER} mark a share that is higher or lower than {{}}, beyond {{}}, with the "
+    f"false discovery rate of the whole table held to {FALSE_DISCOVERY_RATE:.0%}."
 )
+_LOW = f"{LOW} marks a base under {LOW_BASE}, whose figures are too unsure to compare."
 NO_SENTIMENT = Message(
     "The study has no codebook for sentiment.",
     "no_sentiment_book",
     way_out="study.add_sentiment() makes one.",
 )
-_AS_CODED = "It counts the rows as they are coded, without an audit's correction."
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,24 +44,52 @@ class Breakdown:
     counts: pd.DataFrame
     #: Of each column's base, from 0 to 1.
     shares: pd.DataFrame
+    #: The ends of each share's interval; missing where `Codebook.counts` has none.
+    low: pd.DataFrame
+    high: pd.DataFrame
     #: "▲", "▼" or "".
     marks: pd.DataFrame
-    #: The number of rows in each column.
+    #: Each column's respondents, the sum of their weights, and Kish's effective number of them.
     bases: "pd.Series[int]"
+    weighted_bases: "pd.Series[float]"
+    effective_bases: "pd.Series[float]"
     #: The base and the test, in words.
     about: str
     #: The columns whose values are periods.
     over_time: tuple[str, ...] = ()
 
+    @property
+    def is_low(self) -> "pd.Series[bool]":
+        """Mask of the columns whose base is too small for a finding."""
+        return self.effective_bases.round() < LOW_BASE
+
+    @property
+    def base_rows(self) -> pd.DataFrame:
+        """The base of each column and, if there are weights, the weighted and effective one."""
+        rows = {
+            "Base": self.bases,
+            "Weighted base": self.weighted_bases,
+            "Effective base": self.effective_bases,
+        }
+        is_weighted = not np.allclose(self.weighted_bases, self.bases) or not np.allclose(
+            self.effective_bases, self.bases
+        )
+        return pd.DataFrame(rows).T.iloc[: 3 if is_weighted else 1]
+
     def to_frame(self) -> pd.DataFrame:
         """Return the table as it is read, with cells such as "23.1% (45) ▲"."""
         cells = self.shares.map("{:.1%}".format) + self.counts.map(" ({:,}) ".format) + self.marks
         cells = cells.where(self.shares.notna(), "").map(str.strip)
-        return pd.concat([self.bases.map("{:,}".format).to_frame("(base)").T, cells])
+        bases = self.base_rows.map("{:,.0f}".format).rename(lambda name: f"({name.lower()})")
+        bases.iloc[-1] += np.where(self.is_low & (self.bases > 0), LOW, "")
+        return pd.concat([bases, cells])
 
     def in_order(self, names: pd.Index) -> "Breakdown":
         """Return the table with these rows, in this order."""
-        rows = {part: getattr(self, part).loc[names] for part in ("counts", "shares", "marks")}
+        rows = {
+            part: getattr(self, part).loc[names]
+            for part in ("counts", "shares", "low", "high", "marks")
+        }
         return replace(self, **rows)
 
     def __repr__(self) -> str:
@@ -76,10 +107,7 @@ class Tables:
 
     def totals(self) -> pd.DataFrame:
         """Return each one's rows, and their share of the base."""
-        counts, shares, _, _ = self._tallied(self._everyone)
-        frame = pd.DataFrame(
-            {"rows": counts[:, 0], "share": shares[:, 0]}, self._base.results.names
-        )
+        frame = shares.counts(self._base)[["rows", "share"]]
         return self._stated(frame)
 
     def by(self, columns: Any, period: str | None = None) -> Breakdown:
@@ -97,17 +125,24 @@ class Tables:
         if period is not None and not over_time:
             raise InputError(f"A table by {period} needs dates, and {names[0]!r} holds none.")
         parts = [self._compared(band.holds) for band in banded.values()]
-        counts, shares, p_values, signs, bases = (
-            np.hstack(part) for part in zip(*parts, strict=True)
-        )
-        index = pd.MultiIndex.from_tuples(labels)
-        said = [self._base.about, _MARKED.format("in all other rows"), _AS_CODED]
+        counts, values, low, high, p_values, signs, sizes = map(np.vstack, zip(*parts, strict=True))
+        index, is_low = pd.MultiIndex.from_tuples(labels), _is_low(sizes)
+        said = [self._base.about, self._about_marks("in all others")]
+        said += [_LOW] * bool((is_low & (sizes[:, 0] > 0)).any())
         for name, band in banded.items():
             said += _about_bands(variables[name], band)
         frame = partial(pd.DataFrame, index=self._base.results.names, columns=index)
-        marks, about = frame(_marks(p_values, signs)), " ".join(said)
         return Breakdown(
-            frame(counts), frame(shares), marks, pd.Series(bases, index), about, over_time
+            counts=frame(counts.T),
+            shares=frame(values.T),
+            low=frame(low.T),
+            high=frame(high.T),
+            marks=frame(_marks(np.where(is_low[:, None], np.nan, p_values), signs).T),
+            bases=pd.Series(sizes[:, 0].astype(int), index),
+            weighted_bases=pd.Series(sizes[:, 1], index),
+            effective_bases=pd.Series(sizes[:, 2], index),
+            about=" ".join(said),
+            over_time=over_time,
         )
 
     def changes(self, by: Any = None, period: str | None = None) -> pd.DataFrame:
@@ -121,24 +156,35 @@ class Tables:
             raise InputError(
                 "There is only one wave. Add the next, or name a column of dates or waves."
             )
-        codes = np.select([wave == filled[-2], wave == filled[-1]], [0, 1], -1)
-        _, shares, p_values, signs, bases = self._compared(one_hot(codes, 2))
-        before, after = shares.T
-        columns = {"before": before, "after": after, "change": after - before}
+        base, groups = self._base, [one_hot(np.where(wave == own, 0, -1), 1) for own in filled[-2:]]
+        before, after = (base.tally(self._by_respondent(own)) for own in groups)
+        coding, sampling = shares.kinds_of_error(base)
+        found = differences.change(before, after, coding=coding, sampling=sampling)
+        ends = np.where(coding or sampling, [found.low[0], found.high[0]], np.nan)
+        p_values, is_higher = differences.compare(after, before)
+        sizes = np.vstack([self._sizes(own) for own in groups])
+        is_low = _is_low(sizes)
+        columns = {"before": before.share[0], "after": after.share[0], "change": found.value[0]}
+        marks = _marks(np.where(is_low.any(), np.nan, p_values[0]), is_higher[0])
         frame = pd.DataFrame(
-            columns | {"mark": _marks(p_values[:, 1], signs[:, 1])}, self._base.results.names
+            columns | {"low": ends[0], "high": ends[1], "mark": marks}, base.results.names
         )
         old, new = (
-            f"{names[own]} ({count(n, self._base.respondents.noun)})"
-            for own, n in zip(filled[-2:], bases, strict=True)
+            f"{names[own]} ({count(int(size), base.respondents.noun)}{LOW * flag})"
+            for own, size, flag in zip(filled[-2:], sizes[:, 0], is_low.tolist(), strict=True)
         )
-        about = f"From {old} to {new}. {left_out}{_MARKED.format('before')} {_AS_CODED}"
-        return self._stated(frame.sort_values("change", ascending=False, kind="stable"), about)
+        frame = frame.sort_values("change", ascending=False, kind="stable")
+        said = _LOW if is_low.any() else self._about_marks("before")
+        frame.attrs |= {
+            "between": f"from {names[filled[-2]]} to {names[filled[-1]]}",
+            "is_low": bool(is_low.any()),
+        }
+        return self._stated(frame, f"From {old} to {new}. {left_out}{said}")
 
     def together(self) -> pd.DataFrame:
         """Return the pairs that share rows, most first. Lift is their share over that by chance."""
         leaves, base = np.flatnonzero(~self._base.results.is_parent), self._base
-        holds = self._base.results.holds[:, leaves]
+        holds = sparse.csr_array(self._base.results.holds[:, leaves]).astype(float)
         names, total = self._base.results.names[leaves], base.weights.sum()
         rows, weighted = (
             (holds.T @ sparse.diags_array(weights) @ holds).toarray()
@@ -154,7 +200,7 @@ class Tables:
         )
 
     def means(self, column: Any) -> pd.DataFrame:
-        """Return the mean of a rating among each one's rows, with a 90% interval.
+        """Return the mean of a rating among each one's respondents, with its sampling interval.
 
         Missing codes, such as "Don't know", are left out. `attrs["about"]` lists them.
         """
@@ -169,12 +215,16 @@ class Tables:
         rated = base.answered & ~np.isnan(values)
         if not base.weights[rated].any():
             raise InputError(f"No row with a text has a number in the column {name!r}.")
-        weights, values = base.weights * rated, np.where(rated, values, 0)
-        centre, holds = np.average(values, weights=weights), self._base.results.holds
-        mean, half = differences.means(values, weights, holds)
-        n_rows = (rated @ holds).astype(int)
-        columns = {"rows": n_rows, "mean": mean, "low": mean - half, "high": mean + half}
-        n_rated = count(int(rated.sum()), "row")
+        weights, holds = base.weights * rated, base.results.holds
+        centre = np.average(values[rated], weights=weights[rated])
+        found = differences.means(values, weights, holds, level=base.delivery.level)
+        columns = {
+            "rows": holds[rated].sum(axis=0),
+            "mean": found.value,
+            "low": found.low,
+            "high": found.high,
+        }
+        n_rated = count(int(rated.sum()), base.respondents.noun)
         about = f"“{name}” has a mean of {centre:.2f} in the {n_rated} that give it and a text."
         about += _about_rating(rating.take(np.flatnonzero(base.answered)))
         return self._stated(pd.DataFrame(columns, self._base.results.names), about)
@@ -192,9 +242,9 @@ class Tables:
         tones = self._base.results.sentiments()[self._base.selected]
         counts = {name: own.value_counts(sort=False) for name, own in tones.items()}
         frame = pd.DataFrame(counts).T.rename_axis("theme")
-        frame.columns = pd.Index(list(frame.columns))
+        frame.columns, noun = pd.Index(list(frame.columns)), self._base.respondents.noun.title()
         frame.attrs["about"] = (
-            "Rows by the sentiment of the words that carry the theme, unweighted."
+            f"{noun}s by the sentiment of the words that carry the theme, unweighted."
         )
         return frame
 
@@ -206,10 +256,6 @@ class Tables:
     def _rows(self) -> Ints:
         """The rows in the base. The matrices of bands below have a row for each."""
         return np.flatnonzero(self._base.counted)
-
-    @property
-    def _everyone(self) -> sparse.csr_array:
-        return one_hot(np.zeros(len(self._rows)), 1)
 
     def _variable(self, name: Any, period: str | None) -> Variable:
         variables = self._base.respondents.variables_for([name])
@@ -236,37 +282,37 @@ class Tables:
         left_out = _cells(variable.take(np.flatnonzero(wave < 0)), True)
         return wave, names, left_out and f"In no wave: {left_out}. "
 
-    def _tallied(self, in_band: sparse.csr_array) -> tuple[Ints, Floats, Ints, Floats]:
-        """Return each band's counts, shares and rows, and its summed weights and squares."""
-        holds, weights = self._base.results.holds[self._rows], self._base.weights[self._rows]
-        counts, weighted = (
-            (in_band.T @ sparse.diags_array(own) @ holds).toarray().T
-            for own in (np.ones(len(weights)), weights)
+    def _by_respondent(self, in_band: sparse.csr_array) -> sparse.csr_array:
+        """Return bands by all respondents, given the base's rows by bands."""
+        found = sparse.coo_array(in_band)
+        shape = (in_band.shape[1], len(self._base.counted))
+        return sparse.csr_array((found.data, (found.col, self._rows[found.row])), shape)
+
+    def _sizes(self, in_band: sparse.csr_array) -> Floats:
+        """Return each band's base, weighted base and effective base."""
+        n, total, squares = (
+            self._base.weights[self._rows] ** power @ in_band for power in (0, 1, 2)
         )
-        sizes, *sums = (weights**power @ in_band for power in (0, 1, 2))
-        with np.errstate(divide="ignore", invalid="ignore"):
-            shares = weighted / sums[0]
-        return counts.astype(int), shares, sizes.astype(int), np.array(sums)
+        return np.column_stack([n, total, total**2 / np.maximum(squares, 1e-300)])
 
     def _compared(self, in_band: sparse.csr_array) -> tuple[np.ndarray, ...]:
-        """Return counts, shares, p-values, signs and rows. Bands may overlap.
+        """Return each band's counts, shares, their intervals, p-values, signs and sizes.
 
-        Each band is tested against the rows that are in another band and not in it.
+        Bands may overlap. Each is tested against the rest of the base.
         """
-        counts, shares, bases, sums = self._tallied(in_band)
-        in_any = one_hot(np.where(in_band.sum(axis=1) > 0, 0, -1), 1)
-        _, all_shares, n_all, all_sums = self._tallied(in_any)
-        rest_sums = np.where(bases < n_all, all_sums - sums, 0)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            rest = (all_shares * all_sums[0] - np.nan_to_num(shares) * sums[0]) / rest_sums[0]
-            tests = [
-                differences.against_the_rest(
-                    np.c_[shares[:, i], rest[:, i].clip(0, 1)], *np.c_[sums[:, i], rest_sums[:, i]]
-                )
-                for i in range(len(bases))
-            ]
-        p_values, signs = (np.array(part)[:, :, 0].T for part in zip(*tests, strict=True))
-        return counts, shares, p_values, signs, bases
+        base, groups = self._base, self._by_respondent(in_band)
+        inside, sizes = base.tally(groups), self._sizes(in_band)
+        found, counts = shares.intervals(base, inside), groups.astype(np.int32) @ base.results.holds
+        tests = differences.compare(inside, base.tally(groups, rest=True))
+        return counts.astype(int), found.value, found.low, found.high, *tests, sizes
+
+    def _about_marks(self, others: str) -> str:
+        is_coded = self._base.results.kind != "group"
+        return _MARKED.format(others, "sampling error" + " and the model's errors" * is_coded)
+
+
+def _is_low(sizes: Floats) -> Flags:
+    return sizes[:, 2].round() < LOW_BASE
 
 
 def _marks(p_values: Floats, is_higher: Flags) -> np.ndarray:

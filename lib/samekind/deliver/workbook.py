@@ -87,10 +87,15 @@ Block = tuple[str, str, list[list[Any]], list[list[str]]]
 
 
 def _blocks(findings: Findings) -> list[Block]:
-    blocks = _of_breakdown(findings.results.title, findings.breakdown) if findings.breakdown else []
+    blocks = (
+        _of_breakdown(findings.results.title, findings.breakdown, findings.interval)
+        if findings.breakdown
+        else []
+    )
+    between = "" if findings.changes is None else findings.changes.attrs["between"]
     ratings = dict.fromkeys(["mean", "low", "high"], "0.00")
     for title, frame, formats in [
-        ("what rose and fell", findings.changes, _FORMATS),
+        (f"what rose and fell {between}", findings.changes, _FORMATS),
         ("sentiment", findings.sentiment, {}),
         ("mean rating", findings.means, ratings),
         ("mentioned together", findings.together, _FORMATS | {"lift": "0.0"}),
@@ -104,18 +109,28 @@ def _blocks(findings: Findings) -> list[Block]:
     return blocks
 
 
-def _of_breakdown(title: str, table: Breakdown) -> list[Block]:
-    """Return the percentages and the counts by each column. A mark is in its cell's format."""
+def _of_breakdown(title: str, table: Breakdown, interval: str) -> list[Block]:
+    """Return each column's percentages, counts and intervals. A mark is in its cell's format."""
     blocks: list[Block] = []
     for column in table.shares.columns.unique(0):
         marks = np.asarray(table.marks[column])
         percent = [["", *(f'{PERCENT}" {m}"' if m else PERCENT for m in row)] for row in marks]
         plain: list[list[str]] = [[]] * len(marks)
-        for what, cells, formats in [
-            ("percent", table.shares[column], percent),
-            ("rows", table.counts[column], plain),
-        ]:
-            header, *rows = plain_rows(pd.DataFrame(cells).reset_index(allow_duplicates=True))
-            rows = [header, ["Rows in the base", *np.asarray(table.bases[column]).tolist()], *rows]
-            blocks.append((f"{title} by {column}: {what}", table.about, rows, [[], [], *formats]))
+        ends: list[list[str]] = [["", *[PERCENT] * marks.shape[1]]] * len(marks)
+        bases = plain_rows(pd.DataFrame(table.base_rows[column]).reset_index())[1:]
+        sizes = [
+            ["", *['#,##0"*"' if low else "#,##0" for low in np.asarray(table.is_low[column])]]
+        ] * len(bases)
+        parts = [("percent", table.shares, percent), ("rows", table.counts, plain)]
+        if table.low.notna().any(axis=None):
+            parts += [
+                (f"{interval}, low", table.low, ends),
+                (f"{interval}, high", table.high, ends),
+            ]
+        for what, cells, formats in parts:
+            header, *rows = plain_rows(
+                pd.DataFrame(cells[column]).reset_index(allow_duplicates=True)
+            )
+            rows, formats = [header, *bases, *rows], [[], *sizes, *formats]
+            blocks.append((f"{title} by {column}: {what}", table.about, rows, formats))
     return blocks

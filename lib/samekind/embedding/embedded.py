@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,8 @@ from samekind.embedding.pipeline import AnySpace, TextGraph, TextSpace, part
 from samekind.embedding.settings import Settings
 from samekind.embedding.views import MEANING, Mix, MixedSpace, SavedVectors, Views, second_vectors
 from samekind.errors import InputError
-from samekind.features import novelty
 from samekind.features.graph import neighbour_graph
+from samekind.features.novelty import Novelty, novelty
 from samekind.features.words import WordCounts
 
 
@@ -183,20 +182,20 @@ class EmbeddedCorpus:
         """Return the points in a mix of any texts as they are read, given those by meaning."""
         return points if mix == MEANING else self._views.mixed(mix, texts, points)
 
-    def unlike(self, vectors: Matrix | None, points: Floats) -> Flags:
+    def novelty(self, vectors: Matrix | None, points: Floats) -> Novelty:
         """Mark other texts, given by their vectors and points, that are unlike all of these."""
         if self.settings.model is None:
-            return novelty.unlike(self.geometry.points, points)
+            return novelty(self.geometry.points, points)
         # The space keeps only the words that the corpus has, which makes strangers look familiar.
         known = np.asarray(self.vectors)[: self.n_sample]
-        return novelty.unlike(unit(known), unit(np.asarray(vectors)))
+        return novelty(unit(known), unit(np.asarray(vectors)))
 
-    def misfits(self, later: "EmbeddedCorpus") -> tuple[str, ...]:
-        """Return the keys of the texts that `later` has beyond these, and that are unlike them."""
+    def misfits(self, later: "EmbeddedCorpus") -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Return the keys of the unlike and of the foreign texts that `later` has beyond these."""
         if not len(new := np.arange(len(self.corpus), len(later.corpus))):
-            return ()
-        unlike = self.unlike(part(later.vectors, new), later.points(new))
-        return tuple(compress(later.corpus.keys[len(self.corpus) :], unlike))
+            return (), ()
+        unlike, foreign = self.novelty(part(later.vectors, new), later.points(new))
+        return later.corpus.keys_of(new[unlike]), later.corpus.keys_of(new[foreign])
 
     def grown(self, corpus: Corpus, vectors: Matrix | None, arrives: bool) -> "EmbeddedCorpus":
         """Return this with a corpus that begins with the same texts: a new stage if `arrives`."""

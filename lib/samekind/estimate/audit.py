@@ -1,5 +1,6 @@
 """Draw an audit's rows at random, and choose the audit that an estimate rests on."""
 
+import hashlib
 from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import TypeVar
@@ -8,7 +9,8 @@ import numpy as np
 
 from samekind._util.arrays import Ints
 
-# An audit replaces an earlier, larger one once it has checked this many rows.
+# An audit corrects the shares, and replaces an earlier one, once it has checked this many
+# respondents. benchmarks/shares.py measures the errors and the coverage of smaller ones.
 ENOUGH = 20
 
 Item = TypeVar("Item")
@@ -18,6 +20,16 @@ def draw(n_rows: Ints, n: int, random: np.random.Generator) -> list[int]:
     """Return the texts of up to `n` rows, drawn without replacement, given each text's rows."""
     rows = np.repeat(np.arange(len(n_rows)), n_rows)
     return random.choice(rows, min(n, len(rows)), replace=False).tolist()
+
+
+def in_random_order(names: Iterable[str], seed: str) -> Ints:
+    """Return the order of some respondents by permanent random numbers (Ohlsson, 1995).
+
+    A number depends on the name and the seed alone. So a sample that is enlarged after respondents
+    have come or gone tends to the one that would have been drawn from those who are there now.
+    """
+    digests = (hashlib.blake2b(f"{seed} {name}".encode(), digest_size=8).digest() for name in names)
+    return np.argsort(np.frombuffer(b"".join(digests), ">u8"), kind="stable")
 
 
 def settled_part(drawn: Iterable[Item], is_settled: Callable[[Item], bool]) -> list[Item]:

@@ -1,6 +1,9 @@
 """Find new texts that are unlike all the known ones."""
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy import stats
 
 from samekind._util.arrays import Flags, Floats
 from samekind.features.graph import n_neighbours, nearest
@@ -9,14 +12,29 @@ NEIGHBOURS = 3
 # A new text is flagged if it is further from its neighbours than all but this share of known ones.
 RAREST = 0.05
 SAMPLE = 2_000
+# Of the texts that are taken for foreign, about this share at most are ordinary ones.
+FALSE_SHARE = 0.2
 
 
-def unlike(known: Floats, new: Floats) -> Flags:
-    """Both are unit vectors. The first rows of `known` must be a random sample of it."""
+class Novelty(NamedTuple):
+    #: Mask of the texts that are unlike the known ones. Some of any ordinary batch are.
+    unlike: Flags
+    #: Mask of those among them that are too many, or too far out, for an ordinary batch.
+    foreign: Flags
+
+
+def novelty(known: Floats, new: Floats) -> Novelty:
+    """Both are unit vectors. The first rows of `known` must be a random sample of it.
+
+    Foreign texts are found by Benjamini and Hochberg's procedure on conformal p-values.
+    """
     if not len(new) or (k := min(NEIGHBOURS, n_neighbours(len(known)))) < 1:
-        return np.zeros(len(new), dtype=bool)
-    usual = _cosines(known, known[:SAMPLE], k + 1)[:, 1:].mean(axis=1)
-    return _cosines(known, new, k).mean(axis=1) < np.quantile(usual, RAREST)
+        return Novelty(*np.zeros((2, len(new)), dtype=bool))
+    usual = np.sort(_cosines(known, known[:SAMPLE], k + 1)[:, 1:].mean(axis=1))
+    cosines = _cosines(known, new, k).mean(axis=1)
+    unlike = cosines < np.quantile(usual, RAREST)
+    p_values = (np.searchsorted(usual, cosines, "right") + 1) / (len(usual) + 1)
+    return Novelty(unlike, unlike & (stats.false_discovery_control(p_values) <= FALSE_SHARE))
 
 
 def _cosines(known: Floats, queries: Floats, k: int) -> Floats:

@@ -1,7 +1,7 @@
 """The groups as `Results`."""
 
 from collections.abc import Collection, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from samekind._util.arrays import Flags, membership
 from samekind._util.display import colour
 from samekind.active import ASIDE
 from samekind.deliver.respondents import Respondents
-from samekind.deliver.results import Category, Map, Results, last_wave
+from samekind.deliver.results import Category, Errors, Map, Results, last_wave
 from samekind.groups import layout2d
 from samekind.groups.grouped import GroupedTexts
 from samekind.groups.grouping import spread
@@ -31,7 +31,9 @@ def results(
     cells = np.where(grouped.answered, labels, ASIDE) - ASIDE
     by_text = membership(cells, cells.max() + 1)[numbers - ASIDE].T
     holders = respondents.holders
-    holds = (holders.matrix(len(corpus)) @ sparse.csr_array(by_text, dtype=float)).sign()
+    holds = (
+        holders.matrix(len(corpus)).astype(bool) @ sparse.csr_array(by_text, dtype=bool)
+    ).toarray()
     misfits = np.zeros(len(corpus), dtype=bool) if grouped.misfits is None else grouped.misfits
     return Results(
         title="Groups",
@@ -39,13 +41,14 @@ def results(
         respondents=respondents,
         categories=[Category(g.name, colour(g.number), ", ".join(g.keywords)) for g in groups],
         holds=holds,
-        answered=holds.sum(axis=1) > 0,
+        answered=holds.any(axis=1),
         set_aside=holders.any(labels == ASIDE),
         several=bool((holders.sizes > 1).any()),
         method=method,
         quotes=partial(_quotes, grouped, respondents.in_scope, vetoed),
         misfits=partial(last_wave, respondents, lambda texts: texts[misfits[texts]]),
         revealing_names=partial(_revealing_names, grouped),
+        errors=cache(lambda: [Errors.none(holds)]),
         map=partial(_map, grouped),
     )
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samekind.codebooks import columns
+from samekind.codebooks import columns, keeping
 from samekind.corpus import Corpus, Source, Table, read_table, waves
 from samekind.corpus.arguments import check_one_text_per_row
 from samekind.corpus.columns import find_text_column
@@ -20,11 +20,12 @@ from samekind.deliver.rows import Export, export
 from samekind.embedding import passages, pipeline, weights
 from samekind.embedding.embedded import gathered
 from samekind.embedding.locating import locate
-from samekind.errors import Message, count
+from samekind.errors import Message, count, some
 from samekind.groups import non_answers, prediction, tables
 from samekind.groups.grouping import Grouping
 from samekind.study import outputs
 from samekind.study.events import Add
+from samekind.study.events.codes import KeepThemes
 from samekind.study.replay import Replay
 from samekind.study.session import Session
 
@@ -84,9 +85,22 @@ def add(
         weights.check(old)
         vectors = pipeline.embed(part, old.settings, embeddings, session.note)
         embedded = old.plus(new, gathered(new, [(part, vectors)]))
-        misfits, nothing = old.misfits(embedded), non_answers.arriving(old, embedded)
-        event = Add(n_new, n_corrected, misfits=misfits, non_answers=nothing)
-        session.record([event], embedded, deliver_from)
+        (misfits, foreign), nothing = old.misfits(embedded), non_answers.arriving(old, embedded)
+        event = Add(
+            n_new,
+            n_corrected,
+            misfits=misfits,
+            foreign=foreign,
+            non_answers=nothing,
+            texts=session.replay.new_keys(embedded),
+        )
+        is_wave = len(embedded.corpus.rows.waves) > len(old.corpus.rows.waves)
+        kept = _keeping(session) if is_wave else []
+        session.record([event], embedded, deliver_from, then=kept)
+        if kept:
+            names = some(f"“{session.replay.book(own.book).name}”" for own in kept)
+            said = f"The earlier rows keep their themes in {names}, whatever the model learns next."
+            notes.append(Message(said, "waves_kept", way_out="A codebook's recode() ends that."))
         if n_known := len(rows) - n_new:
             notes.insert(
                 0, f"The study had {n_known:,} of these rows already, and took in {n_new:,}."
@@ -94,9 +108,24 @@ def add(
         if misfits:
             what, way_out = count(len(misfits), "new text"), "The column fits_no_group marks them."
             notes.append(Message(f"No group fits {what}.", "misfits", way_out=way_out))
+        if foreign and session.replay.books:
+            notes.append(
+                f"{count(len(foreign), 'new text')} seem to be on another subject. They get a "
+                "theme only if you add it now, or give it to one of them."
+            )
     for note in notes:
         session.note(note)
     return without_missing(delivered[0].frame)
+
+
+def _keeping(session: Session) -> list[KeepThemes]:
+    """Return the events that keep each codebook's themes as they are before the next entry."""
+    events = []
+    for book in (book for book in session.replay.books.values() if book.tree):
+        tones = None if book.is_sentiment else session.tones(book)
+        kept = keeping.to_keep(session.final(book), tones and tones())
+        events.append(KeepThemes(book.id, kept, len(session.log) + 1))
+    return events
 
 
 def assign(session: Session, part: Corpus, embeddings: Any) -> pd.DataFrame:
@@ -109,16 +138,16 @@ def assign(session: Session, part: Corpus, embeddings: Any) -> pd.DataFrame:
     )
     labels, confidence = prediction.predict(embedded, session.replay.mix, grouping, found)
     confirmed = session.replay.confirmed(grouping.labels)[found.known] & ~found.is_new
-    misfits = np.zeros(len(part), dtype=bool)
+    misfits, foreign = np.zeros((2, len(part)), dtype=bool)
     if session.replay.misfits is not None:
         misfits = session.replay.misfits[found.known] & ~confirmed
     fine = session.subgrouping
     cells = fine.cells.of_text[found.known]
     if found.texts:
-        misfits[found.is_new] = embedded.unlike(found.vectors, found.points)
+        misfits[found.is_new], foreign[found.is_new] = embedded.novelty(found.vectors, found.points)
         cells[found.is_new] = fine.cells.of_points(found.points)
     by_text = tables.ByText(labels, fine.labels_of(labels, cells), confidence, confirmed, misfits)
     blocks = tables.blocks(part, fine, by_text, embedded.find_tags)
-    for coded in map(session.coded, session.replay.books.values()):
-        blocks.append(columns.block(coded, columns.of_located(coded, found)))
+    for final in map(session.final, session.replay.books.values()):
+        blocks.append(columns.block(final.coded, columns.of_located(final, found, foreign)))
     return without_missing(export(part, blocks).frame)

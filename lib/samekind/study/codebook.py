@@ -14,17 +14,17 @@ from samekind import tasks
 from samekind._util.arguments import checked_count
 from samekind.codebooks import choosing, columns, edits, frames, insight, pooling, prompting, quotes
 from samekind.codebooks.auditing import Audits
+from samekind.codebooks.final import FinalThemes
 from samekind.codebooks.frames import qdc
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import BookState
-from samekind.codebooks.tones import Tones
 from samekind.corpus import Corpus, Source
 from samekind.corpus.arguments import texts_at
 from samekind.corpus.holders import Holders
 from samekind.corpus.stacking import counts_rows
 from samekind.deliver import shares
 from samekind.deliver.findings import Findings
-from samekind.deliver.results import Audited, Results
+from samekind.deliver.results import Base, Results
 from samekind.deliver.tables import NO_SENTIMENT, Tables
 from samekind.embedding.locating import locate_given
 from samekind.errors import InputError, count, some
@@ -34,7 +34,14 @@ from samekind.study import outputs, runs
 from samekind.study.advice import Advice
 from samekind.study.events import Event
 from samekind.study.events.codebooks import MergeThemes, RemoveTheme, SetThemes
-from samekind.study.events.codes import CodeTexts, DrawAudit, MarkTheme, PickQuote, SkipTexts
+from samekind.study.events.codes import (
+    CodeTexts,
+    DrawAudit,
+    MarkTheme,
+    PickQuote,
+    Recode,
+    SkipTexts,
+)
 from samekind.study.handle import Handle
 from samekind.study.session import Session
 
@@ -269,7 +276,7 @@ class Codebook:
 
     def merge_themes(self, *themes: str, name: str | None = None) -> None:
         """Make themes one, which has all their texts. It has the first one's name, or `name`."""
-        self._take(lambda _, book: MergeThemes.of(book, themes, name))
+        self._take(lambda session, book: MergeThemes.of(session.coded(book), themes, name))
 
     def split_theme(self, theme: str, into: Any) -> None:
         """Put finer themes under a theme. Its coded texts keep it, and are shared out among them.
@@ -297,7 +304,7 @@ class Codebook:
         """True where an input row has a theme. A parent that is nothing else has no column."""
         with self.reading() as coded:
             holders, index = _by_position(coded.embedded.corpus)
-            return columns.table(coded, holders.any(coded.all.decisions), index)
+            return columns.table(coded, holders.any(self.final.decisions), index)
 
     def predict(
         self, texts: str | Iterable[Any], embeddings: Any = None, *, open_end: Any = None
@@ -310,14 +317,15 @@ class Codebook:
             index: pd.Index = pd.RangeIndex(len(found.known))
             if isinstance(texts, pd.DataFrame | pd.Series):
                 index = texts.index
-            return columns.table(coded, columns.of_located(coded, found).holds, index)
+            holds = columns.of_located(self.final, found, np.zeros(len(index), dtype=bool)).holds
+            return columns.table(coded, holds, index)
 
     def clauses(self, row: int, open_end: Any = None) -> dict[str, str]:
         """Return the clause that carries each theme of a row."""
         with self.reading() as coded:
             texts = texts_at(coded.embedded.corpus, [row], open_end, coded.in_scope)
             text, names = coded.embedded.read_texts[texts[0]], coded.book.tree.names
-            own = np.flatnonzero(coded.book.tree.innermost(coded.of(texts).decisions)[0])
+            own = np.flatnonzero(coded.book.tree.innermost(self.final.decisions[texts])[0])
             spans = columns.spans(coded, texts)[0] if len(own) else []
             return {names[i]: text[slice(*spans[i])] for i in own}
 
@@ -325,45 +333,51 @@ class Codebook:
     def sentiments(self) -> pd.DataFrame:
         """The sentiment of each theme of each row; missing where the row has not the theme."""
         with self._handle.reading() as session:
-            if (tone := session.replay.sentiment_book) is None:
+            if (tones := session.tones(self.state)) is None:
                 raise InputError(NO_SENTIMENT)
             holders, index = _by_position(session.embedded.corpus)
-            tones = Tones.of(session.coded(self.state), session.coded(tone))
-            return tones.of_holders(holders).set_axis(index)
+            return tones().of_holders(holders).set_axis(index)
 
     # Shares
 
-    def audit(self, n: int = 100) -> None:
-        """Draw `n` respondents at random. Their texts come next, and their codes correct `counts`.
+    def audit(self, n: int = 100, *, wave: str | None = None) -> None:
+        """Draw `n` more respondents at random. Their texts come next, and correct the figures.
 
-        Called again before other texts are coded, it enlarges the same audit. 0 ends an audit.
+        They are drawn from one `wave` or else from all that came since the last wave was added.
+        0 ends an audit.
         """
-        self._take(lambda session, book: DrawAudit.of(session, book, checked_count(n, "n")))
+        n = checked_count(n, "n")
+        self._take(lambda session, book: DrawAudit.of(session, book, n, wave))
+
+    def recode(self) -> None:
+        """Let the earlier waves follow the latest model and their audits. Your codes stand.
+
+        Until then, they keep the themes that they had when the next wave was added.
+        """
+        self._take(lambda _, book: Recode(book.id, book.name))
 
     def counts(self, **choices: Any) -> pd.DataFrame:
-        """Return each theme's and parent's respondents, and their share with a 90% interval.
+        """Return each theme's and parent's respondents, and their share with an interval.
 
-        After an audit the shares are corrected for the model's mistakes. Before, low and high are
-        missing. `attrs["about"]` says which in words, and states the base.
-        Choices such as `open_end`, `wave` and `weight` override `Study.delivery` for this call.
+        They are counts of the exported rows, which an audit corrects. Before one, low and high are
+        missing. `attrs["about"]` says so in words, and states the base. Choices such as
+        `open_end`, `wave`, `weight` and `level` override `Study.delivery` for this call.
         """
         with self._handle.lock:
-            findings = self._findings(choices)
-            if findings.results.audited is None and shares.UNCORRECTED not in self._handle.notes:
+            base = self._findings(choices).base
+            if not base.n_audited and shares.UNCORRECTED not in self._handle.notes:
                 self._handle.note(shares.UNCORRECTED)
-            return shares.counts(findings.base)
+            return shares.counts(base)
 
-    def accuracy(self) -> pd.DataFrame:
-        """Return each theme's precision and recall by the audit, with 90% intervals."""
+    def accuracy(self, **choices: Any) -> pd.DataFrame:
+        """Return the precision and recall of the model that was audited, with intervals."""
         with self._handle.lock:
-            return shares.accuracy(self._audited(self.results), self._names)
+            return shares.accuracy(self._audited(choices))
 
     def audit_needed(self, width: float, **choices: Any) -> "pd.Series[Any]":
-        """Return about how many more audited rows would bring each interval to `width`, as 0.05."""
+        """Return about how many more respondents to audit for intervals of `width`, such as 0.1."""
         with self._handle.lock:
-            base = self._findings(choices).base
-            more = shares.more_needed(self._audited(base.results), base, width)
-            return pd.Series(more, self._names, name="more rows").astype("Int64")
+            return shares.more_needed(self._audited(choices), width)
 
     def tables(self, **choices: Any) -> Tables:
         """Return the themes' tables: by columns, together, by sentiment, and between waves."""
@@ -377,7 +391,9 @@ class Codebook:
             vetoed = self._handle.session.replay.vetoed
             corpus = coded.embedded.corpus
             texts = corpus.under(None if open_end is None else [corpus.open_end(open_end).tag])
-            return quotes.quotes(coded, texts, vetoed, theme, checked_count(n, "n"))
+            return quotes.quotes(
+                coded, texts, self.final.on_sample, vetoed, theme, checked_count(n, "n")
+            )
 
     def star(self, theme: str, rows: Any, starred: bool = True, *, open_end: Any = None) -> None:
         """Have rows quoted for a theme. With `starred=False`, take back a star or a veto."""
@@ -397,9 +413,8 @@ class Codebook:
 
     def export_codes(self, path: str | os.PathLike[str]) -> Path:
         """Write `codes` as a table, for a colleague to import."""
-        return outputs.write_table(
-            self._handle.session, path, self.codes.reset_index().drop(columns="row")
-        )
+        with self._handle.writing() as session:
+            return outputs.write_table(session, path, self.codes.reset_index().drop(columns="row"))
 
     def import_codes(self, source: Source, author: str | None = None) -> int:
         """Take in a table of text and themes as `author`'s codes. Return how many were new.
@@ -437,6 +452,12 @@ class Codebook:
             yield session.coded(self.state)
 
     @property
+    def final(self) -> FinalThemes:
+        """The themes that the rows are exported with."""
+        with self._handle.reading() as session:
+            return session.final(self.state)
+
+    @property
     def results(self) -> Results:
         """The codebook as it is now, in the form that tables and files are made from."""
         with self._handle.reading() as session:
@@ -454,23 +475,19 @@ class Codebook:
                     return texts[0], set(event.theme_ids) if is_own else None
             return None
 
-    @property
-    def _names(self) -> pd.Index:
-        return pd.Index(self.state.tree.names, name="theme")
-
     def _findings(self, choices: dict[str, Any]) -> Findings:
         with self._handle.reading() as session:
             chosen = outputs.delivery(session, choices)
             return Findings(outputs.of_codebook(session, self.state, chosen.open_end), chosen)
 
-    def _audited(self, results: Results) -> Audited:
-        if results.audited is None:
+    def _audited(self, choices: dict[str, Any]) -> Base:
+        if not (base := self._findings(choices).base).n_audited:
             raise InputError(
                 f"“{self.name}” has not been audited.",
                 "not_audited",
                 way_out="Call audit(100), and code on.",
             )
-        return results.audited
+        return base
 
     def _keys(self, rows: Any, open_end: Any, may_be_none: bool = False) -> tuple[str, ...]:
         """Return the keys of the texts at some places, which must answer the book's open-ends."""

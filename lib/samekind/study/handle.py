@@ -49,6 +49,18 @@ class Handle:
         finally:
             self.changed()
 
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """Give the session with any steps from other kernels, to write a file from it."""
+        with self.lock:
+            n_entries = len(self.session.log)
+            self.session.refresh()
+            has_changed = len(self.session.log) > n_entries
+        if has_changed:
+            self.changed()
+        with self.reading() as session:
+            yield session
+
     def take(self, event: Callable[..., Event], *arguments: Any) -> None:
         """Record the event that `event(session, *arguments)` returns."""
         with self.changing() as session:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from samekind.study.answer_tables import open_end_columns
-from samekind.study.events import Answered, AnsweredByOther, Event, Refocus
+from samekind.study.events import Add, Answered, AnsweredByOther, Event, Refocus
 from samekind.study.events.answers import regrouping
 from samekind.study.log import Entry
 from samekind.study.replay import Replay
@@ -69,6 +69,8 @@ def last_step(session: Session) -> str:
     what = first.event.describe_all(session, tuple(entry.number for entry in batch))
     # Each answer of a run has an outcome of its own, and none is the run's.
     effect = "" if any(entry.outcome for entry in batch[:-1]) else _effect(last)
+    if isinstance(first.event, Add) and last.outcome is not None:
+        effect = first.event.effect(last.outcome)
     return f"{what}: {effect}." if effect else f"{what}."
 
 

@@ -14,7 +14,7 @@ import pandas as pd
 from samekind._util.atomic_write import drafted
 from samekind.codebooks import columns
 from samekind.codebooks import results as book_results
-from samekind.codebooks.state import PROGRAM, BookState
+from samekind.codebooks.state import GROUPS, PROGRAM, BookState
 from samekind.corpus.holders import Holders
 from samekind.corpus.readers.sheets import EXPORT_SHEETS
 from samekind.deliver import export, rows, sheets, workbook
@@ -43,15 +43,19 @@ def blocks(session: Session, draft: tuple[Replay, Grouping] | None = None) -> li
     embedded, own = replay.embedded, session.grouped_in(replay, grouping)
     by_text = (grouping.labels, own.fine.labels, grouping.confidence, own.confirmed, own.misfits)
     found = tables.blocks(embedded.corpus, own.fine, tables.ByText(*by_text), embedded.find_tags)
-    for coded in (session.coded(book, replay) for book in replay.books.values()):
-        found.append(columns.block(coded, columns.of_study(coded)))
+    for final in (session.final(book, replay) for book in replay.books.values()):
+        found.append(columns.block(final.coded, columns.of_study(final)))
     return found
 
 
-def all_rows(session: Session, more: Iterable[Block] = ()) -> Export:
-    """Return the rows with their groups and themes, the derived variables, and their waves."""
-    corpus = session.embedded.corpus
-    found = rows.export(corpus, [*blocks(session), *more])
+def all_rows(session: Session, with_groups: bool = True) -> Export:
+    """Return the rows with their groups, themes and sentiments, derived variables and waves."""
+    corpus, books = session.embedded.corpus, session.replay.books.values()
+    wanted = blocks(session)
+    wanted = wanted if with_groups else wanted[len(wanted) - len(books) :]
+    for book in (book for book in books if book.tree and not book.is_sentiment):
+        wanted += [columns.sentiment_block(book, own()) for own in [session.tones(book)] if own]
+    found = rows.export(corpus, wanted)
     frame = with_columns(found.frame, session.replay.variables.derived())
     if corpus.rows.waves[1:]:
         frame = with_columns(frame, {"wave": np.array(corpus.rows.waves, object)[corpus.rows.wave]})
@@ -119,15 +123,12 @@ def of_groups(session: Session, open_end: str | None = None) -> Results:
 
 def of_codebook(session: Session, book: BookState, open_end: str | None = None) -> Results:
     replay, names = session.replay, session.grouping.identities.name_by_number.values()
-    coded, sentiment = session.coded(book), replay.sentiment_book
-    tone = None if sentiment is None else session.coded(sentiment)
     method = _model(session, session.second.for_codebook(book.second))
     return book_results.results(
-        coded,
-        tone,
+        session.final(book),
+        session.tones(book),
         _respondents(session, book.open_ends, open_end),
         method,
-        replay.misfits,
         names,
         replay.vetoed,
     )
@@ -149,15 +150,23 @@ def delivery(session: Session, choices: dict[str, Any]) -> Delivery:
 
 
 def _findings(session: Session, chosen: Delivery) -> list[Findings]:
-    """Return those of each codebook, sentiment last, and of the groups if they were worked on."""
+    """Return those chosen, or else each codebook's and, if they were worked on, the groups'."""
     replay, open_end = session.replay, chosen.open_end
     books = [b for b in replay.books.values() if b.tree and _covers(session, b.open_ends, open_end)]
+    is_shaped = bool(replay.answers) or any(entry.event.group_ids for entry in replay.entries)
+    has_groups = is_shaped and _covers(session, replay.embedded.find_tags, open_end)
+    has_groups |= all(book.is_sentiment for book in books)
+    if chosen.report_on:
+        named = [replay.book_named(name) for name in chosen.report_on if name != GROUPS]
+        if None in named:
+            known = some(map(repr, [*(book.name for book in replay.books.values()), GROUPS]))
+            raise InputError(
+                f"report_on is {some(map(repr, chosen.report_on))}. Give some of: {known}."
+            )
+        books, has_groups = list(filter(None, named)), GROUPS in chosen.report_on
     books.sort(key=lambda book: book.is_sentiment)
     found = [of_codebook(session, book, open_end) for book in books]
-    is_shaped = replay.answers or any(entry.event.group_ids for entry in replay.entries)
-    is_shaped = is_shaped and _covers(session, replay.embedded.find_tags, open_end)
-    if is_shaped or all(book.is_sentiment for book in books):
-        found.append(of_groups(session, open_end))
+    found += [of_groups(session, open_end)] if has_groups else []
     return [Findings(results, chosen) for results in found]
 
 
@@ -172,6 +181,7 @@ def write_rows(session: Session, path: Target, choices: dict[str, Any]) -> Path:
         raise InputError(f"{target.name} holds every text. only_starred is for a report.")
     has_findings = is_workbook and (session.replay.books or unmasked != Delivery())
     findings = _findings(session, chosen) if has_findings else []
+    has_groups = not findings or any(own.results.kind == "group" for own in findings)
 
     def add_sheets(book: sheets.Workbook) -> None:
         # Beside shares on another base, the summary's says which it has.
@@ -179,13 +189,13 @@ def write_rows(session: Session, path: Target, choices: dict[str, Any]) -> Path:
         if corpus.is_cut or corpus.open_ends[1:]:
             units = "passages" if corpus.is_cut else "responses"
             renamed = {"size": units, "share": f"share of all {units}, unweighted"}
-        summary = tables.summary(session.grouped).rename(columns=renamed)
-        book.add_table(EXPORT_SHEETS[1], plain_rows(chosen.export_mask.table(summary)))
+        if has_groups:
+            summary = tables.summary(session.grouped).rename(columns=renamed)
+            book.add_table(EXPORT_SHEETS[1], plain_rows(chosen.export_mask.table(summary)))
         if findings:
             workbook.add_findings(book, findings)
 
-    tones = [own.results.sentiment_columns() for own in findings if own.results.sentiment_columns]
-    frame, labels, sets = all_rows(session, tones)
+    frame, labels, sets = all_rows(session, has_groups or bool(session.replay.placed))
     export.write_table(frame, target, session.note, add_sheets, labels, chosen.export_mask, sets)
     return target
 
@@ -219,7 +229,7 @@ def write_report(session: Session, path: Target, choices: dict[str, Any], positi
     target, chosen = checked_target(session, path, [".html", ".htm"]), delivery(session, choices)
     if (title := chosen.title) is None:
         origin = session.embedded.corpus.tables[0].origin
-        title = "Themes" if session.replay.books else "Groups"
+        title = "Themes" if session.replay.books and chosen.report_on != (GROUPS,) else "Groups"
         title += f" in {origin.name}" if origin else ""
     findings, mask = _findings(session, chosen), Mask.checked(chosen.mask)
     vetoed = [session.embedded.read_texts[text] for text in session.replay.vetoed]

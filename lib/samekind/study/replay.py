@@ -21,8 +21,8 @@ from samekind.errors import InputError
 from samekind.groups import non_answers
 from samekind.study.events import Add, Answered, AnsweredByOther, Event, Move, Positions, SetAside
 from samekind.study.events.base import Staged
-from samekind.study.events.codebooks import BookEvent, Books
-from samekind.study.events.codes import AboutTexts, PickQuote
+from samekind.study.events.codebooks import BookEvent, Books, SetThemes
+from samekind.study.events.codes import AboutTexts, PickQuote, Recode
 from samekind.study.events.delivery import SetDelivery
 from samekind.study.events.sources import NewTexts
 from samekind.study.events.variables import SetVariable, edits_of
@@ -41,7 +41,8 @@ class _Translations(NamedTuple):
     embedded: EmbeddedCorpus
     #: The steps that no entry made, which keep some texts out of the groups.
     unlogged: list[Staged]
-    #: Where the texts that are grouped are.
+    #: Where all the texts are, and those that are grouped.
+    positions: Positions
     grouped: Positions
     #: By entry number.
     steps: dict[int, tuple[Event, list[Staged] | None]]
@@ -75,9 +76,9 @@ class Replay:
         """The texts without the additions that are undone."""
         return self._translations.embedded
 
-    @cached_property
+    @property
     def positions(self) -> Positions:
-        return Positions(self.embedded.corpus.position, self.embedded.stages)
+        return self._translations.positions
 
     @cached_property
     def entries(self) -> list[Entry[Event]]:
@@ -166,6 +167,14 @@ class Replay:
         return marked
 
     @cached_property
+    def foreign(self) -> Ints:
+        """For each text that came on another subject, the entry that brought it; else 0."""
+        entries = np.zeros(len(self.embedded.corpus), np.intp)
+        for entry in self.log.of_kind(NewTexts):
+            entries[list(self.positions.of(entry.event.foreign))] = entry.number
+        return entries
+
+    @cached_property
     def left_out(self) -> LeftOut:
         """Masks of the texts that are set aside, and of the non-answers. A move ends either."""
         aside, nothing = np.zeros(len(self.embedded.corpus), bool), self.embedded.non_answers.copy()
@@ -176,6 +185,34 @@ class Replay:
             if isinstance(step, edits.MoveTexts):
                 nothing[list(step.texts)] = step.to.id == non_answers.GROUP.id
         return LeftOut(aside, nothing)
+
+    def new_keys(self, later: EmbeddedCorpus) -> tuple[str, ...]:
+        """Return the keys that `later` has beyond these texts, if a codebook may need to know."""
+        known = self.positions.of_key
+        return tuple(key for key in later.corpus.keys if key not in known) if self.books else ()
+
+    @cached_property
+    def table_entries(self) -> list[int]:
+        """The entry that brought each table. The source may have taken in the earliest ones."""
+        added, n_tables = (
+            [e.number for e in self.log.of_kind(Add)],
+            len(self.embedded.corpus.tables),
+        )
+        return [0, *added[len(added) + 1 - n_tables :]]
+
+    @cached_property
+    def arrivals(self) -> Ints:
+        """The entry with which each respondent came, or with which the last of their texts did."""
+        corpus = self.embedded.corpus
+        by_text, is_out = np.zeros(len(corpus), np.intp), self.embedded.non_answers.copy()
+        for entry in self.log.standing:
+            by_text[list(self.positions.of(entry.event.joining))] = entry.number
+            if isinstance(entry.event, Move | SetAside):
+                texts = np.array(self.positions.of(entry.event.texts), np.intp)
+                by_text[texts[is_out[texts] & isinstance(entry.event, Move)]] = entry.number
+                is_out[texts] = isinstance(entry.event, SetAside)
+        tables = np.array(self.table_entries)[corpus.rows.table[corpus.rows.first_of_respondent]]
+        return np.maximum(tables, corpus.by_respondent.reduced(np.maximum, by_text, 0))
 
     @cached_property
     def delivery(self) -> Delivery:
@@ -221,7 +258,9 @@ class Replay:
         books: Books = {}
         for entry in self.entries:
             event = entry.event
-            is_later = entry.number >= number and isinstance(event, AboutTexts)
+            if entry.number >= number and isinstance(event, SetThemes) and event.book in books:
+                event = event.blind(books[event.book])
+            is_later = entry.number >= number and isinstance(event, AboutTexts | Recode)
             if isinstance(event, BookEvent) and not is_later:
                 event.replay_on(books, entry.number, self.positions)
         return books
@@ -244,8 +283,10 @@ class Replay:
         is_sealed = False
         for last in reversed(self.entries):
             is_sealed |= not last.event.undoable
-            if last.event.undoable and not (is_sealed and last.event.arrives):
-                return tuple(e.number for e in self.log.standing if e.batch == last.batch)
+            if last.event.undoable:
+                batch = [entry for entry in self.log.standing if entry.batch == last.batch]
+                if not (is_sealed and any(entry.event.arrives for entry in batch)):
+                    return tuple(entry.number for entry in batch)
         return ()
 
     @cached_property
@@ -255,15 +296,15 @@ class Replay:
             return self._known
         embedded = self.whole.without_last(len(self.whole.stages) - n_stages)
         corpus, shown = embedded.corpus, embedded.in_find
-        positions = Positions(corpus.position, embedded.stages)
+        positions = grouped = Positions(corpus.position, embedded.stages)
         hidden = positions.by_stage(compress(corpus.keys, ~shown))
         unlogged: list[Staged] = [(stage, edits.SetAside(texts)) for stage, texts in hidden]
         if texts := non_answers.first_texts(embedded):
             unlogged.append((0, edits.MoveTexts(texts, non_answers.GROUP, followers=False)))
         if not shown.all():
-            positions = Positions(dict(compress(corpus.position.items(), shown)), embedded.stages)
+            grouped = Positions(dict(compress(corpus.position.items(), shown)), embedded.stages)
         variables = cache(lambda: Variables(corpus.frame))
-        return _Translations(embedded, unlogged, positions, {}, variables)
+        return _Translations(embedded, unlogged, positions, grouped, {}, variables)
 
     def _staged(self, entry: Entry[Event]) -> list[Staged] | None:
         known = self._translations.steps

@@ -190,9 +190,19 @@ def _resumed(saved: Snapshot, new: EmbeddedCorpus) -> Snapshot:
         return saved
     has_new_texts = len(new.corpus) > n_old
     new = old.grown(new.corpus, new.vectors, has_new_texts)
-    misfits, nothing = old.misfits(new), non_answers.arriving(old, new)
+    (misfits, foreign), nothing = old.misfits(new), non_answers.arriving(old, new)
     replay = Replay(
-        log.plus(Extend(change, has_new_texts, misfits=misfits, non_answers=nothing)), new
+        log.plus(
+            Extend(
+                change,
+                has_new_texts,
+                texts=saved.replay.new_keys(new),
+                misfits=misfits,
+                foreign=foreign,
+                non_answers=nothing,
+            )
+        ),
+        new,
     )
     return replace(saved, replay=replay, grouping=None if has_new_texts else saved.grouping)
 
@@ -205,14 +215,14 @@ def _rebuilt(saved: Snapshot, new: EmbeddedCorpus, change: str) -> Snapshot:
     """
     was, log, k = saved.replay.embedded.settings, saved.replay.log, new.settings.n_clusters
     new_k, has_edits = k != was.n_clusters, any(e.event.group_ids for e in log.standing)
-    labels = None
+    labels, later = None, saved.replay.new_keys(new)
     if replace(new.settings, n_clusters=was.n_clusters) == was and (has_edits or not new_k):
         labels = first.carried(saved.replay.embedded, saved.start.labels, new)
     if labels is None:
-        start, event = Start(new.first_groups(MEANING, k), k), Rebuild(change, new_k)
+        start, event = Start(new.first_groups(MEANING, k), k), Rebuild(change, new_k, None, later)
     else:
         start = replace(saved.start, labels=labels)
-        event = Rebuild(change, resize=Resize(k) if new_k else None)
+        event = Rebuild(change, False, Resize(k) if new_k else None, later)
     return Snapshot(saved.identity, Replay(log.plus(event), new), start, None)
 
 
@@ -233,7 +243,9 @@ def _restarted(
     """Return the saved study with its steps replayed from other first groups."""
     start = Start(first.of_sample(groups, embedded, note), embedded.settings.n_clusters, given=True)
     new_k = embedded.settings.n_clusters != saved.replay.embedded.settings.n_clusters
-    log = saved.replay.log.plus(Rebuild(change or "other first groups", new_k))
+    log = saved.replay.log.plus(
+        Rebuild(change or "other first groups", new_k, None, saved.replay.new_keys(embedded))
+    )
     return replace(saved, replay=Replay(log, embedded), start=start, grouping=None)
 
 

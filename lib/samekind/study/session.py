@@ -9,8 +9,10 @@ import numpy as np
 from samekind._util.arrays import Ints
 from samekind.active import ASIDE, Geometry, Groups, Pair, SampledEngine, refocus
 from samekind.active.given_start import GivenStartEngine
+from samekind.codebooks.final import FinalThemes
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import BookState
+from samekind.codebooks.tones import Tones
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.views import SecondEncoder
 from samekind.errors import InputError, Note, count
@@ -140,6 +142,13 @@ class Session:
         """Return a codebook's result: now, or in a replay that is about to be saved."""
         return self._coded.get(replay or self.replay, book.id)
 
+    def final(self, book: BookState, replay: Replay | None = None) -> FinalThemes:
+        """Return the themes that a codebook's rows are exported with."""
+        return self._coded.final(replay or self.replay, book.id)
+
+    def tones(self, book: BookState) -> Callable[[], Tones] | None:
+        return self._coded.tones(self.replay, book.id)
+
     def keep_open(self, pair: Pair) -> None:
         """Go on asking a question that was put before this session began, if it is unanswered."""
         keys, grouping = self.embedded.corpus.keys, self.grouping
@@ -257,6 +266,12 @@ class Session:
             grouping=replace(grouping, question=engine.question()),
             checkpoints=checkpoints.renewed(snapshot.checkpoints, engine, replay),
         )
+
+    def refresh(self) -> None:
+        """Take in what another kernel did, so that a file has all the study's steps."""
+        if self.file is not None and not self.file.holds(self._snapshot):
+            with contextlib.suppress(InputError):  # replaced, so this session's work is its own
+                self._catch_up([])
 
     def _catch_up(self, events: Sequence[Event]) -> None:
         """Take in what another kernel did. Answers and edits name texts, so they still hold."""

@@ -677,7 +677,7 @@ class Study:
         A workbook also has a summary of the groups and, with a codebook or any choice, the shares,
         a chart, the tables and the method. `by` and `choices` override `delivery` for this call.
         """
-        with self._handle.reading() as session:
+        with self._handle.writing() as session:
             return outputs.write_rows(session, path, {"by": by, **choices})
 
     def report(
@@ -689,20 +689,18 @@ class Study:
         addresses and phone numbers are hidden by default, which is no guarantee of anonymity.
         `by` and `choices` override `delivery` for this call. `positions` is a map made earlier.
         """
-        with self._handle.reading() as session:
+        with self._handle.writing() as session:
             return outputs.write_report(session, path, {"by": by, **choices}, positions)
 
     def save_copy(self, path: str | os.PathLike[str]) -> Path:
         """Write the whole study to a .samekind file. Later steps are not saved there."""
-        with self._handle.lock:
-            return outputs.write_study(self._session, path)
+        with self._handle.writing() as session:
+            return outputs.write_study(session, path)
 
     def export_answers(self, path: str | os.PathLike[str]) -> Path:
         """Write the answers as a table of left_text, right_text and answer, such as a .csv."""
-        with self._handle.lock:
-            return outputs.write_table(
-                self._session, path, answer_tables.answers_table(self._session.replay)
-            )
+        with self._handle.writing() as session:
+            return outputs.write_table(session, path, answer_tables.answers_table(session.replay))
 
     def import_answers(self, source: Source) -> int:
         """Take in such a table, as one step to undo. Return how many of its answers were new."""

@@ -54,15 +54,19 @@ def test_an_audit_corrects_a_share_for_what_the_model_cannot_see(book):
     assert accuracy["recall low"] < 200 / 250 < accuracy["recall high"] < 1
 
 
-def test_later_codes_change_the_rows_and_leave_the_estimate_alone(book):
+def test_later_codes_mend_the_rows_and_no_error_is_corrected_twice(book):
     before = audited(book, 80)
 
     book.run(ask, 40)
     book.code(range(200, 400, 4), ["Theme"])
 
     after = book.counts().loc["Theme"]
-    assert after["rows"] > before["rows"]
-    assert after[["share", "low", "high"]].tolist() == before[["share", "low", "high"]].tolist()
+    assert book.table["Theme"][200:400:4].all()
+    assert after["share"] == pytest.approx(before["share"], abs=0.02)
+    assert after[["low", "high"]].tolist() == pytest.approx(
+        before[["low", "high"]].tolist(), abs=0.04
+    )
+    assert after["low"] <= TRUTH.mean() <= after["high"]
 
 
 def test_a_second_audit_enlarges_the_first_until_every_row_is_checked(book):
@@ -79,16 +83,16 @@ def test_a_second_audit_enlarges_the_first_until_every_row_is_checked(book):
     )
 
 
-def test_an_audit_after_more_coding_stands_alone_once_it_has_gone_far_enough(book):
+def test_an_audit_after_more_coding_adds_to_the_first(book):
     audited(book, 60)
     book.run(ask, 3)
 
     book.audit(50)
     book.run(ask, 2)
-    assert "audit of 60 rows" in book.counts().attrs["about"]
+    assert "audit of 62 rows" in book.counts().attrs["about"]
     book.run(ask, 50)
 
-    assert "audit of 50 rows" in book.counts().attrs["about"]
+    assert "audit of 110 rows" in book.counts().attrs["about"]
 
 
 def test_another_authors_codes_are_no_audit(book):
@@ -157,11 +161,11 @@ def test_rows_that_speak_of_a_later_theme_by_her_choice_or_by_default_correct_no
     assert book.next_text().audit
 
 
-def test_a_tiny_audit_does_not_replace_a_large_one_and_two_draws_are_both_asked(book):
+def test_two_draws_are_both_asked_and_a_tiny_third_counts_too(book):
     book.audit(20)
     audited(book, 20)
     book.run(ask, 1)
 
     audited(book, 1)
 
-    assert "audit of 40 rows" in book.counts().attrs["about"]
+    assert "audit of 41 rows" in book.counts().attrs["about"]

@@ -113,7 +113,7 @@ def test_every_figure_of_the_report_and_the_workbook_agrees_with_the_rows(
             assert mean[1] == pytest.approx(np.average(out["n"][own], weights=w[own]))
     chart, table = page.css("table")[:2]
     for name, line, other in zip(
-        shares.index, chart.css("tbody tr"), table.css("tbody tr")[1:], strict=True
+        shares.index, chart.css("tbody tr"), table.css("tbody tr:not(.quiet)"), strict=True
     ):
         assert cells(line) == [
             name.split(" > ")[-1],
@@ -151,8 +151,10 @@ def test_the_report_opens_on_audited_shares_and_keeps_markup_as_text(study, tmp_
         "Method",
     ]
     assert all(
-        words in html for words in ["What rose and fell", "From 2026-06", "{{ 7 }}", "<polyline"]
+        words in html
+        for words in ["What rose and fell", "From 2026-06", "{{ 7 }}", "base under 30"]
     )
+    assert "<polyline" not in html
 
 
 def test_a_veto_keeps_a_text_from_the_quotes_and_a_star_is_saved(study):
@@ -208,7 +210,7 @@ def test_libreoffice_opens_the_workbook_with_its_chart_and_computes_no_text(stud
     subprocess.run(convert, check=True, capture_output=True, timeout=120)
 
     ours, theirs = sheets_of(file), sheets_of(tmp_path / "out.ods")
-    assert list(theirs) == ["Texts", "Summary", "Codebook", "Shares", "Tables", "Method"]
+    assert list(theirs) == ["Texts", "Codebook", "Shares", "Tables", "Method"]
     pd.testing.assert_frame_equal(theirs["Shares"], ours["Shares"])
     assert set(theirs["Shares"]["theme"]) >= set(THEMES)
     assert theirs["Shares"]["share"].dtype == float

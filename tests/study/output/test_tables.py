@@ -77,14 +77,16 @@ def test_weights_change_the_percentages_and_not_the_counts(survey):
     assert "weighted by “w”" in table.about
 
 
-def test_the_mean_of_a_rating_has_students_interval(survey):
+def test_the_mean_of_a_rating_has_nearly_students_interval(survey):
     frame, has, book = survey
 
     means, weighted = (book.tables(weight=w).means("stars").loc["c"] for w in (None, "w"))
 
     own = frame[has["c"]]
     expected = DescrStatsW(own["stars"])
-    assert means.tolist() == pytest.approx([len(own), expected.mean, *expected.tconfint_mean(0.1)])
+    assert means.tolist()[:2] == pytest.approx([len(own), expected.mean])
+    # A score interval, which keeps to the scale, is a little narrower in the middle of it.
+    assert means.tolist()[2:] == pytest.approx(expected.tconfint_mean(0.1), abs=0.03)
     assert weighted["mean"] == pytest.approx(np.average(own["stars"], weights=own["w"]))
 
 
@@ -106,7 +108,7 @@ def test_what_rose_is_told_between_numbered_waves_and_between_added_tables():
 
     rose = book.tables().changes("wave")
 
-    assert rose.iloc[0].tolist() == [0.1, 0.75, 0.65, "▲"]
+    assert rose.iloc[0][["before", "after", "change", "mark"]].tolist() == [0.1, 0.75, 0.65, "▲"]
     assert "From Wave 9 (40 rows) to Wave 10 (40 rows)" in rose.attrs["about"]
     assert book.tables().means("stars")["mean"]["c"] == 4
     with pytest.raises(InputError, match="only one wave"):
@@ -152,5 +154,5 @@ def test_quarters_go_by_their_year_and_dont_know_is_no_rating():
     )
     tables = coded_study(frame, ["c"] * 3)[1].tables()
 
-    assert "From Q4 25 (1 row) to Q1 26" in tables.changes("wave").attrs["about"]
+    assert "From Q4 25 (1 row*) to Q1 26" in tables.changes("wave").attrs["about"]
     assert tables.means("stars").loc["c", ["rows", "mean"]].tolist() == [2, 3]

@@ -56,6 +56,7 @@ def test_a_mean_and_a_change_say_which_cells_they_leave_out(study):
 
 def test_each_option_is_tested_against_the_rest_of_the_base(study, monkeypatch):
     monkeypatch.setattr(tables, "_marks", lambda p_values, signs: p_values)
+    monkeypatch.setattr(tables, "LOW_BASE", 0)
 
     table = study.codebook("T").tables().by("by")
 

@@ -25,6 +25,7 @@ WORDING = {
     "answers_table_columns": "{cause} “Download my answers” gives such a table.",
     "codebook_exists": "{cause} Choose another name.",
     "empty_theme_table": "{cause} Fill it in.",
+    "waves_kept": "{cause} Recode them under Next month in Deliver.",
     "not_audited": "{cause} Begin an audit in Code.",
     "no_sentiment_book": "{cause} Add one in Code.",
     "sentiment_needs_codebook": "{cause} Make the groups a codebook.",

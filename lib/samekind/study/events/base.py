@@ -1,8 +1,8 @@
 """`Event`, one kind of step, and the two that reverse others: `Undo` and `Redo`."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -42,6 +42,8 @@ class Positions:
     of_key: Mapping[str, int]
     #: The number of texts at first, and after each arrival.
     stages: tuple[int, ...]
+    #: Cache for events that name very many texts, by the numbers of their entries.
+    cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def of(self, keys: Iterable[str]) -> tuple[int, ...]:
         return tuple(self.of_key[key] for key in keys if key in self.of_key)
@@ -120,6 +122,11 @@ class Event(Saved, frozen=True):
     @property
     def placed(self) -> Keys:
         """The texts that the user placed or coded with it."""
+        return ()
+
+    @property
+    def joining(self) -> Keys:
+        """The texts that came with it, which no earlier audit can have drawn."""
         return ()
 
     @property

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
 from msgspec.structs import asdict, replace
 
 from samekind.codebooks import edits, frames
+from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.state import BookState
 from samekind.codebooks.tree import JOINT, SavedTheme, ThemeTree
+from samekind.coding import NO, UNSAID, YES
 from samekind.errors import InputError, count
 from samekind.study.events.base import Event, Keys, Positions
 
@@ -87,7 +90,7 @@ class AddCodebook(BookEvent, frozen=True):
         )
         book.grow(ThemeTree(self.themes), 0)
         book.first_names = {theme.id: theme.name for theme in self.themes}
-        books[self.book], book.taught_at = book, entry
+        books[self.book], book.began, book.taught_at = book, entry, entry
 
     def describe(self, session: "Session") -> str:
         n_themes = sum(not theme.bare for theme in self.themes)
@@ -164,6 +167,17 @@ class SetThemes(ThemeEdit, frozen=True):
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         edits.set_themes(book, self.themes, entry)
 
+    def blind(self, book: BookState) -> "SetThemes":
+        """Return the edit without new descriptions and examples, which may quote audited texts."""
+        old = (
+            book.tree[t.id] if t.id in book.tree else replace(t, examples=()) for t in self.themes
+        )
+        pairs = zip(self.themes, old, strict=True)
+        themes = (
+            replace(new, description=was.description, examples=was.examples) for new, was in pairs
+        )
+        return replace(self, themes=tuple(themes))
+
 
 class MergeThemes(ThemeEdit, frozen=True):
     """Themes become the first of them, which holds wherever one of them did."""
@@ -172,9 +186,13 @@ class MergeThemes(ThemeEdit, frozen=True):
 
     themes: tuple[str, ...]
     name: str | None = None
+    #: Of the coded texts that leave one of them open, those that the model gave one, and the
+    #: others. Without these, the merged theme would be learnt from its yeses alone.
+    guessed: tuple[Keys, Keys] = ((), ())
 
     @classmethod
-    def of(cls, book: BookState, themes: Sequence[Any], name: Any) -> "MergeThemes":
+    def of(cls, coded: CodedTexts, themes: Sequence[Any], name: Any) -> "MergeThemes":
+        book = coded.book
         tree, ids = book.tree, list(dict.fromkeys(map(book.tree.find, themes)))
         if len(ids) < 2:
             raise InputError("A merge takes two or more different themes.")
@@ -188,7 +206,15 @@ class MergeThemes(ThemeEdit, frozen=True):
             )
         what = "Merged " + " and ".join(f"“{tree.full_names[id]}”" for id in ids)
         ordered = (keep, *(id for id in ids if id != keep))
-        return cls(book.id, what + (f" as “{name}”" if name else ""), ordered, name)
+        texts, columns = np.array(list(coded.codes), np.intp), [coded.ids.index(id) for id in ids]
+        marks = coded.marks(texts)[:, columns]
+        guessed: tuple[Keys, Keys] = ((), ())
+        texts = texts[(marks == UNSAID).any(axis=1) & (marks != YES).all(axis=1)]
+        if len(texts) and YES in marks:
+            has = coded.of(texts).decisions[:, columns].any(axis=1)
+            keys_of = coded.embedded.corpus.keys_of
+            guessed = (keys_of(texts[has]), keys_of(texts[~has]))
+        return cls(book.id, what + (f" as “{name}”" if name else ""), ordered, name, guessed)
 
     @property
     def theme_ids(self) -> Iterable[str]:
@@ -196,6 +222,8 @@ class MergeThemes(ThemeEdit, frozen=True):
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         edits.merge(book, self.themes, self.name)
+        yeses, noes = map(positions.of, self.guessed)
+        book.guesses[self.themes[0]] = dict.fromkeys(yeses, YES) | dict.fromkeys(noes, NO)
 
 
 class RemoveTheme(ThemeEdit, frozen=True):

@@ -3,11 +3,22 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
+
 from samekind.codebooks.auditing import Audits
-from samekind.codebooks.state import GROUPS, BookState, CodedAlike, Draw, checked_author
+from samekind.codebooks.state import (
+    GROUPS,
+    BookState,
+    Code,
+    CodedAlike,
+    Draw,
+    Kept,
+    KeptAlike,
+    checked_author,
+)
 from samekind.errors import InputError, count, some
-from samekind.study.events.base import Event, Keys, Positions, Staged
-from samekind.study.events.codebooks import BookEvent
+from samekind.study.events.base import Event, Keys, Outcome, Positions, Staged
+from samekind.study.events.codebooks import BookEvent, Books
 
 if TYPE_CHECKING:
     from samekind.study.session import Session
@@ -183,19 +194,28 @@ class DrawAudit(BookEvent, frozen=True):
     #: One text of each respondent, and their place among those who hold it.
     texts: Keys
     places: tuple[int, ...]
-    n_rows: int
+    #: They are of those who came from entry `since` to before `until`, or else before this one.
+    since: int = 0
+    until: int | None = None
 
     @classmethod
-    def of(cls, session: "Session", book: BookState, n: int) -> "DrawAudit":
-        audits = Audits(session.coded(book))
-        drawn = audits.draw(n, len(session.log))
-        texts = session.embedded.corpus.keys_of(text for text, _ in drawn)
-        return cls(book.id, texts, tuple(place for _, place in drawn), audits.n_rows)
+    def of(cls, session: "Session", book: BookState, n: int, wave: Any) -> "DrawAudit":
+        """Draw from one wave, or else from all that do not keep their themes."""
+        since, until, corpus = book.kept_before, None, session.embedded.corpus
+        if wave is not None:
+            tables = corpus.rows.table[corpus.rows.first_of_respondent]
+            tables = tables[corpus.rows.wave_of_respondent == corpus.rows.find_wave(wave)]
+            entries = [*session.replay.table_entries, None]
+            since, until = entries[tables.min()] or 0, entries[tables.max() + 1]
+        arrivals = range(since, until or len(session.log) + 1)
+        drawn = Audits(session.coded(book)).draw(n, arrivals, len(session.log))
+        texts = corpus.keys_of(text for text, _ in drawn)
+        return cls(book.id, texts, tuple(place for _, place in drawn), since, until)
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         drawn = zip(self.texts, self.places, strict=False)
         found = ((text, place) for key, place in drawn for text in positions.of([key]))
-        book.draws.append(Draw(entry, tuple(found), self.n_rows))
+        book.draws.append(Draw(entry, tuple(found), range(self.since, self.until or entry)))
 
     def describe(self, session: "Session") -> str:
         return (
@@ -203,6 +223,61 @@ class DrawAudit(BookEvent, frozen=True):
             if self.texts
             else "Ended the audit"
         )
+
+
+class KeepThemes(AboutTexts, frozen=True):
+    """The texts keep the themes that they have, as a later wave is added."""
+
+    action: ClassVar = "keep"
+    teaches: ClassVar = False
+
+    kept: tuple[KeptAlike, ...]
+    #: The number of the entry that adds the wave.
+    before: int
+
+    def steps(self, positions: Positions) -> list[Staged]:
+        return []
+
+    def effect(self, outcome: Outcome) -> str:
+        return ""
+
+    def apply(self, book: BookState, entry: int, positions: Positions) -> None:
+        if positions.cache.get(entry, (None,))[0] is not self:
+            known, found = book.tree.learnt_set, []
+            for own in self.kept:
+                yes, texts = frozenset(own.themes), np.array(positions.of(own.texts), np.intp)
+                code = Code(yes, book.left_open(known, yes), entry, True)
+                found.append(Kept(texts, code, dict(zip(own.themes, own.tones, strict=False))))
+            positions.cache[entry] = (self, found)
+        book.kept, book.kept_before = book.kept + positions.cache[entry][1], self.before
+
+    def describe(self, session: "Session") -> str:
+        return (
+            f"Kept the themes of {count(sum(len(own.texts) for own in self.kept), 'earlier text')}"
+        )
+
+
+class Recode(BookEvent, frozen=True):
+    """Earlier waves follow the latest model again."""
+
+    action: ClassVar = "recode"
+
+    called: str
+
+    def checked(self, session: "Session") -> Event | None:
+        return self if session.replay.book(self.book).kept_before else None
+
+    def replay_on(self, books: Books, entry: int, positions: Positions) -> None:
+        super().replay_on(books, entry, positions)
+        if self.book in books and books[self.book].is_sentiment:
+            for book in books.values():
+                book.kept = [own._replace(tones={}) for own in book.kept]
+
+    def apply(self, book: BookState, entry: int, positions: Positions) -> None:
+        book.kept, book.kept_before = [], 0
+
+    def describe(self, session: "Session") -> str:
+        return f"Recoded the earlier waves in “{self.called}”"
 
 
 class PickQuote(AboutTexts, frozen=True):

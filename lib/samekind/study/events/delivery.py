@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 _WORDS = {
     "by": "tables' columns",
     "mask": "masking",
+    "report_on": "results to report",
+    "sampling_error": "intervals",
     "open_end": "open-end",
     "only_starred": "texts to show",
     "where": "filter",

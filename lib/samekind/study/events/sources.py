@@ -21,8 +21,16 @@ class NewTexts(Event, frozen=True, kw_only=True):
 
     #: The new texts that are unlike all earlier ones.
     misfits: Keys = ()
+    #: Those of them that are on another subject, and so get no theme.
+    foreign: Keys = ()
     #: The new texts that join the group of non-answers.
     non_answers: Keys = ()
+    #: All the new texts, if the study has a codebook.
+    texts: Keys = ()
+
+    @property
+    def joining(self) -> Keys:
+        return self.texts
 
     def steps(self, positions: Positions) -> list[Staged]:
         stages = positions.by_stage(self.non_answers)
@@ -81,6 +89,12 @@ class Rebuild(Event, frozen=True):
     new_k: bool = False
     #: Otherwise another number is reached from the groups as they were, so that the user's survive.
     resize: Resize | None = None
+    #: The new texts, if the study has a codebook.
+    texts: Keys = ()
+
+    @property
+    def joining(self) -> Keys:
+        return self.texts
 
     @property
     def amends_from(self) -> int:

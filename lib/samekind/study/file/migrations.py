@@ -126,8 +126,8 @@ def _from_2(stored: Stored) -> Stored:
             event = details["event"]
             # An audit of passages is no sample of respondents, so it has no places and is not used.
             drawn = [] if about["settings"].get("passages") else event["texts"]
-            event["places"] = []
-            for key in ((event["book"], event["n_rows"], text) for text in drawn):
+            event["places"], n_rows = [], event.pop("n_rows")
+            for key in ((event["book"], n_rows, text) for text in drawn):
                 event["places"].append(n_drawn[key])
                 n_drawn[key] += 1
             row = row._replace(details=json.dumps(details))

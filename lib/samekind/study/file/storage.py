@@ -108,6 +108,17 @@ class StudyFile:
             _put(database, parts)
         self._is_outdated = False
 
+    def holds(self, snapshot: Snapshot) -> bool:
+        """Return False if the file can be read, and has gone on from this snapshot."""
+        try:
+            with closing(self._connect("ro")) as database:
+                self._check_unchanged(database, snapshot)
+        except OvertakenError:
+            return False
+        except sqlite3.Error:
+            pass
+        return True
+
     def _connect(self, mode: str) -> sqlite3.Connection:
         return sqlite3.connect(
             address(self.path, mode), uri=True, timeout=LOCKED_SECONDS, isolation_level=None

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from samekind.deliver.shares import percent
 from samekind_widgets.base.part import Handlers
 from samekind_widgets.base.table import as_table, interval
 from samekind_widgets.workbench.code import screens
@@ -29,7 +30,12 @@ class AuditView(BookPart):
     def show(self) -> None:
         state = screens.audit_state(self.book)
         book = self.book
-        accuracy = _table(screens.of_given(book, book.accuracy())) if state.checked else None
+        accuracy = None
+        if state.checked:
+            accuracy = _table(
+                screens.of_given(book, book.accuracy(wave=None, where=None, weight=None)),
+                book.study.delivery.level,
+            )
         self.state = {**state._asdict(), "accuracy": accuracy}
 
     @queued
@@ -40,11 +46,11 @@ class AuditView(BookPart):
         return self.study.last_step
 
 
-def _table(accuracy: pd.DataFrame) -> dict[str, Any]:
+def _table(accuracy: pd.DataFrame, level: float) -> dict[str, Any]:
     columns: dict[tuple[str, str], Any] = {}
     for name in ("precision", "recall"):
         columns[name.capitalize(), "About"] = accuracy[name]
         ends = accuracy[f"{name} low"], accuracy[f"{name} high"]
-        columns[name.capitalize(), "90% interval"] = list(map(interval, *ends))
+        columns[name.capitalize(), f"{percent(level)} interval"] = list(map(interval, *ends))
     frame = pd.DataFrame(columns, accuracy.index)
     return as_table(frame, dict.fromkeys(columns, ".0%")) | {"about": ABOUT}

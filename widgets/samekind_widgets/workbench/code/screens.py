@@ -37,7 +37,7 @@ def outline(book: Codebook) -> pd.DataFrame:
     """
     with book.reading() as coded:
         tree, corpus, (found, places) = coded.book.tree, coded.embedded.corpus, _at_a_glance(coded)
-        holds = found.decisions
+        holds = found.decisions if len(places) > len(found.decisions) else book.final.decisions
         copies = np.bincount(places, corpus.copies * coded.answered, len(holds)).astype(np.int64)
         frame = pd.DataFrame(
             {

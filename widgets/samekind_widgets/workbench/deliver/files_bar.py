@@ -1,7 +1,9 @@
 """Which findings are shown and on what base, and the buttons that download them."""
 
 from functools import partial
+from typing import Any
 
+from samekind.codebooks.state import GROUPS
 from samekind_widgets.base.part import Handlers
 from samekind_widgets.workbench.deliver import overview
 from samekind_widgets.workbench.deliver.findings_part import FindingsPart
@@ -27,14 +29,24 @@ class FilesBar(FindingsPart):
             "only_starred": chosen.only_starred,
         }
 
+    @property
+    def _subject(self) -> dict[str, Any]:
+        """With the groups on show, the files are of those and of no codebook."""
+        return {"report_on": GROUPS} if self.screen.subject is None and self.study.codebooks else {}
+
     @queued
     def _rows(self, suffix: str) -> str:
-        return self.bench.save_as(f"results.{suffix}", self.study.export)
+        return self.bench.save_as(
+            f"results.{suffix}",
+            partial(self.study.export, **(self._subject if suffix == "xlsx" else {})),
+        )
 
     @queued
     def _report(self) -> str:
         positions = self.bench.map_layout.positions(self.study.distinct)
-        return self.bench.save_as("report.html", partial(self.study.report, positions=positions))
+        return self.bench.save_as(
+            "report.html", partial(self.study.report, positions=positions, **self._subject)
+        )
 
     @queued
     def _study(self) -> str:

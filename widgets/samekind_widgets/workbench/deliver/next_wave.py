@@ -30,15 +30,14 @@ class _Arrival(FindingsPart):
     _misfits = pd.Index([])
 
     def handlers(self) -> Handlers:
-        return {"misfits": self._see_to_misfits, "example": self._example}
+        return {"misfits": self._see_to_misfits, "example": self._example, "recode": self._recode}
 
     def show(self, findings: Findings) -> None:
         results, respondents = findings.results, findings.results.respondents
         if len(respondents.waves) == 1:
             self.state = {"example": next_wave(self.study) is not None}
             return
-        changes = Findings(results, findings.delivery.changed({"by": (), "period": None})).changes
-        if changes is not None:
+        if (changes := findings.changes) is not None:
             changes = changes.drop(list(findings.only_parents))
             changes = changes.sort_values("change", key=abs, ascending=False, kind="stable")
         misfits = results.misfits()
@@ -49,12 +48,19 @@ class _Arrival(FindingsPart):
             "groups": results.kind == "group",
             "changes": None if changes is None else as_table(_worded(changes)),
             "misfits": [cut(text, TEXT_CHARACTERS) for text in misfits.iloc[:N_MISFITS]],
+            "kept": "Waves" in results.method,
             "n_misfits": len(misfits),
         }
 
     def ask(self, file: Path) -> None:
         text = "They go after the study's own rows. Undo takes them out again."
         self.bench.confirm(f"Add the rows of “{file.name}”?", text, "Add", partial(self._add, file))
+
+    def _recode(self) -> None:
+        book = self.study.codebook(self.screen.subject or "")
+        text = "Their figures may change. Your own codes stand, and Undo takes it back."
+        step = partial(self.bench.take_step, book.recode)
+        self.bench.dialog.ask("Recode the earlier rows?", text, {"Recode": step})
 
     def _example(self) -> None:
         if (file := next_wave(self.study)) is not None:
@@ -95,7 +101,7 @@ class NextWave(ipywidgets.VBox):  # type: ignore[misc]
 
 def _worded(changes: pd.DataFrame) -> pd.DataFrame:
     frame = changes[["before", "after"]].map("{:.1%}".format).rename(columns=str.capitalize)
-    points = (100 * changes["change"]).map("{:+.1f} ".format).str.replace("-", "−")
+    points = (100 * changes["change"]).map("{:+z.1f} ".format).str.replace("-", "−")
     frame["Change, points"] = (points + changes["mark"]).str.strip()
     frame.attrs = changes.attrs
     return frame

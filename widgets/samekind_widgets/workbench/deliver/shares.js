@@ -54,14 +54,14 @@ export default part(({ model, el, send, follow }) => {
   const notice = (text, verb, view) =>
     h("div.notice", [h("span.grow", text), button(verb, () => send("code", { view }), { key: "notice" })]);
 
-  follow("state", ({ problem, rows, about, corrected, groups, alone, chosen, quotes, more }) => {
+  follow("state", ({ problem, rows, about, interval, corrected, groups, alone, chosen, quotes, more }) => {
     if (!rows) {
       refill(figures, h(problem ? "p.problem" : "p.empty", sentence(problem ?? "Counting…")));
       return refill(side);
     }
     figures.style.setProperty("--most", `${Math.max(1e-9, ...rows.map((own) => own.high ?? own.share))}`);
     figures.classList.toggle("samekind-shares-plain", !corrected);
-    const headings = [groups ? "Group" : "Theme", "", "Share", corrected ? "90% interval" : "", "Rows"];
+    const headings = [groups ? "Group" : "Theme", "", "Share", corrected ? interval : "", "Rows"];
     refill(list, rows.map(line));
     refill(figures, [
       groups ? alone && notice(ONE_GROUP, "Go to Code", null) : !corrected && notice(UNCORRECTED, "Audit…", "Audit"),

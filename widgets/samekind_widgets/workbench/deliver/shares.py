@@ -8,7 +8,6 @@ from samekind_widgets.workbench.screen import queued
 
 # This many quotes at first, and this many more each time that the user asks.
 N_QUOTES = 6
-AS_CODED = "Rows are counted as they are coded, without the correction."
 
 
 class Shares(FindingsPart):
@@ -24,14 +23,15 @@ class Shares(FindingsPart):
             commonest = shares["share"].drop(results.names[results.is_parent], errors="ignore")
             self._chosen, self._n_quotes = str(commonest.fillna(0).idxmax()), N_QUOTES
         is_corrected = bool(shares["low"].notna().any())
-        about = f"{findings.shares.attrs['about']} {AS_CODED}"
+        has_more = is_corrected or findings.base.n_audited
         shares = shares.drop(columns="about").assign(short=shares["short"].str.replace(">", "›"))
         quotes = results.quotes(self._chosen, self._n_quotes)
         quotes["text"] = quotes["text"].map(shortened)
         rows = shares.astype(object).where(shares.notna(), None)
         self.state = {
             "rows": rows.reset_index(names="name").to_dict("records"),
-            "about": about if is_corrected else findings.base.about,
+            "about": findings.shares.attrs["about"] if has_more else findings.base.about,
+            "interval": findings.interval,
             "corrected": is_corrected,
             "groups": results.kind == "group",
             "alone": not self.study.codebooks,

@@ -83,5 +83,7 @@ def _means(findings: Findings) -> dict[str, Any]:
     if (means := findings.means) is None:
         return {}
     intervals = [interval(low, high, ".2f") for low, high in means[["low", "high"]].to_numpy()]
-    frame = pd.DataFrame({"Mean": means["mean"], "90% interval": intervals, "Rows": means["rows"]})
+    frame = pd.DataFrame(
+        {"Mean": means["mean"], findings.interval: intervals, "Rows": means["rows"]}
+    )
     return {"table": as_table(frame, {"Mean": ".2f"}) | means.attrs}
