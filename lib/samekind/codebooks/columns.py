@@ -1,5 +1,6 @@
 """A codebook's result as tables by row, and as the columns that exports gain."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,9 +9,12 @@ import pandas as pd
 from samekind._util.arrays import Flags, Ints
 from samekind.codebooks.final import FinalThemes
 from samekind.codebooks.learning import CodedTexts
+from samekind.codebooks.names import order
+from samekind.codebooks.names.learner import NameFit
+from samekind.codebooks.rules import RULE
 from samekind.codebooks.state import YOU, BookState
 from samekind.codebooks.tones import Tones
-from samekind.coding import Passages, Texts
+from samekind.coding import YES, Passages, Texts
 from samekind.corpus.holders import Holders
 from samekind.deliver.rows import SEPARATOR, Block
 from samekind.embedding.locating import Located
@@ -25,10 +29,15 @@ class ByText(NamedTuple):
     answered: Flags
     #: Each text's position in the study, or -1.
     known: Ints
+    #: Mask of the texts that a rule gives a theme.
+    by_rule: Flags
+    #: The texts as they are read.
+    texts: Sequence[str]
 
 
 def of_study(final: FinalThemes) -> ByText:
-    return ByText(final.decisions, final.coded.answered, np.arange(len(final.decisions)))
+    coded, known = final.coded, np.arange(len(final.decisions))
+    return ByText(final.decisions, coded.answered, known, coded.by_rule, coded.embedded.read_texts)
 
 
 def of_located(final: FinalThemes, found: Located, foreign: Flags) -> ByText:
@@ -38,12 +47,19 @@ def of_located(final: FinalThemes, found: Located, foreign: Flags) -> ByText:
     if is_known.any():
         holds[is_known] = final.decisions[found.known[is_known]]
     answered = is_known & coded.answered[found.known]
+    by_rule, new = is_known & coded.by_rule[found.known], iter(found.texts)
+    strings = [
+        next(new) if is_new else coded.embedded.read_texts[text]
+        for text, is_new in zip(found.known, found.is_new, strict=True)
+    ]
     if found.texts:
         vectors = None if coded.embedded.settings.model is None else np.asarray(found.vectors)
         texts = Texts(found.texts, found.points, vectors, found.open_ends[found.is_new])
         answered[found.is_new] = ~coded.embedded.say_nothing(found.tidy)
-        holds[found.is_new] = final.of_new(coded.of_new(texts), foreign[found.is_new])
-    return ByText(holds & answered[:, None], answered, found.known)
+        ruled = coded.ruled_new(found.tidy)
+        by_rule[found.is_new] = (ruled == YES).any(axis=1)
+        holds[found.is_new] = final.of_new(coded.of_new(texts), foreign[found.is_new], ruled)
+    return ByText(holds & answered[:, None], answered, found.known, by_rule & answered, strings)
 
 
 def table(coded: CodedTexts, holds: Flags, index: pd.Index) -> pd.DataFrame:
@@ -57,7 +73,8 @@ def block(coded: CodedTexts, found: ByText) -> Block:
     book, tree = coded.book, coded.book.tree
     coders = [coded.coders.get(text, "") for text in found.known.tolist()]
     which, distinct = pd.factorize(np.array(coders, dtype=object))
-    by_coder = which[:, None] == np.arange(len(distinct))
+    by_coder = np.column_stack([which[:, None] == np.arange(len(distinct)), found.by_rule])
+    mentions = order.of_texts(coded, found.texts, found.holds) if book.is_names else None
 
     def columns(holders: Holders) -> dict[str, Any]:
         holds, is_missing = holders.any(found.holds), ~holders.any(found.answered)
@@ -65,14 +82,19 @@ def block(coded: CodedTexts, found: ByText) -> Block:
         columns: dict[str, Any] = {book.name: joined(innermost, tree.names)}
         if any(numbers := [theme.number for theme in tree]):
             columns[f"{book.name} ids"] = joined(innermost, numbers)
+        if mentions is not None:
+            names = [[tree.names[i] for i in own] for own in order.of_holders(mentions, holders)]
+            for title, n in [("first mention", 1), ("in order", None)]:
+                cells = [SEPARATOR.join(own[:n]) for own in names]
+                columns[f"{book.name} {title}"] = np.array(cells, dtype=object)
         for i in np.flatnonzero(coded.has_column):
             ones = holds[:, i].astype(np.int8)
             columns[f"{book.name}: {tree.names[i]}"] = pd.arrays.IntegerArray(
                 ones, is_missing.copy()
             )
         columns[f"{book.name} confirmed"] = holders.all(distinct[which] == YOU)
-        if set(coded.coders.values()) - {YOU}:
-            columns[f"{book.name} coded by"] = joined(holders.any(by_coder), list(distinct))
+        if set(coded.coders.values()) - {YOU} or tree.has_rules:
+            columns[f"{book.name} coded by"] = joined(holders.any(by_coder), [*distinct, RULE])
         return columns
 
     return Block(columns, book.open_ends, has_total=True)
@@ -103,7 +125,8 @@ def spans(coded: CodedTexts, texts: Ints) -> Ints:
     A parent has the clause of its likeliest theme.
     """
     tree, chances = coded.book.tree, coded.of(texts).probabilities
-    found = Passages(coded.fit).spans(coded.texts(texts))
+    fit, read = coded.fit, coded.texts(texts)
+    found = fit.spans(read.texts) if isinstance(fit, NameFit) else Passages(fit).spans(read)
     by_theme = np.zeros((len(texts), len(coded.ids), 2), dtype=np.intp)
     in_all, in_learnt = ({id: i for i, id in enumerate(ids)} for ids in (coded.ids, tree.learnt))
     for i, id in enumerate(coded.ids):

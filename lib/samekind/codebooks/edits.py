@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from samekind.codebooks import frames
+from samekind.codebooks.rules import checked_rule
 from samekind.codebooks.state import BookState, Code
 from samekind.codebooks.tree import JOINT, SavedTheme, ThemeTree, key_of, path_of
 from samekind.errors import InputError, count
@@ -29,13 +30,16 @@ def adding(book: BookState, *wanted: frames.Wanted) -> Edit:
     return Edit(f"Added {what}", frames.planted(book.tree, wanted))
 
 
-def describing(book: BookState, theme: Any, description: Any, examples: Any, number: Any) -> Edit:
+def describing(
+    book: BookState, theme: Any, description: Any, examples: Any, number: Any, rule: Any
+) -> Edit:
     old = book.tree[book.tree.find(theme)]
     new = replace(
         old,
         description=frames.checked_description(_unless_none(description, old.description)),
         examples=frames.listed(_unless_none(examples, old.examples)),
         number=frames.label(_unless_none(number, old.number)),
+        rule=old.rule if rule is None else checked_rule(rule),
         bare=False,
     )
     return Edit(f"Described “{book.tree.full_names[old.id]}”", [new])
@@ -109,7 +113,11 @@ def splitting(book: BookState, theme: Any, into: list[frames.Wanted]) -> Edit:
 
 
 def set_themes(book: BookState, themes: Iterable[SavedTheme], entry: int) -> None:
-    book.grow(book.tree.with_themes(themes), entry)
+    old = book.tree
+    book.grow(old.with_themes(themes), entry)
+    for theme in old:
+        if theme.rule and theme.rule != book.tree[theme.id].rule:
+            _release(book, theme.id)
     _drop_childless_parents(book)
 
 
@@ -125,6 +133,7 @@ def merge(book: BookState, ids: Sequence[str], name: str | None) -> None:
         tree[keep],
         name=name or tree[keep].name,
         examples=tuple(e for e in examples if e not in ("", tree[keep].description)),
+        rule="\n".join(dict.fromkeys(line for id in ids for line in tree[id].rule.splitlines())),
         bare=all(tree[id].bare for id in merged),
         split=all(tree[id].split for id in merged if id in tree.learnt or id == keep),
         general=bool(children) and not merged.isdisjoint(tree.learnt),
@@ -164,6 +173,18 @@ def remove(book: BookState, theme: str) -> None:
 
     book.rewrite(rewritten)
     _drop_childless_parents(book)
+
+
+def _release(book: BookState, theme: str) -> None:
+    """Reopen a theme in the earlier waves' texts that have it, as an old rule may have given it."""
+
+    def released(code: Code) -> Code:
+        if theme not in code.yes:
+            return code
+        said = code.said - {theme} if book.several else frozenset()
+        return code._replace(yes=code.yes - {theme}, said=said)
+
+    book.kept = [own._replace(code=released(own.code)) for own in book.kept]
 
 
 def _unless_none(given: Any, default: Any) -> Any:

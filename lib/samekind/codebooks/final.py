@@ -41,11 +41,12 @@ class FinalThemes:
         is_whole = self.coded.embedded.n_sample == len(self.coded.answered)
         return self.decisions if is_whole else self.coded.sample.decisions
 
-    def of_new(self, found: Prediction, are_foreign: Flags) -> Flags:
-        """Return the themes that texts would get in a new wave, given the model's."""
+    def of_new(self, found: Prediction, are_foreign: Flags, ruled: Marks) -> Flags:
+        """Return the themes that texts would get in a new wave, by the model and the rules."""
         marks = np.where(self._unfitting(are_foreign * np.iinfo(np.intp).max), NO, UNSAID).astype(
             np.int8
         )
+        marks = np.where(ruled == UNSAID, marks, ruled)
         cuts = self._solved[1] if self.coded.book.draws else None
         return self._cut(Coding(found.probabilities, found.decisions, marks), cuts)
 
@@ -149,8 +150,8 @@ class FinalThemes:
 
     @cached_property
     def _marks(self) -> Marks:
-        """What the codes that stand say of each text. One outside the base has no theme."""
-        marks = self.coded.marks(np.arange(len(self.coded.answered)))
+        """What codes and rules say of each text. One outside the base has no theme."""
+        marks = self.coded.decided(np.arange(len(self.coded.answered)))
         return np.where(self.coded.answered[:, None], marks, np.int8(NO))
 
     def _unfitting(self, came_with: Ints) -> Flags:
@@ -163,7 +164,8 @@ class FinalThemes:
             [self.coded.book.since[id] or self.coded.book.began for id in self.coded.ids],
         )
         is_theirs = (coded.marks(np.flatnonzero(self.foreign)) == YES).any(axis=0)
-        is_theirs = (is_theirs | coded.book.is_sentiment) | (came_with[:, None] <= np.array(since))
+        is_theirs |= coded.book.is_sentiment or coded.book.is_names
+        is_theirs = is_theirs | (came_with[:, None] <= np.array(since))
         return ~self._tree_outline.with_parents(is_theirs)
 
     def _with_no_theme(self, coding: Coding) -> Coding:

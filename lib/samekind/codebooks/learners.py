@@ -10,11 +10,15 @@ from samekind._util.arrays import Flags, Floats, Ints
 from samekind._util.recent import Recent
 from samekind.active import Geometry
 from samekind.codebooks import trust
+from samekind.codebooks.names.learner import NameLearner
+from samekind.codebooks.rules import Searches
 from samekind.codebooks.state import BookState
+from samekind.codebooks.tree import ThemeTree
 from samekind.coding import Codes, Fit, Learner, OpenEnds, SampleFeatures, Texts, Theme
 from samekind.embedding import weights
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.features.graph import neighbour_graph
+from samekind.features.language import stop_words
 from samekind.features.vectors import sentence_vectors
 from samekind.features.words import WordCounts
 
@@ -55,24 +59,35 @@ class Learners:
     """The learners of one corpus."""
 
     def __init__(self, embedded: EmbeddedCorpus) -> None:
-        self.embedded = embedded
+        self.embedded, self.searches = embedded, Searches(embedded.corpus.texts)
         #: By the size of the sample, the second encoder and the open-ends.
         self._features = Recent[tuple[SampleFeatures, Numbering]](N_LEARNERS)
-        #: By those, the themes, and whether a text may have several.
+        #: By those, the themes, whether a text may have several, and whether they are names.
         self._learners = Recent[CachedLearner](N_LEARNERS)
 
     def of(self, book: BookState, n_texts: int, second: str | None) -> CachedLearner:
         """Return a learner for a codebook's themes, on the first `n_texts` texts."""
-        tree, view = book.tree, (min(n_texts, self.embedded.n_sample), second, book.open_ends)
+        view = (min(n_texts, self.embedded.n_sample), second, book.open_ends)
         features, numbering = self._features.get(view, partial(_features, self.embedded, *view))
-        themes = tuple(
-            Theme(t.name, t.parent and tree[t.parent].name, t.description, t.examples)
-            for t in (tree[id] for id in tree.learnt)
-        )
-        return self._learners.get(
-            (view, themes, book.several),
-            lambda: CachedLearner(Learner(features, themes, book.several), numbering),
-        )
+        themes = learnt_themes(book.tree)
+
+        def learner() -> Learner:
+            if not book.is_names:
+                return Learner(features, themes, book.several)
+            strings = [self.embedded.read_texts[text] for text in numbering.texts]
+            filler = stop_words(self.embedded.settings.languages)
+            return NameLearner(features, themes, book.several, strings, filler)
+
+        key = (view, themes, book.several, book.is_names)
+        return self._learners.get(key, lambda: CachedLearner(learner(), numbering))
+
+
+def learnt_themes(tree: ThemeTree) -> tuple[Theme, ...]:
+    """Return a tree's themes as the learner takes them."""
+    return tuple(
+        Theme(t.name, t.parent and tree[t.parent].name, t.description, t.examples)
+        for t in (tree[id] for id in tree.learnt)
+    )
 
 
 def numbered_texts(embedded: EmbeddedCorpus, numbers: Ints) -> Texts:

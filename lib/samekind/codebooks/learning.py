@@ -1,9 +1,9 @@
 """A codebook's learner on a study's texts: the themes of each text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.codebooks.learners import CachedLearner, numbered_texts
+from samekind.codebooks.rules import Searches, rule_marks
 from samekind.codebooks.state import GROUPS, BookState, Code
 from samekind.codebooks.trust import Trust
 from samekind.coding import NO, UNSAID, YES, Codes, Fit, Learner, Marks, Prediction, Texts
@@ -39,6 +40,7 @@ class CodedTexts:
     embedded: EmbeddedCorpus
     book: BookState
     cached: CachedLearner
+    searches: Searches
     #: Masks of the texts that are set aside, and of those that are no answer.
     aside: Flags
     non_answers: Flags
@@ -111,7 +113,7 @@ class CodedTexts:
         return self._with_codes(np.arange(n), found[self.numbers])
 
     def of(self, texts: Ints) -> Prediction:
-        """Return the themes of some texts. Codes stand, and a text that is no answer has none."""
+        """Return the themes of some texts. Codes and rules stand, and a non-answer has none."""
         return self._with_codes(texts, self.fit.of(self.numbers[texts]))
 
     def _with_codes(self, texts: Ints, found: Prediction) -> Prediction:
@@ -119,7 +121,7 @@ class CodedTexts:
             found, guessed = deepcopy(found), self.fit.guess(self.numbers[texts[is_evidence]])
             found.probabilities[is_evidence] = guessed.probabilities
             found.decisions[is_evidence] = guessed.decisions
-        marks = np.where(self.answered[texts, None], self.marks(texts), NO)
+        marks = np.where(self.answered[texts, None], self.decided(texts), NO)
         chances, holds = self._with_parents(found)
         is_open = marks == UNSAID
         chances = np.where(marks == YES, np.float32(1), chances * is_open)
@@ -143,6 +145,29 @@ class CodedTexts:
             (self.codes[text][1] for text in texts[rows].tolist()), self.ids
         )
         return marks
+
+    def decided(self, texts: Ints) -> Marks:
+        """Return what codes and rules say. A rule beats every code but the user's own."""
+        ruled = self.ruled(texts)
+        return np.where(ruled == UNSAID, self.marks(texts), ruled)
+
+    def ruled(self, texts: Ints) -> Marks:
+        """Return what the rules say of these texts, where the user's own codes say nothing."""
+        if not self.book.tree.has_rules:
+            return np.full((len(texts), len(self.ids)), UNSAID, np.int8)
+        matches = partial(self.searches.matches, texts=texts)
+        return rule_marks(self.book.tree, self.book.several, matches, self.manual_marks(texts))
+
+    def ruled_new(self, texts: Sequence[str]) -> Marks:
+        """Return what the rules say of tidy texts that the study does not have."""
+        matches = partial(Searches(texts).matches, texts=np.arange(len(texts)))
+        uncoded = np.full((len(texts), len(self.ids)), UNSAID, np.int8)
+        return rule_marks(self.book.tree, self.book.several, matches, uncoded)
+
+    @cached_property
+    def by_rule(self) -> Flags:
+        """Mask of the texts in the base that a rule gives a theme."""
+        return self.answered & (self.ruled(np.arange(len(self.answered))) == YES).any(axis=1)
 
     def manual_marks(self, texts: Ints, stated: bool = False) -> Marks:
         """Return what the user's own codes say of these texts. `stated` is as for `BookState`."""

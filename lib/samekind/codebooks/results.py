@@ -1,6 +1,7 @@
 """A codebook as `Results`."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -10,14 +11,19 @@ from samekind.codebooks import frames, quotes
 from samekind.codebooks.final import FinalThemes
 from samekind.codebooks.found_themes import GENERAL
 from samekind.codebooks.learning import CodedTexts
+from samekind.codebooks.names import order
 from samekind.codebooks.state import GROUPS, BookState
 from samekind.codebooks.tones import Tones
 from samekind.codebooks.tree import path_of
 from samekind.deliver.respondents import Respondents
-from samekind.deliver.results import Category, Results, last_wave
-from samekind.errors import count, some
+from samekind.deliver.results import Category, Errors, Results, last_wave
+from samekind.errors import InputError, count, some
 from samekind.groups.names import namer_of
 
+FIRST_MENTIONS = (
+    "Each respondent counts for the first of the codebook's names that they gave. An audit does "
+    "not check the order."
+)
 #: The sentiments' colours, by their first names.
 TONES = {"positive": "#2e8b7a", "negative": "#c8553d", "mixed": "#e0b04a", "neutral": "#8899aa"}
 
@@ -51,7 +57,12 @@ def results(
         answered=holders.any(coded.answered),
         set_aside=holders.any(coded.aside),
         several=book.several or bool((holders.sizes > 1).any()),
-        method={**method, "Coded": _who_coded(coded), **_about_waves(coded, respondents)},
+        method={
+            **method,
+            "Coded": _who_coded(coded),
+            **_about_matches(coded, respondents),
+            **_about_waves(coded, respondents),
+        },
         quotes=partial(
             quotes.quotes, coded, respondents.in_scope, final.decisions, vetoed, tones=tones
         ),
@@ -60,6 +71,24 @@ def results(
         errors=cache(partial(final.errors, holders)),
         sentiments=None if tones is None else cache(lambda: tones().of_holders(holders)),
         frame=frames.themes_file(book.tree),
+    )
+
+
+def of_first_mentions(final: FinalThemes, whole: Results) -> Results:
+    """Return the results of a list of names with each respondent's first mention alone."""
+    if not final.coded.book.is_names:
+        raise InputError(
+            f"“{whole.title}” is no list of names, so it has no order of mention.",
+            "not_names",
+            way_out="Begin a codebook with names=True.",
+        )
+    holds = order.first_mentions(final.coded, final.decisions, whole.respondents.holders)
+    return replace(
+        whole,
+        holds=holds,
+        several=False,
+        errors=cache(lambda: [Errors.none(holds)]),
+        sentiments=None,
     )
 
 
@@ -97,6 +126,21 @@ def _who_coded(coded: CodedTexts) -> str:
     rest = f"{some(coders)}, and the rest" if coders else "All texts"
     once = " A respondent counts once for each theme in any of their texts." * (unit != "row")
     return f"{rest} by the model.{later * bool(n_open)} A text may have {kind}.{once}"
+
+
+def _about_matches(coded: CodedTexts, respondents: Respondents) -> dict[str, str]:
+    """Say what was decided by spelling and by rules."""
+    said, tree = {}, coded.book.tree
+    if coded.book.is_names:
+        said["Names"] = "The model finds these names by their spelling, and allows for mistakes."
+    if tree.has_rules:
+        n_texts = int(np.sum(coded.by_rule & respondents.in_scope))
+        themes = some(f"“{tree.full_names[theme.id]}”" for theme in tree if theme.rule)
+        said["Rules"] = (
+            f"Saved searches for {themes} decided a theme in {count(n_texts, 'distinct text')}, in "
+            "place of the model. No audit changes those."
+        )
+    return said
 
 
 def _about_waves(coded: CodedTexts, respondents: Respondents) -> dict[str, str]:

@@ -97,6 +97,8 @@ class BookState:
     is_sentiment: bool
     #: The tags of the open-ends that it is kept for. None for all.
     open_ends: tuple[str, ...] | None = None
+    #: Whether its themes are names, which are found by their spelling.
+    is_names: bool = False
     tree: ThemeTree = field(default_factory=ThemeTree)
     #: The number of the entry that added each theme.
     since: dict[str, int] = field(default_factory=dict)

@@ -38,6 +38,8 @@ class SavedTheme(Saved, frozen=True):
     general: bool = False
     #: Whether it was split into its children, so that each of its texts has one of them.
     split: bool = False
+    #: Searches, one to a line. A text that any of them finds has the theme.
+    rule: str = ""
 
 
 def path_of(name: str) -> list[str]:
@@ -111,6 +113,10 @@ class ThemeTree:
     @cached_property
     def learnt_set(self) -> frozenset[str]:
         return frozenset(self.learnt)
+
+    @cached_property
+    def has_rules(self) -> bool:
+        return any(theme.rule for theme in self)
 
     def innermost(self, holds: Flags) -> Flags:
         """Of flags for all the themes (columns), leave out each parent of one that is set."""

@@ -6,9 +6,9 @@ import regex
 
 from samekind.errors import InputError
 
-# These scripts put no space between words, or none before an ending, so a word may be anywhere.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
+#: These scripts put no space between words, or none before an ending, so a word may be anywhere.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
 # Arabic joins "and", prepositions and the article to the word that follows.
 _ARABIC_PREFIXES = "[وف]?(?:[بك]?ال|لل|[بكل])?"
 # The accents of Latin, Greek and Cyrillic, and the points of Hebrew and Arabic. The marks of
@@ -30,7 +30,7 @@ class WordQuery:
     def __init__(self, query: str) -> None:
         #: Each holds if any of its patterns is found, or is absent where it is not wanted.
         self._terms: list[list[tuple[regex.Pattern[str], bool]]] = []
-        words = _TERM.findall(query.translate(_QUOTES))
+        words = self.terms_of(query)
         is_alternative, is_wanted = False, True
         for n, word in enumerate(words, start=1):
             if word in ("AND", "OR", "NOT") and len(words) > 1:
@@ -47,8 +47,13 @@ class WordQuery:
             self._terms[-1].append((_pattern(word), is_wanted))
             is_alternative, is_wanted = False, True
 
+    @staticmethod
+    def terms_of(query: str) -> list[str]:
+        """Return a query's words, operators and quoted phrases."""
+        return _TERM.findall(query.translate(_QUOTES))
+
     def matches(self, text: str) -> bool:
-        text = _folded(text)
+        text = folded(text)
         return all(
             any(bool(pattern.search(text)) == is_wanted for pattern, is_wanted in term)
             for term in self._terms
@@ -56,7 +61,7 @@ class WordQuery:
 
 
 def _pattern(word: str) -> "regex.Pattern[str]":
-    word = _folded(word[1:-1] if len(word) > 2 and word[0] == word[-1] == '"' else word)
+    word = folded(word[1:-1] if len(word) > 2 and word[0] == word[-1] == '"' else word)
     # Stars alone, as in a rating, are no wildcard.
     pieces = regex.split(r"\*+", word) if word.strip("*") else [word]
     start = f"(?<!{_LETTER})" if regex.match(f"(?V1){_LETTER}", word) else ""
@@ -65,7 +70,8 @@ def _pattern(word: str) -> "regex.Pattern[str]":
     return regex.compile(start + r"\w*".join(map(regex.escape, pieces)) + end, regex.V1)
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
+    """Return a text without case and accents."""
     if text.isascii():
         return text.lower()
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())

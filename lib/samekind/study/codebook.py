@@ -17,6 +17,7 @@ from samekind.codebooks.auditing import Audits
 from samekind.codebooks.final import FinalThemes
 from samekind.codebooks.frames import qdc
 from samekind.codebooks.learning import CodedTexts
+from samekind.codebooks.results import FIRST_MENTIONS, of_first_mentions
 from samekind.codebooks.state import BookState
 from samekind.corpus import Corpus, Source
 from samekind.corpus.arguments import texts_at
@@ -98,6 +99,11 @@ class Codebook:
     def several(self) -> bool:
         """Whether a text may have several themes."""
         return self.state.several
+
+    @property
+    def is_names(self) -> bool:
+        """Whether it is a list of names, which are found by their spelling."""
+        return self.state.is_names
 
     @property
     def open_ends(self) -> list[str]:
@@ -243,20 +249,36 @@ class Codebook:
         return frames.themes_frame(self.state.tree)
 
     def add_theme(
-        self, name: str, description: str | None = None, examples: Any = None, id: Any = None
+        self,
+        name: str,
+        description: str | None = None,
+        examples: Any = None,
+        id: Any = None,
+        *,
+        rule: str | None = None,
     ) -> None:
         """Add a theme, and its parents if they are new. `id` is its number in your code frame."""
-        self._edit(edits.adding, frames.Wanted.checked(name, description, examples, id))
+        self._edit(edits.adding, frames.Wanted.checked(name, description, examples, id, rule))
 
     def add_themes(self, themes: Any) -> None:
         """Add themes in any form that `Study.add_codebook` takes, as one step."""
         self._edit(edits.adding, *frames.wanted_themes(themes, self._handle.note))
 
     def describe_theme(
-        self, theme: str, description: str | None = None, examples: Any = None, id: Any = None
+        self,
+        theme: str,
+        description: str | None = None,
+        examples: Any = None,
+        id: Any = None,
+        *,
+        rule: str | None = None,
     ) -> None:
-        """Replace a theme's description, examples or id. What is None stays as it is."""
-        self._edit(edits.describing, theme, description, examples, id)
+        """Replace a theme's description, examples, id or rule. What is None stays as it is.
+
+        A `rule` is a search by words, or several, one to a line; "" removes it. Each text that it
+        finds has the theme, in every wave, unless your own code says otherwise.
+        """
+        self._edit(edits.describing, theme, description, examples, id, rule)
 
     def rename_theme(self, theme: str, name: str) -> None:
         """Rename a theme. It stays under its parent, unless the new name has another."""
@@ -356,15 +378,22 @@ class Codebook:
         """
         self._take(lambda _, book: Recode(book.id, book.name))
 
-    def counts(self, **choices: Any) -> pd.DataFrame:
+    def counts(self, *, first_mention: bool = False, **choices: Any) -> pd.DataFrame:
         """Return each theme's and parent's respondents, and their share with an interval.
 
         They are counts of the exported rows, which an audit corrects. Before one, low and high are
         missing. `attrs["about"]` says so in words, and states the base. Choices such as
         `open_end`, `wave`, `weight` and `level` override `Study.delivery` for this call.
+        With `first_mention`, a list of names counts each respondent's first name alone.
         """
         with self._handle.lock:
-            base = self._findings(choices).base
+            base = self._findings(choices, first_mention).base
+            if first_mention:
+                counts = shares.counts(base)
+                counts.attrs["about"] = (
+                    f"{base.about} {FIRST_MENTIONS} {shares.about_intervals(base)}".strip()
+                )
+                return counts
             if not base.n_audited and shares.UNCORRECTED not in self._handle.notes:
                 self._handle.note(shares.UNCORRECTED)
             return shares.counts(base)
@@ -379,9 +408,9 @@ class Codebook:
         with self._handle.lock:
             return shares.more_needed(self._audited(choices), width)
 
-    def tables(self, **choices: Any) -> Tables:
+    def tables(self, *, first_mention: bool = False, **choices: Any) -> Tables:
         """Return the themes' tables: by columns, together, by sentiment, and between waves."""
-        return self._findings(choices).tables
+        return self._findings(choices, first_mention).tables
 
     # Quotes
 
@@ -475,10 +504,13 @@ class Codebook:
                     return texts[0], set(event.theme_ids) if is_own else None
             return None
 
-    def _findings(self, choices: dict[str, Any]) -> Findings:
+    def _findings(self, choices: dict[str, Any], first_mention: bool = False) -> Findings:
         with self._handle.reading() as session:
             chosen = outputs.delivery(session, choices)
-            return Findings(outputs.of_codebook(session, self.state, chosen.open_end), chosen)
+            results = outputs.of_codebook(session, self.state, chosen.open_end)
+            return Findings(
+                of_first_mentions(self.final, results) if first_mention else results, chosen
+            )
 
     def _audited(self, choices: dict[str, Any]) -> Base:
         if not (base := self._findings(choices).base).n_audited:

@@ -46,7 +46,13 @@ class CodedCache:
             learner = self._learners.of(book, n_texts, self._second.for_codebook(book.second))
             earlier = partial(self.get, replay, id)
             self._coded[id, before] = CodedTexts(
-                embedded, book, learner, *replay.left_out, lambda: replay.arrivals, earlier
+                embedded,
+                book,
+                learner,
+                self._learners.searches,
+                *replay.left_out,
+                lambda: replay.arrivals,
+                earlier,
             )
         return self._coded[id, before]
 

@@ -7,12 +7,14 @@ from msgspec.structs import replace
 from samekind.codebooks import found_themes, frames
 from samekind.codebooks.coded_columns import RowCode
 from samekind.codebooks.earlier_codes import codes_of_units, read_earlier
+from samekind.codebooks.learners import learnt_themes
+from samekind.codebooks.names.detecting import is_list_of_names
 from samekind.codebooks.state import GROUPS, BookState
 from samekind.codebooks.tree import ThemeTree
 from samekind.coding import sentiment_themes
-from samekind.corpus import Columns
+from samekind.corpus import Columns, Corpus
 from samekind.corpus.arguments import checked_name
-from samekind.errors import InputError, count
+from samekind.errors import InputError, Message, count
 from samekind.study.events import Event
 from samekind.study.events.codebooks import AddCodebook, Books
 from samekind.study.events.codes import CodeTexts, MarkTheme
@@ -30,21 +32,23 @@ def add_codebook(
     from_column: Any,
     from_subgroups: bool,
     open_ends: Any,
+    names: Any,
 ) -> BookState:
     """Record a new codebook. The call that began one returns it again, as when a cell is rerun."""
     if not (name := checked_name(name, "A codebook's name")):
         raise InputError("A codebook needs a name, such as 'Topics'.")
+    if not isinstance(names, bool | None):
+        raise InputError(
+            f"names is True, False or None, not {names!r:.80}. The list goes in themes."
+        )
     from_groups = from_groups or from_subgroups
     if from_groups and not (themes is None and from_column is None):
         raise InputError(
             f"With {'from_subgroups' if from_subgroups else 'from_groups'}, leave out themes and "
             "from_column. Add themes afterwards."
         )
-    corpus, tags = session.embedded.corpus, None
-    if open_ends is not None:
-        tags = tuple(
-            sorted({corpus.open_end(own).tag for own in Columns(open_ends=open_ends).worded})
-        )
+    corpus = session.embedded.corpus
+    tags = tags_of(corpus, open_ends)
     wanted = [] if themes is None else frames.wanted_themes(themes, session.note)
     seeded = found_themes.seeds(session.grouped, from_subgroups) if from_groups else []
     rows = None
@@ -61,12 +65,19 @@ def add_codebook(
         from_subgroups=from_subgroups,
         open_ends=tags,
     )
-    if (old := session.replay.book_named(name)) and _began_so(session, old, first, from_groups):
+    old = session.replay.book_named(name)
+    if old and names in (None, old.is_names) and _began_so(session, old, first, from_groups):
         session.note(f"The study has the codebook “{old.name}” already. It goes on as you left it.")
         if rows is not None:
             _take_new_codes(session, old, rows)
         return old
     first.checked(session)
+    is_found = (
+        names is None
+        and not from_groups
+        and is_list_of_names(session.embedded, learnt_themes(tree), tags)
+    )
+    first = replace(first, is_names=bool(names or is_found))
     book, events = _state_after(session, first), list[Event]()
     if rows is not None:
         events = [_from_column(session, book, rows, 0)]
@@ -76,7 +87,12 @@ def add_codebook(
         for theme, _, placed in (seed for seed in seeded if len(seed.placed)):
             texts = corpus.keys_of(placed)
             events.append(MarkTheme(book.id, book.tree.find(theme.name), theme.name, texts))
-    return _recorded(session, first, events)
+    book = _recorded(session, first, events)
+    if is_found:
+        said = f"“{name}” was taken for a list of names: it goes by their spelling, not by meaning."
+        way_out = "To go by meaning, undo this and give names=False."
+        session.note(Message(said, "list_of_names", way_out=way_out))
+    return book
 
 
 def add_sentiment(session: Session) -> BookState:
@@ -93,6 +109,13 @@ def add_sentiment(session: Session) -> BookState:
             "texts or more before you rely on it."
         )
     return _recorded(session, first.checked(session), [])
+
+
+def tags_of(corpus: Corpus, open_ends: Any) -> tuple[str, ...] | None:
+    """Return the tags of the open-ends that the user named. None is for all."""
+    if open_ends is None:
+        return None
+    return tuple(sorted({corpus.open_end(own).tag for own in Columns(open_ends=open_ends).worded}))
 
 
 def _take_new_codes(session: Session, book: BookState, rows: list[RowCode | None]) -> None:
@@ -116,7 +139,8 @@ def _from_column(
 
 
 def _recorded(session: Session, first: AddCodebook, others: list[Event]) -> BookState:
-    second = session.second.for_codebook(session.embedded.settings.second)
+    wanted = None if first.is_names else session.embedded.settings.second
+    second = session.second.for_codebook(wanted)
     session.record([replace(first, second=second)], then=others)
     return session.replay.book(first.book)
 

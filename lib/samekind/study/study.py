@@ -12,6 +12,7 @@ import pandas as pd
 from samekind import tasks
 from samekind._util.arguments import checked_count, is_whole
 from samekind._util.arrays import Floats, Ints
+from samekind.codebooks.names import drafting
 from samekind.corpus import Columns, Corpus, Header, Source, dictionary
 from samekind.corpus.arguments import checked_name, texts_at, units_at
 from samekind.corpus.columns import find_text_column
@@ -333,6 +334,7 @@ class Study:
         from_column: Any = None,
         from_subgroups: bool = False,
         open_ends: Any = None,
+        names: bool | None = None,
     ) -> Codebook:
         """Begin a codebook, which codes every text at once. The same call again returns it.
 
@@ -349,6 +351,8 @@ class Study:
                 Where a row has several responses, a dict gives the columns of each open-end.
             from_subgroups: Begin with the groups as parents, and their sub-groups as themes.
             open_ends: The open-ends that it is for. Left out, all share it.
+            names: Whether the themes are names, such as brands, to be found by their spelling.
+                Left out, that is told from the themes and the texts.
         """
         with self._handle.changing() as session:
             book = creation.add_codebook(
@@ -360,8 +364,16 @@ class Study:
                 from_column,
                 bool(from_subgroups),
                 open_ends,
+                names,
             )
         return Codebook(self, self._handle, book.id)
+
+    def propose_names(self, open_ends: Any = None) -> pd.DataFrame:
+        """Return the names that the answers list, with spellings, as a table for `add_codebook`."""
+        with self._handle.reading() as session:
+            corpus, (aside, non_answers) = session.embedded.corpus, session.replay.left_out
+            texts = corpus.under(creation.tags_of(corpus, open_ends)) & ~aside & ~non_answers
+            return drafting.draft(session.embedded, np.flatnonzero(texts).tolist())
 
     def add_sentiment(self) -> Codebook:
         """Begin the ready codebook "Sentiment": positive, negative, neutral or mixed."""

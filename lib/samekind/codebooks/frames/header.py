@@ -28,6 +28,7 @@ _KINDS = {
     "description": r"(code|theme)?(descriptions?|d[eé]finitions?)|desc|meaning|memo|comment"
     r"|beschreibung|descripción|definición|描述|定义|说明",
     "examples": r"examples?(quotes?|responses?|verbatims?)?|beispiele?|exemples?|ejemplos?|示例",
+    "rule": "rule",
     "parent": r"parent(id|code|theme|name|category)?",
     "depth": r"level|depth|indent",
 }
@@ -44,13 +45,14 @@ class Columns:
     number: int | None = None
     description: int | None = None
     examples: int | None = None
+    rule: int | None = None
     parent: int | None = None
     #: A column of numbers that say how deep each row is.
     depth: int | None = None
 
     @property
     def used(self) -> set[int | None]:
-        others = (self.number, self.description, self.examples, self.parent, self.depth)
+        others = (self.number, self.description, self.examples, self.rule, self.parent, self.depth)
         return {*self.levels, *others}
 
 
@@ -96,7 +98,7 @@ def named_columns(header: Sequence[Any], body: Grid) -> Columns | None:
     found: dict[str | None, list[int]] = {kind: [] for kind in [*_KINDS, None]}
     for i in sorted(range(len(header)), key=lambda i: plain(header[i]) != "name"):
         # An exported table has a column of parents even if it has no nets.
-        if any(cells[i]) or list(header) == COLUMNS:
+        if any(cells[i]) or list(header) in (COLUMNS, COLUMNS[:-1]):
             found[kind_of(header[i])].append(i)
     if not any(plain(header[i]).startswith(("sub", "level")) for i in found["theme"]):
         # Some put categories under themes, and others themes under categories.

@@ -70,7 +70,8 @@ def _rows(body: Grid, columns: Columns) -> Iterator[Row]:
                     yield Row(label(net), level)
             open_nets = list(map(plain, path))
             level = len(nets) + int(label(cell(row, columns.depth)) or 0)
-            yield Row(name, level, tidy_id(number), description, examples, parent)
+            rule = _text(cell(row, columns.rule))
+            yield Row(name, level, tidy_id(number), description, examples, parent, rule)
         elif number or description or parent:
             raise InputError(f"A row of the themes has no name: {_quoted(row)}.")
 

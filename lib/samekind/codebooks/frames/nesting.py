@@ -34,11 +34,12 @@ class Row:
     description: str = ""
     examples: Any = None
     parent: str = ""
+    rule: str = ""
     #: Whether it stands over the rows below without an indent.
     is_heading: bool = False
 
     def theme(self, name: str) -> Wanted:
-        return Wanted.checked(name, self.description, self.examples, self.number)
+        return Wanted.checked(name, self.description, self.examples, self.number, self.rule)
 
 
 class Depth(NamedTuple):

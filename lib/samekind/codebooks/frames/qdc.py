@@ -49,6 +49,8 @@ def write(tree: ThemeTree, target: Path, note: Note) -> Path:
         ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)
     if any(theme.number or theme.examples for theme in tree):
         note(f"{target.name} has no ids or examples: the format has no place for them.")
+    if tree.has_rules:
+        note(f"{target.name} has no rules: the format has no place for them.")
     return target
 
 

@@ -9,12 +9,13 @@ from typing import Any
 import msgspec
 import pandas as pd
 
+from samekind.codebooks.rules import checked_rule
 from samekind.codebooks.tree import JOINT, MAX_DEPTH, SavedTheme, ThemeTree, key_of, path_of
 from samekind.corpus.arguments import checked_name
 from samekind.corpus.cells import as_words
 from samekind.errors import InputError
 
-COLUMNS = ["name", "description", "parent", "examples", "id"]
+COLUMNS = ["name", "description", "parent", "examples", "id", "rule"]
 MAX_DESCRIPTION_CHARACTERS = 5_000
 MAX_EXAMPLES = 100
 # What a CSV export puts before a cell that a spreadsheet would take for a formula.
@@ -29,14 +30,20 @@ class Wanted:
     description: str = ""
     examples: tuple[str, ...] = ()
     number: str = ""
+    rule: str = ""
 
     @classmethod
     def checked(
-        cls, name: Any, description: Any = None, examples: Any = None, number: Any = None
+        cls,
+        name: Any,
+        description: Any = None,
+        examples: Any = None,
+        number: Any = None,
+        rule: Any = None,
     ) -> "Wanted":
-        return cls(
-            checked_path(name), checked_description(description), listed(examples), label(number)
-        )
+        path, words = checked_path(name), checked_description(description)
+        rule = "" if rule is None else _GUARD.sub("", checked_rule(rule))
+        return cls(path, words, listed(examples), label(number), rule)
 
 
 def checked_path(name: Any) -> str:
@@ -95,7 +102,11 @@ def planted(tree: ThemeTree, wanted: Iterable[Wanted]) -> list[SavedTheme]:
         for depth, name in enumerate(path, start=1):
             theme = themes.get(key[:depth]) or SavedTheme(new_id(), name, parent, bare=True)
             if depth == len(path):
-                details = {"description": one.description, "examples": one.examples}
+                details = {
+                    "description": one.description,
+                    "examples": one.examples,
+                    "rule": one.rule,
+                }
                 theme = msgspec.structs.replace(theme, **details, number=one.number, bare=False)
             if theme is not themes.get(key[:depth]):
                 themes[key[:depth]] = changed[theme.id] = theme
@@ -108,14 +119,14 @@ def new_id() -> str:
 
 
 def themes_frame(tree: ThemeTree) -> pd.DataFrame:
-    """Return the themes as a table that `wanted_themes` reads."""
+    """Return the themes as a table that `wanted_themes` reads, with rules if there are any."""
+    themes, full = [theme for theme in tree if not theme.bare], tree.full_names
     rows = [
-        (t.name, t.description, tree.full_names.get(t.parent or "", ""), list(t.examples), t.number)
-        for t in tree
-        if not t.bare
+        (t.name, t.description, full.get(t.parent or "", ""), list(t.examples), t.number, t.rule)
+        for t in themes
     ]
-    names = pd.Index([tree.full_names[t.id] for t in tree if not t.bare], name="theme")
-    return pd.DataFrame(rows, names, COLUMNS)
+    table = pd.DataFrame(rows, pd.Index([full[t.id] for t in themes], name="theme"), COLUMNS)
+    return table if tree.has_rules else table.drop(columns="rule")
 
 
 def themes_file(tree: ThemeTree) -> pd.DataFrame:

@@ -72,6 +72,8 @@ class AddCodebook(BookEvent, frozen=True):
     from_subgroups: bool = False
     #: The tags of the open-ends that it is kept for. None for all.
     open_ends: tuple[str, ...] | None = None
+    #: Whether it is a list of names.
+    is_names: bool = False
 
     def checked(self, session: "Session") -> "AddCodebook":
         ThemeTree(self.themes).check()
@@ -86,7 +88,13 @@ class AddCodebook(BookEvent, frozen=True):
 
     def replay_on(self, books: Books, entry: int, positions: Positions) -> None:
         book = BookState(
-            self.book, self.name, self.several, self.second, self.is_sentiment, self.open_ends
+            self.book,
+            self.name,
+            self.several,
+            self.second,
+            self.is_sentiment,
+            self.open_ends,
+            self.is_names,
         )
         book.grow(ThemeTree(self.themes), 0)
         book.first_names = {theme.id: theme.name for theme in self.themes}
@@ -168,13 +176,15 @@ class SetThemes(ThemeEdit, frozen=True):
         edits.set_themes(book, self.themes, entry)
 
     def blind(self, book: BookState) -> "SetThemes":
-        """Return the edit without new descriptions and examples, which may quote audited texts."""
+        """Return the edit without descriptions, examples and rules, which may quote the audit."""
         old = (
-            book.tree[t.id] if t.id in book.tree else replace(t, examples=()) for t in self.themes
+            book.tree[t.id] if t.id in book.tree else replace(t, examples=(), rule="")
+            for t in self.themes
         )
         pairs = zip(self.themes, old, strict=True)
         themes = (
-            replace(new, description=was.description, examples=was.examples) for new, was in pairs
+            replace(new, description=was.description, examples=was.examples, rule=was.rule)
+            for new, was in pairs
         )
         return replace(self, themes=tuple(themes))
 
