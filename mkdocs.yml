@@ -33,6 +33,7 @@ nav:
       - codebooks.md
       - open-ends.md
       - frames.md
+      - names.md
       - deliver.md
       - variables.md
       - input.md

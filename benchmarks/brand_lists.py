@@ -100,7 +100,8 @@ HELD_OUT = {
         "Tesco=tescos=tesko, Sainsbury's=sainsberys=sainsbrys=sainos, Asda=azda, Aldi=aldis=aldy, "
         "Lidl=liddle=lidel=lidle, Morrisons=morisons=morrissons, Marks & Spencer=m&s=marks and "
         "sparks=marks n spencers, Waitrose=waitros=weightrose, Co-op=coop=the co op, Iceland=ice "
-        "land, H&M=h and m=hm, Tesco Express=tesco xpress, B&Q=b and q=bnq, Primark=primarks=primani",
+        "land, H&M=h and m=hm, Tesco Express=tesco xpress, B&Q=b and q=bnq, "
+        "Primark=primarks=primani",
         "Spar, Costco, Ocado, Budgens, B&M, Farmfoods, Poundland",
     ),
     "Cars": Market(
@@ -114,8 +115,8 @@ HELD_OUT = {
         "YouTube=you tube=utube=yt, Facebook=face book=fb=facbook, Instagram=insta=instergram, "
         "TikTok=tic toc=tick tock, WhatsApp=whats app=watsap=whatsup, Netflix=netflicks=netflex, "
         "Snapchat=snap chat=snap, Spotify=spotafy, YouTube Music=you tube music, Amazon "
-        "Prime=amazon prim=prime, Disney+=disney plus=disney, Pinterest=pintrest, X, LinkedIn=linked "
-        "in=linkdin",
+        "Prime=amazon prim=prime, Disney+=disney plus=disney, Pinterest=pintrest, X, "
+        "LinkedIn=linked in=linkdin",
         "Reddit, Twitch, Telegram, Discord, Tinder, FaceTime, Shopify",
     ),
 }

@@ -198,3 +198,18 @@ def test_the_drafted_list_has_the_names_and_their_spellings():
     assert sorted(drafted["name"]) == sorted(DRINKS + more)
     assert drafted.loc["Dr Pepper", "examples"] == ["dr peper"]
     assert themes_of(study.add_codebook("Brands", drafted).table, 0) == ["Coke", "Pepsi Max"]
+
+
+def test_the_rest_of_the_job_works_on_a_list_of_names(tmp_path):
+    study = survey("lovely pepsy but awful coke", "vimto, fanta")
+    book = study.add_codebook("Brands", DRINKS)
+    study.add_sentiment()
+    book.code(1, ["Sprite", "Fanta"])
+    book.run(lambda text: [name for name in DRINKS if name in text] or None, 25)
+
+    assert book.clauses(0) == {"Coke": "coke", "Pepsi": "pepsy"}
+    assert book.sentiments.iloc[0].notna().tolist() == [True, True, False, False, False]
+    assert study.to_frame()["Brands in order"][1] == "Sprite; Fanta"
+    assert book.advice.stop
+    assert book.confusions().empty
+    assert "by their spelling" in study.report(tmp_path / "r.html").read_text("utf-8")

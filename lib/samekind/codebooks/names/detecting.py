@@ -7,6 +7,7 @@ import numpy as np
 from samekind._util.arrays import unit
 from samekind.codebooks.names.reading import Reader
 from samekind.codebooks.names.spellings import Spellings
+from samekind.codebooks.names.words import JOINERS, words
 from samekind.coding import Theme
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.features.language import stop_words
@@ -14,7 +15,7 @@ from samekind.features.vectors import sentence_vectors
 
 # So many texts are read, and so many characters of each.
 N_TEXTS, N_CHARACTERS = 500, 300
-# The share of the letters, filler aside, that the names must explain.
+# The share of a row's letters that the names must explain, on average.
 MOSTLY = 0.5
 # From this share on, no synonyms are left for the usual learner to find.
 NEARLY_ALL = 0.95
@@ -59,18 +60,18 @@ def is_list_of_names(
 def _explained(
     embedded: EmbeddedCorpus, themes: Sequence[Theme], tags: Sequence[str] | None
 ) -> float:
-    """Return the share of the rows' letters that are in the names, filler aside."""
+    """Return the mean share of a row's letters that are in the names."""
     corpus = embedded.corpus
     texts = np.flatnonzero(corpus.under(tags) & ~embedded.non_answers)[:N_TEXTS]
     # Long examples are left out, since a frame of subjects may quote whole answers.
     named = [Theme(theme.name, theme.parent, examples=_short(theme.examples)) for theme in themes]
     reader = Reader(Spellings(named), stop_words(embedded.settings.languages))
-    n_named = n_all = 0
-    for text in texts:
-        for own in reader.read(embedded.read_texts[text][:N_CHARACTERS]):
-            n_all += (n_letters := len(own.key) * int(corpus.copies[text]))
-            n_named += n_letters * own.is_name
-    return n_named / max(n_all, 1)
+    shares = []
+    for text in (embedded.read_texts[text][:N_CHARACTERS] for text in texts):
+        n_letters = sum(len(word.letters) for word in words(text) if word.letters not in JOINERS)
+        n_named = sum(len(own.key) for own in reader.read(text) if own.is_name)
+        shares.append(min(n_named / max(n_letters, 1), 1))
+    return float(np.average(shares, weights=corpus.copies[texts])) if shares else 0.0
 
 
 def _short(examples: Sequence[str]) -> tuple[str, ...]:

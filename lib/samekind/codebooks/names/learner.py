@@ -10,7 +10,7 @@ import numpy as np
 from samekind import tasks
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind._util.recent import Recent
-from samekind.codebooks.names.reading import LIKELY, NO_NAME, Mention, Reader
+from samekind.codebooks.names.reading import LIKELY, NO_NAME, Mention, Reader, TaughtReader
 from samekind.codebooks.names.spellings import CERTAIN, Spellings
 from samekind.codebooks.names.teaching import taught_spellings
 from samekind.coding import (
@@ -56,9 +56,7 @@ class NameLearner(Learner):
         plain, texts = self._untaught, [self.strings[text] for text in codes.texts]
         names = [theme.name for theme in self.themes]
         taught = taught_spellings(plain, names, texts, codes, self.several)
-        reader = self._readers.get(
-            tuple(taught.items()), lambda: Reader(plain.spellings, plain.filler, taught)
-        )
+        reader = self._readers.get(tuple(taught.items()), lambda: TaughtReader(plain, taught))
         nothing = np.empty(0, np.float32)
         return NameFit(self, codes, None, codes.texts, nothing, nothing, reader)
 

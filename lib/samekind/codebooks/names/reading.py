@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from samekind.codebooks.names.spellings import CERTAIN, Match, Spellings
-from samekind.codebooks.names.words import JOINERS, Word, is_unspaced, items, joined, words
+from samekind.codebooks.names.words import JOINERS, Word, is_unspaced, items, joined, key_of, words
 
 #: In place of a theme, for words that are no name of the list.
 NO_NAME = -1
@@ -44,23 +44,20 @@ class Reader:
     Args:
         spellings: The names and examples.
         filler: Stop words. They are no misspelling of a name, and are not left over.
-        taught: The theme of each spelling that was learnt from codes, or NO_NAME.
     """
 
-    def __init__(
-        self, spellings: Spellings, filler: Set[str], taught: Mapping[str, int] = {}
-    ) -> None:
-        self.spellings, self.filler, self._taught = spellings, filler, taught
-        self._longest = max([spellings.longest, *map(len, taught)])
+    def __init__(self, spellings: Spellings, filler: Set[str]) -> None:
+        self.spellings, self.filler = spellings, filler
+        self._longest = spellings.longest
         # Lists repeat their items far more often than whole texts repeat.
-        self._of_item = lru_cache(maxsize=2**16)(self._read_item)
+        self.of_item = lru_cache(maxsize=2**16)(self._read_item)
 
     def read(self, text: str) -> list[Mention]:
         """Return a text's names and leftovers, in its order."""
         return [
             own._replace(start=start + own.start, end=start + own.end)
             for start, item in items(text)
-            for own in self._of_item(item)
+            for own in self.of_item(item)
         ]
 
     def is_filler(self, word: Word) -> bool:
@@ -120,8 +117,6 @@ class Reader:
                 yield n, mention, match.gain
 
     def _match(self, key: str, run: list[Word], is_alone: bool) -> Match | None:
-        if key in self._taught:
-            return Match(self._taught[key], CERTAIN, len(key))
         if key not in self.spellings.keys and all(map(self.is_filler, run)):
             return None
         return self.spellings.nearest(key, is_alone)
@@ -152,3 +147,23 @@ class Reader:
         near = self.spellings.nearest(key, is_alone) if len(key) <= self._longest else None
         theme, chance = (near.theme, min(near.chance, LIKELY)) if near else (NO_NAME, 0.0)
         return Mention(key, run[0].start, run[-1].end, theme, chance, is_alone)
+
+
+class TaughtReader(Reader):
+    """A reader that also knows the theme, or NO_NAME, of spellings that were learnt from codes."""
+
+    def __init__(self, untaught: Reader, taught: Mapping[str, int]) -> None:
+        super().__init__(untaught.spellings, untaught.filler)
+        self._untaught, self._taught = untaught, taught
+        self._longest = max([self._longest, *map(len, taught)])
+
+    def _read_item(self, item: str) -> list[Mention]:
+        # Most items have no such spelling, and need not be read again after each code.
+        if any(map(key_of(item).__contains__, self._taught)):
+            return super()._read_item(item)
+        return self._untaught.of_item(item)
+
+    def _match(self, key: str, run: list[Word], is_alone: bool) -> Match | None:
+        if key in self._taught:
+            return Match(self._taught[key], CERTAIN, len(key))
+        return super()._match(key, run, is_alone)

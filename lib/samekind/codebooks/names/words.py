@@ -55,6 +55,7 @@ def words(text: str) -> list[Word]:
     return [Word(folded(own[0]).translate(_SIGNS), *own.span()) for own in _WORD.finditer(text)]
 
 
+@lru_cache(maxsize=2**16)
 def key_of(text: str) -> str:
     """Return a spelling without case, accents, spaces and punctuation."""
     return joined(words(text))
