@@ -1,7 +1,9 @@
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -46,11 +48,16 @@ def test_cached_vectors_need_no_model(english, monkeypatch):
     assert np.array_equal(sentence_vectors(TEXTS[::-1], english).vectors, first.vectors[::-1])
 
 
-def test_a_damaged_cache_is_named_and_the_next_try_recovers(english, tmp_path, monkeypatch):
+@pytest.mark.parametrize("part", ["file", "vectors"])
+def test_a_damaged_cache_is_named_and_the_next_try_recovers(english, tmp_path, monkeypatch, part):
     monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path))
     sentence_vectors(TEXTS, english)
     (file,) = tmp_path.glob("vectors/*")
-    file.write_bytes(b"rubbish" * 1000)
+    if part == "file":
+        file.write_bytes(b"rubbish" * 1000)
+    else:
+        with closing(sqlite3.connect(file)) as cache, cache:
+            cache.execute("UPDATE vectors SET vector = ?", [b"\xff" * 768])
 
     with pytest.raises(InputError, match=f"{file.name}.*damaged.*Try again"):
         sentence_vectors(TEXTS, english)

@@ -95,4 +95,7 @@ def _through(cache: sqlite3.Connection, texts: Sequence[str], model: str) -> Enc
         raise sqlite3.DatabaseError("its vectors differ in length")
     rows = [rows[i] for i in places]
     vectors = np.frombuffer(b"".join(vector for vector, _ in rows), dtype="<f2")
+    # As integers, since half precision is slow. All bits of the exponent are set for NaN.
+    if ((vectors.view("<u2") & 0x7C00) == 0x7C00).any():
+        raise sqlite3.DatabaseError("it has vectors that are no numbers")
     return Encoded(vectors.reshape(len(rows), -1), np.array([bool(cut) for _, cut in rows]))
