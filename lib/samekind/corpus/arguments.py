@@ -90,7 +90,7 @@ def key_in(corpus: Corpus, text: str, open_end: str = "") -> str | None:
     Without the name of its `open_end`, only one of the corpus's open-ends may have the text.
     """
     tags = [own.tag for own in corpus.open_ends]
-    if open_end and tags[1:]:
+    if open_end:
         tags = [own.tag for own in corpus.open_ends if plain(own.name) == plain(open_end)]
     for stem in map(text_key, [text, text.removeprefix("'").strip()]):
         if len(keys := [stem + tag for tag in tags if stem + tag in corpus.position]) > 1:

@@ -13,6 +13,8 @@ from samekind.corpus.dictionary import described, descriptions, wording
 from samekind.corpus.texts import text_key, tidy
 from samekind.errors import InputError, Note, some
 
+# In a long table, an id may recur under one open-end in this share of the rows.
+MAX_REPEATED = 0.05
 _ID_NAME = re.compile(
     r"(?i:(?<![a-z])(?:id|uuid|serial|respondent|participant)(?![a-z])|id$)|[a-z]I[dD]"
 )
@@ -63,12 +65,15 @@ class Layout(Saved, frozen=True):
     #: For each response of a row, the columns that together hold its text. A wave that lacks an
     #: open-end has none for it.
     texts: tuple[tuple[int, ...], ...]
-    #: The open-end of each of those. Empty for one column of texts, and for a long table.
+    #: The open-end of each of those, or those that a long table may name. It is empty for one
+    #: column of texts.
     open_ends: tuple[OpenEnd, ...] = ()
     #: In a long table, the column that names each row's open-end.
     open_end_column: int | None = None
     #: Rows that have the same value here are one respondent's.
     id_column: int | None = None
+    #: The open-ends that the study has had and lacks now, in case they return.
+    former: tuple[OpenEnd, ...] = ()
 
     @classmethod
     def of(cls, frame: pd.DataFrame, given: Columns, note: Note = lambda _: None) -> "Layout":
@@ -107,12 +112,21 @@ def text_columns(frame: pd.DataFrame, text_column: Any) -> tuple[int, ...]:
     return tuple(dict.fromkeys(find_text_column(frame, name) for name in listed(text_column)))
 
 
-def column_of(frame: pd.DataFrame, open_end: OpenEnd) -> int | None:
-    """Return an open-end's column in a later wave: by its name, or else by its wording."""
-    for title in filter(None, [open_end.name, open_end.wording]):
-        if len(found := called(frame, title)) == 1:
-            return found[0]
-    return None
+def columns_of(frame: pd.DataFrame, open_ends: Sequence[OpenEnd]) -> tuple[tuple[int, ...], ...]:
+    """Return each open-end's column in a later wave, if it has one.
+
+    Wordings come before names, since questions are numbered anew.
+    """
+    questions = wording(frame)
+    worded = [plain(questions.get(str(name), name)) for name in frame.columns]
+    found: list[tuple[int, ...]] = []
+    for own in open_ends:
+        same = [i for i, title in enumerate(worded) if own.wording and title == plain(own.wording)]
+        found.append(tuple(same) if len(same) == 1 and tuple(same) not in found else ())
+    for n, own in enumerate(open_ends):
+        if not found[n] and len(same := called(frame, own.name)) == 1 and tuple(same) not in found:
+            found[n] = tuple(same)
+    return tuple(found)
 
 
 def find_open_end(open_ends: Sequence[OpenEnd], name: Any) -> int:
@@ -126,10 +140,14 @@ def find_open_end(open_ends: Sequence[OpenEnd], name: Any) -> int:
 
 def renamed(frame: pd.DataFrame, names: Mapping[int, Any]) -> pd.DataFrame:
     """Return the frame with other names, but the same labels, for the columns at some places."""
-    titles, known = list(frame.columns), descriptions(frame)
-    for column, name in names.items():
-        known[str(name)], titles[column] = known.pop(str(titles[column]), {}), name
-    return described(frame.set_axis(titles, axis=1), known) if names else frame
+    titles, known = (
+        [names.get(i, name) for i, name in enumerate(frame.columns)],
+        descriptions(frame),
+    )
+    moved = {
+        str(new): known.get(str(old), {}) for old, new in zip(frame.columns, titles, strict=True)
+    }
+    return described(frame.set_axis(titles, axis=1), known | moved) if names else frame
 
 
 def is_id_name(name: Any) -> bool:
@@ -150,13 +168,14 @@ def _wide(frame: pd.DataFrame, worded: dict[Any, str]) -> Layout:
 
 
 def _found_ids(frame: pd.DataFrame, asked: int, note: Note) -> int | None:
-    """Return the one column that is named like an id, and recurs but once for each open-end."""
+    """Return the one column that is named like an id, and recurs under different open-ends."""
     found = [
         i
         for i, name in enumerate(frame.columns)
         if i != asked and is_id_name(name)
         for pairs in [frame.iloc[:, [i, asked]].astype(str).set_axis([0, 1], axis=1)]
-        if pairs[0].duplicated().any() and not pairs.duplicated().any()
+        if pairs[0].duplicated().sum() > pairs.duplicated().sum()
+        and pairs.duplicated().mean() <= MAX_REPEATED
     ]
     if len(found) == 1:
         note(f"Rows with the same {frame.columns[found[0]]!r} count as one respondent.")

@@ -8,6 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,9 +30,11 @@ MIN_ROWS_FOR_IDS = 10
 LONG, MIN_LONG = 25, 3
 # Rows with one id are compared by the share of their texts that differ, of those that would differ
 # by chance. Up to the first share they are the same responses, and from the second they are not.
-MAX_CHANGED, MIN_CHANGED = 0.2, 0.5
+MAX_CHANGED, MIN_CHANGED = 0.1, 0.5
 # That share tells nothing unless this many texts would differ by chance.
 MIN_EXPECTED = 5
+# Stands for the column of ids that the user named, whatever each table calls it.
+GIVEN = ""
 
 
 class Matches(NamedTuple):
@@ -41,6 +44,8 @@ class Matches(NamedTuple):
     #: The same for rows that may or may not be known, and the reason in a sentence.
     likely: Ints
     doubt: str
+    #: In a long table, a wave that has its ids, but other open-ends.
+    wave: str | None = None
 
 
 class _Pairs(NamedTuple):
@@ -52,20 +57,35 @@ class _Pairs(NamedTuple):
     doubt: str = ""
 
 
-def match(corpus: Corpus, table: Corpus, ids_only: bool = False) -> Matches:
-    """Match a table's rows with those of each wave of the corpus."""
+def match(
+    corpus: Corpus, table: Corpus, ids_only: bool = False, is_overlap: bool = False
+) -> Matches:
+    """Match a table's rows with those of each wave of the corpus.
+
+    If it `is_overlap`, as the user says, equal ids are a likely match whatever their texts are.
+    """
     corpus, table = corpus.whole, table.whole
-    ours, theirs = _Side.of(corpus, corpus), _Side.of(table, corpus)
+    ours, theirs = _Side.of(corpus, corpus, table), _Side.of(table, corpus, table)
     known, likely, doubts = np.full(len(table.rows), -1), np.full(len(table.rows), -1), []
-    waves = corpus.rows.wave
-    for wave, name in enumerate(corpus.rows.waves):
+    waves, names, named = corpus.rows.wave, corpus.rows.waves, table.tables[0].wave
+    is_named = [named is not None and plain(name) == plain(named) for name in names]
+    by_id, late = np.full(len(known), -1), None
+    for wave in np.argsort(np.logical_not(is_named), kind="stable").tolist():
         if not len(free := np.flatnonzero(known < 0)):
             break
         old, new = ours.only(np.flatnonzero(waves == wave)), theirs.only(free)
         both = _Comparison(old, new, overlaps=len(free) < len(known))
-        if (pairs := both.pairs(_id_name(table), ids_only)) is not None:
+        if (pairs := both.pairs(ids_only, is_named[wave])) is not None:
             (likely if pairs.doubt else known)[free[pairs.new]] = old.rows[pairs.old]
-            doubts += [(free[pairs.new], f"“{name}” {pairs.doubt}")] if pairs.doubt else []
+            doubts += [(free[pairs.new], f"“{names[wave]}” {pairs.doubt}")] if pairs.doubt else []
+        elif is_overlap:
+            pairs = both.same_ids()
+            by_id[free[pairs.new]] = old.rows[pairs.old]
+        late = names[wave] if named is None and both.has_other_open_ends() else late
+    if np.all(np.maximum(known, likely) < 0):
+        likely = by_id
+        if late is not None:
+            return Matches(known, likely, f"“{late}” has these ids, with other open-ends.", late)
     likely[known >= 0] = -1
     return Matches(known, likely, next((why for rows, why in doubts if any(likely[rows] >= 0)), ""))
 
@@ -100,13 +120,17 @@ class _Side:
     _strings: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, corpus: Corpus, study: Corpus) -> "_Side":
+    def of(cls, corpus: Corpus, study: Corpus, table: Corpus) -> "_Side":
         numbers = [study.position.get(key, len(study) + i) for i, key in enumerate(corpus.keys)]
         texts = corpus.by_unit(np.array(numbers), -1).reshape(len(corpus.rows), -1)
         is_long = np.zeros(len(study) + len(corpus) + 1, dtype=bool)
         is_long[numbers] = [len(text.encode()) >= LONG for text in corpus.texts]
         read = {i for own in corpus.layout.texts for i in own}
-        columns = {name: i for name, i in _by_name(corpus.frame).items() if i not in read}
+        columns = {name: i for name, i in _by_name(corpus.frame).items() if name and i not in read}
+        if (given := corpus.layout.id_column) is None and table.layout.id_column is not None:
+            given = columns.get(plain(table.frame.columns[table.layout.id_column]))
+        if given is not None:
+            columns = {name: i for name, i in columns.items() if i != given} | {GIVEN: given}
         return cls(corpus, np.arange(len(texts)), texts, is_long, columns, {})
 
     def only(self, places: Ints) -> "_Side":
@@ -119,7 +143,11 @@ class _Side:
 
     def ids(self, name: str) -> np.ndarray:
         """Return a column as ids. In a long table a row is known by its id and its open-end."""
-        ids, corpus = self.words(name), self.corpus
+        # A workbook drops the zeros that a number begins with.
+        ids, corpus = (
+            np.array([id.lstrip("0") or id[:1] for id in self.words(name)], object),
+            self.corpus,
+        )
         if corpus.layout.open_end_column is None:
             return ids
         tags = np.array([*(own.tag for own in corpus.open_ends), ""], dtype=object)
@@ -151,18 +179,45 @@ class _Comparison:
     #: Whether the table is known to have rows of an earlier wave.
     overlaps: bool
 
-    def pairs(self, given: str | None, ids_only: bool) -> _Pairs | None:
-        is_given = given in self._shared and any(self.old.words(given or "") != "")
-        if not (is_given or np.intersect1d(self.old.texts, self.new.texts).max(initial=-1) >= 0):
+    def pairs(self, ids_only: bool, is_same_wave: bool) -> _Pairs | None:
+        if is_same_wave and self._named == [GIVEN]:
+            return self._with_blank_ids(GIVEN, self.same_ids())
+        if not (self._named or np.intersect1d(self.old.texts, self.new.texts).max(initial=-1) >= 0):
             return None
-        named = [given] if given and is_given else [n for n in self._shared if self._is_named_id(n)]
-        others = (name for name in self._shared if name not in named and self._may_be_ids(name))
         doubted = None
-        for name in named if is_given else [*named, *others]:
-            if (pairs := self._by_id(name, is_given)) is not None and not pairs.doubt:
-                return pairs
-            doubted = doubted or (pairs if name in named else None)
-        return doubted if named or ids_only else self._by_order() or self._by_cells()
+        others = (
+            name for name in self._shared if self._named != [GIVEN] and self._may_be_ids(name)
+        )
+        for name in chain(self._named, others):
+            if (pairs := self._by_id(name)) is not None and not pairs.doubt:
+                return self._with_blank_ids(name, pairs)
+            doubted = doubted or (pairs if name in self._named else None)
+        if doubted or ids_only or (self._named and len(self._shared_long) < MIN_LONG):
+            return doubted
+        pairs = self._by_order() or self._by_cells()
+        if pairs is not None and self._named:
+            n_rows = count(len(pairs.new), "row")
+            return pairs._replace(doubt=f"has the texts of {n_rows}, under other ids.")
+        return pairs
+
+    def same_ids(self) -> _Pairs:
+        sides = (self.old, self.new)
+        return _paired(*(own.ids(self._named[0]) if self._named else own.rows[:0] for own in sides))
+
+    def has_other_open_ends(self) -> bool:
+        """Return whether a long table has responses of the wave's respondents that it lacks."""
+        if self.new.corpus.layout.open_end_column is None or self._named != [GIVEN]:
+            return False
+        is_known = np.isin(self.new.words(GIVEN), list(set(self.old.words(GIVEN)) - {""}))
+        return bool(is_known.any()) and not len(self.same_ids().new)
+
+    @cached_property
+    def _named(self) -> list[str]:
+        """The column of ids that was given, or else those that are named like one."""
+        if GIVEN in self._shared and any(self.old.words(GIVEN) != ""):
+            return [GIVEN]
+        named = (name for name in self._shared if is_id_name(self._title(name)))
+        return [name for name in named if self._differ(name, MOST)]
 
     @cached_property
     def _shared(self) -> list[str]:
@@ -177,28 +232,25 @@ class _Comparison:
     def _shared_long(self) -> list[int]:
         return [text for text in self.new.long if text in self.old.long]
 
-    def _is_named_id(self, name: str) -> bool:
-        return is_id_name(self.new.corpus.frame.columns[self.new.columns[name]]) and self._differ(
-            name
-        )
+    def _title(self, name: str) -> str:
+        return str(self.new.corpus.frame.columns[self.new.columns[name]])
 
     def _may_be_ids(self, name: str) -> bool:
-        return max(len(self.old.rows), len(self.new.rows)) >= MIN_ROWS_FOR_IDS and self._differ(
-            name
-        )
+        is_large = max(len(self.old.rows), len(self.new.rows)) >= MIN_ROWS_FOR_IDS
+        return is_large and name not in self._named and self._differ(name, 1)
 
-    def _differ(self, name: str) -> bool:
-        """Return whether nearly all the rows of each have a value of their own in a column."""
+    def _differ(self, name: str, share: float) -> bool:
+        """Return whether this share of the rows of each have a value of their own in a column."""
         sides = (side.ids(name) for side in (self.new, self.old))
-        return all(len(set(ids) - {""}) >= MOST * len(ids) for ids in sides)
+        return all(len(set(ids) - {""}) >= share * len(ids) for ids in sides)
 
-    def _by_id(self, name: str, is_given: bool) -> _Pairs | None:
+    def _by_id(self, name: str) -> _Pairs | None:
         """Match the rows that have the same id, unless the ids were only used again.
 
         Each wave may number its rows from 1, or ask the same panel. Then the texts agree no more
         than by chance.
         """
-        pairs = _paired(self.old.ids(name), self.new.ids(name))
+        pairs, is_given = _paired(self.old.ids(name), self.new.ids(name)), name == GIVEN
         if not len(pairs.new):
             return None
         was, now = self.old.texts[pairs.old], self.new.texts[pairs.new]
@@ -208,19 +260,32 @@ class _Comparison:
         n_changed, is_telling = (was != now)[compared].sum(), n_expected >= MIN_EXPECTED
         if is_telling and n_changed >= MIN_CHANGED * n_expected:
             return None
+        if name not in self._named:  # such as a duration, which two people can have alike
+            agrees = ((was == now) | ~compared).all(axis=1) & compared.any(axis=1)
+            pairs = _Pairs(pairs.old[agrees], pairs.new[agrees])
         is_part = self.overlaps or 2 * len(was) < min(len(self.old.rows), len(self.new.rows))
-        if n_changed <= MAX_CHANGED * n_expected:
+        if n_changed <= MAX_CHANGED * n_expected and len(pairs.new):
             n_long = sum(text in self.old.long for text in now[was == now].tolist())
-            is_few = is_part or 2 * len(was) < len(self.old.rows)
+            is_few = compared.any() and (is_part or 2 * len(was) < len(self.old.rows))
             if (is_given and (is_telling or is_few)) or n_long >= min(MIN_LONG, len(was)):
                 return pairs
             if (is_given or is_telling or is_part) and self._have_same_cells(pairs).mean() > 0.5:
                 return pairs
-        elif not (is_given or self._have_same_cells(pairs, with_texts=False).any()):
+        elif not (is_given or is_telling or self._have_same_cells(pairs, with_texts=False).any()):
             return None
-        title = str(self.new.corpus.frame.columns[self.new.columns[name]])
-        rows = count(len(was), "row")
+        rows, title = count(len(was), "row"), self._title(name)
         return pairs._replace(doubt=f"has the {title!r} of {rows}, but not all their other cells.")
+
+    def _with_blank_ids(self, name: str, pairs: _Pairs) -> _Pairs:
+        """Add the rows without an id that are alike in all their cells."""
+        sides = (self.old, self.new)
+        if not (len(pairs.new) and all("" in side.ids(name) for side in sides)):
+            return pairs
+        digests = (own.digests(self._shared, self._asked).astype(object) for own in sides)
+        rest = _paired(
+            *(np.where(own.ids(name) == "", d, "") for own, d in zip(sides, digests, strict=True))
+        )
+        return _Pairs(np.r_[pairs.old, rest.old], np.r_[pairs.new, rest.new])
 
     def _by_order(self) -> _Pairs | None:
         """Match a run of rows that one of the two begins with and one ends with."""
@@ -258,7 +323,8 @@ class _Comparison:
         if n_long < max(MIN_LONG, (1 - MOST) * min(len(self.old.long), len(self.new.long))):
             return None
         sides = (self.old, self.new)
-        same = _paired(*(side.digests(self._shared, self._asked) for side in sides))
+        names = [name for name in self._shared if name not in self._named]
+        same = _paired(*(side.digests(names, self._asked) for side in sides))
         has_all = n_long >= MOST * len(self.old.long)
         texts = [side.digests([], self._asked).astype(object) for side in sides]
         for own, side, matched in zip(texts, sides, same[:2], strict=True):
@@ -266,7 +332,7 @@ class _Comparison:
             own[~(has_all | side.is_long[side.texts].any(axis=1))] = ""
         rest = _paired(*texts)
         pairs = _Pairs(np.r_[same.old, rest.old], np.r_[same.new, rest.new])
-        if has_all and self._shared and len(same.new) >= MOST * len(pairs.new):
+        if has_all and names and len(same.new) >= MOST * len(pairs.new):
             return pairs
         return pairs._replace(doubt=f"has {n_long:,} of its long texts already.")
 

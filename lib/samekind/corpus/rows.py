@@ -37,26 +37,23 @@ class Rows:
         """All the rows. The columns that a layout reads have the first table's names."""
         if len(self.tables) == 1:
             return self.tables[0].frame
-        saved = stacked([_named_like(self.tables[0], table) for table in self.tables])
+        saved = stacked([named_like(self.tables[0], table) for table in self.tables])
         return saved if len(saved) == len(self) else self._corrected(saved)
 
     @cached_property
     def respondent(self) -> Ints:
-        """Each row's respondent. An id is one respondent within a table, and not across waves."""
-        codes, n_saved = [], 0
-        for table in self.tables:
-            own = np.arange(len(table.frame))
-            if table.layout.id_column is not None:
-                ids = pd.Series(table.ids, dtype=object)
-                own = np.where(ids == "", own, pd.Series(own).groupby(ids).transform("first"))
-            codes.append(n_saved + own)
-            n_saved += len(own)
-        first_saved = np.concatenate(codes)
-        # A new row belongs to an earlier respondent if it came with a correction of theirs.
-        merged = np.arange(n_saved)
-        for saved in np.flatnonzero(self._corrects >= 0):
-            merged[first_saved[saved]] = merged[first_saved[self._first[self._corrects[saved]]]]
-        return pd.factorize(merged[first_saved[self._first]])[0]
+        """Each row's respondent. An id is one respondent within a wave, and not across waves."""
+        ids = pd.Series([id for table in self.tables for id in table.ids], dtype=object)
+        saved = pd.Series(np.arange(len(ids)))
+        first = np.where(ids == "", saved, saved.groupby([self._named[1], ids]).transform("first"))
+        # In a long table, a new response that came with a respondent's known ones is theirs.
+        merged, is_known = saved.to_numpy().copy(), self._corrects >= 0
+        if self.tables[0].layout.open_end_column is not None and is_known.any():
+            tags = [tag for table in self.tables for tag in _tags(table)]
+            is_again = pd.DataFrame({"who": first, "tag": tags}).duplicated().to_numpy()
+            for row in np.flatnonzero(is_known & ~np.isin(first, first[is_again])):
+                merged[first[row]] = merged[first[self._first[self._corrects[row]]]]
+        return pd.factorize(merged[first[self._first]])[0]
 
     @cached_property
     def first_of_respondent(self) -> Ints:
@@ -90,18 +87,35 @@ class Rows:
 
     @cached_property
     def _waves(self) -> tuple[list[str], Ints]:
-        tables, of_respondent = np.unique(self.table[self.first_of_respondent], return_inverse=True)
+        names, of_saved = self._named
+        used, waves = np.unique(
+            of_saved[self._first[self.first_of_respondent]], return_inverse=True
+        )
+        return [names[n] for n in used], waves
+
+    @cached_property
+    def _named(self) -> tuple[list[str], Ints]:
+        """The names that the tables give their waves, and the one of each saved row."""
         names: dict[str, str] = {}
-        numbers = []
-        for n in tables.tolist():
-            table = self.tables[n]
+        codes = []
+
+        def number(name: str) -> int:
+            names.setdefault(plain(name), name)
+            return list(names).index(plain(name))
+
+        for n, table in enumerate(self.tables):
             stem = name = table.wave or (table.origin.name if table.origin else f"table {n + 1}")
             n_alike = 1
             while table.wave is None and plain(name) in names:
                 name = f"{stem} ({(n_alike := n_alike + 1)})"
-            names.setdefault(plain(name), name)
-            numbers.append(list(names).index(plain(name)))
-        return list(names.values()), np.array(numbers)[of_respondent]
+            has_new = table.corrects is None or np.any(table.corrects < 0)
+            own = np.full(len(table.frame), number(name) if has_new else -1)
+            if table.taken_in is not None:
+                own = np.array([*map(number, table.taken_in.categories), own[0]])[
+                    table.taken_in.codes
+                ]
+            codes.append(own)
+        return list(names.values()), np.concatenate(codes)
 
     @cached_property
     def _corrects(self) -> Ints:
@@ -120,7 +134,7 @@ class Rows:
     def _corrected(self, saved: pd.DataFrame) -> pd.DataFrame:
         """Take each cell from the last table that has its column, but a text from the first."""
         texts = {i for own in self.tables[0].layout.texts for i in own}
-        names = [set(map(plain, table.frame.columns)) for table in self.tables]
+        names = [set(map(plain, named_like(self.tables[0], t).columns)) for t in self.tables]
         later, columns = np.flatnonzero(self._corrects >= 0), []
         for i, (name, column) in enumerate(saved.items()):
             source = self._first.copy()
@@ -137,15 +151,29 @@ class Rows:
         return frame if counts_rows(saved) else frame.set_axis(saved.index[self._first])
 
 
-def _named_like(first: Table, table: Table) -> pd.DataFrame:
-    """Return a table's frame, with the first table's name for each column of texts."""
-    names, pairs = dict[int, Any](), zip(first.layout.texts, table.layout.texts, strict=True)
-    for ours, theirs in ((was[0], now[0]) for was, now in pairs if now):
-        if plain(name := first.frame.columns[ours]) != plain(table.frame.columns[theirs]):
-            names |= dict.fromkeys(named(table.frame, name), f"{name} (not the texts)") | {
-                theirs: name
-            }
+def named_like(first: Table, table: Table) -> pd.DataFrame:
+    """Return a table's frame, with the first table's names for the columns that both read."""
+    ours, theirs = (
+        [*(own[0] if own else None for own in each.texts), each.open_end_column, each.id_column]
+        for each in (first.layout, table.layout)
+    )
+    names: dict[int, Any] = {}
+    for n, (was, now) in enumerate(zip(ours, theirs, strict=True)):
+        if was is not None and (now is not None or n < first.layout.width):
+            name = first.frame.columns[was]
+            others = (i for i in named(table.frame, name) if i not in theirs)
+            if now is None or plain(table.frame.columns[now]) != plain(name):
+                names |= dict.fromkeys(others, f"{name} (another)") | (
+                    {} if now is None else {now: name}
+                )
     return renamed(table.frame, names)
+
+
+def _tags(table: Table) -> list[str]:
+    """Return the tag of each row's open-end, in a long table."""
+    open_ends, asked = table.open_ends
+    tags = np.array([*(own.tag for own in open_ends), ""], dtype=object)
+    return tags[asked[np.unique(table.responses, return_index=True)[1]]].tolist()
 
 
 def _is_filled(column: "pd.Series[Any]") -> Flags:

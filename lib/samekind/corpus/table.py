@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Flags, Ints
+from samekind.corpus.columns import plain
 from samekind.corpus.dictionary import without_missing, wording
 from samekind.corpus.layout import Layout, OpenEnd, text_columns
 from samekind.corpus.stacking import counts_rows
@@ -40,6 +41,10 @@ class Table:
     #: For each row, the study's earlier row that it corrects, or -1. None if all rows are new.
     corrects: Ints | None = None
     cut: Cut | None = None
+    #: In a source that has taken in added rows, the wave of each of those.
+    taken_in: "pd.Categorical[Any] | None" = None
+    #: A hash of the table that was added, with the rows that the study had already.
+    digest: str = ""
 
     @classmethod
     def of(cls, frame: pd.DataFrame, text_column: Any, origin: Path | None = None) -> "Table":
@@ -74,6 +79,8 @@ class Table:
             return list(own), self.responses % layout.width
         codes, cells = pd.factorize(self.frame.iloc[:, layout.open_end_column].astype(object))
         named = [OpenEnd.named(name) if (name := identifier(cell)) else None for cell in cells]
+        listed = {plain(own.name): own for own in layout.open_ends}
+        named = [own and listed.get(plain(own.name), own) for own in named]
         distinct = {own.tag: own for own in reversed(named) if own}
         tags = list(dict.fromkeys(own.tag for own in named if own))
         position = {tag: i for i, tag in enumerate(tags)}
@@ -99,6 +106,7 @@ class Table:
             frame=frame.reset_index(drop=True) if counts_rows(self.frame) else frame,
             corrects=None if self.corrects is None else self.corrects[kept],
             cut=cut,
+            taken_in=None if self.taken_in is None else self.taken_in[kept],
         )
 
     def _column(self, positions: tuple[int, ...]) -> list[Any]:

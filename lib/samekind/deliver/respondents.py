@@ -42,6 +42,21 @@ class Respondents:
         """The rows that have a response to one of the open-ends."""
         return np.flatnonzero(self.corpus.by_row().any(self.in_scope))
 
+    @cached_property
+    def open_ends_by_wave(self) -> Flags:
+        """Waves by all the corpus's open-ends: those of these that anyone in the wave answered."""
+        found = np.zeros((len(self.waves), len(self.corpus.open_ends)), dtype=bool)
+        found[self.wave[self.holders.holders], self.corpus.open_end_of_text[self.holders.texts]] = (
+            True
+        )
+        return found
+
+    @property
+    def were_asked(self) -> Flags:
+        """Mask of the respondents whose wave had one of the open-ends."""
+        had_one = self.open_ends_by_wave.sum(axis=1) > 0
+        return had_one[self.wave] | (len(self.corpus.open_ends) == 1)
+
     def variables_for(self, names: Iterable[Any]) -> Variables:
         """Return the respondents' variables. Those named must not differ between one's rows.
 
@@ -49,7 +64,12 @@ class Respondents:
         """
         first = self._first_rows[self.corpus.rows.respondent[self.rows]]
         later, first = self.rows[first != self.rows], first[first != self.rows]
-        for variable in (self.by_row[name] for name in names if len(later)):
+        filled = (
+            self.by_row.filled_within(self.corpus.rows.respondent)
+            if len(self) < len(self.by_row)
+            else self.by_row
+        )
+        for variable in (filled[name] for name in names if len(later)):
             is_other = (variable.holds[later] != variable.holds[first]).sum(axis=1) > 0
             if variable.type != "date" and len(odd := later[is_other & ~variable.is_blank[later]]):
                 raise InputError(
@@ -58,7 +78,7 @@ class Respondents:
                     "varies_within_respondent",
                     way_out="If it is about each response, count one open-end with open_end=.",
                 )
-        return self.by_row.take(self._first_rows)
+        return filled.take(self._first_rows)
 
     def at(self, places: pd.Index) -> Ints:
         """Return the respondent of each place, as `Corpus.index` gives them."""

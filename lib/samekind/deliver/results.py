@@ -143,6 +143,7 @@ class Base:
             variables.selected(delivery.where),
             variables.filter_in_words(delivery.where),
         )
+        selected = selected & results.respondents.were_asked
         if delivery.wave is not None:
             selected = selected & (
                 results.respondents.wave == results.respondents.corpus.rows.find_wave(delivery.wave)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from samekind._util.arrays import Ints
 from samekind.corpus import Corpus
+from samekind.corpus.columns import named
 from samekind.corpus.holders import Holders
 
 #: Separates the names in one cell.
@@ -54,6 +55,14 @@ def export(corpus: Corpus, blocks: Iterable[Block], rows: Ints | None = None) ->
                 added.sets[start + next(iter(columns))] = themes
                 added.labels.update({name: {0: "No", 1: "Yes"} for name in themes})
     return added._replace(frame=with_columns(frame, taken))
+
+
+def with_waves(corpus: Corpus, frame: pd.DataFrame, only_if_free: bool = False) -> pd.DataFrame:
+    """Return a corpus's rows with a column for their waves, if there are several."""
+    if not corpus.rows.waves[1:] or (only_if_free and named(frame, "wave")):
+        return frame
+    waves = pd.Categorical.from_codes(corpus.rows.wave, pd.Index(corpus.rows.waves), ordered=True)
+    return with_columns(frame, {"wave": waves if only_if_free else waves.astype(object)})
 
 
 def with_columns(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:

@@ -28,6 +28,7 @@ _MARKED = (
     f"{HIGHER} and {LOWER} mark a share that is higher or lower than {{}}, beyond {{}}, with the "
     f"false discovery rate of the whole table held to {FALSE_DISCOVERY_RATE:.0%}."
 )
+_UNLIKE = "The two had different open-ends, so nothing is marked. Compare them for one open-end."
 _LOW = f"{LOW} marks a base under {LOW_BASE}, whose figures are too unsure to compare."
 NO_SENTIMENT = Message(
     "The study has no codebook for sentiment.",
@@ -163,9 +164,13 @@ class Tables:
         ends = np.where(coding or sampling, [found.low[0], found.high[0]], np.nan)
         p_values, is_higher = differences.compare(after, before)
         sizes = np.vstack([self._sizes(own) for own in groups])
-        is_low = _is_low(sizes)
+        is_low, asked = _is_low(sizes), base.respondents.open_ends_by_wave
+        ours, theirs = (
+            asked[base.respondents.wave[self._rows[wave == own]]].any(axis=0) for own in filled[-2:]
+        )
+        is_alike = np.array_equal(ours, theirs)
         columns = {"before": before.share[0], "after": after.share[0], "change": found.value[0]}
-        marks = _marks(np.where(is_low.any(), np.nan, p_values[0]), is_higher[0])
+        marks = _marks(np.where(is_low.any() or not is_alike, np.nan, p_values[0]), is_higher[0])
         frame = pd.DataFrame(
             columns | {"low": ends[0], "high": ends[1], "mark": marks}, base.results.names
         )
@@ -174,7 +179,7 @@ class Tables:
             for own, size, flag in zip(filled[-2:], sizes[:, 0], is_low.tolist(), strict=True)
         )
         frame = frame.sort_values("change", ascending=False, kind="stable")
-        said = _LOW if is_low.any() else self._about_marks("before")
+        said = _LOW if is_low.any() else self._about_marks("before") if is_alike else _UNLIKE
         frame.attrs |= {
             "between": f"from {names[filled[-2]]} to {names[filled[-1]]}",
             "is_low": bool(is_low.any()),

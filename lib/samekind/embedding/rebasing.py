@@ -10,7 +10,7 @@ from samekind._util.arrays import Ints
 from samekind.corpus import Corpus
 from samekind.corpus.links import each_link_once
 from samekind.corpus.packing import same_cells
-from samekind.corpus.waves import with_source
+from samekind.corpus.replacing import with_source
 from samekind.embedding import passages, pipeline, weights
 from samekind.embedding.embedded import EmbeddedCorpus, gathered
 from samekind.embedding.settings import Settings
@@ -71,7 +71,7 @@ def differences(before: EmbeddedCorpus, now: EmbeddedCorpus) -> str:
     if old - new:
         changes.append(f"{count(len(old - new), 'text')} gone")
     if n_tables := len(before.corpus.tables) - len(now.corpus.tables):
-        changes.append(f"it now holds the texts of {count(n_tables, 'added table')} itself")
+        changes.append(f"it now holds the rows of {count(n_tables, 'added table')} itself")
     old_table, new_table = before.corpus.tables[0], now.corpus.tables[0]
     if not changes:
         if n_rows := len(new_table.frame) - len(old_table.frame):

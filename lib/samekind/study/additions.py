@@ -10,10 +10,8 @@ import pandas as pd
 from samekind.codebooks import columns, keeping
 from samekind.corpus import Corpus, Source, Table, read_table, waves
 from samekind.corpus.arguments import check_one_text_per_row
-from samekind.corpus.columns import find_text_column
 from samekind.corpus.dictionary import without_missing
 from samekind.corpus.embeddings import vectors_by_text
-from samekind.corpus.layout import renamed
 from samekind.corpus.readers.arrow import as_pandas
 from samekind.corpus.sources import origin_of
 from samekind.deliver.rows import Export, export
@@ -47,9 +45,7 @@ def read(
     is_table = isinstance(source := as_pandas(source), str | os.PathLike | pd.DataFrame)
     wanted = corpus.tables[0].text_columns if text_column is None and not is_table else text_column
     frame = read_table(source, wanted, sheet, note, **options)
-    frame = renamed(
-        frame, {find_text_column(frame, old): new for old, new in (rename or {}).items()}
-    )
+    frame = waves.with_names(corpus, frame, rename or {})
     layout = waves.layout_like(corpus, frame, text_column, id_column)
     part = Corpus.of(Table(frame, layout, origin_of(source), wave), note)
     if is_added and is_table:

@@ -57,9 +57,7 @@ def all_rows(session: Session, with_groups: bool = True) -> Export:
         wanted += [columns.sentiment_block(book, own()) for own in [session.tones(book)] if own]
     found = rows.export(corpus, wanted)
     frame = with_columns(found.frame, session.replay.variables.derived())
-    if corpus.rows.waves[1:]:
-        frame = with_columns(frame, {"wave": np.array(corpus.rows.waves, object)[corpus.rows.wave]})
-    return found._replace(frame=frame)
+    return found._replace(frame=rows.with_waves(corpus, frame))
 
 
 def all_units(session: Session) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from samekind.codebooks.state import BookState
 from samekind.corpus.columns import plain
 from samekind.corpus.variables import Variables
 from samekind.deliver.delivery import Delivery
+from samekind.deliver.rows import with_waves
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.views import MEANING, Mix
 from samekind.errors import InputError
@@ -303,7 +304,7 @@ class Replay:
             unlogged.append((0, edits.MoveTexts(texts, non_answers.GROUP, followers=False)))
         if not shown.all():
             grouped = Positions(dict(compress(corpus.position.items(), shown)), embedded.stages)
-        variables = cache(lambda: Variables(corpus.frame))
+        variables = cache(lambda: Variables(with_waves(corpus, corpus.frame, only_if_free=True)))
         return _Translations(embedded, unlogged, positions, grouped, {}, variables)
 
     def _staged(self, entry: Entry[Event]) -> list[Staged] | None:

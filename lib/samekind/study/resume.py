@@ -6,9 +6,10 @@ from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from samekind.corpus import Corpus, waves
+from samekind.corpus import Corpus
 from samekind.corpus.arguments import check_one_text_per_row
 from samekind.corpus.embeddings import links_by_text
+from samekind.corpus.replacing import with_tags_of
 from samekind.embedding import passages, rebasing, weights
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.settings import Settings
@@ -57,14 +58,14 @@ def begin(
     unread = None
     if file is not None and saved is not None and saved.is_unread:
         before = saved.replay.whole.corpus.whole
-        _check_same_corpus(before, waves.with_tags_of(before, source), file.path)
+        _check_same_corpus(before, with_tags_of(before, source), file.path)
         # With no answer in it there is nothing to keep, and no need to wait for its encoder.
         has_answers = bool(saved.replay.log.entries)
         unread = None if has_answers else saved
         saved = Opening(saved, file, note).session().snapshot if has_answers else None
     if saved is not None:
         _check_same_units(saved.replay.embedded.settings, in_passages)
-        source = waves.with_tags_of(saved.replay.embedded.corpus, source)
+        source = with_tags_of(saved.replay.embedded.corpus, source)
         settings = settings.continuing(saved.replay.embedded.settings, encoder, clean)
         if settings.find_in not in [own.name for own in source.open_ends]:
             settings = replace(settings, find_in=None)

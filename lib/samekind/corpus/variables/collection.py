@@ -41,6 +41,8 @@ class Variables:
     edits: Mapping[str, VariableEdit] = field(default_factory=dict)
     #: The rows of `frame` that the variables cover; None for all.
     rows: Ints | None = None
+    #: In a long table, each row's respondent.
+    respondents: Ints | None = None
     _cache: _Cache = field(default_factory=_Cache, repr=False)
 
     def __len__(self) -> int:
@@ -59,6 +61,10 @@ class Variables:
         if self._cache.sample is None:
             self._cache.sample = Variables(self.frame.iloc[:: max(1, len(self.frame) // N_SAMPLED)])
         return self._cache.sample.edited(self.edits)
+
+    def filled_within(self, respondents: Ints) -> "Variables":
+        """Return the variables with a respondent's value in all their rows, if none has two."""
+        return replace(self, respondents=respondents)
 
     def names_beside(self, left_out: Iterable[Any] = ()) -> list[str]:
         """Return the names of the variables, except those of some columns."""
@@ -196,7 +202,9 @@ class Variables:
         return names
 
     def _covered(self, name: str) -> Variable:
-        return self._whole(name) if self.rows is None else self._whole(name).take(self.rows)
+        whole = self._whole(name)
+        whole = whole if self.respondents is None else whole.filled_within(self.respondents)
+        return whole if self.rows is None else whole.take(self.rows)
 
     def _whole(self, name: str) -> Variable:
         key = repr([(own, self._edit(own)) for own in self._lineage(name)])

@@ -43,6 +43,15 @@ class Variable:
     def take(self, rows: Ints) -> "Variable":
         return replace(self, holds=self.holds[rows])
 
+    def filled_within(self, groups: Ints) -> "Variable":
+        """Give each blank row the value of its group's other rows, unless any group has two."""
+        rows = np.flatnonzero(~self.is_blank)
+        first = np.full(groups.max() + 1, -1)
+        first[groups[rows[::-1]]] = rows[::-1]
+        if (self.holds[rows] != self.holds[first[groups[rows]]]).nnz:
+            return self
+        return self.take(np.where(first[groups] < 0, np.arange(len(groups)), first[groups]))
+
     def checked(self) -> "Variable":
         if self.problem:
             raise InputError(self.problem)

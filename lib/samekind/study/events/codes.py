@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from samekind.codebooks.auditing import Audits
 from samekind.codebooks.state import (
@@ -203,10 +204,10 @@ class DrawAudit(BookEvent, frozen=True):
         """Draw from one wave, or else from all that do not keep their themes."""
         since, until, corpus = book.kept_before, None, session.embedded.corpus
         if wave is not None:
-            tables = corpus.rows.table[corpus.rows.first_of_respondent]
-            tables = tables[corpus.rows.wave_of_respondent == corpus.rows.find_wave(wave)]
-            entries = [*session.replay.table_entries, None]
-            since, until = entries[tables.min()] or 0, entries[tables.max() + 1]
+            is_own = corpus.rows.wave_of_respondent == corpus.rows.find_wave(wave)
+            shares = pd.Series(is_own).groupby(session.replay.arrivals).mean()
+            entries = shares.index[shares >= min(0.5, shares.max())]
+            since, until = int(entries.min()), int(entries.max()) + 1
         arrivals = range(since, until or len(session.log) + 1)
         drawn = Audits(session.coded(book)).draw(n, arrivals, len(session.log))
         texts = corpus.keys_of(text for text, _ in drawn)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
+import pandas as pd
 
 from samekind._util.arrays import Ints
 from samekind._util.saved import Saved
@@ -33,7 +34,7 @@ from samekind.study.replay import Replay
 
 _GROUP_ARRAYS = ("labels", "confidence", "ballots", "ballot confidence")
 _VOTER_ARRAYS = ("voters", "voter weights")
-_TABLE_PARTS = ("", " layout", " passages", " corrects")
+_TABLE_PARTS = ("", " layout", " passages", " corrects", " waves")
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +108,9 @@ class _Table(Saved, frozen=True):
     #: With forward slashes, so that any system can tell the file's name from its folders.
     origin: str | None
     wave: str | None = None
+    digest: str = ""
+    #: The names of the waves whose rows it has taken in.
+    taken_in: tuple[str, ...] = ()
 
 
 class _Passages(Saved, frozen=True):
@@ -242,7 +246,13 @@ def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | Non
     about = _About(
         embedded.settings,
         [
-            _Table(t.layout, None if t.origin is None else t.origin.as_posix(), t.wave)
+            _Table(
+                t.layout,
+                None if t.origin is None else t.origin.as_posix(),
+                t.wave,
+                t.digest,
+                () if t.taken_in is None else tuple(t.taken_in.categories),
+            )
             for t in corpus.tables
         ],
         embedded.stages,
@@ -264,7 +274,9 @@ def _table_parts(corpus: Corpus, saved: tuple[Table, ...]) -> dict[str, bytes | 
     for n in range(max(len(corpus.tables), len(saved))):
         if n < min(len(corpus.tables), len(saved)) and saved[n] is corpus.tables[n]:
             continue
-        cells, layout, passages, corrects = names = [f"table {n}{part}" for part in _TABLE_PARTS]
+        cells, layout, passages, corrects, waves = names = [
+            f"table {n}{part}" for part in _TABLE_PARTS
+        ]
         parts |= dict.fromkeys(names)
         for table in corpus.tables[n : n + 1]:
             parts[cells], parts[layout] = pack_frame(table.frame)
@@ -272,11 +284,13 @@ def _table_parts(corpus: Corpus, saved: tuple[Table, ...]) -> dict[str, bytes | 
                 parts[passages] = _encoded(_Passages(table.cells, table.cut.responses.tolist()))
             if table.corrects is not None:
                 parts[corrects] = pack_array(table.corrects)
+            if table.taken_in is not None:
+                parts[waves] = pack_array(table.taken_in.codes)
     return parts
 
 
 def _table(parts: dict[str, bytes], n: int, about: _About) -> Table:
-    cells, layout, passages, corrects = (f"table {n}{part}" for part in _TABLE_PARTS)
+    cells, layout, passages, corrects, waves = (f"table {n}{part}" for part in _TABLE_PARTS)
     saved, cut = about.tables[n], None
     if about.settings.passages:
         found = msgspec.json.decode(parts[passages], type=_Passages)
@@ -288,6 +302,10 @@ def _table(parts: dict[str, bytes], n: int, about: _About) -> Table:
         saved.wave,
         unpack_array(parts[corrects]) if corrects in parts else None,
         cut,
+        pd.Categorical.from_codes(unpack_array(parts[waves]), pd.Index(saved.taken_in))
+        if saved.taken_in
+        else None,
+        saved.digest,
     )
 
 
