@@ -196,7 +196,7 @@ def test_an_audit_that_has_just_begun_corrects_nothing_and_says_so():
     counts = book.counts()
 
     assert counts["low"].isna().all()
-    assert "An audit of 3 rows so far changes nothing until it has 20" in counts.attrs["about"]
+    assert "An audit of 3 rows so far corrects nothing until it has 20" in counts.attrs["about"]
     with book.reading() as coded:
         assert (
             counts["rows"].tolist() == (coded.embedded.corpus.copies @ coded.all.decisions).tolist()
@@ -297,6 +297,60 @@ def test_a_code_of_an_earlier_waves_text_changes_that_text_alone(delivered):
     book.code(row, ["Seats"])
 
     assert np.flatnonzero((book.table[:200] != before).any(axis=1)).tolist() == [row]
+
+
+def test_an_audit_that_is_finished_after_the_next_wave_came_is_not_called_a_correction():
+    study, book = begun(wave(200, 8), wave="March")
+    audit(book, 30)
+    book.audit(25)
+    study.add(wave(100, 9, first_id=1000), wave="April")
+    delivered = book.counts(wave="March")["share"]
+
+    while (item := book.next_text()).audit:
+        book.code(item.row, truth(item.text))
+
+    counts = book.counts(wave="March")
+    assert "corrected for the model's mistakes by an audit of 30 rows" in counts.attrs["about"]
+    assert "An audit of 25 rows came after their wave's themes" in counts.attrs["about"]
+    assert (counts["share"] - delivered).abs().max() <= 25 / 200
+    book.recode()
+    assert "by an audit of 55 rows" in book.counts(wave="March").attrs["about"]
+
+
+def test_the_interval_of_all_waves_allows_for_a_wave_that_has_no_audit(delivered):
+    study, book, later = delivered
+    study.add(later, wave="April")
+
+    pooled, march, april = (book.counts(wave=name) for name in (None, "March", "April"))
+
+    widths = [(own["high"] - own["low"])[THEMES] for own in (pooled, march, april)]
+    assert (widths[0] >= 0.95 * np.hypot(widths[1], widths[2]) / 2).all()
+    changes = book.tables().changes().loc[THEMES]
+    assert (changes["high"] <= (april["high"] - march["low"])[THEMES] + 1e-9).all()
+    assert (changes["low"] >= (april["low"] - march["high"])[THEMES] - 1e-9).all()
+
+
+def test_an_audit_of_a_wave_with_late_rows_draws_from_no_other_wave():
+    study, book = begun(wave(60, 8), wave="March")
+    study.add(wave(200, 9, first_id=1000), wave="April")
+    study.add(wave(40, 10, first_id=2000), wave="March")
+
+    audit(book, 40, wave="March")
+
+    rows = study.to_frame()
+    assert book.n_coded == 40
+    assert set(book.codes["text"]) <= set(rows["text"][rows["wave"] == "March"])
+
+
+def test_a_theme_that_is_added_after_a_wave_is_checked_by_the_earlier_audit(delivered):
+    study, book, later = delivered
+    study.add(later)
+
+    book.add_theme("Week", "last week")
+
+    while (item := book.next_text()).audit:
+        book.code(item.row, truth(item.text))
+    assert book.counts()["low"].notna().all()
 
 
 def test_a_waves_audit_holds_when_the_source_takes_the_wave_in(delivered):

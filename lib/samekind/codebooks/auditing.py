@@ -1,5 +1,6 @@
 """A codebook's audits: the respondents that were drawn, and the samples that their codes make."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -21,11 +22,16 @@ class Stratum(NamedTuple):
     is_member: Flags
     #: Mask of those that the sample was drawn from. The other members came later, and borrow it.
     could_be_drawn: Flags
-    #: Mask of those who were drawn, and whose texts are all coded.
-    is_checked: Flags
-    #: The entries of its first draw and its last; 0 if it has none.
+    #: For each who was drawn and whose texts are all coded, the entry by which both held; else 0.
+    checked_at: Ints
+    #: Mask of those who were drawn, and have a text that the user could not tell.
+    is_skipped: Flags
+    #: The entry of its first draw; 0 if it has none.
     first_draw: int
-    last_draw: int
+
+    @property
+    def is_checked(self) -> Flags:
+        return self.checked_at > 0
 
     @property
     def members(self) -> Ints:
@@ -46,10 +52,12 @@ class Audits:
         """Each respondent's texts in the base."""
         return self.coded.embedded.corpus.by_respondent.only(self.coded.answered)
 
-    def draw(self, n: int, arrivals: range, n_entries: int) -> list[tuple[int, int]]:
+    def draw(self, n: int, arrivals: Sequence[int], n_entries: int) -> list[tuple[int, int]]:
         """Return `n` more respondents of those who came with these entries, as `Draw` has them."""
         embedded, draws = self.coded.embedded, self.coded.book.draws
-        left = (self.holders.sizes > 0) & _among(self.coded.arrivals(), arrivals)
+        left = (self.holders.sizes > 0) & np.isin(self.coded.arrivals, arrivals)
+        if n and not left.any():
+            raise InputError("Nobody answered in that wave, so there is nothing to audit.")
         for own in draws:
             left[self._respondents(own) if own in self._open else self._settled(own)] = False
         if n and not left.any():
@@ -70,7 +78,7 @@ class Audits:
             texts = self._texts(self._respondents(draw))
             coded = [text for text in texts if text in manual and manual[text].whole]
             marks = book.marks(map(manual.__getitem__, coded), book.tree.ids, stated=True)
-            is_done = (marks != UNSAID).all(axis=1) | (draw.entry < book.kept_before)
+            is_done = (marks != UNSAID).all(axis=1) | (max(draw.entry, latest) < book.kept_before)
             done = {
                 t for t, ok in zip(coded, is_done, strict=True) if ok or manual[t].knew >= latest
             }
@@ -90,23 +98,29 @@ class Audits:
         Until then they borrow the sample of those who came before them.
         """
         draws = [draw for draw in self.coded.book.draws if draw.respondents]
-        arrivals = self.coded.arrivals() if draws else np.zeros(self.holders.n, np.intp)
-        alike: dict[tuple[int, ...], list[int]] = {}
+        arrivals = self.coded.arrivals if draws else np.zeros(self.holders.n, np.intp)
+        alike: dict[tuple[Draw, ...], list[int]] = {}
         for entry in np.unique(arrivals).tolist():
-            alike.setdefault(tuple(d.entry for d in draws if entry in d.arrivals), []).append(entry)
+            alike.setdefault(tuple(d for d in draws if entry in d.arrivals), []).append(entry)
         found: list[Stratum] = []
-        everyone = np.arange(self.holders.n)
-        for entries, came in alike.items():
-            own = np.isin(arrivals, came)
-            checked = own & np.isin(everyone, [one for e in entries for one in self._checked[e]])
-            n_needed = min(audit.ENOUGH, max(1, np.count_nonzero(self.holders.sizes[own])))
-            if found and checked.sum() < n_needed:
-                found[-1] = found[-1]._replace(is_member=found[-1].is_member | own)
+        for own_draws, came in alike.items():
+            own = self._stratum(np.isin(arrivals, came), own_draws)
+            n_answered = int(np.count_nonzero(self.holders.sizes[own.is_member]))
+            if found and own.is_checked.sum() < min(audit.ENOUGH, max(1, n_answered)):
+                found[-1] = found[-1]._replace(is_member=found[-1].is_member | own.is_member)
             else:
-                found.append(
-                    Stratum(own, own, checked, min(entries, default=0), max(entries, default=0))
-                )
+                found.append(own)
         return found
+
+    def _stratum(self, is_member: Flags, draws: Sequence[Draw]) -> Stratum:
+        checked_at, is_settled = np.zeros(len(is_member), np.intp), np.zeros_like(is_member)
+        for draw in reversed(draws):
+            checked = self._checked[draw.entry]
+            checked_at[checked] = np.maximum(draw.entry, self._coded_at[checked])
+            is_settled[self._settled(draw)] = True
+        is_skipped = is_member & is_settled & (checked_at == 0)
+        first = draws[0].entry if draws else 0
+        return Stratum(is_member, is_member, checked_at * is_member, is_skipped, first)
 
     @cached_property
     def _checked(self) -> dict[int, list[int]]:
@@ -131,6 +145,13 @@ class Audits:
         return self._count([t for t, code in self.coded.book.manual_codes.items() if code.whole])
 
     @cached_property
+    def _coded_at(self) -> Ints:
+        """The entry in which the user first coded the last of each respondent's texts."""
+        manual, entries = self.coded.book.manual_codes, np.zeros(len(self.coded.answered), np.intp)
+        entries[list(manual)] = [code.entry for code in manual.values()]
+        return self.holders.reduced(np.maximum, entries, 0)
+
+    @cached_property
     def _is_reached(self) -> Flags:
         """Mask of the respondents with a text that the user has coded or skipped."""
         return self._coded + self._count(list(self.coded.book.skipped.get(None, ()))) > 0
@@ -150,7 +171,3 @@ class Audits:
 
     def _texts(self, respondents: list[int]) -> list[int]:
         return self.holders.take(np.array(respondents, dtype=np.intp)).texts.tolist()
-
-
-def _among(entries: Ints, wanted: range) -> Flags:
-    return (wanted.start <= entries) & (entries < wanted.stop)

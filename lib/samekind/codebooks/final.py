@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from samekind._util.arrays import Flags, Floats, Ints
+from samekind.codebooks.accuracy import held_out_decisions
 from samekind.codebooks.auditing import Audits, Stratum
 from samekind.codebooks.learning import CodedTexts
 from samekind.coding import NO, UNSAID, YES, Marks, Prediction
 from samekind.corpus.holders import Holders
 from samekind.deliver.results import Errors
+from samekind.estimate.audit import ENOUGH
 from samekind.estimate.calibration import calibrate, estimate
 from samekind.estimate.cuts import Outline, apply_cuts, cut
 from samekind.estimate.respondents import Coding, Sample, any_text
@@ -133,20 +135,27 @@ class FinalThemes:
         )
         sample = Sample.of(matrix, stated.marks, checked)
         by_program = [text for text, code in coded.book.manual_codes.items() if code.by_program]
+        checked_at = stratum.checked_at[stratum.is_member][checked]
         is_kept = len(texts) and UNSAID not in self.kept[texts]
+        n_applied = np.sum(checked_at < (self._first_kept_at[texts].max() if is_kept else np.inf))
+        audited = matrix[checked]
         return Errors(
             stratum.members,
             calibrate(matrix, weights, before, now.marks, sample),
             sample,
-            any_text(matrix[checked], before.decisions),
+            partial(held_out_decisions, coded, model, audited, texts),
             ~in_frame,
-            any_text(matrix[checked], np.isin(texts, by_program)),
-            is_applied=not is_kept
-            or stratum.last_draw
-            < min(
-                (own.entry for own in coded.book.kept if own.entry > stratum.first_draw), default=0
-            ),
+            any_text(audited, np.isin(texts, by_program)),
+            int(n_applied) if n_applied >= min(ENOUGH, len(checked)) else 0,
+            int(np.sum(stratum.is_skipped[stratum.is_member] & (own.sizes > 0))),
         )
+
+    @cached_property
+    def _first_kept_at(self) -> Ints:
+        entries = np.zeros(len(self.coded.answered), np.intp)
+        for own in reversed(self.coded.book.kept):
+            entries[own.texts] = own.entry
+        return entries
 
     @cached_property
     def _marks(self) -> Marks:

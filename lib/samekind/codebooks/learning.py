@@ -41,11 +41,11 @@ class CodedTexts:
     book: BookState
     cached: CachedLearner
     searches: Searches
-    #: Masks of the texts that are set aside, and of those that are no answer.
-    aside: Flags
+    #: For each text, the entry that set it aside, or 0.
+    aside_at: Ints
     non_answers: Flags
-    #: Returns the number of the entry with which each respondent joined the base, or 0.
-    arrivals: Callable[[], Ints]
+    #: Returns the number of the entry with which each respondent joined the study's base, or 0.
+    came_with: Callable[[], Ints]
     #: Returns the codebook with its present themes, but without the codes from this entry on.
     before: Callable[[int], "CodedTexts"]
 
@@ -200,10 +200,27 @@ class CodedTexts:
 
     @cached_property
     def answered(self) -> Flags:
-        """Mask of the texts in the base. Any text joins it once the user gives it a theme."""
-        answered = ~(self.aside | self.non_answers)
-        answered[[text for text, code in self.book.manual_codes.items() if code.yes]] = True
-        return answered & self.in_scope
+        """Mask of the texts in the base."""
+        return (~(self.aside | self.non_answers) | (self._joined_at > 0)) & self.in_scope
+
+    @property
+    def aside(self) -> Flags:
+        return self.aside_at > 0
+
+    @cached_property
+    def arrivals(self) -> Ints:
+        """The number of the entry with which each respondent joined this codebook's base."""
+        by_code = self.embedded.corpus.by_respondent.reduced(np.maximum, self._joined_at, 0)
+        return np.maximum(self.came_with(), by_code)
+
+    @cached_property
+    def _joined_at(self) -> Ints:
+        """For each text that was left out until the user gave it a theme, that entry; else 0."""
+        found, is_out = np.zeros_like(self.aside_at), self.aside | self.non_answers
+        for text, code in self.book.manual_codes.items():
+            if is_out[text] and code.yes and code.given > self.aside_at[text]:
+                found[text] = code.entry if code.entry > self.aside_at[text] else code.given
+        return found
 
     def suggested(self, text: int) -> list[str]:
         """Return the full names of a text's themes, the likeliest first."""

@@ -146,7 +146,7 @@ def _about_matches(coded: CodedTexts, respondents: Respondents) -> dict[str, str
 def _about_waves(coded: CodedTexts, respondents: Respondents) -> dict[str, str]:
     if not coded.book.kept:
         return {}
-    kept = np.unique(respondents.wave[coded.arrivals() < coded.book.kept_before])
+    kept = np.unique(respondents.wave[coded.arrivals < coded.book.kept_before])
     names = some(f"“{respondents.waves[wave]}”" for wave in kept)
     said = "are as they were when the next wave was added, but for later codes and edits."
     return {"Waves": f"The themes in {names} {said}"} if names else {}

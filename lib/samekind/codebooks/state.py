@@ -1,6 +1,6 @@
 """A codebook as the log leaves it: its themes, and what each coder has said of each text."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -55,6 +55,8 @@ class Code(NamedTuple):
     knew: int = -1
     #: Whether a function gave it in the user's place.
     by_program: bool = False
+    #: The number of the entry that last gave it a theme, or all its themes.
+    given: int = 0
 
     @property
     def coder(self) -> str:
@@ -69,7 +71,7 @@ class Draw(NamedTuple):
     #: Each as one of their texts, and their place among the respondents who hold that text.
     respondents: tuple[tuple[int, int], ...]
     #: They were drawn from the respondents who came with these entries.
-    arrivals: range
+    arrivals: Sequence[int]
 
 
 class Kept(NamedTuple):
@@ -194,7 +196,7 @@ class BookState:
             yes = frozenset(alike.themes)
             said = self.left_open(known - set(alike.left_open) if alike.left_open else known, yes)
             first = codes[text].entry if text in codes and author is None else entry
-            codes[text] = Code(yes, said, first, True, as_of, by_program)
+            codes[text] = Code(yes, said, first, True, as_of, by_program, entry)
 
     def mark(self, theme: str, yeses: Iterable[int], noes: Iterable[int], entry: int) -> None:
         """Give texts the user's yes or no for one theme."""
@@ -211,7 +213,7 @@ class BookState:
             kept = old.yes if self.several else old.yes.intersection(below)
             yes = kept if not kept.isdisjoint(below) else kept | own
             said = self.left_open(old.said | own if self.several else self.tree.learnt_set, yes)
-            code = old._replace(yes=yes, said=said)
+            code = old._replace(yes=yes, said=said, given=entry)
             codes[text] = code if self.several else code._replace(whole=True, by_program=False)
 
     def rewrite(self, change: Callable[[Code], Code]) -> None:

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -42,15 +42,17 @@ class Errors:
 
     members: Ints
     calibration: Calibration
-    #: The audited members, and the themes that the model had given them before.
+    #: The audited members, and what returns the themes that the model gives them unseen.
     audit: Sample
-    decisions: Flags
+    decisions: Callable[[], Flags]
     #: Mask of the members who came after the audit was drawn.
     is_later: Flags
     #: Mask of the audited members whom a program coded.
     by_program: Flags
-    #: Whether its correction is in the rows. It is not if they were kept before it was made.
-    is_applied: bool = True
+    #: The audited members whose correction is in the rows: not those checked after these were kept.
+    n_applied: int = 0
+    #: The members who were drawn too, but whom the auditor skipped.
+    n_skipped: int = 0
 
     @classmethod
     def none(cls, holds: Flags) -> "Errors":
@@ -59,7 +61,18 @@ class Errors:
         exact = Coding(holds.astype(np.float16), holds, marks)
         calibration = calibrate(sparse.eye_array(n, format="csr"), np.ones(n), exact, marks, None)
         nobody = Sample(np.zeros(0, np.intp), marks[:0])
-        return cls(np.arange(n), calibration, nobody, holds[:0], np.zeros(n, bool), holds[:0, 0])
+        members, is_later = np.arange(n), np.zeros(n, bool)
+        return cls(members, calibration, nobody, lambda: holds[:0], is_later, holds[:0, 0])
+
+    def tally(self, holds: Flags, weights: Floats, groups: Any, rest: bool, level: float) -> Tally:
+        """Count the members. Those who came later may differ from the audited, so count apart."""
+        if self.calibration.marks.shape[1] > holds.shape[1]:
+            holds = np.column_stack([holds, ~holds.any(axis=1)])
+        skipped = self.n_skipped / max(self.n_skipped + len(self.audit.respondents), 1)
+        parts = [weights * own for own in (~self.is_later, self.is_later)]
+        counted = partial(tally, self.calibration, holds, rest=rest, level=level, skipped=skipped)
+        tallies = (counted(own, groups) for own in parts if own.any() or own is parts[0])
+        return reduce(operator.add, tallies)
 
 
 class Map(NamedTuple):
@@ -183,12 +196,9 @@ class Base:
         """
         parts = []
         for own in self.errors or self.results.errors():
-            holds = self.results.holds[own.members]
-            if own.calibration.marks.shape[1] > holds.shape[1]:
-                holds = np.column_stack([holds, ~holds.any(axis=1)])
+            holds, weights = self.results.holds[own.members], self.weights[own.members]
             members = None if groups is None else groups[:, own.members]
-            weights, level = self.weights[own.members], self.delivery.level
-            parts.append(tally(own.calibration, holds, weights, members, rest=rest, level=level))
+            parts.append(own.tally(holds, weights, members, rest, self.delivery.level))
         return reduce(operator.add, parts).of_themes(len(self.results.categories))
 
     @property

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Floats
+from samekind.coding import UNSAID
 from samekind.deliver.results import Base
 from samekind.errors import InputError, count
 from samekind.estimate import shares
@@ -17,6 +18,7 @@ UNCORRECTED = (
     "The shares are uncorrected: they count the model's codes, mistakes included. An audit "
     "corrects them and gives intervals."
 )
+_ALL_BY_HAND = "Every response has a code of its own, so there is nothing to correct."
 
 
 def counts(base: Base) -> pd.DataFrame:
@@ -60,18 +62,25 @@ def about_intervals(base: Base) -> str:
 def about_audit(base: Base) -> str:
     """Say how the shares were corrected, and what their intervals are for."""
     noun, n_used = base.respondents.noun, _n_used(base)
-    said = [UNCORRECTED]
-    if n_used:
-        how = "are corrected for the model's mistakes"
-        if not all(own.is_applied for own in base.errors):
-            how = "of an earlier wave were kept as they were, and are only checked"
-        said = [f"The shares {how} by an audit of {count(n_used, noun)} drawn at random."]
+    used = [own for own in base.errors if own.calibration.n_audited.any()]
+    said = [] if used else [_ALL_BY_HAND if _is_all_coded(base) else UNCORRECTED]
+    if n_applied := sum(own.n_applied for own in used):
+        said.append(
+            "The shares are corrected for the model's mistakes by an audit of "
+            f"{count(n_applied, noun)} drawn at random."
+        )
+    if n_used > n_applied:
+        said.append(
+            f"An audit of {count(n_used - n_applied, noun)} came after their wave's themes were "
+            "kept. It sets the intervals, and corrects no share until the wave is recoded."
+        )
+    if n_skipped := sum(own.n_skipped for own in used):
+        said.append(f"The auditor skipped {n_skipped:,} more, which widens the intervals.")
     said.append(about_intervals(base))
     if n_unused := base.n_audited - n_used:
         said.append(
-            f"An audit of {count(n_unused, noun)} so far changes nothing until it has {ENOUGH}."
+            f"An audit of {count(n_unused, noun)} so far corrects nothing until it has {ENOUGH}."
         )
-    used = [own for own in base.errors if own.calibration.n_audited.any()]
     if n_by_program := sum(int(own.by_program.sum()) for own in used):
         said.append(f"A program, and no person, coded {n_by_program:,} of the audited {noun}s.")
     n_themes = len(base.results.categories)
@@ -89,10 +98,10 @@ def about_audit(base: Base) -> str:
 
 
 def accuracy(base: Base) -> pd.DataFrame:
-    """Return each theme's precision and recall, as they were when the audit was drawn."""
+    """Return each theme's precision and recall, on audited texts that the model has not seen."""
     errors, n_themes = base.errors, len(base.results.categories)
     audited = np.concatenate([own.members[own.audit.respondents] for own in errors])
-    decisions = np.vstack([own.decisions[:, :n_themes] for own in errors])
+    decisions = np.vstack([own.decisions()[:, :n_themes] for own in errors])
     sample = Sample(audited, np.vstack([own.audit.marks[:, :n_themes] for own in errors]))
     columns: dict[str, Floats] = {}
     for name, measure in {"precision": shares.precision, "recall": shares.recall}.items():
@@ -104,7 +113,10 @@ def accuracy(base: Base) -> pd.DataFrame:
 
 
 def more_needed(base: Base, width: Any) -> "pd.Series[Any]":
-    """Return about how many more audited respondents make each interval of coding this wide."""
+    """Return about how many more audited respondents make each interval of coding this wide.
+
+    An audit draws from everyone, so with a filter only some of them will be in the base.
+    """
     if not (isinstance(width, float) and 0 < width < 1):
         raise InputError(f"width is {width!r:.80}. Give a share, such as 0.1 for 10 points.")
     if not (n_used := _n_used(base)):
@@ -121,3 +133,8 @@ def percent(level: float) -> str:
 def _n_used(base: Base) -> int:
     """Count the respondents of the audits that are large enough to correct anything."""
     return sum(int(own.calibration.n_audited.max(initial=0)) for own in base.errors)
+
+
+def _is_all_coded(base: Base) -> bool:
+    marks = (own.calibration.marks[base.counted[own.members]] for own in base.errors)
+    return not any(UNSAID in own for own in marks)

@@ -40,7 +40,8 @@ def compare(one: Tally, other: Tally) -> tuple[Floats, Flags]:
 def change(before: Tally, after: Tally, *, coding: bool = True, sampling: bool = False) -> Estimate:
     """Return the counted change from one group to another, with an interval as `interval` gives.
 
-    The sampling's part is Newcombe's (1998) interval for a difference of proportions.
+    The coding's part stays within what the two groups' own intervals allow. The sampling's part is
+    Newcombe's (1998) interval for a difference of proportions.
     """
     counted, expected = _differences(after, before)
     down = up = np.zeros_like(counted)
@@ -51,6 +52,8 @@ def change(before: Tally, after: Tally, *, coding: bool = True, sampling: bool =
         least = after.per_base(after.least) - before.per_base(before.most)
         most = after.per_base(after.most) - before.per_base(before.least)
         half = np.where((before.unaudited + after.unaudited == 0) | (least == most), half, np.nan)
+        old, new = interval(before), interval(after)
+        least, most = np.fmax(least, new.low - old.high), np.fmin(most, new.high - old.low)
         centres = np.array([counted, expected, expected / _attenuation(before, after)])
         down = counted - np.maximum(centres.min(axis=0) - half, least)
         up = np.minimum(centres.max(axis=0) + half, most) - counted

@@ -112,12 +112,14 @@ def tally(
     *,
     rest: bool = False,
     level: float = LEVEL,
+    skipped: float = 0,
 ) -> Tally:
     """Count `holds`, which is respondents by themes, in each group of one wave.
 
     `weights` is 0 outside the base, and need not be those of the calibration. `groups` is groups by
     respondents, and they may overlap. Left out, the base is the one group. With `rest`, each group
-    stands for all others in the base.
+    stands for all others in the base. `skipped` is the share of the audit's draw that got no code:
+    the model may be wrong about all who are like those.
     """
     if not 0 < level < 1:
         raise ValueError(f"The level is {level}, which is not between 0 and 1.")
@@ -147,7 +149,7 @@ def tally(
     ends = ((1 - level) / 2, 0.5, (1 + level) / 2)
     low, middle, high = (at_quantile(posterior, totals, end) for end in ends)
     z, noise = ndtri((1 + level) / 2), at_quantile(posterior, noises, 0.5)
-    unseen = UNSEEN * z**2 * mass[..., :N_BINS].sum(axis=-1) / _audit_size(calibration)
+    unseen = (UNSEEN * z**2 / _audit_size(calibration) + skipped) * mass[..., :N_BINS].sum(axis=-1)
     either_end = z**2 * noise + unseen**2
 
     # The slope of a total against the shift turns the shift's errors into the total's.

@@ -388,18 +388,17 @@ class Codebook:
         """
         with self._handle.lock:
             base = self._findings(choices, first_mention).base
+            found = shares.counts(base)
             if first_mention:
-                counts = shares.counts(base)
-                counts.attrs["about"] = (
-                    f"{base.about} {FIRST_MENTIONS} {shares.about_intervals(base)}".strip()
-                )
-                return counts
-            if not base.n_audited and shares.UNCORRECTED not in self._handle.notes:
+                said = f"{base.about} {FIRST_MENTIONS} {shares.about_intervals(base)}"
+                found.attrs["about"] = said.strip()
+            is_uncorrected = shares.UNCORRECTED in found.attrs["about"]
+            if is_uncorrected and shares.UNCORRECTED not in self._handle.notes:
                 self._handle.note(shares.UNCORRECTED)
-            return shares.counts(base)
+            return found
 
     def accuracy(self, **choices: Any) -> pd.DataFrame:
-        """Return the precision and recall of the model that was audited, with intervals."""
+        """Return the precision and recall of the model on the audited texts, with intervals."""
         with self._handle.lock:
             return shares.accuracy(self._audited(choices))
 

@@ -32,7 +32,8 @@ from samekind.study.pair_trust import PairTrust
 
 
 class LeftOut(NamedTuple):
-    aside: Flags
+    #: For each text, the entry that set it aside, or 0.
+    aside_at: Ints
     non_answers: Flags
 
 
@@ -177,15 +178,16 @@ class Replay:
 
     @cached_property
     def left_out(self) -> LeftOut:
-        """Masks of the texts that are set aside, and of the non-answers. A move ends either."""
-        aside, nothing = np.zeros(len(self.embedded.corpus), bool), self.embedded.non_answers.copy()
-        moves = (e.event for e in self.log.standing if isinstance(e.event, Move | SetAside))
-        for _, step in (own for move in moves for own in move.steps(self.positions) or []):
-            if isinstance(step, edits.MoveTexts | edits.SetAside):
-                aside[list(step.texts)] = isinstance(step, edits.SetAside)
-            if isinstance(step, edits.MoveTexts):
-                nothing[list(step.texts)] = step.to.id == non_answers.GROUP.id
-        return LeftOut(aside, nothing)
+        """The texts that are set aside, and the non-answers. A move ends either."""
+        nothing = self.embedded.non_answers.copy()
+        aside_at = np.zeros(len(nothing), np.intp)
+        for entry in (e for e in self.log.standing if isinstance(e.event, Move | SetAside)):
+            for _, step in entry.event.steps(self.positions) or []:
+                if isinstance(step, edits.MoveTexts | edits.SetAside):
+                    aside_at[list(step.texts)] = entry.number * isinstance(step, edits.SetAside)
+                if isinstance(step, edits.MoveTexts):
+                    nothing[list(step.texts)] = step.to.id == non_answers.GROUP.id
+        return LeftOut(aside_at, nothing)
 
     def new_keys(self, later: EmbeddedCorpus) -> tuple[str, ...]:
         """Return the keys that `later` has beyond these texts, if a codebook may need to know."""

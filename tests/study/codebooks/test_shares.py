@@ -1,5 +1,7 @@
 """Audits of a codebook, and the shares that they correct."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -169,3 +171,56 @@ def test_two_draws_are_both_asked_and_a_tiny_third_counts_too(book):
     audited(book, 1)
 
     assert "audit of 41 rows" in book.counts().attrs["about"]
+
+
+def test_audited_rows_that_are_set_aside_leave_the_base_until_they_are_coded_again(study, book):
+    audited(book, 120)
+    n_left = int((book.codes.index >= 200).sum())
+
+    study.set_aside(range(200))
+
+    counts = book.counts()
+    assert "the 400 rows that answered, of 600 (200 set aside)" in counts.attrs["about"]
+    assert counts["low"].item() <= TRUTH[200:].mean() <= counts["high"].item()
+    assert book.table["Theme"][:200].isna().all()
+    assert 60 < int(re.search(r"audit of (\d+)", counts.attrs["about"])[1]) <= n_left
+
+    book.code(range(200), ["Theme"])
+
+    again = book.counts()
+    assert "all 600 rows" in again.attrs["about"]
+    assert again["rows"].item() == pytest.approx(counts["rows"].item() + 200, abs=5)
+
+
+def test_skipped_audit_rows_are_stated_and_widen_the_interval(book):
+    book.audit(120)
+    n_skipped = 0
+    while (item := book.next_text()) and item.audit:
+        is_hard = int(item.text) >= 200 and bool(ask(item.text))
+        book.code(item.row, None if is_hard else ask(item.text))
+        n_skipped += is_hard
+
+    counts = book.counts()
+
+    assert f"The auditor skipped {n_skipped} more" in counts.attrs["about"]
+    assert counts["high"].item() >= TRUTH.mean()
+
+
+def test_accuracy_is_the_latest_models_on_texts_that_it_has_not_seen(study):
+    book = study.add_codebook("Topics", ["Theme"])
+    audited(book, 20)
+    book.code(np.flatnonzero(TRUTH), ["Theme"])
+    book.code(np.flatnonzero(~TRUTH), [])
+    audited(book, 130)
+
+    found = book.accuracy().loc["Theme"]
+
+    # The first blob is learnt. The quarter of the second cannot be, though all of it is coded.
+    assert found["recall low"] < 200 / 250 < found["recall high"] < 0.97
+
+
+def test_a_codebook_that_is_all_coded_does_not_call_its_shares_uncorrected(book):
+    book.code(np.flatnonzero(TRUTH), ["Theme"])
+    book.code(np.flatnonzero(~TRUTH), [])
+
+    assert "nothing to correct" in book.counts().attrs["about"]

@@ -195,28 +195,28 @@ class DrawAudit(BookEvent, frozen=True):
     #: One text of each respondent, and their place among those who hold it.
     texts: Keys
     places: tuple[int, ...]
-    #: They are of those who came from entry `since` to before `until`, or else before this one.
+    #: They are of those who came with the entries `among`, or else from entry `since` on.
     since: int = 0
-    until: int | None = None
+    among: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, session: "Session", book: BookState, n: int, wave: Any) -> "DrawAudit":
         """Draw from one wave, or else from all that do not keep their themes."""
-        since, until, corpus = book.kept_before, None, session.embedded.corpus
+        coded, corpus = session.coded(book), session.embedded.corpus
+        among: tuple[int, ...] = ()
         if wave is not None:
             is_own = corpus.rows.wave_of_respondent == corpus.rows.find_wave(wave)
-            shares = pd.Series(is_own).groupby(session.replay.arrivals).mean()
-            entries = shares.index[shares >= min(0.5, shares.max())]
-            since, until = int(entries.min()), int(entries.max()) + 1
-        arrivals = range(since, until or len(session.log) + 1)
-        drawn = Audits(session.coded(book)).draw(n, arrivals, len(session.log))
-        texts = corpus.keys_of(text for text, _ in drawn)
-        return cls(book.id, texts, tuple(place for _, place in drawn), since, until)
+            shares = pd.Series(is_own).groupby(coded.arrivals).mean()
+            among = tuple(shares.index[shares >= min(0.5, shares.max())].tolist())
+        arrivals = among or range(book.kept_before, len(session.log) + 1)
+        drawn = Audits(coded).draw(n, arrivals, len(session.log))
+        texts, places = corpus.keys_of(text for text, _ in drawn), tuple(own for _, own in drawn)
+        return cls(book.id, texts, places, 0 if among else book.kept_before, among)
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         drawn = zip(self.texts, self.places, strict=False)
         found = ((text, place) for key, place in drawn for text in positions.of([key]))
-        book.draws.append(Draw(entry, tuple(found), range(self.since, self.until or entry)))
+        book.draws.append(Draw(entry, tuple(found), self.among or range(self.since, entry)))
 
     def describe(self, session: "Session") -> str:
         return (
