@@ -362,7 +362,8 @@ def test_a_waves_audit_holds_when_the_source_takes_the_wave_in(delivered):
     both = study.to_frame()[later.columns]
     _, book = begun(both, book.several, path=study.path)
 
-    assert len(book.study.waves) == 1
+    assert book.study.waves == ["March", "table 2"]
+    assert "audit of 100 rows" in book.counts(wave="table 2").attrs["about"]
     assert "audit of 130 rows" in book.counts().attrs["about"]
     np.testing.assert_allclose(book.counts()["share"], counts["share"], atol=0.03)
 

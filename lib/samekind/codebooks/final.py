@@ -135,9 +135,8 @@ class FinalThemes:
         )
         sample = Sample.of(matrix, stated.marks, checked)
         by_program = [text for text, code in coded.book.manual_codes.items() if code.by_program]
-        checked_at = stratum.checked_at[stratum.is_member][checked]
-        is_kept = len(texts) and UNSAID not in self.kept[texts]
-        n_applied = np.sum(checked_at < (self._first_kept_at[texts].max() if is_kept else np.inf))
+        kept_at = self._kept_at(own.texts[in_frame[own.holders]])
+        n_applied = int(np.sum(stratum.checked_at[stratum.is_member][checked] < kept_at))
         audited = matrix[checked]
         return Errors(
             stratum.members,
@@ -146,16 +145,18 @@ class FinalThemes:
             partial(held_out_decisions, coded, model, audited, texts),
             ~in_frame,
             any_text(audited, np.isin(texts, by_program)),
-            int(n_applied) if n_applied >= min(ENOUGH, len(checked)) else 0,
+            n_applied if n_applied >= min(ENOUGH, len(checked)) else 0,
             int(np.sum(stratum.is_skipped[stratum.is_member] & (own.sizes > 0))),
         )
 
-    @cached_property
-    def _first_kept_at(self) -> Ints:
+    def _kept_at(self, texts: Ints) -> float:
+        """Return the entry since which these texts keep their themes; infinite if some do not."""
+        if not len(texts) or UNSAID in self.kept[texts]:
+            return np.inf
         entries = np.zeros(len(self.coded.answered), np.intp)
         for own in reversed(self.coded.book.kept):
             entries[own.texts] = own.entry
-        return entries
+        return int(entries[texts].max())
 
     @cached_property
     def _marks(self) -> Marks:

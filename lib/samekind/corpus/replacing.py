@@ -60,7 +60,8 @@ def with_source(old: Corpus, source: Corpus, cut: Callable[[Corpus], Corpus], no
     `cut` turns a corpus of whole texts into the study's units.
     """
     first, *added = old.parts()
-    taken_in = first.tables[0].taken_in
+    taken_in, wave = first.tables[0].taken_in, source.tables[0].wave or first.tables[0].wave
+    source = replace(source, tables=(replace(source.tables[0], wave=wave),))
     if not added and taken_in is None:
         return Corpus.joined([source], like=old)
     if source.layout != first.layout:

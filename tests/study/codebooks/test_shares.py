@@ -52,7 +52,7 @@ def test_an_audit_corrects_a_share_for_what_the_model_cannot_see(book):
     assert 1 / 3 < found["low"] < TRUTH.mean() < found["high"]
     assert "audit of 250 rows" in book.counts().attrs["about"]
     accuracy = book.accuracy().loc["Theme"]
-    assert accuracy["precision"] == 1
+    assert accuracy["precision"] > 0.95  # a few of the second blob are guessed from its quarter
     assert accuracy["recall low"] < 200 / 250 < accuracy["recall high"] < 1
 
 
@@ -182,7 +182,7 @@ def test_audited_rows_that_are_set_aside_leave_the_base_until_they_are_coded_aga
     counts = book.counts()
     assert "the 400 rows that answered, of 600 (200 set aside)" in counts.attrs["about"]
     assert counts["low"].item() <= TRUTH[200:].mean() <= counts["high"].item()
-    assert book.table["Theme"][:200].isna().all()
+    assert study.to_frame()["Topics: Theme"][:200].isna().all()
     assert 60 < int(re.search(r"audit of (\d+)", counts.attrs["about"])[1]) <= n_left
 
     book.code(range(200), ["Theme"])
