@@ -69,7 +69,8 @@ def ask(
         elif task == "subgroup-names":
             table = opened.suggest_names(coder, subgroups=True)
         elif task == "themes":
-            table = opened.propose_codebook(coder, instructions).set_index("name")
+            table = opened.propose_codebook(coder, instructions)
+            table = table.set_index("name")[["description"]]
         elif book is None:
             raise InputError("A trial is of a codebook. Name one with --codebook.")
         else:

@@ -5,18 +5,13 @@ import pandas as pd
 
 from samekind import coding
 from samekind._util.arrays import Flags, Ints
-from samekind.active import Geometry, first_groups
 from samekind.codebooks import choosing
+from samekind.codebooks.drafting import draft
+from samekind.codebooks.found_themes import GENERAL
 from samekind.codebooks.learning import CodedTexts
-from samekind.codebooks.tree import one_level
 from samekind.coding import UNSAID, checks
-from samekind.features.graph import neighbour_graph
-from samekind.groups.names import Taken, namer_of
+from samekind.groups.grouped import GroupedTexts
 
-# A new theme is suggested for at least this many texts.
-MIN_FOR_THEME = 3
-# Where there is room for more suggestions, there is one for this many texts.
-TEXTS_TO_A_THEME = 20
 N_EXAMPLES = 3
 # With several themes, a text has its likeliest even below this chance, but does not fit it.
 FITTING = 0.5
@@ -57,30 +52,25 @@ def fit_no_theme(coded: CodedTexts, texts: Ints, strangers: Flags | None) -> Int
     return texts[coded.answered[texts] & (is_guess | ~found.decisions.any(axis=1))]
 
 
-def new_themes(coded: CodedTexts, strangers: Flags | None, n: int) -> pd.DataFrame:
-    """Group the texts that fit no theme as a study's first groups are, and name the largest."""
+def new_themes(
+    coded: CodedTexts, grouped: GroupedTexts, strangers: Flags | None, n: int
+) -> pd.DataFrame:
+    """Draft themes for the texts that fit none, the largest first."""
     embedded, corpus = coded.embedded, coded.embedded.corpus
     texts = fit_no_theme(coded, np.arange(embedded.n_sample), strangers)
-    groups: list[Ints] = []
-    if len(texts) >= MIN_FOR_THEME:
-        points, seed = embedded.geometry.points[texts], embedded.settings.random_state
-        geometry = Geometry(points, neighbour_graph(points))
-        labels = first_groups(geometry, None if len(texts) > 4 * MIN_FOR_THEME else 1, seed)
-        # Many leftovers make a few vague groups, of which none is a theme.
-        if (n_finer := min(n, len(texts) // TEXTS_TO_A_THEME)) > len(np.unique(labels)):
-            labels = first_groups(geometry, n_finer, seed)
-        for label in np.unique(labels):
-            blend = geometry.blend[labels == label]
-            groups.append(texts[labels == label][np.argsort(-blend @ blend.sum(axis=0))])
-    groups = [group for group in groups if len(group) >= MIN_FOR_THEME]
-    groups = sorted(groups, key=lambda group: -corpus.copies[group].sum())[:n]
-    namer, taken, rows = namer_of(embedded), Taken(coded.book.tree.full_names.values()), []
-    for group, words in zip(groups, namer.keywords.of(groups) if groups else [], strict=True):
-        name = one_level(taken.first_free(namer.choices(np.sort(group))))
-        examples = [corpus.as_typed(text) for text in group[:N_EXAMPLES]]
-        positions = corpus.index(group).tolist()
-        rows.append((name, corpus.copies[group].sum(), ", ".join(words), examples, positions))
-    return pd.DataFrame(rows, columns=["name", "size", "keywords", "examples", "rows"])
+    drafted = draft(grouped, texts, n, (theme.name for theme in coded.book.tree))
+    rows = [
+        (
+            own.name.removesuffix(GENERAL),
+            corpus.copies[own.texts].sum(),
+            own.description,
+            [corpus.as_typed(text) for text in own.texts[:N_EXAMPLES]],
+            corpus.index(own.texts).tolist(),
+        )
+        for own in drafted.themes
+    ]
+    table = pd.DataFrame(rows, columns=["name", "size", "keywords", "examples", "rows"])
+    return table.sort_values("size", ascending=False, kind="stable", ignore_index=True)
 
 
 def confusions(coded: CodedTexts) -> pd.DataFrame:

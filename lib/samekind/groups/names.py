@@ -1,6 +1,6 @@
 """Name a group of texts by a short phrase that they share, such as "waiting for a refund"."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations, count
@@ -16,7 +16,7 @@ from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.features import language
 from samekind.features.words import WordCounts, words
 from samekind.groups.keywords import Keywords, are_inflections
-from samekind.groups.phrases import PARTICLES, Phrase, PhraseFinder
+from samekind.groups.phrases import PARTICLES, Phrase, PhraseFinder, nominal, shared, spelling
 
 NAME_CHARACTERS = 60
 # Phrases are read in this many texts of a group, which by their order are a random sample.
@@ -46,11 +46,14 @@ class Taken:
     def __init__(self, names: Iterable[str] = ()) -> None:
         self._keys = {key for name in names for key in _keys(name)}
 
+    def is_free(self, name: str) -> bool:
+        return self._keys.isdisjoint(_keys(name))
+
     def first_free(self, choices: Iterable[str]) -> str:
         """Take the first of these names that is free, or else the first with a number."""
         tried = []
         for name in choices:
-            if self._keys.isdisjoint(_keys(name)):
+            if self.is_free(name):
                 self._keys.update(_keys(name))
                 return name
             tried.append(name)
@@ -62,8 +65,12 @@ class Taken:
 
 @lru_cache(maxsize=4096)
 def _keys(name: str) -> tuple[str, str]:
-    stems = {word.removesuffix("s")[:6] for word in words(name) if word not in _plain_words()}
-    return name.casefold(), " ".join(sorted(stems)) or name.casefold()
+    return name.casefold(), " ".join(sorted(stems_of(name))) or name.casefold()
+
+
+def stems_of(name: str) -> set[str]:
+    """Return the beginnings of a name's content words."""
+    return {word.removesuffix("s")[:6] for word in words(name) if word not in _plain_words()}
 
 
 @lru_cache(maxsize=1)
@@ -75,6 +82,7 @@ class _Candidate(NamedTuple):
     score: float
     name: str
     content: tuple[str, ...]
+    nominal: float
 
 
 class Namer:
@@ -90,7 +98,7 @@ class Namer:
         if any("@" in text or "＠" in text for text in sample):
             counted = WordCounts.of(list(map(_PRIVATE, sample)))
         self.keywords = Keywords(counted.without(stop_words))
-        self._reading = PhraseFinder(stop_words, codes)
+        self.reading = PhraseFinder(stop_words, codes)
         # Counted in the source alone, so that adding rows changes no name.
         rows = corpus.saved_texts[: len(corpus.tables[0].responses)]
         self._copies = np.bincount(rows[rows >= 0], minlength=len(corpus)).clip(1)
@@ -119,7 +127,7 @@ class Namer:
         if not len(sample := texts[texts < len(self._points)]):
             return [self._start_of(texts[0])]
         read = sample[:MAX_READ]
-        phrases = self._reading.phrases([self._texts[text] for text in read])
+        phrases = self.reading.phrases([self._texts[text] for text in read])
         scores = self.keywords.scores(sample, among, within)
         found = list(_names(_candidates(phrases, scores), phrases))
         points, copies = self._points[sample], self._copies[sample]
@@ -147,19 +155,15 @@ def namer_of(embedded: EmbeddedCorpus) -> Namer:
 
 def _candidates(phrases: list[list[Phrase]], scores: dict[str, float]) -> list[_Candidate]:
     """Return the phrases that texts share, the best first. Ties go to the one that is met first."""
-    n_texts = Counter(key for own in phrases for key in dict.fromkeys(p.words for p in own))
-    uses: dict[tuple[str, ...], list[Phrase]] = defaultdict(list)
-    for phrase in (phrase for own in phrases for phrase in own if n_texts[phrase.words] > 1):
-        uses[phrase.words].append(phrase)
     found = []
-    for key, own in uses.items():
+    for own in (list(uses.values()) for uses in shared(phrases, 2)):
         content = own[0].content
-        score = sum(scores.get(word, 0) for word in content) * n_texts[key] ** SUPPORT_POWER
+        score = sum(scores.get(word, 0) for word in content) * len(own) ** SUPPORT_POWER
         if score <= 0 or any(are_inflections(*pair) for pair in combinations(content, 2)):
             continue
         score *= LONE_WORD if len(content) == 1 else 1
         score *= LONE_WORD if _is_fragment(own, scores) else 1
-        found.append(_Candidate(score, _spelling(own), content))
+        found.append(_Candidate(score, spelling(own), content, nominal(own)))
     return sorted(found, key=lambda candidate: -candidate.score)
 
 
@@ -169,14 +173,6 @@ def _is_fragment(uses: list[Phrase], scores: dict[str, float]) -> bool:
         if word in scores and n >= FRAGMENT * len(uses):
             return True
     return 2 * sum(use.after in PARTICLES for use in uses) > len(uses)
-
-
-def _spelling(uses: list[Phrase]) -> str:
-    """Return the commonest spelling, without a capital that only begins a sentence."""
-    if inside := [use.written for use in uses if not use.is_first]:
-        return max(Counter(inside).items(), key=lambda pair: (pair[1], pair[0].islower()))[0]
-    written = Counter(use.written for use in uses).most_common(1)[0][0]
-    return written.lower() if written[1:].islower() else written
 
 
 def _names(candidates: list[_Candidate], phrases: list[list[Phrase]]) -> Iterator[str]:

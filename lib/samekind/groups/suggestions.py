@@ -1,4 +1,4 @@
-"""A language model's names, descriptions and themes. They change nothing until taken up."""
+"""A language model's names and descriptions. They change nothing until taken up."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,16 +8,13 @@ import pandas as pd
 
 from samekind._util.arrays import Ints
 from samekind.corpus import Corpus
-from samekind.errors import InputError, Note
+from samekind.errors import Note
 from samekind.groups.grouped import GroupedTexts
 from samekind.groups.grouping import Group
 from samekind.llm import Chat, prompts
 
 # The texts that stand for a group or a theme are spread over its more typical half.
 N_TEXTS = 8
-# A codebook is proposed from at most this many groups, and about this many texts of them in all.
-MAX_GROUPS = 40
-N_TEXTS_IN_ALL = 60
 
 
 def group_names(grouped: GroupedTexts, model: Any, note: Note) -> pd.DataFrame:
@@ -46,22 +43,6 @@ def subgroup_names(grouped: GroupedTexts, model: Any, note: Note) -> pd.DataFram
     table.insert(1, "name", [fine.names[own.number] for own in fine.subgroups])
     table["suggested"] = table["suggested"].mask(np.array([bool(own.name) for own in samples]))
     return table
-
-
-def codebook(grouped: GroupedTexts, model: Any, aim: Any, note: Note) -> pd.DataFrame:
-    """Propose themes for an aim, from the largest groups."""
-    if not isinstance(aim, str) or not aim.strip():
-        raise InputError(
-            "A codebook is proposed for an aim. Say in a sentence what you want to know."
-        )
-    groups = _largest_first(grouped)[:MAX_GROUPS]
-    n_each = max(1, N_TEXTS_IN_ALL // max(len(groups), 4))
-    samples = [_of_group(grouped, group, n_each) for group in groups]
-    with Chat.begun(model, "Proposing themes", 1, _n_texts(samples), note) as chat:
-        (themes,) = chat.answers([prompts.codebook(aim.strip(), samples)])
-    if themes is None:
-        raise InputError(f"{model.name} proposed no codebook: {chat.last_fault}.")
-    return pd.DataFrame([(t.name, t.description) for t in themes], columns=["name", "description"])
 
 
 def named(model: Any, samples: list[prompts.Sample], index: pd.Index, note: Note) -> pd.DataFrame:

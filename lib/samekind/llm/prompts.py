@@ -13,6 +13,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import msgspec
 
 Answer = TypeVar("Answer", covariant=True)
+AnyNamed = TypeVar("AnyNamed", bound="Named")
 
 # Of a longer text only the start is sent.
 TEXT_CHARACTERS = 2_000
@@ -54,13 +55,18 @@ class Named(msgspec.Struct):
     description: str
 
 
+class Proposed(Named):
+    #: The names of the draft's themes that it stands for.
+    drafted: tuple[str, ...] = ()
+
+
 class Sample(NamedTuple):
     """What stands for a group or a theme."""
 
     keywords: Sequence[str]
     texts: Sequence[str]
     name: str = ""
-    #: For a sub-group, the name of its group.
+    #: For a sub-group or a theme, the name of its group or its parent.
     part_of: str = ""
 
     def as_json(self) -> dict[str, Any]:
@@ -80,7 +86,7 @@ class _Verdict(msgspec.Struct):
 
 
 class _Proposal(msgspec.Struct):
-    themes: list[Named]
+    themes: list[Proposed]
 
 
 def code(
@@ -152,31 +158,36 @@ def name(sample: Sample) -> Prompt[Named]:
     return Prompt(task, [sample.as_json()], _named(), read)
 
 
-def codebook(aim: str, samples: Sequence[Sample]) -> Prompt[list[Named]]:
-    """Ask for themes that serve an aim, given the groups that the texts fall into."""
+def codebook(aim: str, draft: Sequence[Sample]) -> Prompt[list[Proposed]]:
+    """Ask for a draft's themes, worded and tidied for an aim."""
     task = (
-        "You are shown the groups that some texts fall into, the largest first. Propose a codebook "
-        "for these texts: 5 to 20 themes that do not overlap, each with a short name and one "
-        "sentence on which texts have it. Write in the analyst's language.\n"
+        "You are shown the themes of a draft codebook for some texts. Word and tidy it: give each "
+        "theme a short noun phrase as its name and one sentence on which texts have it, merge "
+        "themes that overlap, and drop or add some where the aim calls for that. In `drafted`, "
+        "list the present names that a theme stands for. Write in the analyst's language.\n"
         f"The analyst wants to know: {aim}"
     )
 
-    def read(content: str) -> list[Named]:
+    def read(content: str) -> list[Proposed]:
         themes = map(_tidied, msgspec.json.decode(content, type=_Proposal).themes[:MAX_PROPOSED])
         if not (by_name := {theme.name.casefold(): theme for theme in themes}):
             raise ValueError("no themes")
         return list(by_name.values())
 
-    schema = _object(themes=_list(_named(), MAX_PROPOSED) | {"minItems": 1})
-    return Prompt(task, [{"groups": [sample.as_json() for sample in samples]}], schema, read)
+    theme = _object(**_named()["properties"], drafted=_list({"type": "string"}, len(draft)))
+    schema = _object(themes=_list(theme, MAX_PROPOSED) | {"minItems": 1})
+    return Prompt(task, [{"draft": [sample.as_json() for sample in draft]}], schema, read)
 
 
-def _tidied(named: Named) -> Named:
+def _tidied(named: AnyNamed) -> AnyNamed:
     """Put each on one line, and keep a name from reading as a theme under a parent."""
     name, description = (" ".join(words.split()) for words in (named.name, named.description))
     if not any(map(str.isalnum, name := name[:NAME_CHARACTERS].strip())):
         raise ValueError("no name")
-    return Named(name.replace(">", "›").replace("＞", "›"), description[:DESCRIPTION_CHARACTERS])
+    name = name.replace(">", "›").replace("＞", "›")
+    return msgspec.structs.replace(
+        named, name=name, description=description[:DESCRIPTION_CHARACTERS]
+    )
 
 
 def _named() -> dict[str, Any]:

@@ -12,7 +12,17 @@ import pandas as pd
 
 from samekind import tasks
 from samekind._util.arguments import checked_count
-from samekind.codebooks import choosing, columns, edits, frames, insight, pooling, prompting, quotes
+from samekind.codebooks import (
+    choosing,
+    columns,
+    edits,
+    frame_check,
+    frames,
+    insight,
+    pooling,
+    prompting,
+    quotes,
+)
 from samekind.codebooks.auditing import Audits
 from samekind.codebooks.final import FinalThemes
 from samekind.codebooks.frames import qdc
@@ -203,10 +213,15 @@ class Codebook:
             return Advice(*insight.advise(coded), None)
 
     def suggest_themes(self, n: int = 10) -> pd.DataFrame:
-        """Group the texts that fit no theme. Return the name, size, examples and rows of `n`."""
+        """Draft up to `n` themes for the texts that fit none: name, size, examples and rows."""
         with self.reading() as coded:
-            strangers = self._handle.session.replay.misfits
-            return insight.new_themes(coded, strangers, checked_count(n, "n", 1))
+            session, n = self._handle.session, checked_count(n, "n", 1)
+            return insight.new_themes(coded, session.grouped, session.replay.misfits, n)
+
+    def check_themes(self) -> pd.DataFrame:
+        """Return the themes that are tiny, nearly the same or overlapping, each with an edit."""
+        with self._handle.lock:
+            return frame_check.problems(self.final)
 
     def confusions(self) -> pd.DataFrame:
         """Return the pairs of themes that are taken for each other, and in how many texts."""

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
+from samekind._util.arrays import Ints
 from samekind.codebooks import found_themes, frames
 from samekind.codebooks.coded_columns import RowCode
 from samekind.codebooks.earlier_codes import codes_of_units, read_earlier
@@ -109,6 +111,12 @@ def add_sentiment(session: Session) -> BookState:
             "texts or more before you rely on it."
         )
     return _recorded(session, first.checked(session), [])
+
+
+def answers(session: Session, open_ends: Any) -> Ints:
+    """Return the texts of these open-ends, but for non-answers and those set aside."""
+    corpus = session.embedded.corpus
+    return np.flatnonzero(corpus.under(tags_of(corpus, open_ends)) & session.replay.left_out.are_in)
 
 
 def tags_of(corpus: Corpus, open_ends: Any) -> tuple[str, ...] | None:

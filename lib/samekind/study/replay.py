@@ -36,6 +36,10 @@ class LeftOut(NamedTuple):
     aside_at: Ints
     non_answers: Flags
 
+    @property
+    def are_in(self) -> Flags:
+        return (self.aside_at == 0) & ~self.non_answers
+
 
 class _Translations(NamedTuple):
     """Cache of the engine's steps for each entry. It is valid for one number of stages."""

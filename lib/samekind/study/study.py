@@ -12,7 +12,8 @@ import pandas as pd
 from samekind import tasks
 from samekind._util.arguments import checked_count, is_whole
 from samekind._util.arrays import Floats, Ints
-from samekind.codebooks.names import drafting
+from samekind.codebooks import drafting
+from samekind.codebooks.names.drafting import draft as draft_names
 from samekind.corpus import Columns, Corpus, Header, Source, dictionary
 from samekind.corpus.arguments import checked_name, texts_at, units_at
 from samekind.corpus.columns import find_text_column
@@ -368,12 +369,38 @@ class Study:
             )
         return Codebook(self, self._handle, book.id)
 
+    def propose_codebook(
+        self,
+        model: LanguageModel | None = None,
+        aim: str | None = None,
+        *,
+        n_themes: int = drafting.N_THEMES,
+        open_ends: Any = None,
+    ) -> pd.DataFrame:
+        """Draft a code frame from the texts, as a table for `add_codebook`. It changes nothing.
+
+        It has up to `n_themes` themes: fewer are broader. `attrs["about"]` says how much of the
+        texts they cover. A language model words and tidies the draft for an `aim`, which is what
+        you want to know.
+        """
+        n_themes = checked_count(n_themes, "n_themes", 1)
+        if (model is None) != (aim is None) or not (aim is None or str(aim).strip()):
+            raise InputError(
+                "A language model tidies the draft for an aim. Give both the model and a sentence "
+                "on what you want to know, or neither."
+            )
+        with self._handle.reading() as session:
+            drafted = drafting.draft(
+                session.grouped, creation.answers(session, open_ends), n_themes
+            )
+        if model is None:
+            return drafted.table()
+        return drafting.tidied(drafted, model, str(aim), self._handle.note).table()
+
     def propose_names(self, open_ends: Any = None) -> pd.DataFrame:
         """Return the names that the answers list, with spellings, as a table for `add_codebook`."""
         with self._handle.reading() as session:
-            corpus, (aside, non_answers) = session.embedded.corpus, session.replay.left_out
-            texts = corpus.under(creation.tags_of(corpus, open_ends)) & ~aside & ~non_answers
-            return drafting.draft(session.embedded, np.flatnonzero(texts).tolist())
+            return draft_names(session.embedded, creation.answers(session, open_ends).tolist())
 
     def add_sentiment(self) -> Codebook:
         """Begin the ready codebook "Sentiment": positive, negative, neutral or mixed."""
@@ -417,10 +444,6 @@ class Study:
         """Rename groups, given by their present names, as one step. Sub-groups become groups."""
         with self._handle.changing() as session:
             session.record(events.renamings(session, names, subgroups))
-
-    def propose_codebook(self, model: LanguageModel, aim: str) -> pd.DataFrame:
-        """Return a model's themes for what you want to know, as a table for `add_codebook`."""
-        return suggestions.codebook(self._grouped, model, aim, self._handle.note)
 
     # Knowing when to stop
 

@@ -1,0 +1,218 @@
+"""`Draft`: themes under parents, each with its name, its phrases, examples and texts."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from samekind._util.arrays import Floats, Ints, membership, unit
+from samekind.codebooks.drafting import cover
+from samekind.codebooks.drafting.subjects import Space
+from samekind.codebooks.found_themes import GENERAL
+from samekind.codebooks.tree import JOINT, one_level
+from samekind.errors import count
+from samekind.groups.grouped import GroupedTexts
+from samekind.groups.names import Taken, namer_of, stems_of
+
+N_THEMES = 20
+# A draft reads this many texts, which by their order are a random sample.
+MAX_TEXTS = 4_000
+# A theme needs this many texts.
+MIN_TEXTS = 3
+# Taken from a subject's cosines when themes are chosen. A phrase is near the clauses that hold it
+# whatever they are about, and a trade is less useful than what is said of it.
+HANDICAPS = {"aspects": 0.0, "fields": 0.05, "phrases": 0.15, "groups": 0.0}
+# The same when a theme is named.
+NAME_HANDICAPS = {"aspects": 0.0, "fields": 0.03, "phrases": 0.08, "groups": 0.0}
+# A name's nearness to the subject that gathered the clauses counts this much beside that to them.
+ANCHOR_WEIGHT = 0.3
+# A phrase goes under the broad subject of a common one that is this near.
+RELATED = 0.4
+# Clauses are drawn toward their group's centre: by 1 in a confirmed text, and by up to this much in
+# the others, which is reached at this many confirmed texts.
+GROUP_PULL, ENOUGH_CONFIRMED = 0.5, 100
+N_PHRASES, N_EXAMPLES = 5, 6
+# Examples are spread over this share of a theme's clauses, its most typical, and are this short.
+TYPICAL_SHARE, EXAMPLE_CHARACTERS = 0.5, 200
+
+
+class DraftTheme(NamedTuple):
+    name: str
+    #: "" for a theme that has none.
+    parent: str
+    #: The texts' own phrases for it, unless a language model wrote it.
+    description: str
+    examples: list[str]
+    #: The texts that have it, the most typical first.
+    texts: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    #: The largest family first, and in each the largest theme.
+    themes: list[DraftTheme]
+    #: The number of copies of each text that was read; 0 for the others.
+    copies: Ints
+
+    def share(self, themes: Iterable[DraftTheme]) -> float:
+        """Return the share of the responses that were read which have any of these themes."""
+        texts = list({text for theme in themes for text in theme.texts.tolist()})
+        return float(self.copies[texts].sum() / max(self.copies.sum(), 1))
+
+    def table(self) -> pd.DataFrame:
+        """Return the frame as `add_codebook` takes it."""
+        rows = [
+            (
+                JOINT.join(filter(None, [theme.parent, theme.name])),
+                theme.description,
+                theme.examples,
+                round(self.share([theme]), 3),
+            )
+            for theme in self.themes
+        ]
+        table = pd.DataFrame(rows, columns=["name", "description", "examples", "share"])
+        covered, n_read = self.share(self.themes), int(self.copies.sum())
+        table.attrs["coverage"] = covered
+        table.attrs["about"] = (
+            f"The draft's {count(len(rows), 'theme')} cover {covered:.0%} of the "
+            f"{count(n_read, 'response')} that it was made from."
+        )
+        return table
+
+
+def draft(grouped: GroupedTexts, texts: Ints, n: int, in_use: Iterable[str] = ()) -> Draft:
+    """Draft up to `n` themes for some texts. Groups that the user named are among them.
+
+    `in_use` are names that no theme may have.
+    """
+    embedded = grouped.embedded
+    texts = texts[texts < embedded.n_sample][:MAX_TEXTS]
+    copies = np.zeros_like(embedded.corpus.copies)
+    copies[texts] = embedded.corpus.copies[texts]
+    if len(texts) < MIN_TEXTS:
+        return Draft([], copies)
+    drafter = _Drafter(grouped, texts, Space.of(embedded, texts, n), n, list(in_use))
+    return Draft(list(drafter.themes()), copies)
+
+
+@dataclass(frozen=True, eq=False)
+class _Drafter:
+    grouped: GroupedTexts
+    texts: Ints
+    space: Space
+    n: int
+    in_use: list[str]
+
+    def themes(self) -> Iterator[DraftTheme]:
+        labels, anchors, given = self._partition
+        members = [np.flatnonzero(labels == theme) for theme in range(len(anchors))]
+        sizes = np.array([self._weights[own].sum() for own in members])
+        taken, parents = Taken([*self.in_use, *given]), Taken([*self.in_use, *given])
+        families: dict[str | int, list[int]] = {}
+        names = dict(enumerate(given))
+        for theme in np.argsort(-sizes, kind="stable").tolist():
+            families.setdefault(self._broad(members[theme], anchors[theme]) or theme, []).append(
+                theme
+            )
+            if theme not in names:
+                names[theme] = taken.first_free(self._names(members[theme], anchors[theme]))
+        for broad, family in sorted(families.items(), key=lambda own: -sizes[own[1]].sum()):
+            parent, clauses = "", np.concatenate([members[theme] for theme in family])
+            if len(family) > 1:
+                others = Taken(name for theme, name in names.items() if theme not in family)
+                nearest = self._names(clauses, unit(anchors[family].sum(axis=0)))
+                choices = chain([str(broad)] * self._is_english, nearest)
+                parent = parents.first_free(filter(others.is_free, choices))
+            for theme in family:
+                is_twin = names[theme].casefold() == parent.casefold()
+                yield self._theme(names[theme] + GENERAL * is_twin, parent, members[theme])
+
+    @cached_property
+    def _partition(self) -> tuple[Ints, Floats, list[str]]:
+        """Each clause's theme, each theme's vector, and the first themes' names, if given."""
+        names, vectors = self._named_groups()
+        anchors = np.vstack([vectors, self.space.subject_vectors])
+        cosines, given = self._pulled() @ anchors.T, range(len(names))
+        handicaps = [0.0] * len(names) + [HANDICAPS[own.kind] for own in self.space.subjects]
+        scores = cosines - np.array(handicaps, np.float32)
+        chosen = np.array(cover.covering(scores, self._weights, self.n, given), np.intp)
+        labels = cover.assigned(cosines[:, chosen], scores[:, chosen])
+        n_texts = [len(set(self.space.owners[labels == theme])) for theme in range(len(chosen))]
+        chosen = chosen[np.array(n_texts, np.intp) >= np.where(chosen < len(names), 1, MIN_TEXTS)]
+        labels = cover.assigned(cosines[:, chosen], scores[:, chosen])
+        return labels, anchors[chosen], [names[i] for i in chosen if i < len(names)]
+
+    @cached_property
+    def _weights(self) -> Floats:
+        """Each clause's weight. Copies count for less, so that no one text becomes a theme."""
+        copies = self.grouped.embedded.corpus.copies[self.texts]
+        return np.sqrt(copies, dtype=np.float32)[self.space.owners]
+
+    @cached_property
+    def _groups(self) -> tuple[Ints, Ints, Floats]:
+        """The groups' numbers, each clause's position among them, and their centres."""
+        labels = self.grouped.grouping.labels[self.texts][self.space.owners]
+        numbers, places = np.unique(labels, return_inverse=True)
+        return numbers, places, unit(membership(places, len(numbers)) @ self.space.centred)
+
+    def _pulled(self) -> Floats:
+        """Return the clauses' vectors, moved by what the user's answers taught the groups."""
+        (_, places, centres), confirmed = self._groups, self.grouped.confirmed
+        usual = GROUP_PULL * min(1, confirmed.sum() / ENOUGH_CONFIRMED)
+        pull = np.where(confirmed[self.texts], 1, usual).astype(np.float32)[self.space.owners]
+        return unit(self.space.vectors + pull[:, None] * centres[places])
+
+    def _named_groups(self) -> tuple[list[str], Floats]:
+        (numbers, _, centres), given = self._groups, self.grouped.grouping.identities.name_by_number
+        is_free = Taken(self.in_use).is_free
+        named = [
+            i for i, number in enumerate(numbers) if number in given and is_free(given[number])
+        ]
+        return [one_level(given[numbers[i]]) for i in named], centres[named]
+
+    def _broad(self, clauses: Ints, anchor: Floats) -> str:
+        """Return the broad subject over the nearest common one; "" if none is near."""
+        cosines = (self.space.subject_vectors @ anchor + self._nearness(clauses)) / 2
+        cosines *= [bool(own.broad) for own in self.space.subjects]
+        return self.space.subjects[cosines.argmax()].broad if cosines.max() > RELATED else ""
+
+    @property
+    def _is_english(self) -> bool:
+        return "en" in self.grouped.embedded.settings.languages
+
+    def _names(self, clauses: Ints, anchor: Floats) -> Iterator[str]:
+        """Yield names in the texts' language, the nearest to the clauses and subject first."""
+        subjects, owners = self.space.subjects, set(self.space.owners[clauses].tolist())
+        scores = self._nearness(clauses) + ANCHOR_WEIGHT * self.space.subject_vectors @ anchor
+        scores -= np.array([NAME_HANDICAPS[own.kind] for own in subjects], np.float32)
+        for own in (subjects[i] for i in np.argsort(-scores, kind="stable")):
+            if not owners.isdisjoint(own.texts) or (self._is_english and own.broad):
+                yield one_level(own.name[:1].upper() + own.name[1:])
+        yield "Other"
+
+    def _nearness(self, clauses: Ints) -> Floats:
+        return self.space.subject_vectors @ unit(self.space.centred[clauses].sum(axis=0))
+
+    def _theme(self, name: str, parent: str, clauses: Ints) -> DraftTheme:
+        vectors = self.space.centred[clauses]
+        ranked = clauses[np.argsort(-vectors @ vectors.sum(axis=0), kind="stable")]
+        texts = self.texts[list(dict.fromkeys(self.space.owners[ranked].tolist()))]
+        typical = ranked[: int(np.ceil(TYPICAL_SHARE * len(ranked)))]
+        strings = list(dict.fromkeys(self.space.clauses[i][:EXAMPLE_CHARACTERS] for i in typical))
+        examples = strings[:: max(1, len(strings) // N_EXAMPLES)][:N_EXAMPLES]
+        phrases = list(islice(self._phrases(clauses), N_PHRASES))
+        phrases = phrases or namer_of(self.grouped.embedded).keywords.of([texts])[0][:N_PHRASES]
+        return DraftTheme(name, parent, ", ".join(phrases), examples, texts)
+
+    def _phrases(self, clauses: Ints) -> Iterator[str]:
+        """Yield the nearest phrases that are mostly in these texts, and share no word."""
+        owners, used = set(self.space.owners[clauses].tolist()), set[str]()
+        for own in (self.space.subjects[i] for i in np.argsort(-self._nearness(clauses))):
+            is_theirs = 2 * len(owners.intersection(own.texts)) > len(own.texts)
+            if own.kind == "phrases" and is_theirs and used.isdisjoint(stems := stems_of(own.name)):
+                used |= stems
+                yield own.name
