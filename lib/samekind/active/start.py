@@ -26,6 +26,10 @@ LEAST_MEAN_SIZE = 6
 # Smoothing makes any small neighbourhood look like a group. So e times as many groups must raise
 # the silhouette by this much.
 FINENESS_COST = 0.065
+# About this many groups are the most useful first look, given this many texts for each. Fewer must
+# be clear kinds: e times fewer must raise the silhouette by this much.
+USEFUL_NUMBER, USEFUL_SIZE = 10, 40
+COARSENESS_COST = 0.03
 # k-means runs on this many principal directions more than there are groups.
 EXTRA_DIMENSIONS = 96
 
@@ -70,15 +74,17 @@ def _cells(rows: Floats, n_cells: int, random_state: np.random.RandomState) -> t
 
 
 def estimate_n_clusters(rows: Floats, random_state: np.random.RandomState) -> int:
-    """Return the level of a hierarchy at which the groups stand furthest apart."""
+    """Return the level of a hierarchy whose groups stand furthest apart, for their number."""
     most, merit = max(2.0, len(rows) / LEAST_MEAN_SIZE), {}
+    useful = min(USEFUL_NUMBER, len(rows) / USEFUL_SIZE)
     for centres, _ in ward_levels(*_cells(rows, LEVEL_CELLS, random_state)):
         if 2 <= (k := len(centres)) <= np.ceil(most):
             most = LEVEL_RATIO * k
             for _ in range(LEVEL_STEPS):
                 labels = (rows @ unit(centres).T).argmax(axis=1)
                 centres = membership(labels, k) @ rows
-            merit[k] = _silhouette(rows, labels, centres) - FINENESS_COST * np.log(k)
+            cost = np.log(k / useful) * (FINENESS_COST if k > useful else -COARSENESS_COST)
+            merit[k] = _silhouette(rows, labels, centres) - cost
     return max(merit, key=merit.__getitem__, default=1)
 
 

@@ -9,7 +9,7 @@ from itertools import takewhile
 import numpy as np
 from scipy import sparse
 
-from samekind._util.arrays import Flags, Floats, Ints, membership
+from samekind._util.arrays import Flags, Floats, Ints, membership, unit
 from samekind.features.words import WordCounts, words
 
 N_KEYWORDS = 8
@@ -17,6 +17,8 @@ N_KEYWORDS = 8
 FEW_TEXTS = 2
 # In the alphabet, the forms of a word have at most this many other words between them.
 FORMS_APART = 4
+# A word's vector is a mean over at most this many texts, shrunk as if this many more had zeros.
+MAX_USES, RARE_USES = 500, 3
 _HANGUL = re.compile("[가-힣]{2}")
 
 
@@ -69,18 +71,36 @@ class Keywords:
         scores = _score(share[family[used]], beside[family[used]]).round(6)
         return dict(zip((self._vocabulary[word] for word in used), scores.tolist(), strict=True))
 
+    def means(self, phrases: Sequence[Sequence[str]], points: Floats) -> Floats:
+        """Return a unit vector for each phrase, from the points of the texts that have its words.
+
+        It needs no model, so a study has the same names wherever it is opened.
+        """
+        found = np.zeros((len(phrases), points.shape[1]), np.float32)
+        means: dict[str, Floats] = {}
+        for row, phrase in enumerate(phrases):
+            for word in (word for word in phrase if word in self._column):
+                if word not in means:
+                    first, last = self._by_word.indptr[self._column[word] :][:2]
+                    texts = self._by_word.indices[first:last][:MAX_USES]
+                    texts = texts[texts < len(points)]
+                    means[word] = points[texts].sum(axis=0) / (len(texts) + RARE_USES)
+                found[row] += means[word]
+        return unit(found)
+
     def lacking(self, texts: Ints) -> Flags:
         """Mark those of the texts that have only stop words."""
         return np.diff(self._present.indptr)[texts] == 0
 
     def are_all_of(self, name: str) -> bool:
         """Return whether a name is made of words that texts share, and so gives no text away."""
-        for part in map(words, name.split(", ")):
-            columns = [self._column[word] for word in set(part) if word in self._column]
-            n_texts = np.sum(self._present[:, columns].sum(axis=1) == len(columns))
-            if not columns or n_texts < 2:
-                return False
-        return True
+        columns = [self._column[word] for word in set(words(name)) if word in self._column]
+        n_texts = np.sum(self._by_word[:, columns].sum(axis=1) == len(columns))
+        return bool(columns and n_texts >= 2)
+
+    @cached_property
+    def _by_word(self) -> sparse.csc_array:
+        return self._present.tocsc()
 
     @cached_property
     def _column(self) -> dict[str, int]:

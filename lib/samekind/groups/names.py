@@ -1,7 +1,7 @@
-"""Name a group of texts by a short phrase that they share, such as "waiting for a refund"."""
+"""Name a group of texts by a short phrase that they share, such as "waiting time"."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import combinations, count
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from samekind._util.arrays import Ints
+from samekind._util.arrays import Ints, unit
 from samekind._util.display import cut
 from samekind.deliver.masking import Mask
 from samekind.embedding.embedded import EmbeddedCorpus
@@ -21,18 +21,21 @@ from samekind.groups.phrases import PARTICLES, Phrase, PhraseFinder, nominal, sh
 NAME_CHARACTERS = 60
 # Phrases are read in this many texts of a group, which by their order are a random sample.
 MAX_READ = 200
-N_CHOICES = 12
+N_CHOICES = 30
 # A phrase scores the sum of its words' keyword scores, times the share of the texts that have it
 # to this power. One word alone says less, and counts this much.
-SUPPORT_POWER = 0.3
-LONE_WORD = 0.5
+SUPPORT_POWER = 0.4
+LONE_WORD = 0.8
 # A phrase is a fragment if this share of its uses go on with one and the same content word,
 # or most with a particle, as "top" does with "up".
 FRAGMENT = 0.7
-# A second phrase is added while the first one's best word is in under this share of the texts, if
-# it scores this much of the first.
-COVERED = 0.5
-SECOND = 0.5
+# A fragment counts this much, as does a phrase that is no noun phrase.
+FLAWED = 0.4
+# A phrase's score grows e-fold with each 1 / this of the cosine between the texts that have its
+# words and the group. So a word that the whole group could have used beats one example of it.
+NEARNESS = 4.0
+# Names that differ only in these words are twins.
+_PRAISE = ("good", "great", "excellent", "best", "nice", "amazing", "awesome", "perfect", "love")
 # A group is named by a whole text if this share of its rows are that text, or have no content word.
 WHOLE_TEXT = 0.5
 # A name that is taken from fewer texts than this is as revealing as a quote.
@@ -75,14 +78,13 @@ def stems_of(name: str) -> set[str]:
 
 @lru_cache(maxsize=1)
 def _plain_words() -> frozenset[str]:
-    return language.stop_words(["en"]) - {"no", "not", "cannot", "can't"}
+    return language.stop_words(["en"]) - {"no", "not", "cannot", "can't"} | {*_PRAISE}
 
 
 class _Candidate(NamedTuple):
     score: float
     name: str
     content: tuple[str, ...]
-    nominal: float
 
 
 class Namer:
@@ -129,8 +131,11 @@ class Namer:
         read = sample[:MAX_READ]
         phrases = self.reading.phrases([self._texts[text] for text in read])
         scores = self.keywords.scores(sample, among, within)
-        found = list(_names(_candidates(phrases, scores), phrases))
         points, copies = self._points[sample], self._copies[sample]
+        candidates, centre = _candidates(phrases, scores)[:N_CHOICES], unit(points.sum(axis=0))
+        means = self.keywords.means([own.content for own in candidates], self._points[:among])
+        merits = np.log([own.score for own in candidates]) + NEARNESS * means @ centre
+        found = [candidates[i].name for i in np.argsort(-merits.round(3), kind="stable")]
         typical = sample[np.lexsort([-(points @ points.sum(axis=0)).round(4), -copies])]
         if copies.max() > max(1, WHOLE_TEXT * copies.sum()):
             found.insert(0, self._start_of(typical[0]))
@@ -162,8 +167,9 @@ def _candidates(phrases: list[list[Phrase]], scores: dict[str, float]) -> list[_
         if score <= 0 or any(are_inflections(*pair) for pair in combinations(content, 2)):
             continue
         score *= LONE_WORD if len(content) == 1 else 1
-        score *= LONE_WORD if _is_fragment(own, scores) else 1
-        found.append(_Candidate(score, spelling(own), content, nominal(own)))
+        score *= FLAWED if _is_fragment(own, scores) else 1
+        score *= FLAWED + (1 - FLAWED) * nominal(own)
+        found.append(_Candidate(score, spelling(own), content))
     return sorted(found, key=lambda candidate: -candidate.score)
 
 
@@ -173,17 +179,3 @@ def _is_fragment(uses: list[Phrase], scores: dict[str, float]) -> bool:
         if word in scores and n >= FRAGMENT * len(uses):
             return True
     return 2 * sum(use.after in PARTICLES for use in uses) > len(uses)
-
-
-def _names(candidates: list[_Candidate], phrases: list[list[Phrase]]) -> Iterator[str]:
-    """Yield the best phrases. One that leaves out many texts gets a second, from those."""
-    used = [{word for phrase in own for word in phrase.content} for own in phrases if own]
-    for first in candidates[:N_CHOICES]:
-        n_covered = max(sum(word in own for own in used) for word in first.content)
-        others = (c for c in candidates if c.score >= SECOND * first.score and _apart(c, first))
-        second = next(others, None) if n_covered < COVERED * len(used) else None
-        yield first.name if second is None else f"{first.name}, {second.name}"
-
-
-def _apart(one: _Candidate, other: _Candidate) -> bool:
-    return not any(are_inflections(a, b) for a in one.content for b in other.content)

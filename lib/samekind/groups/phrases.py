@@ -26,7 +26,8 @@ _OPENERS = frozenset(["no", "not", "can't", "cannot", "never", "too", "nicht", "
 PARTICLES = frozenset(["up", "out", "off", "back", "down"])
 # A phrase does not run across these.
 _PRONOUNS = ("i", "i'm", "i've", "it", "you", "we", "they", "that", "which")
-_BREAKS = frozenset([*_PRONOUNS, "but", "so", "do", "does", "did", "will", "would", "should"])
+_VERBS = ("is", "are", "was", "were", "do", "does", "did", "will", "would", "should")
+_BREAKS = frozenset([*_PRONOUNS, *_VERBS, "but", "so"])
 # Articles, possessives and prepositions, which a noun phrase tends to follow.
 _BEFORE_NOUNS = {
     "en": "the a an my our your their his her this these no of in on for with about from by at",
