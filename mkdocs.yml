@@ -32,6 +32,7 @@ nav:
       - workbench.md
       - codebooks.md
       - open-ends.md
+      - drafts.md
       - frames.md
       - names.md
       - deliver.md

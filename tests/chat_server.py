@@ -34,8 +34,8 @@ def knowing(frame):
         if "a" in asked:
             same = label[asked["a"]] == label[asked["b"]]
             return completion({"same_kind": "yes" if same else "no"})
-        if "groups" in asked:
-            names = (label[group["texts"][0]] for group in asked["groups"])
+        if "draft" in asked:
+            names = (label[theme["texts"][0]] for theme in asked["draft"])
             return completion({"themes": [{"name": n, "description": f"On {n}"} for n in names]})
         name = f"{label[asked['texts'][0]]} > {asked['keywords'][0]}"
         return completion({"name": name, "description": "Two\nlines"})

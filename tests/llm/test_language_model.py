@@ -389,3 +389,17 @@ def test_a_proposed_codebook_can_be_begun_and_its_themes_described(support, serv
     server.script = lambda _: completion({"themes": []})
     with pytest.raises(InputError, match="proposed no codebook"):
         study.propose_codebook(model, "Something else")
+
+
+def test_a_model_tidies_the_draft_and_its_themes_keep_their_examples(support, server, model):
+    study = Study(support, encoder="tfidf")
+    first, second, *_ = study.propose_codebook().itertuples()
+    merged = {"name": "Both", "description": "Two in one", "drafted": [first.name, second.name]}
+    server.script = lambda _: completion({"themes": [merged]})
+
+    (theme,) = study.propose_codebook(model, "What goes wrong?").itertuples()
+
+    assert first.examples[0] in server.requests[0]["messages"][-1]["content"]
+    assert (theme.name, theme.description) == ("Both", "Two in one")
+    assert {first.examples[0], second.examples[0]} <= set(theme.examples)
+    assert theme.share == pytest.approx(first.share + second.share, abs=0.002)

@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 import pytest
+from sklearn.metrics import silhouette_score
 
 from helpers import answerer
 from samekind import Study
@@ -39,6 +40,13 @@ def test_answers_about_capitals_have_the_groups_formed_anew(by_form, shouted):
     assert accuracy(shouted["label"][:80], by_form.labels_after(0)) < 0.65
     assert accuracy(shouted["label"][:80], by_form.labels) == 1
     assert "The groups were formed anew by spelling" in by_form.last_step
+
+
+def test_the_map_is_drawn_in_the_view_that_the_groups_were_formed_in(by_form, shouted):
+    is_shouted = by_form.distinct["text"].str.isupper()
+
+    assert max(by_form.view, key=by_form.view.get) == "form"
+    assert silhouette_score(by_form.positions(), is_shouted) > 0.3
 
 
 def test_answers_about_subjects_leave_the_view_alone(study, support):

@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from samekind._util.arrays import Flags
+from samekind._util.arrays import Flags, Floats
 from samekind.codebooks.final import FinalThemes
 from samekind.codebooks.learning import CodedTexts
 from samekind.errors import count
-from samekind.groups.names import Taken
 
 # A theme is tiny below this share of the respondents who answered, and always below this number.
 TINY_SHARE, TINY_NUMBER = 0.005, 3
 # Two themes overlap if this share of the smaller one's respondents have both.
 OVERLAP = 0.7
-# Two names are nearly the same from this cosine on. Synonyms reach it, and most neighbours do not.
-SAME_COSINE = 0.8
+# Synonyms reach this cosine, but so do pairs such as "Lost card" and "Stolen card". So the themes
+# must also share this part of the smaller one's respondents.
+SAME_COSINE, SAME_OVERLAP = 0.7, 0.5
 
 
 class Problem(NamedTuple):
@@ -47,13 +47,13 @@ def problems(final: FinalThemes) -> pd.DataFrame:
 
 
 def _pairs(coded: CodedTexts, holds: Flags, leaves: list[int], least: float) -> Iterator[Problem]:
-    tree, is_alike = coded.book.tree, _alike(coded)
+    tree, likeness = coded.book.tree, _likeness(coded)
     both = holds.T.astype(np.float32) @ holds
     for small, large in combinations(sorted(leaves, key=lambda theme: both[theme, theme]), 2):
         name, other = tree.names[small], tree.names[large]
         of_small, of_large = both[small, large] / both.diagonal()[[small, large]].clip(1)
         merge = f"merge_themes({other!r}, {name!r})"
-        if is_alike[small, large]:
+        if likeness[small, large] >= (SAME_COSINE if of_small >= SAME_OVERLAP else 1):
             yield Problem("nearly the same", name, other, "Their names say the same.", merge)
         elif of_small > OVERLAP and both[small, small] >= least:
             why = f"{of_small:.0%} of its respondents have the other, and {of_large:.0%} in turn."
@@ -61,14 +61,13 @@ def _pairs(coded: CodedTexts, holds: Flags, leaves: list[int], least: float) -> 
             yield Problem("overlapping", name, other, why, edit)
 
 
-def _alike(coded: CodedTexts) -> Flags:
-    """Mark the pairs of themes with one parent whose names have the same words or meaning."""
+def _likeness(coded: CodedTexts) -> Floats:
+    """Return the cosines of the names: 1 for the same words, and 0 under different parents."""
     themes, embed = list(coded.book.tree), coded.learner.features.embed
-    alike = np.zeros((len(themes), len(themes)), bool)
-    for i, taken in enumerate(Taken([theme.name]) for theme in themes):
-        alike[i] = [not taken.is_free(other.name) for other in themes]
+    likeness = np.zeros((len(themes), len(themes)), np.float32)
     if themes and embed is not None and not coded.book.is_names:
         vectors = embed([theme.name for theme in themes]).astype(np.float32)
-        alike |= vectors @ vectors.T >= SAME_COSINE
+        likeness = (vectors @ vectors.T).clip(max=0.99)
+    keys = np.array([" ".join(sorted(theme.name.casefold().split())) for theme in themes])
     parents = np.array([theme.parent or "" for theme in themes])
-    return alike & (parents[:, None] == parents)
+    return np.where(keys[:, None] == keys, 1, likeness) * (parents[:, None] == parents)

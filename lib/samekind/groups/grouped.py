@@ -6,6 +6,7 @@ import numpy as np
 
 from samekind._util.arrays import Flags, Ints
 from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.embedding.views import Mix
 from samekind.groups.grouping import Group, Grouping, most_typical_first
 from samekind.groups.subgroups import Subgrouping
 
@@ -23,6 +24,8 @@ class GroupedTexts:
     misfits: Flags | None
     #: Mask of the texts in the base: all but the non-answers and those set aside.
     answered: Flags
+    #: The mix of views that the map is drawn in.
+    mix: Mix
 
     @property
     def groups(self) -> list[Group]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from samekind._util.arrays import Floats
 from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.embedding.views import Mix
 from samekind.errors import InputError
 from samekind.features import projection
 from samekind.groups.grouping import Grouping
@@ -14,11 +15,13 @@ from samekind.groups.grouping import Grouping
 GROUP_WEIGHT = 0.7
 
 
-def positions(embedded: EmbeddedCorpus, method: str, learnt: Grouping | None, start: Any) -> Floats:
+def positions(
+    embedded: EmbeddedCorpus, mix: Mix, method: str, learnt: Grouping | None, start: Any
+) -> Floats:
     methods = {"tsne": projection.tsne_map, "umap": projection.umap_map}
     if (lay_out := methods.get(str(method).lower().replace("-", ""))) is None:
         raise InputError(f'method is {method!r:.80}. Give "tsne" or "umap".')
-    points, seed = embedded.geometry.blend, embedded.settings.random_state
+    points, seed = embedded.graph_in(mix).geometry.blend, embedded.settings.random_state
     if learnt is None and start is None:
         # Added texts go beside the first ones, so that the map stays the one that was known.
         return extended(embedded, lay_out(points[: embedded.graph.n_first], seed, None))

@@ -24,10 +24,13 @@ NOMINAL_SHARE = 0.2
 # Function words that a phrase may begin with, or end with: "not working", "top up".
 _OPENERS = frozenset(["no", "not", "can't", "cannot", "never", "too", "nicht", "kein", "keine"])
 PARTICLES = frozenset(["up", "out", "off", "back", "down"])
-# A phrase does not run across these.
+# A phrase does not run across these, where they are function words.
 _PRONOUNS = ("i", "i'm", "i've", "it", "you", "we", "they", "that", "which")
-_VERBS = ("is", "are", "was", "were", "do", "does", "did", "will", "would", "should")
-_BREAKS = frozenset([*_PRONOUNS, *_VERBS, "but", "so"])
+_VERBS = (
+    "is are was were do does did will would should ist sind war waren est sont était es son está "
+    "era estaba fue è sono é foi"
+)
+_BREAKS = frozenset([*_PRONOUNS, *_VERBS.split(), "but", "so"])
 # Articles, possessives and prepositions, which a noun phrase tends to follow.
 _BEFORE_NOUNS = {
     "en": "the a an my our your their his her this these no of in on for with about from by at",
@@ -103,7 +106,8 @@ def _phrases(text: str, stop_words: frozenset[str], code: str) -> Iterator[Phras
             is_first = not text[:start].rstrip()[-1:].isalnum()
             for last in range(first, min(first + MAX_WORDS, len(words))):
                 content += (words[last],) * is_content[last]
-                if words[last] in _BREAKS or len(content) > MAX_CONTENT_WORDS:
+                is_break = words[last] in _BREAKS and not is_content[last]
+                if is_break or len(content) > MAX_CONTENT_WORDS:
                     break
                 is_particle = words[last] in PARTICLES and last > first and is_content[last - 1]
                 if is_content[last] or is_particle:

@@ -75,7 +75,7 @@ def _revealing_names(grouped: GroupedTexts) -> dict[str, str]:
 def _map(grouped: GroupedTexts, positions: Any) -> Map:
     embedded, labels = grouped.embedded, grouped.grouping.labels
     if positions is None:
-        positions = layout2d.positions(embedded, "tsne", None, None)
+        positions = layout2d.positions(embedded, grouped.mix, "tsne", None, None)
     numbers = [group.number for group in grouped.groups]
     shown = grouped.answered
     return Map(

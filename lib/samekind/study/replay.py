@@ -142,6 +142,12 @@ class Replay:
     def mix(self) -> Mix:
         return self.mixes[-1]
 
+    @property
+    def formed_in(self) -> Mix:
+        """The mix in which the groups were last formed anew. The map is drawn in it."""
+        anew = (step for _, step in self._ordered[::-1] if isinstance(step, Refocus) and step.seeds)
+        return next((cast("Mix", step.view) for step in anew), MEANING)
+
     def n_steps_before(self, entry: Entry[Event]) -> int:
         return self.step_entries.index(entry.number)
 

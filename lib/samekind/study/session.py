@@ -117,7 +117,9 @@ class Session:
         fine = self._subgroups(replay.embedded, grouping)
         answered = (grouping.labels != ASIDE) & ~replay.left_out.non_answers
         placed = replay.placed
-        return GroupedTexts(replay.embedded, grouping, fine, placed, confirmed, misfits, answered)
+        return GroupedTexts(
+            replay.embedded, grouping, fine, placed, confirmed, misfits, answered, replay.formed_in
+        )
 
     @property
     def subgrouping(self) -> Subgrouping:

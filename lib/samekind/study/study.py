@@ -616,6 +616,12 @@ class Study:
             text = int(texts_at(self.corpus, [row], open_end)[0])
             return self.distinct.iloc[search.neighbours(self._session.embedded, text, n)]
 
+    @property
+    def view(self) -> dict[str, float]:
+        """The weight of meaning, tone, form and language in the map. Answers can change them."""
+        with self._handle.lock:
+            return self._session.replay.formed_in.weights
+
     def positions(
         self, quick: bool = False, *, method: str = "tsne", learnt: bool = False, start: Any = None
     ) -> Floats:
@@ -629,9 +635,9 @@ class Study:
         """
         with self._handle.lock:
             embedded, grouping = self._session.embedded, self._session.grouping
-            points = embedded.geometry.blend
+            points, mix = embedded.geometry.blend, self._session.replay.formed_in
         if not quick:
-            return layout2d.positions(embedded, method, grouping if learnt else None, start)
+            return layout2d.positions(embedded, mix, method, grouping if learnt else None, start)
         start = projection.principal_map(points) if start is None else start
         return layout2d.extended(embedded, start)
 

@@ -17,6 +17,8 @@ class MapLayout:
         self._study, self._worker, self._on_change = study, worker, on_change
         self._laid_out: tuple[pd.Series[str], Floats] | None = None
         self._learnt = False
+        #: The study's view when the map was last laid out.
+        self._view: dict[str, float] = {}
         self.method = "t-SNE"
         #: Whether the map is more than the quick projection that stands in for it at first.
         self.is_final = False
@@ -28,9 +30,15 @@ class MapLayout:
         self._worker.submit(self._lay_out)
 
     def positions(self, texts: pd.DataFrame) -> Floats | None:
-        """Return the map of `Study.distinct`, with added texts put in; None before there is one."""
+        """Return the map of `Study.distinct`, with added texts put in; None before there is one.
+
+        If the groups have been formed anew in another view, a new map is laid out meanwhile.
+        """
         if self._laid_out is None:
             return None
+        if self.is_final and self._view != self._study.view:
+            self._view = self._study.view
+            self.lay_out(learnt=self._learnt)
         known, positions = self._laid_out
         n = min(len(known), len(texts))
         differs = known.to_numpy()[:n] != texts["text"].to_numpy()[:n]
@@ -45,7 +53,7 @@ class MapLayout:
         with self.task.watching():
             self._study.wait_until_read()
             with self._study.held():
-                texts = self._study.distinct
+                texts, self._view = self._study.distinct, self._study.view
                 start = self.positions(texts) if learnt else None
                 if self._laid_out is None:
                     self._laid_out = (texts["text"], self._study.positions(quick=True))

@@ -163,8 +163,10 @@ def _indented(row: Sequence[str]) -> list[str]:
 
 def _note_unused(header: Sequence[Any], body: Grid, columns: Columns, note: Note) -> None:
     unused = []
+    # A draft's column of shares is only for the reader.
+    known = columns.used | {i for i, name in enumerate(header) if label(name) == "share"}
     for i, name in enumerate(map(label, header)):
-        if i not in columns.used and (first := next((r[i] for r in body if label(r[i])), "")) != "":
+        if i not in known and (first := next((r[i] for r in body if label(r[i])), "")) != "":
             unused.append(f"“{name}”" if name else f"the one that begins with “{label(first):.40}”")
     if unused:
         note(f"{count(len(unused), 'column')} of the themes not used: {some(unused, most=20)}.")
