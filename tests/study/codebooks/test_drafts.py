@@ -63,7 +63,7 @@ def test_a_draft_begins_a_codebook_without_a_note(study, recwarn):
 
     assert not recwarn.list
     truth = reviews(SAID)["subjects"].map(lambda own: "Parking" in own)
-    assert (book.table["Parking"] == truth).mean() > 0.8
+    assert truth[book.table["Parking"]].mean() == 1
 
 
 def test_fewer_themes_cover_less(study):
