@@ -111,7 +111,7 @@ def test_groups_are_named_by_their_own_words(english, support):
     frame = Study(support, n_clusters=6).to_frame()
     name = frame.groupby("label")["group_name"].agg(lambda names: names.mode()[0])
 
-    assert "parcel" in name["delivery"]
+    assert name["delivery"] == "delivery"
     assert "password" in name["login"]
     assert "return" in name["returns"]
     assert name.is_unique

@@ -11,7 +11,7 @@ import pandas as pd
 
 from samekind._util.arrays import Floats, Ints, membership, unit
 from samekind.codebooks.drafting import cover
-from samekind.codebooks.drafting.subjects import Space
+from samekind.codebooks.drafting.subjects import COMMON, Space, translated
 from samekind.codebooks.found_themes import GENERAL
 from samekind.codebooks.tree import JOINT, one_level
 from samekind.errors import count
@@ -23,11 +23,16 @@ N_THEMES = 20
 MAX_TEXTS = 4_000
 # A theme needs this many texts.
 MIN_TEXTS = 3
-# Taken from a subject's cosines when themes are chosen. A phrase is near the clauses that hold it
-# whatever they are about, and a trade is less useful than what is said of it.
-HANDICAPS = {"aspects": 0.0, "fields": 0.05, "phrases": 0.15, "groups": 0.0}
-# The same when a theme is named.
-NAME_HANDICAPS = {"aspects": 0.0, "fields": 0.03, "phrases": 0.08, "groups": 0.0}
+# Taken from a phrase's cosines when themes are chosen, since it is near the clauses that hold it
+# whatever they are about, and when a theme is named.
+PHRASE_HANDICAP, PHRASE_NAME_HANDICAP = 0.15, 0.08
+# Taken from those of the kind of common subject that suits the texts less. So feedback goes by what
+# is said and not by trade, and news by its field.
+KIND_HANDICAP = 0.07
+# As a name, a phrase loses this much each time that the share of the theme's texts with it halves.
+RARITY = 0.02
+# A phrase describes a theme from this cosine on.
+DESCRIBING = 0.3
 # A name's nearness to the subject that gathered the clauses counts this much beside that to them.
 ANCHOR_WEIGHT = 0.3
 # A phrase goes under the broad subject of a common one that is this near.
@@ -112,6 +117,7 @@ class _Drafter:
         members = [np.flatnonzero(labels == theme) for theme in range(len(anchors))]
         sizes = np.array([self._weights[own].sum() for own in members])
         taken, parents = Taken([*self.in_use, *given]), Taken([*self.in_use, *given])
+        languages = self.grouped.embedded.settings.languages
         families: dict[str | int, list[int]] = {}
         names = dict(enumerate(given))
         for theme in np.argsort(-sizes, kind="stable").tolist():
@@ -125,7 +131,7 @@ class _Drafter:
             if len(family) > 1:
                 others = Taken(name for theme, name in names.items() if theme not in family)
                 nearest = self._names(clauses, unit(anchors[family].sum(axis=0)))
-                choices = chain([str(broad)] * self._is_english, nearest)
+                choices = chain(translated(str(broad), languages), nearest)
                 parent = parents.first_free(filter(others.is_free, choices))
             for theme in family:
                 is_twin = names[theme].casefold() == parent.casefold()
@@ -137,14 +143,23 @@ class _Drafter:
         names, vectors = self._named_groups()
         anchors = np.vstack([vectors, self.space.subject_vectors])
         cosines, given = self._pulled() @ anchors.T, range(len(names))
-        handicaps = [0.0] * len(names) + [HANDICAPS[own.kind] for own in self.space.subjects]
-        scores = cosines - np.array(handicaps, np.float32)
+        scores = cosines - np.pad(self._handicaps(PHRASE_HANDICAP), (len(names), 0))
         chosen = np.array(cover.covering(scores, self._weights, self.n, given), np.intp)
         labels = cover.assigned(cosines[:, chosen], scores[:, chosen])
         n_texts = [len(set(self.space.owners[labels == theme])) for theme in range(len(chosen))]
         chosen = chosen[np.array(n_texts, np.intp) >= np.where(chosen < len(names), 1, MIN_TEXTS)]
         labels = cover.assigned(cosines[:, chosen], scores[:, chosen])
         return labels, anchors[chosen], [names[i] for i in chosen if i < len(names)]
+
+    def _handicaps(self, of_phrases: float) -> Floats:
+        by_kind = {"phrases": of_phrases, self._lesser_kind: KIND_HANDICAP}
+        return np.array([by_kind.get(own.kind, 0) for own in self.space.subjects], np.float32)
+
+    @cached_property
+    def _lesser_kind(self) -> str:
+        cosines = self.space.vectors @ self.space.subject_vectors.T
+        kinds = np.array([own.kind for own in self.space.subjects])
+        return min(COMMON, key=lambda own: cosines[:, kinds == own].max(axis=1, initial=0).mean())
 
     @cached_property
     def _weights(self) -> Floats:
@@ -180,18 +195,16 @@ class _Drafter:
         cosines *= [bool(own.broad) for own in self.space.subjects]
         return self.space.subjects[cosines.argmax()].broad if cosines.max() > RELATED else ""
 
-    @property
-    def _is_english(self) -> bool:
-        return "en" in self.grouped.embedded.settings.languages
-
     def _names(self, clauses: Ints, anchor: Floats) -> Iterator[str]:
         """Yield names in the texts' language, the nearest to the clauses and subject first."""
         subjects, owners = self.space.subjects, set(self.space.owners[clauses].tolist())
         scores = self._nearness(clauses) + ANCHOR_WEIGHT * self.space.subject_vectors @ anchor
-        scores -= np.array([NAME_HANDICAPS[own.kind] for own in subjects], np.float32)
-        for own in (subjects[i] for i in np.argsort(-scores, kind="stable")):
-            if not owners.isdisjoint(own.texts) or (self._is_english and own.broad):
-                yield one_level(own.name[:1].upper() + own.name[1:])
+        shares = np.array([len(owners.intersection(own.texts)) / len(owners) for own in subjects])
+        scores += RARITY * np.log2(np.where(shares, shares, 1) / np.where(shares, shares.max(), 1))
+        is_english = "en" in self.grouped.embedded.settings.languages
+        for i in np.argsort(self._handicaps(PHRASE_NAME_HANDICAP) - scores, kind="stable"):
+            if shares[i] or (is_english and subjects[i].broad):
+                yield one_level(subjects[i].name[:1].upper() + subjects[i].name[1:])
         yield "Other"
 
     def _nearness(self, clauses: Ints) -> Floats:
@@ -211,7 +224,9 @@ class _Drafter:
     def _phrases(self, clauses: Ints) -> Iterator[str]:
         """Yield the nearest phrases that are mostly in these texts, and share no word."""
         owners, used = set(self.space.owners[clauses].tolist()), set[str]()
-        for own in (self.space.subjects[i] for i in np.argsort(-self._nearness(clauses))):
+        nearness = self._nearness(clauses)
+        ranked = np.argsort(-nearness, kind="stable")[: np.sum(nearness > DESCRIBING)]
+        for own in (self.space.subjects[i] for i in ranked):
             is_theirs = 2 * len(owners.intersection(own.texts)) > len(own.texts)
             if own.kind == "phrases" and is_theirs and used.isdisjoint(stems := stems_of(own.name)):
                 used |= stems

@@ -31,6 +31,9 @@ VERDICT_COSINE = 0.72
 # Without a sentence model, up to this many texts are one group, and a finer group has this many.
 FEW_TEXTS, TEXTS_TO_A_GROUP = 12, 20
 
+#: The kinds of listed subjects: what is said of anything, and trades or fields of knowledge.
+COMMON: tuple[Literal["aspects", "fields"], ...] = ("aspects", "fields")
+
 
 class Subject(NamedTuple):
     name: str
@@ -123,12 +126,23 @@ def _groups(embedded: EmbeddedCorpus, texts: Ints, n: int) -> list[Subject]:
     ]
 
 
+def translated(broad: str, languages: Sequence[str]) -> list[str]:
+    """Return a broad subject's name in those of the languages that it is listed in."""
+    listed = _listed()["translated"]
+    names = zip(listed["languages"].split(" | "), listed[broad].split(" | "), strict=True)
+    return [name for code, name in [("en", broad), *names] if code in languages]
+
+
+@cache
+def _listed() -> dict[str, dict[str, str]]:
+    return tomllib.loads(files(__package__).joinpath("common_subjects.toml").read_text("utf-8"))
+
+
 @cache
 def _common_subjects() -> list[Subject]:
-    listed = tomllib.loads(files(__package__).joinpath("common_subjects.toml").read_text("utf-8"))
     found = []
-    for kind in ("aspects", "fields"):
-        for broad, narrower in listed[kind].items():
+    for kind in COMMON:
+        for broad, narrower in _listed()[kind].items():
             # A broad aspect is only ever a parent.
             for entry in [broad] * (kind == "fields") + narrower.split(","):
                 name, *others = (" ".join(own.split()) for own in re.split(r"[(/)]", entry))
