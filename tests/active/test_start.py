@@ -2,6 +2,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from helpers import blob_study
+from samekind import Study
 from samekind.active.ward import ward_centres
 from samekind.evaluation import accuracy
 
@@ -21,3 +22,10 @@ def test_clear_groups_are_found_without_k_and_numbered_by_size():
 
     assert accuracy(blob, study.labels) == 1
     assert np.bincount(study.labels).tolist() == [50, 40, 30, 20]
+
+
+def test_texts_with_no_few_clear_kinds_begin_in_about_ten_groups():
+    vectors = np.random.default_rng(0).normal(size=(600, 32))
+    study = Study([str(i) for i in range(600)], embeddings=vectors)
+
+    assert 7 <= len(study.groups) <= 16

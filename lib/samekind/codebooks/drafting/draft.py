@@ -1,5 +1,6 @@
 """`Draft`: themes under parents, each with its name, its phrases, examples and texts."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from samekind.codebooks.drafting.subjects import COMMON, Space, translated
 from samekind.codebooks.found_themes import GENERAL
 from samekind.codebooks.tree import JOINT, one_level
 from samekind.errors import count
+from samekind.features.words import words
 from samekind.groups.grouped import GroupedTexts
 from samekind.groups.names import Taken, namer_of, stems_of
 
@@ -31,8 +33,8 @@ PHRASE_HANDICAP, PHRASE_NAME_HANDICAP = 0.15, 0.08
 KIND_HANDICAP = 0.07
 # As a name, a phrase loses this much each time that the share of the theme's texts with it halves.
 RARITY = 0.02
-# A phrase describes a theme from this cosine on.
-DESCRIBING = 0.3
+# A phrase describes a theme from this cosine on, if the theme has this share of the texts with it.
+DESCRIBING, THEIRS = 0.3, 0.3
 # A name's nearness to the subject that gathered the clauses counts this much beside that to them.
 ANCHOR_WEIGHT = 0.3
 # A phrase goes under the broad subject of a common one that is this near.
@@ -218,16 +220,23 @@ class _Drafter:
         strings = list(dict.fromkeys(self.space.clauses[i][:EXAMPLE_CHARACTERS] for i in typical))
         examples = strings[:: max(1, len(strings) // N_EXAMPLES)][:N_EXAMPLES]
         phrases = list(islice(self._phrases(clauses), N_PHRASES))
-        phrases = phrases or namer_of(self.grouped.embedded).keywords.of([texts])[0][:N_PHRASES]
+        phrases = phrases or self._keywords(clauses)[:N_PHRASES]
         return DraftTheme(name, parent, ", ".join(phrases), examples, texts)
 
+    def _keywords(self, clauses: Ints) -> list[str]:
+        """Return the keywords of the clauses' texts that are in the clauses themselves."""
+        owners = np.unique(self.space.owners[clauses])
+        uses = Counter(word for clause in clauses for word in words(self.space.clauses[clause]))
+        (keywords,) = namer_of(self.grouped.embedded).keywords.of([self.texts[owners]])
+        return [word for word in keywords if uses[word] >= MIN_TEXTS] or keywords
+
     def _phrases(self, clauses: Ints) -> Iterator[str]:
-        """Yield the nearest phrases that are mostly in these texts, and share no word."""
+        """Yield the nearest phrases that are common in these texts, and share no word."""
         owners, used = set(self.space.owners[clauses].tolist()), set[str]()
         nearness = self._nearness(clauses)
         ranked = np.argsort(-nearness, kind="stable")[: np.sum(nearness > DESCRIBING)]
         for own in (self.space.subjects[i] for i in ranked):
-            is_theirs = 2 * len(owners.intersection(own.texts)) > len(own.texts)
+            is_theirs = len(owners.intersection(own.texts)) > THEIRS * len(own.texts)
             if own.kind == "phrases" and is_theirs and used.isdisjoint(stems := stems_of(own.name)):
                 used |= stems
                 yield own.name
