@@ -75,17 +75,20 @@ def _cells(rows: Floats, n_cells: int, random_state: np.random.RandomState) -> t
 
 def estimate_n_clusters(rows: Floats, random_state: np.random.RandomState) -> int:
     """Return the level of a hierarchy whose groups stand furthest apart, for their number."""
-    most, merit = max(2.0, len(rows) / LEAST_MEAN_SIZE), {}
-    useful = min(USEFUL_NUMBER, len(rows) / USEFUL_SIZE)
+    most, silhouettes = max(2.0, len(rows) / LEAST_MEAN_SIZE), {}
     for centres, _ in ward_levels(*_cells(rows, LEVEL_CELLS, random_state)):
         if 2 <= (k := len(centres)) <= np.ceil(most):
             most = LEVEL_RATIO * k
             for _ in range(LEVEL_STEPS):
                 labels = (rows @ unit(centres).T).argmax(axis=1)
                 centres = membership(labels, k) @ rows
-            cost = np.log(k / useful) * (FINENESS_COST if k > useful else -COARSENESS_COST)
-            merit[k] = _silhouette(rows, labels, centres) - cost
-    return max(merit, key=merit.__getitem__, default=1)
+            silhouettes[k] = _silhouette(rows, labels, centres)
+    best = max(silhouettes, key=lambda k: silhouettes[k] - FINENESS_COST * np.log(k), default=1)
+    useful = min(USEFUL_NUMBER, len(rows) / USEFUL_SIZE)
+    if best >= useful:
+        return best
+    few = (k for k in silhouettes if best <= k <= useful / LEVEL_RATIO)
+    return max(few, key=lambda k: silhouettes[k] + COARSENESS_COST * np.log(k), default=best)
 
 
 def _silhouette(rows: Floats, labels: Ints, sums: Floats) -> float:
