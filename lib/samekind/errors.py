@@ -99,3 +99,9 @@ def some(items: Iterable[object], most: int = 8) -> str:
     """List the first few items for a message."""
     shown = [str(item) for item in islice(items, most + 1)]
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+
+
+def and_list(items: Iterable[str]) -> str:
+    """Return "a, b and c"."""
+    *others, last = [*items] or [""]
+    return f"{', '.join(others)} and {last}" if others else last

@@ -165,13 +165,16 @@ def predict(
 def report(
     study: StudyFile,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help=".html for the report, or .xlsx, .sav or .csv.")
+        Path,
+        typer.Option(
+            "--output", "-o", help=".html for the report, .pptx for slides, or .xlsx, .sav or .csv."
+        ),
     ],
     by: Annotated[
         list[str] | None, typer.Option(help="A column to make tables by. May be repeated.")
     ] = None,
     period: Annotated[str | None, typer.Option(help="day, week, month, quarter or year.")] = None,
-    base: Annotated[str | None, typer.Option(help="The rows that count: answered, or all.")] = None,
+    base: Annotated[str | None, typer.Option(help="Who counts: answered, or all.")] = None,
     open_end: Annotated[str | None, typer.Option(help="The one open-end to count.")] = None,
     wave: Annotated[str | None, typer.Option(help="The one wave to count.")] = None,
     where: Annotated[
@@ -183,7 +186,15 @@ def report(
     sampling_error: Annotated[
         bool | None, typer.Option(help="Add the survey's sampling error to the intervals.")
     ] = None,
-    rating: Annotated[str | None, typer.Option(help="A column to give the mean of.")] = None,
+    rating: Annotated[str | None, typer.Option(help="A column to score and explain.")] = None,
+    nps: Annotated[bool | None, typer.Option(help="Read that rating as NPS.")] = None,
+    report_on: Annotated[
+        list[str] | None, typer.Option(help="A codebook, or (groups). May be repeated.")
+    ] = None,
+    section: Annotated[
+        list[str] | None, typer.Option(help="A part to include, such as findings. May be repeated.")
+    ] = None,
+    template: Annotated[Path | None, typer.Option(help="A PowerPoint file for the design.")] = None,
     title: Annotated[str | None, typer.Option(help="The report's heading.")] = None,
     mask: Annotated[
         bool | None,
@@ -195,19 +206,31 @@ def report(
     only_starred: Annotated[
         bool | None, typer.Option("--only-starred", help="Show no text but the starred quotes.")
     ] = None,
+    texts: Annotated[bool | None, typer.Option(help="Keep the texts in an export.")] = None,
+    find_names: Annotated[
+        bool, typer.Option("--find-names", help="List the people's names that the quotes show.")
+    ] = False,
 ) -> None:
-    """Write STUDY's findings as a report or a workbook. An option overrides the saved choice.
+    """Write STUDY's findings as a report, slides or a workbook. An option overrides the saved choice.
 
     Masking is no guarantee of anonymity.
     """
     from samekind.study import Study
 
     choices = given(by=by, period=period, base=base, weight=weight, rating=rating, title=title)
-    choices |= given(level=level, sampling_error=sampling_error)
+    choices |= given(level=level, sampling_error=sampling_error, nps=nps, texts=texts)
+    choices |= given(report_on=report_on, sections=section)
     choices |= given(mask=mask_word or mask, only_starred=only_starred)
     with plain_messages():
         choices |= given(open_end=open_end, wave=wave, where=pairs(where, "--where"))
         opened = Study.open(study)
-        write = opened.report if output.suffix.lower() in {".html", ".htm"} else opened.export
-        write(output, **choices)
-    typer.echo(f"Wrote {output}.")
+        if output.suffix.lower() in {".html", ".htm"} and template is None:
+            opened.report(output, **choices)
+        else:
+            opened.export(output, template=template, **choices)
+        typer.echo(f"Wrote {output}.")
+        if find_names:
+            names = ", ".join(opened.find_names(**choices))
+            typer.echo(
+                f"To hide a name, give it to --mask-word: {names}" if names else "No name found."
+            )

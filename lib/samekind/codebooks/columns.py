@@ -87,11 +87,9 @@ def block(coded: CodedTexts, found: ByText) -> Block:
             for title, n in [("first mention", 1), ("in order", None)]:
                 cells = [SEPARATOR.join(own[:n]) for own in names]
                 columns[f"{book.name} {title}"] = np.array(cells, dtype=object)
-        for i in np.flatnonzero(coded.has_column):
-            ones = holds[:, i].astype(np.int8)
-            columns[f"{book.name}: {tree.names[i]}"] = pd.arrays.IntegerArray(
-                ones, is_missing.copy()
-            )
+        for i, name in enumerate(tree.names):
+            title = f"{book.name}{'' if coded.has_column[i] else ' net'}: {name}"
+            columns[title] = pd.arrays.IntegerArray(holds[:, i].astype(np.int8), is_missing.copy())
         columns[f"{book.name} confirmed"] = holders.all(distinct[which] == YOU)
         if set(coded.coders.values()) - {YOU} or tree.has_rules:
             columns[f"{book.name} coded by"] = joined(holders.any(by_coder), [*distinct, RULE])

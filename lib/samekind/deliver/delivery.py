@@ -3,20 +3,23 @@
 from typing import Any, Literal
 
 import msgspec
+import pandas as pd
 
 from samekind._util.saved import Saved
 from samekind.corpus import Corpus
 from samekind.corpus.variables import Variables
 from samekind.deliver.masking import Mask, checked_words
-from samekind.errors import InputError, some
+from samekind.errors import InputError
 from samekind.estimate.shares import LEVEL
+
+SECTIONS = ("findings", "score", "shares", "quotes", "trends", "drivers", "tables", "map", "method")
 
 
 class Delivery(Saved, frozen=True):
     """The choices that `Study.set_delivery` saves, and that one call can override.
 
     Attributes:
-        by: A column, or a list of them, to make tables by.
+        by: The banner: a column, or a list of them, to make tables by.
         period: For a column of dates: "day", "week", "month", "quarter" or "year".
         base: "answered" leaves out empty rows, non-answers and rows set aside; "all" does not.
         where: A filter, such as `{"region": ["North", "East"], "age": "18 to 34"}`. The base is
@@ -29,11 +32,16 @@ class Delivery(Saved, frozen=True):
             error. Otherwise they are for the errors of coding alone.
         report_on: The names of the codebooks that files cover, and "(groups)" for the groups.
             Left out, they cover every codebook, and the groups if you worked on them.
-        rating: A column of numbers, whose mean is given for each theme.
-        title: The report's heading.
-        mask: None hides e-mail addresses and phone numbers in reports, True in exports too, and
-            False nowhere. A list of names or words hides those as well, in every file.
-        only_starred: Whether a report shows no text but the starred quotes.
+        rating: A column of numbers, whose score and drivers the files give.
+        nps: Whether that rating is read as the Net Promoter Score. Left out, it is if it runs from
+            0 to 10 and its name or wording has "NPS" or "recommend".
+        title: The heading of the report, the workbook and the slides.
+        sections: The parts of those files, from "findings", "score", "shares", "quotes", "trends",
+            "drivers", "tables", "map" and "method". Left out, they have all that apply.
+        mask: None hides e-mail addresses and phone numbers in reports and slides, True in exports
+            too, and False nowhere. A list of names or words hides those as well, in every file.
+        only_starred: Whether a report or slides show no text but the starred quotes.
+        texts: Whether a workbook or another export has the respondents' texts.
     """
 
     by: tuple[str, ...] = ()
@@ -47,9 +55,12 @@ class Delivery(Saved, frozen=True):
     sampling_error: bool = False
     report_on: tuple[str, ...] = ()
     rating: str | None = None
+    nps: bool | None = None
     title: str | None = None
+    sections: tuple[str, ...] = ()
     mask: bool | tuple[str, ...] | None = None
     only_starred: bool = False
+    texts: bool = True
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -62,6 +73,8 @@ class Delivery(Saved, frozen=True):
 
     def changed(self, changes: dict[str, Any]) -> "Delivery":
         """Return these choices with changes that `checked_choices` has returned."""
+        if changes.get("rating", self.rating) != self.rating and self.rating is not None:
+            changes = {"nps": None} | changes  # it was said of the other rating
         return msgspec.convert(msgspec.structs.asdict(self) | changes, Delivery)
 
     def overridden(
@@ -82,7 +95,7 @@ def checked_choices(
     checked = {key: value for key, value in choices.items() if value is not ...}
     if unknown := [key for key in checked if key not in Delivery.__struct_fields__]:
         raise InputError(
-            f"There is no choice {unknown[0]!r}. Give {some(Delivery.__struct_fields__)}."
+            f"There is no choice {unknown[0]!r}. Give {', '.join(Delivery.__struct_fields__)}."
         )
     if checked.get("base", "all") not in ("answered", "all"):
         raise InputError(f'base is {checked["base"]!r:.80}. Give "answered" or "all".')
@@ -102,13 +115,18 @@ def checked_choices(
         checked["where"] = variables.checked_filter(checked["where"])
     if not (isinstance(level := checked.get("level", LEVEL), float) and 0.5 <= level < 1):
         raise InputError(f"level is {level!r:.80}. Give one from 0.5 to below 1, such as 0.95.")
-    if "report_on" in checked:
-        names = checked["report_on"] or ()
-        checked["report_on"] = (names,) if isinstance(names, str) else tuple(map(str, names))
+    for key in {"report_on", "sections"} & checked.keys():
+        names = checked[key] or ()
+        checked[key] = tuple(map(str, names if pd.api.types.is_list_like(names) else [names]))
+    if unknown := [own for own in checked.get("sections", ()) if own not in SECTIONS]:
+        raise InputError(
+            f"There is no section {unknown[0]!r}. Give some of: {', '.join(SECTIONS)}."
+        )
     checked |= {key: float(checked[key]) for key in {"level"} & checked.keys()}
-    checked |= {
-        key: bool(checked[key]) for key in {"only_starred", "sampling_error"} & checked.keys()
-    }
+    switches = {"only_starred", "sampling_error", "texts"} & checked.keys()
+    checked |= {key: bool(checked[key]) for key in switches}
+    if checked.get("nps") is not None:
+        checked["nps"] = bool(checked["nps"])
     if not isinstance(checked.get("mask"), bool | None):
         checked["mask"] = checked_words(checked["mask"]) or True
     return checked

@@ -20,6 +20,7 @@ from samekind.corpus.stacking import counts_rows
 from samekind.deliver import sheets, spss, spss_syntax
 from samekind.deliver.cells import plain_cell, plain_rows, with_times
 from samekind.deliver.masking import Mask
+from samekind.deliver.spss_syntax import Tabulation
 from samekind.errors import InputError, Note, count
 
 SUFFIXES = (".xlsx", ".csv", ".tsv", ".parquet", ".sav")
@@ -62,14 +63,16 @@ def write_table(
     labels: Mapping[str, Mapping[Any, str]] | None = None,
     mask: Mask | None = None,
     sets: Mapping[str, Sequence[str]] | None = None,
+    tabulation: Tabulation | None = None,
 ) -> None:
     """Write the frame. The index goes in as columns, unless it only counts the rows.
 
     A workbook also gets what `add_sheets` adds. An SPSS file gets the `labels` of columns' values,
     and a syntax file for the multiple-response `sets`: the 0/1 columns of each, by its label.
+    That also applies the `tabulation`.
     """
     with pending_table(target, note) as write:
-        write(frame, add_sheets=add_sheets, labels=labels, mask=mask, sets=sets)
+        write(frame, add_sheets, labels, mask, sets, tabulation)
 
 
 @contextmanager
@@ -87,16 +90,17 @@ def pending_table(target: Path, note: Note) -> Iterator[Callable[..., None]]:
             labels: Mapping[str, Mapping[Any, str]] | None = None,
             mask: Mask | None = None,
             sets: Mapping[str, Sequence[str]] | None = None,
+            tabulation: Tabulation | None = None,
         ) -> None:
             frame = frame.reset_index(drop=counts_rows(frame), allow_duplicates=True)
             mask = mask or Mask()
             if target.suffix.lower() != ".sav":
                 _write(_named(mask.table(without_missing(frame))), draft, note, add_sheets, mask)
-            elif found := spss.write_sav(
-                _named(frame), draft, labels or {}, sets or {}, mask, note
-            ):
+                return
+            written = spss.write_sav(_named(frame), draft, labels or {}, sets or {}, mask, note)
+            if content := spss_syntax.syntax(written, sets or {}, tabulation or Tabulation()):
                 place = spss_syntax.place_beside(target)
-                beside.enter_context(drafted(place)).write_bytes(spss_syntax.syntax(found))
+                beside.enter_context(drafted(place)).write_bytes(content)
                 if place.stem != target.stem:
                     note(f"{target.stem}.sps holds other work, so the syntax is in {place.name}.")
 

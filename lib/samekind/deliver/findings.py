@@ -1,12 +1,15 @@
 """The tables that a report, a workbook or a screen shows of one `Results`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
-from samekind.deliver import shares
+from samekind.corpus.variables.bands import BLANK, OTHER
+from samekind.deliver import banner, shares
+from samekind.deliver.banner import Banner
 from samekind.deliver.delivery import Delivery
+from samekind.deliver.ratings import Rating
 from samekind.deliver.results import Base, Results
 from samekind.deliver.tables import Breakdown, Tables
 from samekind.errors import InputError
@@ -27,6 +30,20 @@ class Findings:
     def interval(self) -> str:
         """The heading of a column of intervals."""
         return f"{shares.percent(self.delivery.level)} interval"
+
+    @property
+    def about_intervals(self) -> str:
+        return shares.about_intervals(self.base)
+
+    @property
+    def is_audited(self) -> bool:
+        return shares.kinds_of_error(self.base)[0]
+
+    @cached_property
+    def is_low(self) -> bool:
+        """Whether the whole base is too small for a finding."""
+        sizes = banner.sizes_of(self.base.counted[None], self.base.weights)
+        return bool(banner.is_low(sizes["effective"][0]))
 
     @cached_property
     def tables(self) -> Tables:
@@ -74,16 +91,48 @@ class Findings:
         return table.in_order(self.shares.index)
 
     @cached_property
+    def segments(self) -> list[tuple[str, str]]:
+        """The columns of `breakdown` that are neither periods nor leftovers."""
+        if (table := self.breakdown) is None:
+            return []
+        columns = (own for own in table.bases.index if own[0] not in table.over_time)
+        return [own for own in columns if own[1] not in (OTHER, BLANK)]
+
+    @cached_property
+    def by_wave(self) -> Breakdown | None:
+        waves = Banner.of_waves(self.base)
+        return Breakdown.of(waves) if len(waves.index) > 1 else None
+
+    @cached_property
+    def trends(self) -> list[Breakdown]:
+        """A table for the waves and for each column of dates, whose intervals have sampling error.
+
+        Without that, a reader would take chance for movement.
+        """
+        base = replace(self.base, delivery=self.delivery.changed({"sampling_error": True}))
+        dates = self.breakdown.over_time if self.breakdown else ()
+        banners = [Banner.of(base, [name], self.delivery.period) for name in dates]
+        about = f"{base.about} {shares.about_intervals(base)}"
+        return [
+            replace(Breakdown.of(own), about=about)
+            for own in [Banner.of_waves(base), *banners]
+            if sum(~own.is_low & ~own.index.isin([OTHER, BLANK], 1)) > 1
+        ]
+
+    @cached_property
     def changes(self) -> pd.DataFrame | None:
         """Between the last two waves or, with only one, the last two periods of the table."""
-        has_waves = len(self.results.respondents.waves) > 1 and self.delivery.wave is None
-        over_time = self.breakdown.over_time if self.breakdown and not has_waves else ()
         try:
-            return self.tables.changes(
-                next(iter(over_time), None), self.delivery.period if over_time else None
-            )
+            return self.tables.changes(*self._time)
         except InputError:  # there is only one wave
             return None
+
+    @cached_property
+    def _time(self) -> tuple[str | None, str | None]:
+        """The column of dates that a change is told by, and its period; None for the waves."""
+        has_waves = len(self.results.respondents.waves) > 1 and self.delivery.wave is None
+        over_time = self.breakdown.over_time if self.breakdown and not has_waves else ()
+        return (over_time[0], self.delivery.period) if over_time else (None, None)
 
     @cached_property
     def together(self) -> pd.DataFrame | None:
@@ -91,15 +140,50 @@ class Findings:
         return pairs if len(pairs) else None
 
     @cached_property
-    def means(self) -> pd.DataFrame | None:
+    def rating(self) -> Rating | None:
+        """The chosen rating, if anyone with a text gave it."""
         if self.delivery.rating is None:
             return None
-        return self.tables.means(self.delivery.rating).loc[self.shares.index]
+        try:
+            return Rating.of(self.base, self.delivery.rating)
+        except InputError as error:
+            if error.code == "nobody_rated" and self.results.respondents.corpus.open_ends[1:]:
+                return None  # another open-end may have raters
+            raise
+
+    @cached_property
+    def means(self) -> pd.DataFrame | None:
+        return self.rating.means().loc[self.shares.index] if self.rating else None
+
+    @cached_property
+    def drivers(self) -> pd.DataFrame | None:
+        return self.rating.drivers() if self.rating and self.results.kind != "sentiment" else None
+
+    @cached_property
+    def score(self) -> pd.DataFrame | None:
+        """The rating's score in total, by the chosen columns other than itself, and by wave."""
+        if (rating := self.rating) is None:
+            return None
+        names = [name for name in self.delivery.by if name != rating.variable.name]
+        columns = Banner.of(rating.raters, names, self.delivery.period) if names else None
+        if len((waves := Banner.of_waves(rating.raters)).index) > 1:
+            columns = columns.beside(waves) if columns else waves
+        return rating.score(columns)
+
+    @cached_property
+    def score_change(self) -> pd.DataFrame | None:
+        """The score in the last two waves or periods, if their difference passes the test."""
+        if self.rating is None:
+            return None
+        (column, period), raters = self._time, self.rating.raters
+        columns = Banner.of(raters, [column], period) if column else Banner.of_waves(raters)
+        return self.rating.change(columns)
 
     @cached_property
     def sentiment(self) -> pd.DataFrame | None:
+        """Each theme's respondents by sentiment, as weighted shares."""
         is_coded = self.results.sentiments is not None and self.results.kind == "theme"
-        return self.tables.sentiment() if is_coded else None
+        return self.tables.sentiment(shares=True) if is_coded else None
 
     @cached_property
     def accuracy(self) -> pd.DataFrame | None:

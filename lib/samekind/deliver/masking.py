@@ -1,8 +1,8 @@
 """Hide e-mail addresses, phone numbers and given words. It is no guarantee of anonymity."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -83,9 +83,8 @@ class Mask:
         masked, for_labels = frame.copy(), self.for_labels()
         for i, (_, column) in enumerate(frame.items()):
             if column.dtype.kind == "O":
-                cells = column.astype(object)
-                is_prose = any(_PROSE.match(str(cell)) for cell in cells)
-                masked.isetitem(i, cells.map((self if is_prose else for_labels).value).array)
+                mask = self if has_prose(column) else for_labels
+                masked.isetitem(i, column.astype(object).map(mask.value).array)
         masked.columns, masked.attrs = frame.columns.map(self.value), for_labels.value(frame.attrs)
         # As JSON, the labels have escapes, in which the mask would not find "José".
         return described(masked, for_labels.value(descriptions(frame)))
@@ -98,6 +97,17 @@ class Mask:
             start = first if first < start < last else start
             end = last if first < end < last else end
         yield from map(self, [text[:start], text[start:end], text[end:]])
+
+
+def has_prose(column: "pd.Series[Any]") -> bool:
+    return column.dtype.kind == "O" and any(_PROSE.match(str(cell)) for cell in column)
+
+
+def replacing(stand_ins: Mapping[str, str]) -> Callable[[str], str]:
+    """Return a function that replaces these names, alone or in a path or a list of names."""
+    names = "|".join(map(regex.escape, sorted(stand_ins, key=len, reverse=True))) or "(*FAIL)"
+    pattern = regex.compile(rf"(?<=^| > |[;:] )(?:{names})(?=$| > |; )")
+    return partial(pattern.sub, lambda found: stand_ins[found[0]])
 
 
 def checked_words(mask: Any) -> tuple[str, ...]:

@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Flags, Ints
-from samekind.corpus import Corpus
+from samekind.corpus import Corpus, dictionary
 from samekind.corpus.holders import Holders
+from samekind.corpus.layout import OpenEnd
 from samekind.corpus.variables import Variables
-from samekind.errors import InputError, some
+from samekind.deliver.delivery import Delivery
+from samekind.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,11 @@ class Respondents:
 
     def __len__(self) -> int:
         return self.holders.n
+
+    @cached_property
+    def covered(self) -> list[OpenEnd]:
+        every = self.corpus.open_ends
+        return [own for own in every if self.open_ends is None or own.tag in self.open_ends]
 
     @cached_property
     def in_scope(self) -> Flags:
@@ -80,6 +87,15 @@ class Respondents:
                 )
         return filled.take(self._first_rows)
 
+    def passing(self, delivery: Delivery) -> tuple[Flags, str]:
+        """Return the mask of those in the chosen filter and wave, and those in a clause."""
+        variables, wave = self.variables_for(delivery.where), delivery.wave
+        passes, said = variables.selected(delivery.where), variables.filter_in_words(delivery.where)
+        if wave is None:
+            return passes, said
+        said = " and ".join(filter(None, [f"the wave is “{wave}”", said]))
+        return passes & (self.wave == self.corpus.rows.find_wave(wave)), said
+
     def at(self, places: pd.Index) -> Ints:
         """Return the respondent of each place, as `Corpus.index` gives them."""
         corpus = self.corpus
@@ -102,6 +118,11 @@ class Respondents:
         return self.corpus.rows.wave_of_respondent
 
     @property
+    def wording(self) -> dict[str, str]:
+        """The question of each variable, where the input gives one."""
+        return dictionary.wording(self.corpus.frame)
+
+    @property
     def noun(self) -> str:
         """What a sentence calls one. Where each is a row with one text, it may be no person."""
         is_survey = len(self) < len(self.corpus.rows) or len(self.corpus.open_ends) > 1
@@ -110,6 +131,5 @@ class Respondents:
     @property
     def asked(self) -> str:
         """The open-ends, in words that follow "answered"; "" if the study has only one."""
-        every = self.corpus.open_ends
-        names = [f"“{o.name}”" for o in every if self.open_ends is None or o.tag in self.open_ends]
-        return "" if not every[1:] else f"any of {some(names)}" if names[1:] else "".join(names)
+        names = [f"“{own.name}”" for own in self.covered] if self.corpus.open_ends[1:] else []
+        return f"any of the {len(names)} questions" if names[1:] else "".join(names)

@@ -13,7 +13,7 @@ from scipy import sparse
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.deliver.delivery import Delivery
 from samekind.deliver.respondents import Respondents
-from samekind.errors import InputError, count
+from samekind.errors import InputError, and_list, count
 from samekind.estimate.calibration import Calibration, calibrate
 from samekind.estimate.respondents import Coding, Sample
 from samekind.estimate.shares import Tally, tally
@@ -111,6 +111,8 @@ class Results:
     errors: Callable[[], list[Errors]]
     #: Returns the sentiment of each respondent's themes, if the study codes sentiment.
     sentiments: Callable[[], pd.DataFrame] | None = None
+    #: Returns the results of that codebook for sentiment.
+    tones: Callable[[], "Results"] | None = None
     #: Given known positions or None, returns the map.
     map: Callable[[Any], Map] | None = None
     #: The code frame as a table.
@@ -150,18 +152,9 @@ class Base:
 
     @classmethod
     def checked(cls, results: Results, delivery: Delivery) -> "Base":
-        weight = delivery.weight
-        variables = results.respondents.variables_for(filter(None, [weight, *delivery.where]))
-        selected, said = (
-            variables.selected(delivery.where),
-            variables.filter_in_words(delivery.where),
-        )
+        weight, (selected, said) = delivery.weight, results.respondents.passing(delivery)
+        variables = results.respondents.variables_for(filter(None, [weight]))
         selected = selected & results.respondents.were_asked
-        if delivery.wave is not None:
-            selected = selected & (
-                results.respondents.wave == results.respondents.corpus.rows.find_wave(delivery.wave)
-            )
-            said = " and ".join(filter(None, [f"the wave is “{delivery.wave}”", said]))
         counted = selected & (results.answered | (delivery.base == "all"))
         if said and not results.answered[counted].any():
             raise InputError(f"Nobody answered where {said}. Widen the filter.")
@@ -208,21 +201,32 @@ class Base:
 
     @property
     def description(self) -> str:
-        n_rows, n_answered = int(self.selected.sum()), int(self.answered.sum())
+        n_asked, n_answered = int(self.selected.sum()), int(self.answered.sum())
         n_empty = int(np.sum(self.respondents.holders.sizes[self.selected] == 0))
         n_aside = int(np.sum(self.results.set_aside & self.selected & ~self.answered))
         others = {
-            "had no text": n_empty,
-            "gave no real answer": n_rows - n_answered - n_empty - n_aside,
-            "set aside": n_aside,
+            "gave no response": n_empty,
+            "gave no real answer": n_asked - n_answered - n_empty - n_aside,
+            f"{'was' if n_aside == 1 else 'were'} excluded": n_aside,
         }
-        rest = ", ".join(f"{n:,} {what}" for what, n in others.items() if n)
-        rest = " and ".join(rest.rsplit(", ", 1))
-        unit, asked = self.respondents.noun, self.respondents.asked
-        said = f"all {count(n_rows, unit)}{asked and f' asked {asked}'}"
-        said += f", of which {rest}" if rest else ""
+        rest, asked = (
+            and_list(f"{n:,} {what}" for what, n in others.items() if n),
+            self.respondents.asked,
+        )
+        said = f"all {count(n_asked, 'respondent')}{asked and f' asked {asked}'}"
+        said += f", of whom {rest}" if rest else ""
         if not self.counted[self.selected].all():
             did = f"answered {asked}".strip()
-            said = f"the {count(n_answered, unit)} that {did}, of {n_rows:,} ({rest})"
+            said = f"the {count(n_answered, 'respondent')} who {did}, of {n_asked:,} ({rest})"
+        return said + self.conditions
+
+    @property
+    def conditions(self) -> str:
+        """The filter and the weight, as clauses that follow the respondents."""
         weighted = "" if self.delivery.weight is None else f", weighted by “{self.delivery.weight}”"
-        return said + (self.filter and f", where {self.filter}") + weighted
+        return (self.filter and f", where {self.filter}") + weighted
+
+    @property
+    def errors_in_words(self) -> str:
+        """What a test allows for. Nothing measures the errors in a single group."""
+        return "sampling error" + " and the model's errors" * (self.results.kind != "group")

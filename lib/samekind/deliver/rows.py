@@ -1,14 +1,18 @@
 """Add the columns of the groups and the codebooks to the input's rows."""
 
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Ints
 from samekind.corpus import Corpus
 from samekind.corpus.columns import named
 from samekind.corpus.holders import Holders
+from samekind.corpus.variables import Variables
+from samekind.deliver.masking import has_prose
 
 #: Separates the names in one cell.
 SEPARATOR = "; "
@@ -27,6 +31,22 @@ class Block(NamedTuple):
     has_total: bool = False
     #: The labels of the values, by column.
     labels: Mapping[str, Mapping[int, str]] = {}
+
+    def renamed(self, rename: Callable[[str], str]) -> "Block":
+        """Return the block with other names for its themes or groups."""
+
+        def columns(holders: Holders) -> dict[str, Any]:
+            return {
+                rename(name): np.frompyfunc(cell, 1, 1)(own) if own.dtype == object else own
+                for name, own in self.columns(holders).items()
+            }
+
+        @cache
+        def cell(value: Any) -> Any:
+            return rename(value) if isinstance(value, str) else value
+
+        labels = {name: {k: rename(v) for k, v in own.items()} for name, own in self.labels.items()}
+        return self._replace(columns=columns, labels=labels)
 
 
 class Export(NamedTuple):
@@ -55,6 +75,16 @@ def export(corpus: Corpus, blocks: Iterable[Block], rows: Ints | None = None) ->
                 added.sets[start + next(iter(columns))] = themes
                 added.labels.update({name: {0: "No", 1: "Yes"} for name in themes})
     return added._replace(frame=with_columns(frame, taken))
+
+
+def free_texts(corpus: Corpus, variables: Variables) -> list[Any]:
+    """Return the columns of the open-ends, and any others that hold prose and no categories."""
+    texts = {name for table in corpus.tables for name in table.text_columns}
+    layout, frame = corpus.layout, corpus.frame
+    kept = {frame.columns[i] for i in (layout.id_column, layout.open_end_column) if i is not None}
+    others = (name for name, own in frame.items() if name not in kept and has_prose(own))
+    texts |= {name for name in others if variables[name].type == "text"}
+    return [name for name in frame if name in texts]
 
 
 def with_waves(corpus: Corpus, frame: pd.DataFrame, only_if_free: bool = False) -> pd.DataFrame:

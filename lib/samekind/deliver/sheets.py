@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
+import numpy as np
 import xlsxwriter
 
 from samekind.errors import InputError, some
@@ -33,38 +34,42 @@ class Workbook:
         #: Returns the format that has these properties.
         self.style = cache(lambda **properties: book.add_format(properties))
 
-    def add_table(
-        self, name: str, rows: Sequence[Sequence[Any]], formats: Sequence[str] = ()
-    ) -> Any:
-        """Add a sheet of a header and rows, with a number format for each column. Return it."""
+    def add_table(self, name: str, rows: Sequence[Sequence[Any]]) -> Any:
+        """Add a sheet of a header and rows, and return it."""
         _check_fits(rows)
         sheet = self.book.add_worksheet(name)
         sheet.set_row(0, None, self.style(bold=True))
         for i, row in enumerate(rows):
-            self.write_row(sheet, i, row, formats)
+            self.write_row(sheet, i, row)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
         sheet.autofit(500)
         return sheet
 
-    def write_row(
-        self, sheet: Any, row: int, cells: Sequence[Any], formats: Sequence[str] = ()
-    ) -> None:
+    def write_row(self, sheet: Any, row: int, cells: Sequence[Any]) -> None:
         for column, cell in enumerate(cells):
-            if isinstance(cell, bool):
-                sheet.write_boolean(row, column, cell)
-            elif _fits_as_number(cell):
-                own = formats[column] if column < len(formats) else ""
-                sheet.write_number(row, column, cell, self.style(num_format=own) if own else None)
-            elif _fits_as_time(cell):
-                own = next(own for kind, own in _TIME_FORMATS.items() if isinstance(cell, kind))
-                sheet.write_datetime(row, column, cell, self.style(num_format=own))
-            elif cell is not None and cell != "":
-                _write_text(sheet, row, column, self._mask(str(cell)))
+            self.write(sheet, row, column, cell)
+
+    def write(self, sheet: Any, row: int, column: int, cell: Any, **style: Any) -> None:
+        """Write a plain cell, in a format with XlsxWriter's properties."""
+        if _fits_as_time(cell):
+            own = next(own for kind, own in _TIME_FORMATS.items() if isinstance(cell, kind))
+            style = {"num_format": own} | style
+        format = self.style(**style) if style else None
+        if isinstance(cell, bool):
+            sheet.write_boolean(row, column, cell, format)
+        elif _fits_as_number(cell):
+            sheet.write_number(row, column, cell, format)
+        elif _fits_as_time(cell):
+            sheet.write_datetime(row, column, cell, format)
+        elif cell is None or cell == "":
+            sheet.write_blank(row, column, None, format)
+        else:
+            _write_text(sheet, row, column, self._mask(str(cell)), format)
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Workbook]:
+def writing(path: Path | BinaryIO) -> Iterator[Workbook]:
     try:
         with xlsxwriter.Workbook(path, {"remove_timezone": True}) as book:
             yield Workbook(book)
@@ -99,8 +104,8 @@ def _check_fits(rows: Sequence[Sequence[Any]]) -> None:
 def _fits_as_number(cell: Any) -> bool:
     if isinstance(cell, decimal.Decimal):
         return cell.is_finite() and len(cell.normalize().as_tuple().digits) <= MAX_DIGITS
-    if isinstance(cell, int):
-        return abs(cell) < 10**MAX_DIGITS
+    if isinstance(cell, int | np.integer):
+        return bool(abs(cell) < 10**MAX_DIGITS)
     return isinstance(cell, float) and math.isfinite(cell)
 
 
@@ -111,9 +116,9 @@ def _fits_as_time(cell: Any) -> bool:
     return isinstance(cell, tuple(_TIME_FORMATS)) and getattr(cell, "year", 1900) >= 1900
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+def _write_text(sheet: Any, row: int, column: int, text: str, format: Any) -> None:
     # XlsxWriter takes a string in <r>...</r> for its own rich-text markup and does not escape it.
     if text.startswith("<r>") and text.endswith("</r>"):
-        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *filter(None, [format]))
     else:
-        sheet.write_string(row, column, text)
+        sheet.write_string(row, column, text, format)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,12 @@ class ResponseSet:
     counted: int | str | None = 1
 
 
+class Written(NamedTuple):
+    #: The variable of each column.
+    names: Mapping[str, str]
+    sets: list[ResponseSet]
+
+
 @dataclass(frozen=True, eq=False)
 class _Column:
     """A variable as it is written."""
@@ -57,8 +63,8 @@ def write_sav(
     sets: Mapping[str, Sequence[str]],
     mask: Mask,
     note: Note,
-) -> list[ResponseSet]:
-    """Write the frame, and return the input's multiple-response sets and then `sets`.
+) -> Written:
+    """Write the frame. Its multiple-response sets are the input's, and then `sets`.
 
     `labels` has the labels of the values, for columns of codes. Negative ones are declared missing.
     """
@@ -95,7 +101,7 @@ def write_sav(
         )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise OSError(error) from error
-    return _response_sets(file.get("sets", {}), sets, name, hide)
+    return Written(name, _response_sets(file.get("sets", {}), sets, name, hide))
 
 
 def _response_sets(

@@ -1,136 +1,277 @@
-"""The sheets that follow the rows in a workbook: codebook, shares, tables and method."""
+"""The sheets that follow the data in a workbook: contents, findings, tables and method."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
+import regex
 
+from samekind.corpus.readers.sheets import CONTENTS, EXPORT_SHEETS
+from samekind.deliver import charts, grids, headlines
 from samekind.deliver.cells import plain_rows
-from samekind.deliver.findings import Findings
+from samekind.deliver.document import Chapter, Document
+from samekind.deliver.grids import Cell, Grid, Row
 from samekind.deliver.sheets import Workbook, check_size
-from samekind.deliver.tables import Breakdown
 
-PERCENT = "0.0%"
-# In pixels: a chart's height for each bar and for its title and axis, and a row's height.
-BAR_HEIGHT, CHART_MARGIN, ROW_HEIGHT = 22, 110, 20
-_FORMATS = dict.fromkeys(["share", "low", "high", "before", "after", "change"], PERCENT)
-
-
-def add_findings(book: Workbook, findings: list[Findings]) -> None:
-    frames = [own.results.frame.assign(codebook=own.results.title) for own in findings]
-    if frames := [frame for frame in frames if len(frame)]:
-        book.add_table(
-            "Codebook", plain_rows(findings[0].delivery.export_mask.table(pd.concat(frames)))
-        )
-    _add_shares(book, findings)
-    _add_tables(book, findings)
-    method = [[own.results.title, *item] for own in findings for item in own.method.items()]
-    sheet = book.add_table("Method", [["of", "what", "how"], *method])
-    sheet.set_column(2, 2, 110, book.style(text_wrap=True))
+# In characters: the widths of the labels, of a column of figures, and of a column of prose.
+LABEL_WIDTH, FIGURE_WIDTH, PROSE_WIDTH = 42, 13, 105
+LINE_POINTS, ROW_PIXELS = 15, 20
+MAX_NAME = 31
+TITLE: dict[str, Any] = {"bold": True, "font_size": 14, "font_color": charts.BLUE}
+HEADER: dict[str, Any] = {"bold": True, "font_color": "#ffffff", "bg_color": charts.BLUE}
+QUIET: dict[str, Any] = {"font_color": charts.QUIET}
+WRAPPED: dict[str, Any] = {"text_wrap": True, "valign": "top"}
+_FILLS = {"▲": {"bg_color": "#d8ece7"}, "▼": {"bg_color": "#f9e3dc"}}
+_NOT_IN_NAME = regex.compile(r"[\[\]:*?/\\'\p{C}\s]+")
 
 
-def _add_shares(book: Workbook, findings: list[Findings]) -> None:
-    """List all the shares in one table, with a bar chart of each codebook's beside it."""
-    frames = [own.shares.rename_axis("theme") for own in findings]
-    table = pd.concat(
-        frames, keys=[own.results.title for own in findings], names=["of"]
-    ).reset_index()
-    sheet = book.add_table(
-        "Shares", plain_rows(table), [_FORMATS.get(str(name), "") for name in table]
+class Table(NamedTuple):
+    """A grid on a sheet."""
+
+    sheet: str
+    #: The question and the codebook.
+    heading: str
+    grid: Grid
+
+
+def add_sheets(book: Workbook, document: Document) -> None:
+    """The data stay the first sheet, for programs. A reader opens the workbook on its contents."""
+    contents = _page(book, CONTENTS, [22, 60, 55])
+    links = [(name, 0, "", what) for name, what in _data_sheets(book)]
+    if document.has("findings"):
+        _add_findings(book, document)
+        links.insert(0, ("Findings", 0, "", "The main findings, in sentences"))
+    by_sheet: dict[str, list[Table]] = {}
+    for table in _tables(document):
+        by_sheet.setdefault(table.sheet, []).append(table)
+    for name, tables in by_sheet.items():
+        rows = _add_tables(book, name, tables)
+        at = len(links) - len(list(_data_sheets(book)))
+        links[at:at] = [(name, row, own.heading, own.grid.title) for row, own in rows]
+    if _add_codebook(book, document):
+        links.append(("Codebook", 0, "", "The themes and their descriptions"))
+    if document.has("method"):
+        _add_method(book, document)
+        links.append(("Method", 0, "", "How the figures came about"))
+
+    book.write(contents, 0, 0, document.title, **TITLE | {"font_size": 18})
+    book.write(contents, 1, 0, document.subtitle, **QUIET)
+    for column, label in enumerate(["Sheet", "Of", "Holds"]):
+        book.write(contents, 3, column, label, **HEADER)
+    for row, (name, top, *texts) in enumerate(links, 4):
+        contents.write_url(row, 0, f"internal:'{name}'!A{top + 1}")
+        book.write(contents, row, 0, name, font_color=charts.BLUE, underline=1, valign="top")
+        for column, text in enumerate(texts, 1):
+            book.write(contents, row, column, text, **WRAPPED)
+    contents.activate()
+
+
+def _data_sheets(book: Workbook) -> Iterator[tuple[str, str]]:
+    about = ["The data, with each respondent's codes", "Each group's size, keywords and examples"]
+    yield from (
+        own for own in zip(EXPORT_SHEETS, about, strict=True) if own[0] in book.book.sheetnames
     )
-    first, top = 1, 1
-    for shares in frames:
-        last, chart = first + len(shares) - 1, book.book.add_chart({"type": "bar"})
-        series: dict[str, Any] = {
-            "categories": ["Shares", first, 1, last, 1],
-            "values": ["Shares", first, 3, last, 3],
-            "fill": {"color": "#2f6fb0"},
-            "gap": 40,
-        }
-        if shares["low"].notna().any():
-            series["x_error_bars"] = {
-                "type": "custom",
-                "minus_values": (shares["share"] - shares["low"]).fillna(0).round(5).tolist(),
-                "plus_values": (shares["high"] - shares["share"]).fillna(0).round(5).tolist(),
-            }
-        chart.add_series(series)
-        # From its cell, since XlsxWriter would take a name that begins with = for a formula.
-        chart.set_title({"name": ["Shares", first, 0], "name_font": {"size": 12}})
-        chart.set_x_axis({"num_format": "0%", "min": 0})
-        chart.set_y_axis({"reverse": True, "interval_unit": 1})
-        chart.set_legend({"none": True})
-        chart.set_size({"width": 760, "height": CHART_MARGIN + BAR_HEIGHT * len(shares)})
-        sheet.insert_chart(top, table.shape[1] + 1, chart)
-        first, top = last + 1, top + 2 + chart.height // ROW_HEIGHT
 
 
-def _add_tables(book: Workbook, findings: list[Findings]) -> None:
-    """Write each table under the one before, with its title and its base."""
-    blocks = [block for own in findings for block in _blocks(own)]
-    if not blocks:
-        return
-    sheet, row = book.book.add_worksheet("Tables"), 0
-    sheet.set_column(0, 0, 45)
-    sheet.set_column(1, max(len(rows[0]) for _, _, rows, _ in blocks), 15)
-    for title, about, rows, formats in blocks:
-        check_size(row + len(rows) + 2, len(rows[0]))
-        sheet.set_row(row, None, book.style(bold=True, font_size=13))
-        sheet.set_row(row + 2, None, book.style(bold=True, text_wrap=True))
-        for cells, own in zip([[title], [about], *rows], [[], [], *formats], strict=True):
-            book.write_row(sheet, row, cells, own)
-            row += 1
+def _tables(document: Document) -> Iterator[Table]:
+    """Yield each open-end's banner tables for a sheet of its own, and then the others by kind."""
+    taken = {*EXPORT_SHEETS, CONTENTS, "Findings", "Shares", "Score", "Trends", "Drivers", "More"}
+    taken = {name.casefold() for name in [*taken, "Codebook", "Method", "History"]}
+    for chapters in document.by_question.values() if document.has("tables") else ():
+        name = _free_name(chapters[0].short_question or "Tables", taken)
+        for own in chapters:
+            yield Table(name, own.heading, grids.banner_table(own, own.findings.breakdown))
+    if document.has("score") and document.score is not None:
+        yield Table("Score", "", grids.score(document.whole[0], document.score))
+    for sheet, section in _SHEETS.items():
+        for chapter in document.chapters if document.has(section) else ():
+            found = filter(None, _grids(sheet, chapter))
+            yield from (Table(sheet, chapter.heading, grid) for grid in found)
+
+
+#: The sheets that have one kind of table, and the section that each belongs to.
+_SHEETS = {"Shares": "shares", "Trends": "trends", "Drivers": "drivers", "More": "tables"}
+
+
+def _grids(sheet: str, chapter: Chapter) -> list[Grid | None]:
+    findings = chapter.findings
+    match sheet:
+        case "Shares":
+            return [grids.shares(chapter)]
+        case "Trends":
+            waves = findings.by_wave
+            return [grids.banner_table(chapter, waves) if waves else None, grids.changes(chapter)]
+        case "Drivers":
+            return [] if findings.drivers is None else [grids.drivers(chapter, findings.drivers)]
+    more = [grids.sentiment(chapter), grids.means(chapter), grids.together(chapter, 30)]
+    return [*more, grids.intervals(chapter, findings.breakdown), grids.accuracy(chapter)]
+
+
+def _free_name(wanted: str, taken: set[str]) -> str:
+    """Return a name that a sheet may have, and add it to those taken."""
+    stem = _NOT_IN_NAME.sub(" ", wanted).strip() or "Question"
+    for number in range(1, len(taken) + 2):
+        name, ending = stem, f" {number}" * (number > 1)
+        # The ends of similar questions tell them apart.
+        while len((name + ending).encode("utf-16-le")) > 2 * MAX_NAME:
+            name = "…" + (name.lstrip("…").partition(" ")[2] or name.lstrip("…")[1:])
+        if (name := name + ending).casefold() not in taken:
+            break
+    taken.add(name.casefold())
+    return name
+
+
+def _page(book: Workbook, name: str, widths: list[int]) -> Any:
+    sheet = book.book.add_worksheet(name)
+    sheet.hide_gridlines(2)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    for column, width in enumerate(widths):
+        sheet.set_column(column, column, width)
+    return sheet
+
+
+def _add_tables(book: Workbook, name: str, tables: list[Table]) -> list[tuple[int, Table]]:
+    """Write each table under the one before, on a printed page of its own. Return their rows."""
+    n_columns = max(4, *(len(own.grid.columns) for own in tables))
+    check_size(0, n_columns + 1)
+    sheet, tops = _page(book, name, [LABEL_WIDTH, *[FIGURE_WIDTH] * n_columns]), [0]
+    for table in tables:
+        grid, top = table.grid, tops[-1]
+        book.write(sheet, top, 0, grid.title, **TITLE)
+        book.write(sheet, top + 1, 0, table.heading, bold=True)
+        row = first = _write_header(book, sheet, top + 2, grid)
+        for own in grid.rows:
+            row = _write_row(book, sheet, row, own)
+        last = min(n_columns, 10)
+        sheet.merge_range(row, 0, row, last, "")
+        sheet.set_row(row, LINE_POINTS * _n_lines(grid.note, LABEL_WIDTH + FIGURE_WIDTH * last))
+        book.write(sheet, row, 0, grid.note, **QUIET, **WRAPPED, font_size=10)
+        if name == "Shares":
+            chart = _bar_chart(book, name, first, grid)
+            sheet.insert_chart(first - 1, n_columns + 1, chart, {"x_offset": 10})
+        tops.append(row + 3)
+    sheet.freeze_panes(0 if tables[1:] else first, 1)
+    sheet.set_h_pagebreaks(tops[1:-1])
+    return list(zip(tops, tables, strict=False))
+
+
+def _write_header(book: Workbook, sheet: Any, row: int, grid: Grid) -> int:
+    """Return the next free row."""
+    if any(name for name, _ in grid.groups):
+        book.write(sheet, row, 0, "", **HEADER)
+        column, style = 1, HEADER | {"align": "center", "left": 1, "left_color": "#ffffff"}
+        for name, n in grid.groups:
+            if n > 1:
+                sheet.merge_range(row, column, row, column + n - 1, "", book.style(**style))
+            book.write(sheet, row, column, name, **style)
+            column += n
         row += 1
+    labels, letters = zip(*((own.label, own.letter) for own in grid.columns), strict=True)
+    for corner, cells in [(grid.corner, labels), *[("", letters)] * any(letters)]:
+        book.write(sheet, row, 0, corner, **HEADER)
+        for column, text in enumerate(cells, 1):
+            book.write(sheet, row, column, text, **HEADER, align="right", text_wrap=True)
+        sheet.set_row(row, LINE_POINTS * max(_n_lines(own, FIGURE_WIDTH) for own in cells))
+        row += 1
+    return row
 
 
-#: A title, what the table is about, its header and rows, and each cell's number format.
-Block = tuple[str, str, list[list[Any]], list[list[str]]]
+def _write_row(book: Workbook, sheet: Any, row: int, own: Row) -> int:
+    """Write a row's figures, and under them any counts and letters. Return the next free row."""
+    style = {"top": 1, "top_color": charts.RULE, "bold": own.kind == "net"}
+    style |= QUIET if own.kind == "base" else {}
+    book.write(sheet, row, 0, own.label, indent=own.depth, text_wrap=True, **style)
+    for column, cell in enumerate(own.cells, 1):
+        value = "–" if pd.isna(cell.value) else cell.value
+        fill = _FILLS.get(cell.mark, {})
+        book.write(
+            sheet, row, column, value, num_format=_format(cell), align="right", **style, **fill
+        )
+    counts, letters = zip(*((cell.n, cell.letters) for cell in own.cells), strict=True)
+    for cells, look in [(counts, QUIET), (letters, {"font_color": charts.BLUE, "bold": True})]:
+        if any(cell not in (None, "") for cell in cells):
+            row += 1
+            for column, value in enumerate(cells, 1):
+                book.write(
+                    sheet,
+                    row,
+                    column,
+                    value,
+                    num_format="#,##0",
+                    align="right",
+                    font_size=9,
+                    **look,
+                )
+    return row + 1
 
 
-def _blocks(findings: Findings) -> list[Block]:
-    blocks = (
-        _of_breakdown(findings.results.title, findings.breakdown, findings.interval)
-        if findings.breakdown
-        else []
-    )
-    between = "" if findings.changes is None else findings.changes.attrs["between"]
-    ratings = dict.fromkeys(["mean", "low", "high"], "0.00")
-    for title, frame, formats in [
-        (f"what rose and fell {between}", findings.changes, _FORMATS),
-        ("sentiment", findings.sentiment, {}),
-        ("mean rating", findings.means, ratings),
-        ("mentioned together", findings.together, _FORMATS | {"lift": "0.0"}),
-        ("precision and recall, by the audit", findings.accuracy, None),
-    ]:
-        if frame is not None:
-            flat = frame.reset_index(drop=frame.index.name is None, allow_duplicates=True)
-            own = [PERCENT if formats is None else formats.get(str(name), "") for name in flat]
-            rows, about = plain_rows(flat), frame.attrs.get("about", "")
-            blocks.append((f"{findings.results.title}: {title}", about, rows, [own] * len(rows)))
-    return blocks
+def _format(cell: Cell) -> str:
+    """A mark is in the cell's format, so that the cell stays a number."""
+    mark = f'" {cell.mark}"' if cell.mark else ""
+    return ";".join(own + mark for own in cell.format.spreadsheet.split(";"))
 
 
-def _of_breakdown(title: str, table: Breakdown, interval: str) -> list[Block]:
-    """Return each column's percentages, counts and intervals. A mark is in its cell's format."""
-    blocks: list[Block] = []
-    for column in table.shares.columns.unique(0):
-        marks = np.asarray(table.marks[column])
-        percent = [["", *(f'{PERCENT}" {m}"' if m else PERCENT for m in row)] for row in marks]
-        plain: list[list[str]] = [[]] * len(marks)
-        ends: list[list[str]] = [["", *[PERCENT] * marks.shape[1]]] * len(marks)
-        bases = plain_rows(pd.DataFrame(table.base_rows[column]).reset_index())[1:]
-        sizes = [
-            ["", *['#,##0"*"' if low else "#,##0" for low in np.asarray(table.is_low[column])]]
-        ] * len(bases)
-        parts = [("percent", table.shares, percent), ("rows", table.counts, plain)]
-        if table.low.notna().any(axis=None):
-            parts += [
-                (f"{interval}, low", table.low, ends),
-                (f"{interval}, high", table.high, ends),
-            ]
-        for what, cells, formats in parts:
-            header, *rows = plain_rows(
-                pd.DataFrame(cells[column]).reset_index(allow_duplicates=True)
+def _n_lines(text: str, width: int) -> int:
+    return min(25, 1 + len(text) // width)
+
+
+def _bar_chart(book: Workbook, sheet: str, first: int, grid: Grid) -> Any:
+    last, chart = first + len(grid.rows) - 1, book.book.add_chart({"type": "bar"})
+    series: dict[str, Any] = {
+        "categories": [sheet, first, 0, last, 0],
+        "values": [sheet, first, 1, last, 1],
+        "fill": {"color": charts.PALE_BLUE},
+        "gap": 40,
+    }
+    if grid.columns[2:]:
+        figures = pd.DataFrame([[own.value for own in row.cells] for row in grid.rows])
+        series["x_error_bars"] = {
+            "type": "custom",
+            "minus_values": (figures[0] - figures[2]).fillna(0).round(5).tolist(),
+            "plus_values": (figures[3] - figures[0]).fillna(0).round(5).tolist(),
+        }
+    chart.add_series(series)
+    rule = {"visible": True, "line": {"color": charts.RULE}}
+    chart.set_x_axis({"num_format": "0%", "min": 0, "major_gridlines": rule})
+    chart.set_y_axis({"reverse": True, "interval_unit": 1})
+    chart.set_title({"none": True})
+    chart.set_legend({"none": True})
+    chart.set_chartarea({"border": {"none": True}})
+    chart.set_size({"width": 560, "height": ROW_PIXELS * (len(grid.rows) + 2)})
+    return chart
+
+
+def _add_findings(book: Workbook, document: Document) -> None:
+    lines: list[tuple[str, str]] = []
+    for topic in headlines.topics(document):
+        lines.append((topic.heading, ""))
+        for own in topic.headlines:
+            lines.append((own.base, f"{own.question} {own.sentence}".strip()))
+        lines += [("", topic.note)] * bool(topic.note)
+    sheet = _page(book, "Findings", [PROSE_WIDTH, 45])
+    book.write(sheet, 0, 0, "Findings", **TITLE)
+    for row, (aside, text) in enumerate(lines, 2):
+        book.write(sheet, row, 0, text or aside, **(WRAPPED if text else HEADER))
+        book.write(sheet, row, 1, text and aside, **(WRAPPED | QUIET if text else HEADER))
+
+
+def _add_codebook(book: Workbook, document: Document) -> bool:
+    """Add the code frames, in the form that `add_codebook` reads. Return whether there is one."""
+    frames = [own.frame.assign(codebook=own.title) for own in document.whole if len(own.frame)]
+    if frames:
+        book.add_table("Codebook", plain_rows(document.mask.table(pd.concat(frames))))
+    return bool(frames)
+
+
+def _add_method(book: Workbook, document: Document) -> None:
+    sheet, row = _page(book, "Method", [16, PROSE_WIDTH]), 2
+    book.write(sheet, 0, 0, "Method", **TITLE)
+    parts = {own.title: own.findings.method for own in document.whole}
+    for title, method in [*parts.items(), ("Throughout", document.method)]:
+        for heading, text in [(title, ""), *method.items()]:
+            book.write(
+                sheet, row, 0, heading, **({"bold": True, "valign": "top"} if text else HEADER)
             )
-            rows, formats = [header, *bases, *rows], [[], *sizes, *formats]
-            blocks.append((f"{title} by {column}: {what}", table.about, rows, formats))
-    return blocks
+            book.write(sheet, row, 1, text, **(WRAPPED if text else HEADER))
+            row += 1

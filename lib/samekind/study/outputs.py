@@ -1,9 +1,11 @@
-"""Gather a session's rows and `Results`, and hand them to `samekind.deliver`."""
+"""Gather a session's rows and `Results`, and write its plain tables."""
 
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,14 +16,10 @@ import pandas as pd
 from samekind._util.atomic_write import drafted
 from samekind.codebooks import columns
 from samekind.codebooks import results as book_results
-from samekind.codebooks.state import GROUPS, PROGRAM, BookState
+from samekind.codebooks.state import PROGRAM, BookState
 from samekind.corpus.holders import Holders
-from samekind.corpus.readers.sheets import EXPORT_SHEETS
-from samekind.deliver import export, rows, sheets, workbook
-from samekind.deliver.cells import plain_rows
+from samekind.deliver import export, rows
 from samekind.deliver.delivery import Delivery
-from samekind.deliver.findings import Findings
-from samekind.deliver.masking import Mask
 from samekind.deliver.respondents import Respondents
 from samekind.deliver.results import Results
 from samekind.deliver.rows import Block, Export, with_columns
@@ -48,15 +46,24 @@ def blocks(session: Session, draft: tuple[Replay, Grouping] | None = None) -> li
     return found
 
 
-def all_rows(session: Session, with_groups: bool = True) -> Export:
-    """Return the rows with their groups, themes and sentiments, derived variables and waves."""
+def all_rows(
+    session: Session, with_groups: bool = True, stand_ins: Callable[[str], str] | None = None
+) -> Export:
+    """Return the rows with their groups, themes and sentiments, derived variables and waves.
+
+    With `stand_ins` for the names that quote a text, no respondent's own words are left in them.
+    """
     corpus, books = session.embedded.corpus, session.replay.books.values()
     wanted = blocks(session)
-    wanted = wanted if with_groups else wanted[len(wanted) - len(books) :]
+    groups, wanted = wanted[: len(wanted) - len(books)], wanted[len(wanted) - len(books) :]
+    # The second has the sub-groups, whose names are mostly phrases from a few texts.
+    wanted = groups[: 2 if stand_ins is None else 1] * with_groups + wanted
     for book in (book for book in books if book.tree and not book.is_sentiment):
         wanted += [columns.sentiment_block(book, own()) for own in [session.tones(book)] if own]
-    found = rows.export(corpus, wanted)
+    found = rows.export(corpus, [own.renamed(stand_ins) for own in wanted] if stand_ins else wanted)
     frame = with_columns(found.frame, session.replay.variables.derived())
+    if stand_ins is not None:
+        frame = frame.drop(columns=rows.free_texts(corpus, session.replay.variables))
     return found._replace(frame=rows.with_waves(corpus, frame))
 
 
@@ -82,7 +89,7 @@ def _respondents(
 ) -> Respondents:
     """Return the respondents to the open-ends that are `covered`, or to one of those."""
     corpus = session.embedded.corpus
-    if not _covers(session, covered, open_end):
+    if not covers(session, covered, open_end):
         names = some(repr(own.name) for own in corpus.open_ends if own.tag in (covered or ()))
         raise InputError(
             f"These results are of {names or 'an open-end that is gone'}, not of {open_end!r}."
@@ -91,7 +98,7 @@ def _respondents(
     return Respondents(corpus, session.replay.variables, tags)
 
 
-def _covers(session: Session, covered: Collection[str] | None, open_end: str | None) -> bool:
+def covers(session: Session, covered: Collection[str] | None, open_end: str | None) -> bool:
     return (
         open_end is None
         or covered is None
@@ -103,7 +110,7 @@ def of_groups(session: Session, open_end: str | None = None) -> Results:
     replay, method = session.replay, _model(session, None)
     if replay.embedded.corpus.is_cut:
         method["Passages"] = (
-            "The texts were cut into passages. A row counts in each group where it has one."
+            "The texts were cut into passages. A respondent counts in each group where they have one."
         )
     by_whom = Counter(entry.event.by_program for entry in replay.answers)
     answers, placed = count(by_whom[False], "answer"), count(len(set(replay.placed)), "text")
@@ -122,14 +129,17 @@ def of_groups(session: Session, open_end: str | None = None) -> Results:
 def of_codebook(session: Session, book: BookState, open_end: str | None = None) -> Results:
     replay, names = session.replay, session.grouping.identities.name_by_number.values()
     method = _model(session, session.second.for_codebook(book.second))
-    return book_results.results(
-        session.final(book),
-        session.tones(book),
-        _respondents(session, book.open_ends, open_end),
-        method,
-        names,
-        replay.vetoed,
-    )
+    respondents, tones = _respondents(session, book.open_ends, open_end), None
+
+    def of(own: BookState) -> Callable[[], Results]:
+        final, by_theme = session.final(own), session.tones(own)
+        return partial(
+            book_results.results, final, by_theme, respondents, method, names, replay.vetoed
+        )
+
+    if replay.sentiment_book is not None:
+        tones = cache(of(replay.sentiment_book))
+    return replace(of(book)(), tones=tones)
 
 
 def _model(session: Session, second: str | None) -> dict[str, str]:
@@ -145,57 +155,6 @@ def delivery(session: Session, choices: dict[str, Any]) -> Delivery:
     return session.replay.delivery.overridden(
         session.embedded.corpus, session.replay.variables, choices
     )
-
-
-def _findings(session: Session, chosen: Delivery) -> list[Findings]:
-    """Return those chosen, or else each codebook's and, if they were worked on, the groups'."""
-    replay, open_end = session.replay, chosen.open_end
-    books = [b for b in replay.books.values() if b.tree and _covers(session, b.open_ends, open_end)]
-    is_shaped = bool(replay.answers) or any(entry.event.group_ids for entry in replay.entries)
-    has_groups = is_shaped and _covers(session, replay.embedded.find_tags, open_end)
-    has_groups |= all(book.is_sentiment for book in books)
-    if chosen.report_on:
-        named = [replay.book_named(name) for name in chosen.report_on if name != GROUPS]
-        if None in named:
-            known = some(map(repr, [*(book.name for book in replay.books.values()), GROUPS]))
-            raise InputError(
-                f"report_on is {some(map(repr, chosen.report_on))}. Give some of: {known}."
-            )
-        books, has_groups = list(filter(None, named)), GROUPS in chosen.report_on
-    books.sort(key=lambda book: book.is_sentiment)
-    found = [of_codebook(session, book, open_end) for book in books]
-    found += [of_groups(session, open_end)] if has_groups else []
-    return [Findings(results, chosen) for results in found]
-
-
-def write_rows(session: Session, path: Target, choices: dict[str, Any]) -> Path:
-    """Write the rows. A workbook also gets the groups' summary, and any shares and tables."""
-    target, corpus = checked_target(session, path), session.embedded.corpus
-    chosen, saved = delivery(session, choices), session.replay.delivery
-    is_workbook, unmasked = target.suffix.lower() == ".xlsx", chosen.changed({"mask": None})
-    if not is_workbook and unmasked not in (Delivery(), saved.changed({"mask": None})):
-        raise InputError(f"Only a workbook has tables beside the rows, and {target.name} is none.")
-    if choices.get("only_starred"):
-        raise InputError(f"{target.name} holds every text. only_starred is for a report.")
-    has_findings = is_workbook and (session.replay.books or unmasked != Delivery())
-    findings = _findings(session, chosen) if has_findings else []
-    has_groups = not findings or any(own.results.kind == "group" for own in findings)
-
-    def add_sheets(book: sheets.Workbook) -> None:
-        # Beside shares on another base, the summary's says which it has.
-        renamed = {"share": "share of all rows, unweighted"} if findings else {}
-        if corpus.is_cut or corpus.open_ends[1:]:
-            units = "passages" if corpus.is_cut else "responses"
-            renamed = {"size": units, "share": f"share of all {units}, unweighted"}
-        if has_groups:
-            summary = tables.summary(session.grouped).rename(columns=renamed)
-            book.add_table(EXPORT_SHEETS[1], plain_rows(chosen.export_mask.table(summary)))
-        if findings:
-            workbook.add_findings(book, findings)
-
-    frame, labels, sets = all_rows(session, has_groups or bool(session.replay.placed))
-    export.write_table(frame, target, session.note, add_sheets, labels, chosen.export_mask, sets)
-    return target
 
 
 @contextmanager
@@ -218,22 +177,6 @@ def write_study(session: Session, path: Target) -> Path:
     target = checked_target(session, path, [".samekind"])
     with drafted(target) as draft:
         StudyFile(draft).write(session.snapshot, None)
-    return target
-
-
-def write_report(session: Session, path: Target, choices: dict[str, Any], positions: Any) -> Path:
-    from samekind.deliver.report import Report
-
-    target, chosen = checked_target(session, path, [".html", ".htm"]), delivery(session, choices)
-    if (title := chosen.title) is None:
-        origin = session.embedded.corpus.tables[0].origin
-        title = "Themes" if session.replay.books and chosen.report_on != (GROUPS,) else "Groups"
-        title += f" in {origin.name}" if origin else ""
-    findings, mask = _findings(session, chosen), Mask.checked(chosen.mask)
-    vetoed = [session.embedded.read_texts[text] for text in session.replay.vetoed]
-    report = Report(findings, title, mask, chosen.only_starred, vetoed, positions)
-    with drafted(target) as draft:
-        draft.write_text(report.html(), encoding="utf-8", errors="replace")
     return target
 
 

@@ -18,6 +18,7 @@ from samekind.corpus import Columns, Corpus, Header, Source, dictionary
 from samekind.corpus.arguments import checked_name, texts_at, units_at
 from samekind.corpus.columns import find_text_column
 from samekind.corpus.variables import Variables
+from samekind.deliver import people
 from samekind.deliver.delivery import Delivery
 from samekind.deliver.findings import Findings
 from samekind.deliver.results import Results
@@ -45,6 +46,7 @@ from samekind.study import (
     answer_tables,
     asking,
     audit,
+    client_files,
     creation,
     events,
     history,
@@ -712,26 +714,44 @@ class Study:
         """The saved choices for figures and files."""
         return self._state.replay.delivery
 
-    def export(self, path: str | os.PathLike[str], by: Any = ..., **choices: Any) -> Path:
-        """Write `to_frame()` as .xlsx, .csv, .tsv, .parquet or SPSS .sav, and return the path.
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        by: Any = ...,
+        *,
+        template: str | os.PathLike[str] | None = None,
+        **choices: Any,
+    ) -> Path:
+        """Write the rows as .xlsx, .csv, .tsv, .parquet or SPSS .sav, or slides as .pptx.
 
-        A workbook also has a summary of the groups and, with a codebook or any choice, the shares,
-        a chart, the tables and the method. `by` and `choices` override `delivery` for this call.
+        The rows are those of `to_frame`, with the groups' columns only if a report would cover
+        the groups. With a codebook or any choice, a workbook also has the findings, the tables
+        and the method. `template` is a PowerPoint file whose design the slides take. `by` and
+        `choices` override `delivery` for this call. It returns the path.
         """
         with self._handle.writing() as session:
-            return outputs.write_rows(session, path, {"by": by, **choices})
+            return client_files.write_export(session, path, {"by": by, **choices}, template)
 
     def report(
         self, path: str | os.PathLike[str], by: Any = ..., *, positions: Any = None, **choices: Any
     ) -> Path:
-        """Write one HTML file with the shares, quotes, tables and method of each codebook.
+        """Write one HTML file with the findings, a section for each open-end, tables and method.
 
         It covers the groups, with a map, if you have worked on them or have no codebook. E-mail
         addresses and phone numbers are hidden by default, which is no guarantee of anonymity.
         `by` and `choices` override `delivery` for this call. `positions` is a map made earlier.
         """
         with self._handle.writing() as session:
-            return outputs.write_report(session, path, {"by": by, **choices}, positions)
+            return client_files.write_report(session, path, {"by": by, **choices}, positions)
+
+    def find_names(self, *, model: str = people.MODEL, **choices: Any) -> list[str]:
+        """Return the people's names in the quotes that a report or slides would show.
+
+        Check them, and save those to hide with `set_delivery(mask=...)`. It reads English, with a
+        model that is downloaded on first use and runs on this machine. It can miss a name.
+        """
+        with self._handle.reading() as session:
+            return client_files.names_in_quotes(session, choices, model)
 
     def save_copy(self, path: str | os.PathLike[str]) -> Path:
         """Write the whole study to a .samekind file. Later steps are not saved there."""

@@ -19,8 +19,8 @@ from samekind.corpus.readers.options import Options
 from samekind.errors import InputError, Message, Note, UnclearInput, count, some
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-#: The sheets of a workbook that samekind exported.
-EXPORT_SHEETS = ("Texts", "Summary")
+#: A workbook that samekind exported has the rows, and then the groups' summary or its contents.
+EXPORT_SHEETS, CONTENTS = ("Texts", "Summary"), "Contents"
 
 # Number formats that pad with zeros, as for postal codes: 00000, 00000-0000, 000\ 00.
 _PADDED = re.compile(r"00[0\\ -]*")
@@ -97,7 +97,8 @@ def _sheet_of_texts(
 ) -> str | None:
     """A hidden sheet counts only where no sheet in sight has sentences, or the named column."""
     names = list(tables)
-    if len(names) == 1 or names[:2] == list(EXPORT_SHEETS) or tables[names[0]].empty:
+    is_export = tuple(names[:2]) in (EXPORT_SHEETS, (EXPORT_SHEETS[0], CONTENTS))
+    if len(names) == 1 or is_export or tables[names[0]].empty:
         return names[0]
     scores = {name: columns.most_prose(tables[name], text_column) for name in names}
     if not any(scores.values()):

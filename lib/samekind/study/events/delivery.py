@@ -13,6 +13,8 @@ _WORDS = {
     "mask": "masking",
     "report_on": "results to report",
     "sampling_error": "intervals",
+    "nps": "reading of the rating",
+    "texts": "texts to export",
     "open_end": "open-end",
     "only_starred": "texts to show",
     "where": "filter",
@@ -36,7 +38,12 @@ class SetDelivery(Event, frozen=True):
     def checked(self, session: "Session") -> "SetDelivery | None":
         """Keep what it changes, so that running a cell again is no step."""
         now = session.replay.delivery
-        changes = {key: own for key, own in self.changes.items() if now.changed({key: own}) != now}
+        new = now.changed(self.changes)
+        changes = {
+            key: own
+            for key, own in self.changes.items()
+            if getattr(new, key) != getattr(now, key) or (key == "nps" and new.rating != now.rating)
+        }
         return SetDelivery(changes) if changes else None
 
     def describe(self, session: "Session") -> str:

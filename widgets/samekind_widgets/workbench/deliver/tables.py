@@ -62,13 +62,13 @@ def _by(findings: Findings) -> dict[str, Any]:
 
 
 def _sentiment(findings: Findings) -> dict[str, Any]:
-    if (counts := findings.sentiment) is None:
+    if (shares := findings.sentiment) is None:
         return {}
-    about = counts.attrs
-    counts = counts.loc[[name for name in findings.shares.index if name in counts.index]]
-    shares = counts.div(counts.sum(axis=1), axis=0).map("{:.0%}".format)
-    cells = (shares + counts.map(" ({:,})".format)).where(counts > 0, "–")
-    return {"table": as_table(cells.rename(columns=str.capitalize)) | about}
+    order = [name for name in findings.shares.index if name in shares.index]
+    counts = findings.tables.sentiment().loc[order]
+    cells = shares.loc[order].map("{:.0%}".format) + counts.map(" ({:,})".format)
+    cells = cells.where(counts > 0, "–").rename(columns=str.capitalize)
+    return {"table": as_table(cells) | shares.attrs}
 
 
 def _together(findings: Findings) -> dict[str, Any]:

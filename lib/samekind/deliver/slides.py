@@ -1,0 +1,329 @@
+"""The slides of a `Document`: findings, score, shares, banner, trends, drivers and quotes."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pptx.enum.chart import (
+    XL_CHART_TYPE,
+    XL_LABEL_POSITION,
+    XL_LEGEND_POSITION,
+    XL_MARKER_STYLE,
+    XL_TICK_LABEL_POSITION,
+    XL_TICK_MARK,
+)
+from pptx.enum.text import PP_ALIGN
+
+from samekind._util.display import cut
+from samekind.deliver import banner, charts, grids, headlines
+from samekind.deliver.deck import ACCENT, PAPER, TEXT, Box, Deck, Run, add_intervals, fill, paint
+from samekind.deliver.document import Chapter, Document, Entry
+from samekind.deliver.grids import Grid
+from samekind.deliver.ratings import NPS_CLASSES
+
+# What one slide has room for.
+N_BARS, N_ROWS, N_COLUMNS, N_SENTENCES, N_QUOTES = 14, 12, 10, 7, 6
+LABEL_CHARACTERS = 44
+#: The space between a slide's subtitle and its small print.
+BODY = Box(0, 0.08, 1, 0.8)
+
+
+def write(document: Document, path: Path, template: Path | None) -> None:
+    deck = Deck(template, document.mask.for_labels())
+    deck.cover(document.title, document.subtitle)
+    if document.has("findings"):
+        _findings(deck, headlines.topics(document))
+    if document.has("score") and document.score is not None:
+        _score(deck, document.whole[0], document.score)
+    draw = {
+        "shares": _shares,
+        "tables": _banner,
+        "trends": _trends,
+        "drivers": _drivers,
+        "quotes": _quotes,
+    }
+    for chapter in document.chapters:
+        for section in filter(document.has, draw):
+            draw[section](deck, chapter)
+    if document.has("method"):
+        _method(deck, document)
+    deck.save(path)
+
+
+def _findings(deck: Deck, topics: list[headlines.Topic]) -> None:
+    """Topics share a slide as long as they fit."""
+    pages: list[list[headlines.Topic]] = [[]]
+    for topic in topics:
+        for first in range(0, len(topic.headlines) or 1, N_SENTENCES):
+            part = topic._replace(headlines=topic.headlines[first : first + N_SENTENCES])
+            if pages[-1] and sum(map(_height, [*pages[-1], part])) > N_SENTENCES + 1:
+                pages.append([])
+            pages[-1].append(part)
+    for n, page in enumerate(pages):
+        deck.slide("Findings" + ", continued" * bool(n))
+        top, unit = 0.03, 0.97 / max(N_SENTENCES + 1, sum(map(_height, page)))
+        for topic in page:
+            lines = [
+                [
+                    Run(f"{own.question} ".lstrip(), 16, is_bold=True),
+                    Run(f"{own.sentence} ", 16),
+                    Run(own.base, 12, is_quiet=True),
+                ]
+                for own in topic.headlines
+            ]
+            lines += [[Run(topic.note, 12 if lines else 16, is_quiet=True)]] * bool(topic.note)
+            height = unit * _height(topic)
+            deck.text(Box(0, top, 0.19, height), [[Run(topic.heading, 16, True, ACCENT)]])
+            deck.text(Box(0.2, top, 0.8, height), lines, gap=10)
+            top += height
+
+
+def _height(topic: headlines.Topic) -> float:
+    """In sentences of two lines."""
+    lengths = (
+        len(own.question) + len(own.sentence) + 0.75 * len(own.base) for own in topic.headlines
+    )
+    return (
+        max(1, sum(0.22 + 0.36 * np.ceil(n / 92) for n in lengths) + 0.5 * bool(topic.note)) + 0.3
+    )
+
+
+def _score(deck: Deck, chapter: Chapter, frame: pd.DataFrame) -> None:
+    grid, is_nps = grids.score(chapter, frame), "promoters" in frame
+    shown = frame[~banner.is_low(frame["effective"])].iloc[:N_BARS]
+    if is_nps and len(shown):
+        deck.slide("Net Promoter Score", grid.title, frame.attrs["about"])
+        labels = [
+            f"{value if name == value else f'{name}: {value}'}   NPS {grids.WHOLE_CHANGE(own)} {mark}"
+            for (name, value), own, mark in shown[["score", "mark"]].itertuples()
+        ]
+        series = {name.capitalize(): shown[name] for name in reversed(NPS_CLASSES)}
+        _stacked(deck, labels, series, [charts.BAD, charts.NEUTRAL, charts.GOOD])
+    for part in grid.narrowed(N_COLUMNS):
+        deck.slide("The score", grid.title, grid.note)
+        _table(deck, BODY, part)
+
+
+def _shares(deck: Deck, chapter: Chapter) -> None:
+    findings, shown = chapter.findings, _first(chapter, N_BARS)
+    if not shown:
+        return
+    low_base = "Low base: read these figures with caution. " * findings.is_low
+    _begin(deck, chapter, "Shares" + _of(chapter, shown), low_base + findings.shares.attrs["about"])
+    labels = [_label(own.name + " (net)" * own.is_net) for own in shown]
+    shares, low, high = np.array([own[-3:] for own in shown]).T
+    chart = deck.chart(
+        _for_bars(len(shown)), XL_CHART_TYPE.BAR_CLUSTERED, labels, {"Share": shares}, "0%"
+    )
+    _as_bars(chart)
+    (series,) = chart.series
+    for own, point in zip(shown, series.points, strict=True):
+        is_tone = findings.results.kind == "sentiment"
+        fill(point.format, own.colour if is_tone else ACCENT, 0.2 if own.is_net else 0.55)
+    series.data_labels.show_value = True
+    series.data_labels.position = XL_LABEL_POSITION.OUTSIDE_END
+    if not np.isnan(low).all():
+        add_intervals(chart, shares, low, high)
+        series.data_labels.position = XL_LABEL_POSITION.INSIDE_BASE
+    if findings.sentiment is not None and (themes := chapter.largest[:N_BARS]):
+        _begin(deck, chapter, "Sentiment by theme", findings.sentiment.attrs["about"])
+        tones = findings.sentiment.loc[[own.key for own in themes]]
+        labels = [
+            f"{_label(own.name)} ({own.n:,}{'*' * (own.n < banner.LOW_BASE)})" for own in themes
+        ]
+        colours = chapter.tone_colours
+        _stacked(deck, labels, {name: tones[name] for name in colours}, list(colours.values()))
+
+
+def _banner(deck: Deck, chapter: Chapter) -> None:
+    shown = _first(chapter, N_ROWS)
+    for table in filter(None, [chapter.findings.breakdown, chapter.findings.by_wave]):
+        grid = grids.banner_table(chapter, table)
+        rows = zip(chapter.entries, grid.rows[-len(chapter.entries) :], strict=True)
+        kept = [*grid.rows[: -len(chapter.entries)], *(row for own, row in rows if own in shown)]
+        for part in replace(grid, rows=kept).narrowed(N_COLUMNS):
+            _begin(deck, chapter, grid.title + _of(chapter, shown), grid.note)
+            _table(deck, BODY, part)
+
+
+def _trends(deck: Deck, chapter: Chapter) -> None:
+    for trend in charts.trends(chapter):
+        _begin(deck, chapter, trend.title, trend.note)
+        for n, line in enumerate(trend.lines):
+            box = Box(n % 3 / 3, 0.09 + n // 3 * 0.41, 0.32, 0.4)
+            deck.text(box._replace(height=0.05), [[Run(_label(line.name), 13, is_bold=True)]])
+            box = box._replace(top=box.top + 0.04, height=0.36)
+            chart = deck.chart(
+                box, XL_CHART_TYPE.LINE_MARKERS, trend.periods, {line.name: line.shares}, "0%"
+            )
+            deck.style(chart.font, 10, is_quiet=True)
+            _scale(chart.value_axis, trend.ticks, "0%" if trend.ticks[1] >= 0.01 else "0.0%")
+            (series,) = chart.series
+            series.smooth = False
+            paint(series.format.line.color, ACCENT)
+            _as_dots(series.marker, ACCENT, 5)
+            add_intervals(chart, line.shares, line.low, line.high)
+
+
+def _drivers(deck: Deck, chapter: Chapter) -> None:
+    if chapter.is_summary or (frame := charts.drivers(chapter)) is None:
+        return
+    grid = grids.drivers(chapter, frame)
+    _begin(deck, chapter, grid.title, grid.note)
+    x, y, low, high = frame[["share", "effect", "low", "high"]].to_numpy().T
+    names, titles = (
+        [row.label for row in grid.rows],
+        ["Mentioned by", f"Effect on {frame.attrs['of']}"],
+    )
+    chart = deck.scatter(BODY._replace(width=0.47), names, x, y, titles)
+    _scale(chart.category_axis, charts.ticks(x, 5), "0%")
+    _scale(chart.value_axis, charts.ticks([*low, *high]), "General")
+    chart.category_axis.has_major_gridlines = False
+    chart.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
+    (series,) = chart.series
+    _as_dots(series.marker, charts.NEUTRAL, 16)
+    for n, (point, colour) in enumerate(
+        zip(series.points, charts.mark_colours(frame), strict=True)
+    ):
+        _as_dots(point.marker, colour, 16)
+        fill(point.format, colour)
+        deck.write(
+            point.data_label.text_frame.paragraphs[0], [Run(str(n + 1), 10, True, "#ffffff")]
+        )
+        point.data_label.position = XL_LABEL_POSITION.CENTER
+    add_intervals(chart, y, low, high)
+    rows = [row._replace(label=f"{n}  {_label(row.label)}") for n, row in enumerate(grid.rows, 1)]
+    _table(deck, BODY._replace(left=0.49, width=0.51), replace(grid, rows=rows))
+
+
+def _quotes(deck: Deck, chapter: Chapter) -> None:
+    """A theme has its first two quotes, or all its starred ones, two to a card."""
+    cards = [
+        (own.entry, own.quotes[first : first + 2])
+        for own in chapter.quoted
+        for first in range(0, max(1, own.n_starred), 2)
+    ]
+    for first in range(0, len(cards), N_QUOTES):
+        _begin(deck, chapter, "In their words", "")
+        for n, (entry, quotes) in enumerate(cards[first : first + N_QUOTES]):
+            size = 13 if sum(len(own.text.encode()) for own in quotes) < 380 else 11
+            lines = [[Run(f"{_label(entry.name)}, {grids.PERCENT(entry.share)}", 14, True, ACCENT)]]
+            lines += [[Run(f"“{own.text}”", size)] for own in quotes]
+            deck.text(Box(n % 3 / 3, 0.1 + n // 3 * 0.45, 0.32, 0.44), lines, gap=7)
+
+
+def _method(deck: Deck, document: Document) -> None:
+    parts = [(own.title, own.findings.method) for own in document.whole]
+    privacy = {"Privacy": document.about_privacy} if document.about_privacy else {}
+    for title, method in [*parts, ("Throughout", document.method | privacy)]:
+        deck.slide("Method", title)
+        lines = [
+            [Run(f"{name}. ", 14, is_bold=True), Run(text, 14)] for name, text in method.items()
+        ]
+        deck.text(BODY._replace(top=0.1), lines, gap=10)
+
+
+def _begin(deck: Deck, chapter: Chapter, what: str, note: str) -> None:
+    subtitle = f"{chapter.title}: {what[0].lower()}{what[1:]}" if chapter.question else what
+    deck.slide(chapter.question or chapter.title, subtitle, note)
+
+
+def _first(chapter: Chapter, n: int) -> list[Entry]:
+    """Return the `n` largest entries in their order. A net is as large as any of its themes."""
+    largest = sorted(chapter.entries, key=lambda own: -own.share)[:n]
+    return [own for own in chapter.entries if own in largest]
+
+
+def _of(chapter: Chapter, shown: list[Entry]) -> str:
+    return f" (the {len(shown)} largest of {len(chapter.entries)})" * (shown != chapter.entries)
+
+
+def _label(name: str) -> str:
+    return cut(name, LABEL_CHARACTERS)
+
+
+def _for_bars(n: int) -> Box:
+    """Return a box in which a few bars are no thicker than several."""
+    return BODY._replace(height=BODY.height * min(1, (n + 2) / 10))
+
+
+def _as_bars(chart: Any) -> None:
+    chart.category_axis.reverse_order, chart.category_axis.major_tick_mark = True, XL_TICK_MARK.NONE
+    chart.value_axis.visible, chart.value_axis.minimum_scale = False, 0
+    chart.plots[0].gap_width = 40
+
+
+def _stacked(deck: Deck, labels: list[str], series: dict[str, Any], colours: list[str]) -> None:
+    chart = deck.chart(_for_bars(len(labels)), XL_CHART_TYPE.BAR_STACKED_100, labels, series, "0%")
+    _as_bars(chart)
+    chart.has_legend = True
+    chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
+    for own, colour in zip(chart.series, colours, strict=True):
+        fill(own.format, colour)
+        # A sliver has no room for its figure.
+        own.data_labels.show_value, own.data_labels.number_format = True, '[<0.04]"";0%'
+        deck.style(own.data_labels.font, 12, "#ffffff")
+
+
+def _as_dots(marker: Any, colour: Any, size: int) -> None:
+    marker.style, marker.size = XL_MARKER_STYLE.CIRCLE, size
+    fill(marker.format, colour)
+    marker.format.line.fill.background()
+
+
+def _scale(axis: Any, ticks: list[float], format: str) -> None:
+    axis.minimum_scale, axis.maximum_scale, axis.major_unit = (
+        ticks[0],
+        ticks[-1],
+        ticks[1] - ticks[0],
+    )
+    axis.tick_labels.number_format, axis.has_major_gridlines = format, True
+    paint(axis.major_gridlines.format.line.color, charts.RULE)
+
+
+def _table(deck: Deck, box: Box, grid: Grid) -> None:
+    n_headers = 1 + any(name for name, _ in grid.groups)
+    n_rows, size = n_headers + len(grid.rows), 11 if len(grid.rows) > 8 else 13
+    widths = [3, *[1] * len(grid.columns)]
+    box = box._replace(
+        width=min(box.width, 0.11 * sum(widths)), height=min(0.95 * box.height, 0.07 * n_rows)
+    )
+    table = deck.table(box, widths, n_rows)
+
+    def put(row: int, column: int, runs: list[Run], align: PP_ALIGN = PP_ALIGN.RIGHT) -> Any:
+        cell = table.cell(row, column)
+        cell.text_frame.paragraphs[0].alignment = align if column else PP_ALIGN.LEFT
+        deck.write(cell.text_frame.paragraphs[0], runs)
+        return cell
+
+    labels = [
+        f"{cut(own.label, 28)} ({own.letter})" if own.letter else cut(own.label, 28)
+        for own in grid.columns
+    ]
+    for column, text in enumerate([grid.corner, *labels]):
+        fill(put(n_headers - 1, column, [Run(text, size, True, PAPER)]), ACCENT)
+    column = 0
+    for name, n in [("", 1), *grid.groups] * (n_headers - 1):
+        if n > 1:
+            table.cell(0, column).merge(table.cell(0, column + n - 1))
+            for spanned in range(column + 1, column + n):
+                put(0, spanned, [Run("", size)])
+        fill(
+            put(0, column, [Run(_label(name), size, True, PAPER)], PP_ALIGN.CENTER),
+            ACCENT,
+            -0.25 * bool(name),
+        )
+        column += n
+    for n, row in enumerate(grid.rows, n_headers):
+        style = Run("", size, row.kind == "net", is_quiet=row.kind == "base")
+        cells = [put(n, 0, [style._replace(text=_label(row.label))])]
+        cells[0].margin_left = deck.size(4 + 12 * row.depth)
+        for column, own in enumerate(row.cells, 1):
+            colour = {banner.HIGHER: charts.GOOD, banner.LOWER: charts.BAD}.get(own.mark, TEXT)
+            runs = [style._replace(text=own.text + own.mark, colour=colour)]
+            runs += [Run(f" {own.letters}", size - 3, True, ACCENT)] * bool(own.letters)
+            cells.append(put(n, column, runs))
+        for cell in cells * ((n - n_headers) % 2):
+            fill(cell, PAPER, -0.05)
