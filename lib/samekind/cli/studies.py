@@ -167,7 +167,7 @@ def report(
     output: Annotated[
         Path,
         typer.Option(
-            "--output", "-o", help=".html for the report, .pptx for slides, or .xlsx, .sav or .csv."
+            "--output", "-o", help="A report (.html), slides (.pptx), .xlsx, .sav or .csv."
         ),
     ],
     by: Annotated[
@@ -211,7 +211,7 @@ def report(
         bool, typer.Option("--find-names", help="List the people's names that the quotes show.")
     ] = False,
 ) -> None:
-    """Write STUDY's findings as a report, slides or a workbook. An option overrides the saved choice.
+    """Write STUDY's report, slides or workbook. An option overrides the saved choice.
 
     Masking is no guarantee of anonymity.
     """
@@ -231,6 +231,4 @@ def report(
         typer.echo(f"Wrote {output}.")
         if find_names:
             names = ", ".join(opened.find_names(**choices))
-            typer.echo(
-                f"To hide a name, give it to --mask-word: {names}" if names else "No name found."
-            )
+            typer.echo(f"Names to hide with --mask-word: {names or 'none found'}.")

@@ -112,7 +112,7 @@ def categories(book: BookState) -> list[Category]:
 def _who_coded(coded: CodedTexts) -> str:
     book, copies, coders = coded.book, coded.embedded.corpus.copies, []
     corpus, manual = coded.embedded.corpus, book.manual_codes.items()
-    unit = "passage" if corpus.is_cut else "response" if corpus.open_ends[1:] else "row"
+    unit = "passage" if corpus.is_cut else "response"
     for by_program, how in [(False, "by hand"), (True, "by a program")]:
         if whole := [text for text, code in manual if code.whole and code.by_program == by_program]:
             n_rows = count(int(copies[whole].sum()), unit)
@@ -124,7 +124,9 @@ def _who_coded(coded: CodedTexts) -> str:
     later = f" In {count(n_open, 'coded text')}, the model decided the themes added later."
     kind = "several themes, so shares need not add up to 100%" if book.several else "one theme"
     rest = f"{some(coders)}, and the rest" if coders else "All texts"
-    once = " A respondent counts once for each theme in any of their texts." * (unit != "row")
+    once = " A respondent counts once for each theme in any of their texts." * (
+        corpus.is_cut or bool(corpus.open_ends[1:])
+    )
     return f"{rest} by the model.{later * bool(n_open)} A text may have {kind}.{once}"
 
 

@@ -28,7 +28,7 @@ ABOUT_LOW = f"{LOW} marks a base under {LOW_BASE}, whose figures are too unsure 
 # The columns of a variable that has more are not compared in pairs.
 MAX_LETTERED = 16
 # A sentence lists this many of the values that were left out.
-N_LISTED = 8
+N_LISTED = 4
 WAVE = "Wave"
 
 
@@ -48,7 +48,7 @@ class Banner:
         if not names:
             raise InputError("Name at least one column to make a table by.")
         variables = {(own := variable_in(base, name, period)).name: own for name in names}
-        banded = {name: bands(own, period) for name, own in variables.items()}
+        banded = {name: _bands(base, own, period) for name, own in variables.items()}
         if period is not None and not any(band.period for band in banded.values()):
             raise InputError(f"A table by {period} needs dates, and {names[0]!r} holds none.")
         notes = (note for name in banded for note in _about_bands(variables[name], banded[name]))
@@ -110,7 +110,8 @@ class Banner:
     def letters(self, compare: Callable[[Ints, Ints], tuple[Floats, Flags]]) -> np.ndarray:
         """Return, as columns by figures, the letters of the columns that each is higher than.
 
-        `compare` tests pairs of columns, as `differences.compare` does.
+        `compare` tests pairs of columns, as `differences.compare` does. The false discovery rate
+        is held for each variable's pairs.
         """
         names, variable = self.column_letters.to_numpy(), self.index.codes[0]
         tested = np.flatnonzero((names != "") & ~self.is_low)
@@ -118,7 +119,10 @@ class Banner:
         one, other = np.array(pairs, np.intp).reshape(-1, 2).T
         p_values, is_higher = compare(one, other)
         letters = np.full((len(names), p_values.shape[1]), "", dtype=object)
-        for pair, figure in np.argwhere(differences.discoveries(p_values)):
+        passes = np.zeros(p_values.shape, dtype=bool)
+        for family in (variable[one] == own for own in np.unique(variable[one])):
+            passes[family] = differences.discoveries(p_values[family])
+        for pair, figure in np.argwhere(passes):
             higher, lower = pairs[pair][:: 1 if is_higher[pair, figure] else -1]
             letters[higher, figure] = f"{letters[higher, figure]} {names[lower]}".lstrip()
         return letters
@@ -172,6 +176,17 @@ def listed(variable: Variable, among: Any) -> str:
     if n_more := int(found[N_LISTED:].sum()):
         values.append(f"others ({count(n_more, 'respondent')})")
     return ", ".join(values)
+
+
+def _bands(base: Base, variable: Variable, period: str | None) -> Bands:
+    """Ranges of numbers are those of all who were asked, so that every open-end has the same."""
+    if variable.type != "number":
+        return bands(variable, period)
+    everyone = base.respondents.variables_for([variable.name])[variable.name]
+    whole = bands(everyone.take(np.flatnonzero(base.selected)), period)
+    holds = whole.holds[np.flatnonzero(base.counted[base.selected])]
+    filled = np.flatnonzero(holds.sum(axis=0))
+    return Bands([whole.names[i] for i in filled], holds[:, filled], None)
 
 
 def _about_bands(variable: Variable, band: Bands) -> list[str]:

@@ -3,10 +3,12 @@
 import io
 import zipfile
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pptx
 import regex
 from pptx.chart.data import CategoryChartData, XyChartData
@@ -29,6 +31,8 @@ Colour = MSO_THEME_COLOR | str
 ACCENT, TEXT, PAPER = MSO_THEME_COLOR.ACCENT_1, MSO_THEME_COLOR.TEXT_1, MSO_THEME_COLOR.BACKGROUND_1
 # Type sizes are for a slide of this size, and shrink with a smaller one.
 WIDTH, HEIGHT = Inches(13.333), Inches(7.5)
+# A text box has this margin.
+INSET = Inches(0.1)
 _TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE)
 _FOOTERS = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
 _NOT_XML = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]+")
@@ -53,6 +57,7 @@ class Run(NamedTuple):
     colour: Colour = TEXT
     #: Whether it is paler than its colour.
     is_quiet: bool = False
+    is_new_line: bool = False
 
 
 class Deck:
@@ -87,6 +92,9 @@ class Deck:
         self._slide = self._deck.slides.add_slide(self._layout)
         for shape in _content(self._slide):
             shape.element.getparent().remove(shape.element)
+        for shape in _placeholders(self._layout, [PP_PLACEHOLDER.SLIDE_NUMBER]):
+            self._slide.shapes.title.element.addnext(number := deepcopy(shape.element))
+            number.xpath(".//p:cNvPr")[0].set("id", str(self._slide.shapes.title.shape_id + 1))
         heading, width, height = (
             self._slide.shapes.title,
             self._deck.slide_width,
@@ -130,6 +138,8 @@ class Deck:
     def write(self, paragraph: Any, runs: Sequence[Run]) -> None:
         paragraph.font.size = self.size(runs[0].size)  # the height of an empty line
         for own in runs:
+            if own.is_new_line:
+                paragraph.add_line_break()
             run = paragraph.add_run()
             run.text, run.font.bold = self.shown(own.text), own.is_bold
             self.style(run.font, own.size, own.colour, own.is_quiet)
@@ -141,6 +151,7 @@ class Deck:
     def table(self, box: Box, widths: Sequence[float], n_rows: int) -> Any:
         """Add a table with no style, whose columns have these relative widths."""
         left, top, width, height = self._placed(box)
+        left, width = Emu(left + INSET), Emu(width - 2 * INSET)
         table = self._slide.shapes.add_table(n_rows, len(widths), left, top, width, height).table
         table.horz_banding = False
         next(self._slide.shapes[-1].element.iterfind(".//{*}tableStyleId")).text = _PLAIN_TABLE
@@ -168,16 +179,15 @@ class Deck:
         rows = [["", *map(self.shown, series)], *zip(categories, *columns, strict=True)]
         return self._chart(box, kind, data, rows)
 
-    def scatter(self, box: Box, names: list[str], x: Floats, y: Floats, titles: list[str]) -> Any:
-        """Add a chart of named points, with the titles of its two axes."""
-        data = XyChartData()  # type: ignore[no-untyped-call]
-        series = data.add_series(self.shown(titles[1]))  # type: ignore[no-untyped-call]
-        for point in zip(x.tolist(), y.tolist(), strict=True):
-            series.add_data_point(*point)
-        rows = [
-            [*map(self.shown, titles)],
-            *zip(x.tolist(), y.tolist(), map(self.shown, names), strict=True),
-        ]
+    def scatter(self, box: Box, series: dict[str, pd.DataFrame], titles: list[str]) -> Any:
+        """Add a chart with the titles of its axes. Each series is a frame of x and y, by name."""
+        data, rows = XyChartData(), list[Any]()  # type: ignore[no-untyped-call]
+        for name, frame in series.items():
+            added = data.add_series(self.shown(name))  # type: ignore[no-untyped-call]
+            points = [(x, y, self.shown(label)) for label, x, y in frame.itertuples()]
+            for x, y, _ in points:
+                added.add_data_point(x, y)
+            rows += [[self.shown(titles[0]), self.shown(name)], *points, []]
         chart = self._chart(box, XL_CHART_TYPE.XY_SCATTER, data, rows)
         for axis, title in zip((chart.category_axis, chart.value_axis), titles, strict=True):
             self.write(axis.axis_title.text_frame.paragraphs[0], [Run(title, 12, is_quiet=True)])
@@ -221,8 +231,8 @@ def fill(shape: Any, colour: Colour, paler: float = 0) -> None:
     paint(shape.fill.fore_color, colour, paler)
 
 
-def add_intervals(chart: Any, values: Any, low: Any, high: Any) -> None:
-    """Give a chart's first series error bars, for which python-pptx has no call."""
+def add_intervals(chart: Any, values: Floats, low: Floats, high: Floats, *, nth: int = 0) -> None:
+    """Give a chart's `nth` series error bars, for which python-pptx has no call."""
 
     def literal(distances: Any) -> str:
         points = (
@@ -231,13 +241,13 @@ def add_intervals(chart: Any, values: Any, low: Any, high: Any) -> None:
         )
         return f'<c:numLit><c:ptCount val="{len(distances)}"/>{"".join(points)}</c:numLit>'
 
-    (series, *_), values = chart.element.xpath(".//c:ser"), np.asarray(values)
+    series = chart.element.xpath(".//c:ser")[nth]
     direction = "" if chart.chart_type == XL_CHART_TYPE.BAR_CLUSTERED else '<c:errDir val="y"/>'
     bars = parse_xml(
         f'<c:errBars {nsdecls("c", "a")}>{direction}<c:errBarType val="both"/>'
         f'<c:errValType val="cust"/><c:noEndCap val="0"/><c:plus>{literal(high - values)}</c:plus>'
         f'<c:minus>{literal(values - low)}</c:minus><c:spPr><a:ln w="9525"><a:solidFill>'
-        f'<a:srgbClr val="{charts.NEUTRAL[1:]}"/></a:solidFill></a:ln></c:spPr></c:errBars>'
+        f'<a:srgbClr val="{charts.QUIET[1:]}"/></a:solidFill></a:ln></c:spPr></c:errBars>'
     )
     series.xpath("c:cat | c:xVal")[0].addprevious(bars)
 

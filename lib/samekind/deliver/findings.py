@@ -195,7 +195,7 @@ class Findings:
     def method(self) -> dict[str, str]:
         """How the figures came about, in sentences by heading."""
         base = self.base.description
-        method = {"Base": f"{base[0].upper()}{base[1:]}.", **self.results.method}
-        if "Audit" not in method:
-            method["Audit"] = shares.about_audit(self.base)
-        return method
+        own = self.results.method
+        method = {"Base": f"{base[0].upper()}{base[1:]}.", **own}
+        method["Audit"] = own.get("Audit") or shares.about_audit(self.base)
+        return dict(sorted(method.items(), key=lambda item: item[0] == "Model"))

@@ -16,6 +16,11 @@ from samekind.deliver.tables import Breakdown
 from samekind.errors import and_list
 
 ABOUT_LETTERS = "A letter names a column of the same variable whose figure is significantly lower."
+_WEIGHTED_BASES = {
+    "respondents": "Unweighted base",
+    "weighted": "Weighted base",
+    "effective": "Effective base",
+}
 
 
 class Format(NamedTuple):
@@ -25,7 +30,9 @@ class Format(NamedTuple):
     spreadsheet: str
 
     def __call__(self, number: float) -> str:
-        return "–" if np.isnan(number) else format(number, self.python).replace("-", "−")
+        """A half is rounded away from zero, as a spreadsheet does."""
+        text = format(number * (1 + 1e-12), self.python).replace("-", "−")
+        return "–" if np.isnan(number) else text if text.strip("+0.") else text.lstrip("+")
 
 
 COUNT, TENTHS, MEAN = Format(",.0f", "#,##0"), Format("z.1f", "0.0"), Format("z,.2f", "#,##0.00")
@@ -54,11 +61,17 @@ class Column(NamedTuple):
     #: The heading that it shares with its neighbours.
     group: str = ""
     letter: str = ""
+    is_low: bool = False
+
+    @property
+    def is_interval(self) -> bool:
+        return self.group.endswith("% interval")
 
 
 class Row(NamedTuple):
     label: str
     cells: list[Cell]
+    #: A base, and what else is there to judge the figures by, is shown small.
     kind: Literal["", "base", "net"] = ""
     depth: int = 0
 
@@ -87,9 +100,18 @@ class Grid:
                 if len(parts[-1]) + len(run) > most:
                     parts.append([])
                 parts[-1] += run.tolist()
-        for part in ([0, *own] for own in parts):
-            rows = [row._replace(cells=[row.cells[i] for i in part]) for row in self.rows]
-            yield replace(self, columns=[self.columns[i] for i in part], rows=rows)
+        yield from (self._with_columns([0, *own]) for own in parts)
+
+    def without_low_bases(self) -> "Grid":
+        kept = [i for i, own in enumerate(self.columns) if not (i and own.is_low)]
+        if len(kept) == len(self.columns):
+            return self
+        left_out = f"Columns with a base under {banner.LOW_BASE} are left out."
+        return replace(self._with_columns(kept), note=self.note.replace(banner.ABOUT_LOW, left_out))
+
+    def _with_columns(self, kept: list[int]) -> "Grid":
+        rows = [row._replace(cells=[row.cells[i] for i in kept]) for row in self.rows]
+        return replace(self, columns=[self.columns[i] for i in kept], rows=rows)
 
 
 def shares(chapter: Chapter) -> Grid:
@@ -121,7 +143,7 @@ def banner_table(chapter: Chapter, table: Breakdown | None) -> Grid:
         columns += _columns(table.column_letters[shown])
         title, note = _by(shown), _with_letters(table.about, columns)
     rows = [_row(own, row) for own, row in zip(chapter.entries, cells, strict=True)]
-    return Grid(title, _corner(chapter), columns, [*_bases(chapter, sizes), *rows], note)
+    return _with_bases(Grid(title, _corner(chapter), columns, rows, note), chapter, sizes)
 
 
 def intervals(chapter: Chapter, table: Breakdown | None) -> Grid | None:
@@ -171,21 +193,22 @@ def score(chapter: Chapter, frame: pd.DataFrame) -> Grid:
     format = WHOLE_CHANGE if is_nps else MEAN
     figures = frame[["score", "mark", "letters"]].to_numpy()
     scores = [Cell(own, format, mark, letters) for own, mark, letters in figures]
-    rows = [*_bases(chapter, frame), Row("NPS" if is_nps else "Mean", scores, "net")]
+    rows = [Row("NPS" if is_nps else "Mean", scores, "net")]
     rows += [
-        Row(f"{chapter.findings.interval}, {word}", _cells(frame[end], format), depth=1)
-        for word, end in [("from", "low"), ("to", "high")]
+        Row(label, _cells(frame[end], format), "base", 1)
+        for label, end in [(f"{chapter.findings.interval}: from", "low"), ("to", "high")]
     ]
     rows += [Row(_capital(own), _cells(frame[own], PERCENT)) for own in NPS_CLASSES if is_nps]
     columns = [Column(TOTAL), *_columns(frame["letter"].iloc[1:])]
     title = f"{'NPS from' if is_nps else 'Mean'} “{name}” {_by(frame.index[1:], 'by')}".strip()
-    return Grid(title, "", columns, rows, _with_letters(frame.attrs["about"], columns))
+    note = _with_letters(frame.attrs["about"], columns)
+    return _with_bases(Grid(title, "", columns, rows, note), chapter, frame)
 
 
 def drivers(chapter: Chapter, frame: pd.DataFrame) -> Grid:
     """Return some rows of `Findings.drivers`."""
     format, rows = effect_format(chapter), []
-    for key, own in frame.iterrows():
+    for key, own in frame.sort_values("is_low", kind="stable").iterrows():
         effect = Cell(own["effect"], format, LOW if own["is_low"] else own["mark"])
         cells = [Cell(own["share"], PERCENT), effect, *_cells(own[["low", "high"]], format)]
         rows.append(Row(term(chapter, key), cells))
@@ -255,17 +278,19 @@ def span(low: float, high: float, format: Format) -> str:
     return "–" if np.isnan(low) else f"{format(low)} to {format(high)}"
 
 
-def _bases(chapter: Chapter, sizes: pd.DataFrame) -> list[Row]:
-    names = {"respondents": "Base"}
-    if chapter.findings.delivery.weight is not None:
-        kinds = ["respondents", "weighted", "effective"]
-        names = dict(
-            zip(kinds, ["Unweighted base", "Weighted base", "Effective base"], strict=True)
-        )
+def _with_bases(grid: Grid, chapter: Chapter, sizes: pd.DataFrame) -> Grid:
+    """Put the bases above the figures, and flag the low ones."""
+    is_weighted, is_low = chapter.findings.delivery.weight, banner.is_low(sizes["effective"])
+    names = _WEIGHTED_BASES if is_weighted else {"respondents": "Base"}
     rows = [Row(label, _cells(sizes[name], COUNT), "base") for name, label in names.items()]
-    for i in np.flatnonzero(banner.is_low(sizes["effective"])):
+    columns = list(grid.columns)
+    for i in np.flatnonzero(is_low):
         rows[-1].cells[i] = rows[-1].cells[i]._replace(mark=LOW)
-    return rows
+        columns[i] = columns[i]._replace(is_low=True)
+    note = grid.note + f" {banner.ABOUT_LOW}" * (
+        bool(is_low.any()) and banner.ABOUT_LOW not in grid.note
+    )
+    return replace(grid, columns=columns, rows=[*rows, *grid.rows], note=note)
 
 
 def _row(entry: Entry, cells: list[Cell]) -> Row:

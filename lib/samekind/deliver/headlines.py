@@ -52,7 +52,13 @@ def topics(document: Document) -> list[Topic]:
         found.append(Topic("What changed", lines, "" if lines else _why_no_change(compared[0])))
     if document.score is not None:
         lines = _strongest(line for own in sound for line in _drivers(own))
-        note = ASSOCIATION if lines else "No theme's link with the score passes the test."
+        fixed = [
+            own.findings.drivers.attrs["jointly"]
+            for own in sound
+            if own.findings.drivers is not None
+        ]
+        note = "The other themes are held fixed. " * any(fixed) + ASSOCIATION
+        note = note if lines else "No theme's link with the score passes the test."
         scores = list(_scores(document.whole[0]))
         found.append(Topic("The score, and what goes with it", scores + lines, note))
     return found
@@ -170,19 +176,15 @@ def _drivers(chapter: Chapter) -> Iterator[Headline]:
     if frame is None:
         return
     format = grids.effect_format(chapter)
-    others = (
-        ", with other themes held fixed" if frame.attrs["jointly"] else " than among all others"
-    )
+    score = "an NPS" if frame.attrs["of"] == "NPS" else "a rating"
     for key, own in frame[frame["mark"] != ""].iterrows():
         theme, *tone = key if isinstance(key, tuple) else [key]
         sentence = (
             f"{f'A {tone[0]} mention' if tone else 'A mention'} of “{chapter.name(theme)}” goes "
-            f"with {frame.attrs['of']} being {format(abs(own['effect'])).lstrip('+')} points "
-            f"{'higher' if own['effect'] > 0 else 'lower'}{others}."
+            f"with {score} {format(abs(own['effect'])).lstrip('+')} points "
+            f"{'higher' if own['effect'] > 0 else 'lower'}."
         )
-        base = (
-            f"Mentioned so by {PERCENT(own['share'])} of {count(frame.attrs['n'], 'respondent')}."
-        )
+        base = f"Mentioned{' so' * bool(tone)} by {PERCENT(own['share'])} of {count(frame.attrs['n'], 'respondent')}."
         yield Headline(chapter.question, sentence, base, abs(own["effect"]) * np.sqrt(own["share"]))
 
 

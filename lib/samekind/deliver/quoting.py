@@ -46,8 +46,8 @@ def chosen(
 ) -> pd.DataFrame:
     """Return a category's starred quotes, and automatic ones up to `n` that are not `used`.
 
-    They are in the column `quote`, by place. An automatic quote is never a non-answer, and holds nothing
-    that is masked. A fragment is one only if the category has no whole thought.
+    They are in the column `quote`, by place. An automatic quote is never a non-answer, and holds
+    nothing that is masked. A fragment is one only if the category has no whole thought.
     """
     results = findings.results
     found = results.quotes(name, N_OFFERED if n else 0)

@@ -8,8 +8,11 @@ import pandas as pd
 
 from samekind._util.display import cut
 from samekind.deliver import charts, grids, headlines
+from samekind.deliver.banner import LOW_BASE
 from samekind.deliver.document import Chapter, Document
+from samekind.deliver.grids import Grid
 
+N_PAIRS = 5
 # The map shows at most this many texts, a random sample, and names this many groups.
 N_POINTS = 4_000
 N_LABELS = 12
@@ -34,12 +37,29 @@ def html(document: Document, positions: Any) -> str:
     )
     environment.filters["along"] = _along
     environment.tests["known"] = lambda number: not np.isnan(number)
-    environment.globals |= {"charts": charts, "grids": grids, "document": document}
+    environment.globals |= {
+        "charts": charts,
+        "grids": grids,
+        "document": document,
+        "low_base": LOW_BASE,
+    }
     maps = (_map(own, positions) for own in document.whole if document.has("map"))
     return environment.get_template("report.html").render(
         topics=headlines.topics(document) if document.has("findings") else [],
+        tables={own: found for own in document.chapters if (found := _tables(document, own))},
         map=next(filter(None, maps), None),
     )
+
+
+def _tables(document: Document, chapter: Chapter) -> list[Grid]:
+    """Return a chapter's banner tables and, once for each codebook, its others."""
+    if not document.has("tables"):
+        return []
+    banners = filter(None, [chapter.findings.breakdown, chapter.findings.by_wave])
+    found: list[Grid | None] = [grids.banner_table(chapter, own) for own in banners]
+    if chapter in document.whole and chapter.findings.results.kind != "sentiment":
+        found += [grids.means(chapter), grids.together(chapter, N_PAIRS)]
+    return list(filter(None, found))
 
 
 def _along(number: float, ticks: list[float], start: float = 0, end: float = 100) -> float:

@@ -21,11 +21,13 @@ from samekind.deliver import banner, charts, grids, headlines
 from samekind.deliver.deck import ACCENT, PAPER, TEXT, Box, Deck, Run, add_intervals, fill, paint
 from samekind.deliver.document import Chapter, Document, Entry
 from samekind.deliver.grids import Grid
+from samekind.deliver.headlines import Headline, Topic
 from samekind.deliver.ratings import NPS_CLASSES
 
 # What one slide has room for.
-N_BARS, N_ROWS, N_COLUMNS, N_SENTENCES, N_QUOTES = 14, 12, 10, 7, 6
-LABEL_CHARACTERS = 44
+N_BARS, N_ROWS, N_COLUMNS, N_QUOTES = 14, 12, 11, 6
+LABEL_CHARACTERS, LINE_CHARACTERS = 44, 84
+_KINDS = {banner.HIGHER: "Higher", banner.LOWER: "Lower", "": "No clear effect"}
 #: The space between a slide's subtitle and its small print.
 BODY = Box(0, 0.08, 1, 0.8)
 
@@ -52,57 +54,54 @@ def write(document: Document, path: Path, template: Path | None) -> None:
     deck.save(path)
 
 
-def _findings(deck: Deck, topics: list[headlines.Topic]) -> None:
+def _findings(deck: Deck, topics: list[Topic]) -> None:
     """Topics share a slide as long as they fit."""
-    pages: list[list[headlines.Topic]] = [[]]
-    for topic in topics:
-        for first in range(0, len(topic.headlines) or 1, N_SENTENCES):
-            part = topic._replace(headlines=topic.headlines[first : first + N_SENTENCES])
-            if pages[-1] and sum(map(_height, [*pages[-1], part])) > N_SENTENCES + 1:
-                pages.append([])
-            pages[-1].append(part)
-    for n, page in enumerate(pages):
-        deck.slide("Findings" + ", continued" * bool(n))
-        top, unit = 0.03, 0.97 / max(N_SENTENCES + 1, sum(map(_height, page)))
-        for topic in page:
-            lines = [
-                [
-                    Run(f"{own.question} ".lstrip(), 16, is_bold=True),
-                    Run(f"{own.sentence} ", 16),
-                    Run(own.base, 12, is_quiet=True),
-                ]
-                for own in topic.headlines
-            ]
-            lines += [[Run(topic.note, 12 if lines else 16, is_quiet=True)]] * bool(topic.note)
-            height = unit * _height(topic)
-            deck.text(Box(0, top, 0.19, height), [[Run(topic.heading, 16, True, ACCENT)]])
-            deck.text(Box(0.2, top, 0.8, height), lines, gap=10)
-            top += height
+    top = 1.0
+    for n, topic in enumerate(part for own in topics for part in _halved(own)):
+        if top + _height(topic) > 1:
+            deck.slide("Findings" + ", continued" * bool(n))
+            top = 0.03
+        lines = list(map(_finding, topic.headlines))
+        lines += [[Run(topic.note, 12 if lines else 17, is_quiet=True)]] * bool(topic.note)
+        deck.text(Box(0, top, 0.19, 0.1), [[Run(topic.heading, 17, True, ACCENT)]])
+        deck.text(Box(0.2, top, 0.8, _height(topic) - 0.03), lines, gap=8)
+        top += _height(topic)
 
 
-def _height(topic: headlines.Topic) -> float:
-    """In sentences of two lines."""
-    lengths = (
-        len(own.question) + len(own.sentence) + 0.75 * len(own.base) for own in topic.headlines
-    )
-    return (
-        max(1, sum(0.22 + 0.36 * np.ceil(n / 92) for n in lengths) + 0.5 * bool(topic.note)) + 0.3
-    )
+def _finding(own: Headline) -> list[Run]:
+    question = [Run(cut(own.question, 110), 13, is_bold=True)] * bool(own.question)
+    sentence = Run(own.sentence, 17, is_new_line=bool(question))
+    return [*question, sentence, Run(own.base, 11, is_quiet=True, is_new_line=True)]
+
+
+def _halved(topic: Topic) -> list[Topic]:
+    """Return a topic in parts that each fit on a slide."""
+    if _height(topic) <= 0.97 or not (half := len(topic.headlines) // 2):
+        return [topic]
+    first = Topic(topic.heading, topic.headlines[:half])
+    return _halved(first) + _halved(topic._replace(headlines=topic.headlines[half:]))
+
+
+def _height(topic: Topic) -> float:
+    """Return the part of a slide that a topic takes, by an estimate of its lines."""
+    sentences = [*(own.sentence for own in topic.headlines), topic.note]
+    n_lines = sum(-(-len(own) // LINE_CHARACTERS) for own in sentences)
+    n_small = sum(1.6 + 1.2 * bool(own.question) for own in topic.headlines)
+    return max(0.1, 0.048 * n_lines + 0.031 * n_small) + 0.035
 
 
 def _score(deck: Deck, chapter: Chapter, frame: pd.DataFrame) -> None:
-    grid, is_nps = grids.score(chapter, frame), "promoters" in frame
+    grid, is_nps = grids.score(chapter, frame).without_low_bases(), "promoters" in frame
     shown = frame[~banner.is_low(frame["effective"])].iloc[:N_BARS]
     if is_nps and len(shown):
-        deck.slide("Net Promoter Score", grid.title, frame.attrs["about"])
-        labels = [
-            f"{value if name == value else f'{name}: {value}'}   NPS {grids.WHOLE_CHANGE(own)} {mark}"
-            for (name, value), own, mark in shown[["score", "mark"]].itertuples()
-        ]
+        deck.slide(grid.title, "", frame.attrs["about"])
+        names = [value if name == value else f"{name}: {value}" for name, value in shown.index]
+        scores = shown["score"].map(grids.WHOLE_CHANGE) + shown["mark"]
+        labels = [f"{_label(name)}   {own}" for name, own in zip(names, scores, strict=True)]
         series = {name.capitalize(): shown[name] for name in reversed(NPS_CLASSES)}
         _stacked(deck, labels, series, [charts.BAD, charts.NEUTRAL, charts.GOOD])
     for part in grid.narrowed(N_COLUMNS):
-        deck.slide("The score", grid.title, grid.note)
+        deck.slide(grid.title, "", grid.note)
         _table(deck, BODY, part)
 
 
@@ -112,21 +111,20 @@ def _shares(deck: Deck, chapter: Chapter) -> None:
         return
     low_base = "Low base: read these figures with caution. " * findings.is_low
     _begin(deck, chapter, "Shares" + _of(chapter, shown), low_base + findings.shares.attrs["about"])
-    labels = [_label(own.name + " (net)" * own.is_net) for own in shown]
+    # Beside the bars, the figures would collide with the intervals.
+    labels = [
+        f"{_label(own.name)}{' (net)' * own.is_net}   {grids.PERCENT(own.share)}" for own in shown
+    ]
     shares, low, high = np.array([own[-3:] for own in shown]).T
-    chart = deck.chart(
-        _for_bars(len(shown)), XL_CHART_TYPE.BAR_CLUSTERED, labels, {"Share": shares}, "0%"
-    )
-    _as_bars(chart)
-    (series,) = chart.series
-    for own, point in zip(shown, series.points, strict=True):
-        is_tone = findings.results.kind == "sentiment"
-        fill(point.format, own.colour if is_tone else ACCENT, 0.2 if own.is_net else 0.55)
-    series.data_labels.show_value = True
-    series.data_labels.position = XL_LABEL_POSITION.OUTSIDE_END
+    box, kind = _for_bars(len(shown)), XL_CHART_TYPE.BAR_CLUSTERED
+    _as_bars(chart := deck.chart(box, kind, labels, {"Share": shares}, "0%"))
+    is_tone = findings.results.kind == "sentiment"
+    fill(chart.series[0].format, ACCENT, 0.4)
+    for own, point in zip(shown, chart.series[0].points, strict=True):
+        if own.is_net or is_tone:
+            fill(point.format, own.colour if is_tone else ACCENT)
     if not np.isnan(low).all():
         add_intervals(chart, shares, low, high)
-        series.data_labels.position = XL_LABEL_POSITION.INSIDE_BASE
     if findings.sentiment is not None and (themes := chapter.largest[:N_BARS]):
         _begin(deck, chapter, "Sentiment by theme", findings.sentiment.attrs["about"])
         tones = findings.sentiment.loc[[own.key for own in themes]]
@@ -140,7 +138,7 @@ def _shares(deck: Deck, chapter: Chapter) -> None:
 def _banner(deck: Deck, chapter: Chapter) -> None:
     shown = _first(chapter, N_ROWS)
     for table in filter(None, [chapter.findings.breakdown, chapter.findings.by_wave]):
-        grid = grids.banner_table(chapter, table)
+        grid = grids.banner_table(chapter, table).without_low_bases()
         rows = zip(chapter.entries, grid.rows[-len(chapter.entries) :], strict=True)
         kept = [*grid.rows[: -len(chapter.entries)], *(row for own, row in rows if own in shown)]
         for part in replace(grid, rows=kept).narrowed(N_COLUMNS):
@@ -172,30 +170,26 @@ def _drivers(deck: Deck, chapter: Chapter) -> None:
         return
     grid = grids.drivers(chapter, frame)
     _begin(deck, chapter, grid.title, grid.note)
-    x, y, low, high = frame[["share", "effect", "low", "high"]].to_numpy().T
-    names, titles = (
-        [row.label for row in grid.rows],
-        ["Mentioned by", f"Effect on {frame.attrs['of']}"],
-    )
-    chart = deck.scatter(BODY._replace(width=0.47), names, x, y, titles)
-    _scale(chart.category_axis, charts.ticks(x, 5), "0%")
-    _scale(chart.value_axis, charts.ticks([*low, *high]), "General")
+    rows = [row._replace(label=f"{n}  {row.label}") for n, row in enumerate(grid.rows, 1)]
+    _table(deck, BODY._replace(left=0.47, width=0.53), replace(grid, rows=rows))
+    frame = frame.assign(n=range(1, len(frame) + 1)).set_axis([row.label for row in rows])
+    parts = {_KINDS[str(mark)]: own for mark, own in frame.groupby("mark")}
+    points = {name: own[["share", "effect"]] for name, own in parts.items()}
+    titles = ["Mentioned by", f"Effect on {frame.attrs['of']}"]
+    chart = deck.scatter(BODY._replace(width=0.46), points, titles)
+    _scale(chart.category_axis, charts.ticks(frame["share"], 5), "0%")
+    _scale(chart.value_axis, charts.ticks([*frame["low"], *frame["high"]]), "General")
     chart.category_axis.has_major_gridlines = False
     chart.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
-    (series,) = chart.series
-    _as_dots(series.marker, charts.NEUTRAL, 16)
-    for n, (point, colour) in enumerate(
-        zip(series.points, charts.mark_colours(frame), strict=True)
-    ):
-        _as_dots(point.marker, colour, 16)
-        fill(point.format, colour)
-        deck.write(
-            point.data_label.text_frame.paragraphs[0], [Run(str(n + 1), 10, True, "#ffffff")]
-        )
-        point.data_label.position = XL_LABEL_POSITION.CENTER
-    add_intervals(chart, y, low, high)
-    rows = [row._replace(label=f"{n}  {_label(row.label)}") for n, row in enumerate(grid.rows, 1)]
-    _table(deck, BODY._replace(left=0.49, width=0.51), replace(grid, rows=rows))
+    for nth, (series, own) in enumerate(zip(chart.series, parts.values(), strict=True)):
+        fill(series.format, colour := charts.mark_colours(own)[0])
+        _as_dots(series.marker, colour, 16)
+        for n, point in zip(own["n"], series.points, strict=True):
+            deck.write(
+                point.data_label.text_frame.paragraphs[0], [Run(str(n), 10, True, "#ffffff")]
+            )
+            point.data_label.position = XL_LABEL_POSITION.CENTER
+        add_intervals(chart, *own[["effect", "low", "high"]].to_numpy().T, nth=nth)
 
 
 def _quotes(deck: Deck, chapter: Chapter) -> None:
@@ -208,7 +202,7 @@ def _quotes(deck: Deck, chapter: Chapter) -> None:
     for first in range(0, len(cards), N_QUOTES):
         _begin(deck, chapter, "In their words", "")
         for n, (entry, quotes) in enumerate(cards[first : first + N_QUOTES]):
-            size = 13 if sum(len(own.text.encode()) for own in quotes) < 380 else 11
+            size = 14 if sum(len(own.text.encode()) for own in quotes) < 330 else 11
             lines = [[Run(f"{_label(entry.name)}, {grids.PERCENT(entry.share)}", 14, True, ACCENT)]]
             lines += [[Run(f"“{own.text}”", size)] for own in quotes]
             deck.text(Box(n % 3 / 3, 0.1 + n // 3 * 0.45, 0.32, 0.44), lines, gap=7)
@@ -226,8 +220,8 @@ def _method(deck: Deck, document: Document) -> None:
 
 
 def _begin(deck: Deck, chapter: Chapter, what: str, note: str) -> None:
-    subtitle = f"{chapter.title}: {what[0].lower()}{what[1:]}" if chapter.question else what
-    deck.slide(chapter.question or chapter.title, subtitle, note)
+    said = f"{chapter.title}: {what[0].lower()}{what[1:]}"
+    deck.slide(chapter.question or said, chapter.question and said, note)
 
 
 def _first(chapter: Chapter, n: int) -> list[Entry]:

@@ -1,6 +1,7 @@
 """The sheets that follow the data in a workbook: contents, findings, tables and method."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -10,18 +11,29 @@ from samekind.corpus.readers.sheets import CONTENTS, EXPORT_SHEETS
 from samekind.deliver import charts, grids, headlines
 from samekind.deliver.cells import plain_rows
 from samekind.deliver.document import Chapter, Document
-from samekind.deliver.grids import Cell, Grid, Row
+from samekind.deliver.grids import Cell, Column, Grid, Row
 from samekind.deliver.sheets import Workbook, check_size
 
 # In characters: the widths of the labels, of a column of figures, and of a column of prose.
-LABEL_WIDTH, FIGURE_WIDTH, PROSE_WIDTH = 42, 13, 105
+LABEL_WIDTH, FIGURE_WIDTH, PROSE_WIDTH = 42, 15, 105
 LINE_POINTS, ROW_PIXELS = 15, 20
-MAX_NAME = 31
+MAX_NAME, N_PAIRS = 31, 30
+ABOUT_COUNTS = " Under each share is its number of respondents, unweighted."
 TITLE: dict[str, Any] = {"bold": True, "font_size": 14, "font_color": charts.BLUE}
 HEADER: dict[str, Any] = {"bold": True, "font_color": "#ffffff", "bg_color": charts.BLUE}
 QUIET: dict[str, Any] = {"font_color": charts.QUIET}
 WRAPPED: dict[str, Any] = {"text_wrap": True, "valign": "top"}
 _FILLS = {"▲": {"bg_color": "#d8ece7"}, "▼": {"bg_color": "#f9e3dc"}}
+#: The sheets that have one kind of table, and the section that each belongs to.
+_SHEETS = {
+    "Shares": "shares",
+    "Trends": "trends",
+    "Drivers": "drivers",
+    "Intervals": "tables",
+    "Other tables": "tables",
+}
+# Excel keeps the last of these names for itself.
+_OTHER_SHEETS = ("Findings", "Score", "Codebook", "Method", "History")
 _NOT_IN_NAME = regex.compile(r"[\[\]:*?/\\'\p{C}\s]+")
 
 
@@ -37,22 +49,19 @@ class Table(NamedTuple):
 def add_sheets(book: Workbook, document: Document) -> None:
     """The data stay the first sheet, for programs. A reader opens the workbook on its contents."""
     contents = _page(book, CONTENTS, [22, 60, 55])
-    links = [(name, 0, "", what) for name, what in _data_sheets(book)]
+    links, data = [], list(_data_sheets(book))
     if document.has("findings"):
         _add_findings(book, document)
-        links.insert(0, ("Findings", 0, "", "The main findings, in sentences"))
-    by_sheet: dict[str, list[Table]] = {}
-    for table in _tables(document):
-        by_sheet.setdefault(table.sheet, []).append(table)
-    for name, tables in by_sheet.items():
-        rows = _add_tables(book, name, tables)
-        at = len(links) - len(list(_data_sheets(book)))
-        links[at:at] = [(name, row, own.heading, own.grid.title) for row, own in rows]
+        links.append(("Findings", 0, "", "The main findings, in sentences"))
+    for name, tables in groupby(_tables(document), lambda own: own.sheet):
+        rows = _add_tables(book, name, list(tables))
+        links += [(name, row, own.heading, own.grid.title) for row, own in rows]
     if _add_codebook(book, document):
         links.append(("Codebook", 0, "", "The themes and their descriptions"))
     if document.has("method"):
         _add_method(book, document)
         links.append(("Method", 0, "", "How the figures came about"))
+    links += [(name, 0, "", what) for name, what in data]
 
     book.write(contents, 0, 0, document.title, **TITLE | {"font_size": 18})
     book.write(contents, 1, 0, document.subtitle, **QUIET)
@@ -75,8 +84,7 @@ def _data_sheets(book: Workbook) -> Iterator[tuple[str, str]]:
 
 def _tables(document: Document) -> Iterator[Table]:
     """Yield each open-end's banner tables for a sheet of its own, and then the others by kind."""
-    taken = {*EXPORT_SHEETS, CONTENTS, "Findings", "Shares", "Score", "Trends", "Drivers", "More"}
-    taken = {name.casefold() for name in [*taken, "Codebook", "Method", "History"]}
+    taken = {name.casefold() for name in [*EXPORT_SHEETS, CONTENTS, *_SHEETS, *_OTHER_SHEETS]}
     for chapters in document.by_question.values() if document.has("tables") else ():
         name = _free_name(chapters[0].short_question or "Tables", taken)
         for own in chapters:
@@ -89,10 +97,6 @@ def _tables(document: Document) -> Iterator[Table]:
             yield from (Table(sheet, chapter.heading, grid) for grid in found)
 
 
-#: The sheets that have one kind of table, and the section that each belongs to.
-_SHEETS = {"Shares": "shares", "Trends": "trends", "Drivers": "drivers", "More": "tables"}
-
-
 def _grids(sheet: str, chapter: Chapter) -> list[Grid | None]:
     findings = chapter.findings
     match sheet:
@@ -103,8 +107,10 @@ def _grids(sheet: str, chapter: Chapter) -> list[Grid | None]:
             return [grids.banner_table(chapter, waves) if waves else None, grids.changes(chapter)]
         case "Drivers":
             return [] if findings.drivers is None else [grids.drivers(chapter, findings.drivers)]
-    more = [grids.sentiment(chapter), grids.means(chapter), grids.together(chapter, 30)]
-    return [*more, grids.intervals(chapter, findings.breakdown), grids.accuracy(chapter)]
+        case "Intervals":
+            return [grids.intervals(chapter, findings.breakdown)]
+    more = [grids.sentiment(chapter), grids.means(chapter), grids.together(chapter, N_PAIRS)]
+    return [*more, grids.accuracy(chapter)]
 
 
 def _free_name(wanted: str, taken: set[str]) -> str:
@@ -132,7 +138,7 @@ def _page(book: Workbook, name: str, widths: list[int]) -> Any:
 
 
 def _add_tables(book: Workbook, name: str, tables: list[Table]) -> list[tuple[int, Table]]:
-    """Write each table under the one before, on a printed page of its own. Return their rows."""
+    """Write each table under the one before. Return their rows."""
     n_columns = max(4, *(len(own.grid.columns) for own in tables))
     check_size(0, n_columns + 1)
     sheet, tops = _page(book, name, [LABEL_WIDTH, *[FIGURE_WIDTH] * n_columns]), [0]
@@ -142,17 +148,17 @@ def _add_tables(book: Workbook, name: str, tables: list[Table]) -> list[tuple[in
         book.write(sheet, top + 1, 0, table.heading, bold=True)
         row = first = _write_header(book, sheet, top + 2, grid)
         for own in grid.rows:
-            row = _write_row(book, sheet, row, own)
+            row = _write_row(book, sheet, row, own, grid.columns)
         last = min(n_columns, 10)
+        note = grid.note + ABOUT_COUNTS * any(own.cells[0].n is not None for own in grid.rows)
         sheet.merge_range(row, 0, row, last, "")
-        sheet.set_row(row, LINE_POINTS * _n_lines(grid.note, LABEL_WIDTH + FIGURE_WIDTH * last))
-        book.write(sheet, row, 0, grid.note, **QUIET, **WRAPPED, font_size=10)
+        sheet.set_row(row, LINE_POINTS * _n_lines(note, LABEL_WIDTH + FIGURE_WIDTH * last))
+        book.write(sheet, row, 0, note, **QUIET, **WRAPPED, font_size=10)
         if name == "Shares":
             chart = _bar_chart(book, name, first, grid)
             sheet.insert_chart(first - 1, n_columns + 1, chart, {"x_offset": 10})
         tops.append(row + 3)
     sheet.freeze_panes(0 if tables[1:] else first, 1)
-    sheet.set_h_pagebreaks(tops[1:-1])
     return list(zip(tops, tables, strict=False))
 
 
@@ -177,16 +183,16 @@ def _write_header(book: Workbook, sheet: Any, row: int, grid: Grid) -> int:
     return row
 
 
-def _write_row(book: Workbook, sheet: Any, row: int, own: Row) -> int:
+def _write_row(book: Workbook, sheet: Any, row: int, own: Row, columns: list[Column]) -> int:
     """Write a row's figures, and under them any counts and letters. Return the next free row."""
     style = {"top": 1, "top_color": charts.RULE, "bold": own.kind == "net"}
     style |= QUIET if own.kind == "base" else {}
     book.write(sheet, row, 0, own.label, indent=own.depth, text_wrap=True, **style)
     for column, cell in enumerate(own.cells, 1):
         value = "–" if pd.isna(cell.value) else cell.value
-        fill = _FILLS.get(cell.mark, {})
+        fill = _FILLS.get(cell.mark, QUIET | {"italic": True} if columns[column - 1].is_low else {})
         book.write(
-            sheet, row, column, value, num_format=_format(cell), align="right", **style, **fill
+            sheet, row, column, value, num_format=_format(cell), align="right", **style | fill
         )
     counts, letters = zip(*((cell.n, cell.letters) for cell in own.cells), strict=True)
     for cells, look in [(counts, QUIET), (letters, {"font_color": charts.BLUE, "bold": True})]:
@@ -209,11 +215,14 @@ def _write_row(book: Workbook, sheet: Any, row: int, own: Row) -> int:
 def _format(cell: Cell) -> str:
     """A mark is in the cell's format, so that the cell stays a number."""
     mark = f'" {cell.mark}"' if cell.mark else ""
-    return ";".join(own + mark for own in cell.format.spreadsheet.split(";"))
+    parts = cell.format.spreadsheet.split(";")
+    if not cell.text.strip("0."):  # a change that rounds to nothing has no sign
+        parts = parts[-1:] * len(parts)
+    return ";".join(own + mark for own in parts)
 
 
 def _n_lines(text: str, width: int) -> int:
-    return min(25, 1 + len(text) // width)
+    return min(25, max(1, -(-len(text) // width)))
 
 
 def _bar_chart(book: Workbook, sheet: str, first: int, grid: Grid) -> Any:

@@ -110,7 +110,7 @@ def of_groups(session: Session, open_end: str | None = None) -> Results:
     replay, method = session.replay, _model(session, None)
     if replay.embedded.corpus.is_cut:
         method["Passages"] = (
-            "The texts were cut into passages. A respondent counts in each group where they have one."
+            "Responses were cut into passages. A respondent counts in each group that has one."
         )
     by_whom = Counter(entry.event.by_program for entry in replay.answers)
     answers, placed = count(by_whom[False], "answer"), count(len(set(replay.placed)), "text")
