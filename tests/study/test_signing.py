@@ -13,6 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from client_files import report_tables, shown, slide_charts, slide_tables, workbook_tables
 from samekind import InputError, Study
 
 WORDS = {
@@ -77,6 +78,33 @@ def assert_covers(counts, rows):
     assert true.between(counts["low"][THEMES], counts["high"][THEMES]).all(), (counts, true)
 
 
+def client_figures(study, folder):
+    """Return the banner of the workbook, the report and the slides, and the slides' shares."""
+    choices = {"by": "area", "rating": "stars", "report_on": "T"}
+    workbook, slides = (study.export(folder / name, **choices) for name in ("o.xlsx", "o.pptx"))
+    html = study.report(folder / "o.html", **choices).read_text("utf-8")
+    found = workbook_tables(workbook, "By area") + report_tables(html, "By area")
+    (chart,) = slide_charts(slides, "T: shares")
+    bars = dict(zip(chart.plots[0].categories, chart.series[0].values, strict=True))
+    return found + slide_tables(slides, "T: by area"), bars
+
+
+def assert_files_show(expected, banners, bars):
+    """`expected` has the themes' shares in total and by area. The slides leave out low bases."""
+    expected = expected.rename(lambda name: name.rpartition(" > ")[2])
+    workbook, report, slides = (
+        own.rename(lambda name: str(name).removesuffix(" (net)")).loc[expected.index]
+        for own in banners
+    )
+    np.testing.assert_allclose(workbook[expected.columns].astype(float), expected)
+    assert set(slides) == {own for own in report if not banners[1][own].str.contains(r"\*").any()}
+    for table in (report, slides):
+        figures = table.map(lambda cell: re.match(r"\d+%", cell)[0])
+        assert figures.to_dict() == expected[table.columns].map(shown).to_dict()
+    named = {re.search(r"(\w+)( \(net\))? +\d+%$", label)[1]: own for label, own in bars.items()}
+    assert named == pytest.approx(expected["Total"].to_dict())
+
+
 @settings(max_examples=8, deadline=None, derandomize=True)
 @given(
     several=st.booleans(),
@@ -114,10 +142,12 @@ def test_every_figure_is_a_count_of_the_exported_rows(several, steps, weight, ba
 
     with tempfile.TemporaryDirectory() as folder:
         out = pd.read_csv(study.export(Path(folder) / "out.csv"))
+        banners, charts = client_figures(study, Path(folder))
 
     out = out if base == "all" else out[out["T: Price"].notna()]
     has = out.filter(like="T: ").fillna(0).rename(columns=lambda name: name[3:])
     has["Staff"] = has.filter(like="Staff").max(axis=1)
+    assert has["Staff"].equals(out["T net: Staff"].fillna(0))
     w = out["w"] if weight else pd.Series(1, out.index)
     counts, tables = book.counts(), book.tables()
 
@@ -137,6 +167,8 @@ def test_every_figure_is_a_count_of_the_exported_rows(several, steps, weight, ba
     np.testing.assert_allclose(
         table.weighted_bases["area"][["N", "S"]], w.groupby(out["area"]).sum()
     )
+    expected = pd.concat([shares(w * 0)[0].rename("Total"), shares(out["area"])], axis=1)
+    assert_files_show(expected, banners, charts)
     assert not ((table.low > table.shares) | (table.high < table.shares)).any(axis=None)
     assert not (
         (counts["low"] < 0) | (counts["low"] > counts["share"]) | (counts["high"] > 1)
@@ -407,7 +439,8 @@ def test_a_file_has_the_steps_of_another_kernel_and_covers_what_was_chosen(tmp_p
 
     assert sheets["Texts"]["T confirmed"].sum() == 10
     assert not {"Summary", "confidence"} & {*sheets, *sheets["Texts"]}
-    assert set(groups["Shares"]["of"]) == {"Groups"}
+    assert groups["Shares"].iloc[0, 0] == "Groups"
+    assert "T" not in groups["Contents"].to_numpy()
     assert "confidence" in groups["Texts"]
 
 
@@ -422,4 +455,4 @@ def test_the_report_compares_the_waves_by_name_and_draws_trends_of_sound_bases(t
 
     assert "What rose and fell from Winter to Spring" in html
     lines = re.findall(r'<polyline[^>]* points="([^"]*)"', html)
-    assert [len(line.split()) for line in lines] == [3] * 5
+    assert [len(line.split()) for line in lines] == [2] * 4 + [3] * 4

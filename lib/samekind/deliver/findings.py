@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from samekind.corpus.variables.bands import BLANK, OTHER
@@ -35,9 +36,11 @@ class Findings:
     def about_intervals(self) -> str:
         return shares.about_intervals(self.base)
 
-    @property
-    def is_audited(self) -> bool:
-        return shares.kinds_of_error(self.base)[0]
+    @cached_property
+    def is_checked(self) -> bool:
+        """Whether an audit has corrected the shares, or the model had no part in them."""
+        counted = self.base.tally()
+        return shares.kinds_of_error(self.base)[0] or np.allclose(counted.least, counted.most)
 
     @cached_property
     def is_low(self) -> bool:

@@ -71,7 +71,7 @@ def _strongest(lines: Iterable[Headline]) -> list[Headline]:
 def _largest(chapter: Chapter) -> Iterator[Headline]:
     findings, kind = chapter.findings, chapter.findings.results.kind
     base = f"Base: {count(int(findings.base.counted.sum()), 'respondent')}."
-    if kind != "group" and not findings.is_audited:
+    if not findings.is_checked:
         base += " The model's codes have not been audited."
     if kind == "sentiment":
         parts = [f"{PERCENT(own.share)} {own.name}" for own in chapter.largest if own.share > 0.005]
@@ -184,7 +184,8 @@ def _drivers(chapter: Chapter) -> Iterator[Headline]:
             f"with {score} {format(abs(own['effect'])).lstrip('+')} points "
             f"{'higher' if own['effect'] > 0 else 'lower'}."
         )
-        base = f"Mentioned{' so' * bool(tone)} by {PERCENT(own['share'])} of {count(frame.attrs['n'], 'respondent')}."
+        share, n = PERCENT(own["share"]), count(frame.attrs["n"], "respondent")
+        base = f"Mentioned{' so' * bool(tone)} by {share} of {n}."
         yield Headline(chapter.question, sentence, base, abs(own["effect"]) * np.sqrt(own["share"]))
 
 

@@ -125,8 +125,7 @@ class Respondents:
     @property
     def noun(self) -> str:
         """What a sentence calls one. Where each is a row with one text, it may be no person."""
-        is_survey = len(self) < len(self.corpus.rows) or len(self.corpus.open_ends) > 1
-        return "respondent" if is_survey else "row"
+        return "respondent"
 
     @property
     def asked(self) -> str:

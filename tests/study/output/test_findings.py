@@ -1,15 +1,16 @@
 """The report, the workbook and the SPSS file of a study with codebooks."""
 
-import os
+import io
 import re
-import shutil
-import subprocess
 import tempfile
 import zipfile
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import pptx
+import pypdfium2
 import pyreadstat
 import pytest
 from hypothesis import given, settings
@@ -17,6 +18,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 from typer.testing import CliRunner
 
+from client_files import converted, report_tables, shown, slide_charts, workbook_tables
 from helpers import blobs
 from samekind import InputError, Study
 from samekind.cli import app
@@ -85,47 +87,38 @@ def test_every_figure_of_the_report_and_the_workbook_agrees_with_the_rows(
     options = {"by": "region", "base": base, "weight": weight, "rating": "n"}
 
     with tempfile.TemporaryDirectory() as folder:
-        sheets = sheets_of(study.export(Path(folder) / "out.xlsx", **options))
-        page = LexborHTMLParser(page_of(study, Path(folder), **options))
+        out = sheets_of(file := study.export(Path(folder) / "out.xlsx", **options))["Texts"]
+        titles = ["Shares", "By region", "Mean “n” by theme"]
+        shares, banner, means = (workbook_tables(file, own)[0] for own in titles)
+        html = page_of(study, Path(folder), **options)
 
-    out = sheets["Texts"]
     out = out if base == "all" else out[out["group"] >= 0]
-    has = out[[f"T: {name}" for name in THEMES]].set_axis(THEMES, axis=1)
+    columns = {f"T: {name}": name.split(" > ")[-1] for name in THEMES}
+    has = out[[*columns, "T net: Staff"]].set_axis([*columns.values(), "Staff (net)"], axis=1)
     assert (has.isna().all(axis=1) == (out["group"] < 0)).all()
     has = has.fillna(0).astype(int)
-    has["Staff"] = has[THEMES[:2]].max(axis=1)
+    assert has["Staff (net)"].equals(has[["Manner", "Speed"]].max(axis=1))
     w = out["w"] if weight else out["w"] * 0 + 1
     share = has.mul(w, axis=0).sum() / w.sum()
     by_region = (
         has.mul(w, axis=0).groupby(out["region"]).sum().div(w.groupby(out["region"]).sum(), axis=0)
     )
     counts = has.groupby(out["region"]).sum()
-    shares = sheets["Shares"].set_index("theme")
-    assert shares["rows"].to_dict() == has.sum().to_dict()
-    assert shares["share"].to_dict() == pytest.approx(share.to_dict())
-    tables = sheets["Tables"].to_numpy()
-    for name in has:
-        percent, n_rows, mean = (row[1:3] for row in tables[tables[:, 0] == name][:3])
-        order = tables[1, 1:3].tolist()
-        assert percent.tolist() == pytest.approx(by_region[name][order].tolist())
-        assert n_rows.tolist() == counts[name][order].tolist()
+    assert shares["Respondents"].to_dict() == has.sum().to_dict()
+    assert shares["Share"].to_dict() == pytest.approx(share.to_dict())
+    table = report_tables(html, "By region")[0]
+    chart = LexborHTMLParser(html).css_first(".shares").css("tbody tr")
+    for name, line in zip(shares.index, chart, strict=True):
+        at, expected = banner.index.tolist().index(name), [share[name], *by_region[name]]
+        percent, n = (banner.iloc[own][["Total", "N", "S"]].tolist() for own in (at, at + 1))
+        assert (percent, n) == (pytest.approx(expected), [has[name].sum(), *counts[name]])
         if (own := has[name] == 1).any():
-            assert mean[1] == pytest.approx(np.average(out["n"][own], weights=w[own]))
-    chart, table = page.css("table")[:2]
-    for name, line, other in zip(
-        shares.index, chart.css("tbody tr"), table.css("tbody tr:not(.quiet)"), strict=True
-    ):
-        assert cells(line) == [
-            name.split(" > ")[-1],
-            "",
-            f"{share[name]:.1%}",
-            f"{has[name].sum()}",
-        ]
-        expected = [f"{by_region[name][value]:.0%} {counts[name][value]}" for value in order]
-        assert [cell.lstrip("▲▼ ") for cell in cells(other)[1:]] == expected
+            assert means["Mean"][name] == pytest.approx(np.average(out["n"][own], weights=w[own]))
+        assert cells(line) == [name, "", f"{share[name] + 1e-9:.1%}", f"{has[name].sum()}"]
+        assert table.loc[name, ["Total", "N", "S"]].tolist() == list(map(shown, expected))
 
 
-def test_the_report_opens_on_audited_shares_and_keeps_markup_as_text(study, tmp_path):
+def test_the_report_has_the_audited_shares_and_keeps_markup_as_text(study, tmp_path):
     book = study.codebook("=Topics")
     book.star("Speed", [1])
     counts = book.counts()
@@ -135,7 +128,7 @@ def test_the_report_opens_on_audited_shares_and_keeps_markup_as_text(study, tmp_
     page = LexborHTMLParser(html)
     assert not page.css("script, b, i, link, img")
     assert page.css_first("h1").text() == HOSTILE
-    staff = next(cells(row) for row in page.css_first("tbody").css("tr") if "Staff" in row.text())
+    staff = next(cells(row) for row in page.css(".shares tbody tr") if "Staff" in row.text())
     assert staff[2:4] == [
         f"{counts['share']['Staff']:.1%}",
         "{low:.1%} to {high:.1%}".format(**counts.loc["Staff"]),
@@ -144,12 +137,7 @@ def test_the_report_opens_on_audited_shares_and_keeps_markup_as_text(study, tmp_
         quote.text() for quote in page.css("blockquote")
     ]
     headings = [heading.text() for heading in page.css("h2")]
-    assert headings[:3] + headings[-1:] == [
-        "=Topics",
-        "Sentiment",
-        "=Topics: in their words",
-        "Method",
-    ]
+    assert headings == ["Findings", "The score", "=Topics", "Tables", "Method"]
     assert all(
         words in html
         for words in ["What rose and fell", "From 2026-06", "{{ 7 }}", "base under 30"]
@@ -194,26 +182,22 @@ def test_with_only_starred_no_other_text_is_anywhere_in_the_report(study, tmp_pa
 
     page = LexborHTMLParser(page_of(study, tmp_path, only_starred=True))
 
-    assert len(page.css("circle")) == 96
+    assert len(page.css(".map circle")) == 96
     assert [text[:25] in page.text(separator="") for text in study.column("text")] == [
         row == 2 for row in range(96)
     ]
 
 
 def test_libreoffice_opens_the_workbook_with_its_chart_and_computes_no_text(study, tmp_path):
-    if not shutil.which("soffice") and not os.environ.get("CI"):
-        pytest.skip("needs LibreOffice")
-    file = study.export(tmp_path / "out.xlsx", by="region")
+    file = study.export(tmp_path / "out.xlsx", by="region", rating="stars", title=HOSTILE)
 
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    convert = ["soffice", profile, "--headless", "--convert-to", "ods", "--outdir", tmp_path, file]
-    subprocess.run(convert, check=True, capture_output=True, timeout=120)
+    ours, theirs = sheets_of(file), sheets_of(converted(file, "ods"))
 
-    ours, theirs = sheets_of(file), sheets_of(tmp_path / "out.ods")
-    assert list(theirs) == ["Texts", "Codebook", "Shares", "Tables", "Method"]
-    pd.testing.assert_frame_equal(theirs["Shares"], ours["Shares"])
-    assert set(theirs["Shares"]["theme"]) >= set(THEMES)
-    assert theirs["Shares"]["share"].dtype == float
+    assert list(theirs) == list(ours)
+    assert list(ours)[:4] == ["Texts", "Contents", "Findings", "Tables"]
+    for name in ("Contents", "Tables", "Shares", "Drivers"):
+        pd.testing.assert_frame_equal(theirs[name], ours[name])
+    assert {THEMES[2], "=North", "=Topics"} <= set(theirs["Tables"].to_numpy().ravel())
     with zipfile.ZipFile(tmp_path / "out.ods") as archive:
         formulas = re.findall(rb'table:formula="([^"]*)"', archive.read("content.xml"))
         assert set(formulas) <= {b"of:=TRUE()", b"of:=FALSE()"}  # how it keeps a Boolean
@@ -221,8 +205,28 @@ def test_libreoffice_opens_the_workbook_with_its_chart_and_computes_no_text(stud
     assert len(Study(file, "text", encoder="tfidf").labels) == 96
 
 
+def test_libreoffice_opens_the_slides_and_their_charts_compute_no_text(study, tmp_path):
+    study.codebook("=Topics").star("Speed", [1])
+    study.codebook("=Topics").rename_theme("Manner", "<r>{=1}%s\x0b</r>")
+    file = study.export(tmp_path / "out.pptx", by="region", rating="stars", title=HOSTILE)
+
+    pages = pypdfium2.PdfDocument(converted(file, "pdf"))
+
+    text = " ".join(" ".join(page.get_textpage().get_text_range() for page in pages).split())
+    assert len(pages) == len(pptx.Presentation(file).slides)
+    assert all(own in text for own in ["=1+1 </title>", THEMES[2], "<i>South", "<script>alert(1)"])
+    assert len(slide_charts(file)) > 2
+    for chart in slide_charts(file):
+        sheet = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active
+        assert all(cell.data_type != "f" for row in sheet for cell in row)
+        for own in chart.element.xpath(".//c:numRef"):
+            cells = sheet[own.find("{*}f").text.partition("!")[2].replace("$", "")]
+            drawn = [float(value.text) for value in own.iterfind(".//{*}v")]
+            assert [c.value for (c,) in cells if c.value is not None] == pytest.approx(drawn)
+
+
 def test_spss_gets_the_0_1_columns_with_their_labels(study, tmp_path):
-    rows, about = pyreadstat.read_sav(study.export(tmp_path / "out.sav"))
+    rows, about = pyreadstat.read_sav(study.export(tmp_path / "out.sav", report_on="(groups)"))
 
     name = {label: name for name, label in about.column_names_to_labels.items()}
     frame = study.to_frame()

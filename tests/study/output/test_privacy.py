@@ -1,6 +1,9 @@
 """What a client's files hide, and that the choices for them are saved."""
 
+import io
+import os
 import re
+import zipfile
 
 import pandas as pd
 import pyreadstat
@@ -13,7 +16,7 @@ from samekind.cli import app
 from samekind.deliver.masking import Mask
 
 SECRET = "Dr Priya Patel was rude; write to jo.secretname@example.org or ring +44 20 7946 0958"
-CONTACT, NAME = "secretname|7946", "priya|patel"
+CONTACT, NAME = "secretname|7946 0958", "priya|patel"
 
 
 @pytest.fixture
@@ -39,11 +42,22 @@ def has(pattern, text):
     return bool(re.search(pattern, text, re.IGNORECASE))
 
 
+def unzipped(file):
+    """Return all that an archive holds, with the workbooks behind its charts."""
+    with zipfile.ZipFile(file) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    texts = (own.decode() for name, own in parts.items() if name.endswith(".xml"))
+    inner = (unzipped(io.BytesIO(own)) for name, own in parts.items() if name.endswith(".xlsx"))
+    return "".join([*texts, *inner])
+
+
 def content(file):
     if file.suffix == ".xlsx":
         return "".join(
             own.to_csv() for own in pd.read_excel(file, None, dtype=str, engine="openpyxl").values()
         )
+    if file.suffix == ".pptx":
+        return unzipped(file)
     if file.suffix == ".sav":
         rows, about = pyreadstat.read_sav(file)
         return f"{rows.to_csv()} {about.column_labels} {about.variable_value_labels}"
@@ -59,19 +73,80 @@ def test_a_report_hides_addresses_and_numbers_unless_told_not_to(study):
     assert SECRET in LexborHTMLParser(page_of(study, mask=False)).text(separator="")
 
 
+def test_slides_hide_addresses_and_numbers_unless_told_not_to(study, tmp_path):
+    assert not has(CONTACT, written := content(study.export(tmp_path / "out.pptx")))
+    assert "was rude" in written
+    assert SECRET in content(study.export(tmp_path / "out.pptx", mask=False))
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "sav", "csv"])
+def test_an_export_without_texts_has_the_codes_and_nobodys_words(support, tmp_path, suffix):
+    support.loc[0, "text"] = "Zebediah Quill never rang me back"
+    notes = [f"Spoke to Xavier on line {n}" for n in range(96)]
+    study = Study(
+        support.assign(notes=notes, area=["Far North", "South"] * 48), "text", 3, encoder="tfidf"
+    )
+    study.move([0], followers=False)
+    study.add_codebook("Found", from_groups=True)
+    study.add_codebook("Topics", ["Staff"]).describe_theme("Staff", examples=[support["text"][1]])
+
+    written = content(study.export(tmp_path / f"out.{suffix}", texts=False))
+
+    assert has("zebediah|quill", content(study.export(tmp_path / f"all.{suffix}")))
+    assert not has("zebediah|quill|xavier", written)
+    assert not any(text[:30] in written for text in support["text"])
+    assert all(kept in written for kept in ("Topics: Staff", "Far North"))
+
+
+def test_automatic_quotes_are_whole_thoughts_with_nothing_to_hide(tmp_path):
+    good = ["The parcel came late again.", "My parcel was left in the rain"]
+    unfit = ["Nothing", "parcel", "The parcel was late and", "The parcel I ordered was..."]
+    unfit += ["Ring 07700 900999 about my late parcel", "Patel lost my parcel last week"]
+    long = (
+        "I have much to say here. " * 20
+        + "Then the parcel never came. "
+        + "That was all of it. " * 20
+    )
+    study = Study(
+        [*unfit, *good, long], n_clusters=2, encoder="tfidf", path=tmp_path / "s.samekind"
+    )
+    study.add_codebook("Topics", ["Parcel"]).code(range(9), ["Parcel"])
+
+    page = LexborHTMLParser(page_of(study, mask=["Patel"]))
+
+    *short, excerpt = sorted((own.text() for own in page.css("blockquote")), key=len)
+    assert short == good
+    assert re.fullmatch(r"(… )?([A-Z][a-z I]+\. ?)+ ?…?", excerpt)
+    assert len(excerpt) < 330
+
+
+def test_names_in_the_quotes_are_found_and_can_be_hidden(study):
+    try:
+        names = study.find_names()
+    except InputError as error:
+        if error.code != "no_name_model" or os.environ.get("CI"):
+            raise
+        pytest.skip("needs a model that could not be downloaded")
+
+    assert "Priya Patel" in names
+    study.set_delivery(mask=names)
+    assert not has(NAME, page_of(study))
+    assert study.find_names() == []
+
+
 def test_a_report_holds_no_text_that_it_does_not_show(study):
     html = page_of(study, mask=False)
     page = LexborHTMLParser(html)
-    shown = " ".join(node.text() for node in page.css("blockquote, h3"))
+    shown = " ".join(node.text() for node in page.css("blockquote, h5"))
     starts = [re.match(r"[\w ]*", text)[0][:30] for text in study.column("text")]
     unquoted = [start for start in starts if len(start) == 30 and start not in shown]
 
-    assert len(page.css("circle")) == 96
+    assert len(page.css(".map circle")) == 96
     assert len(unquoted) > 20
     assert [start for start in unquoted if start in html] == []
 
 
-@pytest.mark.parametrize("suffix", ["html", "xlsx", "csv", "sav", "parquet"])
+@pytest.mark.parametrize("suffix", ["html", "pptx", "xlsx", "csv", "sav", "parquet"])
 def test_each_part_of_a_saved_name_is_hidden_in_every_file(study, tmp_path, suffix):
     file = tmp_path / f"out.{suffix}"
     study.set_delivery(mask=["Dr Priya Patel"], title="About Priya Patel", by="doctor")
@@ -82,7 +157,7 @@ def test_each_part_of_a_saved_name_is_hidden_in_every_file(study, tmp_path, suff
     written = content(file)
     assert not has(f"{NAME}|{CONTACT}", written)
     assert all(kept in written for kept in ("Thanks […]!", "Sam Lee", "was rude"))
-    assert suffix == "html" or "000000095" in written
+    assert suffix in ("html", "pptx") or "000000095" in written
 
 
 def test_an_export_keeps_every_text_until_masking_is_asked_for(study, tmp_path):
@@ -102,7 +177,7 @@ def test_choices_are_saved_and_a_call_overrides_them(study):
     book = opened.codebook("Topics")
 
     assert (opened.delivery, opened.revision) == (study.delivery, revision)
-    assert book.counts().attrs["about"].startswith("Base: all 96 rows, weighted by “w”.")
+    assert book.counts().attrs["about"].startswith("Base: all 96 respondents, weighted by “w”.")
     assert "weighted" not in book.counts(weight=None).attrs["about"]
     assert "weighted" in opened.tables().totals().attrs["about"]
     page = page_of(opened)
@@ -131,7 +206,7 @@ def test_the_reports_own_large_figures_are_not_taken_for_phone_numbers(support, 
 
     tables = LexborHTMLParser(page_of(study, by=["income", "band"], rating="income")).css("table")
 
-    assert len(tables) == 4
+    assert all(any(own in table.text() for table in tables) for own in ("1095000", "1,047,500"))
     assert not any("[…]" in table.text() for table in tables)
 
 

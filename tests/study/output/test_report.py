@@ -32,7 +32,7 @@ def test_the_report_names_each_group_and_keeps_markup_as_text(dated, tmp_path):
 
     page = dated.report(tmp_path / "report.html", by="day").read_text("utf-8")
 
-    assert "Base: the 95 rows that answered, of 96 (1 had no text)." in page
+    assert "Base: the 95 respondents who answered, of 96 (1 gave no response)." in page
     assert all(name in page for name in [*dated.groups["name"][1:], "2026-03"])
     assert "&lt;/script&gt;&lt;b&gt;x" in page
     assert "<b>x" not in page
