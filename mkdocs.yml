@@ -36,6 +36,8 @@ nav:
       - frames.md
       - names.md
       - deliver.md
+      - drivers.md
+      - files.md
       - variables.md
       - input.md
       - from-bertopic.md

@@ -188,8 +188,8 @@ def test_the_export_and_the_report_come_through_the_browser(job):
     report, requests = page.context.browser.new_page(), []
     report.on("request", lambda request: requests.append(request.url))
     report.goto(file.as_uri())
-    expect(report.get_by_role("img", name="A map of the texts")).to_be_visible()
-    expect(report.get_by_role("link", name=NAME)).to_be_visible()
+    expect(report.get_by_role("img", name="A map of the responses")).to_be_visible()
+    expect(report.get_by_role("rowheader", name=NAME)).to_be_visible()
     assert report.evaluate("window.ran") is None
     assert [url for url in requests if url.startswith("http")] == []
     report.close()

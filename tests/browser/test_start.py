@@ -75,7 +75,7 @@ def test_a_survey_is_offered_by_its_wording_and_a_stalled_download_can_be_left(s
     start_by_words(app)
     app.wait_for_workbench()
     study = Study.open(work / "survey_Q2.samekind")
-    base = "Base: the 93 rows that answered, of 96 (3 gave no real answer)."
+    base = "Base: the 93 respondents who answered, of 96 (3 gave no real answer)."
     assert study.tables().totals().attrs["about"] == base
 
 

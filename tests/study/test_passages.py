@@ -45,7 +45,7 @@ def test_the_tables_of_groups_and_of_codebooks_count_rows(reviews):
     assert table.bases.to_dict() == {("shop", "north"): 6, ("shop", "south"): 12}
     assert table.shares.loc["food"].to_dict() == {("shop", "north"): 1, ("shop", "south"): 0.5}
     book = study.add_codebook("Topic", from_groups=True)
-    assert "18 rows that answered" in book.tables().totals().attrs["about"]
+    assert "18 respondents who answered" in book.tables().totals().attrs["about"]
     assert book.tables().by("shop").bases.equals(table.bases)
     assert study.to_frame()["Topic: staff"].tolist() == [1] * 6 + [0] * 6 + [1] * 6 + [pd.NA]
 

@@ -228,7 +228,7 @@ def test_an_audit_that_has_just_begun_corrects_nothing_and_says_so():
     counts = book.counts()
 
     assert counts["low"].isna().all()
-    assert "An audit of 3 rows so far corrects nothing until it has 20" in counts.attrs["about"]
+    assert "An audit of 3 respondents so far corrects nothing until it has 20" in counts.attrs["about"]
     with book.reading() as coded:
         assert (
             counts["rows"].tolist() == (coded.embedded.corpus.copies @ coded.all.decisions).tolist()
@@ -239,12 +239,12 @@ def test_an_audit_grows_after_other_coding_and_counts_no_row_twice(tmp_path):
     study, book = begun(wave(200, 4), path=tmp_path / "s.samekind")
     Study.open(study.path).codebook("T").audit(30)
     audit(book, 30)
-    assert "audit of 30 rows" in book.counts().attrs["about"]
+    assert "audit of 30 respondents" in book.counts().attrs["about"]
     book.run(truth, 5)
 
     audit(book, 25)
 
-    assert "audit of 55 rows" in book.counts().attrs["about"]
+    assert "audit of 55 respondents" in book.counts().attrs["about"]
 
 
 def test_rows_that_come_back_or_come_later_are_not_taken_for_audited(tmp_path):
@@ -254,9 +254,9 @@ def test_rows_that_come_back_or_come_later_are_not_taken_for_audited(tmp_path):
     audit(book, 40)
 
     study.move(range(150, 200), "Back")
-    assert "50 rows came later" in book.counts().attrs["about"]
+    assert "50 respondents came later" in book.counts().attrs["about"]
     _, book = begun(rows, path=path)
-    assert "110 rows came later" in book.counts().attrs["about"]
+    assert "110 respondents came later" in book.counts().attrs["about"]
     audit(book, 60)
     assert "came later" not in book.counts().attrs["about"]
 
@@ -299,7 +299,7 @@ def test_what_was_delivered_stays_until_it_is_recoded(delivered):
     assigned = study.assign(later)
     added = study.add(later, wave="April")
     pd.testing.assert_frame_equal(added.reset_index(drop=True), assigned)
-    assert "200 rows came later" in book.counts(wave="April").attrs["about"]
+    assert "200 respondents came later" in book.counts(wave="April").attrs["about"]
     book.run(truth, 30)
     study.codebook("Sentiment").run(lambda text: ["negative"], 10)
     audit(book, 40)
@@ -307,7 +307,7 @@ def test_what_was_delivered_stays_until_it_is_recoded(delivered):
     for own in (study, Study.open(study.path)):
         pd.testing.assert_frame_equal(own.codebook("T").counts(wave="March"), counts)
         pd.testing.assert_frame_equal(own.to_frame()[rows.columns][:200], rows)
-    assert "audit of 40 rows" in book.counts(wave="April").attrs["about"]
+    assert "audit of 40 respondents" in book.counts(wave="April").attrs["about"]
     assert_covers(book.counts(wave="April", level=0.99), later)
     changes = book.tables().changes()
     assert changes["mark"][["Staff > Manner", "Price", "Seats"]].tolist() == ["▲", "▼", ""]
@@ -342,11 +342,11 @@ def test_an_audit_that_is_finished_after_the_next_wave_came_is_not_called_a_corr
         book.code(item.row, truth(item.text))
 
     counts = book.counts(wave="March")
-    assert "corrected for the model's mistakes by an audit of 30 rows" in counts.attrs["about"]
-    assert "An audit of 25 rows came after their wave's themes" in counts.attrs["about"]
+    assert "corrected for the model's mistakes by an audit of 30 respondents" in counts.attrs["about"]
+    assert "An audit of 25 respondents came after their wave's themes" in counts.attrs["about"]
     assert (counts["share"] - delivered).abs().max() <= 25 / 200
     book.recode()
-    assert "by an audit of 55 rows" in book.counts(wave="March").attrs["about"]
+    assert "by an audit of 55 respondents" in book.counts(wave="March").attrs["about"]
 
 
 def test_the_interval_of_all_waves_allows_for_a_wave_that_has_no_audit(delivered):
@@ -395,8 +395,8 @@ def test_a_waves_audit_holds_when_the_source_takes_the_wave_in(delivered):
     _, book = begun(both, book.several, path=study.path)
 
     assert book.study.waves == ["March", "table 2"]
-    assert "audit of 100 rows" in book.counts(wave="table 2").attrs["about"]
-    assert "audit of 130 rows" in book.counts().attrs["about"]
+    assert "audit of 100 respondents" in book.counts(wave="table 2").attrs["about"]
+    assert "audit of 130 respondents" in book.counts().attrs["about"]
     np.testing.assert_allclose(book.counts()["share"], counts["share"], atol=0.03)
 
 
@@ -425,7 +425,7 @@ def test_a_low_base_is_flagged_and_is_never_marked():
     assert table.shares["month"]["2026-02"]["Seats"] == 1
     assert table.to_frame().iloc[0].tolist() == ["100", "20*"]
     assert set(table.marks["month"]["2026-02"]) == set(changes["mark"]) == {""}
-    assert "(20 rows*)" in changes.attrs["about"]
+    assert "(20 respondents*)" in changes.attrs["about"]
 
 
 def test_a_file_has_the_steps_of_another_kernel_and_covers_what_was_chosen(tmp_path):

@@ -71,7 +71,7 @@ def test_every_base_and_share_counts_respondents(shape, open_end):
     counts = book.counts(open_end=open_end, weight="w")
     table = book.tables(open_end=open_end).by("region")
 
-    assert f"the {len(base)} respondents that answered" in counts.attrs["about"]
+    assert f"the {len(base)} respondents who answered" in counts.attrs["about"]
     assert table.bases["region"].to_dict() == base["region"].value_counts().to_dict()
     for theme in THEMES:
         own = has(base, theme, asked)

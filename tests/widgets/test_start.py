@@ -61,7 +61,7 @@ def test_non_answers_and_boilerplate_are_shown_before_the_study_is_made(app, sup
     found = app.setup.found
     assert (found["languages"], found["boilerplate"]) == (["en"], [NOTICE])
     assert found["non_answers"] == {"n": 5, "examples": ["n/a", "???"]}
-    base = "Base: the 96 rows that answered, of 101 (5 gave no real answer)."
+    base = "Base: the 96 respondents who answered, of 101 (5 gave no real answer)."
     for study in (app.study, Study("in.csv", encoder="tfidf")):
         assert study.tables().totals().attrs["about"] == base
 

@@ -19,6 +19,11 @@ from samekind.estimate.differences import FALSE_DISCOVERY_RATE
 # So many of a codebook's largest themes are quoted, and any that has a starred quote.
 N_QUOTED = 6
 ALL_OPEN_ENDS = "All questions together"
+ABOUT_SCORES = (
+    "The intervals of a score and of a mean are for sampling error, as for a random sample. An "
+    "effect comes from a linear regression of the score on the themes. Its interval allows for "
+    "sampling error and for mistakes in the coding."
+)
 ABOUT_TESTS = (
     "A difference, a change or an effect is reported as a finding only if it is too large to be "
     "put down to chance or to mistakes in the coding. Many are tested at once, so the bar is set "
@@ -205,7 +210,8 @@ class Document:
     @cached_property
     def method(self) -> dict[str, str]:
         """What holds for all the chapters, in sentences by heading."""
-        return {"Tests": ABOUT_TESTS, "Data": " ".join(self._tabulating())}
+        scores = {} if self.score is None else {"Scores": ABOUT_SCORES}
+        return {"Tests": ABOUT_TESTS, **scores, "Data": " ".join(self._tabulating())}
 
     def _tabulating(self) -> Iterator[str]:
         """Say how to get the figures from the data file."""

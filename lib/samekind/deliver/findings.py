@@ -37,12 +37,6 @@ class Findings:
         return shares.about_intervals(self.base)
 
     @cached_property
-    def is_checked(self) -> bool:
-        """Whether an audit has corrected the shares, or the model had no part in them."""
-        counted = self.base.tally()
-        return shares.kinds_of_error(self.base)[0] or np.allclose(counted.least, counted.most)
-
-    @cached_property
     def is_low(self) -> bool:
         """Whether the whole base is too small for a finding."""
         sizes = banner.sizes_of(self.base.counted[None], self.base.weights)

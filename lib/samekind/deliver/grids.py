@@ -258,7 +258,7 @@ def accuracy(chapter: Chapter) -> Grid | None:
         if frame.T[own.key][names].notna().any()
     ]
     note = (
-        f"The model's codes before the audit, against the auditor's, with "
+        f"The model's codes of texts that it had not seen, against the auditor's, with "
         f"{chapter.findings.interval}s. Where the audit met a theme too seldom, it has no figure."
     )
     return Grid("How well the model coded", "Theme", columns, rows, note) if rows else None

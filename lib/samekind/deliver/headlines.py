@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from samekind.deliver import banner, grids
+from samekind.deliver import banner, grids, shares
 from samekind.deliver.banner import HIGHER, LOW_BASE
 from samekind.deliver.document import Chapter, Document
 from samekind.deliver.grids import MEAN, PERCENT, WHOLE_CHANGE
@@ -71,7 +71,7 @@ def _strongest(lines: Iterable[Headline]) -> list[Headline]:
 def _largest(chapter: Chapter) -> Iterator[Headline]:
     findings, kind = chapter.findings, chapter.findings.results.kind
     base = f"Base: {count(int(findings.base.counted.sum()), 'respondent')}."
-    if not findings.is_checked:
+    if not shares.is_checked(findings.base):
         base += " The model's codes have not been audited."
     if kind == "sentiment":
         parts = [f"{PERCENT(own.share)} {own.name}" for own in chapter.largest if own.share > 0.005]

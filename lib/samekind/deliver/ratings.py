@@ -19,7 +19,7 @@ from samekind.deliver.banner import Banner
 from samekind.deliver.results import Base
 from samekind.deliver.shares import percent
 from samekind.errors import InputError, count
-from samekind.estimate import differences, drivers, pairs
+from samekind.estimate import differences, drivers
 from samekind.estimate.drivers import Terms
 
 #: The classes of the Net Promoter Score: the lowest rating of each, and what it scores.
@@ -129,9 +129,9 @@ class Rating:
         if columns:
             sums = self._sums(groups)
             total, inside = sums[:, :1], sums[:, 1:]
-            marks = columns.marks(*pairs.compare_means(inside, total - inside))
+            marks = columns.marks(*differences.compare_means(inside, total - inside))
             letters = columns.letters(
-                lambda one, other: pairs.compare_means(inside[:, one], inside[:, other])
+                lambda one, other: differences.compare_means(inside[:, one], inside[:, other])
             )
             frame = frame.assign(
                 mark=["", *marks[:, 0]],
@@ -149,11 +149,11 @@ class Rating:
         if len(last) < 2 or times.is_low[last].any():
             return None
         sums = self._sums(times.groups[last])
-        p_value, _ = pairs.compare_means(sums[:, :1], sums[:, 1:])
+        p_value, _ = differences.compare_means(sums[:, :1], sums[:, 1:])
         return self.score(times).iloc[last + 1] if differences.discoveries(p_value).any() else None
 
     def _sums(self, groups: sparse.csr_array) -> Floats:
-        return pairs.rating_sums(np.nan_to_num(self.scores), self.raters.weights, groups)[..., None]
+        return differences.rating_sums(np.nan_to_num(self.scores), self.raters.weights, groups)[..., None]
 
     def drivers(self) -> pd.DataFrame:
         base = self.base

@@ -123,11 +123,6 @@ class Respondents:
         return dictionary.wording(self.corpus.frame)
 
     @property
-    def noun(self) -> str:
-        """What a sentence calls one. Where each is a row with one text, it may be no person."""
-        return "respondent"
-
-    @property
     def asked(self) -> str:
         """The open-ends, in words that follow "answered"; "" if the study has only one."""
         names = [f"“{own.name}”" for own in self.covered] if self.corpus.open_ends[1:] else []

@@ -45,23 +45,29 @@ def kinds_of_error(base: Base) -> tuple[bool, bool]:
     return _n_used(base) > 0, base.delivery.sampling_error
 
 
+def is_checked(base: Base) -> bool:
+    """Return whether an audit has corrected the shares, or the model had no part in them."""
+    return _n_used(base) > 0 or _is_all_coded(base)
+
+
 def about_intervals(base: Base) -> str:
     """Say what the intervals of shares are for; "" if there are none."""
-    each, noun = f"Each {percent(base.delivery.level)} interval", base.respondents.noun
+    each = f"A share's {percent(base.delivery.level)} interval"
+    sample = "as for a random sample" + " with these weights" * bool(base.delivery.weight)
     return {
         (True, False): f"{each} is for the share that the auditor would find by coding every one "
-        f"of these {noun}s. It has no sampling error, and says nothing of people who did "
+        "of these respondents. It has no sampling error, and says nothing of people who did "
         "not answer.",
         (True, True): f"{each} takes in both the errors of coding and the survey's sampling error, "
-        "as for a random sample with these weights.",
-        (False, True): f"{each} is for the survey's sampling error alone, as for a random sample "
-        "with these weights. It leaves out the errors of coding.",
+        f"{sample}.",
+        (False, True): f"{each} is for the survey's sampling error alone, {sample}. It leaves out "
+        "the errors of coding.",
     }.get(kinds_of_error(base), "")
 
 
 def about_audit(base: Base) -> str:
     """Say how the shares were corrected, and what their intervals are for."""
-    noun, n_used = base.respondents.noun, _n_used(base)
+    noun, n_used = "respondent", _n_used(base)
     used = [own for own in base.errors if own.calibration.n_audited.any()]
     said = [] if used else [_ALL_BY_HAND if _is_all_coded(base) else UNCORRECTED]
     if n_applied := sum(own.n_applied for own in used):

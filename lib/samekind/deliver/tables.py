@@ -16,7 +16,7 @@ from samekind.deliver.banner import ABOUT_LOW, LOW, Banner
 from samekind.deliver.ratings import Rating
 from samekind.deliver.results import Base
 from samekind.errors import InputError, Message, count
-from samekind.estimate import differences, pairs
+from samekind.estimate import differences
 
 _UNLIKE = "The waves had different open-ends, so nothing is marked. Compare them for one open-end."
 NO_SENTIMENT = Message(
@@ -61,7 +61,7 @@ class Breakdown:
         marks = columns.marks(*differences.compare(inside, base.tally(groups, rest=True)))
         letters = columns.letters(
             lambda one, other: differences.compare(
-                pairs.of_groups(inside, one), pairs.of_groups(inside, other)
+                inside.of_groups(one), inside.of_groups(other)
             )
         )
         said = columns.about_tests("share", base.errors_in_words)

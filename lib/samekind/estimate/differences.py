@@ -114,6 +114,31 @@ def means(
     return Estimate(*((lowest + (highest - lowest) * end).clip(lowest, highest) for end in ends))
 
 
+def rating_sums(ratings: Floats, weights: Floats, groups: sparse.csr_array) -> Floats:
+    """Return the sums that `compare_means` takes, by group. Those of disjoint groups add."""
+    centred = ratings - np.average(ratings, weights=weights)
+    powers = [(1, 0), (1, 1), (2, 0), (2, 1), (2, 2)]
+    return np.array([groups @ (weights**a * centred**b) for a, b in powers])
+
+
+def compare_means(one: Floats, other: Floats) -> tuple[Floats, Flags]:
+    """Test whether disjoint groups' means differ, by Welch's test with linearised variances.
+
+    Return p-values, and where `one` is higher.
+    """
+    total, first, squares, cross, second = np.stack([one, other], axis=1)
+    total = np.where(total > 1e-9, total, np.nan)
+    mean, freedom = first / total, total**2 / (squares + TINY) - 1
+    freedom = np.where(freedom > 1e-9, freedom, np.nan)
+    variance = (second - 2 * mean * cross + mean**2 * squares).clip(0) / total**2
+    variance = variance * (freedom + 1) / freedom + 1e-18
+    both = variance.sum(axis=0)
+    distance = np.abs(mean[0] - mean[1]) / np.sqrt(both)
+    return 2 * stats.t.sf(distance, both**2 / (variance**2 / freedom).sum(axis=0)), mean[0] > mean[
+        1
+    ]
+
+
 def _differences(one: Tally, other: Tally) -> tuple[Floats, Floats]:
     """Return the difference of the counted shares, and that of the true shares' estimates."""
     return one.share - other.share, one.per_base(one.expected) - other.per_base(other.expected)

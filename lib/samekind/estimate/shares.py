@@ -83,6 +83,11 @@ class Tally:
         common = {key: part[:, :n] for key, part in self.common.items()}
         return Tally(self.level, common, *(getattr(self, f.name)[:, :n] for f in fields(self)[2:]))
 
+    def of_groups(self, groups: Ints) -> "Tally":
+        """Return the tally of the groups at these positions."""
+        common = {key: part[groups] for key, part in self.common.items()}
+        return Tally(self.level, common, *(getattr(self, f.name)[groups] for f in fields(self)[2:]))
+
     def per_base(self, total: Floats, power: int = 1) -> Floats:
         """Turn a count into a share or, with a power of 2, its variance. NaN for an empty group."""
         return total / np.where(self.base > 0, self.base, np.nan) ** power

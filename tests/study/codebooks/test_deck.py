@@ -135,7 +135,7 @@ def test_an_audit_is_dealt_in_its_order_and_counted_down(deck, survey):
         code(deck, survey, 1)
 
     assert left == list(range(len(left), 0, -1))
-    assert "audit of 5 rows" in deck.book.counts().attrs["about"]
+    assert "audit of 5 respondents" in deck.book.counts().attrs["about"]
 
 
 def test_an_audits_cards_show_nothing_of_the_models_guess(deck, survey):

@@ -37,7 +37,7 @@ def test_a_non_answer_has_no_theme_in_the_study_or_among_new_texts(book, study):
 def test_the_groups_and_a_codebook_have_one_base(book, study):
     groups = study.tables().totals()
 
-    assert base(book) == "Base: the 96 rows that answered, of 126 (30 gave no real answer)."
+    assert base(book) == "Base: the 96 respondents who answered, of 126 (30 gave no real answer)."
     assert (groups.attrs["about"], groups["rows"].sum()) == (base(book), 96)
     assert "No answer" not in study.add_codebook("Found", from_groups=True).themes.index
 
@@ -47,11 +47,11 @@ def test_a_text_that_many_rows_hold_comes_first_and_counts_once_it_has_a_theme(b
     assert (item.text, item.suggested) == ("Did not answer", [])
 
     book.code(item.row, [])
-    assert "the 96 rows" in base(book)
+    assert "the 96 respondents" in base(book)
     assert book.next_text().row < 96
 
     book.code(item.row, ["answer"])
-    assert "the 125 rows" in base(book)
+    assert "the 125 respondents" in base(book)
     assert book.table["answer"][NOTHING].sum() == 29
 
 
@@ -61,7 +61,7 @@ def test_a_move_makes_an_answer_of_a_non_answer_and_the_reverse(book, study):
     study.set_aside([5])
 
     assert base(book).endswith(
-        "93 rows that answered, of 126 (32 gave no real answer and 1 set aside)."
+        "93 respondents who answered, of 126 (32 gave no real answer and 1 was excluded)."
     )
     assert not book.table.loc[[1, 2, 3, 5]].any(axis=None)
 

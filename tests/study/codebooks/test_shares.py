@@ -50,7 +50,7 @@ def test_an_audit_corrects_a_share_for_what_the_model_cannot_see(book):
     found = audited(book, 250)
 
     assert 1 / 3 < found["low"] < TRUTH.mean() < found["high"]
-    assert "audit of 250 rows" in book.counts().attrs["about"]
+    assert "audit of 250 respondents" in book.counts().attrs["about"]
     accuracy = book.accuracy().loc["Theme"]
     assert accuracy["precision"] > 0.95  # a few of the second blob are guessed from its quarter
     assert accuracy["recall low"] < 200 / 250 < accuracy["recall high"] < 1
@@ -77,7 +77,7 @@ def test_a_second_audit_enlarges_the_first_until_every_row_is_checked(book):
 
     second = audited(book, more)
 
-    assert f"audit of {100 + more} rows" in book.counts().attrs["about"]
+    assert f"audit of {100 + more} respondents" in book.counts().attrs["about"]
     assert second["high"] - second["low"] == pytest.approx(0.05, rel=0.3)
     assert first["high"] - first["low"] > 0.07
     assert audited(book, 600)[["share", "low", "high"]].tolist() == pytest.approx(
@@ -91,10 +91,10 @@ def test_an_audit_after_more_coding_adds_to_the_first(book):
 
     book.audit(50)
     book.run(ask, 2)
-    assert "audit of 62 rows" in book.counts().attrs["about"]
+    assert "audit of 62 respondents" in book.counts().attrs["about"]
     book.run(ask, 50)
 
-    assert "audit of 110 rows" in book.counts().attrs["about"]
+    assert "audit of 110 respondents" in book.counts().attrs["about"]
 
 
 def test_another_authors_codes_are_no_audit(book):
@@ -135,7 +135,7 @@ def test_the_base_and_the_weights_are_as_asked_and_stated():
         [2 / 5, 2 / 7, 3.5 / 6.5, 3.5 / 14]
     )
     assert (
-        "the 5 rows that answered, of 7 (1 had no text and 1 set aside)" in shares[0].attrs["about"]
+        "the 5 respondents who answered, of 7 (1 gave no response and 1 was excluded)" in shares[0].attrs["about"]
     )
     assert (
         "all 7 rows, of which 1 had no text and 1 set aside, weighted by “w”"
@@ -170,7 +170,7 @@ def test_two_draws_are_both_asked_and_a_tiny_third_counts_too(book):
 
     audited(book, 1)
 
-    assert "audit of 41 rows" in book.counts().attrs["about"]
+    assert "audit of 41 respondents" in book.counts().attrs["about"]
 
 
 def test_audited_rows_that_are_set_aside_leave_the_base_until_they_are_coded_again(study, book):
@@ -180,7 +180,7 @@ def test_audited_rows_that_are_set_aside_leave_the_base_until_they_are_coded_aga
     study.set_aside(range(200))
 
     counts = book.counts()
-    assert "the 400 rows that answered, of 600 (200 set aside)" in counts.attrs["about"]
+    assert "the 400 respondents who answered, of 600 (200 were excluded)" in counts.attrs["about"]
     assert counts["low"].item() <= TRUTH[200:].mean() <= counts["high"].item()
     assert study.to_frame()["Topics: Theme"][:200].isna().all()
     assert 60 < int(re.search(r"audit of (\d+)", counts.attrs["about"])[1]) <= n_left
@@ -188,7 +188,7 @@ def test_audited_rows_that_are_set_aside_leave_the_base_until_they_are_coded_aga
     book.code(range(200), ["Theme"])
 
     again = book.counts()
-    assert "all 600 rows" in again.attrs["about"]
+    assert "all 600 respondents" in again.attrs["about"]
     assert again["rows"].item() == pytest.approx(counts["rows"].item() + 200, abs=5)
 
 

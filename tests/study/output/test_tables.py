@@ -109,7 +109,7 @@ def test_what_rose_is_told_between_numbered_waves_and_between_added_tables():
     rose = book.tables().changes("wave")
 
     assert rose.iloc[0][["before", "after", "change", "mark"]].tolist() == [0.1, 0.75, 0.65, "▲"]
-    assert "From Wave 9 (40 rows) to Wave 10 (40 rows)" in rose.attrs["about"]
+    assert "From Wave 9 (40 respondents) to Wave 10 (40 respondents)" in rose.attrs["about"]
     assert book.tables().means("stars")["mean"]["c"] == 4
     with pytest.raises(InputError, match="only one wave"):
         book.tables().changes()
@@ -154,5 +154,5 @@ def test_quarters_go_by_their_year_and_dont_know_is_no_rating():
     )
     tables = coded_study(frame, ["c"] * 3)[1].tables()
 
-    assert "From Q4 25 (1 row*) to Q1 26" in tables.changes("wave").attrs["about"]
+    assert "From Q4 25 (1 respondent*) to Q1 26" in tables.changes("wave").attrs["about"]
     assert tables.means("stars").loc["c", ["rows", "mean"]].tolist() == [2, 3]

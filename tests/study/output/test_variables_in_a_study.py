@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from helpers import blobs
 from samekind import InputError, Study
-from samekind.deliver import tables
+from samekind.deliver import banner
 from samekind.deliver.export import write_table
 
 
@@ -55,8 +55,8 @@ def test_a_mean_and_a_change_say_which_cells_they_leave_out(study):
 
 
 def test_each_option_is_tested_against_the_rest_of_the_base(study, monkeypatch):
-    monkeypatch.setattr(tables, "_marks", lambda p_values, signs: p_values)
-    monkeypatch.setattr(tables, "LOW_BASE", 0)
+    monkeypatch.setattr(banner, "marks", lambda p_values, signs: p_values)
+    monkeypatch.setattr(banner, "LOW_BASE", 0)
 
     table = study.codebook("T").tables().by("by")
 
