@@ -5,8 +5,8 @@ import pytest
 import statsmodels.api as sm
 from scipy import sparse, stats
 
-from samekind.estimate.drivers import Terms, drivers
 from samekind.estimate.differences import compare_means, rating_sums
+from samekind.estimate.drivers import Terms, drivers
 
 
 def terms(holds, theme_noise=0.0, sentiment_noise=0.0, themes=None):

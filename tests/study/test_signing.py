@@ -228,7 +228,9 @@ def test_an_audit_that_has_just_begun_corrects_nothing_and_says_so():
     counts = book.counts()
 
     assert counts["low"].isna().all()
-    assert "An audit of 3 respondents so far corrects nothing until it has 20" in counts.attrs["about"]
+    assert (
+        "An audit of 3 respondents so far corrects nothing until it has 20" in counts.attrs["about"]
+    )
     with book.reading() as coded:
         assert (
             counts["rows"].tolist() == (coded.embedded.corpus.copies @ coded.all.decisions).tolist()
@@ -342,7 +344,9 @@ def test_an_audit_that_is_finished_after_the_next_wave_came_is_not_called_a_corr
         book.code(item.row, truth(item.text))
 
     counts = book.counts(wave="March")
-    assert "corrected for the model's mistakes by an audit of 30 respondents" in counts.attrs["about"]
+    assert (
+        "corrected for the model's mistakes by an audit of 30 respondents" in counts.attrs["about"]
+    )
     assert "An audit of 25 respondents came after their wave's themes" in counts.attrs["about"]
     assert (counts["share"] - delivered).abs().max() <= 25 / 200
     book.recode()

@@ -31,6 +31,11 @@ class Line(NamedTuple):
     def known(self) -> list[int]:
         return np.flatnonzero(~np.isnan(self.shares)).tolist()
 
+    @property
+    def banded(self) -> list[int]:
+        """The periods that have an interval. One that no audit covers has none."""
+        return np.flatnonzero(~np.isnan(self.low)).tolist()
+
 
 class Trend(NamedTuple):
     title: str
@@ -41,7 +46,7 @@ class Trend(NamedTuple):
     @property
     def ticks(self) -> list[float]:
         """Those of an axis that all the lines share."""
-        return ticks((end for own in self.lines for end in own.high), 4)
+        return ticks((end for own in self.lines for end in (*own.shares, *own.high)), 4)
 
     @property
     def labels(self) -> list[tuple[int, str]]:

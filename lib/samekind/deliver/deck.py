@@ -35,6 +35,7 @@ WIDTH, HEIGHT = Inches(13.333), Inches(7.5)
 INSET = Inches(0.1)
 _TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE)
 _FOOTERS = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
+_ABOUT_SLIDES = (RELATIONSHIP_TYPE.THUMBNAIL, RELATIONSHIP_TYPE.EXTENDED_PROPERTIES)
 _NOT_XML = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]+")
 _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
@@ -65,7 +66,10 @@ class Deck:
 
     def __init__(self, template: Path | None, mask: Callable[[str], str]) -> None:
         self._deck: Any = _plain_deck() if template is None else _emptied(template)
-        self._mask = mask
+        self._mask, package = mask, self._deck.part.package
+        # These show the first slide and list the titles of the file that the template was.
+        for own in [own for own in package.iter_rels() if own.reltype in _ABOUT_SLIDES]:
+            package.drop_rel(own.rId)
         self._scale = min(self._deck.slide_width / WIDTH * 1.15, self._deck.slide_height / HEIGHT)
         layouts = [own for own in self._deck.slide_layouts if _placeholders(own, _TITLES)]
         if not layouts:

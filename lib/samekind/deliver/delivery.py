@@ -41,7 +41,7 @@ class Delivery(Saved, frozen=True):
         mask: None hides e-mail addresses and phone numbers in reports and slides, True in exports
             too, and False nowhere. A list of names or words hides those as well, in every file.
         only_starred: Whether a report or slides show no text but the starred quotes.
-        texts: Whether a workbook or another export has the respondents' texts.
+        texts: If False, `export` and `report` write no respondent's words, not even as a quote.
     """
 
     by: tuple[str, ...] = ()
@@ -66,6 +66,11 @@ class Delivery(Saved, frozen=True):
     def words(self) -> tuple[str, ...]:
         """The words to hide."""
         return self.mask if isinstance(self.mask, tuple) else ()
+
+    @property
+    def shows_any_text(self) -> bool:
+        """Whether the words of a text may be shown that the user has not starred."""
+        return self.texts and not self.only_starred
 
     @property
     def export_mask(self) -> Mask:

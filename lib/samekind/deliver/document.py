@@ -73,6 +73,11 @@ class Chapter:
     def title(self) -> str:
         return self.mask(self.findings.results.title)
 
+    @property
+    def codebook(self) -> tuple[str, str]:
+        """Identifies the codebook, or the groups."""
+        return self.findings.results.kind, self.findings.results.title
+
     @cached_property
     def question(self) -> str:
         """The open-end's wording or name; "" if the study has a single column of texts."""
@@ -137,7 +142,7 @@ class Chapter:
     def definitions(self) -> list[tuple[str, str]]:
         """Each theme's description or, if texts may be shown, each group's keywords."""
         findings = self.findings
-        if findings.results.kind == "group" and findings.delivery.only_starred:
+        if findings.results.kind == "group" and not findings.delivery.shows_any_text:
             return []
         abouts = findings.outline["about"]
         return [(own.name, self.mask(abouts[own.key])) for own in self.entries if abouts[own.key]]
@@ -153,13 +158,13 @@ class Chapter:
 
     @cached_property
     def quoted(self) -> list[Quoted]:
-        results, only_starred = self.findings.results, self.findings.delivery.only_starred
-        if self.is_summary:
+        results, chosen = self.findings.results, self.findings.delivery
+        if self.is_summary or not chosen.texts:
             return []
         largest = self.largest[: {"theme": N_QUOTED, "sentiment": 0}.get(results.kind)]
         found, used = [], set[Any]()
         for entry in sorted(self.entries, key=lambda own: -own.share):
-            n = quoting.N_QUOTES * (entry in largest and not only_starred)
+            n = quoting.N_QUOTES * (entry in largest and chosen.shows_any_text)
             quotes = quoting.chosen(self.findings, entry.key, self.mask, n, used)
             used.update(quotes.index)
             found.append(Quoted(entry, quotes["quote"].tolist(), quotes["starred"].sum()))
@@ -191,7 +196,7 @@ class Document:
     @cached_property
     def whole(self) -> list[Chapter]:
         """For each codebook, the chapter that has all of its open-ends."""
-        return list({own.findings.results.title: own for own in self.chapters}.values())
+        return list({own.codebook: own for own in self.chapters}.values())
 
     @property
     def score(self) -> pd.DataFrame | None:

@@ -3,7 +3,7 @@
 A figure on a low base is never a finding.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,12 +21,12 @@ N_LARGEST, N_SENTENCES = 3, 4
 
 
 class Headline(NamedTuple):
-    #: The open-end that it is about; "" if there is only one.
-    question: str
     sentence: str
     base: str
     #: Orders the sentences of one topic, the greatest first.
     strength: float = 0
+    #: The open-end and the codebook that it is about, as far as there are several.
+    question: str = ""
 
 
 class Topic(NamedTuple):
@@ -41,17 +41,22 @@ def topics(document: Document) -> list[Topic]:
     sound = [own for own in chapters if not own.findings.is_low]
     low = [f"“{own.heading}”" for own in chapters if own.findings.is_low]
     about_low = f"No finding is drawn from {and_list(low)}: the base is under {LOW_BASE}."
-    largest = [line for own in sound for line in _largest(own)]
-    found = [Topic("What respondents said", largest, about_low * bool(low))]
+    has_several = sum(own.findings.results.kind != "sentiment" for own in document.whole) > 1
+
+    def each(find: Callable[[Chapter], Iterable[Headline]]) -> list[Headline]:
+        abouts = ((own, own.heading if has_several else own.question) for own in sound)
+        return [line._replace(question=about) for own, about in abouts for line in find(own)]
+
+    found = [Topic("What respondents said", each(_largest), about_low * bool(low))]
     if any(own.findings.segments for own in sound):
-        lines = _strongest(line for own in sound for line in _differences(own))
+        lines = _strongest(each(_differences))
         none = "No difference between the segments passes the test."
         found.append(Topic("What differs", lines, "" if lines else none))
     if compared := [own for own in sound if own.findings.changes is not None]:
-        lines = _strongest(line for own in compared for line in _changes(own))
+        lines = _strongest(each(_changes))
         found.append(Topic("What changed", lines, "" if lines else _why_no_change(compared[0])))
     if document.score is not None:
-        lines = _strongest(line for own in sound for line in _drivers(own))
+        lines = _strongest(each(_drivers))
         fixed = [
             own.findings.drivers.attrs["jointly"]
             for own in sound
@@ -80,7 +85,7 @@ def _largest(chapter: Chapter) -> Iterator[Headline]:
         parts = [f"“{own.name}” ({PERCENT(own.share)})" for own in chapter.largest[:N_LARGEST]]
         sentence = f"The largest {f'{kind}s are' if parts[1:] else f'{kind} is'} {and_list(parts)}."
     if parts:
-        yield Headline(chapter.question, sentence, base)
+        yield Headline(sentence, base)
 
 
 def _differences(chapter: Chapter) -> Iterator[Headline]:
@@ -104,7 +109,7 @@ def _differences(chapter: Chapter) -> Iterator[Headline]:
             bases = f"Bases: {table.bases[column]:,} and {n - table.bases[column]:,} respondents."
             # Of two halves, the one that has more is named.
             strength = abs(share - rest) * np.sqrt(size) * (1.2 if share > rest else 1)
-            lines.append(Headline(chapter.question, sentence, bases, strength))
+            lines.append(Headline(sentence, bases, strength))
         yield from _strongest(lines)[:1]
 
 
@@ -120,7 +125,7 @@ def _changes(chapter: Chapter) -> Iterator[Headline]:
                 f"to {PERCENT(own['after'])} in {new}."
             )
             bases = f"Bases: {frame.attrs['bases']}."
-            yield Headline(chapter.question, sentence, bases, abs(own["change"]))
+            yield Headline(sentence, bases, abs(own["change"]))
 
 
 def _why_no_change(chapter: Chapter) -> str:
@@ -144,7 +149,7 @@ def _scores(chapter: Chapter) -> Iterator[Headline]:
     if findings.rating.is_nps:
         promoters, detractors = PERCENT(total["promoters"]), PERCENT(total["detractors"])
         sentence += f": {promoters} are promoters and {detractors} detractors"
-    yield Headline("", f"{sentence}.", f"Base: {count(total['respondents'], 'respondent')}.")
+    yield Headline(f"{sentence}.", f"Base: {count(total['respondents'], 'respondent')}.")
 
     marked = frame[frame.index.isin(findings.segments) & (frame["mark"] != "")]
     marked = marked[total["respondents"] - marked["respondents"] >= LOW_BASE]
@@ -158,7 +163,7 @@ def _scores(chapter: Chapter) -> Iterator[Headline]:
             f"“{column[1]}”: {format(own['score'])}, against {format(rest)} for all others."
         )
         n_others = total["respondents"] - own["respondents"]
-        yield Headline("", sentence, f"Bases: {own['respondents']:,} and {n_others:,} respondents.")
+        yield Headline(sentence, f"Bases: {own['respondents']:,} and {n_others:,} respondents.")
     yield from _score_change(chapter, name, format)
 
 
@@ -168,7 +173,7 @@ def _score_change(chapter: Chapter, name: str, format: grids.Format) -> Iterator
         verb = "rose" if after > before else "fell"
         sentence = f"{name} {verb} from {format(before)} in {old} to {format(after)} in {new}."
         bases = and_list(f"{n:,}" for n in both["respondents"])
-        yield Headline("", sentence, f"Bases: {bases} respondents.")
+        yield Headline(sentence, f"Bases: {bases} respondents.")
 
 
 def _drivers(chapter: Chapter) -> Iterator[Headline]:
@@ -186,7 +191,7 @@ def _drivers(chapter: Chapter) -> Iterator[Headline]:
         )
         share, n = PERCENT(own["share"]), count(frame.attrs["n"], "respondent")
         base = f"Mentioned{' so' * bool(tone)} by {share} of {n}."
-        yield Headline(chapter.question, sentence, base, abs(own["effect"]) * np.sqrt(own["share"]))
+        yield Headline(sentence, base, abs(own["effect"]) * np.sqrt(own["share"]))
 
 
 def _subject(chapter: Chapter, name: str) -> str:

@@ -153,7 +153,9 @@ class Rating:
         return self.score(times).iloc[last + 1] if differences.discoveries(p_value).any() else None
 
     def _sums(self, groups: sparse.csr_array) -> Floats:
-        return differences.rating_sums(np.nan_to_num(self.scores), self.raters.weights, groups)[..., None]
+        return differences.rating_sums(np.nan_to_num(self.scores), self.raters.weights, groups)[
+            ..., None
+        ]
 
     def drivers(self) -> pd.DataFrame:
         base = self.base

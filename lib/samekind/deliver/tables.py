@@ -60,9 +60,7 @@ class Breakdown:
         found = shares.intervals(base, inside)
         marks = columns.marks(*differences.compare(inside, base.tally(groups, rest=True)))
         letters = columns.letters(
-            lambda one, other: differences.compare(
-                inside.of_groups(one), inside.of_groups(other)
-            )
+            lambda one, other: differences.compare(inside.of_groups(one), inside.of_groups(other))
         )
         said = columns.about_tests("share", base.errors_in_words)
         if banner.WAVE in columns.over_time and not _are_alike(base, groups):

@@ -53,7 +53,7 @@ def drivers(
     Unless `jointly`, a term's respondents are compared with all others, which suits themes that
     exclude each other. An effect that cannot be told from the others' is NaN.
     """
-    holds, weights = terms.holds.astype(float), weights / weights.sum()
+    holds, weights = sparse.csc_array(terms.holds, dtype=float), weights / weights.sum()
     centred = ratings - weights @ ratings
     parts = [holds] if jointly else [holds[:, [i]] for i in range(holds.shape[1])]
     effects, variances = np.hstack([regression(centred, weights, own) for own in parts])
@@ -68,7 +68,7 @@ def drivers(
     return Estimate(effects, least - half, most + half), 2 * ndtr(-from_zero / (error + 1e-12))
 
 
-def regression(ratings: Floats, weights: Floats, holds: sparse.csr_array) -> Floats:
+def regression(ratings: Floats, weights: Floats, holds: sparse.csc_array) -> Floats:
     """Return the weighted least-squares coefficients above their HC1 variances (White, 1980)."""
     design = sparse.hstack([np.ones((len(ratings), 1)), holds], format="csr")
 

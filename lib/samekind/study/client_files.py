@@ -188,9 +188,8 @@ def _quoting(session: Session, chosen: Delivery) -> Document:
     vetoed = "\n".join(session.embedded.read_texts[t] for t in session.replay.vetoed).casefold()
 
     def is_hidden(name: str) -> bool:
-        return (
-            chosen.only_starred or name.partition(" (general)")[0].rstrip("…").casefold() in vetoed
-        )
+        words = name.partition(" (general)")[0].rstrip("…").casefold()
+        return not chosen.shows_any_text or words in vetoed
 
     return _document(
         session, chosen, found, Mask.checked(chosen.mask), _stand_ins(found, is_hidden)

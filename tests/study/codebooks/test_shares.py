@@ -135,7 +135,8 @@ def test_the_base_and_the_weights_are_as_asked_and_stated():
         [2 / 5, 2 / 7, 3.5 / 6.5, 3.5 / 14]
     )
     assert (
-        "the 5 respondents who answered, of 7 (1 gave no response and 1 was excluded)" in shares[0].attrs["about"]
+        "the 5 respondents who answered, of 7 (1 gave no response and 1 was excluded)"
+        in shares[0].attrs["about"]
     )
     assert (
         "all 7 rows, of which 1 had no text and 1 set aside, weighted by “w”"

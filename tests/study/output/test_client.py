@@ -343,6 +343,7 @@ def test_slides_take_the_templates_design_and_none_of_its_slides(survey, tmp_pat
     )
     with zipfile.ZipFile(file) as archive:
         assert not any(b"secret" in archive.read(name) for name in archive.namelist())
+        assert not any("thumbnail" in name for name in archive.namelist())
 
 
 def test_a_template_that_cannot_be_used_is_refused(survey, tmp_path):

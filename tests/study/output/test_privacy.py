@@ -79,7 +79,7 @@ def test_slides_hide_addresses_and_numbers_unless_told_not_to(study, tmp_path):
     assert SECRET in content(study.export(tmp_path / "out.pptx", mask=False))
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "sav", "csv"])
+@pytest.mark.parametrize("suffix", ["xlsx", "sav", "csv", "pptx"])
 def test_an_export_without_texts_has_the_codes_and_nobodys_words(support, tmp_path, suffix):
     support.loc[0, "text"] = "Zebediah Quill never rang me back"
     notes = [f"Spoke to Xavier on line {n}" for n in range(96)]
@@ -95,7 +95,7 @@ def test_an_export_without_texts_has_the_codes_and_nobodys_words(support, tmp_pa
     assert has("zebediah|quill", content(study.export(tmp_path / f"all.{suffix}")))
     assert not has("zebediah|quill|xavier", written)
     assert not any(text[:30] in written for text in support["text"])
-    assert all(kept in written for kept in ("Topics: Staff", "Far North"))
+    assert suffix == "pptx" or all(kept in written for kept in ("Topics: Staff", "Far North"))
 
 
 def test_automatic_quotes_are_whole_thoughts_with_nothing_to_hide(tmp_path):

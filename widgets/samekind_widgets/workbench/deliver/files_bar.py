@@ -36,10 +36,7 @@ class FilesBar(FindingsPart):
 
     @queued
     def _rows(self, suffix: str) -> str:
-        return self.bench.save_as(
-            f"results.{suffix}",
-            partial(self.study.export, **(self._subject if suffix == "xlsx" else {})),
-        )
+        return self.bench.save_as(f"results.{suffix}", partial(self.study.export, **self._subject))
 
     @queued
     def _report(self) -> str:
