@@ -11,6 +11,7 @@ from samekind.deliver.banner import Banner
 from samekind.deliver.delivery import Delivery
 from samekind.deliver.ratings import Rating
 from samekind.deliver.results import Base, Results
+from samekind.deliver.rows import WAVE_COLUMN
 from samekind.deliver.tables import Breakdown, Tables
 from samekind.errors import InputError
 
@@ -91,13 +92,20 @@ class Findings:
         """The columns of `breakdown` that are neither periods nor leftovers."""
         if (table := self.breakdown) is None:
             return []
-        columns = (own for own in table.bases.index if own[0] not in table.over_time)
+        times = (*table.over_time, *[WAVE_COLUMN] * self._has_waves_in_banner)
+        columns = (own for own in table.bases.index if own[0] not in times)
         return [own for own in columns if own[1] not in (OTHER, BLANK)]
 
     @cached_property
     def by_wave(self) -> Breakdown | None:
         waves = Banner.of_waves(self.base)
-        return Breakdown.of(waves) if len(waves.index) > 1 else None
+        return (
+            Breakdown.of(waves) if len(waves.index) > 1 and not self._has_waves_in_banner else None
+        )
+
+    @property
+    def _has_waves_in_banner(self) -> bool:
+        return WAVE_COLUMN in self.delivery.by and len(self.results.respondents.waves) > 1
 
     @cached_property
     def trends(self) -> list[Breakdown]:
@@ -162,7 +170,8 @@ class Findings:
             return None
         names = [name for name in self.delivery.by if name != rating.variable.name]
         columns = Banner.of(rating.raters, names, self.delivery.period) if names else None
-        if len((waves := Banner.of_waves(rating.raters)).index) > 1:
+        waves = Banner.of_waves(rating.raters)
+        if len(waves.index) > 1 and not self._has_waves_in_banner:
             columns = columns.beside(waves) if columns else waves
         return rating.score(columns)
 

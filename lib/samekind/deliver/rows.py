@@ -16,6 +16,7 @@ from samekind.deliver.masking import has_prose
 
 #: Separates the names in one cell.
 SEPARATOR = "; "
+WAVE_COLUMN = "wave"
 #: The type of a theme's column: 1, 0, or missing outside the base.
 DICHOTOMY = pd.Int8Dtype()
 
@@ -89,10 +90,10 @@ def free_texts(corpus: Corpus, variables: Variables) -> list[Any]:
 
 def with_waves(corpus: Corpus, frame: pd.DataFrame, only_if_free: bool = False) -> pd.DataFrame:
     """Return a corpus's rows with a column for their waves, if there are several."""
-    if not corpus.rows.waves[1:] or (only_if_free and named(frame, "wave")):
+    if not corpus.rows.waves[1:] or (only_if_free and named(frame, WAVE_COLUMN)):
         return frame
     waves = pd.Categorical.from_codes(corpus.rows.wave, pd.Index(corpus.rows.waves), ordered=True)
-    return with_columns(frame, {"wave": waves if only_if_free else waves.astype(object)})
+    return with_columns(frame, {WAVE_COLUMN: waves if only_if_free else waves.astype(object)})
 
 
 def with_columns(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:

@@ -96,7 +96,7 @@ def _score(deck: Deck, chapter: Chapter, frame: pd.DataFrame) -> None:
     if is_nps and len(shown):
         deck.slide(grid.title, "", frame.attrs["about"])
         names = [value if name == value else f"{name}: {value}" for name, value in shown.index]
-        scores = shown["score"].map(grids.WHOLE_CHANGE) + shown["mark"]
+        scores = (grids.WHOLE_CHANGE(own) + mark for own, mark in shown[["score", "mark"]].values)
         labels = [f"{_label(name)}   {own}" for name, own in zip(names, scores, strict=True)]
         series = {name.capitalize(): shown[name] for name in reversed(NPS_CLASSES)}
         _stacked(deck, labels, series, [charts.BAD, charts.NEUTRAL, charts.GOOD])
