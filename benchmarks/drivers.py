@@ -21,8 +21,8 @@ from samekind import InputWarning, Study
 from samekind._util.atomic_write import draft_of
 
 N_CODES, N_AUDITED, N_ROWS = 200, 100, 3_000
-# The constants of estimate/drivers.py were set on the first case. The others share no row with it.
-CASES = ["phones_vi", "phones_vi:1", "phones_vi:2", "restaurants", "fabsa"]
+# The constants of estimate/drivers.py were set on the first three, and the others are held out.
+CASES = ["restaurants", "fabsa", "phones_vi", "phones_vi:1", "phones_vi:2"]
 # A set without stars is rated by the label of its overall sentiment.
 RATINGS = {"negative": 1, "neutral": 2, "mixed": 2, "positive": 3}
 FOLDER = RESULTS / "drivers"

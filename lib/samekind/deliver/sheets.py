@@ -52,16 +52,14 @@ class Workbook:
 
     def write(self, sheet: Any, row: int, column: int, cell: Any, **style: Any) -> None:
         """Write a plain cell, in a format with XlsxWriter's properties."""
-        if _fits_as_time(cell):
-            own = next(own for kind, own in _TIME_FORMATS.items() if isinstance(cell, kind))
-            style = {"num_format": own} | style
         format = self.style(**style) if style else None
         if isinstance(cell, bool):
             sheet.write_boolean(row, column, cell, format)
         elif _fits_as_number(cell):
             sheet.write_number(row, column, cell, format)
         elif _fits_as_time(cell):
-            sheet.write_datetime(row, column, cell, format)
+            own = next(own for kind, own in _TIME_FORMATS.items() if isinstance(cell, kind))
+            sheet.write_datetime(row, column, cell, self.style(**style | {"num_format": own}))
         elif cell is None or cell == "":
             sheet.write_blank(row, column, None, format)
         else:
@@ -104,7 +102,7 @@ def _check_fits(rows: Sequence[Sequence[Any]]) -> None:
 def _fits_as_number(cell: Any) -> bool:
     if isinstance(cell, decimal.Decimal):
         return cell.is_finite() and len(cell.normalize().as_tuple().digits) <= MAX_DIGITS
-    if isinstance(cell, int | np.integer):
+    if isinstance(cell, (int, np.integer)):
         return bool(abs(cell) < 10**MAX_DIGITS)
     return isinstance(cell, float) and math.isfinite(cell)
 

@@ -28,6 +28,7 @@ from samekind.deliver.ratings import NPS_CLASSES
 N_BARS, N_ROWS, N_COLUMNS, N_QUOTES = 14, 12, 11, 6
 LABEL_CHARACTERS, LINE_CHARACTERS = 44, 84
 _KINDS = {banner.HIGHER: "Higher", banner.LOWER: "Lower", "": "No clear effect"}
+_BRACKETS = f"Their number is in brackets. {banner.ABOUT_LOW}"
 #: The space between a slide's subtitle and its small print.
 BODY = Box(0, 0.08, 1, 0.8)
 
@@ -126,7 +127,9 @@ def _shares(deck: Deck, chapter: Chapter) -> None:
     if not np.isnan(low).all():
         add_intervals(chart, shares, low, high)
     if findings.sentiment is not None and (themes := chapter.largest[:N_BARS]):
-        _begin(deck, chapter, "Sentiment by theme", findings.sentiment.attrs["about"])
+        _begin(
+            deck, chapter, "Sentiment by theme", f"{findings.sentiment.attrs['about']} {_BRACKETS}"
+        )
         tones = findings.sentiment.loc[[own.key for own in themes]]
         labels = [
             f"{_label(own.name)} ({own.n:,}{'*' * (own.n < banner.LOW_BASE)})" for own in themes
@@ -280,7 +283,8 @@ def _scale(axis: Any, ticks: list[float], format: str) -> None:
 def _table(deck: Deck, box: Box, grid: Grid) -> None:
     n_headers = 1 + any(name for name, _ in grid.groups)
     n_rows, size = n_headers + len(grid.rows), 11 if len(grid.rows) > 8 else 13
-    widths = [3, *[1] * len(grid.columns)]
+    longest = (max(map(len, own.label.split()), default=0) for own in grid.columns)
+    widths = [3, *(np.clip(n / 7, 1, 1.8) for n in longest)]
     box = box._replace(
         width=min(box.width, 0.11 * sum(widths)), height=min(0.95 * box.height, 0.07 * n_rows)
     )
@@ -299,7 +303,7 @@ def _table(deck: Deck, box: Box, grid: Grid) -> None:
     for column, text in enumerate([grid.corner, *labels]):
         fill(put(n_headers - 1, column, [Run(text, size, True, PAPER)]), ACCENT)
     column = 0
-    for name, n in [("", 1), *grid.groups] * (n_headers - 1):
+    for nth, (name, n) in enumerate([("", 1), *grid.groups] * (n_headers - 1)):
         if n > 1:
             table.cell(0, column).merge(table.cell(0, column + n - 1))
             for spanned in range(column + 1, column + n):
@@ -307,7 +311,7 @@ def _table(deck: Deck, box: Box, grid: Grid) -> None:
         fill(
             put(0, column, [Run(_label(name), size, True, PAPER)], PP_ALIGN.CENTER),
             ACCENT,
-            -0.25 * bool(name),
+            (-0.25, -0.45)[nth % 2] * bool(name),
         )
         column += n
     for n, row in enumerate(grid.rows, n_headers):

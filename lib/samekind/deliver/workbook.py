@@ -1,7 +1,7 @@
 """The sheets that follow the data in a workbook: contents, findings, tables and method."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -48,7 +48,7 @@ class Table(NamedTuple):
 
 def add_sheets(book: Workbook, document: Document) -> None:
     """The data stay the first sheet, for programs. A reader opens the workbook on its contents."""
-    contents = _page(book, CONTENTS, [22, 60, 55])
+    contents = _page(book, CONTENTS, [MAX_NAME + 3, 60, 55])
     links, data = [], list(_data_sheets(book))
     if document.has("findings"):
         _add_findings(book, document)
@@ -68,6 +68,7 @@ def add_sheets(book: Workbook, document: Document) -> None:
     for column, label in enumerate(["Sheet", "Of", "Holds"]):
         book.write(contents, 3, column, label, **HEADER)
     for row, (name, top, *texts) in enumerate(links, 4):
+        contents.set_row(row, LINE_POINTS * max(_n_lines(text, 55) for text in texts))
         contents.write_url(row, 0, f"internal:'{name}'!A{top + 1}")
         book.write(contents, row, 0, name, font_color=charts.BLUE, underline=1, valign="top")
         for column, text in enumerate(texts, 1):
@@ -85,8 +86,12 @@ def _data_sheets(book: Workbook) -> Iterator[tuple[str, str]]:
 def _tables(document: Document) -> Iterator[Table]:
     """Yield each open-end's banner tables for a sheet of its own, and then the others by kind."""
     taken = {name.casefold() for name in [*EXPORT_SHEETS, CONTENTS, *_SHEETS, *_OTHER_SHEETS]}
+    names = _distinctive(
+        [own[0].short_question for own in document.by_question.values() if not own[0].is_summary]
+    )
     for chapters in document.by_question.values() if document.has("tables") else ():
-        name = _free_name(chapters[0].short_question or "Tables", taken)
+        wanted = chapters[0].short_question
+        name = _free_name(names.get(wanted, wanted) or "Tables", taken)
         for own in chapters:
             yield Table(name, own.heading, grids.banner_table(own, own.findings.breakdown))
     if document.has("score") and document.score is not None:
@@ -113,14 +118,24 @@ def _grids(sheet: str, chapter: Chapter) -> list[Grid | None]:
     return [*more, grids.accuracy(chapter)]
 
 
+def _distinctive(names: list[str]) -> dict[str, str]:
+    """Take the words that all begin with from the names that are too long for a sheet."""
+    words = [name.split() for name in names]
+    n_common = sum(1 for _ in takewhile(lambda own: len(set(own)) == 1, zip(*words, strict=False)))
+    return {
+        name: " ".join(own[n_common:])
+        for name, own in zip(names, words, strict=True)
+        if len(name) > MAX_NAME and own[n_common:]
+    }
+
+
 def _free_name(wanted: str, taken: set[str]) -> str:
     """Return a name that a sheet may have, and add it to those taken."""
     stem = _NOT_IN_NAME.sub(" ", wanted).strip() or "Question"
     for number in range(1, len(taken) + 2):
         name, ending = stem, f" {number}" * (number > 1)
-        # The ends of similar questions tell them apart.
         while len((name + ending).encode("utf-16-le")) > 2 * MAX_NAME:
-            name = "…" + (name.lstrip("…").partition(" ")[2] or name.lstrip("…")[1:])
+            name = name.rstrip("…")[:-1].rstrip() + "…"
         if (name := name + ending).casefold() not in taken:
             break
     taken.add(name.casefold())
@@ -261,6 +276,7 @@ def _add_findings(book: Workbook, document: Document) -> None:
     sheet = _page(book, "Findings", [PROSE_WIDTH, 45])
     book.write(sheet, 0, 0, "Findings", **TITLE)
     for row, (aside, text) in enumerate(lines, 2):
+        sheet.set_row(row, LINE_POINTS * max(_n_lines(text, PROSE_WIDTH), _n_lines(aside, 45)) + 4)
         book.write(sheet, row, 0, text or aside, **(WRAPPED if text else HEADER))
         book.write(sheet, row, 1, text and aside, **(WRAPPED | QUIET if text else HEADER))
 
@@ -283,4 +299,5 @@ def _add_method(book: Workbook, document: Document) -> None:
                 sheet, row, 0, heading, **({"bold": True, "valign": "top"} if text else HEADER)
             )
             book.write(sheet, row, 1, text, **(WRAPPED if text else HEADER))
+            sheet.set_row(row, LINE_POINTS * _n_lines(text, PROSE_WIDTH) + 4)
             row += 1

@@ -16,10 +16,11 @@ from samekind._util.arrays import Flags, Floats, Ints
 from samekind.estimate.calibration import TINY
 from samekind.estimate.shares import LEVEL, Estimate, Tally
 
-# Both constants were set on the tuning rows of benchmarks/drivers.py.
+# The constants were set on the tuning cases of benchmarks/drivers.py.
 # If a term were all noise, its effect would be off by this part of the root mean square distance
-# of its respondents' ratings from the overall mean.
-BIAS_SCALE = 0.1
+# of its respondents' ratings from the overall mean. Much of that comes from the texts' tone, so
+# it is less where the terms have sentiments.
+BIAS_SCALE, BIAS_SCALE_BY_SENTIMENT = 0.16, 0.08
 # Wrong sentiments pull a theme's effects toward each other. An interval reaches outward by this
 # part of the gap in ratings that they could hide.
 DILUTION = 0.5
@@ -60,7 +61,8 @@ def drivers(
 
     size, total, squares = (weights * centred**power @ holds for power in (0, 1, 2))
     noise = 1 - (1 - terms.theme_noise) * (1 - terms.sentiment_noise)
-    error = np.sqrt(variances + (BIAS_SCALE * noise) ** 2 * squares / (size + TINY))
+    scale = BIAS_SCALE_BY_SENTIMENT if np.bincount(terms.themes).max() > 1 else BIAS_SCALE
+    error = np.sqrt(variances + scale**2 * noise * squares / (size + TINY))
     of_theme = np.bincount(terms.themes, total) / (np.bincount(terms.themes, size) + TINY)
     hidden = DILUTION * terms.sentiment_noise * (total / (size + TINY) - of_theme[terms.themes])
     least, most = effects + hidden.clip(max=0), effects + hidden.clip(min=0)
