@@ -92,13 +92,14 @@ def client_figures(study, folder):
 def assert_files_show(expected, banners, bars):
     """`expected` has the themes' shares in total and by area. The slides leave out low bases."""
     expected = expected.rename(lambda name: name.rpartition(" > ")[2])
-    workbook, report, slides = (
+    workbook, report, *slides = (
         own.rename(lambda name: str(name).removesuffix(" (net)")).loc[expected.index]
         for own in banners
     )
     np.testing.assert_allclose(workbook[expected.columns].astype(float), expected)
-    assert set(slides) == {own for own in report if not banners[1][own].str.contains(r"\*").any()}
-    for table in (report, slides):
+    sound = [own for own in ("N", "S") if not banners[1][own].str.contains(r"\*").any()]
+    assert {name for own in slides for name in own} - {"Total"} == set(sound)
+    for table in (report, *slides):
         figures = table.map(lambda cell: re.match(r"\d+%", cell)[0])
         assert figures.to_dict() == expected[table.columns].map(shown).to_dict()
     named = {re.search(r"(\w+)( \(net\))? +\d+%$", label)[1]: own for label, own in bars.items()}

@@ -153,11 +153,11 @@ class Rating:
         return self.score(times).iloc[last + 1] if differences.discoveries(p_value).any() else None
 
     def _sums(self, groups: sparse.csr_array) -> Floats:
-        return differences.rating_sums(np.nan_to_num(self.scores), self.raters.weights, groups)[
-            ..., None
-        ]
+        scores = np.nan_to_num(self.scores)
+        return differences.rating_sums(scores, self.raters.weights, groups)[..., None]
 
     def drivers(self) -> pd.DataFrame:
+        """`attrs` also has the score's name, the base's size, and whether others are fixed."""
         base = self.base
         rated = np.flatnonzero(self.is_given & base.answered)
         (terms, index), weights = self._terms(), base.weights[rated]
@@ -168,8 +168,8 @@ class Rating:
             self.scores[rated], weights, terms, jointly, base.delivery.level
         )
         sizes = banner.sizes_of(terms.holds.T, weights)
-        others = banner.sizes_of(np.ones((1, len(rated)), bool), weights)["effective"][0]
-        is_low = banner.is_low(np.minimum(sizes["effective"], others - sizes["effective"]))
+        n_others = weights.sum() ** 2 / (weights @ weights) - sizes["effective"]
+        is_low = banner.is_low(np.minimum(sizes["effective"], n_others))
         columns = {
             "effect": found.value,
             "low": found.low,

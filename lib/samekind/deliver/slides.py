@@ -144,7 +144,7 @@ def _banner(deck: Deck, chapter: Chapter) -> None:
         grid = grids.banner_table(chapter, table).without_low_bases()
         rows = zip(chapter.entries, grid.rows[-len(chapter.entries) :], strict=True)
         kept = [*grid.rows[: -len(chapter.entries)], *(row for own, row in rows if own in shown)]
-        for part in replace(grid, rows=kept).narrowed(N_COLUMNS):
+        for part in replace(grid, rows=kept).narrowed(N_COLUMNS) if grid.columns[1:] else ():
             _begin(deck, chapter, grid.title + _of(chapter, shown), grid.note)
             _table(deck, BODY, part)
 

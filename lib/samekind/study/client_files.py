@@ -1,6 +1,7 @@
 """Write the files that go to a client: the data, the workbook, the report and the slides."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -86,7 +87,7 @@ def _write_data(session: Session, target: Path, chosen: Delivery) -> Path:
     has_findings = is_workbook and (
         session.replay.books or counting != Delivery() or chosen.report_on
     )
-    found = list(_results(session, chosen)) if has_findings or not chosen.texts else []
+    found = _results(session, chosen) if has_findings or not chosen.texts else []
     has_groups = _reported(session, chosen)[1]
     stand_ins = _stand_ins(found, lambda name: True) if not chosen.texts else str
 
@@ -142,11 +143,8 @@ def _reported(session: Session, chosen: Delivery) -> tuple[list[BookState], bool
     Unless they are chosen, those are all codebooks, and the groups if they were worked on.
     """
     replay, open_end = session.replay, chosen.open_end
-    books = [
-        b
-        for b in replay.books.values()
-        if b.tree and outputs.covers(session, b.open_ends, open_end)
-    ]
+    books = [book for book in replay.books.values() if book.tree]
+    books = [book for book in books if outputs.covers(session, book.open_ends, open_end)]
     is_shaped = bool(replay.answers) or any(entry.event.group_ids for entry in replay.entries)
     has_groups = is_shaped and outputs.covers(session, replay.embedded.find_tags, open_end)
     has_groups |= all(book.is_sentiment for book in books)
@@ -161,30 +159,21 @@ def _reported(session: Session, chosen: Delivery) -> tuple[list[BookState], bool
     return sorted(books, key=lambda book: book.is_sentiment), has_groups
 
 
-def _results(session: Session, chosen: Delivery) -> Iterator[Results]:
-    """Yield what is reported for each open-end that has an answer, and then for all together."""
-    (books, has_groups), corpus = _reported(session, chosen), session.embedded.corpus
-
-    def of(open_end: str | None, is_strict: bool) -> Iterator[Results]:
-        for book in books:
-            if is_strict or outputs.covers(session, book.open_ends, open_end):
-                yield outputs.of_codebook(session, book, open_end)
-        if has_groups and (
-            is_strict or outputs.covers(session, session.embedded.find_tags, open_end)
-        ):
-            yield outputs.of_groups(session, open_end)
-
-    if chosen.open_end is not None or not corpus.open_ends[1:]:
-        yield from of(chosen.open_end, is_strict=True)
-        return
-    for open_end in corpus.open_ends:
-        yield from of(open_end.name, is_strict=False)
-    yield from (own for own in of(None, is_strict=True) if own.respondents.covered[1:])
+def _results(session: Session, chosen: Delivery) -> list[Results]:
+    """Return what is reported for each open-end, and then for all together."""
+    (books, has_groups), embedded = _reported(session, chosen), session.embedded
+    sources = [(book.open_ends, partial(outputs.of_codebook, session, book)) for book in books]
+    sources += [(embedded.find_tags, partial(outputs.of_groups, session))] * has_groups
+    names = [own.name for own in embedded.corpus.open_ends]
+    if chosen.open_end is not None or len(names) == 1:
+        return [of(chosen.open_end) for _, of in sources]
+    each = [of(own) for own in names for tags, of in sources if outputs.covers(session, tags, own)]
+    return each + [own for _, of in sources if (own := of(None)).respondents.covered[1:]]
 
 
 def _quoting(session: Session, chosen: Delivery) -> Document:
     """Return the document of a report or of slides, which show only the texts that they quote."""
-    found = list(_results(session, chosen))
+    found = _results(session, chosen)
     vetoed = "\n".join(session.embedded.read_texts[t] for t in session.replay.vetoed).casefold()
 
     def is_hidden(name: str) -> bool:

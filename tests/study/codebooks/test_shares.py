@@ -139,7 +139,7 @@ def test_the_base_and_the_weights_are_as_asked_and_stated():
         in shares[0].attrs["about"]
     )
     assert (
-        "all 7 rows, of which 1 had no text and 1 set aside, weighted by “w”"
+        "all 7 respondents, of whom 1 gave no response and 1 was excluded, weighted by “w”"
         in shares[3].attrs["about"]
     )
 
