@@ -25,9 +25,7 @@ N_CODES, N_AUDITED = 120, 100
 def example() -> Study:
     survey = datasets.load("grocery_survey").frame
     study = Study(survey.drop(columns="themes"), "text")
-    codes = [
-        [theme for theme in str(own).split("; ") if theme] for own in survey["themes"].fillna("")
-    ]
+    codes = survey["themes"].tolist()
     book = study.add_codebook("Topics", sorted({theme for own in codes for theme in own}))
     for step in range(N_CODES + N_AUDITED):
         if step == N_CODES:

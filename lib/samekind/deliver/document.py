@@ -25,11 +25,11 @@ ABOUT_SCORES = (
     "sampling error and for mistakes in the coding."
 )
 ABOUT_TESTS = (
-    "A difference, a change or an effect is reported as a finding only if it is too large to be "
-    "put down to chance or to mistakes in the coding. Many are tested at once, so the bar is set "
-    f"such that about {FALSE_DISCOVERY_RATE:.0%} at most of those marked in a table are false. A "
-    f"base under {LOW_BASE} is flagged and never tested. With weights, the effective base counts: "
-    "the size of an unweighted sample that is as precise."
+    "A difference, a change or an effect is a finding only if it is too large to be put down to "
+    "chance or, for coded themes, to mistakes in the coding. Many are tested at once, so the bar "
+    f"is set such that about {FALSE_DISCOVERY_RATE:.0%} at most of those marked in a table are "
+    f"false. A base under {LOW_BASE} is flagged and never tested. With weights, the effective base "
+    "counts: the size of an unweighted sample that is as precise."
 )
 
 

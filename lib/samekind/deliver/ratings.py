@@ -188,7 +188,7 @@ class Rating:
             f"text{base.conditions}. An effect is the difference in {name} that goes with a "
             f"mention, {others}. {ASSOCIATION} Each {percent(base.delivery.level)} interval "
             f"allows for {base.errors_in_words}. {banner.HIGHER} and {banner.LOWER} mark an effect "
-            "that passes the test."
+            "that passes the test, which allows for the number of effects."
         )
         frame.attrs = {"about": about, "of": name, "n": len(rated), "jointly": jointly}
         return frame

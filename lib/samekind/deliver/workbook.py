@@ -48,7 +48,7 @@ class Table(NamedTuple):
 
 def add_sheets(book: Workbook, document: Document) -> None:
     """The data stay the first sheet, for programs. A reader opens the workbook on its contents."""
-    contents = _page(book, CONTENTS, [MAX_NAME + 3, 60, 55])
+    contents = _page(book, CONTENTS, [MAX_NAME + 3, 70, 70])
     links, data = [], list(_data_sheets(book))
     if document.has("findings"):
         _add_findings(book, document)
@@ -68,7 +68,7 @@ def add_sheets(book: Workbook, document: Document) -> None:
     for column, label in enumerate(["Sheet", "Of", "Holds"]):
         book.write(contents, 3, column, label, **HEADER)
     for row, (name, top, *texts) in enumerate(links, 4):
-        contents.set_row(row, LINE_POINTS * max(_n_lines(text, 55) for text in texts))
+        contents.set_row(row, LINE_POINTS * max(_n_lines(text, 70) for text in texts))
         contents.write_url(row, 0, f"internal:'{name}'!A{top + 1}")
         book.write(contents, row, 0, name, font_color=charts.BLUE, underline=1, valign="top")
         for column, text in enumerate(texts, 1):
@@ -174,6 +174,8 @@ def _add_tables(book: Workbook, name: str, tables: list[Table]) -> list[tuple[in
             sheet.insert_chart(first - 1, n_columns + 1, chart, {"x_offset": 10})
         tops.append(row + 3)
     sheet.freeze_panes(0 if tables[1:] else first, 1)
+    if not tables[1:]:
+        sheet.repeat_rows(0, first - 1)
     return list(zip(tops, tables, strict=False))
 
 
