@@ -247,4 +247,4 @@ def test_a_survey_of_two_open_ends_is_coded_added_to_and_reported():
 
     assert pd.read_csv("coded.csv")["Q7 Themes"].tolist() == rows["c7"][:8].tolist()
     assert Study.open("s.samekind").n_respondents == 12
-    assert "the 1 respondent that answered “Q9”, of 4" in Path("report.html").read_text("utf-8")
+    assert "the 1 respondent who answered “Q9”, of 4" in Path("report.html").read_text("utf-8")
