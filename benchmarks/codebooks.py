@@ -10,7 +10,6 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import f1_score
 
 import codebook_tasks
 import runs
@@ -19,10 +18,8 @@ from runs import Run
 from samekind import InputWarning, Study
 
 BUDGETS = (0, 50, 200)
-NAMES, WRONG, NOTHING, SENTIMENT = "names", "10% wrong", "from nothing", "sentiment"
+NAMES, WRONG, NOTHING = "names", "10% wrong", "from nothing"
 WRONG_SHARE = 0.1
-# These sets have a sentiment for each theme of a text.
-WITH_SENTIMENTS = ("restaurants", "fabsa")
 DEPENDS_ON = (*runs.DEPENDS_ON, "codebooks", "coding")
 
 
@@ -72,68 +69,30 @@ def learning(run: Run, task: Task, study: Study) -> list[dict[str, object]]:
     return rows
 
 
-def sentiment(task: Task, study: Study) -> list[dict[str, object]]:
-    """Score the ready codebook, and the sentiments of the themes that 200 codes find rightly."""
-    book = study.add_codebook("Themes", task.names, several=True)
-    book.run(Coder(task), BUDGETS[-1])
-    overall = task.frame["sentiment"]
-    tone, coder = study.add_sentiment(), Coder(Task(task.frame, pd.get_dummies(overall), False))
-    pairs = task.frame[["themes", "sentiments", "sentiment"]].explode(["themes", "sentiments"])
-    pairs = pairs.dropna()
-    columns = [task.names.index(codebook_tasks.theme_name(label)) for label in pairs["themes"]]
-    rows = []
-    for budget in BUDGETS:
-        tone.run(coder, budget - int(coder.shown.sum()))
-        whole = tone.table.idxmax(axis=1).str.lower()
-        by_theme = book.sentiments[task.names].to_numpy()[pairs.index, columns]
-        scored = pairs.assign(by_theme=by_theme, whole=whole).dropna()
-        mixed = scored[scored["sentiment"] == "mixed"]
-        figures = {
-            "text, ACC": (whole == overall).mean(),
-            "text, macro F1": f1_score(overall, whole, average="macro"),
-            "theme": (scored["by_theme"] == scored["sentiments"]).mean(),
-            "theme, as its text": (scored["whole"] == scored["sentiments"]).mean(),
-            "theme in mixed texts": (mixed["by_theme"] == mixed["sentiments"]).mean(),
-            "the same, as its text": (mixed["whole"] == mixed["sentiments"]).mean(),
-        }
-        rows.append({"codes": budget} | {name: 100 * value for name, value in figures.items()})
-    return rows
-
-
 def measure(run: Run) -> list[dict[str, object]]:
     """All but the main condition are measured at the first seed only."""
     warnings.simplefilter("ignore", InputWarning)
     if run.seed and run.condition != NAMES:
         return []
-    if run.condition == SENTIMENT and run.dataset not in WITH_SENTIMENTS:
-        return []
     if run.condition != NAMES and KIND_OF.get(run.dataset) == "Held out":
         return []
     task = codebook_tasks.load(run.dataset)
     study = Study(task.texts, random_state=run.seed)
-    return sentiment(task, study) if run.condition == SENTIMENT else learning(run, task, study)
+    return learning(run, task, study)
 
 
 def report(results: pd.DataFrame) -> str:
-    is_sentiment = results["condition"] == SENTIMENT
-    learnt, named = results[~is_sentiment], results[results["condition"] == NAMES]
-    tables = [codebook_tasks.by_kind(learnt, "score", ["condition", "codes"])]
+    named = results[results["condition"] == NAMES]
+    tables = [codebook_tasks.by_kind(results, "score", ["condition", "codes"])]
     others = {
         name: codebook_tasks.by_kind(named, name, "codes") for name in ("macro F1", "never shown")
     }
     tables.append(pd.concat(others, axis=1))
     by_seed = named.groupby([named["dataset"].map(KIND_OF), "codes", "seed"])["score"].mean()
     tables.append(by_seed.groupby(level=[0, 1]).std().unstack().add_prefix("SD over seeds: "))
-    tones = (
-        results[is_sentiment]
-        .dropna(axis=1, how="all")
-        .drop(columns=["condition", "seed"], errors="ignore")
-    )
-    if len(tones):
-        tables.append(tones.set_index(["dataset", "codes"]))
     return "\n\n".join(map(runs.markdown, tables))
 
 
 if __name__ == "__main__":
-    conditions = (NAMES, WRONG, NOTHING, SENTIMENT)
+    conditions = (NAMES, WRONG, NOTHING)
     print(report(runs.measured(measure, conditions, __doc__, 3, " ".join(KIND_OF), DEPENDS_ON)))

@@ -1,4 +1,4 @@
-"""Several themes, sentiment and the intervals of shares, on real code frames that tuned nothing.
+"""Several themes and the intervals of shares, on real code frames that tuned nothing.
 
     SAMEKIND_DATA=FOLDER python benchmarks/codebooks_held_out.py
 
@@ -20,31 +20,6 @@ from samekind import Codebook, InputWarning, Study
 SETS = "anes_party:2000 hotels:en hotels:de"
 N_AUDITS, AUDIT_SIZE = 20, 100
 RARE = 0.05
-POLAR = {"positive", "negative"}
-
-
-def sentiment(task: Task, study: Study, book: Codebook) -> dict[str, float]:
-    """Score the uncoded ready codebook on rightly found themes that are positive or negative."""
-    tone = study.add_sentiment()
-    pairs = task.frame[["themes", "sentiments"]].explode(["themes", "sentiments"])
-    pairs = pairs[pairs["sentiments"].isin(POLAR)]
-    columns = book.sentiments.columns.get_indexer(pairs["themes"])
-    pairs = pairs.assign(
-        by_theme=book.sentiments.to_numpy()[pairs.index, columns],
-        whole=tone.table.idxmax(axis=1),
-        has_both=pairs.groupby(level=0)["sentiments"].nunique() > 1,
-    ).dropna()
-    is_right, both = pairs["by_theme"] == pairs["sentiments"], pairs["has_both"]
-    return {
-        "themes": len(pairs),
-        "theme": 100 * is_right.mean(),
-        "theme, as its text": 100 * (pairs["whole"] == pairs["sentiments"]).mean(),
-        "always positive": 100 * (pairs["sentiments"] == "positive").mean(),
-        "positive themes": 100 * is_right[pairs["sentiments"] == "positive"].mean(),
-        "negative themes": 100 * is_right[pairs["sentiments"] == "negative"].mean(),
-        "themes in texts with both": int(both.sum()),
-        "theme in texts with both": 100 * is_right[both].mean(),
-    }
 
 
 def intervals(task: Task, study: Study, book: Codebook) -> dict[str, float]:
@@ -85,8 +60,6 @@ def measure(run: Run) -> list[dict[str, object]]:
         scores = task.scores(book.table[task.names].to_numpy(bool), coder.shown)
         themes[f"{budget} codes"] = scores.pop("score")
     tables = {"themes": themes | scores, "intervals": intervals(task, study, book)}
-    if "sentiments" in task.frame:
-        tables["sentiment"] = sentiment(task, study, book)
     return [
         {"table": table, "figure": figure, "value": value}
         for table, figures in tables.items()

@@ -122,9 +122,10 @@ def spans(coded: CodedTexts, texts: Ints) -> Ints:
 
     A parent has the clause of its likeliest theme.
     """
-    tree, chances = coded.book.tree, coded.of(texts).probabilities
-    fit, read = coded.fit, coded.texts(texts)
-    found = fit.spans(read.texts) if isinstance(fit, NameFit) else Passages(fit).spans(read)
+    tree, predicted = coded.book.tree, coded.of(texts)
+    fit, read, chances = coded.fit, coded.texts(texts), predicted.probabilities
+    held = predicted.decisions[:, [coded.ids.index(id) for id in tree.learnt]]
+    found = fit.spans(read.texts) if isinstance(fit, NameFit) else Passages(fit).spans(read, held)
     by_theme = np.zeros((len(texts), len(coded.ids), 2), dtype=np.intp)
     in_all, in_learnt = ({id: i for i, id in enumerate(ids)} for ids in (coded.ids, tree.learnt))
     for i, id in enumerate(coded.ids):

@@ -150,6 +150,7 @@ def merge(book: BookState, ids: Sequence[str], name: str | None) -> None:
         return code._replace(yes=yes, said=code.said - merged | ({keep} if is_said else set()))
 
     book.rewrite(rewritten)
+    book.merged_into |= dict.fromkeys(others, keep)
     book.starred = list(dict.fromkeys((keep if id in merged else id, t) for id, t in book.starred))
     _drop_childless_parents(book)
 

@@ -34,11 +34,19 @@ class CodedAlike(Saved, frozen=True):
 
 
 class KeptAlike(Saved, frozen=True):
-    """Texts that have the same themes, with the sentiment of each if they have several."""
+    """Texts that have the same themes."""
 
     texts: tuple[str, ...]
     themes: tuple[str, ...]
-    tones: tuple[str, ...] = ()
+
+
+class TonedAlike(Saved, frozen=True):
+    """Texts that have the same sentiment, as a whole and for each theme."""
+
+    texts: tuple[str, ...]
+    #: Empty if the texts have none.
+    whole: str
+    by_theme: dict[str, str]
 
 
 class Code(NamedTuple):
@@ -79,12 +87,18 @@ class Kept(NamedTuple):
 
     texts: Ints
     code: Code
-    #: The sentiment that each of those themes had, by their identities.
-    tones: Mapping[str, str]
 
     @property
     def entry(self) -> int:
         return self.code.entry
+
+
+class KeptTones(NamedTuple):
+    """Texts that had the same sentiments when a later wave came, and keep them."""
+
+    texts: Ints
+    entry: int
+    toned: TonedAlike
 
 
 @dataclass(eq=False)
@@ -117,6 +131,12 @@ class BookState:
     kept: list[Kept] = field(default_factory=list)
     #: The respondents who came before this entry keep their themes.
     kept_before: int = 0
+    #: A later item replaces an earlier one for its texts.
+    kept_tones: list[KeptTones] = field(default_factory=list)
+    #: The sentiment that the user gave a theme, by text and theme, in the order of giving.
+    manual_tones: dict[tuple[int, str], str] = field(default_factory=dict)
+    #: The theme that each merged theme became.
+    merged_into: dict[str, str] = field(default_factory=dict)
     #: By merged theme and coded text: what the model had said where the code leaves it open.
     guesses: dict[str, dict[int, int]] = field(default_factory=dict)
     #: The starred quotes as theme and text, in the order of starring.
@@ -144,6 +164,9 @@ class BookState:
             skipped={author: set(texts) for author, texts in self.skipped.items()},
             draws=list(self.draws),
             kept=list(self.kept),
+            kept_tones=list(self.kept_tones),
+            manual_tones=dict(self.manual_tones),
+            merged_into=dict(self.merged_into),
             guesses=dict(self.guesses),
             starred=list(self.starred),
         )
@@ -152,6 +175,12 @@ class BookState:
         """Take a tree that may have new themes."""
         self.since |= {theme.id: entry for theme in tree if theme.id not in self.since}
         self.tree = tree
+
+    def heir(self, id: str) -> str:
+        """Return the theme that a theme has become through merges. It may have been removed."""
+        while id in self.merged_into:
+            id = self.merged_into[id]
+        return id
 
     def known_at(self, n_entries: int) -> frozenset[str]:
         """Return the themes that a coder could see when the log had this many entries."""

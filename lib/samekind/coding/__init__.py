@@ -23,7 +23,8 @@ What is embedded, once and on first need:
     any codebook with a theme    the themes' strings; every text with the second encoder
     several=True, or one theme   also the sample's clauses and commonest words, with the first
     `Passages`                   the given texts' clauses, with the first
-    `theme_sentiments`           the clauses that carry a theme, with both
+    the ready sentiments         the phrases of known tone, with both
+    `ThemeSentiments`            the clauses of mixed texts and those with several themes, too
 
 Without `embed`, a codebook goes by the geometry, the words of its strings and the codes.
 """
@@ -32,5 +33,6 @@ from samekind.coding.checks import Confusion, Progress, confusions, progress
 from samekind.coding.features import Embed, SampleFeatures
 from samekind.coding.inputs import NO, UNSAID, YES, Codes, Marks, OpenEnds, Prediction, Texts, Theme
 from samekind.coding.learner import Fit, Learner
-from samekind.coding.passages import ABSENT, Passages, theme_sentiments
-from samekind.coding.sentiment import sentiment_themes
+from samekind.coding.passages import Passages
+from samekind.coding.sentiment.by_theme import ABSENT, Themed, ThemeSentiments
+from samekind.coding.sentiment.ready import sentiment_themes

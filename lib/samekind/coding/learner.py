@@ -17,7 +17,8 @@ from samekind.coding.inputs import UNSAID, YES, Codes, Marks, Prediction, Texts,
 from samekind.coding.kernels import KernelCache, Rows, kernels, mixed
 from samekind.coding.model import Baseline, Model, Pool
 from samekind.coding.priors import OneThemePrior, Prior, SeveralThemesPrior
-from samekind.coding.sentiment import are_tones
+from samekind.coding.sentiment.ready import are_tones, ready_name
+from samekind.coding.sentiment.tone import Tone
 from samekind.features.graph import neighbour_graph
 
 # The next text is chosen among the sample's first so many, which are a random part of it, and
@@ -55,6 +56,11 @@ class ThemeViews:
         tasks.announce("Comparing the texts with the themes")
         return Cues(self.features, self.themes, not self.one_theme)
 
+    @cached_property
+    def tone(self) -> Tone | None:
+        is_ready = self.one_theme and any(map(ready_name, self.themes))
+        return Tone(self.features, self.themes) if is_ready else None
+
     def read(self, texts: Texts) -> Rows:
         """Return the rows of any texts."""
         return self._rows_of(Reading(self.features, texts))
@@ -65,6 +71,8 @@ class ThemeViews:
             return Rows(
                 reading.first, cues, reading.blend, reading.tfidf, cues, cues, reading.asked
             )
+        if self.tone is not None:
+            cues = self.tone.cues(reading, cues)
         compact = reading.compact if self.one_theme else cues[:, :0]
         return Rows(
             reading.first,

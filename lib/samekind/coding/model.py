@@ -180,6 +180,9 @@ def fitted(
             left = np.clip(expected + kernel @ weights, 1e-3, None) * ~known
             wanted += left / np.maximum(left.sum(axis=1, keepdims=True), 1e-9)
             weights = ridge.solve(wanted - expected)
+        model = replace(model, weights=weights)
+    # Centres know nothing of the question, on which the sentiment of "Everything." depends.
+    if len(codes) and isinstance(prior := baseline.choice.prior, OneThemePrior) and not prior.tones:
         shares = model.chances(pool.baseline + pool.kernel.T @ weights)
         centres = Centres.of(
             np.vstack([pool.rows.compact, rows.compact]),

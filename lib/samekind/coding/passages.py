@@ -1,25 +1,21 @@
-"""The clause of a text that carries each theme, and its sentiment."""
+"""The clause of a text that carries each theme."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from samekind._util.arrays import Flags, Floats, Ints, unit
+from samekind._util.arrays import Flags, Floats, unit
 from samekind.coding.features import Reading
 from samekind.coding.inputs import Texts
 from samekind.coding.learner import Fit
-from samekind.coding.sentiment import MIXED, ready_name
 
 # Texts at a time.
 BLOCK = 2_000
 # How much a clause's words count, beside its vector.
-WORD_WEIGHT = 0.5
-# How much the clause counts towards a theme's sentiment, beside the whole text.
-CLAUSE_SHARE = 0.5
-#: In place of a sentiment's number, where a text does not have the theme.
-ABSENT = -1
+WORD_WEIGHT = 1.0
+# A clause loses this share of its best score for another theme of its text.
+RIVALRY = 0.6
 
 
 class Passages:
@@ -28,19 +24,30 @@ class Passages:
     def __init__(self, fit: Fit) -> None:
         self._fit, self._views = fit, fit.learner.views
 
-    def spans(self, texts: Texts) -> NDArray[np.int32]:
-        """Return texts by themes by (start, end), in characters, whether a theme holds or not."""
+    def read(self, texts: Texts) -> Reading:
+        return Reading(self._views.features, texts)
+
+    def spans(self, texts: Texts, held: Flags) -> NDArray[np.int32]:
+        """Return texts by themes by (start, end), in characters, whether a theme is held or not."""
         spans = np.zeros((len(texts), len(self._views.themes), 2), np.int32)
         for start in range(0, len(texts) if self._views.themes else 0, BLOCK):
             rows = np.arange(start, min(len(texts), start + BLOCK))
-            reading = Reading(self._views.features, texts[rows])
-            scores, clauses = self._scores(reading), reading.clauses
+            reading = self.read(texts[rows])
+            scores, clauses = self.scores(reading, held[rows]), reading.clauses
             own = np.split(scores, clauses.starts[1:-1])
             best = clauses.starts[:-1, None] + np.array([part.argmax(axis=0) for part in own])
             spans[rows] = np.array(clauses.spans)[best]
         return spans
 
-    def _scores(self, reading: Reading) -> Floats:
+    def scores(self, reading: Reading, held: Flags) -> Floats:
+        """Return clauses by themes. The themes that a text holds compete for its clauses."""
+        scores = self._likeness(reading)
+        claims = np.repeat(held, np.diff(reading.clauses.starts), axis=0) * scores.clip(0)
+        ranked = np.sort(np.pad(claims, ((0, 0), (1, 0))), axis=1)
+        first, second = ranked[:, -1:], ranked[:, -2:-1]
+        return scores - RIVALRY * np.where(claims == first, second, first)
+
+    def _likeness(self, reading: Reading) -> Floats:
         features = self._views.features
         tfidf = features.tfidf(features.words.count(reading.clauses.strings))
         scores = WORD_WEIGHT * (tfidf @ self._words.T)
@@ -65,30 +72,3 @@ class Passages:
         learnt = self._contrast @ self._views.pool_rows.tfidf
         named = self._views.cues.tfidf.toarray()
         return unit(unit(learnt) + named)
-
-
-def theme_sentiments(topics: Fit, sentiment: Fit, texts: Texts, held: Flags) -> Ints:
-    """Return, texts by themes, the number of a theme of `sentiment`, or ABSENT where not `held`.
-
-    A text's only theme has the text's sentiment. One of several is judged on its clause and the
-    whole text together, and is never mixed: such a text is mixed because its themes differ.
-    """
-    found = np.full(held.shape, ABSENT)
-    rows, themes = held.nonzero()
-    if not len(rows) or not sentiment.learner.themes:
-        return found
-    features = sentiment.learner.features
-    spans = Passages(topics).spans(texts)[rows, themes]
-    distinct, which = np.unique(np.column_stack([rows, spans]), axis=0, return_inverse=True)
-    strings = [texts.texts[row][start:end] for row, start, end in distinct]
-    clauses = sentiment.predict(
-        replace(texts[distinct[:, 0]], texts=strings, vectors=None)
-    ).probabilities[which]
-    numbers = features.positions_of(texts)
-    whole = sentiment.predict(texts).probabilities
-    whole[numbers >= 0] = sentiment.of(numbers[numbers >= 0]).probabilities
-    chances = CLAUSE_SHARE * clauses + (1 - CLAUSE_SHARE) * whole[rows]
-    chances[:, [ready_name(theme) == MIXED for theme in sentiment.learner.themes]] = 0
-    alone = held.sum(axis=1)[rows, None] == 1
-    found[rows, themes] = np.where(alone, whole[rows], chances).argmax(axis=1)
-    return found

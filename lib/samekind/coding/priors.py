@@ -80,12 +80,14 @@ class OneThemePrior:
     #: The weight of each of TRUSTS.
     trust: tuple[float, ...] = (1.0,)
     none: tuple[float, float] = (NONE_LEVELS[0], 0.0)
+    #: If True, the themes are sentiments, whose texts do not cluster.
+    tones: bool = False
 
     @classmethod
     def of(cls, sample: Rows, telling: Flags, tones: bool) -> "OneThemePrior":
         best = sample.cues.max(axis=1)
         centres = settled(sample, telling, TONE_VARIANCE if tones else SETTLING_VARIANCE)
-        return cls(centres, (float(best.mean()), float(best.std()) + 1e-6))
+        return cls(centres, (float(best.mean()), float(best.std()) + 1e-6), tones=tones)
 
     def __call__(self, rows: Rows) -> Floats:
         none = self._none(rows, *self.none)[:, None]

@@ -96,6 +96,7 @@ PUBLIC = {
         "Casanueva et al., Findings of NAACL 2022 (CC BY 4.0)",
         where="github.com/PolyAI-LDN/task-specific-datasets (nlupp/data)",
     ),
+    "phones_vi": Public("Phan et al., KSEM 2021", where="github.com/LuongPhan/UIT-ViSFD"),
     "restaurants": Public(
         "Pontiki et al., SemEval 2014; Ganu et al., WebDB 2009",
         where="github.com/HSLCY/ABSA-BERT-pair (data/semeval2014)",

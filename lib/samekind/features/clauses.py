@@ -11,20 +11,27 @@ MAX_CLAUSES = 12
 # Clauses are sought in so many characters, about a page.
 MAX_CHARACTERS = 2_000
 # "And" parts two clauses only with so many words on either side: not in "fish and chips".
+# "And then" goes on with the same matter.
 WORDS_ROUND_AND = 2
 
 # A Latin mark ends a clause only before a space, which spares "3.5" and "a.com", or in Chinese.
+# A comma does so before any letter.
 _MARK = regex.compile(
     r"[.!?;:,…]+[\"'”’)]*(?=\s|\p{Han})|\.{2,}|(?<=\p{Han})[,;!?]+|[。！？；，،؛؟।]+[”」』）]*"
-    r"|\n|\s[-–]+\s|—|(?<=\p{Han})\s+(?=\p{Han})"
+    r"|\n|\s[-–]+\s|—|(?<=\p{Han})\s+(?=\p{Han})|[,;!]+(?=\p{L})"
 )
-# Words that turn to another matter, in the languages that most often come without a comma.
-_TURN = regex.compile(
-    r"\b(?:but|however|although|though|whereas|while|except|aber|mais|pero)\b"
-    r"|但是|可是|不过|不過|然而|而且",
+#: Words that begin a contrast. In Japanese and Korean it ends the clause before, with a comma.
+CONTRAST = regex.compile(
+    r"\b(?:but|however|although|though|whereas|while|except|aber|jedoch|allerdings|obwohl"
+    r"|mais|cependant|pero|aunque|sin embargo|però|tuttavia|porém|maar|но|однако|хотя"
+    r"|ama|ancak|fakat|tapi|tetapi|namun|nhưng|tuy nhiên|mặc dù|و?لكن\w{0,2}|लेकिन|하지만|그러나)\b"
+    r"|(?<!不)但是?|可是|不过|不過|然而|只是|虽然|雖然|しかし|แต่(?![งล])",
     regex.IGNORECASE,
 )
-_AND = regex.compile(r"(?<=\s)(?:and|&|und|et)(?=\s)", regex.IGNORECASE)
+_TURN = regex.compile(CONTRAST.pattern + "|而且", regex.IGNORECASE)
+_AND = regex.compile(
+    r"(?<=\s)(?:and|&|und|et|y|ve|và|и)(?=\s)(?!\s+(?:then|so|dann)\b)", regex.IGNORECASE
+)
 _CORE = regex.compile(r"[^\s,;:，；\-–—](?:.*[^\s,;:，；\-–—])?", regex.DOTALL)
 _LONE_WORD = regex.compile(r"[^\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]+")
 _CONTENT = regex.compile(r"[\p{L}\p{Emoji_Presentation}]")

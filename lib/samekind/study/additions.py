@@ -23,7 +23,9 @@ from samekind.groups import non_answers, prediction, tables
 from samekind.groups.grouping import Grouping
 from samekind.study import outputs
 from samekind.study.events import Add
+from samekind.study.events.codebooks import BookEvent
 from samekind.study.events.codes import KeepThemes
+from samekind.study.events.tones import KeepSentiments
 from samekind.study.replay import Replay
 from samekind.study.session import Session
 
@@ -94,7 +96,7 @@ def add(
         kept = _keeping(session) if is_wave else []
         session.record([event], embedded, deliver_from, then=kept)
         if kept:
-            names = some(f"“{session.replay.book(own.book).name}”" for own in kept)
+            names = some(f"“{book.name}”" for book in session.replay.books.values() if book.tree)
             said = f"The earlier rows keep their themes in {names}, whatever the model learns next."
             notes.append(Message(said, "waves_kept", way_out="A codebook's recode() ends that."))
         if n_known := len(rows) - n_new:
@@ -114,13 +116,14 @@ def add(
     return without_missing(delivered[0].frame)
 
 
-def _keeping(session: Session) -> list[KeepThemes]:
-    """Return the events that keep each codebook's themes as they are before the next entry."""
-    events = []
+def _keeping(session: Session) -> list[BookEvent]:
+    """Return the events that keep each codebook's result as it is before the next entry."""
+    events: list[BookEvent] = []
     for book in (book for book in session.replay.books.values() if book.tree):
-        tones = None if book.is_sentiment else session.tones(book)
-        kept = keeping.to_keep(session.final(book), tones and tones())
-        events.append(KeepThemes(book.id, kept, len(session.log) + 1))
+        final = session.final(book)
+        events.append(KeepThemes(book.id, keeping.themes_to_keep(final), len(session.log) + 1))
+        if not book.is_sentiment and (tones := session.tones(book)):
+            events.append(KeepSentiments(book.id, keeping.tones_to_keep(final, tones())))
     return events
 
 

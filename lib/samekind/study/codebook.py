@@ -53,6 +53,7 @@ from samekind.study.events.codes import (
     Recode,
     SkipTexts,
 )
+from samekind.study.events.tones import SetSentiment
 from samekind.study.handle import Handle
 from samekind.study.session import Session
 
@@ -374,6 +375,20 @@ class Codebook:
                 raise InputError(NO_SENTIMENT)
             holders, index = _by_position(session.embedded.corpus)
             return tones().of_holders(holders).set_axis(index)
+
+    def set_sentiment(
+        self, theme: str, rows: Any, sentiment: str | None, *, open_end: Any = None
+    ) -> None:
+        """Say that rows have a theme with this sentiment. Like texts follow.
+
+        The rows' other themes keep theirs. None leaves the sentiment to the model again.
+        """
+        with self._handle.changing() as session:
+            book, keys = self.state, self._keys(rows, open_end)
+            events: list[Event] = [SetSentiment.of(session, book, theme, keys, sentiment)]
+            if sentiment is not None:
+                events.append(MarkTheme.of(session, book, theme, keys, ()))
+            session.record(events)
 
     # Shares
 

@@ -69,7 +69,7 @@ class CodedCache:
         if (tone := replay.sentiment_book) is None:
             return None
         themes, sentiment, known = self.final(replay, id), self.final(replay, tone.id), self._tones
-        return lambda: known.get(id) or known.setdefault(id, Tones.of(themes, sentiment))
+        return lambda: known.get(id) or known.setdefault(id, Tones(themes, sentiment))
 
 
 def _weights(replay: Replay, coded: CodedTexts) -> Floats:

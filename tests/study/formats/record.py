@@ -74,6 +74,8 @@ def every_kind_of_step(path):
     book.remove_theme("Spare")
     book.audit(2)
     book.run(lambda text: [], 2)
+    study.add_sentiment()
+    book.set_sentiment("Price", [0], "negative")
     book.star("Price", [0])
     book.veto("Price", [1])
     study.set_delivery(by="label", base="all", title="Spring", mask=["Ann"], only_starred=True)

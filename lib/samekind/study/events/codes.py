@@ -248,7 +248,7 @@ class KeepThemes(AboutTexts, frozen=True):
             for own in self.kept:
                 yes, texts = frozenset(own.themes), np.array(positions.of(own.texts), np.intp)
                 code = Code(yes, book.left_open(known, yes), entry, True)
-                found.append(Kept(texts, code, dict(zip(own.themes, own.tones, strict=False))))
+                found.append(Kept(texts, code))
             positions.cache[entry] = (self, found)
         book.kept, book.kept_before = book.kept + positions.cache[entry][1], self.before
 
@@ -272,10 +272,10 @@ class Recode(BookEvent, frozen=True):
         super().replay_on(books, entry, positions)
         if self.book in books and books[self.book].is_sentiment:
             for book in books.values():
-                book.kept = [own._replace(tones={}) for own in book.kept]
+                book.kept_tones = []
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
-        book.kept, book.kept_before = [], 0
+        book.kept, book.kept_tones, book.kept_before = [], [], 0
 
     def describe(self, session: "Session") -> str:
         return f"Recoded the earlier waves in “{self.called}”"
