@@ -85,10 +85,11 @@ def estimate_n_clusters(rows: Floats, random_state: np.random.RandomState) -> in
             silhouettes[k] = _silhouette(rows, labels, centres)
     best = max(silhouettes, key=lambda k: silhouettes[k] - FINENESS_COST * np.log(k), default=1)
     useful = min(USEFUL_NUMBER, len(rows) / USEFUL_SIZE)
-    if best >= useful:
+    if best == 1 or best >= useful:
         return best
-    few = (k for k in silhouettes if best <= k <= useful / LEVEL_RATIO)
-    return max(few, key=lambda k: silhouettes[k] + COARSENESS_COST * np.log(k), default=best)
+    near = [k for k in silhouettes if LEVEL_RATIO * useful <= k <= useful / LEVEL_RATIO]
+    merit = {k: silhouettes[k] + COARSENESS_COST * np.log(k) for k in [best, *near]}
+    return max(merit, key=merit.__getitem__)
 
 
 def _silhouette(rows: Floats, labels: Ints, sums: Floats) -> float:
