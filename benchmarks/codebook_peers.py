@@ -16,7 +16,7 @@ from sklearn.multiclass import OneVsRestClassifier
 
 import codebook_tasks
 import runs
-from codebook_tasks import KIND_OF, Task
+from codebook_tasks import FRAMES, KIND_OF, Task
 from runs import Run
 from samekind._util.arrays import normalise
 from samekind.features import encoders, language
@@ -28,6 +28,8 @@ ZERO_SHOT_COSINE = 0.3
 # BERTopic and SetFit take minutes for each task, so they get one of each kind, at one seed.
 # SetFit also gets fewer steps than its default, which is a pass over all pairs.
 FEW_TASKS = ("trec", "banking77", "restaurants")
+# SetFit also gets the English code frames.
+ENGLISH_FRAMES = ("anes_party:3000", "anes_problems:3000", "hotels:en")
 SETFIT_STEPS = 200
 
 #: The texts that were coded, and the themes found for all.
@@ -127,7 +129,8 @@ def measure(run: Run) -> list[dict[str, object]]:
     peer = PEERS[run.condition]
     if run.seed and peer is not logistic_regression:
         return []
-    if peer in (setfit, bertopic_zero_shot) and run.dataset not in FEW_TASKS:
+    only = {setfit: FEW_TASKS + ENGLISH_FRAMES, bertopic_zero_shot: FEW_TASKS}
+    if run.dataset not in only.get(peer, [run.dataset]):
         return []
     task, rows = codebook_tasks.load(run.dataset), []
     for coded, found in peer(task, run.seed):
@@ -137,5 +140,10 @@ def measure(run: Run) -> list[dict[str, object]]:
 
 
 if __name__ == "__main__":
-    results = runs.measured(measure, PEERS, __doc__, 3, " ".join(KIND_OF), depends_on=())
+    results = runs.measured(
+        measure, PEERS, __doc__, 3, " ".join([*KIND_OF, *FRAMES]), depends_on=()
+    )
     print(runs.markdown(codebook_tasks.by_kind(results, "score", ["condition", "codes"])))
+    frames = results[results["dataset"].isin(FRAMES)]
+    table = frames.pivot_table("score", "dataset", ["condition", "codes"], sort=False)
+    print(runs.markdown(table))

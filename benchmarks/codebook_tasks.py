@@ -17,6 +17,12 @@ KINDS = {
     # Nothing was tuned on these.
     "Held out": ["zh_titles", "reuters_r8:3000"],
 }
+# Real code frames, whose themes keep their full names. Nothing was tuned on the second list.
+FRAMES = [
+    *("anes_party:3000", "anes_problems:3000"),
+    *("hotels:en", "hotels:de", "hotels:zh", "phones_vi:2000"),
+]
+HELD_OUT_FRAMES = ["hotels:es", "hotels:ar", "hotels:tr"]
 KIND_OF = {task: kind for kind, tasks in KINDS.items() for task in tasks}
 # Plain words for labels that are codes. Any other label is its own name, with "_" as a space.
 NAMES = {
@@ -74,8 +80,14 @@ class Task:
                 return 100 * f1_score(truth[rows], found[rows], average="micro")
             return 100 * (truth[rows] == found[rows]).all(axis=1).mean()
 
-        macro = f1_score(truth, found, average="macro", zero_division=0)
-        return {"score": score(shown | True), "macro F1": 100 * macro, "never shown": score(~shown)}
+        by_theme = 100 * f1_score(truth, found, average=None, zero_division=0)
+        return {
+            "score": score(shown | True),
+            "macro F1": by_theme.mean(),
+            "macro F1, 10 texts": by_theme[truth.sum(axis=0) >= 10].mean(),
+            "never shown": score(~shown),
+            "worst share": 100 * np.abs(found.mean(axis=0) - truth.mean(axis=0)).max(),
+        }
 
 
 def theme_name(label: str) -> str:
@@ -83,10 +95,15 @@ def theme_name(label: str) -> str:
 
 
 def load(name: str, name_of: Callable[[str], str] = theme_name) -> Task:
-    frame = suite_rows(name)
+    is_frame = name in FRAMES + HELD_OUT_FRAMES
+    whole, _, size = name.partition(":")
+    is_cut = is_frame and size.isdecimal() and whole.startswith("anes")
+    frame = suite_rows(whole if is_cut else name)
     frame = frame.assign(text=frame["text"].map(tidy))
     frame = frame[~frame["text"].map(text_key).duplicated() & (frame["text"] != "")]
-    frame = frame.reset_index(drop=True)
+    if is_cut:  # these repeat many answers, so their size counts distinct texts
+        frame = frame.sample(int(size), random_state=0)
+    frame, name_of = frame.reset_index(drop=True), str if is_frame else name_of
     several = "label" not in frame
     labels = frame["themes"] if several else [[label] for label in frame["label"]]
     listed = sorted({label for own in labels for label in own})

@@ -1,4 +1,4 @@
-"""Several themes and the intervals of shares, on real code frames that tuned nothing.
+"""The intervals of shares on real code frames.
 
     SAMEKIND_DATA=FOLDER python benchmarks/codebooks_held_out.py
 
@@ -54,20 +54,12 @@ def measure(run: Run) -> list[dict[str, object]]:
     warnings.simplefilter("ignore", InputWarning)
     task = codebook_tasks.load(run.dataset, name_of=str)
     study = Study(task.texts, random_state=run.seed)
-    book, coder, themes = study.add_codebook("Themes", task.names), Coder(task), {}
-    for budget in BUDGETS:
-        book.run(coder, budget - int(coder.shown.sum()))
-        scores = task.scores(book.table[task.names].to_numpy(bool), coder.shown)
-        themes[f"{budget} codes"] = scores.pop("score")
-    tables = {"themes": themes | scores, "intervals": intervals(task, study, book)}
-    return [
-        {"table": table, "figure": figure, "value": value}
-        for table, figures in tables.items()
-        for figure, value in figures.items()
-    ]
+    book = study.add_codebook("Themes", task.names)
+    book.run(Coder(task), BUDGETS[-1])
+    return [intervals(task, study, book)]
 
 
 if __name__ == "__main__":
     results = runs.measured(measure, ["names"], __doc__, 3, SETS, DEPENDS_ON)
-    for _, rows in results.groupby("table", sort=False):
-        print(runs.markdown(rows.pivot_table("value", "dataset", "figure", sort=False)), end="\n\n")
+    figures = results.drop(columns=["condition", "seed"])
+    print(runs.markdown(figures.groupby("dataset", sort=False).mean()))

@@ -10,6 +10,12 @@ from samekind.coding.model import THRESHOLD
 
 # With several themes, a score this far from the threshold leaves 1/e of the doubt.
 DOUBT_WIDTH = 0.25
+# This much of it is taken off, since every theme that a text clearly lacks has about as much.
+IDLE_DOUBT, LEAST_THEME_DOUBT = 0.08, 0.003
+# The first codes seek the large themes. Between these numbers of codes the small ones catch up,
+# until a theme's doubt is divided by its size, plus so many texts, to this power.
+CATCHING_UP = (50, 150)
+SMALLEST, SIZE_POWER = 10, 0.7
 # Even where the model is sure, a text unlike all coded ones may be of a theme not met yet.
 LEAST_DOUBT = 0.05
 # A codebook grows in full while one in so many of the last so many codes meets a new theme.
@@ -19,12 +25,23 @@ GROWTH, RECENT = 3, 30
 SHORTLIST, STRIDE = 160, 4
 
 
-def doubts(scores: Floats, one_theme: bool) -> Floats:
-    """Return how unsure the model is of each text."""
-    if one_theme:
-        top = np.partition(np.clip(scores, 0, 1), -2, axis=1)[:, -2:]
-        return LEAST_DOUBT + 1 - (top[:, 1] - top[:, 0])
-    return LEAST_DOUBT + np.exp(-(((scores - THRESHOLD) / DOUBT_WIDTH) ** 2)).sum(axis=1)
+def doubts(scores: Floats) -> Floats:
+    """Return how unsure the model is of each text, with one theme to a text."""
+    top = np.partition(np.clip(scores, 0, 1), -2, axis=1)[:, -2:]
+    return LEAST_DOUBT + 1 - (top[:, 1] - top[:, 0])
+
+
+def theme_doubts(scores: Floats) -> Floats:
+    """Return how unsure the model is of each theme of each text, with several to a text."""
+    closeness = np.exp(-(((scores - THRESHOLD) / DOUBT_WIDTH) ** 2))
+    return (closeness - IDLE_DOUBT).clip(0) + LEAST_THEME_DOUBT
+
+
+def weighted(doubt: Floats, scores: Floats, n_codes: int) -> Floats:
+    """Shift the `theme_doubts` toward the small themes as the codes grow. Their sum stays."""
+    power = float(np.interp(n_codes, CATCHING_UP, (0, SIZE_POWER)))
+    shifted = doubt * (scores.clip(0, 1).sum(axis=0) + SMALLEST) ** -power
+    return shifted * (doubt.sum() / shifted.sum())
 
 
 def strangeness(cues: Floats, marks: Marks) -> Floats:
@@ -50,8 +67,10 @@ def merits(doubt: Floats, nearest_coded: Floats, graph: sparse.csr_array) -> Flo
 
 
 def gains(covariances: Floats, variances: Floats, doubt: Floats, own_doubt: Floats) -> Floats:
-    """Return how much each candidate's code would lower the variance at the doubtful texts.
+    """Return how much each candidate's code would settle the texts that share its doubtful themes.
 
-    `covariances` are the Gaussian process's, given the codes so far: candidates by pool texts.
+    `covariances` are the Gaussian process's, given the codes so far: candidates by texts. Over a
+    candidate's variance, they are how far its code would move those texts' scores.
     """
-    return covariances**2 @ doubt**3 / variances * np.sqrt(own_doubt)
+    moves = (covariances / variances[:, None]) ** 2
+    return (moves @ doubt * np.sqrt(own_doubt)).sum(axis=1)

@@ -8,8 +8,8 @@ import regex
 from scipy import sparse
 from scipy.special import expit
 
-from samekind._util.arrays import Floats, Ints, Matrix, unit
-from samekind.coding.features import Embed, Reading, SampleFeatures, exact
+from samekind._util.arrays import Floats, Matrix, unit
+from samekind.coding.features import Embed, Reading, SampleFeatures, best_clause, exact
 from samekind.coding.inputs import Theme
 from samekind.features.words import words
 
@@ -29,12 +29,10 @@ PLAIN_WORDS = 64
 # With several themes, the texts whose cues are about this high or higher stand for their theme
 # (pseudo-relevance feedback). Likeness to them counts so much by vectors, and so much by words.
 SURE = 1.5
-FEEDBACK = (0.55, 0.25)
+FEEDBACK = (0.8, 0.25)
 # Centred texts make all themes about equally large. With one theme to a text, this share of what
 # centring took is given back, so that a theme can be rare or absent.
 LEVEL_SHARE = 0.4
-# Texts at a time, where each brings all its words or clauses.
-BLOCK = 250
 # The mean length of a centred vector is taken from so many.
 LENGTH_SAMPLE = 1_000
 
@@ -150,18 +148,13 @@ class Cues:
             case "words":
                 return (reading.tfidf @ self.tfidf.T).toarray()
             case "clause":
-                return np.vstack([self._best_clause(reading, rows) for rows in _blocks(reading)])
+                return best_clause(reading.clause_lists, self.first)
             case "word" if features.lexicon is not None:
-                return _best_word(reading, self._to_words)
+                return reading.best_word(self._to_words)
             case "name_words" if features.lexicon is not None:
                 cosines, shares = self._name_words
-                return _best_word(reading, cosines) @ shares.T
+                return reading.best_word(cosines) @ shares.T
         return 0.0
-
-    def _best_clause(self, reading: Reading, rows: slice) -> Floats:
-        starts = reading.clauses.starts[rows.start : rows.stop + 1]
-        cosines = reading.clause_vectors(slice(starts[0], starts[-1])) @ self.first.T
-        return np.maximum.reduceat(cosines, starts[:-1] - starts[0])
 
     @cached_property
     def second(self) -> Floats:
@@ -225,21 +218,3 @@ def _feedback_views(reading: Reading) -> list[Matrix]:
         reading.first if reading.features.embed_second is None else reading.second,
         reading.tfidf,
     ]
-
-
-def _blocks(reading: Reading) -> list[slice]:
-    return [slice(start, start + BLOCK) for start in range(0, len(reading), BLOCK)]
-
-
-def _best_word(reading: Reading, cosines: Floats) -> Floats:
-    """Return the highest of each column of `cosines` among each text's embedded words."""
-    assert reading.features.lexicon is not None
-    counts = reading.counts[:, reading.features.lexicon.columns]
-    best = np.zeros((len(reading), cosines.shape[1]), np.float32)
-    for rows in _blocks(reading):
-        block = counts[rows]
-        worded: Ints = np.flatnonzero(np.diff(block.indptr))
-        if len(worded):
-            starts = block.indptr[worded]
-            best[rows.start + worded] = np.maximum.reduceat(cosines[block.indices], starts)
-    return best

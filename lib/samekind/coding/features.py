@@ -3,9 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 
 from samekind._util.arrays import Floats, Ints, unit
@@ -17,6 +20,8 @@ from samekind.features.words import WordCounts
 
 #: Gives one vector for each of some strings, of which there is at least one.
 Embed = Callable[[Sequence[str]], Floats]
+#: For each text, an array of its clauses' centred unit vectors, as integers in steps of the grid.
+ClauseLists = NDArray[np.object_]
 
 # So many of the commonest words are embedded, each alone.
 EMBEDDED_WORDS = 6_000
@@ -29,13 +34,53 @@ COMPACT_SAMPLE = 6_000
 SECOND_WEIGHT = 2.0
 # Two open-ends with the same wording are this alike.
 WORDING_SHARE = 0.5
-# Unit vectors on this grid have dot products that single precision holds exactly.
-GRID = 2**11
+# Character n-grams are taken within the words of a text's first so many characters.
+GRAM_CHARACTERS = 1_000
+GRAMS = HashingVectorizer(
+    analyzer="char_wb", ngram_range=(3, 4), n_features=2**15, alternate_sign=False, norm=None
+)
+# A text's peaks are its best matches to so many common words, and to so many clauses of the sample.
+PEAK_WORDS, PEAK_CLAUSES = 320, 128
+# A text in capitals with more letters than this is read in lower case.
+LONGEST_ACRONYM = 4
+# Means and lengths are taken from so many texts.
+SCALE_SAMPLE = 2_000
+# Texts at a time, where each brings all its words or clauses.
+BLOCK = 250
+# Vectors up to this length on this grid have dot products that single precision holds exactly.
+LONGEST, GRID = 1.9, 2**11
 
 
 def exact(rows: Floats) -> Floats:
     """Round to the grid, so that a product is the same whatever order its sum is taken in."""
     return (np.round(rows * GRID) / GRID).astype(np.float32, copy=False)
+
+
+def bounded(rows: Floats) -> Floats:
+    """Shorten the rows that are too long for exact products, and round all to the grid."""
+    return exact(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True) / LONGEST, 1))
+
+
+def highest(counts: sparse.csr_array, values: Floats) -> Floats:
+    """Return the highest of each column of `values` among each text's words, or 0 without words."""
+    best = np.zeros((counts.shape[0], values.shape[1]), np.float32)
+    for start in range(0, len(best), BLOCK):
+        ends = counts.indptr[start : start + BLOCK + 1]
+        if len(worded := np.flatnonzero(np.diff(ends))):
+            own = values[counts.indices[ends[0] : ends[-1]]]
+            best[start + worded] = np.maximum.reduceat(own, ends[worded] - ends[0])
+    return best
+
+
+def best_clause(clauses: ClauseLists, directions: Floats) -> Floats:
+    """Return each text's highest cosine of a clause to each of the unit `directions`."""
+    best = np.empty((len(clauses), len(directions)), np.float32)
+    for start in range(0, len(best), BLOCK):
+        own = clauses[start : start + BLOCK].tolist()
+        cosines = np.concatenate(own, dtype=np.float32) @ directions.T / GRID
+        starts = np.cumsum([0, *map(len, own[:-1])])
+        best[start : start + BLOCK] = np.maximum.reduceat(cosines, starts)
+    return best
 
 
 class SampleFeatures:
@@ -58,7 +103,8 @@ class SampleFeatures:
         open_ends: OpenEnds | None = None,
     ) -> None:
         self.geometry, self.words, self.beyond, self.open_ends = geometry, words, beyond, open_ends
-        self.embed, self.embed_second = embed, embed_second if embed else None
+        self._embed, self.embed_second = embed, embed_second if embed else None
+        self.embed: Embed | None = None if embed is None else self._embed_quietly
         asked = None if open_ends is None else open_ends.of_text
         self.sample = Reading(
             self, Texts(texts, geometry.points, vectors if embed else None, asked)
@@ -68,6 +114,20 @@ class SampleFeatures:
 
     def __len__(self) -> int:
         return len(self.geometry)
+
+    def is_shouted(self, text: str) -> bool:
+        """Return whether a text is in capitals that the first encoder would read differently."""
+        return text.isupper() and sum(map(str.isupper, text)) > LONGEST_ACRONYM and self._sees_case
+
+    @cached_property
+    def _sees_case(self) -> bool:
+        assert self._embed is not None
+        lower, upper = unit(self._embed(["good service", "GOOD SERVICE"]).astype(np.float32))
+        return bool(lower @ upper < 0.999)
+
+    def _embed_quietly(self, strings: Sequence[str]) -> Floats:
+        assert self._embed is not None
+        return self._embed([text.lower() if self.is_shouted(text) else text for text in strings])
 
     @cached_property
     def word_weights(self) -> Floats:
@@ -82,6 +142,31 @@ class SampleFeatures:
         if weighted.nnz:
             weighted.data = exact(normalize(weighted).data)
         return weighted
+
+    @cached_property
+    def gram_weights(self) -> tuple[Floats, float]:
+        """The inverse document frequency of each n-gram, and a text's mean length by those."""
+        grams = self.sample.raw_grams
+        n_texts = np.bincount(grams.indices, minlength=grams.shape[1])
+        weights = (1 + np.log((1 + len(self)) / (1 + n_texts))).astype(np.float32)
+        return weights, float(np.sqrt(grams @ weights**2).mean()) or 1.0
+
+    @cached_property
+    def anchors(self) -> tuple[Floats, Floats]:
+        """The cosines of all embedded words to the commonest, and the sample's first clauses."""
+        clauses = np.concatenate(self.sample.clause_lists[:PEAK_CLAUSES].tolist())[:PEAK_CLAUSES]
+        cosines: Floats = np.empty((0, 0), np.float32)
+        if (lexicon := self.lexicon) is not None:
+            common = np.argsort(self.word_weights[lexicon.columns], kind="stable")[:PEAK_WORDS]
+            cosines = lexicon.vectors @ lexicon.vectors[common].T
+        return cosines, clauses.astype(np.float32) / GRID
+
+    @cached_property
+    def peak_scale(self) -> tuple[Floats, float]:
+        """The mean of the peaks, and their mean distance from it."""
+        peaks = self.sample.raw_peaks(slice(SCALE_SAMPLE))
+        mean = peaks.mean(axis=0)
+        return mean, max(float(np.linalg.norm(peaks - mean, axis=1).mean()), 1e-3)
 
     @cached_property
     def lexicon(self) -> "Lexicon | None":
@@ -181,6 +266,40 @@ class Reading:
         return self.features.tfidf(self.counts)
 
     @cached_property
+    def raw_grams(self) -> sparse.csr_array:
+        """Which character n-grams each text has, also in words that the sample does not know."""
+        words = WordCounts.of([text[:GRAM_CHARACTERS] for text in self.texts.texts])
+        by_word = GRAMS.transform([*words.vocabulary, ""])[:-1]
+        return sparse.csr_array(words.counts @ by_word > 0, dtype=np.float32)
+
+    @cached_property
+    def grams(self) -> sparse.csr_array:
+        """Weighted n-grams. They are only half normalised, as a longer text has more themes."""
+        (weights, usual), grams = self.features.gram_weights, self.raw_grams.copy()
+        lengths = np.sqrt(grams @ weights**2)
+        divisors = np.maximum(np.sqrt(lengths * usual), lengths / LONGEST)
+        grams.data = exact(weights[grams.indices] / np.repeat(divisors, np.diff(grams.indptr)))
+        return grams
+
+    @cached_property
+    def peaks(self) -> Floats:
+        """How near a text's best word or clause is to each anchor, whatever else the text says."""
+        if self.features.embed is None:
+            return self.first
+        mean, spread = self.features.peak_scale
+        return bounded((self.raw_peaks(slice(None)) - mean) / spread)
+
+    def raw_peaks(self, rows: slice) -> Floats:
+        cosines, clauses = self.features.anchors
+        by_words = [self.best_word(cosines, rows)] if cosines.size else []
+        return np.hstack([*by_words, best_clause(self.clause_lists[rows], clauses)])
+
+    def best_word(self, cosines: Floats, rows: slice = slice(None)) -> Floats:
+        """Return the highest of each column of `cosines` among each text's embedded words."""
+        assert self.features.lexicon is not None
+        return highest(self.counts[rows][:, self.features.lexicon.columns], cosines)
+
+    @cached_property
     def first(self) -> Floats:
         """Centred sentence vectors or, without an encoder, the points."""
         if self.features.embed is None:
@@ -241,8 +360,13 @@ class Reading:
     @cached_property
     def raw_first(self) -> Floats:
         assert self.features.embed is not None
-        vectors = self.texts.vectors
-        return self.features.embed(self.texts.texts) if vectors is None else vectors
+        texts, vectors = self.texts.texts, self.texts.vectors
+        if vectors is None:
+            return self.features.embed(texts)
+        if shouted := [i for i, text in enumerate(texts) if self.features.is_shouted(text)]:
+            vectors = vectors.copy()
+            vectors[shouted] = self.features.embed([texts[i] for i in shouted])
+        return vectors
 
     @cached_property
     def raw_second(self) -> Floats:
@@ -260,5 +384,14 @@ class Reading:
             vectors[parts] = self.features.embed([strings[i] for i in parts])
         return vectors
 
-    def clause_vectors(self, rows: slice) -> Floats:
-        return exact(unit(self.raw_clauses[rows] - self.features.mean("raw_clauses")))
+    @cached_property
+    def clause_lists(self) -> ClauseLists:
+        """Without an encoder, a text is its only clause."""
+        starts: Ints
+        if self.features.embed is None:
+            vectors, starts = (self.first * GRID).astype(np.int16), np.arange(len(self) + 1)
+        else:
+            mean, starts = self.features.mean("raw_clauses"), self.clauses.starts
+            parts = np.array_split(self.raw_clauses, 1 + len(self) // BLOCK)
+            vectors = np.vstack([np.round(unit(p - mean) * GRID).astype(np.int16) for p in parts])
+        return np.fromiter((vectors[a:b] for a, b in pairwise(starts)), object, len(self))

@@ -1,16 +1,21 @@
-"""How alike two texts are, as a mixture of four kernels that is lower across open-ends."""
+"""How alike two texts are, as a mixture of kernels that is lower across open-ends."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from samekind._util.arrays import Floats, Ints
+from samekind._util.arrays import Floats, Ints, Matrix
+from samekind.coding.features import ClauseLists, bounded
 
-#: The weights of the first encoder, the second, the neighbourhood and the words. They sum to 1.
+#: The weights of the neighbourhood and of each of `Rows.linear`. They sum to 1.
 #: Last comes the contrast: the share of the kernel that holds only within an open-end.
 Mixture = tuple[float, ...]
+
+NEAR_ONLY: Mixture = (1, 0, 0, 0, 0, 0, 0)
 
 # The neighbourhood's kernel is exp(sharpness x (cosine - 1)), which carries only to near texts.
 SHARPNESS = 2.5
@@ -18,6 +23,11 @@ SHARPNESS = 2.5
 CONSTANT = 0.02
 # The same for its level within an open-end, at a contrast of 1.
 OPEN_END_LEVEL = 0.3
+# This gives the cues that are above 0 a length of about 1.
+CUE_SCALE = 1.4
+FEW_ROWS = 64
+# The most rows of the pool's own kernel that are cached.
+N_POOL_ROWS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +43,17 @@ class Rows:
     cues: Floats
     #: The open-end's vector.
     asked: Floats
+    #: With several themes to a text: its character n-grams, its peaks and its clauses. With one,
+    #: its words, and nothing.
+    terms: sparse.csr_array
+    peaks: Floats
+    clauses: ClauseLists
+
+    @cached_property
+    def linear(self) -> list[Matrix]:
+        """The views whose kernels are dot products. The last is the cues that are above usual."""
+        lit = bounded(self.cues.clip(0) * (CUE_SCALE / max(self.cues.shape[1], 1) ** 0.5))
+        return [self.first, self.second, self.terms, self.peaks, lit]
 
     def __len__(self) -> int:
         return len(self.first)
@@ -46,8 +67,10 @@ class Rows:
         return cls(*(_stacked(view) for view in views))
 
 
-def _stacked(parts: list[Floats]) -> Floats:
-    return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+def _stacked(parts: list[Any]) -> Any:
+    return (
+        sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.concatenate(parts)
+    )
 
 
 def nearness(left: Rows, right: Rows) -> Floats:
@@ -56,10 +79,18 @@ def nearness(left: Rows, right: Rows) -> Floats:
 
 
 def kernels(left: Rows, right: Rows) -> list[Floats]:
-    """Return the four kernels and the likeness of the open-ends, in the order of a `Mixture`."""
-    words = (right.tfidf @ left.tfidf.T).T.toarray()
-    first, second = left.first @ right.first.T, left.second @ right.second.T
-    return [first, second, nearness(left, right), words, left.asked @ right.asked.T]
+    """Return the kernels and the likeness of the open-ends, in the order of a `Mixture`."""
+    linear = map(products, left.linear, right.linear)
+    return [nearness(left, right), *linear, left.asked @ right.asked.T]
+
+
+def products(left: Matrix, right: Matrix) -> Floats:
+    if isinstance(left, np.ndarray):
+        return left @ right.T
+    # For a few rows, a dense factor is several times as fast.
+    if left.shape[0] <= FEW_ROWS:
+        return (right @ left.T.toarray(order="C")).T
+    return (right @ left.T).T.toarray()
 
 
 def mixed(parts: list[Floats], mixture: Mixture) -> Floats:
@@ -84,6 +115,7 @@ class KernelCache:
         self._texts: Ints = np.empty(0, np.int64)
         self._among = np.empty((0, 0), np.float32)
         self._to_pool = np.empty((2, 0, len(pool)), np.float32)
+        self._within: dict[tuple[int, Mixture], Floats] = {}
 
     def of(self, texts: Ints, rows: Rows, mixture: Mixture) -> tuple[Floats, Floats, Floats]:
         """Return the kernel among the texts, and their kernel and nearness to the pool.
@@ -101,9 +133,19 @@ class KernelCache:
             self._among[kept:n, :n] = mixed(kernels(new, rows), mixture)
             self._among[:kept, kept:n] = self._among[kept:n, :kept].T
             parts = kernels(new, self._pool)
-            self._to_pool[0, kept:n], self._to_pool[1, kept:n] = mixed(parts, mixture), parts[2]
+            self._to_pool[0, kept:n], self._to_pool[1, kept:n] = mixed(parts, mixture), parts[0]
             self._texts = texts.copy()
         return self._among[:n, :n], self._to_pool[0, :n], self._to_pool[1, :n]
+
+    def within_pool(self, places: Ints, mixture: Mixture) -> Floats:
+        """Return the kernel of some places in the pool to all. The same ones tend to come again."""
+        keys = [(place, mixture) for place in places.tolist()]
+        if len(self._within) > N_POOL_ROWS:
+            self._within = dict(list(self._within.items())[-N_POOL_ROWS // 2 :])
+        if new := [key for key in keys if key not in self._within]:
+            rows = self._pool[np.array([place for place, _ in new])]
+            self._within.update(zip(new, mixed(kernels(rows, self._pool), mixture), strict=True))
+        return np.array([self._within[key] for key in keys])
 
     def _make_room(self, n: int, kept: int) -> None:
         if n > len(self._among):

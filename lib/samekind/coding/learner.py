@@ -1,7 +1,7 @@
 """A codebook's learner, and its fit to some codes."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -10,11 +10,12 @@ from scipy import sparse
 from samekind import tasks
 from samekind._util.arrays import Flags, Floats, Ints, unit
 from samekind._util.recent import Recent
-from samekind.coding import asking, model, selection
+from samekind.coding import asking, model, refining, selection, wording
 from samekind.coding.cues import Cues
 from samekind.coding.features import Reading, SampleFeatures
+from samekind.coding.frame import Frame
 from samekind.coding.inputs import UNSAID, YES, Codes, Marks, Prediction, Texts, Theme
-from samekind.coding.kernels import KernelCache, Rows, kernels, mixed
+from samekind.coding.kernels import NEAR_ONLY, KernelCache, Rows
 from samekind.coding.model import Baseline, Model, Pool
 from samekind.coding.priors import OneThemePrior, Prior, SeveralThemesPrior
 from samekind.coding.sentiment.ready import are_tones, ready_name
@@ -52,9 +53,13 @@ class ThemeViews:
         self._beyond: tuple[dict[int, int], Rows] | None = None
 
     @cached_property
-    def cues(self) -> Cues:
+    def frame(self) -> Frame:
         tasks.announce("Comparing the texts with the themes")
-        return Cues(self.features, self.themes, not self.one_theme)
+        return Frame(self.features, self.themes, not self.one_theme)
+
+    @property
+    def cues(self) -> Cues:
+        return self.frame.cues
 
     @cached_property
     def tone(self) -> Tone | None:
@@ -66,23 +71,28 @@ class ThemeViews:
         return self._rows_of(Reading(self.features, texts))
 
     def _rows_of(self, reading: Reading) -> Rows:
-        cues = self.cues.of(reading) if self.themes else np.empty((len(reading), 0), np.float32)
+        nothing = np.empty((len(reading), 0), np.float32)
+        rows = Rows(
+            first=reading.first,
+            second=nothing,
+            blend=reading.blend,
+            tfidf=reading.tfidf,
+            compact=nothing,
+            cues=nothing,
+            asked=reading.asked,
+            terms=reading.tfidf,
+            peaks=nothing,
+            clauses=np.empty(len(reading), object),
+        )
         if not self.themes:  # nothing to learn, so no need of the second encoder
-            return Rows(
-                reading.first, cues, reading.blend, reading.tfidf, cues, cues, reading.asked
-            )
+            return rows
+        cues = self.frame.of(reading)
         if self.tone is not None:
             cues = self.tone.cues(reading, cues)
-        compact = reading.compact if self.one_theme else cues[:, :0]
-        return Rows(
-            reading.first,
-            reading.second,
-            reading.blend,
-            reading.tfidf,
-            compact,
-            cues,
-            reading.asked,
-        )
+        rows = replace(rows, second=reading.second, cues=cues)
+        if self.one_theme:
+            return replace(rows, compact=reading.compact)
+        return replace(rows, terms=reading.grams, peaks=reading.peaks, clauses=reading.clause_lists)
 
     def rows(self, texts: Ints, keep: bool = True) -> Rows:
         """Return the rows of numbered texts. Those beyond the sample are read once, if kept."""
@@ -126,6 +136,15 @@ class ThemeViews:
         return neighbour_graph(unit(self.features.geometry.points[self.pool]))
 
     @cached_property
+    def whitening(self) -> Floats:
+        return refining.whitening(self.pool_rows)
+
+    @cached_property
+    def exclusive(self) -> Flags:
+        """Mask of the themes whose names say that they rule out all others."""
+        return np.array([wording.role(theme) is wording.Role.EXCLUSIVE for theme in self.themes])
+
+    @cached_property
     def prior(self) -> Prior:
         if self.one_theme:
             return OneThemePrior.of(self._sample, self.cues.telling, are_tones(self.themes))
@@ -157,7 +176,7 @@ class Learner:
         views = self.views
         if not self.themes:
             texts = codes.texts[-KERNEL_CODES:]
-            near = self._kernels.of(texts, views.rows(texts), (0, 0, 1, 0, 0))[2]
+            near = self._kernels.of(texts, views.rows(texts), NEAR_ONLY)[2]
             return Fit(self, codes, None, texts, views.pool_rows.cues, near.max(axis=0, initial=0))
         said = codes[(codes.marks != UNSAID).any(axis=1)]
         alive = views.cues.telling | (said.marks == YES).any(axis=0)
@@ -196,9 +215,9 @@ class Learner:
 
     def covariances(self, fitted: Model, in_kernel: Ints, places: Ints) -> Floats:
         """Return the covariance of some places in the pool to all, given the coded texts."""
-        mixture, pool = fitted.baseline.choice.mixture, self.views.pool_rows
+        mixture = fitted.baseline.choice.mixture
         to_pool = self._kernels.of(in_kernel, fitted.coded, mixture)[1]
-        before = mixed(kernels(pool[places], pool), mixture)
+        before = self._kernels.within_pool(places, mixture)
         return before - fitted.ridge.solve(to_pool[:, places]).T @ to_pool
 
     def of_first(self, fit: "Fit", n: int) -> Prediction:
@@ -258,10 +277,35 @@ class Fit:
 
     @cached_property
     def on_pool(self) -> Prediction:
-        """The themes of the learner's pool, which cost nothing more."""
+        """The themes of the learner's pool, whose scores are known."""
+        views = self.learner.views
         if self.model is None:
-            return self.of(self.learner.views.pool)
-        return self.model.decide(self.pool_scores, self._marks(self.learner.views.pool))
+            return self.of(views.pool)
+        return self._decide(views.pool_rows, self.pool_scores, self._marks(views.pool))
+
+    @cached_property
+    def rough_chances(self) -> Floats:
+        """The pool's chances by the regression alone, which cost nothing more."""
+        if self.model is None:
+            return self.on_pool.probabilities
+        marks = self._marks(self.learner.views.pool)
+        return self.model.decide(self.pool_scores, marks).probabilities
+
+    @cached_property
+    def refiner(self) -> refining.Refiner:
+        assert self.model is not None
+        views, marks, alive = self.learner.views, self.codes.marks, self.model.alive
+        return refining.Refiner.of(
+            views.pool_rows, self.rough_chances, views.whitening, marks, alive, views.exclusive
+        )
+
+    def _decide(self, rows: Rows, scores: Floats, marks: Marks | None) -> Prediction:
+        assert self.model is not None
+        if marks is None:
+            marks = np.full(rows.cues.shape, UNSAID, np.int8)
+        if self.model.one_theme:
+            return self.model.decide(scores, marks)
+        return self.refiner.decide(rows, scores, marks)
 
     def next_text(self, leave_out: Flags | None = None) -> int | None:
         """Return the text of the sample whose code would teach most, or None if none is left.
@@ -275,19 +319,30 @@ class Fit:
         if left[views.pool].sum() < min(POOL_LEFT, left.sum()):
             chances = self.sample.probabilities
             return int(np.where(left, (chances * (1 - chances)).sum(axis=1), -1).argmax())
-        one_theme = self.model is not None and self.model.one_theme
-        doubt = asking.doubts(self.pool_scores, one_theme)
-        if one_theme:
-            doubt += asking.strangeness(views.pool_rows.cues, self.codes.marks)
+        if self.model is not None and not self.model.one_theme:
+            return int(views.pool[self._most_gainful(self.model, left)])
+        doubt: Floats = np.ones(len(views.pool), np.float32)
+        if self.model is not None:
+            strangeness = asking.strangeness(views.pool_rows.cues, self.codes.marks)
+            doubt = asking.doubts(self.pool_scores) + strangeness
+        return int(views.pool[self._by_merit(doubt, left)[0]])
+
+    def _by_merit(self, doubt: Floats, left: Flags) -> Ints:
+        """Return the places in the pool of the texts that are left, the best first."""
+        views = self.learner.views
         merits = asking.merits(doubt, self.nearest_coded, views.pool_graph)
         order = np.argsort(-merits, kind="stable")
-        listed = order[left[views.pool[order]]][: asking.SHORTLIST : asking.STRIDE]
-        if self.model is None or self.model.one_theme:
-            return int(views.pool[listed[0]])
-        covariances = self.learner.covariances(self.model, self.in_kernel, listed)
-        variances = covariances[range(len(listed)), listed] + self.model.baseline.choice.noise
-        gains = asking.gains(covariances, variances, doubt, doubt[listed])
-        return int(views.pool[listed[gains.argmax()]])
+        return order[left[views.pool[order]]]
+
+    def _most_gainful(self, fitted: Model, left: Flags) -> int:
+        """Return the place in the pool of the best text to code, with several themes to a text."""
+        own = asking.theme_doubts(self.pool_scores)
+        doubt = asking.weighted(own, self.pool_scores, len(self.codes))
+        total = asking.LEAST_DOUBT + doubt.sum(axis=1)
+        listed = self._by_merit(total, left)[: asking.SHORTLIST : asking.STRIDE]
+        covariances = self.learner.covariances(fitted, self.in_kernel, listed)
+        variances = covariances[range(len(listed)), listed] + fitted.baseline.choice.noise
+        return int(listed[asking.gains(covariances, variances, doubt, own[listed]).argmax()])
 
     def _marks(self, texts: Ints) -> Marks:
         marks = np.full((len(texts), len(self.learner.themes)), UNSAID, np.int8)
@@ -304,6 +359,6 @@ class Fit:
         for start in tasks.each(range(0, n if self.model else 0, BLOCK), "Coding the texts"):
             assert self.model is not None
             rows, marks = read(block := np.arange(start, min(n, start + BLOCK)))
-            part = self.model.decide(self.model.scores(rows), marks)
+            part = self._decide(rows, self.model.scores(rows), marks)
             chances[block], holds[block] = part.probabilities, part.decisions
         return Prediction(chances, holds)

@@ -7,16 +7,15 @@ from scipy import linalg
 from scipy.special import expit, logit, softmax
 
 from samekind._util.arrays import Flags, Floats
-from samekind.coding.inputs import NO, UNSAID, YES, Codes, Marks, Prediction
-from samekind.coding.kernels import CONSTANT, OPEN_END_LEVEL, Rows, nearness
+from samekind.coding.inputs import UNSAID, YES, Codes, Marks, Prediction
+from samekind.coding.kernels import CONSTANT, OPEN_END_LEVEL, Rows, nearness, products
 from samekind.coding.priors import SILENT, Centres, OneThemePrior
 from samekind.coding.ridge import Ridge
 from samekind.coding.selection import Choice, targets, trust
 
 # With several themes, each may stretch its own prior. This is the variance of that factor.
 STRETCH = 1.0
-# A theme holds above this score. Where nearly every coded text has a theme, a text's best one
-# holds from half of it.
+# With several themes, this score is an even chance.
 THRESHOLD = 0.4
 # Scores become chances by this power with one theme to a text, and by this factor on their
 # log-odds with several. Both were set by the log loss on uncoded texts.
@@ -73,8 +72,6 @@ class Model:
     weights: Floats
     #: The themes that a cue or a yes speaks for. The others hold nowhere.
     alive: Flags
-    #: The score from which a text's best theme holds, where it may have several.
-    least: float = THRESHOLD
     stretch: Floats | float = 0.0
     centres: Centres | None = None
 
@@ -96,15 +93,17 @@ class Model:
         return self.finished(rows, self.baseline(rows), correction)
 
     def _correction(self, rows: Rows, weights: Floats) -> Floats:
-        """Three of the kernels are linear, so their weights fold into one vector a theme."""
-        coded, (first, second, near, words, _) = self.coded, self.baseline.choice.mixture
-        return (
-            first * (rows.first @ (coded.first.T @ weights))
-            + second * (rows.second @ (coded.second.T @ weights))
-            + near * (nearness(rows, coded) @ weights)
-            + words * (rows.tfidf @ (coded.tfidf.T @ weights))
-            + CONSTANT * weights.sum(axis=0)
-        )
+        """The linear kernels' weights fold into one vector a theme."""
+        near, *shares, _ = self.baseline.choice.mixture
+        total = near * (nearness(rows, self.coded) @ weights) + CONSTANT * weights.sum(axis=0)
+        for share, own, coded in zip(shares, rows.linear, self.coded.linear, strict=True):
+            if share:
+                # For a few texts the other order of the products is faster.
+                few = len(rows) < weights.shape[1]
+                total += share * (
+                    products(own, coded) @ weights if few else own @ (coded.T @ weights)
+                )
+        return total
 
     def finished(self, rows: Rows, baseline: Floats, correction: Floats) -> Floats:
         scores = (1 + self.stretch) * baseline + correction
@@ -118,14 +117,15 @@ class Model:
         if self.one_theme:
             powers = np.clip(scores, FLOOR, None) ** POWER
             return powers / powers.sum(axis=1, keepdims=True)
-        odds = logit(np.clip(scores, FLOOR, 1 - FLOOR)) - float(logit(THRESHOLD))
-        return expit(SHARPENING * odds)
+        clipped = np.clip(scores, FLOOR, 1 - FLOOR)
+        odds_against = (1 / clipped - 1) * (THRESHOLD / (1 - THRESHOLD))
+        return 1 / (1 + odds_against**SHARPENING)
 
-    def decide(self, scores: Floats, marks: Marks | None = None) -> Prediction:
-        """Turn scores into chances and decisions. What `marks` says of these texts stands."""
-        n_themes = len(self.alive)
-        if marks is None:
-            marks = np.full((len(scores), n_themes), UNSAID, np.int8)
+    def decide(self, scores: Floats, marks: Marks) -> Prediction:
+        """Turn scores into chances and decisions. What `marks` says of these texts stands.
+
+        With several themes these are rough, and a `Refiner` gives better ones.
+        """
         yes, is_open = marks == YES, (marks == UNSAID) & self.alive
         chances = self.chances(scores)
         if self.one_theme:
@@ -133,13 +133,11 @@ class Model:
             chances[:, :-1] *= is_open
             # A theme that ties with none, as where nothing speaks for any, is not forced.
             chances[:, -1] *= 1.001
-            holds = chances.argmax(axis=1)[:, None] == np.arange(n_themes)
+            holds = chances.argmax(axis=1)[:, None] == np.arange(len(self.alive))
             chances = (chances / chances.sum(axis=1, keepdims=True))[:, :-1]
         else:
             chances *= is_open
-            uncoded = (marks == UNSAID).all(axis=1, keepdims=True)
-            best = uncoded & (scores == scores.max(axis=1, keepdims=True))
-            holds = is_open & (scores > np.where(best, self.least, THRESHOLD))
+            holds = chances > 0.5
         return Prediction(np.where(yes, np.float32(1), chances), holds | yes)
 
 
@@ -170,9 +168,7 @@ def fitted(
         weights, along = np.hsplit(both, 2)
         # Sherman and Morrison's formula, for the kernel plus STRETCH x prior x prior.
         stretch = (expected * weights).sum(axis=0) / (1 / STRETCH + (expected * along).sum(axis=0))
-        model = replace(
-            model, weights=weights - stretch * along, stretch=stretch, least=_least(codes.marks)
-        )
+        model = replace(model, weights=weights - stretch * along, stretch=stretch)
     elif len(codes):
         weights = ridge.solve(wanted - expected, known)
         if not known.all():
@@ -222,10 +218,3 @@ def _second_prior(centres: Centres, rows: Rows, baseline: Floats) -> Floats:
     """Texts that fit no theme have no centre, so their chance stays as it was."""
     none = baseline[:, -1:]
     return np.hstack([(1 - none) * softmax(centres.logits(rows.compact), axis=1), none])
-
-
-def _least(marks: Marks) -> float:
-    """Before any code, texts without a theme are taken to be as common as themes are few."""
-    full = (marks != UNSAID).mean(axis=1) > 0.5
-    without = ((marks[full] <= NO).all(axis=1).sum() + 2 / marks.shape[1]) / (full.sum() + 4)
-    return float(THRESHOLD * min(1, 0.5 + 1.5 * without))

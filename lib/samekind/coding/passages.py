@@ -60,7 +60,7 @@ class Passages:
     @cached_property
     def _contrast(self) -> Floats:
         """Themes by pool texts: the weights that take a theme's mean, less the mean of all."""
-        chances = self._fit.on_pool.probabilities
+        chances = self._fit.rough_chances
         return (chances - chances.mean(axis=0)).T
 
     @cached_property

@@ -35,6 +35,8 @@ SLOPE = 2.0
 THEMES_PER_TEXT = 2.0
 MAX_SHARE = 0.25
 PRIOR_PRECISION = 4.0
+# The variance of a theme's own level round the common one.
+LEVEL_VARIANCE = 1.0
 # Where cues are words alone, a text with none of a theme's words has at most these log-odds.
 WORDLESS_LEVEL = -2.2
 
@@ -125,10 +127,10 @@ class OneThemePrior:
 
 @dataclass(frozen=True, eq=False)
 class SeveralThemesPrior:
-    """A logistic curve on the cues, the same for all themes."""
+    """A logistic curve on the cues, with one slope, and a level for each theme."""
 
     slope: float
-    level: float
+    level: Floats | float
 
     @classmethod
     def of(cls, sample: Rows, wordless: float | None) -> "SeveralThemesPrior":
@@ -143,7 +145,7 @@ class SeveralThemesPrior:
         return expit(self.slope * rows.cues + self.level)
 
     def candidates(self, rows: Rows, marks: Marks) -> list["SeveralThemesPrior"]:
-        """Return the one curve that fits the marks best, by Newton's method."""
+        """Return the one prior that fits the marks best: the common curve, then each level."""
         known = marks >= NO
         design, targets = np.column_stack([rows.cues[known], np.ones(known.sum())]), marks[known]
         start = np.array([self.slope, self.level])
@@ -153,7 +155,14 @@ class SeveralThemesPrior:
             gradient = design.T @ (targets - chances) - PRIOR_PRECISION * (weights - start)
             curvature = design.T * (chances * (1 - chances)) @ design + PRIOR_PRECISION * np.eye(2)
             weights += np.clip(np.linalg.solve(curvature, gradient), -0.4, 0.4)
-        return [SeveralThemesPrior(max(float(weights[0]), 0.0), float(weights[1]))]
+        common = SeveralThemesPrior(max(float(weights[0]), 0.0), float(weights[1]))
+        shifts = np.zeros(marks.shape[1], np.float32)
+        for _ in range(8):
+            chances = replace(common, level=common.level + shifts)(rows) * known
+            gradient = ((marks == YES) - chances).sum(axis=0) - shifts / LEVEL_VARIANCE
+            curvature = (chances * (1 - chances)).sum(axis=0) + 1 / LEVEL_VARIANCE
+            shifts += np.clip(gradient / curvature, -1, 1)
+        return [replace(common, level=common.level + shifts)]
 
     def averaged(self, weights: Floats) -> "SeveralThemesPrior":
         return self

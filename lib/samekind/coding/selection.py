@@ -15,18 +15,29 @@ from samekind.coding.ridge import leave_one_out
 CHECKPOINTS = (0, 3, 10, 20, 35, 50, 100, 150, 200, 300, 500, 1_000, 2_000, 5_000, 10_000)
 # It reads at most so many of them.
 MAX_CODES = 300
-# Even; the neighbourhood; the second encoder, mostly and alone; no neighbourhood.
-MIXTURES = (
-    (0.3, 0.3, 0.2, 0.2),
-    (0.1, 0.1, 0.7, 0.1),
-    (0.1, 0.7, 0.1, 0.1),
-    (0.0, 1.0, 0.0, 0.0),
-    (0.3, 0.3, 0.0, 0.4),
-    (0.1, 0.5, 0.0, 0.4),
+# The weights of the neighbourhood, the two encoders, the terms, the peaks and the cues.
+# With one theme to a text: even; the neighbourhood; the second encoder, mostly and alone; words.
+ONE_THEME = (
+    (0.2, 0.3, 0.3, 0.2, 0, 0),
+    (0.7, 0.1, 0.1, 0.1, 0, 0),
+    (0.1, 0.1, 0.7, 0.1, 0, 0),
+    (0.0, 0.0, 1.0, 0.0, 0, 0),
+    (0.0, 0.3, 0.3, 0.4, 0, 0),
+    (0.0, 0.1, 0.5, 0.4, 0, 0),
+)
+# With several: even; the neighbourhood; the second encoder; characters; peaks; cues.
+SEVERAL_THEMES: tuple[Mixture, ...] = (
+    (0.1, 0.1, 0.2, 0.35, 0.2, 0.05),
+    (0.4, 0.05, 0.1, 0.3, 0.1, 0.05),
+    (0.05, 0.05, 0.6, 0.2, 0.1, 0.0),
+    (0.05, 0.05, 0.1, 0.6, 0.2, 0.0),
+    (0.05, 0.1, 0.15, 0.3, 0.4, 0.0),
+    (0.1, 0.1, 0.15, 0.3, 0.15, 0.2),
 )
 # With several open-ends, each mixture is tried with these contrasts between them.
 CONTRASTS = (0.2, 0.05, 0.5)
-NOISES = (0.08, 0.2, 0.5)
+# The variances of a code's noise that are tried, with one theme to a text and with several.
+ONE_THEME_NOISES, SEVERAL_THEMES_NOISES = (0.08, 0.2, 0.5), (0.05, 0.12, 0.3)
 # A candidate's weight falls by a factor of e for each such step up in its sum of squared errors.
 TEMPERATURE = 2.0
 
@@ -63,20 +74,23 @@ def trust(codes: Codes) -> Floats:
 def choose(prior: Prior, rows: Rows, codes: Codes) -> Choice:
     """Average the candidates, each weighted by how well it predicts every code from the others."""
     contrasts = CONTRASTS if rows.asked.shape[1] else (0.0,)
-    mixtures = np.array([(*mixture, own) for own in contrasts for mixture in MIXTURES])
+    listed, noises = SEVERAL_THEMES, SEVERAL_THEMES_NOISES
+    if isinstance(prior, OneThemePrior):
+        listed, noises = ONE_THEME, ONE_THEME_NOISES
+    mixtures = np.array([(*mixture, own) for own in contrasts for mixture in listed])
     if not rows.second.shape[1]:  # the first encoder takes the second's part
-        mixtures[:, 0] += mixtures[:, 1]
-        mixtures[:, 1] = 0
+        mixtures[:, 1] += mixtures[:, 2]
+        mixtures[:, 2] = 0
     if not len(codes):
-        return Choice(prior, tuple(mixtures[0].tolist()), NOISES[1])
+        return Choice(prior, tuple(mixtures[0].tolist()), noises[1])
     priors = prior.candidates(rows, codes.marks)
     wanted, known = targets(codes.marks, prior)
     residuals = np.hstack([(wanted - candidate(rows)) * known for candidate in priors])
     parts, weights = kernels(rows, rows), trust(codes)
-    losses = np.empty((len(mixtures), len(NOISES), len(priors)))
+    losses = np.empty((len(mixtures), len(noises), len(priors)))
     for i, mixture in enumerate(mixtures):
         kernel = mixed(parts, tuple(mixture.tolist()))
-        for j, noise in enumerate(NOISES):
+        for j, noise in enumerate(noises):
             errors = leave_one_out(kernel, noise / weights, residuals)
             errors = errors.reshape(len(codes), len(priors), -1) * known[:, None]
             losses[i, j] = weights @ (errors**2).sum(axis=2)
@@ -85,5 +99,5 @@ def choose(prior: Prior, rows: Rows, codes: Codes) -> Choice:
     return Choice(
         priors[0].averaged(belief.sum(axis=(0, 1))),
         tuple((belief.sum(axis=(1, 2)) @ mixtures).tolist()),
-        float(np.exp(belief.sum(axis=(0, 2)) @ np.log(NOISES))),
+        float(np.exp(belief.sum(axis=(0, 2)) @ np.log(noises))),
     )
