@@ -214,3 +214,48 @@ def test_a_closed_workbench_lets_its_study_go(support):
     gc.collect()
 
     assert alive() is None
+
+
+@pytest.fixture
+def wide(support):
+    texts = support["text"].tolist()
+    frame = pd.DataFrame({"Q1": texts[:48], "Q2": texts[48:], "region": ["N", "S"] * 24})
+    return Study(frame, open_ends={"Q1": "Why?", "Q2": "What else?"}, encoder="tfidf")
+
+
+def test_a_wide_study_is_asked_about_read_and_edited_by_row_and_open_end(wide):
+    bench = Workbench(wide, background=False)
+    screen, asked = find(bench), wide.next_question()
+    titles = {"Q1": "Why?", "Q2": "What else?"}
+    assert screen.card.card["over"] == [titles[asked.left_open_end], titles[asked.right_open_end]]
+    ringed = wide.distinct["text"].iloc[screen.map.marks["asked"]]
+    assert set(ringed) == {asked.left_text, asked.right_text}
+    press(bench, False)
+    send(screen.map, "colour", by="region")
+    send(screen.map, "name", point=0, finer=False)
+    assert screen.browser.texts.listing["group"] == wide.distinct["group"].iloc[0]
+
+    send(screen.browser.texts, "open", row=[3, "Q2"])
+    listing = screen.browser.texts.listing
+    assert listing["whole"] == wide.column("Q2")[3]
+    assert listing["items"][0]["open_end"] == "What else?"
+    ticks = {"serial": listing["serial"], "everything": False, "toggled": [[3, "Q2"]]}
+    send(screen.browser.texts, "move", **ticks, to="Mine", followers=False)
+
+    assert wide.members("Mine").index.tolist() == [(3, "Q2")]
+    send(bench.header, "history")
+    assert [step["action"] for step in bench.drawer.panel.list.steps] == ["move", "answer"]
+
+
+def test_find_in_one_open_end_shows_only_its_texts(wide):
+    bench = Workbench(wide, background=False)
+    browser = find(bench).browser
+
+    send(browser.search_bar, "find_in", open_end="Q2")
+
+    assert sum(row["size"] for row in browser.tree.rows) == 48
+    assert len(find(bench).map.points) == 48 * 2 * 4
+    browser.search("the", False, None, None)
+    assert {item["row"][1] for item in browser.texts.listing["items"]} == {"Q2"}
+    send(browser.search_bar, "find_in", open_end="")
+    assert sum(row["size"] for row in browser.tree.rows) == 96

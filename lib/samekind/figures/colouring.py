@@ -1,13 +1,13 @@
 """What the points of a map are coloured and named by."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from samekind._util.arrays import Ints
+from samekind._util.arrays import Flags, Ints
 from samekind._util.display import colour
 from samekind.figures.style import ramp
 
@@ -30,7 +30,7 @@ class Colouring:
     colours: Mapping[Any, str] = field(default_factory=dict)
     #: Whether the names are written on the map, and not in a key below it.
     named: bool = True
-    #: Narrower categories, whose names are written once she zooms in.
+    #: Narrower categories, whose names are written once the user zooms in.
     finer: "pd.Series[Any] | None" = None
 
     @classmethod
@@ -47,6 +47,11 @@ class Colouring:
         names = [f"{100 * low:.0f}–{low + 1 / N_SHARES:.0%}" for low in edges[:-1]]
         steps = pd.cut(shares.clip(0, 1), edges.tolist(), labels=names, include_lowest=True)
         return cls(steps, named=False)
+
+    def only(self, kept: Flags) -> "Colouring":
+        """Return the colouring of the texts in this mask."""
+        finer = None if self.finer is None else self.finer[kept]
+        return replace(self, categories=self.categories[kept], finer=finer)
 
     def palette(self) -> list[str]:
         """Return the colour of each category."""

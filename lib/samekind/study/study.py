@@ -325,6 +325,11 @@ class Study:
         with self._handle.changing() as session:
             self._handle.state = resume.finding_in(session, open_end)
 
+    @property
+    def found_in(self) -> str | None:
+        """The open-end that `find_in` chose; None while the groups are of all."""
+        return self._state.replay.embedded.settings.find_in
+
     # Codebooks
 
     def add_codebook(

@@ -20,7 +20,10 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
   }
 
   const keyed = (text, key, action, more) => control(key, action, more, [`${text} `, kbd(key.toUpperCase())]);
-  const passage = (text) => h("div.card-text.passage", { dir: "auto" }, text);
+  function passage(text, over) {
+    const asked = over && h("div.card-over.quiet.cut", { dir: "auto", title: over }, over);
+    return h("div.passage", asked, h("div.card-text", { dir: "auto" }, text));
+  }
 
   // "Run All Cells" leaves the notebook at its last cell, past the workbench.
   function comeIntoView() {
@@ -31,7 +34,7 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
 
   function show(next) {
     const [before, after] = [shown, next].map((own) => JSON.stringify({ ...own, turn: Boolean(own.turn) }));
-    const { id, left, right, options, why, last, offered = [], answers = 0, turn, undo, redo } = next;
+    const { id, left, right, options, why, over = [], last, offered = [], answers = 0, turn, undo, redo } = next;
     shown = next;
     card.classList.remove("samekind-waiting");
     card.dataset.saved = model.get("card").answers ?? 0;
@@ -47,7 +50,10 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
     card.dataset.question = id ?? "";
     if (id && !hasAsked) setTimeout(comeIntoView, 300);
     hasAsked ||= Boolean(id);
-    const texts = [passage(left), options ? h("div.card-options", options.map(option)) : passage(right)];
+    const texts = [
+      passage(left, over[0]),
+      options ? h("div.card-options", options.map(option)) : passage(right, over[1]),
+    ];
     refill(card, [
       h("div.card-head", [
         h("h2.card-title", id ? asking : turn ? "No questions are left." : "Starting…"),

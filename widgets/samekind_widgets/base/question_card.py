@@ -40,6 +40,8 @@ class QuestionCard(Part):
             {"answer": lambda id, same: on_answer(id, same), "undo": on_undo, **offered}
         )
         self._offered = list(offered)
+        #: By the name of an open-end, what to write over its texts.
+        self.titles: Mapping[str, str] = {}
 
     def show(
         self,
@@ -60,27 +62,32 @@ class QuestionCard(Part):
             "redo": can_redo,
         }
         if question is not None:
-            card |= _choice(question) if isinstance(question, Choice) else _pair(question)
+            card |= self._choice(question) if isinstance(question, Choice) else self._pair(question)
         self.card = card
 
     def show_ahead(self, after: Mapping[bool, Question | None]) -> None:
         """Give the question that follows a yes or a no to the card on show."""
-        known = {"y" if same else "n": _pair(own) for same, own in after.items() if own}
+        known = {"y" if same else "n": self._pair(own) for same, own in after.items() if own}
         self.ahead = {"turn": self.card["turn"], **known}
 
+    def _pair(self, question: Question) -> dict[str, Any]:
+        left, right = map(shortened, (question.left_text, question.right_text))
+        over = [self.titles.get(own) for own in (question.left_open_end, question.right_open_end)]
+        return {"id": question.id, "left": left, "right": right, "why": question.why, "over": over}
 
-def _pair(question: Question) -> dict[str, str]:
-    left, right = map(shortened, (question.left_text, question.right_text))
-    return {"id": question.id, "left": left, "right": right, "why": question.why}
-
-
-def _choice(question: Choice) -> dict[str, Any]:
-    options = [
-        {"group": n, "name": name, "colour": colour(n), "text": cut(text, EXAMPLE_CHARACTERS)}
-        for n, name, text in zip(question.groups, question.names, question.examples, strict=True)
-    ]
-    why = "The text is doubtful, and these are its likeliest groups."
-    return {"id": question.id, "left": shortened(question.text), "options": options, "why": why}
+    def _choice(self, question: Choice) -> dict[str, Any]:
+        groups = zip(question.groups, question.names, question.examples, strict=True)
+        options = [
+            {"group": n, "name": name, "colour": colour(n), "text": cut(text, EXAMPLE_CHARACTERS)}
+            for n, name, text in groups
+        ]
+        return {
+            "id": question.id,
+            "left": shortened(question.text),
+            "options": options,
+            "why": "The text is doubtful, and these are its likeliest groups.",
+            "over": [self.titles.get(question.open_end)],
+        }
 
 
 def shortened(text: str) -> str:

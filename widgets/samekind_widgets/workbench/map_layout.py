@@ -32,7 +32,8 @@ class MapLayout:
     def positions(self, texts: pd.DataFrame) -> Floats | None:
         """Return the map of `Study.distinct`, with added texts put in; None before there is one.
 
-        If the groups have been formed anew in another view, a new map is laid out meanwhile.
+        If the groups have been formed anew in another view, or the input has changed, a new map
+        is laid out meanwhile.
         """
         if self._laid_out is None:
             return None
@@ -46,6 +47,8 @@ class MapLayout:
         if n < len(texts):
             positions = self._study.positions(quick=True, start=positions[:n] if n else None)
             self._laid_out = (texts["text"], positions)
+        if differs.any():
+            self.lay_out(learnt=self._learnt)
         return positions[: len(texts)]
 
     def _lay_out(self) -> None:

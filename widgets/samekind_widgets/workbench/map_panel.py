@@ -9,18 +9,19 @@ import pandas as pd
 import traitlets
 
 from samekind import InputError
-from samekind._util.arrays import Floats
+from samekind._util.arrays import Flags, Floats
 from samekind._util.display import PALE, cut
 from samekind.corpus.variables.bands import BLANK, MAX_POINTS, OTHER, bands
 from samekind.figures.colouring import Colouring
 from samekind.figures.lasso import inside
 from samekind_widgets.base.part import Part
+from samekind_widgets.workbench.places import Place
 
 if TYPE_CHECKING:
     from samekind_widgets.workbench.workbench import Workbench
 
 HOVER_CHARACTERS = 280
-Rows = Sequence[int] | pd.Index
+Rows = Sequence[Place] | pd.Index
 
 
 class MapPanel(Part):
@@ -40,8 +41,8 @@ class MapPanel(Part):
         bench: "Workbench",
         on_lasso: Callable[[pd.Index], None] | None = None,
         *,
-        on_click: Callable[[int], None],
-        on_name: Callable[[int, bool], None],
+        on_click: Callable[[Any], None],
+        on_name: Callable[[Any, bool], None],
     ) -> None:
         super().__init__(
             {
@@ -65,15 +66,17 @@ class MapPanel(Part):
         colourings: Mapping[str, Callable[[], Colouring]],
         asked: Rows = (),
         lit: Rows = (),
+        among: Flags | None = None,
     ) -> None:
         """Show `Study.distinct`. Call it from `draw`, with the study held.
 
         Args:
             texts: The frame.
-            colourings: What she may colour by, such as "theme". The first is the default, and
+            colourings: What the user may colour by, such as "theme". The first is the default, and
                 the input's columns are offered after them. Only the chosen one is called.
             asked: The rows on the card, which are ringed.
             lit: Rows to light up, while the others fade.
+            among: Mask of the texts to draw. Left out, all are.
         """
         is_final = self._bench.map_layout.is_final
         if (positions := self._bench.map_layout.positions(texts)) is None:
@@ -81,13 +84,15 @@ class MapPanel(Part):
         offered = dict(colourings)
         for name in self._study.typed_columns.names_beside(self._study.text_columns):
             own = f"{name} (column)" if name in offered else name
-            offered[own] = partial(self._by_column, name, texts.index)
+            offered[own] = partial(self._by_column, name)
         chosen = self._chosen if self._chosen in offered else next(iter(offered))
         try:
             colouring = offered[chosen]()
         except InputError:
             self._choose("")
             raise
+        if among is not None:
+            texts, positions, colouring = texts[among], positions[among], colouring.only(among)
         self._drawn = (texts["text"], positions)
         with self.hold_sync():
             self.points = positions.astype("<f4").tobytes()
@@ -107,10 +112,11 @@ class MapPanel(Part):
                 "lasso": self._on_lasso is not None,
             }
 
-    def _by_column(self, name: str, rows: pd.Index) -> Colouring:
+    def _by_column(self, name: str) -> Colouring:
         """A text that is in several rows takes the colour of its first."""
         by_row = bands(self._study.typed_columns[name], most=MAX_POINTS).by_row()
-        own = by_row.iloc[self._study.input_rows[rows]].set_axis(rows)
+        corpus = self._study.corpus
+        own = by_row.iloc[corpus.row_of_unit[corpus.first_unit]]
         return Colouring(own, {BLANK: PALE, OTHER: PALE}, named=False)
 
     def _choose(self, by: str) -> None:
@@ -122,8 +128,8 @@ class MapPanel(Part):
         if self._on_lasso is not None:
             self._on_lasso(texts.index[inside(positions, np.array(outline))])
 
-    def _row(self, point: int) -> int:
-        return int(self._drawn[0].index[point])
+    def _row(self, point: int) -> Any:
+        return self._drawn[0].index[[point]].tolist()[0]
 
     def _hovered(self, point: int) -> None:
         if point < len(texts := self._drawn[0]):

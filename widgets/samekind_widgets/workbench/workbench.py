@@ -11,7 +11,7 @@ import ipywidgets
 
 from samekind import Study, tasks
 from samekind._util.behind import is_exiting
-from samekind.errors import InputError, count
+from samekind.errors import count
 from samekind.evaluation import Progress
 from samekind.lab.studies import update_is_last
 from samekind_widgets.base.dialog import Dialog
@@ -65,11 +65,6 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         on_leave: Callable[[], None] | None = None,
         on_undo_update: Callable[[], None] | None = None,
     ) -> None:
-        if study.corpus.width > 1:
-            raise InputError(
-                "The workbench shows one response in each row, and this study has several "
-                "open-ends. Work with it from Python or the command line."
-            )
         self.study = study
         #: The known labels, as they were given.
         self.labels = labels if labels is None or isinstance(labels, str) else list(labels)

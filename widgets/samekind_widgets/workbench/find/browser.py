@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets
 import pandas as pd
 
+from samekind._util.arrays import Flags
+from samekind.active import ASIDE
 from samekind.corpus.variables.bands import bands
 from samekind.errors import count
 from samekind_widgets.base.part import Handlers, set_shown
@@ -15,6 +17,7 @@ from samekind_widgets.base.question_card import shortened
 from samekind_widgets.workbench.find.group_tree import GroupTree
 from samekind_widgets.workbench.find.search_bar import SearchBar
 from samekind_widgets.workbench.find.text_list import Selection, TextList
+from samekind_widgets.workbench.places import Place, from_page, row_and_open_end, titles
 from samekind_widgets.workbench.screen import queued
 
 if TYPE_CHECKING:
@@ -28,7 +31,9 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
         self.bench, self.study = bench, bench.study
         study, step = self.study, bench.take_step
         self._stack: list[Selection] = []
-        self.search_bar = SearchBar({"search": self.search, "values": self._offer_values})
+        self.search_bar = SearchBar(
+            {"search": self.search, "values": self._offer_values, "find_in": self._find_in}
+        )
         self.tree = GroupTree(
             {
                 "open": self.open_group,
@@ -41,7 +46,7 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
         self.texts = TextList(
             lambda rows, to, followers: step(study.move, rows, to, followers=followers),
             {
-                "open": self.read,
+                "open": lambda row: self.read(from_page(row)),
                 "back": self._back,
                 "rename": lambda group, name: step(study.rename, group, name.strip() or None),
                 "split": lambda group: step(study.split, group),
@@ -55,8 +60,18 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
     def show(self, texts: pd.DataFrame, subgroups: pd.DataFrame) -> pd.Index:
         """Show `Study.distinct` and `Study.subgroup_table`, and return the rows listed."""
         self.search_bar.columns = list(map(str, self._columns))
-        self.tree.show(self.study.groups, subgroups)
+        self.search_bar.open_ends = {
+            "offered": list(titles(self.study).items()),
+            "chosen": self.study.found_in or "",
+        }
+        self.tree.show(self._groups, subgroups)
         return self._show_list(texts)
+
+    @property
+    def in_find(self) -> Flags:
+        """Mask of the rows of `Study.distinct` that are of the chosen open-end, or of any."""
+        corpus, name = self.study.corpus, self.study.found_in
+        return corpus.under(None if name is None else [corpus.open_end(name).tag])
 
     def select(self, selection: Selection, on_top: bool = False) -> None:
         """List these texts. Back then leads to the tree or, `on_top`, to the present list."""
@@ -70,6 +85,7 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
         if not (query := query.strip()) and not where:
             return self.select(Selection())
         rows = self.study.search(query, meaning=meaning, where=where).index
+        rows = rows[rows.isin(self.study.distinct.index[self.in_find])]
         how = f" {'closest in meaning to' if meaning else 'with'} “{query}”" if query else ""
         about = "".join(f"Where “{name}” is “{value}”." for name in where)
         ticked: Any = "all" if query and not meaning else "none"
@@ -81,9 +97,10 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
         self.select(Selection(title, rows, "all"), on_top=True)
 
     @queued
-    def read(self, row: int) -> None:
-        rows = self.study.neighbours(row).index.insert(0, row)
-        text = shortened(self.study.whole_text(row))
+    def read(self, place: Place) -> None:
+        row, open_end = row_and_open_end(place)
+        rows = self.study.neighbours(row, open_end=open_end).index.insert(0, place)
+        text = shortened(self.study.whole_text(row, open_end))
         self.select(Selection("This text, and those like it", rows, whole=text), on_top=True)
 
     @queued
@@ -95,18 +112,45 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
         self._open(partial(self._of_subgroup, subgroup))
 
     @queued
-    def open_named(self, row: int, finer: bool) -> None:
-        """List the group that a row is in or, with `finer`, its sub-group."""
-        if finer:
-            return self._open(partial(self._of_subgroup, int(self.study.subgroups[row])))
-        return self._open(partial(self._of_group, int(self.study.labels[row])))
+    def open_named(self, place: Place, finer: bool) -> None:
+        """List the group that a text is in or, with `finer`, its sub-group."""
+        listed = self._of_subgroup if finer else self._of_group
+        self._open(partial(listed, self._label(place, finer)))
+
+    @queued
+    def _find_in(self, open_end: str) -> str:
+        self.study.find_in(open_end or None)
+        self.select(Selection())
+        self.search_bar.clear()
+        if not open_end:
+            return "The groups are now of all open-ends."
+        return f"The groups are now of “{open_end}” alone. Your work on the others is kept."
 
     @queued
     def _promote(self, subgroup: int) -> str:
-        row = self.study.subgroup_members(subgroup).index[0]
+        place = self.study.subgroup_members(subgroup).index[0]
         self.study.move_subgroup(subgroup)
-        self._open(partial(self._of_group, int(self.study.labels[row])))
+        self._open(partial(self._of_group, self._label(place, finer=False)))
         return self.study.last_step
+
+    def _label(self, place: Place, finer: bool) -> int:
+        """Return the number of a text's group or, with `finer`, of its sub-group."""
+        row, open_end = row_and_open_end(place)
+        own = (self.study.subgroups if finer else self.study.labels)[row]
+        return int(own if open_end is None else own[self.study.open_ends.index(open_end)])
+
+    @property
+    def _groups(self) -> pd.DataFrame:
+        """`Study.groups`, in which the texts of other open-ends do not count as set aside."""
+        groups = self.study.groups
+        groups.loc[groups["group"] == ASIDE, "size"] -= self.study.corpus.copies[
+            ~self.in_find
+        ].sum()
+        return groups[groups["size"] > 0]
+
+    @property
+    def _titles(self) -> dict[str, str]:
+        return {} if self.study.found_in else titles(self.study)
 
     @property
     def _columns(self) -> list[Any]:
@@ -128,7 +172,7 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
         self.select(Selection("…", renewed=listed))
 
     def _of_group(self, group: int) -> Selection:
-        groups = self.study.groups.set_index("group")
+        groups = self._groups.set_index("group")
         if group not in groups.index:
             return Selection("This group is gone", about="Its texts are in other groups.")
         name, size, keywords = (groups[own][group] for own in ("name", "size", "keywords"))
@@ -150,7 +194,7 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
         if selection.renewed is not None:
             selection = replace(selection.renewed(), serial=selection.serial)
         if self._stack:
-            self.texts.show(selection, texts)
+            self.texts.show(selection, texts[self.in_find], self._titles)
         set_shown(self.texts, bool(self._stack))
         set_shown(self.tree, not self._stack)
         return selection.rows

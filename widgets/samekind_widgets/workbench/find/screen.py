@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 
-from samekind import Choice, Question
+from samekind import Choice, Question, Study
 from samekind.errors import count
 from samekind.figures import progress_figure
 from samekind.figures.colouring import Colouring, finer_names
@@ -18,6 +18,7 @@ from samekind_widgets.workbench.find.model_panel import ModelPanel
 from samekind_widgets.workbench.find.pool_panel import PoolPanel
 from samekind_widgets.workbench.find.quality_line import QualityLine
 from samekind_widgets.workbench.map_panel import MapPanel
+from samekind_widgets.workbench.places import Place, place_of, titles
 from samekind_widgets.workbench.screen import Screen, queued
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ class FindScreen(Screen):
 
     def show_card(self) -> None:
         study = self.study
+        self.card.titles = {} if study.found_in else titles(study)
         self.card.show(
             self._question(), study.n_answers, can_undo=study.can_undo, can_redo=study.can_redo
         )
@@ -91,12 +93,13 @@ class FindScreen(Screen):
         with study.held():
             texts, question = study.distinct, self._question()
             table = study.subgroup_table
-            finer = finer_names(study.subgroups[texts.index], table)
+            finer = finer_names(study.subgroups.ravel()[study.corpus.first_unit], table)
             colourings = {
                 "group": partial(Colouring.of_groups, texts, finer),
                 "confidence": partial(Colouring.of_shares, texts["confidence"]),
             }
-            self.map.show(texts, colourings, _rows_of(question), self.browser.show(texts, table))
+            listed = self.browser.show(texts, table)
+            self.map.show(texts, colourings, _places(study, question), listed, self.browser.in_find)
         self.quality.show(study.advice, study.estimate, getattr(question, "move", "") == "audit")
         if self._is_charted:
             self.chart.show(progress_figure(self.bench.progress.frame(), height=130))
@@ -141,12 +144,16 @@ class FindScreen(Screen):
 
     @queued
     def _add_codebook(self, finer: bool) -> str:
-        self.study.add_codebook(free_name(self.study), from_groups=not finer, from_subgroups=finer)
+        study = self.study
+        study.add_codebook(
+            free_name(study), from_groups=not finer, from_subgroups=finer, open_ends=study.found_in
+        )
         self.bench.turn_to("Code")
         return self.study.last_step
 
 
-def _rows_of(question: Question | Choice | None) -> tuple[int, ...]:
-    if isinstance(question, Question):
-        return question.left, question.right
-    return () if question is None else (question.row,)
+def _places(study: Study, asked: Question | Choice | None) -> list[Place]:
+    if isinstance(asked, Question):
+        sides = [(asked.left, asked.left_open_end), (asked.right, asked.right_open_end)]
+        return [place_of(study, *side) for side in sides]
+    return [] if asked is None else [place_of(study, asked.row, asked.open_end)]

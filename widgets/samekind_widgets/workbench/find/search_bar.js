@@ -14,7 +14,8 @@ export default part(({ el, send, follow, hear }) => {
   const options = h("div.search-options", { hidden: true }, how, column, value, help);
   const more = ghost("Options", toggleOptions, { ariaExpanded: "false" });
   setOptions(how, Object.entries({ "": "By words", meaning: "By meaning" }));
-  el.append(h("div.part.search", { role: "search" }, bar(query, more), options));
+  const openEnd = select((open_end) => send("find_in", { open_end }), { label: "Open-end to find groups in" });
+  el.append(h("div.part.search", { role: "search" }, openEnd, bar(query, more), options));
 
   const isFiltered = () => !value.hidden && value.selectedIndex > 0;
 
@@ -44,6 +45,10 @@ export default part(({ el, send, follow, hear }) => {
   // The only message says to clear the search.
   hear(() => {
     [query.value, column.value, value.hidden] = ["", "", true];
+  });
+  follow("open_ends", ({ offered = [], chosen }) => {
+    setOptions(openEnd, [["", "All open-ends"], ...offered], chosen);
+    openEnd.hidden = !offered.length;
   });
   follow("columns", (names) => {
     setOptions(column, [["", "In all rows"], ...names.map((name, i) => [i, `Where ${name}`])]);

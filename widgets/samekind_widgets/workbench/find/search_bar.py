@@ -1,4 +1,4 @@
-"""The search box, with its choice of words or meaning and its filter by column."""
+"""The choice of an open-end, and the search box with its options."""
 
 import traitlets
 
@@ -6,8 +6,13 @@ from samekind_widgets.base.part import Part
 
 
 class SearchBar(Part):
-    """Calls search(query, meaning, column, value), and values(column) to have `values` set."""
+    """Calls search(query, meaning, column, value) and find_in(open_end).
 
+    It calls values(column) to have `values` set.
+    """
+
+    #: The names and titles that are `offered` to Find, and the name `chosen`, which is "" for all.
+    open_ends = traitlets.Dict().tag(sync=True)
     #: The columns to filter by. A column is given by its position here.
     columns = traitlets.List(traitlets.Unicode()).tag(sync=True)
     #: What the chosen column can be filtered for.

@@ -43,7 +43,13 @@ export default part(({ model, el, signal, send, follow }) => {
 
   function moveTo(to) {
     const [{ serial }, { everything, toggled }] = [model.get("listing"), state];
-    send("move", { serial, everything, toggled: [...toggled], to, followers: followers.checked });
+    send("move", {
+      serial,
+      everything,
+      toggled: [...toggled].map((id) => JSON.parse(id)),
+      to,
+      followers: followers.checked,
+    });
     name.value = "";
     focus(root);
     tickAll(false);
@@ -70,17 +76,19 @@ export default part(({ model, el, signal, send, follow }) => {
     [all.checked, all.indeterminate] = [n === total, n > 0 && n < total];
   }
 
-  function line({ row, text, colour, group, about }, isOfOneGroup) {
+  function line({ row, text, open_end, colour, group, about }, isOfOneGroup) {
+    const id = JSON.stringify(row);
     const onclick = () => {
-      toggle(state.toggled, row);
+      toggle(state.toggled, id);
       showTicks();
     };
-    const tick = checkbox({ key: `tick ${row}`, checked: state.toggled.has(row) !== state.everything, onclick });
+    const tick = checkbox({ key: `tick ${row}`, checked: state.toggled.has(id) !== state.everything, onclick });
     const place = h("div.quiet", !isOfOneGroup && [dot(colour), h("bdi.cut", group)], [
       h("span.number", isOfOneGroup ? about : `\u00a0· ${about}`),
       link("Read", () => send("open", { row }), { key: `open ${row}`, title: "The whole text, and those like it" }),
     ]);
-    return h("div.texts-item", h("label", tick, h("div.grow.clamp", { dir: "auto" }, text)), place);
+    const asked = open_end && h("div.quiet", h("bdi.cut", { title: open_end }, open_end));
+    return h("div.texts-item", asked, h("label", tick, h("div.grow.clamp", { dir: "auto" }, text)), place);
   }
 
   function nameBox(group, defaultValue) {
@@ -95,12 +103,11 @@ export default part(({ model, el, signal, send, follow }) => {
 
   function show({ serial, title, about, whole, group, subgroup, ticked, doubtful_first, ...listing }) {
     if (!serial) return;
-    const { items = [], groups = [], total = 0 } = listing;
+    const { items = [], groups = [], gone = [], total = 0 } = listing;
     if (!states.has(serial)) states.set(serial, { top: 0, everything: ticked === "all", toggled: new Set() });
     state = states.get(serial);
     // A tick goes with its text, if that has left the list.
-    if (!state.everything && !doubtful_first)
-      for (const row of state.toggled) if (!items.some((item) => item.row === row)) state.toggled.delete(row);
+    for (const row of gone) state.toggled.delete(JSON.stringify(row));
     const page = (more, first) => () => send("page", { more, doubtful_first: first });
     const [isGroup, isSubgroup] = [group !== null && group >= 0, subgroup !== null];
     const promote = () => send("promote", { subgroup });
