@@ -85,8 +85,8 @@ def measure(run: Run) -> list[dict[str, object]]:
             scores = task.scores(book.table[task.names].to_numpy(bool), coder.shown)
             rows.append({"codes": n_codes, "keys": n_keys} | scores)
         card = deck.card()
-        n_keys += keys(card, themes := coder(task.texts[card.row]))
-        deck.code(card.row, themes)
+        n_keys += keys(card, themes := coder(task.texts[card.unit]))
+        deck.code(card.unit, themes)
     return rows
 
 

@@ -94,13 +94,13 @@ def test_texts_are_coded_reviewed_and_audited_by_keyboard_alone(coding):
 
     lab.tab_to(page.get_by_role("button", name="Audit", exact=True), "Shift+Tab")
     keys.press("Enter")
-    lab.tab_to(page.get_by_label("Rows to check"))
+    lab.tab_to(page.get_by_label("Respondents to check"))
     keys.type("3\n")
     expect(lab.text_card).to_contain_text("Audit: ")
     while "Audit: 1 left" not in lab.text_card.text_content():
         lab.code()
     keys.press("Enter")
-    expect(page.get_by_role("heading", name="3 rows checked")).to_be_visible()
+    expect(page.get_by_role("heading", name="3 respondents checked")).to_be_visible()
     assert is_sound(lab)
     keys.type("dd")  # JupyterLab's own keys for deleting the cell
     assert page.locator(".jp-Cell").count() == n_cells

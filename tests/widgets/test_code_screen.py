@@ -24,8 +24,8 @@ def code_screen(study, labels=None):
 
 def code(screen, themes, new=(), row=None):
     state = screen.card.state
-    row = state["card"]["row"] if row is None else row
-    send(screen.card, "code", serial=state["heard"] + 1, row=row, themes=themes, new=new)
+    row = state["card"]["unit"] if row is None else row
+    send(screen.card, "code", serial=state["heard"] + 1, unit=row, themes=themes, new=new)
 
 
 @pytest.fixture
@@ -88,7 +88,7 @@ def test_an_audits_last_card_leads_to_its_result_and_not_to_another_text(screen)
 
 
 def test_she_is_told_of_a_code_that_came_too_late(screen, study):
-    row = screen.card.state["card"]["row"]
+    row = screen.card.state["card"]["unit"]
     code(screen, ["Price"])
     code(screen, [], row=row)
 
@@ -100,13 +100,13 @@ def test_the_card_has_the_columns_that_she_picks(screen, survey):
     send(screen.card, "columns", names=["household"])
 
     card = screen.card.state["card"]
-    assert card["cells"] == {"household": survey["household"][card["row"]]}
+    assert card["cells"] == {"household": survey["household"][card["unit"]]}
 
 
 def test_a_page_is_confirmed_once_and_her_own_texts_lose_only_what_she_unticks(screen, study):
     book = study.codebook("Topics")
     send(screen.tree, "review", theme="Price")
-    rows = [own["row"] for own in screen.review.state["texts"]]
+    rows = [own["unit"] for own in screen.review.state["texts"]]
     for _ in range(2):
         send(screen.review, "mark", page=0, theme="Price", yes=rows[:3], no=rows[3:])
     assert study.history["action"].tolist().count("mark") == 1
@@ -183,7 +183,7 @@ def test_known_labels_are_charted_by_the_texts_coded(study, survey):
     screen = code_screen(study, labels)
     study.add_codebook("Topics", sorted(set(survey["themes"].sum())))
     for _ in range(2):
-        code(screen, survey["themes"][screen.card.state["card"]["row"]])
+        code(screen, survey["themes"][screen.card.state["card"]["unit"]])
 
     given = study.codebook("Topics").table[labels != ""]
     truth = pd.Series(labels).str.get_dummies("; ")[labels != ""][given.columns]

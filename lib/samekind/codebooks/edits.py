@@ -64,12 +64,13 @@ def moving(book: BookState, theme: Any, parent: Any) -> Edit:
     return Edit(what, _under(tree, old, parent))
 
 
-def editing(book: BookState, theme: Any, name: Any, description: Any) -> Edit:
+def editing(book: BookState, theme: Any, name: Any, description: Any, rule: Any) -> Edit:
     old, name = book.tree[book.tree.find(theme)], frames.checked_path(name)
     (*parents, own), was = path_of(name), book.tree.full_names[old.id]
     description = frames.checked_description(description)
-    new = replace(old, name=own, parent=None, description=description)
-    new = replace(new, bare=old.bare and not description)
+    rule = old.rule if rule is None else checked_rule(rule)
+    new = replace(old, name=own, parent=None, description=description, rule=rule)
+    new = replace(new, bare=old.bare and not (description or rule))
     what = f"Described “{was}”" if name == was else f"Changed “{was}” to “{name}”"
     themes = _under(book.tree, new, JOINT.join(parents)) if parents else [new]
     return Edit(what, themes)

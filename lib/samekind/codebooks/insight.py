@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from samekind import coding
-from samekind._util.arrays import Flags, Ints
+from samekind._util.arrays import Flags, Floats, Ints
 from samekind.codebooks import choosing
 from samekind.codebooks.drafting import draft
 from samekind.codebooks.found_themes import GENERAL
@@ -18,8 +18,18 @@ FITTING = 0.5
 
 
 def to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> pd.DataFrame:
-    """Return the texts whose codes leave a theme open: the likeliest, or the most doubtful."""
-    book, corpus = coded.book, coded.embedded.corpus
+    corpus, (texts, chances) = coded.embedded.corpus, texts_to_review(coded, theme, doubtful, n)
+    columns = {
+        "text": [corpus.as_typed(text) for text in texts],
+        "probability": chances.astype(np.float64).round(3),
+        "suggested": coded.of(texts).decisions[:, coded.ids.index(theme)],
+    }
+    return corpus.listing(texts, columns)
+
+
+def texts_to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> tuple[Ints, Floats]:
+    """Return the likeliest or most doubtful texts that codes leave open, with their chances."""
+    book = coded.book
     texts, column = np.arange(coded.embedded.n_sample), coded.ids.index(theme)
     is_open, manual = coded.answered[texts], [t for t in book.manual_codes if t < len(texts)]
     codes = (book.manual_codes[text] for text in manual)
@@ -30,12 +40,7 @@ def to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> pd.DataF
         # The user gave these another theme before this one came, so only its name can speak for it.
         chances[is_coded] = coded.by_names(texts[is_coded])[:, column]
     best = np.argsort(np.abs(chances - 0.5) if doubtful else -chances, kind="stable")[:n]
-    columns = {
-        "text": [corpus.as_typed(text) for text in texts[best]],
-        "probability": chances[best].astype(np.float64).round(3),
-        "suggested": found.decisions[best, column],
-    }
-    return corpus.listing(texts[best], columns)
+    return texts[best], chances[best]
 
 
 def fit_no_theme(coded: CodedTexts, texts: Ints, strangers: Flags | None) -> Ints:

@@ -117,14 +117,27 @@ def agreement(book: BookState, author: Any) -> pd.DataFrame:
 def disagreements(corpus: Corpus, book: BookState, author: Any) -> pd.DataFrame:
     """Return the texts on which one of them says yes to a theme and the other no, by row."""
     texts, ours, theirs = _shared(book, author)
-    differ = ((ours != theirs) & (ours != UNSAID) & (theirs != UNSAID)).any(axis=1)
-    names = book.tree.names
+    differ, names = _differ(ours, theirs), book.tree.names
     columns = {
         "text": [corpus.as_typed(text) for text in texts[differ]],
         "yours": joined(book.tree.innermost(ours[differ] == YES), names),
         "theirs": joined(book.tree.innermost(theirs[differ] == YES), names),
     }
     return corpus.listing(texts[differ], columns).sort_index()
+
+
+def unsettled(book: BookState, author: str) -> list[int]:
+    """Return the texts of `disagreements` that the user has not coded in full since."""
+    texts, ours, theirs = _shared(book, author)
+    manual, others = book.manual_codes, book.codes[author]
+    return [t for t in texts[_differ(ours, theirs)].tolist() if manual[t].knew < others[t].entry]
+
+
+def settled_for(book: BookState, text: int, author: str) -> list[str]:
+    """Return a text's themes by an author's code, and by the user's where that says nothing."""
+    ours, theirs = book.marks([book.codes[own][text] for own in (None, author)], book.tree.ids)
+    holds = np.where(theirs == UNSAID, ours, theirs) == YES
+    return list(compress(book.tree.names, book.tree.innermost(holds[None])[0]))
 
 
 def authors_frame(coded: CodedTexts) -> pd.DataFrame:
@@ -171,6 +184,10 @@ def _shared(book: BookState, author: Any) -> tuple[Ints, Marks, Marks]:
         book.marks((book.codes[own][t] for t in texts), ids, stated=True) for own in (None, author)
     )
     return np.array(texts, dtype=np.intp), ours, theirs
+
+
+def _differ(ours: Marks, theirs: Marks) -> Flags:
+    return ((ours != theirs) & (ours != UNSAID) & (theirs != UNSAID)).any(axis=1)
 
 
 def _author(in_table: str, given: Any) -> str:

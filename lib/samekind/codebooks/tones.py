@@ -39,14 +39,21 @@ class Tones:
         """The sentiments that are exported."""
         return np.where(self._manual == ABSENT, self.unedited, self._manual)
 
+    def of(self, texts: Ints) -> Ints:
+        """Return `found` for some texts, without reading the clauses of the others."""
+        return np.where(self._manual[texts] == ABSENT, self._unedited(texts), self._manual[texts])
+
     @cached_property
     def unedited(self) -> Ints:
         """The sentiments without those that the user set, which may be taken back."""
-        found = self.kept.copy()
-        texts = np.flatnonzero((self._held & (found == ABSENT)).any(axis=1))
-        for start in range(0, len(texts), BLOCK):
-            block = texts[start : start + BLOCK]
-            new = self._model.of(self._themed(block))
+        return self._unedited(np.arange(len(self._held)))
+
+    def _unedited(self, texts: Ints) -> Ints:
+        found = self.kept[texts]
+        rows = np.flatnonzero((self._held[texts] & (found == ABSENT)).any(axis=1))
+        for start in range(0, len(rows), BLOCK):
+            block = rows[start : start + BLOCK]
+            new = self._model.of(self._themed(texts[block]))
             found[block] = np.where(found[block] == ABSENT, new, found[block])
         return found
 

@@ -242,6 +242,10 @@ class Corpus:
         """The first position that holds each text."""
         return self.first_unit // self.width
 
+    def place(self, unit: int) -> tuple[int, str]:
+        """Return a unit's position and open-end, as the user would give them."""
+        return int(unit) // self.width, self.open_ends[self.open_end_of_unit[unit]].name
+
     def by_position(self, values: np.ndarray, empty: Any) -> np.ndarray:
         """Spread values by text over the positions, with a column for each open-end of a row."""
         units = self.by_unit(values, empty)

@@ -29,6 +29,7 @@ from samekind.codebooks.frames import qdc
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.results import FIRST_MENTIONS, of_first_mentions
 from samekind.codebooks.state import BookState
+from samekind.codebooks.tones import Tones
 from samekind.corpus import Corpus, Source
 from samekind.corpus.arguments import texts_at
 from samekind.corpus.holders import Holders
@@ -139,30 +140,29 @@ class Codebook:
         themes: Iterable[str] | None,
         *,
         new: Iterable[str] = (),
+        sentiments: Mapping[str, str] | None = None,
         open_end: Any = None,
     ) -> None:
         """Give rows, and their copies, these themes and no others. [] is none; None is a skip.
 
         Themes in `new` are added to the codebook and given to the rows too, in the same step.
-        `open_end` says which response is meant, where a row has several.
+        `sentiments` sets that of some themes, as `set_sentiment` does. `open_end` says which
+        response is meant, where a row has several.
         """
         wanted = [frames.Wanted.checked(name) for name in new]
-        if themes is None or not wanted:
-            return self._take(
-                lambda session, book: CodeTexts.of(
-                    session, book, self._keys(rows, open_end), themes
-                )
-            )
         with self._handle.changing() as session:
-            book, entry = self.state.copy(), len(session.log) + 1
-            adding = SetThemes.of(book, *edits.adding(book, *wanted))
-            adding.apply(book, entry, session.replay.positions)
-            names = [*themes, *(one.name for one in wanted)]
-            session.record(
-                [adding],
-                then=[CodeTexts.of(session, book, self._keys(rows, open_end), names, as_of=entry)],
-            )
-        return None
+            book, keys, entry = self.state, self._keys(rows, open_end), None
+            events: list[Event] = []
+            if wanted and themes is not None:
+                book, entry = book.copy(), len(session.log) + 1
+                events.append(adding := SetThemes.of(book, *edits.adding(book, *wanted)))
+                adding.apply(book, entry, session.replay.positions)
+                themes = [*themes, *(one.name for one in wanted)]
+            events.append(CodeTexts.of(session, book, keys, themes, as_of=entry))
+            for theme, sentiment in (sentiments or {}).items():
+                events.append(SetSentiment.of(session, book, theme, keys, sentiment))
+            n_checked = len(events) if entry is None else 1
+            session.record(events[:n_checked], then=events[n_checked:])
 
     def run(
         self, coder: Coder | LanguageModel, budget: int = 200, author: str | None = None
@@ -304,9 +304,9 @@ class Codebook:
         """Put a theme under a parent, which may be new; with None, at the top."""
         self._edit(edits.moving, theme, parent)
 
-    def edit_theme(self, theme: str, name: str, description: str) -> None:
+    def edit_theme(self, theme: str, name: str, description: str, rule: str | None = None) -> None:
         """Give a theme this full name and description, which may rename and move it in one step."""
-        self._edit(edits.editing, theme, name, description)
+        self._edit(edits.editing, theme, name, description, rule)
 
     def reword_themes(self, names: Mapping[str, str], descriptions: Mapping[str, str]) -> None:
         """Give themes new names, descriptions or both, as one step. Each stays under its parent."""
@@ -371,10 +371,10 @@ class Codebook:
     def sentiments(self) -> pd.DataFrame:
         """The sentiment of each theme of each row; missing where the row has not the theme."""
         with self._handle.reading() as session:
-            if (tones := session.tones(self.state)) is None:
+            if (tones := self.tones) is None:
                 raise InputError(NO_SENTIMENT)
             holders, index = _by_position(session.embedded.corpus)
-            return tones().of_holders(holders).set_axis(index)
+            return tones.of_holders(holders).set_axis(index)
 
     def set_sentiment(
         self, theme: str, rows: Any, sentiment: str | None, *, open_end: Any = None
@@ -514,6 +514,12 @@ class Codebook:
         """The themes that the rows are exported with."""
         with self._handle.reading() as session:
             return session.final(self.state)
+
+    @property
+    def tones(self) -> Tones | None:
+        """The sentiment of each theme in each text; None if the study codes no sentiment."""
+        with self._handle.reading() as session:
+            return None if (tones := session.tones(self.state)) is None else tones()
 
     @property
     def results(self) -> Results:

@@ -239,7 +239,7 @@ class Session:
         was, log = self._snapshot, self.log.plus(*events, batch=batch)
         replay = was.replay.with_log(log) if embedded is None else Replay(log, embedded)
         snapshot, moved, notes = replace(was, replay=replay), self.last_moved[:0], []
-        if any(event.regroups for event in events):
+        if any(event.regroups_in(self) for event in events):
             before, after = self._groups, self._engine_at(replay).groups()
             n = min(len(before.labels), len(after.labels))
             moved = np.flatnonzero(before.labels[:n] != after.labels[:n])

@@ -24,7 +24,7 @@ def deck(study, survey):
 def code(deck, survey, n):
     rows = []
     for _ in range(n):
-        rows.append(deck.card().row)
+        rows.append(deck.card().unit)
         deck.work_ahead()
         deck.code(rows[-1], survey["themes"][rows[-1]])
     return rows
@@ -37,7 +37,7 @@ def ticked(card):
 def test_the_card_is_the_next_text_with_its_suggestions_ticked_and_first(deck):
     item, card = deck.book.next_text(), deck.card()
 
-    assert (card.row, card.text, ticked(card)) == (item.row, item.text, item.suggested)
+    assert (card.unit, card.text, ticked(card)) == (item.row, item.text, item.suggested)
     assert [option.name for option in card.options][: len(item.suggested)] == item.suggested
     assert len(card.options) == 9
 
@@ -50,7 +50,7 @@ def test_cards_made_ahead_have_the_texts_that_next_text_gives(deck, survey):
         if turn == 15:
             deck.book.audit(4)
             alone.audit(4)
-        row = deck.card().row
+        row = deck.card().unit
         assert row == alone.next_text().row
         deck.work_ahead()
         n_ahead += deck.ahead is not None
@@ -76,17 +76,17 @@ def test_few_themes_keep_their_keys_and_each_has_its_clause():
 
 def test_a_card_that_was_made_ahead_needs_no_learner(deck, survey, monkeypatch):
     rows = code(deck, survey, N_BEFORE_AHEAD + 3)
-    rows.append(deck.card().row)
+    rows.append(deck.card().unit)
     deck.work_ahead()
     monkeypatch.setattr(CodedTexts, "fit", property(lambda _: pytest.fail("it waited for a fit")))
 
     deck.code(rows[-1], [])
 
-    assert len({*rows, deck.card().row}) == len(rows) + 1 == deck.book.n_coded + 1
+    assert len({*rows, deck.card().unit}) == len(rows) + 1 == deck.book.n_coded + 1
 
 
 def test_a_second_key_for_the_same_card_codes_nothing(deck):
-    row = deck.card().row
+    row = deck.card().unit
     deck.code(row, ["Price"])
     deck.code(row, [])
 
@@ -94,21 +94,21 @@ def test_a_second_key_for_the_same_card_codes_nothing(deck):
 
 
 def test_a_new_theme_and_its_code_are_one_step_and_undo_brings_the_card_back(deck, study):
-    row = deck.card().row
+    row = deck.card().unit
     deck.code(row, ["Price"], new=["Odd"])
     assert deck.book.codes["themes"].tolist() == ["Price; Odd"]
 
     study.undo()
 
     assert "Odd" not in deck.book.themes.index
-    assert (deck.card().row, ticked(deck.card()), deck.book.n_coded) == (row, ["Price"], 0)
+    assert (deck.card().unit, ticked(deck.card()), deck.book.n_coded) == (row, ["Price"], 0)
 
 
 def test_a_code_that_is_refused_leaves_no_new_theme(study):
     deck = Deck(study.add_codebook("One", ["Price"], several=False))
 
     with pytest.raises(InputError, match="at most one theme"):
-        deck.code(deck.card().row, ["Price"], new=["Odd"])
+        deck.code(deck.card().unit, ["Price"], new=["Odd"])
 
     assert deck.book.themes.index.tolist() == ["Price"]
 
@@ -120,7 +120,7 @@ def test_editing_a_theme_keeps_the_text_and_drops_the_card_made_ahead(deck, surv
 
     deck.book.edit_theme("Price", "Money > Cost", "fees")
 
-    assert deck.card().row == row
+    assert deck.card().unit == row
     assert "Money > Cost" in [option.name for option in deck.card().options]
     assert deck.book.themes.loc["Money > Cost", "description"] == "fees"
 
@@ -130,7 +130,7 @@ def test_an_audit_is_dealt_in_its_order_and_counted_down(deck, survey):
     deck.book.audit(5)
     left = []
     while (card := deck.card()).audit_left:
-        assert card.row == deck.book.next_text().row
+        assert card.unit == deck.book.next_text().row
         left.append(card.audit_left)
         code(deck, survey, 1)
 
@@ -145,7 +145,7 @@ def test_an_audits_cards_show_nothing_of_the_models_guess(deck, survey):
     blank = [(name, False, "") for name in deck.book.themes.index]
 
     while (card := deck.card()).audit_left:
-        deck.open(card.row)
+        deck.open(card.unit)
         assert (card.options, card.theirs, deck.book.next_text().suggested) == (blank, {}, [])
         assert deck.card() == card
         code(deck, survey, 1)

@@ -1,7 +1,7 @@
 // The keyboard and the focus.
 
 export const TYPED_IN = "textarea, input:not([type=checkbox], [type=radio], [type=file])";
-const KEEPS_KEYS = `${TYPED_IN}, select, dialog, .samekind-drawer`;
+const KEEPS_KEYS = `${TYPED_IN}, select:not([data-passes-keys]), dialog, .samekind-drawer`;
 const CONTROLS = "button, input, select, textarea, label, summary, a";
 
 export const focus = (element) => element?.focus({ preventScroll: true });
@@ -61,4 +61,14 @@ export function hearKeys(element, signal, press) {
 export function withoutShortcuts(element) {
   element.setAttribute("data-lm-suppress-shortcuts", "true");
   return element;
+}
+
+// Call `leave` after a choice in a list, so that the next key does not choose again. The arrow keys
+// choose as they go, so after them the list keeps the focus until a character is typed.
+export function passKeysOn(list, leave) {
+  let isArrow = false;
+  list.addEventListener("pointerdown", () => (isArrow = false));
+  list.addEventListener("keydown", ({ key }) => (isArrow = key.startsWith("Arrow")));
+  list.addEventListener("change", () => isArrow || leave());
+  list.dataset.passesKeys = "";
 }

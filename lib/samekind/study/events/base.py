@@ -119,6 +119,10 @@ class Event(Saved, frozen=True):
         """Return the engine's steps for it. None means that it waits for its texts to return."""
         return []
 
+    def regroups_in(self, session: "Session") -> bool:
+        """Return whether taking it now can change the groups."""
+        return self.regroups
+
     @property
     def placed(self) -> Keys:
         """The texts that the user placed or coded with it."""
@@ -144,6 +148,10 @@ class Event(Saved, frozen=True):
         """Say what was done by the batch of these entries, which it is one of."""
         return self.describe(session)
 
+    def place(self, session: "Session") -> str:
+        """Say where it was done, if that may be unclear later, such as " in “Topics”"."""
+        return ""
+
     def effect(self, outcome: Outcome) -> str:
         """Say what came of it."""
         moved = f"{count(outcome.moved, 'text')} moved" if outcome.moved else "no text moved"
@@ -165,8 +173,12 @@ class _Reversal(Event, frozen=True):
 
     entries: tuple[int, ...]
 
+    def regroups_in(self, session: "Session") -> bool:
+        return any(session.log.entries[n - 1].event.regroups for n in self.entries)
+
     def _subject(self, session: "Session") -> str:
-        return session.log.entries[self.entries[0] - 1].event.describe_all(session, self.entries)
+        event = session.log.entries[self.entries[0] - 1].event
+        return event.describe_all(session, self.entries) + event.place(session)
 
 
 class Undo(_Reversal, frozen=True):

@@ -51,6 +51,13 @@ class BookEvent(Event, frozen=True):
         """The themes that must be there for it."""
         return ()
 
+    def place(self, session: "Session") -> str:
+        books = session.replay.books
+        if len(books) < 2 or self.book not in books:
+            return ""
+        name = f"“{books[self.book].name}”"
+        return "" if name in self.describe(session) else f" in {name}"
+
     def checked(self, session: "Session") -> Event | None:
         book = session.replay.book(self.book)
         if not all(id in book.tree for id in self.theme_ids):

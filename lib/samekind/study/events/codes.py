@@ -220,7 +220,7 @@ class DrawAudit(BookEvent, frozen=True):
 
     def describe(self, session: "Session") -> str:
         return (
-            f"Began an audit of {count(len(self.texts), 'code')}"
+            f"Began an audit of {count(len(self.texts), 'respondent')}"
             if self.texts
             else "Ended the audit"
         )

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from samekind.deliver.shares import percent
+from samekind.errors import count
 from samekind_widgets.base.part import Handlers
 from samekind_widgets.base.table import as_table, interval
 from samekind_widgets.workbench.code import screens
@@ -36,14 +37,21 @@ class AuditView(BookPart):
                 screens.of_given(book, book.accuracy(wave=None, where=None, weight=None)),
                 book.study.delivery.level,
             )
-        self.state = {**state._asdict(), "accuracy": accuracy}
+        waves = [["", "the latest wave" if book.state.kept_before else "all waves"]]
+        waves += [[name, name] for name in self.study.waves]
+        self.state = {**state._asdict(), "accuracy": accuracy, "waves": waves}
 
     @queued
-    def _audit(self, n: int) -> str:
-        self.book.audit(n)
-        if n:
+    def _audit(self, n: int, wave: str = "") -> str:
+        self.book.audit(n, wave=wave or None)
+        if not n:
+            return self.study.last_step
+        if left := screens.audit_state(self.book).left:
             self.screen.tabs.choose(CARD)
-        return self.study.last_step
+        return (
+            f"{self.study.last_step} That is {count(left, 'text')} for the card: a text is coded "
+            "once, and the codes that you gave earlier count."
+        )
 
 
 def _table(accuracy: pd.DataFrame, level: float) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from samekind_widgets.workbench.screen import ScreenPart
 if TYPE_CHECKING:
     from samekind_widgets.workbench.code.screen import CodeScreen  # noqa: F401
 
-#: The tab that has the card.
-CARD = "Code texts"
+#: The tabs that have the card and the grid.
+CARD, GRID = "Code texts", "All responses"
 
 
 class BookPart(ScreenPart["CodeScreen"]):

@@ -23,13 +23,16 @@ class Option(NamedTuple):
     ticked: bool
     #: The words that speak for it most; "" where the text is one clause.
     clause: str
+    #: Whether the user ticked it earlier. Any other tick is a suggestion.
+    is_own: bool = False
 
 
 @dataclass(frozen=True)
 class Card:
     """A text to code, with its likeliest themes."""
 
-    row: int
+    #: The text's first response, or passage.
+    unit: int
     text: str = field(repr=False)
     options: list[Option]
     #: Whether the ticks are the user's own earlier code, and no suggestion.
@@ -72,25 +75,25 @@ class Deck:
     def work_ahead(self) -> None:
         with self.book.reading() as coded:
             if self._open and not self._ahead and self._dealt_at == self.book.study.revision:
-                last = _text_at(coded, self._open.row)
+                last = _text_at(coded, self._open.unit)
                 if (text := choosing.text_after(coded, last)) is not None:
                     self._ahead = _card(coded, text, None, {*Audits(coded).to_code} - {last})
 
-    def open(self, row: int) -> None:
-        """Put any row's text on the card."""
+    def open(self, unit: int) -> None:
+        """Put any response's text on the card."""
         with self.book.reading() as coded:
-            self._deal(_card(coded, _text_at(coded, row), None, Audits(coded).to_code))
+            self._deal(_card(coded, _text_at(coded, unit), None, Audits(coded).to_code))
 
-    def code(self, row: int, themes: Iterable[str] | None, new: Iterable[str] = ()) -> bool:
+    def code(self, unit: int, themes: Iterable[str] | None, new: Iterable[str] = ()) -> bool:
         """Code the open card's text, as `Codebook.code` does.
 
-        For another `row` it returns False, since a key can be pressed before the next card comes.
+        For another `unit` it returns False, since a key can be pressed before the next card comes.
         """
         with self.book.study.held():
-            if (card := self.card()) is None or card.row != row:
+            if (card := self.card()) is None or card.unit != unit:
                 return False
             ahead, revision = self._ahead, self._dealt_at
-            self.book.code(row, themes, new=new)
+            self.book.code(self.book.study.corpus.place(unit), themes, new=new)
             # After a new theme, or a step from another kernel, that card is out of date.
             if ahead is not None and self.book.study.revision == revision + 1:
                 self._deal(ahead)
@@ -102,12 +105,13 @@ class Deck:
     def _next_text(self, coded: CodedTexts) -> int | None:
         """Keep the open card's text if only themes have been edited since it was dealt."""
         if self._open and set(self.book.study.actions_since(self._dealt_at)) <= THEME_EDITS:
-            return _text_at(coded, self._open.row)
+            return _text_at(coded, self._open.unit)
         return choosing.next_text(coded)
 
 
-def _text_at(coded: CodedTexts, row: int) -> int:
-    return int(texts_at(coded.embedded.corpus, [row])[0])
+def _text_at(coded: CodedTexts, unit: int) -> int:
+    corpus = coded.embedded.corpus
+    return int(texts_at(corpus, [corpus.place(unit)])[0])
 
 
 def _card(
@@ -121,19 +125,21 @@ def _card(
     own = None if code is None or code.by_program else code
     if given is None and own and own.whole:
         given = set(own.yes)
-    row, typed, is_own = int(corpus.first_row[text]), corpus.as_typed(text), given is not None
+    unit, typed, is_own = int(corpus.first_unit[text]), corpus.as_typed(text), given is not None
+    own_yeses = given if given is not None else set(own.yes if own else ())
     if text in drawn:
-        names, own_yeses = book.tree.full_names, own.yes if own else ()
-        ticked = own_yeses if given is None else given
-        offered = (id for id in names if id in ticked or id in book.tree.learnt_set)
-        options = [Option(names[id], id in ticked, "") for id in offered]
-        return Card(row, typed, options, is_own, len(set(drawn)))
+        names, learnt = book.tree.full_names, book.tree.learnt_set
+        offered = ((id, id in own_yeses) for id in names if id in own_yeses or id in learnt)
+        options = [Option(names[id], ticked, "", ticked) for id, ticked in offered]
+        return Card(unit, typed, options, is_own, len(set(drawn)))
     theirs = {
         author: [name for id, name in book.tree.full_names.items() if id in other.yes]
         for author in book.other_authors
         if (other := book.codes[author].get(text))
     }
-    return Card(row, typed, _likeliest(coded, text, given), is_own, 0, theirs)
+    own_names = {book.tree.full_names.get(id) for id in own_yeses}
+    options = [o._replace(is_own=o.name in own_names) for o in _likeliest(coded, text, given)]
+    return Card(unit, typed, options, is_own, 0, theirs)
 
 
 def _likeliest(coded: CodedTexts, text: int, given: set[str] | None) -> list[Option]:

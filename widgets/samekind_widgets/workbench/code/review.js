@@ -1,6 +1,6 @@
 import { button, checkbox, link, primary, select, setOptions } from "../../base/controls.js";
 import { aroundClause, bar, bdi, fill, h, kbd, refill, refillList } from "../../base/dom.js";
-import { focus, hearKeys, takeFocus, withoutShortcuts } from "../../base/keys.js";
+import { focus, hearKeys, passKeysOn, takeFocus, withoutShortcuts } from "../../base/keys.js";
 import { part } from "../../base/part.js";
 
 const ORDERS = {
@@ -10,10 +10,11 @@ const ORDERS = {
 };
 
 export default part(({ model, el, signal, send, follow }) => {
-  // The user's ticks, by row, for as long as the theme and the page stay the same.
+  // The user's ticks, by unit, for as long as the theme and the page stay the same.
   const ticks = new Map();
   let ticksFor = "";
   const chooser = select((theme) => send("open", { theme }), { class: "grow", label: "Theme to review" });
+  passKeysOn(chooser, () => focus(root));
   const orders = h("div.review-orders", { role: "group", label: "Which texts" });
   const hint = h("p.quiet.clamp");
   const onenter = ({ target, repeat }) => target.type === "checkbox" && !repeat && confirm();
@@ -27,20 +28,20 @@ export default part(({ model, el, signal, send, follow }) => {
   el.append(withoutShortcuts(root));
 
   const texts = () => model.get("state").texts ?? [];
-  const isTicked = ({ row, suggested }) => ticks.get(row) ?? suggested;
+  const isTicked = ({ unit, suggested }) => ticks.get(unit) ?? suggested;
 
   function confirm() {
     if (!texts().length) return;
     const { page, theme } = model.get("state");
     const [yes, no] = [true, false].map((wanted) =>
-      texts().flatMap((own) => (isTicked(own) === wanted ? own.row : [])),
+      texts().flatMap((own) => (isTicked(own) === wanted ? own.unit : [])),
     );
     send("mark", { page, theme, yes, no });
     root.classList.add("samekind-waiting");
   }
 
   function tick(some, ticked) {
-    for (const { row } of some) ticks.set(row, ticked);
+    for (const { unit } of some) ticks.set(unit, ticked);
     draw();
   }
 
@@ -54,12 +55,14 @@ export default part(({ model, el, signal, send, follow }) => {
   }
 
   function item(own, i) {
-    const [{ row, text, clause }, ticked] = [own, isTicked(own)];
-    const box = checkbox({ key: `tick ${row}`, checked: ticked, onclick: () => tick([own], !ticked) });
+    const [{ unit, text, clause, asked }, ticked] = [own, isTicked(own)];
+    const box = checkbox({ key: `tick ${unit}`, checked: ticked, onclick: () => tick([own], !ticked) });
     const [label, title] = [`Open text ${i + 1} on the card`, "Read it whole, and code all its themes"];
-    return h(ticked ? "li.review-yes" : "li", [
-      h("label", kbd(i + 1), box, h("span", { dir: "auto" }, aroundClause(text, clause))),
-      link("Open", () => send("card", { row }), { key: `card ${row}`, label, title }),
+    const isGuess = ticked && !ticks.has(unit) && model.get("state").order !== "yours";
+    const words = h("span", { dir: "auto" }, asked && h("p.quiet.cut", asked), aroundClause(text, clause));
+    return h(isGuess ? "li.review-guess" : ticked ? "li.review-yes" : "li", [
+      h("label", { title: isGuess ? "The model's suggestion" : "" }, kbd(i + 1), box, words),
+      link("Open", () => send("card", { unit }), { key: `card ${unit}`, label, title }),
     ]);
   }
 

@@ -27,6 +27,8 @@ class Review(BookPart):
         if self._theme:
             page = screens.review_page(self.book, self._theme, self._order, PAGE, self._start)
             texts = page.assign(text=page["text"].map(shortened)).reset_index().to_dict("records")
+        if len(self.study.open_ends) > 1:
+            texts = [own | {"asked": screens.question(self.study, own["unit"])} for own in texts]
         self.state = {
             "page": self._page,
             "themes": themes.index.tolist(),
@@ -53,5 +55,6 @@ class Review(BookPart):
             self._start, yes = self._start + len(yes), []
         if not (yes or no):
             return ""
-        self.book.mark(theme, yes, no)
+        place = self.study.corpus.place
+        self.book.mark(theme, list(map(place, yes)), list(map(place, no)))
         return self.study.last_step

@@ -1,11 +1,12 @@
 """The screen of Code."""
 
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 
 from samekind import Codebook, InputError
+from samekind.corpus.arguments import units_at
 from samekind.evaluation import CodingProgress
 from samekind.figures import progress_figure
 from samekind.figures.colouring import Colouring
@@ -13,11 +14,13 @@ from samekind_widgets.base.live_figure import LiveFigure
 from samekind_widgets.base.part import set_shown, style_sheet
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.audit import AuditView
-from samekind_widgets.workbench.code.book_part import CARD, BookPart
+from samekind_widgets.workbench.code.book_part import CARD, GRID, BookPart
 from samekind_widgets.workbench.code.confusions import Confusions
 from samekind_widgets.workbench.code.deck import Deck
+from samekind_widgets.workbench.code.grid import Grid, Query
 from samekind_widgets.workbench.code.model_panel import ModelPanel
 from samekind_widgets.workbench.code.new_themes import NewThemes
+from samekind_widgets.workbench.code.pool_panel import PoolPanel
 from samekind_widgets.workbench.code.review import Review
 from samekind_widgets.workbench.code.text_card import TextCard
 from samekind_widgets.workbench.code.theme_form import ThemeForm
@@ -39,10 +42,11 @@ class CodeScreen(Screen):
         self._decks: dict[Codebook, Deck] = {}
         self._scores: dict[Codebook, CodingProgress] = {}
         self.form, self.review, self.card = ThemeForm(self), Review(self), TextCard(self)
-        self.tree = ThemeTree(self)
-        self.map = MapPanel(bench, on_click=self.read, on_name=self._review_named)
+        self.tree, self.grid = ThemeTree(self), Grid(self)
+        self.map = MapPanel(bench, on_click=self._read_clicked, on_name=self._review_named)
         self.parts: dict[str, BookPart] = {
             CARD: self.card,
+            GRID: self.grid,
             "Review a theme": self.review,
             "New themes": NewThemes(self),
             "Confusions": Confusions(self),
@@ -66,6 +70,10 @@ class CodeScreen(Screen):
     def model(self) -> ModelPanel:
         return ModelPanel(self)
 
+    @cached_property
+    def pool(self) -> PoolPanel:
+        return PoolPanel(self)
+
     @property
     def deck(self) -> Deck:
         """The deck of the open codebook."""
@@ -84,10 +92,19 @@ class CodeScreen(Screen):
         self.tabs.choose(view or self.tabs.chosen)
 
     @queued
-    def read(self, row: int) -> None:
-        """Put a row's text on the card."""
-        self.deck.open(row)
+    def read(self, unit: int) -> None:
+        """Put a response's text on the card."""
+        self.deck.open(unit)
         self.tabs.choose(CARD)
+
+    def list_texts(self, book: Codebook, query: Query) -> None:
+        """Show some responses in a codebook's grid."""
+        self._followed()
+        self._decks[book], self.form.is_open = self._decks.pop(book), False
+        self.grid.turn_to(query)
+
+    def open_pool(self) -> None:
+        self.bench.drawer.show("Code with a colleague", self.pool)
 
     def open_model(self) -> None:
         self.bench.drawer.show("A language model", self.model)
@@ -96,6 +113,9 @@ class CodeScreen(Screen):
         is_working = self._is_working
         set_shown(self.form, not is_working)
         set_shown(self._work, is_working)
+        set_shown(self.tree, self.tabs.chosen != GRID)
+        if self.tabs.chosen != GRID:
+            self.grid.forget()
         (self.parts[self.tabs.chosen] if is_working else self.form).show()
         # The map would show the model's theme for an audit's text.
         set_shown(self.map, not (self.card.state.get("card") or {}).get("audit"))
@@ -138,7 +158,9 @@ class CodeScreen(Screen):
             name = f"{book.name} (codebook)" if book.name in ("theme", "group") else book.name
             colourings[name] = partial(screens.colouring, book)
         colourings["group"] = partial(Colouring.of_groups, texts)
-        self.map.show(texts, colourings, [card["row"]] if card else [])
+        corpus = self.study.corpus
+        asked = corpus.index(corpus.text_of_unit[[card["unit"]] if card else []])
+        self.map.show(texts, colourings, asked)
 
     def _draw_chart(self) -> None:
         if (labels := self.bench.labels) is not None:
@@ -146,7 +168,10 @@ class CodeScreen(Screen):
                 self._scores[book] = CodingProgress(book, labels)
             self.chart.show(progress_figure(self._scores[book].frame(), height=150))
 
+    def _read_clicked(self, place: Any) -> None:
+        self.read(int(units_at(self.study.corpus, [place])[0]))
+
     @queued
-    def _review_named(self, row: int, _finer: bool) -> None:
-        if isinstance(theme := screens.main_themes(self.deck.book).get(row), str):
+    def _review_named(self, place: Any, _finer: bool) -> None:
+        if isinstance(theme := screens.main_themes(self.deck.book).get(place), str):
             self.review.turn_to(theme)

@@ -1,11 +1,11 @@
 """What a screen shows of a codebook, beside its cards. Nothing here changes it."""
 
 from collections import Counter
-from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import astuple
 
 from samekind import Codebook, Study
 from samekind._util.arrays import Ints
@@ -14,9 +14,11 @@ from samekind.codebooks.auditing import Audits
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.results import categories
 from samekind.coding import YES, Prediction
-from samekind.corpus.cells import as_words
 from samekind.corpus.columns import plain
 from samekind.figures.colouring import Colouring
+from samekind_widgets.base.table import as_table
+
+AGREEMENT = {"both": "Both", "only yours": "Only you", "only theirs": "Only they", "kappa": "Kappa"}
 
 #: The most doubtful or the likeliest of the open texts, or those that the user gave the theme.
 Order = Literal["doubtful", "likeliest", "yours"]
@@ -36,7 +38,7 @@ def outline(book: Codebook) -> pd.DataFrame:
     of rows that `answered` and of those with `no_theme`, and whether such counts are `estimated`.
     """
     with book.reading() as coded:
-        tree, corpus, (found, places) = coded.book.tree, coded.embedded.corpus, _at_a_glance(coded)
+        tree, corpus, (found, places) = coded.book.tree, coded.embedded.corpus, at_a_glance(coded)
         holds = found.decisions if len(places) > len(found.decisions) else book.final.decisions
         copies = np.bincount(places, corpus.copies * coded.answered, len(holds)).astype(np.int64)
         frame = pd.DataFrame(
@@ -45,6 +47,7 @@ def outline(book: Codebook) -> pd.DataFrame:
                 "parent": [tree.full_names.get(theme.parent or "", "") for theme in tree],
                 "depth": [len(tree.above(theme.id)) - 1 for theme in tree],
                 "description": [theme.description for theme in tree],
+                "rule": [theme.rule for theme in tree],
                 "rows": copies @ holds,
                 "yours": (coded.book.marks(coded.book.manual_codes.values(), coded.ids) == YES).sum(
                     axis=0
@@ -62,7 +65,8 @@ def palette(book: Codebook) -> pd.DataFrame:
     """Return how each theme and parent is shown, by its full name. It needs no learner.
 
     `short` is its own name, unless another has that too. `given` marks those that a text can be
-    given. A theme keeps its colour as others are added.
+    given. A theme keeps its colour as others are added. `ids` has its identity, and those of the
+    themes that were merged into it.
     """
     state = book.state
     tree, taken = state.tree, Counter(theme.name for theme in state.tree)
@@ -71,12 +75,21 @@ def palette(book: Codebook) -> pd.DataFrame:
         for t, own in zip(tree, categories(state), strict=True)
     ]
     names = pd.Index(tree.names, dtype=str, name="theme")
-    return pd.DataFrame(rows, names, ["short", "colour", "description", "given"])
+    ids = [[t.id, *(id for id in state.merged_into if state.heir(id) == t.id)] for t in tree]
+    frame = pd.DataFrame(rows, names, ["short", "colour", "description", "given"])
+    return frame.assign(ids=pd.Series(ids, names, object))
 
 
 def of_given(book: Codebook, frame: pd.DataFrame) -> pd.DataFrame:
     """Leave out of a table by theme the parents that are nothing else."""
     return frame[palette(book)["given"].reindex(frame.index, fill_value=False).astype(bool)]
+
+
+def agreement_table(book: Codebook, author: str) -> dict[str, Any] | None:
+    """Return the agreement with another coder on the themes that either gave, the worst first."""
+    agreement = of_given(book, book.agreement(author))[list(AGREEMENT)].rename(columns=AGREEMENT)
+    met = agreement[agreement.iloc[:, :3].sum(axis=1) > 0].sort_values("Kappa", kind="stable")
+    return as_table(met, {"Kappa": ".2f"}) if len(met) else None
 
 
 def free_name(study: Study) -> str:
@@ -86,22 +99,25 @@ def free_name(study: Study) -> str:
 
 
 def review_page(book: Codebook, theme: str, order: Order, n: int, start: int = 0) -> pd.DataFrame:
-    """Return `n` texts for a theme, by row: the text, its clause, and whether it is `suggested`.
+    """Return `n` texts for a theme, by unit: the text, its clause, and whether it is `suggested`.
 
     Only the manually coded texts stay in the list once reviewed, so only they need a `start`.
     """
     with book.reading() as coded:
         id, corpus = coded.book.tree.find(theme), coded.embedded.corpus
+        column = coded.ids.index(id)
         if order == "yours":
             manual = coded.book.manual_codes
             has = coded.book.marks(manual.values(), [id])[:, 0] == YES
             texts = np.array(list(manual), dtype=np.intp)[has][::-1][start : start + n]
-            found = {"text": list(map(corpus.as_typed, texts)), "suggested": True}
-            page = pd.DataFrame(found, pd.Index(corpus.first_row[texts], name="row"))
         else:
-            page = insight.to_review(coded, id, order == "doubtful", n)[["text", "suggested"]]
-        texts, column = corpus.text_of_unit[page.index], np.array([coded.ids.index(id)])
-        return page.assign(clause=[own[0] for own in columns.clauses(coded, texts, column)])
+            texts = insight.texts_to_review(coded, id, order == "doubtful", n)[0]
+        found = {
+            "text": list(map(corpus.as_typed, texts)),
+            "suggested": coded.of(texts).decisions[:, column] | (order == "yours"),
+            "clause": [own[0] for own in columns.clauses(coded, texts, np.array([column]))],
+        }
+        return pd.DataFrame(found, pd.Index(corpus.first_unit[texts], name="unit"))
 
 
 def audit_state(book: Codebook) -> AuditState:
@@ -111,11 +127,11 @@ def audit_state(book: Codebook) -> AuditState:
 
 
 def main_themes(book: Codebook) -> "pd.Series[Any]":
-    """Return each distinct text's likeliest theme by its first row, as a category or missing."""
+    """Return each distinct text's likeliest theme by its first place, as a category or missing."""
     with book.reading() as coded:
         names, columns = pd.Index(coded.book.tree.names), _likeliest(coded)
         found = pd.Categorical.from_codes(np.where(columns < len(names), columns, -1), names)
-        return pd.Series(found, coded.embedded.corpus.first_row, name=coded.book.name)
+        return pd.Series(found, coded.embedded.corpus.index(slice(None)), name=coded.book.name)
 
 
 def colouring(book: Codebook) -> Colouring:
@@ -128,13 +144,13 @@ def colouring(book: Codebook) -> Colouring:
 
 def _likeliest(coded: CodedTexts) -> Ints:
     """Return each text's column, which is one past the last for a text without a theme."""
-    found, places = _at_a_glance(coded)
+    found, places = at_a_glance(coded)
     own = np.where(coded.book.tree.innermost(found.decisions), found.probabilities, -1)
     columns = np.column_stack([own, np.full(len(own), -0.5)]).argmax(axis=1)
     return np.where(coded.answered, columns[places], own.shape[1])
 
 
-def _at_a_glance(coded: CodedTexts) -> tuple[Prediction, Ints]:
+def at_a_glance(coded: CodedTexts) -> tuple[Prediction, Ints]:
     """Return the themes of some texts, and for every text the one of those that stands for it.
 
     Coding a million texts takes minutes, too long to follow each code. So a text outside the
@@ -150,9 +166,9 @@ def _at_a_glance(coded: CodedTexts) -> tuple[Prediction, Ints]:
     return Prediction(chances, np.vstack([inside.decisions, outside.decisions])), places
 
 
-def cells(book: Codebook, row: int, names: Iterable[str]) -> dict[str, str]:
-    """Return a row's cells in these columns, in words."""
-    with book.reading() as coded:
-        frame, row = coded.embedded.corpus.frame, coded.embedded.corpus.row_of_unit[row]
-        own: dict[str, Any] = {str(name): i for i, name in enumerate(frame.columns)}
-        return {name: as_words(frame.iloc[row, own[name]]) for name in names if name in own}
+def question(study: Study, unit: int) -> str:
+    """Return the wording of a response's open-end, or else its name if that says anything."""
+    corpus = study.corpus
+    name, _, wording = astuple(corpus.open_ends[corpus.open_end_of_unit[unit]])
+    is_telling = " " in name or len(corpus.open_ends) > 1
+    return wording or study.wording.get(name, name if is_telling else "")

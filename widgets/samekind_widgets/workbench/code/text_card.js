@@ -51,7 +51,7 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
   let [drawn, serial] = ["", 0];
   // What the user has ticked and unticked on this text, and which of those names are new.
   const [ticks, made] = [new Map(), new Set()];
-  let [found, current] = [[], 0];
+  let [found, current, known] = [[], 0, []];
 
   // Return a handler that acts and then gives the card the focus, so that its keys work.
   const refocusing = (act, argument) => () => {
@@ -108,6 +108,7 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
       number: i < 9 ? i + 1 : null,
       isNew: made.has(own.name) && !themes.has(own.name),
       ticked: ticks.get(own.name) ?? own.ticked,
+      isGuess: own.ticked && !own.is_own && !ticks.has(own.name),
     }));
   }
 
@@ -124,7 +125,7 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
       ticked.flatMap((own) => (own.isNew === isNew ? own.name : [])),
     );
     serial = Math.max(serial, model.get("state").heard) + 1;
-    send("code", { serial, row: shown.card.row, themes: isSkip ? null : themes, new: fresh });
+    send("code", { serial, unit: shown.card.unit, themes: isSkip ? null : themes, new: fresh });
     const coded = shown.coded + !(isSkip || shown.card.is_own);
     if (!shown.ahead || kernel?.connectionStatus !== "connected" || fresh.length)
       card.classList.add("samekind-waiting");
@@ -201,7 +202,7 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
     else search.removeAttribute("aria-activedescendant");
   }
 
-  function option({ name, description, colour, number, ticked, isNew }) {
+  function option({ name, description, colour, number, ticked, isNew, isGuess }) {
     const names = name.split(" > ");
     const caption = h("span.cut", bdi(names.pop()), " ", h("bdi.quiet", isNew ? "new" : names.join(" › ")));
     const onclick = ({ detail }) => {
@@ -213,16 +214,19 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
       { "--colour": colour ?? "var(--sk-accent)" },
     ];
     const properties = { key: name, role: "checkbox", ariaChecked: `${ticked}`, label: name, title, style };
-    return button([kbd(number ?? "+"), h("i"), caption], onclick, properties);
+    const guess = isGuess && { class: "coding-guess", ariaDescription: "The model's suggestion" };
+    return button([kbd(number ?? "+"), h("i"), caption], onclick, { ...properties, ...guess });
   }
 
   function draw() {
-    const { card: own, question, coded, several } = shown;
+    const { card: own, coded, reviewed, several } = shown;
+    const question = own?.question;
     const all = options();
     const asking = several ? "Which themes?" : "Which theme?";
     fill(title, bdi(own ? question || asking : shown.book ? "No texts are left to code." : "Starting…"));
     title.title = question ?? "";
     count.textContent = own?.audit ? `Audit: ${own.audit} left` : `${commas(coded ?? 0)} coded`;
+    if (reviewed && !own?.audit) count.append(`, ${commas(reviewed)} in part`);
     count.classList.toggle("samekind-chip", Boolean(own?.audit));
     columns.hidden = !own || !shown.offered.length;
     const note = (name, value) => h("span", bdi(name), ": ", h("b", { dir: "auto" }, value || "–"));
@@ -238,14 +242,14 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
     fill(accept, all.some((one) => one.ticked) ? "Accept " : "No theme ", kbd("Enter"));
     for (const control of [accept, clear, skip, search]) control.disabled = !own;
     undo.disabled = !shown.undo;
-    card.dataset.row = own?.row ?? "";
+    card.dataset.row = own?.unit ?? "";
     requestAnimationFrame(() => {
       passage.tabIndex = passage.scrollHeight > passage.clientHeight ? 0 : -1;
     });
   }
 
   function show(next) {
-    if (next.card?.row !== shown.card?.row || next.book !== shown.book) {
+    if (next.card?.unit !== shown.card?.unit || next.book !== shown.book) {
       ticks.clear();
       made.clear();
       passage.scrollTop = 0;
@@ -257,7 +261,19 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
     drawn = wanted;
   }
 
+  // A tick follows its theme through a new name or a merge.
+  function keepTicks(themes) {
+    for (const { theme: was, ids } of known.filter((own) => ticks.has(own.theme))) {
+      const now = themes.find((own) => own.ids.includes(ids[0]))?.theme;
+      if (now === was) continue;
+      if (now) ticks.set(now, ticks.get(was) || ticks.get(now) === true);
+      ticks.delete(was);
+    }
+    known = themes;
+  }
+
   function showState() {
+    keepTicks(model.get("themes"));
     const state = model.get("state");
     card.dataset.saved = state.coded;
     if ((state.heard ?? 0) >= serial) show(state);

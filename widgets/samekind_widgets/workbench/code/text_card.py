@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import traitlets
 
 from samekind_widgets.base.part import Handlers
@@ -10,6 +11,7 @@ from samekind_widgets.base.question_card import shortened
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.code.deck import Card
+from samekind_widgets.workbench.code.grid_columns import VariableColumn
 from samekind_widgets.workbench.screen import queued
 
 
@@ -29,14 +31,14 @@ class TextCard(BookPart):
 
     def show(self) -> None:
         study, book, deck = self.study, self.book, self.screen.deck
-        column, card = str(study.text_column), deck.card()
+        card, n_whole = deck.card(), sum(code.whole for code in book.state.manual_codes.values())
         state = {
             "heard": self._heard,
             "book": book.name,
             "several": book.several,
-            "coded": book.n_coded,
-            "question": study.wording.get(column, column if " " in column else ""),
-            "offered": [str(name) for name in study.columns if name not in study.text_columns],
+            "coded": n_whole,
+            "reviewed": book.n_coded - n_whole,
+            "offered": study.typed_columns.names_beside(study.text_columns),
             "undo": study.can_undo,
             "card": self._packed(card),
             "ahead": self._packed(deck.ahead),
@@ -52,21 +54,24 @@ class TextCard(BookPart):
     def _packed(self, card: Card | None) -> dict[str, Any] | None:
         if card is None:
             return None
+        study, unit = self.study, np.array([card.unit])
+        shown = (name for name in self._columns if name in study.typed_columns)
         return {
-            "row": card.row,
+            "unit": card.unit,
+            "question": screens.question(study, card.unit),
             "text": shortened(card.text),
             "options": [option._asdict() for option in card.options],
             "is_own": card.is_own,
             "audit": card.audit_left,
             "theirs": card.theirs,
-            "cells": screens.cells(self.book, card.row, self._columns),
+            "cells": {name: VariableColumn(study, name).cells(unit)[0] for name in shown},
         }
 
     @queued
-    def _code(self, serial: int, row: int, themes: list[str] | None, new: list[str]) -> str:
+    def _code(self, serial: int, unit: int, themes: list[str] | None, new: list[str]) -> str:
         self._heard, deck = serial, self.screen.deck
         card = deck.card()
-        if card is None or not deck.code(row, themes, new):
+        if card is None or not deck.code(unit, themes, new):
             return "Another step had just changed the card, so that text was not coded."
         if card.audit_left == 1 and not screens.audit_state(self.book).left:
             self.screen.tabs.choose("Audit")

@@ -1,11 +1,13 @@
 import { button, check, checkbox, ghost, primary, select, setOptions, textBox } from "../../base/controls.js";
-import { bar, counted, fill, h, icon, quiet, sentence } from "../../base/dom.js";
+import { bar, bdi, counted, fill, h, icon, muted, quiet, sentence } from "../../base/dom.js";
 import { focus, takeFocus, withoutShortcuts } from "../../base/keys.js";
 import { part } from "../../base/part.js";
 import { onDrop } from "../../base/upload.js";
 
 // A list of themes goes in one message, and the server drops one of 10 MB.
 const MAX_BYTES = 5e6;
+// Milliseconds without typing, after which the list is read.
+const PAUSE = 250;
 const EXAMPLE =
   "For example:\n\nPrice: cost, fees, value for money\nDelivery\n    Timing: late, early or on time\n    Drivers\nStaff > Manner";
 const ABOUT =
@@ -25,7 +27,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     wrap: "off",
   });
   lines.placeholder = EXAMPLE;
-  lines.oninput = showButtons;
+  lines.oninput = edited;
   onDrop(lines, upload);
   const file = h("input", { type: "file", hidden: true, onchange: () => upload(file.files[0]) });
   const use = primary("", () => (model.get("state").adding ? send("add", typed()) : begin(typed())));
@@ -39,11 +41,15 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     bar(column, useColumn),
   ]);
   const fromGroups = starter("Begin with the groups", { from_groups: true });
-  const others = h("div.begin-others", [
+  const withoutList = [
     way("From the groups", groups, bar(fromGroups, starter("Begin with the sub-groups too", { from_subgroups: true }))),
     way("From nothing", quiet("Name each theme as you meet it."), starter("Begin with no themes", {})),
-    coded,
-  ]);
+  ];
+  const [size, remark] = [h("h3"), quiet()];
+  const outline = h("ul.begin-tree", { label: "The list as it is read", tabIndex: 0 });
+  const preview = h("section.panel", size, remark, outline);
+  const others = h("div.begin-others", preview, withoutList, coded);
+  const scope = h("div.bar.begin-scope", { role: "group", label: "Open-ends that it is for" });
   const choose = button([icon("upload"), " Upload…"], () => file.click());
   const ask = ghost("Ask a language model…", () => send("model"));
   const ways = h(
@@ -53,14 +59,33 @@ export default part(({ model, el, signal, send, follow, hear }) => {
   );
   const settings = bar(check("Name", name), check(several, "A text may have several themes"));
   const waiting = h("p.notice", { role: "status" }, WAITING);
-  const root = h("div.part.begin", { tabIndex: -1 }, bar(title, cancel), lead, waiting, settings, ways);
+  const root = h("div.part.begin", { tabIndex: -1 }, bar(title, cancel), lead, waiting, settings, scope, ways);
   el.append(withoutShortcuts(root));
 
   const typed = () => ({ lines: lines.value });
   const tell = (text) => fill(note, sentence(text));
 
   function begin(source) {
-    if (name.reportValidity()) send("begin", { name: name.value, several: several.checked, lines: "", ...source });
+    const boxes = [...scope.querySelectorAll("input")];
+    const chosen = boxes.filter((box) => box.checked).map((box) => box.value);
+    boxes[0]?.setCustomValidity(chosen.length ? "" : "Tick at least one open-end.");
+    if (![name, ...boxes].every((box) => box.reportValidity())) return;
+    const settings = { name: name.value, several: several.checked };
+    send("begin", { ...settings, open_ends: chosen.length < boxes.length ? chosen : null, lines: "", ...source });
+  }
+
+  let timer = 0;
+  function edited() {
+    clearTimeout(timer);
+    if (lines.value.trim()) timer = setTimeout(() => send("read", typed()), PAUSE);
+    showButtons();
+  }
+
+  function branch([theme, depth, id, description]) {
+    const title = [theme, description].filter(Boolean).join("\n");
+    return h("li.cut", { title, style: { "--depth": depth } }, id && [muted(id), " "], bdi(theme), [
+      description && muted(" · ", bdi(description)),
+    ]);
   }
 
   async function upload(chosen) {
@@ -74,34 +99,50 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     const busy = model.get("busy");
     if (busy && root.contains(document.activeElement)) focus(root);
     for (const own of root.querySelectorAll("button")) own.disabled = busy;
-    use.disabled ||= !lines.value.trim();
+    const { adding, columns = [] } = model.get("state");
+    const hasList = Boolean(lines.value.trim());
+    use.disabled ||= !hasList;
+    preview.hidden = !hasList;
+    for (const own of withoutList) own.hidden = hasList || Boolean(adding);
+    coded.hidden = !columns.length || Boolean(adding);
     useColumn.disabled ||= !column.value;
     waiting.hidden = !busy;
   }
 
-  follow("state", ({ adding, first, name: free = "", groups: n = 0, columns = [] }) => {
+  follow("state", ({ adding, first, name: free = "", groups: n = 0, columns = [], open_ends: asked = [] }) => {
     fill(title, sentence(adding ? `Add themes to “${adding}”` : first ? "Begin a codebook" : "Begin another codebook"));
     use.textContent = adding ? "Add these themes" : "Begin with these themes";
-    for (const own of [lead, settings, others]) own.hidden = Boolean(adding);
+    for (const own of [lead, settings]) own.hidden = Boolean(adding);
     cancel.hidden = Boolean(first);
-    coded.hidden = !columns.length;
+    scope.hidden = Boolean(adding) || asked.length < 2;
+    if (scope.dataset.names !== JSON.stringify(asked))
+      fill(scope, "For", asked.map((value) => check(checkbox({ value, checked: true }), bdi(value))));
+    scope.dataset.names = JSON.stringify(asked);
+    if (name.value === name.defaultValue) name.value = free;
     name.defaultValue = free;
     groups.textContent = `The ${counted(n, "group")} of Find, with their names.`;
     setOptions(column, [["", "Choose…"], ...columns]);
     showButtons();
   });
   follow("busy", showButtons);
+  follow("preview", ({ rows = [], notes = [], problem }) => {
+    size.textContent = problem ? "This list cannot be read" : `Read as ${counted(rows.length, "theme")}`;
+    fill(remark, sentence(problem ?? notes.join(" ")));
+    fill(outline, rows.map(branch));
+  });
 
   // The user's own lines are never replaced. A table must stand alone, so it cannot go after them.
   hear(({ taken, lines: offered, source }) => {
-    if (taken) [lines.value, note.textContent] = ["", ""];
-    else if (lines.value.trim() && [offered, lines.value].some((own) => own.startsWith("name\t")))
+    if (taken) {
+      [lines.value, note.textContent, name.value] = ["", "", name.defaultValue];
+      for (const box of [several, ...scope.querySelectorAll("input")]) box.checked = true;
+    } else if (lines.value.trim() && [offered, lines.value].some((own) => own.startsWith("name\t")))
       tell(`The themes of “${source}” cannot be joined to these. Use or clear these first.`);
     else {
       lines.value = [lines.value.trimEnd(), offered].filter(Boolean).join("\n");
       tell(`From “${source}”. Change what you like before you use them.`);
     }
-    showButtons();
+    edited();
   });
   takeFocus(root, signal);
 });

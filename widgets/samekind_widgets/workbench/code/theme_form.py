@@ -19,6 +19,8 @@ class ThemeForm(BookPart):
 
     #: Whether a codebook is being begun, which takes a while on many texts.
     busy = traitlets.Bool().tag(sync=True)
+    #: The tree that the typed lines would make, or what is wrong with them.
+    preview = traitlets.Dict().tag(sync=True)
 
     #: Whether the user has asked for it. Without a codebook it is on show in any case.
     is_open = False
@@ -26,7 +28,7 @@ class ThemeForm(BookPart):
 
     def handlers(self) -> Handlers:
         own: Handlers = {"begin": self._begin, "add": self._add, "upload": self._upload}
-        return {**own, "shut": self._shut, "model": self.screen.open_model}
+        return {**own, "read": self._read, "shut": self._shut, "model": self.screen.open_model}
 
     def show(self) -> None:
         study = self.study
@@ -36,6 +38,7 @@ class ThemeForm(BookPart):
             "name": screens.free_name(study),
             "groups": int((study.groups["group"] >= 0).sum()),
             "columns": [str(name) for name in study.columns if name not in study.text_columns],
+            "open_ends": study.open_ends,
         }
 
     @queued
@@ -46,6 +49,17 @@ class ThemeForm(BookPart):
         """Put lines into the box, after any that the user has there."""
         self.is_open = True
         self.send({"lines": lines, "source": source})
+
+    def _read(self, lines: str) -> None:
+        """It leaves the study alone, so it need not wait for a step."""
+        notes: list[str] = []
+        try:
+            tree = frames.checked_tree(frames.read_text(lines, notes.append))
+        except InputError as error:
+            self.preview = {"problem": str(error)}
+            return
+        rows = [(t.name, len(tree.above(t.id)) - 1, t.number, t.description) for t in tree]
+        self.preview = {"rows": rows, "notes": list(map(str, notes))}
 
     @queued
     def _shut(self) -> None:

@@ -11,7 +11,7 @@ import {
   textBox,
 } from "../../base/controls.js";
 import { bar, commas, counted, fill, h, icon, tally } from "../../base/dom.js";
-import { focus } from "../../base/keys.js";
+import { focus, passKeysOn } from "../../base/keys.js";
 import { part } from "../../base/part.js";
 import { toggle, tree } from "../../base/tree.js";
 
@@ -20,9 +20,11 @@ export default part(({ model, el, send, follow, hear }) => {
   // The theme that is being edited, and the item with its form, which outlasts the changes of counts.
   let editing = null;
   const books = select((name) => send("open", { name }), { class: "grow", label: "Codebook" });
+  passKeysOn(books, () => focus(root));
   const merge = button("", mergeTicked);
   const more = menuButton("More for the codebook", () => [
     ["Paste or upload more themes…", () => send("form", { adding: true })],
+    ["Code with a colleague…", () => send("pool")],
     ["Use a language model…", () => send("model")],
     !model.get("state").sentiment && ["Add sentiment", () => send("sentiment")],
     ["Download the themes", () => send("download")],
@@ -73,15 +75,18 @@ export default part(({ model, el, send, follow, hear }) => {
     return { theme, item: h("li", h("form.themes-form", { onkeydown, onsubmit }, fields, buttons)) };
   }
 
-  function editor({ theme, description }) {
+  function editor({ theme, description, rule }) {
     const name = textBox({ required: true, defaultValue: theme });
     const placeholder = "Which texts have it. The model learns from this too.";
     const words = h("textarea", { rows: 3, dir: "auto", defaultValue: description, placeholder });
-    const isSame = () => name.value === theme && words.value === description;
-    const save = () => (isSame() ? edit(null) : send("edit", { theme, name: name.value, description: words.value }));
+    const searches = h("textarea", { rows: 2, dir: "auto", defaultValue: rule });
+    const typed = () => ({ name: name.value, description: words.value, rule: searches.value });
+    const isSame = () => [name, words, searches].every((own) => own.value === own.defaultValue);
+    const save = () => (isSame() ? edit(null) : send("edit", { theme, ...typed() }));
     const split = formButton("Split…", () => edit(splitter(theme)));
     const remove = formButton("Remove…", () => send("remove", { theme }), { class: "danger" });
     const fields = [field("Name, or Parent > Name", name), field("Description", words)];
+    if (rule) fields.push(field("Rule: one search to a line", searches));
     return form(theme, "Save", save, fields, [split, remove]);
   }
 

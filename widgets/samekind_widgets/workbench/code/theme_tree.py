@@ -20,6 +20,7 @@ class ThemeTree(BookPart):
             "unfit": partial(screen.visit, view="New themes"),
             "form": screen.form.visit,
             "model": screen.open_model,
+            "pool": screen.open_pool,
             "deliver": partial(screen.bench.turn_to, "Deliver"),
             "sentiment": partial(screen.bench.take_step, screen.study.add_sentiment),
             "download": self._download,
@@ -47,7 +48,8 @@ class ThemeTree(BookPart):
     @queued
     def merge(self, themes: list[str]) -> None:
         book, names = self.book, some(f"“{name}”" for name in themes)
-        text = f"{names} become one theme, with all their texts and your codes. Undo parts them."
+        text = f"{names} become one theme, called “{themes[0]}”, with all their texts and your "
+        text += "codes. Undo parts them."
         self._confirm(f"Merge {len(themes)} themes?", text, "Merge", book.merge_themes, *themes)
 
     @queued
@@ -56,8 +58,8 @@ class ThemeTree(BookPart):
         return self.done(added=line)
 
     @queued
-    def _edit(self, theme: str, name: str, description: str) -> str:
-        self.book.edit_theme(theme, name, description)
+    def _edit(self, theme: str, name: str, description: str, rule: str | None = None) -> str:
+        self.book.edit_theme(theme, name, description, rule)
         return self.done(edited=theme)
 
     @queued
@@ -67,8 +69,8 @@ class ThemeTree(BookPart):
 
     @queued
     def _remove(self, theme: str) -> None:
-        n_hers = screens.outline(self.book)["yours"].to_dict().get(theme, 0)
-        text = f"You gave it to {count(n_hers, 'text')}. Their other themes stay, and any themes "
+        n_own = screens.outline(self.book)["yours"].to_dict().get(theme, 0)
+        text = f"You gave it to {count(n_own, 'text')}. Their other themes stay, and any themes "
         text += "under it move up. Undo brings it back."
         self._confirm(f"Remove “{theme}”?", text, "Remove", self.book.remove_theme, theme)
 

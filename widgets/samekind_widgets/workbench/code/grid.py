@@ -1,0 +1,246 @@
+"""The grid of all responses: search, filter and sort them, and code one or many."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from samekind import Codebook
+from samekind._util.arrays import Ints
+from samekind.coding import NO, YES
+from samekind.corpus import Corpus
+from samekind.errors import InputError, count
+from samekind_widgets.base.part import Handlers
+from samekind_widgets.workbench.code import grid_codes, screens
+from samekind_widgets.workbench.code.book_part import GRID, BookPart
+from samekind_widgets.workbench.code.grid_columns import (
+    ChoiceColumn,
+    Column,
+    RowColumn,
+    TextColumn,
+    VariableColumn,
+)
+from samekind_widgets.workbench.screen import queued
+
+PAGE = 50
+TITLES = {
+    "row": "Row",
+    "open-end": "Open-end",
+    "wave": "Wave",
+    "text": "Response",
+    "themes": "Themes",
+    "sentiment": "Sentiment",
+    "coder": "Coded by",
+}
+#: Begins the key of a variable's column, so that a variable may have any name.
+VARIABLE = ":"
+
+
+@dataclass(frozen=True)
+class Query:
+    """What the grid lists. Columns are given by their keys."""
+
+    filters: dict[str, str] = field(default_factory=dict)
+    order: str = "row"
+    descending: bool = False
+    #: The keys of the only texts to list, and what they are.
+    only: tuple[str, ...] | None = None
+    about: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class _Listing:
+    serial: int
+    corpus: Corpus
+    book: Codebook
+    query: Query
+    units: Ints
+
+
+class Grid(BookPart):
+    """A list stays as it was found while its rows are coded, so that none vanishes."""
+
+    _query, _start, _serial = Query(), 0, 0
+    _variables: tuple[str, ...] = ()
+    _listing: _Listing | None = None
+    #: It counts the changes of the rows themselves, after which the page's ticks mean nothing.
+    _edition, _corpus = 0, None
+
+    def handlers(self) -> Handlers:
+        own: Handlers = {"filter": self._filter, "sort": self._sort, "page": self._turn}
+        own = {**own, "variables": self._pick, "all": self._list_all}
+        return {**own, "code": self._code, "mark": self._mark, "rule": self._save_rule}
+
+    def turn_to(self, query: Query) -> None:
+        self._query, self._listing = query, None
+        self.screen.tabs.choose(GRID)
+
+    def forget(self) -> None:
+        """Have the responses found anew when the grid is next shown."""
+        self._listing = None
+
+    def show(self) -> None:
+        study, columns = self.study, self._columns()
+        listing = self._listed(columns)
+        units, query = listing.units[self._start : self._start + PAGE], listing.query
+        cells = {key: column.cells(units) for key, column in columns.items()}
+        if listing.corpus is not self._corpus:
+            self._edition, self._corpus = self._edition + 1, listing.corpus  # type: ignore[assignment]
+        themes = columns["themes"]
+        assert isinstance(themes, grid_codes.ThemesColumn)
+        self.state = {
+            "listing": listing.serial,
+            "edition": [self._edition, self.book.name],
+            "columns": [
+                {
+                    "key": key,
+                    "title": TITLES.get(key, key.removeprefix(VARIABLE)),
+                    "options": None if column.options is None else list(column.options),
+                    "filter": query.filters.get(key, ""),
+                }
+                for key, column in columns.items()
+            ],
+            "order": [query.order, query.descending],
+            "about": query.about,
+            "start": self._start,
+            "page": PAGE,
+            "found": len(listing.units),
+            "estimated": not themes.is_exact and bool({"themes", "sentiment"} & {*query.filters}),
+            "rows": [
+                {"unit": int(unit), "cells": {key: own[i] for key, own in cells.items()}}
+                for i, unit in enumerate(units)
+            ],
+            "themes": screens.palette(self.book).reset_index().to_dict("records"),
+            "several": self.book.several,
+            "sentiments": self._sentiments() if themes.is_exact else [],
+            "variables": study.typed_columns.names_beside(study.text_columns),
+        }
+
+    def _sentiments(self) -> list[str]:
+        if self.book.state.is_sentiment or (tones := self.book.tones) is None:
+            return []
+        return [tones.sentiment.coded.book.tree.full_names[id] for id in tones.ids]
+
+    def _columns(self) -> dict[str, Column]:
+        study, corpus = self.study, self.study.corpus
+        found: dict[str, Column] = {"row": RowColumn(corpus)}
+        if len(self.book.open_ends) > 1:
+            found["open-end"] = ChoiceColumn(study.open_ends, corpus.open_end_of_unit)
+        if len(study.waves) > 1:
+            found["wave"] = ChoiceColumn(study.waves, corpus.rows.wave[corpus.row_of_unit])
+        found["text"] = TextColumn(corpus)
+        with self.book.reading() as coded:
+            found |= grid_codes.of_codebooks(self.book, coded)
+        shown = (name for name in self._variables if name in study.typed_columns)
+        return found | {VARIABLE + name: VariableColumn(study, name) for name in shown}
+
+    def _listed(self, columns: dict[str, Column]) -> _Listing:
+        """Return the listing, which is found anew if the query or the rows have changed."""
+        corpus, book, old = self.study.corpus, self.book, self._listing
+        query = self._query = _still_valid(self._query, columns)
+        if old and old.corpus is corpus and (old.book, old.query) == (book, query):
+            return old
+        wanted = corpus.under(book.state.open_ends)
+        if query.only is not None:
+            only = [corpus.position[key] for key in query.only if key in corpus.position]
+            wanted &= np.isin(np.arange(len(corpus)), only)
+        units = np.flatnonzero(corpus.by_unit(wanted, False))
+        # The search is the slowest, so it reads only what the other filters leave.
+        for key, value in sorted(query.filters.items(), key=lambda own: own[0] == "text"):
+            units = units[columns[key].matches(units, value)]
+        ranks = columns[query.order].ranks(units)
+        units = units[np.argsort(-ranks if query.descending else ranks, kind="stable")]
+        self._serial, self._start = self._serial + 1, 0
+        self._listing = _Listing(self._serial, corpus, book, query, units)
+        return self._listing
+
+    @queued
+    def _filter(self, key: str, value: str) -> None:
+        if key == "text" and value.strip():
+            TextColumn(self.study.corpus).matches(np.empty(0, np.intp), value)  # refuses a bad one
+        filters = {**self._query.filters, key: value.strip() and value}
+        self.turn_to(replace(self._query, filters={k: v for k, v in filters.items() if v}))
+
+    @queued
+    def _sort(self, key: str) -> None:
+        descending = key == self._query.order and not self._query.descending
+        self._query = replace(self._query, order=key, descending=descending)
+
+    @queued
+    def _list_all(self) -> None:
+        self.turn_to(Query(order=self._query.order, descending=self._query.descending))
+
+    @queued
+    def _turn(self, start: int) -> None:
+        if self._listing and 0 <= start < len(self._listing.units):
+            self._start = start
+
+    @queued
+    def _pick(self, names: list[str]) -> None:
+        self._variables = tuple(names)
+
+    @queued
+    def _code(self, listing: int, unit: int, themes: list[str], sentiments: dict[str, str]) -> str:
+        place = self._current(listing).corpus.place(unit)
+        self.book.code(place, themes, sentiments=sentiments)
+        return self.done(coded=unit)
+
+    @queued
+    def _mark(self, listing: int, units: list[int] | None, theme: str, has: bool) -> str | None:
+        """Give a theme to some units, or take it. With None, they are all that are listed."""
+        current, book = self._current(listing), self.book
+        corpus, chosen = current.corpus, current.units if units is None else np.array(units)
+        texts = np.unique(corpus.text_of_unit[chosen])
+        with book.reading() as coded:
+            column = coded.ids.index(coded.book.tree.find(theme))
+            n_own = int(np.sum(coded.manual_marks(texts)[:, column] == (NO if has else YES)))
+        n_copies = int(corpus.copies[texts].sum()) - len(chosen)
+        what = f"“{theme}” {'to' if has else 'from'} {count(len(chosen), 'response')}"
+
+        def mark() -> str:
+            self._current(listing)
+            places = list(map(corpus.place, corpus.first_unit[texts].tolist()))
+            book.mark(theme, **{"yes" if has else "no": places})
+            self.send({"marked": True})
+            return f"{'Gave' if has else 'Took'} {what}."
+
+        if units is not None and not (n_own or n_copies):
+            return mark()
+        said = ["It counts as your own code, and the model learns from it. Undo takes it back."]
+        if n_own:
+            said.append(f"It replaces what you said of this theme in {count(n_own, 'text')}.")
+        if n_copies:
+            said.append(
+                f"It also applies to {count(n_copies, 'other response')} in the same words."
+            )
+        verb = "Give" if has else "Take"
+        return self.bench.confirm(f"{verb} {what}?", " ".join(said), verb, mark)
+
+    @queued
+    def _save_rule(self, theme: str) -> None:
+        book, search = self.book, self._query.filters.get("text", "")
+        rule = f"{book.state.tree[book.state.tree.find(theme)].rule}\n{search}"
+        said = (
+            f"Every response that the search “{search}” finds gets this theme, in later waves too, "
+            "unless you code it otherwise. The theme's pencil edits or removes the rule."
+        )
+        if len(self._query.filters) > 1 or self._query.only is not None:
+            said += " The grid's other filters are no part of it."
+        save = partial(self.bench.take_step, book.describe_theme, theme, rule=rule)
+        self.bench.dialog.ask(f"Save a rule for “{theme}”?", said, {"Save the rule": save})
+
+    def _current(self, serial: int) -> _Listing:
+        listing = self._listing
+        if not listing or listing.serial != serial or listing.corpus is not self.study.corpus:
+            raise InputError("The list has just changed, so nothing was coded. Try again.")
+        return listing
+
+
+def _still_valid(query: Query, columns: dict[str, Column]) -> Query:
+    """Drop what names a column or a value that is gone."""
+    filters = {
+        key: value
+        for key, value in query.filters.items()
+        if key in columns and ((options := columns[key].options) is None or value in options)
+    }
+    return replace(query, filters=filters, order=query.order if query.order in columns else "row")
