@@ -74,9 +74,6 @@ class Rows:
         """Each row's wave."""
         return self.wave_of_respondent[self.respondent]
 
-    def labels(self, rows: Ints) -> list[str]:
-        return [str(row + 2) for row in rows]
-
     def find_wave(self, name: Any) -> int:
         if found := [i for i, own in enumerate(self.waves) if plain(own) == plain(name)]:
             return found[0]

@@ -3,24 +3,29 @@ import { counted, h, quiet, refillList, tally, themeName } from "../../base/dom.
 import { part } from "../../base/part.js";
 
 const ABOUT =
-  "Themes that the model takes for each other. Click one to review its doubtful texts, or merge the two. Descriptions that tell them apart help too.";
+  "Themes that the model takes for each other, or that are alike or tiny. Click one to review its doubtful texts. Descriptions that tell two apart help too.";
 
 export default part(({ el, send, follow }) => {
   const list = h("ul.list", { label: "Confused themes" });
   el.append(h("div.part.view", { tabIndex: -1 }, quiet(ABOUT), list));
 
-  function item({ theme, other, texts }) {
+  function item(themes, kind, why) {
     const review = (own) => {
-      const properties = { class: "cut", key: `${own} of ${theme} ${other}`, title: `Review ${own}` };
+      const properties = { class: "cut", key: `${own} of ${kind} ${themes}`, title: `Review ${own}` };
       return link(themeName(own), () => send("review", { theme: own, order: "doubtful" }), properties);
     };
-    const merge = () => send("merge", { themes: [theme, other] });
+    const verb = themes.length > 1 ? "Merge" : "Remove";
+    const mend = () => (themes.length > 1 ? send("merge", { themes }) : send("remove", { theme: themes[0] }));
     return h("li.code-item.bar", [
-      h("div.grow.code-pair", review(theme), review(other)),
-      tally(counted(texts, "text")),
-      button("Merge…", merge, { key: `merge ${theme} ${other}`, label: `Merge ${theme} and ${other}` }),
+      h("div.grow.code-pair", themes.map(review), why && quiet(why)),
+      tally(kind),
+      button(`${verb}…`, mend, { key: `${verb} ${kind} ${themes}`, label: `${verb} ${themes.join(" and ")}` }),
     ]);
   }
 
-  follow("state", ({ pairs }) => refillList(list, pairs?.map(item), "No two themes are taken for each other so far."));
+  follow("state", ({ pairs, problems }) => {
+    const confused = pairs?.map(({ theme, other, texts }) => item([theme, other], counted(texts, "text")));
+    const amiss = problems?.map(({ theme, other, problem, why }) => item([other, theme].filter(Boolean), problem, why));
+    refillList(list, confused?.concat(amiss), "Nothing is amiss so far.");
+  });
 });

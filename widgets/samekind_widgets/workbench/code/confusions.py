@@ -1,4 +1,4 @@
-"""The pairs of themes that are taken for each other."""
+"""What is amiss in the frame: themes that are taken for each other, alike, or tiny."""
 
 from samekind_widgets.base.part import Handlers
 from samekind_widgets.workbench.code.book_part import BookPart
@@ -6,7 +6,12 @@ from samekind_widgets.workbench.code.book_part import BookPart
 
 class Confusions(BookPart):
     def handlers(self) -> Handlers:
-        return {"review": self.screen.review.visit, "merge": self.screen.tree.merge}
+        tree = self.screen.tree
+        return {"review": self.screen.review.visit, "merge": tree.merge, "remove": tree.remove}
 
     def show(self) -> None:
-        self.state = {"pairs": self.book.confusions().to_dict("records")}
+        with self.book.reading() as coded:
+            is_quick = coded.embedded.n_sample == len(coded.embedded.corpus)
+        # The check counts the exported rows, which takes minutes past the working sample.
+        problems = self.book.check_themes().to_dict("records") if is_quick else []
+        self.state = {"pairs": self.book.confusions().to_dict("records"), "problems": problems}

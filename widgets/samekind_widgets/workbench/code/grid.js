@@ -1,4 +1,14 @@
-import { button, checkbox, ghost, iconButton, link, menuButton, select, setOptions, textBox } from "../../base/controls.js";
+import {
+  button,
+  checkbox,
+  ghost,
+  iconButton,
+  link,
+  menuButton,
+  select,
+  setOptions,
+  textBox,
+} from "../../base/controls.js";
 import { bar, bdi, commas, counted, fill, h, muted, sentence, tally } from "../../base/dom.js";
 import { focus, takeFocus, withoutShortcuts } from "../../base/keys.js";
 import { part } from "../../base/part.js";
@@ -75,7 +85,10 @@ export default part(({ model, el, signal, send, follow, hear }) => {
   function edit(row) {
     if (row && editing?.isChanged() && state().rows.some((own) => own.unit === editing.unit)) return editing.ask();
     const was = editing?.unit;
-    editing = row && { unit: row.unit, ...rowEditor(row.cells.themes, state, code.bind(null, row.unit), () => edit(null)) };
+    editing = row && {
+      unit: row.unit,
+      ...rowEditor(row.cells.themes, state, code.bind(null, row.unit), () => edit(null)),
+    };
     draw();
     if (editing) editing.focus();
     else focus(body.querySelector(`[data-key="edit ${was}"]`) ?? root);
@@ -86,12 +99,20 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     const arrow = key === order && key !== "row" ? (descending ? " ↓" : " ↑") : "";
     const sort = ghost([bdi(title), arrow], () => send("sort", { key }), { key: `sort ${key}`, class: "cut" });
     sort.title = `Sort by ${title}`;
-    const choose = select((value) => send("filter", { key, value }), { key: `filter ${key}`, label: `Filter by ${title}` });
+    const choose = select((value) => send("filter", { key, value }), {
+      key: `filter ${key}`,
+      label: `Filter by ${title}`,
+    });
     setOptions(choose, [["", "All"], ...(options ?? [])], filter);
     choose.classList.toggle("samekind-grid-on", Boolean(filter));
     const ariaSort = key === order ? (descending ? "descending" : "ascending") : null;
     const kind = key.startsWith(":") ? "variable" : key;
-    return h("th", { scope: "col", ariaSort, class: `grid-${kind}` }, sort, options ? options.length > 0 && choose : search);
+    return h(
+      "th",
+      { scope: "col", ariaSort, class: `grid-${kind}` },
+      sort,
+      options ? options.length > 0 && choose : search,
+    );
   }
 
   function disagreement({ unit, cells }, [author, names]) {
@@ -114,16 +135,30 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     if (editing?.unit === row.unit) return h("td", editing.element);
     const label = `Edit the themes of ${row.cells.row}: ${value.map((one) => one.name).join("; ") || "none"}`;
     return h("td", [
-      ghost(value.length ? chips(value) : muted("–"), () => edit(row), { key: `edit ${row.unit}`, class: "grid-edit", label }),
+      ghost(value.length ? chips(value) : muted("–"), () => edit(row), {
+        key: `edit ${row.unit}`,
+        class: "grid-edit",
+        label,
+      }),
       Object.entries(row.cells.coder.theirs).map((own) => disagreement(row, own)),
     ]);
   }
 
   function line(row, themes) {
     const { unit, cells } = row;
-    const box = checkbox({ key: `tick ${unit}`, label: `Tick ${cells.row}`, checked: isTicked(unit), onclick: () => tick(unit) });
+    const box = checkbox({
+      key: `tick ${unit}`,
+      label: `Tick ${cells.row}`,
+      checked: isTicked(unit),
+      onclick: () => tick(unit),
+    });
     const own = editing?.unit === unit ? "grid-editing" : isTicked(unit) ? "grid-ticked" : undefined;
-    return h("tr", { class: own }, h("td", box), state().columns.map(({ key }) => cell(row, key, themes)));
+    return h(
+      "tr",
+      { class: own },
+      h("td", box),
+      state().columns.map(({ key }) => cell(row, key, themes)),
+    );
   }
 
   function drawActions() {

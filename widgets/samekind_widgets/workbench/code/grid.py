@@ -24,7 +24,7 @@ from samekind_widgets.workbench.screen import queued
 
 PAGE = 50
 TITLES = {
-    "row": "Row",
+    "row": "#",
     "open-end": "Open-end",
     "wave": "Wave",
     "text": "Response",

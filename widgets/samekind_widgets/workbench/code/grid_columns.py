@@ -10,6 +10,7 @@ from samekind import Study
 from samekind._util.arrays import Flags, Ints
 from samekind._util.display import cut
 from samekind.corpus import Corpus, tidy
+from samekind.corpus.texts import identifier
 from samekind.corpus.variables.bands import Bands, bands
 from samekind.groups.word_query import WordQuery
 
@@ -33,7 +34,7 @@ class Column:
 
 
 class RowColumn(Column):
-    """The respondent's id if the study has ids, and else the number of the row."""
+    """The respondent's id if the study has ids, and else the row's place in it, from 1."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
@@ -42,7 +43,10 @@ class RowColumn(Column):
         return units
 
     def cells(self, units: Ints) -> list[str]:
-        return self._corpus.rows.labels(self._corpus.row_of_unit[units])
+        rows, ids = self._corpus.row_of_unit[units], self._corpus.layout.id_column
+        if ids is None:
+            return [f"{row + 1:,}" for row in rows]
+        return list(map(identifier, self._corpus.frame.iloc[rows, ids]))
 
 
 class TextColumn(Column):

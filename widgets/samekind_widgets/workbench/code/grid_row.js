@@ -23,7 +23,14 @@ export function rowEditor(first, state, save, cancel) {
     take();
     save(names(), changed());
   });
-  const element = h("div.grid-editor", { onkeydown, tabIndex: -1 }, list, add, bar(confirm, button("Cancel", cancel)), hint);
+  const element = h(
+    "div.grid-editor",
+    { onkeydown, tabIndex: -1 },
+    list,
+    add,
+    bar(confirm, button("Cancel", cancel)),
+    hint,
+  );
 
   // Keys choose in a list as they go, so their choice is taken only on Enter or on leaving it.
   let isByKey = false;
@@ -49,14 +56,22 @@ export function rowEditor(first, state, save, cancel) {
   function item(theme) {
     const { name, sentiment } = theme;
     const { short, colour, given } = state().themes.find((own) => own.theme === name) ?? {};
-    const tone = select((value) => sentiments.set(name, value || null), { key: `tone ${name}`, label: `Sentiment of ${name}` });
+    const tone = select((value) => sentiments.set(name, value || null), {
+      key: `tone ${name}`,
+      label: `Sentiment of ${name}`,
+    });
     setOptions(tone, [["", "by the model"], ...state().sentiments], sentiments.get(name) ?? sentiment ?? "");
     const remove = iconButton("close", `Remove ${name}`, () => {
       themes = themes.filter((own) => own !== theme);
       draw();
       add.focus();
     });
-    return h("li", chip({ ...theme, short, colour, sentiment: null }), remove, given && state().sentiments.length > 0 && tone);
+    return h(
+      "li",
+      chip({ ...theme, short, colour, sentiment: null }),
+      remove,
+      given && state().sentiments.length > 0 && tone,
+    );
   }
 
   function draw() {

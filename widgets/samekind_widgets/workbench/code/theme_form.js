@@ -116,7 +116,11 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     cancel.hidden = Boolean(first);
     scope.hidden = Boolean(adding) || asked.length < 2;
     if (scope.dataset.names !== JSON.stringify(asked))
-      fill(scope, "For", asked.map((value) => check(checkbox({ value, checked: true }), bdi(value))));
+      fill(
+        scope,
+        "For",
+        asked.map((value) => check(checkbox({ value, checked: true }), bdi(value))),
+      );
     scope.dataset.names = JSON.stringify(asked);
     if (name.value === name.defaultValue) name.value = free;
     name.defaultValue = free;

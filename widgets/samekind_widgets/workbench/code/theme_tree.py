@@ -29,7 +29,7 @@ class ThemeTree(BookPart):
             "edit": self._edit,
             "split": self._split,
             "merge": self.merge,
-            "remove": self._remove,
+            "remove": self.remove,
         }
 
     def show(self) -> None:
@@ -68,7 +68,7 @@ class ThemeTree(BookPart):
         return self.done(edited=theme)
 
     @queued
-    def _remove(self, theme: str) -> None:
+    def remove(self, theme: str) -> None:
         n_own = screens.outline(self.book)["yours"].to_dict().get(theme, 0)
         text = f"You gave it to {count(n_own, 'text')}. Their other themes stay, and any themes "
         text += "under it move up. Undo brings it back."
