@@ -198,7 +198,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     const had = scroller.contains(active);
     act();
     if (!had) return;
-    const same = [...scroller.querySelectorAll("[data-key]")].find((own) => own.dataset.key === active.dataset.key);
+    const same = scroller.querySelector(`[data-key="${CSS.escape(active.dataset.key ?? "")}"]`);
     focus(active.isConnected ? active : (same ?? body.querySelector(".samekind-grid-theirs button") ?? root));
   }
 

@@ -214,7 +214,8 @@ class Grid(BookPart):
                 f"It also applies to {count(n_copies, 'other response')} in the same words."
             )
         verb = "Give" if has else "Take"
-        return self.bench.confirm(f"{verb} {what}?", " ".join(said), verb, mark)
+        self.bench.confirm(f"{verb} {what}?", " ".join(said), verb, mark)
+        return None
 
     @queued
     def _save_rule(self, theme: str) -> None:
