@@ -69,6 +69,8 @@ def mark(grid, theme, has, positions=None):
 
 def test_it_lists_every_response_with_the_themes_and_sentiments_of_the_export(grid, book):
     book.study.add_sentiment()
+    for row in range(10, 22):
+        book.code(row, [THEMES[row % 4], THEMES[row % 3]], open_end="good")
     rows = book.study.to_frame().set_index("id")
     listed = list(zip(*(cells(grid, key) for key in ("row", "open-end", "themes")), strict=True))
 

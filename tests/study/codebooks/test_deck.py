@@ -3,7 +3,7 @@ import pytest
 from samekind import InputError, Study, datasets
 from samekind.codebooks.choosing import N_BEFORE_AHEAD
 from samekind.codebooks.learning import CodedTexts
-from samekind_widgets.workbench.code.deck import Deck
+from samekind_widgets.workbench.code.deck import Deck, Option
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_few_themes_keep_their_keys_and_each_has_its_clause():
         ("parcel", "the parcel was late"),
     ]
     deck.open(1)
-    assert deck.card().options == [("price", False, ""), ("parcel", True, "")]
+    assert deck.card().options == [Option("price", False, ""), Option("parcel", True, "")]
 
 
 def test_a_card_that_was_made_ahead_needs_no_learner(deck, survey, monkeypatch):
@@ -142,7 +142,7 @@ def test_an_audits_cards_show_nothing_of_the_models_guess(deck, survey):
     code(deck, survey, N_BEFORE_AHEAD)
     deck.book.run(lambda text: ["Price"], 200, author="rules")
     deck.book.audit(10)
-    blank = [(name, False, "") for name in deck.book.themes.index]
+    blank = [Option(name, False, "") for name in deck.book.themes.index]
 
     while (card := deck.card()).audit_left:
         deck.open(card.unit)
