@@ -83,7 +83,7 @@ def test_texts_are_coded_reviewed_and_audited_by_keyboard_alone(coding):
     lab.until(lambda: len(reopened().codes) == 10)
     assert set(reopened().codes["themes"][rows]) == {"Price"}
 
-    lab.tab_to(page.get_by_role("button", name="Review a theme"), "Shift+Tab")
+    lab.tab_to(page.get_by_role("button", name="Review", exact=True), "Shift+Tab")
     keys.press("Enter")
     expect(page.get_by_label("Texts to review").get_by_role("checkbox")).to_have_count(9)
     assert is_sound(lab)

@@ -69,14 +69,14 @@ def test_responses_are_found_and_coded_one_and_many_at_a_time(served):
     expect(page.get_by_role("button", name="Edit the themes of 2: Price")).to_be_focused()
 
     page.get_by_label("Tick all that are listed").check()
-    page.get_by_label("Theme to give or take").select_option("Delivery")
-    lab.click("Give")
+    lab.enter(page.get_by_label("Theme to give or take"), "Animals")
+    keys.press("Enter")
     page.get_by_role("dialog").get_by_role("button", name="Give").click()
-    lab.expect_status("Gave “Delivery” to 2 responses.")
+    lab.expect_status("Gave “Animals” to 2 responses.")
 
     expect(page.locator(".samekind-grid-rows .samekind-grid-own")).to_have_count(3)
     themes = reopened().codes["themes"].to_dict()
-    assert themes == {(1, "bad"): "Delivery; Price", (0, "bad"): "Delivery"}
+    assert themes == {(1, "bad"): "Price; Animals", (0, "bad"): "Animals"}
     assert lab.serious_faults() == []
     assert page.locator(".samekind-grid-rows").evaluate("e => e.scrollWidth <= e.clientWidth")
 

@@ -166,7 +166,7 @@ def test_a_suggested_theme_is_added_with_its_examples_and_then_reviewed(screen, 
     send(screen.parts["New themes"], "add", name="Food>Fresh", examples=examples)
 
     assert study.codebook("Topics").themes["examples"]["Food > Fresh"] == examples
-    assert (screen.tabs.chosen, screen.review.state["theme"]) == ("Review a theme", "Food > Fresh")
+    assert (screen.tabs.chosen, screen.review.state["theme"]) == ("Review", "Food > Fresh")
 
 
 def test_a_new_codebook_opens_but_sentiment_does_not(screen, study):

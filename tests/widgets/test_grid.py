@@ -209,3 +209,12 @@ def test_the_card_and_a_review_code_the_response_of_their_own_open_end(grid, boo
     send(screen.review, "mark", page=0, theme="Packaging", yes=[0], no=[])
 
     assert book.codes["themes"].to_dict() == {(0, "bad"): "Price", (0, "good"): "Packaging"}
+
+
+def test_the_tree_counts_respondents_as_the_shares_do(grid, book):
+    for asked in ("good", "bad"):
+        book.code([4, 5, 6], ["Price"], open_end=asked)
+
+    counted = {row["theme"]: row["rows"] for row in grid.screen.tree.state["rows"]}
+
+    assert counted == book.counts()["rows"][list(counted)].to_dict()

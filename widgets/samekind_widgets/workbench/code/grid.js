@@ -13,6 +13,7 @@ import { bar, bdi, commas, counted, fill, h, muted, sentence, tally } from "../.
 import { focus, takeFocus, withoutShortcuts } from "../../base/keys.js";
 import { part } from "../../base/part.js";
 import { chip, rowEditor } from "./grid_row.js";
+import { themeFinder } from "./theme_finder.js";
 
 const HELP = 'Whole words. Also: food OR meal, late NOT driver, park*, "next day".';
 const ESTIMATED = "In a study this large, a filter by theme goes by each text's nearest in the working sample.";
@@ -39,13 +40,28 @@ export default part(({ model, el, signal, send, follow, hear }) => {
       return [`${verb} “${name}”`, () => send("variables", { names })];
     });
   });
-  const theme = select(drawActions, { label: "Theme to give or take" });
+  // The theme to give, take or save a rule for. It may be a new one.
+  let theme = null;
+  const finder = themeFinder(
+    "Theme to give or take",
+    () => state().themes,
+    (match) => {
+      [theme, finder.input.value] = [match, match.name];
+      drawActions();
+      finder.input.blur();
+      (give.hidden ? rule : give).focus();
+    },
+  );
+  finder.input.oninput = () => {
+    theme = null;
+    drawActions();
+  };
   const mark = (has) => () =>
-    send("mark", { listing: state().listing, units: isAll() ? null : [...ticked], theme: theme.value, has });
+    send("mark", { listing: state().listing, units: isAll() ? null : [...ticked], theme: theme.name, has });
   const [give, take] = [button("Give", mark(true)), button("Take", mark(false))];
-  const rule = button("Save the search as a rule…", () => send("rule", { theme: theme.value }));
+  const rule = button("Save the search as a rule…", () => send("rule", { theme: theme.name }));
   const clear = link("Untick", () => tickAll(false));
-  const actions = h("div.bar.grid-actions", chosen, clear, theme, give, take, rule);
+  const actions = h("div.bar.grid-actions", chosen, clear, finder.element, give, take, rule);
   const [head, body] = [h("thead"), h("tbody", { onkeydown: moveFocus })];
   const scroller = h("div.grid-rows", h("table", { label: "Responses" }, head, body));
   const legend = [chip({ name: "yours", own: true }), " ", chip({ name: "not confirmed" })];
@@ -78,12 +94,13 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     event.preventDefault();
   }
 
-  function code(unit, themes, sentiments = {}) {
-    send("code", { listing: state().listing, unit, themes, sentiments });
+  function code(unit, given) {
+    send("code", { listing: state().listing, unit, new: [], sentiments: {}, ...given });
   }
 
   function edit(row) {
-    if (row && editing?.isChanged() && state().rows.some((own) => own.unit === editing.unit)) return editing.ask();
+    if (row && editing?.isChanged() && state().rows.some((own) => own.unit === editing.unit))
+      return editing.ask("Confirm or cancel this one first.");
     const was = editing?.unit;
     editing = row && {
       unit: row.unit,
@@ -117,7 +134,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
 
   function disagreement({ unit, cells }, [author, names]) {
     const own = cells.themes.flatMap((one) => (one.own ? one.name : []));
-    const settle = (text, themes) => button(sentence(text), () => code(unit, themes), { key: `${text} ${unit}` });
+    const settle = (text, themes) => button(sentence(text), () => code(unit, { themes }), { key: `${text} ${unit}` });
     return h("div.grid-theirs", [
       muted(bdi(author), " gave it: "),
       bdi(names.join("; ") || "no theme"),
@@ -130,7 +147,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     const chips = (own) => own.map((one) => chip({ ...one, ...(key === "themes" && themes.get(one.name)) }));
     if (key === "sentiment") return h("td", chips(value));
     if (key === "coder") return h("td.quiet", bdi(value.name));
-    if (key === "text") return h("td", h("div.grid-words", { dir: "auto" }, value));
+    if (key === "text") return h("td", h("div.grid-words.clamp", { dir: "auto" }, value));
     if (key !== "themes") return h("td.quiet", h("div.clamp", { dir: "auto", title: value }, value));
     if (editing?.unit === row.unit) return h("td", editing.element);
     const label = `Edit the themes of ${row.cells.row}: ${value.map((one) => one.name).join("; ") || "none"}`;
@@ -169,7 +186,8 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     chosen.textContent = `${commas(nTicked)} ticked`;
     for (const own of [chosen, clear, give, take]) own.hidden = !nTicked;
     rule.hidden = !hasSearch;
-    for (const own of [give, take, rule]) own.disabled = !theme.value;
+    for (const own of [give, take, rule]) own.disabled = !theme;
+    take.disabled ||= !state().themes.some((own) => own.theme === theme.name);
   }
 
   function draw() {
@@ -181,7 +199,6 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     listAll.hidden = !about && !columns.some((own) => own.filter);
     [back.disabled, next.disabled] = [!start, start + rows.length >= n];
     variables.hidden = !state().variables?.length;
-    setOptions(theme, [["", "Choose a theme…"], ...themes.flatMap((own) => (own.given ? own.theme : []))]);
     const every = checkbox({ key: "all", label: "Tick all that are listed", checked: isAll(), disabled: !n });
     every.onclick = () => tickAll(!isAll());
     keepingFocus(() => {
@@ -205,7 +222,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
   follow("state", ({ edition: now, listing, start, columns = [] }) => {
     if (JSON.stringify(now) !== edition) {
       ticked.clear();
-      [edition, editing] = [JSON.stringify(now), null];
+      [edition, editing, theme, finder.input.value] = [JSON.stringify(now), null, null, ""];
     }
     if (`${listing} ${start}` !== drawnPage) {
       search.value = columns.find(({ key }) => key === "text")?.filter ?? "";

@@ -19,6 +19,7 @@ from samekind_widgets.workbench.code.grid_columns import (
     RowColumn,
     TextColumn,
     VariableColumn,
+    distinctive,
 )
 from samekind_widgets.workbench.screen import queued
 
@@ -125,7 +126,7 @@ class Grid(BookPart):
         study, corpus = self.study, self.study.corpus
         found: dict[str, Column] = {"row": RowColumn(corpus)}
         if len(self.book.open_ends) > 1:
-            found["open-end"] = ChoiceColumn(study.open_ends, corpus.open_end_of_unit)
+            found["open-end"] = ChoiceColumn(distinctive(study.open_ends), corpus.open_end_of_unit)
         if len(study.waves) > 1:
             found["wave"] = ChoiceColumn(study.waves, corpus.rows.wave[corpus.row_of_unit])
         found["text"] = TextColumn(corpus)
@@ -180,9 +181,8 @@ class Grid(BookPart):
         self._variables = tuple(names)
 
     @queued
-    def _code(self, listing: int, unit: int, themes: list[str], sentiments: dict[str, str]) -> str:
-        place = self._current(listing).corpus.place(unit)
-        self.book.code(place, themes, sentiments=sentiments)
+    def _code(self, listing: int, unit: int, **given: Any) -> str:
+        self.book.code(self._current(listing).corpus.place(unit), **given)
         return self.done(coded=unit)
 
     @queued
@@ -192,14 +192,16 @@ class Grid(BookPart):
         corpus, chosen = current.corpus, current.units if units is None else np.array(units)
         texts = np.unique(corpus.text_of_unit[chosen])
         with book.reading() as coded:
-            column = coded.ids.index(coded.book.tree.find(theme))
-            n_own = int(np.sum(coded.manual_marks(texts)[:, column] == (NO if has else YES)))
+            is_it = np.array(coded.book.tree.names, dtype=str) == theme
+            n_own = int(np.sum(coded.manual_marks(texts)[:, is_it] == (NO if has else YES)))
         n_copies = int(corpus.copies[texts].sum()) - len(chosen)
         what = f"“{theme}” {'to' if has else 'from'} {count(len(chosen), 'response')}"
 
         def mark() -> str:
             self._current(listing)
             places = list(map(corpus.place, corpus.first_unit[texts].tolist()))
+            if has and not is_it.any():
+                book.add_theme(theme)
             book.mark(theme, **{"yes" if has else "no": places})
             self.send({"marked": True})
             return f"{'Gave' if has else 'Took'} {what}."
@@ -220,14 +222,15 @@ class Grid(BookPart):
     @queued
     def _save_rule(self, theme: str) -> None:
         book, search = self.book, self._query.filters.get("text", "")
-        rule = f"{book.state.tree[book.state.tree.find(theme)].rule}\n{search}"
+        rules = dict(zip(book.state.tree.names, (t.rule for t in book.state.tree), strict=True))
+        step = book.describe_theme if theme in rules else book.add_theme
         said = (
             f"Every response that the search “{search}” finds gets this theme, in later waves too, "
             "unless you code it otherwise. The theme's pencil edits or removes the rule."
         )
         if len(self._query.filters) > 1 or self._query.only is not None:
             said += " The grid's other filters are no part of it."
-        save = partial(self.bench.take_step, book.describe_theme, theme, rule=rule)
+        save = partial(self.bench.take_step, step, theme, rule=f"{rules.get(theme, '')}\n{search}")
         self.bench.dialog.ask(f"Save a rule for “{theme}”?", said, {"Save the rule": save})
 
     def _current(self, serial: int) -> _Listing:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -120,3 +121,10 @@ class VariableColumn(Column):
     @cached_property
     def _bands(self) -> Bands:
         return bands(self._variable)
+
+
+def distinctive(names: list[str]) -> list[str]:
+    """Drop the words that all the names begin with, so that a narrow cell tells them apart."""
+    words = [name.split(" ") for name in names]
+    n = len(commonprefix([own[:-1] for own in words]))
+    return ["…" * (n > 1) + " ".join(own[n if n > 1 else 0 :]) for own in words]

@@ -2,6 +2,7 @@
 
 import { button, iconButton, primary, select, setOptions } from "../../base/controls.js";
 import { bar, bdi, h, muted, quiet, refill } from "../../base/dom.js";
+import { themeFinder } from "./theme_finder.js";
 
 // The user's own theme is solid, and any other is dashed.
 export function chip({ name, short = name, colour = "var(--sk-muted)", own = false, sentiment = null }) {
@@ -10,44 +11,32 @@ export function chip({ name, short = name, colour = "var(--sk-muted)", own = fal
   return h("span.grid-chip", properties, bdi(short), sentiment && muted(" · ", bdi(sentiment)));
 }
 
-// Return a form that edits these themes, and calls `save(names, sentiments)` with the sentiments that changed.
+// Return a form that edits these themes. It calls `save` with their names, those that are new, and
+// the sentiments that were changed.
 export function rowEditor(first, state, save, cancel) {
   let themes = first;
   const sentiments = new Map();
-  const list = h("ul");
-  const add = select(() => {}, { label: "Add a theme" });
-  const hint = quiet({ role: "status" });
-  const changed = () => Object.fromEntries([...sentiments].filter(([name]) => themes.some((own) => own.name === name)));
-  const names = () => themes.map((own) => own.name);
+  const [list, hint] = [h("ul"), quiet({ role: "status" })];
+  const finder = themeFinder("Add a theme", () => state().themes, take);
   const confirm = primary("Confirm", () => {
-    take();
-    save(names(), changed());
+    if (finder.input.value.trim()) return ask("Press Enter to add the theme that you typed, or clear it.");
+    const names = (isNew) => themes.flatMap((own) => (Boolean(own.isNew) === isNew ? own.name : []));
+    const changed = [...sentiments].filter(([name]) => names(false).includes(name));
+    save({ themes: names(false), new: names(true), sentiments: Object.fromEntries(changed) });
   });
-  const element = h(
-    "div.grid-editor",
-    { onkeydown, tabIndex: -1 },
-    list,
-    add,
-    bar(confirm, button("Cancel", cancel)),
-    hint,
-  );
+  const buttons = bar(confirm, button("Cancel", cancel));
+  const element = h("div.grid-editor", { onkeydown, tabIndex: -1 }, list, finder.element, buttons, hint);
 
-  // Keys choose in a list as they go, so their choice is taken only on Enter or on leaving it.
-  let isByKey = false;
-  add.onpointerdown = () => (isByKey = false);
-  add.onchange = () => isByKey || take();
-  add.onblur = take;
-
-  function take() {
-    if (!add.value) return;
-    themes = [...(state().several ? themes : []), { name: add.value, own: true }];
+  function take(match) {
+    const others = state().several ? themes.filter((own) => own.name !== match.name) : [];
+    themes = [...others, { ...match, own: true }];
     draw();
   }
 
   function onkeydown(event) {
-    isByKey = true;
+    if (event.isComposing || event.repeat) return;
     if (event.key === "Escape") cancel();
-    else if (event.key === "Enter" && event.target === add) add.value ? take() : confirm.click();
+    else if (event.key === "Enter" && event.target === finder.input) confirm.click();
     else return;
     event.preventDefault();
     event.stopPropagation();
@@ -64,7 +53,7 @@ export function rowEditor(first, state, save, cancel) {
     const remove = iconButton("close", `Remove ${name}`, () => {
       themes = themes.filter((own) => own !== theme);
       draw();
-      add.focus();
+      finder.input.focus();
     });
     return h(
       "li",
@@ -74,18 +63,12 @@ export function rowEditor(first, state, save, cancel) {
     );
   }
 
-  function draw() {
-    refill(list, themes.map(item));
-    const others = state().themes.filter((own) => own.given && !names().includes(own.theme));
-    const byOwnName = others.map(({ theme }) => [theme, theme.split(" > ").reverse().join(" ‹ ")]);
-    setOptions(add, [["", state().several ? "Add a theme…" : "Choose a theme…"], ...byOwnName], "");
+  function ask(text) {
+    hint.textContent = text;
+    finder.input.focus();
   }
 
-  function ask() {
-    hint.textContent = "Confirm or cancel this one first.";
-    confirm.focus();
-  }
-
+  const draw = () => refill(list, themes.map(item));
   draw();
-  return { element, ask, focus: () => add.focus(), isChanged: () => themes !== first || sentiments.size > 0 };
+  return { element, ask, focus: () => finder.input.focus(), isChanged: () => themes !== first || sentiments.size > 0 };
 }

@@ -44,7 +44,7 @@ class Review(BookPart):
 
     def turn_to(self, theme: str, order: screens.Order | None = None) -> None:
         self._theme, self._order, self._start = theme, order or self._order, 0
-        self.screen.tabs.choose("Review a theme")
+        self.screen.tabs.choose("Review")
 
     @queued
     def _mark(self, page: int, theme: str, yes: list[int], no: list[int]) -> str:

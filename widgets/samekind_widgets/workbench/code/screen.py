@@ -47,7 +47,7 @@ class CodeScreen(Screen):
         self.parts: dict[str, BookPart] = {
             CARD: self.card,
             GRID: self.grid,
-            "Review a theme": self.review,
+            "Review": self.review,
             "New themes": NewThemes(self),
             "Confusions": Confusions(self),
             "Audit": AuditView(self),

@@ -1,6 +1,7 @@
 """What a screen shows of a codebook, beside its cards. Nothing here changes it."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -34,13 +35,18 @@ class AuditState(NamedTuple):
 def outline(book: Codebook) -> pd.DataFrame:
     """Return a row for each theme and parent in the order of the tree, by its full name.
 
-    `yours` counts its manually coded texts, and `rows` all that have it. `attrs` has the number
-    of rows that `answered` and of those with `no_theme`, and whether such counts are `estimated`.
+    `yours` counts its manually coded texts, and `rows` the respondents who have it. `attrs` has the
+    number who `answered` and of those with `no_theme`, and whether such counts are `estimated`.
     """
     with book.reading() as coded:
         tree, corpus, (found, places) = coded.book.tree, coded.embedded.corpus, at_a_glance(coded)
         holds = found.decisions if len(places) > len(found.decisions) else book.final.decisions
-        copies = np.bincount(places, corpus.copies * coded.answered, len(holds)).astype(np.int64)
+        is_estimated, holders = len(holds) < len(corpus), corpus.by_respondent.only(coded.answered)
+        if holders.sizes.max() > 1:
+            holds = replace(holders, texts=places[holders.texts]).any(holds)
+            copies = holders.sizes.clip(max=1)
+        else:  # much quicker on a large study
+            copies = np.bincount(places[holders.texts], minlength=len(holds))
         frame = pd.DataFrame(
             {
                 "name": [theme.name for theme in tree],
@@ -57,7 +63,7 @@ def outline(book: Codebook) -> pd.DataFrame:
         )
         frame.attrs["answered"] = int(copies.sum())
         frame.attrs["no_theme"] = int(copies @ ~holds.any(axis=1))
-        frame.attrs["estimated"] = len(holds) < len(corpus)
+        frame.attrs["estimated"] = is_estimated
         return frame
 
 

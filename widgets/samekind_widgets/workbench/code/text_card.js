@@ -1,31 +1,11 @@
-import { button, ghost, menuButton, primary, textBox } from "../../base/controls.js";
-import { bdi, commas, fill, h, icon, kbd, quiet, refill, sentence, tally, themeName } from "../../base/dom.js";
+import { button, ghost, menuButton, primary } from "../../base/controls.js";
+import { bdi, commas, fill, h, kbd, quiet, refill, tally } from "../../base/dom.js";
 import { focus, hearKeys, takeFocus, withoutShortcuts } from "../../base/keys.js";
 import { part } from "../../base/part.js";
+import { themeFinder } from "./theme_finder.js";
 
-const N_FOUND = 8;
 const SCROLLS = { ArrowUp: -60, ArrowDown: 60 };
 const NO_THEMES = "Type a name for what this text is about, and press Enter. It becomes your first theme.";
-
-function folded(text) {
-  const plain = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  return plain.replace(/\s*>\s*/g, " > ").trim();
-}
-
-// The themes that have all the typed words: by their own name's start, then by any word's, and so on.
-function matching(themes, typed) {
-  const query = folded(typed);
-  const hasAll = (text) => query.split(/\s+/).every((word) => text.includes(word));
-  const ranked = ({ theme, description }) => {
-    const [name, own] = [folded(theme), folded(theme.split(" > ").at(-1))];
-    const starts = [own === query || name === query, own.startsWith(query), ` ${name}`.includes(` ${query}`)];
-    return { name: theme, rank: [...starts, hasAll(name), hasAll(folded(description))].indexOf(true) };
-  };
-  const found = themes.flatMap((own) => (own.given ? ranked(own) : [])).filter(({ rank }) => rank >= 0);
-  found.sort((a, b) => a.rank - b.rank);
-  const isTaken = found[0]?.rank === 0 || themes.some((own) => folded(own.theme) === query);
-  return [...found.slice(0, N_FOUND), ...(isTaken ? [] : [{ name: typed.trim(), isNew: true }])];
-}
 
 // A text with the clause of each ticked theme marked, and that theme's number after it.
 function marked(text, options) {
@@ -51,14 +31,13 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
   let [drawn, serial] = ["", 0];
   // What the user has ticked and unticked on this text, and which of those names are new.
   const [ticks, made] = [new Map(), new Set()];
-  let [found, current, known] = [[], 0, []];
+  let known = [];
 
   // Return a handler that acts and then gives the card the focus, so that its keys work.
   const refocusing = (act, argument) => () => {
     act(argument);
     focus(card);
   };
-  const id = `samekind-found-${Math.random().toString(36).slice(2)}`;
   const [title, count] = [h("h2.grow.cut"), tally()];
   const columns = menuButton("Show other columns with the text", () => {
     const picked = Object.keys(shown.card?.cells ?? {});
@@ -73,18 +52,9 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
   const context = h("div.coding-context.quiet");
   const passage = h("div.passage", { tabIndex: -1, role: "group", label: "The text" }, context, text);
   const list = h("div.coding-options", { role: "group", label: "Themes of the text" });
-  const search = textBox({
-    role: "combobox",
-    label: "Find or make a theme",
-    ariaAutoComplete: "list",
-    autocomplete: "off",
-    placeholder: "Type a theme",
-    onkeydown: onSearchKey,
-  });
-  for (const name of ["input", "focus", "blur"]) search.addEventListener(name, () => showFound(0));
-  search.setAttribute("aria-controls", id);
-  const matches = h("ul.coding-found", { id, role: "listbox", label: "Themes found" });
-  matches.onmousedown = (event) => event.preventDefault();
+  const finder = themeFinder("Find or make a theme", () => model.get("themes"), take);
+  const search = finder.input;
+  search.addEventListener("keydown", onSearchKey);
   const accept = primary("", refocusing(code));
   const clear = button(["Clear ", kbd("0")], refocusing(press, "0"), { title: "Untick all" });
   const skip = button(["Skip ", kbd("?")], refocusing(press, "?"), { title: "Can't tell" });
@@ -93,7 +63,7 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
     h("div.coding-head", title, count, columns),
     passage,
     list,
-    h("div.coding-buttons", h("div.coding-search", search, matches), accept, clear, skip, undo),
+    h("div.coding-buttons", finder.element, accept, clear, skip, undo),
   ]);
   const advice = h("p.coding-advice.quiet");
   el.append(h("div.part", withoutShortcuts(card), advice));
@@ -143,8 +113,7 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
     } else {
       search.focus();
       // After a slash the field has a space, so that a name can begin with a digit.
-      search.value += key === "/" ? " " : event.key;
-      showFound(0);
+      finder.type(search.value + (key === "/" ? " " : event.key));
     }
   }
 
@@ -167,39 +136,19 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
       if (!isEmpty || key !== "z") return;
       if (!repeat) send("undo");
     } else if (key === "Escape") {
-      search.value = "";
+      finder.type("");
       focus(card);
     } else if ((isEmpty && key === "Enter") || (!search.value && /^[0-9?/]$/.test(key))) {
       search.value = "";
       if (!repeat) press(key.toLowerCase());
     } else if (isEmpty && key in SCROLLS) passage.scrollBy(0, SCROLLS[key]);
-    else if (key === "Enter") take(found[current]);
-    else if (key in SCROLLS && found.length)
-      showFound((current + found.length + Math.sign(SCROLLS[key])) % found.length);
     else return;
     event.preventDefault();
   }
 
-  function take(match) {
-    if (!match) return;
-    if (match.isNew) made.add(match.name);
-    search.value = "";
-    showFound(0);
-    tick(match.name, true);
-  }
-
-  function showFound(chosen) {
-    found = search.value.trim() && search.matches(":focus") ? matching(model.get("themes"), search.value) : [];
-    current = chosen;
-    const item = (match, i) =>
-      h("li.cut", { id: `${id}-${i}`, role: "option", ariaSelected: `${i === current}`, onclick: () => take(match) }, [
-        match.isNew ? [icon("plus"), sentence(` New theme “${match.name}”`)] : themeName(match.name),
-      ]);
-    fill(matches, found.map(item));
-    matches.hidden = !found.length;
-    search.ariaExpanded = `${found.length > 0}`;
-    if (found.length) search.setAttribute("aria-activedescendant", `${id}-${current}`);
-    else search.removeAttribute("aria-activedescendant");
+  function take({ name, isNew }) {
+    if (isNew) made.add(name);
+    tick(name, true);
   }
 
   function option({ name, description, colour, number, ticked, isNew, isGuess }) {
@@ -279,7 +228,6 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
     if ((state.heard ?? 0) >= serial) show(state);
   }
 
-  showFound(0);
   hearKeys(card, signal, press);
   takeFocus(card, signal);
   follow("state", showState);

@@ -104,7 +104,7 @@ export default part(({ model, el, send, follow, hear }) => {
       toggle(set, theme);
       show();
     };
-    const counts = `${about()}${counted(rows, "row")}. You gave it to ${counted(yours, "text")}.`;
+    const counts = `${about()}${counted(rows, "respondent")}. You gave it to ${counted(yours, "text")}.`;
     const title = [theme, description, counts].filter(Boolean).join("\n");
     const folding = { key: `fold ${theme}`, ariaExpanded: `${!isFolded}` };
     const ticking = { key: `tick ${theme}`, label: `Tick ${theme}`, title: "Tick themes to merge them" };
