@@ -89,7 +89,7 @@ def test_an_edit_is_of_one_open_end_and_one_step_and_its_row_stays_listed(grid, 
     code(grid, 1, ["Price"], {"Price": "mixed"})
 
     good, bad = (row["cells"] for row in grid.state["rows"][:2])
-    assert bad["themes"] == [{"name": "Price", "own": True, "sentiment": "mixed"}]
+    assert bad["themes"] == [{"name": "Price", "own": True, "sentiment": "mixed", "toned": True}]
     assert (good["coder"]["name"], bad["coder"]["name"]) == ("the model", "you")
     assert book.codes.index.tolist() == [(0, "bad")]
     book.study.undo()

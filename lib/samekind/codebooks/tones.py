@@ -37,11 +37,11 @@ class Tones:
     @cached_property
     def found(self) -> Ints:
         """The sentiments that are exported."""
-        return np.where(self._manual == ABSENT, self.unedited, self._manual)
+        return np.where(self.manual == ABSENT, self.unedited, self.manual)
 
     def of(self, texts: Ints) -> Ints:
         """Return `found` for some texts, without reading the clauses of the others."""
-        return np.where(self._manual[texts] == ABSENT, self._unedited(texts), self._manual[texts])
+        return np.where(self.manual[texts] == ABSENT, self._unedited(texts), self.manual[texts])
 
     @cached_property
     def unedited(self) -> Ints:
@@ -136,7 +136,8 @@ class Tones:
         return [self.sentiment.coded.ids.index(id) for id in self.ids]
 
     @cached_property
-    def _manual(self) -> Ints:
+    def manual(self) -> Ints:
+        """The sentiments that the user set."""
         by_text: dict[int, list[tuple[str, str]]] = {}
         for (text, theme), sentiment in self.topics.coded.book.manual_tones.items():
             by_text.setdefault(text, []).append((theme, sentiment))
@@ -148,9 +149,9 @@ class Tones:
     @cached_property
     def _model(self) -> ThemeSentiments:
         set_by_hand = (text for text, _ in self.topics.coded.book.manual_tones)
-        texts = [text for text in dict.fromkeys(set_by_hand) if self._manual[text].max() != ABSENT]
+        texts = [text for text in dict.fromkeys(set_by_hand) if self.manual[text].max() != ABSENT]
         latest = np.array(texts[-MAX_CORRECTIONS:], np.intp)
-        corrected = (self._themed(latest), self._manual[latest]) if texts else None
+        corrected = (self._themed(latest), self.manual[latest]) if texts else None
         return ThemeSentiments(self.topics.coded.fit, self.sentiment.coded.fit, corrected)
 
     def _themed(self, texts: Ints) -> Themed:

@@ -52,7 +52,7 @@ class ThemesColumn(Column):
         return np.where(is_shown, first, len(self.options))
 
     def cells(self, units: Ints) -> list[list[dict[str, Any]]]:
-        """Each theme comes with whether it is the user's own, and with its sentiment."""
+        """Each theme comes with whether it is the user's `own`, and whether the user `toned` it."""
         coded, texts, tree = self._coded, self._text_of_unit[units], self._coded.book.tree
         holds = self._book.final.decisions[texts] if self.is_exact else coded.of(texts).decisions
         is_own = self._own(texts)
@@ -60,7 +60,7 @@ class ThemesColumn(Column):
         sentiments = self._sentiments(texts)
         return [
             [
-                {"name": tree.names[i], "own": bool(own[i]), "sentiment": tones.get(tree.ids[i])}
+                {"name": tree.names[i], "own": bool(own[i]), **tones.get(tree.ids[i], {})}
                 for i in np.flatnonzero(held)
             ]
             for held, own, tones in zip(holds, is_own, sentiments, strict=True)
@@ -71,18 +71,18 @@ class ThemesColumn(Column):
         by_user = [text in manual and not manual[text].by_program for text in texts.tolist()]
         return (self._coded.manual_marks(texts) == YES) & np.array(by_user, dtype=bool)[:, None]
 
-    def _sentiments(self, texts: Ints) -> list[dict[str, str]]:
+    def _sentiments(self, texts: Ints) -> list[dict[str, dict[str, Any]]]:
         book = self._coded.book
         if not self.is_exact or book.is_sentiment or (tones := self._book.tones) is None:
             return [{} for _ in texts]
         names = tones.sentiment.coded.book.tree.full_names
         return [
             {
-                id: names[tones.ids[tone]]
-                for id, tone in zip(book.tree.learnt, row, strict=True)
+                id: {"sentiment": names[tones.ids[tone]], "toned": bool(own != ABSENT)}
+                for id, tone, own in zip(book.tree.learnt, row, manual, strict=True)
                 if tone != ABSENT
             }
-            for row in tones.of(texts)
+            for row, manual in zip(tones.of(texts), tones.manual[texts], strict=True)
         ]
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -126,5 +126,6 @@ class VariableColumn(Column):
 def distinctive(names: list[str]) -> list[str]:
     """Drop the words that all the names begin with, so that a narrow cell tells them apart."""
     words = [name.split(" ") for name in names]
-    n = len(commonprefix([own[:-1] for own in words]))
+    by_place = zip(*(own[:-1] for own in words), strict=False)
+    n = len(list(takewhile(lambda own: len(set(own)) == 1, by_place)))
     return ["…" * (n > 1) + " ".join(own[n if n > 1 else 0 :]) for own in words]

@@ -1,14 +1,15 @@
 // A response's themes in the grid: as they are shown, and as they are edited.
 
 import { button, iconButton, primary, select, setOptions } from "../../base/controls.js";
-import { bar, bdi, h, muted, quiet, refill } from "../../base/dom.js";
+import { bar, bdi, h, quiet, refill } from "../../base/dom.js";
 import { themeFinder } from "./theme_finder.js";
 
 // The user's own theme is solid, and any other is dashed.
-export function chip({ name, short = name, colour = "var(--sk-muted)", own = false, sentiment = null }) {
+export function chip({ name, short = name, colour = "var(--sk-muted)", own = false, sentiment = null, toned = false }) {
   const title = own ? `${name}: yours` : `${name}: not confirmed`;
   const properties = { title, class: own ? "grid-own" : undefined, style: { "--colour": colour } };
-  return h("span.grid-chip", properties, bdi(short), sentiment && muted(" · ", bdi(sentiment)));
+  const tone = toned ? h("b", bdi(sentiment)) : h("i.quiet", { title: "The model's sentiment" }, bdi(sentiment));
+  return h("span.grid-chip", properties, bdi(short), sentiment && [" · ", tone]);
 }
 
 // Return a form that edits these themes. It calls `save` with their names, those that are new, and
