@@ -214,6 +214,7 @@ def test_the_card_and_a_review_code_the_response_of_their_own_open_end(grid, boo
 def test_the_tree_counts_respondents_as_the_shares_do(grid, book):
     for asked in ("good", "bad"):
         book.code([4, 5, 6], ["Price"], open_end=asked)
+    grid.screen.visit(view="Code texts")
 
     counted = {row["theme"]: row["rows"] for row in grid.screen.tree.state["rows"]}
 

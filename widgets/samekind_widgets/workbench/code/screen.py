@@ -130,7 +130,7 @@ class CodeScreen(Screen):
         """Release the lock between parts, so that the next code waits for at most one."""
         for draw in (self.tree.show, self._draw_map, self.card.show_advice, self._draw_chart):
             with self.study.held():
-                if self._is_working:
+                if self._is_working and self.tabs.chosen != GRID:
                     draw()
 
     @property
