@@ -159,6 +159,17 @@ def test_an_uploaded_table_keeps_its_ids_and_examples(study):
     assert themes["examples"].iloc[0] == ["slow", "quick"]
 
 
+def test_a_list_is_shown_as_a_tree_or_its_fault_is_before_it_is_used(study):
+    form = code_screen(study).form
+    send(form, "read", lines="1. Staff\n1.1 Manner: rude or kind")
+    assert form.preview["rows"] == [("Staff", 0, "1", ""), ("Manner", 1, "1.1", "rude or kind")]
+
+    send(form, "read", lines="Price\nprice")
+
+    assert "twice" in form.preview["problem"]
+    assert study.codebooks == []
+
+
 def test_a_suggested_theme_is_added_with_its_examples_and_then_reviewed(screen, study):
     send(screen.tree, "unfit")
     examples = screen.parts["New themes"].state["found"][0]["examples"]

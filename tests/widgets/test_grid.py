@@ -219,3 +219,20 @@ def test_the_tree_counts_respondents_as_the_shares_do(grid, book):
     counted = {row["theme"]: row["rows"] for row in grid.screen.tree.state["rows"]}
 
     assert counted == book.counts()["rows"][list(counted)].to_dict()
+
+
+def test_history_leads_to_the_texts_of_a_step_in_their_own_codebook(grid, book, survey):
+    book.code(7, [], open_end="good")
+    book.study.add_codebook("Other", ["A", "B"])
+    bench = grid.bench
+    bench.turn_to("Find")
+    send(bench.header, "history")
+    history = bench.drawer.panel.list
+    (line,) = (own for own in history.steps if own["opens"])
+    assert line["texts"] == [survey["good"][7]]
+
+    send(history, "open", step=line["step"])
+
+    assert (bench.step, grid.book, cells(grid, "text")) == ("Code", book, [survey["good"][7]])
+    send(grid, "all")
+    assert grid.state["found"] == 2 * N - 1

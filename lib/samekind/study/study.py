@@ -56,6 +56,7 @@ from samekind.study import (
 )
 from samekind.study.advice import Advice
 from samekind.study.codebook import Codebook
+from samekind.study.events.codebooks import BookEvent
 from samekind.study.file.schema import snapshot_of, stored_of
 from samekind.study.file.storage import StudyFile
 from samekind.study.handle import Handle
@@ -872,6 +873,17 @@ class Study:
         """The groups as they are now, in the form that tables and files are made from."""
         with self._handle.reading() as session:
             return outputs.of_groups(session)
+
+    def coded_by_step(self) -> dict[int, tuple[Codebook, tuple[str, ...]]]:
+        """Return the codebook and the keys of the texts that each of the user's steps was about."""
+        replay = self._state.replay
+        books = {id: Codebook(self, self._handle, id) for id in replay.books}
+        return {
+            entry.number: (books[event.book], keys)
+            for entry in replay.entries
+            if isinstance(event := entry.event, BookEvent) and event.book in books
+            if (keys := event.placed or event.decided)
+        }
 
     def actions_since(self, revision: int) -> list[str]:
         """Return the kind of each step, undo and redo since `revision`, as `history` names it."""

@@ -1,4 +1,4 @@
-import { button, check, checkbox } from "../base/controls.js";
+import { button, check, checkbox, link } from "../base/controls.js";
 import { bar, h, muted, refill, sentence } from "../base/dom.js";
 import { part } from "../base/part.js";
 
@@ -11,14 +11,18 @@ export default part(({ model, el, send, follow }) => {
   const [caption, list] = [h("span"), h("div.history-list")];
   el.append(h("div.part.history", { tabIndex: -1 }, bar(check(only, caption)), list));
 
-  function line({ step, action, what, effect, answer, contradicts, texts }) {
+  function line({ step, action, what, effect, answer, contradicts, texts, opens }) {
     const option = ([text, same]) => {
       const properties = { key: `${step} ${text}`, label: `Step ${step}: ${text}`, ariaPressed: `${same === answer}` };
       return button(text, () => same !== answer && send("change", { step, same }), properties);
     };
     const about = h("span.grow", h("b", `${step}. `), sentence(what), effect && muted(` · ${effect}`));
+    const open = link("Open", () => send("open", { step }), {
+      key: `open ${step}`,
+      label: `Open the texts of step ${step}`,
+    });
     return h("div.history-item", [
-      bar(about, action === "answer" && Object.entries(ANSWERS).map(option)),
+      bar(about, action === "answer" && Object.entries(ANSWERS).map(option), opens && open),
       contradicts && h("div.history-flag", `⚠ Goes against ${action === "answer" ? "your" : "the"} other answers`),
       h("div.history-texts", ...texts.map((text) => h("div.clamp", { dir: "auto", title: text }, text))),
     ]);

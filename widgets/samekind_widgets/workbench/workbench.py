@@ -9,7 +9,7 @@ from typing import Any
 
 import ipywidgets
 
-from samekind import Study, tasks
+from samekind import Codebook, Study, tasks
 from samekind._util.behind import is_exiting
 from samekind.errors import count
 from samekind.evaluation import Progress
@@ -19,6 +19,7 @@ from samekind_widgets.base.download import Download
 from samekind_widgets.base.part import close_all, row, set_shown, style_sheet
 from samekind_widgets.base.status import StatusLine, TaskBar
 from samekind_widgets.base.worker import Worker, unattended
+from samekind_widgets.workbench.code.grid import Query
 from samekind_widgets.workbench.code.screen import CodeScreen
 from samekind_widgets.workbench.connection import Connection
 from samekind_widgets.workbench.deliver.screen import DeliverScreen
@@ -195,6 +196,15 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             self.screens["Find"].select(selection)
 
         self.submit(select)
+
+    def list_responses(self, book: Codebook, query: Query) -> None:
+        """Queue showing these responses in the grid of Code."""
+
+        def show() -> None:
+            self._turn_to("Code")
+            self.screens["Code"].list_texts(book, query)
+
+        self.submit(show)
 
     def _made_header(self, on_leave: Callable[[], None] | None) -> Header:
         study = self.study

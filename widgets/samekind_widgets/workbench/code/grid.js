@@ -194,7 +194,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     const { columns = [], rows = [], themes = [], found: n = 0, start = 0, about, estimated } = state();
     const byName = new Map(themes.map(({ theme: name, short, colour }) => [name, { short, colour }]));
     const range = n > rows.length ? `${commas(start + 1)}–${commas(start + rows.length)} of ` : "";
-    fill(found, tally(`${range}${estimated ? "≈" : ""}${counted(n, "response")}`), about && [" · ", sentence(about)]);
+    fill(found, tally(`${range}${estimated ? "≈" : ""}${counted(n, "response")}`), about && muted(` ${about}`));
     found.title = estimated ? ESTIMATED : "";
     listAll.hidden = !about && !columns.some((own) => own.filter);
     [back.disabled, next.disabled] = [!start, start + rows.length >= n];
