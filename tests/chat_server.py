@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections import defaultdict
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -21,12 +22,12 @@ def completion(content, finish_reason="stop", refusal=None):
 
 
 def failure(status, message="no", **headers):
-    return status, {"error": {"message": message}}, {"retry-after-ms": "1"} | headers
+    return status, {"error": {"message": message}}, {"Retry-After": "0"} | headers
 
 
 def knowing(frame):
     """Return a script that simulates a faultless model, from a frame's labels."""
-    label = dict(zip(frame["text"], frame["label"], strict=True))
+    label = defaultdict(lambda: frame["label"][0], zip(frame["text"], frame["label"], strict=True))
 
     def script(asked):
         if "text" in asked:
@@ -47,7 +48,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request | {"headers": self.headers, "path": self.path})
-        status, body, headers = self.server.script(json.loads(request["messages"][-1]["content"]))
+        asked = json.loads(request["messages"][-1]["content"])
+        status, body, headers = self.server.service(request, lambda: self.server.script(asked))
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
         with suppress(ConnectionError):  # the client has given up
             self.send_response(status)
@@ -62,9 +64,13 @@ class Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serving(script):
-    """`script(question)` gives each reply. The server has `url`, `requests` and `script`."""
+    """`script(question)` gives each reply. The server has `url`, `requests` and `script`.
+
+    Its `service(request, reply)` can stand in for one service: it may object, or change `reply()`.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.script, server.requests = script, []
+        server.service = lambda _, reply: reply()
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:

@@ -1,14 +1,10 @@
 """Code and Deliver in JupyterLab, in the dark theme, at 1,280 pixels beside the file browser."""
 
-import itertools
-import threading
-
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from browser.lab_page import SLOW, needs_chromium, open_lab
-from chat_server import completion
 from samekind import Study, datasets
 
 pytestmark = needs_chromium
@@ -133,44 +129,6 @@ def test_themes_are_edited_in_place_and_none_goes_unasked(coding):
         lab.click(view)
         expect(page.get_by_text("Looking…").filter(visible=True)).to_have_count(0)
         assert is_sound(lab)
-
-
-def test_a_language_model_is_tried_undone_and_cancelled(coding, server):
-    (lab, reopened), over = coding, threading.Event()
-    page, reply = lab.page, completion({"themes": ["Price"], "cant_tell": False})
-    server.script = lambda _: reply
-    for keys in ["03"] * 3 + ["02"]:
-        lab.code(*keys)
-    lab.click("More for the codebook")
-    lab.click("Use a language model…")
-    page.get_by_label("The model's name").fill("small")
-    page.get_by_label("The server's address").fill("https://models.invalid/v1")
-    lab.click("Run a trial")
-    expect(page.get_by_role("dialog")).to_contain_text("Up to 4 texts will go to models.invalid")
-    page.keyboard.press("Escape")
-
-    page.get_by_label("The server's address").fill(server.url)
-    page.get_by_role("button", name="Run a trial").dblclick()
-    expect(page.locator(".samekind-jobs-record")).to_contain_text("in full on 3 of 4 texts")
-    expect(page.get_by_role("row", name="Price").get_by_role("cell")).to_have_text(
-        ["3", "0", "1", "0.00"]
-    )
-    assert is_sound(lab)
-    lab.enter(page.get_by_label("Texts for it to code"), "6")
-    lab.expect_status("small coded 6 texts.")
-    assert reopened().authors["codes"]["small"] > 4
-    page.locator(".samekind-header").get_by_role("button", name="Undo").click()
-    lab.expect_status("Undone")
-    assert reopened().authors["codes"].to_dict() == {"small": 4}
-
-    places = itertools.count()
-    server.script = lambda _: (next(places) >= 2 and over.wait(60), reply)[1]
-    lab.enter(page.get_by_label("Texts for it to code"), "30")
-    expect(page.get_by_text("Coding, 214 tokens")).to_be_visible()
-    page.locator(".samekind-footer:visible").get_by_role("button").click()
-    lab.expect_status("The rest was cancelled.")
-    over.set()
-    lab.click("Close")
 
 
 def test_the_files_have_what_she_chose_and_next_months_rows(coding, served):

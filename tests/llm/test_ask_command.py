@@ -30,6 +30,7 @@ def test_a_trial_and_a_run_are_saved_and_exported(ask, server, tmp_path):
     assert "kappa" in trial.stdout
     assert server.requests[0]["headers"]["Authorization"] == "Bearer sk-1"
     assert "small coded 20 texts." in run.stdout
+    assert "This will take about" in run.stderr
     assert "That took 2,140 tokens." in run.stdout
     by = pd.read_csv(tmp_path / "rows.csv")["Topics coded by"]
     assert by.value_counts().to_dict() == {"small": 20, "you": 10}
@@ -54,3 +55,11 @@ def test_it_asks_before_texts_leave(ask, server, elsewhere):
 
     assert "answered 2 questions" in ask("--budget", 2, url=elsewhere, input="y\n").stdout
     assert "answered 3 questions" in ask("--budget", 3, "--send-texts", url=elsewhere).stdout
+
+
+def test_options_reach_the_server_and_a_bad_timeout_is_refused(ask, server):
+    ask("--budget", 1, "--options", '{"reasoning_effort": "low"}', "--timeout", 300)
+
+    assert server.requests[0]["reasoning_effort"] == "low"
+    assert "JSON can hold" in ask("--options", "effort=low").stderr
+    assert "seconds above 0" in ask("--timeout", 0).stderr

@@ -16,7 +16,8 @@ import pytest
 from chat_server import INPUT_TOKENS, OUTPUT_TOKENS, completion, failure, knowing, serving
 from helpers import answerer, coder
 from samekind import InputError, LanguageModel, Study, tasks
-from samekind.llm import ConsentNeeded
+from samekind.llm import ConsentNeeded, chat
+from samekind.llm.prompts import HARMLESS
 
 KEY = "sk-test-0123456789"
 
@@ -35,6 +36,11 @@ def after(n, script, reply):
     """Return a script that gives `reply()` from request n on."""
     numbers = count()
     return lambda asked: script(asked) if next(numbers) < n else reply()
+
+
+def only_harmless(script, reply):
+    """Return a script that gives `reply` for every text of the study."""
+    return lambda asked: script(asked) if HARMLESS in asked.values() else reply
 
 
 def n_codes(book):
@@ -119,7 +125,7 @@ def test_nothing_is_paid_for_twice_and_reopening_needs_no_model(support, server,
     assert (len(server.requests), model.usage.cached) == (30, 30)
 
 
-@pytest.mark.parametrize(
+unusable = pytest.mark.parametrize(
     ("reply", "cause"),
     [
         (completion(None, refusal="I cannot help with that."), "refused"),
@@ -134,32 +140,53 @@ def test_nothing_is_paid_for_twice_and_reopening_needs_no_model(support, server,
         (failure(400, "The text is too long"), "The text is too long"),
     ],
 )
-def test_an_unusable_reply_is_cant_tell_with_its_cause(study, book, server, model, reply, cause):
-    good = server.script
-    server.script = after(4, good, lambda: reply)
 
-    assert book.run(model, 6) == 6
-    assert study.last_step == "small coded 4 texts and skipped 2."
+
+@unusable
+def test_a_reply_that_is_unusable_for_one_text_is_cant_tell_with_its_cause(
+    study, book, server, model, reply, cause
+):
+    book.run(model, 4)
+    server.script = only_harmless(server.script, reply)
+
+    assert book.run(model, 2) == 2
+    assert study.last_step == "small coded 0 texts and skipped 2."
     assert cause in study.notes[-1]
     study.run(model, 1)
     assert study.history["what"].iloc[-1] == "small: can't tell"
 
 
+@unusable
+def test_a_reply_that_is_unusable_for_any_text_stops_the_run_and_leaves_nothing(
+    study, book, server, tmp_path, reply, cause
+):
+    server.script, revision = lambda _: reply, study.revision
+
+    for coder_of in (book, study):
+        with pytest.raises(InputError, match=f"cannot be used as it is set up.*{cause}"):
+            coder_of.run(LanguageModel("small", server.url, concurrency=1), 90)
+
+    assert len(server.requests) == (8 if cause == "cut off" else 4)
+    assert (study.revision, (tmp_path / "cache").exists()) == (revision, False)
+
+
 def test_two_themes_are_no_code_where_a_text_has_one(study, book, server, model):
-    server.script = lambda _: completion({"themes": list(book.themes.index[:2])})
+    server.script = only_harmless(server.script, completion({"themes": [*book.themes.index[:2]]}))
 
     book.run(model, 1)
 
     assert study.last_step == "small skipped 1 text."
 
 
-def test_a_model_that_never_answers_is_stopped_early(book, server, model):
-    server.script = lambda _: completion("Hello")
+def test_a_model_that_answers_for_no_text_is_stopped_early_and_skips_none(
+    study, book, server, model
+):
+    server.script, revision = only_harmless(server.script, completion("Hello")), study.revision
 
     with pytest.raises(InputError, match=r"8 requests in a row.*structured output"):
         book.run(model, 90)
 
-    assert len(server.requests) <= 20
+    assert study.revision == revision
 
 
 @pytest.mark.parametrize(
@@ -167,7 +194,9 @@ def test_a_model_that_never_answers_is_stopped_early(book, server, model):
     [
         (failure(429, "Slow down"), r"429 \(Slow down\).*lower concurrency"),
         (failure(401, f"Wrong key {KEY}"), "Check the key"),
-        (failure(404, "No such model"), "Check the name 'small'"),
+        (failure(403, "Not in your region"), r"403 \(Not in your region\)"),
+        (failure(404, "No such model"), "Check the model's name"),
+        (failure(400, "Your credit balance is too low"), "credit balance.*so far is kept"),
         (failure(500, f"Crashed on {KEY}"), r"500 \(Crashed on \[key\]\)"),
     ],
 )
@@ -223,7 +252,7 @@ def test_texts_follow_no_redirect_and_no_proxy_and_take_no_other_key(book, serve
             monkeypatch.delenv(name, raising=False)
         for name in ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
             monkeypatch.setenv(name, KEY)
-        monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"Authorization: Bearer {KEY}")
+        monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"Authorization: Bearer {KEY}\nX-Gate: {KEY}")
         server.script = lambda _: failure(307, Location=f"{other.url}/chat/completions")
 
         with pytest.raises(InputError, match="points to another address"):
@@ -248,7 +277,7 @@ def test_cancel_comes_through_while_the_model_thinks_and_keeps_its_codes(study, 
         book.run(LanguageModel("small", server.url, concurrency=1), 50)
     over.set()
 
-    assert said[-1] == f"Coding, {5 * (INPUT_TOKENS + OUTPUT_TOKENS)} tokens"
+    assert said[-1] == f"Coding, 535 of about {book.estimate_tokens(50):,} tokens"
     assert (n_codes(book), len(server.requests)) == (5, 6)
     study.undo()
     assert (n_codes(book), study.codebooks) == (0, ["Topics"])
@@ -304,7 +333,7 @@ def test_no_text_leaves_without_consent_and_no_more_than_she_was_told(
 
 @pytest.mark.parametrize("name", ["gpt-oss:120b-cloud", "glm:cloud", "GLM:Cloud ", "a/b:8B-CLOUD"])
 def test_ollamas_cloud_models_need_consent_at_a_local_address(study, book, server, name):
-    with pytest.raises(ConsentNeeded, match=r"go to ollama\.com, outside this machine\. Nothing"):
+    with pytest.raises(ConsentNeeded, match=r"go to ollama\.com, outside this machine\. That"):
         book.run(LanguageModel(name, server.url), 5)
     assert server.requests == []
 
@@ -338,11 +367,73 @@ def test_there_is_no_default_address_and_none_with_a_key(address):
     assert KEY not in str(raised.value)
 
 
-def test_without_the_client_the_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "openai", None)
+def test_azures_older_address_is_refused_with_the_one_to_use():
+    with pytest.raises(InputError, match="ends in /openai/v1"):
+        LanguageModel("small", "https://a.invalid/openai/deployments/b?api-version=2024-10-21")
 
-    with pytest.raises(InputError, match=r"samekind\[llm\]"):
-        LanguageModel("small", "http://localhost/v1")
+
+@pytest.mark.parametrize("options", [[1], {"seed": object()}, {"seed": float("nan")}])
+def test_options_that_are_no_json_object_are_refused(options):
+    with pytest.raises(InputError, match="JSON can hold"):
+        LanguageModel("small", "http://localhost/v1", options=options)
+
+
+def test_a_proxy_is_named_before_texts_go_through_it(book, server, monkeypatch):
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", server.url.replace("//", "//me:secret@").removesuffix("/v1"))
+    plans = []
+    model = LanguageModel(
+        "small", "http://models.invalid/v1", consent=lambda p: not plans.append(p)
+    )
+
+    book.run(model, 1)
+
+    assert "outside this machine, through the proxy 127.0.0.1, unencrypted." in plans[0]
+    assert server.requests[0]["path"] == "http://models.invalid/v1/chat/completions"
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("http_proxy", server.url.replace("http", "socks5"))
+    with pytest.raises(InputError, match="SOCKS proxy needs"):
+        LanguageModel("small", "http://models.invalid/v1")
+
+
+def test_a_silent_server_is_reported_while_the_run_waits(book, server, monkeypatch):
+    monkeypatch.setattr(chat, "LONG_SILENCE", 0.05)
+    over = threading.Event()
+    server.script = lambda _: (over.wait(30), failure(400))[1]
+
+    def watcher(what, share):
+        if "The server has not replied for" in what:
+            raise tasks.Cancelled
+
+    with pytest.raises(tasks.Cancelled), tasks.watched(watcher):
+        book.run(LanguageModel("small", server.url), 3)
+    over.set()
+
+
+def test_a_repeated_trial_says_that_saved_replies_were_used(study, book, server, model, support):
+    book.run(coder(support), 8)
+    book.trial(model)
+    assert not [note for note in study.notes if "Saved" in note]
+    server.script = lambda _: failure(401)
+
+    book.trial(model)
+
+    assert study.notes[-1] == "Saved replies were used for 8 requests, at no cost."
+
+
+def test_the_estimate_of_tokens_is_near_what_is_sent(study, book, server, model, support):
+    book.run(coder(support), 10)
+    study.run(answerer(support), 10)
+    for coder_of in (book, study):
+        server.requests.clear()
+        estimate = coder_of.estimate_tokens(20)
+
+        coder_of.run(model, 20)
+
+        # English has about three words to four tokens, and JSON adds some.
+        n_words = sum(len(m["content"].split()) for r in server.requests for m in r["messages"])
+        assert 4 / 3 * n_words < estimate < 3 * n_words
 
 
 def test_suggested_names_change_nothing_and_leave_hers(support, model):
@@ -387,7 +478,7 @@ def test_a_proposed_codebook_can_be_begun_and_its_themes_described(support, serv
     book.run(lambda text: [n for n in coder(support)(text) if n in book.themes.index], 30)
     assert book.suggest_names(model).index.tolist() == themes["name"].tolist()
     server.script = lambda _: completion({"themes": []})
-    with pytest.raises(InputError, match="proposed no codebook"):
+    with pytest.raises(InputError, match="not in the form asked for"):
         study.propose_codebook(model, "Something else")
 
 

@@ -225,7 +225,7 @@ class TestLanguageModel:
         (author,) = screen.model.jobs.state["authors"]
         assert (author["checks"], author["agreed"], author["differing"]) == (8, 8, 0)
         assert sum(int(row[1]) for row in author["agreement"]["rows"]) == 8
-        assert "That took 856 tokens" in screen.bench.status.value
+        assert "That took 856 tokens" in screen.bench.model_server.status.value
 
     def test_a_run_keeps_to_its_budget_and_is_one_step(self, screen, server):
         send(screen.model.jobs, "run", budget=25)

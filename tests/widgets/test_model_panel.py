@@ -1,5 +1,8 @@
 """The workbench's panel for a language model, against a scripted server."""
 
+import threading
+import time
+
 import pytest
 
 from helpers import agree, send
@@ -27,7 +30,7 @@ def test_texts_go_elsewhere_only_once_she_agrees_on_screen(bench, server, elsewh
     send(panel.jobs, "answer", budget=5)
     agree(bench)
 
-    assert "small answered 5 questions. That took 535 tokens." in bench.status.value
+    assert "small answered 5 questions. That took 535 tokens." in panel.server.status.value
     assert "small: 5 answers, not checked against you" in panel.jobs.records[0]
     send(panel.jobs, "suggest", subgroups=False)
     assert (len(server.requests), bench.dialog.question["title"]) == (5, "Send texts?")
@@ -44,7 +47,20 @@ def test_the_key_is_in_no_widget_and_goes_to_one_server(bench, server):
     send(panel.server, "fill", address=server.url + "2")
     send(panel.jobs, "answer", budget=5)
 
-    assert "sk-secret" not in server.requests[-1]["headers"]["Authorization"]
+    assert "sk-secret" not in server.requests[-1]["headers"].as_string()
+
+
+def test_options_and_the_timeout_are_taken_from_the_panel(bench, server):
+    panel = bench.drawer.panel
+    send(panel.server, "fill", address=server.url, options='{"seed": 3}')
+    send(panel.jobs, "answer", budget=1)
+    assert server.requests[-1]["seed"] == 3
+
+    send(panel.server, "fill", timeout="")
+    with pytest.raises(InputError, match="seconds to wait"):
+        send(panel.jobs, "answer", budget=1)
+
+    assert not panel.jobs.busy
 
 
 def suggested(bench, server, subgroups):
@@ -85,3 +101,35 @@ def test_one_name_for_two_is_refused(bench, study, server, subgroups):
         send(bench.drawer.panel.jobs, "use", names=dict(ticked), subgroups=subgroups)
 
     assert not study.can_undo
+
+
+def test_the_user_codes_and_delivers_while_the_model_is_at_work(study, support, server):
+    book = study.add_codebook("Kinds", sorted(set(support["label"])))
+    for row in range(0, 60, 10):
+        book.code(row, [support["label"][row]])
+    bench, script = Workbench(study), server.script
+    allowed = threading.Semaphore(0)
+    server.script = lambda own: (allowed.acquire(timeout=60), script(own))[-1]
+    bench.turn_to("Code")
+    bench.wait()
+    screen, rows = bench.screens["Code"], []
+    send(bench.model_server, "fill", name="small", address=server.url, concurrency="1")
+
+    send(screen.model.jobs, "run", budget=9)
+    for serial in (1, 2):
+        bench.wait_for_card()
+        rows.append(screen.card.state["card"]["row"])
+        revision = study.revision
+        allowed.release()
+        while study.revision == revision and screen.model.jobs.busy:
+            time.sleep(0.01)
+        send(screen.card, "code", serial=serial, row=rows[-1], themes=[], new=[])
+    bench.turn_to("Deliver")
+    bench.wait_for_card()
+    assert (bench.step, screen.model.jobs.busy) == ("Deliver", True)
+    allowed.release(9)
+    bench.wait()
+
+    assert study.to_frame().loc[rows, "Kinds confirmed"].tolist() == [True, True]
+    assert "small coded 9 texts. That took 963 tokens." in bench.model_server.status.value
+    bench.close()

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from chat_server import completion, failure
+from chat_server import failure
 from samekind import InputError, LanguageModel, Study
 from samekind.corpus import read_table
 from samekind.errors import Message
@@ -103,17 +103,13 @@ def test_a_missing_model_points_to_the_start_page(monkeypatch, tmp_path):
     assert "--encoder" not in said
 
 
-@pytest.mark.parametrize(
-    ("reply", "advice"),
-    [(failure(429), "Wait, and try again"), (completion("{", "length"), "limit is too low")],
-)
-def test_a_servers_faults_name_no_argument(study, server, reply, advice):
-    server.script = lambda _: reply
+def test_a_servers_limit_names_no_argument(study, server):
+    server.script = lambda _: failure(429)
 
     said = shown(lambda: study.run(LanguageModel("small", server.url, max_retries=0), 20))
 
-    assert advice in said
-    assert not [name for name in ("concurrency", "max_tokens") if name in said]
+    assert "Wait, and try again" in said
+    assert "concurrency" not in said
 
 
 def test_advice_for_code_is_left_out_where_a_screen_has_none_of_its_own():

@@ -36,6 +36,10 @@ def ask(
         Path | None, typer.Option("--output", "-o", help="For a run's rows, or else the table.")
     ] = None,
     concurrency: Annotated[int, typer.Option(min=1, help="Requests at once.")] = 4,
+    timeout: Annotated[float, typer.Option(help="Seconds to wait for a silent server.")] = 120,
+    options: Annotated[
+        str, typer.Option(help="""More fields of each request, as in '{"max_tokens": 8000}'.""")
+    ] = "",
     send_texts: Annotated[
         bool, typer.Option("--send-texts", help="Agree that texts may leave this machine.")
     ] = False,
@@ -43,6 +47,7 @@ def ask(
     """Let a language model work on STUDY. Its key, if any, is read from SAMEKIND_API_KEY."""
     from samekind import LanguageModel, Study
     from samekind.deliver.export import checked_target, write_table
+    from samekind.llm.model import options_from_json
 
     def consent(plan: str) -> bool:
         typer.echo(plan, err=True)
@@ -59,9 +64,15 @@ def ask(
             instructions=instructions,
             consent=consent,
             concurrency=concurrency,
+            timeout=timeout,
+            options=options_from_json(options),
         )
+        budget = budget or (30 if task == "trial" else 200)
+        if task in ("run", "trial") and not coder.outside_hosts:  # else the consent says it
+            n_tokens = (book or opened).estimate_tokens(budget)
+            typer.echo(f"This will take about {count(n_tokens, 'token')}.", err=True)
         if task == "run":
-            if (book or opened).run(coder, **given(budget=budget)):
+            if (book or opened).run(coder, budget):
                 typer.echo(opened.last_step)
             table = (book or opened).authors
         elif task == "names":
@@ -74,7 +85,7 @@ def ask(
         elif book is None:
             raise InputError("A trial is of a codebook. Name one with --codebook.")
         else:
-            table = book.trial(coder, **given(n=budget))
+            table = book.trial(coder, budget)
         typer.echo(
             f"{table.round(2).to_string()}\n\nThat took {count(coder.usage.tokens, 'token')}."
         )

@@ -1,6 +1,6 @@
 """What a language model is shown of a codebook."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
@@ -20,18 +20,21 @@ N_THEME_EXAMPLES = 3
 
 
 def prompter(
-    embedded: EmbeddedCorpus, book: BookState, texts: list[int]
+    embedded: EmbeddedCorpus, book: BookState, texts: list[int], allowed: Container[int]
 ) -> Callable[[int], prompts.Prompt[Any]]:
-    """Return what makes each text's prompt. Its examples are the nearest other coded texts."""
+    """Return what makes each text's prompt, with the nearest `allowed` coded texts as examples."""
     tree, typed = book.tree, embedded.corpus.as_typed
-    themes = {}
-    for id in tree.learnt:
-        examples = (f"“{example}”" for example in tree[id].examples[:N_THEME_EXAMPLES])
-        themes[tree.full_names[id]] = " ".join([tree[id].description, *examples]).strip()
+    themes = [
+        prompts.Theme(
+            tree.full_names[id], tree[id].description, tree[id].examples[:N_THEME_EXAMPLES]
+        )
+        for id in tree.learnt
+    ]
     # A code from before a theme was added or split would show the model a wrong answer.
     usable = [
         text
         for text, code in book.manual_codes.items()
+        if text in allowed
         if code.whole and code.yes <= tree.learnt_set and (code.yes or code.said >= tree.learnt_set)
         if not book.several or code.said >= tree.learnt_set
     ]

@@ -47,8 +47,9 @@ def subgroup_names(grouped: GroupedTexts, model: Any, note: Note) -> pd.DataFram
 
 def named(model: Any, samples: list[prompts.Sample], index: pd.Index, note: Note) -> pd.DataFrame:
     """Return the model's name and description for each sample."""
-    with Chat.begun(model, "Naming", len(samples), _n_texts(samples), note) as chat:
-        found = list(chat.answers([prompts.name(sample) for sample in samples]))
+    asked = [prompts.name(sample) for sample in samples]
+    with Chat.begun(model, "Naming", asked, len(asked), _n_texts(samples), note) as chat:
+        found = list(chat.answers(asked))
     rows = [(None, None) if one is None else (one.name, one.description) for one in found]
     return pd.DataFrame(rows, index, ["suggested", "description"])
 

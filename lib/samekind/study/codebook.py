@@ -41,7 +41,7 @@ from samekind.deliver.tables import NO_SENTIMENT, Tables
 from samekind.embedding.locating import locate_given
 from samekind.errors import InputError, count, some
 from samekind.groups import suggestions
-from samekind.llm import LanguageModel
+from samekind.llm import LanguageModel, prompts
 from samekind.study import outputs, runs
 from samekind.study.advice import Advice
 from samekind.study.events import Event
@@ -190,6 +190,11 @@ class Codebook:
         finally:
             self._handle.changed()
         return n_coded
+
+    def estimate_tokens(self, budget: int = 200) -> int:
+        """Return about how many tokens a language model's `run` takes, without any reasoning."""
+        with self._handle.reading() as session:
+            return prompts.estimated_tokens(runs.code_samples(session, self._id), budget)
 
     def review(self, theme: str, *, doubtful: bool = False, n: int = 20) -> pd.DataFrame:
         """Return a theme's `n` likeliest or most doubtful texts of those you left open, by row."""

@@ -32,7 +32,7 @@ def answers_frame(replay: Replay) -> pd.DataFrame:
 
 
 def history_frame(session: Session) -> pd.DataFrame:
-    """Return a row for each entry that stands.
+    """Return a row for each entry that stands, and one for each run of another author.
 
     Where a later step has changed what came of one, its logged outcome gives way to what the
     engine makes of it now.
@@ -43,8 +43,16 @@ def history_frame(session: Session) -> pd.DataFrame:
     for number, change in zip(replay.step_entries, engine.regroupings(), strict=True):
         regrouped[number] += change
     rows, amended_from = [], len(replay.log) + 1
+    runs: dict[int, list[int]] = {}
+    for entry in filter(replay.log.is_of_run, replay.entries):
+        runs.setdefault(entry.batch, []).append(entry.number)
     for entry in reversed(replay.entries):
         event, texts = entry.event, ["", ""]
+        if (run := runs.get(entry.batch, []))[1:]:
+            if entry.number == run[0]:
+                what = event.describe_all(session, tuple(run))
+                rows.append((entry.number, entry.time, event.action, what, "", None, *texts, False))
+            continue
         if isinstance(event, Answered | AnsweredByOther):
             texts = list(map(corpus.as_typed, replay.positions.of([event.left, event.right])))
         effect = _effect(entry) if entry.number < amended_from else ""
@@ -59,11 +67,19 @@ def history_frame(session: Session) -> pd.DataFrame:
 
 def last_step(session: Session) -> str:
     """Say what was last done and what came of it."""
-    if not session.log.entries:
-        return ""
-    last = session.log.entries[-1]
-    first = session.log.entries[last.batch - 1]
-    batch = [entry for entry in session.log.entries[last.batch - 1 :] if entry.batch == last.batch]
+    return _described(session, session.log.entries[-1]) if session.log.entries else ""
+
+
+def last_run(session: Session) -> str:
+    """Say what another author last did, whatever the user has done since."""
+    last = next(filter(session.log.is_of_run, reversed(session.log.entries)), None)
+    return "" if last is None else _described(session, last)
+
+
+def _described(session: Session, last: Entry[Event]) -> str:
+    """Describe the step that ends with this entry."""
+    batch = session.log.batch_of(last)
+    first = batch[0]
     if isinstance(last.event, Refocus) and len(batch) == 2:
         return f"{first.event.describe(session)}. {last.event.describe(session)}: {_effect(last)}."
     what = first.event.describe_all(session, tuple(entry.number for entry in batch))

@@ -61,6 +61,17 @@ class Log:
                 kept[entry.number] = entry
         return list(kept.values())
 
+    def stands(self, number: int) -> bool:
+        return any(entry.number == number for entry in reversed(self.standing))
+
+    def is_of_run(self, entry: Entry[Event]) -> bool:
+        """Return whether an entry is of another author's step, which the user's may interrupt."""
+        return self.entries[entry.batch - 1].event.is_by_other
+
+    def batch_of(self, entry: Entry[Event]) -> list[Entry[Event]]:
+        """Return all the entries of the step that this one is of."""
+        return [own for own in self.entries[entry.batch - 1 :] if own.batch == entry.batch]
+
     def of_kind(self, kind: type[Wanted]) -> list[Entry[Wanted]]:
         """Return the standing entries whose events are of this class."""
         entries: list[Entry[Any]] = self.standing
@@ -74,9 +85,9 @@ class Log:
 
     @cached_property
     def redoable(self) -> tuple[int, ...]:
-        """The entries that the last undo took back, unless something else was done since."""
+        """The entries that the last undo took back, unless another step has begun since."""
         n_redone = 0
-        for entry in reversed(self.entries):
+        for entry in (own for own in reversed(self.entries) if own.number == own.batch):
             if isinstance(entry.event, Undo) and not n_redone:
                 return entry.event.entries
             if not isinstance(entry.event, Undo | Redo):

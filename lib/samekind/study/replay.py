@@ -292,9 +292,9 @@ class Replay:
 
     @cached_property
     def undoable(self) -> tuple[int, ...]:
-        """The entries that an undo would take back: the last batch that it can."""
+        """The entries that an undo would take back: the last batch to begin, of those it can."""
         is_sealed = False
-        for last in reversed(self.entries):
+        for last in sorted(self.entries, key=lambda own: (own.batch, own.number), reverse=True):
             is_sealed |= not last.event.undoable
             if last.event.undoable:
                 batch = [entry for entry in self.log.standing if entry.batch == last.batch]

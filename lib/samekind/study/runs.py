@@ -1,7 +1,8 @@
 """Another author's run of answers or codes: saved one by one, and undone as one step."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -28,6 +29,10 @@ N_CHECKS = 30
 # higher concurrency gets larger rounds.
 ROUND = 20
 MIN_CHECKS_TO_STOP = 20
+# Tokens are estimated from the requests for this many texts, spread over the study.
+N_SAMPLES = 20
+
+Prompts = Sequence[prompts.Prompt[Any]]
 
 
 class Run:
@@ -41,7 +46,7 @@ class Run:
         if (name := checked_author(author)) is None:
             raise InputError("Say who answers, as in author='model'.")
         self.handle, self.who, self.author = handle, who, name
-        self.n_recorded = 0
+        self.n_asked = 0
         self._batch: int | None = None
         self._chat: Chat | None = None
 
@@ -50,12 +55,16 @@ class Run:
         return self.handle.session
 
     @contextmanager
-    def going(self, what: str, n_requests: int, n_texts: int) -> Iterator[None]:
+    def going(
+        self, what: str, samples: Callable[[], Prompts], n_requests: int, n_texts: int
+    ) -> Iterator[None]:
         """Get any consent needed for `n_texts`, show progress, and then tell the listeners."""
         try:
             if isinstance(self.who, LanguageModel):
-                n_texts, note = min(n_texts, len(self.session.embedded.corpus)), self.session.note
-                with Chat.begun(self.who, what, n_requests, n_texts, note) as self._chat:
+                with self.handle.lock:
+                    n_texts, typical = min(n_texts, len(self.session.embedded.corpus)), samples()
+                note = self.session.note
+                with Chat.begun(self.who, what, typical, n_requests, n_texts, note) as self._chat:
                     yield
             else:
                 with tasks.counting(what, n_requests) as self._advance:
@@ -70,20 +79,28 @@ class Run:
         if self._chat is not None:
             with self.handle.lock:
                 asked = [prompt(i) for i in range(len(questions))]
-            yield from self._chat.answers(asked)
-            return
-        for question in questions:
-            yield self.who(*question)
-            self._advance(1)
+            replies = self._chat.answers(asked)
+        else:
+            replies = self._called(questions)
+        with closing(replies):
+            for reply in replies:
+                self.n_asked += 1
+                yield reply
 
     def record(self, event: Event) -> None:
         with self.handle.lock:
+            if self._batch and not self.session.log.stands(self._batch):
+                raise InputError(f"The run of {self.author} was undone, so it has stopped.")
             if isinstance(event, AnsweredByOther):
                 self.session.record_answers([event], self._batch)
             else:
                 self.session.record([event], batch=self._batch)
             self._batch = self.session.log.entries[-1].batch
-        self.n_recorded += 1
+
+    def _called(self, questions: Sequence[tuple[str, ...]]) -> Generator[Any, None, None]:
+        for question in questions:
+            yield self.who(*question)
+            self._advance(1)
 
 
 def answer_pairs(run: Run, budget: int) -> int:
@@ -96,10 +113,12 @@ def answer_pairs(run: Run, budget: int) -> int:
         # An author who has passed is still checked on a few of the user's newer answers.
         checks = checks[: min(max(N_CHECKS - len(had), budget // 10), (budget + 1) // 2)]
     examples = manual[: N_EXAMPLES + 1]
-    with run.going("Asking", budget, 2 * (budget + len(examples))):
+    with run.going(
+        "Asking", partial(pair_samples, run.session), budget, 2 * (budget + len(examples))
+    ):
         _ask(run, checks, examples, check=True)
         # One at a time, since each question depends on the answer before it.
-        while run.n_recorded < budget and (pair := _next_pair(run)):
+        while run.n_asked < budget and (pair := _next_pair(run)):
             _ask(run, [pair], examples, check=False)
     record = run.session.replay.pair_trust.records.get(run.author)
     if record and not record.counts:
@@ -113,7 +132,27 @@ def answer_pairs(run: Run, budget: int) -> int:
             f"{run.author} could not be checked against you. Answer {N_CHECKS} questions yourself "
             "and run it again: all its answers are then weighed by how well it agrees."
         )
-    return run.n_recorded
+    return run.n_asked
+
+
+def pair_samples(session: Session) -> Prompts:
+    """Return requests like those of a run of questions."""
+    typed, texts = session.embedded.corpus.as_typed, _spread(session)
+    examples = _manual_pairs(session)[:N_EXAMPLES]
+    shown = [(typed(pair.left), typed(pair.right), same) for pair, same in examples]
+    return [prompts.compare(shown, typed(text), typed(text)) for text in texts]
+
+
+def code_samples(session: Session, id: str) -> Prompts:
+    """Return requests like those of a run of codes."""
+    book, texts = session.replay.book(id), _spread(session)
+    prompt = prompting.prompter(session.embedded, book, texts, book.manual_codes)
+    return [prompt(i) for i in range(len(texts))] if book.tree else []
+
+
+def _spread(session: Session) -> list[int]:
+    n_texts = len(session.embedded.corpus)
+    return list(range(0, n_texts, max(1, n_texts // N_SAMPLES)))
 
 
 def authors_frame(session: Session) -> pd.DataFrame:
@@ -165,13 +204,15 @@ def code_texts(run: Run, id: str, budget: int) -> int:
         n_checks = min(max(N_CHECKS - len(had & book.manual_codes.keys()), 0), budget // 2)
         checks = [text for text in _manual_texts(book) if text not in had][:n_checks]
     size = max(ROUND, getattr(run.who, "concurrency", 1))
-    with run.going("Coding", budget, budget + min(len(book.manual_codes), N_EXAMPLES * budget)):
+    # Codes that the user gives meanwhile are no examples, since consent did not cover their texts.
+    examples, samples = set(book.manual_codes), partial(code_samples, run.session, id)
+    with run.going("Coding", samples, budget, budget + min(len(examples), N_EXAMPLES * budget)):
         texts = checks or _next_texts(run, id, min(size, budget))
         while texts:
-            _ask_codes(run, id, texts)
-            texts = _next_texts(run, id, min(size, budget - run.n_recorded))
+            _ask_codes(run, id, texts, examples)
+            texts = _next_texts(run, id, min(size, budget - run.n_asked))
     _tell_trust(run, id)
-    return run.n_recorded
+    return run.n_asked
 
 
 def trial(run: Run, id: str, n: int) -> None:
@@ -184,10 +225,11 @@ def trial(run: Run, id: str, n: int) -> None:
         had = book.codes.get(run.author, {})
         if not (texts := sorted(_manual_texts(book), key=lambda text: text not in had)[:n]):
             raise InputError("A trial compares with your own codes. Code about 30 texts first.")
+    examples, samples = set(book.manual_codes), partial(code_samples, run.session, id)
     with run.going(
-        "Trying", len(texts), min(len(book.manual_codes), (1 + N_EXAMPLES) * len(texts))
+        "Trying", samples, len(texts), min(len(examples), (1 + N_EXAMPLES) * len(texts))
     ):
-        _ask_codes(run, id, texts)
+        _ask_codes(run, id, texts, examples)
     if run.author not in _book(run, id).codes:
         raise InputError(f"{run.author} could not tell for any text of the trial.")
     _tell_trust(run, id)
@@ -213,17 +255,18 @@ def _next_texts(run: Run, id: str, n: int) -> list[int]:
         return [] if has_failed else choosing.best_texts(coded, run.author, n)
 
 
-def _ask_codes(run: Run, id: str, texts: list[int]) -> None:
+def _ask_codes(run: Run, id: str, texts: list[int], examples: Container[int]) -> None:
     with run.handle.lock:
         session, book = run.session, _book(run, id)
         corpus, as_of = session.embedded.corpus, len(session.log)
-        prompt = prompting.prompter(session.embedded, book, texts)
+        prompt = prompting.prompter(session.embedded, book, texts, examples)
     replies = run.replies([(corpus.as_typed(text),) for text in texts], prompt)
     for text, themes in zip(texts, replies, strict=True):
         with run.handle.lock:
-            run.record(
-                CodeTexts.of(session, book, corpus.keys_of([text]), themes, run.author, as_of)
-            )
+            event = CodeTexts.of(session, book, corpus.keys_of([text]), themes, run.author, as_of)
+            # The user may have merged or removed a theme while the author read the text.
+            if all(theme in _book(run, id).tree for theme in event.theme_ids):
+                run.record(event)
 
 
 def _tell_trust(run: Run, id: str) -> None:

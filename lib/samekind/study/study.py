@@ -39,7 +39,7 @@ from samekind.groups.auditing import Estimate
 from samekind.groups.grouped import GroupedTexts
 from samekind.groups.grouping import EMPTY, n_kinds
 from samekind.groups.question import Choice, Question
-from samekind.llm import LanguageModel
+from samekind.llm import LanguageModel, prompts
 from samekind.study import (
     additions,
     advice,
@@ -242,6 +242,11 @@ class Study:
         finally:
             self._handle.changed()
         return n_asked
+
+    def estimate_tokens(self, budget: int = 200) -> int:
+        """Return about how many tokens a language model's `run` takes, without any reasoning."""
+        with self._handle.reading() as session:
+            return prompts.estimated_tokens(runs.pair_samples(session), budget)
 
     def change_answer(self, step: int, same: bool | None) -> None:
         """Change an earlier answer, named by its step in `history`. Later steps stand."""
@@ -886,8 +891,15 @@ class Study:
         }
 
     def actions_since(self, revision: int) -> list[str]:
-        """Return the kind of each step, undo and redo since `revision`, as `history` names it."""
-        return [entry.event.action for entry in self._state.replay.log.entries[revision:]]
+        """Return the kind of each of the user's steps, undos and redos since `revision`."""
+        log = self._state.replay.log
+        return [entry.event.action for entry in log.entries[revision:] if not log.is_of_run(entry)]
+
+    @property
+    def last_run(self) -> str:
+        """What another author last did, in a sentence."""
+        with self._handle.reading() as session:
+            return history.last_run(session)
 
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], object]:
         """Have `listener` called after each step and each run. Return what ends that."""

@@ -30,9 +30,8 @@ WORDING = {
     "no_sentiment_book": "{cause} Add one in Code.",
     "sentiment_needs_codebook": "{cause} Make the groups a codebook.",
     "no_study": "{cause} Check the path.",
-    "reply_cut_off": "{cause} The server's limit is too low.",
-    "server_timeout": "{cause} Try again, or use a smaller model.",
-    "server_limit": "{cause} Wait, and try again.",
+    "server_timeout": "{cause} Check that it is running, or wait longer under More settings.",
+    "server_limit": "{cause} Wait, and try again, with fewer requests at once under More settings.",
 }
 #: Advice on reading a file: for the start page, which has controls for that, and for other pages.
 READING = {

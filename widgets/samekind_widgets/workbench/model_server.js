@@ -1,4 +1,4 @@
-import { field, textBox } from "../base/controls.js";
+import { countBox, field, textBox } from "../base/controls.js";
 import { h, quiet } from "../base/dom.js";
 import { withoutShortcuts } from "../base/keys.js";
 import { part } from "../base/part.js";
@@ -7,9 +7,9 @@ const ABOUT =
   "Any server that speaks the OpenAI chat protocol will do, such as Ollama. You are asked before texts leave this machine.";
 
 export default part(({ model, el, send, follow }) => {
-  function setting(name, placeholder) {
+  function setting(name, placeholder, box = textBox) {
     const oninput = ({ target }) => send("fill", { [name]: target.value });
-    return textBox({ spellcheck: false, placeholder, defaultValue: model.get("settings")[name], oninput });
+    return box({ spellcheck: false, placeholder, defaultValue: model.get("settings")[name], oninput });
   }
   const key = textBox({ type: "password", autocomplete: "off", oninput: () => send("key", { key: key.value }) });
   const root = h("div.part.server", [
@@ -18,6 +18,13 @@ export default part(({ model, el, send, follow }) => {
     field("The model's name", setting("name", "llama3.2")),
     field("Key, if it needs one", key),
     field("Instructions, if you like", setting("instructions", "Such as what “same kind” means to you")),
+    h("details", h("summary", "More settings"), [
+      h("div.server-more", [
+        field("Seconds to wait for a reply", setting("timeout", "", countBox)),
+        field("Requests at once", setting("concurrency", "", countBox)),
+        field("Options of each request, as JSON", setting("options", '{"max_tokens": 8000}')),
+      ]),
+    ]),
   ]);
   el.append(withoutShortcuts(root));
 

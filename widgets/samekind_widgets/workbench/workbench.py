@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -81,6 +81,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self._is_to_read_ahead = background
         #: Where the texts lie, for each screen's `MapPanel`.
         self.map_layout = MapLayout(study, self._mapping, self.redraw)
+        #: One for all the steps, so that the user gives its address once.
+        self.model_server = ModelServer(self, background)
         #: The screens that have been opened, by step.
         self.screens: dict[str, Screen] = {}
         self.step = next(iter(SCREENS))
@@ -89,7 +91,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self._history = HistoryPanel(self)
         self.header = self._made_header(on_leave)
         self._stage = ipywidgets.VBox([self.drawer]).add_class("samekind-stage")
-        footer = row(self.status, self.task, self.map_layout.task).add_class("samekind-footer")
+        footer = row(self.status, self.task, self.map_layout.task, self.model_server.bar)
+        footer.add_class("samekind-footer")
         unseen = [style_sheet(__file__), self.dialog, self._download]
         super().__init__([self.header, Connection(), self._stage, footer, *unseen])
         self.add_class("samekind-frame").add_class("samekind-workbench")
@@ -101,14 +104,9 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self._acting.submit(self._show_card)
         self._acting.submit(self.map_layout.lay_out)
 
-    @cached_property
-    def model_server(self) -> ModelServer:
-        """One for all the steps, so that she gives its address once."""
-        return ModelServer(self)
-
     def wait(self) -> None:
         """Block until the work under way is done and shown."""
-        for worker in (self._acting, self._mapping, self._drawing):
+        for worker in (self.model_server.worker, self._acting, self._mapping, self._drawing):
             worker.wait()
 
     def wait_for_card(self) -> None:
@@ -120,7 +118,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             self._unsubscribe()
             self.map_layout.task.stop()
             self.screens.clear()
-            close_all([*self.children, self._history])
+            close_all([*self.children, self._history, self.model_server])
         super().close()
 
     def submit(self, action: Action) -> None:

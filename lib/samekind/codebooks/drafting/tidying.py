@@ -8,6 +8,7 @@ import numpy as np
 from samekind.codebooks.drafting.draft import N_EXAMPLES, Draft, DraftTheme
 from samekind.errors import InputError, Note
 from samekind.llm import Chat, prompts
+from samekind.llm.chat import explained
 
 # About this many of the draft's examples are sent in all.
 N_SENT = 60
@@ -21,10 +22,11 @@ def tidied(draft: Draft, model: Any, aim: str, note: Note) -> Draft:
         for own in draft.themes
     ]
     n_texts = len({text for sample in samples for text in sample.texts})
-    with Chat.begun(model, "Proposing themes", 1, n_texts, note) as chat:
-        (proposed,) = chat.answers([prompts.codebook(aim.strip(), samples)])
+    asked = [prompts.codebook(aim.strip(), samples)]
+    with Chat.begun(model, "Proposing themes", asked, 1, n_texts, note) as chat:
+        (proposed,) = chat.answers(asked)
     if proposed is None:
-        raise InputError(f"{model.name} proposed no codebook: {chat.last_fault}.")
+        raise InputError(explained(f"{model.name} proposed no codebook", chat.last_fault))
     return replace(draft, themes=[_theme(own, draft) for own in proposed])
 
 

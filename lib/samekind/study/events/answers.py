@@ -132,6 +132,10 @@ class AnsweredByOther(Event, frozen=True):
     def pair(self) -> frozenset[str]:
         return frozenset([self.left, self.right])
 
+    @property
+    def is_by_other(self) -> bool:
+        return True
+
     def steps(self, positions: Positions) -> list[Staged] | None:
         """`Replay` weighs the step by its author's record, or leaves it out."""
         if len(ends := positions.of([self.left, self.right])) < 2:

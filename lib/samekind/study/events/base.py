@@ -129,6 +129,11 @@ class Event(Saved, frozen=True):
         return ()
 
     @property
+    def is_by_other(self) -> bool:
+        """Whether it is another author's code or answer."""
+        return False
+
+    @property
     def joining(self) -> Keys:
         """The texts that came with it, which no earlier audit can have drawn."""
         return ()

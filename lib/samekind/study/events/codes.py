@@ -98,10 +98,16 @@ class CodeTexts(_Decision, frozen=True):
     decided = placed
 
     @property
+    def is_by_other(self) -> bool:
+        return self.author is not None
+
+    @property
     def theme_ids(self) -> Iterable[str]:
         return (id for alike in self.coded for id in alike.themes)
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
+        if self.is_by_other and not all(id in book.tree for id in self.theme_ids):
+            return  # the user added that theme during the run, and has undone that
         by_text = {text: alike for alike in self.coded for text in positions.of(alike.texts)}
         book.code(self.author, by_text, entry, self.as_of, self.by_program)
 
@@ -132,6 +138,10 @@ class SkipTexts(_Decision, frozen=True):
     @property
     def decided(self) -> Keys:
         return self.texts if self.author is None else ()
+
+    @property
+    def is_by_other(self) -> bool:
+        return self.author is not None
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         book.skipped.setdefault(self.author, set()).update(positions.of(self.texts))

@@ -1,7 +1,8 @@
-import { button, check, checkbox, countBox, primary, textBox } from "../../base/controls.js";
+import { check, checkbox, primary, textBox } from "../../base/controls.js";
 import { bar, bdi, commas, counted, h, muted, quiet, refill, sentence, themeName } from "../../base/dom.js";
 import { part } from "../../base/part.js";
 import { table } from "../../base/table.js";
+import { jobControls } from "../model_jobs.js";
 
 const KAPPA = "Kappa is 1 for full agreement and 0 for chance. Describe the weakest themes better, and try again.";
 
@@ -20,33 +21,28 @@ function record({ author, codes, checks, agreed, counts, standing, agreement, di
   ]);
 }
 
-export default part(({ el, send, follow }) => {
-  // A field and the button that sends it.
-  function job(action, name, box, text) {
-    const isCount = box.type === "number";
-    const go = button(text, () => box.reportValidity() && send(action, { [name]: isCount ? +box.value : box.value }));
-    box.onkeydown = (event) => void (event.key === "Enter" && !event.isComposing && go.click());
-    return bar(box, isCount && h("span", "texts"), go);
-  }
+export default part((view) => {
+  const { el, send, follow } = view;
+  const { starter, withField, withCount } = jobControls(view);
   const section = (title, about, content) => h("section", h("h3", title), quiet(about), content);
   const [records, names] = [h("div"), h("div")];
   const withBook = h("div", [
     section("Try it", "It codes texts that you have coded, and you see where you agree. Code about 30 first.", [
-      job("trial", "n", countBox({ label: "Texts for the trial", defaultValue: "30" }), "Run a trial"),
+      withCount("trial", "n", "Texts for the trial", "Run a trial", "texts"),
       records,
     ]),
-    section("Let it code", "It gets the texts that teach most. Your codes always win, and a run is one step to undo.", [
-      job("run", "budget", countBox({ label: "Texts for it to code", defaultValue: "400" }), "Let it code"),
+    section("Let it code", "It gets the texts that teach most. You can go on coding meanwhile, and your codes always win.", [
+      withCount("run", "budget", "Texts for it to code", "Let it code", "texts"),
     ]),
     section("Names and descriptions", "Suggestions only. Nothing changes but what you tick.", [
-      bar(button("Suggest names", () => send("names"))),
+      bar(starter("Suggest names", () => send("names"))),
       names,
     ]),
   ]);
   const placeholder = "Why do customers write to us?";
   const aim = textBox({ class: "grow", label: "What you want to know", required: true, placeholder });
   const about = "From the groups, and what you want to know. You edit its list before you use it.";
-  const proposing = section("Propose a codebook", about, job("propose", "aim", aim, "Propose"));
+  const proposing = section("Propose a codebook", about, withField("propose", "aim", aim, "Propose"));
   el.append(h("div.part.jobs", { tabIndex: -1 }, withBook, proposing));
 
   follow("state", ({ book, authors = [] }) => {

@@ -1,7 +1,5 @@
 """A language model as a second coder: a trial, a run, names, and a proposed codebook."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -11,9 +9,9 @@ from samekind import LanguageModel
 from samekind._util.display import cut
 from samekind.codebooks import pasted
 from samekind.errors import count
-from samekind_widgets.base.part import Part
 from samekind_widgets.base.table import as_table
 from samekind_widgets.workbench.code import screens
+from samekind_widgets.workbench.model_server import Jobs
 from samekind_widgets.workbench.screen import Screen, queued
 
 if TYPE_CHECKING:
@@ -24,23 +22,16 @@ TEXT_CHARACTERS = 240
 AGREEMENT = {"both": "Both", "only yours": "Only you", "only theirs": "Only it", "kappa": "Kappa"}
 
 
-class _Jobs(Part):
+class _Jobs(Jobs):
     state = traitlets.Dict().tag(sync=True)
-    suggested = traitlets.Dict().tag(sync=True)
 
 
 class ModelPanel(Screen):
     def __init__(self, screen: "CodeScreen") -> None:
         super().__init__(screen.bench)
         self._screen, server = screen, screen.bench.model_server
-        jobs: dict[str, Callable[..., str]] = {
-            "trial": self._try,
-            "run": self._run,
-            "names": self._name,
-            "propose": self._propose,
-        }
-        handlers = {name: partial(server.begin, job) for name, job in jobs.items()}
-        self.jobs = _Jobs({**handlers, "use": self._use})
+        jobs = {"trial": self._try, "run": self._run, "names": self._name, "propose": self._propose}
+        self.jobs = _Jobs(server, jobs, self._use, n="30", budget="400", aim="")
         self.children = [server, self.jobs]
 
     def draw(self) -> None:
@@ -50,6 +41,7 @@ class ModelPanel(Screen):
                 return
             book = self._screen.deck.book
             authors = book.authors.reset_index().to_dict("records")
+            self.jobs.tokens_each = book.estimate_tokens(1)
             self.jobs.state = {
                 "book": book.name,
                 "coded": book.n_coded,
@@ -71,11 +63,11 @@ class ModelPanel(Screen):
 
     def _try(self, model: LanguageModel, n: int) -> str:
         self._screen.deck.book.trial(model, n)
-        return self.study.last_step
+        return self.study.last_run
 
     def _run(self, model: LanguageModel, budget: int) -> str:
         asked = self._screen.deck.book.run(model, budget)
-        return self.study.last_step if asked else "It was asked nothing."
+        return self.study.last_run if asked else "It was asked nothing."
 
     def _name(self, model: LanguageModel) -> str:
         book = self._screen.deck.book
@@ -87,9 +79,13 @@ class ModelPanel(Screen):
 
     def _propose(self, model: LanguageModel, aim: str) -> str:
         themes = self.study.propose_codebook(model, aim)
-        self._screen.form.offer(pasted.lines_of_themes(themes), model.name)
-        self.bench.drawer.shut()
+        self._offer(pasted.lines_of_themes(themes), model.name)
         return f"{model.name} proposes {count(len(themes), 'theme')}."
+
+    @queued
+    def _offer(self, lines: str, source: str) -> None:
+        self._screen.form.offer(lines, source)
+        self.bench.drawer.shut()
 
     @queued
     def _use(self, book: str, names: dict[str, str], descriptions: dict[str, str]) -> str:

@@ -1,15 +1,16 @@
-import { button, check, checkbox, countBox, primary } from "../../base/controls.js";
+import { check, checkbox, primary } from "../../base/controls.js";
 import { bar, bdi, counted, fill, h, muted, quiet, refill } from "../../base/dom.js";
 import { part } from "../../base/part.js";
+import { jobControls } from "../model_jobs.js";
 
-export default part(({ el, send, follow }) => {
-  const ask = () => budget.reportValidity() && send("answer", { budget: Number(budget.value) });
-  const suggest = (text, subgroups) => button(text, () => send("suggest", { subgroups }));
-  const budget = countBox({ defaultValue: "100", onenter: ask });
+export default part((view) => {
+  const { el, send, follow } = view;
+  const { starter, withCount } = jobControls(view);
+  const suggest = (text, subgroups) => starter(text, () => send("suggest", { subgroups }));
   const [trust, names] = [h("div.trust"), h("div")];
   const answering = h("section", h("h3", "Let it answer"), [
-    quiet("It is checked on your own answers first. A run is one step to undo."),
-    bar(check(budget, "questions"), button("Let it answer", ask)),
+    quiet("It is checked on your own answers first. Your card comes back when it has finished."),
+    withCount("answer", "budget", "Questions for it to answer", "Let it answer", "questions"),
     trust,
   ]);
   const naming = h("section", h("h3", "Names"), [

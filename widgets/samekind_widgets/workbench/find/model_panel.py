@@ -1,43 +1,45 @@
 """A language model answers questions and suggests names."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 import traitlets
 
 from samekind import LanguageModel
 from samekind.errors import count
-from samekind_widgets.base.part import Part
+from samekind_widgets.base.part import set_shown
+from samekind_widgets.workbench.model_server import Jobs
 from samekind_widgets.workbench.screen import Screen, queued
 
 if TYPE_CHECKING:
     from samekind_widgets.workbench.workbench import Workbench
 
 
-class _Jobs(Part):
+class _Jobs(Jobs):
     #: For each model that has answered, how far it is trusted.
     records = traitlets.List(traitlets.Unicode()).tag(sync=True)
-    suggested = traitlets.Dict().tag(sync=True)
 
 
 class ModelPanel(Screen):
     def __init__(self, bench: "Workbench") -> None:
         super().__init__(bench)
         self.server = server = bench.model_server
-        self.jobs = _Jobs(
-            {
-                "answer": partial(server.begin, self._answer),
-                "suggest": partial(server.begin, self._suggest),
-                "use": self._use,
-            }
-        )
+        jobs = {"answer": self._answer, "suggest": self._suggest}
+        self.jobs = _Jobs(server, jobs, self._use, budget="100")
         self.children = [server, self.jobs]
 
     def draw(self) -> None:
         self.jobs.records = [_record(*own) for own in self.study.authors.itertuples()]
+        self.jobs.tokens_each = self.study.estimate_tokens(1)
 
     def _answer(self, model: LanguageModel, budget: int) -> str:
-        return self.study.last_step if self.study.run(model, budget) else "It was asked nothing."
+        """Hide the card meanwhile: each of the model's answers closes the open question."""
+        card = self.bench.screens["Find"].card
+        set_shown(card, False)
+        try:
+            n_asked = self.study.run(model, budget)
+        finally:
+            set_shown(card, True)
+        return self.study.last_run if n_asked else "It was asked nothing."
 
     def _suggest(self, model: LanguageModel, subgroups: bool) -> str:
         found = self.study.suggest_names(model, subgroups=subgroups).dropna(subset="suggested")

@@ -1,0 +1,85 @@
+"""The user's own steps in the middle of another author's run."""
+
+from itertools import count
+
+import pytest
+
+from helpers import coder
+from samekind import InputError, Study
+
+
+@pytest.fixture
+def book(support, tmp_path):
+    study = Study(support, encoder="tfidf", path=tmp_path / "s.samekind")
+    return study.add_codebook("Topics", sorted(set(support["label"])))
+
+
+def interrupted(answer, **steps):
+    """Return a coder that lets the user take `steps["at_3"](text)` while it reads its text 3."""
+    numbers = count()
+
+    def code(text):
+        steps.get(f"at_{next(numbers)}", str)(text)
+        return answer(text)
+
+    return code
+
+
+def test_a_code_given_meanwhile_beats_the_authors_and_is_undone_first(book, support):
+    study, rows = book.study, []
+
+    def code(text):
+        rows.append(support["text"].tolist().index(text))
+        book.code(rows[0], [])
+
+    book.run(interrupted(coder(support), at_3=code), 10, "small")
+
+    for own in (study, Study.open(study.path)):
+        assert own.to_frame().loc[rows[0], ["Topics", "Topics confirmed"]].tolist() == ["", True]
+        assert own.history["what"].tolist()[1:] == [
+            "small coded 10 texts",
+            "Coded 1 text: no theme",
+        ]
+    study.undo()
+    assert (book.n_coded, book.authors["codes"].tolist()) == (0, [10])
+    study.undo()
+    assert book.authors.empty
+
+
+def test_undo_and_redo_during_a_run_are_of_the_users_own_step(book, support):
+    study = book.study
+    steps = {"at_2": lambda _: book.code(0, []), "at_4": lambda _: study.undo()}
+
+    book.run(interrupted(coder(support), **steps), 8, "small")
+
+    assert (book.n_coded, study.last_run) == (0, "small coded 8 texts.")
+    assert study.redo()
+    assert book.n_coded == 1
+
+
+def test_a_run_that_is_undone_stops_and_leaves_no_code(book, support):
+    with pytest.raises(InputError, match="was undone, so it has stopped"):
+        book.run(interrupted(coder(support), at_3=lambda _: book.study.undo()), 10, "small")
+
+    assert book.authors.empty
+
+
+def test_a_code_with_a_theme_that_has_just_gone_is_left_out(book):
+    theme = book.themes.index[0]
+    remove = {"at_2": lambda _: book.remove_theme(theme)}
+
+    assert book.run(interrupted(lambda _: [theme], **remove), 5, "small") == 5
+
+    assert book.study.last_run == "small coded 2 texts."
+
+
+def test_a_theme_that_was_added_during_a_run_can_be_undone(book):
+    numbers = count()
+    add = {"at_1": lambda _: book.add_theme("New")}
+    book.run(interrupted(lambda _: ["New"] * (next(numbers) >= 20), **add), 25, "small")
+
+    book.study.undo()
+
+    assert "New" not in book.themes.index
+    assert book.authors["codes"].tolist() == [20]
+    assert len(Study.open(book.study.path).to_frame()) == 96
