@@ -58,7 +58,7 @@ def test_no_text_is_sent_until_the_dialog_is_agreed_to(served):
     assert lab.serious_faults() == []
     lab.click("Send them")
     expect(page.locator(".samekind-jobs-record")).to_contain_text("in full on 3 of 4 texts")
-    cells = page.get_by_role("row", name="Price").get_by_role("cell")
+    cells = page.locator(".samekind-jobs").get_by_role("row", name="Price").get_by_role("cell")
     expect(cells).to_have_text(["3", "0", "1", "0.00"])
     assert lab.serious_faults() == []
 

@@ -133,6 +133,13 @@ def test_error_cells_are_named(tmp_path):
     assert "B3 (#NAME?)" in notes[0]
 
 
+def test_formulas_that_were_never_calculated_are_pointed_out(tmp_path):
+    _, texts, notes = read(edited(tmp_path, lambda sheet: sheet.cell(3, 2, "=B2")))
+
+    assert pd.isna(texts[1])
+    assert "formulas were never calculated" in notes[0]
+
+
 @pytest.mark.parametrize(("shape", "shown"), [("00000", "00007"), (r"000\-00", "000-07")])
 def test_numbers_padded_by_their_format_keep_their_zeros(tmp_path, shape, shown):
     def pad(sheet):
@@ -295,15 +302,18 @@ def test_a_record_that_is_cut_short_is_not_dropped_in_silence(tmp_path):
 # Documents
 
 
-def pdf(text):
+def pdf(text, answer=None):
     """Return a PDF of one page. PDFium finds its objects without a table of offsets."""
     stream = f"BT /F 12 Tf 20 700 Td ({text}) Tj ET"
+    form, field = ("/AcroForm<</Fields[5 0 R]>>", "/Annots[5 0 R]") if answer else ("", "")
     return (
-        "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+        f"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R{form}>>endobj\n"
         "2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
-        "3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources"
+        f"3 0 obj<</Type/Page{field}/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources"
         "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj\n"
         f"4 0 obj<</Length {len(stream)}>>stream\n{stream}\nendstream endobj\n"
+        f"5 0 obj<</Type/Annot/Subtype/Widget/FT/Tx/T(q1)/V({answer})/F 4"
+        "/Rect[20 600 400 640]/DA(/Helv 12 Tf 0 g)>>endobj\n"
         "trailer<</Root 1 0 R>>\n%%EOF"
     )
 
@@ -334,6 +344,52 @@ def test_each_kind_of_document_is_one_text(tmp_path):
     ]
     assert frame.loc[3, ["subject", "date"]].tolist() == ["Отзыв", pd.Timestamp("2026-05-01 09:30")]
     assert notes == []
+
+
+def test_the_answers_in_a_pdf_form_are_read(tmp_path):
+    saved(tmp_path, pdf("What went wrong?", "The bill"), "a.pdf")
+
+    assert read(tmp_path)[1] == ["What went wrong?\nThe bill"]
+
+
+def test_what_a_document_does_not_show_is_not_read(tmp_path):
+    word = docx.Document()
+    paragraph = word.add_paragraph("Slow")
+    paragraph.add_run(" secret").font.hidden = True
+    paragraph.add_run(" staff").font.hidden = False
+    paragraph._p.append(field := OxmlElement("w:sdt"))
+    field.extend([about := OxmlElement("w:sdtPr"), content := OxmlElement("w:sdtContent")])
+    about.append(OxmlElement("w:showingPlcHdr"))
+    content.append(paragraph.add_run("Click or tap here to enter text.")._r)
+    word.save(tmp_path / "a.docx")
+    page = '<p><ruby>駅<rt>えき</rt></ruby><i hidden>a<b hidden>b</b></i><i style="DISPLAY: none">c'
+    saved(tmp_path, page, "b.html")
+
+    assert read(tmp_path)[1] == ["Slow staff", "駅"]
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"),
+    [
+        ("gb2312", "gb18030", "朱镕基"),
+        ("Shift_JIS", "cp932", "①遅い"),
+        ("ks_c_5601-1987", "cp949", "똠얌꿍"),
+        ("iso-8859-8-i", "iso-8859-8", "שלום"),
+        ("windows-874", "cp874", "ช้ามาก"),
+        ("iso-2022-jp", "iso-2022-jp", "遅い"),
+        ("iso-8859-2", "iso-8859-2", "Świetna"),
+        ("iso-8859-2", "utf-8", "Świetna"),
+        ("made-up", "utf-8", "Świetna"),
+    ],
+)
+def test_mail_and_pages_are_read_in_the_charset_that_their_label_means(
+    tmp_path, label, encoding, text
+):
+    head = f"Subject: x\nContent-Type: text/plain; charset={label}\n\n"
+    (tmp_path / "a.eml").write_bytes((head + text).encode(encoding))
+    (tmp_path / "b.html").write_bytes(f'<meta charset="{label}"><p>{text}'.encode(encoding))
+
+    assert read(tmp_path)[1:] == ([text, text], [])
 
 
 def test_damaged_and_scanned_documents_keep_their_rows_and_are_named(tmp_path):

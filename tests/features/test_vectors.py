@@ -141,6 +141,7 @@ def test_only_english_by_a_built_in_model_has_a_second_encoder():
     [
         ("intfloat/multilingual-e5-large", "query: "),
         ("/models/e5-base-v2", "query: "),
+        ("/models/intfloat_e5-small-v2", "query: "),
         ("intfloat/multilingual-e5-large-instruct", ""),
         (encoders.MULTILINGUAL, ""),
     ],

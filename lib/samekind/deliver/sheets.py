@@ -69,7 +69,7 @@ class Workbook:
 @contextmanager
 def writing(path: Path | BinaryIO) -> Iterator[Workbook]:
     try:
-        with xlsxwriter.Workbook(path, {"remove_timezone": True}) as book:
+        with xlsxwriter.Workbook(path, {"remove_timezone": True, "use_zip64": True}) as book:
             yield Workbook(book)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise OSError(error) from error

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+import joblib
 import numpy as np
 
 from samekind import tasks
@@ -43,8 +44,9 @@ ENGLISH_TOKENS = 128
 GPU_FROM = 5_000
 # No token is anywhere near this long on average, so the rest of a text need not be tokenised.
 _CHARACTERS_PER_TOKEN = 40
-# The E5 models that were trained with a prefix. The "instruct" ones take an instruction.
-_E5 = re.compile(r"(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?")
+# The E5 models that were trained with a prefix. The "instruct" ones take an instruction. A folder
+# may have its publisher in front, as in intfloat_e5-small-v2.
+_E5 = re.compile(r"(intfloat[-_]+)?(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?")
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class OnnxMiniLM:
         # exact and about as fast.
         heads = [text[: ENGLISH_TOKENS * _CHARACTERS_PER_TOKEN] for text in texts]
         tokenised = self._tokenizer.encode_batch(heads)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(joblib.cpu_count()) as pool:
             vectors = np.array(list(pool.map(self._mean_pool, (t.ids for t in tokenised))))
         return Encoded(vectors, np.array([bool(t.overflowing) for t in tokenised]))
 
@@ -114,7 +116,8 @@ class SentenceModel:
             self._model.max_seq_length = ENGLISH_TOKENS
         # Three times as fast where the processor has bfloat16, and slower where it is emulated.
         # The vectors keep a cosine above 0.999, also when centred.
-        if name == SECOND_ENGLISH and torch.cpu.get_capabilities().get("avx512_bf16"):
+        is_on_cpu = self._model.device.type == "cpu"
+        if name == SECOND_ENGLISH and is_on_cpu and torch.cpu.get_capabilities().get("avx512_bf16"):
             self._model.bfloat16()
 
     def encode(self, texts: Sequence[str]) -> Encoded:

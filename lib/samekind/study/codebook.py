@@ -194,7 +194,8 @@ class Codebook:
     def estimate_tokens(self, budget: int = 200) -> int:
         """Return about how many tokens a language model's `run` takes, without any reasoning."""
         with self._handle.reading() as session:
-            return prompts.estimated_tokens(runs.code_samples(session, self._id), budget)
+            n_texts = min(checked_count(budget, "budget"), len(session.embedded.corpus))
+            return prompts.estimated_tokens(runs.code_samples(session, self._id), n_texts)
 
     def review(self, theme: str, *, doubtful: bool = False, n: int = 20) -> pd.DataFrame:
         """Return a theme's `n` likeliest or most doubtful texts of those you left open, by row."""

@@ -200,6 +200,7 @@ def code_texts(run: Run, id: str, budget: int) -> int:
     """Put up to `budget` texts to the author, and return how many."""
     with run.handle.lock:
         book = _book(run, id)
+        budget = min(budget, len(run.session.embedded.corpus))
         had = book.codes.get(run.author, {}).keys() | book.skipped.get(run.author, set())
         n_checks = min(max(N_CHECKS - len(had & book.manual_codes.keys()), 0), budget // 2)
         checks = [text for text in _manual_texts(book) if text not in had][:n_checks]

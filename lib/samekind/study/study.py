@@ -246,7 +246,8 @@ class Study:
     def estimate_tokens(self, budget: int = 200) -> int:
         """Return about how many tokens a language model's `run` takes, without any reasoning."""
         with self._handle.reading() as session:
-            return prompts.estimated_tokens(runs.pair_samples(session), budget)
+            samples = runs.pair_samples(session)
+            return prompts.estimated_tokens(samples, checked_count(budget, "budget"))
 
     def change_answer(self, step: int, same: bool | None) -> None:
         """Change an earlier answer, named by its step in `history`. Later steps stand."""

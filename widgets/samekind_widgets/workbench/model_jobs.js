@@ -28,11 +28,12 @@ export function jobControls({ model, send, follow }) {
     const [box, estimate] = [countBox({ label }), muted()];
     const made = withField(action, name, box, text, unit);
     function show() {
-      const n = Number((model.get("tokens_each") * Number(box.value)).toPrecision(2));
+      const { each = 0, most = {} } = model.get("tokens");
+      const n = Number((each * Math.min(Number(box.value), most[name] ?? Infinity)).toPrecision(2));
       estimate.textContent = n > 0 ? `About ${commas(n)} tokens` : "";
     }
     box.addEventListener("input", show);
-    follow("tokens_each", show);
+    follow("tokens", show);
     made.append(estimate);
     return made;
   }

@@ -40,8 +40,8 @@ class Jobs(Form):
 
     #: Whether one is running.
     busy = traitlets.Bool().tag(sync=True)
-    #: The estimate for one request of a run.
-    tokens_each = traitlets.Int().tag(sync=True)
+    #: The estimate for `each` request of a run, and by setting the `most` that there can be.
+    tokens = traitlets.Dict().tag(sync=True)
     suggested = traitlets.Dict().tag(sync=True)
 
     def __init__(

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,8 @@ PLAIN_TEXT = (".txt", ".md")
 PAGES = (".html", ".htm")
 DOCUMENTS = (*PLAIN_TEXT, ".docx", ".pdf", *PAGES, ".eml")
 
-_NOT_SHOWN = ["head", "script", "style", "noscript", "template", "svg", "nav"]
+_NOT_SHOWN = ["head", "script", "style", "noscript", "template", "svg", "nav", "rt", "rp"]
+_HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i]'
 _BLOCKS = (
     "p, div, br, hr, li, dt, dd, tr, td, th, h1, h2, h3, h4, h5, h6, pre, blockquote, section, "
     "article, header, footer, aside, main, caption, figcaption, summary, address, option"
@@ -30,8 +31,28 @@ _BLOCKS = (
 _BREAK = "\u2029"
 # A text box is in a Word file twice, the second time for older programs.
 _PARAGRAPHS = ".//w:p[not(ancestor::*[local-name()='Fallback'])]"
-# A paragraph's own `text` leaves out tracked insertions and the contents of form fields.
-_RUNS = "./w:r | ./*[not(self::w:moveFrom)]/w:r | ./*/*/w:r"
+# A paragraph's own `text` leaves out tracked insertions and the contents of form fields. Hidden
+# text and the prompt of an empty field are not read.
+_RUNS = (
+    "(./w:r | ./*[not(self::w:moveFrom)]/w:r | ./*/*/w:r)"
+    "[not(w:rPr/w:vanish[not(@w:val='0' or @w:val='false')])]"
+    "[not(ancestor::w:sdt[1]/w:sdtPr/w:showingPlcHdr)]"
+)
+#: The encodings that programs mean by these labels. They give the Western ones to any text.
+_MEANT = {
+    "us-ascii": None,
+    "iso-8859-1": None,
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "big5": "cp950",
+    "shift_jis": "cp932",
+    "euc-kr": "cp949",
+    "ks_c_5601-1987": "cp949",
+    "iso-8859-8-i": "iso-8859-8",
+    "tis-620": "cp874",
+    "windows-874": "cp874",
+}
+_META_CHARSET = re.compile(rb"""<meta[^>]+charset=["']?([\w-]+)""", re.IGNORECASE)
 
 
 class DamagedDocument(InputError):
@@ -75,8 +96,23 @@ def read_document(path: Path, encoding: str | None, note: Note) -> dict[str, Any
         case ".eml":
             return _mail(path, encoding, note)
         case ".html" | ".htm":
-            return {"text": _page_text(decode(path, note, encoding))}
+            content = path.read_bytes()
+            found = _META_CHARSET.search(content[:1024])  # as far as a browser looks
+            label = found and found[1].decode()
+            return {"text": _page_text(_labelled(content, path.name, note, encoding, label))}
     return {"text": decode(path, note, encoding)}
+
+
+def _labelled(
+    content: bytes, name: str, note: Note, encoding: str | None, label: str | None
+) -> str:
+    """Decode by the user's encoding, else by the content's own label if it fits, else by chardet."""
+    if not encoding and (meant := label and _MEANT.get(label.lower(), label)):
+        # Saving a page as UTF-8 keeps its old label, and code pages accept any bytes.
+        for tried in [meant] if content.isascii() else ["utf-8-sig", meant]:
+            with suppress(LookupError, UnicodeError):
+                return content.decode(tried)
+    return decoded(content, name, note, encoding)
 
 
 def _word_text(path: Path) -> str:
@@ -87,7 +123,8 @@ def _word_text(path: Path) -> str:
         body = docx.Document(str(path)).element.body
     except (OpcError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError) as error:
         raise DamagedDocument(
-            f"{path.name} cannot be read as a Word file: it is damaged or has a password."
+            f"{path.name} cannot be read as a Word file: it is damaged, has a password, or is in "
+            "the Strict Open XML format."
         ) from error
     lines = ("".join(run.text for run in line.xpath(_RUNS)) for line in body.xpath(_PARAGRAPHS))
     return "\n".join(filter(None, lines))
@@ -98,6 +135,10 @@ def _pdf_text(path: Path) -> str:
 
     try:
         with closing(pypdfium2.PdfDocument(path)) as document:
+            document.init_forms()
+            if document.formenv:  # flattening makes a form's answers part of the page
+                for page in document:
+                    page.flatten()
             text = "\n".join(page.get_textpage().get_text_range() for page in document)
     except pypdfium2.PdfiumError as error:
         raise DamagedDocument(f"{path.name} cannot be read as a PDF ({error}).") from error
@@ -110,6 +151,8 @@ def _page_text(html: str) -> str:
 
     page = LexborHTMLParser(html)
     page.strip_tags(_NOT_SHOWN, recursive=True)
+    for hidden in reversed(page.css(_HIDDEN)):  # inner ones first
+        hidden.decompose()
     for block in page.css(_BLOCKS):
         block.insert_before(_BREAK)
         block.insert_after(_BREAK)
@@ -126,13 +169,10 @@ def _mail(path: Path, encoding: str | None, note: Note) -> dict[str, Any]:
     text = ""
     if (body := mail.get_body(("plain", "html"))) is not None:
         content: Any = body.get_payload(decode=True)
-        declared = body.get_content_charset()
-        # Mail programs declare these two for whatever they were given.
-        charset = encoding or (None if declared in ("us-ascii", "iso-8859-1") else declared)
         try:
-            text = decoded(content, path.name, note, charset)
-        except (LookupError, InputError) as error:
-            cause = error.message.cause if isinstance(error, InputError) else f"{error}."
+            text = _labelled(content, path.name, note, encoding, body.get_content_charset())
+        except InputError as error:
+            cause = error.message.cause
             raise DamagedDocument(f"The body of {path.name} cannot be read: {cause}") from error
         if body.get_content_subtype() == "html":
             text = _page_text(text)

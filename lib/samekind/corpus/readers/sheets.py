@@ -82,6 +82,10 @@ def _read(book: CalamineWorkbook, path: Path, options: Options, note: Note) -> p
         note(Message(f"read the sheet {name!r}, of {listed}.").about(path.name))
     for message in notes[name]:
         note(message)
+    if _has_uncalculated_formulas(path):
+        advice = "Open it in a spreadsheet program and save it, if you need their values."
+        sentence = f"its formulas were never calculated, so they read as empty or 0. {advice}"
+        note(Message(sentence).about(path.name))
     if _has_padded_format(path):
         _pad(path, name, grids[name])
         return _table(grids[name], options, path, lambda _: None)
@@ -146,6 +150,15 @@ def _value(cell: Any) -> Any:
 def _table(cells: headers.Grid, options: Options, path: Path, note: Note) -> pd.DataFrame:
     table = grid.table(cells, headers.find(cells, options, path.name, note))
     return grid.narrowed(table.mask(table.eq(""), None))
+
+
+def _has_uncalculated_formulas(path: Path) -> bool:
+    """Libraries that write formulas leave their values to the next program, and mark the file so."""
+    with suppress(BadZipFile, KeyError), ZipFile(path) as archive:
+        sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+        is_marked = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+        return is_marked and any(b"</f>" in archive.read(name) for name in sheets)
+    return False
 
 
 def _has_padded_format(path: Path) -> bool:

@@ -41,7 +41,8 @@ class ModelPanel(Screen):
                 return
             book = self._screen.deck.book
             authors = book.authors.reset_index().to_dict("records")
-            self.jobs.tokens_each = book.estimate_tokens(1)
+            most = {"n": book.n_coded, "budget": len(self.study.corpus)}
+            self.jobs.tokens = {"each": book.estimate_tokens(1), "most": most}
             self.jobs.state = {
                 "book": book.name,
                 "coded": book.n_coded,

@@ -29,7 +29,7 @@ class ModelPanel(Screen):
 
     def draw(self) -> None:
         self.jobs.records = [_record(*own) for own in self.study.authors.itertuples()]
-        self.jobs.tokens_each = self.study.estimate_tokens(1)
+        self.jobs.tokens = {"each": self.study.estimate_tokens(1)}
 
     def _answer(self, model: LanguageModel, budget: int) -> str:
         """Hide the card meanwhile: each of the model's answers closes the open question."""
