@@ -84,6 +84,8 @@ def test_the_user_codes_while_the_server_is_silent_and_then_cancels(served):
     lab.click("Close")
     lab.text_card.focus()
     rows = [lab.code("0", "1"), lab.code("0", "1")]
+    expect(lab.status).to_contain_text("Coded 1 text")
+    assert lab.status.bounding_box()["width"] > 300  # the model's line has a row of its own
     lab.open_step("Deliver")
     lab.open_step("Code")
     line.get_by_role("button", name="Cancel").click()

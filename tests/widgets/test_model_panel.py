@@ -118,12 +118,12 @@ def test_the_user_codes_and_delivers_while_the_model_is_at_work(study, support, 
     send(screen.model.jobs, "run", budget=9)
     for serial in (1, 2):
         bench.wait_for_card()
-        rows.append(screen.card.state["card"]["row"])
+        rows.append(screen.card.state["card"]["unit"])
         revision = study.revision
         allowed.release()
         while study.revision == revision and screen.model.jobs.busy:
             time.sleep(0.01)
-        send(screen.card, "code", serial=serial, row=rows[-1], themes=[], new=[])
+        send(screen.card, "code", serial=serial, unit=rows[-1], themes=[], new=[])
     bench.turn_to("Deliver")
     bench.wait_for_card()
     assert (bench.step, screen.model.jobs.busy) == ("Deliver", True)

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing.pool import AsyncResult, ThreadPool
 from pathlib import Path
@@ -75,7 +75,7 @@ class Chat:
         for fault, n in chat._faults.items():
             note(explained(f"No answer to {count(n, 'request')}", fault))
 
-    def answers(self, prompts: Sequence[Prompt[Answer]]) -> Generator[Answer | None, None, None]:
+    def answers(self, prompts: Sequence[Prompt[Answer]]) -> Iterator[Answer | None]:
         """Yield the answer to each prompt, in order; None where its reply cannot be used.
 
         After Cancel or an error no more are sent. Those under way still reach the cache.

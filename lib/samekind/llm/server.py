@@ -1,6 +1,7 @@
 """HTTP to a model's server: its address, retries, and its errors in plain words."""
 
 import ipaddress
+import json
 import threading
 import time
 from collections.abc import Mapping
@@ -19,7 +20,7 @@ BAD_REQUEST = (400, 413, 422)
 # Seconds before the first retry; each later wait is twice as long. Rate limits are set by the
 # minute, which three retries then outlast.
 FIRST_WAIT, FIRST_WAIT_AT_LIMIT, LONGEST_WAIT = 1.0, 10.0, 60.0
-CONNECT_SECONDS = 10.0
+CONNECT_SECONDS, DAY = 10.0, 86_400
 MESSAGE_CHARACTERS = 300
 
 
@@ -74,10 +75,11 @@ class Server:
         """Return the response, or None if the connection failed."""
         import httpx2
 
-        timeout = httpx2.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
+        body = json.dumps(request)  # as ASCII, which holds even a text with half an emoji
+        timeout = httpx2.Timeout(min(seconds, DAY), connect=min(seconds, CONNECT_SECONDS))
         # The client's errors hold the request, and so the key: none may reach a traceback.
         try:
-            response = self._client.post("chat/completions", json=request, timeout=timeout)
+            response = self._client.post("chat/completions", content=body, timeout=timeout)
         except httpx2.ReadTimeout:
             pass
         except httpx2.HTTPError:
@@ -150,6 +152,7 @@ class Server:
                 "install socksio. To do without a proxy, add the server to NO_PROXY."
             ) from None
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        headers["Content-Type"] = "application/json"
         try:
             return httpx2.Client(base_url=self.address, headers=headers, transport=transport)
         except httpx2.InvalidURL:

@@ -1,7 +1,7 @@
 """Another author's run of answers or codes: saved one by one, and undone as one step."""
 
-from collections.abc import Callable, Container, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, zip_longest
 from typing import Any
@@ -82,10 +82,9 @@ class Run:
             replies = self._chat.answers(asked)
         else:
             replies = self._called(questions)
-        with closing(replies):
-            for reply in replies:
-                self.n_asked += 1
-                yield reply
+        for reply in replies:
+            self.n_asked += 1
+            yield reply
 
     def record(self, event: Event) -> None:
         with self.handle.lock:
@@ -97,7 +96,7 @@ class Run:
                 self.session.record([event], batch=self._batch)
             self._batch = self.session.log.entries[-1].batch
 
-    def _called(self, questions: Sequence[tuple[str, ...]]) -> Generator[Any, None, None]:
+    def _called(self, questions: Sequence[tuple[str, ...]]) -> Iterator[Any]:
         for question in questions:
             yield self.who(*question)
             self._advance(1)

@@ -20,7 +20,7 @@ export default part(({ model, el, send, follow }) => {
     field("Instructions, if you like", setting("instructions", "Such as what “same kind” means to you")),
     h("details", h("summary", "More settings"), [
       h("div.server-more", [
-        field("Seconds to wait for a reply", setting("timeout", "", countBox)),
+        field("Seconds to wait", setting("timeout", "", countBox)),
         field("Requests at once", setting("concurrency", "", countBox)),
         field("Options of each request, as JSON", setting("options", '{"max_tokens": 8000}')),
       ]),

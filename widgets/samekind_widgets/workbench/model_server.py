@@ -116,11 +116,12 @@ class ModelServer(Form):
             self.status.say("done", outcome or "Cancelled.", *study.notes[n_notes:])
         except ConsentNeeded:
             self.status.say("done", "Nothing has been sent.")
-            again = {"Send them": partial(self._submit, job, model, plans[0])}
-            self._bench.dialog.ask("Send texts?", f"{plans[0]}\n\n{WHAT_GOES}", again)
         finally:
             self.busy = False
             set_shown(self._dismiss, True)
+        if plans and plans[0] != agreed:
+            again = {"Send them": partial(self._submit, job, model, plans[0])}
+            self._bench.dialog.ask("Send texts?", f"{plans[0]}\n\n{WHAT_GOES}", again)
 
 
 def _model(

@@ -106,7 +106,7 @@ def read_document(path: Path, encoding: str | None, note: Note) -> dict[str, Any
 def _labelled(
     content: bytes, name: str, note: Note, encoding: str | None, label: str | None
 ) -> str:
-    """Decode by the user's encoding, else by the content's own label if it fits, else by chardet."""
+    """Use the given encoding, else the content's own label if it fits, else chardet's guess."""
     if not encoding and (meant := label and _MEANT.get(label.lower(), label)):
         # Saving a page as UTF-8 keeps its old label, and code pages accept any bytes.
         for tried in [meant] if content.isascii() else ["utf-8-sig", meant]:

@@ -153,7 +153,7 @@ def _table(cells: headers.Grid, options: Options, path: Path, note: Note) -> pd.
 
 
 def _has_uncalculated_formulas(path: Path) -> bool:
-    """Libraries that write formulas leave their values to the next program, and mark the file so."""
+    """A library that writes formulas marks the file, for a spreadsheet to calculate them."""
     with suppress(BadZipFile, KeyError), ZipFile(path) as archive:
         sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
         is_marked = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
