@@ -31,7 +31,7 @@ export default part((view) => {
       withCount("trial", "n", "Texts for the trial", "Run a trial", "texts"),
       records,
     ]),
-    section("Let it code", "It gets the texts that teach most. You can go on coding meanwhile, and your codes always win.", [
+    section("Let it code", "It gets the texts that teach most. You can code meanwhile, and your codes win.", [
       withCount("run", "budget", "Texts for it to code", "Let it code", "texts"),
     ]),
     section("Names and descriptions", "Suggestions only. Nothing changes but what you tick.", [
