@@ -78,6 +78,7 @@ def test_the_user_codes_while_the_server_is_silent_and_then_cancels(served):
     page.get_by_text("More settings").click()
     page.get_by_label("Requests at once").fill("1")
 
+    expect(page.locator(".samekind-jobs")).to_contain_text("That will take about")
     lab.enter(budget, "30")
     expect(line).to_contain_text("Coding, 214 of about")
     expect(page.get_by_role("button", name="Let it code")).to_be_disabled()

@@ -1,7 +1,7 @@
 // The controls that begin a language model's jobs, in Find and in Code.
 
 import { button, countBox } from "../base/controls.js";
-import { bar, commas, h, muted } from "../base/dom.js";
+import { bar, commas, h, quiet } from "../base/dom.js";
 
 /** @param {View} view */
 export function jobControls({ model, send, follow }) {
@@ -25,17 +25,16 @@ export function jobControls({ model, send, follow }) {
 
   // The same for a number of requests, with the tokens that they will take.
   function withCount(action, name, label, text, unit) {
-    const [box, estimate] = [countBox({ label }), muted()];
+    const [box, estimate] = [countBox({ label }), quiet()];
     const made = withField(action, name, box, text, unit);
     function show() {
       const { each = 0, most = {} } = model.get("tokens");
       const n = Number((each * Math.min(Number(box.value), most[name] ?? Infinity)).toPrecision(2));
-      estimate.textContent = n > 0 ? `About ${commas(n)} tokens` : "";
+      estimate.textContent = n > 0 ? `That will take about ${commas(n)} tokens.` : "";
     }
     box.addEventListener("input", show);
     follow("tokens", show);
-    made.append(estimate);
-    return made;
+    return h("div", made, estimate);
   }
 
   return { starter, withField, withCount };
