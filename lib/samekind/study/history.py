@@ -1,6 +1,7 @@
 """The log as a person reads it: what was done, and what came of it."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,25 +35,23 @@ def answers_frame(replay: Replay) -> pd.DataFrame:
 def history_frame(session: Session) -> pd.DataFrame:
     """Return a row for each entry that stands, and one for each run of another author.
 
-    Where a later step has changed what came of one, its logged outcome gives way to what the
-    engine makes of it now.
+    An answer of a run that goes against the rest has a row of its own. Where a later step has
+    changed what came of an entry, its logged outcome gives way to what the engine makes of it now.
     """
     replay, engine, corpus = session.replay, session.engine, session.embedded.corpus
     against = set(np.array(replay.step_entries)[np.logical_or(*engine.contradictions())].tolist())
     regrouped: Counter[int] = Counter()
     for number, change in zip(replay.step_entries, engine.regroupings(), strict=True):
         regrouped[number] += change
-    rows, amended_from = [], len(replay.log) + 1
-    runs: dict[int, list[int]] = {}
-    for entry in filter(replay.log.is_of_run, replay.entries):
-        runs.setdefault(entry.batch, []).append(entry.number)
-    for entry in reversed(replay.entries):
+    rows: list[tuple[Any, ...]] = []
+    amended_from = len(replay.log) + 1
+    folded = _folded(replay, against)
+    for first in {entry.batch: entry for entry in reversed(folded.values())}.values():
+        run = replay.log.batch_of(first)
+        what = run[0].event.describe_all(session, tuple(entry.number for entry in run))
+        rows.append((first.number, first.time, run[0].event.action, what, "", None, "", "", False))
+    for entry in (own for own in reversed(replay.entries) if own.number not in folded):
         event, texts = entry.event, ["", ""]
-        if (run := runs.get(entry.batch, []))[1:]:
-            if entry.number == run[0]:
-                what = event.describe_all(session, tuple(run))
-                rows.append((entry.number, entry.time, event.action, what, "", None, *texts, False))
-            continue
         if isinstance(event, Answered | AnsweredByOther):
             texts = list(map(corpus.as_typed, replay.positions.of([event.left, event.right])))
         effect = _effect(entry) if entry.number < amended_from else ""
@@ -61,8 +60,15 @@ def history_frame(session: Session) -> pd.DataFrame:
         rows.append((entry.number, entry.time, *story, *texts, entry.number in against))
         amended_from = min(amended_from, event.amends_from or amended_from)
     names = "step time action what effect answer left_text right_text contradicts"
-    frame = pd.DataFrame(rows[::-1], columns=names.split()).astype({"answer": object})
+    frame = pd.DataFrame(sorted(rows), columns=names.split()).astype({"answer": object})
     return frame.assign(time=pd.to_datetime(frame["time"], utc=True)).set_index("step")
+
+
+def _folded(replay: Replay, against: set[int]) -> dict[int, Entry[Event]]:
+    """Return, by number, the entries that are listed only as part of their run."""
+    of_runs = list(filter(replay.log.is_of_run, replay.entries))
+    sizes = Counter(entry.batch for entry in of_runs)
+    return {e.number: e for e in of_runs if sizes[e.batch] > 1 and e.number not in against}
 
 
 def last_step(session: Session) -> str:
