@@ -182,7 +182,7 @@ class Grid(BookPart):
         self._variables = tuple(names)
 
     @queued
-    def _code(self, listing: int, unit: int, **given: Any) -> str:
+    def _code(self, /, listing: int, unit: int, **given: Any) -> str:
         self.book.code(self._current(listing).corpus.place(unit), **given)
         return self.done(coded=unit)
 

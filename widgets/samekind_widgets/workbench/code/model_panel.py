@@ -9,7 +9,6 @@ from samekind import LanguageModel
 from samekind._util.display import cut
 from samekind.codebooks import pasted
 from samekind.errors import count
-from samekind_widgets.base.table import as_table
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.model_server import Jobs
 from samekind_widgets.workbench.screen import Screen, queued
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 
 N_DISAGREEMENTS = 30
 TEXT_CHARACTERS = 240
-AGREEMENT = {"both": "Both", "only yours": "Only you", "only theirs": "Only it", "kappa": "Kappa"}
 
 
 class _Jobs(Jobs):
@@ -51,13 +49,10 @@ class ModelPanel(Screen):
 
     def _compared(self, author: str) -> dict[str, Any]:
         book = self._screen.deck.book
-        agreement = screens.of_given(book, book.agreement(author))[list(AGREEMENT)]
-        agreement = agreement.rename(columns=AGREEMENT)
-        met = agreement[agreement.iloc[:, :3].sum(axis=1) > 0].sort_values("Kappa", kind="stable")
         differing = book.disagreements(author)
         shown = differing.assign(text=[cut(text, TEXT_CHARACTERS) for text in differing["text"]])
         return {
-            "agreement": as_table(met, {"Kappa": ".2f"}) if len(met) else None,
+            "agreement": screens.agreement_table(book, author),
             "differing": len(differing),
             "disagreements": shown[:N_DISAGREEMENTS].to_dict("records"),
         }
