@@ -40,7 +40,10 @@ def test_a_functions_codes_are_a_programs_in_the_rows_the_method_and_the_audit(b
 
     book.audit(96)
     book.run(coder(support), 96)
-    assert "A program, and no person, coded 93 of the audited rows" in book.counts().attrs["about"]
+    assert (
+        "A program, and no person, coded 93 of the audited respondents"
+        in book.counts().attrs["about"]
+    )
 
 
 def test_a_functions_answers_are_a_programs_and_confirm_no_row(study, support):
