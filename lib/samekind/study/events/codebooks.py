@@ -203,8 +203,8 @@ class MergeThemes(ThemeEdit, frozen=True):
 
     themes: tuple[str, ...]
     name: str | None = None
-    #: Of the coded texts that leave one of them open, those that the model gave one, and the
-    #: others. Without these, the merged theme would be learnt from its yeses alone.
+    #: Of the coded texts that leave one of them open, those that likely have one, and those that
+    #: have none. Without these, the merged theme would be learnt from its yeses alone.
     guessed: tuple[Keys, Keys] = ((), ())
 
     @classmethod
@@ -228,9 +228,11 @@ class MergeThemes(ThemeEdit, frozen=True):
         guessed: tuple[Keys, Keys] = ((), ())
         texts = texts[(marks == UNSAID).any(axis=1) & (marks != YES).all(axis=1)]
         if len(texts) and YES in marks:
-            has = coded.of(texts).decisions[:, columns].any(axis=1)
-            keys_of = coded.embedded.corpus.keys_of
-            guessed = (keys_of(texts[has]), keys_of(texts[~has]))
+            found, keys_of = coded.of(texts), coded.embedded.corpus.keys_of
+            has = found.decisions[:, columns].any(axis=1)
+            # A theme holds below an even chance. Learnt as yeses, such texts would make it grow.
+            is_likely = found.probabilities[:, columns].max(axis=1) >= 0.5
+            guessed = (keys_of(texts[has & is_likely]), keys_of(texts[~has]))
         return cls(book.id, what + (f" as “{name}”" if name else ""), ordered, name, guessed)
 
     @property
