@@ -179,12 +179,8 @@ def open_lab(
         port = probe.getsockname()[1]
     settings = folder / "jupyter"
     (settings / "@jupyterlab/apputils-extension").mkdir(parents=True, exist_ok=True)
-    for name, values in {
-        "notification": {"fetchNews": "false"},
-        "themes": {"theme": theme},
-    }.items():
-        file = settings / f"@jupyterlab/apputils-extension/{name}.jupyterlab-settings"
-        file.write_text(json.dumps(values))
+    themes = settings / "@jupyterlab/apputils-extension/themes.jupyterlab-settings"
+    themes.write_text(json.dumps({"theme": theme}))
     private = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTERLAB_SETTINGS_DIR"]
     private.append("JUPYTERLAB_WORKSPACES_DIR")
     environment = os.environ | dict.fromkeys(private, str(settings))

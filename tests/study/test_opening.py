@@ -50,6 +50,18 @@ def test_answers_are_taken_and_saved_before_the_texts_are_read(support, path):
     assert study.next_question().left_text == support["text"][study.next_question().left]
 
 
+def test_choices_for_the_files_are_saved_without_waiting_for_the_texts(support, path, gate):
+    study = Study(support, path=path)
+
+    study.set_delivery(by="label")
+    answer(study, support, 1)
+
+    assert study.is_reading
+    gate.set()
+    study.wait_until_read()
+    assert (Study.open(path).delivery.by, study.n_answers) == (("label",), 1)
+
+
 def test_nothing_depends_on_how_soon_the_texts_were_read(support, gate):
     slow = Study(support)
     answer(slow, support, N_QUESTIONS)

@@ -108,7 +108,9 @@ def test_answers_follow_their_texts_and_wait_for_those_that_go(saved, support, p
 
 
 def test_a_new_k_keeps_the_answers(saved, support, path):
-    with pytest.warns(InputWarning, match="n_clusters is 3 and was None.*20 saved answers"):
+    with pytest.warns(
+        InputWarning, match="number of groups is 3, and was left open.*20 saved answers"
+    ):
         study = Study(support, n_clusters=3, encoder="tfidf", path=path)
 
     assert len(study.groups) <= 3

@@ -5,9 +5,11 @@ import re
 import pandas as pd
 import pytest
 
-from helpers import send
+from helpers import send, static_model
 from samekind import InputError, Study
+from samekind._util.cache import digest
 from samekind.features import encoders, hub
+from samekind.features.vectors import sentence_vectors, vector_cache
 from samekind.study.file.storage import StudyFile
 from samekind_widgets import App
 
@@ -66,7 +68,7 @@ def test_non_answers_and_boilerplate_are_shown_before_the_study_is_made(app, sup
         assert study.tables().totals().attrs["about"] == base
 
 
-def test_a_saved_study_is_left_as_it_is_until_she_chooses(answered, tmp_path):
+def test_a_saved_study_is_left_as_it_is_until_the_user_chooses(answered, tmp_path):
     before = (tmp_path / "in.samekind").read_bytes()
 
     start(answered, n_clusters=4)
@@ -78,7 +80,7 @@ def test_a_saved_study_is_left_as_it_is_until_she_chooses(answered, tmp_path):
     assert answered.study.n_answers == 1
 
 
-def test_a_study_of_words_alone_needs_no_update_where_she_chooses_nothing(answered):
+def test_a_study_of_words_alone_needs_no_update_where_nothing_is_chosen(answered):
     start(answered)
 
     assert answered.dialog.question["choices"] == ["Begin anew", "Resume"]
@@ -144,3 +146,169 @@ def test_settings_that_the_page_has_no_control_for_reach_the_study(app):
 
     settings = StudyFile(app.study.path).read().replay.whole.settings
     assert (settings.random_state, settings.n_clusters) == (3, None)
+
+
+def survey_of(support):
+    texts = support["text"].tolist()
+    return pd.DataFrame(
+        {
+            "ResponseId": [f"R{i}" for i in range(48)],
+            "Q1": texts[:48],
+            "Q2": texts[48:],
+            "wt": [0.5, 1.5] * 24,
+            "parcel weight": [12, 30] * 24,
+            "sent": pd.date_range("2026-01-13", periods=48).astype(str),
+            "recommend": [0, 5, 9, 10] * 12,
+            "children": [0, 1, 2] * 16,
+        }
+    )
+
+
+def start_survey(app, columns=(1, 2), **choices):
+    send(app.home, "path", path="survey.csv")
+    send(app.setup, "look", columns=list(columns))
+    send(app.setup, "start", settings={"encoder": "tfidf"}, **choices)
+
+
+def test_a_surveys_id_weight_date_and_rating_are_found_and_saved(app, support):
+    survey_of(support).to_csv("survey.csv", index=False)
+
+    start_survey(app)
+
+    found = {name: role["found"] for name, role in app.setup.file["roles"].items()}
+    assert found == {"id": "ResponseId", "weight": "wt", "date": "sent", "rating": "recommend"}
+    study, saved = app.study, app.study.delivery
+    assert (study.open_ends, study.corpus.layout.id_column) == (["Q1", "Q2"], 0)
+    assert (saved.weight, saved.by, saved.rating) == ("wt", ("sent",), "recommend")
+
+
+def test_the_users_roles_replace_those_found_and_a_later_start_leaves_them(app, support):
+    survey_of(support).to_csv("survey.csv", index=False)
+    start_survey(app, [1], roles={"id": None, "weight": None, "rating": "children"})
+
+    start_survey(app)
+    assert "The open-end “Q2” is new to the study." in app.dialog.question["text"]
+    reply(app, "Update")
+
+    study, saved = app.study, app.study.delivery
+    assert (study.open_ends, study.corpus.layout.id_column) == (["Q1", "Q2"], None)
+    assert (saved.weight, saved.rating) == (None, "children")
+
+
+def test_one_column_of_texts_has_no_roles_and_its_study_no_step(app, support):
+    support[["text"]].to_csv("in.csv", index=False)
+
+    start(app, encoder="tfidf")
+
+    assert not any(role["offered"] for role in app.setup.file["roles"].values())
+    assert not app.study.can_undo
+
+
+def test_a_file_finds_its_study_by_its_texts_and_a_blank_one_does_not_hide_it(answered, support):
+    support.loc[3, "text"] += " Thanks."
+    support.to_csv("corrected.csv", index=False)
+    start(answered, "corrected.csv", encoder="tfidf")
+    reply(answered, "Begin anew")
+
+    start(answered, "corrected.csv")
+    question = answered.dialog.question
+    assert "“in”" in question["title"]
+    assert "The file corrects 1 text." in question["text"]
+    reply(answered, "Another study")
+    assert "“corrected”" in answered.dialog.question["title"]
+
+
+def test_an_update_is_undone_and_redone_in_the_step_that_is_open(answered, support):
+    answered.study.add_codebook("Topics", ["Parcels", "Money"])
+    support[16:].to_csv("in.csv", index=False)
+    start(answered)
+    reply(answered, "Update")
+    bench = answered.workbench
+    bench.turn_to("Code")
+
+    for action, n_rows in (("undo", 96), ("redo", 80)):
+        before = bench.screens["Code"]
+        send(bench.header, action)
+        assert bench.header.state["about"].startswith(f"{n_rows} rows")
+        assert bench.screens["Code"] is not before
+
+
+def test_an_update_sets_the_repeats_aside_if_the_page_says_so(answered, support):
+    repeats = pd.DataFrame({"text": ["Sent from the feedback form"] * 40})
+    pd.concat([support, repeats]).to_csv("in.csv", index=False)
+    send(answered.home, "path", path="in.csv")
+
+    send(answered.setup, "start", settings={}, drops_repeats=True)
+    reply(answered, "Update")
+
+    assert (answered.study.labels == -2).nonzero()[0].tolist() == list(range(96, 136))
+
+
+def test_a_start_that_fails_late_leaves_no_study(app, support, tmp_path):
+    survey_of(support).to_csv("survey.csv", index=False)
+
+    with pytest.raises(InputError, match="no such column"):
+        start_survey(app, roles={"weight": "no such column"})
+
+    assert list(tmp_path.glob("*.samekind")) == []
+
+
+def test_a_study_is_renamed_but_never_over_another_or_out_of_its_folder(answered, tmp_path):
+    (tmp_path / "other.samekind").write_text("theirs")
+    for name, why in (("other", "already"), ("../up", "cannot be"), (" ", "cannot be")):
+        with pytest.raises(InputError, match=why):
+            send(answered.home, "rename", path="in.samekind", name=name)
+
+    send(answered.home, "rename", path="in.samekind", name="春季 2026")
+
+    assert {own["name"] for own in answered.home.studies} == {"春季 2026", "other"}
+    assert Study.open("春季 2026.samekind").n_answers == 1
+
+
+def test_deleting_takes_a_studys_own_uploads_and_its_cached_vectors(
+    app, support, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path / "cache"))
+    model = static_model(tmp_path / "model", support["text"], 0)
+    kept = "A text of some other study"
+    sentence_vectors([kept], model)
+    for n_rows, choice in ((96, None), (96, "Begin anew"), (90, "Update")):
+        content = support[:n_rows].to_csv(index=False).encode()
+        if choice != "Begin anew":
+            send(app.home, "piece", content, name=f"{n_rows}.csv", start=0, size=len(content))
+        send(app.setup, "start", settings={"encoder": model})
+        if choice:
+            reply(app, choice)
+    updated, other = app.study.path.name, ({"96", "96-2"} - {app.study.path.stem}).pop()
+
+    send(app.home, "delete", path=updated)
+    assert "the uploaded copy of “90.csv”." in app.dialog.question["text"]
+    reply(app, "Delete")
+    assert [file.name for file in tmp_path.glob("uploads/*/*")] == ["96.csv"]
+    send(app.home, "delete", path=f"{other}.samekind")
+    reply(app, "Delete")
+
+    assert (app.study, app.home.studies, list(tmp_path.glob("uploads/*"))) == (None, [], [])
+    with vector_cache(model, encoders.weights(model)) as cache:
+        assert cache.execute("SELECT key FROM vectors").fetchall() == [(digest(kept.encode()),)]
+
+
+def test_deleting_leaves_the_users_own_file_and_takes_only_a_listed_study(answered, tmp_path):
+    with pytest.raises(InputError, match="no longer in the folder"):
+        send(answered.home, "delete", path="in.csv")
+
+    send(answered.home, "delete", path="in.samekind")
+    reply(answered, "Delete")
+
+    assert [file.name for file in tmp_path.iterdir()] == ["in.csv"]
+
+
+def test_a_new_page_goes_to_the_step_and_the_codebook_in_the_address(answered):
+    for name in ("First", "Second"):
+        answered.study.add_codebook(name, ["Parcels", "Money"])
+    place = {"study": "in.samekind", "step": "Code", "codebook": "First"}
+
+    (reloaded := App(background=False)).go(place)
+
+    assert reloaded.workbench.screens["Code"].deck.book.name == "First"
+    assert reloaded.workbench.choices == {"step": "Code", "codebook": "First"}

@@ -182,7 +182,9 @@ def test_an_audits_corrections_are_offered_once_it_is_over(study, support):
     bench = Workbench(study, background=False)
     assert find(bench).quality.apply.layout.display == "none"
     find(bench).quality.button.click()
-    study.run(answerer(support), 40)
+    study.run(answerer(support), 39)
+    press(bench, True)
+    assert "The audit is over. About" in bench.status.value
     assert find(bench).quality.apply.layout.display != "none"
 
     find(bench).quality.apply.click()
@@ -259,3 +261,19 @@ def test_find_in_one_open_end_shows_only_its_texts(wide):
     assert {item["row"][1] for item in browser.texts.listing["items"]} == {"Q2"}
     send(browser.search_bar, "find_in", open_end="")
     assert sum(row["size"] for row in browser.tree.rows) == 96
+
+
+def test_a_broader_draft_has_fewer_themes_and_one_press_makes_it_a_codebook(study):
+    bench = Workbench(study, background=False)
+    send(find(bench).browser.tree, "draft")
+    frame = find(bench).draft.frame
+    n_at_first = len(frame.draft["themes"])
+
+    send(frame, "resize", size=6)
+    names = [theme["name"] for theme in frame.draft["themes"]]
+    for _ in range(2):
+        send(frame, "use", size=6)
+
+    assert 0 < len(names) <= 6 < n_at_first
+    assert (study.codebooks, bench.step) == (["Themes"], "Code")
+    assert study.codebook("Themes").themes["name"].tolist() == names

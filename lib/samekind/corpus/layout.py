@@ -94,6 +94,15 @@ class Layout(Saved, frozen=True):
         texts = tuple(others[i] for i in text_columns(frame.iloc[:, others], given.text_column))
         return cls((texts,), (), asked, _found_ids(frame, asked, note) if ids is None else ids)
 
+    def columns(self, frame: pd.DataFrame) -> Columns:
+        """Return the arguments that read another table as this layout reads the frame."""
+        asked, ids = (
+            None if i is None else frame.columns[i] for i in (self.open_end_column, self.id_column)
+        )
+        if self.width == 1:
+            return Columns([frame.columns[i] for i in self.texts[0]], None, asked, ids)
+        return Columns(None, {own.name: own.wording for own in self.open_ends}, None, ids)
+
     @property
     def width(self) -> int:
         """The number of responses in a row."""

@@ -7,6 +7,7 @@ from itertools import compress
 import msgspec
 import numpy as np
 import pandas as pd
+from rapidfuzz import fuzz
 
 from samekind._util.arrays import Ints
 from samekind.corpus.columns import named, plain
@@ -20,6 +21,8 @@ from samekind.errors import InputError, Note
 
 # An open-end is an earlier one under another name if that had this share of its texts.
 RENAMED_SHARE = 0.3
+# A response is a correction of an earlier one if they are this alike, on a scale of 0 to 100.
+CORRECTION_SIMILARITY = 70
 
 
 def with_tags_of(old: Corpus, source: Corpus) -> Corpus:
@@ -98,6 +101,39 @@ def with_source(old: Corpus, source: Corpus, cut: Callable[[Corpus], Corpus], no
         elif (rows >= 0).any():
             parts.append(Corpus.unchecked(table.only(rows >= 0)))
     return Corpus.joined(parts, like=old)
+
+
+def corrections(old: Corpus, new: Corpus) -> dict[str, str]:
+    """Return the new key of each text that has gone, if its id has a new text much like it."""
+    gone, fresh = (
+        old.position.keys() - new.position.keys(),
+        new.position.keys() - old.position.keys(),
+    )
+    if old.is_cut or not (gone and fresh):
+        return {}
+    source = new.parts()[0]
+    source = replace(source, tables=(replace(source.tables[0], wave=None),))
+    known = match(old, source, ids_only=True).known
+    was = _responses(old, np.arange(len(old.rows)), gone)
+    pairs = was.merge(_responses(source, known, fresh), on=["row", "tag"], suffixes=("", "_now"))
+    pairs = pairs.drop_duplicates(["key", "key_now"])
+    pairs = pairs[~pairs["key"].duplicated(keep=False) & ~pairs["key_now"].duplicated(keep=False)]
+    alike = map(fuzz.ratio, pairs["text"].str.casefold(), pairs["text_now"].str.casefold())
+    found = zip(pairs["key"], pairs["key_now"], alike, strict=True)
+    return {key: now for key, now, score in found if score >= CORRECTION_SIMILARITY}
+
+
+def _responses(corpus: Corpus, rows: Ints, keys: set[str]) -> pd.DataFrame:
+    """List the responses that have these keys. `rows` gives the number to use for each row."""
+    texts = corpus.text_of_unit
+    units = np.flatnonzero(np.isin(texts, [corpus.position.get(key, -2) for key in keys]))
+    columns = {
+        "row": rows[corpus.row_of_unit[units]],
+        "tag": [corpus.open_ends[own].tag for own in corpus.open_end_of_unit[units]],
+        "key": corpus.keys_of(texts[units]),
+        "text": [corpus.texts[text] for text in texts[units]],
+    }
+    return pd.DataFrame(columns, dtype=object)
 
 
 def _with_newer_cells(

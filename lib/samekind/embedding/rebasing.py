@@ -64,12 +64,15 @@ def in_key_order(embedded: EmbeddedCorpus) -> EmbeddedCorpus:
     return replace(embedded, corpus=corpus, vectors=vectors, links=links)
 
 
-def differences(before: EmbeddedCorpus, now: EmbeddedCorpus) -> str:
-    """Say what has changed; "" if nothing has."""
+def differences(before: EmbeddedCorpus, now: EmbeddedCorpus, n_corrected: int = 0) -> str:
+    """Say what has changed; "" if nothing has. A corrected text is neither added nor gone."""
     old, new = set(before.corpus.keys), set(now.corpus.keys)
-    changes = [f"{count(len(new - old), 'text')} added"] if new - old else []
-    if old - new:
-        changes.append(f"{count(len(old - new), 'text')} gone")
+    sizes = {
+        "added": len(new - old) - n_corrected,
+        "gone": len(old - new) - n_corrected,
+        "corrected": n_corrected,
+    }
+    changes = [f"{count(n, 'text')} {what}" for what, n in sizes.items() if n]
     if n_tables := len(before.corpus.tables) - len(now.corpus.tables):
         changes.append(f"it now holds the rows of {count(n_tables, 'added table')} itself")
     old_table, new_table = before.corpus.tables[0], now.corpus.tables[0]
@@ -84,15 +87,10 @@ def differences(before: EmbeddedCorpus, now: EmbeddedCorpus) -> str:
             changes.append("the same texts, other cells")
         elif (old_table.layout, old_table.wave) != (new_table.layout, new_table.wave):
             changes.append("the same texts, read by other columns or names")
-    for name in ("n_clusters", "encoder", "random_state", "find_in"):
-        was, value = getattr(before.settings, name), getattr(now.settings, name)
-        if was != value:
-            changes.append(f"{name} is {value!r} and was {was!r}")
     ours, saved = now.settings, before.settings
+    changes += ours.changes_from(saved)
     if ours.encoder == saved.encoder and ours.weights != saved.weights:
         changes.append("the model has other weights, so all texts were read anew")
-    if before.settings.cleaning != now.settings.cleaning:
-        changes.append(f"clean is now {now.settings.cleaning is not None}")
     return "; ".join(changes)
 
 

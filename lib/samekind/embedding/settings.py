@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from samekind._util.arguments import is_whole
@@ -77,6 +78,24 @@ class Settings:
         is_on_gpu = encoder == "auto" and self.encoder == encoders.ENGLISH_ON_GPU
         return is_on_gpu or self.encoder == encoders.choose(encoder, self.languages)
 
+    def changes_from(self, was: "Settings") -> list[str]:
+        """Say how these differ from earlier settings, in a clause for each."""
+        changes = []
+        if self.n_clusters != was.n_clusters:
+            now, before = (own.n_clusters or "left open" for own in (self, was))
+            changes.append(f"the number of groups is {now}, and was {before}")
+        if self.encoder != was.encoder:
+            now, before = _way(self.encoder), _way(was.encoder)
+            changes.append(f"the texts are compared by {now}, and were by {before}")
+        if self.random_state != was.random_state:
+            changes.append(f"the seed is {self.random_state}, and was {was.random_state}")
+        if self.find_in != was.find_in:
+            changes.append("the groups are of all open-ends")
+        if self.cleaning != was.cleaning:
+            fate = "read, and was ignored" if self.cleaning is None else "ignored, and was read"
+            changes.append(f"boilerplate is {fate}")
+        return changes
+
     def read(self, texts: list[str]) -> list[str]:
         """Return tidy texts as vectors and words are made from them."""
         return texts if self.cleaning is None else self.cleaning(texts)
@@ -100,6 +119,11 @@ class Settings:
     def second(self) -> str | None:
         """The model that gives a second view of the texts, if one does."""
         return encoders.second(self.model, self.languages)
+
+
+def _way(encoder: str | None) -> str:
+    ways = {None: "your own vectors", encoders.TFIDF: "words alone"}
+    return ways.get(encoder) or f"the model {Path(str(encoder)).name}"
 
 
 def checked_n_clusters(n_clusters: Any, n_texts: int) -> int | None:

@@ -71,6 +71,9 @@ def languages(texts: Sequence[str], read: Callable[[Sequence[str]], list[str]] =
     for text in [*sample, " ".join(sample)]:
         if language := language_of(text):
             votes[language] += 1
+    # Where most texts in other scripts are recognised, the rest are short ones in their language.
+    if 2 * votes["und"] < sum(map(_is_in_other_script, sample)):
+        del votes["und"]
     found = [language for language, n in votes.items() if n >= MIN_SHARE * votes.total()]
     return sorted(found) if votes and found else ["und" if votes else "en"]
 
@@ -80,7 +83,11 @@ def language_of(text: str) -> str | None:
     language, confidence = _detector().classify(text)
     if confidence > MIN_CONFIDENCE and language != "zxx":  # ISO 639 for "no language"
         return _RELATIVES.get(language, language)
-    return "und" if 2 * len(_NOT_LATIN.findall(text)) > len(text) else None
+    return "und" if _is_in_other_script(text) else None
+
+
+def _is_in_other_script(text: str) -> bool:
+    return 2 * len(_NOT_LATIN.findall(text)) > len(text)
 
 
 def profiles(texts: Sequence[str]) -> Floats:

@@ -1,7 +1,7 @@
 """Sentence vectors for many texts, with a progress bar and a cache on disk."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 import numpy as np
@@ -70,6 +70,18 @@ def vector_cache(model: str, weights: str) -> Iterator[sqlite3.Connection]:
             f"The cache of vectors, {file}, was damaged ({error}) and has been deleted. "
             "No study depends on it. Try again."
         ) from error
+
+
+def forget(strings: Iterable[str]) -> None:
+    """Delete these strings' vectors from the caches of all models."""
+    keys = [(digest(own.encode()),) for own in set(strings)]
+    for file in cache_folder("vectors").glob("*.sqlite"):
+        try:
+            with closing(sqlite3.connect(file, timeout=60)) as cache, cache:
+                cache.execute("PRAGMA secure_delete = ON")
+                cache.executemany("DELETE FROM vectors WHERE key = ?", keys)
+        except sqlite3.Error:
+            file.unlink(missing_ok=True)
 
 
 def _through(cache: sqlite3.Connection, texts: Sequence[str], model: str) -> Encoded:

@@ -1,4 +1,4 @@
-"""Write the working folder's notebooks, and read which study the app's address names."""
+"""Write the working folder's notebooks, and read what the app's address names."""
 
 import itertools
 import os
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qsl
 
 import nbformat
 
@@ -24,11 +24,10 @@ def free_names(name: str) -> Iterator[str]:
     yield from (f"{name}-{n}" for n in itertools.count(2))
 
 
-def asked_for() -> str | None:
-    """Return the study that the app's address names: "" for the start page, None if unsaid."""
-    query = parse_qs(os.environ.get("QUERY_STRING", ""), keep_blank_values=True)
-    name = query.get("study", [None])[0]
-    return name if not name or name.endswith(".samekind") else ""
+def asked_for() -> dict[str, str]:
+    """Return the place in the app that its address names, as `App.go` takes it."""
+    query = dict(parse_qsl(os.environ.get("QUERY_STRING", ""), keep_blank_values=True))
+    return {name: value for name, value in query.items() if name not in ("theme", "token")}
 
 
 def prepare(folder: Path, file: Path | None, settings: dict[str, Any]) -> Path:
@@ -53,8 +52,8 @@ def prepare_app(folder: Path, file: Path | None, settings: dict[str, Any]) -> Pa
         "import warnings, samekind, samekind.lab.folder, samekind_widgets",
         "warnings.simplefilter('ignore', samekind.InputWarning)",
         "app = samekind_widgets.App(background=True)",
-        "if study := samekind.lab.folder.asked_for(): app.load(study)",
-        f"elif study is None: {offer}",
+        "if place := samekind.lab.folder.asked_for(): app.go(place)",
+        f"else: {offer}",
         "app",
     ]
     metadata = {

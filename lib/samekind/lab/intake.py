@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from samekind._util.arrays import Flags
 from samekind._util.bundled import bundled
-from samekind.corpus import Corpus, Table, read_table
+from samekind.corpus import Columns, Corpus, Table, read_table
 from samekind.corpus.cells import as_words
 from samekind.corpus.cleaning import SAMPLE, Cleaning
 from samekind.corpus.columns import find_text_column, has_sentences
@@ -22,6 +23,7 @@ from samekind.corpus.readers.files import ARCHIVES, options_used
 from samekind.corpus.readers.sheets import sheet_names
 from samekind.errors import InputError, Message
 from samekind.features import clauses, coverage, encoders, language
+from samekind.lab.roles import Role, roles
 from samekind.study import Study
 
 N_EXAMPLES = 3
@@ -82,15 +84,20 @@ class Intake:
             found.append(Column(name, questions.get(name, ""), len(cells), example, is_open))
         return found
 
-    def findings(self, positions: Sequence[int]) -> "Findings":
-        """Look at the texts of a column, or of several that are read as one."""
-        first, *also = positions
-        corpus = Corpus.of(
-            Table(self.frame, Layout(((first, *also),)), self.file.resolve()), lambda _: None
-        )
-        is_one_of_many = sum(column.is_open for column in self.columns) > 1
-        is_named = is_one_of_many and not also and self.columns[first].name.lower() != "text"
-        return Findings(corpus, self.columns[first].name if is_named else "")
+    @cached_property
+    def roles(self) -> dict[str, Role]:
+        return roles(self.frame, (column.name for column in self.columns if column.is_open))
+
+    def findings(self, positions: Sequence[int], joins: bool = False) -> "Findings":
+        """Look at the texts of some columns: each an open-end, or with `joins` read as one."""
+        layout = Layout((tuple(positions),))
+        if positions[1:] and not joins:
+            names = [self.frame.columns[i] for i in positions]
+            layout = Layout.of(self.frame, Columns(open_ends=names))
+        corpus = Corpus.of(Table(self.frame, layout, self.file.resolve()), lambda _: None)
+        name, n_open = self.columns[positions[0]].name, sum(own.is_open for own in self.columns)
+        is_named = n_open > 1 and not positions[1:] and name.lower() != "text"
+        return Findings(corpus, name if is_named else "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +108,7 @@ class Findings:
 
     @property
     def n_empty(self) -> int:
-        return int(np.count_nonzero(self.corpus.text_of_unit < 0))
+        return int(np.count_nonzero(self.corpus.by_row().sizes == 0))
 
     @cached_property
     def cleaning(self) -> Cleaning:
@@ -138,9 +145,13 @@ class Findings:
         return int(copies[texts].sum()), [self.corpus.texts[text] for text in commonest]
 
     def set_repeats_aside(self, study: Study) -> None:
-        """Set the much-repeated texts aside in a study that was made of these texts."""
-        if self.repeated.any():
-            study.set_aside(self.corpus.by_unit(self.repeated, False)[study.input_rows])
+        """Set the much-repeated texts aside in a study that has these texts."""
+        repeated = set(compress(self.corpus.texts, self.repeated))
+        corpus = study.corpus
+        is_repeated = np.array([text in repeated for text in corpus.whole.texts])
+        texts = np.unique(corpus.text_of_unit[is_repeated[corpus.whole_text]])
+        if len(texts := texts[texts >= 0]):
+            study.set_aside(corpus.index(texts))
 
     def covers(self, note: str) -> bool:
         """Return whether a new study's note only says again what was found here."""

@@ -10,6 +10,8 @@ from urllib.parse import quote
 
 KERNELS = "samekind.lab.kernels.OwnPythonFirst"
 ORPHAN_SECONDS = 120
+# Its page_config.json turns off JupyterLab's prompt about news, which covers part of the page.
+CONFIG = Path(__file__).parent / "config"
 SNAPS = Path("/snap/bin")
 
 
@@ -28,6 +30,8 @@ def launch(notebook: Path, options: Sequence[str]) -> int:
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         settings.append("--allow-root")
+    folders = [os.environ.get("JUPYTER_CONFIG_PATH"), str(CONFIG)]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
     return _serve("jupyterlab", notebook, [*settings, *options])
 
 

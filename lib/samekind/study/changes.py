@@ -62,7 +62,7 @@ def _same_texts(was: Replay, now: Replay, labels: Ints) -> tuple[Ints, Ints]:
     """Return the earlier positions of the texts that are still there, and their labels now."""
     if was.embedded is now.embedded:
         return np.arange(len(labels)), labels
-    position = now.embedded.corpus.position
+    position = now.positions.of_key
     found = np.array([position.get(key, -1) for key in was.embedded.corpus.keys])
     return np.flatnonzero(found >= 0), labels[found[found >= 0]]
 

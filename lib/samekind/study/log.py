@@ -84,6 +84,18 @@ class Log:
         return [e.number for e in self.standing if e.event.arrives and e.number > since]
 
     @cached_property
+    def version(self) -> int:
+        """The number of the entry that gave the study its present input, or 0 for the first."""
+        return max(
+            (entry.number for entry in self.standing if entry.event.changes_input), default=0
+        )
+
+    @property
+    def corrected(self) -> dict[str, str]:
+        """The present key of each text that a change of the input has corrected, by its old key."""
+        return next((entry.event.corrected for entry in reversed(self.of_kind(Rebuild))), {})
+
+    @cached_property
     def redoable(self) -> tuple[int, ...]:
         """The entries that the last undo took back, unless another step has begun since."""
         n_redone = 0

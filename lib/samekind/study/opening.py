@@ -19,7 +19,7 @@ from samekind.groups.first import Read, read
 from samekind.groups.grouping import Grouping, n_kinds
 from samekind.groups.question import Question
 from samekind.study import asking
-from samekind.study.events import Answered, Positions
+from samekind.study.events import Answered, Event, Positions
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.storage import OvertakenError, StudyFile
 from samekind.study.log import Log
@@ -101,19 +101,26 @@ class Opening:
         if question is None or self._open is None or question.id != getattr(asked, "id", asked):
             return False
         left, right = question.id.split("-")
-        was, event = self.snapshot, Answered(left, right, self._open.kind, checked_answer(same))
+        if not self.record(Answered(left, right, self._open.kind, checked_answer(same))):
+            return False
+        self._open = None
+        return True
+
+    def record(self, event: Event) -> bool:
+        """Save an event that needs no groups. Return False if the whole study must take it."""
+        was = self.snapshot
         snapshot = replace(was, replay=was.replay.with_log(was.replay.log.plus(event)))
         try:
             if self.file is not None:
                 self.file.write(snapshot, was)
         except OvertakenError:
             return False
-        self.snapshot, self._open = snapshot, None
+        self.snapshot = snapshot
         return True
 
     @property
     def last_step(self) -> str:
-        return "Your answer is saved." if self.file and len(self.replay.log) else ""
+        return "Your answer is saved." if self.file and self.replay.log.of_kind(Answered) else ""
 
     def session(self) -> Session:
         """Wait until all texts are read, and return the whole study, saved."""

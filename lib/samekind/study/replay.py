@@ -298,7 +298,7 @@ class Replay:
             is_sealed |= not last.event.undoable
             if last.event.undoable:
                 batch = [entry for entry in self.log.standing if entry.batch == last.batch]
-                if not (is_sealed and any(entry.event.arrives for entry in batch)):
+                if not (is_sealed and any(e.event.arrives or e.event.changes_input for e in batch)):
                     return tuple(entry.number for entry in batch)
         return ()
 
@@ -309,13 +309,16 @@ class Replay:
             return self._known
         embedded = self.whole.without_last(len(self.whole.stages) - n_stages)
         corpus, shown = embedded.corpus, embedded.in_find
-        positions = grouped = Positions(corpus.position, embedded.stages)
+        of_key = corpus.position
+        if corrected := self.log.corrected:
+            of_key = {old: of_key[new] for old, new in corrected.items() if new in of_key} | of_key
+        positions = grouped = Positions(of_key, embedded.stages)
         hidden = positions.by_stage(compress(corpus.keys, ~shown))
         unlogged: list[Staged] = [(stage, edits.SetAside(texts)) for stage, texts in hidden]
         if texts := non_answers.first_texts(embedded):
             unlogged.append((0, edits.MoveTexts(texts, non_answers.GROUP, followers=False)))
         if not shown.all():
-            grouped = Positions(dict(compress(corpus.position.items(), shown)), embedded.stages)
+            grouped = Positions({key: n for key, n in of_key.items() if shown[n]}, embedded.stages)
         variables = cache(lambda: Variables(with_waves(corpus, corpus.frame, only_if_free=True)))
         return _Translations(embedded, unlogged, positions, grouped, {}, variables)
 

@@ -6,21 +6,25 @@ from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from samekind.corpus import Corpus
+import msgspec
+
+from samekind._util.arrays import Ints
+from samekind.corpus import Columns, Corpus, Header, Source, Table
 from samekind.corpus.arguments import check_one_text_per_row
 from samekind.corpus.embeddings import links_by_text
-from samekind.corpus.replacing import with_tags_of
+from samekind.corpus.packing import same_cells
+from samekind.corpus.replacing import corrections, with_tags_of
 from samekind.embedding import passages, rebasing, weights
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.settings import Settings
 from samekind.embedding.views import MEANING
-from samekind.errors import InputError, Note, count, some
+from samekind.errors import InputError, Message, Note, count, some
 from samekind.features import coverage
 from samekind.groups import first, non_answers
 from samekind.study import opening
 from samekind.study.changes import changes_to_edited_groups
 from samekind.study.events import Extend, Rebuild, Resize
-from samekind.study.file.schema import Snapshot, Start
+from samekind.study.file.schema import Snapshot, Start, input_of, with_input_kept
 from samekind.study.file.storage import StudyFile
 from samekind.study.log import Log
 from samekind.study.opening import Opening
@@ -41,60 +45,154 @@ class Arguments(NamedTuple):
     n_clusters: Any
     encoder: Any
     random_state: Any
-    embeddings: Any
-    links: Any
-    clean: Any
-    first_groups: Any
-    passages: Any
+    embeddings: Any = None
+    links: Any = None
+    clean: Any = None
+    first_groups: Any = None
+    passages: Any = None
+
+    def settings(self, source: Corpus) -> Settings:
+        own_vectors = self.embeddings is not None
+        return Settings.checked(
+            source, self.n_clusters, self.encoder, self.random_state, own_vectors, self.clean
+        )
+
+    def by_text(
+        self, source: Corpus, settings: Settings, note: Note
+    ) -> tuple[Corpus, Ints | None, dict[str, int] | None]:
+        """Return the source in the study's units, with the links and first groups of its texts."""
+        links, groups = self.links, self.first_groups
+        by_row = {"embeddings": self.embeddings, "links": links, "first_groups": groups}
+        check_one_text_per_row(source, settings.passages, **by_row)
+        source = passages.units(source, settings)
+        return (
+            source,
+            None if links is None else links_by_text(links, source),
+            None if groups is None else first.by_key(groups, source, note),
+        )
+
+    def lead_to(self, saved: Settings) -> bool:
+        """Return whether these arguments would leave a study's settings as they are."""
+        return (
+            (self.n_clusters, self.random_state) == (saved.n_clusters, saved.random_state)
+            and (self.embeddings is not None or saved.would_be(self.encoder))
+            and self.clean in (None, saved.cleaning is not None)
+        )
+
+
+class _Change(NamedTuple):
+    """A change of input: its event, and what the study has after it."""
+
+    event: Extend | Rebuild
+    embedded: EmbeddedCorpus
+    start: Start
+
+    def applied(self, saved: Snapshot) -> Snapshot:
+        replay = Replay(saved.replay.log.plus(self.event), self.embedded)
+        keeps_groups = isinstance(self.event, Extend) and not self.event.new_texts
+        grouping = saved.grouping if keeps_groups else None
+        return replace(saved, replay=replay, start=self.start, grouping=grouping)
 
 
 def begin(
     source: Corpus, given: Arguments, file: StudyFile | None, note: Note
 ) -> Session | Opening:
     """Return the session of a new study, or of the one in the file brought up to this source."""
-    n_clusters, encoder, seed, embeddings, links, clean, groups, in_passages = given
-    settings = Settings.checked(source, n_clusters, encoder, seed, embeddings is not None, clean)
-    saved = None if file is None else file.read()
-    unread = None
+    saved, unread = None if file is None else file.read(), None
     if file is not None and saved is not None and saved.is_unread:
         before = saved.replay.whole.corpus.whole
         _check_same_corpus(before, with_tags_of(before, source), file.path)
-        # With no answer in it there is nothing to keep, and no need to wait for its encoder.
-        has_answers = bool(saved.replay.log.entries)
-        unread = None if has_answers else saved
-        saved = Opening(saved, file, note).session().snapshot if has_answers else None
-    if saved is not None:
-        _check_same_units(saved.replay.embedded.settings, in_passages)
-        source = with_tags_of(saved.replay.embedded.corpus, source)
-        settings = settings.continuing(saved.replay.embedded.settings, encoder, clean)
-        if settings.find_in not in [own.name for own in source.open_ends]:
-            settings = replace(settings, find_in=None)
-    elif in_passages:
-        settings = replace(settings, passages=True)
-    by_row = {"embeddings": embeddings, "links": links, "first_groups": groups}
-    check_one_text_per_row(source, settings.passages, **by_row)
-    source = passages.units(source, settings)
-    links = None if links is None else links_by_text(links, source)
-    groups = None if groups is None else first.by_key(groups, source, note)
-    if file is None or saved is None:
+        # With no step in it there is nothing to keep, and no need to wait for its encoder.
+        has_steps = bool(saved.replay.log.entries)
+        unread = None if has_steps else saved
+        saved = Opening(saved, file, note).session().snapshot if has_steps else None
+    if saved is None:
+        settings = replace(given.settings(source), passages=bool(given.passages))
+        source, links, groups = given.by_text(source, settings, note)
         texts = EmbeddedCorpus(source, weights.recorded(settings), None, links, (len(source),))
-        begun = _begun(texts, embeddings, groups, file, unread, note)
+        begun = _begun(texts, given.embeddings, groups, file, unread, note)
         passages.tell(source, note)
         _tell_reading(texts if isinstance(begun, Opening) else begun.embedded, note)
         return begun
+    if _was_replaced(saved, source, given):
+        said = "The study is as you left it: you have replaced this input, by an update or an undo."
+        note(Message(said, "input_replaced", way_out="To use it again, call study.update with it."))
+        return Session(saved, file, note)
+    return _continued(saved, source, given, file, note, is_update=False)
+
+
+def updated(
+    session: Session,
+    source: Source | Corpus,
+    text_column: Any,
+    *,
+    open_ends: Any = None,
+    open_end_column: Any = None,
+    id_column: Any = ...,
+    sheet: str | None = None,
+    header: Header = None,
+    encoding: str | None = None,
+    **arguments: Any,
+) -> Session:
+    """Return the session brought up to this source, in one step that can be undone."""
+    old, was, note = session.embedded.corpus, session.embedded.settings, session.note
+    columns = old.layout.columns(old.frame)
+    if any(own is not None for own in (text_column, open_ends, open_end_column)):
+        columns = Columns(text_column, open_ends, open_end_column, columns.id_column)
+    if id_column is not ...:
+        columns = columns._replace(id_column=id_column)
+    corpus = Corpus.read(source, columns, note, sheet=sheet, header=header, encoding=encoding)
+    if len(waves := old.rows.waves) > 1:  # the first would otherwise take the new file's name
+        corpus = replace(corpus, tables=(replace(corpus.tables[0], wave=waves[0]),))
+    given = Arguments(was.n_clusters, was.encoder, was.random_state)._replace(**arguments)
+    return _continued(session.snapshot, corpus, given, session.file, note, is_update=True)
+
+
+def _continued(
+    saved: Snapshot,
+    source: Corpus,
+    given: Arguments,
+    file: StudyFile | None,
+    note: Note,
+    is_update: bool,
+) -> Session:
     old = saved.replay.embedded
-    _check_same_corpus(old.corpus.parts()[0], source, file.path)
-    new = rebasing.rebased(old, source, settings, embeddings, links, note)
+    settings = given.settings(source).continuing(old.settings, given.encoder, given.clean)
+    _check_same_units(old.settings, given.passages)
+    source = with_tags_of(old.corpus, source)
+    if settings.find_in not in [own.name for own in source.open_ends]:
+        settings = replace(settings, find_in=None)
+    source, links, groups = given.by_text(source, settings, note)
+    _check_same_corpus(old.corpus.parts()[0], source, None if file is None else file.path)
+    new = rebasing.rebased(old, source, settings, given.embeddings, links, note)
     if groups is None or _began_with(groups, saved, new):
-        snapshot = _resumed(saved, new)
+        change = _resumed(saved, new)
     else:
-        change = rebasing.differences(old, new)
-        snapshot = _restarted(saved, groups, rebasing.in_key_order(new), change, note)
-    session = Session(snapshot, file, note)
-    if snapshot is not saved:
-        session.save(saved)
-        _tell_changes(saved, session)
+        change = _restarted(saved, groups, new, note)
+    if change is None:
+        return Session(saved, file, note)
+    event = msgspec.structs.replace(change.event, is_update=is_update)
+    snapshot = change._replace(event=event).applied(saved)
+    others = with_input_kept(saved) if is_update else {}
+    session = Session(replace(snapshot, other_inputs=others), file, note)
+    session.save(saved)
+    _tell_changes(saved, session)
     return session
+
+
+def _was_replaced(saved: Snapshot, source: Corpus, given: Arguments) -> bool:
+    """Return whether the source and the settings are ones that the study had before an update."""
+    inputs = [saved.replay.embedded, *(input_of(own)[0] for own in saved.other_inputs.values())]
+    if len(inputs) == 1:
+        return False
+    is_source = [_reads_alike(own.corpus.tables[0], source.tables[0]) for own in inputs]
+    is_setting = [given.lead_to(own.settings) for own in inputs]
+    return any(is_source) and any(is_setting) and not (is_source[0] and is_setting[0])
+
+
+def _reads_alike(one: Table, other: Table) -> bool:
+    ours, theirs = ((t.layout.texts, t.layout.id_column) for t in (one, other))
+    return ours == theirs and same_cells(one.frame, other.frame)
 
 
 def finding_in(session: Session, open_end: Any) -> Session:
@@ -116,7 +214,7 @@ def finding_in(session: Session, open_end: Any) -> Session:
     if not new.in_find[: new.n_sample].any():
         raise InputError(f"The open-end {name!r} has too few texts to group.")
     change = "the groups are of " + ("all open-ends" if name is None else f"“{name}”")
-    rebuilt = Session(_rebuilt(saved, new, change), session.file, session.note)
+    rebuilt = Session(_rebuilt(saved, new, change).applied(saved), session.file, session.note)
     rebuilt.save(saved)
     return rebuilt
 
@@ -160,15 +258,18 @@ def is_same_corpus(before: Corpus, source: Corpus) -> bool:
     return bool(keys) and sum(key in source.position for key in keys) >= MIN_KEPT * len(keys)
 
 
-def _check_same_corpus(before: Corpus, source: Corpus, path: Path) -> None:
+def _check_same_corpus(before: Corpus, source: Corpus, path: Path | None) -> None:
     if not is_same_corpus(before, source):
         kept = sum(key in source.position for key in before.keys)
+        way_out = "Begin a new study with it."
+        if path is not None:
+            opening_it = f"Study.open({path.name!r})"
+            way_out = f"Choose another path for a new study, or open that one with {opening_it}."
         raise OtherCorpusError(
-            f"{path.name} is a study of other texts: only {kept:,} of its {len(before):,} are in "
-            "this input. It was left as it is.",
+            f"{'This' if path is None else path.name} is a study of other texts: only {kept:,} of "
+            f"its {len(before):,} are in this input. It was left as it is.",
             "other_texts",
-            way_out="Choose another path for a new study, or open that one with "
-            f"Study.open({path.name!r}).",
+            way_out=way_out,
         )
 
 
@@ -181,34 +282,29 @@ def _check_same_units(saved: Settings, in_passages: Any) -> None:
         )
 
 
-def _resumed(saved: Snapshot, new: EmbeddedCorpus) -> Snapshot:
-    """Return the saved study on the new texts: as it is, extended or rebuilt."""
-    old, log = saved.replay.embedded, saved.replay.log
-    n_old, change = len(old.corpus), rebasing.differences(old, new)
+def _resumed(saved: Snapshot, new: EmbeddedCorpus) -> _Change | None:
+    """Return what takes the saved study to the new texts; None if it has them as they are."""
+    old = saved.replay.embedded
+    change = rebasing.differences(old, new)
     if not rebasing.extends(old, new):
         return _rebuilt(saved, rebasing.in_key_order(new), change or "other vectors or links")
     if not change:
-        return saved
-    has_new_texts = len(new.corpus) > n_old
+        return None
+    has_new_texts = len(new.corpus) > len(old.corpus)
     new = old.grown(new.corpus, new.vectors, has_new_texts)
-    (misfits, foreign), nothing = old.misfits(new), non_answers.arriving(old, new)
-    replay = Replay(
-        log.plus(
-            Extend(
-                change,
-                has_new_texts,
-                texts=saved.replay.new_keys(new),
-                misfits=misfits,
-                foreign=foreign,
-                non_answers=nothing,
-            )
-        ),
-        new,
+    misfits, foreign = old.misfits(new)
+    event = Extend(
+        change,
+        has_new_texts,
+        texts=saved.replay.new_keys(new),
+        misfits=misfits,
+        foreign=foreign,
+        non_answers=non_answers.arriving(old, new),
     )
-    return replace(saved, replay=replay, grouping=None if has_new_texts else saved.grouping)
+    return _Change(event, new, saved.start)
 
 
-def _rebuilt(saved: Snapshot, new: EmbeddedCorpus, change: str) -> Snapshot:
+def _rebuilt(saved: Snapshot, new: EmbeddedCorpus, change: str) -> _Change:
     """Start again from the saved first groups if they can serve, and else from new ones.
 
     With another number of groups they serve only if the user has edited groups, which would not be
@@ -216,15 +312,30 @@ def _rebuilt(saved: Snapshot, new: EmbeddedCorpus, change: str) -> Snapshot:
     """
     was, log, k = saved.replay.embedded.settings, saved.replay.log, new.settings.n_clusters
     new_k, has_edits = k != was.n_clusters, any(e.event.group_ids for e in log.standing)
-    labels, later = None, saved.replay.new_keys(new)
+    labels = None
     if replace(new.settings, n_clusters=was.n_clusters) == was and (has_edits or not new_k):
         labels = first.carried(saved.replay.embedded, saved.start.labels, new)
     if labels is None:
-        start, event = Start(new.first_groups(MEANING, k), k), Rebuild(change, new_k, None, later)
-    else:
-        start = replace(saved.start, labels=labels)
-        event = Rebuild(change, False, Resize(k) if new_k else None, later)
-    return Snapshot(saved.identity, Replay(log.plus(event), new), start, None)
+        start = Start(new.first_groups(MEANING, k), k)
+        return _Change(_rebuild(saved.replay, new, change, new_k), new, start)
+    event = _rebuild(saved.replay, new, change, False, Resize(k) if new_k else None)
+    return _Change(event, new, replace(saved.start, labels=labels))
+
+
+def _rebuild(
+    was: Replay, new: EmbeddedCorpus, change: str, new_k: bool, resize: Resize | None = None
+) -> Rebuild:
+    """Return the event, in which a corrected text stands for the one that it was."""
+    old, now = was.embedded.corpus, new.corpus
+    found = corrections(old, now)
+    earlier = {key: own for key, own in was.log.corrected.items() if key not in old.position}
+    corrected = {key: found.get(own, own) for key, own in earlier.items()} | found
+    corrected = {k: own for k, own in corrected.items() if k not in now.position}
+    heirs = set(found.values())
+    later = tuple(key for key in was.new_keys(new) if key not in heirs)
+    if found:
+        change = rebasing.differences(was.embedded, new, len(found))
+    return Rebuild(change, new_k, resize, later, corrected)
 
 
 def _began_with(groups: dict[str, int], saved: Snapshot, embedded: EmbeddedCorpus) -> bool:
@@ -238,16 +349,13 @@ def _began_with(groups: dict[str, int], saved: Snapshot, embedded: EmbeddedCorpu
     )
 
 
-def _restarted(
-    saved: Snapshot, groups: dict[str, int], embedded: EmbeddedCorpus, change: str, note: Note
-) -> Snapshot:
-    """Return the saved study with its steps replayed from other first groups."""
-    start = Start(first.of_sample(groups, embedded, note), embedded.settings.n_clusters, given=True)
-    new_k = embedded.settings.n_clusters != saved.replay.embedded.settings.n_clusters
-    log = saved.replay.log.plus(
-        Rebuild(change or "other first groups", new_k, None, saved.replay.new_keys(embedded))
-    )
-    return replace(saved, replay=Replay(log, embedded), start=start, grouping=None)
+def _restarted(saved: Snapshot, groups: dict[str, int], new: EmbeddedCorpus, note: Note) -> _Change:
+    """Return what replays the saved study's steps from other first groups."""
+    old = saved.replay.embedded
+    change, new = rebasing.differences(old, new) or "other first groups", rebasing.in_key_order(new)
+    start = Start(first.of_sample(groups, new, note), new.settings.n_clusters, given=True)
+    new_k = new.settings.n_clusters != old.settings.n_clusters
+    return _Change(_rebuild(saved.replay, new, change, new_k), new, start)
 
 
 def _tell_changes(saved: Snapshot, session: Session) -> None:
@@ -257,6 +365,8 @@ def _tell_changes(saved: Snapshot, session: Session) -> None:
     outcome = "The groups and answers stand."
     if isinstance(event, Rebuild):
         outcome = f"The groups were rebuilt from {count(len(now.answers), 'saved answer')}."
+    if isinstance(event, Rebuild) and event.corrected != was.log.corrected and event.corrected:
+        outcome += " A corrected text keeps your answers, its group and its codes."
     if now.n_waiting:
         outcome += f" Kept aside until their texts return: {count(now.n_waiting, 'step')}."
     session.note(f"The input has changed ({event.change}). {outcome}")

@@ -28,12 +28,10 @@ from samekind.study.events import (
     Answered,
     AnsweredByOther,
     Event,
-    Extend,
     Outcome,
-    Rebuild,
     Refocus,
 )
-from samekind.study.file.schema import Snapshot, Start
+from samekind.study.file.schema import Snapshot, Start, at_version
 from samekind.study.file.storage import OvertakenError, StudyFile
 from samekind.study.log import Log
 from samekind.study.replay import Replay
@@ -90,7 +88,7 @@ class Session:
     @property
     def engine(self) -> SampledEngine:
         """The engine, at the present. It starts when it is first needed."""
-        return self._engine_at(self.replay)
+        return self._engine_at(self._snapshot)
 
     @property
     def grouping(self) -> Grouping:
@@ -239,8 +237,10 @@ class Session:
         was, log = self._snapshot, self.log.plus(*events, batch=batch)
         replay = was.replay.with_log(log) if embedded is None else Replay(log, embedded)
         snapshot, moved, notes = replace(was, replay=replay), self.last_moved[:0], []
-        if any(event.regroups_in(self) for event in events):
-            before, after = self._groups, self._engine_at(replay).groups()
+        if log.version != self.log.version:
+            snapshot = at_version(was, log)
+        elif any(event.regroups_in(self) for event in events):
+            before, after = self._groups, self._engine_at(snapshot).groups()
             n = min(len(before.labels), len(after.labels))
             moved = np.flatnonzero(before.labels[:n] != after.labels[:n])
             outcome = _outcome(replay.embedded.corpus.copies, moved, before.labels, after)
@@ -250,7 +250,7 @@ class Session:
         if snapshot.grouping is None and (self.file is not None or before_saving is not None):
             snapshot = self._described(snapshot)
         if before_saving is not None and snapshot.grouping is not None:
-            before_saving(replay, snapshot.grouping)
+            before_saving(snapshot.replay, snapshot.grouping)
         if self.file is not None:
             self.file.write(snapshot, was)
         self._snapshot, self.last_moved = snapshot, moved
@@ -259,7 +259,7 @@ class Session:
 
     def _described(self, snapshot: Snapshot) -> Snapshot:
         """Return a snapshot with its groups and, for a file, with what makes it quick to reopen."""
-        replay, engine = snapshot.replay, self._engine_at(snapshot.replay)
+        replay, engine = snapshot.replay, self._engine_at(snapshot)
         grouping = Grouping.describe(replay.embedded, engine.groups())
         if self.file is None:
             return replace(snapshot, grouping=grouping)
@@ -307,16 +307,17 @@ class Session:
                 way_out="Save this one's answers with export_answers, or open the file again.",
             )
         new = saved.replay.log.entries[len(known) :]
-        if not any(isinstance(entry.event, Add | Extend | Rebuild) for entry in new):
+        is_same = saved.replay.log.version == self.log.version
+        if is_same and not any(isinstance(entry.event, Add) for entry in new):
             saved = replace(saved, replay=ours.replay.with_log(saved.replay.log), start=ours.start)
         self._snapshot = saved
         return len(new)
 
-    def _engine_at(self, replay: Replay) -> SampledEngine:
-        start, embedded = self._snapshot.start, replay.embedded
+    def _engine_at(self, snapshot: Snapshot) -> SampledEngine:
+        start, replay, embedded = snapshot.start, snapshot.replay, snapshot.replay.embedded
         saved = None
         if self._engine is None or self._engine[0] is not start:
-            saved = checkpoints.states(self._snapshot.checkpoints, replay)
+            saved = checkpoints.states(snapshot.checkpoints, replay)
             self._replayed, first = None, embedded.geometry.head(len(start.labels))
             kind = GivenStartEngine if start.given else SampledEngine
             engine = kind(first, start.labels, start.max_groups, embedded.stages[0])

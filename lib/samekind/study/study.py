@@ -254,7 +254,7 @@ class Study:
         self._handle.take(events.Revise.of, step, same)
 
     def undo(self) -> bool:
-        """Take back the last answer, edit, import or addition. Return False if there is none."""
+        """Take back the last answer, edit, import, addition or update. Return False if none is."""
         with self._handle.changing() as session:
             if entries := session.replay.undoable:
                 session.record([events.Undo(entries)])
@@ -712,6 +712,17 @@ class Study:
             with outputs.pending_export(session, export, part.origins) as write:
                 return additions.add(session, part, embeddings, overlap, write)
 
+    def update(self, source: Source | Corpus, text_column: Any = None, **arguments: Any) -> None:
+        """Put a corrected or longer input in the place of the source, as one step to undo.
+
+        Your answers, edits and codes stay with their texts, and added waves stay. Giving `Study`
+        the input that was replaced does not bring it back. The arguments are those of `Study`,
+        except `path` and `wave`. Columns and settings that you leave out stay as they are.
+        """
+        with self._handle.changing() as session:
+            session.refresh()
+            self._handle.state = resume.updated(session, source, text_column, **arguments)
+
     # Files. None is left half written, and none replaces an input or the study file.
 
     def set_delivery(self, **choices: Any) -> None:
@@ -719,7 +730,12 @@ class Study:
 
         `Delivery` lists them. Those that you leave out stay as they are.
         """
-        self._handle.take(events.SetDelivery.of, choices)
+        with self._handle.lock:
+            event = events.SetDelivery.of(state := self._state, choices)
+            # The first questions go on while the texts are read, which these choices do not need.
+            if isinstance(state, Opening) and (not event.checked(state) or state.record(event)):
+                return
+        self._handle.take(lambda _: event)
 
     @property
     def delivery(self) -> Delivery:
@@ -912,6 +928,11 @@ class Study:
     def revision(self) -> int:
         """A number that grows with every step, undo and redo."""
         return len(self._state.replay.log)
+
+    @property
+    def input_version(self) -> int:
+        """A number that changes when rows or texts may have moved, as in an update or its undo."""
+        return self._state.replay.log.version
 
     @property
     def is_reading(self) -> bool:

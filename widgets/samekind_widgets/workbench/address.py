@@ -1,4 +1,6 @@
-"""Keep the open study in the app's address, so that a reload comes back to it."""
+"""Keep the user's place in the app's address, for a reload and for the browser's Back."""
+
+from collections.abc import Callable
 
 import traitlets
 
@@ -6,10 +8,10 @@ from samekind_widgets.base.part import Part
 
 
 class Address(Part):
-    """It takes no room in the page. `samekind.lab.folder.asked_for` reads what it writes."""
+    """Calls `on_go(place)` on Back and Forward. On a reload, `lab.folder.asked_for` reads it."""
 
-    #: The study's path, or "" for the start page. None leaves the address as it is.
-    study = traitlets.Unicode(None, allow_none=True).tag(sync=True)
+    #: The fields of the address, as `App.go` takes them. While it is empty, nothing is written.
+    place = traitlets.Dict().tag(sync=True)
 
-    def __init__(self) -> None:
-        super().__init__(layout={"display": "none"})
+    def __init__(self, on_go: Callable[[dict[str, str]], None]) -> None:
+        super().__init__({"go": on_go}, layout={"display": "none"})

@@ -1,7 +1,7 @@
-"""The whole job without code: a start page, and the workbench of the study that she opens."""
+"""The whole job without code: a start page, and the workbench of the study that is opened."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,16 +9,18 @@ from typing import Any
 import ipywidgets
 
 from samekind import InputError, Study
+from samekind.errors import and_list
 from samekind.lab import studies
-from samekind.lab.intake import Findings
+from samekind.lab.earlier import open_study
 from samekind_widgets.base.dialog import Dialog
-from samekind_widgets.base.part import row, set_shown, style_sheet
+from samekind_widgets.base.part import Handlers, row, set_shown, style_sheet
 from samekind_widgets.base.status import StatusLine, TaskBar
 from samekind_widgets.base.worker import Job, Worker, unattended
 from samekind_widgets.workbench.address import Address
 from samekind_widgets.workbench.connection import Connection
 from samekind_widgets.workbench.start.home import Home
 from samekind_widgets.workbench.start.setup import Setup
+from samekind_widgets.workbench.start.starting import Starter
 from samekind_widgets.workbench.workbench import Workbench
 
 
@@ -38,9 +40,11 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
         self._folder = Path.cwd().resolve()
         self._background = not unattended() if background is None else background
         self.status, self.task, self.dialog = StatusLine(on_start_page=True), TaskBar(), Dialog()
-        self._worker, self._address = Worker(self.status.fail, self._background), Address()
-        self.home = Home(self._folder, self.offer, self.status.fail)
-        self.setup = Setup(self._submit, self._start, self.go_home)
+        self._worker, self._address = Worker(self.status.fail, self._background), Address(self.go)
+        managing: Handlers = {"rename": self._rename, "delete": self._ask_to_delete}
+        self.home = Home(self._folder, self.offer, self.status.fail, managing)
+        starter = Starter(self._folder, self.dialog, self._start)
+        self.setup = Setup(self._submit, starter.start, self.go_home)
         self.workbench: Workbench | None = None
         footer = row(self.status, self.task).add_class("samekind-footer")
         self._front = ipywidgets.VBox([Connection(), self.home, self.setup, footer])
@@ -64,17 +68,20 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
 
         A study that the file has already is brought up to date, which Undo takes back.
         """
-        self._submit(lambda: self._show(studies.open_study(Path(file), self._folder, **settings)))
+        self._submit(lambda: self._show(open_study(Path(file), self._folder, **settings)))
 
     def offer(self, file: str | os.PathLike[str], **settings: Any) -> None:
-        """Open a file as the start page does: nothing is begun or changed until she says so."""
+        """Open a file as the start page does: nothing is begun or changed before Start."""
         self._submit(partial(self._offer, Path(file), settings))
 
     def go_home(self) -> None:
         """Show the start page."""
-        self._address.study = ""
-        self._turn_to(self.home)
+        self._turn_to(self.home, study="")
         self._submit(self.home.refresh)
+
+    def go(self, place: Mapping[str, str]) -> None:
+        """Go to a place in the address: a "study" with its choices, a "file", or neither."""
+        self._submit(partial(self._go, dict(place)))
 
     def wait(self) -> None:
         """Block until the work under way is done and shown."""
@@ -83,93 +90,145 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
             self.workbench.wait()
 
     def _submit(self, job: Job) -> None:
+        """Queue a job of the start page. A sentence that it returns is said in the status line."""
+
         def act() -> None:
             self.status.say("error")
             self.status.say("done")
-            outcome = "Cancelled."
+            outcome: object = "Cancelled."
             with self.task.watching():
-                job()
-                outcome = ""
-            self.status.say("done", outcome)
+                outcome = job()
+            self.status.say("done", outcome if isinstance(outcome, str) else "")
 
         self._worker.submit(act)
+
+    def _go(self, place: dict[str, str]) -> None:
+        name, file, bench = place.pop("study", ""), place.pop("file", ""), self.workbench
+        if bench is not None and name and bench.study.path == self._folder / name:
+            bench.turn_to(place.get("step", "Find"))
+            bench.wait_for_card()
+            return self._turn_to_workbench()
+        if file and self.setup.path == self._folder / file:
+            return self._turn_to(self.setup, study="", file=file)
+        self._turn_to(self.home, **({} if name or file else {"study": ""}))
+        try:
+            if name.endswith(studies.SUFFIX):
+                self._show(Study.open(self._folder / name), choices=place)
+            elif file:
+                self._offer(self._folder / file, {})
+        finally:
+            if self._page is self.home:
+                self.home.refresh()
+        return None
 
     def _offer(self, file: Path, settings: dict[str, Any]) -> None:
         if not file.exists():
             raise InputError(f"There is no file or folder “{file}”. Check the path.")
         if file.suffix == studies.SUFFIX:
-            return self._resume(file)
+            return self._show(Study.open(file))
         try:
             self.setup.show(file, **settings)
         finally:
             if self.setup.file.get("name") == file.name:
-                self._turn_to(self.setup)
+                self._turn_to(self.setup, study="", file=self._relative(file))
         return None
 
-    def _start(self, found: Findings, drops_repeats: bool, settings: dict[str, Any]) -> None:
-        def begin() -> None:
-            study = studies.begin(found.corpus, self._folder, found.question, **settings)
-            study.notes[:] = [note for note in study.notes if not found.covers(note)]
-            if drops_repeats:
-                found.set_repeats_aside(study)
-            self._show(study)
+    def _start(self, opened: Callable[[], Study]) -> None:
+        """Show the study that a slow job returns. Meanwhile the file's page cannot be changed."""
 
-        earlier = studies.Earlier.of(found.corpus, self._folder, **settings)
-        if earlier is None:
-            return self._starting(begin)
-        choices: dict[str, Job] = {"Begin anew": begin}
-        text = ["Resume goes on with it as it is. Begin anew makes a second study beside it."]
-        if earlier.changes:
-            choices["Update"] = lambda: self._show(earlier.updated())
-            update = "Update brings it in line, keeps your answers and codes, and can be undone."
-            text = [*earlier.changes, "", f"{update} {text[0]}"]
-        choices["Resume"] = partial(self._resume, earlier.path)
-        return self.dialog.ask(
-            f"These texts have a study already: “{earlier.path.stem}”",
-            "\n".join(text),
-            {k: partial(self._submit, partial(self._starting, job)) for k, job in choices.items()},
-        )
+        def start() -> None:
+            self.setup.busy = True
+            try:
+                self._show(opened())
+            finally:
+                self.setup.busy = False
 
-    def _starting(self, job: Callable[[], object]) -> None:
-        self.setup.busy = True
-        try:
-            job()
-        finally:
-            self.setup.busy = False
+        self._submit(start)
 
-    def _resume(self, path: Path) -> None:
-        self._show(Study.open(path))
+    def _rename(self, path: str, name: str) -> None:
+        def rename(old: Path) -> str:
+            new = studies.rename(old, name)
+            notebooks = (own.name for own in self._folder.glob("*.ipynb"))
+            has_notebook = any(not own.endswith(".app.ipynb") for own in notebooks)
+            hint = f" To open it from a notebook, give “{new.name}” as its study_file."
+            return f"“{old.stem}” is now called “{new.stem}”.{hint * has_notebook}"
 
-    def _show(self, study: Study, labels: str | Iterable[Any] | None = None) -> None:
+        self._manage(path, rename)
+
+    def _ask_to_delete(self, path: str) -> None:
+        def delete(file: Path) -> str:
+            studies.delete(file, self._folder)
+            return f"“{file.stem}” is deleted."
+
+        def ask() -> None:
+            file = self.home.study_at(path)
+            uploads = [f"“{own.name}”" for own in studies.uploads_of(file, self._folder)]
+            lost = ["your answers and codes in it", "what is cached of its texts"]
+            lost += [f"the uploaded copy of {and_list(uploads)}"] if uploads else []
+            self.dialog.ask(
+                f"Delete the study “{file.stem}”?",
+                f"That also deletes {and_list(lost)}. It cannot be undone. Your own files stay.",
+                {"Delete": partial(self._manage, path, delete)},
+            )
+
+        self._submit(ask)
+
+    def _manage(self, path: str, change: Callable[[Path], str]) -> None:
+        """Rename or delete a listed study's file, after closing the study if it is open."""
+
+        def manage() -> str:
+            file, bench = self.home.study_at(path), self.workbench
+            if bench is not None and bench.study.path == file:
+                self.workbench, self.children = None, self._always
+                bench.close()
+                bench.wait()
+            try:
+                return change(file)
+            finally:
+                self.home.refresh()
+
+        self._submit(manage)
+
+    def _show(
+        self,
+        study: Study,
+        labels: str | Iterable[Any] | None = None,
+        choices: Mapping[str, str] | None = None,
+    ) -> None:
         old = self.workbench
         if labels is None and old is not None and _is_same(old.study, study):
             labels = old.labels
-        self.workbench = Workbench(
-            study,
-            labels,
-            background=self._background,
-            on_leave=self.go_home,
-            on_undo_update=partial(self._undo_update, study),
+        self.workbench = bench = Workbench(
+            study, labels, background=self._background, on_leave=self.go_home, choices=choices
         )
-        self.children = [*self._always, self.workbench]
-        self._turn_to(self.workbench)
-        if (path := study.path) is not None:
-            is_inside = path.is_relative_to(self._folder)
-            self._address.study = str(path.relative_to(self._folder) if is_inside else path)
+        bench.observe(self._on_choices, "choices")
+        self.children = [*self._always, bench]
+        self._turn_to_workbench()
         if old is not None:
             old.close()
 
-    def _undo_update(self, study: Study) -> None:
-        self._show(studies.undo_update(study))
-        assert self.workbench is not None
-        self.workbench.status.say("notes", "Undone: the study is as it was before the update.")
+    def _on_choices(self, _change: object) -> None:
+        if self._page is self.workbench:
+            self._turn_to_workbench()
 
-    def _turn_to(self, page: ipywidgets.Widget) -> None:
+    def _turn_to_workbench(self) -> None:
+        if (bench := self.workbench) is not None:
+            path = bench.study.path
+            place = {} if path is None else {"study": self._relative(path)} | bench.choices
+            self._turn_to(bench, **place)
+
+    def _turn_to(self, page: ipywidgets.Widget, /, **place: str) -> None:
+        """Show a page, and put its place in the address."""
+        self._page, self._address.place = page, place
         for own in filter(None, (self.home, self.setup, self.workbench)):
             set_shown(own, own is page)
         set_shown(self._front, page is not self.workbench)
 
+    def _relative(self, path: Path) -> str:
+        path = path.resolve()
+        return str(path.relative_to(self._folder) if path.is_relative_to(self._folder) else path)
+
 
 def _is_same(study: Study, other: Study) -> bool:
     """Return whether labels of the one's rows are also the other's."""
-    return study.path == other.path and len(study.labels) == len(other.labels)
+    return study.path == other.path and study.labels.shape == other.labels.shape

@@ -21,7 +21,11 @@ export default part(({ el, signal, send, follow }) => {
       h("div.header-side", [
         iconButton("undo", "Undo", () => send("undo"), { disabled: !undo, title: "Undo (Ctrl+Z)" }),
         iconButton("redo", "Redo", () => send("redo"), { disabled: !redo, title: "Redo (Ctrl+Shift+Z)" }),
-        ghost([icon("history"), " History"], () => send("history"), { key: "history", ariaExpanded: `${history}` }),
+        ghost([icon("history"), " History"], () => send("history"), {
+          key: "history",
+          title: "History (Alt+H)",
+          ariaExpanded: `${history}`,
+        }),
       ]),
     ]);
   });
@@ -29,6 +33,11 @@ export default part(({ el, signal, send, follow }) => {
   function onKey(event) {
     if (event.target.closest("dialog")) return;
     if (event.key === "Escape" && !event.defaultPrevented) send("dismiss");
+    // By its place on the keyboard, since on a Mac that key then types another character.
+    if (event.altKey && !event.ctrlKey && event.code === "KeyH") {
+      event.preventDefault();
+      send("history");
+    }
     if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || event.target.closest(TYPED_IN)) return;
     event.preventDefault();
     if (!event.repeat) send(event.shiftKey ? "redo" : "undo");

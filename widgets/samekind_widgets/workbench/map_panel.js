@@ -176,7 +176,8 @@ export default part(({ model, el, signal, send, follow, hear }) => {
       pen.fillStyle = colourOf(point);
       pen.fillRect(left, top + 2, 3, NAME_HEIGHT - 4);
       pen.fillStyle = color;
-      pen.fillText(text, left + 6, top + NAME_HEIGHT / 2 + 0.5);
+      // Isolated, so that a name from right to left has its “…” at its own end.
+      pen.fillText(`\u2068${text}\u2069`, left + 6, top + NAME_HEIGHT / 2 + 0.5);
     }
     return placed;
   }

@@ -21,6 +21,13 @@ class Screen(ipywidgets.VBox):  # type: ignore[misc]
         self.bench, self.study = bench, bench.study
         self.add_class("samekind-screen")
 
+    def remember(self, **choices: str) -> None:
+        """Keep choices in the app's address. After a reload, `recalled` returns each."""
+        self.bench.choices = self.bench.choices | choices
+
+    def recalled(self, name: str) -> str | None:
+        return self.bench.choices.get(name)
+
     def show_card(self) -> None:
         """Show what the user waits for. It is called right after each step, so it must be quick."""
 

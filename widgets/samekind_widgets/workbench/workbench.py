@@ -1,19 +1,19 @@
 """The workbench: the frame round a study's three steps, and what their screens share."""
 
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import ipywidgets
+import traitlets
 
 from samekind import Codebook, Study, tasks
 from samekind._util.behind import is_exiting
 from samekind.errors import count
 from samekind.evaluation import Progress
-from samekind.lab.studies import update_is_last
 from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.download import Download
 from samekind_widgets.base.part import close_all, row, set_shown, style_sheet
@@ -54,8 +54,11 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         background: Whether slow work runs on threads, with errors shown in the status line.
             Left out, it does unless a program such as papermill is running the notebook.
         on_leave: What a button in the header calls, to go back to the list of studies.
-        on_undo_update: What Undo calls where the last step is an update from the start page.
+        choices: The `choices` of an earlier workbench, to go on where that was.
     """
+
+    #: The step on show, as "step", and what the screens `remember`.
+    choices = traitlets.Dict()
 
     def __init__(
         self,
@@ -64,7 +67,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         *,
         background: bool | None = None,
         on_leave: Callable[[], None] | None = None,
-        on_undo_update: Callable[[], None] | None = None,
+        choices: Mapping[str, str] | None = None,
     ) -> None:
         self.study = study
         #: The known labels, as they were given.
@@ -85,9 +88,9 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.model_server = ModelServer(self, background)
         #: The screens that have been opened, by step.
         self.screens: dict[str, Screen] = {}
-        self.step = next(iter(SCREENS))
+        self.step = step if (step := (choices or {}).get("step", "")) in SCREENS else "Find"
+        self._input_version = study.input_version
         self.drawer = Drawer(self._on_drawer)
-        self._on_undo_update = on_undo_update
         self._history = HistoryPanel(self)
         self.header = self._made_header(on_leave)
         self._stage = ipywidgets.VBox([self.drawer]).add_class("samekind-stage")
@@ -97,6 +100,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         super().__init__([self.header, Connection(), self._stage, footer, *unseen])
         self.add_class("samekind-frame").add_class("samekind-workbench")
 
+        self.choices = {**(choices or {}), "step": self.step}
         self.status.say("notes", *study.notes)
         self._unsubscribe = study.subscribe(self._refresh)
         self._acting.submit(partial(self._turn_to, self.step))
@@ -122,7 +126,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         super().close()
 
     def submit(self, action: Action) -> None:
-        """Queue something that she did. What it returns, or its error, is said in the status line.
+        """Queue an action of the user's. What it returns, or its error, goes to the status line.
 
         Whatever comes of it, the screen is shown anew.
         """
@@ -156,15 +160,13 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     def undo(self) -> None:
         """Queue taking back the last step."""
 
-        def undo() -> str | None:
-            if self._on_undo_update and update_is_last(self.study):
-                return self._on_undo_update()
+        def undo() -> str:
             return self.study.last_step if self.study.undo() else "There is nothing to undo."
 
         self.submit(undo)
 
     def confirm(self, title: str, text: str, verb: str, action: Action) -> None:
-        """Ask first, and `submit` the action if she presses the button that says `verb`."""
+        """Ask first, and `submit` the action if the user presses the button that says `verb`."""
         self.dialog.ask(title, text, {verb: partial(self.submit, action)})
 
     def download(self, file: Path) -> None:
@@ -232,7 +234,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
                 self.screens[step] = SCREENS[step](self)
                 self._stage.children = [*self._stage.children, self.screens[step]]
         if step in self.screens:
-            self.step = step
+            self.step, self.choices = step, self.choices | {"step": step}
             for own, screen in self.screens.items():
                 set_shown(screen, own == step)
             self.header.show(step=step)
@@ -243,15 +245,26 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
 
     def _show_card(self) -> None:
         study = self.study
+        if self._input_version != study.input_version:
+            self._input_version = study.input_version
+            self._renew_screens()
         with self.task.watching(), study.held():
             if screen := self.screens.get(self.step):
                 screen.show_card()
             saved = "not saved: it has no file" if study.path is None else "every step is saved"
             about = f"{count(study.n_rows, 'row')} · {saved}"
-            can_undo = study.can_undo or bool(self._on_undo_update and update_is_last(study))
-            self.header.show(about=about, undo=can_undo, redo=study.can_redo)
+            self.header.show(about=about, undo=study.can_undo, redo=study.can_redo)
         if not study.is_reading:
             self._acting.submit(self._work_ahead)
+
+    def _renew_screens(self) -> None:
+        """Build the later steps' screens anew, since the rows that they hold may have moved."""
+        stale = [self.screens.pop(step) for step in list(self.screens) if step != "Find"]
+        self._stage.children = [own for own in self._stage.children if own not in stale]
+        if self.drawer.panel is not self._history:
+            self.drawer.shut()
+        close_all(stale)
+        self._turn_to(self.step)
 
     def _work_ahead(self) -> None:
         try:

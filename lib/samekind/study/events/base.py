@@ -69,8 +69,6 @@ class Event(Saved, frozen=True):
     regroups: ClassVar[bool] = True
     #: Whether it still means the same after steps from another kernel.
     commutes: ClassVar[bool] = True
-    #: If False, this event cannot be undone, nor can rows that were added before it.
-    undoable: ClassVar[bool] = True
     #: A note names each edited group whose texts before and after overlap by less than this.
     #: With None there is no note, even for a group that is gone.
     tell_below: ClassVar[float | None] = 0.0
@@ -106,6 +104,16 @@ class Event(Saved, frozen=True):
     def arrives(self) -> bool:
         """Whether it begins a new stage of texts."""
         return False
+
+    @property
+    def changes_input(self) -> bool:
+        """Whether it puts another source or other settings in place of the study's."""
+        return False
+
+    @property
+    def undoable(self) -> bool:
+        """If False, this event cannot be undone, nor can earlier additions and updates."""
+        return True
 
     @property
     def amends_from(self) -> int | None:

@@ -6,6 +6,7 @@ from samekind.deliver.delivery import checked_choices
 from samekind.study.events.base import Event
 
 if TYPE_CHECKING:
+    from samekind.study.opening import Opening
     from samekind.study.session import Session
 
 _WORDS = {
@@ -29,13 +30,12 @@ class SetDelivery(Event, frozen=True):
     changes: dict[str, Any]
 
     @classmethod
-    def of(cls, session: "Session", choices: dict[str, Any]) -> "SetDelivery":
-        checked = checked_choices(
-            session.embedded.corpus, session.replay.variables, choices
-        ).items()
+    def of(cls, study: "Session | Opening", choices: dict[str, Any]) -> "SetDelivery":
+        replay = study.replay
+        checked = checked_choices(replay.embedded.corpus, replay.variables, choices).items()
         return cls({key: [*own] if isinstance(own, tuple) else own for key, own in checked})
 
-    def checked(self, session: "Session") -> "SetDelivery | None":
+    def checked(self, session: "Session | Opening") -> "SetDelivery | None":
         """Keep what it changes, so that running a cell again is no step."""
         now = session.replay.delivery
         new = now.changed(self.changes)

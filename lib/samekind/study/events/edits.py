@@ -245,7 +245,7 @@ class Rename(Event, frozen=True):
         other = session.grouping.named(self.name) if self.name else None
         if other and other.name != group.called:
             raise InputError(
-                f"Group {other.number} is already called “{other.name}”. Choose another name, or "
+                f"Another group is already called “{other.name}”. Choose another name, or "
                 "merge the two."
             )
         if group.name != self.group.name:

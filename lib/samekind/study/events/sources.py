@@ -64,24 +64,32 @@ class Extend(NewTexts, frozen=True):
     """The source has changed, and still has all its texts."""
 
     action: ClassVar = "extend"
-    undoable: ClassVar = False
 
     change: str
     new_texts: bool
+    #: Whether `Study.update` made it, and so kept the input as it was.
+    is_update: bool = False
+
+    @property
+    def changes_input(self) -> bool:
+        return True
+
+    @property
+    def undoable(self) -> bool:
+        return self.is_update
 
     @property
     def arrives(self) -> bool:
         return self.new_texts
 
     def describe(self, session: "Session") -> str:
-        return f"The input changed ({self.change})"
+        return _described(self)
 
 
 class Rebuild(Event, frozen=True):
     """The source or a setting has changed otherwise, so all texts are one stage again."""
 
     action: ClassVar = "rebuild"
-    undoable: ClassVar = False
     tell_below: ClassVar = 0.7
 
     change: str
@@ -91,6 +99,18 @@ class Rebuild(Event, frozen=True):
     resize: Resize | None = None
     #: The new texts, if the study has a codebook.
     texts: Keys = ()
+    #: For each text that this or an earlier change has corrected, its present key by its old one.
+    corrected: dict[str, str] = msgspec.field(default_factory=dict)
+    #: Whether `Study.update` made it, and so kept the input as it was.
+    is_update: bool = False
+
+    @property
+    def changes_input(self) -> bool:
+        return True
+
+    @property
+    def undoable(self) -> bool:
+        return self.is_update
 
     @property
     def joining(self) -> Keys:
@@ -112,4 +132,10 @@ class Rebuild(Event, frozen=True):
         return [] if self.resize is None else [(0, edits.Resize(self.resize.n_groups))]
 
     def describe(self, session: "Session") -> str:
-        return f"The input changed ({self.change})"
+        return _described(self)
+
+
+def _described(event: Extend | Rebuild) -> str:
+    if event.is_update:
+        return f"Updated the study: {event.change}"
+    return f"The input changed ({event.change})"

@@ -4,8 +4,9 @@ docs/study-file.md describes the format. To change it, add a migration in `migra
 """
 
 import json
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,7 +27,7 @@ from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.settings import Settings
 from samekind.embedding.views import SavedVectors
 from samekind.groups.grouping import Group, Grouping
-from samekind.study.events import Answered, Extend, Rebuild, Refocus
+from samekind.study.events import Answered, Refocus
 from samekind.study.events.base import Event, Outcome
 from samekind.study.events.codes import CodeTexts
 from samekind.study.log import Entry, Log
@@ -34,6 +35,7 @@ from samekind.study.replay import Replay
 
 _GROUP_ARRAYS = ("labels", "confidence", "ballots", "ballot confidence")
 _VOTER_ARRAYS = ("voters", "voter weights")
+_OTHER_INPUT = re.compile(r"input (\d+) (.+)")
 _TABLE_PARTS = ("", " layout", " passages", " corrects", " waves")
 
 
@@ -60,6 +62,8 @@ class Snapshot:
     #: None until the groups have been described.
     grouping: Grouping | None
     checkpoints: Mapping[str, bytes] = field(default_factory=dict)
+    #: By `Log.version`, the parts of each input that an update or its undoing has replaced.
+    other_inputs: Mapping[int, Mapping[str, bytes]] = field(default_factory=dict)
 
     @property
     def is_unread(self) -> bool:
@@ -87,14 +91,11 @@ class Stored(NamedTuple):
 class Summary(NamedTuple):
     """How large a saved study is, and how much work it holds."""
 
-    identity: str
     n_rows: int
     n_groups: int
+    #: These two leave out what is about texts that the input no longer has.
     n_answers: int
     n_coded: int
-    n_entries: int
-    #: The number of the last entry that stands, if that says that the input changed.
-    last_update: int | None
 
 
 class _Details(Saved, frozen=True):
@@ -170,9 +171,33 @@ def changed_parts(snapshot: Snapshot, saved: Snapshot | None) -> dict[str, bytes
         parts |= _text_parts(embedded, snapshot.start) | _table_parts(embedded.corpus, tables)
         parts["identity"] = snapshot.identity.encode()
     if _has_tone(snapshot) and (saved is None or "texts" in parts or not _has_tone(saved)):
-        second = embedded.second_vectors()
-        parts["second vectors"] = None if second is None else pack_array(second)
-    return parts
+        parts |= _second_part(embedded)
+    ours, theirs = _other_parts(snapshot), {} if saved is None else _other_parts(saved)
+    parts |= dict.fromkeys(theirs.keys() - ours.keys())
+    return parts | {name: part for name, part in ours.items() if part != theirs.get(name)}
+
+
+def with_input_kept(snapshot: Snapshot) -> dict[int, Mapping[str, bytes]]:
+    """Return a snapshot's other inputs, and its present one beside them."""
+    embedded = snapshot.replay.whole
+    parts = _text_parts(embedded, snapshot.start) | _table_parts(embedded.corpus, ())
+    parts |= _second_part(embedded) if _has_tone(snapshot) else {}
+    kept = {name: part for name, part in parts.items() if part is not None}
+    return {**snapshot.other_inputs, snapshot.replay.log.version: kept}
+
+
+def at_version(snapshot: Snapshot, log: Log) -> Snapshot:
+    """Return the study with a log in which an update has been undone or redone."""
+    others = with_input_kept(snapshot)
+    embedded, start = input_of(others.pop(log.version))
+    replay = Replay(log, embedded)
+    return replace(snapshot, replay=replay, start=start, grouping=None, other_inputs=others)
+
+
+def input_of(parts: Mapping[str, bytes]) -> tuple[EmbeddedCorpus, Start]:
+    about = _about(parts)
+    start = Start(unpack_array(parts["start"]), about.first_max_groups, about.start_given)
+    return _embedded(parts, about), start
 
 
 def stored_of(snapshot: Snapshot) -> Stored:
@@ -184,7 +209,6 @@ def stored_of(snapshot: Snapshot) -> Stored:
 def snapshot_of(stored: Stored) -> Snapshot:
     """Interpret a file of the present format. Raise `ValueError` or `LookupError` if it is not."""
     parts, log = stored.parts, Log(tuple(map(_entry, stored.log)))
-    about = msgspec.convert(json.loads(parts["about"]), _About)
     groups = msgspec.json.decode(parts["groups"], type=_Groups)
     if groups.after != len(log):
         raise ValueError(f"its log has {len(log)} entries, of {groups.after}")
@@ -197,29 +221,61 @@ def snapshot_of(stored: Stored) -> Snapshot:
         groups.groups,
         groups.question,
     )
-    start = Start(unpack_array(parts["start"]), about.first_max_groups, about.start_given)
-    replay = Replay(log, _embedded(parts, about))
+    embedded, start = input_of(parts)
     checkpoints = {name: part for name, part in parts.items() if name.startswith("checkpoint")}
-    return Snapshot(parts["identity"].decode(), replay, start, grouping, checkpoints)
+    others: dict[int, dict[str, bytes]] = {}
+    for found in filter(None, map(_OTHER_INPUT.fullmatch, parts)):
+        others.setdefault(int(found[1]), {})[found[2]] = parts[found[0]]
+    identity = parts["identity"].decode()
+    return Snapshot(identity, Replay(log, embedded), start, grouping, checkpoints, others)
 
 
 def summary_of(stored: Stored) -> Summary:
-    """Return a study's summary, without reading its texts, tables or vectors."""
+    """Return a study's summary. It needs the part "texts" only if the input has been rebuilt."""
     parts, log = stored.parts, Log(tuple(map(_entry, stored.log)))
     groups = msgspec.json.decode(parts["groups"], type=_Groups).groups
-    about = msgspec.convert(json.loads(parts["about"]), _About)
+    pairs = [entry.event.pair for entry in log.of_kind(Answered)]
     codes = [entry.event for entry in log.of_kind(CodeTexts)]
-    coded = {key for own in codes if own.author is None for key in own.keys}
-    updates = [e.number for e in log.standing[-1:] if isinstance(e.event, Extend | Rebuild)]
+    corrected = log.corrected
+    coded = {corrected.get(key, key) for own in codes if own.author is None for key in own.keys}
+    if "texts" in parts:
+        present = {*_texts(parts).keys, *corrected}
+        pairs, coded = list(filter(present.issuperset, pairs)), coded & present
     return Summary(
-        parts["identity"].decode(),
-        about.n_rows or len(unpack_array(parts["text_of_row"])),
+        _about(parts).n_rows or len(unpack_array(parts["text_of_row"])),
         sum(group.number >= 0 for group in groups),
-        len(log.of_kind(Answered)),
+        len(pairs),
         len(coded),
-        len(log),
-        max(updates, default=None),
     )
+
+
+def keys_of(stored: Stored) -> list[str]:
+    """Return the keys of a study's whole texts. One of passages has none."""
+    return [] if _about(stored.parts).settings.passages else _texts(stored.parts).keys
+
+
+def origins_of(stored: Stored) -> set[Path]:
+    """Return the files that any of a study's inputs was read from. It needs the parts "about"."""
+    abouts = [{"about": part} for name, part in stored.parts.items() if name.endswith("about")]
+    return {Path(table.origin) for own in abouts for table in _about(own).tables if table.origin}
+
+
+def _about(parts: Mapping[str, bytes]) -> _About:
+    return msgspec.convert(json.loads(parts["about"]), _About)
+
+
+def _texts(parts: Mapping[str, bytes]) -> _Texts:
+    return msgspec.json.decode(parts["texts"], type=_Texts)
+
+
+def _other_parts(snapshot: Snapshot) -> dict[str, bytes]:
+    others = snapshot.other_inputs.items()
+    return {f"input {n} {name}": part for n, parts in others for name, part in parts.items()}
+
+
+def _second_part(embedded: EmbeddedCorpus) -> dict[str, bytes | None]:
+    second = embedded.second_vectors()
+    return {"second vectors": None if second is None else pack_array(second)}
 
 
 def _has_tone(snapshot: Snapshot) -> bool:
@@ -289,7 +345,7 @@ def _table_parts(corpus: Corpus, saved: tuple[Table, ...]) -> dict[str, bytes | 
     return parts
 
 
-def _table(parts: dict[str, bytes], n: int, about: _About) -> Table:
+def _table(parts: Mapping[str, bytes], n: int, about: _About) -> Table:
     cells, layout, passages, corrects, waves = (f"table {n}{part}" for part in _TABLE_PARTS)
     saved, cut = about.tables[n], None
     if about.settings.passages:
@@ -309,8 +365,8 @@ def _table(parts: dict[str, bytes], n: int, about: _About) -> Table:
     )
 
 
-def _embedded(parts: dict[str, bytes], about: _About) -> EmbeddedCorpus:
-    distinct, settings = msgspec.json.decode(parts["texts"], type=_Texts), about.settings
+def _embedded(parts: Mapping[str, bytes], about: _About) -> EmbeddedCorpus:
+    distinct, settings = _texts(parts), about.settings
     tables = tuple(_table(parts, n, about) for n in range(len(about.tables)))
     if not about.stages or about.stages[-1] != len(distinct.keys):
         raise ValueError("its texts are not those that it lists")

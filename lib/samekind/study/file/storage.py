@@ -5,7 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -19,6 +19,8 @@ from samekind.study.file.schema import (
     Stored,
     Summary,
     changed_parts,
+    keys_of,
+    origins_of,
     row_of,
     snapshot_of,
     summary_of,
@@ -34,8 +36,13 @@ _TABLES = {
     "log": "number INTEGER PRIMARY KEY, time TEXT, action TEXT, details TEXT, crc INTEGER",
     "parts": "name TEXT, piece INTEGER, crc INTEGER, content BLOB, PRIMARY KEY (name, piece)",
 }
-# The parts that a summary and the migrations read.
-_IS_SMALL = "name IN ('identity', 'about', 'groups', 'labels', 'confidence', 'text_of_row')"
+# Conditions on the parts to read. The small ones include all that the migrations need.
+_ALL = "TRUE"
+_SMALL = (
+    "name IN ('identity', 'groups', 'labels', 'confidence', 'text_of_row') OR name LIKE '%about'"
+)
+_WITH_TEXTS = f"{_SMALL} OR name = 'texts'"
+_FOR_SUMMARY = f"{_WITH_TEXTS} AND EXISTS (SELECT 1 FROM log WHERE action = 'rebuild')"
 
 Content = TypeVar("Content")
 
@@ -54,15 +61,26 @@ class StudyFile:
     def read(self) -> Snapshot | None:
         """Return None where no study has been written yet."""
         tasks.announce(f"Opening {self.path.name}")
-        return self._read(snapshot_of, whole=True)
+        return self._read(snapshot_of, _ALL)
 
     def summary(self) -> Summary:
         """Return the study's size and progress, reading only the log and the small parts."""
-        if (found := self._read(summary_of, whole=False)) is None:
+        return self._peek(summary_of, _FOR_SUMMARY)
+
+    def text_keys(self) -> list[str]:
+        """Return the keys of the study's whole texts, without reading its tables or vectors."""
+        return self._peek(keys_of, _WITH_TEXTS)
+
+    def origins(self) -> set[Path]:
+        """Return the files and folders that its rows were read from, before any update too."""
+        return self._peek(origins_of, _SMALL)
+
+    def _peek(self, interpret: Callable[[Stored], Content], wanted: str) -> Content:
+        if (found := self._read(interpret, wanted)) is None:
             raise InputError(f"There is no study at {self.path}.")
         return found
 
-    def _read(self, interpret: Callable[[Stored], Content], whole: bool) -> Content | None:
+    def _read(self, interpret: Callable[[Stored], Content], wanted: str) -> Content | None:
         try:
             if not self.path.parent.is_dir():
                 raise InputError(f"There is no folder {str(self.path.parent)!r}. Check the path.")
@@ -72,7 +90,7 @@ class StudyFile:
                 database.execute("BEGIN")
                 if (version := self._version(database)) is None:
                     return None
-                stored = Stored(_log(database), _parts(database, whole))
+                stored = Stored(_log(database), _parts(database, wanted))
             self._is_outdated = version < FORMAT_VERSION
             return interpret(migrated(stored, version))
         except InputError:
@@ -217,10 +235,10 @@ def _put(database: sqlite3.Connection, parts: dict[str, bytes | None]) -> None:
             database.execute("INSERT INTO parts VALUES (?, ?, ?, ?)", row)
 
 
-def _parts(database: sqlite3.Connection, whole: bool) -> dict[str, bytes]:
+def _parts(database: sqlite3.Connection, wanted: str) -> dict[str, bytes]:
     pieces: dict[str, list[bytes]] = {}
     for name, crc, piece in database.execute(
-        f"SELECT name, crc, content FROM parts WHERE ? OR {_IS_SMALL} ORDER BY name, piece", [whole]
+        f"SELECT name, crc, content FROM parts WHERE {wanted} ORDER BY name, piece"
     ):
         if zlib.crc32(piece) != crc:
             raise sqlite3.DatabaseError(f"its part {name!r} is damaged")

@@ -61,6 +61,8 @@ class CodeScreen(Screen):
         self.children = [style_sheet(__file__), self.form, self._work.add_class("samekind-work")]
         for own in (self.form, self._work):
             set_shown(own, False)
+        if (name := self.recalled("codebook")) in self.study.codebooks:
+            self.visit(name)
 
     @cached_property
     def chart(self) -> LiveFigure:
@@ -117,6 +119,8 @@ class CodeScreen(Screen):
         if self.tabs.chosen != GRID:
             self.grid.forget()
         (self.parts[self.tabs.chosen] if is_working else self.form).show()
+        if is_working:
+            self.remember(codebook=self.deck.book.name)
         # The map would show the model's theme for an audit's text.
         set_shown(self.map, not (self.card.state.get("card") or {}).get("audit"))
 

@@ -31,6 +31,7 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
         self.bench, self.study = bench, bench.study
         study, step = self.study, bench.take_step
         self._stack: list[Selection] = []
+        self._input_version = study.input_version
         self.search_bar = SearchBar(
             {"search": self.search, "values": self._offer_values, "find_in": self._find_in}
         )
@@ -59,6 +60,7 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
 
     def show(self, texts: pd.DataFrame, subgroups: pd.DataFrame) -> pd.Index:
         """Show `Study.distinct` and `Study.subgroup_table`, and return the rows listed."""
+        self._drop_stale_lists()
         self.search_bar.columns = list(map(str, self._columns))
         self.search_bar.open_ends = {
             "offered": list(titles(self.study).items()),
@@ -76,6 +78,7 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
     def select(self, selection: Selection, on_top: bool = False) -> None:
         """List these texts. Back then leads to the tree or, `on_top`, to the present list."""
         with self.study.held():
+            self._drop_stale_lists()
             self._stack = [*(self._stack if on_top else []), selection] if selection.title else []
             self._show_list(self.study.distinct)
 
@@ -120,8 +123,6 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
     @queued
     def _find_in(self, open_end: str) -> str:
         self.study.find_in(open_end or None)
-        self.select(Selection())
-        self.search_bar.clear()
         if not open_end:
             return "The groups are now of all open-ends."
         return f"The groups are now of “{open_end}” alone. Your work on the others is kept."
@@ -166,6 +167,12 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
             del self._stack[-1:]
             self._show_list(self.study.distinct)
         if not self._stack:
+            self.search_bar.clear()
+
+    def _drop_stale_lists(self) -> None:
+        """Go back to the tree once the input has changed, since other texts may be in the rows."""
+        if self._input_version != self.study.input_version:
+            self._stack, self._input_version = [], self.study.input_version
             self.search_bar.clear()
 
     def _open(self, listed: Callable[[], Selection]) -> None:

@@ -31,7 +31,9 @@ export default part(({ model, el, send, follow }) => {
   const code = () => send("codebook", { finer: finer.checked && !withFiner.hidden });
   const head = bar(number, h("h3", "groups"), set, h("span.grow"), merge, more);
   const next = primary(["Code with these groups ", icon("next")], code);
-  const root = h("div.part.tree", { tabIndex: -1 }, head, list, withFiner, next);
+  const title = "Themes under parents, drafted from the texts. A text may have several.";
+  const draft = button("Draft a frame", () => send("draft"), { key: "draft", title });
+  const root = h("div.part.tree", { tabIndex: -1 }, head, list, withFiner, h("div.tree-foot", draft, next));
   el.append(root);
 
   function resize() {

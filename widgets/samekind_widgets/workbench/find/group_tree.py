@@ -11,7 +11,7 @@ from samekind_widgets.base.part import Part
 
 class GroupTree(Part):
     """Calls open(group), open_subgroup(subgroup), merge(groups), resize(n),
-    codebook(finer), and with no arguments model and pool.
+    codebook(finer), and with no arguments draft, model and pool.
     """
 
     rows = traitlets.List(traitlets.Dict()).tag(sync=True)

@@ -14,6 +14,7 @@ from samekind_widgets.base.part import style_sheet
 from samekind_widgets.base.question_card import QuestionCard
 from samekind_widgets.workbench.code.screens import free_name
 from samekind_widgets.workbench.find.browser import Browser
+from samekind_widgets.workbench.find.draft_panel import DraftPanel
 from samekind_widgets.workbench.find.model_panel import ModelPanel
 from samekind_widgets.workbench.find.pool_panel import PoolPanel
 from samekind_widgets.workbench.find.quality_line import QualityLine
@@ -37,6 +38,7 @@ class FindScreen(Screen):
             bench,
             {
                 "codebook": self._code,
+                "draft": self._open_draft,
                 "model": lambda: drawer.show("A language model", self.model),
                 "pool": lambda: drawer.show("Pool answers", self.pool),
             },
@@ -47,9 +49,12 @@ class FindScreen(Screen):
             partial(step, study.audit), partial(step, study.apply_audit), self._toggle_chart
         )
         self.map = MapPanel(bench, browser.lasso, on_click=browser.read, on_name=browser.open_named)
-        self._main = ipywidgets.VBox([self.card, self.quality, self.map])
-        self._main.add_class("samekind-find-main")
-        columns = ipywidgets.HBox([self._main, self.browser]).add_class("samekind-find")
+        # The chart has a box of its own: other children would make the map anew, without its zoom.
+        self._chart_box = ipywidgets.VBox()
+        main = ipywidgets.VBox([self.card, self.quality, self._chart_box, self.map])
+        columns = ipywidgets.HBox([main.add_class("samekind-find-main"), self.browser]).add_class(
+            "samekind-find"
+        )
         self.children = [style_sheet(__file__), columns]
         self._is_charted = False
         if bench.labels is not None:
@@ -60,6 +65,10 @@ class FindScreen(Screen):
     @cached_property
     def chart(self) -> LiveFigure:
         return LiveFigure(toolbar=False)
+
+    @cached_property
+    def draft(self) -> DraftPanel:
+        return DraftPanel(self.bench)
 
     @cached_property
     def model(self) -> ModelPanel:
@@ -100,14 +109,14 @@ class FindScreen(Screen):
             }
             listed = self.browser.show(texts, table)
             self.map.show(texts, colourings, _places(study, question), listed, self.browser.in_find)
-        self.quality.show(study.advice, study.estimate, getattr(question, "move", "") == "audit")
+        self.quality.show(study.advice, study.estimate, _is_audit(question))
         if self._is_charted:
             self.chart.show(progress_figure(self.bench.progress.frame(), height=130))
 
     def _question(self) -> Question | Choice | None:
         """Return the open question of the chosen kind. An audit asks pairs."""
         pair = self.study.next_question()
-        if self._choosing and not (pair and pair.move == "audit"):
+        if self._choosing and not _is_audit(pair):
             return self.study.next_choice() or pair
         return pair
 
@@ -119,6 +128,8 @@ class FindScreen(Screen):
             self.study.choose(question, reply)
         elif isinstance(question, Question) and question.id == asked:
             self.study.answer(question, reply)
+            if _is_audit(question) and not _is_audit(self.study.next_question()):
+                return f"The audit is over. {self.study.estimate or ''}"
         return self.study.last_step
 
     @queued
@@ -127,9 +138,11 @@ class FindScreen(Screen):
 
     def _toggle_chart(self) -> None:
         self._is_charted = not self._is_charted
-        chart = [self.chart] if self._is_charted else []
-        self._main.children = [self.card, self.quality, *chart, self.map]
+        self._chart_box.children = [self.chart] if self._is_charted else []
         self.bench.redraw()
+
+    def _open_draft(self) -> None:
+        self.draft.show()
 
     def _code(self, finer: bool) -> None:
         add = partial(self._add_codebook, finer)
@@ -150,6 +163,10 @@ class FindScreen(Screen):
         )
         self.bench.turn_to("Code")
         return self.study.last_step
+
+
+def _is_audit(asked: Question | Choice | None) -> bool:
+    return isinstance(asked, Question) and asked.move == "audit"
 
 
 def _places(study: Study, asked: Question | Choice | None) -> list[Place]:

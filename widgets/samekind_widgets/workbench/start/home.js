@@ -1,6 +1,6 @@
-import { button, ghost, link } from "../../base/controls.js";
+import { button, ghost, link, menuButton, textBox } from "../../base/controls.js";
 import { bar, bdi, commas, counted, h, icon, muted, quiet, refill, tally } from "../../base/dom.js";
-import { takeLostFocus, withoutShortcuts } from "../../base/keys.js";
+import { focus, takeLostFocus, withoutShortcuts } from "../../base/keys.js";
 import { part } from "../../base/part.js";
 import { onDrop, uploader } from "../../base/upload.js";
 
@@ -51,11 +51,40 @@ export default part((view) => {
   el.append(withoutShortcuts(root));
   onDrop(root, upload, zone);
 
+  // The path of the study whose name is being typed.
+  let renamed = null;
+  const listed = (key) => recent.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  function rename(path) {
+    const was = renamed;
+    renamed = path;
+    showStudies(nListed);
+    const target = listed(path ? "name" : was);
+    focus(target);
+    if (target instanceof HTMLInputElement) target.select();
+  }
+
+  function nameForm({ path, name }) {
+    function save() {
+      if (box.value.trim() !== name) send("rename", { path, name: box.value });
+      rename(null);
+    }
+    const box = textBox({ class: "grow", key: "name", label: "New name", defaultValue: name, onenter: save });
+    const onkeydown = ({ key }) => key === "Escape" && rename(null);
+    const cancel = ghost("Cancel", () => rename(null));
+    return h("li.home-naming", { onkeydown }, box, button("Rename", save), cancel);
+  }
+
   function line(study) {
     const { path, name, n_rows, time } = study;
+    if (path === renamed) return nameForm(study);
     const rows = h("span.number", n_rows !== undefined && counted(n_rows, "row"));
-    const cells = [h("b.cut", bdi(name)), rows, h("span.cut", progress(study)), tally(when(time)), icon("next")];
-    return h("li", [ghost(cells, () => send("resume", { path }), { key: path, title: path })]);
+    const cells = [h("b.cut", bdi(name)), rows, h("span.cut", progress(study)), tally(when(time))];
+    const more = menuButton(`Rename or delete ${name}`, () => [
+      ["Rename…", () => rename(path)],
+      ["Delete…", () => send("delete", { path })],
+    ]);
+    const opener = ghost(cells, () => send("resume", { path }), { class: "home-study", key: path, title: path });
+    return h("li", opener, more);
   }
 
   let nListed = N_FIRST;

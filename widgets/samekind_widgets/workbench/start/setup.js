@@ -24,12 +24,21 @@ const ENCODINGS = ["utf-8", "utf-16", ...WINDOWS, "cp932", "cp949", "gb18030", "
 // Passages are offered once this share of the texts have several.
 const MANY_PASSAGES = 0.1;
 
+const ROLES = {
+  id: ["Id", "Rows with the same id count as one respondent"],
+  weight: ["Weight", "Shares and tables are weighted by it"],
+  date: ["Date", "Tables show the trend by it"],
+  rating: ["Rating", "The results say which themes go with a higher or lower rating"],
+};
+
 const quote = (text) => `“${text.replace(/[“”]/g, '"')}”`;
 const quoted = (texts) => texts.slice(0, 3).map(quote).join(", ");
 
 function languageNames(codes) {
   const names = new Intl.DisplayNames("en", { type: "language" });
-  return codes.length ? new Intl.ListFormat("en").format(codes.map((code) => names.of(code))) : "Not recognised";
+  const named = codes.filter((code) => code !== "und").map((code) => names.of(code));
+  if (!named.length) return "Not recognised";
+  return new Intl.ListFormat("en").format(codes.includes("und") ? [...named, "another language"] : named);
 }
 
 export default part(({ model, el, signal, send, follow }) => {
@@ -44,42 +53,33 @@ export default part(({ model, el, signal, send, follow }) => {
     show();
   }
 
-  function choose(columns) {
-    change({ columns, offered: [...new Set([...mine.offered, ...columns])] });
-    send("look", { columns });
-  }
-
-  function join() {
-    change({ joins: !mine.joins });
-    if (!mine.joins && mine.columns.length > 1) choose(mine.columns.slice(0, 1));
+  function choose(columns, joins = mine.joins) {
+    change({ columns, joins, offered: [...new Set([...mine.offered, ...columns])] });
+    send("look", { columns, joins });
   }
 
   function questions({ columns }) {
+    const ticked = (i) => [...mine.columns, i].sort((a, b) => a - b);
     function card(i) {
       const { name, wording, n_filled, example } = columns[i];
       const checked = mine.columns.includes(i);
-      const toggled = checked ? mine.columns.filter((own) => own !== i) : [...mine.columns, i].sort((a, b) => a - b);
-      const [type, chosen] = mine.joins ? ["checkbox", toggled] : ["radio", [i]];
+      const onchange = () => choose(checked ? mine.columns.filter((own) => own !== i) : ticked(i));
       return h("label.question", [
-        h("input", { type, name: "samekind-column", key: `column ${i}`, checked, onchange: () => choose(chosen) }),
+        checkbox({ key: `column ${i}`, checked, onchange }),
         h("b.clamp", { title: wording || name }, bdi(wording || name)),
         tally(wording && [bdi(name), " · "], counted(n_filled, "answer")),
         h("span.quiet.cut", bdi(example)),
       ]);
     }
-    const add = (i) => choose([...(mine.joins ? mine.columns : []), Number(i)]);
-    const other = select(add, { key: "other", label: "Another column" });
+    const other = select((i) => choose(ticked(Number(i))), { key: "other", label: "Another column" });
     const named = columns.map(({ name, wording }, i) => [i, wording ? `${name}: ${wording.slice(0, 80)}` : name]);
     setOptions(other, [["", "Another column…"], ...named.filter(([i]) => !mine.offered.includes(i))]);
-    const joining = check(
-      checkbox({ key: "joins", checked: mine.joins, onchange: join }),
-      "Read several columns as one text",
-    );
-    joining.title = "Such as a title and a body";
+    const joins = checkbox({ key: "joins", checked: mine.joins, onchange: () => choose(mine.columns, !mine.joins) });
+    const joining = check(joins, "Read them as one text, such as a title and a body");
     return h("section", [
-      h("h2", columns.some((column) => column.wording) ? "Which question?" : "Which column holds the texts?"),
+      h("h2", mine.offered.length > 1 ? "Tick one or more open-ends" : "Which column holds the texts?"),
       h("div.questions-open", { role: "group", label: "Columns of texts" }, mine.offered.map(card)),
-      columns.length > 1 && bar(other.length > 1 && other, joining),
+      columns.length > 1 && bar(other.length > 1 && other, mine.columns.length > 1 && joining),
     ]);
   }
 
@@ -124,6 +124,25 @@ export default part(({ model, el, signal, send, follow }) => {
     return item;
   }
 
+  // A file with no column that could be an id, a weight, a date or a rating gets no line about them.
+  function rolesFound({ roles }) {
+    const names = Object.keys(ROLES).filter((role) => roles[role].offered.length);
+    if (!names.length) return null;
+    const columnOf = (role) => (role in mine.roles ? mine.roles[role] : roles[role].found);
+    function chooser(role) {
+      const [caption, title] = ROLES[role];
+      const choose = (name) => change({ roles: { ...mine.roles, [role]: name || null } });
+      const control = select(choose, { key: `role ${role}`, title });
+      setOptions(control, [["", "None"], ...roles[role].offered], columnOf(role) ?? "");
+      return field(caption, control);
+    }
+    const said = names.filter(columnOf).map((role) => `${ROLES[role][0]}: ${quote(columnOf(role))}.`);
+    const lacking = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names.filter((own) => !columnOf(own)));
+    const text = [...said, lacking && `No ${lacking}.`].join(" ");
+    const opener = flip("changes_roles", "Change", "Done", { ariaExpanded: `${Boolean(mine.changes_roles)}` });
+    return finding("Columns", text, opener, mine.changes_roles && h("div.setup-more", bar(names.map(chooser))));
+  }
+
   function languageFound({ languages, is_unlearnt }) {
     const chosen = mine.encoder || "auto";
     const isListed = WAYS.some(([value]) => value === chosen);
@@ -138,7 +157,11 @@ export default part(({ model, el, signal, send, follow }) => {
     function listed(name, title, what, fate, control) {
       const { n, examples } = found[name];
       if (!n) return finding(title, "None found.");
-      return finding(title, `${counted(n, "row")} ${what} ${quoted(examples)}. ${fate}`, control);
+      return finding(
+        title,
+        `${counted(n, mine.columns.length > 1 && !mine.joins ? "response" : "row")} ${what} ${quoted(examples)}. ${fate}`,
+        control,
+      );
     }
     const repeats = [mine.drops_repeats ? SET_ASIDE : COUNTED, flip("drops_repeats", "Set them aside", "Keep them")];
     const kinds = [found.markup && "markup, links and e-mail addresses", found.replies && "quoted earlier messages"];
@@ -149,6 +172,7 @@ export default part(({ model, el, signal, send, follow }) => {
     const long = `${percent}% have several sentences or clauses. ${mine.passages ? IN_PASSAGES : WHOLE}`;
     const offersPassages = found.in_passages >= MANY_PASSAGES || mine.passages;
     return [
+      rolesFound(model.get("file")),
       languageFound(found),
       listed("non_answers", "Non-answers", "with no answer, such as", mine.reads_all ? COUNTED : NO_ANSWER),
       found.repeated.n > 0 && listed("repeated", "Repeats", "with a much-repeated text:", ...repeats),
@@ -161,10 +185,10 @@ export default part(({ model, el, signal, send, follow }) => {
     function start() {
       if (!number.reportValidity()) return;
       // What the user has left alone is not sent, so that a saved study keeps it as it is.
-      const { n_clusters, encoder, passages, reads_all, drops_repeats } = mine;
+      const { n_clusters, encoder, passages, reads_all, roles, drops_repeats } = mine;
       const clean = reads_all === undefined ? undefined : !reads_all;
       const settings = { n_clusters: n_clusters || undefined, encoder, passages, clean };
-      send("start", { settings, drops_repeats });
+      send("start", { settings, roles, drops_repeats });
     }
     const limits = { type: "number", min: "1", max: found.n_texts, value: mine.n_clusters ?? "" };
     const number = h("input", { ...limits, key: "number", placeholder: "Found for you", onenter: start });
@@ -180,13 +204,16 @@ export default part(({ model, el, signal, send, follow }) => {
     if (!file.turn) return refill(body);
     if (file.serial !== mine.serial) {
       const { sheet, header, encoding, ...given } = file.given;
-      mine = { serial: file.serial, reading: { sheet, header, encoding }, previews: false, ...given };
+      mine = { serial: file.serial, reading: { sheet, header, encoding }, previews: false, roles: {}, ...given };
     }
     if (file.turn !== mine.turn) {
       const offered = file.columns.flatMap((column, i) => (column.is_open ? [i] : []));
-      Object.assign(mine, { turn: file.turn, offered, columns: file.chosen, joins: file.chosen.length > 1 });
+      // Another reading of the file may have other columns.
+      if (mine.turn) mine.roles = {};
+      Object.assign(mine, { turn: file.turn, offered, columns: file.chosen, joins: Boolean(file.given.joins) });
     }
-    const found = mine.columns.length && `${model.get("found").columns}` === `${mine.columns}` && model.get("found");
+    const isFound = mine.columns.length && `${model.get("found").asked}` === `${[mine.columns, mine.joins]}`;
+    const found = isFound && model.get("found");
     refill(body, [
       h("header.bar", [
         iconButton("back", "Back", () => send("back")),

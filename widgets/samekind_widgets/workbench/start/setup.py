@@ -11,12 +11,14 @@ import traitlets
 from samekind import InputError
 from samekind._util.arrays import Flags
 from samekind._util.display import cut
+from samekind.corpus import Columns
 from samekind.corpus.cells import as_words
 from samekind.errors import Message
 from samekind.lab.intake import Findings, Intake, example_file, reading_options
 from samekind_widgets.base.part import Handlers, Part
 from samekind_widgets.base.wording import in_screen_words
 from samekind_widgets.base.worker import Job
+from samekind_widgets.workbench.start.starting import Request
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
 CELL_CHARACTERS = 160
@@ -26,10 +28,7 @@ ON_PAGE = {"n_clusters", "encoder", "passages"}
 
 
 class Setup(Part):
-    """Calls `on_start(findings, drops_repeats, settings)` or `on_back()`.
-
-    `settings` has the chosen arguments of `Study`. `submit` runs the page's slow work.
-    """
+    """Calls `on_start(request)` or `on_back()`. `submit` runs the page's slow work."""
 
     #: What the file holds, or at least how it may be read.
     file = traitlets.Dict().tag(sync=True)
@@ -40,11 +39,11 @@ class Setup(Part):
     def __init__(
         self,
         submit: Callable[[Job], None],
-        on_start: Callable[[Findings, bool, dict[str, Any]], None],
+        on_start: Callable[[Request], None],
         on_back: Callable[[], None],
     ) -> None:
         self._on_start = on_start
-        self._path, self._serial = Path(), 0
+        self.path, self._serial = Path(), 0
         self._unshown: dict[str, Any] = {}
         self._intake: Intake | None = None
         self._findings: Findings | None = None
@@ -55,12 +54,19 @@ class Setup(Part):
 
     def show(self, file: Path, text_column: Any = None, **settings: Any) -> None:
         """Read a file. The other arguments, which are those of `Study`, fill the page in."""
-        self._path, self._serial = file, self._serial + 1
+        self.path, self._serial = file.resolve(), self._serial + 1
         sheets, options = reading_options(file)
         reading = {name: settings.pop(name, None) for name in ("sheet", "header", "encoding")}
         shown = {name: settings.pop(name) for name in ON_PAGE & settings.keys()}
         if (clean := settings.pop("clean", None)) is not None:
             shown["reads_all"] = not clean
+        open_ends = settings.pop("open_ends", None)
+        if "id_column" in settings:
+            shown["roles"] = {"id": settings.pop("id_column")}
+        if open_ends is None and isinstance(text_column, list):
+            shown["joins"] = True
+        elif open_ends is not None:
+            text_column = list(Columns(open_ends=open_ends).worded)
         self._unshown = settings
         self.file = {
             "serial": self._serial,
@@ -78,7 +84,7 @@ class Setup(Part):
         self.found = {}
         shown: dict[str, Any] = {"columns": [], "rows": [], "notes": [], "n_rows": None}
         try:
-            self._intake = intake = Intake(self._path, text_column, **reading)
+            self._intake = intake = Intake(self.path, text_column, **reading)
             head = intake.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].astype(object)
             shown = {
                 "columns": [
@@ -90,32 +96,35 @@ class Setup(Part):
                 ],
                 "notes": [self._plain(note) for note in intake.notes],
                 "n_rows": len(intake.frame),
+                "roles": {name: asdict(role) for name, role in intake.roles.items()},
             }
         finally:
             chosen = [] if self._intake is None else self._intake.chosen
+            if self.file["is_example"] and not chosen:
+                chosen = [i for i, own in enumerate(shown["columns"]) if own["is_open"]]
             turn = self.file.get("turn", 0) + 1
             self.file = self.file | shown | {"turn": turn, "chosen": chosen}
         if chosen:
-            self._look(chosen)
+            self._look(chosen, self.file["given"].get("joins", False))
 
     def _plain(self, note: str) -> str:
         fields = Message.of(note).fields
-        note = fields["detail"] if fields.get("file") == self._path.name else note
+        note = fields["detail"] if fields.get("file") == self.path.name else note
         note = in_screen_words(note, on_start_page=True)
         return note[:1].upper() + note[1:]
 
-    def _look(self, columns: list[int]) -> None:
+    def _look(self, columns: list[int], joins: bool = False) -> None:
         self._findings, self.found = None, {}
         if self._intake is None or not columns:
             return
-        found = self._intake.findings(columns)
+        found = self._intake.findings(columns, joins)
 
         def listed(marked: Flags) -> dict[str, Any]:
             n_rows, examples = found.rows_and_examples(marked)
             return {"n": n_rows, "examples": [cut(own, EXAMPLE_CHARACTERS) for own in examples]}
 
         self.found = {
-            "columns": columns,
+            "asked": [columns, joins],
             "n_texts": len(found.corpus),
             "n_empty": found.n_empty,
             "languages": found.languages,
@@ -129,10 +138,17 @@ class Setup(Part):
         }
         self._findings = found
 
-    def _start(self, settings: dict[str, Any], drops_repeats: bool = False) -> None:
-        if self._findings is None:
-            raise InputError("Choose the column that holds the texts.")
-        self._on_start(self._findings, drops_repeats, self._unshown | settings)
+    def _start(
+        self,
+        settings: dict[str, Any],
+        roles: dict[str, str | None] | None = None,
+        drops_repeats: bool = False,
+    ) -> None:
+        if self._intake is None or self._findings is None:
+            raise InputError("Tick the column that holds the texts.")
+        found = {name: role.found for name, role in self._intake.roles.items()}
+        settings = self._unshown | settings
+        self._on_start(Request(self._findings, settings, found, roles or {}, drops_repeats))
 
 
 def _queue(submit: Callable[[Job], None], job: Callable[..., object], **fields: Any) -> None:
