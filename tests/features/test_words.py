@@ -42,6 +42,7 @@ def test_new_texts_are_counted_in_the_corpuss_vocabulary():
         (["123", "456"], ["en"]),
         (["La livraison est arrivée en retard.", "Le colis était abîmé."], ["fr"]),
         (["Mein Paket ist noch nicht angekommen.", "My parcel has not arrived yet."], ["de", "en"]),
+        (["我们的包裹到现在还没有送到，请尽快处理。"] * 5 + ["手机", "北京", "天天"], ["zh"]),
     ],
 )
 def test_languages_are_recognised(texts, expected):

@@ -141,8 +141,9 @@ class Findings:
     def rows_and_examples(self, marked: Flags) -> tuple[int, list[str]]:
         """Count the rows of the marked texts, and return the commonest of these."""
         texts, copies = np.flatnonzero(marked), self.corpus.copies
-        commonest = texts[np.argsort(-copies[texts], kind="stable")][:N_EXAMPLES]
-        return int(copies[texts].sum()), [self.corpus.texts[text] for text in commonest]
+        ranked = texts[np.argsort(-copies[texts], kind="stable")]
+        commonest = dict.fromkeys(self.corpus.texts[text] for text in ranked)
+        return int(copies[texts].sum()), list(commonest)[:N_EXAMPLES]
 
     def set_repeats_aside(self, study: Study) -> None:
         """Set the much-repeated texts aside in a study that has these texts."""

@@ -213,8 +213,9 @@ def finding_in(session: Session, open_end: Any) -> Session:
     new = rebasing.in_key_order(new)
     if not new.in_find[: new.n_sample].any():
         raise InputError(f"The open-end {name!r} has too few texts to group.")
-    change = "the groups are of " + ("all open-ends" if name is None else f"“{name}”")
-    rebuilt = Session(_rebuilt(saved, new, change).applied(saved), session.file, session.note)
+    change = _rebuilt(saved, new, "all open-ends" if name is None else f"“{name}”")
+    change = change._replace(event=msgspec.structs.replace(change.event, is_find=True))
+    rebuilt = Session(change.applied(saved), session.file, session.note)
     rebuilt.save(saved)
     return rebuilt
 
@@ -335,7 +336,7 @@ def _rebuild(
     later = tuple(key for key in was.new_keys(new) if key not in heirs)
     if found:
         change = rebasing.differences(was.embedded, new, len(found))
-    return Rebuild(change, new_k, resize, later, corrected)
+    return Rebuild(change, new_k, resize, later, corrected=corrected)
 
 
 def _began_with(groups: dict[str, int], saved: Snapshot, embedded: EmbeddedCorpus) -> bool:

@@ -733,7 +733,9 @@ class Study:
         with self._handle.lock:
             event = events.SetDelivery.of(state := self._state, choices)
             # The first questions go on while the texts are read, which these choices do not need.
-            if isinstance(state, Opening) and (not event.checked(state) or state.record(event)):
+            if isinstance(state, Opening) and (
+                not (own := event.checked(state)) or state.record(own)
+            ):
                 return
         self._handle.take(lambda _: event)
 

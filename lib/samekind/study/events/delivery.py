@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from samekind.deliver.delivery import checked_choices
+from samekind.errors import and_list
 from samekind.study.events.base import Event
 
 if TYPE_CHECKING:
@@ -47,4 +48,4 @@ class SetDelivery(Event, frozen=True):
         return SetDelivery(changes) if changes else None
 
     def describe(self, session: "Session") -> str:
-        return f"Changed the {' and the '.join(_WORDS.get(key, key) for key in self.changes)}"
+        return "Changed " + and_list(f"the {_WORDS.get(key, key)}" for key in self.changes)

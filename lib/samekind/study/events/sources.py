@@ -99,6 +99,8 @@ class Rebuild(Event, frozen=True):
     resize: Resize | None = None
     #: The new texts, if the study has a codebook.
     texts: Keys = ()
+    #: Whether only the open-end to group was changed, by `Study.find_in`.
+    is_find: bool = False
     #: For each text that this or an earlier change has corrected, its present key by its old one.
     corrected: dict[str, str] = msgspec.field(default_factory=dict)
     #: Whether `Study.update` made it, and so kept the input as it was.
@@ -136,6 +138,8 @@ class Rebuild(Event, frozen=True):
 
 
 def _described(event: Extend | Rebuild) -> str:
+    if isinstance(event, Rebuild) and event.is_find:
+        return f"Formed the groups anew from {event.change}"
     if event.is_update:
         return f"Updated the study: {event.change}"
     return f"The input changed ({event.change})"

@@ -39,8 +39,9 @@ class QualityLine(ipywidgets.HBox):  # type: ignore[misc]
     def show(self, advice: Advice, estimate: Estimate | None, auditing: bool) -> None:
         self._auditing = auditing
         self.button.description = "End audit" if auditing else "Audit"
-        set_shown(self.apply, bool(estimate and estimate.n_corrections and not auditing))
-        self.text.say("advice", "" if advice.stop else advice.message)
+        has_corrections = bool(estimate and estimate.n_corrections and not auditing)
+        set_shown(self.apply, has_corrections)
+        self.text.say("advice", "" if advice.stop or has_corrections else advice.message)
         self.text.say("stop", advice.message if advice.stop else "")
         self.text.say("estimate", str(estimate or ""))
         self.text.say("warning", advice.warning or "")

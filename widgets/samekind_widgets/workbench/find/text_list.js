@@ -27,6 +27,20 @@ export default part(({ model, el, signal, send, follow }) => {
   list.onscroll = () => {
     if (isShown(list)) state.top = list.scrollTop;
   };
+  // The Tab key stops at one text, and the arrows go from text to text.
+  const lines = () => [...list.querySelectorAll(".samekind-texts-item")];
+  function makeCurrent(current = lines()[0]) {
+    for (const control of list.querySelectorAll(".samekind-texts-item :is(input, button)"))
+      control.setAttribute("tabindex", current.contains(control) ? "0" : "-1");
+  }
+  const focused = () => lines().find((own) => own.contains(document.activeElement));
+  list.addEventListener("focusin", () => focused() && makeCurrent(focused()));
+  list.onkeydown = (event) => {
+    const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    if (!by || !focused()) return;
+    event.preventDefault();
+    lines()[lines().indexOf(focused()) + by]?.querySelector("input").focus();
+  };
   const target = select(showTicks, { class: "grow", label: "Group to move to" });
   const moveTicked = () => moveTo(target.value === "" ? name.value.trim() || null : Number(target.value));
   const name = textBox({ class: "grow", placeholder: "Its name", label: "Name of the new group", onenter: moveTicked });
@@ -133,6 +147,7 @@ export default part(({ model, el, signal, send, follow }) => {
     const { top } = state;
     refill(list, ...items.map((item) => line(item, group !== null || isSubgroup)), items.length < total && more);
     setOptions(target, [["", "To a new group"], ...groups.map(([n, text]) => [n, `To ${text}`])]);
+    makeCurrent(focused());
     showTicks();
     list.scrollTop = top;
   }
