@@ -205,6 +205,12 @@ def open_lab(
         server.wait(60)
 
 
+def forget_studies(work):
+    """Delete a served folder's studies, so that the same texts begin a new one unasked."""
+    for study in work.glob("*.samekind"):
+        study.unlink()
+
+
 @contextmanager
 def running_papers(folder, *names):
     """Run papers' notebooks on the support sample, at their smallest, as one page on one kernel."""

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from browser.lab_page import SLOW, needs_chromium, open_lab
+from browser.lab_page import SLOW, forget_studies, needs_chromium, open_lab
 from samekind import Study
 
 pytestmark = needs_chromium
@@ -34,6 +34,7 @@ def job(english, served, support, tmp_path, request):
     rows.to_excel(file := tmp_path / f"{request.node.name}.xlsx", index=False)
 
     app.go_home()
+    forget_studies(work)
     app.page.locator(".samekind-home input[type=file]").set_input_files(file)
     app.page.get_by_placeholder("Found for you").fill("6")
     app.click("Start")
@@ -41,6 +42,34 @@ def job(english, served, support, tmp_path, request):
     app.wait_for_workbench()
     app.wait_for_map()
     return app, work / f"{file.stem}.samekind"
+
+
+def test_ticks_outlast_another_order_and_the_zoom_outlasts_the_chart(job):
+    app, _ = job
+    page = app.page
+    app.enter(page.get_by_placeholder("Search the texts"), "NOT zebra")
+    page.get_by_label("All 91").uncheck()
+    app.click("Doubtful first")
+    expect(page.get_by_role("button", name="Doubtful first")).to_have_attribute(
+        "aria-pressed", "true"
+    )
+    page.locator(".samekind-texts-item input").first.focus()
+    for key in ["Space", "ArrowDown"] * 8:
+        page.keyboard.press(key)
+
+    app.click("Doubtful first")
+    expect(page.get_by_role("button", name="Doubtful first")).to_have_attribute(
+        "aria-pressed", "false"
+    )
+    expect(page.get_by_role("button", name="Move 8 texts")).to_be_visible()
+
+    whole = np.ptp(app.drawn()["xs"])
+    for name in ("Zoom in", "Zoom in", "Chart"):
+        app.click(name)
+    expect(page.locator(".samekind-figure .main-svg").first).to_be_visible()
+    app.until(lambda: np.ptp(app.drawn()["xs"]) > 2 * whole)
+    page.keyboard.press("Alt+h")
+    expect(page.locator(".samekind-history")).to_be_visible()
 
 
 def test_a_lasso_moves_just_the_texts_inside_it(job):

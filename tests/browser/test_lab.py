@@ -67,12 +67,27 @@ def test_texts_stay_text_and_on_this_machine_and_a_reload_shows_the_present(supp
         frame = lab.page.locator(".samekind-workbench")
         assert frame.evaluate("el => el.scrollWidth <= el.clientWidth")
 
+        expect(lab.page.get_by_text("Jupyter news")).to_have_count(0)
+
+        lab.click("Audit")
+        expect(lab.card).to_contain_text("Audit, 40 to go")
+        lab.card.focus()
+        n_answers = 1
+        while "to go:" in lab.card.text_content():
+            lab.page.keyboard.press("n")
+            expect(lab.card).to_have_attribute("data-saved", str(n_answers := n_answers + 1))
+        lab.expect_status("The audit is over.")
+        expect(lab.page.get_by_role("button", name="Use corrections")).to_be_visible()
+        on_map, status = lab.map.bounding_box(), lab.status.bounding_box()
+        assert on_map["y"] + on_map["height"] <= status["y"]
+        lab.page.screenshot(path="/tmp/start-scratch/a.png")
+
         pair = lab.texts()
         lab.menu("File", "Save All")
         expect(lab.page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
         lab.page.reload()
         lab.wait_for_workbench()
-        expect(lab.card).to_contain_text("1 answered")
+        expect(lab.card).to_contain_text(f"{n_answers} answered")
         assert lab.texts() == pair
 
     local = ("http://localhost:", "http://127.0.0.1:", "blob:", "data:", "file:")

@@ -1,6 +1,8 @@
-"""From the start page to a study in `samekind app`, on a machine whose model download stalls."""
+"""From the start page to a study in `samekind app`, on a machine that cannot download a model."""
 
-import socket
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pandas as pd
 import psutil
@@ -8,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browser.firefox import needs_firefox, open_firefox
-from browser.lab_page import SLOW, needs_chromium, open_lab
+from browser.lab_page import SLOW, forget_studies, needs_chromium, open_lab
 from samekind import Study
 
 pytestmark = needs_chromium
@@ -27,18 +29,46 @@ SLOW_SCRIPTS = """{
 }"""
 
 
+class Hub(BaseHTTPRequestHandler):
+    """Refuses every request or, once `hangs` is set, replies to none until `ends` is."""
+
+    hangs, ends = threading.Event(), threading.Event()
+
+    def do_GET(self):
+        if self.hangs.is_set():
+            self.ends.wait()
+        else:
+            self.send_error(403)
+
+    do_HEAD = do_GET
+
+    def log_message(self, *_):
+        pass
+
+
 @pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    """The app, with no model on disk and a hub that takes connections and never replies."""
+def running(tmp_path_factory):
+    """The app, with no model on disk and a hub that gives none."""
     folder = tmp_path_factory.mktemp("start")
-    with socket.create_server(("127.0.0.1", 0)) as hub, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.getsockname()[1]}")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub, pytest.MonkeyPatch.context() as patch:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        patch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
         patch.setenv("HF_HUB_CACHE", str(folder / "hub"))
         patch.setenv("SAMEKIND_CACHE", str(folder / "cache"))
         patch.setenv("HF_HUB_ETAG_TIMEOUT", "3600")
         patch.delenv("HF_HUB_OFFLINE", raising=False)
         with open_lab(folder, command="app", size=(1280, 800)) as app:
             yield app, folder / "samekind-work"
+        Hub.ends.set()
+        hub.shutdown()
+
+
+@pytest.fixture
+def served(running):
+    app, work = running
+    app.go_home()
+    forget_studies(work)
+    return running
 
 
 def drop(app, name, frame):
@@ -51,7 +81,7 @@ def start_by_words(app):
     app.click("Start")
 
 
-def test_a_survey_is_offered_by_its_wording_and_a_stalled_download_can_be_left(served, support):
+def test_a_survey_is_offered_by_its_wording_and_a_download_may_fail_or_hang(served, support):
     app, work = served
     page, texts = app.page, support["text"].tolist()
     answers = [[i, i % 5, "n/a" if i < 3 else text, texts[-i]] for i, text in enumerate(texts)]
@@ -66,6 +96,11 @@ def test_a_survey_is_offered_by_its_wording_and_a_stalled_download_can_be_left(s
     app.click("Preview")
     assert app.serious_faults() == []
 
+    app.click("Start")
+    expect(app.status).to_contain_text("could not be loaded", timeout=SLOW)
+    app.expect_status("Comparing by words alone, under Language")
+
+    Hub.hangs.set()
     app.click("Start")
     expect(page.get_by_text("which is downloaded the first time")).to_be_visible()
     app.click("Cancel")
@@ -110,6 +145,51 @@ def test_a_second_start_asks_and_a_reload_ends_the_kernel_and_keeps_the_study(se
     assert not kernel.is_running()
     local = ("http://127.0.0.1:", "blob:", "data:")
     assert [url for url in requests if not url.startswith(local)] == []
+
+
+def test_two_open_ends_from_start_to_a_drafted_codebook_and_back(served, support):
+    app, work = served
+    page, texts = app.page, support["text"].tolist()
+    columns = {"id": range(48), WHY: texts[:48], ELSE: texts[48:], "wt": [0.5, 1.5] * 24}
+    drop(app, "wide.csv", pd.DataFrame(columns | {"stars": [1, 3, 5] * 16}))
+    for question in (WHY, ELSE):
+        page.get_by_label(question).check(timeout=SLOW)
+    expect(page.locator(".samekind-found")).to_contain_text("Id: “id”. Weight: “wt”. Rating: “st")
+    app.click("Change")
+    page.get_by_role("combobox", name="Weight").select_option("None")
+    assert app.serious_faults() == []
+    start_by_words(app)
+    expect(page.locator(".samekind-header")).to_contain_text("wide", timeout=SLOW)
+    app.wait_for_workbench()
+    expect(page.locator(".samekind-card-over")).to_have_count(2)
+
+    page.get_by_label("Open-end to find groups in").select_option(ELSE)
+    app.until(lambda: len(app.drawn()["xs"]) == 48)
+    app.click("Draft a frame")
+    expect(page.locator(".samekind-draft details").first).to_be_visible()
+    assert app.serious_faults() == []
+    app.click("Code with these themes")
+    expect(app.text_card).to_be_visible()
+
+    expect(page).to_have_url(re.compile("step=Code&codebook=Themes"))
+    page.reload()
+    expect(app.text_card).to_be_visible(timeout=SLOW)
+    page.go_back()
+    expect(app.card).to_be_visible()
+    study = Study.open(work / "wide.samekind")
+    assert (study.open_ends, study.found_in) == ([WHY, ELSE], ELSE)
+    assert (study.delivery.weight, study.delivery.rating) == (None, "stars")
+
+    app.go_home()
+    page.get_by_role("button", name="Rename or delete wide").press("Enter")
+    page.get_by_role("button", name="Rename…").press("Enter")
+    page.keyboard.type("spring\n")
+    app.click("Rename or delete spring")
+    app.click("Delete…")
+    expect(page.get_by_role("dialog")).to_contain_text("the uploaded copy of “wide.csv”")
+    app.click("Delete")
+    app.expect_status("“spring” is deleted.")
+    assert [*work.glob("*.samekind"), *work.glob("uploads/*/wide.csv")] == []
 
 
 def test_widgets_whose_scripts_load_slowly_still_follow_the_kernel(served, support):

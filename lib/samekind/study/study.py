@@ -731,12 +731,12 @@ class Study:
         `Delivery` lists them. Those that you leave out stay as they are.
         """
         with self._handle.lock:
-            event = events.SetDelivery.of(state := self._state, choices)
+            event, state = events.SetDelivery.of(self._state, choices), self._state
             # The first questions go on while the texts are read, which these choices do not need.
-            if isinstance(state, Opening) and (
-                not (own := event.checked(state)) or state.record(own)
-            ):
-                return
+            if isinstance(state, Opening):
+                change = event.checked(state)
+                if change is None or state.record(change):
+                    return
         self._handle.take(lambda _: event)
 
     @property
