@@ -207,6 +207,16 @@ class AnyCourse(RuleBasedStateMachine):
             self.stands(self.study.notes)
             self.done = self.done[-1:]
 
+    @rule(lost=st.integers(0, 1), number=numbers, k=st.none() | st.integers(2, 4))
+    def update(self, lost, number, k):
+        """The first call keeps its source, so reopening by it must leave the update standing."""
+        source = [*self.source[lost:], number % 30]
+        texts = ["" if i == EMPTY else TEXTS[i] for i in source]
+        revision, n_notes = self.study.revision, len(self.study.notes)
+        self.study.update(texts, embeddings=VECTORS[source], n_clusters=k)
+        if self.study.revision > revision:
+            self.stands(self.study.notes[n_notes:])
+
     @rule(number=numbers, same=replies)
     def another_kernel_answers_first(self, number, same):
         question, other = self.study.next_question(), Study.open(self.study.path)
