@@ -79,7 +79,7 @@ def test_a_group_outlives_the_text_that_it_was_made_from(support, tmp_path):
     study = Study(support, encoder="tfidf", path=tmp_path / "s.samekind")
     study.move([0], "Complaints")
     study.move(range(1, 31), "Complaints")
-    support.loc[0, "text"] += "!"
+    support.loc[0, "text"] = "Quite another matter"
 
     study = Study(support, encoder="tfidf", path=study.path)
 

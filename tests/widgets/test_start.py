@@ -294,13 +294,15 @@ def test_deleting_takes_a_studys_own_uploads_and_its_cached_vectors(
 
 
 def test_deleting_leaves_the_users_own_file_and_takes_only_a_listed_study(answered, tmp_path):
+    content = (tmp_path / "in.csv").read_bytes()
+    send(answered.home, "piece", content, name="again.csv", start=0, size=len(content))
     with pytest.raises(InputError, match="no longer in the folder"):
         send(answered.home, "delete", path="in.csv")
 
     send(answered.home, "delete", path="in.samekind")
     reply(answered, "Delete")
 
-    assert [file.name for file in tmp_path.iterdir()] == ["in.csv"]
+    assert sorted(file.name for file in tmp_path.rglob("*")) == ["in.csv", "uploads"]
 
 
 def test_a_new_page_goes_to_the_step_and_the_codebook_in_the_address(answered):

@@ -1,5 +1,6 @@
 """The studies of the folder to work in: list, begin, rename and delete them."""
 
+import filecmp
 import re
 import shutil
 from collections.abc import Iterator
@@ -63,10 +64,14 @@ def rename(path: Path, name: str) -> Path:
 
 
 def uploads_of(path: Path, folder: Path) -> list[Path]:
-    """Return the uploaded files that this study was read from, and no other study was."""
+    """Return the uploads of the files that a study was read from, unless another study uses them.
+
+    A file that was uploaded again, only to resume the study, is among them.
+    """
     others = {file for own in listed(folder) if own != path for file in _origins(own)}
-    files = sorted(_origins(path) - others)
-    return [own for own in files if _is_upload(own, folder) and own.is_file()]
+    sources = list(filter(Path.is_file, _origins(path)))
+    uploads = filter(Path.is_file, sorted({*folder.glob(f"{UPLOADS}/*/*")} - others))
+    return [own for own in uploads if any(filecmp.cmp(own, s, shallow=False) for s in sources)]
 
 
 def delete(path: Path, folder: Path) -> None:
@@ -83,7 +88,7 @@ def delete(path: Path, folder: Path) -> None:
             file.unlink(missing_ok=True)
         except OSError as error:
             raise InputError(f"“{file.name}” could not be deleted ({error.strerror}).") from error
-        if _is_upload(file, folder):
+        if file.parent.parent == folder / UPLOADS:
             with suppress(OSError):
                 file.parent.rmdir()
 
@@ -92,10 +97,6 @@ def _origins(path: Path) -> set[Path]:
     with suppress(InputError):
         return StudyFile(path).origins()
     return set()
-
-
-def _is_upload(file: Path, folder: Path) -> bool:
-    return file.resolve().parent.parent == (folder / UPLOADS).resolve()
 
 
 def _encoded(embedded: EmbeddedCorpus) -> Iterator[str]:

@@ -162,7 +162,7 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
 
         def ask() -> None:
             file = self.home.study_at(path)
-            uploads = [f"“{own.name}”" for own in studies.uploads_of(file, self._folder)]
+            uploads = sorted({f"“{own.name}”" for own in studies.uploads_of(file, self._folder)})
             lost = ["your answers and codes in it", "what is cached of its texts"]
             lost += [f"the uploaded copy of {and_list(uploads)}"] if uploads else []
             self.dialog.ask(
