@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samekind.corpus.dictionary import wording
+from samekind.corpus.dictionary import value_labels, wording
 from samekind.corpus.layout import is_id_name
 from samekind.corpus.texts import identifier
 from samekind.corpus.variables import Variable, Variables
@@ -19,6 +19,8 @@ _RATING = re.compile(r"(?i)nps|csat|recommend|satisf|rating|score|stars|评分")
 # Survey weights are scaled to a mean near 1, which a parcel's or a person's weight is not.
 MEAN_WEIGHTS = (0.5, 2.0)
 MAX_RATING = 10
+# A column of numbers with more values than this is not offered as the rating.
+MAX_POINTS = 15
 # A column is offered as the id if this share of its rows have a value of their own, at least.
 MIN_DISTINCT = 0.1
 
@@ -33,23 +35,26 @@ class Role:
 
 def roles(frame: pd.DataFrame, left_out: Iterable[Any]) -> dict[str, Role]:
     """Return the roles "id", "weight", "date" and "rating". `left_out` are columns of texts."""
-    whole, questions = Variables(frame), wording(frame)
-    sample = [whole.sampled()[name] for name in whole.names_beside(left_out)]
-    ids = [
-        own.name for own in sample if len(own.values) >= max(3, MIN_DISTINCT * len(own.is_blank))
-    ]
-    named_ids = [name for name in ids if is_id_name(name)]
-    others = [own for own in sample if own.name not in named_ids]
-    weights = [own.name for own in others if own.type in ("number", "scale")]
-    dates = [own.name for own in others if own.type == "date" and not own.problem]
-    ratings = [own.name for own in others if _is_rating(own)]
+    whole, questions, labelled = Variables(frame), wording(frame), value_labels(frame)
+    few, texts = whole.sampled(), set(map(str, left_out))
+    cells = {str(name): own.dropna() for name, own in few.frame.items() if str(name) not in texts}
+    n_values = {name: own.astype(str).nunique() for name, own in cells.items()}
+    ids = [name for name in cells if n_values[name] >= max(3, MIN_DISTINCT * len(few))]
+    named_ids = list(filter(is_id_name, ids))
+    # Reading a variable is slow, and a survey may have a thousand: most are told by their cells.
+    types = {name: _type(few, name, own) for name, own in cells.items() if name not in named_ids}
+    weights = [name for name, own in types.items() if own in ("number", "scale")]
+    dates = [name for name, own in types.items() if own == "date"]
+    scales = [name for name in types if name in labelled or name in weights]
     clear_weights = [name for name in weights if _WEIGHT.search(name) and _weighs(whole[name])]
-    clear_ratings = [name for name in ratings if _RATING.search(f"{name} {questions.get(name)}")]
+    asked = (name for name in types if _RATING.search(f"{name} {questions.get(name, '')}"))
+    rating = next((name for name in asked if _is_rating(few[name])), None)
+    ratings = [n for n in types if n == rating or (n in scales and 1 < n_values[n] <= MAX_POINTS)]
     return {
         "id": Role(ids, next((name for name in named_ids if _is_unique(frame, name)), None)),
         "weight": Role(weights, clear_weights[0] if len(clear_weights) == 1 else None),
         "date": Role(dates, next(iter(dates), None)),
-        "rating": Role(ratings, next(iter(clear_ratings), None)),
+        "rating": Role(ratings, rating),
     }
 
 
@@ -64,6 +69,15 @@ def delivery_choices(study: Study, chosen: Mapping[str, str | None]) -> dict[str
 
 def _stays(study: Study, name: str) -> bool:
     return name in study.typed_columns and study.typed_columns[name].type != "date"
+
+
+def _type(variables: Variables, name: str, cells: "pd.Series[Any]") -> str | None:
+    """Return the type of a column that has digits, unless it is unclear how to read them."""
+    if cells.empty or not cells.astype(str).str.contains(r"\d").any():
+        return None
+    if pd.api.types.is_numeric_dtype(cells):
+        return "number"
+    return None if variables[name].problem else variables[name].type
 
 
 def _is_unique(frame: pd.DataFrame, name: str) -> bool:
