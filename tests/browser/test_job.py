@@ -37,6 +37,8 @@ def job(english, served, support, tmp_path, request):
     forget_studies(work)
     app.page.locator(".samekind-home input[type=file]").set_input_files(file)
     app.page.get_by_placeholder("Found for you").fill("6")
+    app.click("Change")
+    app.page.get_by_role("combobox", name="Date").select_option("None")
     app.click("Start")
     expect(app.page.locator(".samekind-header")).to_contain_text(file.stem, timeout=SLOW)
     app.wait_for_workbench()

@@ -80,7 +80,6 @@ def test_texts_stay_text_and_on_this_machine_and_a_reload_shows_the_present(supp
         expect(lab.page.get_by_role("button", name="Use corrections")).to_be_visible()
         on_map, status = lab.map.bounding_box(), lab.status.bounding_box()
         assert on_map["y"] + on_map["height"] <= status["y"]
-        lab.page.screenshot(path="/tmp/start-scratch/a.png")
 
         pair = lab.texts()
         lab.menu("File", "Save All")

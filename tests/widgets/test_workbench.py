@@ -184,7 +184,7 @@ def test_an_audits_corrections_are_offered_once_it_is_over(study, support):
     find(bench).quality.button.click()
     study.run(answerer(support), 39)
     press(bench, True)
-    assert "The audit is over. About" in bench.status.value
+    assert "The audit is over." in bench.status.value
     assert find(bench).quality.apply.layout.display != "none"
 
     find(bench).quality.apply.click()

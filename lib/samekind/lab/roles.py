@@ -40,6 +40,7 @@ def roles(frame: pd.DataFrame, left_out: Iterable[Any]) -> dict[str, Role]:
     cells = {str(name): own.dropna() for name, own in few.frame.items() if str(name) not in texts}
     n_values = {name: own.astype(str).nunique() for name, own in cells.items()}
     ids = [name for name in cells if n_values[name] >= max(3, MIN_DISTINCT * len(few))]
+    ids = [name for name in ids if is_id_name(name) or " " not in "".join(map(str, cells[name]))]
     named_ids = list(filter(is_id_name, ids))
     # Reading a variable is slow, and a survey may have a thousand: most are told by their cells.
     types = {name: _type(few, name, own) for name, own in cells.items() if name not in named_ids}

@@ -69,6 +69,8 @@ class Event(Saved, frozen=True):
     regroups: ClassVar[bool] = True
     #: Whether it still means the same after steps from another kernel.
     commutes: ClassVar[bool] = True
+    #: Whether it puts another source or other settings in place of the study's.
+    changes_input: ClassVar[bool] = False
     #: A note names each edited group whose texts before and after overlap by less than this.
     #: With None there is no note, even for a group that is gone.
     tell_below: ClassVar[float | None] = 0.0
@@ -103,11 +105,6 @@ class Event(Saved, frozen=True):
     @property
     def arrives(self) -> bool:
         """Whether it begins a new stage of texts."""
-        return False
-
-    @property
-    def changes_input(self) -> bool:
-        """Whether it puts another source or other settings in place of the study's."""
         return False
 
     @property

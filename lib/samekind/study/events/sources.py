@@ -64,15 +64,12 @@ class Extend(NewTexts, frozen=True):
     """The source has changed, and still has all its texts."""
 
     action: ClassVar = "extend"
+    changes_input: ClassVar = True
 
     change: str
     new_texts: bool
     #: Whether `Study.update` made it, and so kept the input as it was.
     is_update: bool = False
-
-    @property
-    def changes_input(self) -> bool:
-        return True
 
     @property
     def undoable(self) -> bool:
@@ -90,6 +87,7 @@ class Rebuild(Event, frozen=True):
     """The source or a setting has changed otherwise, so all texts are one stage again."""
 
     action: ClassVar = "rebuild"
+    changes_input: ClassVar = True
     tell_below: ClassVar = 0.7
 
     change: str
@@ -105,10 +103,6 @@ class Rebuild(Event, frozen=True):
     corrected: dict[str, str] = msgspec.field(default_factory=dict)
     #: Whether `Study.update` made it, and so kept the input as it was.
     is_update: bool = False
-
-    @property
-    def changes_input(self) -> bool:
-        return True
 
     @property
     def undoable(self) -> bool:

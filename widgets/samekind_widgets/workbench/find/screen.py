@@ -129,7 +129,7 @@ class FindScreen(Screen):
         elif isinstance(question, Question) and question.id == asked:
             self.study.answer(question, reply)
             if _is_audit(question) and not _is_audit(self.study.next_question()):
-                return f"The audit is over. {self.study.estimate or ''}"
+                return "The audit is over. Its result is under the card."
         return self.study.last_step
 
     @queued
