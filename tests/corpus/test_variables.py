@@ -292,3 +292,10 @@ def test_stacking_matches_several_columns_by_position_and_keeps_whole_numbers():
     whole = stacked([one, two], [(0, 1), (None, 1)])
 
     assert whole.to_csv(index=False).split() == ["good,bad,n,new", "a,b,7,", ",d,0.5,1"]
+
+
+@pytest.mark.parametrize(("name", "is_date"), [("date", True), ("remark", False)])
+def test_a_column_that_is_called_date_may_have_many_other_cells(name, is_date):
+    cells = [f"{day}/07/2020" for day in range(13, 29)] + ["2 tuần trước"] * 4
+
+    assert (Variables(pd.DataFrame({name: cells}))[name].type == "date") == is_date

@@ -84,7 +84,7 @@ def test_each_other_kind_of_table_has_figures(screen, book, kind):
 
 def test_weights_with_a_gap_are_explained_and_can_be_taken_back(screen, book):
     send(screen.files, "ask", weight="gappy")
-    assert "has no weight in rows 0" in screen.shares.state["problem"]
+    assert "has no weight in row 0" in screen.shares.state["problem"]
 
     send(screen.files, "ask", weight="")
     assert screen.shares.state["rows"]

@@ -49,7 +49,8 @@ class Corpus:
         if isinstance(source, Corpus):  # read already, as a lesson's file is
             return source
         frame = read_table(source, columns.first_text, how.pop("sheet", None), note, **how)
-        return cls.of(Table(frame, Layout.of(frame, columns, note), origin_of(source), wave), note)
+        layout = Layout.of(frame, columns, note)
+        return cls.of(Table.as_read(frame, layout, origin_of(source), wave), note)
 
     @classmethod
     def of(cls, table: Table, note: Note) -> "Corpus":

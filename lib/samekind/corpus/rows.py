@@ -12,7 +12,7 @@ from samekind.corpus.columns import named, plain
 from samekind.corpus.layout import renamed
 from samekind.corpus.stacking import counts_rows, stacked
 from samekind.corpus.table import Table
-from samekind.errors import InputError, some
+from samekind.errors import InputError, and_list, some
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +85,20 @@ class Rows:
         """The table that brought each row."""
         return self._table_of_saved[self._first]
 
+    def in_words(self, rows: Ints) -> str:
+        """Name some rows as the user finds them, such as: rows 7, 12 of “may.csv”."""
+        starts, said = np.cumsum([0, *(len(own.frame) for own in self.tables)]), []
+        for n in np.unique(self.table[rows]):
+            table, own = self.tables[n], rows[self.table[rows] == n]
+            if table.origin is None:
+                said.append(by_position(own))
+                continue
+            # A file with no header above its rows, such as an SPSS file, has records.
+            noun = ("row" if 0 in table.skipped else "record") + "s" * (len(own) > 1)
+            numbers = table.file_rows[self._first[own] - starts[n]] + 1
+            said.append(f"{noun} {some(numbers)} of “{table.origin.name}”")
+        return and_list(said)
+
     @cached_property
     def _waves(self) -> tuple[list[str], Ints]:
         names, of_saved = self._named
@@ -149,6 +163,10 @@ class Rows:
         frame = pd.concat(columns, axis=1).set_axis(saved.columns, axis=1)
         frame.attrs = saved.attrs
         return frame if counts_rows(saved) else frame.set_axis(saved.index[self._first])
+
+
+def by_position(rows: Ints) -> str:
+    return f"row{'s' * (len(rows) > 1)} {some(rows)} (counting from 0)"
 
 
 def named_like(first: Table, table: Table) -> pd.DataFrame:

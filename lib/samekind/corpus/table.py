@@ -1,6 +1,7 @@
 """One table of the user's, and the texts in it."""
 
-from dataclasses import dataclass, replace
+import json
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -15,6 +16,9 @@ from samekind.corpus.dictionary import without_missing, wording
 from samekind.corpus.layout import Layout, OpenEnd, text_columns
 from samekind.corpus.stacking import counts_rows
 from samekind.corpus.texts import identifier, joined_cells
+
+#: The key of a frame's `attrs` under which a reader leaves its length and `Table.skipped`, as JSON.
+SKIPPED = "samekind skipped rows"
 
 
 class Cut(NamedTuple):
@@ -45,6 +49,18 @@ class Table:
     taken_in: "pd.Categorical[Any] | None" = None
     #: A hash of the table that was added, with the rows that the study had already.
     digest: str = ""
+    #: The positions of its file's rows that it lacks: the header, blank rows and known ones.
+    skipped: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
+
+    @classmethod
+    def as_read(
+        cls, frame: pd.DataFrame, layout: Layout, origin: Path | None, wave: str | None = None
+    ) -> "Table":
+        """Return the table of a frame from `read_table`."""
+        frame = frame.copy(deep=False)
+        length, skipped = json.loads(frame.attrs.pop(SKIPPED, "[0, []]"))
+        is_one_file = length == len(frame)
+        return cls(frame, layout, origin, wave, skipped=np.array(skipped * is_one_file, np.intp))
 
     @classmethod
     def of(cls, frame: pd.DataFrame, text_column: Any, origin: Path | None = None) -> "Table":
@@ -94,6 +110,11 @@ class Table:
             return [""] * len(self.frame)
         return list(map(identifier, self.frame.iloc[:, self.layout.id_column]))
 
+    @property
+    def file_rows(self) -> Ints:
+        """Each row's position in its file."""
+        return np.setdiff1d(np.arange(len(self.frame) + len(self.skipped)), self.skipped)
+
     def only(self, kept: Flags) -> "Table":
         """Return the table of some of the rows."""
         frame, cut = self.frame.take(np.flatnonzero(kept)), self.cut
@@ -106,6 +127,7 @@ class Table:
             frame=frame.reset_index(drop=True) if counts_rows(self.frame) else frame,
             corrects=None if self.corrects is None else self.corrects[kept],
             cut=cut,
+            skipped=np.union1d(self.skipped, self.file_rows[~kept]),
             taken_in=None if self.taken_in is None else self.taken_in[kept],
         )
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samekind._util.arrays import Flags, Ints
+from samekind._util.arrays import Flags, Floats, Ints
 from samekind.corpus import Corpus, dictionary
 from samekind.corpus.holders import Holders
 from samekind.corpus.layout import OpenEnd
@@ -79,13 +79,19 @@ class Respondents:
         for variable in (filled[name] for name in names if len(later)):
             is_other = (variable.holds[later] != variable.holds[first]).sum(axis=1) > 0
             if variable.type != "date" and len(odd := later[is_other & ~variable.is_blank[later]]):
+                both = self.corpus.rows.in_words(np.r_[first[later == odd[0]][0], odd[0]])
                 raise InputError(
-                    f"{variable.name!r} differs between the rows of one respondent, as in rows "
-                    f"{first[later == odd[0]][0]} and {odd[0]} (counting from 0).",
+                    f"{variable.name!r} differs between the rows of one respondent, as in {both}.",
                     "varies_within_respondent",
                     way_out="If it is about each response, count one open-end with open_end=.",
                 )
         return filled.take(self._first_rows)
+
+    def weights(self, name: str | None, counted: Flags) -> Floats:
+        """Return each one's survey weight, or 1 without a column. It is 0 outside `counted`."""
+        if name is None:
+            return counted.astype(float)
+        return self.variables_for([name]).weights(name, counted, self.corpus.rows.in_words)
 
     def passing(self, delivery: Delivery) -> tuple[Flags, str]:
         """Return the mask of those in the chosen filter and wave, and those in a clause."""

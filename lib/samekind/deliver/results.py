@@ -153,12 +153,11 @@ class Base:
     @classmethod
     def checked(cls, results: Results, delivery: Delivery) -> "Base":
         weight, (selected, said) = delivery.weight, results.respondents.passing(delivery)
-        variables = results.respondents.variables_for(filter(None, [weight]))
         selected = selected & results.respondents.were_asked
         counted = selected & (results.answered | (delivery.base == "all"))
         if said and not results.answered[counted].any():
             raise InputError(f"Nobody answered where {said}. Widen the filter.")
-        weights = counted.astype(float) if weight is None else variables.weights(weight, counted)
+        weights = results.respondents.weights(weight, counted)
         if weight is not None and not weights[results.answered].any():
             raise InputError(f"Every weight in the column {weight!r} is 0. Name another.")
         return cls(results, delivery, counted, weights, selected, said)

@@ -32,7 +32,7 @@ MIN_DISTINCT = 0.2
 
 
 def example_file() -> Path:
-    """Return the built-in survey, which is made up and model-written."""
+    """Return the built-in survey that has one column of texts, with its labels beside it."""
     return bundled("data") / "grocery_survey.csv"
 
 
@@ -94,7 +94,7 @@ class Intake:
         if positions[1:] and not joins:
             names = [self.frame.columns[i] for i in positions]
             layout = Layout.of(self.frame, Columns(open_ends=names))
-        corpus = Corpus.of(Table(self.frame, layout, self.file.resolve()), lambda _: None)
+        corpus = Corpus.of(Table.as_read(self.frame, layout, self.file.resolve()), lambda _: None)
         name, n_open = self.columns[positions[0]].name, sum(own.is_open for own in self.columns)
         is_named = n_open > 1 and not positions[1:] and name.lower() != "text"
         return Findings(corpus, name if is_named else "")

@@ -49,7 +49,7 @@ def read(
     frame = read_table(source, wanted, sheet, note, **options)
     frame = waves.with_names(corpus, frame, rename or {})
     layout = waves.layout_like(corpus, frame, text_column, id_column)
-    part = Corpus.of(Table(frame, layout, origin_of(source), wave), note)
+    part = Corpus.of(Table.as_read(frame, layout, origin_of(source), wave), note)
     if is_added and is_table:
         waves.tell_columns(corpus, part.tables[0], note)
     return passages.units(part, session.embedded.settings)

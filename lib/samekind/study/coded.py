@@ -78,5 +78,5 @@ def _weights(replay: Replay, coded: CodedTexts) -> Floats:
     if (name := replay.delivery.weight) is not None:
         with suppress(InputError):
             answered = respondents.holders.any(coded.answered)
-            return respondents.variables_for([name]).weights(name, answered)
+            return respondents.weights(name, answered)
     return np.ones(len(respondents))

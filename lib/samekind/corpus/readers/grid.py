@@ -1,13 +1,16 @@
 """From the cells of a sheet or a CSV file to a table: name the columns, drop what is no data."""
 
 import contextlib
+import json
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from samekind.corpus.dictionary import described
 from samekind.corpus.readers.headers import Grid, Heading, filled
+from samekind.corpus.table import SKIPPED
 
 
 def table(grid: Grid, heading: Heading) -> pd.DataFrame:
@@ -19,11 +22,15 @@ def table(grid: Grid, heading: Heading) -> pd.DataFrame:
         return pd.DataFrame()
     last = max((i for i, cells in enumerate(used) if cells), default=-1)
     # In a table of one column a blank row is someone's empty answer. In others it is spacing.
-    rows = [heading.names, *(body[i] for i in range(last + 1) if used[i] or len(columns) == 1)]
+    kept = [i for i in range(last + 1) if used[i] or len(columns) == 1]
+    rows = [heading.names, *(body[i] for i in kept)]
     names, *cells = ([row[i] if i < len(row) else "" for i in columns] for row in rows)
     names = distinct_names(names)
     known = {name: heading.variables.get(i, {}) for name, i in zip(names, columns, strict=True)}
-    return described(pd.DataFrame(cells, columns=names, dtype=object), known)
+    frame = described(pd.DataFrame(cells, columns=names, dtype=object), known)
+    skipped = np.setdiff1d(np.arange(heading.end + last + 1), np.add(kept, heading.end))
+    frame.attrs[SKIPPED] = json.dumps([len(frame), skipped.tolist()])
+    return frame
 
 
 def distinct_names(names: Sequence[Any]) -> list[str]:

@@ -1,6 +1,6 @@
 """`Variables`: all the variables of one table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,13 +11,14 @@ import pandas as pd
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.corpus.columns import find_text_column, named, plain
 from samekind.corpus.dictionary import Description, descriptions
+from samekind.corpus.rows import by_position
 from samekind.corpus.variables import edits as editing
 from samekind.corpus.variables import filters
 from samekind.corpus.variables.bands import BLANK
 from samekind.corpus.variables.edits import VariableEdit
 from samekind.corpus.variables.reading import read
 from samekind.corpus.variables.variable import Variable, spelt
-from samekind.errors import InputError, some
+from samekind.errors import InputError
 
 #: Separates the options of a derived multiple choice in a cell.
 SEPARATOR = "; "
@@ -94,16 +95,22 @@ class Variables:
         dated = self.edited({variable.name: VariableEdit(type="date")})[name]
         return dated if dated.type == "date" else variable
 
-    def weights(self, name: Any, counted: Flags) -> Floats:
-        """Return each row's survey weight, which is 0 outside the mask `counted`."""
+    def weights(
+        self, name: Any, counted: Flags, in_words: Callable[[Ints], str] = by_position
+    ) -> Floats:
+        """Return each row's survey weight, which is 0 outside the mask `counted`.
+
+        `in_words` names the table's rows in an error.
+        """
         variable = self[name].checked()
         # A weight of 9 beside 1, 2 and 3 is no code.
         numbers = variable.numbers(variable.values["missing"] & ~variable.values["guessed"])
         weights = np.where(counted, numbers, 0)
         if len(odd := np.flatnonzero(~(weights >= 0))):
+            rows = in_words(odd if self.rows is None else self.rows[odd])
             raise InputError(
-                f"The column {variable.name!r} has no weight in rows {some(odd)} (counting from "
-                "0). Give each row a number from 0 up."
+                f"The column {variable.name!r} has no weight in {rows}. Give each row a number "
+                "from 0 up, or do without weights."
             )
         return weights
 

@@ -10,7 +10,7 @@ import regex
 
 from samekind.errors import InputError
 
-# A column is one of dates if this share of its filled cells are.
+# A column is one of dates if this share of its filled cells are, or half if its name says so.
 MOSTLY = 0.9
 # This many cells are tried before all are. dateparser takes some 10 ms to reject one, and over a
 # second for the first, so it sees only columns whose cells have the form of dates.
@@ -33,7 +33,7 @@ _EIGHT_DIGITS = regex.compile(r"^(\d{4})(\d\d)(\d\d)(\.0)?$")
 _UNIX_TIME = regex.compile(r"(1\d{9})(\d{3})?(\.\d+)?")
 # A spreadsheet's count of days, in the years 2009 to 2036. Amounts look the same.
 _EXCEL_DAY = regex.compile(r"(4\d{4})(\.\d+)?")
-# In a column with such a name, bare digits may be dates.
+# In a column with such a name, bare digits may be dates, and other cells count for less.
 _NAMES_A_TIME = regex.compile(r"(?i)date\b|date_|time(stamp)?$|created|updated|^ts$|_(at|ts|utc)$")
 _DAY = 24 * 3600
 _SHORT_YEAR_FIRST = regex.compile(r"^\d\d(?=[-/.]\d\d?[-/.]\d\d?\b)")
@@ -61,7 +61,7 @@ def as_dates(
             return None
     parts = words.map({cell: _date_part(cell) for cell in words.unique()})
     days = {part: day for part in parts.unique() if (day := _day(part))}
-    if parts.isin(days).mean() < (0.5 if are_expected else MOSTLY):
+    if parts.isin(days).mean() < (0.5 if are_expected or is_named else MOSTLY):
         return None
     if not (order != "MDY" if order else _is_day_first(list(days), words.name)):
         days |= {part: day for part in filter(_DIGITS.search, days) if (day := _day(part, False))}

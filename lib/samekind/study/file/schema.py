@@ -36,7 +36,7 @@ from samekind.study.replay import Replay
 _GROUP_ARRAYS = ("labels", "confidence", "ballots", "ballot confidence")
 _VOTER_ARRAYS = ("voters", "voter weights")
 _OTHER_INPUT = re.compile(r"input (\d+) (.+)")
-_TABLE_PARTS = ("", " layout", " passages", " corrects", " waves")
+_TABLE_PARTS = ("", " layout", " passages", " corrects", " waves", " skipped")
 
 
 @dataclass(frozen=True, eq=False)
@@ -330,7 +330,7 @@ def _table_parts(corpus: Corpus, saved: tuple[Table, ...]) -> dict[str, bytes | 
     for n in range(max(len(corpus.tables), len(saved))):
         if n < min(len(corpus.tables), len(saved)) and saved[n] is corpus.tables[n]:
             continue
-        cells, layout, passages, corrects, waves = names = [
+        cells, layout, passages, corrects, waves, skipped = names = [
             f"table {n}{part}" for part in _TABLE_PARTS
         ]
         parts |= dict.fromkeys(names)
@@ -340,13 +340,17 @@ def _table_parts(corpus: Corpus, saved: tuple[Table, ...]) -> dict[str, bytes | 
                 parts[passages] = _encoded(_Passages(table.cells, table.cut.responses.tolist()))
             if table.corrects is not None:
                 parts[corrects] = pack_array(table.corrects)
+            if len(table.skipped):
+                parts[skipped] = pack_array(table.skipped)
             if table.taken_in is not None:
                 parts[waves] = pack_array(table.taken_in.codes)
     return parts
 
 
 def _table(parts: Mapping[str, bytes], n: int, about: _About) -> Table:
-    cells, layout, passages, corrects, waves = (f"table {n}{part}" for part in _TABLE_PARTS)
+    cells, layout, passages, corrects, waves, skipped = (
+        f"table {n}{part}" for part in _TABLE_PARTS
+    )
     saved, cut = about.tables[n], None
     if about.settings.passages:
         found = msgspec.json.decode(parts[passages], type=_Passages)
@@ -362,6 +366,7 @@ def _table(parts: Mapping[str, bytes], n: int, about: _About) -> Table:
         if saved.taken_in
         else None,
         saved.digest,
+        unpack_array(parts[skipped]) if skipped in parts else np.zeros(0, np.intp),
     )
 
 

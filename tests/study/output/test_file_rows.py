@@ -1,0 +1,47 @@
+"""An error names rows as the user's own file numbers them."""
+
+import pandas as pd
+import pytest
+
+from samekind import InputError, Study
+
+
+@pytest.fixture
+def rows(support):
+    rows = support[["text"]][:40].assign(id=[f"r{n}" for n in range(40)], w=1.5)
+    rows.loc[35, "w"] = None
+    return rows
+
+
+def problem(study):
+    with pytest.raises(InputError, match="has no weight") as error:
+        study.tables(weight="w")
+    return str(error.value)
+
+
+def test_a_title_and_a_blank_row_count_also_after_reopening(rows, tmp_path):
+    with pd.ExcelWriter(file := tmp_path / "a.xlsx") as book:
+        pd.DataFrame(["Spring"]).to_excel(book, index=False, header=False)
+        rows[:10].to_excel(book, index=False, startrow=2)  # the header is row 3
+        rows[10:].to_excel(book, index=False, header=False, startrow=14)  # row 14 is blank
+    Study(file, "text", encoder="tfidf", path=tmp_path / "a.samekind")
+
+    assert "in row 40 of “a.xlsx”." in problem(Study.open(tmp_path / "a.samekind"))
+
+
+def test_a_later_file_counts_the_rows_that_the_study_had_and_can_be_mended(rows, tmp_path):
+    study = Study(rows[:30], "text", encoder="tfidf", id_column="id")
+    rows.to_csv(file := tmp_path / "grown.csv", index=False)
+    study.add(file)
+    assert "in row 37 of “grown.csv”." in problem(study)
+
+    rows.fillna(1.5).to_csv(file, index=False)
+    study.add(file)
+    assert study.tables(weight="w").totals()["rows"].sum() == 40
+
+
+def test_a_file_with_no_header_row_has_records_and_a_frame_has_positions(rows, tmp_path):
+    rows.to_parquet(file := tmp_path / "a.parquet")
+
+    assert "in record 36 of “a.parquet”." in problem(Study(file, "text", encoder="tfidf"))
+    assert "in row 35 (counting from 0)." in problem(Study(rows, "text", encoder="tfidf"))
