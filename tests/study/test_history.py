@@ -63,7 +63,7 @@ def test_answers_pooled_through_a_table_give_the_same_groups(support, tmp_path, 
 def test_answers_about_other_texts_are_left_out_and_unreadable_ones_refused():
     study, _, _ = blob_study([20, 20])
 
-    with pytest.raises(InputError, match=r"rows 1 .*'maybe'"):
+    with pytest.raises(InputError, match=r"row 1 .*'maybe'"):
         study.import_answers(pairs(("0", "1", "YES "), ("0", "2", "maybe")))
     with pytest.warns(InputWarning, match="Left out 1 answer"):
         assert study.import_answers(pairs(("0", "1", "YES "), ("0", "other", "no"))) == 1

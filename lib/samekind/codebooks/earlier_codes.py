@@ -13,7 +13,7 @@ from samekind.codebooks.state import BookState, CodedAlike
 from samekind.codebooks.tree import key_of
 from samekind.corpus import Corpus
 from samekind.corpus.dictionary import without_missing
-from samekind.errors import InputError, Note, count, some
+from samekind.errors import InputError, Note, count
 
 
 class _Code(NamedTuple):
@@ -69,7 +69,8 @@ def codes_of_units(
             try:
                 by_text[text][resolved(code)] += 1
             except InputError as error:
-                raise InputError(error.message.prefixed(f"Row {row} (counting from 0): ")) from None
+                place = corpus.rows.in_words(np.array([row]))
+                raise InputError(error.message.prefixed(f"In {place}: ")) from None
     if not by_text:
         raise InputError("No row has both a text and a code. Check the column.")
     alike: dict[_Code, list[str]] = defaultdict(list)
@@ -77,13 +78,13 @@ def codes_of_units(
         joint = _united(list(own)) if book.several else own.most_common(1)[0][0]
         alike[joint].append(corpus.keys[text])
     if differing := [
-        int(corpus.first_row[text])
+        int(corpus.row_of_unit[corpus.first_unit[text]])
         for text, own in by_text.items()
         if len({code.themes for code in own}) > 1
     ]:
         note(
-            f"Copies of {count(len(differing), 'text')} are coded differently, in rows "
-            f"{some(sorted(differing))} (counting from 0) and their copies. Each text got "
+            f"Copies of {count(len(differing), 'text')} are coded differently, in "
+            f"{corpus.rows.in_words(np.unique(differing))} and their copies. Each text got "
             f"{'all their themes' if book.several else 'their commonest theme'}."
         )
     return tuple(CodedAlike(tuple(keys), *code) for code, keys in alike.items())

@@ -18,6 +18,8 @@ from samekind.corpus import Corpus, Source, read_table
 from samekind.corpus.arguments import cells_of, key_in
 from samekind.corpus.cells import as_words
 from samekind.corpus.columns import named
+from samekind.corpus.rows import of_source
+from samekind.corpus.sources import origin_of
 from samekind.corpus.texts import identifier
 from samekind.errors import InputError, Note, count, some
 
@@ -76,9 +78,8 @@ def imported(
         try:
             yes = book.theme_ids([] if as_words(themes) == NO_THEME else names)
         except InputError as error:
-            raise InputError(
-                error.message.prefixed(f"Row {row} of the codes (counting from 0): ")
-            ) from None
+            place = of_source(frame, origin_of(source), [row])
+            raise InputError(error.message.prefixed(f"In {place}: ")) from None
         unsaid = (id for name in names_in_cell(left_open, known) for id in book.tree.lookup(name))
         found[_author(as_words(named_author), author)][key] = (yes, tuple(unsaid))
     if not found:

@@ -17,7 +17,7 @@ from samekind.corpus.rows import Rows
 from samekind.corpus.sources import Source, origin_of, read_table
 from samekind.corpus.table import Table
 from samekind.corpus.texts import text_key, tidy, typed
-from samekind.errors import InputError, Message, Note, count, some
+from samekind.errors import InputError, Message, Note, count
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +71,8 @@ class Corpus:
     def unchecked(cls, table: Table) -> "Corpus":
         cells, (open_ends, asked) = _tidy_cells(table), table.open_ends
         if lost := [table.responses[i] for i in np.flatnonzero(asked < 0) if cells[i]]:
-            raise InputError(
-                f"Rows {some(lost)} (counting from 0) have a text and no open-end. Fill those in."
-            )
+            rows = Rows((table,)).in_words(np.unique(lost))
+            raise InputError(f"There is a text and no open-end in {rows}. Fill that in.")
         units = list(zip(cells, asked.tolist(), strict=True))
         key_of = {own: text_key(own[0]) + open_ends[own[1]].tag for own in set(units) if own[0]}
         spelling = {key_of[own]: own[0] for own in sorted(key_of)}
@@ -308,7 +307,7 @@ def _tidy_cells(table: Table) -> list[str]:
     if units := [i for i, cell in enumerate(cells) if isinstance(cell, str) and len(cell) > most]:
         rows = np.unique(table.responses[units] // table.layout.width)
         raise InputError(
-            f"A text may have {most:,} characters, and rows {some(rows)} (counting from 0) have "
-            "more. Shorten them, or split each into parts."
+            f"A text may have {most:,} characters, and there are more in "
+            f"{Rows((table,)).in_words(rows)}. Shorten them, or split each into parts."
         )
     return [tidy(cell) for cell in cells]

@@ -1,7 +1,9 @@
 """The rows of a study's tables as one table, with the respondent and the wave of each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import pandas as pd
 
 from samekind._util.arrays import Flags, Ints
 from samekind.corpus.columns import named, plain
-from samekind.corpus.layout import renamed
+from samekind.corpus.layout import Layout, renamed
 from samekind.corpus.stacking import counts_rows, stacked
 from samekind.corpus.table import Table
 from samekind.errors import InputError, and_list, some
@@ -163,6 +165,11 @@ class Rows:
         frame = pd.concat(columns, axis=1).set_axis(saved.columns, axis=1)
         frame.attrs = saved.attrs
         return frame if counts_rows(saved) else frame.set_axis(saved.index[self._first])
+
+
+def of_source(frame: pd.DataFrame, origin: Path | None, rows: Sequence[int]) -> str:
+    """Name some rows of a frame from `read_table` as the user finds them."""
+    return Rows((Table.as_read(frame, Layout(((0,),)), origin),)).in_words(np.array(rows))
 
 
 def by_position(rows: Ints) -> str:

@@ -188,6 +188,6 @@ def _corrected(corpus: Corpus, part: Corpus, known: Ints, note: Note) -> Flags:
     if len(other := known[rows][((was != "") & (now != "") & (was != now)).any(axis=1)]):
         note(
             f"The study keeps its own text for {count(len(other), 'known row')} that changed: "
-            f"{some(np.sort(other))} (counting from 0)."
+            f"{old.rows.in_words(np.sort(other))}."
         )
     return marked

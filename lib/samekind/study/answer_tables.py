@@ -11,8 +11,10 @@ from samekind.codebooks.state import PROGRAM, YOU
 from samekind.corpus import Corpus, Source, read_table, tidy
 from samekind.corpus.arguments import cells_of, key_in
 from samekind.corpus.columns import named
+from samekind.corpus.rows import of_source
+from samekind.corpus.sources import origin_of
 from samekind.corpus.texts import identifier
-from samekind.errors import InputError, Note, count, some
+from samekind.errors import InputError, Note, count
 from samekind.study.events.answers import WORDS, Answered
 from samekind.study.replay import Replay
 
@@ -60,8 +62,8 @@ def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
     )
     if odd := [i for i, reply in enumerate(replies) if reply.casefold() not in MEANINGS]:
         raise InputError(
-            f"The answers in rows {some(odd)} (counting from 0) cannot be read, such as "
-            f"{replies[odd[0]]!r:.40}. Write yes, no or can't tell."
+            f"The answers in {of_source(frame, origin_of(source), odd)} cannot be read, "
+            f"such as {replies[odd[0]]!r:.40}. Write yes, no or can't tell."
         )
     given = [entry.event for entry in replay.answers]
     known = {(frozenset([a.left, right]), a.same) for a in given for right in a.rights}

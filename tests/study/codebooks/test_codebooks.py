@@ -167,7 +167,7 @@ def test_a_column_of_ids_is_read_by_the_code_frame_and_differing_copies_are_note
     study = Study(frame, "text", encoder="tfidf")
     themes = pd.DataFrame({"name": ["Price", "Staff"], "id": [11, 12]})
 
-    with pytest.warns(InputWarning, match="Copies of 1 text are coded differently, in rows 0"):
+    with pytest.warns(InputWarning, match="Copies of 1 text are coded differently, in row 0 "):
         study.add_codebook("Topics", themes, from_column="code")
 
     assert study.to_frame()["Topics ids"][[0, 1, 96]].tolist() == ["11; 12", "12", "11; 12"]
@@ -290,7 +290,7 @@ def test_added_rows_get_the_themes_that_assign_gives_and_change_no_others(
         (lambda study, book: study.add_codebook("X", map(str, range(10**9))), "at most 1,000"),
         (
             lambda study, book: study.add_codebook("X", ["A"], from_column="label"),
-            "Row 0 .* no theme",
+            "row 0 .* no theme",
         ),
         (lambda study, book: study.add_codebook("X", ["A"], from_groups=True), "leave out themes"),
     ],

@@ -61,7 +61,7 @@ def test_codes_without_an_author_or_with_an_unknown_theme_are_refused(books, sup
 
     with pytest.raises(InputError, match="whose codes"):
         hers.import_codes(theirs.codes)
-    with pytest.raises(InputError, match=r"Row 0 .* no theme “Prize”"):
+    with pytest.raises(InputError, match=r"row 0 .* no theme “Prize”"):
         hers.import_codes([{"text": support["text"][0], "themes": "Prize"}], "Sam")
     with pytest.raises(InputError, match="import_codes brings"):
         hers.agreement()

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from samekind import InputError, Study
+from samekind.corpus import limits
 
 
 @pytest.fixture
@@ -45,3 +46,14 @@ def test_a_file_with_no_header_row_has_records_and_a_frame_has_positions(rows, t
 
     assert "in record 36 of “a.parquet”." in problem(Study(file, "text", encoder="tfidf"))
     assert "in row 35 (counting from 0)." in problem(Study(rows, "text", encoder="tfidf"))
+
+
+def test_a_long_text_and_an_unread_answer_are_named_by_their_files_rows(rows, study, tmp_path):
+    rows.loc[5, "text"] = "a" * (limits.MAX_CHARACTERS + 1)
+    rows.to_csv(file := tmp_path / "a.csv", index=False)
+    with pytest.raises(InputError, match=r"in row 7 of “a\.csv”"):
+        Study(file, "text", encoder="tfidf")
+
+    file.write_text("left_text,right_text,answer\nOne,Two,yes\nOne,Three,perhaps\n")
+    with pytest.raises(InputError, match=r"in row 3 of “a\.csv”"):
+        study.import_answers(file)
