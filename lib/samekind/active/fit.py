@@ -21,6 +21,8 @@ from samekind.active.voting import Arrivals, Ballots
 REFIT_ROUNDS = 3
 # Even a faultless answer is about two texts that may not stand for their groups (log-odds).
 MAX_STEP = 2.5
+# Up to so many texts, answers can reach them all, and a kind may well have only one or two.
+FEW_TEXTS = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,11 @@ class State:
     regrouped_by: int = 0
     #: Names the geometry that the prototypes are in. None is the one that the engine began with.
     view: Hashable = None
+
+    @property
+    def is_getting_finer(self) -> bool:
+        """Whether splits have been winning, where nothing limits the number of groups."""
+        return self.max_groups is None and self.n_sample > FEW_TEXTS and self.splits.shift > 0
 
     def merged(self, keep: int, drop: int, absorbed: Container[str] = ()) -> "State":
         """Join two groups. Of two names, one in `absorbed` is lost, or else that of `drop`."""

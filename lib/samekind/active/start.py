@@ -29,7 +29,7 @@ FINENESS_COST = 0.065
 # About this many groups are the most useful first look, given this many texts for each. Fewer must
 # be clear kinds: e times fewer must raise the silhouette by this much.
 USEFUL_NUMBER, USEFUL_SIZE = 10, 40
-COARSENESS_COST = 0.02
+COARSENESS_COST = 0.014
 # k-means runs on this many principal directions more than there are groups.
 EXTRA_DIMENSIONS = 96
 

@@ -19,6 +19,8 @@ CHANCES = (0.01, 0.5)
 STAKES = 20
 # A text that a merge puts wrong unasked counts so many times, since it takes answers to find again.
 CAUTION = 4
+# While splits are winning, merges seldom do, and the questions are better spent on single texts.
+WORTH_WHILE_FINER = 0.15
 
 
 def _prior(fit: Fit) -> Floats:
@@ -54,6 +56,7 @@ def propose(fit: Fit, copies: Ints) -> Proposal | None:
     is_kind = np.isin(np.arange(len(rows)), np.delete(assignment.group_of, assignment.silent))
     allowed = _allowed(assignment) & np.outer(is_kind, is_kind)
     gains = np.triu(tests.gain() * rows_per_text * allowed, 1)
+    gains *= WORTH_WHILE_FINER if fit.state.is_getting_finer else 1
     while (gain := gains.max()) > 0:
         one, other = divmod(int(gains.argmax()), assignment.n_groups)
         if pair := fresh_pair(fit, assignment.central(one), assignment.central(other)):

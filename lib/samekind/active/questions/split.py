@@ -24,8 +24,8 @@ MARGIN = 2.0
 # Where many groups are split so much more easily than the graph suggests (log-odds), they may be
 # mere mixtures. Each half must then first show that it is of one kind itself.
 TOO_EASY = 1.0
-# Up to so many texts, answers can reach them all, and a kind may well have only one or two.
-FEW_TEXTS = 150
+# A half under this share of the mean group is a splinter, and is worth this much of its size.
+SPLINTER, SPLINTER_WORTH = 0.4, 0.05
 
 
 def _prior(halves: Halves) -> float:
@@ -94,14 +94,10 @@ def _is_mixture(fit: Fit, half: Ints) -> bool:
     return _is_suspect(fit) and (_lead_within(fit, half) or 0) < 0
 
 
-def _may_splinter(state: State) -> bool:
-    return state.max_groups is None and state.n_sample > FEW_TEXTS
-
-
 def _is_suspect(fit: Fit) -> bool:
     state = fit.state
     are_many = state.prototypes.n_kinds >= widen.MIN_GROUPS
-    return _may_splinter(state) and are_many and state.splits.shift > TOO_EASY
+    return state.is_getting_finer and are_many and state.splits.shift > TOO_EASY
 
 
 def _sides(fit: Fit, halves: Halves) -> tuple[Ints, Ints]:
@@ -119,10 +115,11 @@ def _gain(fit: Fit, cut: _Cut, copies: Ints) -> float:
     if _is_mixture(fit, smaller) and _lead_within(fit, cut.halves.larger) is not None:
         return 0.0
     net = 1 - cut.loss / len(smaller)
-    if _may_splinter(fit.state) and fit.state.splits.shift > 0:
+    if fit.state.is_getting_finer:
         # Each split that wins makes the next likelier. Unchecked, that cuts mixed groups into
         # splinters without end, and no text is ever placed.
-        net *= min(1, len(smaller) / fit.assignment.sizes.mean())
+        share = len(smaller) / fit.assignment.sizes.mean()
+        net *= min(1, share) * (SPLINTER_WORTH if share < SPLINTER else 1)
     return float(_test(fit, cut.halves).gain() * net * copies[smaller].mean())
 
 
