@@ -1,8 +1,8 @@
-"""Record images/findings.png and images/slide.png from the built-in example.
+"""Record images/findings.png and images/slide.png from the built-in grocery survey.
 
     python docs/record_files.py
 
-Codes are simulated from the example's labels. It needs Chromium and LibreOffice.
+Codes are simulated from its labels. It needs Chromium and LibreOffice.
 """
 
 import shutil

@@ -20,8 +20,9 @@ DOCS = Path(__file__).parent
 sys.path.append(str(DOCS.parent / "tests"))
 from browser.lab_page import SLOW, LabPage, open_lab  # noqa: E402
 
-SURVEY = datasets.load("grocery_survey").frame
-N_ANSWERS, N_CODES, N_AUDITED = 24, 80, 100
+SURVEY = datasets.load("gym_survey").frame
+THEMES = SURVEY.groupby("text")["themes"].first()
+N_ANSWERS, N_CODES, N_AUDITED = 24, 80, 50
 # Milliseconds on screen: long enough to read, or in a hurry.
 READING, HURRIED = 2400, 450
 
@@ -52,13 +53,12 @@ class Film:
 
 
 def find(app: LabPage, film: Film) -> None:
-    themes = dict(zip(SURVEY["text"], map(set, SURVEY["themes"]), strict=True))
     app.wait_for_workbench()
     app.wait_for_map()
     app.card.focus()
     film.take()
     for n in range(1, N_ANSWERS + 1):
-        one, other = (themes[text] for text in app.texts())
+        one, other = (set(THEMES[text]) for text in app.texts())
         app.press("y" if one & other else "n")
         if n % 4 == 0:
             film.take(HURRIED)
@@ -67,7 +67,7 @@ def find(app: LabPage, film: Film) -> None:
 
 def tick(app: LabPage) -> None:
     """Correct the ticks on the card."""
-    wanted = SURVEY["themes"][int(app.text_card.get_attribute("data-row"))]
+    wanted = THEMES[app.text_card.locator(".samekind-coding-text").text_content()]
     app.page.keyboard.press("0")
     for theme in wanted:
         app.page.keyboard.press("/")
@@ -93,7 +93,7 @@ def code(app: LabPage, film: Film) -> None:
         tick(app)
         app.code()
     app.click("Audit")
-    app.enter(app.page.get_by_label("Rows to check"), str(N_AUDITED))
+    app.enter(app.page.get_by_label("Respondents to check"), str(N_AUDITED))
     app.text_card.get_by_text("Audit: ").wait_for()
     while "Audit: 1 left" not in app.text_card.text_content():
         tick(app)
@@ -107,13 +107,19 @@ def deliver(app: LabPage, film: Film) -> None:
     app.click("Star quote 1")
     film.take(2 * READING, "deliver")
     app.click("Tables")
-    app.page.get_by_label("Column 1").select_option("month")
-    app.page.locator(".samekind-deliver table").wait_for()
+    app.page.get_by_label("Column 1").select_option("membership")
+    app.page.get_by_text("By membership").first.wait_for()
     film.take()
     app.click("Next month")
-    app.click("Add the example's next month")
-    app.page.get_by_text("What changed with").wait_for(timeout=SLOW)
+    app.click("Add the example's next wave")
+    app.page.get_by_text("Trends by wave").first.wait_for(timeout=SLOW)
     film.take(still="next_month")
+    app.click("Score and drivers")
+    app.page.get_by_label("Rating", exact=True).select_option("recommend")
+    app.page.get_by_text("What goes with NPS").first.wait_for()
+    film.take()
+    app.click("Findings")
+    film.take(2 * READING)
 
 
 def main() -> None:

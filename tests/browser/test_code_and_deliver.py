@@ -1,10 +1,10 @@
-"""Code and Deliver in JupyterLab, in the dark theme, at 1,280 pixels beside the file browser."""
+"""Code in JupyterLab, in the dark theme, at 1,280 pixels beside the file browser."""
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from browser.lab_page import SLOW, needs_chromium, open_lab
+from browser.lab_page import needs_chromium, open_lab
 from samekind import Study, datasets
 
 pytestmark = needs_chromium
@@ -19,7 +19,6 @@ def served(tmp_path_factory):
     folder = tmp_path_factory.mktemp("coding")
     rows = datasets.load("grocery_survey").frame.drop(columns="themes")
     rows.loc[:3, "text"] = [f"وصل {ARABIC} مرة أخرى", ARABIC, f"{CHINESE}了，很浪费", f"{MARKUP}>"]
-    rows[120:140].to_csv(folder / "next.csv", index=False)
     Study(rows[:120], encoder="tfidf", path=folder / "survey.samekind").positions()
     with open_lab(folder, "survey.samekind", size=(1280, 900), theme="JupyterLab Dark") as lab:
         lab.run_all()
@@ -129,39 +128,3 @@ def test_themes_are_edited_in_place_and_none_goes_unasked(coding):
         lab.click(view)
         expect(page.get_by_text("Looking…").filter(visible=True)).to_have_count(0)
         assert is_sound(lab)
-
-
-def test_the_files_have_what_she_chose_and_next_months_rows(coding, served):
-    lab, reopened = coding
-    page, name = lab.page, reopened().name
-    lab.open_step("Deliver")
-    page.get_by_label("Results of").select_option(name)
-    page.get_by_label("Shares").get_by_title(ARABIC).click()
-    quote = page.get_by_label("Quotes").locator("p").first
-    expect(quote).to_contain_text(ARABIC)
-    assert quote.evaluate("el => getComputedStyle(el).direction") == "rtl"
-    page.get_by_role("button", name="Star quote 1").dblclick()
-    expect(page.get_by_role("button", name="Star quote 1")).to_have_attribute(
-        "aria-pressed", "true"
-    )
-    assert is_sound(lab)
-    lab.click("Tables")
-    page.get_by_label("Column 1").select_option("household")
-    expect(page.get_by_role("columnheader", name="Retired")).to_be_visible()
-    assert is_sound(lab)
-
-    lab.click("Next month")
-    page.locator(".samekind-wave-view [type=file]").set_input_files(served[1] / "next.csv")
-    lab.click("Add")
-    expect(page.get_by_text("What changed with “next.csv” (20 rows)")).to_be_visible(timeout=SLOW)
-    lab.click("More files")
-    lab.click("Title and masking…")
-    page.get_by_label("Show no text but starred quotes").check()
-    assert is_sound(lab)
-    rows = pd.read_excel(lab.download("Download the workbook"), engine="openpyxl")
-    report = lab.download("Download the report").read_text("utf-8")
-    copy = Study.open(lab.download("Download the study"))
-
-    assert (rows[f"{name}: Price"] == 1).tolist() == reopened().table["Price"].tolist()
-    assert (len(rows), report.count("<blockquote"), "Retired" in report) == (140, 1, True)
-    assert copy.codebook(name).table.equals(reopened().table)

@@ -224,10 +224,10 @@ def test_the_three_steps_in_firefox(served, tmp_path):
         firefox.find("//nav/button[@aria-current][@aria-label = 'Code']")
         firefox.click("Deliver")
         firefox.click("Download the workbook")
-        file = tmp_path / "grocery_survey_results.xlsx"
+        file = tmp_path / "gym_spring_results.xlsx"
         app.until(lambda: file.exists() and file.stat().st_size, SLOW / 1000)
 
-    study = Study.open(work / "grocery_survey.samekind")
+    study = Study.open(work / "gym_spring.samekind")
     assert (study.n_answers, study.codebooks) == (1, ["Themes"])
     assert pd.ExcelFile(file, engine="openpyxl").sheet_names
 

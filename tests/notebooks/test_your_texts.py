@@ -24,7 +24,8 @@ def own_file(tmp_path, support):
 def test_at_its_defaults_it_opens_the_built_in_example(english, tmp_path):
     execute(tmp_path)
 
-    assert len(Study.open(tmp_path / "grocery_survey.samekind").labels) == 411
+    study = Study.open(tmp_path / "gym_spring.samekind")
+    assert (study.n_respondents, len(study.open_ends)) == (176, 2)
 
 
 def test_it_answers_from_a_label_column_and_exports(tmp_path, own_file, study, support):

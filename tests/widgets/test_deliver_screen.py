@@ -1,132 +1,286 @@
-"""The Python side of Deliver. tests/browser drives the page."""
+"""The Python side of Deliver. tests/browser/test_deliver.py drives the page."""
 
 import io
+import json
+import shutil
 
 import pandas as pd
+import pptx
 import pytest
 
 from helpers import agree, send
 from samekind import Study, datasets
+from samekind.datasets.catalogue import EXAMPLE_OPEN_ENDS, example_waves
 from samekind_widgets import Workbench
+from samekind_widgets.workbench.deliver.screen import DeliverScreen
 
-THEMES = ["Delivery > Timing", "Delivery > Drivers", "Food > Range", "Price"]
-
-
-@pytest.fixture
-def survey():
-    return datasets.load("grocery_survey").frame.drop(columns="themes")[:120]
+THEMES = ["Equipment > Range", "Equipment > Repairs", "Classes > Booking", "Price", "Staff"]
+LIKED, BETTER = EXAMPLE_OPEN_ENDS
+SPRING, AUTUMN = example_waves()
 
 
-@pytest.fixture
-def screen(survey, monkeypatch):
+@pytest.fixture(autouse=True)
+def deliver_alone(monkeypatch):
     monkeypatch.setattr("samekind_widgets.workbench.map_layout.MapLayout._lay_out", lambda _: None)
-    study = Study(survey.assign(gappy=[None, *[1.0] * 119]), encoder="tfidf")
+    monkeypatch.setattr("samekind_widgets.workbench.workbench.SCREENS", {"Deliver": DeliverScreen})
+
+
+def opened(study):
     bench = Workbench(study, background=False)
     bench.turn_to("Deliver")
     screen = bench.screens["Deliver"]
     screen.saved = {}
-    bench.download = lambda file: screen.saved.update({file.name: file.read_bytes()})
+    bench.download = lambda file: screen.saved.update({file.suffix: file.read_bytes()})
     return screen
+
+
+def of_one_column(**columns):
+    rows = pd.read_csv(SPRING)[[LIKED]].dropna()[:60].assign(**columns)
+    return opened(Study(rows, LIKED, 3, encoder="tfidf"))
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    path = tmp_path_factory.mktemp("deliver") / "gym.samekind"
+    study = Study(SPRING, n_clusters=3, open_ends=EXAMPLE_OPEN_ENDS, encoder="tfidf", path=path)
+    study.add_codebook("Topics", THEMES, names=False)
+    return path
+
+
+@pytest.fixture
+def screen(saved, tmp_path):
+    return opened(Study.open(shutil.copy(saved, tmp_path)))
 
 
 @pytest.fixture
 def book(screen):
-    return screen.study.add_codebook("Topics", THEMES)
+    return screen.study.codebook("Topics")
 
 
-def test_the_groups_are_shown_until_there_is_a_codebook(screen):
-    sizes = screen.study.groups.set_index("name")["size"].drop("No answer").tolist()
-    assert [row["rows"] for row in screen.shares.state["rows"]] == sorted(sizes, reverse=True)
-
-    screen.study.add_codebook("Topics", THEMES)
-    shown = {row["name"]: (row["short"], row["depth"]) for row in screen.shares.state["rows"]}
-
-    assert shown["Delivery > Timing"] == ("Timing", 1)
-    assert shown["Food > Range"] == ("Food › Range", 0)
-    assert "Food" not in shown
+def audit(book, n, **wave):
+    book.audit(n, **wave)
+    book.run(lambda text: ["Price"] * ("price" in text), 2 * n)
 
 
-def test_an_audit_gives_the_shares_their_intervals(screen, book):
-    assert {row["low"] for row in screen.shares.state["rows"]} == {None}
-    book.audit(20)
-    book.run(lambda text: ["Price"] if "price" in text else [], 20)
-
-    (price,) = (row for row in screen.shares.state["rows"] if row["name"] == "Price")
-    assert [price[name] for name in ("share", "low", "high")] == book.counts().loc[
-        "Price"
-    ].tolist()[1:]
+def view(screen, tab):
+    send(screen.tabs.bar, "choose", name=tab)
+    return screen.tabs.views[tab]
 
 
-def test_a_table_counts_as_pandas_does_and_goes_into_the_workbook(screen, book, survey):
-    send(screen.tabs.bar, "choose", name="Tables")
-    send(screen.tables, "ask", by=["household"])
-    send(screen.files, "rows", suffix="xlsx")
-
-    table, counts = screen.tables.state["table"], book.table["Price"].groupby(survey["household"])
-    (row,) = (row for row in table["rows"] if row[0] == "Price")
-    for value, cell in zip(table["head"][1], row[1:], strict=True):
-        assert f"({counts.sum()[value]})" in cell
-    workbook = io.BytesIO(screen.saved["samekind_results.xlsx"])
-    sheets = pd.read_excel(workbook, sheet_name=None, engine="openpyxl")
-    assert any((own == "Retired").any(axis=None) for own in list(sheets.values())[1:])
+def rows_of(screen, chapter=0):
+    return {row["name"]: row for row in screen.shares.state["chapters"][chapter]["rows"]}
 
 
-@pytest.mark.parametrize("kind", ["sentiment", "together", "means"])
-def test_each_other_kind_of_table_has_figures(screen, book, kind):
-    book.code(0, ["Price", "Range"])
-    send(screen.tabs.bar, "choose", name="Tables")
-    send(screen.tables, "ask", rating="stars")
-    send(screen.tables, "tone")
-    send(screen.tables, "kind", kind=kind)
-
-    assert any("Price" in row[:2] for row in screen.tables.state["table"]["rows"])
+def tasks(screen):
+    return [own["sentence"] for own in screen.to_do.state["tasks"]]
 
 
-def test_weights_with_a_gap_are_explained_and_can_be_taken_back(screen, book):
-    send(screen.files, "ask", weight="gappy")
-    assert "has no weight in row 0" in screen.shares.state["problem"]
-
-    send(screen.files, "ask", weight="")
-    assert screen.shares.state["rows"]
-
-
-def test_a_starred_quote_is_the_reports_only_one_and_a_vetoed_one_goes(screen, book):
-    theme, (first, second, *_) = screen.shares.state["chosen"], screen.shares.state["quotes"]
-    send(screen.shares, "star", theme=theme, row=second["row"], starred=True)
-    send(screen.shares, "veto", theme=theme, row=first["row"])
-    send(screen.files, "ask", title="Mine", only_starred=True)
+def report_of(screen):
     send(screen.files, "report")
+    return screen.saved[".html"].decode()
 
-    assert first["row"] not in [own["row"] for own in screen.shares.state["quotes"]]
-    report = screen.saved["samekind_report.html"].decode()
+
+def pick(screen, action, quote, **more):
+    """Send what the page does, in which a place has passed through JSON."""
+    chosen, place = screen.shares.state["chosen"], json.loads(json.dumps(quote["place"]))
+    send(
+        screen.shares,
+        action,
+        codebook=chosen["codebook"],
+        theme=chosen["theme"],
+        place=place,
+        **more,
+    )
+
+
+def test_one_column_of_texts_has_no_view_or_choice_that_needs_more():
+    screen = of_one_column()
+    state, groups = screen.files.state, screen.study.groups.set_index("name")["size"]
+
+    assert screen.tabs.bar.names == ["Shares and quotes", "Next month"]
+    assert [own["label"] for own in state["subjects"]] == ["The groups of Find"]
+    assert state["weights"] == []
+    shown = {name: int(row["n"]) for name, row in rows_of(screen).items()}
+    assert shown == groups.drop("No answer", errors="ignore").to_dict()
+
+
+def test_only_ratings_are_offered_as_ratings():
+    screen = of_one_column(
+        region=["North", "South"] * 30,
+        age=range(20, 80),
+        w=[0.62, 1.38] * 30,
+        stars=[1, 2, 3, 4, 5] * 12,
+        halves=[0.5, 3, 4.5] * 20,
+    )
+
+    assert view(screen, "Score and drivers").state["score"]["ratings"] == ["stars", "halves"]
+    assert screen.files.state["weights"] == ["age", "w", "halves"]
+
+
+def test_each_open_end_is_shown_and_then_all_together_as_pandas_counts_them(screen):
+    chapters, rows = screen.shares.state["chapters"], screen.study.to_frame()
+    assert [own["heading"] for own in chapters] == [
+        f"{own} (Topics)" for own in (LIKED, BETTER, "All questions together")
+    ]
+    columns = rows[[f"{own} Topics: Price" for own in (LIKED, BETTER)]].astype(float)
+    for i, has in enumerate([columns.iloc[:, 0], columns.iloc[:, 1], columns.max(axis=1)]):
+        price = rows_of(screen, i)["Price"]
+        assert (price["share"], price["n"]) == (f"{has.mean():.1%}", f"{has.sum():.0f}")
+    assert rows_of(screen)["Equipment › Repairs"]["short"] == "Repairs"
+    assert "Classes" not in rows_of(screen)
+
+
+def test_the_files_are_of_what_is_chosen(screen):
+    send(screen.files, "ask", open_end=BETTER)
+    assert len(screen.shares.state["chapters"]) == 1
+    assert LIKED not in report_of(screen)
+
+    (groups,) = (o for o in screen.files.state["subjects"] if o["label"] == "The groups of Find")
+    send(screen.files, "ask", report_on=groups["names"])
+    send(screen.files, "export", suffix="pptx")
+
+    slides = pptx.Presentation(io.BytesIO(screen.saved[".pptx"])).slides
+    words = " ".join(o.text for slide in slides for o in slide.shapes if o.has_text_frame)
+    assert screen.shares.state["chosen"]["name"] in words
+    assert "Topics" not in words
+
+
+def test_each_view_is_a_part_of_the_report_letter_for_letter(screen):
+    screen.study.add(AUTUMN)
+    screen.study.set_delivery(by="membership", rating="recommend", mask=["Student"])
+    page = report_of(screen)
+
+    wanted = {"Findings": "NPS is ", "Tables": "Off-peak", "Score and drivers": "Promoters"}
+    for tab, words in wanted.items():
+        html = view(screen, tab).state["html"].partition("</style>")[2]
+        figures = html.split("<figure")[1:] or [html]
+        assert (words in html, "Student" in html) == (True, False)
+        assert all(own.partition("</figure>")[0].strip() in page for own in figures)
+
+
+def test_a_second_column_keeps_the_period_and_losing_the_dates_ends_it(screen):
+    tables = view(screen, "Tables")
+    for choice in ({"by": ["date"]}, {"period": "month"}, {"by": ["date", "membership"]}):
+        send(tables, "ask", **choice)
+    assert tables.state["banner"]["period"] == "month"
+    assert ">2026-03</text>" in tables.state["html"]
+
+    send(tables, "ask", by=["membership"])
+    assert (screen.study.delivery.period, "problem" in tables.state) == (None, False)
+
+
+def test_what_is_still_to_do_follows_the_audits_of_each_wave(screen, book):
+    assert tasks(screen) == ["“Topics” has no audit, so its shares count the model's mistakes too."]
+    audit(book, 20)  # not all of whom answered both
+    assert tasks(screen) == [
+        "“Topics” needs an audit of at least 20 respondents for each open-end."
+    ]
+    audit(book, 15)
+    assert tasks(screen) == []
+    low, high = book.counts(open_end=LIKED).loc["Price", ["low", "high"]]
+    assert rows_of(screen)["Price"]["interval"] == f"{low:.1%} to {high:.1%}"
+
+    screen.study.add(AUTUMN)
+    assert tasks(screen)[0].endswith("for each open-end in “gym_autumn.csv”.")
+    book.audit(20)
+    assert tasks(screen)[0].startswith("The audit of “Topics” has ")
+    screen.study.undo()
+    send(screen.files, "ask", wave=SPRING.name)
+    assert tasks(screen) == []
+
+
+def test_an_audit_of_a_delivered_wave_corrects_it_only_once_the_user_agrees(screen, book):
+    screen.study.add(AUTUMN)
+    send(screen.files, "ask", wave=SPRING.name)
+    audit(book, 35, wave=SPRING.name)
+
+    send(screen.to_do, "act", sentence=tasks(screen)[0])
+    assert "only once that is recoded" in tasks(screen)[0]
+    agree(screen.bench)
+    assert tasks(screen) == []
+
+
+def test_a_filter_that_was_saved_from_code_is_named_and_can_be_removed(screen):
+    screen.study.set_delivery(where={"membership": "Student"})
+    assert "“membership” is Student" in tasks(screen)[0]
+
+    send(screen.to_do, "act", sentence=tasks(screen)[0])
+    assert screen.study.delivery.where == {}
+
+
+def test_a_blank_weight_is_named_by_its_file_and_row_and_can_be_taken_back(tmp_path):
+    screen = of_one_column(w=1.5)
+    pd.read_csv(AUTUMN)[[LIKED]][:9].assign(w=[*[0.5] * 5, None, 1, 1, 1]).to_csv(
+        file := tmp_path / "may.csv", index=False
+    )
+    send(screen.files, "ask", weight="w")
+    screen.study.add(file, overlap=False)
+
+    for part in (screen.shares, view(screen, "Next month").arrival):
+        assert "'w' has no weight in row 7 of “may.csv”." in part.state["problem"]
+    send(screen.files, "ask", weight="")
+    assert view(screen, "Shares and quotes").state["chapters"]
+
+
+def test_the_quotes_that_are_said_to_be_in_the_report_are_its_quotes(screen):
+    quotes = screen.shares.state["quotes"]
+    assert [own["quoted"] for own in quotes] == [True] * 3 + [False] * 3
+    pick(screen, "star", quotes[4], starred=True)
+    pick(screen, "veto", quotes[0])
+    send(screen.files, "ask", title="Mine", only_starred=True)
+
+    first, *others = screen.shares.state["quotes"]
+    assert first == quotes[4] | {"starred": True, "quoted": True}
+    assert not any(own["quoted"] or own["place"] == quotes[0]["place"] for own in others)
+    report = report_of(screen)
     assert ("Mine" in report, report.count("<blockquote")) == (True, 1)
-    assert screen.shares.state["quotes"][0] == second | {"starred": True}
 
 
-def test_rows_are_added_once_she_agrees(screen, book, tmp_path):
-    odd = pd.DataFrame({"text": ["Jupiter has moons", "the price is high"], "shop": ["a", "a"]})
+def test_a_quote_that_is_starred_under_sentiment_reaches_the_report(screen):
+    send(view(screen, "Tables"), "sentiment")
+    assert "Sentiment by theme" in screen.tables.state["html"]
+    chapter = view(screen, "Shares and quotes").state["chapters"][1]
+    assert chapter["heading"] == f"{LIKED} (Sentiment)"
+    send(screen.shares, "open", id=chapter["rows"][0]["id"])
+    quote = next(own for own in screen.shares.state["quotes"] if "'" not in "".join(own["pieces"]))
+    send(screen.files, "ask", only_starred=True)
+    pick(screen, "star", quote, starred=True)
+
+    (shown,) = report_of(screen).split("<blockquote")[1:]
+    assert all(piece in shown for piece in quote["pieces"])
+
+
+def test_rows_are_added_once_the_user_agrees(screen, tmp_path):
+    odd = pd.DataFrame({LIKED: ["Jupiter has moons", "the price"], "id": ["a", "b"]})
     odd.to_csv(file := tmp_path / "next.csv", index=False)
-    send(screen.tabs.bar, "choose", name="Next month")
-    screen.next_wave.picker.choose(file)
-    assert len(screen.study.labels) == 120
+    view(screen, "Next month").picker.choose(file)
+    assert screen.study.n_respondents == 176
 
     agree(screen.bench)
 
     state = screen.next_wave.arrival.state
-    assert (state["name"], state["rows"]) == ("next.csv", 2)
     assert "Jupiter has moons" in state["misfits"]
-    assert [row[2] for row in state["changes"]["rows"] if row[0] == "Price"] == ["50.0%"]
+    assert "What rose and fell from gym_spring.csv to next.csv" in state["html"]
+
+
+def test_the_example_offers_its_second_wave_and_is_the_labelled_data_set(screen):
+    arrival = view(screen, "Next month").arrival
+    assert arrival.state == {"example": True}
+    send(arrival, "example")
+
+    labelled = datasets.load("gym_survey").frame.set_index(["id", "question"])
+    rows = screen.study.to_frame().set_index("id")
+    assert rows["wave"].value_counts().tolist() == [176, 96]
+    assert labelled["text"].unstack()[BETTER].tolist() == rows[BETTER].fillna("").tolist()
+    prices = labelled[labelled["text"].str.contains("expensive")]["themes"]
+    assert prices.map(lambda own: "Price" in own).tolist() == [True] * 4
 
 
 def test_the_choices_are_on_show_after_a_reload(screen, tmp_path):
-    send(screen.files, "ask", weight="stars", base="all", mask=["Dr Patel", " Leeds", ""])
+    choices = {"weight": "recommend", "base": "all", "open_end": BETTER, "texts": False}
+    send(screen.files, "ask", **choices, report_on=["(groups)"], mask=["Dr Patel", " Leeds", ""])
 
-    bench = Workbench(Study.open(screen.study.save_copy(tmp_path / "s.samekind")), background=False)
-    bench.turn_to("Deliver")
+    state = opened(Study.open(screen.study.save_copy(tmp_path / "s.samekind"))).files.state
 
-    state = bench.screens["Deliver"].files.state
-    assert (state["weight"], state["base"], state["words"]) == (
-        "stars",
-        "all",
-        ["Dr Patel", "Leeds"],
-    )
+    assert {key: state[key] for key in choices} == choices
+    assert (state["subject"], state["words"]) == ("The groups of Find", ["Dr Patel", "Leeds"])

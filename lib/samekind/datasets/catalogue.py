@@ -20,6 +20,8 @@ from samekind.datasets.scipy_docs import load_scipy_docs
 from samekind.errors import InputError
 from samekind.study import Study
 
+EXAMPLE_OPEN_ENDS = ["What do you like?", "What could be better?"]
+
 
 @dataclass(frozen=True)
 class Public:
@@ -34,10 +36,30 @@ def _sample(name: str) -> Dataset:
     return Dataset(pd.read_csv(bundled("data") / f"{name}.csv", dtype=str))
 
 
+def _read(file: Path) -> pd.DataFrame:
+    return pd.read_csv(file, keep_default_na=False)
+
+
 def _survey(name: str) -> Dataset:
-    frame = pd.read_csv(bundled("data") / f"{name}.csv", keep_default_na=False)
+    return _with_themes(_read(bundled("data") / f"{name}.csv"))
+
+
+def _with_themes(frame: pd.DataFrame) -> Dataset:
     themes: list[list[str]] = [cell.split("; ") if cell else [] for cell in frame["themes"]]
     return Dataset(frame.assign(themes=pd.Series(themes, dtype=object)))
+
+
+def example_waves() -> list[Path]:
+    """Return the files of the built-in example: a made-up, model-written survey in two waves."""
+    return [bundled("data") / f"gym_{season}.csv" for season in ("spring", "autumn")]
+
+
+def _example() -> Dataset:
+    """Return both waves with a row for each response, and its themes."""
+    wide = pd.concat([_read(file).assign(wave=file.name) for file in example_waves()])
+    texts = wide.melt(list(wide.columns.drop(EXAMPLE_OPEN_ENDS)), None, "question", "text")
+    themes = _read(bundled("data") / "gym_themes.csv").melt("id", None, "question", "themes")
+    return _with_themes(texts.merge(themes))
 
 
 def _digits() -> Dataset:
@@ -51,6 +73,7 @@ _SAMPLE = "Model-written and model-labelled for samekind"
 BUILT_IN: dict[str, tuple[str, Callable[[], Dataset]]] = {
     "scipy": ("The SciPy developers (BSD-3-Clause)", load_scipy_docs),
     "digits": ("E. Alpaydin and C. Kaynak, through scikit-learn", _digits),
+    "gym_survey": (_SAMPLE, _example),
     "grocery_survey": (_SAMPLE, partial(_survey, "grocery_survey")),
     "grocery_survey_may": (_SAMPLE, partial(_survey, "grocery_survey_may")),
     "support_sample": (_SAMPLE, partial(_sample, "support_sample")),
@@ -179,7 +202,10 @@ def _download(name: str) -> Dataset:
 
 
 def next_wave(study: Study) -> Path | None:
-    """Return the file of the next month, if this is a study of the built-in survey."""
-    texts, survey = study.column(study.text_column), load("grocery_survey").frame["text"]
-    is_survey = len(texts) == len(survey) and str(texts.iloc[0]) == survey[0]
-    return bundled("data") / "grocery_survey_may.csv" if is_survey else None
+    """Return the file of the second wave, if this is a study of a built-in survey's first."""
+    grocery = [bundled("data") / f"grocery_survey{ending}.csv" for ending in ("", "_may")]
+    for first, second in (example_waves(), grocery):
+        rows, own = pd.read_csv(first), study.corpus.frame
+        if len(own) == len(rows) and str(rows["id"][0]) in map(str, own.iloc[0]):
+            return second
+    return None

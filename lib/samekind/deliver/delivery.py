@@ -20,7 +20,8 @@ class Delivery(Saved, frozen=True):
 
     Attributes:
         by: The banner: a column, or a list of them, to make tables by.
-        period: For a column of dates: "day", "week", "month", "quarter" or "year".
+        period: For a column of dates: "day", "week", "month", "quarter" or "year". It stays for
+            as long as the banner has dates.
         base: "answered" leaves out empty rows, non-answers and rows set aside; "all" does not.
         where: A filter, such as `{"region": ["North", "East"], "age": "18 to 34"}`. The base is
             the rows that have one of the values of each variable.
@@ -108,7 +109,9 @@ def checked_choices(
         by = checked["by"]
         # A tuple may also be one name, in a header of two rows.
         by = by if isinstance(by, list | tuple) and by not in variables else [by]
-        checked = {"period": None} | checked | {"by": tuple(name(c) for c in by if c is not None)}
+        checked["by"] = tuple(name(column) for column in by if column is not None)
+        if all(variables.as_dates(own).type != "date" for own in checked["by"]):
+            checked = {"period": None} | checked
     for key in ("weight", "rating", "title", "period"):
         if (value := checked.get(key)) is not None:
             checked[key] = name(value) if key in ("weight", "rating") else str(value)

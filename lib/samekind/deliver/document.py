@@ -55,6 +55,8 @@ class Quoted(NamedTuple):
     #: The starred ones come first.
     quotes: list[Quote]
     n_starred: int
+    #: Where each is from, as `Corpus.index` gives it.
+    places: list[Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,7 +169,8 @@ class Chapter:
             n = quoting.N_QUOTES * (entry in largest and chosen.shows_any_text)
             quotes = quoting.chosen(self.findings, entry.key, self.mask, n, used)
             used.update(quotes.index)
-            found.append(Quoted(entry, quotes["quote"].tolist(), quotes["starred"].sum()))
+            n_starred = int(quotes["starred"].sum())
+            found.append(Quoted(entry, quotes["quote"].tolist(), n_starred, quotes.index.tolist()))
         return [own for own in found if own.quotes]
 
 
@@ -197,6 +200,12 @@ class Document:
     def whole(self) -> list[Chapter]:
         """For each codebook, the chapter that has all of its open-ends."""
         return list({own.codebook: own for own in self.chapters}.values())
+
+    def quoted_under(self, chapter: Chapter, key: str) -> list[Quoted]:
+        """Return a category's quotes. Those of all open-ends together are in their own chapters."""
+        parts = [own for own in self.chapters if own.codebook == chapter.codebook]
+        parts = (parts if chapter.is_summary else [chapter]) * self.has("quotes")
+        return [own for part in parts for own in part.quoted if own.entry.key == key]
 
     @property
     def score(self) -> pd.DataFrame | None:

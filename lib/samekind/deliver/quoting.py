@@ -49,9 +49,7 @@ def chosen(
     They are in the column `quote`, by place. An automatic quote is never a non-answer, and holds
     nothing that is masked. A fragment is one only if the category has no whole thought.
     """
-    results = findings.results
-    found = results.quotes(name, N_OFFERED if n else 0)
-    found = found[findings.base.selected[results.respondents.at(found.index)]]
+    found = _offered(findings, name, N_OFFERED if n else 0)
     texts, is_starred = found["text"].tolist(), found["starred"].to_numpy(bool)
     is_fit = ~say_nothing(list(map(tidy, texts))) & ~found.index.isin(used)
     is_fit &= np.array([mask(text) == text for text in texts], dtype=bool)
@@ -60,6 +58,23 @@ def chosen(
     found = found[is_starred | (is_whole if is_whole.any() else is_fit)]
     order = np.lexsort([~_first_of_its_sentiment(found, findings, name), ~found["starred"]])
     found = found.iloc[order[: max(n, is_starred.sum())]]
+    return _as_quotes(found, mask)
+
+
+def others(
+    findings: Findings, name: str, mask: Mask, n: int, used: Collection[Any]
+) -> pd.DataFrame:
+    """Return up to `n` texts that are not `used`, for the user to star, in the form of `chosen`."""
+    found = _offered(findings, name, max(N_OFFERED, n + len(used)))
+    return _as_quotes(found[~found.index.isin(used)].iloc[:n], mask)
+
+
+def _offered(findings: Findings, name: str, n: int) -> pd.DataFrame:
+    found = findings.results.quotes(name, n)
+    return found[findings.base.selected[findings.results.respondents.at(found.index)]]
+
+
+def _as_quotes(found: pd.DataFrame, mask: Mask) -> pd.DataFrame:
     quotes = [_quote(text, clause, mask) for text, clause in found[["text", "clause"]].to_numpy()]
     return found.assign(quote=pd.Series(quotes, found.index, object))
 

@@ -36,6 +36,8 @@ class Rating:
     base: Base
     variable: Variable
     is_nps: bool
+    #: Whether it has whole numbers from 0 to 10, as NPS needs.
+    may_be_nps: bool
 
     @classmethod
     def of(cls, base: Base, column: Any, nps: bool | None = None) -> "Rating":
@@ -61,7 +63,7 @@ class Rating:
             )
         wording = f"{name} {base.respondents.wording.get(name, '')}"
         is_asked = bool(_ASKS_FOR_NPS.search(wording)) and numbers.max() >= 9
-        rating = cls(base, variable, bool(fits and is_asked if nps is None else nps))
+        rating = cls(base, variable, bool(fits and is_asked if nps is None else nps), fits)
         if not base.weights[rating.is_given & base.answered].any():
             raise InputError(
                 f"No respondent with a text has a number in the column {name!r}.", "nobody_rated"

@@ -1,5 +1,6 @@
 """A report in one HTML file, which has no script and loads nothing from anywhere."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import jinja2
@@ -21,6 +22,18 @@ MAP_SIZE = (900, 560)
 
 def html(document: Document, positions: Any) -> str:
     """`positions` are those of the groups' map, if they are known already."""
+    return _rendered("report.html", document, document.sections, positions)
+
+
+def fragment(document: Document, *sections: str) -> str:
+    """Return those of these sections that the report has, for another page to show.
+
+    It begins with its style sheet, so it belongs in a shadow root. The page sets the colours.
+    """
+    return _rendered("fragment.html", document, list(filter(document.has, sections)), None)
+
+
+def _rendered(template: str, document: Document, sections: Sequence[str], positions: Any) -> str:
     mask = document.mask.for_labels()
 
     def masked(value: Any) -> Any:
@@ -43,22 +56,24 @@ def html(document: Document, positions: Any) -> str:
         "document": document,
         "low_base": LOW_BASE,
     }
-    maps = (_map(own, positions) for own in document.whole if document.has("map"))
-    return environment.get_template("report.html").render(
-        topics=headlines.topics(document) if document.has("findings") else [],
-        tables={own: found for own in document.chapters if (found := _tables(document, own))},
+    maps = (_map(own, positions) for own in document.whole if "map" in sections)
+    tables = ((own, _tables(document, own)) for own in document.chapters if "tables" in sections)
+    return environment.get_template(template).render(
+        sections=sections,
+        topics=headlines.topics(document) if "findings" in sections else [],
+        has_score="score" in sections and document.score is not None,
+        has_chapters=not set(sections).isdisjoint(["shares", "quotes", "trends", "drivers"]),
+        tables={chapter: found for chapter, found in tables if found},
         map=next(filter(None, maps), None),
     )
 
 
 def _tables(document: Document, chapter: Chapter) -> list[Grid]:
     """Return a chapter's banner tables and, once for each codebook, its others."""
-    if not document.has("tables"):
-        return []
     banners = filter(None, [chapter.findings.breakdown, chapter.findings.by_wave])
     found: list[Grid | None] = [grids.banner_table(chapter, own) for own in banners]
     if chapter in document.whole and chapter.findings.results.kind != "sentiment":
-        found += [grids.means(chapter), grids.together(chapter, N_PAIRS)]
+        found += [grids.sentiment(chapter), grids.means(chapter), grids.together(chapter, N_PAIRS)]
     return list(filter(None, found))
 
 

@@ -50,6 +50,23 @@ def is_checked(base: Base) -> bool:
     return _n_used(base) > 0 or _is_all_coded(base)
 
 
+def unaudited_waves(base: Base) -> list[str]:
+    """Return the waves in the base that have the model's codes and no audit of their own."""
+    lacks = np.zeros(len(base.counted), dtype=bool)
+    for own in base.errors:
+        is_unchecked = own.is_later | (not own.calibration.n_audited.any())
+        lacks[own.members] = is_unchecked & (own.calibration.marks == UNSAID).any(axis=1)
+    respondents = base.respondents
+    return [respondents.waves[own] for own in np.unique(respondents.wave[lacks & base.answered])]
+
+
+def awaits_recoding(base: Base) -> bool:
+    """Return whether an audit came after its wave's themes were kept, and so corrects no share."""
+    return _n_used(base) > sum(
+        own.n_applied for own in base.errors if own.calibration.n_audited.any()
+    )
+
+
 def about_intervals(base: Base) -> str:
     """Say what the intervals of shares are for; "" if there are none."""
     each = f"A share's {percent(base.delivery.level)} interval"

@@ -14,7 +14,7 @@ from samekind.corpus.texts import identifier
 from samekind.corpus.variables import Variable, Variables
 from samekind.study import Study
 
-_WEIGHT = re.compile(r"(?i)weight|wgt|wght|(?<![a-z])wt(?![a-z])|gewicht|poids|ponder|权重")
+NAMES_A_WEIGHT = re.compile(r"(?i)weight|wgt|wght|(?<![a-z])wt(?![a-z])|gewicht|poids|ponder|权重")
 _RATING = re.compile(r"(?i)nps|csat|recommend|satisf|rating|score|stars|评分")
 # Survey weights are scaled to a mean near 1, which a parcel's or a person's weight is not.
 MEAN_WEIGHTS = (0.5, 2.0)
@@ -47,9 +47,11 @@ def roles(frame: pd.DataFrame, left_out: Iterable[Any]) -> dict[str, Role]:
     weights = [name for name, own in types.items() if own in ("number", "scale")]
     dates = [name for name, own in types.items() if own == "date"]
     scales = [name for name in types if name in labelled or name in weights]
-    clear_weights = [name for name in weights if _WEIGHT.search(name) and _weighs(whole[name])]
+    clear_weights = [
+        name for name in weights if NAMES_A_WEIGHT.search(name) and _weighs(whole[name])
+    ]
     asked = (name for name in types if _RATING.search(f"{name} {questions.get(name, '')}"))
-    rating = next((name for name in asked if _is_rating(few[name])), None)
+    rating = next((name for name in asked if is_rating(few[name])), None)
     ratings = [n for n in types if n == rating or (n in scales and 1 < n_values[n] <= MAX_POINTS)]
     return {
         "id": Role(ids, next((name for name in named_ids if _is_unique(frame, name)), None)),
@@ -91,7 +93,11 @@ def _weighs(variable: Variable) -> bool:
     return bool(np.all(weights >= 0) and MEAN_WEIGHTS[0] <= weights.mean() <= MEAN_WEIGHTS[1])
 
 
-def _is_rating(variable: Variable) -> bool:
+def is_rating(variable: Variable) -> bool:
+    """Return whether it has small numbers in order, as ages, ids and coded regions have not."""
     numbers = variable.values["number"][~variable.values["missing"]].dropna()
-    is_scale = (numbers % 0.5 == 0).all() and (numbers.abs() <= MAX_RATING).all()
-    return variable.type != "date" and len(numbers) > 1 and bool(is_scale)
+    is_short = (numbers % 0.5 == 0).all() and (numbers.abs() <= MAX_RATING).all()
+    is_scale = variable.type in ("scale", "ordered choice") or (
+        variable.type == "number" and is_short
+    )
+    return len(numbers) > 1 and bool(is_scale)

@@ -49,7 +49,7 @@ def write_report(session: Session, path: Target, choices: dict[str, Any], positi
     from samekind.deliver import report
 
     target = outputs.checked_target(session, path, [".html", ".htm"])
-    page = report.html(_quoting(session, outputs.delivery(session, choices)), positions)
+    page = report.html(document(session, outputs.delivery(session, choices)), positions)
     with drafted(target) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
     return target
@@ -59,8 +59,8 @@ def names_in_quotes(session: Session, choices: dict[str, Any], model: str) -> li
     """Hiding a name brings other quotes, so look again until those have no name either."""
     chosen, names = outputs.delivery(session, choices), list[str]()
     while True:
-        document = _quoting(session, chosen.changed({"mask": (*chosen.words, *names)}))
-        quoted = (own for chapter in document.chapters for own in chapter.quoted)
+        shown = document(session, chosen.changed({"mask": (*chosen.words, *names)}))
+        quoted = (own for chapter in shown.chapters for own in chapter.quoted)
         found = people.names_in([quote.text for own in quoted for quote in own.quotes], model)
         if not (new := [name for name in found if name not in names]):
             return names
@@ -74,7 +74,7 @@ def _write_slides(session: Session, target: Path, chosen: Delivery, template: An
     if template is not None and template.resolve() == target.resolve():
         raise InputError(f"Exporting to {target.name} would overwrite the template.")
     with drafted(target) as draft:
-        slides.write(_quoting(session, chosen), draft, template)
+        slides.write(document(session, chosen), draft, template)
     return target
 
 
@@ -96,8 +96,8 @@ def _write_data(session: Session, target: Path, chosen: Delivery) -> Path:
             summary = _summary(session, bool(has_findings))
             book.add_table(EXPORT_SHEETS[1], plain_rows(chosen.export_mask.table(summary)))
         if has_findings:
-            document = _document(session, chosen, found, chosen.export_mask, stand_ins)
-            workbook.add_sheets(book, document)
+            shown = _document(session, chosen, found, chosen.export_mask, stand_ins)
+            workbook.add_sheets(book, shown)
 
     with_groups = has_groups or bool(session.replay.placed)
     frame, labels, sets = outputs.all_rows(
@@ -137,6 +137,12 @@ def _tabulated(
     return frame, Tabulation(chosen.base == "all", wave, filter, weight)
 
 
+def reported_by_default(session: Session) -> list[str]:
+    """Return what the files cover if `report_on` is left out, in its terms."""
+    books, has_groups = _reported(session, session.replay.delivery.changed({"report_on": ()}))
+    return [book.name for book in books] + [GROUPS] * has_groups
+
+
 def _reported(session: Session, chosen: Delivery) -> tuple[list[BookState], bool]:
     """Return the codebooks to report, sentiment last, and whether to report the groups.
 
@@ -171,7 +177,7 @@ def _results(session: Session, chosen: Delivery) -> list[Results]:
     return each + [own for _, of in sources if (own := of(None)).respondents.covered[1:]]
 
 
-def _quoting(session: Session, chosen: Delivery) -> Document:
+def document(session: Session, chosen: Delivery) -> Document:
     """Return the document of a report or of slides, which show only the texts that they quote."""
     found = _results(session, chosen)
     vetoed = "\n".join(session.embedded.read_texts[t] for t in session.replay.vetoed).casefold()

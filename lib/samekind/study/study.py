@@ -20,6 +20,7 @@ from samekind.corpus.columns import find_text_column
 from samekind.corpus.variables import Variables
 from samekind.deliver import people
 from samekind.deliver.delivery import Delivery
+from samekind.deliver.document import Document
 from samekind.deliver.findings import Findings
 from samekind.deliver.results import Results
 from samekind.deliver.tables import Tables
@@ -908,6 +909,18 @@ class Study:
             if isinstance(event := entry.event, BookEvent) and event.book in books
             if (keys := event.placed or event.decided)
         }
+
+    @property
+    def document(self) -> Document:
+        """What a report or slides would show now, by the saved choices."""
+        with self._handle.reading() as session:
+            return client_files.document(session, session.replay.delivery)
+
+    @property
+    def reported_by_default(self) -> list[str]:
+        """The codebooks, and "(groups)", that the files cover unless `report_on` names others."""
+        with self._handle.reading() as session:
+            return client_files.reported_by_default(session)
 
     def actions_since(self, revision: int) -> list[str]:
         """Return the kind of each of the user's steps, undos and redos since `revision`."""

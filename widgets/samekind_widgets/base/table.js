@@ -8,11 +8,7 @@ function spanning(name, i, names) {
   return name !== names[i - 1] && heading(name, (end < 0 ? names.length : end) - i);
 }
 
-function cell(text) {
-  const kind = /▲$/.test(text) ? "higher" : /▼$/.test(text) ? "lower" : /\p{L}{3}/u.test(text) ? "words" : "figure";
-  const [, figure, count, mark] = text.match(/^(.*?)( \([\d,]+\))?( ?[▲▼])?$/s);
-  return h(`td.table-${kind}`, bdi(figure), count && h("small", count), mark);
-}
+const cell = (text) => h(/\p{L}{3}/u.test(text) ? "td.table-words" : "td", bdi(text));
 
 // Lay out what `as_table` returns. It scrolls within its place, and the note on it stays below.
 export function table({ corner, head, rows, about }, label) {

@@ -5,12 +5,14 @@ import { part } from "../base/part.js";
 export default part(({ model, el, send, follow }) => {
   const bar = h("div.part.tabs", { role: "group", label: "Views" });
   el.append(bar);
-  follow("chosen", (chosen) => {
+  function show() {
     const tab = (name) =>
       button(name, () => send("choose", { name }), {
         key: `view ${name}`,
-        ariaCurrent: name === chosen ? "true" : null,
+        ariaCurrent: name === model.get("chosen") ? "true" : null,
       });
     refill(bar, model.get("names").map(tab));
-  });
+  }
+  follow("names", show);
+  follow("chosen", show);
 });

@@ -28,6 +28,12 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
     def chosen(self) -> str:
         return self.bar.chosen
 
+    def offer(self, names: list[str]) -> None:
+        """Show only these tabs. If the chosen one is not among them, the first is chosen."""
+        self.bar.names = names
+        if self.chosen not in names:
+            self.choose(names[0])
+
     def choose(self, name: str) -> None:
         self.bar.chosen = name
         for own, view in self.views.items():

@@ -1,1 +1,1 @@
-"""The step Deliver: shares, quotes, tables, next month's rows, and the files."""
+"""The step Deliver: what the files will hold, the choices that shape them, and the downloads."""

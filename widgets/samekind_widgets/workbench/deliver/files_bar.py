@@ -1,49 +1,63 @@
-"""Which findings are shown and on what base, and the buttons that download them."""
+"""What the files cover and on what base, and the buttons that download them."""
 
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from samekind.codebooks.state import GROUPS
+from samekind.errors import and_list
 from samekind_widgets.base.part import Handlers
-from samekind_widgets.workbench.deliver import overview
-from samekind_widgets.workbench.deliver.findings_part import FindingsPart
+from samekind_widgets.workbench.deliver.deliver_part import DeliverPart
 from samekind_widgets.workbench.screen import queued
 
 
-class FilesBar(FindingsPart):
+class FilesBar(DeliverPart):
     def handlers(self) -> Handlers:
-        files: Handlers = {"rows": self._rows, "report": self._report, "study": self._study}
-        return {**files, "choose": self.screen.choose, "ask": self.screen.ask_for}
+        files: Handlers = {"export": self._export, "report": self._report, "study": self._study}
+        return {**files, "ask": self.screen.ask_for}
 
-    def show(self, subjects: list[str | None]) -> None:
-        chosen, weights = self.study.delivery, overview.number_columns(self.study)
+    def show(self) -> None:
+        study, chosen, subjects = self.study, self.study.delivery, self._subjects()
         self.state = {
-            "subjects": subjects,
-            "subject": self.screen.subject,
+            "subjects": [{"label": label, "names": names} for label, names in subjects.items()],
+            "subject": self._label(chosen.report_on or study.reported_by_default),
+            "open_ends": study.open_ends,
+            "open_end": chosen.open_end or "",
+            "waves": study.waves,
+            "wave": chosen.wave or "",
             "base": chosen.base,
-            "weights": list(filter(None, dict.fromkeys([*weights, chosen.weight]))),
+            "weights": self.screen.columns.weights,
             "weight": chosen.weight or "",
             "title": chosen.title or "",
             "mask": None if chosen.mask is None else bool(chosen.mask),
             "words": list(chosen.words),
             "only_starred": chosen.only_starred,
+            "texts": chosen.texts,
         }
 
-    @property
-    def _subject(self) -> dict[str, Any]:
-        """With the groups on show, the files are of those and of no codebook."""
-        return {"report_on": GROUPS} if self.screen.subject is None and self.study.codebooks else {}
+    def _subjects(self) -> dict[str, list[str]]:
+        """Return values of `report_on` by their labels. The default's is empty."""
+        study = self.study
+        every = [name for name in study.codebooks if study.codebook(name).state.tree] + [GROUPS]
+        others = [*([name] for name in every), every, list(study.delivery.report_on) or every]
+        default = {self._label(study.reported_by_default): list[str]()}
+        return default | {self._label(own): own for own in others} | default
+
+    def _label(self, names: Sequence[str]) -> str:
+        """Return the same words for the same names, in whatever order they come."""
+        books = [name for name in dict.fromkeys([*self.study.codebooks, *names]) if name in names]
+        books = [name for name in books if name != GROUPS]
+        return and_list(
+            books + ["the groups" if books else "The groups of Find"] * (GROUPS in names)
+        )
 
     @queued
-    def _rows(self, suffix: str) -> str:
-        return self.bench.save_as(f"results.{suffix}", partial(self.study.export, **self._subject))
+    def _export(self, suffix: str) -> str:
+        return self.bench.save_as(f"results.{suffix}", self.study.export)
 
     @queued
     def _report(self) -> str:
         positions = self.bench.map_layout.positions(self.study.distinct)
-        return self.bench.save_as(
-            "report.html", partial(self.study.report, positions=positions, **self._subject)
-        )
+        return self.bench.save_as("report.html", partial(self.study.report, positions=positions))
 
     @queued
     def _study(self) -> str:

@@ -1,83 +1,73 @@
 import { button, ghost, iconButton } from "../../base/controls.js";
-import { aroundClause, commas, h, quiet, refill, refillList, sentence, tally, themeName } from "../../base/dom.js";
+import { bdi, h, quiet, refill, refillList, sentence, tally } from "../../base/dom.js";
 import { part } from "../../base/part.js";
-
-const ONE_GROUP =
-  "Each text is in one group. With a codebook it can have several themes, and the shares get intervals.";
-const UNCORRECTED = "These shares count the model's mistakes too. An audit corrects them, and gives intervals.";
-
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
 export default part(({ model, el, send, follow }) => {
   const [figures, side] = [h("div.view"), h("div.view")];
-  const list = h("ul.list.shares-list", { label: "Shares", onkeydown: onArrow });
+  const list = h("div.list.shares-list", { role: "group", label: "Shares", onkeydown: onArrow });
   const quoted = h("ul.list", { label: "Quotes" });
-  el.append(h("div.part.shares", { tabIndex: -1 }, figures, side));
-  // The rows in the order in which they were first shown, so that a star moves none under the pointer.
+  el.append(h("div.part.two-views.shares", { tabIndex: -1 }, figures, side));
+  // The quotes in the order in which they were first shown, so that a star moves none under the pointer.
   let [order, orderOf] = [[], null];
 
   function onArrow(event) {
-    const { previousSibling, nextSibling } = event.target.closest("li");
-    const next = { ArrowUp: previousSibling, ArrowDown: nextSibling, Home: list.firstChild, End: list.lastChild };
+    const lines = [...list.querySelectorAll("button")];
+    const at = lines.indexOf(event.target);
+    const next = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: lines.length - 1 };
     if (event.key in next) event.preventDefault();
-    next[event.key]?.firstChild.focus();
+    lines[next[event.key]]?.focus();
   }
 
-  function line({ name, short, depth, rows, share, low, high, colour }, i, all) {
-    const isChosen = name === model.get("state").chosen;
+  function line({ id, name, short, depth, is_net, colour, bar: [length, low, high], share, interval, n }) {
+    const isChosen = id === model.get("state").chosen.id;
     const cells = [
-      h(all[i + 1]?.depth > depth ? "b.cut" : "span.cut", { dir: "auto" }, short),
-      h("span.shares-bar", low !== null && h("i")),
-      h("b.number", percent(share)),
-      tally(low !== null && `${percent(low).slice(0, -1)} to ${percent(high)}`),
-      tally(commas(rows)),
+      h(is_net ? "b.cut" : "span.cut", { dir: "auto" }, short),
+      h("span.shares-bar", high > 0 && h("i")),
+      h("b.number", share),
+      tally(interval),
+      tally(n),
     ];
-    const properties = { key: name, title: name, tabIndex: isChosen ? 0 : -1, ariaCurrent: isChosen ? "true" : null };
-    const style = { "--depth": depth, "--share": share, "--low": low, "--high": high, "--colour": colour };
-    return h("li", { style }, [ghost(cells, () => send("open", { name }), properties)]);
+    const style = { "--depth": depth, "--share": length, "--low": low, "--high": high, "--colour": colour };
+    const properties = { key: id, title: name, tabIndex: isChosen ? 0 : -1, ariaCurrent: isChosen ? "true" : null };
+    return ghost(cells, () => send("open", { id }), { ...properties, style });
   }
 
-  function quote({ row, text, clause, starred }, i) {
-    const { chosen: theme, groups } = model.get("state");
-    const starring = { key: `star ${row}`, title: "Always quote it in the report", ariaPressed: `${starred}` };
-    const vetoing = { key: `veto ${row}`, title: "Never quote it" };
-    const star = iconButton(
-      "star",
-      `Star quote ${i + 1}`,
-      () => send("star", { theme, row, starred: !starred }),
-      starring,
-    );
-    const veto = iconButton("close", `Never use quote ${i + 1}`, () => send("veto", { theme, row }), vetoing);
-    return h("li.shares-quote", h("p", { dir: "auto" }, aroundClause(text, clause)), !groups && [star, veto]);
+  function chapter({ heading, columns: [kind, share, interval], rows, about }) {
+    const first = heading ? h("h3", bdi(heading)) : h("span", kind);
+    const head = h("div.shares-head.quiet", first, ...[share, interval, "Count"].map((text) => h("span", text)));
+    return h("section", { class: interval ? null : "shares-plain" }, head, rows.map(line), quiet(sentence(about)));
   }
 
-  const notice = (text, verb, view) =>
-    h("div.notice", [h("span.grow", text), button(verb, () => send("code", { view }), { key: "notice" })]);
-
-  follow("state", ({ problem, rows, about, interval, corrected, groups, alone, chosen, quotes, more }) => {
-    if (!rows) {
-      refill(figures, h(problem ? "p.problem" : "p.empty", sentence(problem ?? "Counting…")));
-      return refill(side);
-    }
-    figures.style.setProperty("--most", `${Math.max(1e-9, ...rows.map((own) => own.high ?? own.share))}`);
-    figures.classList.toggle("samekind-shares-plain", !corrected);
-    const headings = [groups ? "Group" : "Theme", "", "Share", corrected ? interval : "", "Rows"];
-    refill(list, rows.map(line));
-    refill(figures, [
-      groups ? alone && notice(ONE_GROUP, "Go to Code", null) : !corrected && notice(UNCORRECTED, "Audit…", "Audit"),
-      h("div.shares-head.quiet", { ariaHidden: "true" }, ...headings.map((text) => h("span", text))),
-      list,
-      quiet(sentence(about)),
+  function quote({ place, pieces: [before, clause, after], starred, quoted: isQuoted }, i) {
+    const { codebook, theme } = model.get("state").chosen;
+    const pick = (action, more) => () => send(action, { codebook, theme, place, ...more });
+    const starring = { key: `star ${place}`, title: "Always quote it", ariaPressed: `${starred}` };
+    const vetoing = { key: `veto ${place}`, title: "Never quote it" };
+    const text = h("p", { dir: "auto" }, before, clause && h("mark", clause), after);
+    return h("li.shares-quote", [
+      h("div.grow", text, isQuoted && quiet("In the report")),
+      codebook && iconButton("star", `Star quote ${i + 1}`, pick("star", { starred: !starred }), starring),
+      codebook && iconButton("close", `Never use quote ${i + 1}`, pick("veto"), vetoing),
     ]);
+  }
 
-    if (orderOf !== chosen) [order, orderOf, quoted.scrollTop] = [[], chosen, 0];
-    order = [...new Set([...order, ...quotes.map((own) => own.row)])];
-    const sorted = quotes.toSorted((a, b) => order.indexOf(a.row) - order.indexOf(b.row));
-    refillList(quoted, sorted.map(quote), "No text has this theme.");
-    quoted.tabIndex = groups ? 0 : -1;
+  follow("state", ({ problem, chapters, chosen, quotes, more }) => {
+    side.hidden = !chapters;
+    if (!chapters) return refill(figures, h(problem ? "p.problem" : "p.empty", sentence(problem ?? "Counting…")));
+    const { scrollTop } = list;
+    refill(list, chapters.map(chapter));
+    refill(figures, list);
+    list.scrollTop = scrollTop;
+
+    if (orderOf !== chosen.id) [order, orderOf, quoted.scrollTop] = [[], chosen.id, 0];
+    order = [...new Set([...order, ...quotes.map((own) => `${own.place}`)])];
+    const sorted = quotes.toSorted((a, b) => order.indexOf(`${a.place}`) - order.indexOf(`${b.place}`));
+    refillList(quoted, sorted.map(quote), "There is no text to quote.");
+    quoted.tabIndex = chosen.codebook ? -1 : 0;
     refill(side, [
-      h("h3", themeName(chosen)),
-      quiet(groups ? "Its most typical texts." : "Star the quotes that the report should have."),
+      h("h3", bdi(chosen.name)),
+      chosen.question && quiet(bdi(chosen.question)),
+      quiet(chosen.codebook ? "Star the quotes that the report should have." : "Its most typical texts."),
       quoted,
       more && button("More quotes", () => send("more"), { key: "more" }),
     ]);

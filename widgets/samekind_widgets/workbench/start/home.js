@@ -38,7 +38,7 @@ export default part((view) => {
   const step = ([name, text], i) => h("li", h("span", { ariaHidden: "true" }, i + 1), h("b", name), quiet(text));
   const example = h("section.panel.home-example", [
     h("h2", "No file at hand?"),
-    h("p", "Try it on about 400 answers to a grocery service's survey."),
+    h("p", "Try it on a gym's survey, with two open questions and a score."),
     quiet("The survey is made up, and its answers are model-written."),
     button("Open the example", () => send("example")),
   ]);

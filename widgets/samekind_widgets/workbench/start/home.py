@@ -8,8 +8,8 @@ import traitlets
 
 from samekind import InputError
 from samekind.corpus.readers.files import ENDINGS
+from samekind.datasets.catalogue import example_waves
 from samekind.lab import studies
-from samekind.lab.intake import example_file
 from samekind_widgets.base.file_picker import Upload, files_folder, listed, typed_path
 from samekind_widgets.base.part import Handlers
 
@@ -39,7 +39,7 @@ class Home(Upload):
             on_file,
             on_error,
             {
-                "example": lambda: on_file(example_file()),
+                "example": lambda: on_file(example_waves()[0]),
                 "path": lambda path: on_file(typed_path(path, self._hers)),
                 "resume": lambda path: on_file(folder / path),
                 **managing,

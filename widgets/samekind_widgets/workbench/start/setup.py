@@ -13,8 +13,9 @@ from samekind._util.arrays import Flags
 from samekind._util.display import cut
 from samekind.corpus import Columns
 from samekind.corpus.cells import as_words
+from samekind.datasets.catalogue import example_waves
 from samekind.errors import Message
-from samekind.lab.intake import Findings, Intake, example_file, reading_options
+from samekind.lab.intake import Findings, Intake, reading_options
 from samekind_widgets.base.part import Handlers, Part
 from samekind_widgets.base.wording import in_screen_words
 from samekind_widgets.base.worker import Job
@@ -71,7 +72,7 @@ class Setup(Part):
         self.file = {
             "serial": self._serial,
             "name": file.name,
-            "is_example": file == example_file(),
+            "is_example": file in example_waves(),
             "sheets": sheets,
             "options": options,
             "given": reading | shown,
