@@ -216,7 +216,8 @@ def running_papers(folder, *names):
     """Run papers' notebooks on the support sample, at their smallest, as one page on one kernel."""
     notebook, *others = (nbformat.read(ROOT / "notebooks" / name, 4) for name in names)
     for one in (notebook, *others):
-        one.cells[1].source += "\ndata, preset = 'support_sample', 'smoke'"
+        parameters = next(cell for cell in one.cells if "outputs" in cell)
+        parameters.source += "\ndata, preset = 'support_sample', 'smoke'"
     for other in others:
         notebook.cells += [
             nbformat.v4.new_code_cell(c.source) for c in other.cells if "outputs" in c

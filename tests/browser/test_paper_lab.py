@@ -53,7 +53,7 @@ def test_a_slider_a_click_on_the_map_and_the_way_into_the_workbench(lab):
     page.locator(".widget-slider", has_text="λ₁").first.locator(".noUi-handle").press("ArrowRight")
     expect(page.locator(".js-plotly-plot", has_text="λ₁ = 0.6")).to_be_visible()
 
-    document = page.locator(".samekind-controls input[type=number]")
+    document = page.locator(".samekind-controls input[type=text]")
     lab.enter(document, "7")
     expect(page.locator(".js-plotly-plot", has_text="document 7")).to_have_count(2)
     raw = page.locator(".js-plotly-plot", has_text="its links").first

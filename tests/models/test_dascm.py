@@ -1,6 +1,7 @@
 """DASCM, step by step."""
 
 import copy
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -65,17 +66,29 @@ def test_codes_that_join_two_topics_and_split_a_third_do_not_decide_the_first_cl
     assert accuracy(TOPIC, labels) == 1
 
 
-def test_the_centre_texts_are_checked_against_each_other_first(checking):
-    centres = set(checking.centre_texts_)
+def test_the_centre_texts_are_checked_against_each_other_between_the_edge_texts(checking):
+    centres, edges = checking.centre_texts_.tolist(), checking.edge_texts(12).tolist()
 
-    *checks, first_edge = checking.questions(4)
+    checking.ask(lambda *_: None, n_questions=12 * 3 + 3)
 
-    assert len({frozenset(pair) for pair in checks}) == 3
-    assert all(set(pair) < centres for pair in checks)
-    assert first_edge.left == checking.edge_texts(1)[0]
+    asked = ["check" if row in centres else row for row in checking.answers_["left"]]
+    in_turn = [*edges[:3], "check", *edges[3:6], "check", *edges[6:9], "check", *edges[9:]]
+    assert [row for row, _ in groupby(asked)] == in_turn
+
+
+def test_two_centre_texts_that_an_edge_text_has_told_apart_are_not_checked(checking):
+    no, yes, _ = checking.questions(3)
+
+    checking.answer(no, False)
+    checking.answer(yes, True)
+
+    checks = [set(pair) for pair in checking.questions(50) if pair.left in checking.centre_texts_]
+    assert len(checks) == 2
+    assert {no.right, yes.right} not in checks
 
 
 def test_of_two_centre_texts_of_one_kind_one_is_replaced_until_the_yes_is_undone(checking):
+    checking.ask(lambda *_: None, n_questions=9)
     centres, labels = checking.centre_texts_, checking.labels_
 
     checking.answer(checking.next_question(), True)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial import procrustes
 
 from samekind import InputError, Study, datasets
@@ -11,7 +12,8 @@ from samekind.figures.confusion import confusion_figure
 from samekind.figures.network import network_html
 from samekind.papers import casc, cjwle, dascm, dcisr, self_clustering
 from samekind.papers.common.collection import Collection
-from samekind.papers.common.runs import Known, Picture, confusion, renumbered
+from samekind.papers.common.runs import Known, Picture, Run, confusion, renumbered
+from samekind.papers.dascm.figures import asking_figure
 
 PAPERS = {"dascm": dascm, "dcisr": dcisr, "self_clustering": self_clustering, "casc": casc}
 
@@ -86,7 +88,10 @@ def test_each_run_is_listed_with_what_sets_it_apart_and_the_last_two_are_shown(l
     assert (lesson.model.random_state, lesson.untried()) == (3, [])
     assert (lesson.runs.left, lesson.runs.right) == ("Run 1", "Run 2")
     for name, side in zip(["Run 1", "Run 2"], lesson.runs.sides(), strict=True):
-        assert 100 * np.trace(side.confusion) / 96 == pytest.approx(table.loc[name, "ACC"])
+        counts = side.confusion.to_numpy()
+        matched = counts[linear_sum_assignment(counts, maximize=True)].sum()
+        assert 100 * matched / 96 == pytest.approx(table.loc[name, "ACC"])
+        assert side.confusion.index.tolist() == lesson.data.label_names
 
 
 def test_by_known_label_both_maps_have_the_same_colours(lesson):
@@ -215,7 +220,7 @@ def test_dcisr_is_trained_on_the_wrong_links_that_its_map_draws(file):
         lesson.train()
         same = []
         for document in range(96):
-            lesson.set(document)
+            lesson.set(document + 2)  # the ids begin at 1, on an empty row
             same += (labels[lesson.linked()] == labels[document]).tolist()
         return np.mean(same)
 
@@ -225,3 +230,183 @@ def test_dcisr_is_trained_on_the_wrong_links_that_its_map_draws(file):
     assert clean > 0.5 > 0.25 > share_within_a_label()  # chance is 1 in 6
     assert lesson.run.scores["NMI"] < lesson.runs.get("Run 1").scores["NMI"]
     assert lesson.run.detail == "Wrong links: 100%"
+
+
+def test_the_run_that_is_chosen_is_the_one_exported(lesson, tmp_path):
+    lesson.compare(right="Run 1")
+    exported = pd.read_csv(lesson.export(tmp_path / "first.csv"))["samekind_group"][1:97]
+    lesson.compare(right="Run 2")
+
+    first, second = (lesson.runs.get(f"Run {n}").picture.labels.tolist() for n in (1, 2))
+    assert exported.tolist() == first != second
+
+
+@pytest.mark.parametrize(
+    ("paper", "spoilt"),
+    [
+        (dascm, {"wrong_answers": 0.5}),
+        (dcisr, {"wrong_links": 0.5}),
+        (cjwle, {"weighted": False, "rate": 0.0}),
+        (self_clustering, {"steps": 0}),
+        (casc, {"n_words": 4}),
+    ],
+)
+def test_opening_data_puts_the_settings_back(paper, spoilt, file):
+    if paper is cjwle:
+        (lesson := cjwle.Lesson(cjwle.Plan.of("smoke"))).open(cjwle.open_log("simulated_small"))
+    else:
+        lesson = opened(paper, file)
+    usual = lesson.settings()
+
+    lesson.configure(**spoilt, random_state=4)
+    lesson.open(lesson.data)
+
+    assert (lesson.settings(), lesson.random_state) == (usual, 0)
+
+
+def test_a_first_run_names_its_wrong_links_and_answers_stay_named_as_wrong(file):
+    linked, asked = opened(dcisr, file), opened(dascm, file)
+    linked.configure(wrong_links=0.5)
+    linked.train()
+    asked.train()
+
+    for share in (0.5, 0.0):
+        asked.configure(wrong_answers=share)
+        asked.simulate(20)
+
+    assert linked.run.title == "Run 1 (Wrong links: 50%)"
+    answers, labels = asked.model.answers_, asked.data.labels
+    n_wrong = sum(answers["same"] != (labels[answers["left"]] == labels[answers["right"]]))
+    assert asked.run.detail == f"{n_wrong} answers wrong on purpose"
+
+
+def test_unticked_criteria_are_among_a_runs_differences(file):
+    lesson = opened(self_clustering, file)
+    lesson.set(bic=False, aic=False)
+    lesson.configure(max_clusters=10)
+    lesson.train()
+    lesson.set(silhouette=False)
+
+    assert lesson.runs.table()["differs by"].tolist()[1:] == [
+        "Largest k: 10; criteria: silhouette, Calinski-Harabasz",
+        "Largest k: 10; criteria: Calinski-Harabasz",
+    ]
+
+
+@pytest.mark.parametrize("paper", [dcisr, casc])
+def test_a_document_goes_by_the_users_id_or_else_by_its_row_in_the_file(paper, file, tmp_path):
+    table = pd.read_csv(file)
+    table.drop(columns="id").to_csv(tmp_path / "no ids.csv", index=False)
+
+    for path, typed, row in [(file, "50", 49), (file, 98, 8), (tmp_path / "no ids.csv", "50", 50)]:
+        lesson = opened(paper, path)
+        lesson.set(typed)
+        assert lesson.data.texts[lesson.chosen] == table["text"][row]
+    assert lesson.values()["document"] == "50"
+    with pytest.raises(InputError, match="They run from 1 to 96"):
+        lesson.set(0)
+
+
+def test_a_merged_query_is_its_most_clicked_member_on_the_screen_and_in_the_file():
+    (lesson := cjwle.Lesson(cjwle.Plan.of("smoke"))).open(cjwle.open_log("simulated_small"))
+    lesson.configure(method="V")
+    lesson.try_settings()
+
+    for _, rows in lesson.merged_queries().groupby("group"):
+        leader = rows.set_index("query").loc[rows["merged_query"].iloc[0]]
+        assert leader["clicks"] == rows["clicks"].max()
+        assert lesson.run.picture.names[leader["group"]] == leader.name
+        lesson.set(query=next(query for query in rows["query"] if query in lesson.split.texts))
+        shown = lesson.clusters()["V"]
+        assert (shown.n_queries, shown.queries[0]) == (len(rows), (leader.name, leader["clicks"]))
+
+
+def on_the_example(folder=None, preset="smoke"):
+    lesson = dascm.Lesson(dascm.Plan.of(preset))
+    if folder is not None:
+        lesson.save_runs_in(folder)
+    lesson.open(Collection.named("everyday"))
+    return lesson
+
+
+def test_the_first_question_is_about_an_edge_text_and_fifteen_answers_move_map_and_scores():
+    lesson = on_the_example(preset="quick")
+    lesson.train()
+    first, question, truth = lesson.run, lesson.next_question(), lesson.data.answerer()
+    before = asking_figure(lesson.asking()).data[0].x
+
+    for _ in range(15):
+        asked = lesson.next_question()
+        lesson.answer(asked.id, truth(asked.left, asked.right))
+
+    assert (question.left, question.right in first.picture.centres) == (first.picture.edges[0], 1)
+    assert "cooking, or football" in question.why
+    assert "Left: an edge text" in question.why
+    assert lesson.run.scores["ACC"] >= first.scores["ACC"] + 0.02
+    assert np.sum(asking_figure(lesson.asking()).data[0].x != before) == lesson.counts()[1] >= 5
+    lesson.configure(selection="random")
+    lesson.forget_answers()
+    lesson.train()
+    assert "Left: a random text" in lesson.next_question().why
+
+
+def test_runs_outlast_the_kernel_and_a_repeated_one_is_kept_once(tmp_path):
+    first = on_the_example(tmp_path)
+    first.train()
+    first.configure(random_state=2)
+    first.train()
+
+    for _ in range(2):
+        later = on_the_example(tmp_path)
+        assert later.runs.table().equals(first.runs.table())
+        assert later.runs.sides()[1].texts.equals(first.runs.sides()[1].texts)
+        later.train()
+        assert later.run.name == "Run 3"
+    assert on_the_example(tmp_path, "quick").runs.table() is None
+    later.forget_runs()
+    assert list(on_the_example(tmp_path).runs.titles()) == ["Before", "Run 3"]
+
+
+def test_a_file_of_runs_that_cannot_be_used_is_reported_and_stops_nothing(tmp_path):
+    on_the_example(tmp_path).train()
+    [saved] = (tmp_path / "samekind-runs").iterdir()
+    saved.write_text("damaged")
+
+    assert "cannot be read" in on_the_example(tmp_path).saving_fault
+    (unsaved := on_the_example(saved)).train()
+    assert unsaved.ready
+    assert "cannot be saved" in unsaved.saving_fault
+
+
+def test_an_exercise_is_checked_against_two_runs_that_differ_in_its_setting_alone(file):
+    lesson = opened(dcisr, file)
+    exercise = lesson.exercises[1]
+
+    for settings in ({}, {"wrong_links": 0.5, "random_state": 1}, {"random_state": 0}):
+        with pytest.raises(InputError, match="make one run with Wrong links at 50%"):
+            exercise.check(lesson.runs, "It falls")
+        lesson.configure(**settings)
+        lesson.train()
+
+    before, after = lesson.runs.table().loc[["Run 1", "Run 3"], "ACC"]
+    verdicts = [exercise.check(lesson.runs, option) for option in exercise.options]
+    change = after - before
+    assert [right for right, _ in verdicts] == [change < -2, abs(change) <= 2, change > 2]
+    assert verdicts[0][1].endswith(f"Run 1 has {before:.3g}, and Run 3 has {after:.3g}.")
+
+
+@pytest.mark.parametrize("paper", [*PAPERS.values(), cjwle])
+def test_each_exercise_has_one_right_answer_and_asks_for_a_value_that_a_widget_offers(paper):
+    worked, *tried = paper.Lesson.exercises
+    offered = [(one.name, value) for one in paper.Lesson.offered for value in one.values]
+    usual = {one.name: "usual" for one in paper.Lesson.offered}
+    picture = Picture.of("ab", np.arange(2), "xy", np.eye(2))
+    scores = dict.fromkeys(["ACC", "NMI", "accuracy"], 0.5)
+    runs = [
+        Run(f"Run {n}", "", picture, scores, training=n, settings=usual | dict([change]))
+        for n, change in enumerate([("", ""), *offered])
+    ]
+    runs[0].settings = usual
+
+    assert sum(worked.check([], option)[0] for option in worked.options) == 1
+    assert [exercise.check(runs, exercise.options[1])[0] for exercise in tried] == [True, True]

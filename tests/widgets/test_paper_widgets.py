@@ -14,6 +14,7 @@ from samekind.papers.dascm.figures import pairing_figure, target_words_figure
 from samekind_widgets import (
     DascmQuestions,
     DataPicker,
+    Exercises,
     ExperimentPanel,
     ExportPanel,
     FollowingFigure,
@@ -69,6 +70,51 @@ def test_stop_ends_training_and_keeps_the_clusters(lesson):
     ]
     assert lesson.next_question() is not None
     assert not panel.start_button.disabled
+
+
+def test_any_panels_stop_ends_the_lessons_training(lesson):
+    first, other = TrainingPanel(lesson.train), TrainingPanel(lesson.retrain)
+    enabled = []
+
+    def press_stop():
+        if lesson.training and not enabled:
+            enabled.extend(not one.disabled for one in (other.start_button, other.stop_button))
+            other.stop_button.click()
+
+    lesson.subscribe(press_stop)
+    press(first.start_button, first)
+
+    assert enabled == [False, True]
+    assert "Stopped after 1 epoch: Run 1 (stopped early)." in first.status.value
+    assert (other.start_button.disabled, other.stop_button.disabled) == (False, True)
+
+
+def test_an_export_names_the_run_that_was_chosen_for_it(lesson):
+    export = ExportPanel.of(lesson)
+    lesson.configure(random_state=2)
+    lesson.train()
+    export.wait()
+    press(export.bar.button, export)
+    assert "Exported Run 1 (Seed: 2) to" in export.status.value
+
+    export.parts[0].inputs["right"].value = "Before"
+    export.bar.file_name.value = "before.csv"
+    export.wait()
+    press(export.bar.button, export)
+
+    assert "Exported Before (k-means on the input) to" in export.status.value
+
+
+def test_an_exercise_says_what_is_missing_and_whether_an_answer_is_right(lesson):
+    worked, tried, _ = Exercises(lesson).parts
+    said = []
+    for exercise, index in [(worked, None), (worked, 1), (worked, 2), (tried, 0)]:
+        exercise.options.index = index
+        press(exercise.check_button, exercise)
+        said.append(exercise.status.value)
+
+    for words, status in zip(["Choose an", "✗ No.", "✓ Right.", "make one run"], said, strict=True):
+        assert words in status
 
 
 def test_answering_simulating_and_retraining_reach_the_model_and_the_chart(lesson):

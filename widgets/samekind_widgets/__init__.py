@@ -3,10 +3,12 @@
 from samekind_widgets.base.worker import unattended
 from samekind_widgets.papers.controls import Controls, SettingsPanel
 from samekind_widgets.papers.dascm_questions import DascmQuestions
+from samekind_widgets.papers.exercises import Exercises
 from samekind_widgets.papers.experiment_panel import ExperimentPanel
 from samekind_widgets.papers.export_panel import ExportPanel
 from samekind_widgets.papers.following_figure import FollowingFigure, FollowingTable, NetworkDiagram
 from samekind_widgets.papers.learnt_workbench import LearntWorkbench
+from samekind_widgets.papers.lesson_page import LessonPage
 from samekind_widgets.papers.pickers import DataPicker, LinkedDataPicker, LogPicker
 from samekind_widgets.papers.runs_panel import RunsPanel
 from samekind_widgets.papers.still import SideBySide
@@ -19,11 +21,13 @@ __all__ = [
     "Controls",
     "DascmQuestions",
     "DataPicker",
+    "Exercises",
     "ExperimentPanel",
     "ExportPanel",
     "FollowingFigure",
     "FollowingTable",
     "LearntWorkbench",
+    "LessonPage",
     "LinkedDataPicker",
     "LogPicker",
     "NetworkDiagram",

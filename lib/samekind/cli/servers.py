@@ -30,21 +30,30 @@ def serve(
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="The server's port.")] = None,
     browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
     passages: common.Passages = False,
+    lesson: Annotated[
+        str | None, typer.Option(help="Open a paper's lesson instead, such as dascm.")
+    ] = None,
 ) -> None:
     """Run either command. Bad options are refused first, while the user still sees the error."""
     from samekind import lab
+    from samekind.lab.lessons import prepare_lesson
 
     is_app = context.command.name == "app"
     prepare, launch = (lab.prepare_app, lab.launch_app) if is_app else (lab.prepare, lab.launch)
     reading = given(text_column=columns(text_column), sheet=sheet, header=header, encoding=encoding)
     settings = given(**reading, n_clusters=n_clusters, encoder=encoder, passages=passages or None)
     with plain_messages():
+        if lesson is not None and (file is not None or settings):
+            raise InputError("A lesson chooses its data in its page. Give --lesson without FILE.")
         if is_app and settings and file is None:
             tell("Without FILE the options for its texts are not used: choose them in the page.")
         _check_port(port)
         if reading or n_clusters is not None:
             _check_input(file, n_clusters, **reading)
-        notebook = prepare(folder, file, settings)
+        if lesson is None:
+            notebook = prepare(folder, file, settings)
+        else:
+            notebook = prepare_lesson(folder, lesson, is_app)
     flags = ([] if browser else ["--no-browser"]) + ([] if port is None else [f"--port={port}"])
     raise typer.Exit(launch(notebook, flags))
 

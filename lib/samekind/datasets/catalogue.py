@@ -1,6 +1,7 @@
 """The data sets that samekind knows: built in, read from a folder, or fetched and checked."""
 
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,6 +12,7 @@ import pandas as pd
 import pooch
 from scipy import sparse
 
+from samekind import tasks
 from samekind._util.arguments import expanded
 from samekind._util.bundled import bundled
 from samekind._util.cache import cache_folder
@@ -74,6 +76,7 @@ BUILT_IN: dict[str, tuple[str, Callable[[], Dataset]]] = {
     "scipy": ("The SciPy developers (BSD-3-Clause)", load_scipy_docs),
     "digits": ("E. Alpaydin and C. Kaynak, through scikit-learn", _digits),
     "gym_survey": (_SAMPLE, _example),
+    "everyday": (_SAMPLE, partial(_sample, "everyday")),
     "grocery_survey": (_SAMPLE, partial(_survey, "grocery_survey")),
     "grocery_survey_may": (_SAMPLE, partial(_survey, "grocery_survey_may")),
     "support_sample": (_SAMPLE, partial(_sample, "support_sample")),
@@ -188,9 +191,10 @@ def _download(name: str) -> Dataset:
             f"{by_hand} (docs/data.md gives the layout)."
         )
     pinned = pinned_files().set_index("dataset").loc[[name]]
+    fetch = partial(pooch.retrieve, path=cache_folder("datasets"), progressbar=sys.stderr.isatty())
     try:
         files = [
-            pooch.retrieve(url, sha256, path=cache_folder("datasets"), progressbar=True)
+            tasks.waiting_for(f"Downloading {name}", partial(fetch, url, sha256))
             for url, sha256 in zip(pinned["url"], pinned["sha256"], strict=True)
         ]
     except (OSError, ValueError) as error:  # no connection; a wrong hash

@@ -8,11 +8,13 @@ import plotly.graph_objects as go
 from samekind._util.display import cut
 from samekind.figures.style import LAYOUT, literal
 
-# With more rows or columns than this, there is no room for their names or their counts.
+# With more rows or columns than this, there is no room for the counts or the columns'
+# names. The rows keep theirs, in a taller table, up to `MOST_ROWS`.
 MOST_NAMED = 20
+MOST_ROWS = 60
 NAME_CHARACTERS = 16
 TITLE_CHARACTERS = 36
-ROW_HEIGHT = 18
+ROW_HEIGHT, LOW_ROW_HEIGHT = 26, 16
 
 
 def confusion_figure(counts: pd.DataFrame) -> go.Figure:
@@ -27,7 +29,7 @@ def confusion_figure(counts: pd.DataFrame) -> go.Figure:
         z=counts.div(counts.sum(axis=1), axis=0).mask(counts == 0).to_numpy(),
         text=counts.astype(str).mask(counts == 0, "").to_numpy().tolist(),
         texttemplate="%{text}" if is_small else None,
-        textfont={"size": 10},
+        textfont={"size": 14},
         customdata=pairs,
         hovertemplate="%{text} of %{customdata}<extra></extra>",
         hoverongaps=False,
@@ -39,11 +41,13 @@ def confusion_figure(counts: pd.DataFrame) -> go.Figure:
         ygap=int(is_small),
     )
     layout = {
-        "height": 130 + ROW_HEIGHT * min(len(counts), 14),
+        "height": 170 + (ROW_HEIGHT if is_small else LOW_ROW_HEIGHT) * min(len(counts), MOST_ROWS),
         "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
         "dragmode": False,
-        "font": LAYOUT["font"] | {"size": 11},
-    } | {name: axis | {"showticklabels": is_small} for name, axis in axes.items()}
+        "font": LAYOUT["font"] | {"size": 15 if is_small else 13},
+        "xaxis": axes["xaxis"] | {"showticklabels": is_small},
+        "yaxis": axes["yaxis"] | {"showticklabels": len(counts) <= MOST_ROWS},
+    }
     return go.Figure([heatmap], LAYOUT | layout)
 
 

@@ -43,12 +43,12 @@ def network_html(blocks: Sequence[Block]) -> str:
         _row(_way_in(block) * (i > 0) + _block(block, colour(i), most), "")
         for i, block in enumerate(blocks)
     ]
-    return untypeset(_row("".join(drawn), "flex-wrap: wrap; font-size: 12px"))
+    return untypeset(_row("".join(drawn), "flex-wrap: wrap; font-size: 15px"))
 
 
 def _way_in(block: Block) -> str:
     read = f'<b style="line-height: {HEIGHT}px; margin-left: 20px">{html.escape(block.reads)}</b>'
-    return _row(read * bool(block.reads) + ARROW, "margin-top: 26px")
+    return _row(read * bool(block.reads) + ARROW, "margin-top: 32px")
 
 
 def _block(block: Block, hue: str, most: int) -> str:
@@ -56,7 +56,7 @@ def _block(block: Block, hue: str, most: int) -> str:
     # With no width of its own, the note wraps under the layers.
     note = f'<div style="width: 0; min-width: 100%; opacity: 0.8">{html.escape(block.note)}</div>'
     return (
-        f'<div style="min-width: 96px; padding: 4px 8px; border: 1px solid {hue}66; '
+        f'<div style="min-width: 120px; padding: 4px 8px; border: 1px solid {hue}66; '
         f'border-radius: 6px; text-align: center"><b>{html.escape(block.title)}</b>'
         f"{_row(layers, 'justify-content: center; margin: 4px 0')}{note}</div>"
     )
@@ -65,7 +65,7 @@ def _block(block: Block, hue: str, most: int) -> str:
 def _layer(layer: Layer, hue: str, most: int) -> str:
     height = max(20, round(HEIGHT * math.log1p(math.prod(layer.shape)) / math.log1p(most)))
     box = (
-        f"width: {14 + 14 * len(layer.shape)}px; height: {height}px; line-height: {height}px; "
+        f"width: {18 + 14 * len(layer.shape)}px; height: {height}px; line-height: {height}px; "
         f"margin: {(HEIGHT - height) / 2}px auto; border-radius: 3px; background: {hue}55"
     )
     size = " × ".join(f"{n:,}" for n in layer.shape)

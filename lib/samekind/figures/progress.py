@@ -7,7 +7,7 @@ from samekind._util.display import colour
 from samekind.figures.style import GRID, LAYOUT
 
 
-def progress_figure(figures: pd.DataFrame, height: int = 220) -> go.Figure:
+def progress_figure(figures: pd.DataFrame, height: int = 220, font_size: int = 12) -> go.Figure:
     """Draw each column, a share, as a line over the index; a column `moved` as bars of counts."""
     answers = figures.index.tolist()
     traces: list[go.Scatter | go.Bar] = [
@@ -25,6 +25,7 @@ def progress_figure(figures: pd.DataFrame, height: int = 220) -> go.Figure:
     last = max(10, answers[-1])
     layout = {
         "height": height,
+        "font": LAYOUT["font"] | {"size": font_size},
         "margin": {"l": 48, "r": 12, "t": 28, "b": 36},
         "showlegend": True,
         "dragmode": False,

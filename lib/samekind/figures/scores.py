@@ -7,7 +7,7 @@ from plotly.subplots import make_subplots
 from samekind._util.display import colour
 from samekind.figures.style import GREY, GRID, LAYOUT, literal
 
-BAR_HEIGHT = 13
+BAR_HEIGHT = 14
 
 
 def bar_figure(bars: pd.DataFrame, unit: str) -> go.Figure:
@@ -28,16 +28,18 @@ def bar_figure(bars: pd.DataFrame, unit: str) -> go.Figure:
             row=1,
             col=1 + panels.index(panel),
         )
-    height = 120 + BAR_HEIGHT * (len(figures) + 1) * bars["method"].nunique()
-    figure.update_layout(LAYOUT, height=height, showlegend=True, margin={"r": 12, "t": 28, "b": 84})
+    height = 140 + BAR_HEIGHT * (len(figures) + 1) * bars["method"].nunique()
+    figure.update_layout(
+        LAYOUT, height=height, showlegend=True, margin={"r": 12, "t": 28, "b": 100}
+    )
     figure.update_layout(legend={"yref": "container", "y": 0})
-    figure.update_annotations(font_size=12, font_color=GREY)
+    figure.update_annotations(font_color=GREY)
     figure.update_xaxes(title=unit, gridcolor=GRID)
     figure.update_yaxes(title={"text": "method", "standoff": 8}, col=1)
     return figure.update_yaxes(autorange="reversed", automargin=True, ticklabelstandoff=6)
 
 
-def line_figure(lines: pd.DataFrame, x_title: str, y_title: str, height: int = 220) -> go.Figure:
+def line_figure(lines: pd.DataFrame, x_title: str, y_title: str, height: int = 270) -> go.Figure:
     """Draw each column against the index."""
     traces = [
         go.Scatter(

@@ -10,12 +10,15 @@ GREY = "#808080"
 GRID = "rgba(128, 128, 128, 0.2)"
 #: A word on an axis is cut to this length.
 WORD_CHARACTERS = 24
+#: In pixels: large enough for a projected lesson.
+LABEL_SIZE = 16
 
 LAYOUT: dict[str, Any] = {
-    "template": "none",
+    # Each axis makes room for its labels.
+    "template": {"layout": {"xaxis": {"automargin": True}, "yaxis": {"automargin": True}}},
     "paper_bgcolor": "rgba(0, 0, 0, 0)",
     "plot_bgcolor": "rgba(0, 0, 0, 0)",
-    "font": {"family": "system-ui, sans-serif", "size": 12},
+    "font": {"family": "system-ui, sans-serif", "size": LABEL_SIZE},
     "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
 }
 

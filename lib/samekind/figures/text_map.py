@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from samekind._util.display import PALE, PALETTE, cut
-from samekind.figures.style import GREY, LAYOUT, literal
+from samekind.figures.style import GREY, LABEL_SIZE, LAYOUT, literal
 
 # The browser redraws every point at each change, which takes over half a second at this many.
 MAX_POINTS = 20_000
@@ -21,13 +21,19 @@ NAME_CHARACTERS = 26
 HOVER_CHARACTERS = 200
 HOVER_WIDTH = 50
 # The room that a name takes, as shares of the map's width (a character) and height (a line).
-CHARACTER_WIDTH = 0.0115
-LINE_HEIGHT = 0.04
+CHARACTER_WIDTH = 0.016
+LINE_HEIGHT = 0.06
 PAIR_COLOUR = "#E8112D"
 
 
 def hover_text(text: str) -> str:
     return "<br>".join(map(literal, textwrap.wrap(cut(text, HOVER_CHARACTERS), HOVER_WIDTH)))
+
+
+def named_hover(texts: pd.DataFrame) -> list[str]:
+    """Return each text under its group's name, which the map may have no room to write."""
+    pairs = zip(texts["group_name"], texts["text"], strict=True)
+    return [f"<b>{hover_text(name)}</b><br>{hover_text(text)}" for name, text in pairs]
 
 
 def map_figure(texts: pd.DataFrame, pair: Sequence[int] = (), height: int = 530) -> go.Figure:
@@ -37,7 +43,7 @@ def map_figure(texts: pd.DataFrame, pair: Sequence[int] = (), height: int = 530)
     frame a sample is drawn, but the marked texts always are.
     """
     sample = texts if len(texts) <= MAX_POINTS else texts.sample(MAX_POINTS, random_state=0)
-    size = float(np.clip(220 / np.sqrt(len(sample)), 3, 10))
+    size = float(np.clip(220 / np.sqrt(len(sample)), 3, 13))
     edge, central = texts[texts["edge"]], texts[texts["central"]]
     extra = 5 * min(1, MANY_MARKS / max(len(central), 1))
     ring = {"symbol": "circle-open", "size": size + 2 + extra / 2, "color": GREY}
@@ -58,8 +64,8 @@ def map_figure(texts: pd.DataFrame, pair: Sequence[int] = (), height: int = 530)
         "margin": {"l": 4, "r": 4, "t": 24, "b": 24},
         # Below the map, since in a narrow page it would run into the toolbar.
         "legend": {"orientation": "h", "x": 0, "y": 0, "yanchor": "top"},
-        "xaxis": _axis(texts["x"]),
-        "yaxis": _axis(texts["y"]),
+        "xaxis": fixed_axis(texts["x"]),
+        "yaxis": fixed_axis(texts["y"]),
         "hovermode": "closest",
         "hoverlabel": {"align": "left", "bgcolor": "#fff", "font": {"color": "#111"}},
         "annotations": _names(texts),
@@ -68,7 +74,7 @@ def map_figure(texts: pd.DataFrame, pair: Sequence[int] = (), height: int = 530)
     return go.Figure(traces, LAYOUT | layout)
 
 
-def _axis(values: "pd.Series[float]") -> dict[str, Any]:
+def fixed_axis(values: "pd.Series[float]") -> dict[str, Any]:
     """The range is fixed, so marks never shift the map. Only new positions reset the zoom."""
     low, high = float(values.min()), float(values.max())
     margin = 0.04 * (high - low) or 1
@@ -80,8 +86,7 @@ def _trace(texts: pd.DataFrame, name: str, marker: dict[str, Any], **more: Any) 
         x=texts["x"].to_numpy(np.float32),
         y=texts["y"].to_numpy(np.float32),
         hovertext=texts["hover"].tolist(),
-        customdata=texts["group"].to_numpy(np.int32),
-        hovertemplate="<b>Group %{customdata}</b><br>%{hovertext}<extra></extra>",
+        hovertemplate="%{hovertext}<extra></extra>",
         name=name,
         marker=marker,
         **{"mode": "markers"} | more,
@@ -124,8 +129,8 @@ def _names(texts: pd.DataFrame) -> list[dict[str, Any]]:
                 "y": float(spot[1]),
                 "text": literal(name),
                 "showarrow": False,
-                "yshift": 14,
-                "font": {"size": 11, "color": "#111"},
+                "yshift": 20,
+                "font": {"size": LABEL_SIZE - 1, "color": "#111"},
                 "bgcolor": "rgba(255, 255, 255, 0.75)",
             }
         )

@@ -12,7 +12,7 @@ from samekind._util.display import colour
 from samekind.figures.style import GREY, GRID, LAYOUT
 
 
-def loss_figure(history: Sequence[Mapping[str, Any]], height: int = 210) -> go.Figure:
+def loss_figure(history: Sequence[Mapping[str, Any]], height: int = 270) -> go.Figure:
     """Draw a model's `history_`, with a panel for each phase: their losses differ in scale."""
     history = [row for row in history if row.keys() - {"phase", "epoch"}]
     phases = [pd.DataFrame(list(rows)) for _, rows in groupby(history, lambda row: row["phase"])]
@@ -36,8 +36,8 @@ def loss_figure(history: Sequence[Mapping[str, Any]], height: int = 210) -> go.F
                 col=column,
             )
     figure.update_layout(LAYOUT, height=height, showlegend=True, dragmode=False)
-    figure.update_layout(margin={"l": 48, "r": 12, "t": 48, "b": 36}, legend={"y": 1.16})
-    figure.update_annotations(font_size=12, font_color=GREY)
+    figure.update_layout(margin={"l": 48, "r": 12, "t": 64, "b": 36}, legend={"y": 1.2})
+    figure.update_annotations(font_color=GREY)
     figure.update_xaxes(title={"text": "epoch", "standoff": 4}, showgrid=False, zeroline=False)
     figure.update_yaxes(title={"text": "loss", "standoff": 4}, automargin=True, col=1)
     return figure.update_yaxes(gridcolor=GRID, zeroline=False)
@@ -54,7 +54,7 @@ def cost_figure(seconds: "pd.Series[float]") -> go.Figure:
         hoverinfo="skip",
     )
     layout = {
-        "height": 70 + 32 * len(seconds),
+        "height": 80 + 36 * len(seconds),
         "margin": {"l": 110, "r": 12, "t": 8, "b": 44},
         "xaxis": {"title": {"text": "CPU seconds"}, "gridcolor": GRID},
         "yaxis": {

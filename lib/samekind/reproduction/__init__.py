@@ -1,5 +1,6 @@
 """Run a paper's notebook without a person, and keep what it leaves."""
 
-from samekind.reproduction.run import papers, reproduce
+from samekind._util.bundled import lessons as papers
+from samekind.reproduction.run import reproduce
 
 __all__ = ["papers", "reproduce"]

@@ -12,7 +12,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 
 from samekind._util.arguments import expanded
-from samekind._util.bundled import bundled
+from samekind._util.bundled import lesson_notebook
 from samekind.errors import InputError
 from samekind.papers.common.grid import resume_from
 from samekind.reproduction.page import as_page
@@ -29,12 +29,6 @@ class _OwnPython(AsyncKernelManager):
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **traits)
 
 
-def papers() -> dict[str, Path]:
-    """Return each paper's notebook by name: 01_dascm.ipynb is "dascm". 00 is no paper's."""
-    notebooks = sorted(bundled("notebooks").glob("[0-9][0-9]_*.ipynb"))
-    return {file.stem[3:]: file for file in notebooks if not file.name.startswith("00")}
-
-
 def reproduce(
     paper: str,
     preset: str = "quick",
@@ -47,8 +41,7 @@ def reproduce(
     A parameter given as a string is read as a Python literal, if it is one. `resume` is an earlier
     results.csv, from any machine, whose runs are not repeated.
     """
-    if (notebook := papers().get(paper.replace("-", "_"))) is None:
-        raise InputError(f"There is no paper {paper!r}. Choose one of: {', '.join(papers())}.")
+    notebook = lesson_notebook(paper, "paper")
     if preset not in PRESETS:
         raise InputError(f"There is no preset {preset!r}. Choose one of: {', '.join(PRESETS)}.")
     values = _checked(parameters or {}, notebook)

@@ -1,6 +1,7 @@
 """Run a widget's slow work off the kernel's thread, one job at a time."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -15,8 +16,11 @@ Job = Callable[[], object]
 
 
 def unattended() -> bool:
-    """Whether a program such as papermill runs this notebook: it offers the kernel no keyboard."""
-    kernel = getattr(get_ipython(), "kernel", None)
+    """Whether a program such as papermill runs this notebook: it offers the kernel no keyboard.
+
+    Nor does Voila, but a person is at its page.
+    """
+    kernel = None if "VOILA_REQUEST_URL" in os.environ else getattr(get_ipython(), "kernel", None)
     return kernel is not None and not kernel.get_parent()["content"].get("allow_stdin", True)
 
 

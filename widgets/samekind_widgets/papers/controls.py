@@ -10,7 +10,7 @@ import ipywidgets
 from samekind_widgets.base.part import FITTED, row
 from samekind_widgets.papers.still import StillBox, Subject
 
-SLIDER = {"style": {"description_width": "initial"}, "layout": {"width": "290px"}}
+SLIDER = {"style": {"description_width": "initial"}, "layout": {"width": "340px"}}
 
 
 class Controls(StillBox):

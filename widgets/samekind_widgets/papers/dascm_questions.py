@@ -9,7 +9,7 @@ import ipywidgets
 
 from samekind.errors import count
 from samekind.figures import progress_figure
-from samekind.figures.edge_map import edge_map_figure
+from samekind.figures.style import LABEL_SIZE
 from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.part import button, row, set_shown
 from samekind_widgets.base.question_card import QuestionCard
@@ -29,11 +29,14 @@ class DascmQuestions(StillBox):
     Answers by hand are saved in the working folder.
     """
 
-    def __init__(self, lesson: "Lesson", n_simulated: int = 200) -> None:
+    def __init__(self, lesson: "Lesson", n_simulated: int = 50) -> None:
+        from samekind.papers.dascm.figures import asking_figure
+
         self._lesson = lesson
         self.card = QuestionCard(partial(self._act, lesson.answer), partial(self._act, lesson.undo))
-        self.map = FollowingFigure(lesson, lesson.asking, lambda shown: edge_map_figure(*shown))
-        self.chart = FollowingFigure(lesson, lesson.progress, progress_figure, absent="")
+        self.map = FollowingFigure(lesson, lesson.asking, asking_figure)
+        chart = partial(progress_figure, height=240, font_size=LABEL_SIZE)
+        self.chart = FollowingFigure(lesson, lesson.progress, chart, absent="")
         self.n_simulated = ipywidgets.IntText(n_simulated, layout={"width": "80px"})
         self.retraining = TrainingPanel(lesson.retrain, "Retrain")
         simulating = row(
@@ -44,13 +47,13 @@ class DascmQuestions(StillBox):
         self.erring, self.dialog = SettingsPanel(lesson, "wrong_answers"), Dialog()
         self.forget_button = button("Forget all answers…", self._ask_to_forget)
         saved = row(self.status, self.forget_button, self.dialog)
-        self._simulating = ipywidgets.VBox([simulating, self.erring])
-        side = ipywidgets.VBox([self.card, self._simulating, self.chart])
+        self._simulating = row(simulating, self.erring)
+        side = ipywidgets.VBox([self.card, self.chart])
         self.map.layout.flex, side.layout.flex = "3 1 420px", "2 1 380px"
         self.map.layout.min_width = side.layout.min_width = "0"
         top = ipywidgets.HBox([self.map, side], layout={"flex_flow": "row wrap"})
         self.parts = (self.retraining, self.erring, self.map, self.chart)
-        super().__init__([top, self.retraining, saved])
+        super().__init__([top, self._simulating, self.retraining, saved])
         self.add_class("samekind-questions")
         self._after_changes(lesson, self._show)
         if not unattended():
@@ -77,7 +80,9 @@ class DascmQuestions(StillBox):
 
     def _tally(self) -> str:
         n_questions, n_pairs = self._lesson.counts()
-        return f"{count(n_questions, 'answer')} gave {count(n_pairs, 'yes pair')}."
+        n_wrong = self._lesson.n_wrong()
+        wrong = f" Wrong on purpose: {n_wrong:,}." * bool(n_wrong)
+        return f"{count(n_questions, 'answer')} gave {count(n_pairs, 'yes pair')}.{wrong}"
 
     def _show(self) -> None:
         lesson = self._lesson

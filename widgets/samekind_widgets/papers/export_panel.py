@@ -5,14 +5,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import ipywidgets
+
 from samekind._util.arguments import expanded
 from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.export_bar import ExportBar
-from samekind_widgets.base.part import row
+from samekind_widgets.base.part import FITTED, row
 from samekind_widgets.base.worker import unattended
+from samekind_widgets.papers.runs_panel import RunChoice
 from samekind_widgets.papers.still import StillBox
 
 if TYPE_CHECKING:
+    from samekind import Study
     from samekind.papers.common.lesson import BaseLesson
     from samekind_widgets.papers.learnt_workbench import LearntWorkbench
 
@@ -22,13 +26,17 @@ OUTDATED = "The clusters have changed since your last export."
 class ExportPanel(StillBox):
     """Calls `export(name)`, which returns where it wrote. It asks before a file is replaced.
 
-    Under papermill it does so at once, into `folder`, if one is given.
+    `what()` names what was written. Under papermill it exports at once, if `folder` is given.
     """
 
     def __init__(
-        self, export: Callable[[Path], Path], name: str, folder: str | None = None
+        self,
+        export: Callable[[Path], Path],
+        name: str,
+        folder: str | None = None,
+        what: Callable[[], str] = lambda: "the clusters",
     ) -> None:
-        self._export, self._outcome = export, ""
+        self._export, self._what, self._outcome = export, what, ""
         self.dialog = Dialog()
         self.bar = ExportBar(name, partial(self._act, self._ask))
         self.bar.file_name.layout.width = "320px"
@@ -43,9 +51,20 @@ class ExportPanel(StillBox):
         workbench: "LearntWorkbench | None" = None,
         folder: str | None = None,
     ) -> "ExportPanel":
-        """Export a lesson's present clusters, with any corrections that a workbench has."""
+        """Export the run that the user chooses. A workbench's corrections go with the latest."""
+
+        def study() -> "Study | None":
+            return workbench.study if workbench and lesson.exported_run() is lesson.run else None
+
+        def what() -> str:
+            if (corrected := study()) is not None and corrected.can_undo:
+                return "the workbench's groups"
+            return lesson.exported_run().title
+
         name, run = lesson.export_name(), lesson.run
-        panel = cls(lambda path: lesson.export(path, workbench and workbench.study), name, folder)
+        panel = cls(lambda path: lesson.export(path, study()), name, folder, what)
+        menu = RunChoice(lesson, right=ipywidgets.Dropdown(description="Run", **FITTED))
+        panel.parts, panel.children = (menu,), (menu, *panel.children)
 
         def follow() -> None:
             nonlocal name, run
@@ -72,5 +91,6 @@ class ExportPanel(StillBox):
 
     def _write(self, path: Path) -> None:
         self.status.say("done")
-        self._outcome = f"Exported to {self._export(path)}."
+        target = self._export(path)
+        self._outcome = f"Exported {self._what()} to {target}."
         self.status.say("done", self._outcome)

@@ -19,6 +19,13 @@ from samekind_widgets.base.part import FITTED, button, row, set_shown, typed_num
 from samekind_widgets.base.status import TaskBar
 from samekind_widgets.papers.still import StillBox
 
+# A menu's entry that names no data set or column. None would leave the menu blank.
+UNNAMED = ""
+
+
+def _chosen(menu: ipywidgets.Dropdown) -> Any:
+    return None if menu.value == UNNAMED else menu.value
+
 
 class Picker(StillBox):
     """What the pickers share: a menu of sets, a number of clusters, and Open.
@@ -34,7 +41,7 @@ class Picker(StillBox):
         self._loaded: dict[str, Callable[[], Any]] = {}
         self._opening_own = False
         self.task = TaskBar()
-        options = [*((name, name) for name in data_sets), ("your own file", None)]
+        options = [*((name, name) for name in data_sets), ("your own file", UNNAMED)]
         self.data_set = ipywidgets.Dropdown(options=options, description="Data", **FITTED)
         self.n_clusters = ipywidgets.Text(
             description="Clusters", placeholder="as many as the labels", **FITTED
@@ -77,7 +84,7 @@ class Picker(StillBox):
     def _open_chosen(self) -> None:
         n_clusters = typed_number(self.n_clusters)
         with self.task.watching():
-            if (entry := self.data_set.value) in self._loaded:
+            if (entry := _chosen(self.data_set)) in self._loaded:
                 self._hand_over(entry, self._loaded[entry], n_clusters)
             elif entry is not None:
                 self.load(entry, n_clusters=n_clusters)
@@ -145,8 +152,8 @@ class DataPicker(Picker):
 
     def _offer(self, frame: pd.DataFrame) -> None:
         columns = [(str(name), name) for name in frame]
-        self.text_column.options = [("Choose a column…", None), *columns]
-        self.label_column.options = [("no column", None), *columns]
+        self.text_column.options = [("Choose a column…", UNNAMED), *columns]
+        self.label_column.options = [("no column", UNNAMED), *columns]
         self.text_column.index = self.label_column.index = 0
 
     def _more(self) -> dict[str, Any]:
@@ -156,7 +163,7 @@ class DataPicker(Picker):
     def _open_own(self, n_clusters: int | None) -> None:
         if self.file.given is None:
             raise InputError("Choose a file, type its path, or upload one.")
-        columns = self.text_column.value, self.label_column.value
+        columns = _chosen(self.text_column), _chosen(self.label_column)
         self.load(self.file.given, *columns, n_clusters, **self._more())
 
 
@@ -179,12 +186,12 @@ class LinkedDataPicker(DataPicker):
         super()._offer(frame)
         columns = [(f"the column {name}", name) for name in id_columns(frame)]
         others = [(f"the column {n}", n) for n in frame if n not in dict(columns).values()]
-        self.id_column.options = [*columns, ("row, counting from 0", None), *others]
+        self.id_column.options = [*columns, ("row, counting from 0", UNNAMED), *others]
         self.id_column.index = 0
 
     def _more(self) -> dict[str, Any]:
         links = self.links.given
-        return {"links": links, "id_column": self.id_column.value} if links else {}
+        return {"links": links, "id_column": _chosen(self.id_column)} if links else {}
 
 
 #: What is asked for, and the files that are offered for it.

@@ -1,16 +1,18 @@
 """Change a lesson's settings, run it again, and see any two runs side by side."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 import plotly.graph_objects as go
 
 from samekind.figures.confusion import confusion_figure
-from samekind.figures.edge_map import edge_map_figure
+from samekind.figures.edge_map import edge_map_figure, with_key
 from samekind.figures.tables import frame_html
+from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.live_figure import LiveFigure
-from samekind_widgets.base.part import set_shown
+from samekind_widgets.base.part import button, row, set_shown
 from samekind_widgets.papers.controls import Controls, SettingsPanel
 from samekind_widgets.papers.following_figure import Following, FollowingTable, without_webgl
 from samekind_widgets.papers.still import StillBox, in_columns
@@ -20,7 +22,8 @@ if TYPE_CHECKING:
     from samekind.papers.common.lesson import BaseLesson
     from samekind.papers.common.runs import Side
 
-MAP_HEIGHT = 400
+MAP_HEIGHT = 420
+FORGETTING = "All but the latest training's are deleted, from their file too. Your answers stay."
 
 
 class RunsPanel(StillBox):
@@ -32,26 +35,32 @@ class RunsPanel(StillBox):
         self.table = FollowingTable(
             lesson, lambda: lesson.runs.table(), frame_html, "Each run gets a row here."
         )
-        self.choice, self.maps = _RunChoice(lesson), _TwoRuns(lesson)
-        self.parts = (self.settings, self.training, self.table, self.choice, self.maps)
-        super().__init__(self.parts)
-        self.add_class("samekind-runs")
-
-
-class _RunChoice(Controls):
-    def __init__(self, lesson: "BaseLesson") -> None:
-        self._lesson = lesson
         wide = {"flex": "1 1 40%", "width": "auto", "min_width": "0"}
-        super().__init__(
+        self.choice = RunChoice(
             lesson,
-            lesson.compare,
-            self._chosen,
             colouring=ipywidgets.RadioButtons(
                 description="Colour by", orientation="horizontal", layout={"width": "100%"}
             ),
             left=ipywidgets.Dropdown(description="Left", layout=wide),
             right=ipywidgets.Dropdown(description="Right", layout=wide),
         )
+        self.maps, self.dialog = TwoRuns(lesson), Dialog()
+        forget = {"Forget them": partial(self._act, lesson.forget_runs)}
+        ask = partial(self.dialog.ask, "Forget the earlier runs?", FORGETTING, forget)
+        self.forget_button = button("Forget earlier runs…", ask)
+        self.parts = (self.settings, self.training, self.table, self.choice, self.maps)
+        saved = row(self.forget_button, self.status, self.dialog)
+        super().__init__([*self.parts[:3], saved, *self.parts[3:]])
+        self._after_changes(lesson, lambda: self.status.say("warning", lesson.saving_fault))
+        self.add_class("samekind-runs")
+
+
+class RunChoice(Controls):
+    """Sets any of the `left` run, the `right` one and the `colouring`."""
+
+    def __init__(self, lesson: "BaseLesson", **inputs: ipywidgets.Widget) -> None:
+        self._lesson = lesson
+        super().__init__(lesson, lesson.compare, self._chosen, **inputs)
 
     def _chosen(self) -> dict[str, str]:
         runs = self._lesson.runs
@@ -65,7 +74,7 @@ class _RunChoice(Controls):
         return {"left": titled, "right": titled, "colouring": runs.colourings}
 
 
-class _TwoRuns(Following):
+class TwoRuns(Following):
     """Each run's map, over its confusion table."""
 
     def __init__(self, lesson: "BaseLesson") -> None:
@@ -91,5 +100,5 @@ class _TwoRuns(Following):
 
 def _figures(sides: "tuple[Side, Side]") -> Iterable[go.Figure | None]:
     for texts, confusion in sides:
-        yield edge_map_figure(texts, height=MAP_HEIGHT)
+        yield with_key(edge_map_figure(texts, height=MAP_HEIGHT), texts)
         yield None if confusion is None else confusion_figure(confusion)

@@ -35,9 +35,10 @@ class TrainingPanel(StillBox):
         self._train, self._has_curve = train, curve
         owner = getattr(train, "__self__", None)
         self._lesson: BaseLesson | None = owner if hasattr(owner, "untried") else None
-        # The lesson's runs, which other data replace, when it last trained.
-        self._runs = self._lesson and self._lesson.runs
-        self._stopping = threading.Event()
+        # The lesson's data when it last trained.
+        self._data = getattr(self._lesson, "data", None)
+        self._stopping = self._lesson.stopping if self._lesson else threading.Event()
+        self._is_running = False
         self._drawn_at, self._n_epochs = 0.0, 0
         #: The epochs of the latest training, as in a model's `history_`.
         self.history: list[dict[str, Any]] = []
@@ -48,6 +49,7 @@ class TrainingPanel(StillBox):
         super().__init__([buttons, self.curve])
         self.add_class("samekind-training")
         set_shown(self.curve, False)
+        self._set_running(False)
         if self._lesson is not None:
             self.closing.callback(self._lesson.subscribe(partial(self._follow, self._lesson)))
 
@@ -61,22 +63,26 @@ class TrainingPanel(StillBox):
         return [loss_figure(self.history)] if self.history else []
 
     def _set_running(self, running: bool) -> None:
-        self.start_button.disabled, self.stop_button.disabled = running, not running
+        """While any panel trains the lesson, each one's Stop ends that training."""
+        self._is_running = running
+        busy = running or bool(self._lesson and self._lesson.training)
+        self.start_button.disabled, self.stop_button.disabled = busy, not busy
 
     def _follow(self, lesson: "BaseLesson") -> None:
         changed = "; ".join(lesson.untried())
         self.status.say("notes", changed and f"Not tried yet: {changed}.")
-        if not self.start_button.disabled:
+        if not self._is_running:
+            self._set_running(False)
             self.status.say("error")
-            if lesson.runs is not self._runs:
-                self._runs, self.history = lesson.runs, []
+            if (data := getattr(lesson, "data", None)) is not self._data:
+                self._data, self.history = data, []
                 self.status.say("done")
                 self._draw()
 
     def _run(self) -> None:
         self.history, self._n_epochs, outcome = [], 0, ""
         self.status.say("done", "Starting…")
-        self._runs = self._lesson and self._lesson.runs
+        self._data = getattr(self._lesson, "data", None)
         try:
             with self.task.watching():
                 self._train(self._on_epoch)
@@ -90,8 +96,9 @@ class TrainingPanel(StillBox):
     def _outcome(self) -> str:
         ended = "Stopped after" if self._stopping.is_set() else "Trained for"
         said = f"{ended} {count(self._n_epochs, 'epoch')}" if self.history else "Done"
-        # With its number, the line stays true once another panel has trained.
-        return f"{said} (run {self._lesson.n_trainings})." if self._lesson else f"{said}."
+        # With the run's name, the line stays true once another panel has trained.
+        run = self._lesson and self._lesson.run
+        return f"{said}: {run.title}." if run else f"{said}."
 
     def _on_epoch(self, epoch: "Epoch") -> bool:
         self.history.append(epoch.as_row())

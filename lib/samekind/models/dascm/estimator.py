@@ -59,9 +59,9 @@ class DASCM(DEC):
             corrected the clusters.
         start: "codes" starts DEC from k-means on the codes, as the paper does. "words" settles
             those clusters by their words first, so that they depend little on the seed.
-        check_centres: Ask first whether the centre texts differ. A duplicate is replaced. Two
-            clusters whose central texts are all of one kind are merged, and the next text that
-            differs from every centre text founds a cluster in the place that is left.
+        check_centres: Between the edge texts, ask whether the centre texts differ. A duplicate is
+            replaced. Two clusters whose central texts are all of one kind are merged, and the next
+            text that differs from every centre text founds a cluster in the place that is left.
         keep_answers: Each yes holds in `labels_` at once, and a no keeps its text out of that
             centre text's cluster. False leaves the answers to the network.
         retrain_on: "target" is the paper's way: the autoencoder learns Y, then DEC runs again.

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ WINDOW = 50
 # A centre text is checked against those of this many clusters, the nearest. Up to six clusters
 # that is every pair; beyond, the checks grow with the clusters and not with their square.
 N_CHECKED = 5
+# So many edge texts come before each check, so that the paper's own questions come first.
+EDGES_PER_CHECK = 3
 
 
 class EdgeQuestion(NamedTuple):
@@ -58,11 +61,10 @@ class Interview:
     def questions(self, answers: list[Answer]) -> Iterator[EdgeQuestion]:
         """Yield the open questions. Answers added to the list meanwhile are taken into account.
 
-        The checks come first. Then an edge text meets the centre of its likeliest cluster first.
-        A yes settles it, and so do as many other answers as there are centres.
+        An edge text meets the centre of its likeliest cluster first. A yes settles it, and so do
+        as many other answers as there are centres. The checks come between the edge texts.
         """
-        yield from self.checks
-        n_read = len(answers)
+        checks, n_edges, n_read = iter(self.checks), self._edges_since_check(answers), len(answers)
         said: defaultdict[int, dict[int, bool | None]] = defaultdict(dict)
         for answer in answers:
             said[answer.left][answer.right] = answer.same
@@ -73,6 +75,11 @@ class Interview:
         for edge in self.order.tolist():
             if edge in no_edges or (edge not in said and self._repeats(edge, taken)):
                 continue
+            if edge not in said:
+                if n_edges >= EDGES_PER_CHECK:
+                    yield from islice(checks, 1)
+                    n_edges = 0
+                n_edges += 1
             taken.append(edge)
             for centre in centres[np.argsort(-likelihood[edge], kind="stable")].tolist():
                 for answer in answers[n_read:]:
@@ -82,6 +89,17 @@ class Interview:
                     break
                 if centre not in said[edge]:
                     yield EdgeQuestion(edge, centre)
+        yield from checks
+
+    def _edges_since_check(self, answers: list[Answer]) -> int:
+        """A check that got a yes does not count, so the new centre text is checked at once."""
+        edges: set[int] = set()
+        for answer in reversed(answers):
+            is_check = answer.left in self.centres.texts and not answer.same
+            if is_check or len(edges) == EDGES_PER_CHECK:
+                break
+            edges.add(answer.left)
+        return len(edges)
 
     def answer(self, question: EdgeQuestion, same: bool | None, n_rounds: int) -> Answer:
         left, right = self.assignment[list(question)].argmax(axis=1)
@@ -89,10 +107,10 @@ class Interview:
         return Answer(*question, same, n_rounds, corrects)
 
     def is_outdated(self, answers: list[Answer]) -> bool:
-        """Whether the last of the answers may have replaced a centre text, or founded a cluster."""
+        """Whether the last of the answers may have settled a check, or founded a cluster."""
         last, spare = answers[-1], self.centres.spare
-        if last.same:
-            return last[:2] in self.checks
+        if self.checks or last.same:
+            return bool(self.checks)
         return bool(spare.any() and sum(a.left == last.left for a in answers) >= (~spare).sum())
 
     def _repeats(self, text: int, taken: list[int]) -> bool:

@@ -20,9 +20,8 @@ def matrices_figure(shown: tuple[list[str], Floats, Floats]) -> go.Figure:
         figure.add_heatmap(z=matrix, coloraxis="coloraxis", hoverinfo="z", row=1, col=column)
     most = float(np.quantile(np.abs(matrices[0]), 0.99))
     scale = {"colorscale": "RdBu", "cmin": -most, "cmax": most, "colorbar": {"thickness": 10}}
-    figure.update_layout(LAYOUT, height=110 + 17 * len(words), coloraxis=scale, dragmode=False)
+    figure.update_layout(LAYOUT, height=120 + 21 * len(words), coloraxis=scale, dragmode=False)
     figure.update_layout(margin={"r": 12, "t": 28, "b": 44})
-    figure.update_annotations(font_size=12)
     figure.update_xaxes(title="dimension of the word's vector", showgrid=False, zeroline=False)
     ticks = [literal(cut(word, WORD_CHARACTERS)) for word in words]
     figure.update_yaxes(autorange="reversed", automargin=True, showgrid=False, zeroline=False)

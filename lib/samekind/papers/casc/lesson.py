@@ -16,6 +16,7 @@ from samekind.papers.casc.experiments import PAPERS, Plan, measure, texts_of
 from samekind.papers.casc.tables import findings
 from samekind.papers.common.choices import SEED, Setting
 from samekind.papers.common.collection import Collection
+from samekind.papers.common.exercises import effect_of, worked
 from samekind.papers.common.lesson import DocumentLesson, when_ready
 from samekind.papers.common.runs import Picture, cluster_names
 
@@ -36,6 +37,17 @@ class Lesson(DocumentLesson):
         Setting("n_words", "Words read", (4, 8, 16, 32, 64, 128, 256, 512)),
         Setting("code_size", "Code size", (2, 4, 8, 16, 32, 64, 128)),
         SEED,
+    )
+    exercises = (
+        worked(
+            "The network reads 256 words, each as 100 numbers. What shape is the matrix of a "
+            "document of 400 words?",
+            ("100 × 100", "256 × 100", "400 × 100", "400 × 256"),
+            "256 × 100",
+            "It has a row for each of the first 256 words. The rest are not read.",
+        ),
+        effect_of("Steps at 0", "steps", 0),
+        effect_of("Words read at 4", "n_words", 4),
     )
 
     plan: Plan
@@ -70,7 +82,7 @@ class Lesson(DocumentLesson):
                 return None
             n = self.chosen
             rows = {"text": self.data.shown[n], "words": " / ".join(self._words[n])}
-        return pd.Series(rows, name=f"document {n}").rename_axis("").to_frame()
+        return pd.Series(rows, name=f"document {self.data.ids[n]}").rename_axis("").to_frame()
 
     @when_ready
     def nearest_words(self) -> pd.DataFrame | None:

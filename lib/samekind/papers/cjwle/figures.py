@@ -20,9 +20,9 @@ from samekind.figures.text_map import MAX_POINTS
 
 TITLES = {
     "V": "V: clicks on each item",
-    "VP": "VP: propagated to items that look alike",
+    "VP": "VP: propagated to like items",
     "M": "M: summed by sub-class",
-    "G": "G: propagated between and within classes",
+    "G": "G: propagated between and within",
 }
 THUMBNAIL = 56
 SMALLEST, LARGEST = 2.5, 14
@@ -42,9 +42,8 @@ def views_figure(shown: tuple[Mapping[str, Floats], Sequence[str]]) -> go.Figure
     hover = "%{z:.2f} clicks<extra></extra>"
     for column, name in enumerate(("M", "G"), start=1):
         figure.add_heatmap(z=views[name], hovertemplate=hover, row=2, col=column, **scale)
-    figure.update_layout(LAYOUT, height=440, showlegend=False, dragmode=False)
+    figure.update_layout(LAYOUT, height=600, showlegend=False, dragmode=False)
     figure.update_layout(margin={"l": 56, "r": 12, "t": 28, "b": 44})
-    figure.update_annotations(font_size=12)
     figure.update_xaxes(title_standoff=4, showgrid=False, zeroline=False)
     figure.update_xaxes(title_text="item, class by class", range=[0, len(views["V"])], row=1)
     figure.update_xaxes(title_text="sub-class", row=2)
@@ -62,7 +61,7 @@ def weights_figure(weights: pd.DataFrame) -> go.Figure:
     for i, (kind, rows) in enumerate(weights.groupby("kind")):
         counts = np.histogram(rows["weight"], edges)[0]
         figure.add_bar(x=middles, y=counts, name=str(kind), marker_color=colour(i))
-    figure.update_layout(height=220, barmode="stack", margin={"l": 56, "r": 12, "t": 28, "b": 40})
+    figure.update_layout(height=270, barmode="stack", margin={"l": 56, "r": 12, "t": 28, "b": 40})
     return figure.update_xaxes(title="weight").update_yaxes(title="queries", gridcolor=GRID)
 
 

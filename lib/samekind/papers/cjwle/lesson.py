@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from samekind._util.arrays import Floats, Ints
+from samekind._util.arrays import Floats
 from samekind.corpus import tidy
 from samekind.corpus.clicks import ClickLog
 from samekind.deliver.export import checked_target, write_table
@@ -28,6 +28,7 @@ from samekind.papers.cjwle.merging import Merging
 from samekind.papers.cjwle.split import MapSettings, Split
 from samekind.papers.cjwle.tables import findings
 from samekind.papers.common.choices import OwnSettings, Setting
+from samekind.papers.common.exercises import effect_of, worked
 from samekind.papers.common.handover import SourceTable
 from samekind.papers.common.lesson import BaseLesson, when_ready
 from samekind.papers.common.runs import BEFORE, Known, Picture, Run
@@ -65,7 +66,17 @@ class Lesson(BaseLesson):
         Setting("beta", "β", (0.001, 0.01, 0.1, 1, 10)),
         Setting("gamma", "γ", (0, 0.0001, 0.001, 0.01, 0.1, 1)),
     )
-    own_settings = MergingSettings()
+    exercises = (
+        worked(
+            "A query has 10 clicks on one item and no others. At ρ = 0.8, how many does that item "
+            "keep in VP?",
+            ("0", "2", "8", "10"),
+            "2",
+            "It keeps the share 1 - ρ, and hands 8 to the items that look most like it.",
+        ),
+        effect_of("Weights all 1", "weighted", False, "accuracy"),
+        effect_of("Merge by V", "method", "V", "NMI"),
+    )
 
     plan: Plan
     data: ClickLog
@@ -73,9 +84,9 @@ class Lesson(BaseLesson):
     model: CJWLE
 
     def __init__(self, plan: Plan, random_state: int = 0, mask: Any = False) -> None:
+        self.own_settings = MergingSettings(**asdict(plan.maps))
         super().__init__(plan, random_state, mask)
         self.model = plan.model("C-JWLE")
-        self._choices.choose(self.model, asdict(plan.maps))
         self._stopped, self._planned_clusters = False, plan.n_clusters
         self._mergings: dict[str, Merging] = {}
         self._scores: dict[str, dict[str, float]] = {}
@@ -84,7 +95,8 @@ class Lesson(BaseLesson):
     @property
     def maps(self) -> MapSettings:
         """The settings of the click maps that are drawn, and of the next training."""
-        return MapSettings(**{name: self._choices.chosen[name] for name in asdict(MapSettings())})
+        values = self._choices.values(self.model)
+        return MapSettings(**{name: values[name] for name in asdict(MapSettings())})
 
     @property
     def method(self) -> str:
@@ -98,11 +110,11 @@ class Lesson(BaseLesson):
         if self._mask and log.sources:  # the user's own file
             queries, names = ([*map(self._mask, own)] for own in (log.queries, log.class_names))
             log = replace(log, queries=queries, class_names=names)
-        split = Split(log, self.plan.split, self.random_state)
-        split.maps(self.maps)
+        split = Split(log, self.plan.split, self._first_seed)
+        split.maps(plan.maps)
         totals = split.vectors.sum(axis=1)
         with self._changing():
-            self.split, self._mergings = split, {}
+            self.split, self._mergings, self.model = split, {}, plan.model("C-JWLE")
             self.n_clusters, self._weights = cluster_count(plan.n_clusters, len(totals)), None
             self.plan, self._originals = plan, originals
             self.chosen = int(np.argsort(-totals, kind="stable")[len(totals) // 20])
@@ -110,9 +122,9 @@ class Lesson(BaseLesson):
 
     def set(self, query: str | None = None, method: str | None = None) -> None:
         """Choose a query by its rough text, or the method of the next training."""
+        self._check_open()
         self._choices.choose(self.model, {} if method is None else {"method": method})
         if query is not None:
-            self._check_open()
             texts = self.split.texts
             if not (near := difflib.get_close_matches(tidy(query), texts, 1, 0.5)):
                 raise InputError(f"No query is like {query!r}. Try {texts[self.chosen]!r}.")
@@ -154,19 +166,20 @@ class Lesson(BaseLesson):
             self._mergings, (name, first) = mergings, next(iter(mergings.items()))
             self._scores = {name: merging.scores(self.split) for name, merging in mergings.items()}
             self._weights = first.weights
-            self._keep(self.runs.place(self._picture_of(first)), scores=self._scores[name])
+            picture = self.runs.place(self._picture_of(first))
+            self._keep(picture, scores=self._scores[name], weights=first.weights)
         self._lay_out()
 
     def merged_queries(self, study: Study | None = None) -> pd.DataFrame:
-        """Every query of the log with its merged query: as trained, or as answered in a study."""
+        """Every query of the log with its merged query: in `exported_run`, or in a study."""
         with self._reading():
-            split, merging = self.split, next(iter(self._mergings.values()))
+            split, run = self.split, self.exported_run()
         if study is not None and not study.can_undo:  # it may be of an earlier training
             study = None
         if study is not None and study.to_frame().iloc[:, 0].tolist() != split.texts:
             raise InputError("The workbench shows another log's queries. Start it again.")
-        labels = merging.labels if study is None else study.labels
-        return listing.merged_queries(split, self._originals, labels, merging.weights)
+        labels = run.picture.labels if study is None else study.labels
+        return listing.merged_queries(split, self._originals, labels, run.weights)
 
     def export_name(self) -> str:
         return "merged_queries.csv"
@@ -217,7 +230,7 @@ class Lesson(BaseLesson):
     def _picture_of(self, merging: Merging) -> Picture:
         vectors = merging.vectors
         dense = leading(vectors, 0) if sparse.issparse(vectors) else np.asarray(vectors)
-        names = listing.leaders(self.split, self.split.texts, merging.labels)
+        names = listing.leaders(self.data, self.data.queries, merging.labels[self.split.stand_ins])
         return Picture.of(self.split.texts, merging.labels, names, dense)
 
     def _before(self, n_clusters: int) -> Run:
@@ -225,8 +238,14 @@ class Lesson(BaseLesson):
         picture, scores = self._picture_of(merging), merging.scores(self.split)
         return Run(BEFORE, "k-means on the raw clicks, V", picture, scores)
 
-    def _was_stopped(self) -> bool:
-        return self._stopped
+    def _shown(self) -> list[str]:
+        return self.split.texts
+
+    def _remarks(self) -> list[str]:
+        return ["stopped early"] * self._stopped
+
+    def _defaults(self) -> list[Any]:
+        return [*super()._defaults(), self.n_clusters]
 
     def _table(self) -> SourceTable:
         return SourceTable.of_columns({"query": self.split.texts}, self.data.sources)
@@ -246,7 +265,6 @@ class Lesson(BaseLesson):
 
 def _true_groups(split: Split) -> Known | None:
     """Return those of a simulated log, each named by its most clicked query."""
-    if split.log.groups is None:
+    if (groups := split.log.groups) is None:
         return None
-    groups: Ints = split.log.groups[split.queries]
-    return Known(groups, listing.leaders(split, split.texts, groups))
+    return Known(groups[split.queries], listing.leaders(split.log, split.log.queries, groups))

@@ -1,4 +1,7 @@
-"""A log's queries and clusters as the notebook lists and draws them."""
+"""A log's queries and clusters as the notebook lists and draws them.
+
+Clicks are counted over the whole log, held-out items included, on the screen and in a file alike.
+"""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -7,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Floats, Ints
+from samekind.corpus.clicks import ClickLog
 from samekind.papers.cjwle.split import MapSettings, Split
 
 LISTED_QUERIES, LISTED_ITEMS = 12, 8
@@ -20,19 +24,23 @@ class Cluster(NamedTuple):
     items: list[tuple[str, Any]]
 
 
-def leaders(split: Split, texts: list[str], labels: Ints) -> list[str]:
-    """Name each cluster by its most clicked query. `texts` has those that are clustered."""
-    most = pd.Series(split.vectors.sum(axis=1)).groupby(labels).idxmax()
+def leaders(log: ClickLog, texts: list[str], labels: Ints) -> list[str]:
+    """Name each cluster by its most clicked query. Each query of the log has a text and a label."""
+    most = pd.Series(log.clicks.sum(axis=1)).groupby(labels).idxmax()
     return [texts[most[label]] if label in most.index else "" for label in range(labels.max() + 1)]
 
 
 def merged_queries(
     split: Split, queries: list[str], labels: Ints, weights: Floats | None
 ) -> pd.DataFrame:
-    """Tabulate all `queries`. One that was not clustered follows its stand-in, with no weight."""
+    """Tabulate all `queries`. One that was not clustered follows its stand-in, with no weight.
+
+    One that the user has set aside is merged with no other.
+    """
     groups = labels[split.stand_ins]
-    names = leaders(split, [queries[i] for i in split.queries], labels)
-    frame = pd.DataFrame({"query": queries, "merged_query": np.array(names, dtype=object)[groups]})
+    names = leaders(split.log, queries, groups)
+    merged = [names[n] if n >= 0 else query for query, n in zip(queries, groups, strict=True)]
+    frame = pd.DataFrame({"query": queries, "merged_query": merged})
     frame["group"] = groups
     frame["clicks"] = pd.Series(split.log.clicks.sum(axis=1)).convert_dtypes()
     if weights is not None:
@@ -41,15 +49,15 @@ def merged_queries(
 
 
 def cluster_of(split: Split, labels: Ints, query: int) -> Cluster:
-    log, members = split.log, np.flatnonzero(labels == labels[query])
-    clicks = split.vectors[members]
+    log, members = split.log, np.flatnonzero(labels[split.stand_ins] == labels[query])
+    clicks = log.clicks[members]
     by_query, by_item = clicks.sum(axis=1), clicks.sum(axis=0)
     first = np.argsort(-by_query, kind="stable")[:LISTED_QUERIES]
     n_items = min(LISTED_ITEMS, np.count_nonzero(by_item))
-    queries = [(split.texts[members[i]], round(by_query[i])) for i in first]
+    queries = [(log.queries[members[i]], round(by_query[i])) for i in first]
     items = [
         (f"{log.items[i]} ({log.class_names[log.classes[i]]})", log.images and log.images[i])
-        for i in split.train[np.argsort(-by_item, kind="stable")[:n_items]]
+        for i in np.argsort(-by_item, kind="stable")[:n_items]
     ]
     return Cluster(len(members), queries, items)
 

@@ -30,7 +30,8 @@ class Setting:
 
     def caption(self, value: Any) -> str:
         if isinstance(self.options, Mapping):
-            return next((text for text, own in self.options.items() if own == value), str(value))
+            plain = ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+            return next((text for text, own in self.options.items() if own == value), plain)
         return self.form.format(value) if isinstance(value, int | float) else str(value)
 
 
@@ -49,8 +50,9 @@ class OwnSettings:
 class Choices:
     """Values wait here until the next training, so that a trained model stays as it is shown."""
 
-    def __init__(self, offered: Sequence[Setting], own: OwnSettings) -> None:
+    def __init__(self, offered: Sequence[Setting], own: OwnSettings, model: Any = None) -> None:
         self._offered, self._own = offered, own
+        self._defaults = ({} if model is None else model.get_params()) | asdict(own)
         self.chosen: dict[str, Any] = {}
 
     def choose(self, model: Any, values: Mapping[str, Any]) -> None:
@@ -71,13 +73,12 @@ class Choices:
         names = [*(setting.name for setting in self._offered), *self.chosen]
         return {name: found[name] for name in names if name in found}
 
-    def changes(self, before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
-        """Return each setting that differs, in the words of its widget."""
+    def changes(self, now: Mapping[str, Any], before: Mapping[str, Any] | None = None) -> list[str]:
+        """Return each setting that differs from `before` or its default, in its widget's words."""
         offered = {setting.name: setting for setting in self._offered}
+        known = self._defaults | dict(before or {})
         changed = (
-            offered.get(name, Setting(name, name, {}))
-            for name in now
-            if name not in before or now[name] != before[name]
+            offered.get(name, Setting(name, name, {})) for name in now if now[name] != known[name]
         )
         return [f"{one.label}: {one.caption(now[one.name])}" for one in changed]
 

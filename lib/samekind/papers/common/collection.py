@@ -53,6 +53,8 @@ class Collection:
     label_names: list[str] | None = field(default=None, repr=False, kw_only=True)
     #: Of a user's file: the whole table, with its copies and its empty rows.
     corpus: Corpus | None = field(default=None, repr=False, kw_only=True)
+    #: The id of each of that table's rows, if it has a column of them.
+    row_ids: list[str] | None = field(default=None, repr=False, kw_only=True)
 
     #: The size of the vocabulary.
     n_words: ClassVar[int] = 2000
@@ -125,7 +127,8 @@ class Collection:
             else:
                 rows = read_links(links, frame.iloc[:, find_text_column(frame, id_column)])
             links = np.searchsorted(kept, corpus.first_row[links_by_text(rows, corpus)])
-        return replace(cls.of_texts(Path(path).name, texts, labels, links), corpus=corpus)
+        read = cls.of_texts(Path(path).name, texts, labels, links)
+        return replace(read, corpus=corpus, row_ids=_row_ids(frame, id_column))
 
     @classmethod
     def of_texts(
@@ -149,7 +152,10 @@ class Collection:
         texts = [mask(text) for text in self.texts]
         matrix, words = bag_of_words(texts, self.n_words)
         names = self.label_names and [mask(name) for name in self.label_names]
-        return replace(self, texts=texts, matrix=matrix, vocabulary=words, label_names=names)
+        # An id that the mask would change, such as an e-mail address, is not shown.
+        ids = self.row_ids if all(mask(one) == one for one in self.row_ids or ()) else None
+        masked = replace(self, texts=texts, matrix=matrix, vocabulary=words)
+        return replace(masked, label_names=names, row_ids=ids)
 
     def __len__(self) -> int:
         return self.matrix.shape[0]
@@ -182,6 +188,25 @@ class Collection:
         """What a person is shown of each row."""
         return self.texts or [f"Document {i}, published without its text" for i in range(len(self))]
 
+    @cached_property
+    def positions(self) -> Ints:
+        """For each row of the user's table, the row here that has its text; -1 if it is empty."""
+        if (corpus := self.corpus) is None:
+            return np.arange(len(self))
+        return corpus.by_unit(corpus.first_row.argsort().argsort(), -1)
+
+    @cached_property
+    def rows_by_id(self) -> dict[str, int]:
+        """Without a column of ids, a row of the user's table goes by its number, from 0."""
+        ids = self.row_ids or map(str, range(len(self.positions)))
+        return {one: int(row) for one, row in zip(ids, self.positions, strict=True) if row >= 0}
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """The id of each row here. A text that has copies goes by the first."""
+        first = {row: one for one, row in reversed(self.rows_by_id.items())}
+        return [first[row] for row in range(len(self))]
+
     def scores(self, clusters: Ints) -> dict[str, float]:
         """Return ACC, NMI and ARI over the rows that have a label; nothing if none has."""
         if self.labels is None:
@@ -211,6 +236,15 @@ def id_columns(frame: pd.DataFrame) -> list[Any]:
         if (cells := frame.iloc[:, i].astype(str)).is_unique and not cells.str.contains(" ").any()
     ]
     return [frame.columns[i] for i in sorted(found, key=lambda i: not _ID.search(names[i]))]
+
+
+def _row_ids(frame: pd.DataFrame, id_column: Any) -> list[str] | None:
+    """Return the cells of the given column, or of one named as ids, if they are distinct."""
+    named = (name for name in id_columns(frame) if _ID.search(str(name)))
+    if (column := next(named, None) if id_column is None else id_column) is None:
+        return None
+    ids = [identifier(cell) for cell in frame.iloc[:, find_text_column(frame, column)]]
+    return ids if len(set(ids)) == len(ids) else None
 
 
 def _tell_if_ids_fit(frame: pd.DataFrame, links: Ints) -> None:

@@ -33,7 +33,7 @@ class SourceTable:
     def of(cls, data: Collection, **columns: Any) -> Self:
         """Return the table that the data were read from; of a data set, one made for it."""
         if (corpus := data.corpus) is not None:
-            return cls(corpus, corpus.by_unit(corpus.first_row.argsort().argsort(), EMPTY))
+            return cls(corpus, data.positions)
         if data.labels is not None and data.label_names is not None:
             columns["label"] = np.array([*data.label_names, None], dtype=object)[data.labels]
         return cls.of_columns({"text": data.shown} | columns)

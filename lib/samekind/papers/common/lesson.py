@@ -15,7 +15,10 @@ from sklearn.base import clone
 from sklearn.cluster import KMeans
 
 from samekind import tasks
+from samekind._util.arguments import expanded
 from samekind._util.arrays import Floats, Ints, with_short_indices
+from samekind._util.cache import digest
+from samekind.corpus.texts import identifier
 from samekind.deliver.export import checked_target, write_table
 from samekind.deliver.masking import Mask
 from samekind.errors import InputError, count, tell
@@ -25,9 +28,11 @@ from samekind.models.blocks.settings import check_settings
 from samekind.models.blocks.training import Callback
 from samekind.papers.common.choices import Choices, OwnSettings, Setting
 from samekind.papers.common.collection import Collection
+from samekind.papers.common.exercises import Exercise
 from samekind.papers.common.findings import Findings
 from samekind.papers.common.handover import SourceTable
 from samekind.papers.common.runs import BEFORE, Known, Picture, Run, Runs, cluster_names, row_at
+from samekind.papers.common.saved_runs import FOLDER, load_runs, save_runs
 from samekind.study import Study
 from samekind.study.resume import OtherCorpusError
 
@@ -63,6 +68,8 @@ class BaseLesson:
         run: The present clusters. None until the model is trained, and while it trains anew.
         runs: All the clusterings of the data that are open.
         n_trainings: How often the model has begun to train on them.
+        saving_fault: Why the runs could not be saved or read, or "".
+        stopping: Set by any Stop button, for whichever panel is training.
     """
 
     paper: ClassVar[str]
@@ -71,7 +78,8 @@ class BaseLesson:
     #: The settings that have a widget.
     offered: ClassVar[Sequence[Setting]] = ()
     #: The defaults of those that are the lesson's and not the model's.
-    own_settings: ClassVar[OwnSettings] = OwnSettings()
+    own_settings: OwnSettings = OwnSettings()
+    exercises: ClassVar[Sequence[Exercise]] = ()
 
     data: Any
     model: Any
@@ -85,8 +93,10 @@ class BaseLesson:
         self._lock = threading.RLock()
         self._listeners: list[Callable[[], None]] = []
         self._choices, self._first_seed = Choices(self.offered, self.own_settings), random_state
-        # The settings of the first training on these data, and of the latest.
-        self._first_settings = self._trained_with = dict[str, Any]()
+        self._trained_with: dict[str, Any] = {}
+        self.saving_fault, self.stopping = "", threading.Event()
+        self._runs_folder: Path | None = None
+        self._runs_file: Path | None = None
 
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
         """Call `listener` after each change. Return the function that ends this."""
@@ -110,7 +120,10 @@ class BaseLesson:
         return self._choices.chosen.get("random_state", self._first_seed)
 
     def configure(self, **values: Any) -> None:
-        """Set any of the model's settings, or of `own_settings`, for the next training."""
+        """Set any of the model's settings, or of `own_settings`, for the next training.
+
+        Opening data puts them all back, so that no damage done on purpose reaches other data.
+        """
         self._check_open()
         self._choices.choose(self.model, values)
         self._changed()
@@ -121,7 +134,7 @@ class BaseLesson:
 
     def untried(self) -> list[str]:
         """The settings that have been changed since the present clusters were made, in words."""
-        return self._choices.changes(self._trained_with, self.settings()) if self.ready else []
+        return self._choices.changes(self.settings(), self._trained_with) if self.ready else []
 
     def network(self) -> list[Block] | None:
         """The network of the next training, for its diagram."""
@@ -147,6 +160,20 @@ class BaseLesson:
         """Choose the `left` run, the `right` one, or the maps' `colouring`."""
         self.runs.choose(**shown)
         self._changed()
+
+    def save_runs_in(self, folder: str | os.PathLike[str]) -> None:
+        """From the next `open` on, save each run in this folder and load those that are there."""
+        self._runs_folder = expanded(folder) / FOLDER
+
+    def forget_runs(self) -> None:
+        """Delete the runs of all earlier trainings, from their file too."""
+        with self._changing():
+            earlier, self.runs = self.runs, Runs(self.runs.known)
+            self.runs.anchor = earlier.anchor
+            for run in earlier:
+                if run.name == BEFORE or (self.trained and run.training == self.n_trainings):
+                    self.runs.add(run)
+            self._save_runs()
 
     def texts(self) -> pd.DataFrame | None:
         """The map of what was learnt. Like all that the reader sees, None until there is one."""
@@ -194,15 +221,20 @@ class BaseLesson:
             return None
         return [None if n < 0 else n for n in self._table().by_row(known.labels).tolist()]
 
+    def exported_run(self) -> Run:
+        """The run that `export` writes: the one chosen as `right`, which each new run becomes."""
+        with self._reading() as run:
+            return self.runs.get(self.runs.right) or run
+
     def export(self, path: str | os.PathLike[str], study: Study | None = None) -> Path:
-        """Write the data's table with each row's cluster: as trained, or as corrected in a study.
+        """Write the data's table with each row's cluster: in `exported_run`, or in a study.
 
         The file is .xlsx, .csv, .tsv or .parquet.
         """
         if study is not None and study.can_undo:
             return study.export(path)
-        with self._reading() as run:
-            table = self._table()
+        with self._reading():
+            table, run = self._table(), self.exported_run()
         target = checked_target(path, protected=table.corpus.origins)
         write_table(table.grouped(run.picture), target, tell)
         return target
@@ -225,8 +257,13 @@ class BaseLesson:
     def _links(self) -> Ints | None:
         return None
 
-    def _was_stopped(self) -> bool:
-        return self.model.stopped_
+    def _shown(self) -> Sequence[str]:
+        """What a person is shown of each row that is clustered."""
+        return self.data.shown
+
+    def _remarks(self) -> list[str]:
+        """What sets the present run apart, besides its settings."""
+        return ["stopped early"] * self.model.stopped_
 
     def _before(self, n_clusters: int) -> Run:
         """Return the clusters that k-means finds in the model's input."""
@@ -245,7 +282,7 @@ class BaseLesson:
             raise InputError(
                 f"{data.name} has no labels to count its classes by. Give the number of clusters."
             )
-        model.set_params(random_state=self.random_state)
+        model.set_params(random_state=self._first_seed)
         check_settings(model if n_clusters is None else model.set_params(n_clusters=n_clusters))
         if model.n_clusters > len(data):
             raise InputError(
@@ -255,11 +292,36 @@ class BaseLesson:
         return model
 
     def _start_on(self, data: Any, known: Known | None = None) -> None:
-        """Forget the runs on other data. Call it while `_changing`."""
+        """Drop the runs and settings of other data. Call it while `_changing`, with a new model."""
         if isinstance(data, Collection) and data.labels is not None:
             numbers = [f"label {number}" for number in range(data.labels.max() + 1)]
             known = Known(data.labels, data.label_names or numbers)
-        self.data, self.run, self.runs, self.n_trainings = data, None, Runs(known), 0
+        self.data, self.run, self.runs = data, None, Runs(known)
+        self._choices = Choices(self.offered, self.own_settings, self.model)
+        if self._runs_folder is not None:
+            # Runs are comparable only on the same content and from the same defaults.
+            key = digest(repr([data.fingerprint, self._first_seed, self._defaults()]).encode())
+            self._runs_file = self._runs_folder / f"{self.file_stem()}_{key[:8]}.npz"
+            with self._noting_faults():
+                load_runs(self.runs, self._runs_file, self._shown())
+        self.n_trainings = max((run.training for run in self.runs), default=0)
+
+    def _defaults(self) -> list[Any]:
+        return [self.plan.settings, self.model.get_params()]
+
+    def _save_runs(self) -> None:
+        if self._runs_file is not None:
+            with self._lock, self._noting_faults():
+                save_runs(self.runs, self._runs_file)
+
+    @contextmanager
+    def _noting_faults(self) -> Iterator[None]:
+        """A file that cannot be used does not stop the lesson."""
+        try:
+            yield
+            self.saving_fault = ""
+        except InputError as error:
+            self.saving_fault = str(error)
 
     @contextmanager
     def _training(self) -> Iterator[None]:
@@ -268,8 +330,6 @@ class BaseLesson:
             self._check_open()
             self._configured(self.model)
             self._trained_with = self.settings()
-            if not self.runs.titles():
-                self._first_settings = self._trained_with
             self.training, self.run, self.n_trainings = True, None, self.n_trainings + 1
         try:
             yield
@@ -285,13 +345,14 @@ class BaseLesson:
         `parts` are those of `Run`. Left out, the scores are those against the data's labels.
         """
         name = ", ".join(filter(None, [f"Run {self.n_trainings}", stage]))
-        changes = self._choices.changes(self._first_settings, self._trained_with)
-        detail = "; ".join(changes + ["stopped early"] * self._was_stopped())
+        detail = "; ".join(self._choices.changes(self._trained_with) + self._remarks())
         if "scores" not in parts:
             parts["scores"] = self.data.scores(picture.labels)
-        run = Run(name, detail, picture, **parts)
+        run = Run(name, detail, picture, training=self.n_trainings, **parts)
+        run.settings = self._trained_with
         self.runs.add(run, beside or self.runs.right)
         self.run = run
+        self._save_runs()
         return run
 
     def _lay_out(self) -> None:
@@ -302,6 +363,7 @@ class BaseLesson:
             positions = runs.laid_out(run.picture, self._first_seed)
             with self._lock:
                 runs.move(run.picture.embedding, positions)
+                self._save_runs()
             self._changed()
         self._add_before()
 
@@ -318,6 +380,7 @@ class BaseLesson:
             before.picture = replace(before.picture, positions=positions)
             with self._lock:
                 runs.add(before)
+                self._save_runs()
             self._changed()
 
     def _check_open(self) -> None:
@@ -348,15 +411,17 @@ class BaseLesson:
 
 
 class DocumentLesson(BaseLesson):
-    """A lesson whose reader can also pick a document by its number."""
+    """A lesson whose reader can also pick a document by its id."""
 
-    def set(self, document: int) -> None:
+    def set(self, document: int | str) -> None:
+        """Choose a document by its id in the user's file or, with none, by its row from 0."""
         self._check_open()
-        if not 0 <= document < len(self.data):
-            raise InputError(f"There is no document {document}. Give 0 to {len(self.data) - 1:,}.")
-        self.chosen = document
+        if (row := self.data.rows_by_id.get(identifier(document))) is None:
+            first, last = self.data.ids[0], self.data.ids[-1]
+            raise InputError(f"There is no document {document!r}. They run from {first} to {last}.")
+        self.chosen = row
         self._changed()
 
     def values(self) -> dict[str, Any]:
         """Return the present argument of `set`."""
-        return {"document": self.chosen}
+        return {"document": self.data.ids[self.chosen] if hasattr(self, "data") else ""}

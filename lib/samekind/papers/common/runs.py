@@ -1,8 +1,8 @@
 """A lesson's clusterings of the open data: each as a map, and any two side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -102,13 +102,18 @@ class Run:
     """One clustering. Only its picture's positions change, once t-SNE has laid it out."""
 
     name: str
-    #: What sets it apart, such as the settings that differ from the first run's.
+    #: What sets it apart, such as the settings that differ from the defaults.
     detail: str
     picture: Picture
     #: From 0 to 1. Empty where no labels are known.
     scores: Mapping[str, float]
     #: Whole numbers for the table of runs, such as that of the answers.
     counts: Mapping[str, int] = field(default_factory=dict)
+    #: The number of the training that it comes from, and that training's settings.
+    training: int = 0
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    #: Each row's weight, in a method that learns them.
+    weights: Floats | None = None
 
     @property
     def title(self) -> str:
@@ -133,8 +138,9 @@ class Runs:
     """Each map is laid out from the first one and turned to fit it, so that all line up.
 
     Attributes:
-        left, right: The names of the two that are compared.
+        left, right: The names of the two that are compared. The right one is also exported.
         colouring: One of `COLOURINGS`.
+        anchor: The positions of the first map.
     """
 
     def __init__(self, known: Known | None = None) -> None:
@@ -142,8 +148,11 @@ class Runs:
         self.left = self.right = BEFORE
         self.colouring = COLOURINGS[0]
         self._runs: dict[str, Run] = {}
-        self._anchor: Floats | None = None
+        self.anchor: Floats | None = None
         self._sides: tuple[tuple[Picture, Picture, str], tuple[Side, Side]] | None = None
+
+    def __iter__(self) -> Iterator[Run]:
+        return iter(self._runs.values())
 
     def get(self, name: str) -> Run | None:
         return self._runs.get(name)
@@ -159,15 +168,15 @@ class Runs:
 
     def place(self, picture: Picture) -> Picture:
         """Return the picture with quick positions that are like the first map's."""
-        if self._anchor is None:
+        if self.anchor is None:
             return picture
         points = picture.embedding
         near = nearest(points, points, min(START_NEIGHBOURS, len(points)))
-        return replace(picture, positions=np.median(self._anchor[near], axis=1))
+        return replace(picture, positions=np.median(self.anchor[near], axis=1))
 
     def laid_out(self, picture: Picture, seed: int) -> Floats:
         """Return t-SNE's positions for a picture."""
-        start = None if self._anchor is None else self.place(picture).positions
+        start = None if self.anchor is None else self.place(picture).positions
         return self.lined_up(tsne_map(picture.embedding, seed, start))
 
     def move(self, embedding: Floats, positions: Floats) -> None:
@@ -178,9 +187,9 @@ class Runs:
 
     def lined_up(self, positions: Floats) -> Floats:
         """Turn and mirror a map to fit the first one that was given."""
-        if self._anchor is None:
-            self._anchor = positions
-        return _turned(positions, self._anchor)
+        if self.anchor is None:
+            self.anchor = positions
+        return _turned(positions, self.anchor)
 
     def choose(
         self, left: str | None = None, right: str | None = None, colouring: str | None = None
@@ -231,7 +240,7 @@ class Runs:
             labels, names = picture.labels, picture.names
             if known and colouring == "known label":
                 labels, names = known
-            anchor = right.positions if self._anchor is None else self._anchor
+            anchor = right.positions if self.anchor is None else self.anchor
             x, y = _turned(picture.positions, anchor).T
             texts = picture.frame().assign(x=x, y=y, edge=edges, central=False)
             texts["group"] = renumbered(labels, right.labels)
@@ -265,11 +274,13 @@ def renumbered(labels: Ints, like: Ints) -> Ints:
 
 
 def confusion(known: Known, picture: Picture) -> pd.DataFrame:
-    """Count the rows by known label and cluster, with each label's match on the diagonal."""
+    """Count the rows by known label and cluster.
+
+    The labels keep their order in every table, and the clusters follow the labels that they match.
+    """
     labelled = known.labels >= 0
     counts = pd.crosstab(known.labels[labelled], picture.labels[labelled])
-    matches = _matches(counts)
-    rows = [*matches, *counts.index.difference(list(matches))]
+    matches, rows = _matches(counts), counts.index.tolist()
     columns = [*matches.values(), *counts.columns.difference(list(matches.values()))]
     return pd.DataFrame(
         counts.loc[rows, columns].to_numpy(),

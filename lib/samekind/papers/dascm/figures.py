@@ -10,6 +10,26 @@ from plotly.subplots import make_subplots
 from samekind._util.display import colour, cut
 from samekind.figures.edge_map import EDGE_COLOUR, edge_map_figure
 from samekind.figures.style import GREY, GRID, LAYOUT, WORD_CHARACTERS, literal
+from samekind.figures.text_map import fixed_axis
+
+# A text that got a yes is drawn this share of the way to its centre text.
+PULL = 0.8
+
+
+def asking_figure(shown: tuple[pd.DataFrame, Sequence[int]]) -> go.Figure:
+    """Draw the map with the open question, and a trail behind each text that a yes has placed."""
+    texts, pair = shown
+    places, joins = texts[["x", "y"]].to_numpy(float, copy=True), texts["joins"].to_numpy()
+    placed = np.flatnonzero((joins >= 0) & ~texts["central"])
+    starts = places[placed]
+    places[placed] += PULL * (places[joins[placed]] - starts)
+    figure = edge_map_figure(texts.assign(x=places[:, 0], y=places[:, 1]), pair, 520)
+    # The axes stay as they were, or the whole map would shift when an outer text moves.
+    figure.update_layout(xaxis=fixed_axis(texts["x"]), yaxis=fixed_axis(texts["y"]))
+    x, y = np.stack([starts, places[placed], np.nan * starts], axis=1).reshape(-1, 2).T
+    line = {"color": GREY, "width": 2, "dash": "dot"}
+    look = {"mode": "lines", "line": line, "hoverinfo": "skip"}
+    return figure.add_scattergl(x=x, y=y, name="moved by a yes", **look)
 
 
 def pairing_figure(texts: pd.DataFrame, edges: Sequence[int]) -> go.Figure:
@@ -35,7 +55,7 @@ def target_words_figure(weights: pd.DataFrame) -> go.Figure:
     for i, (when, name) in enumerate({"before": "before: X", "after": "after: Y"}.items()):
         figure.add_bar(x=places, y=weights[when].tolist(), name=name, marker_color=colour(i))
     words = [literal(cut(word, WORD_CHARACTERS)) for word in weights.index]
-    figure.update_layout(height=260, margin={"l": 48, "r": 12, "t": 28, "b": 12})
+    figure.update_layout(height=320, margin={"l": 48, "r": 12, "t": 28, "b": 12})
     figure.update_xaxes(title="word", tickvals=places, ticktext=words, automargin=True)
     return figure.update_yaxes(title="weight", gridcolor=GRID)
 
@@ -59,9 +79,9 @@ def budget_figure(curve: pd.DataFrame) -> go.Figure:
                 row=1,
                 col=column,
             )
-    figure.update_layout(LAYOUT, height=320, showlegend=True, legend={"y": 1.1})
-    figure.update_layout(margin={"l": 48, "r": 12, "t": 56, "b": 44})
-    figure.update_annotations(font_size=12, font_color=GREY)
+    figure.update_layout(LAYOUT, height=380, showlegend=True, legend={"y": 1.1})
+    figure.update_layout(margin={"l": 48, "r": 12, "t": 68, "b": 44})
+    figure.update_annotations(font_color=GREY)
     figure.update_xaxes(title="yes pairs, b", showgrid=False, zeroline=False)
     figure.update_yaxes(title="score", automargin=True, col=1)
     return figure.update_yaxes(gridcolor=GRID, ticksuffix="%")

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from samekind._util.arguments import checked_answer, expanded
-from samekind.errors import InputError
+from samekind.errors import InputError, count, some
 from samekind.figures.network import Block, Layer, dense
 from samekind.models import DASCM
 from samekind.models.blocks.rows import RowAnswerer
@@ -18,6 +18,8 @@ from samekind.models.blocks.settings import is_whole, share, whole
 from samekind.models.blocks.training import Callback
 from samekind.papers.common.choices import SEED, OwnSettings, Setting, share_setting
 from samekind.papers.common.collection import Collection
+from samekind.papers.common.exercises import effect_of, worked
+from samekind.papers.common.findings import Findings
 from samekind.papers.common.lesson import BaseLesson, when_ready
 from samekind.papers.common.runs import BEFORE, EDGE_SHARE, Picture, Run, cluster_names
 from samekind.papers.dascm.answers import HandAnswers
@@ -30,14 +32,20 @@ TARGET_WORDS = 12
 PAIRED_EDGES = 5
 # Simulated answers are scored so many times on their way, for the chart.
 SCORED_STEPS = 10
-WHY_ASKED = "Left: an edge text. Right: the centre text of a cluster that it may belong to."
+#: The texts that a class can judge at a glance. They are too few for the paper's experiments.
+EXAMPLE, EXAMPLE_FOR_EXPERIMENTS = "everyday", "scipy"
+SAME_KIND = {
+    EXAMPLE: "Same kind: both are about cooking, or football, or pets, or the weather.",
+    "scipy": "Same kind: both functions belong to one of SciPy's subpackages.",
+}
+WHY_ASKED = "Left: {} text. Right: the centre text of a cluster that it may belong to."
 WHY_CHECKED = "These are the centre texts of two clusters. If they are of one kind, one gives way."
 
 
 @dataclass(frozen=True)
 class Simulation(OwnSettings):
     #: How many answers `try_settings` simulates.
-    n_simulated: int = whole(200, least=0)
+    n_simulated: int = whole(50, least=0)
     #: The chance that a simulated answer is turned round.
     wrong_answers: float = share(0.0)
 
@@ -61,6 +69,16 @@ class Lesson(BaseLesson):
         SEED,
     )
     own_settings = Simulation()
+    exercises = (
+        worked(
+            "Three texts have these soft assignments. Which is asked about first?",
+            ("0.9, 0.05, 0.05", "0.5, 0.5, 0", "0.5, 0.25, 0.25"),
+            "0.5, 0.25, 0.25",
+            "Their entropies are 0.39, 0.69 and 1.04, and the highest comes first.",
+        ),
+        effect_of("Wrong answers at 30%", "wrong_answers", 0.3),
+        effect_of("Ask about random texts", "selection", "random"),
+    )
 
     plan: Plan
     data: Collection
@@ -74,6 +92,8 @@ class Lesson(BaseLesson):
         self._unasked: Run | None = None
         self._figures: dict[int, dict[str, float]] = {}
         self._beside = BEFORE
+        # The pairs whose simulated answers were turned round, since the last training began.
+        self._turned: set[tuple[int, int]] = set()
 
     # What the reader does
 
@@ -119,6 +139,7 @@ class Lesson(BaseLesson):
             if question is not None and question.id == question_id:
                 self.by_hand.add(question.left_text, question.right_text, checked_answer(same))
                 self.model.answer((question.left, question.right), same)
+                self._turned.discard((question.left, question.right))
                 self._keep_answered()
 
     def undo(self) -> None:
@@ -134,12 +155,17 @@ class Lesson(BaseLesson):
             raise InputError(f"{n_questions!r:.60} is no number of answers. Give one from 0 up.")
         with self._changing(trained=True):
             wrong = self.settings()["wrong_answers"]
-            answerer = _erring(self.data.answerer(), wrong, self.model.random_state)
+            answerer = self._erring(wrong)
             self._trained_with = self._trained_with | {"wrong_answers": wrong}
             for step in np.diff(np.linspace(0, n_questions, SCORED_STEPS + 1).round()):
                 if self.model.ask(answerer, n_questions=int(step)):
                     self._figures[self.model.n_questions_] = self.data.scores(self.model.labels_)
             self._keep_answered()
+
+    def experiment(self, client: Any = None) -> Findings:
+        if self.plan.data_sets or not hasattr(self, "data") or self.data.name != EXAMPLE:
+            return super().experiment(client)
+        return self.tabulate(self.plan.run(Collection.named(EXAMPLE_FOR_EXPERIMENTS), client))
 
     def save_answers_in(self, folder: str | os.PathLike[str]) -> None:
         """Save each answer by hand in a file of this folder, and take up those that are there."""
@@ -172,7 +198,10 @@ class Lesson(BaseLesson):
         if (pair := self.model.next_question()) is None:
             return None
         left, right = (self.data.shown[row] for row in pair)
-        why = WHY_CHECKED if pair.left in self.model.centre_texts_ else WHY_ASKED
+        asked = WHY_ASKED.format("a random" if self.model.selection == "random" else "an edge")
+        why = (
+            f"{self._same_kind()} {WHY_CHECKED if pair.left in self.model.centre_texts_ else asked}"
+        )
         return Question(f"{pair.left}-{pair.right}", *pair, left, right, "place", why)
 
     def counts(self) -> tuple[int, int]:
@@ -180,12 +209,29 @@ class Lesson(BaseLesson):
         with self._lock:
             return (self.model.n_questions_, self.model.n_pairs_) if self.trained else (0, 0)
 
-    def asking(self) -> tuple[pd.DataFrame, tuple[int, ...]] | None:
-        """The map, and the rows of the open question."""
+    def n_wrong(self) -> int:
+        """Return how many of the answers were simulated wrongly on purpose."""
         with self._lock:
-            texts, question = self.texts(), self.next_question()
-        pair = () if question is None else (question.left, question.right)
-        return None if texts is None else (texts, pair)
+            pairs = self.model.answers_[["left", "right"]].to_numpy() if self._turned else []
+            return sum((left, right) in self._turned for left, right in pairs)
+
+    def asking(self) -> tuple[pd.DataFrame, tuple[int, ...]] | None:
+        """The map, and the rows of the open question.
+
+        Its column `joins` has, for a text with a yes that the network has yet to learn, the row of
+        that centre text. It has -1 for the others.
+        """
+        with self._lock:
+            if (texts := self.texts()) is None:
+                return None
+            question, answers = self.next_question(), self.model.answers_
+            new = answers[answers["same"].eq(True) & answers["round"].eq(self.model.n_rounds_)]
+        joins = np.full(len(texts), -1)
+        joins[new["left"].to_numpy(int)] = new["right"]
+        return texts.assign(joins=joins), () if question is None else (
+            question.left,
+            question.right,
+        )
 
     def pairing(self) -> tuple[pd.DataFrame, list[int]] | None:
         """The map before any answer, and a few of its edge texts, drawn at random."""
@@ -226,7 +272,7 @@ class Lesson(BaseLesson):
 
     def _train(self, callback: Callback | None) -> None:
         with self._training():
-            self._beside, self._figures = self.runs.right, {}
+            self._beside, self._figures, self._turned = self.runs.right, {}, set()
             self.model.fit(self.data.matrix, callback=callback)
             with self._lock:
                 self._unasked = self._keep_stage(self._picture())
@@ -266,6 +312,32 @@ class Lesson(BaseLesson):
         self._figures[n_answers] = dict(run.scores or unscored)
         return run
 
+    def _same_kind(self) -> str:
+        """Say what the card's question means for these data."""
+        if self.data.corpus is None and self.data.name in SAME_KIND:
+            return SAME_KIND[self.data.name]
+        if names := self.data.label_names:
+            return f"Same kind: both have one label, such as {some(names)}."
+        return "Same kind: you would put both in one group."
+
+    def _remarks(self) -> list[str]:
+        n_wrong = self.n_wrong()
+        return [f"{count(n_wrong, 'answer')} wrong on purpose"] * bool(n_wrong) + super()._remarks()
+
+    def _erring(self, wrong_share: float) -> RowAnswerer:
+        """Turn some answers round. Which ones depends on the pair, so that an undo changes none."""
+        answerer, seed = self.data.answerer(), self.model.random_state or 0
+
+        def answer(left: int, right: int) -> bool | None:
+            same = answerer(left, right)
+            if same is None or np.random.default_rng([seed, left, right]).random() >= wrong_share:
+                self._turned.discard((left, right))
+                return same
+            self._turned.add((left, right))
+            return not same
+
+        return answer
+
     def _blocks(self, model: DASCM) -> list[Block]:
         n_words, widths = self.data.matrix.shape[1], list(model.layers)
         decoding = "It learns to give X. The paper retrains it to give Y = MX + X."
@@ -276,14 +348,3 @@ class Lesson(BaseLesson):
             Block("Decoder", dense([*widths[-2::-1], n_words], "X̂"), decoding),
             Block("Clusters", clusters, "Its doubts choose the questions.", reads="Z"),
         ]
-
-
-def _erring(answerer: RowAnswerer, wrong_share: float, seed: int | None) -> RowAnswerer:
-    """Turn some answers round. Which ones depends on the pair, so that an undo changes none."""
-
-    def answer(left: int, right: int) -> bool | None:
-        same = answerer(left, right)
-        is_wrong = np.random.default_rng([seed or 0, left, right]).random() < wrong_share
-        return same if same is None else bool(same != is_wrong)
-
-    return answer

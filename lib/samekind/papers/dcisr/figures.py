@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from samekind._util.display import colour
 from samekind.figures.edge_map import CENTRE_COLOUR, edge_map_figure
-from samekind.figures.style import GREY, LAYOUT
+from samekind.figures.style import GREY, LAYOUT, literal
 
 INNER = ("H₁", "H₂", "H₃", "H₄", "D₁", "D₂", "D₃", "X̂ᵈ")
 OUTER = ("S₁", "S₂", "S₃", "S₄", "Dˢ₁", "Dˢ₂", "Dˢ₃", "X̂ˢ")
@@ -64,6 +64,7 @@ def linked_map_figure(shown: tuple[pd.DataFrame, int, Sequence[int]]) -> go.Figu
     line = {"color": GREY, "width": 1.5}
     figure.add_scattergl(x=x, y=y, name="its links", mode="lines", line=line, hoverinfo="skip")
     marker = {"size": 14, "color": CENTRE_COLOUR, "line": {"width": 2, "color": "#fff"}}
+    name = literal(f"document {texts['document'][chosen]}")
     return figure.add_scattergl(
-        x=start[:1], y=start[1:], name=f"document {chosen}", mode="markers", marker=marker
+        x=start[:1], y=start[1:], name=name, mode="markers", marker=marker
     ).update_traces(hoverinfo="skip", selector=-1)

@@ -15,6 +15,7 @@ from samekind.models.blocks.settings import share
 from samekind.models.blocks.training import Callback, Epoch
 from samekind.papers.common.choices import SEED, OwnSettings, Setting, share_setting
 from samekind.papers.common.collection import Collection
+from samekind.papers.common.exercises import effect_of, worked
 from samekind.papers.common.lesson import DocumentLesson
 from samekind.papers.common.runs import BEFORE, Picture, cluster_names, row_at
 from samekind.papers.dcisr.experiments import Plan, with_wrong_links
@@ -48,6 +49,17 @@ class Lesson(DocumentLesson):
         SEED,
     )
     own_settings = LinkSettings()
+    exercises = (
+        worked(
+            "A document has three links, and so has each of its neighbours. What weight does its "
+            "own row get in a graph layer?",
+            ("0", "1/4", "1/3", "1"),
+            "1/4",
+            "With the link to itself each has four, so each weight is 1 / (√4 × √4).",
+        ),
+        effect_of("Wrong links at 50%", "wrong_links", 0.5),
+        effect_of("Steps at 0", "epochs", 0),
+    )
 
     plan: Plan
     data: Collection
@@ -63,7 +75,7 @@ class Lesson(DocumentLesson):
         model = self._counted(self.plan.model("DCISR", data), data, n_clusters)
         graph = document_graph(data.matrix, data.links, model.n_neighbours)
         with self._changing():
-            self.model, self._graph, self._scores = self._choices.apply(model), graph, {}
+            self.model, self._graph, self._scores = model, graph, {}
             self.chosen = int(graph.sum(axis=1).argmax())
             self._start_on(data)
 
@@ -75,7 +87,7 @@ class Lesson(DocumentLesson):
         """Choose the document that is at this place, on either map."""
         frames = [shown[0] for shown in (self.learnt(), self.raw()) if shown]
         if frames:
-            self.set(row_at(pd.concat(frames), x, y))
+            self.set(self.data.ids[row_at(pd.concat(frames), x, y)])
 
     def train(self, callback: Callback | None = None) -> None:
         def watch(epoch: Epoch) -> bool | None:
@@ -107,7 +119,9 @@ class Lesson(DocumentLesson):
     def learnt(self) -> tuple[pd.DataFrame, int, Ints] | None:
         """The map of the codes, the chosen document and its neighbours."""
         with self._lock:
-            return None if (texts := self.texts()) is None else (texts, self.chosen, self.linked())
+            if (texts := self.texts()) is None:
+                return None
+            return texts.assign(document=self.data.ids), self.chosen, self.linked()
 
     def raw(self) -> tuple[pd.DataFrame, int, Ints] | None:
         """The same, placed by the words alone."""
@@ -122,8 +136,8 @@ class Lesson(DocumentLesson):
         if (learnt := self.learnt()) is None:
             return None
         texts, chosen, linked = learnt
-        listed = texts.loc[[chosen, *linked[:LISTED_LINKS]], ["group_name", "text"]]
-        return listed.rename(columns={"group_name": "cluster"}).rename_axis("document")
+        listed = texts.loc[[chosen, *linked[:LISTED_LINKS]], ["document", "group_name", "text"]]
+        return listed.rename(columns={"group_name": "cluster"}).set_index("document")
 
     def _links(self) -> Ints | None:
         return self.data.links

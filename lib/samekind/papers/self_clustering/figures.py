@@ -10,7 +10,7 @@ from samekind._util.display import colour
 from samekind.errors import count
 from samekind.figures.edge_map import EDGE_COLOUR
 from samekind.figures.style import GREY, GRID, LAYOUT
-from samekind.figures.text_map import hover_text, map_figure
+from samekind.figures.text_map import map_figure, named_hover
 from samekind.models.self_clustering.structure import LEAST_STRUCTURE
 
 BETTER = {"BIC": "lower", "AIC": "lower"}
@@ -28,13 +28,13 @@ def curves_figure(shown: tuple[pd.DataFrame, "pd.Series[float]", int, int]) -> g
     """Draw each criterion against k, the summed curve that decides, and how steady its peak is."""
     curves, shares, choice, n_repeats = shown
     names = curves["criterion"].unique().tolist()
-    titles = [f"{name} ({BETTER.get(name, 'higher')} is better)" for name in names]
+    titles = [f"{name}<br>({BETTER.get(name, 'higher')} is better)" for name in names]
     verdict = f"k = {choice}, after {count(n_repeats, 'repeat')}"
     by_k = curves[curves["used"]].reindex(columns=["k", "height", "structure"]).groupby("k")
     is_loose = by_k["structure"].mean().get(choice, np.nan) <= LEAST_STRUCTURE
     verdict += DOUBTS.get((choice in shares.index[[0, -1]], is_loose), "")
     titles = [*titles[:2], verdict, *titles[2:], "How steady the choice is"]
-    figure = make_subplots(2, 3, subplot_titles=titles, vertical_spacing=0.22)
+    figure = make_subplots(2, 3, subplot_titles=titles, vertical_spacing=0.3)
     for i, (_, curve) in enumerate(curves.groupby("criterion", sort=False)):
         place = {"row": 1 + i // 2, "col": 1 + i % 2}
         hue = colour(i) if curve["used"].all() else GREY
@@ -47,9 +47,8 @@ def curves_figure(shown: tuple[pd.DataFrame, "pd.Series[float]", int, int]) -> g
     figure.add_scatter(x=summed.index, y=summed, name="sum", mode="lines", line=bold, row=1, col=3)
     figure.add_bar(x=shares.index, y=shares, name="chosen", marker_color=GREY, row=2, col=3)
     figure.add_vline(choice, line={"color": EDGE_COLOUR, "width": 1, "dash": "dot"})
-    figure.update_layout(LAYOUT, height=400, showlegend=False, dragmode=False)
-    figure.update_layout(margin={"l": 48, "r": 12, "t": 48, "b": 40})
-    figure.update_annotations(font_size=12)
+    figure.update_layout(LAYOUT, height=520, showlegend=False, dragmode=False)
+    figure.update_layout(margin={"l": 48, "r": 12, "t": 56, "b": 40})
     figure.update_xaxes(title={"text": "k", "standoff": 2}, showgrid=False, zeroline=False)
     figure.update_yaxes(gridcolor=GRID, zeroline=False)
     figure.update_yaxes(title={"text": "criterion", "standoff": 4}, automargin=True, col=1)
@@ -68,7 +67,7 @@ def ellipse(mean: Floats, covariance: Floats) -> Floats:
 def mixture_figure(shown: tuple[pd.DataFrame, Floats, Floats]) -> go.Figure:
     """The map with its edge texts ringed, and an ellipse for each component."""
     texts, means, covariances = shown
-    figure = map_figure(texts.assign(hover=texts["text"].map(hover_text)), height=480)
+    figure = map_figure(texts.assign(hover=named_hover(texts)), height=480)
     figure.data[1].update(name="edge text", marker_color=EDGE_COLOUR)
     for group, component in enumerate(zip(means, covariances, strict=True)):
         x, y = ellipse(*component).T

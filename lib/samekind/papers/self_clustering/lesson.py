@@ -17,6 +17,7 @@ from samekind.models.self_clustering.criteria import CRITERIA
 from samekind.models.self_clustering.reduction import n_kept
 from samekind.models.self_clustering.rule import Curves
 from samekind.papers.common.choices import SEED, Setting
+from samekind.papers.common.exercises import CLUSTERS, effect_of, worked
 from samekind.papers.common.experiments import percent_scores
 from samekind.papers.common.handover import SourceTable
 from samekind.papers.common.lesson import BaseLesson, when_ready
@@ -40,6 +41,17 @@ class Lesson(BaseLesson):
         Setting("steps", "Steps", (0, 100, 500, 2000)),
         SEED,
     )
+    exercises = (
+        worked(
+            "A point lies at a mean distance of 1 from its own cluster, and of 4 from the next. "
+            "What is its silhouette?",
+            ("-0.75", "0.25", "0.75", "3"),
+            "0.75",
+            "It is (b - a) / max(a, b) = (4 - 1) / 4.",
+        ),
+        effect_of("Largest k at 10", "max_clusters", 10, CLUSTERS),
+        effect_of("Steps at 0", "steps", 0),
+    )
 
     plan: Plan
     data: Specimens
@@ -54,6 +66,7 @@ class Lesson(BaseLesson):
     def open(self, data: Specimens, _n_clusters: None = None) -> None:
         """Start again on these data."""
         with self._changing():
+            self.model = self.plan.model().set_params(random_state=self._first_seed)
             self._curves = None
             self._start_on(data.masked(self._mask))
 
@@ -74,12 +87,15 @@ class Lesson(BaseLesson):
 
     def set(self, k: int | None = None, **switches: bool) -> None:
         """Cluster with `k`, or switch a criterion (such as `bic=False`) and let them choose."""
+        self._check_open()
         wanted = self.values() | switches
         if not (criteria := tuple(name for key, name in SWITCHES.items() if wanted[key])):
             raise InputError("At least one criterion must choose. Tick another first.")
         with self._changing(trained=k is not None):
+            self._choices.choose(self.model, {"criteria": criteria})
             self.model.set_params(criteria=criteria)
             if self.trained:
+                self._trained_with = self._trained_with | {"criteria": criteria}
                 self.model.recluster(k)
                 self._take_picture("another k")
 
