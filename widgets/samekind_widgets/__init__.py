@@ -9,6 +9,7 @@ from samekind_widgets.papers.export_panel import ExportPanel
 from samekind_widgets.papers.following_figure import FollowingFigure, FollowingTable, NetworkDiagram
 from samekind_widgets.papers.learnt_workbench import LearntWorkbench
 from samekind_widgets.papers.lesson_page import LessonPage
+from samekind_widgets.papers.pair_judge import PairJudge
 from samekind_widgets.papers.pickers import DataPicker, LinkedDataPicker, LogPicker
 from samekind_widgets.papers.runs_panel import RunsPanel
 from samekind_widgets.papers.still import SideBySide
@@ -31,6 +32,7 @@ __all__ = [
     "LinkedDataPicker",
     "LogPicker",
     "NetworkDiagram",
+    "PairJudge",
     "RunsPanel",
     "SettingsPanel",
     "SideBySide",

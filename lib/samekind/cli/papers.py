@@ -12,13 +12,16 @@ from samekind.errors import InputError
 
 
 class PairedParameters(TyperCommand):
-    """Lets -p take a name and a value each time, as papermill's does. Typer has no such type."""
+    """Lets -p and --sweep take a name and a value, as papermill's -p does. Typer cannot."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         words, joined = iter(args), []
         for word in words:
             joined.append(word)
-            if word in {"-p", "--parameter"} and len(pair := list(islice(words, 2))) == 2:
+            if (
+                word in {"-p", "--parameter", "--sweep"}
+                and len(pair := list(islice(words, 2))) == 2
+            ):
                 joined.append("=".join(pair))
         return super().parse_args(ctx, joined)
 
@@ -35,6 +38,14 @@ def reproduce(
             help="Set one of the notebook's parameters. May be repeated.",
         ),
     ] = None,
+    sweep: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME VALUES",
+            help="Run once for each of these values, with commas between, and join the results. "
+            "Repeat it for a grid.",
+        ),
+    ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The folder for the results.")
     ] = None,
@@ -47,8 +58,20 @@ def reproduce(
     from samekind import reproduction
 
     with plain_messages():
-        if lone := [pair for pair in parameter or [] if "=" not in pair]:
-            raise InputError(f"The parameter {lone[0]!r} has no value. Give it as -p NAME VALUE.")
-        values = dict(pair.split("=", 1) for pair in parameter or []) | given(scheduler=scheduler)
-        folder = reproduction.reproduce(paper, preset, values, output, resume)
-    typer.echo(f"The notebook, its HTML copy and the results are in {folder}.")
+        values = _by_name(parameter, "-p NAME VALUE")
+        if not sweep:
+            values |= given(scheduler=scheduler)
+            folder = reproduction.reproduce(paper, preset, values, output, resume)
+            typer.echo(f"The notebook, its HTML copy and the results are in {folder}.")
+        elif resume is not None:
+            raise InputError("--resume takes one run's results. Give it without --sweep.")
+        else:
+            grid = _by_name(sweep, "--sweep NAME VALUES")
+            table = reproduction.sweep(paper, grid, preset, values, output, scheduler)
+            typer.echo(f"The results of all the runs are in {table}.")
+
+
+def _by_name(pairs: list[str] | None, form: str) -> dict[str, Any]:
+    if lone := [pair for pair in pairs or [] if "=" not in pair]:
+        raise InputError(f"The parameter {lone[0]!r} has no value. Give it as {form}.")
+    return dict(pair.split("=", 1) for pair in pairs or [])

@@ -53,10 +53,13 @@ def map_figure(texts: pd.DataFrame, pair: Sequence[int] = (), height: int = 530)
     joined = {"mode": "lines+markers", "line": {"color": PAIR_COLOUR, "width": 2}}
     traces = [
         _trace(
-            sample, "texts", {"size": size, "opacity": 0.8} | _colours(sample), showlegend=False
+            sample,
+            "texts",
+            {"size": size, "opacity": 0.8} | group_colours(sample),
+            showlegend=False,
         ),
         _trace(edge, "doubtful", ring),
-        _trace(central, "central", bold | _colours(central)),
+        _trace(central, "central", bold | group_colours(central)),
         _trace(texts.loc[list(pair)], "being asked", ends, **joined),
     ]
     layout = {
@@ -93,7 +96,7 @@ def _trace(texts: pd.DataFrame, name: str, marker: dict[str, Any], **more: Any) 
     )
 
 
-def _colours(texts: pd.DataFrame) -> dict[str, Any]:
+def group_colours(texts: pd.DataFrame) -> dict[str, Any]:
     """Small integers on a stepped scale, which the browser draws far faster than colour names."""
     palette, n = [*PALETTE, PALE], len(PALETTE) + 1
     codes = (texts["group"] % len(PALETTE)).mask(texts["group"] < 0, len(PALETTE))

@@ -2,5 +2,6 @@
 
 from samekind._util.bundled import lessons as papers
 from samekind.reproduction.run import reproduce
+from samekind.reproduction.sweeping import sweep
 
-__all__ = ["papers", "reproduce"]
+__all__ = ["papers", "reproduce", "sweep"]

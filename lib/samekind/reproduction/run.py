@@ -41,10 +41,7 @@ def reproduce(
     A parameter given as a string is read as a Python literal, if it is one. `resume` is an earlier
     results.csv, from any machine, whose runs are not repeated.
     """
-    notebook = lesson_notebook(paper, "paper")
-    if preset not in PRESETS:
-        raise InputError(f"There is no preset {preset!r}. Choose one of: {', '.join(PRESETS)}.")
-    values = _checked(parameters or {}, notebook)
+    notebook, values = checked_request(paper, preset, parameters or {})
     if resume is not None:
         resume_from(resume)
     folder = expanded(folder or Path("samekind-work", f"{paper}-{preset}"))
@@ -69,17 +66,23 @@ def reproduce(
     return folder
 
 
-def _checked(parameters: Mapping[str, Any], notebook: Path) -> dict[str, Any]:
+def checked_request(
+    paper: str, preset: str, parameters: Mapping[str, Any]
+) -> tuple[Path, dict[str, Any]]:
+    """Return the notebook, and the parameters as it is to get them."""
+    notebook = lesson_notebook(paper, "paper")
+    if preset not in PRESETS:
+        raise InputError(f"There is no preset {preset!r}. Choose one of: {', '.join(PRESETS)}.")
     known = [name for name in papermill.inspect_notebook(_escaped(notebook)) if name not in OPTIONS]
     for name in parameters:
         if name in OPTIONS:
             raise InputError(f"Set {name} with {OPTIONS[name]}, not with -p.")
         if name not in known:
             raise InputError(f"There is no parameter {name!r}. Choose from: {', '.join(known)}.")
-    return {name: _literal(value) for name, value in parameters.items()}
+    return notebook, {name: literal(value) for name, value in parameters.items()}
 
 
-def _literal(value: Any) -> Any:
+def literal(value: Any) -> Any:
     if isinstance(value, str):
         with suppress(ValueError, SyntaxError, TypeError):
             value = ast.literal_eval(value)

@@ -1,7 +1,5 @@
 """One reader's way through DASCM: the state that the notebook's widgets show and change."""
 
-import os
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,20 +7,20 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from samekind._util.arguments import checked_answer, expanded
+from samekind._util.arguments import checked_answer
 from samekind.errors import InputError, count, some
 from samekind.figures.network import Block, Layer, dense
 from samekind.models import DASCM
 from samekind.models.blocks.rows import RowAnswerer
 from samekind.models.blocks.settings import is_whole, share, whole
 from samekind.models.blocks.training import Callback
+from samekind.papers.common.answers import AskingLesson
 from samekind.papers.common.choices import SEED, OwnSettings, Setting, share_setting
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.exercises import effect_of, worked
 from samekind.papers.common.findings import Findings
-from samekind.papers.common.lesson import BaseLesson, when_ready
+from samekind.papers.common.lesson import when_ready
 from samekind.papers.common.runs import BEFORE, EDGE_SHARE, Picture, Run, cluster_names
-from samekind.papers.dascm.answers import HandAnswers
 from samekind.papers.dascm.experiments import Plan
 from samekind.papers.dascm.tables import PHASES, findings
 from samekind.study import Question
@@ -50,7 +48,7 @@ class Simulation(OwnSettings):
     wrong_answers: float = share(0.0)
 
 
-class Lesson(BaseLesson):
+class Lesson(AskingLesson):
     """Open data, train, answer, retrain. Any thread may call it.
 
     Answers given by hand are kept: each later training on the same data is given them too.
@@ -86,8 +84,6 @@ class Lesson(BaseLesson):
 
     def __init__(self, plan: Plan, random_state: int = 0, mask: Any = False) -> None:
         super().__init__(plan, random_state, mask)
-        self._by_hand: defaultdict[str, HandAnswers] = defaultdict(HandAnswers)
-        self._folder: str | os.PathLike[str] | None = None
         # The present training's run before any answer.
         self._unasked: Run | None = None
         self._figures: dict[int, dict[str, float]] = {}
@@ -167,14 +163,6 @@ class Lesson(BaseLesson):
             return super().experiment(client)
         return self.tabulate(self.plan.run(Collection.named(EXAMPLE_FOR_EXPERIMENTS), client))
 
-    def save_answers_in(self, folder: str | os.PathLike[str]) -> None:
-        """Save each answer by hand in a file of this folder, and take up those that are there."""
-        with self._lock:
-            self._folder = folder
-            if self.ready:
-                self._take_hand_answers()
-        self._changed()
-
     def forget_answers(self) -> None:
         """Take back all the answers, and delete those by hand from their file."""
         with self._changing(trained=True):
@@ -182,14 +170,6 @@ class Lesson(BaseLesson):
             while self.model.undo():
                 pass
             self._keep_answered()
-
-    @property
-    def by_hand(self) -> HandAnswers:
-        """The answers that the reader has given about the data that are open."""
-        answers = self._by_hand[stem := self.file_stem()]
-        if answers.file is None and self._folder is not None:
-            answers.save_in(expanded(self._folder) / f"{stem}_answers.csv")
-        return answers
 
     # What the reader sees. Each is None while there is nothing to show.
 

@@ -1,13 +1,18 @@
 """The answers that a reader gave by hand, kept apart from any one training."""
 
+import os
+from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from samekind._util.arguments import expanded
 from samekind.corpus import tidy
 from samekind.corpus.texts import text_key
 from samekind.deliver.export import write_table
 from samekind.errors import InputError
+from samekind.papers.common.lesson import BaseLesson
 from samekind.study.answer_tables import COLUMNS, MEANINGS
 from samekind.study.events.answers import WORDS
 
@@ -34,12 +39,12 @@ class HandAnswers:
             self._write(pd.concat([self._read(), given]))
 
     def add(self, left: str, right: str, same: bool | None) -> None:
-        row = [left, right, WORDS[same], *_keys(left, right)]
+        row = [left, right, WORDS[same], *keys_of(left, right)]
         self._write(pd.concat([self._read(), pd.DataFrame([row], columns=[*COLUMNS, *KEYS])]))
 
     def remove(self, left: str, right: str) -> None:
         table = self._read()
-        if (found := (table[KEYS] == _keys(left, right)).all(axis=1)).any():
+        if (found := (table[KEYS] == keys_of(left, right)).all(axis=1)).any():
             self._write(table[~found])
 
     def clear(self) -> None:
@@ -49,7 +54,7 @@ class HandAnswers:
         """Return the answers whose texts are both among these, by position."""
         if (table := self._read()).empty:
             return []
-        rows = {key: row for row, key in reversed(list(enumerate(_keys(*texts))))}
+        rows = {key: row for row, key in reversed(list(enumerate(keys_of(*texts))))}
         return [
             (rows[left], rows[right], MEANINGS[word.casefold()])
             for left, right, word in table[[*KEYS, "answer"]].itertuples(index=False)
@@ -78,5 +83,34 @@ class HandAnswers:
         self._table = table
 
 
-def _keys(*texts: str) -> list[str]:
+class AskingLesson(BaseLesson):
+    """A lesson that keeps its reader's answers, apart for each collection."""
+
+    def __init__(self, plan: Any, random_state: int = 0, mask: Any = False) -> None:
+        super().__init__(plan, random_state, mask)
+        self._by_hand: defaultdict[str, HandAnswers] = defaultdict(HandAnswers)
+        self._folder: str | os.PathLike[str] | None = None
+
+    def save_answers_in(self, folder: str | os.PathLike[str]) -> None:
+        """Save each answer by hand in a file of this folder, and take up those that are there."""
+        with self._lock:
+            self._folder = folder
+            if self.ready:
+                self._take_hand_answers()
+        self._changed()
+
+    @property
+    def by_hand(self) -> HandAnswers:
+        """The answers that the reader has given about the data that are open."""
+        answers = self._by_hand[stem := self.file_stem()]
+        if answers.file is None and self._folder is not None:
+            answers.save_in(expanded(self._folder) / f"{stem}_answers.csv")
+        return answers
+
+    def _take_hand_answers(self) -> None:
+        """Bring the present run up to date with `by_hand`."""
+        raise NotImplementedError
+
+
+def keys_of(*texts: str) -> list[str]:
     return [text_key(tidy(text)) for text in texts]
