@@ -383,7 +383,7 @@ def test_an_exercise_is_checked_against_two_runs_that_differ_in_its_setting_alon
     exercise = lesson.exercises[1]
 
     for settings in ({}, {"wrong_links": 0.5, "random_state": 1}, {"random_state": 0}):
-        with pytest.raises(InputError, match="make one run with Wrong links at 50%"):
+        with pytest.raises(InputError, match="make one run with “Wrong links: 50%”"):
             exercise.check(lesson.runs, "It falls")
         lesson.configure(**settings)
         lesson.train()

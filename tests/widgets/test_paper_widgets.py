@@ -136,7 +136,9 @@ def test_answering_simulating_and_retraining_reach_the_model_and_the_chart(lesso
     assert panel.card.card["answers"] == 61
     accuracy = panel.chart.figure.data[0]
     assert accuracy.x == (0, *range(1, 62, 6))
-    assert accuracy.y[-1] == lesson.data.scores(lesson.model.labels_)["ACC"]
+    first, last = lesson.runs.get("Run 1").scores, lesson.data.scores(lesson.model.labels_)
+    assert accuracy.y[-1] == pytest.approx(100 * (last["ACC"] - first["ACC"]))
+    assert accuracy.name == f"ACC {last['ACC']:.1%}"
     assert "1 answer by you: saved in dascm_support_sample_answers.csv" in panel.status.value
     for choice, n_left in [(None, 61), ("Forget them", 0)]:
         panel.forget_button.click()

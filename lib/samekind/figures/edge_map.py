@@ -21,7 +21,7 @@ def edge_map_figure(texts: pd.DataFrame, pair: Sequence[int] = (), height: int =
     """
     figure = map_figure(texts.assign(hover=named_hover(texts)), pair, height)
     plain, edge, centre, asked = figure.data
-    plain.marker.opacity = 0.6  # so that a red point stands out of a reddish cluster
+    plain.marker.opacity = 0.75  # so that a red point stands out of a reddish cluster
     size = plain.marker.size
     edge.update(name="edge text", marker={"symbol": "circle", "color": EDGE_COLOUR, "size": size})
     centre.name = "centre text"

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from samekind._util.display import colour
-from samekind.figures.style import GREY, GRID, LAYOUT, literal
+from samekind.figures.style import GRID, LAYOUT, literal
 
 BAR_HEIGHT = 14
 
@@ -33,7 +33,6 @@ def bar_figure(bars: pd.DataFrame, unit: str) -> go.Figure:
         LAYOUT, height=height, showlegend=True, margin={"r": 12, "t": 28, "b": 100}
     )
     figure.update_layout(legend={"yref": "container", "y": 0})
-    figure.update_annotations(font_color=GREY)
     figure.update_xaxes(title=unit, gridcolor=GRID)
     figure.update_yaxes(title={"text": "method", "standoff": 8}, col=1)
     return figure.update_yaxes(autorange="reversed", automargin=True, ticklabelstandoff=6)

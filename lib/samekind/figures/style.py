@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from plotly.colors import sample_colorscale
+from plotly.graph_objects.layout import Template
 
 GREY = "#808080"
 GRID = "rgba(128, 128, 128, 0.2)"
@@ -15,7 +16,7 @@ LABEL_SIZE = 16
 
 LAYOUT: dict[str, Any] = {
     # Each axis makes room for its labels.
-    "template": {"layout": {"xaxis": {"automargin": True}, "yaxis": {"automargin": True}}},
+    "template": Template(layout={"xaxis": {"automargin": True}, "yaxis": {"automargin": True}}),
     "paper_bgcolor": "rgba(0, 0, 0, 0)",
     "plot_bgcolor": "rgba(0, 0, 0, 0)",
     "font": {"family": "system-ui, sans-serif", "size": LABEL_SIZE},

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from samekind._util.display import colour
-from samekind.figures.style import GREY, GRID, LAYOUT
+from samekind.figures.style import GRID, LAYOUT
 
 
 def loss_figure(history: Sequence[Mapping[str, Any]], height: int = 270) -> go.Figure:
@@ -37,7 +37,6 @@ def loss_figure(history: Sequence[Mapping[str, Any]], height: int = 270) -> go.F
             )
     figure.update_layout(LAYOUT, height=height, showlegend=True, dragmode=False)
     figure.update_layout(margin={"l": 48, "r": 12, "t": 64, "b": 36}, legend={"y": 1.2})
-    figure.update_annotations(font_color=GREY)
     figure.update_xaxes(title={"text": "epoch", "standoff": 4}, showgrid=False, zeroline=False)
     figure.update_yaxes(title={"text": "loss", "standoff": 4}, automargin=True, col=1)
     return figure.update_yaxes(gridcolor=GRID, zeroline=False)

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets
 
 from samekind.errors import count
-from samekind.figures import progress_figure
-from samekind.figures.style import LABEL_SIZE
 from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.part import button, row, set_shown
 from samekind_widgets.base.question_card import QuestionCard
@@ -30,13 +28,12 @@ class DascmQuestions(StillBox):
     """
 
     def __init__(self, lesson: "Lesson", n_simulated: int = 50) -> None:
-        from samekind.papers.dascm.figures import asking_figure
+        from samekind.papers.dascm.figures import asking_figure, gains_figure
 
         self._lesson = lesson
         self.card = QuestionCard(partial(self._act, lesson.answer), partial(self._act, lesson.undo))
         self.map = FollowingFigure(lesson, lesson.asking, asking_figure)
-        chart = partial(progress_figure, height=240, font_size=LABEL_SIZE)
-        self.chart = FollowingFigure(lesson, lesson.progress, chart, absent="")
+        self.chart = FollowingFigure(lesson, lesson.progress, gains_figure, absent="")
         self.n_simulated = ipywidgets.IntText(n_simulated, layout={"width": "80px"})
         self.retraining = TrainingPanel(lesson.retrain, "Retrain")
         simulating = row(

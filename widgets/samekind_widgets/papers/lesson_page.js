@@ -1,8 +1,17 @@
 import { part } from "../base/part.js";
 
 // "Run All Cells" leaves a notebook at its last cell.
-export default part(({ el }) => {
+function returnToTop(notebook) {
+  const cells = [...notebook.querySelectorAll(".jp-Cell")];
+  if (cells.at(-1).matches(".jp-mod-active")) notebook.querySelector(".jp-WindowedPanel-outer")?.scrollTo(0, 0);
+}
+
+export default part(({ el, signal }) => {
   el.classList.add("samekind-lesson");
-  const notebook = el.closest(".jp-Notebook");
-  if (notebook?.querySelector(".jp-Cell:last-of-type.jp-mod-active")) notebook.querySelector(".jp-Cell")?.scrollIntoView();
+  // The element is drawn before it is put in the notebook.
+  const waiting = setInterval(() => {
+    const notebook = el.closest(".jp-Notebook");
+    if (notebook || signal.aborted) clearInterval(waiting);
+    if (notebook) returnToTop(notebook);
+  }, 200);
 });

@@ -46,8 +46,8 @@ class Lesson(DocumentLesson):
             "256 × 100",
             "It has a row for each of the first 256 words. The rest are not read.",
         ),
-        effect_of("Steps at 0", "steps", 0),
-        effect_of("Words read at 4", "n_words", 4),
+        effect_of("Steps: 0", "steps", 0),
+        effect_of("Words read: 4", "n_words", 4),
     )
 
     plan: Plan

@@ -74,8 +74,8 @@ class Lesson(BaseLesson):
             "2",
             "It keeps the share 1 - ρ, and hands 8 to the items that look most like it.",
         ),
-        effect_of("Weights all 1", "weighted", False, "accuracy"),
-        effect_of("Merge by V", "method", "V", "NMI"),
+        effect_of("Weights: all 1", "weighted", False, "accuracy"),
+        effect_of("Merge by: V", "method", "V", "NMI"),
     )
 
     plan: Plan

@@ -53,7 +53,7 @@ def effect_of(change: str, setting: str, value: object, score: str = "ACC") -> E
         ]
         if not pairs:
             raise InputError(
-                f"Under “Compare runs”, make one run with {change}, and one that differs from it "
+                f"Under “Compare runs”, make one run with “{change}”, and one that differs from it "
                 "only in that setting. Then check again."
             )
         usual, changed = pairs[-1]
@@ -61,7 +61,9 @@ def effect_of(change: str, setting: str, value: object, score: str = "ACC") -> E
         right = options[1 + (after - before > margin) - (before - after > margin)]
         return right, f"{usual.name} has {before:.3g}, and {changed.name} has {after:.3g}."
 
-    return Exercise(f"Predict, then try it: what happens to {score} with {change}?", options, solve)
+    return Exercise(
+        f"Predict, then try it: what happens to {score} with “{change}”?", options, solve
+    )
 
 
 def _measured(run: Run, score: str) -> float:

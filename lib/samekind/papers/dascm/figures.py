@@ -9,7 +9,8 @@ from plotly.subplots import make_subplots
 
 from samekind._util.display import colour, cut
 from samekind.figures.edge_map import EDGE_COLOUR, edge_map_figure
-from samekind.figures.style import GREY, GRID, LAYOUT, WORD_CHARACTERS, literal
+from samekind.figures.progress import progress_figure
+from samekind.figures.style import GREY, GRID, LABEL_SIZE, LAYOUT, WORD_CHARACTERS, literal
 from samekind.figures.text_map import fixed_axis
 
 # A text that got a yes is drawn this share of the way to its centre text.
@@ -23,13 +24,25 @@ def asking_figure(shown: tuple[pd.DataFrame, Sequence[int]]) -> go.Figure:
     placed = np.flatnonzero((joins >= 0) & ~texts["central"])
     starts = places[placed]
     places[placed] += PULL * (places[joins[placed]] - starts)
-    figure = edge_map_figure(texts.assign(x=places[:, 0], y=places[:, 1]), pair, 520)
+    edge = (texts["edge"] | texts.index.isin(pair)) & ~texts["central"] & (joins < 0)
+    figure = edge_map_figure(texts.assign(x=places[:, 0], y=places[:, 1], edge=edge), pair, 580)
     # The axes stay as they were, or the whole map would shift when an outer text moves.
     figure.update_layout(xaxis=fixed_axis(texts["x"]), yaxis=fixed_axis(texts["y"]))
     x, y = np.stack([starts, places[placed], np.nan * starts], axis=1).reshape(-1, 2).T
     line = {"color": GREY, "width": 2, "dash": "dot"}
     look = {"mode": "lines", "line": line, "hoverinfo": "skip"}
     return figure.add_scattergl(x=x, y=y, name="moved by a yes", **look)
+
+
+def gains_figure(figures: pd.DataFrame) -> go.Figure:
+    """Draw each score less its first value, since a few points are lost among the scores' gaps."""
+    figure = progress_figure(figures, 260, LABEL_SIZE)
+    if "ACC" in figures:
+        for line, (name, scores) in zip(figure.data, figures.items(), strict=True):
+            hover = f"{name} %{{y:+.1f}} points after %{{x}}<extra></extra>"
+            line.update(y=(100 * (scores - scores.iloc[0])).tolist(), hovertemplate=hover)
+        figure.update_yaxes(title_text="points gained", tickformat="+~g", autorangeoptions=None)
+    return figure
 
 
 def pairing_figure(texts: pd.DataFrame, edges: Sequence[int]) -> go.Figure:
@@ -81,7 +94,6 @@ def budget_figure(curve: pd.DataFrame) -> go.Figure:
             )
     figure.update_layout(LAYOUT, height=380, showlegend=True, legend={"y": 1.1})
     figure.update_layout(margin={"l": 48, "r": 12, "t": 68, "b": 44})
-    figure.update_annotations(font_color=GREY)
     figure.update_xaxes(title="yes pairs, b", showgrid=False, zeroline=False)
     figure.update_yaxes(title="score", automargin=True, col=1)
     return figure.update_yaxes(gridcolor=GRID, ticksuffix="%")

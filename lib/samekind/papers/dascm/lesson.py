@@ -33,7 +33,7 @@ SCORED_STEPS = 10
 #: The texts that a class can judge at a glance. They are too few for the paper's experiments.
 EXAMPLE, EXAMPLE_FOR_EXPERIMENTS = "everyday", "scipy"
 SAME_KIND = {
-    EXAMPLE: "Same kind: both are about cooking, or football, or pets, or the weather.",
+    EXAMPLE: "Same kind: both on cooking, or football, or pets, or the weather.",
     "scipy": "Same kind: both functions belong to one of SciPy's subpackages.",
 }
 WHY_ASKED = "Left: {} text. Right: the centre text of a cluster that it may belong to."
@@ -74,8 +74,8 @@ class Lesson(AskingLesson):
             "0.5, 0.25, 0.25",
             "Their entropies are 0.39, 0.69 and 1.04, and the highest comes first.",
         ),
-        effect_of("Wrong answers at 30%", "wrong_answers", 0.3),
-        effect_of("Ask about random texts", "selection", "random"),
+        effect_of("Wrong answers: 30%", "wrong_answers", 0.3),
+        effect_of("Ask about: random texts", "selection", "random"),
     )
 
     plan: Plan

@@ -57,8 +57,8 @@ class Lesson(DocumentLesson):
             "1/4",
             "With the link to itself each has four, so each weight is 1 / (√4 × √4).",
         ),
-        effect_of("Wrong links at 50%", "wrong_links", 0.5),
-        effect_of("Steps at 0", "epochs", 0),
+        effect_of("Wrong links: 50%", "wrong_links", 0.5),
+        effect_of("Steps: 0", "epochs", 0),
     )
 
     plan: Plan

@@ -49,8 +49,8 @@ class Lesson(BaseLesson):
             "0.75",
             "It is (b - a) / max(a, b) = (4 - 1) / 4.",
         ),
-        effect_of("Largest k at 10", "max_clusters", 10, CLUSTERS),
-        effect_of("Steps at 0", "steps", 0),
+        effect_of("Largest k: 10", "max_clusters", 10, CLUSTERS),
+        effect_of("Steps: 0", "steps", 0),
     )
 
     plan: Plan
