@@ -76,6 +76,13 @@ def test_the_centre_texts_are_checked_against_each_other_between_the_edge_texts(
     assert [row for row, _ in groupby(asked)] == in_turn
 
 
+def test_after_nine_yeses_the_checks_that_are_left_come_in_a_row(checking):
+    edges, centres = checking.edge_texts(9), checking.centre_texts_
+    checking.add_answers([(edge, centres[0], True) for edge in edges])
+
+    assert [pair.left in centres for pair in checking.questions(4)] == [True, True, True, False]
+
+
 def test_two_centre_texts_that_an_edge_text_has_told_apart_are_not_checked(checking):
     no, yes, _ = checking.questions(3)
 

@@ -11,6 +11,7 @@ MARKER = "by Zanzibar"
 EMAIL, PHONE = "priyapatel@wexlerclinic.org", "07700 900123"
 PRIVATE = ("priyapatel", "wexlerclinic", "07700 900", "900123")
 ONE_METHOD = {"dascm": "AE", "dcisr": "k-means", "self_clustering": "always 10", "casc": "k-means"}
+ONE_METHOD["which_method"] = "k-means"
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import html
 from typing import Any
 
 import numpy as np
+import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
-from plotly.graph_objects.layout import Template
 
 GREY = "#808080"
 GRID = "rgba(128, 128, 128, 0.2)"
@@ -14,9 +14,10 @@ WORD_CHARACTERS = 24
 #: In pixels: large enough for a projected lesson.
 LABEL_SIZE = 16
 
+_ROOMY = {"automargin": True}
 LAYOUT: dict[str, Any] = {
-    # Each axis makes room for its labels.
-    "template": Template(layout={"xaxis": {"automargin": True}, "yaxis": {"automargin": True}}),
+    # Not a dict, which plotly would merge into its default template.
+    "template": go.layout.Template(layout={"xaxis": _ROOMY, "yaxis": _ROOMY}),
     "paper_bgcolor": "rgba(0, 0, 0, 0)",
     "plot_bgcolor": "rgba(0, 0, 0, 0)",
     "font": {"family": "system-ui, sans-serif", "size": LABEL_SIZE},

@@ -19,6 +19,9 @@ WINDOW = 50
 N_CHECKED = 5
 # So many edge texts come before each check, so that the paper's own questions come first.
 EDGES_PER_CHECK = 3
+# After this many yeses the other checks come in a row: an edge text that meets poor centre texts
+# is wasted, and with ten clusters, spacing out all the checks cost points of ACC.
+SPACED_PAIRS = 9
 
 
 class EdgeQuestion(NamedTuple):
@@ -62,9 +65,11 @@ class Interview:
         """Yield the open questions. Answers added to the list meanwhile are taken into account.
 
         An edge text meets the centre of its likeliest cluster first. A yes settles it, and so do
-        as many other answers as there are centres. The checks come between the edge texts.
+        as many other answers as there are centres. The first checks come between edge texts.
         """
         checks, n_edges, n_read = iter(self.checks), self._edges_since_check(answers), len(answers)
+        if sum(bool(answer.same) for answer in answers) >= SPACED_PAIRS:
+            yield from checks
         said: defaultdict[int, dict[int, bool | None]] = defaultdict(dict)
         for answer in answers:
             said[answer.left][answer.right] = answer.same
