@@ -367,6 +367,24 @@ def test_runs_outlast_the_kernel_and_a_repeated_one_is_kept_once(tmp_path):
     assert list(on_the_example(tmp_path).runs.titles()) == ["Before", "Run 3"]
 
 
+@pytest.mark.parametrize("paper", [cjwle, self_clustering])
+def test_runs_on_other_kinds_of_data_come_back_and_can_be_exported(paper, tmp_path):
+    specimens = self_clustering.Specimens.named
+    data = cjwle.open_log("simulated_small") if paper is cjwle else specimens("everyday")
+    first, later = (paper.Lesson(paper.Plan.of("smoke")) for _ in range(2))
+    for lesson, setting in [(first, {}), (later, {"random_state": 1})]:
+        lesson.save_runs_in(tmp_path)
+        lesson.open(data)
+        lesson.configure(**setting)
+        lesson.try_settings()
+
+    later.compare(right="Run 1")
+
+    assert later.runs.table().iloc[:2].equals(first.runs.table())
+    files = [one.export(tmp_path / f"{n}.csv") for n, one in enumerate([first, later])]
+    assert files[0].read_text("utf-8") == files[1].read_text("utf-8")
+
+
 def test_a_file_of_runs_that_cannot_be_used_is_reported_and_stops_nothing(tmp_path):
     on_the_example(tmp_path).train()
     [saved] = (tmp_path / "samekind-runs").iterdir()

@@ -24,6 +24,7 @@ from samekind.models.blocks.settings import choice
 from samekind.models.blocks.training import Callback, Epoch
 from samekind.papers.cjwle import listing
 from samekind.papers.cjwle.experiments import KNOWN, Plan, cluster_count
+from samekind.papers.cjwle.logs import GridLog
 from samekind.papers.cjwle.merging import Merging
 from samekind.papers.cjwle.split import MapSettings, Split
 from samekind.papers.cjwle.tables import findings
@@ -244,8 +245,8 @@ class Lesson(BaseLesson):
     def _remarks(self) -> list[str]:
         return ["stopped early"] * self._stopped
 
-    def _defaults(self) -> list[Any]:
-        return [*super()._defaults(), self.n_clusters]
+    def _conditions(self) -> list[Any]:
+        return [GridLog(self.data).fingerprint, self.plan.settings, self.n_clusters]
 
     def _table(self) -> SourceTable:
         return SourceTable.of_columns({"query": self.split.texts}, self.data.sources)

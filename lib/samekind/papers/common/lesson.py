@@ -257,6 +257,10 @@ class BaseLesson:
     def _links(self) -> Ints | None:
         return None
 
+    def _conditions(self) -> list[Any]:
+        """What saved runs must share with new ones to be listed beside them."""
+        return [self.data.fingerprint, self.plan.settings, self.model.get_params()]
+
     def _shown(self) -> Sequence[str]:
         """What a person is shown of each row that is clustered."""
         return self.data.shown
@@ -299,15 +303,11 @@ class BaseLesson:
         self.data, self.run, self.runs = data, None, Runs(known)
         self._choices = Choices(self.offered, self.own_settings, self.model)
         if self._runs_folder is not None:
-            # Runs are comparable only on the same content and from the same defaults.
-            key = digest(repr([data.fingerprint, self._first_seed, self._defaults()]).encode())
+            key = digest(repr([self._first_seed, *self._conditions()]).encode())
             self._runs_file = self._runs_folder / f"{self.file_stem()}_{key[:8]}.npz"
             with self._noting_faults():
                 load_runs(self.runs, self._runs_file, self._shown())
         self.n_trainings = max((run.training for run in self.runs), default=0)
-
-    def _defaults(self) -> list[Any]:
-        return [self.plan.settings, self.model.get_params()]
 
     def _save_runs(self) -> None:
         if self._runs_file is not None:

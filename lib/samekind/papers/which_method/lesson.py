@@ -265,5 +265,5 @@ class Lesson(AskingLesson):
     def _take_hand_answers(self) -> None:
         self._pick_winner()
 
-    def _defaults(self) -> list[Any]:
-        return [self.plan, self.model.n_clusters]
+    def _conditions(self) -> list[Any]:
+        return [self.data.fingerprint, self.plan, self.model.n_clusters]
