@@ -50,6 +50,7 @@ nav:
       - study-file.md
   - Papers:
       - lessons.md
+      - which-method.md
       - reproduce.md
       - models.md
       - dascm.md

@@ -16,7 +16,7 @@ from jupyter_client import BlockingKernelClient
 from samekind import InputError
 from samekind.lab import prepare
 from samekind.lab.servers import wait_for
-from samekind.reproduction import reproduce, run
+from samekind.reproduction import reproduce
 
 SECONDS = 60
 TELL = "import sys; print('prefix', sys.prefix.encode().hex())"
@@ -94,7 +94,7 @@ def test_app_runs_samekinds_python(notebook):
 
 
 def test_reproduce_runs_samekinds_python_whatever_the_folders_name(notebook, monkeypatch):
-    monkeypatch.setattr(run, "papers", lambda: {"tell": notebook})
+    monkeypatch.setattr("samekind._util.bundled.lessons", lambda: {"tell": notebook})
 
     folder = reproduce("tell", folder=notebook.parent / "run {1} of {x}")
 
@@ -102,7 +102,7 @@ def test_reproduce_runs_samekinds_python_whatever_the_folders_name(notebook, mon
 
 
 def test_reproduce_never_writes_over_the_notebook_under_another_path(notebook, monkeypatch):
-    monkeypatch.setattr(run, "papers", lambda: {"tell": notebook})
+    monkeypatch.setattr("samekind._util.bundled.lessons", lambda: {"tell": notebook})
     (folder := notebook.parent / "other").mkdir()
     (folder / notebook.name).hardlink_to(notebook)
 

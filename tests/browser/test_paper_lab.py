@@ -23,6 +23,14 @@ def lab(folder):
         yield lab
 
 
+def test_run_all_returns_to_the_papers_idea_and_its_picture(lab):
+    picture = lab.page.get_by_role("img", name="A text between two clusters")
+
+    expect(picture).to_be_in_viewport()
+    assert picture.evaluate("el => el.naturalWidth") > 0
+    expect(lab.page.get_by_text("n_simulated = 50")).to_be_hidden()
+
+
 def test_answering_simulating_and_retraining(lab, folder):
     panel = lab.page.locator(".samekind-questions")
     card = panel.locator(".samekind-card")

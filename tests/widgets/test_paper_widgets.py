@@ -85,7 +85,7 @@ def test_any_panels_stop_ends_the_lessons_training(lesson):
     press(first.start_button, first)
 
     assert enabled == [False, True]
-    assert "Stopped after 1 epoch: Run 1 (stopped early)." in first.status.value
+    assert "Stopped after 1 epoch. Result: Run 1 (stopped early)." in first.status.value
     assert (other.start_button.disabled, other.stop_button.disabled) == (False, True)
 
 

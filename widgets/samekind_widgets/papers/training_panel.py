@@ -98,7 +98,7 @@ class TrainingPanel(StillBox):
         said = f"{ended} {count(self._n_epochs, 'epoch')}" if self.history else "Done"
         # With the run's name, the line stays true once another panel has trained.
         run = self._lesson and self._lesson.run
-        return f"{said}: {run.title}." if run else f"{said}."
+        return f"{said}. Result: {run.title}." if run else f"{said}."
 
     def _on_epoch(self, epoch: "Epoch") -> bool:
         self.history.append(epoch.as_row())

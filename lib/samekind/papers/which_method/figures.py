@@ -15,6 +15,7 @@ COLUMNS, PANEL_HEIGHT = 4, 230
 # Each panel draws at most so many texts.
 MOST_POINTS = 500
 ROW_HEIGHT = 28
+METHOD_TITLE = {"text": "method", "standoff": 12}
 
 
 def maps_figure(maps: Mapping[str, pd.DataFrame]) -> go.Figure:
@@ -48,7 +49,7 @@ def agreement_figure(agreement: pd.DataFrame) -> go.Figure:
     figure = go.Figure(cells, LAYOUT)
     figure.update_layout(height=220 + ROW_HEIGHT * len(names), dragmode=False, margin={"t": 8})
     figure.update_xaxes(title="ARI with this method, in percent", tickangle=-40, showgrid=False)
-    return figure.update_yaxes(title="method", autorange="reversed", showgrid=False)
+    return figure.update_yaxes(title=METHOD_TITLE, autorange="reversed", showgrid=False)
 
 
 def scores_figure(scores: pd.DataFrame) -> go.Figure:
@@ -65,4 +66,4 @@ def scores_figure(scores: pd.DataFrame) -> go.Figure:
     figure.update_layout(height=80 + ROW_HEIGHT * len(scores), dragmode=False)
     figure.update_layout(margin={"l": 8, "r": 20, "t": 8, "b": 8})
     figure.update_xaxes(title="answers agreed with", range=[0, 100], ticksuffix="%", gridcolor=GRID)
-    return figure.update_yaxes(title="method", autorange="reversed", gridcolor=GRID)
+    return figure.update_yaxes(title=METHOD_TITLE, autorange="reversed", gridcolor=GRID)
