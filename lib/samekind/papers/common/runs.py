@@ -164,7 +164,7 @@ class Runs:
             return
         is_new, self._runs = run.name not in self._runs, self._runs | {run.name: run}
         if is_new:
-            self.left, self.right = beside, run.name
+            self.left, self.right = beside if beside in self._runs else BEFORE, run.name
 
     def place(self, picture: Picture) -> Picture:
         """Return the picture with quick positions that are like the first map's."""

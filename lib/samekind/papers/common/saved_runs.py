@@ -47,7 +47,8 @@ def load_runs(runs: Runs, file: Path, texts: Sequence[str]) -> None:
 
 
 def _run(entry: dict[str, Any], texts: Sequence[str]) -> Run:
-    return Run(**entry | {"picture": Picture(**entry["picture"] | {"texts": texts})})
+    picture = Picture(**entry.pop("picture") | {"texts": texts})
+    return Run(picture=picture, **entry)
 
 
 def _repeats(run: Run, earlier: Run) -> bool:

@@ -192,8 +192,12 @@ class Lesson(AskingLesson):
     def n_wrong(self) -> int:
         """Return how many of the answers were simulated wrongly on purpose."""
         with self._lock:
-            pairs = self.model.answers_[["left", "right"]].to_numpy() if self._turned else []
-            return sum((left, right) in self._turned for left, right in pairs)
+            if not self._turned:
+                return 0
+            answers = self.model.answers_
+            return len(
+                self._turned.intersection(zip(answers["left"], answers["right"], strict=True))
+            )
 
     def asking(self) -> tuple[pd.DataFrame, tuple[int, ...]] | None:
         """The map, and the rows of the open question.
