@@ -156,9 +156,9 @@ def test_among_few_texts_kinds_of_one_or_two_are_not_taken_for_splinters():
     assert accuracy(kind, engine.groups().labels) > 0.9
 
 
-@pytest.mark.parametrize(("n", "share"), [(240, 1 / 4), (80, 1)])
-def test_with_no_k_and_many_texts_a_likely_split_is_worth_less_the_less_it_cuts_off(n, share):
-    points = normalise(blobs([n * 3 // 4, n // 4])[1])
+@pytest.mark.parametrize(("n", "cut", "share"), [(240, 108, 0.45), (240, 60, 1 / 80), (80, 20, 1)])
+def test_with_no_k_and_many_texts_a_likely_split_is_worth_less_the_less_it_cuts_off(n, cut, share):
+    points = normalise(blobs([n - cut, cut])[1])
     geometry, one_group = Geometry(points, neighbour_graph(points)), np.zeros(n, dtype=np.intp)
 
     def gain(k, shift):
