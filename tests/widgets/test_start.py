@@ -314,3 +314,34 @@ def test_a_new_page_goes_to_the_step_and_the_codebook_in_the_address(answered):
 
     assert reloaded.workbench.screens["Code"].deck.book.name == "First"
     assert reloaded.workbench.choices == {"step": "Code", "codebook": "First"}
+
+
+def test_deleting_leaves_the_files_in_a_folder_of_the_users_that_is_called_uploads(app, tmp_path):
+    own = [tmp_path / "uploads" / name / "in.csv" for name in ("march", "2026-03-01-backup")]
+    for file in own:
+        file.parent.mkdir(parents=True)
+        file.write_bytes((tmp_path / "in.csv").read_bytes())
+    start(app, "uploads/march/in.csv", encoder="tfidf")
+
+    send(app.home, "delete", path="in.samekind")
+    reply(app, "Delete")
+
+    assert all(file.exists() for file in own)
+
+
+def test_a_study_keeps_its_uploads_when_its_folder_is_moved(support, tmp_path, monkeypatch):
+    (tmp_path / "old").mkdir()
+    monkeypatch.chdir(tmp_path / "old")
+    app, content = App(background=False), support.to_csv(index=False).encode()
+    send(app.home, "piece", content, name="in.csv", start=0, size=len(content))
+    send(app.setup, "start", settings={"encoder": "tfidf"})
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.chdir(folder := (tmp_path / "old").rename(tmp_path / "new"))
+    (upload,) = folder.glob("uploads/*/*")
+    Study(upload, encoder="tfidf", path="second.samekind")
+    app = App(background=False)
+
+    for name, stays in (("second.samekind", True), ("in.samekind", False)):
+        send(app.home, "delete", path=name)
+        reply(app, "Delete")
+        assert upload.exists() == stays

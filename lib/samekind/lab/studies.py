@@ -18,6 +18,8 @@ from samekind.study.file.storage import StudyFile
 
 SUFFIX = ".samekind"
 UPLOADS = "uploads"
+# The folder that an upload is kept in: a day, and the random ending that `mkdtemp` gives it.
+_UPLOAD_FOLDER = re.compile(r"\d{4}-\d\d-\d\d-[a-z0-9_]{8}")
 # So much of a question's name goes into a file's.
 NAME_CHARACTERS = 40
 # File systems allow 255 bytes, and downloads add to a study's name.
@@ -68,9 +70,10 @@ def uploads_of(path: Path, folder: Path) -> list[Path]:
 
     A file that was uploaded again, only to resume the study, is among them.
     """
-    others = {file for own in listed(folder) if own != path for file in _origins(own)}
-    sources = list(filter(Path.is_file, _origins(path)))
-    uploads = filter(Path.is_file, sorted({*folder.glob(f"{UPLOADS}/*/*")} - others))
+    others = {file for own in listed(folder) if own != path for file in _origins(own, folder)}
+    sources = list(filter(Path.is_file, _origins(path, folder)))
+    files = filter(Path.is_file, sorted({*folder.glob(f"{UPLOADS}/*/*")} - others))
+    uploads = filter(_is_upload, files)
     return [own for own in uploads if any(filecmp.cmp(own, s, shallow=False) for s in sources)]
 
 
@@ -88,15 +91,22 @@ def delete(path: Path, folder: Path) -> None:
             file.unlink(missing_ok=True)
         except OSError as error:
             raise InputError(f"“{file.name}” could not be deleted ({error.strerror}).") from error
-        if file.parent.parent == folder / UPLOADS:
+        if _is_upload(file):
             with suppress(OSError):
                 file.parent.rmdir()
 
 
-def _origins(path: Path) -> set[Path]:
+def _origins(path: Path, folder: Path) -> set[Path]:
+    """Return a study's sources. Its uploads are in this folder, which may have moved since."""
     with suppress(InputError):
-        return StudyFile(path).origins()
+        files = StudyFile(path).origins()
+        return {folder.joinpath(*own.parts[-3:]) if _is_upload(own) else own for own in files}
     return set()
+
+
+def _is_upload(file: Path) -> bool:
+    """The user may have a folder of that name too."""
+    return file.parent.parent.name == UPLOADS and bool(_UPLOAD_FOLDER.fullmatch(file.parent.name))
 
 
 def _encoded(embedded: EmbeddedCorpus) -> Iterator[str]:
