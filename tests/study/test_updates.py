@@ -132,3 +132,17 @@ def test_a_summary_leaves_out_the_answers_whose_texts_have_gone(saved, support):
     saved.update(support.drop(saved.answers["left"][0]))
 
     assert StudyFile(saved.path).summary().n_answers == saved.n_answers < 4
+
+
+def test_a_corrected_texts_veto_can_be_cleared_and_its_step_leads_to_it(saved, support):
+    book = saved.add_codebook("Topics", ["Parcels", "Zebras"])
+    book.code(5, ["Zebras"])
+    book.veto("Zebras", 5)
+    saved.update(corrected(support, 5, support["text"][5] + " Thanks."))
+    assert 5 not in book.quotes("Zebras").index
+
+    book.star("Zebras", 5)
+
+    assert 5 in book.quotes("Zebras").index
+    key = saved.corpus.keys[saved.corpus.text_of_unit[5]]
+    assert {keys for _, keys in saved.coded_by_step().values()} == {(key,)}

@@ -241,14 +241,14 @@ class Replay:
     @cached_property
     def vetoed(self) -> set[int]:
         """The texts that are quoted nowhere. A later star, or clearing the veto, ends that."""
-        under: dict[str, str] = {}
+        under: dict[int, str] = {}
         for pick in (entry.event for entry in self.log.of_kind(PickQuote)):
-            for key in pick.texts:
+            for text in self.positions.of(pick.texts):
                 if pick.starred is False:
-                    under[key] = pick.theme
-                elif pick.starred or under.get(key) == pick.theme:
-                    under.pop(key, None)
-        return set(self.positions.of(under))
+                    under[text] = pick.theme
+                elif pick.starred or under.get(text) == pick.theme:
+                    under.pop(text, None)
+        return set(under)
 
     @cached_property
     def books(self) -> Books:

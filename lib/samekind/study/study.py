@@ -903,8 +903,9 @@ class Study:
         """Return the codebook and the keys of the texts that each of the user's steps was about."""
         replay = self._state.replay
         books = {id: Codebook(self, self._handle, id) for id in replay.books}
+        keys_of = replay.embedded.corpus.keys_of
         return {
-            entry.number: (books[event.book], keys)
+            entry.number: (books[event.book], keys_of(replay.positions.of(keys)))
             for entry in replay.entries
             if isinstance(event := entry.event, BookEvent) and event.book in books
             if (keys := event.placed or event.decided)
