@@ -236,3 +236,16 @@ def test_history_leads_to_the_texts_of_a_step_in_their_own_codebook(grid, book, 
     assert (bench.step, grid.book, cells(grid, "text")) == ("Code", book, [survey["good"][7]])
     send(grid, "all")
     assert grid.state["found"] == 2 * N - 1
+
+
+def test_the_user_hears_that_a_theme_brings_a_set_aside_row_back(grid, book):
+    book.code(1, ["Price"], open_end="bad")
+    book.study.set_aside([(1, "bad"), (5, "good")])
+    send(grid, "filter", key="coder", value="not counted")
+    assert cells(grid, "row") == ["R1", "R2", "R5"]
+
+    mark(grid, "Packaging", True, [2])
+
+    assert "brings 1 response that you set aside" in grid.bench.dialog.question["text"]
+    agree(grid.bench)
+    assert names(cells(grid, "themes")[2]).count("Packaging") == 1

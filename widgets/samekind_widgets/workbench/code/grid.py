@@ -195,6 +195,7 @@ class Grid(BookPart):
         with book.reading() as coded:
             is_it = np.array(coded.book.tree.names, dtype=str) == theme
             n_own = int(np.sum(coded.manual_marks(texts)[:, is_it] == (NO if has else YES)))
+            n_out = int(corpus.copies[texts[~coded.answered[texts]]].sum()) if has else 0
         n_copies = int(corpus.copies[texts].sum()) - len(chosen)
         what = f"“{theme}” {'to' if has else 'from'} {count(len(chosen), 'response')}"
 
@@ -207,7 +208,7 @@ class Grid(BookPart):
             self.send({"marked": True})
             return f"{'Gave' if has else 'Took'} {what}."
 
-        if units is not None and not (n_own or n_copies):
+        if units is not None and not (n_own or n_copies or n_out):
             return mark()
         said = ["It counts as your own code, and the model learns from it. Undo takes it back."]
         if n_own:
@@ -215,6 +216,11 @@ class Grid(BookPart):
         if n_copies:
             said.append(
                 f"It also applies to {count(n_copies, 'other response')} in the same words."
+            )
+        if n_out:
+            said.append(
+                f"It brings {count(n_out, 'response')} that you set aside, or that gave no answer, "
+                "into this codebook's base."
             )
         verb = "Give" if has else "Take"
         self.bench.confirm(f"{verb} {what}?", " ".join(said), verb, mark)

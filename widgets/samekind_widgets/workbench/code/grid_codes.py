@@ -144,9 +144,9 @@ class CoderColumn(Column):
         coded = self._coded
         found = np.full(len(texts), MODEL, dtype=object)
         found[(coded.ruled(texts) == YES).any(axis=1) if coded.book.tree.has_rules else []] = RULE
-        found[~coded.answered[texts]] = LEFT_OUT
         rows = np.flatnonzero(np.isin(texts, list(self._known)))
         found[rows] = [self._known[text] for text in texts[rows].tolist()]
+        found[~coded.answered[texts]] = LEFT_OUT
         return found
 
 
