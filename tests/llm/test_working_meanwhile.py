@@ -1,11 +1,12 @@
 """The user's own steps in the middle of another author's run."""
 
+import json
 from itertools import count
 
 import pytest
 
-from helpers import coder
-from samekind import InputError, Study
+from helpers import answerer, coder
+from samekind import InputError, LanguageModel, Study
 
 
 @pytest.fixture
@@ -83,3 +84,25 @@ def test_a_theme_that_was_added_during_a_run_can_be_undone(book):
     assert "New" not in book.themes.index
     assert book.authors["codes"].tolist() == [20]
     assert len(Study.open(book.study.path).to_frame()) == 96
+
+
+@pytest.mark.parametrize("job", ["answers", "codes"])
+def test_an_update_during_a_run_leaves_the_examples_as_they_were(book, support, server, job):
+    study, script, numbers = book.study, server.script, count()
+    study.run(answerer(support), 4)
+    for row in range(3):
+        book.code(row, [support["label"][row]])
+    known = {*study.answers["left_text"], *study.answers["right_text"], *support["text"][:3]}
+    fewer = support.drop(support.index[~support["text"].isin(known)][:30])
+
+    def updating(asked):
+        if next(numbers) == 1:
+            study.update(fewer)
+        return script(asked)
+
+    server.script = updating
+    (study if job == "answers" else book).run(LanguageModel("small", server.url, concurrency=1), 8)
+
+    shown = [json.loads(own["content"]) for own in server.requests[-1]["messages"][1:-1:2]]
+    assert len(shown) >= 3
+    assert {text for example in shown for text in example.values()} <= known

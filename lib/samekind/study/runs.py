@@ -1,6 +1,6 @@
 """Another author's run of answers or codes: saved one by one, and undone as one step."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, zip_longest
@@ -18,6 +18,7 @@ from samekind.codebooks.state import BookState, checked_author
 from samekind.errors import InputError, count
 from samekind.llm import Chat, LanguageModel, prompts
 from samekind.study.events import AnsweredByOther, Event
+from samekind.study.events.base import Keys
 from samekind.study.events.codes import CodeTexts
 from samekind.study.handle import Handle
 from samekind.study.session import Session
@@ -33,6 +34,8 @@ MIN_CHECKS_TO_STOP = 20
 N_SAMPLES = 20
 
 Prompts = Sequence[prompts.Prompt[Any]]
+#: Two texts and the user's answer. Positions would not outlast an update during the run.
+Examples = list[tuple[str, str, bool]]
 
 
 class Run:
@@ -111,7 +114,7 @@ def answer_pairs(run: Run, budget: int) -> int:
         checks = [p for p, _ in manual if frozenset([keys[p.left], keys[p.right]]) not in had]
         # An author who has passed is still checked on a few of the user's newer answers.
         checks = checks[: min(max(N_CHECKS - len(had), budget // 10), (budget + 1) // 2)]
-    examples = manual[: N_EXAMPLES + 1]
+        examples = _typed(run.session, manual[: N_EXAMPLES + 1])
     with run.going(
         "Asking", partial(pair_samples, run.session), budget, 2 * (budget + len(examples))
     ):
@@ -137,8 +140,7 @@ def answer_pairs(run: Run, budget: int) -> int:
 def pair_samples(session: Session) -> Prompts:
     """Return requests like those of a run of questions."""
     typed, texts = session.embedded.corpus.as_typed, _spread(session)
-    examples = _manual_pairs(session)[:N_EXAMPLES]
-    shown = [(typed(pair.left), typed(pair.right), same) for pair, same in examples]
+    shown = _typed(session, _manual_pairs(session)[:N_EXAMPLES])
     return [prompts.compare(shown, typed(text), typed(text)) for text in texts]
 
 
@@ -175,19 +177,23 @@ def _manual_pairs(session: Session) -> list[tuple[Pair, bool]]:
     return list(filter(None, chain.from_iterable(zip_longest(*found.values()))))
 
 
+def _typed(session: Session, answers: list[tuple[Pair, bool]]) -> Examples:
+    typed = session.embedded.corpus.as_typed
+    return [(typed(pair.left), typed(pair.right), same) for pair, same in answers]
+
+
 def _next_pair(run: Run) -> Pair | None:
     with run.handle.lock:
         record = run.session.replay.pair_trust.records.get(run.author)
         return None if record and not record.counts else run.session.engine.question()
 
 
-def _ask(run: Run, pairs: list[Pair], examples: list[tuple[Pair, bool]], check: bool) -> None:
+def _ask(run: Run, pairs: list[Pair], examples: Examples, check: bool) -> None:
     corpus = run.session.embedded.corpus
     texts = [(corpus.as_typed(pair.left), corpus.as_typed(pair.right)) for pair in pairs]
 
     def prompt(i: int) -> prompts.Prompt[bool | None]:
-        others = [(pair, same) for pair, same in examples if pair != pairs[i]][:N_EXAMPLES]
-        shown = [(corpus.as_typed(p.left), corpus.as_typed(p.right), same) for p, same in others]
+        shown = [own for own in examples if own[:2] != texts[i]][:N_EXAMPLES]
         return prompts.compare(shown, *texts[i])
 
     for (left, right, kind), same in zip(pairs, run.replies(texts, prompt), strict=True):
@@ -203,9 +209,10 @@ def code_texts(run: Run, id: str, budget: int) -> int:
         had = book.codes.get(run.author, {}).keys() | book.skipped.get(run.author, set())
         n_checks = min(max(N_CHECKS - len(had & book.manual_codes.keys()), 0), budget // 2)
         checks = [text for text in _manual_texts(book) if text not in had][:n_checks]
+        # Codes given meanwhile are no examples, since consent did not cover their texts.
+        examples = run.session.embedded.corpus.keys_of(book.manual_codes)
     size = max(ROUND, getattr(run.who, "concurrency", 1))
-    # Codes that the user gives meanwhile are no examples, since consent did not cover their texts.
-    examples, samples = set(book.manual_codes), partial(code_samples, run.session, id)
+    samples = partial(code_samples, run.session, id)
     with run.going("Coding", samples, budget, budget + min(len(examples), N_EXAMPLES * budget)):
         texts = checks or _next_texts(run, id, min(size, budget))
         while texts:
@@ -225,7 +232,8 @@ def trial(run: Run, id: str, n: int) -> None:
         had = book.codes.get(run.author, {})
         if not (texts := sorted(_manual_texts(book), key=lambda text: text not in had)[:n]):
             raise InputError("A trial compares with your own codes. Code about 30 texts first.")
-    examples, samples = set(book.manual_codes), partial(code_samples, run.session, id)
+        examples = run.session.embedded.corpus.keys_of(book.manual_codes)
+    samples = partial(code_samples, run.session, id)
     with run.going(
         "Trying", samples, len(texts), min(len(examples), (1 + N_EXAMPLES) * len(texts))
     ):
@@ -255,11 +263,12 @@ def _next_texts(run: Run, id: str, n: int) -> list[int]:
         return [] if has_failed else choosing.best_texts(coded, run.author, n)
 
 
-def _ask_codes(run: Run, id: str, texts: list[int], examples: Container[int]) -> None:
+def _ask_codes(run: Run, id: str, texts: list[int], examples: Keys) -> None:
     with run.handle.lock:
         session, book = run.session, _book(run, id)
         corpus, as_of = session.embedded.corpus, len(session.log)
-        prompt = prompting.prompter(session.embedded, book, texts, examples)
+        allowed = set(session.replay.positions.of(examples))
+        prompt = prompting.prompter(session.embedded, book, texts, allowed)
     replies = run.replies([(corpus.as_typed(text),) for text in texts], prompt)
     for text, themes in zip(texts, replies, strict=True):
         with run.handle.lock:
