@@ -1,7 +1,7 @@
 """The user's own steps in the middle of another author's run."""
 
 import json
-from itertools import count
+from itertools import count, cycle
 
 import pytest
 
@@ -84,6 +84,31 @@ def test_a_theme_that_was_added_during_a_run_can_be_undone(book):
     assert "New" not in book.themes.index
     assert book.authors["codes"].tolist() == [20]
     assert len(Study.open(book.study.path).to_frame()) == 96
+
+
+@pytest.mark.parametrize("edit", ["remove", "merge", "undone addition"])
+def test_a_code_is_no_no_to_a_theme_that_its_author_was_not_shown(support, edit):
+    study = Study(support, encoder="tfidf")
+    book = study.add_codebook("Topics", ["A", "B", "C"])
+    edits = {
+        "remove": lambda _: book.remove_theme("B"),
+        "merge": lambda _: book.merge_themes("A", "B"),
+        "undone addition": lambda _: (book.add_theme("D"), study.undo()),
+    }
+    answers = cycle([["A"], ["C"]])
+    book.run(interrupted(lambda _: next(answers), at_1=edits[edit]), 30, "small")
+
+    assert study.redo() if edit == "undone addition" else study.undo()
+
+    later = book.codes[20:][["themes", "left open"]].drop_duplicates().to_numpy().tolist()
+    assert (
+        sorted(later)
+        == {
+            "remove": [["A", "B"], ["C", "B"]],
+            "merge": [["C", ""]],  # what had the merged theme may have had either
+            "undone addition": [["A", "D"], ["C", "D"]],
+        }[edit]
+    )
 
 
 @pytest.mark.parametrize("job", ["answers", "codes"])

@@ -19,6 +19,7 @@ from samekind.errors import InputError, count
 from samekind.llm import Chat, LanguageModel, prompts
 from samekind.study.events import AnsweredByOther, Event
 from samekind.study.events.base import Keys
+from samekind.study.events.codebooks import AddCodebook, SetThemes
 from samekind.study.events.codes import CodeTexts
 from samekind.study.handle import Handle
 from samekind.study.session import Session
@@ -269,13 +270,23 @@ def _ask_codes(run: Run, id: str, texts: list[int], examples: Keys) -> None:
         corpus, as_of = session.embedded.corpus, len(session.log)
         allowed = set(session.replay.positions.of(examples))
         prompt = prompting.prompter(session.embedded, book, texts, allowed)
+        absent = _absent_themes(session, book)
     replies = run.replies([(corpus.as_typed(text),) for text in texts], prompt)
     for text, themes in zip(texts, replies, strict=True):
         with run.handle.lock:
             event = CodeTexts.of(session, book, corpus.keys_of([text]), themes, run.author, as_of)
+            if isinstance(event, CodeTexts):
+                event = event.without(book, absent)
             # The user may have merged or removed a theme while the author read the text.
             if all(theme in _book(run, id).tree for theme in event.theme_ids):
                 run.record(event)
+
+
+def _absent_themes(session: Session, book: BookState) -> list[str]:
+    """Return the themes that a codebook has had, but that were removed, merged or undone."""
+    events = (entry.event for entry in session.log.entries)
+    edits = (e for e in events if isinstance(e, AddCodebook | SetThemes) and e.book == book.id)
+    return sorted({theme.id for edit in edits for theme in edit.themes} - set(book.tree.ids))
 
 
 def _tell_trust(run: Run, id: str) -> None:

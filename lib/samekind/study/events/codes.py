@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from samekind.codebooks.auditing import Audits
 from samekind.codebooks.state import (
@@ -67,6 +68,8 @@ class CodeTexts(_Decision, frozen=True):
     author: str | None = None
     #: Whether a function coded in the owner's place.
     by_program: bool = False
+    #: The themes that had been merged into those given. With a merge undone, it does not count.
+    merged: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -86,6 +89,13 @@ class CodeTexts(_Decision, frozen=True):
         called = tuple(book.tree.full_names[id] for id in ids)
         coded = (CodedAlike(texts, ids),)
         return cls(book.id, coded, as_of or len(session.log), called, author, by_program)
+
+    def without(self, book: BookState, absent: Iterable[str]) -> "CodeTexts":
+        """Return the code as it must be saved if an undo or a redo may bring these themes back."""
+        given, heirs = set(self.theme_ids), {id: book.heir(id) for id in absent}
+        left_open = tuple(id for id, heir in heirs.items() if heir not in book.tree)
+        coded = tuple(replace(alike, left_open=left_open) for alike in self.coded)
+        return replace(self, coded=coded, merged=tuple(id for id in heirs if heirs[id] in given))
 
     @property
     def keys(self) -> Keys:
@@ -108,6 +118,8 @@ class CodeTexts(_Decision, frozen=True):
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         if self.is_by_other and not all(id in book.tree for id in self.theme_ids):
             return  # the user added that theme during the run, and has undone that
+        if any(id in book.tree for id in self.merged):
+            return
         by_text = {text: alike for alike in self.coded for text in positions.of(alike.texts)}
         book.code(self.author, by_text, entry, self.as_of, self.by_program)
 
