@@ -90,7 +90,7 @@ def test_its_workbench_finds_codes_and_delivers(samekind, support, tmp_path):
         sheets = pd.read_excel(lab.download("Download the workbook"), None, engine="openpyxl")
 
     assert any(own.get("Themes confirmed", {}).get(coded) for own in sheets.values())
-    assert len(list((tmp_path / "samekind-work").glob("0*.ipynb"))) == 6
+    assert len(list((tmp_path / "samekind-work").glob("0*.ipynb"))) == 7
 
 
 def test_it_reproduces_a_paper(samekind):

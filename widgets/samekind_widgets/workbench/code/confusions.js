@@ -26,6 +26,6 @@ export default part(({ el, send, follow }) => {
   follow("state", ({ pairs, problems }) => {
     const confused = pairs?.map(({ theme, other, texts }) => item([theme, other], counted(texts, "text")));
     const amiss = problems?.map(({ theme, other, problem, why }) => item([other, theme].filter(Boolean), problem, why));
-    refillList(list, confused?.concat(amiss), "Nothing is amiss so far.");
+    refillList(list, amiss?.concat(confused), "Nothing is amiss so far.");
   });
 });
