@@ -254,9 +254,10 @@ def test_a_language_model_is_asked_with_consent_progress_and_cancel(job, server)
     app.enter(address, server.url)
     app.enter(app.page.get_by_label("Key, if it needs one"), "sk-1")
     app.click("Let it answer")
-    expect(app.page.get_by_text("Asking, 321 tokens")).to_be_visible()
-    app.page.locator(".samekind-footer").get_by_role("button").click()
-    app.expect_status("answered 3 questions. The rest was cancelled.")
+    line = app.page.locator(".samekind-model-bar")
+    expect(line).to_contain_text("Asking, 321 of about")
+    line.get_by_role("button", name="Cancel").click()
+    expect(line).to_contain_text("answered 3 questions. The rest was cancelled.")
     over.set()
 
     assert app.serious_faults() == []
