@@ -47,7 +47,8 @@ class Film:
         sheet = Image.new("RGB", (width, height * len(self.frames)))
         for i, frame in enumerate(self.frames):
             sheet.paste(frame, (0, i * height))
-        palette = sheet.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+        sample = sheet.resize((width // 4, sheet.height // 4), Image.Resampling.NEAREST)
+        palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE)
         first, *rest = (f.quantize(palette=palette, dither=Image.Dither.NONE) for f in self.frames)
         first.save(path, save_all=True, append_images=rest, duration=self.times, loop=0)
 
@@ -92,6 +93,9 @@ def code(app: LabPage, film: Film) -> None:
         n_read += is_read
         tick(app)
         app.code()
+    app.click("All responses")
+    app.page.locator(".samekind-grid-words").first.wait_for()
+    film.take(still="grid")
     app.click("Audit")
     app.enter(app.page.get_by_label("Respondents to check"), str(N_AUDITED))
     app.text_card.get_by_text("Audit: ").wait_for()
