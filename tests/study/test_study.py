@@ -112,7 +112,7 @@ def test_groups_are_named_by_their_own_words(english, support):
     name = frame.groupby("label")["group_name"].agg(lambda names: names.mode()[0])
 
     assert name["delivery"] == "delivery"
-    assert "password" in name["login"]
+    assert name["login"] == "account"
     assert "return" in name["returns"]
     assert name.is_unique
 

@@ -9,7 +9,7 @@ from samekind.embedding import pipeline
 from samekind.evaluation import CodingProgress
 from samekind.study import Delivery
 from samekind_widgets.workbench.code import screens
-from samekind_widgets.workbench.deliver import overview
+from samekind_widgets.workbench.deliver.columns import Columns
 
 TEXTS = ["late van", "late van", "rude driver", "high price", "late van, high price", "hello", ""]
 THEMES = ["Delivery > Late", "Delivery > Driver", "Price"]
@@ -181,8 +181,8 @@ def test_tables_are_offered_by_columns_that_have_bands(support):
     frame = support.assign(id="T" + support["id"], weight=1.5)
     study = Study(frame, "text", encoder="tfidf")
 
-    assert overview.table_columns(study) == ["label", "weight"]
-    assert overview.number_columns(study) == ["weight"]
+    assert Columns.of(study).banner == ["label", "weight"]
+    assert Columns.of(study).weights == ["weight"]
 
 
 def test_an_added_table_shows_what_changed_and_what_fits_no_theme(study, book):
