@@ -48,7 +48,7 @@ class Film:
         for i, frame in enumerate(self.frames):
             sheet.paste(frame, (0, i * height))
         sample = sheet.resize((width // 4, sheet.height // 4), Image.Resampling.NEAREST)
-        palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE)
+        palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
         first, *rest = (f.quantize(palette=palette, dither=Image.Dither.NONE) for f in self.frames)
         first.save(path, save_all=True, append_images=rest, duration=self.times, loop=0)
 

@@ -308,12 +308,12 @@ def test_deleting_leaves_the_users_own_file_and_takes_only_a_listed_study(answer
 def test_a_new_page_goes_to_the_step_and_the_codebook_in_the_address(answered):
     for name in ("First", "Second"):
         answered.study.add_codebook(name, ["Parcels", "Money"])
-    place = {"study": "in.samekind", "step": "Code", "codebook": "First"}
+    place = {"study": "in.samekind", "step": "Code", "codebook": "First", "view": "Audit"}
 
     (reloaded := App(background=False)).go(place)
 
     assert reloaded.workbench.screens["Code"].deck.book.name == "First"
-    assert reloaded.workbench.choices == {"step": "Code", "codebook": "First"}
+    assert reloaded.workbench.choices == {"step": "Code", "codebook": "First", "view": "Audit"}
 
 
 def test_deleting_leaves_the_files_in_a_folder_of_the_users_that_is_called_uploads(app, tmp_path):

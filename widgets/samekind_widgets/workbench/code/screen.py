@@ -62,7 +62,8 @@ class CodeScreen(Screen):
         for own in (self.form, self._work):
             set_shown(own, False)
         if (name := self.recalled("codebook")) in self.study.codebooks:
-            self.visit(name)
+            view = self.recalled("view")
+            self.visit(name, view if view in self.parts else None)
 
     @cached_property
     def chart(self) -> LiveFigure:
@@ -120,7 +121,7 @@ class CodeScreen(Screen):
             self.grid.forget()
         (self.parts[self.tabs.chosen] if is_working else self.form).show()
         if is_working:
-            self.remember(codebook=self.deck.book.name)
+            self.remember(codebook=self.deck.book.name, view=self.tabs.chosen)
         # The map would show the model's theme for an audit's text.
         set_shown(self.map, not (self.card.state.get("card") or {}).get("audit"))
 
