@@ -26,9 +26,10 @@ $(INSTALLED): pyproject.toml constraints.txt | .venv/.created
 lab: .venv/.plain
 	$(BIN)/samekind lab $(if $(FILE),"$(FILE)")
 
+# Three workers keep two cores busy while the browser's tests wait.
 # By default, files with few tests go last. Those are the slowest, so one worker would end idle.
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci
