@@ -25,29 +25,22 @@ plugins:
             show_source: false
 nav:
   - index.md
-  - Use:
-      - install.md
-      - guide.md
-      - surveys.md
-      - workbench.md
-      - codebooks.md
-      - open-ends.md
-      - drafts.md
-      - frames.md
-      - names.md
-      - deliver.md
-      - drivers.md
-      - files.md
-      - variables.md
+  - tutorial.md
+  - Guides:
       - input.md
-      - from-bertopic.md
+      - groups.md
+      - codebooks.md
+      - deliver.md
       - language-model.md
       - scale.md
-  - Understand:
-      - engine.md
-      - learner.md
-      - results.md
+  - Reference:
+      - reference.md
+      - workbench.md
       - study-file.md
+      - data.md
+  - Methods:
+      - methods.md
+      - results.md
   - Papers:
       - lessons.md
       - which-method.md
@@ -58,10 +51,6 @@ nav:
       - cjwle.md
       - self-clustering.md
       - casc.md
-  - Look up:
-      - reference.md
-      - data.md
-      - credits.md
-  - Contribute:
+  - Project:
       - architecture.md
-      - extending.md
+      - credits.md

@@ -1,4 +1,4 @@
-"""Record images/workbench.gif and the guide's pictures: the whole job on the built-in example.
+"""Record images/workbench.gif and the tutorial's pictures: the whole job on the built-in example.
 
     python docs/record_workbench.py
 

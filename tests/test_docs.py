@@ -10,7 +10,7 @@ from samekind import Study
 PAGES = [*ROOT.glob("*.md"), ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-WITH_EXPORT = [ROOT / "README.md", ROOT / "docs" / "guide.md"]
+WITH_EXPORT = [ROOT / "README.md", ROOT / "docs" / "tutorial.md"]
 NEEDS_A_SERVER = ROOT / "docs" / "language-model.md"
 
 
