@@ -1,4 +1,4 @@
-"""Vectors and answers to groups and the next question. docs/engine.md describes the method."""
+"""Vectors and answers to groups and the next question. docs/methods.md describes the method."""
 
 from samekind.active import edits
 from samekind.active.answers import GROUP_KINDS, Answer, Pair, QuestionKind
