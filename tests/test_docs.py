@@ -33,7 +33,7 @@ def test_the_code_samples_run(english, page, support, tmp_path, monkeypatch):
     exec(code_of(page), {"__name__": "__main__"})
 
     if page in WITH_EXPORT:
-        assert len(pd.read_excel("themes.xlsx", engine="openpyxl")["group_name"]) == 90
+        assert len(pd.read_excel("themes.xlsx", engine="openpyxl")["Topics"]) == 90
 
 
 def test_the_samples_for_a_language_model_run(english, server, support, tmp_path, monkeypatch):
