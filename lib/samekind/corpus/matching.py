@@ -69,11 +69,12 @@ def match(
     known, likely, doubts = np.full(len(table.rows), -1), np.full(len(table.rows), -1), []
     waves, names, named = corpus.rows.wave, corpus.rows.waves, table.tables[0].wave
     is_named = [named is not None and plain(name) == plain(named) for name in names]
-    by_id, late = np.full(len(known), -1), None
+    by_id, late, new = np.full(len(known), -1), None, theirs
     for wave in np.argsort(np.logical_not(is_named), kind="stable").tolist():
         if not len(free := np.flatnonzero(known < 0)):
             break
-        old, new = ours.only(np.flatnonzero(waves == wave)), theirs.only(free)
+        old = ours.only(np.flatnonzero(waves == wave))
+        new = new if len(free) == len(new.rows) else theirs.only(free)  # it keeps its caches
         both = _Comparison(old, new, overlaps=len(free) < len(known))
         if (pairs := both.pairs(ids_only, is_named[wave])) is not None:
             (likely if pairs.doubt else known)[free[pairs.new]] = old.rows[pairs.old]
@@ -152,6 +153,16 @@ class _Side:
             return ids
         tags = np.array([*(own.tag for own in corpus.open_ends), ""], dtype=object)
         return np.where(ids == "", "", ids + tags[corpus.open_end_of_unit[self.rows]])
+
+    def distinct_share(self, name: str) -> float:
+        """Return the number of a column's distinct ids, as a share of the rows."""
+        if name not in self._shares:
+            self._shares[name] = len(set(self.ids(name)) - {""}) / len(self.rows)
+        return self._shares[name]
+
+    @cached_property
+    def _shares(self) -> dict[str, float]:
+        return {}
 
     def digests(self, names: list[str], responses: Flags) -> np.ndarray:
         """Return a hash of each row's texts and cells. Decimals, often weights, are left out."""
@@ -240,9 +251,8 @@ class _Comparison:
         return is_large and name not in self._named and self._differ(name, 1)
 
     def _differ(self, name: str, share: float) -> bool:
-        """Return whether this share of the rows of each have a value of their own in a column."""
-        sides = (side.ids(name) for side in (self.new, self.old))
-        return all(len(set(ids) - {""}) >= share * len(ids) for ids in sides)
+        """Return whether, on both sides, this share of the rows have distinct values."""
+        return all(side.distinct_share(name) >= share for side in (self.new, self.old))
 
     def _by_id(self, name: str) -> _Pairs | None:
         """Match the rows that have the same id, unless the ids were only used again.
@@ -341,11 +351,6 @@ class _Comparison:
         names = [name for name in self._shared if any(self.old.words(name) != "")]
         responses = self._asked & with_texts
         return old.digests(names, responses) == new.digests(names, responses)
-
-
-def _id_name(table: Corpus) -> str | None:
-    column = table.layout.id_column
-    return None if column is None else plain(table.frame.columns[column])
 
 
 def _by_name(frame: pd.DataFrame) -> dict[str, int]:

@@ -138,10 +138,12 @@ def _is_one_column(rows: list[list[str]], text_column: Any) -> bool:
 
 def with_numbers(frame: pd.DataFrame) -> pd.DataFrame:
     """Turn a column into numbers where every cell would be written back as it was typed."""
-    for name in frame:
-        cells = [cell for cell in frame[name] if cell]
+    cells = frame.to_numpy(object, copy=True)
+    for column in cells.T:
+        typed = set(column) - {""}
         for pattern, kind in ((_WHOLE, int), (_DECIMAL, float)):
-            if cells and all(pattern.fullmatch(cell) and str(kind(cell)) == cell for cell in cells):
-                numbers = [kind(cell) if cell else None for cell in frame[name]]
-                frame[name] = pd.Series(numbers, dtype=object)
-    return grid.narrowed(frame)
+            if typed and all(pattern.fullmatch(cell) and str(kind(cell)) == cell for cell in typed):
+                column[:] = [kind(cell) if cell else None for cell in column]
+    numbers = pd.DataFrame(cells, frame.index, frame.columns, dtype=object)
+    numbers.attrs = frame.attrs
+    return grid.narrowed(numbers)

@@ -179,7 +179,7 @@ def _joined(frames: dict[Path, pd.DataFrame]) -> pd.DataFrame:
         for name in frames
     ]
     keys = pd.DataFrame(values, dtype=object).fillna("").replace("__HIVE_DEFAULT_PARTITION__", "")
-    added = with_numbers(keys[[key for key in keys if key not in whole]].copy())
+    added = with_numbers(keys[[key for key in keys if key not in whole]])
     added[grid.distinct_names([*whole.columns, *added.columns, "file"])[-1]] = [
         name.as_posix() for name in frames
     ]
