@@ -119,6 +119,49 @@ def test_a_corrected_text_keeps_its_group_and_its_codes_by_its_id(saved, support
     assert StudyFile(saved.path).summary().n_coded == 1
 
 
+def test_a_later_wave_with_the_old_wording_leaves_the_work_with_the_corrected_text(saved, support):
+    saved.move([5], "Mine", followers=False)
+    saved.add_codebook("Topics", ["Parcels", "Zebras"]).code(5, ["Zebras"])
+    saved.update(corrected(support, 5, support["text"][5] + " Thanks."))
+
+    saved.add([support["text"][5]])
+    saved.codebook("Topics").code(96, ["Parcels"])
+
+    for study in (saved, Study.open(saved.path)):
+        assert 5 in study.members("Mine").index
+        assert study.codebook("Topics").table.loc[[5, 96], "Zebras"].tolist() == [True, False]
+        assert study.codebook("Topics").codes.index.tolist() == [5, 96]
+
+
+def test_both_rows_keep_the_work_on_a_shared_text_if_one_is_corrected(support, tmp_path):
+    rows = corrected(support, 50, text := support["text"][5])
+    study = Study(rows, encoder="tfidf", path=tmp_path / "s.samekind")
+    study.move([5], "Mine", followers=False)
+    study.add_codebook("Topics", ["Parcels", "Zebras"]).code(5, ["Zebras"])
+
+    study.update(corrected(rows, 50, text + " Thanks."))
+
+    assert any("(1 text corrected)" in note and "keeps your" in note for note in study.notes)
+    for own in (study, Study.open(study.path)):
+        assert sorted(own.members("Mine").index) == [5, 50]
+        assert own.codebook("Topics").codes.index.tolist() == [5, 50]
+    study.undo()
+    assert study.codebook("Topics").n_coded == 1
+
+
+def test_an_update_keeps_the_links_between_the_rows_that_stay(support):
+    def linked(study):
+        rows = study.corpus.first_row[study._session.embedded.links]
+        return sorted(map(sorted, rows.tolist()))
+
+    study = Study(support, encoder="tfidf", links=[(0, 1), (2, 5), (3, 4)])
+
+    study.update(corrected(support, 5, support["text"][5] + " Thanks.")[1:])
+    assert linked(study) == [[1, 4], [2, 3]]
+    study.update(support[1:], links=[])
+    assert linked(study) == []
+
+
 def test_another_answer_under_the_same_id_gets_none_of_the_work(saved, support):
     saved.add_codebook("Topics", ["Parcels", "Zebras"]).code(5, ["Zebras"])
 

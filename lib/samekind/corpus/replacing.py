@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import compress
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -64,17 +65,16 @@ def with_source(old: Corpus, source: Corpus, cut: Callable[[Corpus], Corpus], no
     """
     first, *added = old.parts()
     taken_in, wave = first.tables[0].taken_in, source.tables[0].wave or first.tables[0].wave
-    source = replace(source, tables=(replace(source.tables[0], wave=wave),))
+    source = _with_table(source, wave=wave)
     if not added and taken_in is None:
         return Corpus.joined([source], like=old)
     if source.layout != first.layout:
         added = [_laid_out_like(source, part, cut) for part in added]
         old = Corpus.joined([_laid_out_like(source, first, cut), *added])
     if same_cells(first.frame, source.frame):
-        source = replace(source, tables=(replace(source.tables[0], taken_in=taken_in),))
+        source = _with_table(source, taken_in=taken_in)
         return Corpus.joined([source, *added], like=old)
-    unnamed = replace(source, tables=(replace(source.tables[0], wave=None),))
-    known, likely, doubt, _ = match(old, unnamed)
+    known, likely, doubt, _ = match(old, _with_table(source, wave=None))
     if doubt and np.any(likely >= len(first.rows)):
         note(f"Added rows seem to be in the source now, and count once: {doubt}")
     known = np.maximum(known, likely)
@@ -86,7 +86,7 @@ def with_source(old: Corpus, source: Corpus, cut: Callable[[Corpus], Corpus], no
     waves = np.where(known < 0, 0, old.rows.wave[known]) - 1
     if np.any(waves >= 0):
         taken_in = pd.Categorical.from_codes(waves, pd.Index(old.rows.waves[1:]))
-        source = replace(source, tables=(replace(source.tables[0], taken_in=taken_in),))
+        source = _with_table(source, taken_in=taken_in)
     ends = np.cumsum([len(table.frame) for table in old.tables])
     parts = [source]
     for part, saved in zip(added, np.split(old.rows.of_saved, ends)[1:], strict=False):
@@ -103,35 +103,42 @@ def with_source(old: Corpus, source: Corpus, cut: Callable[[Corpus], Corpus], no
     return Corpus.joined(parts, like=old)
 
 
-def corrections(old: Corpus, new: Corpus) -> dict[str, str]:
-    """Return the new key of each text that has gone, if its id has a new text much like it."""
-    gone, fresh = (
-        old.position.keys() - new.position.keys(),
-        new.position.keys() - old.position.keys(),
-    )
-    if old.is_cut or not (gone and fresh):
+def corrections(old: Corpus, new: Corpus) -> dict[str, tuple[str, ...]]:
+    """Return the present keys of each text that was corrected in some of its rows.
+
+    A correction is a new text that has the id of a similar old one. If other rows still have the
+    old text, its key comes first.
+    """
+    fresh = new.position.keys() - old.position.keys()
+    if old.is_cut or not fresh:
         return {}
-    source = new.parts()[0]
-    source = replace(source, tables=(replace(source.tables[0], wave=None),))
-    known = match(old, source, ids_only=True).known
-    was = _responses(old, np.arange(len(old.rows)), gone)
-    pairs = was.merge(_responses(source, known, fresh), on=["row", "tag"], suffixes=("", "_now"))
-    pairs = pairs.drop_duplicates(["key", "key_now"])
-    pairs = pairs[~pairs["key"].duplicated(keep=False) & ~pairs["key_now"].duplicated(keep=False)]
-    alike = map(fuzz.ratio, pairs["text"].str.casefold(), pairs["text_now"].str.casefold())
-    found = zip(pairs["key"], pairs["key_now"], alike, strict=True)
-    return {key: now for key, now, score in found if score >= CORRECTION_SIMILARITY}
+    source = _with_table(new.parts()[0], wave=None)
+    now = _responses(source, match(old, source, ids_only=True).known)
+    if (now := now[now["key"].isin(fresh) & (now["row"] >= 0)]).empty:
+        return {}
+    pairs = _responses(old).merge(now, on=["row", "tag"], suffixes=("", "_now"))
+    pairs = pairs.drop_duplicates(["key", "key_now"]).drop_duplicates("key_now", keep=False)
+    found: dict[str, tuple[str, ...]] = {}
+    for key, text, key_now, text_now in pairs[["key", "text", "key_now", "text_now"]].to_numpy():
+        if fuzz.ratio(text.casefold(), text_now.casefold()) >= CORRECTION_SIMILARITY:
+            found[key] = (*found.get(key, (key,) if key in new.position else ()), key_now)
+    return found
 
 
-def _responses(corpus: Corpus, rows: Ints, keys: set[str]) -> pd.DataFrame:
-    """List the responses that have these keys. `rows` gives the number to use for each row."""
-    texts = corpus.text_of_unit
-    units = np.flatnonzero(np.isin(texts, [corpus.position.get(key, -2) for key in keys]))
+def _with_table(corpus: Corpus, **changes: Any) -> Corpus:
+    """Return a corpus of one table with other fields of that table."""
+    return replace(corpus, tables=(replace(corpus.tables[0], **changes),))
+
+
+def _responses(corpus: Corpus, rows: Ints | None = None) -> pd.DataFrame:
+    """List the responses that have a text. `rows` gives another number for each row."""
+    units = np.flatnonzero(corpus.text_of_unit >= 0)
+    texts, own_rows = corpus.text_of_unit[units], corpus.row_of_unit[units]
     columns = {
-        "row": rows[corpus.row_of_unit[units]],
+        "row": own_rows if rows is None else rows[own_rows],
         "tag": [corpus.open_ends[own].tag for own in corpus.open_end_of_unit[units]],
-        "key": corpus.keys_of(texts[units]),
-        "text": [corpus.texts[text] for text in texts[units]],
+        "key": corpus.keys_of(texts),
+        "text": [corpus.texts[text] for text in texts],
     }
     return pd.DataFrame(columns, dtype=object)
 

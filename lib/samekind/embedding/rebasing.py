@@ -1,7 +1,9 @@
 """Put a changed source in a saved study's place, reusing its vectors, and say what has changed."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ from samekind._util.arrays import Ints
 from samekind.corpus import Corpus
 from samekind.corpus.links import each_link_once
 from samekind.corpus.packing import same_cells
-from samekind.corpus.replacing import with_source
+from samekind.corpus.replacing import corrections, with_source
 from samekind.embedding import passages, pipeline, weights
 from samekind.embedding.embedded import EmbeddedCorpus, gathered
 from samekind.embedding.settings import Settings
@@ -64,13 +66,29 @@ def in_key_order(embedded: EmbeddedCorpus) -> EmbeddedCorpus:
     return replace(embedded, corpus=corpus, vectors=vectors, links=links)
 
 
-def differences(before: EmbeddedCorpus, now: EmbeddedCorpus, n_corrected: int = 0) -> str:
+def kept_links(old: EmbeddedCorpus, source: Corpus) -> Ints | None:
+    """Return the study's links among the texts of a changed source. A corrected text keeps its."""
+    if old.links is None:
+        return None
+    corrected, position = corrections(old.corpus, source), source.position
+    versions = [
+        [position[own] for own in corrected.get(key, [key]) if own in position]
+        for key in old.corpus.keys
+    ]
+    pairs = [pair for a, b in old.links.tolist() for pair in product(versions[a], versions[b])]
+    return each_link_once(np.array(pairs, np.intp).reshape(-1, 2))
+
+
+def differences(
+    before: EmbeddedCorpus, now: EmbeddedCorpus, corrected: Mapping[str, Sequence[str]] = {}
+) -> str:
     """Say what has changed; "" if nothing has. A corrected text is neither added nor gone."""
     old, new = set(before.corpus.keys), set(now.corpus.keys)
+    heirs = {key for keys in corrected.values() for key in keys} - old
     sizes = {
-        "added": len(new - old) - n_corrected,
-        "gone": len(old - new) - n_corrected,
-        "corrected": n_corrected,
+        "added": len(new - old - heirs),
+        "gone": len(old - new - corrected.keys()),
+        "corrected": len(heirs),
     }
     changes = [f"{count(n, 'text')} {what}" for what, n in sizes.items() if n]
     if n_tables := len(before.corpus.tables) - len(now.corpus.tables):

@@ -120,13 +120,15 @@ def _changed_rows(old: Corpus, new: Corpus) -> Iterator[str]:
         tags = {own.tag for own in theirs.open_ends}
         for own in (own for own in ours.open_ends if own.tag not in tags):
             yield f"The open-end “{own.name}” {fate} the study."
+    corrected = corrections(old, new)
+    heirs = {key for keys in corrected.values() for key in keys} - {*old.keys}
     n_new, n_gone = len({*new.keys} - {*old.keys}), len({*old.keys} - {*new.keys})
-    if n_corrected := len(corrections(old, new)):
-        yield f"The file corrects {count(n_corrected, 'text')}."
-    if n_new > n_corrected:
-        yield f"The file has {count(n_new - n_corrected, 'new text')}."
-    if n_gone > n_corrected:
-        yield f"The file lacks {n_gone - n_corrected:,} of the study's texts."
+    if heirs:
+        yield f"The file corrects {count(len(heirs), 'text')}."
+    if n_new > len(heirs):
+        yield f"The file has {count(n_new - len(heirs), 'new text')}."
+    if n_lacking := len({*old.keys} - {*new.keys} - corrected.keys()):
+        yield f"The file lacks {n_lacking:,} of the study's texts."
     if not n_new and not n_gone and not same_cells(old.frame, new.frame):
         yield "The file has the same texts, but its rows or other columns have changed."
     if (now := _id_name(new)) != (before := _id_name(old)):

@@ -62,8 +62,11 @@ def _same_texts(was: Replay, now: Replay, labels: Ints) -> tuple[Ints, Ints]:
     """Return the earlier positions of the texts that are still there, and their labels now."""
     if was.embedded is now.embedded:
         return np.arange(len(labels)), labels
-    position = now.positions.of_key
-    found = np.array([position.get(key, -1) for key in was.embedded.corpus.keys])
+    keys, position = was.embedded.corpus.keys, now.positions.of_key
+    for entry in now.log.of_kind(Rebuild):
+        if entry.number > len(was.log):
+            keys = [entry.event.corrected.get(key, [key])[0] for key in keys]
+    found = np.array([position.get(key, -1) for key in keys])
     return np.flatnonzero(found >= 0), labels[found[found >= 0]]
 
 

@@ -1,11 +1,13 @@
 """The append-only record of what a person did, from which everything else can be rebuilt."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from samekind.study.events import Event, Outcome, Rebuild, Redo, Undo
+from samekind.study.events.base import Keys
 
 Kind = TypeVar("Kind", bound=Event, covariant=True)
 Wanted = TypeVar("Wanted", bound=Event)
@@ -26,6 +28,15 @@ class Entry(Generic[Kind]):
     #: Of entries that were recorded at once, only the last has one.
     outcome: Outcome | None = None
     time: str = field(default_factory=_now)
+    #: Cache of the last argument and result of `with_keys`, which each later log asks for again.
+    _corrected: list[Any] = field(default_factory=list, init=False, repr=False, compare=False)
+
+    def with_keys(self, corrected: Mapping[str, Keys]) -> "Entry[Event]":
+        """Return the entry with each corrected text replaced by its present versions."""
+        if not self._corrected or self._corrected[0] is not corrected:
+            entry: Entry[Any] = self
+            self._corrected[:] = corrected, replace(entry, event=self.event.with_keys(corrected))
+        return self._corrected[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,11 +100,6 @@ class Log:
         return max(
             (entry.number for entry in self.standing if entry.event.changes_input), default=0
         )
-
-    @property
-    def corrected(self) -> dict[str, str]:
-        """The present key of each text that a change of the input has corrected, by its old key."""
-        return next((entry.event.corrected for entry in reversed(self.of_kind(Rebuild))), {})
 
     @cached_property
     def redoable(self) -> tuple[int, ...]:

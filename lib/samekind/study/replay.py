@@ -310,8 +310,6 @@ class Replay:
         embedded = self.whole.without_last(len(self.whole.stages) - n_stages)
         corpus, shown = embedded.corpus, embedded.in_find
         of_key = corpus.position
-        if corrected := self.log.corrected:
-            of_key = {old: of_key[new] for old, new in corrected.items() if new in of_key} | of_key
         positions = grouped = Positions(of_key, embedded.stages)
         hidden = positions.by_stage(compress(corpus.keys, ~shown))
         unlogged: list[Staged] = [(stage, edits.SetAside(texts)) for stage, texts in hidden]

@@ -164,6 +164,8 @@ def _continued(
         settings = replace(settings, find_in=None)
     source, links, groups = given.by_text(source, settings, note)
     _check_same_corpus(old.corpus.parts()[0], source, None if file is None else file.path)
+    if is_update and links is None:
+        links = rebasing.kept_links(old, source)
     new = rebasing.rebased(old, source, settings, given.embeddings, links, note)
     if groups is None or _began_with(groups, saved, new):
         change = _resumed(saved, new)
@@ -287,7 +289,7 @@ def _resumed(saved: Snapshot, new: EmbeddedCorpus) -> _Change | None:
     """Return what takes the saved study to the new texts; None if it has them as they are."""
     old = saved.replay.embedded
     change = rebasing.differences(old, new)
-    if not rebasing.extends(old, new):
+    if not rebasing.extends(old, new) or corrections(old.corpus, new.corpus):
         return _rebuilt(saved, rebasing.in_key_order(new), change or "other vectors or links")
     if not change:
         return None
@@ -327,15 +329,11 @@ def _rebuild(
     was: Replay, new: EmbeddedCorpus, change: str, new_k: bool, resize: Resize | None = None
 ) -> Rebuild:
     """Return the event, in which a corrected text stands for the one that it was."""
-    old, now = was.embedded.corpus, new.corpus
-    found = corrections(old, now)
-    earlier = {key: own for key, own in was.log.corrected.items() if key not in old.position}
-    corrected = {key: found.get(own, own) for key, own in earlier.items()} | found
-    corrected = {k: own for k, own in corrected.items() if k not in now.position}
-    heirs = set(found.values())
+    corrected = corrections(was.embedded.corpus, new.corpus)
+    heirs = {key for keys in corrected.values() for key in keys}
     later = tuple(key for key in was.new_keys(new) if key not in heirs)
-    if found:
-        change = rebasing.differences(was.embedded, new, len(found))
+    if corrected:
+        change = rebasing.differences(was.embedded, new, corrected)
     return Rebuild(change, new_k, resize, later, corrected=corrected)
 
 
@@ -366,7 +364,7 @@ def _tell_changes(saved: Snapshot, session: Session) -> None:
     outcome = "The groups and answers stand."
     if isinstance(event, Rebuild):
         outcome = f"The groups were rebuilt from {count(len(now.answers), 'saved answer')}."
-    if isinstance(event, Rebuild) and event.corrected != was.log.corrected and event.corrected:
+    if isinstance(event, Rebuild) and event.corrected:
         outcome += " A corrected text keeps your answers, its group and its codes."
     if now.n_waiting:
         outcome += f" Kept aside until their texts return: {count(now.n_waiting, 'step')}."

@@ -718,7 +718,7 @@ class Study:
 
         Your answers, edits and codes stay with their texts, and added waves stay. Giving `Study`
         the input that was replaced does not bring it back. The arguments are those of `Study`,
-        except `path` and `wave`. Columns and settings that you leave out stay as they are.
+        except `path` and `wave`. Columns, links and settings that you leave out stay as they are.
         """
         with self._handle.changing() as session:
             session.refresh()

@@ -1,7 +1,7 @@
 """`Event`, one kind of step, and the two that reverse others: `Undo` and `Redo`."""
 
 from bisect import bisect_right
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -119,6 +119,22 @@ class Event(Saved, frozen=True):
 
     def amend(self, standing: dict[int, "Entry[Event]"]) -> None:
         """Change the earlier entries that stand, which are given by number."""
+
+    def with_keys(self, corrected: Mapping[str, Keys]) -> "Event":
+        """Return the event with each corrected text replaced by its present versions.
+
+        A text that the user placed or coded is replaced by all of them, and any other by the first.
+        """
+        placed = set(self.placed)
+
+        def replaced(value: Any) -> Sequence[Any]:
+            if isinstance(value, dict):
+                return [{name: replaced(own)[0] for name, own in value.items()}]
+            if isinstance(value, list | tuple):
+                return [[new for own in value for new in replaced(own)]]
+            return corrected.get(value, [value])[: None if value in placed else 1]
+
+        return self.loaded(self.action, replaced(self.saved())[0])
 
     def steps(self, positions: Positions) -> list[Staged] | None:
         """Return the engine's steps for it. None means that it waits for its texts to return."""

@@ -99,8 +99,8 @@ class Rebuild(Event, frozen=True):
     texts: Keys = ()
     #: Whether only the open-end to group was changed, by `Study.find_in`.
     is_find: bool = False
-    #: For each text that this or an earlier change has corrected, its present key by its old one.
-    corrected: dict[str, str] = msgspec.field(default_factory=dict)
+    #: The present keys of each corrected text. Its old key comes first if other rows still have it.
+    corrected: dict[str, Keys] = msgspec.field(default_factory=dict)
     #: Whether `Study.update` made it, and so kept the input as it was.
     is_update: bool = False
 
@@ -117,6 +117,8 @@ class Rebuild(Event, frozen=True):
         return 1
 
     def amend(self, standing: dict[int, "Entry[Event]"]) -> None:
+        if self.corrected:
+            standing |= {n: entry.with_keys(self.corrected) for n, entry in standing.items()}
         for number, entry in list(standing.items()) if self.new_k else []:
             if isinstance(entry.event, Resize):
                 del standing[number]

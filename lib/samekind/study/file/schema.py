@@ -236,10 +236,9 @@ def summary_of(stored: Stored) -> Summary:
     groups = msgspec.json.decode(parts["groups"], type=_Groups).groups
     pairs = [entry.event.pair for entry in log.of_kind(Answered)]
     codes = [entry.event for entry in log.of_kind(CodeTexts)]
-    corrected = log.corrected
-    coded = {corrected.get(key, key) for own in codes if own.author is None for key in own.keys}
+    coded = {key for own in codes if own.author is None for key in own.keys}
     if "texts" in parts:
-        present = {*_texts(parts).keys, *corrected}
+        present = set(_texts(parts).keys)
         pairs, coded = list(filter(present.issuperset, pairs)), coded & present
     return Summary(
         _about(parts).n_rows or len(unpack_array(parts["text_of_row"])),
