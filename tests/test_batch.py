@@ -79,6 +79,25 @@ def test_predicting_in_parts_gives_what_assign_gives(saved, source, tmp_path):
     assert found["samekind_group"][:7].tolist().count(-1) == 6
 
 
+@pytest.mark.parametrize("is_long", [False, True])
+def test_predicting_in_parts_takes_several_open_ends(support, tmp_path, is_long):
+    texts = support["text"].tolist()
+    rows = pd.DataFrame({"id": range(48), "Good": texts[::2], "Bad": texts[1::2]})
+    new = rows[:6].assign(Good=[None] * 4 + texts[10:12], Bad=[None] * 2 + texts[20:24])
+    columns = {"open_ends": ["Good", "Bad"]}
+    if is_long:
+        rows, new = (own.melt("id", var_name="Q", value_name="text") for own in (rows, new))
+        columns = {"open_end_column": "Q"}
+    study = Study(rows, encoder="tfidf", path=tmp_path / "s.samekind", **columns)
+    study.add_codebook("Kind", ["Parcel", "Refund"])
+    study.add_codebook("Faults", ["Broken"], open_ends=["Bad"])
+    new.to_parquet(tmp_path / "new.parquet", row_group_size=2)
+
+    batch.predict(study.path, tmp_path / "new.parquet", tmp_path / "out")
+
+    pd.testing.assert_frame_equal(written(tmp_path / "out"), study.assign(new))
+
+
 def test_the_study_is_read_once_for_all_row_groups(saved, source, tmp_path):
     steps = []
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,10 +19,10 @@ from samekind._util.arguments import expanded
 from samekind._util.atomic_write import DRAFT_PREFIX, drafted, lies_in
 from samekind._util.cache import digest
 from samekind.corpus import tidy
-from samekind.corpus.columns import named
 from samekind.corpus.readers.partitions import Partition, partitions
 from samekind.corpus.table import Table
 from samekind.corpus.texts import joined_cells
+from samekind.corpus.waves import layout_like
 from samekind.deliver.masking import Mask
 from samekind.deliver.rows import DICHOTOMY, free_prefix
 from samekind.errors import InputError, InputWarning, tell
@@ -35,7 +35,17 @@ Place = str | os.PathLike[str]
 Work = partial[dict[str, pyarrow.Array]]
 
 # Rows from which the column of texts and their language are found.
-N_LOOKED_AT = 5_000
+N_SAMPLED = 5_000
+
+
+class _ResponseColumns(NamedTuple):
+    """The columns from which a study reads the responses of a file."""
+
+    texts: list[str]
+    #: In a long file, the column that names each row's open-end.
+    open_end: str | None
+    #: Whether each column of texts is an open-end. Otherwise they make one text together.
+    is_wide: bool
 
 
 def encode(
@@ -50,8 +60,8 @@ def encode(
             "tfidf depends on a whole corpus, so it has no vectors to keep. Name a model."
         )
     parts = partitions(Path(source))
-    head = parts[0].read().slice(0, N_LOOKED_AT)
-    columns = _text_columns(head, text_column)
+    head = parts[0].read().slice(0, N_SAMPLED)
+    columns = Table.of(_flat(head), text_column).text_columns
     languages = language.languages(list(filter(None, map(tidy, _cells(head, columns)))))
     model = encoders.choose(encoder, languages, sum(part.n_rows for part in parts))
     work = partial(_vectors, model, encoders.weights(model), columns)
@@ -71,16 +81,14 @@ def predict(
     A study of your own vectors takes them from `vector_column`. `client` is as for `encode`.
     """
     file, parts = expanded(study).resolve(), partitions(Path(source))
-    head, stamp = parts[0].read().slice(0, N_LOOKED_AT), _stamp(file)
+    head, stamp = parts[0].read().slice(0, N_SAMPLED), _stamp(file)
     try:
-        if _study(file, stamp).open_ends[1:]:
-            raise InputError("A study of several open-ends sorts into one file, not into a folder.")
-        ours, empty = _study(file, stamp).text_columns, pd.DataFrame(columns=head.column_names)
-        is_ours = text_column is None and any(named(empty, name) for name in ours)
-        columns = _text_columns(head, ours if is_ours else text_column)
+        opened = _study(file, stamp)
+        columns = _response_columns(opened, head, text_column)
         work = partial(_groups, file, stamp, columns, vector_column)
-        mask = _study(file, stamp).delivery.export_mask
-        return _written(work, parts, Path(source), Path(output), client, mask)
+        return _written(
+            work, parts, Path(source), Path(output), client, opened.delivery.export_mask
+        )
     finally:
         _study.cache_clear()  # a study can hold gigabytes
 
@@ -93,7 +101,7 @@ def _written(
     client: Any,
     mask: Mask,
 ) -> int:
-    """The folder gets its name only once it is whole."""
+    """Write each partition with the columns that `work` adds, and return the number of rows."""
     output = expanded(output).resolve()
     files = sorted({part.file for part in parts})
     run = (version("samekind"), work.func.__name__, work.args, [(f, _stamp(f)) for f in files])
@@ -105,7 +113,7 @@ def _written(
         with _resumable_draft(output, repr(run)) as draft:
             if left := [part for part in parts if not (draft / part.name).exists()]:
                 if len(left) < len(parts):
-                    tell(f"Going on from an earlier run: {len(left):,} of {len(parts):,} to do.")
+                    tell(f"Resuming an earlier run: {len(left):,} of {len(parts):,} to do.")
                 workers.results(partial(_write, work, mask, draft), left, "Row groups", client)
             if missing := [part.name for part in parts if not (draft / part.name).exists()]:
                 raise InputError(
@@ -125,7 +133,7 @@ def _written(
 def _resumable_draft(output: Path, run: str) -> Iterator[Path]:
     """Give a hidden folder that becomes `output` if all goes well.
 
-    It outlives a run that is interrupted or loses its cluster, for the same `run` to go on with.
+    It is kept after an interruption or the loss of the cluster, so that the same `run` can resume.
     """
     prefix = f"{DRAFT_PREFIX}{digest(os.fsencode(output.name))[:8]}-"
     folder = output.with_name(prefix + digest(run.encode())[:16])
@@ -149,7 +157,11 @@ def _write(work: Work, mask: Mask, folder: Path, part: Partition) -> None:
     if not folder.is_dir():
         raise InputError(f"A worker cannot see {folder.parents[1]}. Write to a shared folder.")
     rows = part.read()
-    added = work(rows)
+    try:
+        added = work(rows)
+    except InputError as error:
+        where = f"{part.file.name}, row group {part.row_group}: "
+        raise InputError(error.message.prefixed(where)) from error
     prefix = free_prefix(rows.column_names, added)
     for name, column in added.items():
         rows = rows.append_column(prefix + name, column)
@@ -163,9 +175,17 @@ def _write(work: Work, mask: Mask, folder: Path, part: Partition) -> None:
         pyarrow.parquet.write_table(rows, draft)
 
 
-def _text_columns(head: pyarrow.Table, names: Any) -> list[str]:
-    flat = head.select([f.name for f in head.schema if not pyarrow.types.is_nested(f.type)])
-    return Table.of(flat.to_pandas(ignore_metadata=True), names).text_columns
+def _flat(rows: pyarrow.Table) -> pd.DataFrame:
+    """Return the columns that are not nested, which are all that can hold texts."""
+    flat = rows.select([f.name for f in rows.schema if not pyarrow.types.is_nested(f.type)])
+    return flat.to_pandas(ignore_metadata=True)
+
+
+def _response_columns(study: Study, head: pyarrow.Table, text_column: Any) -> _ResponseColumns:
+    frame = _flat(head)
+    layout = layout_like(study.corpus, frame, text_column, None)
+    asked = None if layout.open_end_column is None else frame.columns[layout.open_end_column]
+    return _ResponseColumns(Table(frame, layout).text_columns, asked, is_wide=layout.width > 1)
 
 
 def _column(rows: pyarrow.Table, name: str) -> pyarrow.ChunkedArray:
@@ -181,7 +201,7 @@ def _cells(rows: pyarrow.Table, columns: list[str]) -> list[str]:
 def _vectors(
     model: str, weights: str, columns: list[str], rows: pyarrow.Table
 ) -> dict[str, pyarrow.Array]:
-    """They bypass the cache of vectors, which would hold a second copy of them all."""
+    """Return the column of vectors. They are not cached, which would store each one twice."""
     if encoders.weights(model) != weights:
         raise InputError(
             f"The model {model!r} has other weights on a worker than here, or changed during the "
@@ -198,26 +218,31 @@ def _vectors(
 def _groups(
     file: Path,
     stamp: int | None,
-    columns: list[str],
+    columns: _ResponseColumns,
     vector_column: str | None,
     rows: pyarrow.Table,
 ) -> dict[str, pyarrow.Array]:
-    study, texts = _study(file, stamp), _cells(rows, columns)
-    vectors, wanted = None, np.arange(len(texts))
-    if not any(map(tidy, texts)):
-        # `assign` takes no table without texts, so it gets one of the study's and an empty row.
-        texts, wanted = [study.groups["typical_text"][0], ""], np.ones_like(wanted)
+    """Return the columns that `Study.assign` adds to some rows."""
+    study, vectors, wanted = _study(file, stamp), None, np.arange(len(rows))
+    read = [*columns.texts, *filter(None, [columns.open_end])]
+    cells = {name: _column(rows, name).to_pylist() for name in read}
+    if not any(map(tidy, _cells(rows, columns.texts))):
+        # `assign` refuses a table without texts, so it gets one of the study's and an empty row.
+        cells = {name: [None, None] for name in read} | {read[0]: [study.corpus.texts[0], None]}
+        if columns.open_end is not None:
+            cells[columns.open_end][0] = study.corpus.open_end_name(0)
+        wanted = np.ones_like(wanted)
     elif vector_column is not None:
         vectors = _column(rows, vector_column).to_numpy()
-    # With the names of the file's columns, which those that are added must not take.
-    frame = pd.DataFrame(dict.fromkeys(rows.column_names) | {columns[0]: texts})
+    # The other columns are blank. They are there so that no added column takes their names.
+    frame = pd.DataFrame(dict.fromkeys(rows.column_names) | cells, dtype=object)
     with warnings.catch_warnings(action="ignore", category=InputWarning):
-        found = study.assign(frame, columns[0], vectors).iloc[:, frame.shape[1] :]
+        found = study.assign(frame, None if columns.is_wide else columns.texts, vectors)
     return {
         str(name): pyarrow.array(
-            cells.array if cells.dtype == DICHOTOMY else cells.to_numpy(), from_pandas=True
+            own.array if own.dtype == DICHOTOMY else own.to_numpy(), from_pandas=True
         ).take(wanted)
-        for name, cells in found.items()
+        for name, own in found.iloc[:, frame.shape[1] :].items()
     }
 
 
@@ -233,7 +258,7 @@ def _study(file: Path, stamp: int | None) -> Study:
 
 
 def _stamp(file: Path) -> int | None:
-    """Return None for a file that cannot be reached. Opening it says why."""
+    """Return a file's modification time, or None if it cannot be read. Opening it says why."""
     with suppress(OSError):
         return file.stat().st_mtime_ns
     return None
