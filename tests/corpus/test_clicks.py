@@ -46,7 +46,7 @@ def test_a_log_may_have_its_classes_and_a_row_for_each_click():
         (LOG, None, {}, "the log has no column 'class'"),
         (LOG.drop(columns="query"), ITEMS, {}, "no column 'query', but 'Item', 'clicks'"),
         (LOG, ITEMS, {"features": np.ones((2, 5))}, r"shape \(2, 5\) for 3 items"),
-        (LOG, ITEMS, {"features": [[1], [np.nan], [3]]}, "NaN or infinity in rows 1"),
+        (LOG, ITEMS, {"features": [[1], [np.nan], [3]]}, "NaN or infinity for the items '7'"),
         (LOG, ITEMS, {"images": "no such folder"}, "no folder of images"),
     ],
 )

@@ -39,7 +39,11 @@ def test_ids_match_whether_they_are_numbers_or_texts(form):
     ("links", "ids", "message"),
     [
         ([(35, "x8"), ("x9", 35)], IDS, "not there: 'x8', 'x9'. Add those"),
-        ([(0, 4)], 4, "not there: '4'. Links go by row position, from 0 to 3"),
+        (
+            [(0, 4)],
+            4,
+            "not there: '4'. Links are read as row positions, from 0 for the first row of data to 3",
+        ),
         ([(1, 2)], [1, 2, "2"], "the same id: '2'"),
         ([(35, 1033, 12)], IDS, "must name two documents"),
     ],

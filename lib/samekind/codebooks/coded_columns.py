@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from samekind.codebooks.code_cells import (
@@ -20,6 +21,7 @@ from samekind.codebooks.frames import Wanted, checked_path, checked_tree, label
 from samekind.codebooks.tree import MAX_THEMES, ThemeTree, key_of
 from samekind.corpus.columns import find_text_column, plain
 from samekind.corpus.dictionary import value_labels, wording
+from samekind.corpus.rows import NameRows, by_position
 from samekind.errors import InputError, Note, count, some
 
 _YES = "1 true yes y x ✓ ✔ selected checked mentioned quoted ja oui sí si wahr vrai 是"
@@ -78,7 +80,11 @@ class _Column:
 
 
 def read_codes(
-    table: pd.DataFrame, names: Any, themes: Sequence[Wanted], note: Note
+    table: pd.DataFrame,
+    names: Any,
+    themes: Sequence[Wanted],
+    note: Note,
+    name_rows: NameRows = by_position,
 ) -> EarlierCodes:
     """Read each row's code from one column, or from a list of columns.
 
@@ -93,7 +99,7 @@ def read_codes(
     columns = [_Column.of(table, name) for name in (names if is_list else [names])]
     if is_list and _are_flags(columns, tree):
         found = [_theme_of(column, columns, tree) for column in columns]
-        rows = _read_flags(columns, found, note)
+        rows = _read_flags(columns, found, note, name_rows)
     else:
         rows = _read_names(columns, tree, note)
         found = _commonest_spellings(rows)
@@ -189,13 +195,16 @@ def _theme_of(column: _Column, columns: list[_Column], tree: ThemeTree) -> str:
     )
 
 
-def _read_flags(columns: list[_Column], themes: list[str], note: Note) -> list[RowCode | None]:
+def _read_flags(
+    columns: list[_Column], themes: list[str], note: Note, name_rows: NameRows
+) -> list[RowCode | None]:
     flags = [column.flags() for column in columns]
     for column, own in zip(columns, flags, strict=True):
         if stray := [cell for cell, flag in own.items() if flag is None]:
+            row = name_rows(np.array([column.cells.index(stray[0])]))
             raise InputError(
-                f"Row {column.cells.index(stray[0])} (counting from 0) of the column "
-                f"{column.name!r} has {stray[0]!r:.40}. A theme's column holds 1, 0 or nothing."
+                f"The column {column.name!r} has {stray[0]!r:.40} in {row}. A theme's column holds "
+                "1, 0 or nothing."
             )
     blank = None
     if all(all(own.values()) for own in flags):

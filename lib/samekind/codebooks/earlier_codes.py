@@ -49,7 +49,8 @@ def read_earlier(
     for texts, names in wanted:
         if not corpus.under(open_ends)[texts].all():
             raise InputError("from_column has codes of an open-end that open_ends leaves out.")
-        rows, named = read_codes(without_missing(corpus.frame), names, themes, note)
+        frame = without_missing(corpus.frame)
+        rows, named = read_codes(frame, names, themes, note, corpus.rows.in_words)
         found |= {key: own for own in named if (key := key_of(own.name)) not in found}
         for unit in np.flatnonzero(corpus.by_unit(texts, False)).tolist():
             codes[unit] = rows[corpus.row_of_unit[unit]]

@@ -15,6 +15,7 @@ from samekind._util.arrays import Floats, Ints
 from samekind.corpus.columns import named
 from samekind.corpus.identifiers import positions_of
 from samekind.corpus.pictures import Pictures, pictures_of
+from samekind.corpus.rows import of_source
 from samekind.corpus.sources import origin_of, read_table
 from samekind.corpus.texts import identifier, tidy
 from samekind.errors import InputError, count, some, tell
@@ -82,7 +83,8 @@ class ClickLog:
                 "the table of items, or drop those rows."
             )
         ids = known.index[order]
-        queries, matrix = _click_matrix(rows, ids.get_indexer(pd.Index(clicked)), len(ids))
+        items_clicked = ids.get_indexer(pd.Index(clicked))
+        queries, matrix = _click_matrix(rows, origin_of(log), items_clicked, len(ids))
         classes, class_names = pd.factorize(known.iloc[order], sort=True)
         return cls(
             name or (Path(log).name if isinstance(log, str | os.PathLike) else "the log"),
@@ -92,7 +94,7 @@ class ClickLog:
             classes,
             list(class_names),
             None if images is None else pictures_of(images, ids.tolist(), order, len(known)),
-            None if features is None else _features(features, len(known))[order],
+            None if features is None else _features(features, known.index)[order],
             sources=tuple(file for file in (origin_of(log), origin_of(listed)) if file),
         )
 
@@ -135,7 +137,7 @@ def _classes(table: pd.DataFrame, items: Table | None) -> "pd.Series[str]":
 
 
 def _click_matrix(
-    rows: pd.DataFrame, items: Ints, n_items: int
+    rows: pd.DataFrame, origin: Path | None, items: Ints, n_items: int
 ) -> tuple[list[str], sparse.csr_array]:
     queries = _column(rows, "query", "The log").map(tidy).to_numpy(object)
     typed = _find(rows, COLUMNS["clicks"])
@@ -151,10 +153,10 @@ def _click_matrix(
         typed = pd.Series(1, rows.index)
     clicks = pd.to_numeric(typed, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     if len(bad := np.flatnonzero(~np.isfinite(clicks) | (clicks < 0))):
-        listed = some(f"{typed.iloc[i]} for {queries[i]!r} in row {i}" for i in bad)
+        listed = some(f"{typed.iloc[i]} for {queries[i]!r}" for i in bad)
         raise InputError(
-            f"Clicks must be numbers from 0 up, and the log has {listed} (counting from 0). "
-            "Correct or drop those rows."
+            f"Clicks must be numbers from 0 up, and the log has {listed}, in "
+            f"{of_source(rows, origin, bad.tolist())}. Correct or drop those rows."
         )
     if n_blank := int(np.sum(queries == "")):
         tell(f"{count(n_blank, 'row')} of the log had no query: left out.")
@@ -165,17 +167,17 @@ def _click_matrix(
     return list(names), sparse.csr_array(entries, (len(names), n_items))
 
 
-def _features(features: Any, n_items: int) -> Floats:
+def _features(features: Any, items: pd.Index) -> Floats:
     try:
         if isinstance(features, str | os.PathLike):
             features = np.load(expanded(features), allow_pickle=False)
         matrix = np.asarray(features.toarray() if sparse.issparse(features) else features, "f4")
     except (OSError, TypeError, ValueError, EOFError) as error:
         raise _refusal(f"cannot be read ({error})") from error
-    if matrix.ndim != 2 or len(matrix) != n_items or not matrix.size:
-        raise _refusal(f"has the shape {matrix.shape} for {n_items:,} items")
+    if matrix.ndim != 2 or len(matrix) != len(items) or not matrix.size:
+        raise _refusal(f"has the shape {matrix.shape} for {len(items):,} items")
     if len(bad := np.flatnonzero(~np.isfinite(matrix).all(axis=1))):
-        raise _refusal(f"holds NaN or infinity in rows {some(bad)}")
+        raise _refusal(f"holds NaN or infinity for the items {some(map(repr, items[bad]))}")
     return matrix
 
 

@@ -10,15 +10,16 @@ from scipy import sparse
 from samekind._util.arrays import Flags, Floats, Ints, Matrix, membership
 from samekind.corpus.corpus import Corpus
 from samekind.corpus.links import checked_links, each_link_once
-from samekind.errors import InputError, Note, some
+from samekind.corpus.rows import NameRows, by_position
+from samekind.errors import InputError, Note
 
 # Rows worked on at once, so that no second copy of a large matrix is made.
 BLOCK = 20_000
 
 
-def checked_vectors(embeddings: Any, used: Flags) -> Matrix:
+def checked_vectors(embeddings: Any, used: Flags, name_rows: NameRows = by_position) -> Matrix:
     """Return the rows of `embeddings` where `used` is true. The others may hold anything."""
-    matrix = _as_matrix(embeddings, used)
+    matrix = _as_matrix(embeddings, used, name_rows)
     if matrix.ndim != 2 or matrix.shape[0] != len(used) or matrix.shape[1] == 0:
         raise InputError(
             f"embeddings has the shape {matrix.shape}, but the input has {len(used):,} rows. Give "
@@ -26,11 +27,11 @@ def checked_vectors(embeddings: Any, used: Flags) -> Matrix:
             "bad_embeddings",
         )
     lengths = _lengths(matrix)
-    _refuse(used & ~np.isfinite(lengths), "NaN or infinity")
+    _refuse(used & ~np.isfinite(lengths), "NaN or infinity", name_rows)
     # Word counts are all zero where a text has none of the words, which is no fault.
     zeros = used & (lengths == 0)
     if zeros.any() and not sparse.issparse(matrix) and (np.nanmin(matrix) < 0 or zeros[used].all()):
-        _refuse(zeros, "only zeros")
+        _refuse(zeros, "only zeros", name_rows)
     return matrix if used.all() else matrix[np.flatnonzero(used)]
 
 
@@ -39,7 +40,7 @@ def _lengths(matrix: Matrix) -> Floats:
     return np.concatenate([abs(matrix[start : start + BLOCK]).sum(axis=1) for start in starts])
 
 
-def _as_matrix(embeddings: Any, used: Flags) -> Matrix:
+def _as_matrix(embeddings: Any, used: Flags, name_rows: NameRows) -> Matrix:
     try:
         if sparse.issparse(embeddings):
             return sparse.csr_array(embeddings, dtype=np.float32)
@@ -55,15 +56,15 @@ def _as_matrix(embeddings: Any, used: Flags) -> Matrix:
         ) from error
     usual = mode(row.shape for row, wanted in zip(rows, used, strict=True) if wanted)
     odd = np.array([row.shape != usual for row in rows])
-    _refuse(used & odd, f"vectors of another length than the usual {math.prod(usual)}")
+    _refuse(used & odd, f"vectors of another length than the usual {math.prod(usual)}", name_rows)
     return np.array([row if row.shape == usual else np.zeros(usual, np.float32) for row in rows])
 
 
-def _refuse(rows: Flags, fault: str) -> None:
+def _refuse(rows: Flags, fault: str, name_rows: NameRows) -> None:
     if rows.any():
         raise InputError(
-            f"embeddings holds {fault} in rows {some(np.flatnonzero(rows))} (counting from 0). "
-            "Compute those vectors again, or drop the rows.",
+            f"embeddings holds {fault} for {name_rows(np.flatnonzero(rows))}. Compute those "
+            "vectors again, or drop the rows.",
             "bad_embeddings",
         )
 
@@ -71,11 +72,11 @@ def _refuse(rows: Flags, fault: str) -> None:
 def vectors_by_text(embeddings: Any, corpus: Corpus, note: Note) -> Matrix:
     """Return one vector per distinct text: the mean over its copies."""
     used = corpus.text_of_unit >= 0
-    rows = checked_vectors(embeddings, used)
+    rows = checked_vectors(embeddings, used, corpus.rows.in_words)
     if len(zeros := np.flatnonzero(used)[_lengths(rows) == 0]):
         note(
-            f"embeddings holds only zeros in rows {some(zeros)} (counting from 0), so those texts "
-            "are placed by their words and links alone."
+            f"embeddings holds only zeros for {corpus.rows.in_words(zeros)}, so those texts are "
+            "placed by their words and links alone."
         )
     copies = membership(corpus.text_of_unit[used], len(corpus))
     if sparse.issparse(rows):

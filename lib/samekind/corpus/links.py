@@ -42,8 +42,9 @@ def checked_links(links: Any, n_rows: int, among: str = "the") -> Ints:
 
 def _refusal(fault: str) -> InputError:
     return InputError(
-        f"links {fault}. Give pairs of row positions, counting from 0, a square SciPy sparse "
-        "matrix or a NetworkX graph. samekind.read_links(links, ids) reads links between ids.",
+        f"links {fault}. Give pairs of row positions, a square SciPy sparse matrix or a NetworkX "
+        "graph. The first row of data is position 0, whatever its number in a spreadsheet. "
+        "samekind.read_links(links, ids) reads links between ids.",
         "bad_links",
     )
 
@@ -72,7 +73,10 @@ def read_links(links: Any, ids: Iterable[Any] | int) -> Ints:
         raise InputError("A link must name two documents. Give pairs, or a table of two columns.")
     ends = [identifier(end) for pair in pairs for end in pair]
     if unknown := [repr(end) for end in dict.fromkeys(ends) if end not in position]:
-        by_row = f"Links go by row position, from 0 to {len(position) - 1:,}: name the id column"
+        by_row = (
+            f"Links are read as row positions, from 0 for the first row of data to "
+            f"{len(position) - 1:,}: name the id column"
+        )
         way_out = "Add those documents" if isinstance(ids, Iterable) else by_row
         raise InputError(
             f"The links name documents that are not there: {some(unknown)}. {way_out}, or drop "

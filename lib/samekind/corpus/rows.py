@@ -1,6 +1,6 @@
 """The rows of a study's tables as one table, with the respondent and the wave of each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,9 @@ from samekind.corpus.layout import Layout, renamed
 from samekind.corpus.stacking import counts_rows, stacked
 from samekind.corpus.table import Table
 from samekind.errors import InputError, and_list, some
+
+#: Takes the positions of some rows, and names them for a message, such as: rows 7, 12 of “may.csv”.
+NameRows = Callable[[Ints], str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,6 +176,7 @@ def of_source(frame: pd.DataFrame, origin: Path | None, rows: Sequence[int]) -> 
 
 
 def by_position(rows: Ints) -> str:
+    """Name some rows of a table in memory, which has no file to count them in."""
     return f"row{'s' * (len(rows) > 1)} {some(rows)} (counting from 0)"
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow
@@ -16,6 +16,7 @@ from samekind._util.atomic_write import drafted, lies_in
 from samekind.corpus.dictionary import without_missing
 from samekind.corpus.readers.grid import distinct_names
 from samekind.corpus.readers.sheets import EXPORT_SHEETS
+from samekind.corpus.rows import NameRows
 from samekind.corpus.stacking import counts_rows
 from samekind.deliver import sheets, spss, spss_syntax
 from samekind.deliver.cells import plain_cell, plain_rows, with_times
@@ -27,6 +28,20 @@ SUFFIXES = (".xlsx", ".csv", ".tsv", ".parquet", ".sav")
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"\s*[+-]?[0-9.,]*[0-9]([eE][+-]?[0-9]+)?%?\s*")
+
+
+class Options(NamedTuple):
+    """How a table is written, and what its file gets beside the cells."""
+
+    mask: Mask = Mask()
+    #: Names the table's rows in an error.
+    name_rows: NameRows = sheets.under_header
+    #: Adds a workbook's other sheets.
+    add_sheets: Callable[[sheets.Workbook], None] = lambda book: None
+    #: For SPSS: the value labels by column, and the 0/1 columns of each multiple-response set.
+    labels: Mapping[str, Mapping[Any, str]] = {}
+    sets: Mapping[str, Sequence[str]] = {}
+    tabulation: Tabulation = Tabulation()
 
 
 def checked_target(
@@ -55,52 +70,28 @@ def checked_target(
     return target
 
 
-def write_table(
-    frame: pd.DataFrame,
-    target: Path,
-    note: Note,
-    add_sheets: Callable[[sheets.Workbook], None] = lambda book: None,
-    labels: Mapping[str, Mapping[Any, str]] | None = None,
-    mask: Mask | None = None,
-    sets: Mapping[str, Sequence[str]] | None = None,
-    tabulation: Tabulation | None = None,
-) -> None:
-    """Write the frame. The index goes in as columns, unless it only counts the rows.
-
-    A workbook also gets what `add_sheets` adds. An SPSS file gets the `labels` of columns' values,
-    and a syntax file for the multiple-response `sets`: the 0/1 columns of each, by its label.
-    That also applies the `tabulation`.
-    """
+def write_table(frame: pd.DataFrame, target: Path, note: Note, **options: Any) -> None:
+    """Write a table in the format that the target's ending names. `options` are `Options`."""
     with pending_table(target, note) as write:
-        write(frame, add_sheets, labels, mask, sets, tabulation)
+        write(frame, Options(**options))
 
 
 @contextmanager
-def pending_table(target: Path, note: Note) -> Iterator[Callable[..., None]]:
-    """Give a function that takes a frame and the options of `write_table`.
+def pending_table(target: Path, note: Note) -> Iterator[Callable[[pd.DataFrame, Options], None]]:
+    """Give a function that writes a table. It appears at the target only if the block succeeds.
 
-    The file appears at the target only if the block ends without an error.
+    The index is written as columns, unless it only counts the rows.
     """
     # The syntax file takes its place after the table has, which may fail if SPSS has it open.
     with ExitStack() as beside, drafted(target) as draft:
 
-        def write(
-            frame: pd.DataFrame,
-            add_sheets: Callable[[sheets.Workbook], None] = lambda book: None,
-            labels: Mapping[str, Mapping[Any, str]] | None = None,
-            mask: Mask | None = None,
-            sets: Mapping[str, Sequence[str]] | None = None,
-            tabulation: Tabulation | None = None,
-        ) -> None:
+        def write(frame: pd.DataFrame, options: Options) -> None:
             frame = frame.reset_index(drop=counts_rows(frame), allow_duplicates=True)
-            mask = mask or Mask()
             if target.suffix.lower() != ".sav":
-                _write(_named(mask.table(without_missing(frame))), draft, note, add_sheets, mask)
-                return
-            written = spss.write_sav(_named(frame), draft, labels or {}, sets or {}, mask, note)
-            if content := spss_syntax.syntax(written, sets or {}, tabulation or Tabulation()):
+                _write_plain(frame, draft, note, options)
+            elif syntax := _write_spss(frame, draft, note, options):
                 place = spss_syntax.place_beside(target)
-                beside.enter_context(drafted(place)).write_bytes(content)
+                beside.enter_context(drafted(place)).write_bytes(syntax)
                 if place.stem != target.stem:
                     note(f"{target.stem}.sps holds other work, so the syntax is in {place.name}.")
 
@@ -111,19 +102,22 @@ def _named(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.set_axis(distinct_names(list(frame.columns)), axis=1)
 
 
-def _write(
-    frame: pd.DataFrame,
-    path: Path,
-    note: Note,
-    add_sheets: Callable[[sheets.Workbook], None],
-    mask: Mask,
-) -> None:
+def _write_spss(frame: pd.DataFrame, path: Path, note: Note, options: Options) -> bytes:
+    """Write an SPSS file, and return the content of its syntax file."""
+    written = spss.write_sav(
+        _named(frame), path, options.labels, options.sets, options.mask, note, options.name_rows
+    )
+    return spss_syntax.syntax(written, options.sets, options.tabulation)
+
+
+def _write_plain(frame: pd.DataFrame, path: Path, note: Note, options: Options) -> None:
+    frame = _named(options.mask.table(without_missing(frame)))
     match path.suffix.lower():
         case ".xlsx":
             sheets.check_size(*frame.shape)
             with sheets.writing(path) as book:
-                book.add_table(EXPORT_SHEETS[0], plain_rows(frame))
-                add_sheets(sheets.Workbook(book.book, mask.for_labels()))
+                book.add_table(EXPORT_SHEETS[0], plain_rows(frame), options.name_rows)
+                options.add_sheets(sheets.Workbook(book.book, options.mask.for_labels()))
         case ".parquet":
             _write_parquet(frame, path, note)
         case _:

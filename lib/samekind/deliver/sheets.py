@@ -12,6 +12,8 @@ from typing import Any, BinaryIO
 import numpy as np
 import xlsxwriter
 
+from samekind._util.arrays import Ints
+from samekind.corpus.rows import NameRows
 from samekind.errors import InputError, some
 
 MAX_ROWS = 1_048_576
@@ -28,15 +30,24 @@ _TIME_FORMATS = {
 }
 
 
+def under_header(rows: Ints) -> str:
+    """Name some rows of a table that is being written, as a spreadsheet would number them."""
+    return f"row{'s' * (len(rows) > 1)} {some(rows + 2)} of the export"
+
+
 class Workbook:
+    """An XlsxWriter workbook that masks its strings and never writes one as a formula."""
+
     def __init__(self, book: Any, mask: Callable[[str], str] = str) -> None:
         self.book, self._mask = book, mask
         #: Returns the format that has these properties.
         self.style = cache(lambda **properties: book.add_format(properties))
 
-    def add_table(self, name: str, rows: Sequence[Sequence[Any]]) -> Any:
+    def add_table(
+        self, name: str, rows: Sequence[Sequence[Any]], name_rows: NameRows = under_header
+    ) -> Any:
         """Add a sheet of a header and rows, and return it."""
-        _check_fits(rows)
+        _check_lengths(rows, name_rows)
         sheet = self.book.add_worksheet(name)
         sheet.set_row(0, None, self.style(bold=True))
         for i, row in enumerate(rows):
@@ -83,20 +94,24 @@ def check_size(n_rows: int, n_columns: int) -> None:
         )
 
 
-def _check_fits(rows: Sequence[Sequence[Any]]) -> None:
-    too_long = [
-        (i - 1, rows[0][j])
-        for i, row in enumerate(rows)
-        for j, cell in enumerate(row)
-        if isinstance(cell, str) and 2 * len(cell) > MAX_CHARACTERS
-        if len(cell.encode("utf-16-le")) > 2 * MAX_CHARACTERS
-    ]
-    if too_long:
+def _check_lengths(rows: Sequence[Sequence[Any]], name_rows: NameRows) -> None:
+    for name, *cells in zip(*rows, strict=True):
+        if _is_too_long(name):
+            place = "its name"
+        elif len(too_long := np.flatnonzero(list(map(_is_too_long, cells)))):
+            place = name_rows(too_long)
+        else:
+            continue
         raise InputError(
             f"A cell of a workbook holds {MAX_CHARACTERS:,} characters, an emoji counting as two. "
-            f"The column {too_long[0][1]!r:.60} has more, in rows {some(i for i, _ in too_long)} "
-            "(counting from 0). Export to .csv or .parquet, which keep them whole."
+            f"The column {name!r:.60} has more, in {place}. Export to .csv or .parquet, which keep "
+            "them whole."
         )
+
+
+def _is_too_long(cell: Any) -> bool:
+    may_be = isinstance(cell, str) and 2 * len(cell) > MAX_CHARACTERS
+    return may_be and len(cell.encode("utf-16-le")) > 2 * MAX_CHARACTERS
 
 
 def _fits_as_number(cell: Any) -> bool:

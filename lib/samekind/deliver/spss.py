@@ -13,6 +13,7 @@ import regex
 
 from samekind.corpus.columns import plain
 from samekind.corpus.dictionary import Description, codes_by_label, descriptions
+from samekind.corpus.rows import NameRows
 from samekind.deliver.cells import plain_cell, with_times
 from samekind.deliver.masking import Mask
 from samekind.errors import InputError, Note, some
@@ -63,6 +64,7 @@ def write_sav(
     sets: Mapping[str, Sequence[str]],
     mask: Mask,
     note: Note,
+    name_rows: NameRows,
 ) -> Written:
     """Write the frame. Its multiple-response sets are the input's, and then `sets`.
 
@@ -79,6 +81,7 @@ def write_sav(
         if "format" in about and name[title] != mask(title):
             note(f"{path.name}: the name {title!r} cannot be written, so it is {name[title]!r}.")
         column = _column(bare[title], about, labels.get(title, {}), mask, note)
+        _check_lengths(title, column.cells, name_rows)
         columns[name[title]] = _with_labels(column, hide)
     file = next((about for about in known.values() if "file_label" in about), Description())
 
@@ -258,9 +261,13 @@ def _storable(column: "pd.Series[Any]", mask: Mask) -> "pd.Series[Any]":
         return column.where(column.notna(), None)
     masked = mask.table(column.to_frame()).iloc[:, 0]
     cells = ["" if cell is None else str(cell) for cell in map(plain_cell, masked)]
-    if too_long := [row for row, cell in enumerate(cells) if len(cell.encode()) > STRING_BYTES]:
-        raise InputError(
-            f"A string in SPSS holds {STRING_BYTES:,} bytes. The column {column.name!r} has more, "
-            f"in rows {some(too_long)} (counting from 0). Export to .csv or .parquet."
-        )
     return pd.Series(cells, dtype=object)
+
+
+def _check_lengths(title: str, cells: "pd.Series[Any]", name_rows: NameRows) -> None:
+    is_long = [isinstance(cell, str) and len(cell.encode()) > STRING_BYTES for cell in cells]
+    if any(is_long):
+        raise InputError(
+            f"A string in SPSS holds {STRING_BYTES:,} bytes. The column {title!r} has more, in "
+            f"{name_rows(np.flatnonzero(is_long))}. Export to .csv or .parquet."
+        )

@@ -103,11 +103,13 @@ def _write_data(session: Session, target: Path, chosen: Delivery) -> Path:
     frame, labels, sets = outputs.all_rows(
         session, with_groups, None if chosen.texts else stand_ins
     )
-    tabulation = None
+    tabulation = Tabulation()
     if target.suffix.lower() == ".sav":
         frame, tabulation = _tabulated(session, chosen, frame)
-    mask = chosen.export_mask
-    export.write_table(frame, target, session.note, add_sheets, labels, mask, sets, tabulation)
+    name_rows = session.embedded.corpus.rows.in_words
+    options = export.Options(chosen.export_mask, name_rows, add_sheets, labels, sets, tabulation)
+    with export.pending_table(target, session.note) as write:
+        write(frame, options)
     return target
 
 

@@ -165,7 +165,7 @@ def pending_export(
     target = export.checked_target(checked_target(session, path), inputs)
     with export.pending_table(target, session.note) as write:
         mask = session.replay.delivery.export_mask
-        yield lambda own: write(own.frame, labels=own.labels, mask=mask, sets=own.sets)
+        yield lambda own: write(own.frame, export.Options(mask, labels=own.labels, sets=own.sets))
 
 
 def write_table(session: Session, path: Target, frame: pd.DataFrame) -> Path:

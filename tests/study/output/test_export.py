@@ -75,7 +75,9 @@ def test_a_text_too_long_for_a_workbook_is_refused_and_the_old_export_stays(tmp_
     target = tmp_path / "out.xlsx"
     target.write_text("last week's")
 
-    with pytest.raises(InputError, match=r"has more, in rows 1 .* Export to \.csv"):
+    with pytest.raises(
+        InputError, match=r"has more, in row 1 \(counting from 0\)\. Export to \.csv"
+    ):
         Study(["short", "long " * 7000], encoder="tfidf").export(target)
 
     assert list(tmp_path.iterdir()) == [target]
@@ -155,7 +157,7 @@ def test_decimals_and_durations_are_numbers_in_a_workbook(tmp_path):
 @pytest.mark.parametrize(
     ("more", "message"),
     [
-        ({"mood": ["", "😀" * 20_000]}, "column 'mood' has more, in rows 1"),
+        ({"mood": ["", "😀" * 20_000]}, "column 'mood' has more, in row 1"),
         ({str(n): [1, 2] for n in range(16_381)}, "16,384 columns"),
     ],
 )

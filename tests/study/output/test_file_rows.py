@@ -1,10 +1,12 @@
 """An error names rows as the user's own file numbers them."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from samekind import InputError, Study
 from samekind.corpus import limits
+from samekind.deliver.export import write_table
 
 
 @pytest.fixture
@@ -57,3 +59,26 @@ def test_a_long_text_and_an_unread_answer_are_named_by_their_files_rows(rows, st
     file.write_text("left_text,right_text,answer\nOne,Two,yes\nOne,Three,perhaps\n")
     with pytest.raises(InputError, match=r"in row 3 of “a\.csv”"):
         study.import_answers(file)
+
+
+def test_cells_vectors_and_codes_that_are_refused_are_named_by_their_files_rows(rows, tmp_path):
+    rows = rows.assign(remark="", Price="1", Staff="0")
+    rows.loc[5, ["remark", "Staff"]] = "é" * 40_000, "perhaps"
+    rows.to_csv(file := tmp_path / "a.csv", index=False)
+    vectors = np.eye(40)
+    study = Study(file, "text", embeddings=vectors)
+    vectors[5] = np.nan
+
+    for step in (
+        lambda: study.export(tmp_path / "out.xlsx"),
+        lambda: study.export(tmp_path / "out.sav"),
+        lambda: Study(file, "text", embeddings=vectors),
+        lambda: study.add_codebook("T", ["Price", "Staff"], from_column=["Price", "Staff"]),
+    ):
+        with pytest.raises(InputError, match=r" row 7 of “a\.csv”\."):
+            step()
+
+
+def test_a_table_that_is_no_studys_input_counts_its_header_as_row_1(tmp_path):
+    with pytest.raises(InputError, match=r"in row 3 of the export\."):
+        write_table(pd.DataFrame({"a": ["", "a" * 40_000]}), tmp_path / "out.xlsx", print)

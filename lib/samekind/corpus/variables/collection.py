@@ -1,6 +1,6 @@
 """`Variables`: all the variables of one table."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ import pandas as pd
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.corpus.columns import find_text_column, named, plain
 from samekind.corpus.dictionary import Description, descriptions
-from samekind.corpus.rows import by_position
+from samekind.corpus.rows import NameRows, by_position
 from samekind.corpus.variables import edits as editing
 from samekind.corpus.variables import filters
 from samekind.corpus.variables.bands import BLANK
@@ -95,9 +95,7 @@ class Variables:
         dated = self.edited({variable.name: VariableEdit(type="date")})[name]
         return dated if dated.type == "date" else variable
 
-    def weights(
-        self, name: Any, counted: Flags, in_words: Callable[[Ints], str] = by_position
-    ) -> Floats:
+    def weights(self, name: Any, counted: Flags, in_words: NameRows = by_position) -> Floats:
         """Return each row's survey weight, which is 0 outside the mask `counted`.
 
         `in_words` names the table's rows in an error.
