@@ -1,4 +1,4 @@
-"""Errors and notes about the user's input, each with a code that a screen can word it by."""
+"""Errors and warnings about the user's input. Each has a code, so that a screen can reword it."""
 
 import inspect
 import warnings
@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-#: Takes a sentence for the user about how the input was read.
+#: A callback that shows the user a note, such as how the input was read.
 Note = Callable[[str], None]
-#: The code of a message that nothing needs to tell from others.
+#: The default code, for a message that no screen rewords.
 GENERAL = "general"
 
 
@@ -66,7 +66,7 @@ class _Coded(Exception):
 
 
 class InputError(_Coded, ValueError):
-    """Input that cannot be used. The message names the cause and the way out.
+    """Input that cannot be used. The message names the cause and what to do.
 
     `code` says which kind of error it is, and `fields` has its details.
     """
@@ -96,7 +96,7 @@ def count(number: int, noun: str) -> str:
 
 
 def some(items: Iterable[object], most: int = 8) -> str:
-    """List the first few items for a message."""
+    """Join the first few items with commas, for a message."""
     shown = [str(item) for item in islice(items, most + 1)]
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
 

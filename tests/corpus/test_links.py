@@ -42,7 +42,7 @@ def test_ids_match_whether_they_are_numbers_or_texts(form):
         (
             [(0, 4)],
             4,
-            "not there: '4'. Links are read as row positions, from 0 for the first row of data to 3",
+            "not there: '4'. Links are read as row positions, from 0 for the first row",
         ),
         ([(1, 2)], [1, 2, "2"], "the same id: '2'"),
         ([(35, 1033, 12)], IDS, "must name two documents"),

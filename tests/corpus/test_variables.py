@@ -285,11 +285,11 @@ def test_a_column_is_read_once_whatever_rows_are_taken_and_others_edited(monkeyp
     assert names == ["a"]
 
 
-def test_stacking_matches_several_columns_by_position_and_keeps_whole_numbers():
+def test_stacking_matches_columns_by_name_in_any_case_and_keeps_whole_numbers():
     one = pd.DataFrame({"good": ["a"], "bad": ["b"], "n": [7]})
-    two = pd.DataFrame({"N": [0.5], "Q2": ["d"], "new": [1]})
+    two = pd.DataFrame({"N": [0.5], " Bad": ["d"], "new": [1]})
 
-    whole = stacked([one, two], [(0, 1), (None, 1)])
+    whole = stacked([one, two])
 
     assert whole.to_csv(index=False).split() == ["good,bad,n,new", "a,b,7,", ",d,0.5,1"]
 

@@ -1,4 +1,4 @@
-"""The `samekind` command. Heavy imports wait inside the commands, so that --help is instant."""
+"""The `samekind` command. Heavy imports are inside the commands, so that --help is fast."""
 
 import io
 import sys

@@ -61,7 +61,7 @@ Encoder = Annotated[
 
 @contextmanager
 def plain_messages() -> Iterator[None]:
-    """Print the notes on the input as bare sentences or else, exiting with 2, the error alone."""
+    """Print warnings as plain sentences. On an `InputError`, print only that and exit with 2."""
     with warnings.catch_warnings(record=True) as notes:
         warnings.simplefilter("always", InputWarning)
         try:
@@ -74,7 +74,7 @@ def plain_messages() -> Iterator[None]:
 
 
 def given(**settings: Any) -> dict[str, Any]:
-    """Leave out the options that were not given, so that the library's defaults hold."""
+    """Drop the options that were not given, so that the library's defaults apply."""
     return {name: value for name, value in settings.items() if value is not None}
 
 
@@ -84,7 +84,7 @@ def columns(names: list[str] | None) -> str | list[str] | None:
 
 
 def pairs(items: list[str] | None, option: str) -> dict[str, list[str]] | None:
-    """Return a repeated option of the form NAME=VALUE as the values of each name."""
+    """Parse a repeated option of the form NAME=VALUE into a list of values for each name."""
     found: dict[str, list[str]] = {}
     for item in items or []:
         name, sign, value = item.partition("=")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from samekind.study import Study
 
 N_GROUPS_SHOWN = 20
-# Where there are at most so many groups, each is listed with its largest sub-groups.
+# With this many groups or fewer, each is listed with its largest sub-groups.
 N_GROUPS_OPENED = 5
 N_SUBGROUPS_SHOWN = 8
 
@@ -39,7 +39,7 @@ def cluster(
 ) -> None:
     """Group the texts of FILE without questions, and write its rows with their groups.
 
-    Each group opens into sub-groups, which the rows get too.
+    The rows also get their sub-groups.
     """
     from samekind.deliver.export import checked_target
     from samekind.study import Study

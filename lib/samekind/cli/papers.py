@@ -12,7 +12,7 @@ from samekind.errors import InputError
 
 
 class PairedParameters(TyperCommand):
-    """Lets -p and --sweep take a name and a value, as papermill's -p does. Typer cannot."""
+    """A command whose -p and --sweep take two words, as papermill's -p does. Typer takes one."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         words, joined = iter(args), []

@@ -34,7 +34,7 @@ def serve(
         str | None, typer.Option(help="Open a paper's lesson instead, such as dascm.")
     ] = None,
 ) -> None:
-    """Run either command. Bad options are refused first, while the user still sees the error."""
+    """Run `lab` or `app`. The options are checked first, before the server's log hides an error."""
     from samekind import lab
     from samekind.lab.lessons import prepare_lesson
 

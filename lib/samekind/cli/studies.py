@@ -57,6 +57,7 @@ def ask(
         opened, key = Study.open(study), os.environ.get("SAMEKIND_API_KEY")
         target = output and checked_target(output, protected=[study, *opened.sources])
         book = None if codebook is None else opened.codebook(codebook)
+        subject = book or opened
         coder = LanguageModel(
             model,
             base_url,
@@ -69,14 +70,14 @@ def ask(
         )
         budget = budget or (30 if task == "trial" else 200)
         if task in ("run", "trial") and not coder.outside_hosts:  # else the consent says it
-            n_tokens = (book or opened).estimate_tokens(budget)
+            n_tokens = subject.estimate_tokens(budget)
             typer.echo(f"This will take about {count(n_tokens, 'token')}.", err=True)
         if task == "run":
-            if (book or opened).run(coder, budget):
+            if subject.run(coder, budget):
                 typer.echo(opened.last_step)
-            table = (book or opened).authors
+            table = subject.authors
         elif task == "names":
-            table = (book or opened).suggest_names(coder)
+            table = subject.suggest_names(coder)
         elif task == "subgroup-names":
             table = opened.suggest_names(coder, subgroups=True)
         elif task == "themes":
@@ -127,25 +128,24 @@ def predict(
 
     Parquet of any size is sorted a row group at a time, if the output is a folder.
     """
-    from samekind import batch
     from samekind._util.arguments import expanded
     from samekind.corpus import read_table
     from samekind.corpus.columns import find_text_column
     from samekind.deliver.export import SUFFIXES, checked_target, write_table
     from samekind.study import Study
 
-    reading = given(sheet=sheet, header=header, encoding=encoding)
-    names = columns(text_column)
+    reading, names = given(sheet=sheet, header=header, encoding=encoding), columns(text_column)
     is_parquet = file.suffix.lower() == ".parquet" or expanded(file).is_dir()
-    in_parts = vector_column and output.suffix == ".parquet" and is_parquet and not add
-    if not output.suffix or scheduler or in_parts:
+    can_split = is_parquet and not add and output.suffix in {"", ".parquet"}
+    if not output.suffix or scheduler or (vector_column and can_split):
+        from samekind import batch
+
         with plain_messages():
-            cause = "--scheduler" if scheduler else f"-o {output} has no ending, so it"
-            if add or not is_parquet or output.suffix not in {"", ".parquet"}:
+            if not can_split:
+                cause = "--scheduler" if scheduler else f"-o {output} has no ending, so it"
                 raise InputError(
                     f"{cause} means a folder of Parquet as the output. That takes Parquet as the "
-                    "input, and no --add. For one file, "
-                    f"end -o with one of: {', '.join(SUFFIXES)}."
+                    f"input, and no --add. For one file, end -o with one of: {', '.join(SUFFIXES)}."
                 )
             for name in reading:
                 tell(f"--{name} does not apply to Parquet, and was not used.")

@@ -12,7 +12,7 @@ import pandas as pd
 
 from samekind.codebooks.frames import label
 from samekind.codebooks.tree import ThemeTree, key_of
-from samekind.corpus.cells import as_words
+from samekind.corpus.texts import as_words
 from samekind.deliver.rows import SEPARATOR
 
 #: The cell of a text that is coded and has no theme.

@@ -16,11 +16,10 @@ from samekind.codebooks.state import YOU, BookState, CodedAlike, checked_author
 from samekind.coding import NO, UNSAID, YES, Marks
 from samekind.corpus import Corpus, Source, read_table
 from samekind.corpus.arguments import cells_of, key_in
-from samekind.corpus.cells import as_words
 from samekind.corpus.columns import named
 from samekind.corpus.rows import of_source
 from samekind.corpus.sources import origin_of
-from samekind.corpus.texts import identifier
+from samekind.corpus.texts import as_words, identifier
 from samekind.errors import InputError, Note, count, some
 
 

@@ -12,8 +12,8 @@ import regex
 
 from samekind._util.arrays import Flags
 from samekind._util.saved import Saved
-from samekind.corpus.cells import as_words
 from samekind.corpus.columns import plain
+from samekind.corpus.texts import as_words
 from samekind.errors import InputError, some
 
 JOINT = " > "

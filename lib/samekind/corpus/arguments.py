@@ -18,14 +18,14 @@ MAX_NAME_CHARACTERS = 200
 
 
 def units_at(corpus: Corpus, rows: Any, open_end: Any = None, among: Flags | None = None) -> Ints:
-    """Return the units that have a text, at one place, at several, or at a mask over the rows.
+    """Return the non-empty units at the given rows: one place, several, or a boolean mask.
 
-    A place is a position, or a position and an open-end. `open_end` serves for the places that
-    name none. Without either, a row must have a single response `among` the texts of this mask.
+    A place is a position, or a position and an open-end. `open_end` is the default for places that
+    name none. Without one, a row must have a single response among the texts in the mask `among`.
     """
-    positions, named = _places(rows, len(corpus.text_of_unit) // corpus.width)
-    number = {name: find_open_end(corpus.open_ends, name) for name in {*named, open_end} - {None}}
-    wanted = np.array([number.get(open_end if own is None else own, -1) for own in named], np.intp)
+    positions, asked = _places(rows, len(corpus.text_of_unit) // corpus.width)
+    number = {name: find_open_end(corpus.open_ends, name) for name in {*asked, open_end} - {None}}
+    wanted = np.array([number.get(open_end if own is None else own, -1) for own in asked], np.intp)
     units = positions[:, None] * corpus.width + np.arange(corpus.width)
     is_meant = (texts := corpus.text_of_unit[units]) >= 0
     is_meant &= (wanted[:, None] < 0) | (wanted[:, None] == corpus.open_end_of_unit[units])

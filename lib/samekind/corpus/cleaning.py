@@ -1,4 +1,4 @@
-"""Find what is not the writers' own words, so that it counts toward no vector and no name."""
+"""Detect markup, boilerplate and quoted replies, which vectors and names then ignore."""
 
 import html
 from collections import Counter
@@ -13,22 +13,22 @@ from samekind.corpus.corpus import Corpus
 from samekind.corpus.texts import tidy
 from samekind.errors import Message, count, some
 
-# How many texts are examined, whose order is random, and how many characters at each end.
+# The number of texts examined (their order is random), and of characters at each end of one.
 SAMPLE = 1_000
 END_CHARACTERS = 1_000
-# Markup is a matter of the source, and a passage is shared, from this share of the texts on. Fewer
-# make no group, and a phrase that so few share is more often their subject.
+# Markup or a passage is removed if this share of the texts have it. A rarer phrase would form no
+# group, and is more often the texts' subject.
 MIN_SHARE = 0.05
 MIN_TEXTS = 5
-# A shared passage is whole lines, or else has so many words. Two Chinese characters count as one.
+# A shared passage is whole lines, or else has this many words. Two Chinese characters count as one.
 MIN_WORDS = 8
-# A passage ends where fewer than this share of the texts that have it go on in the same way.
+# A passage ends where fewer than this share of the texts that have it continue in the same way.
 CONTINUED = 0.6
-# It is a wrapper only if most of its texts have this many words of their own.
+# It is boilerplate only if most of its texts have this many words of their own.
 MIN_OWN_WORDS = 3
 MAX_PASSAGES = 200
 # What follows a passage is a field, such as a name after "Kind regards,", if this share of the
-# texts have no more than so many words there.
+# texts have no more than this many words there.
 FIELD_SHARE = 0.9
 FIELD_WORDS = 3
 
@@ -82,13 +82,13 @@ class Cleaning:
         return cls(markup, passages, _before_fields(passages, tidied), replies)
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
-        """Return tidy texts as they are read. One of which nothing would be left stays whole."""
+        """Return the cleaned texts. A text that would become empty is left unchanged."""
         if not (self.markup or self.passages or self.replies):
             return texts if isinstance(texts, list) else list(texts)
         return [self._cleaned(text) for text in texts]
 
     def note(self) -> str | None:
-        """Say what is left out, if anything is."""
+        """Return a note on what is ignored, or None if nothing is."""
         parts = ["markup, links and e-mail addresses"] * self.markup
         parts += ["the messages that replies quote"] * self.replies
         if self.passages:
@@ -159,7 +159,7 @@ def _above_quote(text: str) -> str:
 
 
 def _end_in_quotes(texts: list[str], least: float) -> bool:
-    """Return whether many texts are replies, and mostly do not go on below what they quote."""
+    """Return whether many texts are replies that end with the message they quote."""
     quotes = [text[len(_above_quote(text)) :].strip() for text in texts]
     marks = [[line.startswith(">") for line in quote.splitlines()] for quote in quotes if quote]
     return len(marks) >= least and 2 * sum(own[-1] or not any(own) for own in marks) > len(marks)
@@ -217,7 +217,7 @@ def _runs(counts: list[int], least: float) -> Iterator[tuple[int, int]]:
 
 
 def _wrappers(passages: list[str], texts: list[str]) -> tuple[str, ...]:
-    """Keep the passages beside which most of their texts say something of their own."""
+    """Keep the passages that are boilerplate: most texts that have one also have other words."""
     if not passages:
         return ()
     pattern, balance = _any_of(passages), Counter[str]()

@@ -13,11 +13,10 @@ from scipy import sparse
 from samekind._util.arguments import expanded
 from samekind._util.arrays import Floats, Ints
 from samekind.corpus.columns import named
-from samekind.corpus.identifiers import positions_of
 from samekind.corpus.pictures import Pictures, pictures_of
 from samekind.corpus.rows import of_source
 from samekind.corpus.sources import origin_of, read_table
-from samekind.corpus.texts import identifier, tidy
+from samekind.corpus.texts import identifier, positions_of, tidy
 from samekind.errors import InputError, count, some, tell
 
 #: The names under which each column is found.
@@ -42,10 +41,10 @@ class ClickLog:
     #: Each item's class, by its position in `class_names`.
     classes: Ints = field(repr=False)
     class_names: list[str] = field(repr=False)
-    #: What the items look like: one of these, or neither.
+    #: The items' images or their features. At most one is given.
     images: Pictures | None = field(default=None, repr=False)
     features: Floats | None = field(default=None, repr=False)
-    #: In a simulated log, each query's true group; -1 for a noisy one. They only score.
+    #: In a simulated log, each query's true group; -1 for a noisy one. Used only for scoring.
     groups: Ints | None = field(default=None, repr=False)
     #: The files that it was read from.
     sources: tuple[Path, ...] = field(default=(), repr=False)
@@ -65,8 +64,8 @@ class ClickLog:
         Args:
             log: A table with the columns item, query and clicks. Without clicks, a row is one.
             items: A table with the columns item and class. Left out, the log has the classes.
-            images: A folder in which each item's image has its id for a name, with or without
-                the ending. Or an array with one image per row of `items`.
+            images: A folder in which each item's image is named by its id, with or without
+                the extension. Or an array with one image per row of `items`.
             features: In place of images, a matrix or a .npy file with one row per row of `items`.
         """
         if images is not None and features is not None:

@@ -14,7 +14,7 @@ from samekind.errors import InputError, UnclearInput, some
 SAMPLE_SIZE = 2_000
 # A column or a sheet is the clear choice when it holds this many times the prose of the next.
 CLEAR_LEAD = 3
-# A column of at most so many short values, with so many rows each on average, is no open-end.
+# A column of at most this many short values, with this many rows each on average, is categorical.
 MAX_CATEGORIES, MIN_COPIES = 20, 4
 # How many columns a message lists, and how much of each one's question.
 N_LISTED = 80
@@ -34,7 +34,7 @@ _JOINT = regex.compile(r"(?<=^\S+)[.:] | - | \[|\]$|(?<=\w)\.(?=[\p{L}_])")
 
 
 def plain(name: Any) -> str:
-    """Return a column's or a sheet's name without the case and spacing that people vary."""
+    """Normalise a column's or sheet's name for matching: its case, spacing and Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
@@ -78,7 +78,7 @@ def named(frame: pd.DataFrame, name: Any) -> list[int]:
 
 
 def called(frame: pd.DataFrame, name: Any) -> list[int]:
-    """Return the columns with this name; else with this id or wording; else with it as a part."""
+    """Return the positions of the columns that match by name, else by id or wording or a part."""
     if found := named(frame, name):
         return found
     known, wanted = descriptions(frame), plain(name)
@@ -95,7 +95,7 @@ def called(frame: pd.DataFrame, name: Any) -> list[int]:
 
 
 def _parts(title: str) -> set[str]:
-    """Return the pieces of a title between its joints, and all that is before or after each."""
+    """Return every run of a title's pieces, which `_JOINT` separates."""
     joints = list(_JOINT.finditer(title))
     starts, ends = [0, *(j.end() for j in joints)], [*(j.start() for j in joints), len(title)]
     return {title[start:end] for start in starts for end in ends}
@@ -137,7 +137,7 @@ def _is_category(column: "pd.Series[Any]") -> bool:
 
 
 def _usual_column(frame: pd.DataFrame) -> int | None:
-    """Return the column that is called "text", that the format names, or that is not nested."""
+    """Return the default text column: "text", the format's own, or a JSON record's top level."""
     if len(found := named(frame, "text")) == 1:
         column = frame.iloc[:, found[0]]
         cells = [str(cell) for cell in column.dropna() if str(cell).strip()]
@@ -157,7 +157,7 @@ def _usual_column(frame: pd.DataFrame) -> int | None:
 
 
 def _is_nested(name: str, names: Sequence[str]) -> bool:
-    """Pandas numbers repeated names as "comment.1", which is no field of "comment"."""
+    """Return whether a name is a field of another column. pandas' "comment.1" is only a repeat."""
     outer, _, field = name.partition(".")
     return outer in names and not field.isdecimal()
 

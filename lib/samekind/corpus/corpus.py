@@ -54,7 +54,7 @@ class Corpus:
 
     @classmethod
     def of(cls, table: Table, note: Note) -> "Corpus":
-        """Return the corpus of a table that must have texts, and tell of its empty rows."""
+        """Return a table's corpus, and note its empty rows. A table without texts is an error."""
         corpus = cls.unchecked(table)
         if not len(corpus):
             raise InputError(
@@ -69,6 +69,7 @@ class Corpus:
 
     @classmethod
     def unchecked(cls, table: Table) -> "Corpus":
+        """Return a table's corpus, which may have no texts."""
         cells, (open_ends, asked) = _tidy_cells(table), table.open_ends
         if lost := [table.responses[i] for i in np.flatnonzero(asked < 0) if cells[i]]:
             rows = Rows((table,)).in_words(np.unique(lost))
@@ -83,7 +84,7 @@ class Corpus:
 
     @classmethod
     def joined(cls, parts: Sequence["Corpus"], like: "Corpus | None" = None) -> "Corpus":
-        """Put the parts' rows one under another. Texts of `like` come first, as it has them."""
+        """Concatenate corpora. The texts of `like` come first, in its order and spelling."""
         limits.check_rows(sum(len(part.saved_texts) for part in parts), "The study")
         tables = tuple(table for part in parts for table in part.tables)
         keys = np.concatenate([np.array([*p.keys, ""], object)[p.saved_texts] for p in parts])
@@ -96,7 +97,7 @@ class Corpus:
         return cls(tables, list(known), list(known.values()), saved_texts)
 
     def parts(self) -> list["Corpus"]:
-        """Return each table as a corpus of its own. One with corrections is only for `joined`."""
+        """Split into a corpus for each table. One with corrections is valid only in `joined`."""
         ends = np.cumsum([len(table.responses) for table in self.tables])
         parts = []
         for table, units in zip(self.tables, np.split(self.saved_texts, ends[:-1]), strict=True):
@@ -135,7 +136,7 @@ class Corpus:
         return np.bincount(self.text_of_unit[self.text_of_unit >= 0])
 
     def as_typed(self, text: int) -> str:
-        """Return a text as it stands in its first unit."""
+        """Return a text as it was typed in its first unit."""
         return typed(self.cells[self.first_unit[text]])
 
     @cached_property
@@ -225,7 +226,7 @@ class Corpus:
         return self.open_ends[find_open_end(self.open_ends, name)]
 
     def under(self, tags: Iterable[str] | None) -> Flags:
-        """Mark the texts of the open-ends that have these tags. None is for all."""
+        """Return the mask of the texts of the open-ends with these tags. None means all."""
         wanted = None if tags is None else set(tags)
         is_wanted = [wanted is None or own.tag in wanted for own in self.open_ends]
         return np.array(is_wanted)[self.open_end_of_text]
@@ -281,9 +282,9 @@ class Corpus:
 
 
 def _units(rows: Rows, is_filled: Flags) -> tuple[Ints, Ints]:
-    """Return the saved units that count, in the order of their responses, and those responses.
+    """Return the saved units that are in use, sorted by response, and the response of each.
 
-    A response is as it first came with a text. So a correction can fill it in, but not change it.
+    A response keeps its first non-empty text, so a correction can fill it in but not change it.
     """
     width = rows.tables[0].layout.width
     starts = np.cumsum([0, *(len(table.frame) * width for table in rows.tables)])
@@ -294,7 +295,7 @@ def _units(rows: Rows, is_filled: Flags) -> tuple[Ints, Ints]:
     if len(rows.of_saved) == len(rows):
         return np.arange(len(saved)), responses
     chosen = np.empty(len(rows) * width, dtype=np.intp)
-    # Of several assignments to one response the last holds.
+    # Of several assignments to one response the last wins.
     for versions in (np.arange(len(saved))[::-1], np.flatnonzero(is_filled)[::-1]):
         chosen[responses[versions]] = saved[versions]
     kept = np.flatnonzero(chosen[responses] == saved)

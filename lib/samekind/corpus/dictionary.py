@@ -69,7 +69,7 @@ def labels_by_code(about: Description) -> dict[Any, str]:
 
 
 def codes_by_label(about: Description) -> dict[str, Any]:
-    """Return the code that each label stands for. If it has had several, the first holds."""
+    """Return the code that each label stands for. If it has had several, the first wins."""
     pairs = [*about.get("value_labels", []), *about.get("other_labels", [])]
     return {label: code for code, label in reversed(pairs)}
 

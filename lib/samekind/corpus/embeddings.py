@@ -1,4 +1,4 @@
-"""Check the vectors and links that come with a table, and restate them by distinct text."""
+"""Check the vectors and links that come with a table, and convert them from rows to texts."""
 
 import math
 from statistics import mode
@@ -13,7 +13,7 @@ from samekind.corpus.links import checked_links, each_link_once
 from samekind.corpus.rows import NameRows, by_position
 from samekind.errors import InputError, Note
 
-# Rows worked on at once, so that no second copy of a large matrix is made.
+# Rows processed at once, so that no second copy of a large matrix is made.
 BLOCK = 20_000
 
 
@@ -28,7 +28,7 @@ def checked_vectors(embeddings: Any, used: Flags, name_rows: NameRows = by_posit
         )
     lengths = _lengths(matrix)
     _refuse(used & ~np.isfinite(lengths), "NaN or infinity", name_rows)
-    # Word counts are all zero where a text has none of the words, which is no fault.
+    # Word counts are all zero where a text has none of the words, which is not an error.
     zeros = used & (lengths == 0)
     if zeros.any() and not sparse.issparse(matrix) and (np.nanmin(matrix) < 0 or zeros[used].all()):
         _refuse(zeros, "only zeros", name_rows)

@@ -28,7 +28,7 @@ class Holders:
         return cls(holders[kept], texts[kept], n)
 
     def only(self, texts: Flags) -> "Holders":
-        """Return the holders of the texts in this mask."""
+        """Keep only the texts in this mask."""
         kept = texts[self.texts]
         return Holders(self.holders[kept], self.texts[kept], self.n)
 
@@ -60,7 +60,7 @@ class Holders:
     def references(self) -> tuple[Ints, Ints]:
         """Each holder's rarest text, and their place among its holders; -1 without a text.
 
-        That refers to a holder whatever other rows come and go.
+        This pair identifies a holder even after other rows are added or removed.
         """
         texts, holders = self._by_text
         places = np.arange(len(texts)) - np.searchsorted(texts, texts)
@@ -70,7 +70,7 @@ class Holders:
         return found[0], found[1]
 
     def referred_to(self, references: Sequence[tuple[int, int]]) -> list[int]:
-        """Return the holders that `references` gave these pairs for, but for those who are gone."""
+        """Return the holders that these `references` identify, skipping any who are gone."""
         (texts, holders), (wanted, places) = self._by_text, np.reshape(references, (-1, 2)).T
         pairs = np.searchsorted(texts, wanted) + places
         return holders[pairs[pairs < np.searchsorted(texts, wanted, "right")].astype(int)].tolist()
@@ -79,7 +79,7 @@ class Holders:
         return self.reduced(np.logical_or, by_text, False)
 
     def all(self, by_text: Flags) -> Flags:
-        """Mark those whose texts are all marked, and who have one."""
+        """Return the mask of the holders who have a text, and only texts in this mask."""
         return self.reduced(np.logical_and, by_text, False)
 
     def reduced(self, combine: np.ufunc, by_text: np.ndarray, empty: Any) -> np.ndarray:

@@ -24,7 +24,7 @@ class OpenEnd(Saved, frozen=True):
     """A question with a text answer."""
 
     name: str
-    #: Ends the keys of its texts. It is empty where a study began with one column of texts.
+    #: The suffix of its texts' keys. It is empty where a study began with one column of texts.
     tag: str = ""
     wording: str = ""
 
@@ -72,7 +72,7 @@ class Layout(Saved, frozen=True):
     open_end_column: int | None = None
     #: Rows that have the same value here are one respondent's.
     id_column: int | None = None
-    #: The open-ends that the study has had and lacks now, in case they return.
+    #: Open-ends that were removed from the study. They get their tags back if they return.
     former: tuple[OpenEnd, ...] = ()
 
     @classmethod
@@ -124,7 +124,7 @@ def text_columns(frame: pd.DataFrame, text_column: Any) -> tuple[int, ...]:
 def columns_of(frame: pd.DataFrame, open_ends: Sequence[OpenEnd]) -> tuple[tuple[int, ...], ...]:
     """Return each open-end's column in a later wave, if it has one.
 
-    Wordings come before names, since questions are numbered anew.
+    Wordings are matched before names, since questions are often renumbered.
     """
     questions = wording(frame)
     worded = [plain(questions.get(str(name), name)) for name in frame.columns]

@@ -1,4 +1,4 @@
-"""How much input is taken. Each limit is far above real use, and is checked before slow work."""
+"""Limits on the size of the input. Each is far above real use, and is checked before slow work."""
 
 import zipfile
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Links between documents, in whichever form they come, as pairs of row positions."""
+"""Read links between documents, in any supported form, as pairs of row positions."""
 
 import os
 from collections.abc import Iterable
@@ -11,12 +11,11 @@ from scipy import sparse
 from samekind._util.arguments import expanded
 from samekind._util.arrays import Ints
 from samekind.corpus.columns import named
-from samekind.corpus.identifiers import positions_of
 from samekind.corpus.readers.decoding import decode
 from samekind.corpus.readers.files import TABLES
 from samekind.corpus.readers.options import Options
 from samekind.corpus.readers.paths import read_path
-from samekind.corpus.texts import identifier
+from samekind.corpus.texts import identifier, positions_of
 from samekind.errors import InputError, some, tell
 
 END_NAMES = (("source", "target"), ("from", "to"), ("citing", "cited"), ("src", "dst"))
@@ -92,7 +91,7 @@ def _pairs(links: Any) -> Any:
 
 
 def _ends(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the two columns that are named as a link's ends, or else the first two but a count."""
+    """Return the columns of the links' ends: by name, or else the first two."""
     for names in END_NAMES:
         if all(found := [named(table, name) for name in names]):
             return table.iloc[:, [columns[0] for columns in found]]
@@ -107,14 +106,14 @@ def _ends(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _edge_list(file: str | os.PathLike[str], known: dict[str, int]) -> pd.DataFrame:
-    """The first line is a link, and no header, if it has a number or names a document."""
+    """Read a file of links. Its first line is a header unless it has a number or a known id."""
     path = expanded(file)
     if path.suffix.lower() in TABLES or not path.is_file():
         table = read_path(path, Options(), tell)
         # A first line that links a document to itself is read as two columns of one name.
         header = [str(name).removesuffix(" (2)") for name in table.columns]
         rows: list[list[Any]] = [header, *table.to_numpy(object).tolist()]
-    else:  # as graph collections publish them: parted by spaces or tabs, under comments
+    else:  # as graph collections publish them: separated by spaces or tabs, with comments
         lines = [line for line in decode(path, tell).splitlines() if line.strip()]
         rows = [line.split("\t" if "\t" in line else None) for line in lines if line[0] not in "#%"]
     if not rows or not rows[0]:

@@ -31,29 +31,30 @@ LONG, MIN_LONG = 25, 3
 # Rows with one id are compared by the share of their texts that differ, of those that would differ
 # by chance. Up to the first share they are the same responses, and from the second they are not.
 MAX_CHANGED, MIN_CHANGED = 0.1, 0.5
-# That share tells nothing unless this many texts would differ by chance.
+# That share is not used unless this many texts would differ by chance.
 MIN_EXPECTED = 5
 # Stands for the column of ids that the user named, whatever each table calls it.
 GIVEN = ""
 
 
 class Matches(NamedTuple):
-    """For each row of a new table, the study's row that it is; -1 for none."""
+    """The rows of a new table that the study has already."""
 
+    #: For each row of the table, the matching row of the study, or -1.
     known: Ints
-    #: The same for rows that may or may not be known, and the reason in a sentence.
+    #: The same for uncertain matches, and why they are uncertain.
     likely: Ints
     doubt: str
-    #: In a long table, a wave that has its ids, but other open-ends.
+    #: For a long table, the wave that has the same respondents but other open-ends.
     wave: str | None = None
 
 
 class _Pairs(NamedTuple):
-    """Rows of a wave and of the new table that are the same, by their places in each."""
+    """Matching rows of a wave and of the new table, by their positions in each."""
 
     old: Ints
     new: Ints
-    #: Empty if they are sure. Otherwise it goes on from the wave's name.
+    #: Empty if the match is certain. Otherwise a clause that follows the wave's name.
     doubt: str = ""
 
 
@@ -62,7 +63,8 @@ def match(
 ) -> Matches:
     """Match a table's rows with those of each wave of the corpus.
 
-    If it `is_overlap`, as the user says, equal ids are a likely match whatever their texts are.
+    With `ids_only`, the rows' order and cells are not compared. `is_overlap` means that the user
+    says the table has known rows, so equal ids are a likely match whatever their texts are.
     """
     corpus, table = corpus.whole, table.whole
     ours, theirs = _Side.of(corpus, corpus, table), _Side.of(table, corpus, table)
@@ -92,7 +94,7 @@ def match(
 
 
 def changed_cells(old: pd.DataFrame, new: pd.DataFrame, skipped: Iterable[Any]) -> pd.DataFrame:
-    """Mark the cells of `new` that `old` has otherwise or not at all. Their rows correspond."""
+    """Return the mask of the cells of `new` that differ from `old`, row by row."""
     ours, left_out = _by_name(old), set(map(plain, skipped))
     return pd.DataFrame(
         {
@@ -113,7 +115,7 @@ class _Side:
     rows: Ints
     #: Rows by responses: each text's position in the study, a higher number if it is new, or -1.
     texts: Ints
-    #: By those numbers, with a last entry for -1.
+    #: Mask of the long texts, by those numbers, with a last entry for -1.
     is_long: Flags
     #: The other columns, by their plain names.
     columns: dict[str, int]
@@ -267,8 +269,8 @@ class _Comparison:
         compared = (was >= 0) & self._asked
         shares = pd.Series(self.new.texts.ravel()).value_counts() / len(self.new.rows)
         n_expected = (1 - pd.Series(was[compared]).map(shares).fillna(0)).sum()
-        n_changed, is_telling = (was != now)[compared].sum(), n_expected >= MIN_EXPECTED
-        if is_telling and n_changed >= MIN_CHANGED * n_expected:
+        n_changed, is_informative = (was != now)[compared].sum(), n_expected >= MIN_EXPECTED
+        if is_informative and n_changed >= MIN_CHANGED * n_expected:
             return None
         if name not in self._named:  # such as a duration, which two people can have alike
             agrees = ((was == now) | ~compared).all(axis=1) & compared.any(axis=1)
@@ -277,11 +279,15 @@ class _Comparison:
         if n_changed <= MAX_CHANGED * n_expected and len(pairs.new):
             n_long = sum(text in self.old.long for text in now[was == now].tolist())
             is_few = compared.any() and (is_part or 2 * len(was) < len(self.old.rows))
-            if (is_given and (is_telling or is_few)) or n_long >= min(MIN_LONG, len(was)):
+            if (is_given and (is_informative or is_few)) or n_long >= min(MIN_LONG, len(was)):
                 return pairs
-            if (is_given or is_telling or is_part) and self._have_same_cells(pairs).mean() > 0.5:
+            if (is_given or is_informative or is_part) and self._have_same_cells(
+                pairs
+            ).mean() > 0.5:
                 return pairs
-        elif not (is_given or is_telling or self._have_same_cells(pairs, with_texts=False).any()):
+        elif not (
+            is_given or is_informative or self._have_same_cells(pairs, with_texts=False).any()
+        ):
             return None
         rows, title = count(len(was), "row"), self._title(name)
         return pairs._replace(doubt=f"has the {title!r} of {rows}, but not all their other cells.")
@@ -298,7 +304,7 @@ class _Comparison:
         return _Pairs(np.r_[pairs.old, rest.old], np.r_[pairs.new, rest.new])
 
     def _by_order(self) -> _Pairs | None:
-        """Match a run of rows that one of the two begins with and one ends with."""
+        """Match a run of consecutive rows, such as the old part of an export that has grown."""
         n_old, doubted = len(self.old.rows), None
         for pairs in self._runs():
             was, now = self.old.texts[pairs.old], self.new.texts[pairs.new]
@@ -317,7 +323,7 @@ class _Comparison:
         return doubted
 
     def _runs(self) -> Iterator[_Pairs]:
-        """Yield the rows side by side: from the start, from the end, and as long texts show."""
+        """Yield alignments of the rows: at the start, at the end, and by shared long texts."""
         n_old, n_new = len(self.old.rows), len(self.new.rows)
         shifts = pd.Series([self.new.long[t] - self.old.long[t] for t in self._shared_long])
         for shift in dict.fromkeys([0, n_new - n_old, *shifts.mode()[:1]]):
@@ -361,7 +367,7 @@ def _by_name(frame: pd.DataFrame) -> dict[str, int]:
 
 
 def _words(column: "pd.Series[Any]") -> np.ndarray:
-    """Return cells as a CSV file has them: pandas has 7.0 beside a gap, and a time for a date."""
+    """Return cells as a CSV file spells them: 7 for 7.0, and a date without its midnight."""
     words = column.astype(str).where(column.notna(), "").str.strip()
     return words.str.removesuffix(".0").str.removesuffix(" 00:00:00").to_numpy(object)
 

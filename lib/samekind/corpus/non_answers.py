@@ -9,11 +9,11 @@ import regex
 from samekind._util.arrays import Flags, Ints
 
 LONGEST = 60
-# A text is much repeated from so many rows on, if they are also this share of all.
+# A text is much repeated if it has this many rows, and this share of all rows.
 MIN_COPIES = 10
 MIN_SHARE = 0.02
 
-# Where a larger share of the texts look like non-answers, they are the data.
+# If a larger share of the texts look like non-answers, all are treated as answers.
 MAX_SHARE = 0.5
 
 # What people type, or a tool writes, in place of an answer. Case, spaces and punctuation are
@@ -57,7 +57,7 @@ _KEYS, _TAG_KEYS = (frozenset(map(_key, listed.split("|"))) for listed in (_PHRA
 
 
 def say_nothing(texts: Sequence[str]) -> Flags:
-    """Mark the tidy texts that are non-answers. "Nothing" is one, though it may be meant."""
+    """Return the mask of the non-answers. "Nothing" is one, though it may be meant."""
     return np.array(
         [0 < len(text) <= LONGEST and _says_nothing(text) for text in texts], dtype=bool
     )

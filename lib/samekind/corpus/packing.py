@@ -1,4 +1,4 @@
-"""Arrays and tables as bytes and back, with no pickle."""
+"""Serialise arrays and tables, without pickle."""
 
 import base64
 import datetime
@@ -48,10 +48,10 @@ def unpack_array(packed: bytes) -> Any:
 
 
 def pack_frame(frame: pd.DataFrame) -> tuple[bytes, bytes]:
-    """Return the cells as Parquet, and as JSON what Parquet cannot say about them.
+    """Return the cells as Parquet, and as JSON the metadata that Parquet cannot hold.
 
-    Parquet wants distinct names and one type a column. So columns go by position, with the index
-    first, and a column of Python objects goes as JSON, cell by cell.
+    Parquet needs distinct names and one type per column. So columns are named by position, with
+    the index first, and a column of Python objects is stored as JSON, cell by cell.
     """
     flat = frame.set_axis(range(frame.shape[1]), axis=1).rename_axis(
         [f"index {level}" for level in range(frame.index.nlevels)]

@@ -46,7 +46,7 @@ class Pictures:
 
 
 def _in_colour(image: Image.Image) -> Image.Image:
-    """Left to `convert`, 16 bits would turn white, and a drawing on a clear ground black."""
+    """Convert to RGB. `convert` alone turns 16-bit images white, and transparent areas black."""
     if image.mode.startswith(("I", "F")):
         levels = np.asarray(image, dtype=np.float64)
         image = Image.fromarray(

@@ -1,4 +1,4 @@
-"""Put a changed source in the place of a study's first table, keeping its open-ends and waves."""
+"""Replace a study's first table with a changed source, keeping its open-ends and waves."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -59,7 +59,7 @@ def with_tags_of(old: Corpus, source: Corpus) -> Corpus:
 
 
 def with_source(old: Corpus, source: Corpus, cut: Callable[[Corpus], Corpus], note: Note) -> Corpus:
-    """Return the corpus of a new source and the old one's added rows, but for those that it has.
+    """Return the corpus of a new source, followed by the added rows that it does not contain.
 
     `cut` turns a corpus of whole texts into the study's units.
     """
@@ -146,7 +146,7 @@ def _responses(corpus: Corpus, rows: Ints | None = None) -> pd.DataFrame:
 def _with_newer_cells(
     table: Table, old: pd.DataFrame, new: pd.DataFrame, was: Ints, now: Ints
 ) -> Table:
-    """Put into a table's corrections the cells that the source has changed since.
+    """Update a table of corrections with the cells that the source has changed since.
 
     `was` and `now` have the place of each of its rows in the old source and in the new.
     """

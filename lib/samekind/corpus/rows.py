@@ -22,7 +22,7 @@ NameRows = Callable[[Ints], str]
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Each table's new rows follow the earlier ones. A correction takes the place of its row.
+    """The rows of several tables. New rows are appended, and a correction replaces its row.
 
     A *saved* row is any row of any table, corrections included.
     """
@@ -67,7 +67,7 @@ class Rows:
 
     @property
     def waves(self) -> list[str]:
-        """The waves' names, oldest first. A table that brought no respondent is no wave."""
+        """The waves' names, oldest first. A table with no new respondent is not a wave."""
         return self._waves[0]
 
     @property
@@ -192,9 +192,8 @@ def named_like(first: Table, table: Table) -> pd.DataFrame:
             name = first.frame.columns[was]
             others = (i for i in named(table.frame, name) if i not in theirs)
             if now is None or plain(table.frame.columns[now]) != plain(name):
-                names |= dict.fromkeys(others, f"{name} (another)") | (
-                    {} if now is None else {now: name}
-                )
+                names |= dict.fromkeys(others, f"{name} (another)")
+                names |= {} if now is None else {now: name}
     return renamed(table.frame, names)
 
 

@@ -1,8 +1,7 @@
-"""Put tables one under another, matching their columns as a person would."""
+"""Concatenate tables, with their columns' labels."""
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,24 +25,20 @@ class _Part(NamedTuple):
     about: Description
 
 
-def stacked(
-    frames: Sequence[pd.DataFrame], matched: Sequence[int | Sequence[int | None]] = ()
-) -> pd.DataFrame:
-    """Match columns by name, whatever its case and spacing. An index that counts rows goes on.
+def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Concatenate tables. Columns are matched by name, ignoring case and spacing.
 
-    `matched` gives the position of a column in each frame: those are one, whatever their names.
-    It may also give a sequence of positions for each frame, with None for one that it lacks.
+    The result has a default index if all the tables have one.
     """
     columns: dict[tuple[str, int], dict[int, _Part]] = {}
-    for n, (frame, own) in enumerate(zip_longest(frames, matched)):
-        own = list(own) if isinstance(own, Sequence) else [own]
+    for n, frame in enumerate(frames):
         seen: Counter[str] = Counter()
         known, bare = descriptions(frame), frame.reset_index(drop=True)
         bare.attrs = {}  # pandas would copy them for each column
-        for i, (name, cells) in enumerate(bare.items()):
-            seen[plain(name)] += i not in own
-            key = ("", -own.index(i)) if i in own else (plain(name), seen[plain(name)])
-            columns.setdefault(key, {})[n] = _Part(name, cells, known.get(str(name), {}))
+        for name, cells in bare.items():
+            seen[key := plain(name)] += 1
+            part = _Part(name, cells, known.get(str(name), {}))
+            columns.setdefault((key, seen[key]), {})[n] = part
     lengths = [len(frame) for frame in frames]
     names = [next(iter(parts.values())).name for parts in columns.values()]
     abouts = [_merged([part.about for part in parts.values()]) for parts in columns.values()]
@@ -56,6 +51,7 @@ def stacked(
 
 
 def counts_rows(frame: pd.DataFrame) -> bool:
+    """Return whether a frame has the default index."""
     return frame.index.names == [None] and frame.index.equals(pd.RangeIndex(len(frame)))
 
 
@@ -80,9 +76,9 @@ def _joined(parts: dict[int, _Part], lengths: list[int]) -> "pd.Series[Any]":
 
 
 def _merged(abouts: list[Description]) -> Description:
-    """Join the descriptions of one column. The first holds, and later ones add codes to it."""
+    """Merge the descriptions of one column. The first wins, and later ones add codes to it."""
     merged = Description()
-    for about in abouts:
+    for about in filter(None, abouts):
         labels, codes = dict(merged.get("value_labels", [])), codes_by_label(merged)
         later = [pair for pair in about.get("value_labels", []) if pair[1] not in codes]
         others = [pair for pair in about.get("other_labels", []) if pair[1] not in codes]

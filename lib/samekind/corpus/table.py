@@ -1,4 +1,4 @@
-"""One table of the user's, and the texts in it."""
+"""`Table`: one input table, and the texts in it."""
 
 import json
 from dataclasses import dataclass, field, replace
@@ -30,7 +30,7 @@ class Cut(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Rows as they came in.
+    """The rows of one input, as they were read.
 
     Responses are numbered row by row, the empty ones too. A *unit* is what holds one text: a
     response or, once the table is cut, a passage.
@@ -45,11 +45,11 @@ class Table:
     #: For each row, the study's earlier row that it corrects, or -1. None if all rows are new.
     corrects: Ints | None = None
     cut: Cut | None = None
-    #: In a source that has taken in added rows, the wave of each of those.
+    #: For an updated source that now contains rows of later waves, the wave of each such row.
     taken_in: "pd.Categorical[Any] | None" = None
-    #: A hash of the table that was added, with the rows that the study had already.
+    #: A hash of the whole table that was added, including rows that the study had already.
     digest: str = ""
-    #: The positions of its file's rows that it lacks: the header, blank rows and known ones.
+    #: The positions of the file's rows that were left out: the header, blank rows and known ones.
     skipped: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
 
     @classmethod

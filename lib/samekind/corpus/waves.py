@@ -1,4 +1,4 @@
-"""Fit a later table to a study: its columns, and its rows as new ones or as corrections."""
+"""Match a later table to a study: its columns, and which of its rows are new or corrected."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -39,9 +39,8 @@ def with_names(corpus: Corpus, frame: pd.DataFrame, names: Mapping[Any, Any]) ->
     asked = corpus.layout.open_end_column
     columns = {old: new for old, new in names.items() if asked is None or called(frame, old)}
     frame = renamed(frame, {find_text_column(frame, old): new for old, new in columns.items()})
-    if asked is not None and (
-        cells := {identifier(o): n for o, n in names.items() if o not in columns}
-    ):
+    cells = {identifier(old): new for old, new in names.items() if old not in columns}
+    if asked is not None and cells:
         position = find_text_column(frame, corpus.frame.columns[asked])
         given = frame.iloc[:, position].astype(object).map(identifier)
         if unknown := cells.keys() - set(given):
@@ -89,7 +88,7 @@ def layout_like(corpus: Corpus, frame: pd.DataFrame, text_column: Any, id_column
 
 
 def tell_columns(corpus: Corpus, table: Table, note: Note) -> None:
-    """Tell of the columns that a wave lacks, has under another name, or has beyond the last."""
+    """Note the columns that a wave lacks, has renamed or has added."""
     name, first = table.origin.name if table.origin else "The new table", corpus.tables[0]
     ours, theirs = (
         {
@@ -166,7 +165,7 @@ def _added_before(corpus: Corpus, part: Corpus, table: Table) -> Ints | None:
 
 
 def _corrected(corpus: Corpus, part: Corpus, known: Ints, note: Note) -> Flags:
-    """Mark the known rows that have other variables, or a response that was missing."""
+    """Return the mask of the known rows with changed variables or a newly filled response."""
     rows, marked = np.flatnonzero(known >= 0), np.zeros(len(known), dtype=bool)
     if not len(rows):
         return marked

@@ -128,7 +128,7 @@ class Banner:
         return letters
 
     def about_tests(self, figure: str, errors: str) -> str:
-        """Explain the marks of a kind of figure, which stand against these errors."""
+        """Explain the significance marks of a kind of figure, and which errors they allow for."""
         said = [about_marks(figure, "in all others", errors)]
         said += [ABOUT_LOW] * bool((self.is_low & (self.sizes["respondents"] > 0)).any())
         return " ".join([*said, *self.notes])
@@ -179,7 +179,7 @@ def listed(variable: Variable, among: Any) -> str:
 
 
 def _bands(base: Base, variable: Variable, period: str | None) -> Bands:
-    """Ranges of numbers are those of all who were asked, so that every open-end has the same."""
+    """Return a variable's bands. Ranges come from all who were asked, so open-ends share them."""
     if variable.type != "number":
         return bands(variable, period)
     everyone = base.respondents.variables_for([variable.name])[variable.name]

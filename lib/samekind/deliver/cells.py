@@ -1,4 +1,4 @@
-"""A table's cells as values that any file format can hold."""
+"""Convert a table's cells to values that any file format can hold."""
 
 import datetime
 import json

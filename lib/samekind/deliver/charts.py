@@ -1,4 +1,4 @@
-"""What the report's and the slides' charts show."""
+"""The data and the axes of the charts in the report and the slides."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -45,7 +45,7 @@ class Trend(NamedTuple):
 
     @property
     def ticks(self) -> list[float]:
-        """Those of an axis that all the lines share."""
+        """The ticks of the axis that all the lines share."""
         return ticks((end for own in self.lines for end in (*own.shares, *own.high)), 4)
 
     @property
@@ -98,7 +98,7 @@ def drivers(chapter: Chapter) -> pd.DataFrame | None:
 
 
 def ticks(numbers: Iterable[float], most: int = 6) -> list[float]:
-    """Return round numbers that span these and 0, in at most so many steps."""
+    """Return round numbers that span these and 0, in at most `most` steps."""
     known = [0, *(own for own in numbers if np.isfinite(own))]
     low, high = min(known), max(known) if any(known) else 1
     unit = 10.0 ** np.floor(np.log10((high - low) / most))

@@ -1,4 +1,4 @@
-"""Draw slides with python-pptx: text, tables and native charts. Text stays text."""
+"""Draw slides with python-pptx: text, tables and native charts."""
 
 import io
 import zipfile
@@ -41,7 +41,7 @@ _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
 
 class Box(NamedTuple):
-    """A part of the space under a slide's title, in shares of it."""
+    """A part of the space under a slide's title, in fractions of it."""
 
     left: float
     top: float
@@ -62,7 +62,7 @@ class Run(NamedTuple):
 
 
 class Deck:
-    """A presentation. What is drawn goes on the last slide."""
+    """A presentation. Each method draws on the last slide."""
 
     def __init__(self, template: Path | None, mask: Callable[[str], str]) -> None:
         self._deck: Any = _plain_deck() if template is None else _emptied(template)
@@ -99,11 +99,8 @@ class Deck:
         for shape in _placeholders(self._layout, [PP_PLACEHOLDER.SLIDE_NUMBER]):
             self._slide.shapes.title.element.addnext(number := deepcopy(shape.element))
             number.xpath(".//p:cNvPr")[0].set("id", str(self._slide.shapes.title.shape_id + 1))
-        heading, width, height = (
-            self._slide.shapes.title,
-            self._deck.slide_width,
-            self._deck.slide_height,
-        )
+        heading = self._slide.shapes.title
+        width, height = self._deck.slide_width, self._deck.slide_height
         heading.text = self.shown(title)
         if len(title) > 55:
             heading.text_frame.paragraphs[0].font.size = self.size(

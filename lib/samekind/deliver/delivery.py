@@ -1,5 +1,6 @@
 """`Delivery`: the user's choices for figures and files."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import msgspec
@@ -70,7 +71,7 @@ class Delivery(Saved, frozen=True):
 
     @property
     def shows_any_text(self) -> bool:
-        """Whether the words of a text may be shown that the user has not starred."""
+        """Whether texts that the user has not starred may be shown."""
         return self.texts and not self.only_starred
 
     @property
@@ -80,7 +81,7 @@ class Delivery(Saved, frozen=True):
     def changed(self, changes: dict[str, Any]) -> "Delivery":
         """Return these choices with changes that `checked_choices` has returned."""
         if changes.get("rating", self.rating) != self.rating and self.rating is not None:
-            changes = {"nps": None} | changes  # it was said of the other rating
+            changes = {"nps": None} | changes  # it applied to the previous rating
         return msgspec.convert(msgspec.structs.asdict(self) | changes, Delivery)
 
     def overridden(
@@ -96,7 +97,7 @@ class Delivery(Saved, frozen=True):
 def checked_choices(
     corpus: Corpus, variables: Variables, choices: dict[str, Any]
 ) -> dict[str, Any]:
-    """Return choices as they are saved, with each column by its name. `...` is no choice."""
+    """Return choices as they are saved, with each column by its name. `...` is skipped."""
     name = variables.name_of
     checked = {key: value for key, value in choices.items() if value is not ...}
     if unknown := [key for key in checked if key not in Delivery.__struct_fields__]:
@@ -112,13 +113,18 @@ def checked_choices(
         checked["by"] = tuple(name(column) for column in by if column is not None)
         if all(variables.as_dates(own).type != "date" for own in checked["by"]):
             checked = {"period": None} | checked
-    for key in ("weight", "rating", "title", "period"):
-        if (value := checked.get(key)) is not None:
-            checked[key] = name(value) if key in ("weight", "rating") else str(value)
-    if checked.get("open_end") is not None:
-        checked["open_end"] = corpus.open_end(checked["open_end"]).name
-    if checked.get("wave") is not None:
-        checked["wave"] = corpus.rows.waves[corpus.rows.find_wave(checked["wave"])]
+    normalisers: dict[str, Callable[[Any], Any]] = {
+        "weight": name,
+        "rating": name,
+        "title": str,
+        "period": str,
+        "nps": bool,
+        "open_end": lambda given: corpus.open_end(given).name,
+        "wave": lambda given: corpus.rows.waves[corpus.rows.find_wave(given)],
+    }
+    for key, normalised in normalisers.items():
+        if checked.get(key) is not None:
+            checked[key] = normalised(checked[key])
     if "where" in checked:
         checked["where"] = variables.checked_filter(checked["where"])
     if not (isinstance(level := checked.get("level", LEVEL), float) and 0.5 <= level < 1):
@@ -133,8 +139,6 @@ def checked_choices(
     checked |= {key: float(checked[key]) for key in {"level"} & checked.keys()}
     switches = {"only_starred", "sampling_error", "texts"} & checked.keys()
     checked |= {key: bool(checked[key]) for key in switches}
-    if checked.get("nps") is not None:
-        checked["nps"] = bool(checked["nps"])
     if not isinstance(checked.get("mask"), bool | None):
         checked["mask"] = checked_words(checked["mask"]) or True
     return checked

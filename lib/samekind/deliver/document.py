@@ -16,7 +16,7 @@ from samekind.deliver.quoting import Quote
 from samekind.errors import and_list, count
 from samekind.estimate.differences import FALSE_DISCOVERY_RATE
 
-# So many of a codebook's largest themes are quoted, and any that has a starred quote.
+# This many of a codebook's largest themes are quoted, and any that has a starred quote.
 N_QUOTED = 6
 ALL_OPEN_ENDS = "All questions together"
 ABOUT_SCORES = (
@@ -98,7 +98,7 @@ class Chapter:
 
     @property
     def heading(self) -> str:
-        """The question and the codebook, as far as they tell this chapter from the others."""
+        """The question, if there is one, and the codebook."""
         return f"{self.question} ({self.title})" if self.question else self.title
 
     @property
@@ -108,7 +108,7 @@ class Chapter:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """The largest first, and each net before its themes."""
+        """The categories, the largest first and each net before its themes."""
         results = self.findings.results
         columns = ["short", "depth", "colour", "rows", "share", "low", "high"]
         nets = set(results.names[results.is_parent])
@@ -125,7 +125,7 @@ class Chapter:
 
     @cached_property
     def tone_colours(self) -> dict[str, str]:
-        """Those of the sentiments that any theme has."""
+        """The colour of each sentiment that any theme has."""
         tones, shares = self.findings.results.tones, self.findings.sentiment
         if tones is None or shares is None:
             return {}
@@ -213,7 +213,7 @@ class Document:
 
     @cached_property
     def subtitle(self) -> str:
-        """Who is counted, in a line."""
+        """The base, in one line."""
         base = self.whole[0].findings.base
         waves = dict.fromkeys(base.respondents.wave[base.selected].tolist())
         said = count(int(base.selected.sum()), "respondent")
@@ -223,7 +223,7 @@ class Document:
 
     @cached_property
     def method(self) -> dict[str, str]:
-        """What holds for all the chapters, in sentences by heading."""
+        """The method that all the chapters share, in sentences by heading."""
         scores = {} if self.score is None else {"Scores": ABOUT_SCORES}
         return {"Tests": ABOUT_TESTS, **scores, "Data": " ".join(self._tabulating())}
 

@@ -1,4 +1,4 @@
-"""Write a table for a spreadsheet or a program. Text stays text."""
+"""Write a table as xlsx, CSV, TSV, Parquet or SPSS. No text becomes a formula."""
 
 import csv
 import os
@@ -49,7 +49,7 @@ def checked_target(
     protected: Iterable[Path | None],
     suffixes: Iterable[str] = SUFFIXES,
 ) -> Path:
-    """Refuse a place that cannot take an export. It is quick, so it can go before slow work."""
+    """Check that an export can be written to a path. Call it before any slow work."""
     target = expanded(path)
     if target.suffix.lower() not in suffixes:
         raise InputError(

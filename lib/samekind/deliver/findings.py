@@ -18,7 +18,7 @@ from samekind.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """Each table is computed on first use. One that does not apply is None."""
+    """The tables of one `Results`. Each is computed on first use, or is None if it cannot apply."""
 
     results: Results
     delivery: Delivery
@@ -133,7 +133,7 @@ class Findings:
 
     @cached_property
     def _time(self) -> tuple[str | None, str | None]:
-        """The column of dates that a change is told by, and its period; None for the waves."""
+        """The column of dates and the period that changes compare; None to compare waves."""
         has_waves = len(self.results.respondents.waves) > 1 and self.delivery.wave is None
         over_time = self.breakdown.over_time if self.breakdown and not has_waves else ()
         return (over_time[0], self.delivery.period) if over_time else (None, None)
@@ -198,7 +198,7 @@ class Findings:
 
     @cached_property
     def method(self) -> dict[str, str]:
-        """How the figures came about, in sentences by heading."""
+        """The method behind the figures, in sentences by heading."""
         base = self.base.description
         own = self.results.method
         method = {"Base": f"{base[0].upper()}{base[1:]}.", **own}

@@ -30,7 +30,7 @@ class Format(NamedTuple):
     spreadsheet: str
 
     def __call__(self, number: float) -> str:
-        """A half is rounded away from zero, as a spreadsheet does."""
+        """Format a number. A half is rounded away from zero, as a spreadsheet does."""
         text = format(number * (1 + 1e-12), self.python).replace("-", "−")
         return "–" if np.isnan(number) else text if text.strip("+0.") else text.lstrip("+")
 
@@ -71,7 +71,7 @@ class Column(NamedTuple):
 class Row(NamedTuple):
     label: str
     cells: list[Cell]
-    #: A base, and what else is there to judge the figures by, is shown small.
+    #: Rows of the kind "base", which include intervals, are shown small.
     kind: Literal["", "base", "net"] = ""
     depth: int = 0
 

@@ -1,4 +1,4 @@
-"""The page of findings: plain sentences, made by rule from what passes its test.
+"""The page of findings: plain sentences, made by rule from the significant results.
 
 A figure on a low base is never a finding.
 """
@@ -16,7 +16,7 @@ from samekind.deliver.grids import MEAN, PERCENT, WHOLE_CHANGE
 from samekind.deliver.ratings import ASSOCIATION
 from samekind.errors import and_list, count
 
-# A sentence names so many of the largest themes. The other topics have so many sentences at most.
+# The number of largest themes that are named, and the most sentences of any other topic.
 N_LARGEST, N_SENTENCES = 3, 4
 
 
@@ -25,7 +25,7 @@ class Headline(NamedTuple):
     base: str
     #: Orders the sentences of one topic, the greatest first.
     strength: float = 0
-    #: The open-end and the codebook that it is about, as far as there are several.
+    #: The open-end and the codebook that it is about, if there are several.
     question: str = ""
 
 

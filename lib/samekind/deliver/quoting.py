@@ -14,7 +14,7 @@ from samekind.deliver.findings import Findings
 from samekind.deliver.masking import Mask
 from samekind.features.words import words
 
-# A category's automatic quotes are so many, chosen from so many.
+# The number of a category's automatic quotes, and of the candidates for them.
 N_QUOTES, N_OFFERED = 3, 30
 # A theme is quoted with each sentiment that has this share of its respondents.
 COMMON = 0.2
@@ -47,7 +47,7 @@ def chosen(
     """Return a category's starred quotes, and automatic ones up to `n` that are not `used`.
 
     They are in the column `quote`, by place. An automatic quote is never a non-answer, and holds
-    nothing that is masked. A fragment is one only if the category has no whole thought.
+    nothing that is masked. A fragment is used only if the category has no whole sentence.
     """
     found = _offered(findings, name, N_OFFERED if n else 0)
     texts, is_starred = found["text"].tolist(), found["starred"].to_numpy(bool)
@@ -102,7 +102,7 @@ def _excerpt(text: str, clause: str) -> str:
 
 
 def _quote(text: str, clause: str, mask: Mask) -> Quote:
-    """The mask comes first, so that nothing hidden is cut in two and missed."""
+    """Mask a text and then shorten it, so that the mask never misses a name that was cut in two."""
     before, clause, after = mask.pieces(text, clause)
     text = (before + clause + after).strip()
     shown, clause = _excerpt(text, clause.strip()), clause.strip()

@@ -41,7 +41,7 @@ class Rating:
 
     @classmethod
     def of(cls, base: Base, column: Any, nps: bool | None = None) -> "Rating":
-        """With `nps` None, the delivery decides, and then the question's name and values."""
+        """Read a rating. If `nps` is None, the delivery decides, or else its name and values."""
         variable = base.respondents.variables_for([column])[column].checked()
         name, values = variable.name, variable.values
         if values["number"].isna().all():
@@ -72,7 +72,7 @@ class Rating:
 
     @cached_property
     def numbers(self) -> Floats:
-        """By respondent; NaN where it is missing."""
+        """Each respondent's rating; NaN where it is missing."""
         return self.variable.numbers(self.variable.values["missing"])
 
     @cached_property
@@ -107,7 +107,7 @@ class Rating:
 
     @cached_property
     def raters(self) -> Base:
-        """All who gave the rating, with or without a text. Without weights for all, those with."""
+        """The base of all who gave the rating. If some lack a weight, only those with a text."""
         base = self.base
         with suppress(InputError):
             base = Base.checked(base.results, base.delivery.changed({"base": "all"}))
@@ -159,7 +159,7 @@ class Rating:
         return differences.rating_sums(scores, self.raters.weights, groups)[..., None]
 
     def drivers(self) -> pd.DataFrame:
-        """`attrs` also has the score's name, the base's size, and whether others are fixed."""
+        """Return the effects. `attrs` has the score's name, the base's size and `jointly`."""
         base = self.base
         rated = np.flatnonzero(self.is_given & base.answered)
         (terms, index), weights = self._terms(), base.weights[rated]

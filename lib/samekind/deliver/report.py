@@ -21,7 +21,7 @@ MAP_SIZE = (900, 560)
 
 
 def html(document: Document, positions: Any) -> str:
-    """`positions` are those of the groups' map, if they are known already."""
+    """Return the report. `positions` are those of the groups' map, if they are known already."""
     return _rendered("report.html", document, document.sections, positions)
 
 

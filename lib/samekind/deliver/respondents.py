@@ -51,11 +51,10 @@ class Respondents:
 
     @cached_property
     def open_ends_by_wave(self) -> Flags:
-        """Waves by all the corpus's open-ends: those of these that anyone in the wave answered."""
+        """Mask of waves by open-ends: true where one is covered and anyone in the wave answered."""
         found = np.zeros((len(self.waves), len(self.corpus.open_ends)), dtype=bool)
-        found[self.wave[self.holders.holders], self.corpus.open_end_of_text[self.holders.texts]] = (
-            True
-        )
+        waves = self.wave[self.holders.holders]
+        found[waves, self.corpus.open_end_of_text[self.holders.texts]] = True
         return found
 
     @property
@@ -65,7 +64,7 @@ class Respondents:
         return had_one[self.wave] | (len(self.corpus.open_ends) == 1)
 
     def variables_for(self, names: Iterable[Any]) -> Variables:
-        """Return the respondents' variables. Those named must not differ between one's rows.
+        """Return the respondents' variables. The named ones must agree within a respondent.
 
         Dates may, since each response can have its own. The first counts.
         """
@@ -94,7 +93,7 @@ class Respondents:
         return self.variables_for([name]).weights(name, counted, self.corpus.rows.in_words)
 
     def passing(self, delivery: Delivery) -> tuple[Flags, str]:
-        """Return the mask of those in the chosen filter and wave, and those in a clause."""
+        """Return the mask of those in the chosen filter and wave, and a clause describing it."""
         variables, wave = self.variables_for(delivery.where), delivery.wave
         passes, said = variables.selected(delivery.where), variables.filter_in_words(delivery.where)
         if wave is None:

@@ -35,7 +35,7 @@ class Category(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Errors:
-    """What one audit, or the lack of one, says of the model's errors in some respondents.
+    """The model's errors in some respondents, as estimated from one audit or from none.
 
     Its arrays may have one more column than there are categories, for no theme.
     """
@@ -56,7 +56,7 @@ class Errors:
 
     @classmethod
     def none(cls, holds: Flags) -> "Errors":
-        """Return those of categories that are taken to be right as they are."""
+        """Return the errors of categories that are assumed to be exact, such as the groups."""
         n, marks = len(holds), holds.astype(np.int8)
         exact = Coding(holds.astype(np.float16), holds, marks)
         calibration = calibrate(sparse.eye_array(n, format="csr"), np.ones(n), exact, marks, None)
@@ -65,7 +65,7 @@ class Errors:
         return cls(members, calibration, nobody, lambda: holds[:0], is_later, holds[:0, 0])
 
     def tally(self, holds: Flags, weights: Floats, groups: Any, rest: bool, level: float) -> Tally:
-        """Count the members. Those who came later may differ from the audited, so count apart."""
+        """Tally the members. Those added after the audit may differ, so are tallied separately."""
         if self.calibration.marks.shape[1] > holds.shape[1]:
             holds = np.column_stack([holds, ~holds.any(axis=1)])
         skipped = self.n_skipped / max(self.n_skipped + len(self.audit.respondents), 1)
@@ -139,13 +139,15 @@ def last_wave(respondents: Respondents, select: Callable[[Ints], Ints]) -> "pd.S
 
 @dataclass(frozen=True, eq=False)
 class Base:
+    """The respondents that a figure counts, with their weights."""
+
     results: Results
     delivery: Delivery
-    #: Mask of the rows in the base.
+    #: Mask of the respondents in the base.
     counted: Flags
-    #: By row; 0 outside the base.
+    #: By respondent; 0 outside the base.
     weights: Floats
-    #: Mask of the rows that pass the filter, whether or not they answered.
+    #: Mask of the respondents who pass the filter, whether or not they answered.
     selected: Flags
     #: The filter as a clause; "" if there is none.
     filter: str
@@ -168,7 +170,7 @@ class Base:
 
     @property
     def answered(self) -> Flags:
-        """Mask of the rows in the base that answered."""
+        """Mask of the respondents in the base who answered."""
         return self.results.answered & self.selected
 
     @cached_property
@@ -208,10 +210,8 @@ class Base:
             "gave no real answer": n_asked - n_answered - n_empty - n_aside,
             f"{'was' if n_aside == 1 else 'were'} excluded": n_aside,
         }
-        rest, asked = (
-            and_list(f"{n:,} {what}" for what, n in others.items() if n),
-            self.respondents.asked,
-        )
+        rest = and_list(f"{n:,} {what}" for what, n in others.items() if n)
+        asked = self.respondents.asked
         said = f"all {count(n_asked, 'respondent')}{asked and f' asked {asked}'}"
         said += f", of whom {rest}" if rest else ""
         if not self.counted[self.selected].all():
@@ -227,5 +227,5 @@ class Base:
 
     @property
     def errors_in_words(self) -> str:
-        """What a test allows for. Nothing measures the errors in a single group."""
+        """The errors that a test allows for. The model's errors are not estimated for groups."""
         return "sampling error" + " and the model's errors" * (self.results.kind != "group")

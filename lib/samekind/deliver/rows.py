@@ -108,7 +108,7 @@ def with_columns(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
 
 
 def free_prefix(columns: Container[Any], added: Collection[str]) -> str:
-    """The input's own columns are never replaced: if a name is taken, ours get a prefix."""
+    """Return the prefix that keeps added columns from replacing the input's; "" if none clash."""
     prefix = ""
     while any(prefix + name in columns for name in added):
         prefix += "samekind_"
@@ -116,7 +116,7 @@ def free_prefix(columns: Container[Any], added: Collection[str]) -> str:
 
 
 def _scopes(corpus: Corpus, block: Block) -> Iterator[tuple[str, Collection[str] | None]]:
-    """Yield how the names of each set of a block's columns begin, and its open-ends."""
+    """Yield the prefix and the open-ends of each set of a block's columns."""
     if corpus.layout.width == 1:
         yield "", block.open_ends
         return

@@ -1,4 +1,4 @@
-"""Write cells to a workbook. Text stays text, and numbers and dates stay numbers."""
+"""Write cells to a workbook, each as its own type."""
 
 import datetime
 import decimal
@@ -123,7 +123,7 @@ def _fits_as_number(cell: Any) -> bool:
 
 
 def _fits_as_time(cell: Any) -> bool:
-    """A spreadsheet shows no date before 1900, and no negative duration."""
+    """Return whether a spreadsheet can show a cell as a time: from 1900 on, and not negative."""
     if isinstance(cell, datetime.timedelta):
         return cell >= datetime.timedelta(0)
     return isinstance(cell, tuple(_TIME_FORMATS)) and getattr(cell, "year", 1900) >= 1900

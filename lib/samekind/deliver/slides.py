@@ -56,7 +56,7 @@ def write(document: Document, path: Path, template: Path | None) -> None:
 
 
 def _findings(deck: Deck, topics: list[Topic]) -> None:
-    """Topics share a slide as long as they fit."""
+    """Draw the findings. Topics share a slide as long as they fit."""
     top = 1.0
     for n, topic in enumerate(part for own in topics for part in _halved(own)):
         if top + _height(topic) > 1:
@@ -196,7 +196,7 @@ def _drivers(deck: Deck, chapter: Chapter) -> None:
 
 
 def _quotes(deck: Deck, chapter: Chapter) -> None:
-    """A theme has its first two quotes, or all its starred ones, two to a card."""
+    """Draw each theme's first two quotes, or all its starred ones, two to a card."""
     cards = [
         (own.entry, own.quotes[first : first + 2])
         for own in chapter.quoted
@@ -271,11 +271,8 @@ def _as_dots(marker: Any, colour: Any, size: int) -> None:
 
 
 def _scale(axis: Any, ticks: list[float], format: str) -> None:
-    axis.minimum_scale, axis.maximum_scale, axis.major_unit = (
-        ticks[0],
-        ticks[-1],
-        ticks[1] - ticks[0],
-    )
+    axis.minimum_scale, axis.maximum_scale = ticks[0], ticks[-1]
+    axis.major_unit = ticks[1] - ticks[0]
     axis.tick_labels.number_format, axis.has_major_gridlines = format, True
     paint(axis.major_gridlines.format.line.color, charts.RULE)
 

@@ -1,4 +1,4 @@
-"""Write a table as an SPSS file. A variable that was read from one goes back as it came."""
+"""Write a table as an SPSS file. A variable that was read from one keeps its definition."""
 
 import unicodedata
 from collections.abc import Mapping, Sequence

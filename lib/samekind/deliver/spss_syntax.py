@@ -16,7 +16,7 @@ _SIGNATURE = "* Written by samekind, which replaces this file unless it has been
 
 
 class Tabulation(NamedTuple):
-    """What makes SPSS count as the report does. Each name is that of a column."""
+    """The settings that make SPSS's tables match the report's. The strings name columns."""
 
     #: Whether those who gave no answer are in the base.
     counts_all: bool = False

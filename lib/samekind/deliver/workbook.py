@@ -47,7 +47,7 @@ class Table(NamedTuple):
 
 
 def add_sheets(book: Workbook, document: Document) -> None:
-    """The data stay the first sheet, for programs. A reader opens the workbook on its contents."""
+    """Add the sheets after the data, which stay first for programs. It opens on the contents."""
     contents = _page(book, CONTENTS, [MAX_NAME + 3, 70, 70])
     links, data = [], list(_data_sheets(book))
     if document.has("findings"):
@@ -119,7 +119,7 @@ def _grids(sheet: str, chapter: Chapter) -> list[Grid | None]:
 
 
 def _distinctive(names: list[str]) -> dict[str, str]:
-    """Take the words that all begin with from the names that are too long for a sheet."""
+    """Shorten the names that are too long for a sheet, by the first words that all share."""
     words = [name.split() for name in names]
     n_common = sum(1 for _ in takewhile(lambda own: len(set(own)) == 1, zip(*words, strict=False)))
     return {
@@ -215,22 +215,14 @@ def _write_row(book: Workbook, sheet: Any, row: int, own: Row, columns: list[Col
     for cells, look in [(counts, QUIET), (letters, {"font_color": charts.BLUE, "bold": True})]:
         if any(cell not in (None, "") for cell in cells):
             row += 1
+            small = {"num_format": "#,##0", "align": "right", "font_size": 9, **look}
             for column, value in enumerate(cells, 1):
-                book.write(
-                    sheet,
-                    row,
-                    column,
-                    value,
-                    num_format="#,##0",
-                    align="right",
-                    font_size=9,
-                    **look,
-                )
+                book.write(sheet, row, column, value, **small)
     return row + 1
 
 
 def _format(cell: Cell) -> str:
-    """A mark is in the cell's format, so that the cell stays a number."""
+    """Return a cell's number format. It holds any mark, so that the cell stays a number."""
     mark = f'" {cell.mark}"' if cell.mark else ""
     parts = cell.format.spreadsheet.split(";")
     if not cell.text.strip("0."):  # a change that rounds to nothing has no sign

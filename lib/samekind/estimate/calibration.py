@@ -1,4 +1,4 @@
-"""Learn from an audit how the model's chances err, and estimate each theme's share.
+"""Calibrate the model's probabilities (chances) on an audit, and estimate each theme's share.
 
 A respondent has a theme with probability expit(slope * logit(chance) + shift). The slope is common
 to all themes, and each theme has its own shift. Fitting the shift makes the audit's weighted
@@ -47,16 +47,16 @@ ALL_SHIFTS = GRID_STEP * np.arange(-2 * REACH, 2 * REACH + 1)
 SLOPES, SLOPE_SPREAD = (0.2, 0.4, 0.6, 0.8, 1.0, 1.25, 1.5, 1.9), 0.4
 # At its centre, a theme's share is this part the model's count and the rest its summed chances.
 COUNT_PART = 0.75
-# Around their centres, the themes' shifts follow Student's t with so many degrees of freedom. Its
+# Around their centres, the themes' shifts follow Student's t with this many degrees of freedom. Its
 # location and scale are among these. The location's prior has this spread, in scales.
 TAILS = 4
 LOCATIONS, SCALES = np.linspace(-2, 2, 21), np.geomspace(0.12, 2.5, 8)
 LOCATION_SPREAD = 0.6
 # The scale's prior is log-normal with this spread. Its median falls from the first value with no
-# codes toward the second, and is halfway there after so many codes.
+# codes toward the second, and is halfway there after this many codes.
 SCALE_SPREAD, FIRST_SCALE, LAST_SCALE, HALFWAY_CODES = 0.7, 1.3, 0.25, 30
-# The audit's squared residuals are shrunk toward the expected ones, which count as so many errors.
-# They are taken as at least this part of the expected ones.
+# The audit's squared residuals are shrunk toward the expected ones, which count as this many
+# errors. They are taken as at least this part of the expected ones.
 DISPERSION_PRIOR, LEAST_DISPERSION = 2.0, 0.7
 # A count between these quantiles of the posterior is left as it is.
 MIDDLE = (0.4, 0.6)
@@ -107,7 +107,7 @@ class Residuals:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """What one audit says of the model's errors. Arrays are respondents by themes."""
+    """The model's errors as fitted to one audit. Arrays are respondents by themes."""
 
     #: The bin of each chance from before the audit. Audited respondents are known.
     bins: Bins
@@ -157,7 +157,7 @@ class Calibration:
 def calibrate(
     holders: sparse.csr_array, weights: Floats, before: Coding, marks: Marks, audit: Sample | None
 ) -> Calibration:
-    """Fit the model's errors to an audit. With no audit, the chances alone tell of them.
+    """Fit the model's errors to an audit. With no audit, only the chances are used.
 
     `holders` is respondents by texts. `before` comes from a model that has not learnt from the
     audit, and `marks` are the user's present codes. Codes given since the draw only bound the

@@ -1,4 +1,4 @@
-"""Move a correction into the rows: cut the chances where the respondents' count is the estimate.
+"""Choose thresholds (cuts) at which the coded respondents have the estimated shares.
 
 Each text has a score for each theme. With several themes to a text, a theme holds where its score
 exceeds its cut. With one, a text gets the theme whose score exceeds its cut most. Cuts of 0 give
@@ -15,7 +15,7 @@ from samekind._util.arrays import Flags, Floats, Ints
 from samekind.coding.inputs import NO, YES
 from samekind.estimate.respondents import Coding, any_text, by_column, weight_of
 
-# With one theme to a text, the cuts are set in turn, at most so many times over, on at most so
+# With one theme to a text, the cuts are set in turn, for at most this many sweeps, on at most this
 # many respondents. Both only bound the time.
 MAX_SWEEPS, MAX_RESPONDENTS = 20, 20_000
 # Keeps the logarithm of a chance finite.

@@ -11,7 +11,7 @@ from samekind.estimate.shares import LEVEL, Estimate, Tally, effective_size, int
 # Of the differences that are marked, about this share at most are due to chance.
 FALSE_DISCOVERY_RATE = 0.05
 # A few equal ratings do not show that all would be equal. So the variance of a theme's ratings
-# takes in so many more respondents, who vary as all respondents do.
+# includes this many more respondents, who vary as all respondents do.
 RATING_PRIOR = 2.0
 # Keeps a change's interval finite for a theme that the model cannot tell at all.
 LEAST_SURVIVING = 0.3
@@ -20,7 +20,7 @@ LEAST_SURVIVING = 0.3
 def compare(one: Tally, other: Tally) -> tuple[Floats, Flags]:
     """Test whether two disjoint groups' shares differ. Return p-values, and where `one` is higher.
 
-    A difference must stand against the sampling error, by Fisher's exact test on effective sizes,
+    A difference is tested against the sampling error, by Fisher's exact test on effective sizes,
     and against that and the model's errors together. The larger p-value is valid for both (Berger,
     1982). It is NaN where there is nothing to test.
     """
@@ -134,9 +134,8 @@ def compare_means(one: Floats, other: Floats) -> tuple[Floats, Flags]:
     variance = variance * (freedom + 1) / freedom + 1e-18
     both = variance.sum(axis=0)
     distance = np.abs(mean[0] - mean[1]) / np.sqrt(both)
-    return 2 * stats.t.sf(distance, both**2 / (variance**2 / freedom).sum(axis=0)), mean[0] > mean[
-        1
-    ]
+    p_values = 2 * stats.t.sf(distance, both**2 / (variance**2 / freedom).sum(axis=0))
+    return p_values, mean[0] > mean[1]
 
 
 def _differences(one: Tally, other: Tally) -> tuple[Floats, Floats]:

@@ -89,6 +89,6 @@ def regression(ratings: Floats, weights: Floats, holds: sparse.csc_array) -> Flo
 
 
 def _pseudo_inverse(matrix: Floats) -> tuple[Floats, Floats]:
-    """Also return the diagonal of its projection, which is 1 for an estimable coefficient."""
+    """Return the pseudo-inverse, and the projection's diagonal: 1 for an estimable coefficient."""
     inverse = np.linalg.pinv(matrix, rcond=1e-11, hermitian=True)
     return inverse, np.diag(inverse @ matrix)

@@ -35,7 +35,7 @@ TOO_FEW = 5
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """Values with their intervals. NaN is for too few to tell."""
+    """Values with their intervals. NaN means too few respondents."""
 
     value: Floats
     low: Floats

@@ -13,7 +13,6 @@ import numpy as np
 from samekind._util.arrays import Flags
 from samekind._util.bundled import bundled
 from samekind.corpus import Columns, Corpus, Table, read_table
-from samekind.corpus.cells import as_words
 from samekind.corpus.cleaning import SAMPLE, Cleaning
 from samekind.corpus.columns import find_text_column, has_sentences
 from samekind.corpus.dictionary import wording
@@ -21,6 +20,7 @@ from samekind.corpus.layout import Layout, listed
 from samekind.corpus.non_answers import are_exceptions, much_repeated, say_nothing
 from samekind.corpus.readers.files import ARCHIVES, options_used
 from samekind.corpus.readers.sheets import sheet_names
+from samekind.corpus.texts import as_words
 from samekind.errors import InputError, Message
 from samekind.features import clauses, coverage, encoders, language
 from samekind.lab.roles import Role, roles

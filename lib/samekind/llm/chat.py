@@ -1,4 +1,4 @@
-"""One job's requests to a model: allowed first, several at once, cached, and checked."""
+"""Send one job's requests to a model: with consent, concurrently, cached and validated."""
 
 import threading
 import time
@@ -27,7 +27,7 @@ LONG_SILENCE = 10.0
 MAX_FAULTS = 8
 MALFORMED = "the reply was not in the form asked for"
 KEPT = "All that the model has answered so far is kept."
-#: What to do about a fault. It holds in Python and on a screen alike.
+#: What to do about a fault. The same advice applies in Python and on a screen.
 ADVICE = {
     CUT_OFF: "Raise the server's context, or max_tokens in the options.",
     PROMPT_CUT: "Raise the server's context: in Ollama, OLLAMA_CONTEXT_LENGTH.",
@@ -37,7 +37,7 @@ ADVICE = {
 
 
 class Chat:
-    """`Chat.begun` makes one, so that no request is made without consent."""
+    """One job's requests. Create it with `Chat.begun`, which asks for consent first."""
 
     #: Reports that this many more requests are done. It raises `tasks.Cancelled` after Cancel.
     _advance: Callable[[int], None]
@@ -171,7 +171,7 @@ def _read(prompt: Prompt[Answer], reply: Reply) -> tuple[Answer | None, str]:
 
 
 def _keep(file: Path, content: str) -> None:
-    """A cache that cannot be written must not cost the reply."""
+    """Cache a reply. A cache that cannot be written is ignored."""
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
         with draft_of(file) as draft:

@@ -1,4 +1,4 @@
-"""`LanguageModel`: where a model is, whether texts may go there, and one request to it."""
+"""`LanguageModel`: a model's address and settings, consent to send texts, and one request."""
 
 import json
 import math

@@ -21,7 +21,7 @@ TEXT_CHARACTERS = 2_000
 EXAMPLE_CHARACTERS = 300
 NAME_CHARACTERS = 60
 DESCRIPTION_CHARACTERS = 250
-# A model that repeats itself is stopped at so many themes.
+# A model that repeats itself is stopped at this many themes.
 MAX_THEMES_OF_TEXT = 10
 MAX_PROPOSED = 30
 MEANINGS = {"yes": True, "no": False, "can't tell": None}
@@ -98,7 +98,7 @@ class Proposed(Named):
 
 
 class Sample(NamedTuple):
-    """What stands for a group or a theme."""
+    """The keywords and typical texts that represent a group or a theme."""
 
     keywords: Sequence[str]
     texts: Sequence[str]
@@ -132,7 +132,7 @@ def code(
     examples: Sequence[tuple[str, Sequence[str]]],
     text: str,
 ) -> Prompt[list[str] | None]:
-    """Ask for a text's themes, given some coded texts with the most telling last."""
+    """Ask for a text's themes, given some coded texts with the most relevant last."""
     shown = {theme.name: theme.name.translate(_SAFE) for theme in themes}
     if len({*shown.values()}) < len(shown):
         shown = {name: name for name in shown}

@@ -1,4 +1,4 @@
-"""The chat protocol as servers differ in it: what a request holds, and where the answer is."""
+"""Write requests and read replies, allowing for the ways in which servers differ."""
 
 import json
 import re
@@ -29,7 +29,7 @@ _ABOUT_THE_SCHEMA = re.compile("schema|response.format|structured output|grammar
 
 @dataclass(frozen=True)
 class Dialect:
-    """How requests are written for one model. It is learnt from the server's objections."""
+    """How requests are written for one model. It is adapted to the server's errors."""
 
     limit_field: str = "max_tokens"
     limit: int = MAX_TOKENS
@@ -124,7 +124,7 @@ def read_reply(body: bytes, n_tokens_sent: int) -> Reply:
 
 
 def _last_object(content: str) -> str:
-    """Return the last JSON object, without any thoughts, prose or Markdown fence round it."""
+    """Return the last JSON object, without any thoughts, prose or Markdown fence around it."""
     if not content.startswith("{"):
         content = content.rpartition("</think>")[2]
     found, end, decoder = "", 0, json.JSONDecoder()

@@ -52,7 +52,7 @@ class Server:
         return self._proxy and urlsplit(self._proxy).hostname
 
     def post(self, request: Mapping[str, Any], seconds: float, stop: threading.Event) -> bytes:
-        """Return the body of the reply, trying again after a passing fault until `stop` is set.
+        """Return the body of the reply, retrying after a temporary fault until `stop` is set.
 
         Raises `TurnedDown` for a bad request, and `InputError` where any request would fail.
         """
@@ -90,7 +90,7 @@ class Server:
         raise self.timed_out()
 
     def _wait_after(self, response: "httpx2.Response | None", n_retries: int) -> float | None:
-        """Return the seconds before another try, or None if that would be in vain."""
+        """Return the seconds before another try, or None if a retry cannot help."""
         if response is None:
             return FIRST_WAIT * 2.0**n_retries if self._has_answered else None
         is_at_limit = response.status_code == 429 and not _is_out_of_credit(response)
@@ -160,7 +160,7 @@ class Server:
 
 
 def _is_out_of_credit(response: "httpx2.Response") -> bool:
-    """OpenAI gives an empty account the same status as a rate limit."""
+    """Return whether the account has no credit. OpenAI gives that the status of a rate limit."""
     return "insufficient_quota" in response.text
 
 
@@ -181,7 +181,7 @@ def _checked_key(key: Any) -> str:
 
 
 def _checked_address(base_url: Any) -> str:
-    """The message never repeats the address, which may hold a key."""
+    """Return the server's base address. An error never repeats it, since it may hold a key."""
     text = str(base_url).strip()
     if "api-version=" in text:
         raise InputError(

@@ -12,7 +12,7 @@ import pandas as pd
 from samekind.codebooks.rules import checked_rule
 from samekind.codebooks.tree import JOINT, MAX_DEPTH, SavedTheme, ThemeTree, key_of, path_of
 from samekind.corpus.arguments import checked_name
-from samekind.corpus.cells import as_words
+from samekind.corpus.texts import as_words
 from samekind.errors import InputError
 
 COLUMNS = ["name", "description", "parent", "examples", "id", "rule"]

@@ -1,1 +1,1 @@
-"""Files and folders of each supported kind to tables."""
+"""Read each supported kind of file or folder into a table."""

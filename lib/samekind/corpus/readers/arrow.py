@@ -1,4 +1,4 @@
-"""Parquet files, and tables in memory that speak Arrow, as Polars' do."""
+"""Parquet files, and in-memory tables with the Arrow interface, such as Polars'."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,5 +52,5 @@ def as_pandas(source: Any) -> Any:
 
 
 def _frame(table: pyarrow.Table) -> pd.DataFrame:
-    """Whole numbers with gaps stay whole. As floats, long identifiers would lose digits."""
+    """Convert to pandas. Integers with gaps stay integers, so that long ids keep all digits."""
     return grid.narrowed(table.to_pandas(integer_object_nulls=True))

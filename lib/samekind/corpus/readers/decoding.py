@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Decode a file's bytes, detecting the encoding if none is given."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,7 @@ LINE_END = re.compile(r"\r\n|\r|\n")
 OTHER_ENCODING = "If it is in another encoding, name that with encoding (--encoding)."
 # Below this confidence of chardet's, a code page gives nonsense.
 MIN_CONFIDENCE = 0.02
-# A share of the lines that are not ASCII. In a sound file, a few may have been garbled earlier.
+# The share of non-ASCII lines that may look garbled. A valid file can have a few.
 MAX_GARBLED = 0.25
 
 

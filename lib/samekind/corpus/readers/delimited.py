@@ -43,7 +43,7 @@ def read_delimited(
         if headers.filled(row[width:]):
             raise InputError(
                 f"{name}, line {line}: {len(row)} cells under a header of {width}. "
-                f"Put double quotes round each text that contains {delimiter!r}, or save the "
+                f"Put double quotes around each text that contains {delimiter!r}, or save the "
                 "table as xlsx."
             )
     if heading.tool == headers.LIMESURVEY:
@@ -112,14 +112,14 @@ def _parse(
     except csv.Error as error:
         raise InputError(
             f"{name}, line {starts[-1]}: a double quote opens a cell and does not close it at its "
-            'end. Put quotes round the whole cell and write those inside as "", or save the table '
-            "as xlsx. A list with a text on each line can be a .txt file."
+            'end. Put quotes around the whole cell and write those inside as "", or save the '
+            "table as xlsx. A list with a text on each line can be a .txt file."
         ) from error
     return rows, starts[:-1]
 
 
 def _is_one_column(rows: list[list[str]], text_column: Any) -> bool:
-    """Tell one column whose texts hold bare commas from a title above a real table."""
+    """Return whether the rows are one column with unquoted commas, not a table under a title."""
     rows = [row for row in rows if headers.filled(row)]
     if not rows or len(rows[0]) > 1:
         return False

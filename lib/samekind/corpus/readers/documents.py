@@ -38,7 +38,7 @@ _RUNS = (
     "[not(w:rPr/w:vanish[not(@w:val='0' or @w:val='false')])]"
     "[not(ancestor::w:sdt[1]/w:sdtPr/w:showingPlcHdr)]"
 )
-#: The encodings that programs mean by these labels. They give the Western ones to any text.
+#: The encodings that these labels really mean. The Western labels are unreliable, and ignored.
 _MEANT = {
     "us-ascii": None,
     "iso-8859-1": None,

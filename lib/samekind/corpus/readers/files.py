@@ -1,4 +1,4 @@
-"""Read one file, by the reader that its ending names."""
+"""Read one file, choosing the reader by its extension."""
 
 import re
 from pathlib import Path

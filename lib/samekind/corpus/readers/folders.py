@@ -4,7 +4,7 @@ from pathlib import Path
 
 from samekind.errors import InputError
 
-# Hidden files, what macOS leaves in archives and on shares, and Office's locks on open files.
+# Prefixes of hidden files, of what macOS leaves in archives, and of Office's lock files.
 _NO_DATA = (".", "~$")
 # The logs of table formats. Only the log says which of a table's Parquet files are current.
 _LOGS = {

@@ -1,4 +1,4 @@
-"""From the cells of a sheet or a CSV file to a table: name the columns, drop what is no data."""
+"""Turn the cells of a sheet or CSV file into a table with named, typed columns."""
 
 import contextlib
 import json

@@ -17,11 +17,11 @@ Grid = Sequence[Sequence[Any]]
 
 # The header is looked for among this many rows that are not blank.
 TOP = 30
-# A second header row is told from data by this many signs. One alone is often an odd first answer.
+# A second header row is recognised by this many signs. One alone is often an odd first answer.
 ENOUGH_SIGNS = 2
 # A cell that is like the data below it outweighs this many signs.
 WEIGHT_OF_DATA = 3
-# A column is one of numbers or dates if it has nothing else, and at least so many.
+# A column is one of numbers or dates if it has nothing else, and at least this many.
 FEWEST_VALUES = 3
 
 QUALTRICS, SURVEYMONKEY, LIMESURVEY = "Qualtrics", "SurveyMonkey", "LimeSurvey"
@@ -62,7 +62,7 @@ def filled(row: Sequence[Any]) -> list[int]:
 
 
 def find(grid: Grid, options: Options, where: str, note: Note) -> Heading:
-    """Read the header that `options` gives or else the one found, and say which it was."""
+    """Read the header that `options` gives, or else detect it, and note which rows were used."""
     top = [i for i, row in enumerate(grid[: 10 * TOP]) if filled(row)][:TOP]
     if options.header == () or not (top or options.header):
         width = max(map(len, grid), default=0)
@@ -74,7 +74,9 @@ def find(grid: Grid, options: Options, where: str, note: Note) -> Heading:
             "its header."
         )
     if options.header and not any(filled(grid[i]) for i in options.header):
-        raise InputError(f"Row {options.header[0] + 1} of {where} is blank, so it is no header.")
+        raise InputError(
+            f"Row {options.header[0] + 1} of {where} is blank, so it cannot be the header."
+        )
     rows = options.header or _header_rows(grid, top, options.text_column)
     heading = _heading([grid[i] for i in rows], rows[-1] + 1)
     n_titles = sum(bool(filled(grid[i])) for i in range(rows[-1]) if i not in rows)
@@ -105,7 +107,7 @@ def _header_rows(grid: Grid, top: list[int], text_column: Any) -> Sequence[int]:
 
 
 def _below_captions(grid: Grid, top: list[int]) -> list[int]:
-    """Pass over first rows of two cells, such as "Run by:, Ada" or "Date, 2026-05-01"."""
+    """Skip leading rows of two cells, such as "Run by:, Ada" or "Date, 2026-05-01"."""
     cells = {i: [str(grid[i][j]).strip() for j in filled(grid[i])] for i in top}
     pairs = [i for i in top if len(cells[i]) == 2 and not cells[i][1].endswith((":", "?"))]
     captions = [i for i in pairs if cells[i][0].endswith(":") or _DATE.match(cells[i][1])]
@@ -139,7 +141,7 @@ def _first_row(grid: Grid, top: list[int], text_column: Any) -> int:
 
 
 def _under_title(grid: Grid, top: list[int], column: int) -> int:
-    """In one column, a title fills as much as the header does, so only its words can tell."""
+    """Return the header's row in a table of one column, where only its words mark a title."""
     if n_words(str(grid[top[0]][filled(grid[top[0]])[0]])) < 2:
         return top[0]
     for i in top[:4]:
@@ -177,7 +179,7 @@ def _holds_values(cells: list[Any]) -> bool:
 
 
 def _n_signs(grid: Grid, first: int) -> int:
-    """Count the signs that the row under `first` is of the header too, less those of data."""
+    """Count the signs that the row under `first` is a header row too, less signs of data."""
     if len(filled(grid[first])) < 2:
         return 0
     columns = _columns(grid, first)
@@ -203,7 +205,7 @@ def _n_signs(grid: Grid, first: int) -> int:
 
 
 def _lacks_id(columns: list[tuple[str, str, list[Any]]]) -> bool:
-    """Return whether the first column numbers every row but the one that may be of the header."""
+    """Return whether the first column numbers every row but the one that may be a header row."""
     _, cell, ids = columns[0]
     n_rows = max(len(below) for _, _, below in columns)
     return not cell and _holds_values(ids) and len(set(ids)) == n_rows
@@ -244,7 +246,7 @@ def _is_title(upper: Sequence[Any], lower: Sequence[Any]) -> bool:
 
 
 def _tool(rows: Grid) -> str | None:
-    """Return the survey tool whose own words are in these two or three rows."""
+    """Return the survey tool that wrote these two or three header rows, if it is recognised."""
     first, second = ([plain(cell) for cell in row] for row in rows[:2])
     if _is_import_ids(rows[-1]):
         return QUALTRICS
@@ -304,7 +306,7 @@ def _joined(cells: list[list[str]], spans: bool = True) -> list[str]:
 
 
 def _doubt(grid: Grid, top: list[int], row: int, text_column: Any) -> Message | None:
-    """Say so if the one row taken as the header may be data, or the next may be of the header."""
+    """Return a note if the header's row may be data, or the next row may belong to the header."""
     if row == top[-1]:
         return None
     columns = _columns(grid, row)

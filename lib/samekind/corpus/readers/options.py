@@ -1,4 +1,4 @@
-"""What the user may say about how a file is to be read."""
+"""The user's options for reading a file."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -9,7 +9,7 @@ from samekind._util.arguments import is_whole
 from samekind.errors import InputError, Message, Note
 
 #: The header's row or rows, counting from 1 as a spreadsheet does: 3, [1, 2] or "1-3". False or
-#: "none" says that there is no header, and None has it found.
+#: "none" says that there is no header, and None detects it.
 Header = int | Iterable[int] | str | None
 
 _ROWS = re.compile(r"(\d{1,7})(?:\s*[-–]\s*(\d{1,3}))?")
@@ -20,7 +20,7 @@ class Options:
     text_column: Any = None
     #: A workbook's sheet, or the key under which a JSON file has its records.
     sheet: str | None = None
-    #: The positions of the header's rows, from 0. Empty for no header; None to have it found.
+    #: The positions of the header's rows, from 0. Empty for no header; None to detect it.
     header: tuple[int, ...] | None = None
     encoding: str | None = None
 
@@ -40,7 +40,7 @@ class Options:
         return cls(text_column, sheet, _positions(header), encoding)
 
     def note_unused(self, used: Collection[str], what: str, note: Note) -> None:
-        """Tell of each option that was given, and is not among those that the input has use for."""
+        """Note each option that was given but does not apply to the input."""
         for name in ("sheet", "header", "encoding"):
             if getattr(self, name) is not None and name not in used:
                 sentence = f"{name} (--{name}) does not apply to {what}, and was not used."

@@ -1,4 +1,4 @@
-"""Parquet that need not fit in memory, taken one row group at a time."""
+"""Read Parquet one row group at a time, so that it need not fit in memory."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,5 +51,5 @@ def partitions(source: Path) -> list[Partition]:
 
 
 def _holds_rows(name: Path) -> bool:
-    """Spark and Delta keep their own records under names that start with an underscore."""
+    """Return whether a file is data. Spark's and Delta's own files start with an underscore."""
     return name.suffix.lower() == ".parquet" and not any(p.startswith("_") for p in name.parts)

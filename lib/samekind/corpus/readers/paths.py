@@ -20,7 +20,7 @@ from samekind.corpus.readers.references import is_tagged
 from samekind.corpus.stacking import counts_rows, stacked
 from samekind.errors import InputError, Note, count, some
 
-# A table with at most so many rows for each document beside it is taken for their index.
+# A table with at most this many rows for each document beside it is taken for their index.
 ROWS_OF_AN_INDEX = 2
 # The columns of samekind's own exports: of rows, after any prefix, and of answers.
 _ADDED = {"group", "group_name", "confidence", "confirmed"}
@@ -69,7 +69,7 @@ def _read_archive(path: Path, options: Options, note: Note) -> pd.DataFrame:
 def _read_folder(
     folder: Path, what: str, options: Options, note: Note, may_unpack: bool = True
 ) -> pd.DataFrame:
-    """Read each document as one text or, where tables are the more, the rows of them all."""
+    """Read each document as one text or, if the folder is mostly tables, concatenate those."""
     names = data_files(folder)
     tables, documents = _tables_and_documents(folder, names)
     archives = _ending_in(names, ARCHIVES) if may_unpack else []
@@ -112,7 +112,7 @@ def _ending_in(names: Sequence[Path], endings: Collection[str]) -> list[Path]:
 
 
 def _tables_and_documents(folder: Path, names: list[Path]) -> tuple[list[Path], list[Path]]:
-    """Leave out what is most likely a second copy: an SPSS file by a CSV, a PDF by its .txt."""
+    """Return the tables and the documents, without likely copies such as a PDF beside its .txt."""
     tagged = {name for name in _ending_in(names, [".txt"]) if is_tagged(_head(folder / name))}
     tables = _ending_in(names, files.PLAIN_TABLES) or [
         name for name in names if name in tagged or name.suffix.lower() in files.TABLES

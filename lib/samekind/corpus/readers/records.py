@@ -16,7 +16,7 @@ from samekind.errors import InputError, Message, Note, UnclearInput, count, some
 MOST_FIELDS = 500
 # Records and fields are looked for this many objects deep.
 DEEPEST = 6
-# One object alone is a wrapping round this many records, however short their texts.
+# A single object that holds this many records is a wrapper, however short their texts are.
 MANY_RECORDS = 3
 
 
@@ -67,9 +67,9 @@ def _values(content: str, name: str) -> list[Any]:
 
 
 def _holds_texts(frame: pd.DataFrame, text_column: Any) -> bool:
-    """Return whether these are the records, and no wrapping round them.
+    """Return whether these are the records themselves, and not a wrapper around them.
 
-    One object alone may well have a title or a message beside its records.
+    A single object may well have a title or a message beside its records.
     """
     wanted = columns.called(frame, "text" if text_column is None else text_column)
     if any(isinstance(cell, str) for i in wanted for cell in frame.iloc[:, i]):
@@ -80,7 +80,7 @@ def _holds_texts(frame: pd.DataFrame, text_column: Any) -> bool:
 
 
 def _has_sentences(frame: pd.DataFrame) -> bool:
-    """A sentence that is the same in every row, such as a page's status, does not count."""
+    """Return whether a column has sentences that vary, unlike a page's status message."""
     return any(
         columns.has_sentences(cells) and cells.astype(str).nunique() > 1
         for _, cells in frame.head(columns.SAMPLE_SIZE).items()
@@ -88,7 +88,7 @@ def _has_sentences(frame: pd.DataFrame) -> bool:
 
 
 def _is_wrapped(inner: pd.DataFrame, outer: pd.DataFrame, options: Options) -> bool:
-    """Tell records under a key from a list that belongs to a record, such as its tags."""
+    """Return whether a nested list holds the records, and not a record's field such as its tags."""
     if options.text_column is not None and columns.called(inner, options.text_column):
         return True
     if len(outer) > 1 and not _has_sentences(inner):

@@ -27,7 +27,7 @@ _PADDED = re.compile(r"00[0\\ -]*")
 
 
 def sheet_names(path: Path) -> list[str]:
-    """Return nothing for a file that is no workbook. Reading it says what else it may be."""
+    """Return a workbook's sheets. For any other file the list is empty."""
     with suppress(CalamineError, OSError):
         if path.suffix.lower() in WORKBOOKS:
             limits.check_bytes(limits.unpacked_size(path), path.name)
@@ -99,7 +99,7 @@ def _has_rows(cells: headers.Grid, rows: tuple[int, ...]) -> bool:
 def _sheet_of_texts(
     tables: dict[str, pd.DataFrame], shown: list[str], text_column: Any
 ) -> str | None:
-    """A hidden sheet counts only where no sheet in sight has sentences, or the named column."""
+    """Return the sheet that clearly has the texts, or None. Visible sheets are preferred."""
     names = list(tables)
     is_export = tuple(names[:2]) in (EXPORT_SHEETS, (EXPORT_SHEETS[0], CONTENTS))
     if len(names) == 1 or is_export or tables[names[0]].empty:
@@ -153,7 +153,7 @@ def _table(cells: headers.Grid, options: Options, path: Path, note: Note) -> pd.
 
 
 def _has_uncalculated_formulas(path: Path) -> bool:
-    """A library that writes formulas marks the file, for a spreadsheet to calculate them."""
+    """Return whether a library wrote formulas and left them for a spreadsheet to calculate."""
     with suppress(BadZipFile, KeyError), ZipFile(path) as archive:
         sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
         is_marked = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
@@ -162,7 +162,7 @@ def _has_uncalculated_formulas(path: Path) -> bool:
 
 
 def _has_padded_format(path: Path) -> bool:
-    """Calamine gives no number formats. openpyxl does, but is too slow for every workbook."""
+    """Return whether a number format pads with zeros. Only then is the slower openpyxl needed."""
     # xls and ods files have no such part, and calamine has accepted this one.
     with suppress(BadZipFile, KeyError, ElementTree.ParseError), ZipFile(path) as archive:
         formats = ElementTree.fromstring(archive.read("xl/styles.xml")).iterfind(".//{*}numFmt")

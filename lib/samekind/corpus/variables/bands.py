@@ -1,4 +1,4 @@
-"""Sort a variable's values into the columns of a table: periods, ranges or the commonest."""
+"""Bin a variable's values into a table's columns: periods, ranges or the commonest values."""
 
 from typing import Any, NamedTuple
 
@@ -42,8 +42,8 @@ class Bands(NamedTuple):
 def bands(variable: Variable, period: str | None = None, most: int | None = MAX_VALUES) -> Bands:
     """Return the bands of the values that some row has.
 
-    Dates go by `period`, which is chosen if it is None. Of other values the `most` commonest have
-    a band each. With `most` None all have, and numbers are not put in ranges.
+    Dates are binned by `period`, which is chosen if it is None. Of other values the `most`
+    commonest have a band each. With `most` None all have, and numbers are not put in ranges.
     """
     if period is not None and period not in PERIODS:
         raise InputError(

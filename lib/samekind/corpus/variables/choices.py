@@ -1,4 +1,4 @@
-"""The options in tick-all-that-apply cells, and the order of names such as "18-24" or "Wave 2"."""
+"""Split tick-all-that-apply cells into options, and order names such as "18-24" or "Wave 2"."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from samekind.corpus.columns import plain
 
 SEPARATORS = (";", "|", ",")
-# In a multiple choice, so many options have this share of the ticks. The rest may be typed in.
+# In a multiple choice, this many options have this share of the ticks. The rest may be typed in.
 N_COMMON, MIN_COVERED = 50, 0.8
 
 _LIST = re.compile(r"\[(.*)\]")

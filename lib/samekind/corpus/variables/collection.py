@@ -58,13 +58,13 @@ class Variables:
         return replace(self, rows=rows if self.rows is None else self.rows[rows])
 
     def sampled(self) -> "Variables":
-        """Return the variables of a few of the table's rows, from which types are quick to tell."""
+        """Return the variables of a sample of the rows, for detecting types quickly."""
         if self._cache.sample is None:
             self._cache.sample = Variables(self.frame.iloc[:: max(1, len(self.frame) // N_SAMPLED)])
         return self._cache.sample.edited(self.edits)
 
     def filled_within(self, respondents: Ints) -> "Variables":
-        """Return the variables with a respondent's value in all their rows, if none has two."""
+        """Copy each respondent's value to all their rows, in variables where nobody has two."""
         return replace(self, respondents=respondents)
 
     def names_beside(self, left_out: Iterable[Any] = ()) -> list[str]:
@@ -101,7 +101,7 @@ class Variables:
         `in_words` names the table's rows in an error.
         """
         variable = self[name].checked()
-        # A weight of 9 beside 1, 2 and 3 is no code.
+        # A weight of 9 beside 1, 2 and 3 is not a code for missing.
         numbers = variable.numbers(variable.values["missing"] & ~variable.values["guessed"])
         weights = np.where(counted, numbers, 0)
         if len(odd := np.flatnonzero(~(weights >= 0))):

@@ -1,4 +1,4 @@
-"""Read a column of dates. dateparser reads their words; this settles the order of their numbers."""
+"""Read a column of dates. dateparser reads month names, and this module the order of numbers."""
 
 import datetime
 import unicodedata
@@ -24,7 +24,7 @@ _DIGITS = regex.compile(
     r"(?<![\w.:/-])(?!(?!\d\d\.\d\d\.\d\d\b)\d{1,3}\.\d+\.\d{1,3}\b)"
     r"(\d{4}|\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d?)(?![\d:]|[-/.]\d)"
 )
-# Other forms, to which dateparser is held: it would also take 10-50, 1234.5 and Q1 2026.
+# The other numeric forms that dateparser gets. It would also take 10-50, 1234.5 and Q1 2026.
 _MONTH_IN_DIGITS = regex.compile(r"\d{4}[-/]\d\d?$|\d\d?[-/]\d{4}$|\d{4} ?[年년]")
 # A date has a year, or two numbers, or a short year as Excel shows a month.
 _HAS_YEAR = regex.compile(r"(?:1[89]|20)\d\d|\d[^\d:]+\d\d(?!:)|^\p{L}\p{Ll}{2}-\d\d$")
@@ -78,7 +78,7 @@ def _from_bare_digits(cell: str, is_named: bool) -> str:
 
 
 def _date_part(cell: str) -> str:
-    """Set the time to 1:00. Dates go by the day as written, and a day is then parsed only once."""
+    """Replace the time with 1:00. Only the day as written is used, so each is parsed once."""
     return _TIME.sub(r"1:00\1", unicodedata.normalize("NFKC", cell[: LONGEST + 1]))
 
 
@@ -123,7 +123,7 @@ def _parsed(text: str, parser: str = "absolute-time") -> datetime.date | None:
 
 
 def _is_day_first(parts: list[str], column: Any) -> bool:
-    """Settle the order of day and month in dates such as 03/04/2026, by those that show it."""
+    """Infer the order of day and month in dates such as 03/04/2026 from the unambiguous ones."""
     found = [match for part in parts if (match := _DIGITS.search(part)) and len(match[1]) < 4]
     short = [match for match in found if len(match[3]) == 2]
     firsts, lasts = ({int(match[n]) for match in short} for n in (1, 3))

@@ -103,7 +103,7 @@ def with_missing(variable: Variable, edit: VariableEdit) -> Variable:
 
 
 def recoded(variable: Variable, edit: VariableEdit) -> Variable:
-    """Apply `bands`, then `merge`, then `order`. A value that has left the data is passed over."""
+    """Apply `bands`, then `merge`, then `order`. Values that the data no longer has are skipped."""
     if edit.bands:
         variable = _banded(variable, edit.bands)
     if edit.merge:

@@ -7,7 +7,7 @@ import regex
 
 #: A scale has no point beyond this.
 LONGEST_SCALE = 11
-# A longer cell is no label for "don't know".
+# A longer cell is not a label for "don't know".
 LONGEST_LABEL = 80
 
 # Case, accents, digits and punctuation are ignored. "None" and "No" are answers.

@@ -16,7 +16,7 @@ from samekind.corpus.variables.edits import VariableEdit, with_missing
 from samekind.corpus.variables.variable import Type, Variable, one_hot, spelt
 from samekind.errors import InputError
 
-# A column is one of texts or ids if its commonest so many values fill less than half its cells.
+# A column holds texts or ids if its commonest values, this many, fill less than half its cells.
 N_COMMON = 30
 
 
@@ -180,7 +180,7 @@ def _with_numbers(cells: Variable, about: Description, edit: VariableEdit) -> Va
 
 
 def _as_numbers(variable: Variable, given: Type | None) -> Variable:
-    """Sort by number, and make one value of "10" and "10 - Very likely"."""
+    """Sort by number, and merge values such as "10" and "10 - Very likely"."""
     values = variable.values.assign(short=-variable.values["label"].map(len))
     variable = variable.in_order(values.sort_values(["missing", "number", "short"]).index)
     values = variable.values

@@ -10,8 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from samekind._util.arrays import Flags, Floats, Ints
-from samekind.corpus.cells import as_words
 from samekind.corpus.columns import plain
+from samekind.corpus.texts import as_words
 from samekind.errors import InputError
 
 Type = Literal[
@@ -99,13 +99,13 @@ class Variable:
         return self.values["label"].map(plain)
 
     def in_order(self, order: Any) -> "Variable":
-        """Return it with the values at these positions, and no others."""
+        """Return the variable with only the values at these positions, in this order."""
         order = np.asarray(order, dtype=np.intp)
         values = self.values.iloc[order].reset_index(drop=True)
         return replace(self, values=values, holds=self.holds[:, order])
 
     def joined(self, keys: Any) -> "Variable":
-        """Make one of the values that have the same key. The first of them stands for all."""
+        """Merge the values that have the same key into the first of them."""
         groups = pd.factorize(pd.Series(keys, dtype=object))[0]
         values = self.values.iloc[np.unique(groups, return_index=True)[1]].reset_index(drop=True)
         holds = (self.holds @ one_hot(groups, len(values))).sign()

@@ -12,7 +12,7 @@ from samekind import InputError
 from samekind._util.arrays import Flags
 from samekind._util.display import cut
 from samekind.corpus import Columns
-from samekind.corpus.cells import as_words
+from samekind.corpus.texts import as_words
 from samekind.datasets.catalogue import example_waves
 from samekind.errors import Message
 from samekind.lab.intake import Findings, Intake, reading_options
