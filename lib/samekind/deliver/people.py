@@ -1,25 +1,26 @@
 """Find people's names in English texts, with a pretrained model that runs on this machine."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from samekind.errors import InputError
 from samekind.features import hub
 
 MODEL = "dslim/bert-base-NER"
+# The quotes are searched again after each name that is hidden, and most stay the same.
+N_CACHED = 2_000
 
 
 def names_in(texts: Sequence[str], model: str = MODEL) -> list[str]:
     """Return the distinct names, as they are written. `model` must tag people as PER."""
-    found = _tagger(model)(list(texts)) if texts else []
-    names = (
-        text[span["start"] : span["end"]]
-        for text, spans in zip(texts, found, strict=True)
-        for span in spans
-        if span["entity_group"] == "PER"
-    )
-    return list(dict.fromkeys(name for name in names if name[1:]))
+    return list(dict.fromkeys(name for text in texts for name in _names(text, model) if name[1:]))
+
+
+@lru_cache(maxsize=N_CACHED)
+def _names(text: str, model: str) -> tuple[str, ...]:
+    spans = (span for span in _tagger(model)(text) if span["entity_group"] == "PER")
+    return tuple(text[span["start"] : span["end"]] for span in spans)
 
 
 @cache

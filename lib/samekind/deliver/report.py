@@ -1,11 +1,13 @@
 """A report in one HTML file, which has no script and loads nothing from anywhere."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import jinja2
 import numpy as np
 import pandas as pd
+from jinja2.runtime import Context
 
 from samekind._util.display import cut
 from samekind.deliver import charts, grids, headlines
@@ -33,32 +35,37 @@ def fragment(document: Document, *sections: str) -> str:
     return _rendered("fragment.html", document, list(filter(document.has, sections)), None)
 
 
-def _rendered(template: str, document: Document, sections: Sequence[str], positions: Any) -> str:
-    mask = document.mask.for_labels()
-
-    def masked(value: Any) -> Any:
-        """Mask every string that the template writes. Markup is made of such strings already."""
-        return mask(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
-
+@cache
+def _environment() -> jinja2.Environment:
+    """Return the environment, which compiles each template only once."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=masked,
+        finalize=_masked,
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["along"] = _along
     environment.tests["known"] = lambda number: not np.isnan(number)
-    environment.globals |= {
-        "charts": charts,
-        "grids": grids,
-        "document": document,
-        "low_base": LOW_BASE,
-    }
+    environment.globals |= {"charts": charts, "grids": grids, "low_base": LOW_BASE}
+    return environment
+
+
+@jinja2.pass_context
+def _masked(context: Context, value: Any) -> Any:
+    """Mask every string that a template writes. Markup is made of such strings already."""
+    is_text = isinstance(value, str) and not hasattr(value, "__html__")
+    return context["mask"](value) if is_text else value
+
+
+def _rendered(template: str, document: Document, sections: Sequence[str], positions: Any) -> str:
     maps = (_map(own, positions) for own in document.whole if "map" in sections)
     tables = ((own, _tables(document, own)) for own in document.chapters if "tables" in sections)
-    return environment.get_template(template).render(
+    page = _environment().get_template(template)
+    return page.render(
+        document=document,
+        mask=document.mask.for_labels(),
         sections=sections,
         topics=headlines.topics(document) if "findings" in sections else [],
         has_score="score" in sections and document.score is not None,

@@ -23,6 +23,8 @@ _LONGEST_CELL = 2**31 - 1
 
 # Excel writes and obeys a first line that names the delimiter.
 _HINT = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
+# clevercsv takes quadratic time on a run without spaces, so it sees only the start of each.
+_LONG_RUN = re.compile(rf'([^\s"{DELIMITERS}]{{100}})[^\s"{DELIMITERS}]+')
 # At most 15 digits, which a spreadsheet keeps exactly.
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,6})\.(0|[0-9]{0,7}[1-9])")
@@ -75,7 +77,7 @@ def _delimiter(content: str) -> str:
     import clevercsv  # takes a quarter of a second, which other inputs need not wait for
 
     end = content.find("\n", SAMPLE_CHARACTERS)
-    sample = content[:end] if end > 0 else content
+    sample = _LONG_RUN.sub(r"\1", content[:end] if end > 0 else content)
     dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=DELIMITERS)
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
