@@ -1,6 +1,7 @@
 """Data that several tests share."""
 
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -63,3 +64,8 @@ def static_model(folder, texts, seed):
 def coder(frame):
     """Simulate a coder who gives each text its label as its one theme."""
     return dict(zip(frame["text"], ([label] for label in frame["label"]), strict=True)).get
+
+
+def opened_copy(path, folder):
+    """Open a copy of a saved study, so that tests can share the work of making it."""
+    return Study.open(shutil.copy(path, folder / path.name))

@@ -22,6 +22,9 @@ from samekind._util import workers
 from samekind.cli import app
 from samekind.papers.dascm import Plan, run_experiments
 
+# Enough work that a process can be killed before it is done.
+IN_48_PARTS = pytest.mark.parametrize("source", [2], indirect=True)
+
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
@@ -44,21 +47,22 @@ def client(tmp_path_factory):
 
 
 @pytest.fixture
-def source(support, tmp_path):
-    """Two files of 24 row groups. The first three have no text at all."""
+def source(request, support, tmp_path):
+    """Two files of 8 row groups, or 24 with `IN_48_PARTS`. The first six rows have no text."""
+    size = getattr(request, "param", 6)
     rows = support.assign(
         group="theirs", text=[None] * 6 + [f"{t} Thanks" for t in support["text"][6:]]
     )
     for year, part in {2025: rows[:48], 2026: rows[48:]}.items():
         (folder := tmp_path / "in" / f"year={year}").mkdir(parents=True)
-        part.to_parquet(folder / "part.parquet", index=False, row_group_size=2)
+        part.to_parquet(folder / "part.parquet", index=False, row_group_size=size)
     return tmp_path / "in"
 
 
 @pytest.fixture
 def saved(support, tmp_path):
     study = Study(support, encoder="tfidf", n_clusters=6, path=tmp_path / "s.samekind")
-    study.add_codebook("Kind", from_column="label")
+    study.add_codebook("Kind", from_column="label", names=False)
     return study
 
 
@@ -178,6 +182,7 @@ def test_workers_run_a_grid_as_this_process_does(client):
     pd.testing.assert_frame_equal(here[untimed], there[untimed])
 
 
+@IN_48_PARTS
 def test_killing_a_worker_midway_changes_no_prediction(client, saved, source, tmp_path):
     batch.predict(saved.path, source, tmp_path / "here")
 
@@ -222,6 +227,7 @@ def cluster(monkeypatch):
         ("worker", signal.SIGKILL, "lost its last worker"),
     ],
 )
+@IN_48_PARTS
 def test_a_run_that_loses_its_cluster_ends_and_the_next_goes_on(
     cluster, saved, source, tmp_path, lost, how, message
 ):

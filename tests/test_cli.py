@@ -65,6 +65,7 @@ def test_several_columns_are_one_text_and_passages_go_back_to_their_rows():
 
 
 def test_code_writes_every_row_with_the_librarys_themes(english):
+    pd.read_csv("in.csv")[:24].to_csv("in.csv", index=False)
     Path("themes.csv").write_text("name,description\nDelivery,parcels\nMoney > Billing,charges\n")
 
     result = run("code", "in.csv", "--themes", "themes.csv", "-o", "out.csv", "--sentiment")
@@ -76,7 +77,7 @@ def test_code_writes_every_row_with_the_librarys_themes(english):
     ).all(axis=None)
     assert written.index[written["Themes: Delivery"].isna()].tolist() == [3]
     assert f"{table['Delivery'].sum()} " in result.stdout
-    assert written["Sentiment"].notna().sum() > 90
+    assert written["Sentiment"].notna().sum() == 23
 
 
 def test_code_takes_a_qdc_codebook_and_several_coded_columns(english):

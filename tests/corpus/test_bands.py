@@ -143,7 +143,7 @@ def test_where_a_period_is_asked_for_bare_digits_are_dates_and_gaps_are_allowed(
 
 def test_dates_in_digits_and_stray_years_in_texts_do_not_load_dateparser(monkeypatch):
     monkeypatch.setitem(sys.modules, "dateparser.date", None)
-    stamps = pd.Series(pd.date_range("1950-01-01 08:30", periods=20_000, freq="25h"))
+    stamps = pd.Series(pd.date_range("1950-01-01 08:30", periods=2_000, freq="251h"))
     texts = pd.Series(["Member since 2019", "Fine", "Too slow", "Good value"])
 
     for form in ["%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M", "%m/%d/%Y"]:

@@ -35,7 +35,7 @@ def test_a_log_may_have_its_classes_and_a_row_for_each_click():
 @pytest.mark.parametrize(
     ("log", "items", "more", "message"),
     [
-        (LOG.assign(clicks=[2, -4, 3, 0, 1]), ITEMS, {}, "-4 for 'dog' in row 1"),
+        (LOG.assign(clicks=[2, -4, 3, 0, 1]), ITEMS, {}, "-4 for 'dog', in row 1"),
         (LOG.assign(clicks=[2, "many", 3, 0, 1]), ITEMS, {}, "many for 'dog'"),
         (LOG.assign(clicks=0), ITEMS, {}, "holds no clicks"),
         (LOG.rename(columns={"clicks": "hits"}), ITEMS, {}, "but numbers in 'hits'"),

@@ -1,23 +1,36 @@
 """`samekind ask`, against a scripted server."""
 
+import shutil
+
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from samekind import Study
+from samekind import Study, datasets
 from samekind.cli import app
 
 
-@pytest.fixture
-def ask(support, server, tmp_path):
-    study = Study(support, encoder="tfidf", path=tmp_path / "s.samekind")
-    book = study.add_codebook("Topics", sorted(set(support["label"])))
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    support, path = (
+        datasets.load("support_sample").frame,
+        tmp_path_factory.mktemp("s") / "s.samekind",
+    )
+    book = Study(support, encoder="tfidf", path=path).add_codebook(
+        "Topics", sorted(set(support["label"]))
+    )
     for _ in range(10):
         row = book.next_text().row
         book.code(row, [support["label"][row]])
+    return path
+
+
+@pytest.fixture
+def ask(saved, server, tmp_path):
+    path = shutil.copy(saved, tmp_path)
 
     def ask(*options, url=server.url, **how):
-        line = ["ask", study.path, "--model", "small", "--base-url", url, *options]
+        line = ["ask", path, "--model", "small", "--base-url", url, *options]
         return CliRunner().invoke(app, list(map(str, line)), **how)
 
     return ask

@@ -14,17 +14,12 @@ import numpy as np
 import pytest
 
 from chat_server import INPUT_TOKENS, OUTPUT_TOKENS, completion, failure, knowing, serving
-from helpers import answerer, coder
-from samekind import InputError, LanguageModel, Study, tasks
+from helpers import answerer, coder, opened_copy
+from samekind import InputError, LanguageModel, Study, datasets, tasks
 from samekind.llm import ConsentNeeded, chat
 from samekind.llm.prompts import HARMLESS
 
 KEY = "sk-test-0123456789"
-
-
-@pytest.fixture
-def book(study, support):
-    return study.add_codebook("Topics", sorted(set(support["label"])), several=False)
 
 
 @pytest.fixture
@@ -59,12 +54,12 @@ def test_a_model_codes_under_its_own_name_and_its_tokens_are_counted(study, book
     assert study.last_step == "small coded 30 texts."
 
 
-def test_a_request_has_the_codebook_her_codes_as_examples_and_one_text(book, server, support):
-    book.describe_theme(theme := support["label"][0], "A line of hers")
+def test_a_request_has_the_codebook_the_users_codes_as_examples_and_one_text(book, server, support):
+    book.describe_theme(theme := support["label"][0], "A line of mine")
     for _ in range(10):
         row = book.next_text().row
         book.code(row, [support["label"][row]])
-    hers = set(support["text"][book.study.to_frame()["Topics confirmed"]])
+    manual = set(support["text"][book.study.to_frame()["Topics confirmed"]])
     options = {"temperature": None, "seed": 3}
     book.run(LanguageModel("small", server.url, instructions="Be brief.", options=options), 20)
 
@@ -72,12 +67,12 @@ def test_a_request_has_the_codebook_her_codes_as_examples_and_one_text(book, ser
         system, *examples, question = request["messages"]
         shown = [json.loads(message["content"]) for message in examples]
         schema = request["response_format"]["json_schema"]["schema"]["properties"]["themes"]
-        assert f"- {theme}: A line of hers" in system["content"]
+        assert f"- {theme}: A line of mine" in system["content"]
         assert system["content"].endswith("Be brief.")
         assert (schema["items"]["enum"], schema["maxItems"]) == (list(book.themes.index), 1)
         assert (request["seed"], "temperature" in request) == (3, False)
         assert len(shown) == 12
-        assert {one["text"] for one in shown[::2]} <= hers - {
+        assert {one["text"] for one in shown[::2]} <= manual - {
             json.loads(question["content"])["text"]
         }
         assert [one["themes"] for one in shown[1::2]] == [
@@ -125,7 +120,7 @@ def test_nothing_is_paid_for_twice_and_reopening_needs_no_model(support, server,
     assert (len(server.requests), model.usage.cached) == (30, 30)
 
 
-unusable = pytest.mark.parametrize(
+@pytest.mark.parametrize(
     ("reply", "cause"),
     [
         (completion(None, refusal="I cannot help with that."), "refused"),
@@ -140,34 +135,25 @@ unusable = pytest.mark.parametrize(
         (failure(400, "The text is too long"), "The text is too long"),
     ],
 )
-
-
-@unusable
-def test_a_reply_that_is_unusable_for_one_text_is_cant_tell_with_its_cause(
-    study, book, server, model, reply, cause
+def test_an_unusable_reply_stops_the_run_if_every_text_gets_it_and_is_else_cant_tell(
+    study, book, server, model, tmp_path, reply, cause
 ):
+    good, server.script, revision = server.script, lambda _: reply, study.revision
+    for coder_of in (book, study):
+        with pytest.raises(InputError, match=f"cannot be used as it is set up.*{cause}"):
+            coder_of.run(LanguageModel("small", server.url, concurrency=1), 90)
+    assert len(server.requests) == (8 if cause == "cut off" else 4)
+    assert (study.revision, (tmp_path / "cache").exists()) == (revision, False)
+
+    server.script = good
     book.run(model, 4)
-    server.script = only_harmless(server.script, reply)
+    server.script = only_harmless(good, reply)
 
     assert book.run(model, 2) == 2
     assert study.last_step == "small coded 0 texts and skipped 2."
     assert cause in study.notes[-1]
     study.run(model, 1)
     assert study.history["what"].iloc[-1] == "small: can't tell"
-
-
-@unusable
-def test_a_reply_that_is_unusable_for_any_text_stops_the_run_and_leaves_nothing(
-    study, book, server, tmp_path, reply, cause
-):
-    server.script, revision = lambda _: reply, study.revision
-
-    for coder_of in (book, study):
-        with pytest.raises(InputError, match=f"cannot be used as it is set up.*{cause}"):
-            coder_of.run(LanguageModel("small", server.url, concurrency=1), 90)
-
-    assert len(server.requests) == (8 if cause == "cut off" else 4)
-    assert (study.revision, (tmp_path / "cache").exists()) == (revision, False)
 
 
 def test_two_themes_are_no_code_where_a_text_has_one(study, book, server, model):
@@ -204,8 +190,9 @@ def test_a_failing_server_gives_a_clear_error_and_loses_nothing(
     support, server, tmp_path, caplog, reply, message
 ):
     caplog.set_level(logging.DEBUG)
-    study = Study(support, encoder="tfidf", path=tmp_path / "s.samekind")
-    book, good = study.add_codebook("Topics", sorted(set(support["label"]))), server.script
+    study = Study(support[::4], n_clusters=2, encoder="tfidf", path=tmp_path / "s.samekind")
+    book = study.add_codebook("Topics", sorted(set(support["label"])), names=False)
+    good = server.script
     model = LanguageModel("small", server.url, KEY, concurrency=1, max_retries=1)
     server.script = after(5, good, lambda: reply)
 
@@ -221,8 +208,8 @@ def test_a_failing_server_gives_a_clear_error_and_loses_nothing(
     assert len(saved) == 1 + 5
     assert KEY.encode() not in b"".join(saved)
     server.script = good
-    assert book.run(model, 15) == 15
-    assert n_codes(book) == 20
+    assert book.run(model, 3) == 3
+    assert n_codes(book) == 8
 
 
 def test_one_429_is_tried_again(book, server, model):
@@ -312,12 +299,25 @@ JOBS = {
 }
 
 
-@pytest.mark.parametrize("job", JOBS)
-def test_no_text_leaves_without_consent_and_no_more_than_she_was_told(
-    study, book, support, server, elsewhere, job
-):
-    book.run(coder(support), 8)
+@pytest.fixture(scope="module")
+def begun(tmp_path_factory):
+    """The file of a study with eight codes and eight answers."""
+    support, path = (
+        datasets.load("support_sample").frame,
+        tmp_path_factory.mktemp("s") / "s.samekind",
+    )
+    study = Study(support, encoder="tfidf", path=path)
+    study.add_codebook("Topics", sorted(set(support["label"])), False).run(coder(support), 8)
     study.run(answerer(support), 8)
+    return path
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_no_text_leaves_without_consent_and_no_more_than_the_user_was_told(
+    begun, support, server, elsewhere, tmp_path, job
+):
+    study = opened_copy(begun, tmp_path)
+    book = study.codebook("Topics")
     for consent in (False, lambda _: False, lambda _: "no"):
         with pytest.raises(ConsentNeeded, match="Nothing was sent"):
             JOBS[job](study, book, LanguageModel("big", elsewhere, consent=consent))
@@ -331,19 +331,19 @@ def test_no_text_leaves_without_consent_and_no_more_than_she_was_told(
     assert 0 < n_sent <= int(plan.split()[2]) <= 2 * n_sent
 
 
-@pytest.mark.parametrize("name", ["gpt-oss:120b-cloud", "glm:cloud", "GLM:Cloud ", "a/b:8B-CLOUD"])
-def test_ollamas_cloud_models_need_consent_at_a_local_address(study, book, server, name):
-    with pytest.raises(ConsentNeeded, match=r"go to ollama\.com, outside this machine\. That"):
-        book.run(LanguageModel(name, server.url), 5)
+def test_ollamas_cloud_models_need_consent_at_a_local_address(study, book, server):
+    for name in ["gpt-oss:120b-cloud", "glm:cloud", "GLM:Cloud ", "a/b:8B-CLOUD"]:
+        with pytest.raises(ConsentNeeded, match=r"go to ollama\.com, outside this machine\. That"):
+            book.run(LanguageModel(name, server.url), 5)
     assert server.requests == []
 
-    assert book.run(LanguageModel(name, server.url, consent=True), 5) == 5
+    assert book.run(LanguageModel("glm:cloud", server.url, consent=True), 5) == 5
     assert sum("ollama.com" in note for note in study.notes) == 1
 
 
-@pytest.mark.parametrize("name", ["cloud", "word-cloud", "word-cloud:8b", "small:cloudy"])
-def test_cloud_elsewhere_in_a_models_name_needs_no_consent(book, server, name):
-    assert book.run(LanguageModel(name, server.url), 5) == 5
+def test_cloud_elsewhere_in_a_models_name_needs_no_consent(book, server):
+    for name in ["cloud", "word-cloud", "word-cloud:8b", "small:cloudy"]:
+        assert book.run(LanguageModel(name, server.url), 1) == 1
 
 
 @pytest.mark.parametrize(
@@ -436,7 +436,7 @@ def test_the_estimate_of_tokens_is_near_what_is_sent(study, book, server, model,
         assert 4 / 3 * n_words < estimate < 3 * n_words
 
 
-def test_suggested_names_change_nothing_and_leave_hers(support, model):
+def test_suggested_names_change_nothing_and_leave_the_users(support, model):
     study = Study(support, encoder="tfidf", n_clusters=6)
     study.rename(2, "Mine")
     before = study.to_frame()
@@ -449,7 +449,7 @@ def test_suggested_names_change_nothing_and_leave_hers(support, model):
     assert names["description"].tolist() == ["Two lines"] * 6
 
 
-def test_a_subgroup_is_named_beside_its_group_unless_it_is_all_of_hers(support, server, model):
+def test_a_subgroup_is_named_beside_its_group_unless_it_is_all_of_it(support, server, model):
     study = Study(support, encoder="tfidf", n_clusters=2)
     study.rename(0, "Broad")
     study.move([0, 1], "Mine", followers=False)

@@ -14,11 +14,6 @@ from samekind.llm.chat import POLL
 OLLAMA_CONTEXT = 4096
 
 
-@pytest.fixture
-def book(study, support):
-    return study.add_codebook("Topics", sorted(set(support["label"])), several=False)
-
-
 def reshaped(**fields):
     """Return a service whose message has these fields, each made from the right content."""
 

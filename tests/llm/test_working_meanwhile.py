@@ -11,8 +11,8 @@ from samekind import InputError, LanguageModel, Study
 
 @pytest.fixture
 def book(support, tmp_path):
-    study = Study(support, encoder="tfidf", path=tmp_path / "s.samekind")
-    return study.add_codebook("Topics", sorted(set(support["label"])))
+    study = Study(support, encoder="tfidf", n_clusters=6, path=tmp_path / "s.samekind")
+    return study.add_codebook("Topics", sorted(set(support["label"])), names=False)
 
 
 def interrupted(answer, **steps):

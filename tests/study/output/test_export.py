@@ -63,11 +63,11 @@ def test_parquet_is_the_frame(risky, tmp_path):
 
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx", "out.parquet"])
 def test_an_index_that_means_something_is_exported(support, tmp_path, name):
-    study = Study(support.set_index("id"), encoder="tfidf")
+    study = Study(support[::8].set_index("id"), encoder="tfidf")
 
     again = Study(study.export(tmp_path / name), encoder="tfidf")
 
-    assert again.column("id").tolist() == support["id"].tolist()
+    assert again.column("id").tolist() == support["id"][::8].tolist()
     assert again.column("group").tolist() == study.labels.tolist()
 
 
@@ -177,6 +177,6 @@ def test_dates_come_back_from_spss_as_they_went_in(support, tmp_path, unit):
     else:
         given = days.dt.tz_localize(unit) if "/" in unit else days.dt.as_unit(unit)
 
-    file = Study(support.assign(day=given), encoder="tfidf").export(tmp_path / "out.sav")
+    file = Study(support.assign(day=given), "text", 2, encoder="tfidf").export(tmp_path / "out.sav")
 
     assert pd.to_datetime(pyreadstat.read_sav(file)[0]["day"]).tolist() == days.tolist()

@@ -19,8 +19,8 @@ from selectolax.lexbor import LexborHTMLParser
 from typer.testing import CliRunner
 
 from client_files import converted, report_tables, shown, slide_charts, workbook_tables
-from helpers import blobs
-from samekind import InputError, Study
+from helpers import blobs, opened_copy
+from samekind import InputError, Study, datasets
 from samekind.cli import app
 
 HOSTILE = "=1+1 </title><script＞x"
@@ -28,22 +28,27 @@ THEMES = ["Staff > Manner", "Staff > Speed", "=SUM(A1) <b & {{ 7 }}"]
 SECRET = "The driver Ann Lee was rude; write to jo.secretname@example.org or ring +44 20 7946 0958"
 
 
-@pytest.fixture
-def study(support, tmp_path):
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    support = datasets.load("support_sample").frame
+    path = tmp_path_factory.mktemp("s") / "s.samekind"
     support.loc[0, "text"], support.loc[1, "text"] = SECRET, "<script>alert(1)</script> late parcel"
     frame = support.assign(
         region=["=North", "<i>South"] * 48, day=pd.date_range("2026-01-01", periods=96, freq="2D")
     )
-    study = Study(
-        frame.assign(stars=4), encoder="tfidf", n_clusters=4, path=tmp_path / "s.samekind"
-    )
+    study = Study(frame.assign(stars=4), encoder="tfidf", n_clusters=4, path=path)
     book = study.add_codebook("=Topics", THEMES)
     book.code([0, 2, 3], ["Manner"])
     book.code([1, 4], THEMES[1:])
     book.audit(25)
     book.run(lambda text: THEMES[: len(text) % 3], 25)
     study.add_sentiment()
-    return study
+    return path
+
+
+@pytest.fixture
+def study(saved, tmp_path):
+    return opened_copy(saved, tmp_path)
 
 
 def page_of(study, tmp_path, **options):
@@ -202,7 +207,7 @@ def test_libreoffice_opens_the_workbook_with_its_chart_and_computes_no_text(stud
         formulas = re.findall(rb'table:formula="([^"]*)"', archive.read("content.xml"))
         assert set(formulas) <= {b"of:=TRUE()", b"of:=FALSE()"}  # how it keeps a Boolean
         assert b"chart:bar" in archive.read("Object 1/content.xml")
-    assert len(Study(file, "text", encoder="tfidf").labels) == 96
+    assert len(Study(file, "text", 2, encoder="tfidf").labels) == 96
 
 
 def test_libreoffice_opens_the_slides_and_their_charts_compute_no_text(study, tmp_path):

@@ -11,7 +11,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 from typer.testing import CliRunner
 
-from samekind import InputError, Study
+from helpers import opened_copy
+from samekind import InputError, Study, datasets
 from samekind.cli import app
 from samekind.deliver.masking import Mask
 
@@ -19,18 +20,25 @@ SECRET = "Dr Priya Patel was rude; write to jo.secretname@example.org or ring +4
 CONTACT, NAME = "secretname|7946 0958", "priya|patel"
 
 
-@pytest.fixture
-def study(support, tmp_path):
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    support = datasets.load("support_sample").frame
+    path = tmp_path_factory.mktemp("s") / "s.samekind"
     support.loc[0, "text"], support.loc[1, "text"] = SECRET, "Thanks Priya! My parcel came"
     frame = support.assign(
         id=[f"{n:09}" for n in range(96)], doctor=["Priya Patel", "Sam Lee"] * 48, w=[1, 3] * 48
     )
-    study = Study(frame, "text", encoder="tfidf", n_clusters=4, path=tmp_path / "s.samekind")
+    study = Study(frame, "text", encoder="tfidf", n_clusters=4, path=path)
     study.move([0], followers=False)
     book = study.add_codebook("Topics", {"Staff": "such as Patel", "Priya's clinic": ""})
     book.code([0, 1], ["Staff"])
     book.star("Staff", [0, 1])
-    return study
+    return path
+
+
+@pytest.fixture
+def study(saved, tmp_path):
+    return opened_copy(saved, tmp_path)
 
 
 def page_of(study, **choices):
@@ -79,8 +87,7 @@ def test_slides_hide_addresses_and_numbers_unless_told_not_to(study, tmp_path):
     assert SECRET in content(study.export(tmp_path / "out.pptx", mask=False))
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "sav", "csv", "pptx"])
-def test_an_export_without_texts_has_the_codes_and_nobodys_words(support, tmp_path, suffix):
+def test_an_export_without_texts_has_the_codes_and_nobodys_words(support, tmp_path):
     support.loc[0, "text"] = "Zebediah Quill never rang me back"
     notes = [f"Spoke to Xavier on line {n}" for n in range(96)]
     study = Study(
@@ -90,12 +97,13 @@ def test_an_export_without_texts_has_the_codes_and_nobodys_words(support, tmp_pa
     study.add_codebook("Found", from_groups=True)
     study.add_codebook("Topics", ["Staff"]).describe_theme("Staff", examples=[support["text"][1]])
 
-    written = content(study.export(tmp_path / f"out.{suffix}", texts=False))
+    for suffix in ["xlsx", "sav", "csv", "pptx"]:
+        written = content(study.export(tmp_path / f"out.{suffix}", texts=False))
 
-    assert has("zebediah|quill", content(study.export(tmp_path / f"all.{suffix}")))
-    assert not has("zebediah|quill|xavier", written)
-    assert not any(text[:30] in written for text in support["text"])
-    assert suffix == "pptx" or all(kept in written for kept in ("Topics: Staff", "Far North"))
+        assert has("zebediah|quill", content(study.export(tmp_path / f"all.{suffix}")))
+        assert not has("zebediah|quill|xavier", written)
+        assert not any(text[:30] in written for text in support["text"])
+        assert suffix == "pptx" or all(kept in written for kept in ("Topics: Staff", "Far North"))
 
 
 def test_automatic_quotes_are_whole_thoughts_with_nothing_to_hide(tmp_path):
