@@ -2,8 +2,8 @@
 
     python benchmarks/scale_survey.py
 
-Each size runs in a new process, and is given as a ratio to the smallest in the same run.
-docs/results.md gives the method and the figures.
+Times are CPU seconds. Each size runs in a new process, and is given as a ratio to the smallest
+in the same run. docs/results.md gives the method and the figures.
 """
 
 import multiprocessing
@@ -20,7 +20,7 @@ import pandas as pd
 import runs
 from samekind import Study
 
-RESPONDENTS_PER_WAVE = 100
+RESPONDENTS_PER_WAVE = 50
 #: Open-ends, variables and waves. The first is the reference.
 SIZES = [(5, 125, 8), (20, 125, 8), (5, 500, 8), (5, 125, 30), (20, 500, 30)]
 SUBJECTS = {
@@ -76,6 +76,10 @@ def measure(size: tuple[int, int, int]) -> dict[str, float]:
 
 if __name__ == "__main__":
     context = multiprocessing.get_context("spawn")
+    found = {}
     with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
-        results = pd.DataFrame(pool.map(measure, SIZES), [", ".join(map(str, s)) for s in SIZES])
-    print(runs.markdown(results / results.iloc[0]), results.round(1), sep="\n\n")
+        for size, figures in zip(SIZES, pool.map(measure, SIZES), strict=True):
+            found[", ".join(map(str, size))] = figures
+            print(size, {name: round(figure, 1) for name, figure in figures.items()}, flush=True)
+    results = pd.DataFrame(found).T
+    print(runs.markdown(results / results.iloc[0]))

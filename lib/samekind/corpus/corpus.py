@@ -11,6 +11,7 @@ import pandas as pd
 
 from samekind._util.arrays import Flags, Ints
 from samekind.corpus import limits
+from samekind.corpus.columns import plain
 from samekind.corpus.holders import Holders
 from samekind.corpus.layout import Columns, Layout, OpenEnd, find_open_end
 from samekind.corpus.rows import Rows
@@ -18,6 +19,20 @@ from samekind.corpus.sources import Source, origin_of, read_table
 from samekind.corpus.table import Table
 from samekind.corpus.texts import text_key, tidy, typed
 from samekind.errors import InputError, Message, Note, count
+
+# The labels of a spreadsheet's row of totals.
+_TOTALS = {
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "summe",
+    "gesamt",
+    "totale",
+    "合计",
+    "总计",
+    "合計",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +80,7 @@ class Corpus:
         if n_empty := int(np.sum(corpus.by_row().sizes == 0)):
             rows = f"{count(n_empty, 'row')} of {len(table.frame):,}"
             note(Message(f"{rows} had no text: kept, in group -1.", "empty_rows", rows=rows))
+            _note_totals(corpus, note)
         return corpus
 
     @classmethod
@@ -279,6 +295,17 @@ class Corpus:
         """Each unit's text as it was typed."""
         saved = [cell for table in self.tables for cell in table.cells]
         return [saved[unit] for unit in self._units[0].tolist()]
+
+
+def _note_totals(corpus: Corpus, note: Note) -> None:
+    """Warn of a last row that has no text and is labelled as a total."""
+    cells = (plain(cell).strip(":") for cell in corpus.frame.iloc[-1] if isinstance(cell, str))
+    if not corpus.by_row().sizes[-1] and _TOTALS.intersection(cells):
+        row = corpus.rows.in_words(np.array([len(corpus.rows) - 1]))
+        note(
+            f"There seem to be totals in {row}. Delete that row, or its weight and rating will "
+            "count as a respondent's."
+        )
 
 
 def _units(rows: Rows, is_filled: Flags) -> tuple[Ints, Ints]:

@@ -82,3 +82,13 @@ def test_cells_vectors_and_codes_that_are_refused_are_named_by_their_files_rows(
 def test_a_table_that_is_no_studys_input_counts_its_header_as_row_1(tmp_path):
     with pytest.raises(InputError, match=r"in row 3 of the export\."):
         write_table(pd.DataFrame({"a": ["", "a" * 40_000]}), tmp_path / "out.xlsx", print)
+
+
+def test_a_row_of_totals_is_kept_and_named(rows, tmp_path):
+    rows.loc[40] = None, "Total", 58.5
+    rows.to_csv(file := tmp_path / "a.csv", index=False)
+
+    study = Study(file, "text", 2, encoder="tfidf")
+
+    assert study.n_rows == 41
+    assert any("totals in row 42 of “a.csv”" in note for note in study.notes)
