@@ -179,7 +179,7 @@ def test_odd_characters_and_numbers_are_texts(tmp_path, encoder):
         ({"encoder": 3}, "tfidf"),
         ({"encoder": None}, "tfidf"),
         ({"embeddings": np.ones((2, 4))}, r"\(2, 4\), but the input has 3 rows"),
-        ({"embeddings": [[1, 2], [3], [4, 5]]}, "another length.*rows 1"),
+        ({"embeddings": [[1, 2], [3], [4, 5]]}, "another length.*row 1"),
         ({"embeddings": [[1, 2], [np.nan, 1], [np.inf, 1]]}, "rows 1, 2"),
         ({"links": [(0, 3), (-1, 1)]}, "not among the input's 3: -1, 3"),
         ({"links": [(0, 1, 2)]}, "pairs of row positions"),

@@ -149,6 +149,17 @@ def test_both_rows_keep_the_work_on_a_shared_text_if_one_is_corrected(support, t
     assert study.codebook("Topics").n_coded == 1
 
 
+def test_a_text_can_be_corrected_as_an_open_end_is_added(support):
+    texts = support["text"].tolist()
+    frame = pd.DataFrame({"id": range(32), "A": texts[:32], "text": texts[32:64], "C": texts[64:]})
+    study = Study(frame, open_ends=["text", "C"], encoder="tfidf", n_clusters=2)
+    study.add_codebook("Topics", ["Parcels", "Zebras"]).code(5, ["Zebras"], open_end="text")
+
+    study.update(corrected(frame, 5, texts[37] + " Thanks."), open_ends=["A", "text", "C"])
+
+    assert study.codebook("Topics").codes.index.tolist() == [(5, "text")]
+
+
 def test_an_update_keeps_the_links_between_the_rows_that_stay(support):
     def linked(study):
         rows = study.corpus.first_row[study._session.embedded.links]

@@ -113,7 +113,7 @@ class _Side:
 
     corpus: Corpus
     rows: Ints
-    #: Rows by responses: each text's position in the study, a higher number if it is new, or -1.
+    #: Rows by the table's open-ends: each text's position in the study, more if it is new, or -1.
     texts: Ints
     #: Mask of the long texts, by those numbers, with a last entry for -1.
     is_long: Flags
@@ -126,6 +126,10 @@ class _Side:
     def of(cls, corpus: Corpus, study: Corpus, table: Corpus) -> "_Side":
         numbers = [study.position.get(key, len(study) + i) for i, key in enumerate(corpus.keys)]
         texts = corpus.by_unit(np.array(numbers), -1).reshape(len(corpus.rows), -1)
+        if table.layout.open_end_column is None:  # an update may add or remove open-ends
+            tags = pd.Index([own.tag for own in corpus.open_ends])
+            columns_of_tags = tags.get_indexer(pd.Index([own.tag for own in table.open_ends]))
+            texts = np.where(columns_of_tags < 0, -1, texts[:, columns_of_tags])
         is_long = np.zeros(len(study) + len(corpus) + 1, dtype=bool)
         is_long[numbers] = [len(text.encode()) >= LONG for text in corpus.texts]
         read = {i for own in corpus.layout.texts for i in own}

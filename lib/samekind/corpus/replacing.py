@@ -110,7 +110,8 @@ def corrections(old: Corpus, new: Corpus) -> dict[str, tuple[str, ...]]:
     old text, its key comes first.
     """
     fresh = new.position.keys() - old.position.keys()
-    if old.is_cut or not fresh:
+    is_reshaped = (old.layout.open_end_column is None) != (new.layout.open_end_column is None)
+    if old.is_cut or is_reshaped or not fresh:
         return {}
     source = _with_table(new.parts()[0], wave=None)
     now = _responses(source, match(old, source, ids_only=True).known)

@@ -104,8 +104,8 @@ def test_labelled_spss_values_are_read_by_label_or_by_code(tmp_path):
 @pytest.mark.parametrize(
     ("columns", "themes", "said"),
     [
-        ({"Bed": [1, 0, 9], "Food": [0, 1, 0]}, None, "Row 2 .* 'Bed' has '9'"),
-        ({"Bed": [1, 2], "Food": [2, 1]}, FRAME, "Row 1 .* 'Bed' has '2'"),
+        ({"Bed": [1, 0, 9], "Food": [0, 1, 0]}, None, "'Bed' has '9' in row 2"),
+        ({"Bed": [1, 2], "Food": [2, 1]}, FRAME, "'Bed' has '2' in row 1"),
         ({"Bed": [1, 0], "Bar": [0, 1]}, FRAME, "'Bar' holds yes or no, but its header names no"),
         ({"codes": ["1", "2, 77"]}, FRAME, "row 1 .* no theme “77”"),
         ({"a": [], "b": []}, FRAME, "columns 'a', 'b' are empty"),
