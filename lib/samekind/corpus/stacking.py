@@ -42,8 +42,8 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     lengths = [len(frame) for frame in frames]
     names = [next(iter(parts.values())).name for parts in columns.values()]
     abouts = [_merged([part.about for part in parts.values()]) for parts in columns.values()]
-    cells = [_joined(parts, lengths) for parts in columns.values()]
-    whole = pd.DataFrame(dict(enumerate(cells)), pd.RangeIndex(sum(lengths)))
+    joined = [_joined(parts, lengths) for parts in columns.values()]
+    whole = pd.DataFrame(dict(enumerate(joined)), pd.RangeIndex(sum(lengths)))
     if not all(map(counts_rows, frames)):
         whole.index = frames[0].index.append([frame.index for frame in frames[1:]])
     known = {str(name): about for name, about in zip(names, abouts, strict=True) if about}
