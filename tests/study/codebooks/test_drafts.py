@@ -84,6 +84,29 @@ def test_a_draft_has_the_groups_that_the_user_named_and_none_of_what_was_set_asi
     assert "Parking" not in names
 
 
+def test_a_name_that_was_typed_with_a_parent_stays_under_it(study):
+    parking = reviews(SAID)["subjects"].map(lambda own: "Parking" in own)
+    study.move(np.flatnonzero(parking), "outside > the LOT")
+
+    assert "outside > the LOT" in study.propose_codebook()["name"].tolist()
+
+
+@pytest.mark.parametrize("source", ["from_groups", "from_subgroups"])
+def test_the_groups_become_themes_with_drafted_descriptions_and_examples(study, source):
+    rows = reviews(SAID)
+    parking = rows["subjects"].map(lambda own: "Parking" in own)
+    study.move(np.flatnonzero(parking), "the LOT", followers=False)
+
+    themes = study.add_codebook("Found", **{source: True}).themes
+
+    typed = themes[themes.index.str.startswith("the LOT")]
+    assert {name.partition(" > ")[0] for name in themes.index} == set(study.groups["name"])
+    assert "park" in " ".join(typed["description"])
+    for example in typed["examples"].sum():
+        assert rows["text"][parking].str.contains(example, regex=False).any()
+    assert typed["examples"].sum()
+
+
 def test_a_draft_is_named_in_the_texts_language(multilingual):
     themes = Study(reviews(GERMAN)["text"]).propose_codebook(n_themes=3)
 

@@ -1,24 +1,23 @@
 """`Draft`: themes under parents, each with its name, its phrases, examples and texts."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from samekind._util.arrays import Floats, Ints, membership, unit
 from samekind.codebooks.drafting import cover
+from samekind.codebooks.drafting.describing import Describer, DraftTheme
 from samekind.codebooks.drafting.subjects import COMMON, Space, translated
-from samekind.codebooks.found_themes import GENERAL
-from samekind.codebooks.tree import JOINT, one_level
-from samekind.errors import count
-from samekind.features.words import words
+from samekind.codebooks.frames import checked_path
+from samekind.codebooks.tree import JOINT, one_level, path_of
+from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.errors import InputError, count
 from samekind.groups.grouped import GroupedTexts
-from samekind.groups.names import Taken, namer_of, stems_of
+from samekind.groups.names import Taken, stems_of
 
 N_THEMES = 20
 # A draft reads this many texts, which by their order are a random sample.
@@ -33,8 +32,6 @@ PHRASE_HANDICAP, PHRASE_NAME_HANDICAP = 0.15, 0.08
 KIND_HANDICAP = 0.07
 # As a name, a phrase loses this much each time that the share of the theme's texts with it halves.
 RARITY = 0.02
-# A phrase describes a theme from this cosine on, if the theme has this share of the texts with it.
-DESCRIBING, THEIRS = 0.3, 0.3
 # A name's nearness to the subject that gathered the clauses counts this much beside that to them.
 ANCHOR_WEIGHT = 0.3
 # A phrase goes under the broad subject of a common one that is this near.
@@ -42,20 +39,8 @@ RELATED = 0.4
 # Clauses are drawn toward their group's centre: by 1 in a confirmed text, and by up to this much in
 # the others, which is reached at this many confirmed texts.
 GROUP_PULL, ENOUGH_CONFIRMED = 0.5, 100
-N_PHRASES, N_EXAMPLES = 5, 6
-# Examples are spread over this share of a theme's clauses, its most typical, and are this short.
-TYPICAL_SHARE, EXAMPLE_CHARACTERS = 0.5, 200
-
-
-class DraftTheme(NamedTuple):
-    name: str
-    #: "" for a theme that has none.
-    parent: str
-    #: The texts' own phrases for it, unless a language model wrote it.
-    description: str
-    examples: list[str]
-    #: The texts that have it, the most typical first.
-    texts: Ints
+# Follows the name of a theme that is called as its parent is.
+GENERAL = " (general)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +87,37 @@ def draft(grouped: GroupedTexts, texts: Ints, n: int, in_use: Iterable[str] = ()
     copies[texts] = embedded.corpus.copies[texts]
     if len(texts) < MIN_TEXTS:
         return Draft([], copies)
-    drafter = _Drafter(grouped, texts, Space.of(embedded, texts, n), n, list(in_use))
-    return Draft(list(drafter.themes()), copies)
+    space = Space.of(embedded, texts)
+    if not space.subjects:
+        space = space.with_groups(embedded, texts, n)
+    return Draft(list(_Drafter(grouped, texts, space, n, list(in_use)).themes()), copies)
+
+
+def described(embedded: EmbeddedCorpus, members: Mapping[str, Ints]) -> dict[str, DraftTheme]:
+    """Draft a theme for each named set of texts. A set with none in the sample gets no theme."""
+    n_each = max(MIN_TEXTS, MAX_TEXTS // max(1, len(members)))
+    read = {name: np.sort(own[own < embedded.n_sample])[:n_each] for name, own in members.items()}
+    if not (read := {name: own for name, own in read.items() if len(own)}):
+        return {}
+    texts = np.concatenate(list(read.values()))
+    describer = Describer(embedded, texts, space := Space.of(embedded, texts))
+    themes = {}
+    for name, own in read.items():
+        clauses = np.flatnonzero(np.isin(texts[space.owners], own))
+        theme = describer.theme(name, "", clauses)
+        # A group is named by its commonest phrase, which may be its only one.
+        if stems_of(theme.description) <= stems_of(name):
+            theme = theme._replace(description=", ".join(describer.keywords(clauses)))
+        themes[name] = theme
+    return themes
+
+
+def theme_name(group_name: str) -> str:
+    """Return a group's name as a theme's. A ">" in it makes a parent, if the path is valid."""
+    try:
+        return checked_path(group_name)
+    except InputError:
+        return one_level(group_name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,26 +132,28 @@ class _Drafter:
         labels, anchors, given = self._partition
         members = [np.flatnonzero(labels == theme) for theme in range(len(anchors))]
         sizes = np.array([self._weights[own].sum() for own in members])
-        taken, parents = Taken([*self.in_use, *given]), Taken([*self.in_use, *given])
+        in_use = [*self.in_use, *(path_of(name)[-1] for name in given)]
+        taken, parents = Taken(in_use), Taken(in_use)
+        describer = Describer(self.grouped.embedded, self.texts, self.space)
         languages = self.grouped.embedded.settings.languages
         families: dict[str | int, list[int]] = {}
         names = dict(enumerate(given))
         for theme in np.argsort(-sizes, kind="stable").tolist():
-            families.setdefault(self._broad(members[theme], anchors[theme]) or theme, []).append(
-                theme
-            )
+            has_parent = JOINT in names.get(theme, "")  # the user typed one
+            broad = "" if has_parent else self._broad(members[theme], anchors[theme])
+            families.setdefault(broad or theme, []).append(theme)
             if theme not in names:
                 names[theme] = taken.first_free(self._names(members[theme], anchors[theme]))
-        for broad, family in sorted(families.items(), key=lambda own: -sizes[own[1]].sum()):
+        for key, family in sorted(families.items(), key=lambda own: -sizes[own[1]].sum()):
             parent, clauses = "", np.concatenate([members[theme] for theme in family])
             if len(family) > 1:
                 others = Taken(name for theme, name in names.items() if theme not in family)
                 nearest = self._names(clauses, unit(anchors[family].sum(axis=0)))
-                choices = chain(translated(str(broad), languages), nearest)
+                choices = chain(translated(str(key), languages), nearest)
                 parent = parents.first_free(filter(others.is_free, choices))
             for theme in family:
                 is_twin = names[theme].casefold() == parent.casefold()
-                yield self._theme(names[theme] + GENERAL * is_twin, parent, members[theme])
+                yield describer.theme(names[theme] + GENERAL * is_twin, parent, members[theme])
 
     @cached_property
     def _partition(self) -> tuple[Ints, Floats, list[str]]:
@@ -189,18 +205,18 @@ class _Drafter:
         named = [
             i for i, number in enumerate(numbers) if number in given and is_free(given[number])
         ]
-        return [one_level(given[numbers[i]]) for i in named], centres[named]
+        return [theme_name(given[numbers[i]]) for i in named], centres[named]
 
     def _broad(self, clauses: Ints, anchor: Floats) -> str:
         """Return the broad subject over the nearest common one; "" if none is near."""
-        cosines = (self.space.subject_vectors @ anchor + self._nearness(clauses)) / 2
+        cosines = (self.space.subject_vectors @ anchor + self.space.nearness(clauses)) / 2
         cosines *= [bool(own.broad) for own in self.space.subjects]
         return self.space.subjects[cosines.argmax()].broad if cosines.max() > RELATED else ""
 
     def _names(self, clauses: Ints, anchor: Floats) -> Iterator[str]:
         """Yield names in the texts' language, the nearest to the clauses and subject first."""
         subjects, owners = self.space.subjects, set(self.space.owners[clauses].tolist())
-        scores = self._nearness(clauses) + ANCHOR_WEIGHT * self.space.subject_vectors @ anchor
+        scores = self.space.nearness(clauses) + ANCHOR_WEIGHT * self.space.subject_vectors @ anchor
         shares = np.array([len(owners.intersection(own.texts)) / len(owners) for own in subjects])
         scores += RARITY * np.log2(np.where(shares, shares, 1) / np.where(shares, shares.max(), 1))
         is_english = "en" in self.grouped.embedded.settings.languages
@@ -208,35 +224,3 @@ class _Drafter:
             if shares[i] or (is_english and subjects[i].broad):
                 yield one_level(subjects[i].name[:1].upper() + subjects[i].name[1:])
         yield "Other"
-
-    def _nearness(self, clauses: Ints) -> Floats:
-        return self.space.subject_vectors @ unit(self.space.centred[clauses].sum(axis=0))
-
-    def _theme(self, name: str, parent: str, clauses: Ints) -> DraftTheme:
-        vectors = self.space.centred[clauses]
-        ranked = clauses[np.argsort(-vectors @ vectors.sum(axis=0), kind="stable")]
-        texts = self.texts[list(dict.fromkeys(self.space.owners[ranked].tolist()))]
-        typical = ranked[: int(np.ceil(TYPICAL_SHARE * len(ranked)))]
-        strings = list(dict.fromkeys(self.space.clauses[i][:EXAMPLE_CHARACTERS] for i in typical))
-        examples = strings[:: max(1, len(strings) // N_EXAMPLES)][:N_EXAMPLES]
-        phrases = list(islice(self._phrases(clauses), N_PHRASES))
-        phrases = phrases or self._keywords(clauses)[:N_PHRASES]
-        return DraftTheme(name, parent, ", ".join(phrases), examples, texts)
-
-    def _keywords(self, clauses: Ints) -> list[str]:
-        """Return the keywords of the clauses' texts that are in the clauses themselves."""
-        owners = np.unique(self.space.owners[clauses])
-        uses = Counter(word for clause in clauses for word in words(self.space.clauses[clause]))
-        (keywords,) = namer_of(self.grouped.embedded).keywords.of([self.texts[owners]])
-        return [word for word in keywords if uses[word] >= MIN_TEXTS] or keywords
-
-    def _phrases(self, clauses: Ints) -> Iterator[str]:
-        """Yield the nearest phrases that are common in these texts, and share no word."""
-        owners, used = set(self.space.owners[clauses].tolist()), set[str]()
-        nearness = self._nearness(clauses)
-        ranked = np.argsort(-nearness, kind="stable")[: np.sum(nearness > DESCRIBING)]
-        for own in (self.space.subjects[i] for i in ranked):
-            is_theirs = len(owners.intersection(own.texts)) > THEIRS * len(own.texts)
-            if own.kind == "phrases" and is_theirs and used.isdisjoint(stems := stems_of(own.name)):
-                used |= stems
-                yield own.name

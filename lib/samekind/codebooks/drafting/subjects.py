@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from typing import Literal, NamedTuple
@@ -50,7 +50,7 @@ class Subject(NamedTuple):
 class Space:
     """Vectors have unit length.
 
-    Without a sentence model, a whole text is one clause, and the subjects are groups of texts.
+    Without a sentence model, a whole text is one clause, and there are no subjects.
     """
 
     clauses: list[str]
@@ -63,13 +63,11 @@ class Space:
     subject_vectors: Floats
 
     @classmethod
-    def of(cls, embedded: EmbeddedCorpus, texts: Ints, n_themes: int) -> "Space":
+    def of(cls, embedded: EmbeddedCorpus, texts: Ints) -> "Space":
         strings, model = [embedded.read_texts[text] for text in texts], embedded.settings.model
         if model is None:
             points = embedded.geometry.points[texts]
-            groups = _groups(embedded, texts, n_themes)
-            centres = unit(np.array([points[list(own.texts)].sum(axis=0) for own in groups]))
-            return cls(strings, np.arange(len(texts)), points, points, groups, centres)
+            return cls(strings, np.arange(len(texts)), points, points, [], points[:0])
 
         def embed(own: Sequence[str]) -> Floats:
             return sentence_vectors(own, model).vectors.astype(np.float32)
@@ -96,6 +94,16 @@ class Space:
             [subjects[i] for i in np.flatnonzero(kept)],
             unit(named - named[is_common].mean(axis=0))[kept],
         )
+
+    def with_groups(self, embedded: EmbeddedCorpus, texts: Ints, n_themes: int) -> "Space":
+        """Return a space of whole texts with groups of them as its subjects."""
+        groups = _groups(embedded, texts, n_themes)
+        centres = unit(np.array([self.vectors[list(own.texts)].sum(axis=0) for own in groups]))
+        return replace(self, subjects=groups, subject_vectors=centres)
+
+    def nearness(self, clauses: Ints) -> Floats:
+        """Return each subject's cosine with the centre of these clauses."""
+        return self.subject_vectors @ unit(self.centred[clauses].sum(axis=0))
 
 
 def _phrases(embedded: EmbeddedCorpus, texts: Sequence[str]) -> list[Subject]:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from samekind.codebooks.drafting.draft import N_EXAMPLES, Draft, DraftTheme
+from samekind.codebooks.drafting.describing import N_EXAMPLES, DraftTheme
+from samekind.codebooks.drafting.draft import Draft
 from samekind.errors import InputError, Note
 from samekind.llm import Chat, prompts
 from samekind.llm.chat import explained
