@@ -6,8 +6,7 @@ import pandas as pd
 from samekind import coding
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.codebooks import choosing
-from samekind.codebooks.drafting import draft
-from samekind.codebooks.found_themes import GENERAL
+from samekind.codebooks.drafting import GENERAL, draft
 from samekind.codebooks.learning import CodedTexts
 from samekind.coding import UNSAID, checks
 from samekind.groups.grouped import GroupedTexts

@@ -8,8 +8,8 @@ import numpy as np
 
 from samekind._util.display import colour
 from samekind.codebooks import frames, quotes
+from samekind.codebooks.drafting import GENERAL
 from samekind.codebooks.final import FinalThemes
-from samekind.codebooks.found_themes import GENERAL
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.names import order
 from samekind.codebooks.state import GROUPS, BookState
