@@ -53,7 +53,7 @@ class AppServer(Voila):  # type: ignore[misc]
     def launch_browser(self) -> None:
         """Open the browser with the token, which Voila's own method leaves out.
 
-        It goes by way of a file in a private folder, since other users can read a command line.
+        The URL is passed in a private file, since other users can read a command line.
         """
         page = Path(self.connection_dir) / "open.html"
         page.write_text(

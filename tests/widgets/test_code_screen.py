@@ -8,6 +8,8 @@ from samekind import InputError, Study, datasets
 from samekind.codebooks.choosing import N_BEFORE_AHEAD
 from samekind_widgets import Workbench
 
+pytestmark = pytest.mark.usefixtures("no_map")
+
 LINES = "Delivery\n  Timing: late or early\n  Drivers\nPrice\nPackaging"
 
 
@@ -17,9 +19,7 @@ def replies(part):
 
 
 def code_screen(study, labels=None):
-    bench = Workbench(study, labels, background=False)
-    bench.turn_to("Code")
-    return bench.screens["Code"]
+    return Workbench(study, labels, background=False, choices={"step": "Code"}).screens["Code"]
 
 
 def code(screen, themes, new=(), row=None):
@@ -34,9 +34,8 @@ def survey():
 
 
 @pytest.fixture
-def study(survey, monkeypatch):
-    monkeypatch.setattr("samekind_widgets.workbench.map_layout.MapLayout._lay_out", lambda _: None)
-    return Study(survey.drop(columns="themes"), encoder="tfidf")
+def study(survey):
+    return Study(survey.drop(columns="themes"), n_clusters=3, encoder="tfidf")
 
 
 @pytest.fixture
@@ -87,7 +86,7 @@ def test_an_audits_last_card_leads_to_its_result_and_not_to_another_text(screen)
     assert names == ["Delivery > Timing", "Delivery > Drivers", "Price", "Packaging"]
 
 
-def test_she_is_told_of_a_code_that_came_too_late(screen, study):
+def test_the_user_is_told_of_a_code_that_came_too_late(screen, study):
     row = screen.card.state["card"]["unit"]
     code(screen, ["Price"])
     code(screen, [], row=row)
@@ -96,14 +95,14 @@ def test_she_is_told_of_a_code_that_came_too_late(screen, study):
     assert "was not coded" in screen.bench.status.value
 
 
-def test_the_card_has_the_columns_that_she_picks(screen, survey):
+def test_the_card_has_the_picked_columns(screen, survey):
     send(screen.card, "columns", names=["household"])
 
     card = screen.card.state["card"]
     assert card["cells"] == {"household": survey["household"][card["unit"]]}
 
 
-def test_a_page_is_confirmed_once_and_her_own_texts_lose_only_what_she_unticks(screen, study):
+def test_a_page_is_confirmed_once_and_own_texts_lose_only_what_is_unticked(screen, study):
     book = study.codebook("Topics")
     send(screen.tree, "review", theme="Price")
     rows = [own["unit"] for own in screen.review.state["texts"]]
@@ -118,7 +117,7 @@ def test_a_page_is_confirmed_once_and_her_own_texts_lose_only_what_she_unticks(s
     assert screen.review.state["texts"] == []
 
 
-def test_nothing_is_merged_or_removed_before_she_agrees(screen, study):
+def test_nothing_is_merged_or_removed_before_the_user_agrees(screen, study):
     book = study.codebook("Topics")
     for action, fields, n_left in [
         ("merge", {"themes": ["Price", "Packaging"]}, 3),
@@ -205,11 +204,12 @@ def test_known_labels_are_charted_by_the_texts_coded(study, survey):
 
 class TestLanguageModel:
     @pytest.fixture
-    def screen(self, study, support, server):
-        screen = code_screen(Study(support, encoder="tfidf"))
-        book = screen.study.add_codebook("Kinds", sorted(set(support["label"])), several=False)
+    def screen(self, support, server):
+        study = Study(support, n_clusters=6, encoder="tfidf")
+        book = study.add_codebook("Kinds", sorted(set(support["label"])), False, names=False)
         for row in range(0, 60, 6):
             book.code(row, [support["label"][row]])
+        screen = code_screen(study)
         send(screen.tree, "model")
         send(screen.bench.model_server, "fill", name="small", address=server.url)
         return screen

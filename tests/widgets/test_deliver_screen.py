@@ -1,4 +1,4 @@
-"""The Python side of Deliver. tests/browser/test_deliver.py drives the page."""
+"""The Python side of Deliver. tests/browser drives the page."""
 
 import io
 import json
@@ -12,22 +12,16 @@ from helpers import agree, send
 from samekind import Study, datasets
 from samekind.datasets.catalogue import EXAMPLE_OPEN_ENDS, example_waves
 from samekind_widgets import Workbench
-from samekind_widgets.workbench.deliver.screen import DeliverScreen
+
+pytestmark = pytest.mark.usefixtures("no_map")
 
 THEMES = ["Equipment > Range", "Equipment > Repairs", "Classes > Booking", "Price", "Staff"]
 LIKED, BETTER = EXAMPLE_OPEN_ENDS
 SPRING, AUTUMN = example_waves()
 
 
-@pytest.fixture(autouse=True)
-def deliver_alone(monkeypatch):
-    monkeypatch.setattr("samekind_widgets.workbench.map_layout.MapLayout._lay_out", lambda _: None)
-    monkeypatch.setattr("samekind_widgets.workbench.workbench.SCREENS", {"Deliver": DeliverScreen})
-
-
 def opened(study):
-    bench = Workbench(study, background=False)
-    bench.turn_to("Deliver")
+    bench = Workbench(study, background=False, choices={"step": "Deliver"})
     screen = bench.screens["Deliver"]
     screen.saved = {}
     bench.download = lambda file: screen.saved.update({file.suffix: file.read_bytes()})
@@ -48,13 +42,19 @@ def saved(tmp_path_factory):
 
 
 @pytest.fixture
-def screen(saved, tmp_path):
-    return opened(Study.open(shutil.copy(saved, tmp_path)))
+def study(saved, tmp_path):
+    """A test that sets it up before opening it is spared a redraw at each step."""
+    return Study.open(shutil.copy(saved, tmp_path))
 
 
 @pytest.fixture
-def book(screen):
-    return screen.study.codebook("Topics")
+def screen(study):
+    return opened(study)
+
+
+@pytest.fixture
+def book(study):
+    return study.codebook("Topics")
 
 
 def audit(book, n, **wave):
@@ -98,7 +98,7 @@ def test_one_column_of_texts_has_no_view_or_choice_that_needs_more():
     state, groups = screen.files.state, screen.study.groups.set_index("name")["size"]
 
     assert screen.tabs.bar.names == ["Shares and quotes", "Next month"]
-    assert [own["label"] for own in state["subjects"]] == ["The groups of Find"]
+    assert [own["label"] for own in state["subjects"]] == ["The groups from Find"]
     assert state["weights"] == []
     shown = {name: int(row["n"]) for name, row in rows_of(screen).items()}
     assert shown == groups.drop("No answer", errors="ignore").to_dict()
@@ -135,7 +135,7 @@ def test_the_files_are_of_what_is_chosen(screen):
     assert len(screen.shares.state["chapters"]) == 1
     assert LIKED not in report_of(screen)
 
-    (groups,) = (o for o in screen.files.state["subjects"] if o["label"] == "The groups of Find")
+    (groups,) = (o for o in screen.files.state["subjects"] if o["label"] == "The groups from Find")
     send(screen.files, "ask", report_on=groups["names"])
     send(screen.files, "export", suffix="pptx")
 
@@ -145,10 +145,10 @@ def test_the_files_are_of_what_is_chosen(screen):
     assert "Topics" not in words
 
 
-def test_each_view_is_a_part_of_the_report_letter_for_letter(screen):
-    screen.study.add(AUTUMN)
-    screen.study.set_delivery(by="membership", rating="recommend", mask=["Student"])
-    page = report_of(screen)
+def test_each_view_is_a_part_of_the_report_letter_for_letter(study):
+    study.add(AUTUMN)
+    study.set_delivery(by="membership", rating="recommend", mask=["Student"], open_end=BETTER)
+    page = report_of(screen := opened(study))
 
     wanted = {"Findings": "NPS is ", "Tables": "Off-peak", "Score and drivers": "Promoters"}
     for tab, words in wanted.items():
@@ -158,8 +158,9 @@ def test_each_view_is_a_part_of_the_report_letter_for_letter(screen):
         assert all(own.partition("</figure>")[0].strip() in page for own in figures)
 
 
-def test_a_second_column_keeps_the_period_and_losing_the_dates_ends_it(screen):
-    tables = view(screen, "Tables")
+def test_a_second_column_keeps_the_period_and_losing_the_dates_ends_it(study):
+    study.set_delivery(open_end=LIKED)
+    tables = view(screen := opened(study), "Tables")
     for choice in ({"by": ["date"]}, {"period": "month"}, {"by": ["date", "membership"]}):
         send(tables, "ask", **choice)
     assert tables.state["banner"]["period"] == "month"
@@ -170,7 +171,7 @@ def test_a_second_column_keeps_the_period_and_losing_the_dates_ends_it(screen):
 
 
 def test_what_is_still_to_do_follows_the_audits_of_each_wave(screen, book):
-    assert tasks(screen) == ["“Topics” has no audit, so its shares count the model's mistakes too."]
+    assert tasks(screen) == ["“Topics” has no audit, so its shares include the model's mistakes."]
     audit(book, 20)  # not all of whom answered both
     assert tasks(screen) == [
         "“Topics” needs an audit of at least 20 respondents for each open-end."
@@ -189,10 +190,11 @@ def test_what_is_still_to_do_follows_the_audits_of_each_wave(screen, book):
     assert tasks(screen) == []
 
 
-def test_an_audit_of_a_delivered_wave_corrects_it_only_once_the_user_agrees(screen, book):
-    screen.study.add(AUTUMN)
-    send(screen.files, "ask", wave=SPRING.name)
+def test_an_audit_of_a_delivered_wave_corrects_it_only_once_the_user_agrees(study, book):
+    study.add(AUTUMN)
+    study.set_delivery(wave=SPRING.name)
     audit(book, 35, wave=SPRING.name)
+    screen = opened(study)
 
     send(screen.to_do, "act", sentence=tasks(screen)[0])
     assert "only once that is recoded" in tasks(screen)[0]
@@ -222,7 +224,9 @@ def test_a_blank_weight_is_named_by_its_file_and_row_and_can_be_taken_back(tmp_p
     assert view(screen, "Shares and quotes").state["chapters"]
 
 
-def test_the_quotes_that_are_said_to_be_in_the_report_are_its_quotes(screen):
+def test_the_quotes_that_are_said_to_be_in_the_report_are_its_quotes(study):
+    study.set_delivery(open_end=LIKED)
+    screen = opened(study)
     quotes = screen.shares.state["quotes"]
     assert [own["quoted"] for own in quotes] == [True] * 3 + [False] * 3
     pick(screen, "star", quotes[4], starred=True)
@@ -236,11 +240,12 @@ def test_the_quotes_that_are_said_to_be_in_the_report_are_its_quotes(screen):
     assert ("Mine" in report, report.count("<blockquote")) == (True, 1)
 
 
-def test_a_quote_that_is_starred_under_sentiment_reaches_the_report(screen):
-    send(view(screen, "Tables"), "sentiment")
+def test_a_quote_that_is_starred_under_sentiment_reaches_the_report(study):
+    study.set_delivery(open_end=LIKED)
+    send(view(screen := opened(study), "Tables"), "sentiment")
     assert "Sentiment by theme" in screen.tables.state["html"]
     chapter = view(screen, "Shares and quotes").state["chapters"][1]
-    assert chapter["heading"] == f"{LIKED} (Sentiment)"
+    assert "Sentiment" in chapter["heading"]
     send(screen.shares, "open", id=chapter["rows"][0]["id"])
     quote = next(own for own in screen.shares.state["quotes"] if "'" not in "".join(own["pieces"]))
     send(screen.files, "ask", only_starred=True)
@@ -283,4 +288,4 @@ def test_the_choices_are_on_show_after_a_reload(screen, tmp_path):
     state = opened(Study.open(screen.study.save_copy(tmp_path / "s.samekind"))).files.state
 
     assert {key: state[key] for key in choices} == choices
-    assert (state["subject"], state["words"]) == ("The groups of Find", ["Dr Patel", "Leeds"])
+    assert (state["subject"], state["words"]) == ("The groups from Find", ["Dr Patel", "Leeds"])

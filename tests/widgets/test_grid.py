@@ -1,11 +1,14 @@
 """The grid of all responses, on a wide survey. tests/browser drives the page."""
 
+from unittest.mock import Mock
+
 import pandas as pd
 import pytest
 
 from helpers import agree, send
 from samekind import InputError, Study, datasets
 from samekind_widgets import Workbench
+from samekind_widgets.workbench.code import grid_columns
 from samekind_widgets.workbench.code.grid import PAGE
 
 THEMES = ["Delivery > Timing", "Delivery > Drivers", "Price", "Packaging"]
@@ -26,21 +29,19 @@ def survey():
 
 
 def new_book(survey):
-    study = Study(survey, open_ends=["good", "bad"], id_column="id", encoder="tfidf")
-    return study.add_codebook("Topics", THEMES)
+    study = Study(survey, open_ends=["good", "bad"], id_column="id", n_clusters=2, encoder="tfidf")
+    return study.add_codebook("Topics", THEMES, names=False)
 
 
 @pytest.fixture
-def book(survey, monkeypatch):
-    monkeypatch.setattr("samekind_widgets.workbench.map_layout.MapLayout._lay_out", lambda _: None)
+def book(survey, no_map):
     return new_book(survey)
 
 
 @pytest.fixture
 def grid(book):
-    bench = Workbench(book.study, background=False)
-    bench.turn_to("Code")
-    send(bench.screens["Code"].tabs.bar, "choose", name="All responses")
+    choices = {"step": "Code", "codebook": "Topics", "view": "All responses"}
+    bench = Workbench(book.study, background=False, choices=choices)
     return bench.screens["Code"].grid
 
 
@@ -120,6 +121,25 @@ def test_variables_filter_and_sort_as_numbers(grid, survey):
     assert cells(grid, ":age") == ages.astype(str).tolist()
 
 
+def test_a_new_order_repeats_no_search_and_only_an_edited_variable_is_banded_again(
+    grid, book, monkeypatch
+):
+    searched, banded = Mock(wraps=grid_columns.WordQuery), Mock(wraps=grid_columns.bands)
+    monkeypatch.setattr(grid_columns, "WordQuery", searched)
+    monkeypatch.setattr(grid_columns, "bands", banded)
+    send(grid, "variables", names=["age"])
+    send(grid, "filter", key="text", value="zebra")
+    code(grid, 0, ["Price"])
+
+    for key, rows in [(":age", ["R1", "R2"]), (":age", ["R2", "R1"]), ("row", ["R1", "R2"])]:
+        send(grid, "sort", key=key)
+        assert cells(grid, "row") == rows
+    assert (searched.call_count, banded.call_count) == (1, 1)
+
+    book.study.set_variable("age", bands=[18, 65])
+    assert len(grid.state["columns"][-1]["options"]) == 3
+
+
 def test_many_rows_get_a_theme_after_the_user_hears_what_else_it_changes(grid, book):
     book.code(1, ["Price"], open_end="bad")
     send(grid, "filter", key="text", value="zebra")
@@ -127,8 +147,8 @@ def test_many_rows_get_a_theme_after_the_user_hears_what_else_it_changes(grid, b
     mark(grid, "Packaging", True, [0])
 
     said = grid.bench.dialog.question["text"]
-    assert "replaces what you said of this theme in 1 text" in said
-    assert "1 other response in the same words" in said
+    assert "replaces your earlier code for this theme in 1 text" in said
+    assert "1 other response with the same text" in said
     assert book.codes["themes"].tolist() == ["Price"]
     agree(grid.bench)
     assert book.codes["themes"].tolist() == ["Price; Packaging"]
@@ -187,7 +207,7 @@ def test_a_colleagues_codes_are_pooled_and_each_disagreement_settled_once(
         other.code(row, [theirs], open_end="bad")
     send(grid.screen.tree, "pool")
     send(pool.pool, "name", author="Sam")
-    pool.take_in(other.export_codes(tmp_path / "codes.csv"))
+    pool.import_codes(other.export_codes(tmp_path / "codes.csv"))
     assert [(own["shared"], own["unsettled"]) for own in pool.pool.authors] == [(3, 2)]
 
     send(pool.pool, "settle", author="Sam")

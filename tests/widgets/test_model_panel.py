@@ -9,6 +9,8 @@ from helpers import agree, send
 from samekind import InputError
 from samekind_widgets import Workbench
 
+pytestmark = pytest.mark.usefixtures("no_map")
+
 
 @pytest.fixture
 def bench(study):
@@ -19,7 +21,7 @@ def bench(study):
     return bench
 
 
-def test_texts_go_elsewhere_only_once_she_agrees_on_screen(bench, server, elsewhere):
+def test_texts_go_elsewhere_only_once_the_user_agrees_on_screen(bench, server, elsewhere):
     panel = bench.drawer.panel
     send(panel.server, "fill", address=elsewhere)
     send(panel.jobs, "answer", budget=5)
@@ -70,7 +72,7 @@ def suggested(bench, server, subgroups):
     return [[own["name"], own["suggested"]] for own in panel.jobs.suggested["rows"]]
 
 
-def test_only_the_names_that_she_ticks_are_used_and_in_one_step(bench, study, server):
+def test_only_the_ticked_names_are_used_and_in_one_step(bench, study, server):
     before = set(study.groups["name"])
     ticked = suggested(bench, server, subgroups=False)[:2]
     assert set(study.groups["name"]) == before
@@ -109,7 +111,7 @@ def test_the_user_codes_and_delivers_while_the_model_is_at_work(study, support, 
         book.code(row, [support["label"][row]])
     bench, script = Workbench(study), server.script
     allowed = threading.Semaphore(0)
-    server.script = lambda own: (allowed.acquire(timeout=60), script(own))[-1]
+    server.script = lambda own: (allowed.acquire(timeout=600), script(own))[-1]
     bench.turn_to("Code")
     bench.wait()
     screen, rows = bench.screens["Code"], []

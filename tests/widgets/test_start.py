@@ -6,14 +6,22 @@ import pandas as pd
 import pytest
 
 from helpers import send, static_model
-from samekind import InputError, Study
+from samekind import InputError, LanguageModel, Study
 from samekind._util.cache import digest
 from samekind.features import encoders, hub
 from samekind.features.vectors import sentence_vectors, vector_cache
 from samekind.study.file.storage import StudyFile
 from samekind_widgets import App
+from samekind_widgets.workbench.screen import Screen
+from samekind_widgets.workbench.workbench import SCREENS
 
 NOTICE = "This review was collected as part of a promotion by the store."
+
+
+@pytest.fixture(autouse=True)
+def blank_find(monkeypatch, no_map):
+    """No test here looks at Find, which takes most of the time to open a study."""
+    monkeypatch.setitem(SCREENS, "Find", Screen)
 
 
 @pytest.fixture
@@ -176,6 +184,7 @@ def test_a_surveys_id_weight_date_and_rating_are_found_and_saved(app, support):
     start_survey(app)
 
     found = {name: role["found"] for name, role in app.setup.file["roles"].items()}
+    assert found.pop("question") is None
     assert found == {"id": "ResponseId", "weight": "wt", "date": "sent", "rating": "recommend"}
     study, saved = app.study, app.study.delivery
     assert (study.open_ends, study.corpus.layout.id_column) == (["Q1", "Q2"], 0)
@@ -193,6 +202,38 @@ def test_the_users_roles_replace_those_found_and_a_later_start_leaves_them(app, 
     study, saved = app.study, app.study.delivery
     assert (study.open_ends, study.corpus.layout.id_column) == (["Q1", "Q2"], None)
     assert (saved.weight, saved.rating) == (None, "children")
+
+
+def long_survey(support, asked="question"):
+    questions = ["What was the main reason that you wrote to us today, in your own words?", "Else?"]
+    ids = [f"R{i // 2}" for i in range(96)]
+    return pd.DataFrame({"respondent": ids, asked: questions * 48, "answer": support["text"]})
+
+
+def test_a_long_files_question_and_id_are_found(app, support):
+    long_survey(support).to_csv("in.csv", index=False)
+
+    start(app, encoder="tfidf")
+
+    assert (app.study.text_column, app.setup.found["id"]) == ("answer", "respondent")
+    assert (app.study.n_respondents, app.study.open_ends[1:]) == (48, ["Else?"])
+
+
+def test_a_long_files_question_can_be_chosen_or_given_and_a_saved_study_keeps_its_own(app, support):
+    long_survey(support, "topic").to_csv("in.csv", index=False)
+    app.offer("in.csv", text_column="answer")
+    assert app.setup.file["roles"]["question"] == {"offered": ["topic"], "found": None}
+    send(app.setup, "start", settings={"encoder": "tfidf"})
+
+    send(app.setup, "look", columns=[2], question="topic")
+    send(app.setup, "start", settings={"encoder": "tfidf"}, roles={"question": "topic"})
+    assert "It keeps its own question column." in app.dialog.question["text"]
+    reply(app, "Begin anew")
+
+    assert (app.study.n_respondents, len(app.study.open_ends)) == (48, 2)
+    assert len(Study.open("in.samekind").open_ends) == 1
+    app.offer("in.csv", open_end_column="topic")
+    assert app.setup.found["asked"] == [[2], False, "topic"]
 
 
 def test_one_column_of_texts_has_no_roles_and_its_study_no_step(app, support):
@@ -291,6 +332,31 @@ def test_deleting_takes_a_studys_own_uploads_and_its_cached_vectors(
     assert (app.study, app.home.studies, list(tmp_path.glob("uploads/*"))) == (None, [], [])
     with vector_cache(model, encoders.weights(model)) as cache:
         assert cache.execute("SELECT key FROM vectors").fetchall() == [(digest(kept.encode()),)]
+
+
+def test_deleting_takes_what_was_uploaded_into_a_study_and_a_models_replies(
+    answered, server, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path / "cache"))
+    study, bench = answered.study, answered.workbench
+    study.suggest_names(LanguageModel("small", server.url))
+    bench.turn_to("Code")
+    screen, frame = bench.screens["Code"], b"name\nParcels\nMoney\n"
+    send(screen.form, "upload", frame, name="frame.csv")
+    study.add_codebook("Topics", ["Parcels", "Money"]).code(0, ["Money"])
+    codes = study.codebook("Topics").export_codes("mine.csv").read_bytes()
+    send(screen.pool.pool, "name", author="Sam")
+    send(screen.pool.picker.upload, "piece", codes, name="sam.csv", start=0, size=len(codes))
+    assert list(tmp_path.glob("cache/replies/*"))
+
+    send(answered.home, "rename", path="in.samekind", name="spring")
+    send(answered.home, "delete", path="spring.samekind")
+    said = answered.dialog.question["text"]
+    reply(answered, "Delete")
+
+    assert "the uploaded copy of “sam.csv”" in said
+    assert "The saved replies of language models are deleted too" in said
+    assert sorted(own.name for own in tmp_path.rglob("*")) == ["cache", "in.csv", "mine.csv"]
 
 
 def test_deleting_leaves_the_users_own_file_and_takes_only_a_listed_study(answered, tmp_path):

@@ -10,6 +10,7 @@ import pytest
 from helpers import answerer, blob_study, send
 from samekind import InputError, Study, tasks
 from samekind_widgets import Workbench
+from samekind_widgets.workbench import places
 
 
 def find(bench):
@@ -193,7 +194,7 @@ def test_an_audits_corrections_are_offered_once_it_is_over(study, support):
     assert find(bench).quality.apply.layout.display == "none"
 
 
-def test_a_step_that_was_saved_before_she_cancelled_is_said_to_stand(study):
+def test_a_step_that_was_saved_before_a_cancel_is_said_to_stand(study):
     bench = Workbench(study, background=False)
 
     def rename_and_wait():
@@ -247,6 +248,22 @@ def test_a_wide_study_is_asked_about_read_and_edited_by_row_and_open_end(wide):
     assert wide.members("Mine").index.tolist() == [(3, "Q2")]
     send(bench.header, "history")
     assert [step["action"] for step in bench.drawer.panel.list.steps] == ["move", "answer"]
+
+
+@pytest.mark.parametrize(
+    ("open_ends", "asked", "titles"),
+    [
+        (["text"], "", {}),
+        (["Why did you write?"], "Why did you write?", {}),
+        ({"text": "Why?"}, "Why?", {}),
+        ({"text": "", "Q2": "What else?"}, "text", {"text": "text", "Q2": "What else?"}),
+    ],
+)
+def test_find_and_code_give_an_open_end_the_same_title(open_ends, asked, titles):
+    frame = pd.DataFrame({name: [f"late {name}", f"dear {name}"] for name in open_ends})
+    study = Study(frame, open_ends=open_ends, encoder="tfidf")
+
+    assert (places.question(study, 0), places.titles(study)) == (asked, titles)
 
 
 def test_find_in_one_open_end_shows_only_its_texts(wide):

@@ -1,5 +1,6 @@
 """The thread on which a widget's slow work runs."""
 
+import inspect
 import subprocess
 import sys
 import threading
@@ -58,10 +59,14 @@ def test_in_the_foreground_an_error_is_raised():
 
 def test_a_program_that_exits_drops_the_jobs_that_are_waiting():
     program = (
-        "from samekind_widgets.base.worker import Worker\n"
-        "Worker(print, True, delay=1).submit(lambda: print('ran'))"
+        "import runpy, sys, time\n"
+        "globals().update(runpy.run_path(sys.argv[1]))\n"  # importing all the widgets is slow
+        "worker = Worker(print, True)\n"
+        "worker.submit(lambda: [time.sleep(0.01) for _ in iter(is_exiting, True)])\n"
+        "worker.submit(lambda: print('ran'))"
     )
+    command = [sys.executable, "-c", program, inspect.getfile(Worker)]
 
-    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    ended = subprocess.run(command, capture_output=True, text=True)
 
     assert (ended.returncode, ended.stdout, ended.stderr) == (0, "", "")

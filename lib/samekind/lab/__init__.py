@@ -1,4 +1,4 @@
-"""Lay out a folder to work in, and start JupyterLab or the workbench alone there."""
+"""Set up the working folder, and start JupyterLab or the standalone workbench in it."""
 
 from samekind.lab.folder import prepare, prepare_app
 from samekind.lab.servers import launch, launch_app

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from samekind.corpus import Columns, Corpus
+from samekind.corpus import Corpus
 from samekind.corpus.cleaning import Cleaning
 from samekind.corpus.columns import find_text_column, named
 from samekind.corpus.packing import same_cells
@@ -20,9 +20,8 @@ from samekind.lab import studies
 from samekind.study import Study, resume
 from samekind.study.file.storage import StudyFile
 
-READING = ("sheet", "header", "encoding")
-# A study is read whole only if it and the file share this much of the texts of the smaller.
-# So one of passages, which lists no whole texts, is always read.
+# A study is read whole only if it and the file share this fraction of the smaller one's texts.
+# A study of passages lists no whole texts, so it is always read.
 MIN_SHARED = 0.1
 
 
@@ -46,39 +45,18 @@ class Earlier:
 
 
 def studies_of(corpus: Corpus, folder: Path, **given: Any) -> list[Earlier]:
-    """Return the folder's studies of these texts, whatever their names, the most worked on first.
+    """Return the folder's studies of these texts, under any name, those with most steps first.
 
-    A study keeps its column of ids unless `id_column` is given.
+    A study keeps its question column, and its id column unless `id_column` is given.
     """
     found, ours = [], _stems(corpus.keys)
     for path in studies.listed(folder):
         with suppress(InputError):
             theirs = _stems(StudyFile(path).text_keys())
             is_near = len(ours & theirs) >= MIN_SHARED * min(len(ours), len(theirs))
-            if is_near and (own := _at(path, corpus, dict(given))):
+            if is_near and (own := _compared(path, corpus, dict(given))):
                 found.append(own)
     return sorted(found, key=lambda own: (-own.n_steps, bool(own.changes)))
-
-
-def open_study(file: Path, folder: Path, **settings: Any) -> Study:
-    """Open a study file, or else the study of this file's texts in the folder, new or updated.
-
-    Nobody is asked, so only a study that is named after the file is updated.
-    """
-    if file.suffix == studies.SUFFIX:
-        return Study.open(file)
-    notes: list[str] = []
-    reading = {name: settings.pop(name, None) for name in READING}
-    columns = Columns(*(settings.pop(name, None) for name in Columns._fields))
-    corpus = Corpus.read(file, columns, notes.append, settings.pop("wave", None), **reading)
-    ids = {} if columns.id_column is None else {"id_column": columns.id_column}
-    found = studies_of(corpus, folder, **settings, **ids)
-    if found := [own for own in found if not own.changes or own.path.stem.startswith(file.stem)]:
-        study = found[0].updated()
-    else:
-        study = Study(corpus, path=studies.free_path(corpus, folder), **settings)
-    study.notes[:0] = notes
-    return study
 
 
 def with_ids(corpus: Corpus, name: Any) -> Corpus:
@@ -88,20 +66,27 @@ def with_ids(corpus: Corpus, name: Any) -> Corpus:
     return replace(corpus, tables=(replace(corpus.tables[0], layout=layout),))
 
 
+def _with_questions(corpus: Corpus, name: Any) -> Corpus:
+    """Return the corpus of one table with this `open_end_column`, or with none."""
+    column = None if name is None else find_text_column(corpus.frame, name)
+    if column == corpus.layout.open_end_column:
+        return corpus
+    layout = msgspec.structs.replace(corpus.layout, open_end_column=column, open_ends=())
+    return Corpus.unchecked(replace(corpus.tables[0], layout=layout))
+
+
 def _stems(keys: list[str]) -> set[str]:
     """Return the keys without the tags of their open-ends."""
     return {key.partition(".")[0] for key in keys}
 
 
-def _at(path: Path, corpus: Corpus, given: dict[str, Any]) -> Earlier | None:
+def _compared(path: Path, corpus: Corpus, given: dict[str, Any]) -> Earlier | None:
     if (saved := StudyFile(path).read()) is None:
         return None
     was, old = saved.replay.embedded.settings, saved.replay.embedded.corpus.parts()[0].whole
     columns, frame = old.layout.columns(old.frame), corpus.frame
-    if columns.open_end_column is not None and corpus.width == 1:
-        asked = find_text_column(frame, columns.open_end_column)
-        layout = msgspec.structs.replace(corpus.layout, open_end_column=asked)
-        corpus = Corpus.unchecked(replace(corpus.tables[0], layout=layout))
+    if corpus.width == 1:
+        corpus = _with_questions(corpus, columns.open_end_column)
     has_ids = columns.id_column is not None and named(frame, columns.id_column)
     corpus = with_ids(corpus, given.pop("id_column", columns.id_column if has_ids else None))
     new = with_tags_of(old, corpus)
@@ -141,7 +126,7 @@ def _id_name(corpus: Corpus) -> str:
 
 
 def _asked_for(was: Settings, given: dict[str, Any]) -> Settings:
-    """Return a study's settings with those that were given, as far as they tell what changes."""
+    """Return a study's settings, overridden by the given ones that an update would report."""
     now = replace(was, **{own: given[own] for own in given.keys() & {"n_clusters", "random_state"}})
     if (encoder := given.get("encoder")) is not None and not was.would_be(encoder):
         now = replace(now, encoder=encoders.choose(encoder, was.languages))

@@ -1,4 +1,4 @@
-"""Write the working folder's notebooks, and read what the app's address names."""
+"""Write the working folder's notebooks, and read the query of the app's URL."""
 
 import itertools
 import os
@@ -25,7 +25,7 @@ def free_names(name: str) -> Iterator[str]:
 
 
 def asked_for() -> dict[str, str]:
-    """Return the place in the app that its address names, as `App.go` takes it."""
+    """Return the query of the page's URL, as `App.go` takes it."""
     query = dict(parse_qsl(os.environ.get("QUERY_STRING", ""), keep_blank_values=True))
     return {name: value for name, value in query.items() if name not in ("theme", "token")}
 
@@ -33,7 +33,7 @@ def asked_for() -> dict[str, str]:
 def prepare(folder: Path, file: Path | None, settings: dict[str, Any]) -> Path:
     """Return the notebook to open: a file's own copy of the main one, or the example.
 
-    A notebook that is there already keeps the user's changes, but for the `settings` given.
+    A notebook that is there already keeps the user's changes, except for the `settings` given.
     """
     with _working_in(folder, file):
         for original in bundled("notebooks").glob("*.ipynb"):

@@ -1,4 +1,4 @@
-"""What a file holds, as the start page shows it before a study is made of it."""
+"""Inspect a file for the start page, before a study is made of it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,14 +16,14 @@ from samekind.corpus import Columns, Corpus, Table, read_table
 from samekind.corpus.cleaning import SAMPLE, Cleaning
 from samekind.corpus.columns import find_text_column, has_sentences
 from samekind.corpus.dictionary import wording
-from samekind.corpus.layout import Layout, listed
+from samekind.corpus.layout import Layout
 from samekind.corpus.non_answers import are_exceptions, much_repeated, say_nothing
 from samekind.corpus.readers.files import ARCHIVES, options_used
 from samekind.corpus.readers.sheets import sheet_names
 from samekind.corpus.texts import as_words
 from samekind.errors import InputError, Message
 from samekind.features import clauses, coverage, encoders, language
-from samekind.lab.roles import Role, roles
+from samekind.lab.roles import Role, question_role, roles
 from samekind.study import Study
 
 N_EXAMPLES = 3
@@ -37,7 +37,7 @@ def example_file() -> Path:
 
 
 def reading_options(file: Path) -> tuple[list[str], list[str]]:
-    """Return a file's sheets, and which of "header" and "encoding" bear on reading it."""
+    """Return a file's sheets, and which of "header" and "encoding" apply to it."""
     is_mixed = not file.suffix or file.is_dir() or file.suffix.lower() in ARCHIVES
     used = [name for name in ("header", "encoding") if is_mixed or name in options_used(file)]
     return sheet_names(file), used
@@ -58,17 +58,27 @@ class Intake:
     """A file that has been read, with the `sheet`, `header` and `encoding` of `Study`."""
 
     def __init__(
-        self, file: Path, text_column: Any = None, sheet: str | None = None, **reading: Any
+        self,
+        file: Path,
+        text_column: Any = None,
+        sheet: str | None = None,
+        open_end_column: Any = None,
+        **reading: Any,
     ) -> None:
         self.file, self._text_column = file, text_column
         self.notes: list[str] = []
-        self.frame = read_table(file, text_column, sheet, self.notes.append, **reading)
+        self.frame = frame = read_table(file, text_column, sheet, self.notes.append, **reading)
+        self._question = question_role(frame)
+        if open_end_column is not None:
+            name = str(frame.columns[find_text_column(frame, open_end_column)])
+            self._question = Role(list(dict.fromkeys([*self._question.offered, name])), name)
 
     @cached_property
     def chosen(self) -> list[int]:
         """The positions of the columns that were named, or of one that clearly holds the texts."""
         with suppress(InputError):
-            return [find_text_column(self.frame, name) for name in listed(self._text_column)]
+            given = Columns(self._text_column, open_end_column=self._question.found)
+            return list(Layout.of(self.frame, given).texts[0])
         return []
 
     @cached_property
@@ -86,14 +96,21 @@ class Intake:
 
     @cached_property
     def roles(self) -> dict[str, Role]:
-        return roles(self.frame, (column.name for column in self.columns if column.is_open))
+        texts = (column.name for column in self.columns if column.is_open)
+        return roles(self.frame, texts) | {"question": self._question}
 
-    def findings(self, positions: Sequence[int], joins: bool = False) -> "Findings":
-        """Look at the texts of some columns: each an open-end, or with `joins` read as one."""
-        layout = Layout((tuple(positions),))
+    def findings(
+        self, positions: Sequence[int], joins: bool = False, question: str | None = None
+    ) -> "Findings":
+        """Inspect the texts of some columns: each an open-end, or with `joins` read as one.
+
+        `question` names each row's open-end. It applies only where a row has one response.
+        """
+        layout, names = Layout((tuple(positions),)), [self.frame.columns[i] for i in positions]
         if positions[1:] and not joins:
-            names = [self.frame.columns[i] for i in positions]
             layout = Layout.of(self.frame, Columns(open_ends=names))
+        elif question is not None and question not in map(str, names):
+            layout = Layout.of(self.frame, Columns(names, open_end_column=question))
         corpus = Corpus.of(Table.as_read(self.frame, layout, self.file.resolve()), lambda _: None)
         name, n_open = self.columns[positions[0]].name, sum(own.is_open for own in self.columns)
         is_named = n_open > 1 and not positions[1:] and name.lower() != "text"
@@ -104,7 +121,13 @@ class Intake:
 class Findings:
     corpus: Corpus
     #: The column's name, for the study's file name, if the file has several open questions.
-    question: str
+    column: str
+
+    @property
+    def id_column(self) -> str | None:
+        """The id that recurs under different questions, in a file with a row for each response."""
+        position = self.corpus.layout.id_column
+        return None if position is None else str(self.corpus.frame.columns[position])
 
     @property
     def n_empty(self) -> int:
@@ -120,7 +143,7 @@ class Findings:
 
     @property
     def is_unlearnt(self) -> bool:
-        """Whether the built-in model for the texts has not learnt their language."""
+        """Whether the default model was not trained on the texts' language."""
         return bool(coverage.note(encoders.choose("auto", self.languages), self.languages))
 
     @cached_property
@@ -155,5 +178,5 @@ class Findings:
             study.set_aside(corpus.index(texts))
 
     def covers(self, note: str) -> bool:
-        """Return whether a new study's note only says again what was found here."""
+        """Return whether a new study's note only repeats what the start page showed."""
         return Message.of(note).code in ("cleaned", "non_answers_found", "repeated_texts")

@@ -4,7 +4,7 @@ from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpec, KernelSpec
 
 
 class OwnPythonFirst(KernelSpecManager):
-    """The user's kernels, but for `python3`: hers may be a Python that lacks samekind."""
+    """Offers the user's kernels, except that `python3` is always the Python that has samekind."""
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
         if kernel_name.lower() != NATIVE_KERNEL_NAME:

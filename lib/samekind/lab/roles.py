@@ -1,4 +1,4 @@
-"""The columns that say who answered, with what weight, when, and with what rating."""
+"""Detect the columns with a survey's ids, weights, dates, ratings and questions."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -16,18 +16,21 @@ from samekind.study import Study
 
 NAMES_A_WEIGHT = re.compile(r"(?i)weight|wgt|wght|(?<![a-z])wt(?![a-z])|gewicht|poids|ponder|权重")
 _RATING = re.compile(r"(?i)nps|csat|recommend|satisf|rating|score|stars|评分")
+_QUESTION = re.compile(r"(?i)(survey.?)?(question|open.?end|frage).?(id|name|text|no|number|code)?")
 # Survey weights are scaled to a mean near 1, which a parcel's or a person's weight is not.
 MEAN_WEIGHTS = (0.5, 2.0)
 MAX_RATING = 10
 # A column of numbers with more values than this is not offered as the rating.
 MAX_POINTS = 15
-# A column is offered as the id if this share of its rows have a value of their own, at least.
+# A column is offered as the id if at least this share of its values are distinct.
 MIN_DISTINCT = 0.1
+# A column of questions has at most this many, each with this many rows on average.
+MAX_QUESTIONS, ROWS_PER_QUESTION = 50, 5
 
 
 @dataclass(frozen=True)
 class Role:
-    """The columns that could serve, and the one that clearly does."""
+    """The candidate columns for a role, and the one that was detected."""
 
     offered: list[str]
     found: str | None
@@ -42,7 +45,7 @@ def roles(frame: pd.DataFrame, left_out: Iterable[Any]) -> dict[str, Role]:
     ids = [name for name in cells if n_values[name] >= max(3, MIN_DISTINCT * len(few))]
     ids = [name for name in ids if is_id_name(name) or " " not in "".join(map(str, cells[name]))]
     named_ids = list(filter(is_id_name, ids))
-    # Reading a variable is slow, and a survey may have a thousand: most are told by their cells.
+    # Reading a variable is slow and a survey may have a thousand, so `_type` avoids it.
     types = {name: _type(few, name, own) for name, own in cells.items() if name not in named_ids}
     weights = [name for name, own in types.items() if own in ("number", "scale")]
     dates = [name for name, own in types.items() if own == "date"]
@@ -59,6 +62,17 @@ def roles(frame: pd.DataFrame, left_out: Iterable[Any]) -> dict[str, Role]:
         "date": Role(dates, next(iter(dates), None)),
         "rating": Role(ratings, rating),
     }
+
+
+def question_role(frame: pd.DataFrame) -> Role:
+    """Return the candidates for `open_end_column`, in a file with a row for each response."""
+    most = min(MAX_QUESTIONS, len(frame) // ROWS_PER_QUESTION)
+    few = Variables(frame).sampled().frame
+    offered = [
+        str(name) for name, own in few.items() if 1 < own.dropna().astype(str).nunique() <= most
+    ]
+    named = (name for name in offered if _QUESTION.fullmatch(name) and all(_cells(frame, name)))
+    return Role(offered, next(named, None))
 
 
 def delivery_choices(study: Study, chosen: Mapping[str, str | None]) -> dict[str, Any]:
@@ -83,9 +97,12 @@ def _type(variables: Variables, name: str, cells: "pd.Series[Any]") -> str | Non
     return None if variables[name].problem else variables[name].type
 
 
+def _cells(frame: pd.DataFrame, name: str) -> list[str]:
+    return list(map(identifier, frame.iloc[:, list(map(str, frame.columns)).index(name)]))
+
+
 def _is_unique(frame: pd.DataFrame, name: str) -> bool:
-    ids = list(map(identifier, frame.iloc[:, list(map(str, frame.columns)).index(name)]))
-    return all(ids) and len(set(ids)) == len(ids)
+    return all(ids := _cells(frame, name)) and len(set(ids)) == len(ids)
 
 
 def _weighs(variable: Variable) -> bool:
@@ -94,7 +111,7 @@ def _weighs(variable: Variable) -> bool:
 
 
 def is_rating(variable: Variable) -> bool:
-    """Return whether it has small numbers in order, as ages, ids and coded regions have not."""
+    """Return whether it is a scale or has small numbers, unlike ages, ids and region codes."""
     numbers = variable.values["number"][~variable.values["missing"]].dropna()
     is_short = (numbers % 0.5 == 0).all() and (numbers.abs() <= MAX_RATING).all()
     is_scale = variable.type in ("scale", "ordered choice") or (

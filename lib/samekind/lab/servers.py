@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 KERNELS = "samekind.lab.kernels.OwnPythonFirst"
 ORPHAN_SECONDS = 120
-# Its page_config.json turns off JupyterLab's prompt about news, which covers part of the page.
+# Its page_config.json turns off JupyterLab's prompt about news, and its slow check for rebuilds.
 CONFIG = Path(__file__).parent / "config"
 SNAPS = Path("/snap/bin")
 
@@ -44,7 +44,7 @@ def launch_app(notebook: Path, options: Sequence[str]) -> int:
         # By default, Voila hands out the folder's pictures, scripts and style sheets.
         "--VoilaConfiguration.file_denylist=.*",
         "--VoilaConfiguration.allow_template_override=NO",
-        # A page that is closed ends its kernel. This is for one whose browser could not say so.
+        # A page that is closed ends its kernel. This covers a browser that has crashed.
         f"--MappingKernelManager.cull_idle_timeout={ORPHAN_SECONDS}",
         f"--MappingKernelManager.cull_interval={ORPHAN_SECONDS // 4}",
     ]
@@ -70,7 +70,7 @@ def _serve(server: str, notebook: Path, options: Sequence[str]) -> int:
             options = [*options, f"--Voila.connection_dir_root={folder}"]
     command = [sys.executable, "-m", server, str(notebook.resolve()), *options]
     if os.name == "posix":
-        # In this process's place, so that Ctrl-C and other signals reach the server itself.
+        # It replaces this process, so that Ctrl-C and other signals reach the server itself.
         os.execv(sys.executable, command)
     return wait_for(command)
 
@@ -78,7 +78,7 @@ def _serve(server: str, notebook: Path, options: Sequence[str]) -> int:
 def wait_for(command: Sequence[str]) -> int:
     """Run a command, and leave Ctrl-C to it.
 
-    The console sends Ctrl-C to both processes. Were it raised here, `subprocess` would kill the
+    The console sends Ctrl-C to both processes. If it were raised here, `subprocess` would kill the
     server before it had shut its kernels down.
     """
     # Not SIG_IGN, which the command could inherit.

@@ -1,4 +1,4 @@
-"""The studies of the folder to work in: list, begin, rename and delete them."""
+"""List, name, rename and delete the studies of the working folder."""
 
 import filecmp
 import re
@@ -20,7 +20,7 @@ SUFFIX = ".samekind"
 UPLOADS = "uploads"
 # The folder that an upload is kept in: a day, and the random ending that `mkdtemp` gives it.
 _UPLOAD_FOLDER = re.compile(r"\d{4}-\d\d-\d\d-[a-z0-9_]{8}")
-# So much of a question's name goes into a file's.
+# At most this much of a column's name goes into a study's file name.
 NAME_CHARACTERS = 40
 # File systems allow 255 bytes, and downloads add to a study's name.
 MAX_NAME_BYTES = 200
@@ -41,9 +41,9 @@ def summary(path: Path) -> Summary | None:
     return None
 
 
-def free_path(corpus: Corpus, folder: Path, question: str = "") -> Path:
-    """Return a path for a new study: its file's name, and that of its question if it has one."""
-    words = re.findall(r"\w+", question[:NAME_CHARACTERS])
+def free_path(corpus: Corpus, folder: Path, column: str = "") -> Path:
+    """Return a path for a new study: its source file's name, followed by the column's if given."""
+    words = re.findall(r"\w+", column[:NAME_CHARACTERS])
     names = free_names("_".join([corpus.origins[0].stem, *words]))
     return next(path for name in names if not (path := folder / f"{name}{SUFFIX}").exists())
 
@@ -53,47 +53,63 @@ def rename(path: Path, name: str) -> Path:
     name = name.strip().removesuffix(SUFFIX)
     if not _FILE_NAME.fullmatch(name) or len(name.encode(errors="replace")) > MAX_NAME_BYTES:
         raise InputError(
-            f"“{name[:80]}” cannot be a file's name. Give a short one that does not begin with a "
+            f"“{name[:80]}” cannot be a file name. Use a short name that does not start with a "
             'dot, and has none of \\ / : * ? " < > |'
         )
     # Where case is ignored, a study's own file exists under a name that differs only in case.
     if (new := path.with_name(name + SUFFIX)).exists() and not new.samefile(path):
         raise InputError(f"There is a study “{name}” already. Choose another name.")
     try:
+        if uploads_folder(path).exists():
+            uploads_folder(path).rename(uploads_folder(new))
         return path.rename(new)
     except OSError as error:
         raise InputError(f"“{path.stem}” could not be renamed ({error.strerror}).") from error
 
 
+def uploads_folder(path: Path) -> Path:
+    """Return the folder for files uploaded into a study, such as a wave or a colleague's codes."""
+    return path.with_name(f"{path.name}.{UPLOADS}")
+
+
 def uploads_of(path: Path, folder: Path) -> list[Path]:
-    """Return the uploads of the files that a study was read from, unless another study uses them.
+    """Return the files uploaded into a study or as its source, unless another study uses them.
 
     A file that was uploaded again, only to resume the study, is among them.
     """
-    others = {file for own in listed(folder) if own != path for file in _origins(own, folder)}
     sources = list(filter(Path.is_file, _origins(path, folder)))
-    files = filter(Path.is_file, sorted({*folder.glob(f"{UPLOADS}/*/*")} - others))
-    uploads = filter(_is_upload, files)
-    return [own for own in uploads if any(filecmp.cmp(own, s, shallow=False) for s in sources)]
+    on_start = filter(_is_upload, filter(Path.is_file, folder.glob(f"{UPLOADS}/*/*")))
+    found = {own for own in on_start if any(filecmp.cmp(own, s, shallow=False) for s in sources)}
+    found |= set(filter(_is_upload, uploads_folder(path).glob("*/*")))
+    others = {file for own in listed(folder) if own != path for file in _origins(own, folder)}
+    return sorted(found - others)
+
+
+def has_saved_replies() -> bool:
+    return any(cache_folder("replies").glob("*"))
 
 
 def delete(path: Path, folder: Path) -> None:
-    """Delete a study, its uploads, its texts' cached vectors, and the cache of maps."""
+    """Delete a study, its uploads, its texts' cached vectors, and all cached maps and replies.
+
+    Maps and a language model's replies are cached by digest, so one study's cannot be told apart.
+    """
     # Release 0.1 kept a copy of a study as it was before an update.
     files = [*uploads_of(path, folder), path.with_name(f"{path.name}.before-update"), path]
     with suppress(InputError):  # a damaged study is deleted all the same
         if saved := StudyFile(path).read():
             others = (input_of(parts)[0] for parts in saved.other_inputs.values())
             vectors.forget(s for own in (saved.replay.whole, *others) for s in _encoded(own))
-    shutil.rmtree(cache_folder("maps"), ignore_errors=True)
+    for kind in ("maps", "replies"):
+        shutil.rmtree(cache_folder(kind), ignore_errors=True)
     for file in files:
         try:
             file.unlink(missing_ok=True)
         except OSError as error:
             raise InputError(f"“{file.name}” could not be deleted ({error.strerror}).") from error
-        if _is_upload(file):
-            with suppress(OSError):
-                file.parent.rmdir()
+    for emptied in [*(file.parent for file in filter(_is_upload, files)), uploads_folder(path)]:
+        with suppress(OSError):
+            emptied.rmdir()
 
 
 def _origins(path: Path, folder: Path) -> set[Path]:
@@ -105,8 +121,10 @@ def _origins(path: Path, folder: Path) -> set[Path]:
 
 
 def _is_upload(file: Path) -> bool:
-    """The user may have a folder of that name too."""
-    return file.parent.parent.name == UPLOADS and bool(_UPLOAD_FOLDER.fullmatch(file.parent.name))
+    """Tell an upload from a file in a folder that the user happened to call "uploads"."""
+    above = file.parent.parent.name
+    is_under = above == UPLOADS or above.endswith(f"{SUFFIX}.{UPLOADS}")
+    return is_under and bool(_UPLOAD_FOLDER.fullmatch(file.parent.name))
 
 
 def _encoded(embedded: EmbeddedCorpus) -> Iterator[str]:

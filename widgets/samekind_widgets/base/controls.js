@@ -25,6 +25,8 @@ export const countBox = (more) =>
 /** @type {(choose: (value: string) => void, more?: Properties<HTMLSelectElement>) => HTMLSelectElement} */
 export const select = (choose, more) => h("select", { onchange: ({ target }) => choose(target.value), ...more });
 
+export const SEARCH_HELP = 'Matches whole words. You can also type: food OR meal, late NOT driver, park*, "next day".';
+
 // Controls with a caption: above them in a `field`, beside them in a `check`.
 export const field = (text, control) => h("label.field", text, control);
 export const check = (...content) => h("label.check", content);
@@ -43,7 +45,7 @@ export function setOptions(control, options, value = control.value) {
   control.selectedIndex = Math.max(0, at);
 }
 
-// Return an empty menu that `opener` opens. It is a popover, so nothing round it can cut it off.
+// Return an empty menu that `opener` opens. It is a popover, so no container can clip it.
 export function menuOf(opener) {
   const menu = h("div.menu.raised", { popover: "auto", onkeydown: onKey, onbeforetoggle: place });
   menu.ontoggle = ({ newState }) => newState === "open" && focus(menu.firstChild);
@@ -77,4 +79,13 @@ export function menuButton(label, items) {
   // The menu closes before the action runs, since closing it moves the focus.
   menu.addEventListener("click", ({ target }) => target !== menu && menu.hidePopover(), true);
   return h("span", opener, menu);
+}
+
+// A menu that shows or hides each of the `offered()` columns, and calls `pick` with the new list.
+export function columnMenu(label, offered, shown, pick) {
+  const item = (name) =>
+    shown().includes(name)
+      ? [`Hide “${name}”`, () => pick(shown().filter((own) => own !== name))]
+      : [`Show “${name}”`, () => pick([...shown(), name])];
+  return menuButton(label, () => offered().map(item));
 }

@@ -1,4 +1,4 @@
-"""A question that must be answered before anything else, such as whether to replace a file."""
+"""A modal dialog, for questions such as whether to replace a file."""
 
 from collections.abc import Callable, Mapping
 from itertools import count
@@ -9,7 +9,7 @@ from samekind_widgets.base.part import Part
 
 
 class Dialog(Part):
-    """A modal dialog, hidden until `ask` is called."""
+    """Hidden until `ask` is called."""
 
     question = traitlets.Dict().tag(sync=True)
 

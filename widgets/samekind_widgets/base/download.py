@@ -8,7 +8,7 @@ from samekind_widgets.base.part import Part
 class Download(Part):
     """An invisible widget that sends files to the browser.
 
-    The file goes by the kernel's connection, since the app's server hands out no files.
+    The file is sent over the kernel's connection, since the app's server serves no files.
     """
 
     def __init__(self) -> None:

@@ -13,6 +13,7 @@ from samekind import InputError
 from samekind._util.arguments import expanded
 from samekind.corpus import limits
 from samekind.corpus.readers.files import ENDINGS
+from samekind.lab.studies import UPLOADS
 from samekind_widgets.base.file_menu import FileMenu
 from samekind_widgets.base.part import Handlers, Part
 
@@ -87,7 +88,8 @@ class Upload(Part):
 class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
     """Calls `on_choice(path)`. `chosen` is the file, or the folder of files, last chosen.
 
-    The menu lists the files that have one of the `endings`.
+    The menu lists the files that have one of the `endings`. Uploaded files go to `uploads`, which
+    is by default a subfolder of `folder`.
     """
 
     def __init__(
@@ -96,6 +98,7 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
         on_choice: Callable[[Path], None],
         on_error: Callable[[Exception], None],
         endings: Collection[str] = ENDINGS,
+        uploads: Path | None = None,
     ) -> None:
         self._folder, self._on_choice, self._on_error = folder.resolve(), on_choice, on_error
         self._endings = endings
@@ -105,7 +108,7 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
         self.path = ipywidgets.Text(
             placeholder="or type a path", continuous_update=False, layout=wide
         )
-        self.upload = Upload(self._folder / "uploads", self.choose, on_error)
+        self.upload = Upload(uploads or self._folder / UPLOADS, self.choose, on_error)
         super().__init__([self.menu, self.path, self.upload])
         self.add_class("samekind-row")
         self._list(files_folder(self._folder))
@@ -113,7 +116,7 @@ class FilePicker(ipywidgets.HBox):  # type: ignore[misc]
 
     @property
     def given(self) -> Path | None:
-        """What is chosen, unless its path has been wiped out since."""
+        """The chosen path; None if the path field has since been cleared."""
         return self.chosen if self.path.value.strip() else None
 
     def choose(self, path: Path) -> None:

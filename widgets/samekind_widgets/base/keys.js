@@ -40,7 +40,7 @@ export function takeFocus(element, signal) {
 }
 
 // While `element` is shown, call `press(key, event)` for the keys that are pressed anywhere in the
-// workbench round it: characters, and Enter where it operates no control. Fields keep their keys.
+// surrounding workbench: characters, and Enter where it operates no control. Fields keep their keys.
 export function hearKeys(element, signal, press) {
   function onKey(event) {
     const { key = "", target } = event;

@@ -1,4 +1,4 @@
-"""A plotly figure in the page that takes on the look of each new figure it is shown.
+"""A plotly figure that is updated in place.
 
 Not plotly's `FigureWidget`, which keeps a copy in step by messages both ways, and can stay empty
 when it is made or changed on a thread. Here the whole figure is the widget's state.
@@ -20,7 +20,7 @@ from samekind_widgets.base.part import Handlers, Part
 class _Library(ipywidgets.Widget):  # type: ignore[misc]
     """plotly.js, sent to the page once for all figures.
 
-    It is no part of a figure's own script, because anywidget gives that two seconds to load.
+    It is not part of a figure's own script, because anywidget gives that two seconds to load.
     """
 
     source = traitlets.Unicode().tag(sync=True)
@@ -38,7 +38,7 @@ class LiveFigure(Part):
 
     library = traitlets.Unicode().tag(sync=True)
     spec = traitlets.Dict().tag(sync=True)
-    # The first trace's, which are most of a map and seldom change.
+    # The first trace's hover texts. They are most of a map's data, and seldom change.
     hover = traitlets.List(traitlets.Unicode()).tag(sync=True)
 
     def __init__(self, toolbar: bool = True, handlers: Handlers | None = None) -> None:

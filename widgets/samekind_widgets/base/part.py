@@ -1,4 +1,4 @@
-"""What the widgets that have a script of their own share."""
+"""`Part`, the base class of widgets with a script, and small helpers for ipywidgets."""
 
 import base64
 import inspect

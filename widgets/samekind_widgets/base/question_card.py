@@ -1,4 +1,4 @@
-"""A question and its answers, by keys or buttons."""
+"""The card that asks a pair question or a group question."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -40,7 +40,7 @@ class QuestionCard(Part):
             {"answer": lambda id, same: on_answer(id, same), "undo": on_undo, **offered}
         )
         self._offered = list(offered)
-        #: By the name of an open-end, what to write over its texts.
+        #: The title to show above a text, by the name of its open-end.
         self.titles: Mapping[str, str] = {}
 
     def show(
@@ -53,7 +53,7 @@ class QuestionCard(Part):
         can_redo: bool = False,
     ) -> None:
         card: dict[str, Any] = {
-            # It changes even where nothing else does, which tells the page that it was heard.
+            # It always changes, which tells the page that its answer was received.
             "turn": self.card.get("turn", 0) + 1,
             "answers": n_answers,
             "last": last_step,
@@ -85,7 +85,7 @@ class QuestionCard(Part):
             "id": question.id,
             "left": shortened(question.text),
             "options": options,
-            "why": "The text is doubtful, and these are its likeliest groups.",
+            "why": "The model is unsure about this text. These are its likeliest groups.",
             "over": [self.titles.get(question.open_end)],
         }
 

@@ -1,4 +1,4 @@
-"""Say what is going on: lines of plain text, and a slow step's progress."""
+"""The status line and the progress bar."""
 
 import html
 import re
@@ -26,7 +26,7 @@ class StatusLine(ipywidgets.HTML):  # type: ignore[misc]
         self._saying = threading.Lock()
 
     def say(self, topic: str, *messages: str) -> None:
-        """Set the messages on a topic, or clear it. Pass each apart: joining loses their codes."""
+        """Set the messages on a topic, or clear it. Joining them first would lose their codes."""
         worded = (in_screen_words(message, self._on_start_page) for message in messages if message)
         with self._saying:
             self._messages[topic] = " ".join(worded)

@@ -7,7 +7,7 @@ import pandas as pd
 
 
 def as_table(frame: pd.DataFrame, formats: Mapping[Any, str] | None = None) -> dict[str, Any]:
-    """Return a frame's cells as words. `formats` has such as ".0%" by column; others are as is.
+    """Return a frame's cells as strings. `formats` maps columns to specs such as ".0%".
 
     Its index heads the rows. Columns of two levels get two rows of headings.
     """

@@ -6,8 +6,8 @@ from samekind.errors import GENERAL, Message
 WORDING = {
     "no_model": "{cause} A model is downloaded once, so check the network and try again. "
     "Comparing by words alone, under Language on the start page, needs no download.",
-    "english_model": "{cause} Comparing by meaning, under Language on the start page, chooses one "
-    "by the texts' languages.",
+    "english_model": "{cause} Choose “By meaning”, under Language on the start page, to get "
+    "a model for your texts' languages.",
     "unlearnt_language": "{cause} Try words alone, under Language on the start page.",
     "empty_column": "{cause} Choose the column that holds them.",
     "unclear_column": "{cause} Choose one of these, which have the most prose first: {listed}.",
@@ -16,21 +16,21 @@ WORDING = {
     "saved_study": "{cause} Open it on the start page.",
     "other_texts": "{cause} Start a new study, or open that one on the start page.",
     "bad_n_clusters": "The number of groups is {given}. Give a whole number from 1 to {n_texts:,}, "
-    "which is the number of distinct texts, or leave it out to have it found.",
+    "which is the number of distinct texts, or leave it empty to have it found.",
     "own_vectors_needed": "{cause} They can only be added from code.",
     "other_weights": "{cause} Put the earlier model back, or open the study's input again and "
-    "update it: that reads all its texts anew, and keeps your answers.",
+    "update it: that reads all its texts again, and keeps your answers.",
     "file_replaced": "{cause} Save this one's answers under “Pool answers”, or open the file "
     "again.",
-    "answers_table_columns": "{cause} “Download my answers” gives such a table.",
+    "answers_table_columns": "{cause} Use a file from “Download my answers”.",
     "codebook_exists": "{cause} Choose another name.",
     "empty_theme_table": "{cause} Fill it in.",
     "waves_kept": "{cause} Recode them under Next month in Deliver.",
     "not_audited": "{cause} Begin an audit in Code.",
     "no_sentiment_book": "{cause} Add one in Code.",
-    "sentiment_needs_codebook": "{cause} Make the groups a codebook.",
+    "sentiment_needs_codebook": "{cause} Press “Code with these groups” in Find.",
     "no_study": "{cause} Check the path.",
-    "server_timeout": "{cause} Check that it is running, or wait longer under More settings.",
+    "server_timeout": "{cause} Check that it is running, or allow more time under More settings.",
     "server_limit": "{cause} Wait, and try again, with fewer requests at once under More settings.",
 }
 #: Advice on reading a file: for the start page, which has controls for that, and for other pages.

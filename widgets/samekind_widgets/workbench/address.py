@@ -1,4 +1,4 @@
-"""Keep the user's place in the app's address, for a reload and for the browser's Back."""
+"""Keep the open study and step in the URL, so that a reload and the browser's Back work."""
 
 from collections.abc import Callable
 

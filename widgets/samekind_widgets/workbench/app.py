@@ -1,4 +1,4 @@
-"""The whole job without code: a start page, and the workbench of the study that is opened."""
+"""The app: a start page, and the workbench of the study that is opened."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -11,7 +11,6 @@ import ipywidgets
 from samekind import InputError, Study
 from samekind.errors import and_list
 from samekind.lab import studies
-from samekind.lab.earlier import open_study
 from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.part import Handlers, row, set_shown, style_sheet
 from samekind_widgets.base.status import StatusLine, TaskBar
@@ -22,6 +21,11 @@ from samekind_widgets.workbench.start.home import Home
 from samekind_widgets.workbench.start.setup import Setup
 from samekind_widgets.workbench.start.starting import Starter
 from samekind_widgets.workbench.workbench import Workbench
+
+REPLIES = (
+    "The saved replies of language models are deleted too, for all studies, since they may quote "
+    "these texts. Other studies keep the answers and codes that a model gave them."
+)
 
 
 class App(ipywidgets.VBox):  # type: ignore[misc]
@@ -63,15 +67,8 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
         """The study that is open now."""
         return None if self.workbench is None else self.workbench.study
 
-    def load(self, file: str | os.PathLike[str], **settings: Any) -> None:
-        """Open a study file, or a file of texts with the settings of `Study`, in the background.
-
-        A study that the file has already is brought up to date, which Undo takes back.
-        """
-        self._submit(lambda: self._show(open_study(Path(file), self._folder, **settings)))
-
     def offer(self, file: str | os.PathLike[str], **settings: Any) -> None:
-        """Open a file as the start page does: nothing is begun or changed before Start."""
+        """Open a file as the start page does: no study is made or changed before Start."""
         self._submit(partial(self._offer, Path(file), settings))
 
     def go_home(self) -> None:
@@ -150,7 +147,7 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
             new = studies.rename(old, name)
             notebooks = (own.name for own in self._folder.glob("*.ipynb"))
             has_notebook = any(not own.endswith(".app.ipynb") for own in notebooks)
-            hint = f" To open it from a notebook, give “{new.name}” as its study_file."
+            hint = f" To open it from a notebook, set study_file to “{new.name}”."
             return f"“{old.stem}” is now called “{new.stem}”.{hint * has_notebook}"
 
         self._manage(path, rename)
@@ -163,11 +160,12 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
         def ask() -> None:
             file = self.home.study_at(path)
             uploads = sorted({f"“{own.name}”" for own in studies.uploads_of(file, self._folder)})
-            lost = ["your answers and codes in it", "what is cached of its texts"]
+            lost = ["your answers and codes in it", "the cached data about its texts"]
             lost += [f"the uploaded copy of {and_list(uploads)}"] if uploads else []
+            text = f"This also deletes {and_list(lost)}. It cannot be undone. Your own files stay."
             self.dialog.ask(
                 f"Delete the study “{file.stem}”?",
-                f"That also deletes {and_list(lost)}. It cannot be undone. Your own files stay.",
+                f"{text}\n\n{REPLIES}" if studies.has_saved_replies() else text,
                 {"Delete": partial(self._manage, path, delete)},
             )
 
@@ -230,5 +228,5 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
 
 
 def _is_same(study: Study, other: Study) -> bool:
-    """Return whether labels of the one's rows are also the other's."""
+    """Return whether the two have the same rows, so that known labels apply to both."""
     return study.path == other.path and study.labels.shape == other.labels.shape

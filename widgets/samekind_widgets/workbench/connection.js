@@ -2,7 +2,7 @@ import { h } from "../base/dom.js";
 import { onResize } from "../base/keys.js";
 import { part } from "../base/part.js";
 
-const LOST = "The connection to samekind is lost, so what you do now is not saved. All earlier steps are.";
+const LOST = "The connection to samekind is lost, so what you do now is not saved. Your earlier work is saved.";
 const REMEDY = document.body.dataset.voila
   ? "Reload this page. If that fails, start “samekind app” again and open the address that it gives."
   : "Start the kernel again, and run the cells.";

@@ -1,4 +1,4 @@
-"""Say so in the page when the kernel can no longer be reached."""
+"""Warn the user when the kernel can no longer be reached."""
 
 from samekind_widgets.base.part import Part
 

@@ -11,7 +11,7 @@ from samekind_widgets.base.part import Handlers, Part
 class Header(Part):
     """Calls turn(step), undo(), redo(), history(), dismiss() for Escape, and leave().
 
-    Its script also looks after the frame round it: its focus and its keys.
+    Its script also handles the keys and the focus of the whole workbench.
     """
 
     #: name, about, steps, step, undo, redo, history and leave.

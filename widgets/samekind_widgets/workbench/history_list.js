@@ -23,7 +23,7 @@ export default part(({ model, el, send, follow }) => {
     });
     return h("div.history-item", [
       bar(about, action === "answer" && Object.entries(ANSWERS).map(option), opens && open),
-      contradicts && h("div.history-flag", `⚠ Goes against ${action === "answer" ? "your" : "the"} other answers`),
+      contradicts && h("div.history-flag", `⚠ Conflicts with ${action === "answer" ? "your" : "the"} other answers`),
       h("div.history-texts", ...texts.map((text) => h("div.clamp", { dir: "auto", title: text }, text))),
     ]);
   }
@@ -37,9 +37,10 @@ export default part(({ model, el, send, follow }) => {
     const all = model.get("steps");
     const flagged = all.filter((step) => step.contradicts);
     const steps = only.checked ? flagged : all;
-    caption.textContent = `Only answers that go against the rest (${flagged.length})`;
+    caption.textContent = `Only conflicting answers (${flagged.length})`;
     refill(list, [
-      !steps.length && h("p.empty", all.length ? "None does." : "Your answers, edits and codes will be listed here."),
+      !steps.length &&
+        h("p.empty", all.length ? "No answers conflict." : "Your answers, edits and codes will be listed here."),
       steps.slice(0, nListed).map(line),
       steps.length > nListed && button("List more", listMore, { key: "more" }),
     ]);

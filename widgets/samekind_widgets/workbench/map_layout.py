@@ -1,4 +1,4 @@
-"""Where a study's texts lie on the map. The screens share it, so that their maps are the same."""
+"""Compute the texts' positions on the map, which all screens share."""
 
 from collections.abc import Callable
 
@@ -20,7 +20,7 @@ class MapLayout:
         #: The study's view when the map was last laid out.
         self._view: dict[str, float] = {}
         self.method = "t-SNE"
-        #: Whether the map is more than the quick projection that stands in for it at first.
+        #: False while a quick projection stands in for the map.
         self.is_final = False
         self.task = TaskBar()
 

@@ -39,20 +39,20 @@ export default part(({ model, el, signal, send, follow, hear }) => {
   const label = "A map of the texts. The arrow keys move it; plus and minus zoom.";
   const canvas = h("canvas", { tabIndex: 0, role: "img", label });
   const [tip, key] = [h("div.map-tip.raised", { hidden: true }), h("div.map-key.quiet")];
-  const waiting = h("p.map-waiting.quiet", "The map and the groups come once all texts are read.");
+  const waiting = h("p.map-waiting.quiet", "The map and the groups appear once all texts are read.");
   const by = select((value) => send("colour", { by: value }), { label: "Colour by" });
   function toggle({ target }) {
     target.ariaPressed = `${!isOn(target)}`;
     redraw();
   }
-  const naming = ghost("Names", toggle, { title: "Write the names on the map", ariaPressed: "true" });
-  const title = "Draw round texts to list them. So does Shift and drag.";
+  const naming = ghost("Names", toggle, { title: "Show the names on the map", ariaPressed: "true" });
+  const title = "Draw around texts to list them, or hold Shift and drag.";
   const lassoing = ghost("Lasso", toggle, { title, ariaPressed: "false" });
   const layouts = () => {
     const method = model.get("marks").method === "UMAP" ? "t-SNE" : "UMAP";
     return [
-      ["Draw each group's texts together", () => send("lay_out", { learnt: true })],
-      [`Lay the map out with ${method}`, () => send("lay_out", { method })],
+      ["Pull each group's texts together", () => send("lay_out", { learnt: true })],
+      [`Redraw the map with ${method}`, () => send("lay_out", { method })],
     ];
   };
   const tools = bar(by, naming, lassoing, h("span.grow"), [
@@ -150,7 +150,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     Object.assign(pen, { font: `12px ${fontFamily}`, textBaseline: "middle", textAlign: "left" });
     const levels = [colouring, ...(zoom >= FINER_FROM && colouring.finer ? [colouring.finer] : [])];
     const codes = levels.map((level) => typed(Int32Array, level.codes));
-    // A text goes by its finer name if it has one.
+    // A text uses its finer name if it has one.
     const levelOf = (i) => codes.findLastIndex((own) => own[i] >= 0);
     const named = seen.filter((i) => levelOf(i) >= 0);
     const sets = [...Map.groupBy(named, (i) => 2 * codes[levelOf(i)][i] + levelOf(i)).values()];

@@ -4,7 +4,7 @@ import { withoutShortcuts } from "../base/keys.js";
 import { part } from "../base/part.js";
 
 const ABOUT =
-  "Any server that speaks the OpenAI chat protocol will do, such as Ollama. You are asked before texts leave this machine.";
+  "Use any server with an OpenAI-compatible chat API, such as Ollama. You are asked before texts leave this machine.";
 
 export default part(({ model, el, send, follow }) => {
   function setting(name, placeholder, box = textBox) {
@@ -17,7 +17,7 @@ export default part(({ model, el, send, follow }) => {
     field("The server's address", setting("address", "http://localhost:11434/v1")),
     field("The model's name", setting("name", "llama3.2")),
     field("Key, if it needs one", key),
-    field("Instructions, if you like", setting("instructions", "Such as what “same kind” means to you")),
+    field("Instructions (optional)", setting("instructions", "Such as what “same kind” means to you")),
     h("details", h("summary", "More settings"), [
       h("div.server-more", [
         field("Seconds to wait", setting("timeout", "", countBox)),

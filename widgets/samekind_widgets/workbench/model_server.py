@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Job = Callable[[LanguageModel], str]
 
-WHAT_GOES = "No other column goes with them. You are asked again before each job."
+WHAT_GOES = "No other column is sent. You are asked again before each job."
 SETTINGS = dict.fromkeys(["address", "name", "instructions", "options"], "") | {
     "timeout": str(TIMEOUT),
     "concurrency": str(CONCURRENCY),
@@ -36,11 +36,11 @@ class Form(Part):
 
 
 class Jobs(Form):
-    """A step's jobs for the model."""
+    """The buttons that start a language model's jobs in one step."""
 
     #: Whether one is running.
     busy = traitlets.Bool().tag(sync=True)
-    #: The estimate for `each` request of a run, and by setting the `most` that there can be.
+    #: The estimated tokens for `each` request, and the `most` requests for each setting.
     tokens = traitlets.Dict().tag(sync=True)
     suggested = traitlets.Dict().tag(sync=True)
 

@@ -1,8 +1,9 @@
-"""Where a text is in a study: its row or, if a row has several responses, its open-end too."""
+"""Identify a response by its row and open-end, and give open-ends their titles on screen."""
 
 from typing import Any
 
 from samekind import Study
+from samekind.corpus.layout import OpenEnd
 
 #: A label in the index of `Study.distinct`.
 Place = int | tuple[int, str]
@@ -22,6 +23,17 @@ def row_and_open_end(place: Place) -> tuple[int, str | None]:
 
 
 def titles(study: Study) -> dict[str, str]:
-    """Return the wording of each open-end, or else its name. A study of only one needs none."""
+    """Return the title of each open-end by its name, if the study has several."""
     open_ends = study.corpus.open_ends
-    return {own.name: own.wording or own.name for own in open_ends} if open_ends[1:] else {}
+    return {own.name: _title(study, own) for own in open_ends} if open_ends[1:] else {}
+
+
+def question(study: Study, unit: int) -> str:
+    """Return the title of a response's open-end; "" if that is just a column name, like "text"."""
+    corpus = study.corpus
+    title = _title(study, own := corpus.open_ends[corpus.open_end_of_unit[unit]])
+    return title if corpus.open_ends[1:] or title != own.name or " " in title else ""
+
+
+def _title(study: Study, open_end: OpenEnd) -> str:
+    return open_end.wording or study.wording.get(open_end.name, open_end.name)

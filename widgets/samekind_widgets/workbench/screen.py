@@ -1,4 +1,4 @@
-"""What the workbench asks of the screen of a step, and of a panel in its drawer."""
+"""Base classes for the screens of the steps, their parts, and the panels of the drawer."""
 
 from collections.abc import Callable
 from functools import partial, wraps

@@ -14,7 +14,7 @@ class _Bar(Part):
 
 
 class Tabs(ipywidgets.VBox):  # type: ignore[misc]
-    """Calls `on_choice(name)`, whose work it is to `choose`. A view fills the height left."""
+    """Calls `on_choice(name)`, which must call `choose`. A view fills the height left."""
 
     def __init__(
         self, views: Mapping[str, ipywidgets.Widget], on_choice: Callable[[str], None]

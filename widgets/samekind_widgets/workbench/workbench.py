@@ -1,4 +1,4 @@
-"""The workbench: the frame round a study's three steps, and what their screens share."""
+"""The workbench: the frame around a study's three steps, and what their screens share."""
 
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
@@ -14,8 +14,10 @@ from samekind import Codebook, Study, tasks
 from samekind._util.behind import is_exiting
 from samekind.errors import count
 from samekind.evaluation import Progress
+from samekind.lab.studies import uploads_folder
 from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.download import Download
+from samekind_widgets.base.file_picker import FilePicker
 from samekind_widgets.base.part import close_all, row, set_shown, style_sheet
 from samekind_widgets.base.status import StatusLine, TaskBar
 from samekind_widgets.base.worker import Worker, unattended
@@ -54,7 +56,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         background: Whether slow work runs on threads, with errors shown in the status line.
             Left out, it does unless a program such as papermill is running the notebook.
         on_leave: What a button in the header calls, to go back to the list of studies.
-        choices: The `choices` of an earlier workbench, to go on where that was.
+        choices: The `choices` of an earlier workbench, to resume where it was.
     """
 
     #: The step on show, as "step", and what the screens `remember`.
@@ -75,7 +77,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.progress = Progress(study, self.labels)
         self.status, self.task = StatusLine(), TaskBar()
         self.dialog, self._download = Dialog(), Download()
-        # Four lanes, so that the card waits for no redraw, no t-SNE and no second encoder.
+        # Four threads, so that the card never waits for a redraw, t-SNE or the second encoder.
         background = not unattended() if background is None else background
         self._acting = Worker(self.status.fail, background)
         self._drawing = Worker(self.status.fail, background, REDRAW_DELAY)
@@ -128,7 +130,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     def submit(self, action: Action) -> None:
         """Queue an action of the user's. What it returns, or its error, goes to the status line.
 
-        Whatever comes of it, the screen is shown anew.
+        The screen is refreshed even if the action fails.
         """
 
         def act() -> None:
@@ -149,7 +151,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self._acting.submit(act)
 
     def take_step(self, method: Callable[..., object], *arguments: Any, **more: Any) -> None:
-        """Queue a call of a method that changes the study, and say what came of it."""
+        """Queue a call that changes the study, and report the step in the status line."""
 
         def step() -> str:
             method(*arguments, **more)
@@ -158,7 +160,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.submit(step)
 
     def undo(self) -> None:
-        """Queue taking back the last step."""
+        """Queue undoing the last step."""
 
         def undo() -> str:
             return self.study.last_step if self.study.undo() else "There is nothing to undo."
@@ -169,16 +171,25 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         """Ask first, and `submit` the action if the user presses the button that says `verb`."""
         self.dialog.ask(title, text, {verb: partial(self.submit, action)})
 
+    def confirm_step(self, title: str, text: str, verb: str, step: Callable[[], object]) -> None:
+        """Like `confirm`, for a call that `take_step` takes."""
+        self.dialog.ask(title, text, {verb: partial(self.take_step, step)})
+
     def download(self, file: Path) -> None:
         """Have the browser save a file. It is read at once, so it may be a temporary one."""
         self._download.send_file(file)
 
     def save_as(self, ending: str, write: Callable[[Path], Path]) -> str:
-        """Download what `write(path)` writes, named after the study. Return a sentence on it."""
+        """Download what `write(path)` writes, named after the study. Return a status line."""
         name = f"{'samekind' if self.study.path is None else self.study.path.stem}_{ending}"
         with tempfile.TemporaryDirectory() as folder:
             self.download(write(Path(folder) / name))
         return f"Your browser is saving “{name}”."
+
+    def file_picker(self, on_choice: Callable[[Path], None]) -> FilePicker:
+        """Return a picker whose uploads are kept beside the study, and are deleted with it."""
+        uploads = None if self.study.path is None else uploads_folder(self.study.path.resolve())
+        return FilePicker(Path.cwd(), on_choice, self.status.fail, uploads=uploads)
 
     def turn_to(self, step: str) -> None:
         """Show the screen of "Find", "Code" or "Deliver"."""
@@ -258,7 +269,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             self._acting.submit(self._work_ahead)
 
     def _renew_screens(self) -> None:
-        """Build the later steps' screens anew, since the rows that they hold may have moved."""
+        """Build the later steps' screens again, since the rows that they hold may have moved."""
         stale = [self.screens.pop(step) for step in list(self.screens) if step != "Find"]
         self._stage.children = [own for own in self._stage.children if own not in stale]
         if self.drawer.panel is not self._history:

@@ -1,1 +1,1 @@
-"""The step Code: a codebook, its cards, and what improves it."""
+"""The step Code: the card, the grid, the tree of themes, reviews and audits."""

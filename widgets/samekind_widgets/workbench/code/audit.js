@@ -5,7 +5,7 @@ import { part } from "../../base/part.js";
 import { table } from "../../base/table.js";
 
 const ABOUT =
-  "An audit draws respondents at random, and puts their texts on the card. Your codes for them correct the shares for the model's mistakes, and give each an interval. Do it last, and read each text in full.";
+  "In an audit you code a random sample of respondents. Your codes correct the shares for the model's mistakes, and give each share a confidence interval. Do it last, and read each text in full.";
 
 export default part(({ el, signal, send, follow }) => {
   const begin = () => size.reportValidity() && send("audit", { n: Number(size.value), wave: wave.value });
@@ -16,7 +16,7 @@ export default part(({ el, signal, send, follow }) => {
   const from = check("from", wave);
   const idle = bar(check("Respondents to check", size), from, start, deliver);
   const end = button("End the audit", () => send("audit", { n: 0 }));
-  const goOn = primary("Go on with the audit", () => send("card"));
+  const goOn = primary("Continue the audit", () => send("card"));
   const [title, about, going] = [h("h3"), quiet(ABOUT), bar(goOn, end)];
   const root = h("div.part.view", { tabIndex: -1 });
   el.append(withoutShortcuts(root));

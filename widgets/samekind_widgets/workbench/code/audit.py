@@ -1,4 +1,4 @@
-"""Begin or end an audit, and see how well each theme is coded by it."""
+"""Begin or end an audit, and show each theme's precision and recall."""
 
 from functools import partial
 from typing import Any
@@ -14,8 +14,8 @@ from samekind_widgets.workbench.code.book_part import CARD, BookPart
 from samekind_widgets.workbench.screen import queued
 
 ABOUT = (
-    "Precision: of the rows that the model gives a theme, those that you would give it. Recall: of "
-    "those that you would give it, those that the model finds. A dash is too few to tell."
+    "Precision: how often the model is right when it gives a theme. Recall: how many of the "
+    "responses with that theme it finds. A dash means too few cases to tell."
 )
 
 
@@ -29,14 +29,10 @@ class AuditView(BookPart):
         }
 
     def show(self) -> None:
-        state = screens.audit_state(self.book)
-        book = self.book
-        accuracy = None
-        if state.checked:
-            accuracy = _table(
-                screens.of_given(book, book.accuracy(wave=None, where=None, weight=None)),
-                book.study.delivery.level,
-            )
+        book, accuracy = self.book, None
+        if (state := screens.audit_state(book)).checked:
+            by_theme = book.accuracy(wave=None, where=None, weight=None)
+            accuracy = _table(screens.of_given(book, by_theme), self.study.delivery.level)
         waves = [["", "the latest wave" if book.state.kept_before else "all waves"]]
         waves += [[name, name] for name in self.study.waves]
         self.state = {**state._asdict(), "accuracy": accuracy, "waves": waves}
@@ -49,15 +45,15 @@ class AuditView(BookPart):
         if left := screens.audit_state(self.book).left:
             self.screen.tabs.choose(CARD)
         return (
-            f"{self.study.last_step} That is {count(left, 'text')} for the card: a text is coded "
-            "once, and the codes that you gave earlier count."
+            f"{self.study.last_step} You have {count(left, 'text')} to code. Identical texts are "
+            "coded once, and your earlier codes count."
         )
 
 
 def _table(accuracy: pd.DataFrame, level: float) -> dict[str, Any]:
     columns: dict[tuple[str, str], Any] = {}
     for name in ("precision", "recall"):
-        columns[name.capitalize(), "About"] = accuracy[name]
+        columns[name.capitalize(), "Estimate"] = accuracy[name]
         ends = accuracy[f"{name} low"], accuracy[f"{name} high"]
         columns[name.capitalize(), f"{percent(level)} interval"] = list(map(interval, *ends))
     frame = pd.DataFrame(columns, accuracy.index)

@@ -1,4 +1,4 @@
-"""What the parts of Code share."""
+"""The base class of the parts of Code."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ CARD, GRID = "Code texts", "All responses"
 
 
 class BookPart(ScreenPart["CodeScreen"]):
-    """Shows some of the screen's open codebook, and acts on it."""
+    """Shows and edits one aspect of the open codebook."""
 
     @property
     def book(self) -> Codebook:

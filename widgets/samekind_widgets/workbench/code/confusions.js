@@ -3,7 +3,7 @@ import { counted, h, quiet, refillList, tally, themeName } from "../../base/dom.
 import { part } from "../../base/part.js";
 
 const ABOUT =
-  "Themes that the model takes for each other, or that are alike or tiny. Click one to review its doubtful texts. Descriptions that tell two apart help too.";
+  "Themes that the model confuses, that overlap, or that are very small. Click one to review its doubtful texts. Clearer descriptions also help.";
 
 export default part(({ el, send, follow }) => {
   const list = h("ul.list", { label: "Confused themes" });
@@ -25,7 +25,9 @@ export default part(({ el, send, follow }) => {
 
   follow("state", ({ pairs, problems }) => {
     const confused = pairs?.map(({ theme, other, texts }) => item([theme, other], counted(texts, "text")));
-    const amiss = problems?.map(({ theme, other, problem, why }) => item([other, theme].filter(Boolean), problem, why));
-    refillList(list, amiss?.concat(confused), "Nothing is amiss so far.");
+    const flagged = problems?.map(({ theme, other, problem, why }) =>
+      item([other, theme].filter(Boolean), problem, why),
+    );
+    refillList(list, flagged?.concat(confused), "No problems found so far.");
   });
 });

@@ -1,4 +1,4 @@
-"""What is amiss in the frame: themes that are taken for each other, alike, or tiny."""
+"""List the themes that the model confuses, that overlap, or that are very small."""
 
 from samekind_widgets.base.part import Handlers
 from samekind_widgets.workbench.code.book_part import BookPart

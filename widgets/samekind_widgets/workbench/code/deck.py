@@ -21,7 +21,7 @@ class Option(NamedTuple):
     #: The theme's full name.
     name: str
     ticked: bool
-    #: The words that speak for it most; "" where the text is one clause.
+    #: The clause that supports it most; "" where the text is one clause.
     clause: str
     #: Whether the user ticked it earlier. Any other tick is a suggestion.
     is_own: bool = False
@@ -54,7 +54,7 @@ class Deck:
         self.book = book
         self._open: Card | None = None
         self._ahead: Card | None = None
-        #: The length of the log when those two were right.
+        #: The study's revision when those two cards were made.
         self._dealt_at = -1
 
     def card(self) -> Card | None:

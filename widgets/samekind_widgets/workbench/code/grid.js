@@ -1,10 +1,11 @@
 import {
   button,
   checkbox,
+  columnMenu,
   ghost,
   iconButton,
   link,
-  menuButton,
+  SEARCH_HELP,
   select,
   setOptions,
   textBox,
@@ -15,35 +16,32 @@ import { part } from "../../base/part.js";
 import { chip, rowEditor } from "./grid_row.js";
 import { themeFinder } from "./theme_finder.js";
 
-const HELP = 'Whole words. Also: food OR meal, late NOT driver, park*, "next day".';
-const ESTIMATED = "In a study this large, a filter by theme goes by each text's nearest in the working sample.";
+const ESTIMATED = "In a study this large, the filter by theme is an estimate.";
 
 export default part(({ model, el, signal, send, follow, hear }) => {
-  // The ticked units stay through sorting, paging and filtering. `all` is the listing that is ticked whole.
+  // The ticked units stay through sorting, paging and filtering. `all` is the listing that is fully ticked.
   const ticked = new Set();
   let [all, edition, editing, drawnPage] = [null, "", null, ""];
   const state = () => model.get("state");
   const isAll = () => all === state().listing;
   const isTicked = (unit) => isAll() || ticked.has(unit);
 
-  const search = textBox({ type: "search", placeholder: "Search", label: "Search the responses", title: HELP });
+  const search = textBox({ type: "search", placeholder: "Search", label: "Search the responses", title: SEARCH_HELP });
   search.addEventListener("search", () => send("filter", { key: "text", value: search.value }));
   const [found, chosen] = [h("span.grow.cut", { role: "status" }), h("b")];
   const listAll = link("List all", () => send("all"));
   const turn = (pages) => () => send("page", { start: state().start + pages * state().page });
   const [back, next] = [iconButton("back", "Previous page", turn(-1)), iconButton("next", "Next page", turn(1))];
-  const variables = menuButton("Show variables as columns", () => {
-    const shown = state().columns.flatMap(({ key, title }) => (key.startsWith(":") ? title : []));
-    return state().variables.map((name) => {
-      const others = shown.filter((own) => own !== name);
-      const [verb, names] = shown.includes(name) ? ["Hide", others] : ["Show", [...others, name]];
-      return [`${verb} “${name}”`, () => send("variables", { names })];
-    });
-  });
-  // The theme to give, take or save a rule for. It may be a new one.
+  const variables = columnMenu(
+    "Show variables as columns",
+    () => state().variables,
+    () => state().columns.flatMap(({ key, title }) => (key.startsWith(":") ? title : [])),
+    (names) => send("variables", { names }),
+  );
+  // The theme to add, remove or save a rule for. It may be a new one.
   let theme = null;
   const finder = themeFinder(
-    "Theme to give or take",
+    "Theme to add or remove",
     () => state().themes,
     (match) => {
       [theme, finder.input.value] = [match, match.name];
@@ -58,7 +56,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
   };
   const mark = (has) => () =>
     send("mark", { listing: state().listing, units: isAll() ? null : [...ticked], theme: theme.name, has });
-  const [give, take] = [button("Give", mark(true)), button("Take", mark(false))];
+  const [give, take] = [button("Add", mark(true)), button("Remove", mark(false))];
   const rule = button("Save the search as a rule…", () => send("rule", { theme: theme.name }));
   const clear = link("Untick", () => tickAll(false));
   const actions = h("div.bar.grid-actions", chosen, clear, finder.element, give, take, rule);
@@ -209,7 +207,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     drawActions();
   }
 
-  // The same control, or its successor, has the focus after the table is drawn anew.
+  // The same control, or its successor, has the focus after the table is redrawn.
   function keepingFocus(act) {
     const active = /** @type {HTMLElement} */ (document.activeElement);
     const had = scroller.contains(active);

@@ -9,8 +9,9 @@ import numpy as np
 from samekind import Codebook
 from samekind._util.arrays import Ints
 from samekind.coding import NO, YES
-from samekind.corpus import Corpus
+from samekind.corpus import Corpus, tidy
 from samekind.errors import InputError, count
+from samekind.groups.word_query import WordQuery
 from samekind_widgets.base.part import Handlers
 from samekind_widgets.workbench.code import grid_codes, screens
 from samekind_widgets.workbench.code.book_part import GRID, BookPart
@@ -45,7 +46,7 @@ class Query:
     filters: dict[str, str] = field(default_factory=dict)
     order: str = "row"
     descending: bool = False
-    #: The keys of the only texts to list, and what they are.
+    #: The keys of the only texts to list, and a caption for them.
     only: tuple[str, ...] | None = None
     about: str = ""
 
@@ -56,16 +57,17 @@ class _Listing:
     corpus: Corpus
     book: Codebook
     query: Query
+    #: The units that pass the filters, in the query's order.
     units: Ints
 
 
 class Grid(BookPart):
-    """A list stays as it was found while its rows are coded, so that none vanishes."""
+    """The list is not filtered again while its rows are coded, so that none vanishes."""
 
     _query, _start, _serial = Query(), 0, 0
     _variables: tuple[str, ...] = ()
     _listing: _Listing | None = None
-    #: It counts the changes of the rows themselves, after which the page's ticks mean nothing.
+    #: Incremented when the study's rows change, which makes the page drop its ticks.
     _edition, _corpus = 0, None
 
     def handlers(self) -> Handlers:
@@ -78,7 +80,7 @@ class Grid(BookPart):
         self.screen.tabs.choose(GRID)
 
     def forget(self) -> None:
-        """Have the responses found anew when the grid is next shown."""
+        """Apply the filters again when the grid is next shown."""
         self._listing = None
 
     def show(self) -> None:
@@ -137,19 +139,17 @@ class Grid(BookPart):
         return found | {VARIABLE + name: VariableColumn(study, name) for name in shown}
 
     def _listed(self, columns: dict[str, Column]) -> _Listing:
-        """Return the listing, which is found anew if the query or the rows have changed."""
+        """Return the listing. It is filtered again only if the filters or the rows have changed."""
         corpus, book, old = self.study.corpus, self.book, self._listing
         query = self._query = _still_valid(self._query, columns)
-        if old and old.corpus is corpus and (old.book, old.query) == (book, query):
+        if old and (old.corpus is not corpus or old.book != book):
+            old = None
+        if old and old.query == query:
             return old
-        wanted = corpus.under(book.state.open_ends)
-        if query.only is not None:
-            only = [corpus.position[key] for key in query.only if key in corpus.position]
-            wanted &= np.isin(np.arange(len(corpus)), only)
-        units = np.flatnonzero(corpus.by_unit(wanted, False))
-        # The search is the slowest, so it reads only what the other filters leave.
-        for key, value in sorted(query.filters.items(), key=lambda own: own[0] == "text"):
-            units = units[columns[key].matches(units, value)]
+        if old and (old.query.filters, old.query.only) == (query.filters, query.only):
+            units = np.sort(old.units)
+        else:
+            units = _found(corpus, book, query, columns)
         ranks = columns[query.order].ranks(units)
         units = units[np.argsort(-ranks if query.descending else ranks, kind="stable")]
         self._serial, self._start = self._serial + 1, 0
@@ -159,7 +159,7 @@ class Grid(BookPart):
     @queued
     def _filter(self, key: str, value: str) -> None:
         if key == "text" and value.strip():
-            TextColumn(self.study.corpus).matches(np.empty(0, np.intp), value)  # refuses a bad one
+            WordQuery(tidy(value))  # raises if it is malformed, before the list changes
         filters = {**self._query.filters, key: value.strip() and value}
         self.turn_to(replace(self._query, filters={k: v for k, v in filters.items() if v}))
 
@@ -188,7 +188,7 @@ class Grid(BookPart):
 
     @queued
     def _mark(self, listing: int, units: list[int] | None, theme: str, has: bool) -> str | None:
-        """Give a theme to some units, or take it. With None, they are all that are listed."""
+        """Add a theme to some units, or remove it. None stands for all that are listed."""
         current, book = self._current(listing), self.book
         corpus, chosen = current.corpus, current.units if units is None else np.array(units)
         texts = np.unique(corpus.text_of_unit[chosen])
@@ -206,23 +206,23 @@ class Grid(BookPart):
                 book.add_theme(theme)
             book.mark(theme, **{"yes" if has else "no": places})
             self.send({"marked": True})
-            return f"{'Gave' if has else 'Took'} {what}."
+            return f"{'Added' if has else 'Removed'} {what}."
 
         if units is not None and not (n_own or n_copies or n_out):
             return mark()
-        said = ["It counts as your own code, and the model learns from it. Undo takes it back."]
+        said = ["It counts as your own code, and the model learns from it. You can undo it."]
         if n_own:
-            said.append(f"It replaces what you said of this theme in {count(n_own, 'text')}.")
+            said.append(f"It replaces your earlier code for this theme in {count(n_own, 'text')}.")
         if n_copies:
             said.append(
-                f"It also applies to {count(n_copies, 'other response')} in the same words."
+                f"It also applies to {count(n_copies, 'other response')} with the same text."
             )
         if n_out:
             said.append(
                 f"It brings {count(n_out, 'response')} that you set aside, or that gave no answer, "
                 "into this codebook's base."
             )
-        verb = "Give" if has else "Take"
+        verb = "Add" if has else "Remove"
         self.bench.confirm(f"{verb} {what}?", " ".join(said), verb, mark)
         return None
 
@@ -233,12 +233,12 @@ class Grid(BookPart):
         step = book.describe_theme if theme in rules else book.add_theme
         said = (
             f"Every response that the search “{search}” finds gets this theme, in later waves too, "
-            "unless you code it otherwise. The theme's pencil edits or removes the rule."
+            "unless you code it otherwise. To change or remove the rule, edit the theme."
         )
         if len(self._query.filters) > 1 or self._query.only is not None:
-            said += " The grid's other filters are no part of it."
-        save = partial(self.bench.take_step, step, theme, rule=f"{rules.get(theme, '')}\n{search}")
-        self.bench.dialog.ask(f"Save a rule for “{theme}”?", said, {"Save the rule": save})
+            said += " The grid's other filters are not part of the rule."
+        save = partial(step, theme, rule=f"{rules.get(theme, '')}\n{search}")
+        self.bench.confirm_step(f"Save a rule for “{theme}”?", said, "Save the rule", save)
 
     def _current(self, serial: int) -> _Listing:
         listing = self._listing
@@ -247,8 +247,20 @@ class Grid(BookPart):
         return listing
 
 
+def _found(corpus: Corpus, book: Codebook, query: Query, columns: dict[str, Column]) -> Ints:
+    wanted = corpus.under(book.state.open_ends)
+    if query.only is not None:
+        only = [corpus.position[key] for key in query.only if key in corpus.position]
+        wanted &= np.isin(np.arange(len(corpus)), only)
+    units = np.flatnonzero(corpus.by_unit(wanted, False))
+    # The search is the slowest, so it reads only what the other filters leave.
+    for key, value in sorted(query.filters.items(), key=lambda own: own[0] == "text"):
+        units = units[columns[key].matches(units, value)]
+    return units
+
+
 def _still_valid(query: Query, columns: dict[str, Column]) -> Query:
-    """Drop what names a column or a value that is gone."""
+    """Drop the filters and the order whose column or value no longer exists."""
     filters = {
         key: value
         for key, value in query.filters.items()

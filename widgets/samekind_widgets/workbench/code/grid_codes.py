@@ -28,7 +28,7 @@ def differing(author: str) -> str:
 class ThemesColumn(Column):
     """The exported themes. It hides those of the texts that an audit has yet to put on the card.
 
-    Past the working sample, a page has the model's themes, and a filter goes by `at_a_glance`.
+    Past the working sample, a page has the model's themes, and a filter uses `at_a_glance`.
     """
 
     options: list[str]
@@ -52,7 +52,7 @@ class ThemesColumn(Column):
         return np.where(is_shown, first, len(self.options))
 
     def cells(self, units: Ints) -> list[list[dict[str, Any]]]:
-        """Each theme comes with whether it is the user's `own`, and whether the user `toned` it."""
+        """Each theme has `own` if the user gave it, and `toned` if the user set its sentiment."""
         coded, texts, tree = self._coded, self._text_of_unit[units], self._coded.book.tree
         holds = self._book.final.decisions[texts] if self.is_exact else coded.of(texts).decisions
         is_own = self._own(texts)

@@ -1,9 +1,9 @@
 """The columns of the grid of responses. Each can filter, sort and show any of the units."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import takewhile
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,10 +12,13 @@ from samekind._util.arrays import Flags, Ints
 from samekind._util.display import cut
 from samekind.corpus import Corpus, tidy
 from samekind.corpus.texts import identifier
+from samekind.corpus.variables import Variable
 from samekind.corpus.variables.bands import Bands, bands
 from samekind.groups.word_query import WordQuery
 
 TEXT_CHARACTERS, CELL_CHARACTERS = 1_500, 200
+#: Cache of bands by variable. A study keeps a variable until it is edited or rows are added.
+_BANDS: WeakKeyDictionary[Variable, Bands] = WeakKeyDictionary()
 
 
 class Column:
@@ -93,17 +96,18 @@ class ChoiceColumn(Column):
 
 
 class VariableColumn(Column):
-    """Shows and sorts by a variable's own values, and filters by the headings of its table."""
+    """Shows and sorts by a variable's own values, and filters by its bands."""
 
     def __init__(self, study: Study, name: str) -> None:
         self._variable, self._row_of_unit = study.typed_columns[name], study.corpus.row_of_unit
 
     @property
     def options(self) -> list[str]:  # type: ignore[override]
-        return [] if self._variable.problem else self._bands.names
+        return [] if self._variable.problem else _bands(self._variable).names
 
     def matches(self, units: Ints, wanted: str) -> Flags:
-        holds = self._bands.holds[:, [self._bands.names.index(wanted)]].toarray()
+        found = _bands(self._variable)
+        holds = found.holds[:, [found.names.index(wanted)]].toarray()
         return holds[self._row_of_unit[units], 0] > 0
 
     def ranks(self, units: Ints) -> Ints:
@@ -118,9 +122,11 @@ class VariableColumn(Column):
         rows = (holds.indices[slice(*holds.indptr[r : r + 2])] for r in self._row_of_unit[units])
         return [cut("; ".join(labels.iloc[np.sort(own)]), CELL_CHARACTERS) for own in rows]
 
-    @cached_property
-    def _bands(self) -> Bands:
-        return bands(self._variable)
+
+def _bands(variable: Variable) -> Bands:
+    if variable not in _BANDS:
+        _BANDS[variable] = bands(variable)
+    return _BANDS[variable]
 
 
 def distinctive(names: list[str]) -> list[str]:

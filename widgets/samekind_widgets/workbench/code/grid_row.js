@@ -50,7 +50,7 @@ export function rowEditor(first, state, save, cancel) {
       key: `tone ${name}`,
       label: `Sentiment of ${name}`,
     });
-    setOptions(tone, [["", "by the model"], ...state().sentiments], sentiments.get(name) ?? sentiment ?? "");
+    setOptions(tone, [["", "as the model says"], ...state().sentiments], sentiments.get(name) ?? sentiment ?? "");
     const remove = iconButton("close", `Remove ${name}`, () => {
       themes = themes.filter((own) => own !== theme);
       draw();

@@ -9,11 +9,11 @@ const KAPPA = "Kappa is 1 for full agreement and 0 for chance. Describe the weak
 function record({ author, codes, checks, agreed, counts, standing, agreement, differing, disagreements }) {
   const agreeing = `agreed with you in full on ${agreed} of ${counted(checks, "text")}`;
   const stand =
-    codes > checks ? `Of its ${counted(codes, "code")}, ${commas(standing)} stand.` : "Its codes would count.";
-  const verdict = ` ${checks ? agreeing : "has not been checked against you"}. ${counts ? stand : "Its codes do not count."}`;
+    codes > checks ? `Of its ${counted(codes, "code")}, ${commas(standing)} are in use.` : "Its codes would be used.";
+  const verdict = ` ${checks ? agreeing : "has not been checked against you"}. ${counts ? stand : "Its codes are not used."}`;
   const given = (who, themes) => quiet(`${who}: `, bdi(themes || "no theme"));
   const item = ({ text, yours, theirs }) =>
-    h("div.jobs-item", h("p", { dir: "auto" }, text), given("You", yours), given("It", theirs));
+    h("div.jobs-item", h("p", { dir: "auto" }, text), given("You", yours), given("The model", theirs));
   return h("div.jobs-record", [
     h("p", h("b", { dir: "auto" }, author), verdict),
     agreement && table({ ...agreement, about: KAPPA }, `Agreement with ${author} by theme`),
@@ -31,17 +31,19 @@ export default part((view) => {
       withCount("trial", "n", "Texts for the trial", "Run a trial", "texts"),
       records,
     ]),
-    section("Let it code", "It gets the texts that teach most. You can code meanwhile, and your codes win.", [
-      withCount("run", "budget", "Texts for it to code", "Let it code", "texts"),
-    ]),
-    section("Names and descriptions", "Suggestions only. Nothing changes but what you tick.", [
+    section(
+      "Let it code",
+      "It codes the most informative texts. You can code meanwhile, and your codes take priority.",
+      [withCount("run", "budget", "Texts for it to code", "Let it code", "texts")],
+    ),
+    section("Names and descriptions", "Suggestions only. Only what you tick is changed.", [
       bar(starter("Suggest names", () => send("names"))),
       names,
     ]),
   ]);
   const placeholder = "Why do customers write to us?";
   const aim = textBox({ class: "grow", label: "What you want to know", required: true, placeholder });
-  const about = "From the groups, and what you want to know. You edit its list before you use it.";
+  const about = "Say what you want to know, and it proposes themes. You can edit them before you use them.";
   const proposing = section("Propose a codebook", about, withField("propose", "aim", aim, "Propose"));
   el.append(h("div.part.jobs", { tabIndex: -1 }, withBook, proposing));
 

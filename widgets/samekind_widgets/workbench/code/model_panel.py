@@ -63,7 +63,7 @@ class ModelPanel(Screen):
 
     def _run(self, model: LanguageModel, budget: int) -> str:
         asked = self._screen.deck.book.run(model, budget)
-        return self.study.last_run if asked else "It was asked nothing."
+        return self.study.last_run if asked else "There was nothing to ask it."
 
     def _name(self, model: LanguageModel) -> str:
         book = self._screen.deck.book

@@ -4,7 +4,9 @@ import { part } from "../../base/part.js";
 
 export default part(({ el, send, follow }) => {
   const list = h("ul.list", { label: "Suggested themes" });
-  const about = quiet("Groups among the texts that fit no theme well. Name one, and add it.");
+  const about = quiet(
+    "Possible themes among the texts that your codebook does not cover well. Edit a name, and add it.",
+  );
   el.append(h("div.part.view", { tabIndex: -1 }, about, list));
 
   function item({ name, size, keywords, examples }, i) {

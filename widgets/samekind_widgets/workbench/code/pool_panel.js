@@ -4,7 +4,7 @@ import { part } from "../../base/part.js";
 import { table } from "../../base/table.js";
 
 const ABOUT =
-  "Each of you codes in a study of your own, with the same texts and themes. Where you have both coded a text, your code counts.";
+  "Each of you codes in a study of your own, with the same texts and themes. Where you have both coded a text, your code is used.";
 
 export default part(({ el, send, follow }) => {
   const name = textBox({ oninput: () => send("name", { author: name.value }) });
@@ -14,7 +14,7 @@ export default part(({ el, send, follow }) => {
       quiet(ABOUT),
       button("Download my codes", () => send("download")),
       others,
-      h("h3", "Take in a colleague's codes"),
+      h("h3", "Import a colleague's codes"),
       field("Their name", name),
     ]),
   );

@@ -7,7 +7,6 @@ import traitlets
 
 from samekind import Codebook, InputError
 from samekind.codebooks import pooling
-from samekind_widgets.base.file_picker import FilePicker
 from samekind_widgets.base.part import Part
 from samekind_widgets.workbench.code import grid_codes, screens
 from samekind_widgets.workbench.code.grid import Query
@@ -26,7 +25,7 @@ class PoolPanel(Screen):
         super().__init__(screen.bench)
         self._screen, self._author = screen, ""
         self.pool = _Pool({"download": self._download, "name": self._name, "settle": self._settle})
-        self.picker = FilePicker(Path.cwd(), self.take_in, self.bench.status.fail)
+        self.picker = self.bench.file_picker(self.import_codes)
         self.children = [self.pool, self.picker]
 
     def draw(self) -> None:
@@ -35,7 +34,7 @@ class PoolPanel(Screen):
             self.pool.authors = [_compared(b, own) for b in books for own in b.state.other_authors]
 
     @queued
-    def take_in(self, file: Path) -> str:
+    def import_codes(self, file: Path) -> str:
         if not self._author:
             raise InputError("Type your colleague's name first, and choose the file again.")
         n_new = self._screen.deck.book.import_codes(file, self._author)

@@ -4,9 +4,9 @@ import { focus, hearKeys, passKeysOn, takeFocus, withoutShortcuts } from "../../
 import { part } from "../../base/part.js";
 
 const ORDERS = {
-  doubtful: ["Doubtful", "The texts that the model is least sure of. They teach it most."],
-  likeliest: ["Likeliest", "The texts that most surely have it, of those that you have not seen."],
-  yours: ["Yours", "The texts that you gave it, the latest first."],
+  doubtful: ["Doubtful", "The texts that the model is least sure of. Your answers on these help it most."],
+  likeliest: ["Likeliest", "The texts most likely to have the theme, among those that you have not seen."],
+  yours: ["Yours", "The texts that you coded with this theme, the latest first."],
 };
 
 export default part(({ model, el, signal, send, follow }) => {

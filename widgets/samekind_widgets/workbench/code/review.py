@@ -4,6 +4,7 @@ from samekind_widgets.base.part import Handlers
 from samekind_widgets.base.question_card import shortened
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
+from samekind_widgets.workbench.places import question
 from samekind_widgets.workbench.screen import queued
 
 # One text for each of the keys 1 to 9.
@@ -13,7 +14,7 @@ PAGE = 9
 class Review(BookPart):
     _theme, _start = "", 0
     _order: screens.Order = "doubtful"
-    #: It counts the pages that the user has confirmed, so that none is confirmed twice.
+    #: The number of pages that the user has confirmed, so that none is confirmed twice.
     _page = 0
 
     def handlers(self) -> Handlers:
@@ -28,7 +29,7 @@ class Review(BookPart):
             page = screens.review_page(self.book, self._theme, self._order, PAGE, self._start)
             texts = page.assign(text=page["text"].map(shortened)).reset_index().to_dict("records")
         if len(self.study.open_ends) > 1:
-            texts = [own | {"asked": screens.question(self.study, own["unit"])} for own in texts]
+            texts = [own | {"asked": question(self.study, own["unit"])} for own in texts]
         self.state = {
             "page": self._page,
             "themes": themes.index.tolist(),

@@ -1,4 +1,4 @@
-"""What a screen shows of a codebook, beside its cards. Nothing here changes it."""
+"""Read-only summaries of a codebook for the screens: counts, colours and pages of texts."""
 
 from collections import Counter
 from dataclasses import replace
@@ -6,7 +6,6 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from msgspec.structs import astuple
 
 from samekind import Codebook, Study
 from samekind._util.arrays import Ints
@@ -19,16 +18,16 @@ from samekind.corpus.columns import plain
 from samekind.figures.colouring import Colouring
 from samekind_widgets.base.table import as_table
 
-AGREEMENT = {"both": "Both", "only yours": "Only you", "only theirs": "Only they", "kappa": "Kappa"}
+AGREEMENT = {"both": "Both", "only yours": "Only you", "only theirs": "Only them", "kappa": "Kappa"}
 
 #: The most doubtful or the likeliest of the open texts, or those that the user gave the theme.
 Order = Literal["doubtful", "likeliest", "yours"]
 
 
 class AuditState(NamedTuple):
-    #: The rows that the shares are corrected by.
+    #: The number of respondents who have been audited.
     checked: int
-    #: The texts that were drawn and wait to be coded.
+    #: The number of sampled texts that are still to code.
     left: int
 
 
@@ -47,6 +46,7 @@ def outline(book: Codebook) -> pd.DataFrame:
             copies = holders.sizes.clip(max=1)
         else:  # much quicker on a large study
             copies = np.bincount(places[holders.texts], minlength=len(holds))
+        manual = coded.book.marks(coded.book.manual_codes.values(), coded.ids)
         frame = pd.DataFrame(
             {
                 "name": [theme.name for theme in tree],
@@ -55,9 +55,7 @@ def outline(book: Codebook) -> pd.DataFrame:
                 "description": [theme.description for theme in tree],
                 "rule": [theme.rule for theme in tree],
                 "rows": copies @ holds,
-                "yours": (coded.book.marks(coded.book.manual_codes.values(), coded.ids) == YES).sum(
-                    axis=0
-                ),
+                "yours": (manual == YES).sum(axis=0),
             },
             pd.Index(tree.names, dtype=str, name="theme"),
         )
@@ -87,7 +85,7 @@ def palette(book: Codebook) -> pd.DataFrame:
 
 
 def of_given(book: Codebook, frame: pd.DataFrame) -> pd.DataFrame:
-    """Leave out of a table by theme the parents that are nothing else."""
+    """Drop the rows of parents that are only headings from a table by theme."""
     return frame[palette(book)["given"].reindex(frame.index, fill_value=False).astype(bool)]
 
 
@@ -157,7 +155,7 @@ def _likeliest(coded: CodedTexts) -> Ints:
 
 
 def at_a_glance(coded: CodedTexts) -> tuple[Prediction, Ints]:
-    """Return the themes of some texts, and for every text the one of those that stands for it.
+    """Return a prediction for some texts, and for every text the row of it that applies.
 
     Coding a million texts takes minutes, too long to follow each code. So a text outside the
     working sample is shown as its nearest inside, unless it has a code itself.
@@ -170,11 +168,3 @@ def at_a_glance(coded: CodedTexts) -> tuple[Prediction, Ints]:
     places[texts], outside = n + np.arange(len(texts)), coded.of(texts)
     chances = np.vstack([inside.probabilities, outside.probabilities])
     return Prediction(chances, np.vstack([inside.decisions, outside.decisions])), places
-
-
-def question(study: Study, unit: int) -> str:
-    """Return the wording of a response's open-end, or else its name if that says anything."""
-    corpus = study.corpus
-    name, _, wording = astuple(corpus.open_ends[corpus.open_end_of_unit[unit]])
-    is_telling = " " in name or len(corpus.open_ends) > 1
-    return wording or study.wording.get(name, name if is_telling else "")

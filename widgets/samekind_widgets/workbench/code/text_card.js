@@ -1,4 +1,4 @@
-import { button, ghost, menuButton, primary } from "../../base/controls.js";
+import { button, columnMenu, ghost, primary } from "../../base/controls.js";
 import { bdi, commas, fill, h, kbd, quiet, refill, tally } from "../../base/dom.js";
 import { focus, hearKeys, takeFocus, withoutShortcuts } from "../../base/keys.js";
 import { part } from "../../base/part.js";
@@ -39,15 +39,15 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
     focus(card);
   };
   const [title, count] = [h("h2.grow.cut"), tally()];
-  const columns = menuButton("Show other columns with the text", () => {
-    const picked = Object.keys(shown.card?.cells ?? {});
-    const pick = (names) => send("columns", { names });
-    return shown.offered.map((name) => {
-      const others = picked.filter((own) => own !== name);
-      const [verb, names] = picked.includes(name) ? ["Hide", others] : ["Show", [...others, name]];
-      return [`${verb} “${name}”`, refocusing(pick, names)];
-    });
-  });
+  const columns = columnMenu(
+    "Show other columns with the text",
+    () => shown.offered,
+    () => Object.keys(shown.card?.cells ?? {}),
+    (names) => {
+      send("columns", { names });
+      focus(card);
+    },
+  );
   const text = h("div.coding-text", { dir: "auto", ariaLive: "polite" });
   const context = h("div.coding-context.quiet");
   const passage = h("div.passage", { tabIndex: -1, role: "group", label: "The text" }, context, text);
@@ -175,7 +175,7 @@ export default part(({ model, el, signal, kernel, send, follow }) => {
     fill(title, bdi(own ? question || asking : shown.book ? "No texts are left to code." : "Starting…"));
     title.title = question ?? "";
     count.textContent = own?.audit ? `Audit: ${own.audit} left` : `${commas(coded ?? 0)} coded`;
-    if (reviewed && !own?.audit) count.append(`, ${commas(reviewed)} in part`);
+    if (reviewed && !own?.audit) count.append(`, ${commas(reviewed)} partly coded`);
     count.classList.toggle("samekind-chip", Boolean(own?.audit));
     columns.hidden = !own || !shown.offered.length;
     const note = (name, value) => h("span", bdi(name), ": ", h("b", { dir: "auto" }, value || "–"));

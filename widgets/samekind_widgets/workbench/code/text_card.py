@@ -12,13 +12,14 @@ from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.book_part import BookPart
 from samekind_widgets.workbench.code.deck import Card
 from samekind_widgets.workbench.code.grid_columns import VariableColumn
+from samekind_widgets.workbench.places import question
 from samekind_widgets.workbench.screen import queued
 
 
 class TextCard(BookPart):
     """The page has the card after the open one too, and turns to it without waiting."""
 
-    #: All that typing can find. Apart from the state, since it seldom changes.
+    #: All themes, for the search field. It is separate from the state, since it seldom changes.
     themes = traitlets.List(traitlets.Dict()).tag(sync=True)
     advice = traitlets.Dict().tag(sync=True)
 
@@ -58,7 +59,7 @@ class TextCard(BookPart):
         shown = (name for name in self._columns if name in study.typed_columns)
         return {
             "unit": card.unit,
-            "question": screens.question(study, card.unit),
+            "question": question(study, card.unit),
             "text": shortened(card.text),
             "options": [option._asdict() for option in card.options],
             "is_own": card.is_own,
@@ -75,7 +76,7 @@ class TextCard(BookPart):
             return "Another step had just changed the card, so that text was not coded."
         if card.audit_left == 1 and not screens.audit_state(self.book).left:
             self.screen.tabs.choose("Audit")
-            return f"{self.study.last_step} That was the audit's last."
+            return f"{self.study.last_step} The audit is complete."
         return self.study.last_step
 
     @queued

@@ -11,10 +11,10 @@ const PAUSE = 250;
 const EXAMPLE =
   "For example:\n\nPrice: cost, fees, value for money\nDelivery\n    Timing: late, early or on time\n    Drivers\nStaff > Manner";
 const ABOUT =
-  "A codebook is a list of themes. It codes every text at once. You then confirm or correct a hundred or two, and the rest follow.";
+  "A codebook is a list of themes. Every text is coded with it at once. You then confirm or correct 100 to 200 texts, and the model learns from them.";
 const HOW_TO_LIST =
   "Type or paste a theme on each line. A colon begins its description, and an indent puts it under the one above.";
-const WAITING = "Coding every text by the themes' names. The first codebook of a study takes longest.";
+const WAITING = "Coding every text with these themes. The first codebook of a study takes longest.";
 
 export default part(({ model, el, signal, send, follow, hear }) => {
   const [title, lead, groups, note] = [h("h2"), h("p", ABOUT), quiet(), quiet({ role: "status" })];
@@ -43,7 +43,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
   const fromGroups = starter("Begin with the groups", { from_groups: true });
   const withoutList = [
     way("From the groups", groups, bar(fromGroups, starter("Begin with the sub-groups too", { from_subgroups: true }))),
-    way("From nothing", quiet("Name each theme as you meet it."), starter("Begin with no themes", {})),
+    way("From scratch", quiet("Name each theme as you meet it."), starter("Begin with no themes", {})),
   ];
   const [size, remark] = [h("h3"), quiet()];
   const outline = h("ul.begin-tree", { label: "The list as it is read", tabIndex: 0 });
@@ -124,7 +124,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     scope.dataset.names = JSON.stringify(asked);
     if (name.value === name.defaultValue) name.value = free;
     name.defaultValue = free;
-    groups.textContent = `The ${counted(n, "group")} of Find, with their names.`;
+    groups.textContent = `The ${counted(n, "group")} from Find, with descriptions and examples drafted from their texts.`;
     setOptions(column, [["", "Choose…"], ...columns]);
     showButtons();
   });
@@ -141,7 +141,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
       [lines.value, note.textContent, name.value] = ["", "", name.defaultValue];
       for (const box of [several, ...scope.querySelectorAll("input")]) box.checked = true;
     } else if (lines.value.trim() && [offered, lines.value].some((own) => own.startsWith("name\t")))
-      tell(`The themes of “${source}” cannot be joined to these. Use or clear these first.`);
+      tell(`The themes of “${source}” cannot be added to this list. Use or clear it first.`);
     else {
       lines.value = [lines.value.trimEnd(), offered].filter(Boolean).join("\n");
       tell(`From “${source}”. Change what you like before you use them.`);

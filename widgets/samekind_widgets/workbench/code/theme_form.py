@@ -51,7 +51,7 @@ class ThemeForm(BookPart):
         self.send({"lines": lines, "source": source})
 
     def _read(self, lines: str) -> None:
-        """It leaves the study alone, so it need not wait for a step."""
+        """Preview the typed lines. It is not queued, since it does not use the study."""
         notes: list[str] = []
         try:
             tree = frames.checked_tree(frames.read_text(lines, notes.append))

@@ -77,7 +77,7 @@ export default part(({ model, el, send, follow, hear }) => {
 
   function editor({ theme, description, rule }) {
     const name = textBox({ required: true, defaultValue: theme });
-    const placeholder = "Which texts have it. The model learns from this too.";
+    const placeholder = "What belongs under this theme. The model learns from this too.";
     const words = h("textarea", { rows: 3, dir: "auto", defaultValue: description, placeholder });
     const searches = h("textarea", { rows: 2, dir: "auto", defaultValue: rule });
     const typed = () => ({ name: name.value, description: words.value, rule: searches.value });
@@ -93,7 +93,7 @@ export default part(({ model, el, send, follow, hear }) => {
   function splitter(theme) {
     const parts = h("textarea", { rows: 3, dir: "auto", required: true });
     const split = () => send("split", { theme, lines: parts.value });
-    return form(theme, "Split", split, field("Finer themes, one to a line", parts));
+    return form(theme, "Split", split, field("Narrower themes, one to a line", parts));
   }
 
   const about = () => (model.get("state").estimated ? "≈" : "");

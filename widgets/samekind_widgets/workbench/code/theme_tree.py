@@ -1,7 +1,6 @@
 """The codebook as a tree with live counts, edited in place."""
 
 from functools import partial
-from typing import Any
 
 from samekind.codebooks import frames
 from samekind.errors import count, some
@@ -47,10 +46,13 @@ class ThemeTree(BookPart):
 
     @queued
     def merge(self, themes: list[str]) -> None:
-        book, names = self.book, some(f"“{name}”" for name in themes)
-        text = f"{names} become one theme, called “{themes[0]}”, with all their texts and your "
-        text += "codes. Undo parts them."
-        self._confirm(f"Merge {len(themes)} themes?", text, "Merge", book.merge_themes, *themes)
+        names = some(f"“{name}”" for name in themes)
+        text = (
+            f"{names} become one theme, called “{themes[0]}”, with all their texts and your codes. "
+            "You can undo this."
+        )
+        merge = partial(self.book.merge_themes, *themes)
+        self.bench.confirm_step(f"Merge {len(themes)} themes?", text, "Merge", merge)
 
     @queued
     def _add(self, line: str) -> str:
@@ -70,20 +72,20 @@ class ThemeTree(BookPart):
     @queued
     def remove(self, theme: str) -> None:
         n_own = screens.outline(self.book)["yours"].to_dict().get(theme, 0)
-        text = f"You gave it to {count(n_own, 'text')}. Their other themes stay, and any themes "
-        text += "under it move up. Undo brings it back."
-        self._confirm(f"Remove “{theme}”?", text, "Remove", self.book.remove_theme, theme)
+        text = (
+            f"You gave it to {count(n_own, 'text')}. Their other themes stay, and any themes under "
+            "it move up a level. You can undo this."
+        )
+        remove = partial(self.book.remove_theme, theme)
+        self.bench.confirm_step(f"Remove “{theme}”?", text, "Remove", remove)
 
     @queued
     def _remove_book(self) -> None:
         name, coded = self.book.name, count(self.book.n_coded, "text")
         text = f"You have coded {coded} with it. Undo brings it back with those codes."
-        remove = self.study.remove_codebook
-        self._confirm(f"Remove the codebook “{name}”?", text, "Remove", remove, name)
+        remove = partial(self.study.remove_codebook, name)
+        self.bench.confirm_step(f"Remove the codebook “{name}”?", text, "Remove", remove)
 
     @queued
     def _download(self) -> str:
         return self.bench.save_as("themes.csv", self.book.export_themes)
-
-    def _confirm(self, title: str, text: str, verb: str, *step: Any) -> None:
-        self.bench.dialog.ask(title, text, {verb: partial(self.bench.take_step, *step)})

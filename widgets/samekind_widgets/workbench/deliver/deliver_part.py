@@ -1,4 +1,4 @@
-"""What the parts of Deliver share."""
+"""The base class of the parts of Deliver."""
 
 from typing import TYPE_CHECKING
 

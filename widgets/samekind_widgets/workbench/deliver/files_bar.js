@@ -2,7 +2,7 @@ import { button, check, checkbox, field, menuButton, select, setOptions, textBox
 import { bar, h, icon } from "../../base/dom.js";
 import { part } from "../../base/part.js";
 
-const BASES = Object.entries({ answered: "Who answered", all: "Everyone" });
+const BASES = Object.entries({ answered: "Those who answered", all: "Everyone" });
 const WORKBOOK = "Your rows with their themes, the shares, the tables and the method";
 const CAVEAT = "None of this is a guarantee of anonymity. The study file always holds every text as it is.";
 const MASKS = Object.entries({ null: "In the report and the slides", true: "In every file", false: "Nowhere" });
@@ -37,10 +37,10 @@ export default part(({ model, el, send, follow }) => {
   const done = button("Done", () => showOptions(false));
   const options = h("div.downloads-options", { role: "group", label: "Title and masking", hidden: true }, [
     field("The title", title),
-    field("Names and words to hide in every file, with commas between", words),
+    field("Names and words to hide in every file, separated by commas", words),
     field("Hide e-mail addresses and phone numbers", mask),
     h("div.field", [
-      check(starred, "Show no text but starred quotes in the report and the slides"),
+      check(starred, "Show only starred quotes in the report and the slides"),
       check(bare, "Leave all responses out of every file"),
     ]),
     h("p.bar", h("span.quiet.grow", CAVEAT), done),

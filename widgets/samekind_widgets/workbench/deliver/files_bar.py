@@ -1,4 +1,4 @@
-"""What the files cover and on what base, and the buttons that download them."""
+"""The choices of scope, base and masking, and the download buttons."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -43,11 +43,11 @@ class FilesBar(DeliverPart):
         return default | {self._label(own): own for own in others} | default
 
     def _label(self, names: Sequence[str]) -> str:
-        """Return the same words for the same names, in whatever order they come."""
+        """Return a label for these codebooks that does not depend on their order."""
         books = [name for name in dict.fromkeys([*self.study.codebooks, *names]) if name in names]
         books = [name for name in books if name != GROUPS]
         return and_list(
-            books + ["the groups" if books else "The groups of Find"] * (GROUPS in names)
+            books + ["the groups" if books else "The groups from Find"] * (GROUPS in names)
         )
 
     @queued

@@ -3,7 +3,7 @@ import { counted, h, icon, quiet, refill, sentence } from "../../base/dom.js";
 import { part } from "../../base/part.js";
 import { paper } from "./paper.js";
 
-const ABOUT = "Once rows are added, this shows what rose and fell, and which of them fit nothing.";
+const ABOUT = "After you add a wave, this shows what rose and fell, and which new responses fit no theme.";
 
 export default part(({ el, send, follow }) => {
   const [root, figures, page] = [h("div.part.two-views.wave", { tabIndex: -1 }), h("div.view"), paper()];

@@ -12,7 +12,6 @@ from samekind.datasets.catalogue import next_wave
 from samekind.deliver import report
 from samekind.deliver.document import Document
 from samekind.errors import InputError, count
-from samekind_widgets.base.file_picker import FilePicker
 from samekind_widgets.base.part import Handlers, heading
 from samekind_widgets.workbench.deliver.deliver_part import DeliverPart
 from samekind_widgets.workbench.find.text_list import Selection
@@ -31,7 +30,7 @@ class _Arrival(DeliverPart):
     _codebook: str | None = None
 
     def handlers(self) -> Handlers:
-        return {"misfits": self._see_to_misfits, "example": self._example, "recode": self._recode}
+        return {"misfits": self._show_misfits, "example": self._example, "recode": self._recode}
 
     def show(self, document: Document) -> None:
         if len(waves := self.study.waves) == 1:
@@ -52,7 +51,7 @@ class _Arrival(DeliverPart):
         }
 
     def ask(self, file: Path) -> None:
-        text = "They go after the study's own rows. Undo takes them out again."
+        text = "They are added as a new wave. You can undo this."
         self.bench.confirm(f"Add the rows of “{file.name}”?", text, "Add", partial(self._add, file))
 
     def _recode(self) -> None:
@@ -79,7 +78,7 @@ class _Arrival(DeliverPart):
             return ""
         return f"Added {count(len(self.study.corpus.rows) - n_rows, 'row')}."
 
-    def _see_to_misfits(self) -> None:
+    def _show_misfits(self) -> None:
         if self._codebook is None:
             self.bench.select(Selection("New texts that fit no group", self._misfits))
         else:
@@ -91,7 +90,7 @@ class NextWave(ipywidgets.VBox):  # type: ignore[misc]
 
     def __init__(self, screen: "DeliverScreen") -> None:
         self.arrival = _Arrival(screen)
-        self.picker = FilePicker(Path.cwd(), self.arrival.ask, screen.bench.status.fail)
+        self.picker = screen.bench.file_picker(self.arrival.ask)
         self.show, self.show_problem = self.arrival.show, self.arrival.show_problem
         about = "They are coded and grouped like the others, and all your work stays."
         super().__init__([heading("Add more rows", about), self.picker, self.arrival])

@@ -1,6 +1,6 @@
 import { h } from "../../base/dom.js";
 
-// What suits a part of the report to a view. Its tab says what the section's heading would.
+// Adapts a section of the report to a view. The tab's name replaces the section's heading.
 const STYLE = `<style>
 section { zoom: 0.88; }
 section:not(:has(figure, .topic)), h3.codebook:not(:has(+ figure)), :is(#findings, #tables, #score) > h2 { display: none; }

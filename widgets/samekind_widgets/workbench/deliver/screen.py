@@ -44,7 +44,7 @@ class DeliverScreen(Screen):
         self.add_class("samekind-deliver")
 
     def show_card(self) -> None:
-        """All is shown here and not in `draw`, so that a slow table has progress and Cancel."""
+        """Everything is shown here, not in `draw`, so that a slow table has progress and Cancel."""
         self.columns = Columns.of(self.study)
         self.files.show()
         self.tabs.offer([name for name, view in self.tabs.views.items() if view.applies])

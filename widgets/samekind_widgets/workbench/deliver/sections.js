@@ -3,11 +3,15 @@ import { h, refill, sentence } from "../../base/dom.js";
 import { part } from "../../base/part.js";
 import { paper } from "./paper.js";
 
-const PERIODS = ["", "day", "week", "month", "quarter", "year"].map((own) => [own, `By ${own || "a fitting period"}`]);
+const PERIODS = ["", "day", "week", "month", "quarter", "year"].map((own) => [
+  own,
+  own ? `By ${own}` : "Automatic period",
+]);
 const EMPTY = {
-  banner: "Choose a column. Every file gets its table.",
-  score: "Choose a rating. Every file gets its score, and the themes that go with a higher or a lower one.",
-  other: "The files have nothing of this kind.",
+  banner: "Choose a column for the banner. Its table goes into every file.",
+  score:
+    "Choose a rating to see its score, and the themes that go with higher or lower ratings. Both go into every file.",
+  other: "There is nothing to show here.",
 };
 
 export default part(({ el, send, follow }) => {

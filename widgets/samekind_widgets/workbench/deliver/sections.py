@@ -14,7 +14,7 @@ class _Sections(DeliverPart):
         return {"ask": self.screen.ask_for}
 
     def show_problem(self, message: str) -> None:
-        """The choices stay, since another may mend it."""
+        """Keep the choices on show, since changing one may solve the problem."""
         self.state = self._choices() | {"problem": message}
 
     def _choices(self) -> dict[str, Any]:

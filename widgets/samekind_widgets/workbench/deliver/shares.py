@@ -10,6 +10,7 @@ from samekind.deliver.quoting import Quote
 from samekind.deliver.shares import UNCORRECTED
 from samekind_widgets.base.part import Handlers
 from samekind_widgets.workbench.deliver.deliver_part import DeliverPart
+from samekind_widgets.workbench.places import from_page
 from samekind_widgets.workbench.screen import queued
 
 # This many quotes at first, and this many more each time that the user asks.
@@ -55,22 +56,17 @@ class Shares(DeliverPart):
 
     @queued
     def _star(self, codebook: str, theme: str, place: Any, starred: bool) -> str:
-        self.study.codebook(codebook).star(theme, _place(place), starred)
+        self.study.codebook(codebook).star(theme, from_page(place), starred)
         return self.study.last_step
 
     @queued
     def _veto(self, codebook: str, theme: str, place: Any) -> str:
-        self.study.codebook(codebook).veto(theme, _place(place))
+        self.study.codebook(codebook).veto(theme, from_page(place))
         return "That text will not be quoted. Undo brings it back."
 
 
 def _id(chapter: Chapter, entry: Entry) -> str:
     return repr((*chapter.codebook, chapter.short_question, entry.key))
-
-
-def _place(sent: Any) -> Any:
-    """A row with its open-end comes back from the page as a list."""
-    return tuple(sent) if isinstance(sent, list) else sent
 
 
 def _figures(chapter: Chapter, heading: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What is still to do before the figures can be signed, each with a way to go there."""
+"""The tasks that remain before the figures are final, each with a button that leads to it."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -46,9 +46,9 @@ class ToDo(DeliverPart):
         self._list(*self._narrowing())
 
     def ask_to_recode(self, codebook: str) -> None:
-        text = "Their figures may change. Your own codes stand, and Undo takes it back."
-        step = partial(self.bench.take_step, self.study.codebook(codebook).recode)
-        self.bench.dialog.ask(f"Recode the earlier waves of “{codebook}”?", text, {"Recode": step})
+        text = "Their figures may change. Your own codes are kept, and you can undo this."
+        title = f"Recode the earlier waves of “{codebook}”?"
+        self.bench.confirm_step(title, text, "Recode", self.study.codebook(codebook).recode)
 
     def _list(self, *tasks: Task) -> None:
         if not self.study.codebooks:
@@ -80,14 +80,14 @@ class ToDo(DeliverPart):
         go_to = partial(self.screen.go_to_code, name)
         if n_left:
             said = f"The audit of “{name}” has {count(n_left, 'text')} left to code."
-            yield Task(said, "Go on", partial(go_to, CARD))
+            yield Task(said, "Continue", partial(go_to, CARD))
         elif waves:
             whom = f"{ENOUGH} respondents" + " for each open-end" * bool(bases[1:])
             if self.study.waves[1:]:
                 whom += " in " + and_list(f"“{own}”" for own in waves)
             said = f"“{name}” needs an audit of at least {whom}."
             if not is_audited:
-                said = f"“{name}” has no audit, so its shares count the model's mistakes too."
+                said = f"“{name}” has no audit, so its shares include the model's mistakes."
             yield Task(said, "Audit…", partial(go_to, "Audit"))
         elif any(map(shares.awaits_recoding, bases)):
             said = f"An audit of “{name}” corrects its earlier wave only once that is recoded."

@@ -1,4 +1,4 @@
-"""The side of Find: the search box over the tree of groups, or over a list of texts."""
+"""The side panel of Find: the search box, above the tree of groups or a list of texts."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Browser(ipywidgets.VBox):  # type: ignore[misc]
-    """Lists lie on a stack, and Back takes off the top one. `more` are handlers for the tree."""
+    """Lists form a stack, and Back pops the top one. `more` are handlers for the tree."""
 
     def __init__(self, bench: "Workbench", more: Handlers) -> None:
         self.bench, self.study = bench, bench.study
@@ -124,8 +124,8 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
     def _find_in(self, open_end: str) -> str:
         self.study.find_in(open_end or None)
         if not open_end:
-            return "The groups are now of all open-ends."
-        return f"The groups are now of “{open_end}” alone. Your work on the others is kept."
+            return "The groups now cover all open-ends."
+        return f"The groups now cover only “{open_end}”. Your work on the others is kept."
 
     @queued
     def _promote(self, subgroup: int) -> str:
@@ -144,9 +144,8 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
     def _groups(self) -> pd.DataFrame:
         """`Study.groups`, in which the texts of other open-ends do not count as set aside."""
         groups = self.study.groups
-        groups.loc[groups["group"] == ASIDE, "size"] -= self.study.corpus.copies[
-            ~self.in_find
-        ].sum()
+        n_elsewhere = self.study.corpus.copies[~self.in_find].sum()
+        groups.loc[groups["group"] == ASIDE, "size"] -= n_elsewhere
         return groups[groups["size"] > 0]
 
     @property
@@ -181,7 +180,7 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
     def _of_group(self, group: int) -> Selection:
         groups = self._groups.set_index("group")
         if group not in groups.index:
-            return Selection("This group is gone", about="Its texts are in other groups.")
+            return Selection("This group no longer exists", about="Its texts are in other groups.")
         name, size, keywords = (groups[own][group] for own in ("name", "size", "keywords"))
         about = f"{count(size, 'row')}, {size / groups['size'].sum():.0%} · {keywords}"
         return Selection(name, self.study.members(group).index, about=about, group=group)
@@ -189,7 +188,7 @@ class Browser(ipywidgets.VBox):  # type: ignore[misc]
     def _of_subgroup(self, subgroup: int) -> Selection:
         table = self.study.subgroup_table.set_index("subgroup")
         if subgroup not in table.index:
-            return Selection("This sub-group is gone", about="Its texts are in others.")
+            return Selection("This sub-group no longer exists", about="Its texts are in others.")
         name, size, group = (table[own][subgroup] for own in ("name", "size", "group"))
         parent = self.study.groups.set_index("group")["name"][group]
         rows = self.study.subgroup_members(subgroup).index

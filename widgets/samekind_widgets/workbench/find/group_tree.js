@@ -6,7 +6,7 @@ import { toggle, tree } from "../../base/tree.js";
 
 // Up to this many groups, there is room to name the sub-groups under each while it is folded.
 const FEW = 8;
-// This few groups say little. Their sub-groups begin as part of the codebook, and unfolded if they fit.
+// With this few groups, the sub-groups are included in a codebook by default, and unfolded if they fit.
 const TOO_FEW = 3;
 const LINES_IN_VIEW = 18;
 
@@ -31,7 +31,7 @@ export default part(({ model, el, send, follow }) => {
   const code = () => send("codebook", { finer: finer.checked && !withFiner.hidden });
   const head = bar(number, h("h3", "groups"), set, h("span.grow"), merge, more);
   const next = primary(["Code with these groups ", icon("next")], code);
-  const title = "Themes under parents, drafted from the texts. A text may have several.";
+  const title = "Draft a code frame from the texts. A text can have several of its themes.";
   const draft = button("Draft a frame", () => send("draft"), { key: "draft", title });
   const root = h("div.part.tree", { tabIndex: -1 }, head, list, withFiner, h("div.tree-foot", draft, next));
   el.append(root);

@@ -14,7 +14,7 @@ export default part((view) => {
     trust,
   ]);
   const naming = h("section", h("h3", "Names"), [
-    quiet("Suggestions only. Nothing changes but what you tick, and your own names stay."),
+    quiet("Suggestions only. Only what you tick is changed, and your own names stay."),
     bar(suggest("Suggest names", false), suggest("Name the sub-groups", true)),
     names,
   ]);

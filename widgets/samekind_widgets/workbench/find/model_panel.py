@@ -39,7 +39,7 @@ class ModelPanel(Screen):
             n_asked = self.study.run(model, budget)
         finally:
             set_shown(card, True)
-        return self.study.last_run if n_asked else "It was asked nothing."
+        return self.study.last_run if n_asked else "There was nothing to ask it."
 
     def _suggest(self, model: LanguageModel, subgroups: bool) -> str:
         found = self.study.suggest_names(model, subgroups=subgroups).dropna(subset="suggested")
@@ -56,5 +56,5 @@ class ModelPanel(Screen):
 
 def _record(name: str, n: int, checks: int, agreed: int, error_rate: float, counts: bool) -> str:
     checked = f"agreed with you on {agreed} of {checks}" if checks else "not checked against you"
-    verdict = f"About {error_rate:.0%} are taken to be wrong." if counts else "They do not count."
+    verdict = f"About {error_rate:.0%} are probably wrong." if counts else "They are not used."
     return f"{name}: {count(n, 'answer')}, {checked}. {verdict}"

@@ -1,4 +1,4 @@
-"""Whether to go on, and how good the groups are by an audit."""
+"""The line under the card: advice on when to stop, and the result of an audit."""
 
 from collections.abc import Callable
 

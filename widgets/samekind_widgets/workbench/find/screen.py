@@ -38,7 +38,7 @@ class FindScreen(Screen):
             bench,
             {
                 "codebook": self._code,
-                "draft": self._open_draft,
+                "draft": lambda: self.draft.show(),
                 "model": lambda: drawer.show("A language model", self.model),
                 "pool": lambda: drawer.show("Pool answers", self.pool),
             },
@@ -49,13 +49,11 @@ class FindScreen(Screen):
             partial(step, study.audit), partial(step, study.apply_audit), self._toggle_chart
         )
         self.map = MapPanel(bench, browser.lasso, on_click=browser.read, on_name=browser.open_named)
-        # The chart has a box of its own: other children would make the map anew, without its zoom.
+        # The chart has its own box, since changing `main`'s children would reset the map's zoom.
         self._chart_box = ipywidgets.VBox()
         main = ipywidgets.VBox([self.card, self.quality, self._chart_box, self.map])
-        columns = ipywidgets.HBox([main.add_class("samekind-find-main"), self.browser]).add_class(
-            "samekind-find"
-        )
-        self.children = [style_sheet(__file__), columns]
+        columns = ipywidgets.HBox([main.add_class("samekind-find-main"), self.browser])
+        self.children = [style_sheet(__file__), columns.add_class("samekind-find")]
         self._is_charted = False
         if bench.labels is not None:
             self._toggle_chart()
@@ -123,7 +121,7 @@ class FindScreen(Screen):
     @queued
     def _answer(self, asked: str, reply: Any) -> str:
         question = self._question()
-        # A second key press can set out before the next card arrives. It is about no question.
+        # A second key press can be sent before the next card arrives. It is ignored.
         if isinstance(question, Choice) and question.id == asked:
             self.study.choose(question, reply)
         elif isinstance(question, Question) and question.id == asked:
@@ -140,9 +138,6 @@ class FindScreen(Screen):
         self._is_charted = not self._is_charted
         self._chart_box.children = [self.chart] if self._is_charted else []
         self.bench.redraw()
-
-    def _open_draft(self) -> None:
-        self.draft.show()
 
     def _code(self, finer: bool) -> None:
         add = partial(self._add_codebook, finer)

@@ -1,16 +1,21 @@
-import { ghost, select, setOptions, textBox } from "../../base/controls.js";
+import { ghost, SEARCH_HELP, select, setOptions, textBox } from "../../base/controls.js";
 import { bar, h, quiet } from "../../base/dom.js";
 import { part } from "../../base/part.js";
 
-const HELP = 'Whole words. Also: food OR meal, late NOT driver, park*, "next day".';
-
 export default part(({ el, send, follow, hear }) => {
   const label = "Search the texts";
-  const query = textBox({ type: "search", class: "grow", placeholder: label, label, title: HELP, onenter: search });
+  const query = textBox({
+    type: "search",
+    class: "grow",
+    placeholder: label,
+    label,
+    title: SEARCH_HELP,
+    onenter: search,
+  });
   const how = select(chooseHow, { label: "Search by" });
   const column = select(chooseColumn, { label: "Filter by column" });
   const value = select(search, { label: "Value to filter for", hidden: true });
-  const help = quiet(HELP);
+  const help = quiet(SEARCH_HELP);
   const options = h("div.search-options", { hidden: true }, how, column, value, help);
   const more = ghost("Options", toggleOptions, { ariaExpanded: "false" });
   setOptions(how, Object.entries({ "": "By words", meaning: "By meaning" }));
@@ -25,7 +30,7 @@ export default part(({ el, send, follow, hear }) => {
   }
 
   function chooseHow() {
-    help.textContent = how.value ? "The texts closest in meaning to a word or a sentence." : HELP;
+    help.textContent = how.value ? "The texts closest in meaning to a word or a sentence." : SEARCH_HELP;
     if (query.value) search();
   }
 

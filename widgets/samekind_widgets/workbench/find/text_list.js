@@ -16,8 +16,8 @@ import { part } from "../../base/part.js";
 import { toggle } from "../../base/tree.js";
 
 const ASIDE = -2;
-const ABOUT_ASIDE = "Take them out of the groups and the base. For junk, such as “n/a”.";
-const ABOUT_PROMOTING = "Make it a group of its own. Texts like it follow.";
+const ABOUT_ASIDE = "Leave them out of the groups and the base. Use this for spam or test entries.";
+const ABOUT_PROMOTING = "Make it a group of its own. Similar texts move with it.";
 
 export default part(({ model, el, signal, send, follow }) => {
   // By serial, so that Back finds a list's ticks and its place as the user left them.
@@ -136,7 +136,7 @@ export default part(({ model, el, signal, send, follow }) => {
       bar([
         iconButton("back", "Back", () => send("back")),
         isGroup ? nameBox(group, title) : h("h3.grow.clamp.texts-title", sentence(title)),
-        isGroup && button("Split", () => send("split", { group }), { key: "split", title: "Cut the group in two" }),
+        isGroup && button("Split", () => send("split", { group }), { key: "split", title: "Split the group in two" }),
         isSubgroup && button("Make a group", promote, { key: "promote", title: ABOUT_PROMOTING }),
       ]),
       about && h("p.quiet.clamp", sentence(about)),

@@ -94,7 +94,7 @@ class TextList(Part):
         sent.update(places)
         fields = ("serial", "title", "about", "whole", "ticked", "group", "subgroup")
         self.listing = {name: getattr(selection, name) for name in fields} | {
-            # It redraws the page even where nothing changed, which puts back a refused name.
+            # It always changes, so that the page redraws and a refused name is put back.
             "turn": self.listing.get("turn", 0) + 1,
             "total": len(texts),
             "doubtful_first": doubtful_first,

@@ -6,9 +6,9 @@ import { onDrop, uploader } from "../../base/upload.js";
 
 const ABOUT = "samekind sorts survey answers, reviews and tickets into your own themes. Nothing leaves this machine.";
 const STEPS = {
-  Find: "See a map of groups, and make them yours with a few “same kind?” questions.",
-  Code: "Confirm the themes of a hundred or two texts. The rest follow.",
-  Deliver: "Take away shares, tables and quotes, as a workbook or a report.",
+  Find: "See your texts in groups, and adjust the groups by answering a few “same kind?” questions.",
+  Code: "Confirm the themes of 100 to 200 texts. The model codes the rest.",
+  Deliver: "Download shares, tables and quotes as a workbook, a report or slides.",
 };
 const N_FIRST = 5;
 

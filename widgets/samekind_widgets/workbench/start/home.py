@@ -1,4 +1,4 @@
-"""The first page: what this is, where to drop a file, and the recent studies."""
+"""The start page: an introduction, a place to drop a file, and the recent studies."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -33,14 +33,14 @@ class Home(Upload):
         on_error: Callable[[Exception], None],
         managing: Handlers,
     ) -> None:
-        self._work, self._hers = folder, files_folder(folder)
+        self._work, self._files = folder, files_folder(folder)
         super().__init__(
             folder / studies.UPLOADS,
             on_file,
             on_error,
             {
                 "example": lambda: on_file(example_waves()[0]),
-                "path": lambda path: on_file(typed_path(path, self._hers)),
+                "path": lambda path: on_file(typed_path(path, self._files)),
                 "resume": lambda path: on_file(folder / path),
                 **managing,
             },
@@ -48,7 +48,7 @@ class Home(Upload):
 
     def refresh(self) -> None:
         self.studies = [_line(self._work, path) for path in studies.listed(self._work)]
-        self.nearby = [file.name for file in _newest(listed(self._hers))]
+        self.nearby = [file.name for file in _newest(listed(self._files))]
 
     def study_at(self, path: str) -> Path:
         """Return the file of a listed study."""

@@ -12,13 +12,13 @@ const WAYS = [
   ],
   ["tfidf", "By words alone", "Texts are compared by their words alone, which needs no download."],
 ];
-const UNLEARNT = " The model has not learnt that language, so words alone may do better.";
-const SET_ASIDE = "They will be set aside: kept in your file, but out of the groups and the shares.";
-const NO_ANSWER = "They will stay in your file, but have no theme and be outside the base until you give them one.";
+const UNLEARNT = " The model was not trained on that language, so comparing by words alone may do better.";
+const SET_ASIDE = "They will be set aside: kept in your file, but left out of the groups and the shares.";
+const NO_ANSWER = "They stay in your file, but are left out of the base unless you give them a theme.";
 const COUNTED = "They will count like any other answer.";
-const IN_PASSAGES = "Each of those will be grouped on its own.";
+const IN_PASSAGES = "Each sentence or clause will be grouped separately.";
 const WHOLE = "Each text will be in one group, and can get several themes in Code.";
-// Suggested while the user types. Any other of Python's names works too.
+// Suggested while the user types. Any other Python encoding name works too.
 const WINDOWS = Array.from({ length: 9 }, (_, n) => `windows-125${n}`);
 const ENCODINGS = ["utf-8", "utf-16", ...WINDOWS, "cp932", "cp949", "gb18030", "big5"];
 // Passages are offered once this share of the texts have several.
@@ -26,9 +26,10 @@ const MANY_PASSAGES = 0.1;
 
 const ROLES = {
   id: ["Id", "Rows with the same id count as one respondent"],
-  weight: ["Weight", "Shares and tables are weighted by it"],
-  date: ["Date", "Tables show the trend by it"],
+  weight: ["Weight", "The survey weight for shares and tables"],
+  date: ["Date", "The date for trends over time"],
   rating: ["Rating", "The results say which themes go with a higher or lower rating"],
+  question: ["Question", "For a file with one row per response: the column that says which question it answers"],
 };
 
 const quote = (text) => `“${text.replace(/[“”]/g, '"')}”`;
@@ -55,7 +56,15 @@ export default part(({ model, el, signal, send, follow }) => {
 
   function choose(columns, joins = mine.joins) {
     change({ columns, joins, offered: [...new Set([...mine.offered, ...columns])] });
-    send("look", { columns, joins });
+    send("look", { columns, joins, question: columnOf("question") });
+  }
+
+  const isWide = () => mine.columns.length > 1 && !mine.joins;
+
+  // The column that has a role: the user's choice, or else the one that was detected.
+  function columnOf(role) {
+    if (role in mine.roles) return mine.roles[role];
+    return (role === "id" && model.get("found").id) || model.get("file").roles[role].found;
   }
 
   function questions({ columns }) {
@@ -77,7 +86,7 @@ export default part(({ model, el, signal, send, follow }) => {
     const joins = checkbox({ key: "joins", checked: mine.joins, onchange: () => choose(mine.columns, !mine.joins) });
     const joining = check(joins, "Read them as one text, such as a title and a body");
     return h("section", [
-      h("h2", mine.offered.length > 1 ? "Tick one or more open-ends" : "Which column holds the texts?"),
+      h("h2", mine.offered.length > 1 ? "Tick one or more open-ends" : "Which column has the responses?"),
       h("div.questions-open", { role: "group", label: "Columns of texts" }, mine.offered.map(card)),
       columns.length > 1 && bar(other.length > 1 && other, mine.columns.length > 1 && joining),
     ]);
@@ -91,8 +100,8 @@ export default part(({ model, el, signal, send, follow }) => {
     const typed = (key, placeholder) =>
       h("input", { type: "text", key, placeholder, defaultValue: mine.reading[key] ?? "", onchange });
     const sheet = h("select", { key: "sheet", onchange });
-    setOptions(sheet, [["", "The one with texts"], ...sheets], mine.reading.sheet ?? "");
-    const encoding = typed("encoding", "As found");
+    setOptions(sheet, [["", "Automatic"], ...sheets], mine.reading.sheet ?? "");
+    const encoding = typed("encoding", "Automatic");
     encoding.setAttribute("list", "samekind-encodings");
     const line = (tag, cells) => h("tr", ...cells.map((cell) => h(tag, { dir: "auto" }, cell)));
     const names = columns.slice(0, rows[0]?.length).map(({ name }) => name);
@@ -101,7 +110,7 @@ export default part(({ model, el, signal, send, follow }) => {
       rows.length && h("div.preview", { tabIndex: 0, role: "group", label: "The first rows" }, preview),
       bar([
         sheets.length > 1 && field("Sheet", sheet),
-        options.includes("header") && field("Header rows", typed("header", "As found; or 3, 1-2, none")),
+        options.includes("header") && field("Header rows", typed("header", "Automatic, or 3, 1-2, none")),
         options.includes("encoding") && field("Encoding", encoding),
         h("datalist", { id: "samekind-encodings" }, ...ENCODINGS.map((name) => new Option(name))),
       ]),
@@ -117,28 +126,31 @@ export default part(({ model, el, signal, send, follow }) => {
     const isRead = file.n_rows !== null;
     const empty = found?.n_empty ? `, and ${commas(found.n_empty)} empty` : "";
     const counts = found ? `: ${counted(found.n_texts, "distinct text")}${empty}` : "";
-    const text = isRead ? `${counted(file.n_rows, "row")}${counts}.` : "The file cannot be read like this.";
+    const text = isRead ? `${counted(file.n_rows, "row")}${counts}.` : "The file cannot be read with these settings.";
     const preview = isRead && flip("previews", "Preview", "Hide the preview", { ariaExpanded: `${mine.previews}` });
     const item = finding("Rows", text, preview, (mine.previews || !isRead) && reading(file));
     item.querySelector("p").append(...file.notes.map((note) => h("small.quiet", sentence(note))));
     return item;
   }
 
-  // A file with no column that could be an id, a weight, a date or a rating gets no line about them.
+  // A file with no candidate for any role gets no line about them.
   function rolesFound({ roles }) {
-    const names = Object.keys(ROLES).filter((role) => roles[role].offered.length);
+    const names = Object.keys(ROLES).filter((role) => roles[role].offered.length && !(isWide() && role === "question"));
     if (!names.length) return null;
-    const columnOf = (role) => (role in mine.roles ? mine.roles[role] : roles[role].found);
     function chooser(role) {
       const [caption, title] = ROLES[role];
-      const choose = (name) => change({ roles: { ...mine.roles, [role]: name || null } });
-      const control = select(choose, { key: `role ${role}`, title });
+      function assign(name) {
+        change({ roles: { ...mine.roles, [role]: name || null } });
+        if (role === "question") choose(mine.columns);
+      }
+      const control = select(assign, { key: `role ${role}`, title });
       setOptions(control, [["", "None"], ...roles[role].offered], columnOf(role) ?? "");
       return field(caption, control);
     }
     const said = names.filter(columnOf).map((role) => `${ROLES[role][0]}: ${quote(columnOf(role))}.`);
-    const lacking = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names.filter((own) => !columnOf(own)));
-    const text = [...said, lacking && `No ${lacking}.`].join(" ");
+    const lacking = names.filter((role) => !columnOf(role) && role !== "question");
+    const none = lacking.length && `No ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(lacking)}.`;
+    const text = [...said, none].filter(Boolean).join(" ") || "Each row is one respondent.";
     const opener = flip("changes_roles", "Change", "Done", { ariaExpanded: `${Boolean(mine.changes_roles)}` });
     return finding("Columns", text, opener, mine.changes_roles && h("div.setup-more", bar(names.map(chooser))));
   }
@@ -159,7 +171,7 @@ export default part(({ model, el, signal, send, follow }) => {
       if (!n) return finding(title, "None found.");
       return finding(
         title,
-        `${counted(n, mine.columns.length > 1 && !mine.joins ? "response" : "row")} ${what} ${quoted(examples)}. ${fate}`,
+        `${counted(n, isWide() ? "response" : "row")} ${what} ${quoted(examples)}. ${fate}`,
         control,
       );
     }
@@ -167,15 +179,14 @@ export default part(({ model, el, signal, send, follow }) => {
     const kinds = [found.markup && "markup, links and e-mail addresses", found.replies && "quoted earlier messages"];
     const shared = [...kinds, quoted(found.boilerplate)].filter(Boolean).join("; and ");
     const fate = mine.reads_all ? "read like the rest" : "ignored in grouping, and kept in your file";
-    const boilerplate = shared ? `Many texts hold ${shared}. It will be ${fate}.` : "None found.";
+    const boilerplate = shared ? `Many texts contain ${shared}. It will be ${fate}.` : "None found.";
     const percent = Math.round(100 * found.in_passages);
     const long = `${percent}% have several sentences or clauses. ${mine.passages ? IN_PASSAGES : WHOLE}`;
     const offersPassages = found.in_passages >= MANY_PASSAGES || mine.passages;
     return [
-      rolesFound(model.get("file")),
       languageFound(found),
       listed("non_answers", "Non-answers", "with no answer, such as", mine.reads_all ? COUNTED : NO_ANSWER),
-      found.repeated.n > 0 && listed("repeated", "Repeats", "with a much-repeated text:", ...repeats),
+      found.repeated.n > 0 && listed("repeated", "Repeats", "with a text that is repeated very often:", ...repeats),
       finding("Boilerplate", boilerplate, shared && flip("reads_all", "Read it too", "Ignore it")),
       offersPassages && finding("Long texts", long, flip("passages", "Group passages", "Group whole texts")),
     ];
@@ -212,8 +223,9 @@ export default part(({ model, el, signal, send, follow }) => {
       if (mine.turn) mine.roles = {};
       Object.assign(mine, { turn: file.turn, offered, columns: file.chosen, joins: Boolean(file.given.joins) });
     }
-    const isFound = mine.columns.length && `${model.get("found").asked}` === `${[mine.columns, mine.joins]}`;
-    const found = isFound && model.get("found");
+    const asked = mine.columns.length && `${[mine.columns, mine.joins, columnOf("question")]}`;
+    const found = asked === `${model.get("found").asked}` && model.get("found");
+    const lines = [rowsFound(file, found), asked && rolesFound(file), found && findings(found)];
     refill(body, [
       h("header.bar", [
         iconButton("back", "Back", () => send("back")),
@@ -221,7 +233,7 @@ export default part(({ model, el, signal, send, follow }) => {
         file.is_example && h("span.chip", "Made up and model-written"),
       ]),
       file.columns.length && questions(file),
-      h("section", h("h2", "What was found"), h("ul.found", rowsFound(file, found), found && findings(found))),
+      h("section", h("h2", "What was found"), h("ul.found", lines)),
       found && starter(found),
     ]);
   }

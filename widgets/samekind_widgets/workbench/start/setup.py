@@ -1,4 +1,4 @@
-"""The page between a file and its study: which column, what was found in it, and Start."""
+"""The set-up page for a file: its text columns, what was found in them, and Start."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -31,7 +31,7 @@ ON_PAGE = {"n_clusters", "encoder", "passages"}
 class Setup(Part):
     """Calls `on_start(request)` or `on_back()`. `submit` runs the page's slow work."""
 
-    #: What the file holds, or at least how it may be read.
+    #: The file's columns and first rows, and the options for reading it.
     file = traitlets.Dict().tag(sync=True)
     #: What was found in the chosen columns. Empty until they have been looked at.
     found = traitlets.Dict().tag(sync=True)
@@ -62,6 +62,7 @@ class Setup(Part):
         if (clean := settings.pop("clean", None)) is not None:
             shown["reads_all"] = not clean
         open_ends = settings.pop("open_ends", None)
+        question = settings.pop("open_end_column", None)
         if "id_column" in settings:
             shown["roles"] = {"id": settings.pop("id_column")}
         if open_ends is None and isinstance(text_column, list):
@@ -77,10 +78,10 @@ class Setup(Part):
             "options": options,
             "given": reading | shown,
         }
-        self._read(text_column, **reading)
+        self._read(text_column, open_end_column=question, **reading)
 
     def _read(self, text_column: Any = None, **reading: Any) -> None:
-        """If this fails, the page still offers the ways of reading, one of which may mend it."""
+        """Read the file. If that fails, the page still offers the sheet, header and encoding."""
         self._intake = self._findings = None
         self.found = {}
         shown: dict[str, Any] = {"columns": [], "rows": [], "notes": [], "n_rows": None}
@@ -106,7 +107,8 @@ class Setup(Part):
             turn = self.file.get("turn", 0) + 1
             self.file = self.file | shown | {"turn": turn, "chosen": chosen}
         if chosen:
-            self._look(chosen, self.file["given"].get("joins", False))
+            joins = self.file["given"].get("joins", False)
+            self._look(chosen, joins, intake.roles["question"].found)
 
     def _plain(self, note: str) -> str:
         fields = Message.of(note).fields
@@ -114,18 +116,19 @@ class Setup(Part):
         note = in_screen_words(note, on_start_page=True)
         return note[:1].upper() + note[1:]
 
-    def _look(self, columns: list[int], joins: bool = False) -> None:
+    def _look(self, columns: list[int], joins: bool = False, question: str | None = None) -> None:
         self._findings, self.found = None, {}
         if self._intake is None or not columns:
             return
-        found = self._intake.findings(columns, joins)
+        found = self._intake.findings(columns, joins, question)
 
         def listed(marked: Flags) -> dict[str, Any]:
             n_rows, examples = found.rows_and_examples(marked)
             return {"n": n_rows, "examples": [cut(own, EXAMPLE_CHARACTERS) for own in examples]}
 
         self.found = {
-            "asked": [columns, joins],
+            "asked": [columns, joins, question],
+            "id": found.id_column,
             "n_texts": len(found.corpus),
             "n_empty": found.n_empty,
             "languages": found.languages,
@@ -148,6 +151,7 @@ class Setup(Part):
         if self._intake is None or self._findings is None:
             raise InputError("Tick the column that holds the texts.")
         found = {name: role.found for name, role in self._intake.roles.items()}
+        found["id"] = self._findings.id_column or found["id"]
         settings = self._unshown | settings
         self._on_start(Request(self._findings, settings, found, roles or {}, drops_repeats))
 

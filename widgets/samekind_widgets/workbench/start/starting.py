@@ -1,4 +1,4 @@
-"""What Start does: it begins a study, or asks what to do with one that has the same texts."""
+"""The Start button: create a study, or ask what to do if one has the same texts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,10 +14,14 @@ from samekind.lab.intake import Findings
 from samekind.lab.roles import delivery_choices
 from samekind_widgets.base.dialog import Dialog
 
+#: The roles that are saved as delivery choices. The others are part of a study's input.
+SAVED = ("weight", "date", "rating")
+OTHER_QUESTIONS = "It keeps its own question column. To use this page's, choose Begin anew."
+
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """All that the file's page says when Start is pressed."""
+    """The state of the set-up page when Start is pressed."""
 
     found: Findings
     #: Arguments of `Study`.
@@ -52,20 +56,24 @@ class Starter:
         if others:
             choices["Another study"] = partial(self._ask, request, [*others, earlier])
         choices["Begin anew"] = partial(self.show, partial(self._begun, request))
-        advice = "Resume goes on with it as it is. Begin anew makes another study beside it."
+        advice = "Resume opens it unchanged. Begin anew makes a second study."
         if changes:
             choices["Update"] = partial(self.show, partial(_updated, request, earlier))
-            update = "Update brings it in line, keeps your answers and codes, and can be undone."
+            update = (
+                "Update applies these changes, keeps your answers and codes, and can be undone."
+            )
             advice = f"{update} {advice}"
         choices["Resume"] = partial(self.show, partial(Study.open, earlier.path))
-        lines = [_progress(earlier.path, len(others)), *changes, "", advice]
-        title = f"These texts have a study already: “{earlier.path.stem}”"
-        self.dialog.ask(title, "\n".join(lines), choices)
+        lines = [_progress(earlier.path, len(others)), *changes]
+        if earlier.corpus.layout.open_end_column != request.found.corpus.layout.open_end_column:
+            lines.append(OTHER_QUESTIONS)
+        title = f"There is already a study of these texts: “{earlier.path.stem}”"
+        self.dialog.ask(title, "\n".join([*lines, "", advice]), choices)
 
     def _begun(self, request: Request) -> Study:
         found, roles = request.found, request.roles_found | request.roles_chosen
         corpus = with_ids(found.corpus, roles.get("id"))
-        path = studies.free_path(corpus, self.folder, found.question)
+        path = studies.free_path(corpus, self.folder, found.column)
         try:
             study = Study(corpus, path=path, **request.settings)
             _apply(request, study, roles)
@@ -88,10 +96,10 @@ def _apply(request: Request, study: Study, roles: dict[str, str | None]) -> None
 
 
 def _other_changes(request: Request) -> list[str]:
-    """Say what the user has chosen that is no part of a study's input."""
-    chosen = {role: name for role, name in request.roles_chosen.items() if role != "id"}
+    """Describe the user's choices that are not part of a study's input."""
+    chosen = {role: name for role, name in request.roles_chosen.items() if role in SAVED}
     changes = [f"The {role} is {f'“{name}”' if name else 'none'}." for role, name in chosen.items()]
-    return changes + ["The much-repeated texts are set aside."] * request.drops_repeats
+    return changes + ["Repeated texts are set aside."] * request.drops_repeats
 
 
 def _progress(path: Path, n_others: int) -> str:
