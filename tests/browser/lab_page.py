@@ -21,7 +21,10 @@ from helpers import ROOT
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
 FLAGS = ["--disable-background-networking", "--disable-quic", "--enable-unsafe-swiftshader"]
-SLOW = 120_000  # milliseconds; the first run may download a model
+FLAGS.append("--disable-gpu-compositing")  # without a GPU, emulating one is slower
+# Milliseconds after which any wait fails. A machine may be busy, or be downloading a model.
+SLOW = 300_000
+AXE = "async (part) => (await axe.run(part, { resultTypes: ['violations'] })).violations"
 needs_chromium = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
 
 
@@ -38,7 +41,7 @@ class LabPage:
         self.page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
 
     def run_cells(self):
-        expect(self.page.get_by_text("| Idle")).to_be_visible(timeout=SLOW)
+        expect(self.page.get_by_text("| Idle")).to_be_visible()
         self.menu("Run", "Run All Cells")
 
     def run_all(self):
@@ -54,24 +57,31 @@ class LabPage:
     def go_home(self):
         """Go to the start page from wherever the app is."""
         home, frame = (self.page.locator(f".samekind-{own}:visible") for own in ("home", "part"))
-        frame.first.wait_for(timeout=SLOW)
+        frame.first.wait_for()
         if not home.count():
             self.page.get_by_role("button", name=re.compile("^(All studies|Back)$")).first.click()
         home.wait_for()
 
+    def open_study(self, path):
+        """Open a saved study from the start page, which is far quicker than starting a kernel."""
+        self.go_home()
+        field = self.page.get_by_label("Path of a file or a folder")
+        field.fill(str(path))
+        field.press("Enter")
+        expect(self.page.locator(".samekind-header h2")).to_have_text([path.stem])
+        self.wait_for_workbench()
+
     def wait_for_question(self):
-        self.page.locator(".samekind-card[data-question*='-']").wait_for(
-            state="attached", timeout=SLOW
-        )
+        self.page.locator(".samekind-card[data-question*='-']").wait_for(state="attached")
 
     def wait_for_workbench(self):
         self.wait_for_question()
         self.page.locator(".samekind-workbench").evaluate("el => el.scrollIntoView()")
-        self.until(self.drawn, SLOW / 1000)
+        self.until(self.drawn)
 
     def wait_for_map(self):
         """Wait until t-SNE has taken the quick projection's place."""
-        self.until(lambda: self.drawn().get("final"), SLOW / 1000)
+        self.until(lambda: self.drawn().get("final"))
 
     def click(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -86,9 +96,16 @@ class LabPage:
 
     def serious_faults(self):
         """Return what axe-core finds serious or critical in samekind's part of the page."""
-        found = Axe().run(self.page, ".samekind-app, .samekind-workbench").response["violations"]
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(Axe().axe_script)
+        found = self.page.evaluate(AXE, ".samekind-app, .samekind-workbench")
         serious = (own for own in found if own["impact"] in ("serious", "critical"))
         return [(own["id"], node["html"]) for own in serious for node in own["nodes"]]
+
+    def is_sound(self, part=".samekind-workbench"):
+        """Return whether axe-core finds nothing serious, and nothing overflows a part's side."""
+        assert self.serious_faults() == []
+        return self.page.locator(part).evaluate("el => el.scrollWidth <= el.clientWidth")
 
     def texts(self):
         return self.page.locator(".samekind-card-text").all_text_contents()
@@ -101,7 +118,7 @@ class LabPage:
 
     def code(self, *keys):
         """Press keys on the card of Code and then Enter. Return the row that was coded."""
-        row = self.text_card.get_attribute("data-row")
+        row = self.page.locator(".samekind-coding:focus-within").get_attribute("data-row")
         for key in [*keys, "Enter"]:
             self.page.keyboard.press(key)
         expect(self.text_card).not_to_have_attribute("data-row", row)
@@ -130,7 +147,7 @@ class LabPage:
 
     def download(self, *names):
         """Press buttons, and return the file that the browser saves."""
-        with self.page.expect_download(timeout=SLOW) as saving:
+        with self.page.expect_download() as saving:
             for name in names:
                 self.click(name)
         file = saving.value.path()
@@ -158,7 +175,7 @@ class LabPage:
         self.page.mouse.up()
         self.click("Lasso")
 
-    def until(self, condition, seconds=30):
+    def until(self, condition, seconds=SLOW / 1000):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, "the page never reached the expected state"
@@ -196,8 +213,8 @@ def open_lab(
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
             page = browser.new_page(viewport={"width": size[0], "height": size[1]})
-            expect.set_options(timeout=30_000)
-            page.set_default_navigation_timeout(SLOW)
+            expect.set_options(timeout=SLOW)
+            page.set_default_timeout(SLOW)
             page.goto(address)
             yield LabPage(page, server, address)
     finally:

@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from browser.lab_page import SLOW, needs_chromium, open_lab
+from browser.lab_page import needs_chromium, open_lab
 from helpers import ROOT
 from samekind.evaluation import accuracy
 
@@ -39,6 +39,18 @@ def wheel(tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
+@pytest.fixture(scope="module")
+def site(wheel):
+    site = wheel.with_name("site")
+    options = ["--no-deps", "--no-index", "--no-compile", "--target", site]
+    run(sys.executable, "-m", "pip", "install", *options, wheel)
+    for package in ("samekind", "samekind_widgets"):
+        code = f"import importlib.util as u; print(u.find_spec({package!r}).origin)"
+        found = run(sys.executable, "-c", code, env=os.environ | {"PYTHONPATH": str(site)})
+        assert found.startswith(str(site))
+    return site
+
+
 @pytest.fixture
 def samekind(request, tmp_path, monkeypatch):
     """The installed command, with an empty folder to run it in."""
@@ -46,13 +58,7 @@ def samekind(request, tmp_path, monkeypatch):
     monkeypatch.delenv("SAMEKIND_DATA", raising=False)
     if command := os.environ.get("SAMEKIND_COMMAND"):
         return command
-    site = tmp_path / "site"
-    wheel = request.getfixturevalue("wheel")
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel)
-    monkeypatch.setenv("PYTHONPATH", str(site))
-    for package in ("samekind", "samekind_widgets"):
-        code = f"import importlib.util as u; print(u.find_spec({package!r}).origin)"
-        assert run(sys.executable, "-c", code).startswith(str(site))
+    monkeypatch.setenv("PYTHONPATH", str(site := request.getfixturevalue("site")))
     return shutil.which("samekind", path=site / "bin")
 
 
@@ -83,7 +89,7 @@ def test_its_workbench_finds_codes_and_delivers(samekind, support, tmp_path):
         lab.press("y")
         expect(lab.card).to_contain_text("1 answered")
         lab.click("Code with these groups")
-        lab.page.locator(".samekind-coding[data-row]").focus(timeout=SLOW)
+        lab.page.locator(".samekind-coding[data-row]:visible").focus()
         coded = lab.code()
         expect(lab.status).to_contain_text("Coded")
         lab.open_step("Deliver")

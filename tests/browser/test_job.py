@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from browser.lab_page import SLOW, forget_studies, needs_chromium, open_lab
-from samekind import Study
+from browser.lab_page import SLOW, needs_chromium, open_lab
+from samekind import Study, datasets
 
 pytestmark = needs_chromium
 
@@ -25,25 +25,34 @@ def served(tmp_path_factory):
         yield app, folder / "samekind-work"
 
 
-@pytest.fixture
-def job(english, served, support, tmp_path, request):
-    """The app with a new study of an uploaded workbook, and the study's file."""
+@pytest.fixture(scope="module")
+def started(english, served):
+    """The bytes of the study that Start makes of an uploaded workbook."""
     app, work = served
+    support = datasets.load("support_sample").frame
     rows = pd.concat([support[:90], pd.DataFrame({"text": ["n/a"] * 3})])
     rows["day"] = pd.date_range("2026-01-01", periods=len(rows), freq="2D")
-    rows.to_excel(file := tmp_path / f"{request.node.name}.xlsx", index=False)
+    rows.to_excel(file := work.parent / "messages.xlsx", index=False)
 
     app.go_home()
-    forget_studies(work)
     app.page.locator(".samekind-home input[type=file]").set_input_files(file)
     app.page.get_by_placeholder("Found for you").fill("6")
     app.click("Change")
     app.page.get_by_role("combobox", name="Date").select_option("None")
     app.click("Start")
-    expect(app.page.locator(".samekind-header")).to_contain_text(file.stem, timeout=SLOW)
-    app.wait_for_workbench()
+    expect(app.page.locator(".samekind-header")).to_contain_text(file.stem)
     app.wait_for_map()
-    return app, work / f"{file.stem}.samekind"
+    return (work / "messages.samekind").read_bytes()
+
+
+@pytest.fixture
+def job(served, started, tmp_path):
+    """The app with a fresh copy of that study open, and the copy's file."""
+    app, _ = served
+    (path := tmp_path / f"{tmp_path.name}.samekind").write_bytes(started)
+    app.open_study(path)
+    app.wait_for_map()
+    return app, path
 
 
 def test_ticks_outlast_another_order_and_the_zoom_outlasts_the_chart(job):
@@ -241,7 +250,10 @@ def test_the_app_is_on_loopback_and_shows_nothing_without_its_token(served):
 
 def test_a_language_model_is_asked_with_consent_progress_and_cancel(job, server):
     (app, file), script, over = job, server.script, threading.Event()
-    server.script = lambda asked: (len(server.requests) > 3 and over.wait(60), script(asked))[1]
+    server.script = lambda asked: (
+        len(server.requests) > 3 and over.wait(SLOW / 1000),
+        script(asked),
+    )[1]
     app.click("More for the groups")
     app.click("Use a language model…")
     app.page.get_by_label("The model's name").fill(NAME)

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browser.firefox import needs_firefox, open_firefox
-from browser.lab_page import SLOW, forget_studies, needs_chromium, open_lab
+from browser.lab_page import forget_studies, needs_chromium, open_lab
 from samekind import Study
 
 pytestmark = needs_chromium
@@ -77,7 +77,7 @@ def drop(app, name, frame):
 
 
 def start_by_words(app):
-    app.page.get_by_label("How texts are compared").select_option("By words alone", timeout=SLOW)
+    app.page.get_by_label("How texts are compared").select_option("By words alone")
     app.click("Start")
 
 
@@ -90,14 +90,14 @@ def test_a_survey_is_offered_by_its_wording_and_a_download_may_fail_or_hang(serv
     assert app.serious_faults() == []
 
     drop(app, "survey.csv", pd.DataFrame(rows, columns=["ResponseId", "Q1", "Q2", "Q3"]))
-    expect(page.locator(".samekind-question b")).to_have_text([WHY, ELSE], timeout=SLOW)
+    expect(page.locator(".samekind-question b")).to_have_text([WHY, ELSE])
     page.get_by_label(WHY).check()
     expect(page.locator(".samekind-found")).to_contain_text("3 rows with no answer, such as “n/a”")
     app.click("Preview")
     assert app.serious_faults() == []
 
     app.click("Start")
-    expect(app.status).to_contain_text("could not be loaded", timeout=SLOW)
+    expect(app.status).to_contain_text("could not be loaded")
     app.expect_status("Comparing by words alone, under Language")
 
     Hub.hangs.set()
@@ -114,12 +114,27 @@ def test_a_survey_is_offered_by_its_wording_and_a_download_may_fail_or_hang(serv
     assert study.tables().totals().attrs["about"] == base
 
 
-def test_a_second_start_asks_and_a_reload_ends_the_kernel_and_keeps_the_study(served, support):
+def test_a_long_files_question_column_is_chosen_on_the_page(served, support):
     app, work = served
-    page, requests = app.page, []
+    ids = [f"R{i // 2}" for i in range(96)]
+    drop(app, "long.csv", support[["text"]].assign(id=ids, q=["Q1", "Q2"] * 48))
+    app.click("Change")
+
+    app.page.get_by_role("combobox", name="Question").select_option("q")
+
+    expect(app.page.locator(".samekind-found")).to_contain_text("Id: “id”. Question: “q”.")
+    start_by_words(app)
+    expect(app.page.locator(".samekind-header")).to_contain_text("long")
+    study = Study.open(work / "long.samekind")
+    assert (study.open_ends, study.n_respondents) == (["Q1", "Q2"], 48)
+
+
+def test_a_second_start_asks_and_leaves_the_study_as_it_is(served, support):
+    app, work = served
+    page = app.page
     drop(app, "again.csv", support)
     start_by_words(app)
-    expect(page.locator(".samekind-header")).to_contain_text("again", timeout=SLOW)
+    expect(page.locator(".samekind-header")).to_contain_text("again")
     app.wait_for_workbench()
     page.get_by_role("button", name="No N").dblclick()
     app.expect_status("No:")
@@ -132,17 +147,27 @@ def test_a_second_start_asks_and_a_reload_ends_the_kernel_and_keeps_the_study(se
     app.go_home()
     page.get_by_role("button", name="again 96 rows").click()
     expect(page).to_have_title("again · samekind")
-
-    (kernel,) = psutil.Process(app.server.pid).children()
-    page.on("request", lambda request: requests.append(request.url))
-    page.emulate_media(color_scheme="dark")
-    page.goto(page.url.replace("&theme=light", ""))
-    app.wait_for_workbench()
-
-    expect(page.locator(".samekind-workbench")).to_have_css("background-color", "rgb(17, 17, 17)")
     expect(app.card).to_contain_text("1 answered")
     assert Study.open(work / "again.samekind").n_answers == 1
-    assert not kernel.is_running()
+
+
+def check_a_reload(app):
+    """It ends the kernel, keeps the step, takes the system's theme, and survives slow scripts."""
+    page, requests = app.page, []
+    (kernel,) = psutil.Process(app.server.pid).children()
+    page.on("request", lambda request: requests.append(request.url))
+    page.add_init_script(SLOW_SCRIPTS)
+    page.emulate_media(color_scheme="dark")
+
+    page.goto(page.url.replace("&theme=light", ""))
+
+    expect(app.text_card).to_be_visible()
+    expect(page.locator(".samekind-workbench")).to_have_css("background-color", "rgb(17, 17, 17)")
+    app.until(lambda: not kernel.is_running())
+    app.open_step("Find")
+    app.wait_for_workbench()
+    app.click("No N")
+    expect(app.card).to_have_attribute("data-saved", "1")
     local = ("http://127.0.0.1:", "blob:", "data:")
     assert [url for url in requests if not url.startswith(local)] == []
 
@@ -153,13 +178,13 @@ def test_two_open_ends_from_start_to_a_drafted_codebook_and_back(served, support
     columns = {"id": range(48), WHY: texts[:48], ELSE: texts[48:], "wt": [0.5, 1.5] * 24}
     drop(app, "wide.csv", pd.DataFrame(columns | {"stars": [1, 3, 5] * 16}))
     for question in (WHY, ELSE):
-        page.get_by_label(question).check(timeout=SLOW)
+        page.get_by_label(question).check()
     expect(page.locator(".samekind-found")).to_contain_text("Id: “id”. Weight: “wt”. Rating: “st")
     app.click("Change")
     page.get_by_role("combobox", name="Weight").select_option("None")
     assert app.serious_faults() == []
     start_by_words(app)
-    expect(page.locator(".samekind-header")).to_contain_text("wide", timeout=SLOW)
+    expect(page.locator(".samekind-header")).to_contain_text("wide")
     app.wait_for_workbench()
     expect(page.locator(".samekind-card-over")).to_have_count(2)
 
@@ -172,10 +197,11 @@ def test_two_open_ends_from_start_to_a_drafted_codebook_and_back(served, support
     expect(app.text_card).to_be_visible()
 
     expect(page).to_have_url(re.compile("step=Code&codebook=Themes"))
-    page.reload()
-    expect(app.text_card).to_be_visible(timeout=SLOW)
     page.go_back()
     expect(app.card).to_be_visible()
+    page.go_forward()
+    expect(app.text_card).to_be_visible()
+    check_a_reload(app)
     study = Study.open(work / "wide.samekind")
     assert (study.open_ends, study.found_in) == ([WHY, ELSE], ELSE)
     assert (study.delivery.weight, study.delivery.rating) == (None, "stars")
@@ -190,21 +216,6 @@ def test_two_open_ends_from_start_to_a_drafted_codebook_and_back(served, support
     app.click("Delete")
     app.expect_status("“spring” is deleted.")
     assert [*work.glob("*.samekind"), *work.glob("uploads/*/wide.csv")] == []
-
-
-def test_widgets_whose_scripts_load_slowly_still_follow_the_kernel(served, support):
-    app, _ = served
-    app.page.add_init_script(SLOW_SCRIPTS)
-    app.page.reload()
-
-    drop(app, "slow.csv", support)
-    start_by_words(app)
-    expect(app.page.locator(".samekind-header")).to_contain_text("slow", timeout=SLOW)
-    app.wait_for_workbench()
-    app.click("No N")
-
-    expect(app.card).to_have_attribute("data-saved", "1")
-    expect(app.page.locator(".samekind-map-box canvas:visible")).to_be_visible()
 
 
 @needs_firefox
@@ -225,7 +236,7 @@ def test_the_three_steps_in_firefox(served, tmp_path):
         firefox.click("Deliver")
         firefox.click("Download the workbook")
         file = tmp_path / "gym_spring_results.xlsx"
-        app.until(lambda: file.exists() and file.stat().st_size, SLOW / 1000)
+        app.until(lambda: file.exists() and file.stat().st_size)
 
     study = Study.open(work / "gym_spring.samekind")
     assert (study.n_answers, study.codebooks) == (1, ["Themes"])
