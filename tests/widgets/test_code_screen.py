@@ -73,6 +73,17 @@ def test_the_card_that_the_page_turned_to_is_the_one_that_the_kernel_has(screen)
     assert screen.card.state["heard"] == screen.card.state["coded"] == N_BEFORE_AHEAD + 1
 
 
+def test_a_view_is_hidden_before_the_next_appears_so_that_the_focus_moves(screen):
+    screen.visit(view="Audit")
+    changes = []
+    for view in screen.tabs.views.values():
+        view.layout.observe(lambda change: changes.append(change.new), "display")
+
+    send(screen.parts["Audit"], "audit", n=3)
+
+    assert changes == ["none", None]
+
+
 def test_an_audits_last_card_leads_to_its_result_and_not_to_another_text(screen):
     send(screen.parts["Audit"], "audit", n=N_BEFORE_AHEAD + 2)
     while screen.card.state["card"]["audit"] > 1:

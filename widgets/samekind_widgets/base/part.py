@@ -63,6 +63,14 @@ def set_shown(widget: ipywidgets.Widget, shown: bool) -> None:
     widget.layout.display = None if shown else "none"
 
 
+def show_only(chosen: ipywidgets.Widget, among: Iterable[ipywidgets.Widget]) -> None:
+    """Hide the others first: a view that appears leaves the focus with a field that is on show."""
+    for other in among:
+        if other is not chosen:
+            set_shown(other, False)
+    set_shown(chosen, True)
+
+
 def close_all(widgets: Iterable[ipywidgets.Widget]) -> None:
     """Close widgets and all that is in them. ipywidgets keeps any that is open, and so its data."""
     for widget in widgets:

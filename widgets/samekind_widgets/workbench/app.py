@@ -12,7 +12,7 @@ from samekind import InputError, Study
 from samekind.errors import and_list
 from samekind.lab import studies
 from samekind_widgets.base.dialog import Dialog
-from samekind_widgets.base.part import Handlers, row, set_shown, style_sheet
+from samekind_widgets.base.part import Handlers, row, set_shown, show_only, style_sheet
 from samekind_widgets.base.status import StatusLine, TaskBar
 from samekind_widgets.base.worker import Job, Worker, unattended
 from samekind_widgets.workbench.address import Address
@@ -218,9 +218,8 @@ class App(ipywidgets.VBox):  # type: ignore[misc]
     def _turn_to(self, page: ipywidgets.Widget, /, **place: str) -> None:
         """Show a page, and put its place in the address."""
         self._page, self._address.place = page, place
-        for own in filter(None, (self.home, self.setup, self.workbench)):
-            set_shown(own, own is page)
         set_shown(self._front, page is not self.workbench)
+        show_only(page, filter(None, (self.home, self.setup, self.workbench)))
 
     def _relative(self, path: Path) -> str:
         path = path.resolve()

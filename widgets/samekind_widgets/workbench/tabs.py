@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import ipywidgets
 import traitlets
 
-from samekind_widgets.base.part import Part, set_shown
+from samekind_widgets.base.part import Part, show_only
 
 
 class _Bar(Part):
@@ -36,5 +36,4 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
 
     def choose(self, name: str) -> None:
         self.bar.chosen = name
-        for own, view in self.views.items():
-            set_shown(view, own == name)
+        show_only(self.views[name], self.views.values())

@@ -18,7 +18,7 @@ from samekind.lab.studies import uploads_folder
 from samekind_widgets.base.dialog import Dialog
 from samekind_widgets.base.download import Download
 from samekind_widgets.base.file_picker import FilePicker
-from samekind_widgets.base.part import close_all, row, set_shown, style_sheet
+from samekind_widgets.base.part import close_all, row, show_only, style_sheet
 from samekind_widgets.base.status import StatusLine, TaskBar
 from samekind_widgets.base.worker import Worker, unattended
 from samekind_widgets.workbench.code.grid import Query
@@ -246,8 +246,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
                 self._stage.children = [*self._stage.children, self.screens[step]]
         if step in self.screens:
             self.step, self.choices = step, self.choices | {"step": step}
-            for own, screen in self.screens.items():
-                set_shown(screen, own == step)
+            show_only(self.screens[step], self.screens.values())
             self.header.show(step=step)
             self._refresh()
 

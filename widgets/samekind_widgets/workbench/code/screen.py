@@ -11,7 +11,7 @@ from samekind.evaluation import CodingProgress
 from samekind.figures import progress_figure
 from samekind.figures.colouring import Colouring
 from samekind_widgets.base.live_figure import LiveFigure
-from samekind_widgets.base.part import set_shown, style_sheet
+from samekind_widgets.base.part import set_shown, show_only, style_sheet
 from samekind_widgets.workbench.code import screens
 from samekind_widgets.workbench.code.audit import AuditView
 from samekind_widgets.workbench.code.book_part import CARD, GRID, BookPart
@@ -114,8 +114,7 @@ class CodeScreen(Screen):
 
     def show_card(self) -> None:
         is_working = self._is_working
-        set_shown(self.form, not is_working)
-        set_shown(self._work, is_working)
+        show_only(self._work if is_working else self.form, (self._work, self.form))
         set_shown(self.tree, self.tabs.chosen != GRID)
         if self.tabs.chosen != GRID:
             self.grid.forget()
