@@ -40,6 +40,11 @@ def english():
 
 
 @pytest.fixture(scope="session")
+def english_for_torch():
+    return _model(encoders.ENGLISH_ON_GPU)
+
+
+@pytest.fixture(scope="session")
 def multilingual():
     return _model(encoders.MULTILINGUAL)
 

@@ -80,16 +80,13 @@ def test_auto_reads_chinese_with_the_multilingual_model(multilingual):
     )
 
 
-def test_a_models_folder_is_an_encoder(multilingual, support):
-    from huggingface_hub import hf_hub_download
+def test_a_models_folder_is_an_encoder(english_for_torch, support):
+    name = english_for_torch
+    by_name = Study(support, n_clusters=6, encoder=name)
 
-    file = hf_hub_download(multilingual, "config.json", revision=encoders.REVISIONS[multilingual])
+    study = Study(support, n_clusters=6, encoder=hub.snapshot(name, encoders.REVISIONS[name]))
 
-    study = Study(support, n_clusters=6, encoder=os.path.dirname(file))  # noqa: PTH120
-
-    assert (
-        study.labels.tolist() == Study(support, n_clusters=6, encoder=multilingual).labels.tolist()
-    )
+    assert study.labels.tolist() == by_name.labels.tolist()
 
 
 def test_with_no_network_and_no_model_the_error_names_tfidf(tmp_path):
@@ -125,7 +122,7 @@ def test_the_english_model_for_a_gpu_gives_nearly_the_same_vectors(english, supp
 
     ours, theirs = few.encode(texts), many.encode(texts)
 
-    assert (type(few), type(many)) == (encoders.OnnxMiniLM, encoders.SentenceModel)
+    assert (type(few), type(many)) == (encoders.OnnxModel, encoders.SentenceModel)
     assert cosine_similarity(ours.vectors, theirs.vectors).diagonal().min() > 0.97
     assert ours.cut.tolist() == theirs.cut.tolist() == [False] * 5 + [True]
 
@@ -150,13 +147,28 @@ def test_e5_models_get_their_prefix(name, expected):
     assert encoders.prefix(name) == expected
 
 
+@pytest.mark.parametrize("model", ["second_english", "multilingual"])
+def test_a_quantised_model_has_the_vectors_of_the_published_one(model, request, support):
+    from sentence_transformers import SentenceTransformer
+
+    name, texts = request.getfixturevalue(model), [*support["text"][::8], "汤是凉的 ", "Zu teuer!"]
+    published = SentenceTransformer(name, revision=encoders.REVISIONS[name])
+    theirs = published.encode([encoders.prefix(name) + t for t in texts], normalize_embeddings=True)
+
+    ours = sentence_vectors(texts, name).vectors
+
+    # Centred, since any two vectors of E5 have a high cosine.
+    mean = theirs.mean(axis=0)
+    assert cosine_similarity(ours - mean, theirs - mean).diagonal().min() > 0.97
+
+
 def test_the_second_encoder_reads_a_prefixed_and_bounded_text(second_english):
     from sentence_transformers import SentenceTransformer
 
     plain = SentenceTransformer(second_english, revision=encoders.REVISIONS[second_english])
     encoded = sentence_vectors(["The soup was cold", "word " * 200], second_english)
     with_prefix, without = plain.encode(["query: The soup was cold", "The soup was cold"])
-    assert encoded.vectors[0] @ with_prefix > 0.999 > encoded.vectors[0] @ without
+    assert encoded.vectors[0] @ with_prefix > 0.995 > encoded.vectors[0] @ without
     assert encoded.cut.tolist() == [False, True]
 
 
@@ -205,8 +217,8 @@ def test_a_damaged_download_is_refused_with_the_folder_to_delete(downloaded):
     assert encoders.weights("made/up") == downloaded.name
 
 
-def test_a_model_without_its_tokenizer_is_refused(second_english, tmp_path):
-    whole = hub.snapshot(second_english, encoders.REVISIONS[second_english])
+def test_a_model_without_its_tokenizer_is_refused(english_for_torch, tmp_path):
+    whole = hub.snapshot(english_for_torch, encoders.REVISIONS[english_for_torch])
     shutil.copytree(whole, tmp_path / "cut", ignore=shutil.ignore_patterns("*token*", "vocab.*"))
 
     with pytest.raises(InputError, match="could not be loaded"):
@@ -249,11 +261,15 @@ study.run(lambda left, right: False, budget=2)
 study.export("out.xlsx"), study.report("out.html"), Study.open("s.samekind").predict("Too dear")
 assert not {"numba", "pynndescent"} & set(sys.modules), "the first map would wait for these"
 Study(rows[:20], encoder=encoders.MULTILINGUAL)
+study.add_codebook("Topics", ["Price", "Delivery"]).next_text()
+assert "torch" not in sys.modules or encoders._has_gpu()
 assert os.environ["ORT_DISABLE_TELEMETRY"] == os.environ["HF_HUB_DISABLE_TELEMETRY"] == "1"
 """
 
 
-def test_a_whole_job_with_its_models_on_disk_opens_no_connection(english, multilingual, tmp_path):
+def test_a_whole_job_with_its_models_on_disk_opens_no_connection_and_needs_no_torch(
+    english, multilingual, second_english, tmp_path
+):
     """Python's sockets are watched. ONNX Runtime has its own, and is told by the environment."""
     ours = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
     ours |= {"SAMEKIND_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "0"}

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import joblib
@@ -38,8 +38,8 @@ REVISIONS = {
     BEST_MULTILINGUAL: "4328cf26390c98c5e3c738b4460a05b95f4911f5",
     SECOND_ENGLISH: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
 }
-# The length at which MiniLM was trained. The second model reads as far.
-ENGLISH_TOKENS = 128
+# The length at which both MiniLM models were trained. The second model reads as far.
+MAX_TOKENS = 128
 # Starting torch and CUDA takes seconds, in which ONNX reads about this many texts.
 GPU_FROM = 5_000
 # No token is anywhere near this long on average, so the rest of a text need not be tokenised.
@@ -57,51 +57,40 @@ class Encoded:
     cut: Flags
 
 
-class OnnxMiniLM:
-    """all-MiniLM-L6-v2 with 8-bit weights, which needs no torch."""
+class OnnxModel:
+    """One of the default models with 8-bit weights, on the CPU. It needs no torch."""
 
-    def __init__(self, offline: bool = False) -> None:
-        import onnxruntime
-        from huggingface_hub import hf_hub_download
+    def __init__(self, name: str, offline: bool = False) -> None:
         from tokenizers import Tokenizer
 
-        weights, tokenizer = (
-            hf_hub_download(ENGLISH, name, revision=REVISIONS[ENGLISH], local_files_only=offline)
-            for name in ("onnx/model_quantized.onnx", "tokenizer.json")
-        )
-        self._tokenizer = Tokenizer.from_file(tokenizer)
+        from samekind.features import bert
+
+        file = partial(hub.file, name, REVISIONS[name], offline=offline)
+        self._prefix = prefix(name)
+        self._tokenizer = Tokenizer.from_file(file("tokenizer.json"))
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(ENGLISH_TOKENS)
-        onnxruntime.disable_telemetry_events()  # in case it was started before samekind
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._network = (
+            bert.ExportedBert(file("onnx/model_quantized.onnx"))
+            if name == ENGLISH
+            else bert.QuantisedBert(file("config.json"), file("model.safetensors"))
+        )
 
     def encode(self, texts: Sequence[str]) -> Encoded:
-        # The model quantises its activations over the whole batch, so a text's vector would
+        # The network quantises its activations over the whole batch, so a text's vector would
         # depend on its companions (cosines down to 0.98). One text per call, on every core, is
         # exact and about as fast.
-        heads = [text[: ENGLISH_TOKENS * _CHARACTERS_PER_TOKEN] for text in texts]
+        heads = [self._prefix + text[: MAX_TOKENS * _CHARACTERS_PER_TOKEN] for text in texts]
         tokenised = self._tokenizer.encode_batch(heads)
         with ThreadPoolExecutor(joblib.cpu_count()) as pool:
-            vectors = np.array(list(pool.map(self._mean_pool, (t.ids for t in tokenised))))
+            vectors = np.array(list(pool.map(self._network, (t.ids for t in tokenised))))
         return Encoded(vectors, np.array([bool(t.overflowing) for t in tokenised]))
-
-    def _mean_pool(self, tokens: list[int]) -> Floats:
-        ids = np.array([tokens], dtype=np.int64)
-        feed = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        return self._session.run(["last_hidden_state"], feed)[0][0].mean(axis=0)
 
 
 class SentenceModel:
     """Any sentence-transformers model, by hub name or folder. None of its own code is run."""
 
     def __init__(self, name: str, offline: bool = False) -> None:
-        import torch
         from sentence_transformers import SentenceTransformer
 
         self._model = SentenceTransformer(
@@ -113,12 +102,7 @@ class SentenceModel:
             raise FileNotFoundError("its tokenizer's files are missing")
         self._prefix = prefix(name)
         if name in (ENGLISH_ON_GPU, SECOND_ENGLISH):
-            self._model.max_seq_length = ENGLISH_TOKENS
-        # Three times as fast where the processor has bfloat16, and slower where it is emulated.
-        # The vectors keep a cosine above 0.999, also when centred.
-        is_on_cpu = self._model.device.type == "cpu"
-        if name == SECOND_ENGLISH and is_on_cpu and torch.cpu.get_capabilities().get("avx512_bf16"):
-            self._model.bfloat16()
+            self._model.max_seq_length = MAX_TOKENS
 
     def encode(self, texts: Sequence[str]) -> Encoded:
         limit = self._model.max_seq_length
@@ -132,7 +116,7 @@ class SentenceModel:
         return Encoded(self._model.encode(heads, show_progress_bar=False), cut)
 
 
-Encoder = OnnxMiniLM | SentenceModel
+Encoder = OnnxModel | SentenceModel
 
 
 def choose(encoder: str | os.PathLike[str], languages: Sequence[str], n_texts: int = 0) -> str:
@@ -162,6 +146,12 @@ def prefix(name: str) -> str:
     return "query: " if _E5.fullmatch(Path(name).name.lower()) else ""
 
 
+def is_quantised(name: str) -> bool:
+    """Return whether a model runs with 8-bit weights here, as the default ones do on a CPU."""
+    return name == ENGLISH or (name in (MULTILINGUAL, SECOND_ENGLISH) and not _has_gpu())
+
+
+@cache
 def _has_gpu() -> bool:
     if shutil.which("nvidia-smi") is None:  # spares the import
         return False
@@ -190,7 +180,7 @@ def weights(name: str) -> str:
 
 def _fetched(name: str) -> Encoder:
     def build(offline: bool) -> Encoder:
-        return OnnxMiniLM(offline) if name == ENGLISH else SentenceModel(name, offline)
+        return (OnnxModel if is_quantised(name) else SentenceModel)(name, offline)
 
     try:
         return tasks.waiting_for(

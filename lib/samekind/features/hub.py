@@ -36,6 +36,15 @@ def loaded(name: str, revision: str | None, build: Callable[[bool], Model]) -> M
     return build(False)
 
 
+def file(name: str, revision: str, path: str, offline: bool) -> str:
+    """Return the local path of one of a model's files. Unless `offline`, it may be downloaded."""
+    from huggingface_hub import hf_hub_download
+
+    found = snapshot(name, revision)
+    cache = found and found.parents[2]
+    return hf_hub_download(name, path, revision=revision, cache_dir=cache, local_files_only=offline)
+
+
 def snapshot(name: str, revision: str | None) -> Path | None:
     """Return a model's folder in the hub's cache, which may be incomplete. It needs no network."""
     from huggingface_hub import snapshot_download

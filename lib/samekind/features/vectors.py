@@ -48,11 +48,12 @@ def _encoded(
 
 @contextmanager
 def vector_cache(model: str, weights: str) -> Iterator[sqlite3.Connection]:
-    """Open the cache of vectors: a file for each model, prefix and weights.
+    """Open the cache of vectors: a file for each model, prefix, weights and precision.
 
     Its table vectors (key, vector, cut) is keyed by a digest of the text or image.
     """
-    reading = f"{encoders.prefix(model)}{model}@{weights}"
+    precision = " in 8 bits" if encoders.is_quantised(model) else ""
+    reading = f"{encoders.prefix(model)}{model}@{weights}{precision}"
     file = cache_folder("vectors") / f"{digest(reading.encode())}.sqlite"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
