@@ -75,7 +75,7 @@ def test_a_checkpoint_of_other_steps_or_other_code_is_passed_over(worked, taken,
     worked.change_answer(1, None)
     assert Study.open(worked.path).labels_after(45).tolist() == worked.labels_after(45).tolist()
 
-    monkeypatch.setattr(checkpoints, "_code", lambda: "a later release")
+    monkeypatch.setattr(checkpoints, "source_digest", lambda: "a later release")
     taken.clear()
     Study.open(worked.path).run(worked.ask, 1)
     assert len(taken) > 65

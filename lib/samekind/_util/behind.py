@@ -38,6 +38,10 @@ class Behind(Generic[Result]):
         self._is_cancelled = True
 
     @property
+    def is_done(self) -> bool:
+        return self._future.done()
+
+    @property
     def has_failed(self) -> bool:
         return self._future.done() and self._future.exception() is not None
 

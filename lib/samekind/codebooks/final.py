@@ -40,8 +40,7 @@ class FinalThemes:
     @property
     def on_sample(self) -> Flags:
         """The themes of the working sample. On a larger corpus, the model's, to be quick."""
-        is_whole = self.coded.embedded.n_sample == len(self.coded.answered)
-        return self.decisions if is_whole else self.coded.sample.decisions
+        return self.decisions if self.coded.embedded.is_all_sampled else self.coded.sample.decisions
 
     def of_new(self, found: Prediction, are_foreign: Flags, ruled: Marks) -> Flags:
         """Return the themes that texts would get in a new wave, by the model and the rules."""

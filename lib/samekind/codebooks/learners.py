@@ -1,12 +1,16 @@
 """Cache of features and learners, reused between steps."""
 
+import weakref
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from samekind._util.arrays import Flags, Floats, Ints
+from samekind._util.behind import Behind
+from samekind._util.cache import cached_array, digest, source_digest
 from samekind._util.recent import Recent
 from samekind.active import Geometry
 from samekind.codebooks import trust
@@ -14,9 +18,10 @@ from samekind.codebooks.names.learner import NameLearner
 from samekind.codebooks.rules import Searches
 from samekind.codebooks.state import BookState
 from samekind.codebooks.tree import ThemeTree
-from samekind.coding import Codes, Fit, Learner, OpenEnds, SampleFeatures, Texts, Theme
+from samekind.coding import Codes, Fit, Learner, OpenEnds, Prediction, SampleFeatures, Texts, Theme
 from samekind.embedding import weights
 from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.errors import InputError
 from samekind.features.graph import neighbour_graph
 from samekind.features.language import stop_words
 from samekind.features.vectors import sentence_vectors
@@ -28,6 +33,23 @@ N_LEARNERS = 6
 N_FITS = 4
 # A codebook whose open-ends have fewer texts than this learns on those of all open-ends.
 MIN_SAMPLE = 10
+# Predictions for all texts that are kept in memory (the present one and an audit's), and on disk.
+N_WHOLES, N_SAVED = 2, 8
+N_PROBED = 500
+# A large codebook's first cards come from a learner on this many texts, while the rest are read.
+EARLY_SAMPLE = 400
+# About this many texts are read while the user codes one. With too few, the wait is short anyway.
+TEXTS_PER_CARD, MIN_EARLY_CARDS = 600, 5
+
+
+class _View(NamedTuple):
+    """What a learner's features depend on."""
+
+    #: It learns on those of the first `n` texts that answer its open-ends, and on `most` at most.
+    n: int
+    second: str | None
+    open_ends: tuple[str, ...] | None
+    most: int | None = None
 
 
 class Numbering(NamedTuple):
@@ -44,10 +66,27 @@ class CachedLearner:
     def __init__(self, learner: Learner, numbering: Numbering) -> None:
         self.learner, self.numbering = learner, numbering
         self._fits, self._predictions = Recent[Fit](N_FITS), Recent[Floats](2)
+        self._wholes = Recent[Prediction](N_WHOLES)
 
     def fit(self, codes: Codes) -> Fit:
-        key = (codes.texts.tobytes(), codes.marks.tobytes(), np.asarray(codes.weights).tobytes())
-        return self._fits.get(key, partial(self.learner.fit, codes))
+        return self._fits.get(_key(codes), partial(self.learner.fit, codes))
+
+    def of_all(self, fit: Fit, embedded: EmbeddedCorpus) -> Prediction:
+        """Return the themes of all texts, by the learner's numbers. They are cached on disk too."""
+        return self._wholes.get(_key(fit.codes), partial(self._of_all, fit, embedded))
+
+    def _of_all(self, fit: Fit, embedded: EmbeddedCorpus) -> Prediction:
+        def predict() -> np.ndarray:
+            found = fit.of(np.arange(len(embedded.corpus)))
+            return np.rec.fromarrays([found.probabilities, found.decisions], names="chance,holds")
+
+        # The chances of some texts stand for everything that shapes the model.
+        probe = fit.of(np.arange(min(N_PROBED, embedded.n_sample))).probabilities
+        described = (source_digest(), self.learner.themes, embedded.settings, embedded.fingerprint)
+        arrays = [probe.tobytes(), self.numbering.texts.tobytes(), *_key(fit.codes)]
+        key = digest(b"".join([repr(described).encode(), *arrays]))
+        found = cached_array("themes", key, predict, N_SAVED)
+        return Prediction(np.array(found["chance"]), np.array(found["holds"]))
 
     def predictions(self, codes: Codes, is_manual: Flags, texts: Ints) -> Floats:
         key = tuple(array.tobytes() for array in (codes.texts, codes.marks, is_manual, texts))
@@ -60,15 +99,48 @@ class Learners:
 
     def __init__(self, embedded: EmbeddedCorpus) -> None:
         self.embedded, self.searches = embedded, Searches(embedded.corpus.texts)
-        #: By the size of the sample, the second encoder and the open-ends.
+        #: By view.
+        self._reading: dict[_View, Behind[None]] = {}
         self._features = Recent[tuple[SampleFeatures, Numbering]](N_LEARNERS)
-        #: By those, the themes, whether a text may have several, and whether they are names.
+        #: By view, the themes, whether a text may have several, and whether they are names.
         self._learners = Recent[CachedLearner](N_LEARNERS)
 
     def of(self, book: BookState, n_texts: int, second: str | None) -> CachedLearner:
         """Return a learner for a codebook's themes, on the first `n_texts` texts."""
-        view = (min(n_texts, self.embedded.n_sample), second, book.open_ends)
-        features, numbering = self._features.get(view, partial(_features, self.embedded, *view))
+        view = self._view(book, n_texts, second)
+        if reading := self._reading.get(view):
+            with suppress(InputError):  # the learner meets the same error, or tries again
+                reading.result()
+        return self._learner(book, view)
+
+    def early(self, book: BookState, n_texts: int, second: str | None) -> CachedLearner | None:
+        """Return a learner on a small sample if the codebook's first cards should come from one.
+
+        That depends on the numbers of texts and codes alone, never on how fast the texts are read.
+        """
+        view = self._view(book, n_texts, second)
+        n_cards = int(self.embedded.corpus.under(book.open_ends)[: view.n].sum()) // TEXTS_PER_CARD
+        is_slow = self.embedded.settings.model is not None and not book.is_names and book.tree
+        is_new = len(book.manual_codes) < n_cards and not (book.other_authors or book.draws)
+        if not (is_slow and is_new and n_cards >= MIN_EARLY_CARDS):
+            return None
+        return self._learner(book, view._replace(most=EARLY_SAMPLE))
+
+    def read_ahead(self, book: BookState, n_texts: int, second: str | None) -> Behind[None]:
+        """Start encoding in the background what the full learner will need, and return that job."""
+        if (view := self._view(book, n_texts, second)) not in self._reading:
+            self._reading[view] = Behind(self._features_of(view)[0].encode_ahead)
+            weakref.finalize(self, self._reading[view].cancel)
+        return self._reading[view]
+
+    def _view(self, book: BookState, n_texts: int, second: str | None) -> _View:
+        return _View(min(n_texts, self.embedded.n_sample), second, book.open_ends)
+
+    def _features_of(self, view: _View) -> tuple[SampleFeatures, Numbering]:
+        return self._features.get(view, partial(_features, self.embedded, view))
+
+    def _learner(self, book: BookState, view: _View) -> CachedLearner:
+        features, numbering = self._features_of(view)
         themes = learnt_themes(book.tree)
 
         def learner() -> Learner:
@@ -97,15 +169,15 @@ def numbered_texts(embedded: EmbeddedCorpus, numbers: Ints) -> Texts:
     return Texts(texts, embedded.points(numbers), vectors, open_ends[numbers])
 
 
-def _features(
-    embedded: EmbeddedCorpus, n: int, second: str | None, tags: tuple[str, ...] | None
-) -> tuple[SampleFeatures, Numbering]:
+def _features(embedded: EmbeddedCorpus, view: _View) -> tuple[SampleFeatures, Numbering]:
     weights.check(embedded)
-    corpus, model, geometry = embedded.corpus, embedded.settings.model, embedded.geometry.head(n)
-    if not MIN_SAMPLE <= len(sample := np.flatnonzero(corpus.under(tags)[:n])) < n:
-        sample = np.arange(n)
+    corpus, model = embedded.corpus, embedded.settings.model
+    sample = np.flatnonzero(corpus.under(view.open_ends)[: view.n])[: view.most]
+    if MIN_SAMPLE <= len(sample) < view.n:
+        points = embedded.geometry.points[sample]
+        geometry = Geometry(points, neighbour_graph(points))
     else:
-        geometry = Geometry(geometry.points[sample], neighbour_graph(geometry.points[sample]))
+        sample, geometry = np.arange(view.n), embedded.geometry.head(view.n)
     order = np.r_[sample, np.setdiff1d(np.arange(len(corpus)), sample, assume_unique=True)]
     texts = [embedded.read_texts[text] for text in sample]
     # A long file's open-ends are often named by their questions.
@@ -116,11 +188,16 @@ def _features(
         None if model is None else np.asarray(embedded.vectors)[sample],
         embedded.words if len(sample) == embedded.n_sample else WordCounts.of(texts),
         None if model is None else partial(_embed, model),
-        None if second is None else partial(_embed, second),
+        None if view.second is None else partial(_embed, view.second),
         lambda numbers: numbered_texts(embedded, order[numbers]),
         OpenEnds(wordings, corpus.open_end_of_text[sample]),
     )
     return features, Numbering(order, np.argsort(order))
+
+
+def _key(codes: Codes) -> tuple[bytes, ...]:
+    weights = b"" if codes.weights is None else codes.weights.tobytes()
+    return codes.texts.tobytes(), codes.marks.tobytes(), weights
 
 
 def _embed(model: str, strings: Sequence[str]) -> Floats:

@@ -107,10 +107,10 @@ class CodedTexts:
 
     @cached_property
     def all(self) -> Prediction:
-        if (n := len(self.embedded.corpus)) == self.embedded.n_sample:
+        if self.embedded.is_all_sampled:
             return self.sample
-        found = self.learner.of_first(self.fit, n)
-        return self._with_codes(np.arange(n), found[self.numbers])
+        found = self.cached.of_all(self.fit, self.embedded)
+        return self._with_codes(np.arange(len(self.numbers)), found[self.numbers])
 
     def of(self, texts: Ints) -> Prediction:
         """Return the themes of some texts. Codes and rules stand, and a non-answer has none."""

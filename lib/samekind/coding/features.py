@@ -115,6 +115,20 @@ class SampleFeatures:
     def __len__(self) -> int:
         return len(self.geometry)
 
+    def encode_ahead(self) -> None:
+        """Put the sample's words, clauses and second vectors in the cache of vectors.
+
+        It fills no cached property, whose locks would hold up other threads.
+        """
+        assert self.embed is not None
+        texts = self.sample.texts.texts
+        cut = ((text, spans) for text in texts if len(spans := clauses(text)) > 1)
+        parts = [text[start:end] for text, spans in cut for start, end in spans]
+        if strings := [self.words.vocabulary[i] for i in self._embedded_words] + parts:
+            self.embed(strings)
+        if self.embed_second is not None:
+            self.embed_second(texts)
+
     def is_shouted(self, text: str) -> bool:
         """Return whether a text is in capitals that the first encoder would read differently."""
         return text.isupper() and sum(map(str.isupper, text)) > LONGEST_ACRONYM and self._sees_case
@@ -172,10 +186,14 @@ class SampleFeatures:
     def lexicon(self) -> "Lexicon | None":
         if self.embed is None or not self.words.vocabulary:
             return None
-        common = np.sort(np.argsort(self.word_weights, kind="stable")[:EMBEDDED_WORDS])
+        common = self._embedded_words
         vectors = np.asarray(self.embed([self.words.vocabulary[i] for i in common]), np.float32)
         mean = vectors.mean(axis=0)
         return Lexicon(common, exact(unit(vectors - mean)), mean)
+
+    @property
+    def _embedded_words(self) -> Ints:
+        return np.sort(np.argsort(self.word_weights, kind="stable")[:EMBEDDED_WORDS])
 
     def mean(self, view: str) -> Floats:
         """Return the sample's mean of a `Reading`'s raw vectors, on which all texts are centred."""

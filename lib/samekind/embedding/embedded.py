@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import joblib
 import numpy as np
 from scipy import sparse
 
@@ -153,6 +154,17 @@ class EmbeddedCorpus:
     def n_sample(self) -> int:
         """The number of texts in the working sample, which are the first."""
         return min(len(self.corpus), pipeline.WORKING_SAMPLE)
+
+    @property
+    def is_all_sampled(self) -> bool:
+        """Whether the working sample is the whole corpus."""
+        return len(self.corpus) == self.n_sample
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the texts in their order, and of any vectors that the user gave."""
+        given = None if self.settings.encoder else self.vectors
+        return joblib.hash(["".join(self.corpus.keys), given])
 
     @property
     def out_of_sample(self) -> Voters:

@@ -1,6 +1,5 @@
 """Positions on the 2-D map."""
 
-import contextlib
 import logging
 import warnings
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from samekind import tasks
 from samekind._util.arrays import Floats, Matrix, unit
-from samekind._util.cache import cache_folder, digest
+from samekind._util.cache import cached_array, digest
 from samekind.features.graph import nearest
 
 Method = Callable[[Floats, int, Floats | None], Floats]
@@ -40,6 +39,8 @@ MAX_LAID_OUT = 20_000
 BESIDE = 3
 # With fewer texts than this, there are no neighbourhoods to keep and the projection is clearer.
 MIN_POINTS = 12
+# The number of maps in the cache.
+N_CACHED = 500
 
 
 def principal_map(points: Floats) -> Floats:
@@ -79,18 +80,16 @@ def _cached(name: str, method: Method, points: Floats, seed: int, start: Floats 
     if len(points) < MIN_POINTS or not points.any():
         return principal_map(points)
     content = points.tobytes() + (b"" if start is None else start.tobytes())
-    file = cache_folder("maps") / f"{digest(content)}_{name}-{seed}.npy"
-    with contextlib.suppress(OSError, ValueError, EOFError):
-        return np.load(file, allow_pickle=False)
+    lay_out = partial(_laid_out, method, points, seed, start)
+    return cached_array("maps", f"{digest(content)}_{name}-{seed}", lay_out, N_CACHED)
 
+
+def _laid_out(method: Method, points: Floats, seed: int, start: Floats | None) -> Floats:
     sample = np.sort(np.random.default_rng(seed).permutation(len(points))[:MAX_LAID_OUT])
     positions = laid_out = method(points[sample], seed, None if start is None else start[sample])
     if len(sample) < len(points):
         positions = beside(points[sample], laid_out, points)
         positions[sample] = laid_out
-    with contextlib.suppress(OSError):  # the map is only slower to come next time
-        file.parent.mkdir(parents=True, exist_ok=True)
-        np.save(file, positions)
     return positions
 
 

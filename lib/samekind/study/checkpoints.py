@@ -7,13 +7,12 @@ source, so a checkpoint from another release is ignored.
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from samekind._util.cache import source_digest
 from samekind.active import Engine, Step
 from samekind.active.fit import State
 from samekind.corpus.packing import pack_array, unpack_array
@@ -66,14 +65,7 @@ def _read(part: bytes | None) -> _Checkpoint | None:
 
 def _stamp(replay: Replay, steps: Sequence[Step]) -> str:
     rebuilds = [entry.number for entry in replay.log.of_kind(Rebuild)]
-    return hashlib.sha256(repr((_code(), rebuilds, steps)).encode()).hexdigest()
-
-
-@cache
-def _code() -> str:
-    """Return a digest of the library's source."""
-    files = Path(__file__).parents[1].rglob("*.py")
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()
+    return hashlib.sha256(repr((source_digest(), rebuilds, steps)).encode()).hexdigest()
 
 
 def _packed(value: Any) -> Any:

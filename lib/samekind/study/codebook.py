@@ -12,6 +12,7 @@ import pandas as pd
 
 from samekind import tasks
 from samekind._util.arguments import checked_count
+from samekind._util.behind import Behind
 from samekind.codebooks import (
     choosing,
     columns,
@@ -72,7 +73,7 @@ class Item:
     #: The position of its first row.
     row: int
     text: str = field(repr=False)
-    #: The full names of the themes that it has now, the likeliest first. Empty in an audit.
+    #: The full names of the themes that the model suggests, the likeliest first. Empty in an audit.
     suggested: list[str]
     #: Whether an audit drew it.
     audit: bool = False
@@ -126,8 +127,12 @@ class Codebook:
     # Coding
 
     def next_text(self) -> Item | None:
-        """Return the text whose code would teach most, or an audit's next; None if none is left."""
-        with self.reading() as coded:
+        """Return the text whose code would teach most, or an audit's next; None if none is left.
+
+        On thousands of texts, the first few and their suggestions come from a sample, while the
+        other texts are read in the background.
+        """
+        with self.dealing() as coded:
             if (text := choosing.next_text(coded)) is None:
                 return None
             corpus, is_drawn = coded.embedded.corpus, bool(Audits(coded).to_code)
@@ -514,6 +519,20 @@ class Codebook:
         """Give the themes of every text, and keep other threads from the study meanwhile."""
         with self._handle.reading() as session:
             yield session.coded(self.state)
+
+    @contextmanager
+    def dealing(self) -> Iterator[CodedTexts]:
+        """Like `reading`, but only for choosing and ticking cards, so that it can come sooner."""
+        with self._handle.reading() as session:
+            yield session.for_cards(self.state)
+            session.read_ahead(self.state)
+
+    @property
+    def pending(self) -> Behind[None] | None:
+        """The background job that `reading` would now wait for, if there is one."""
+        with self._handle.reading() as session:
+            job = session.read_ahead(self.state)
+            return None if job is None or job.is_done else job
 
     @property
     def final(self) -> FinalThemes:

@@ -8,9 +8,11 @@ from functools import cache, partial
 import numpy as np
 
 from samekind._util.arrays import Floats
+from samekind._util.behind import Behind
 from samekind.codebooks.final import FinalThemes
 from samekind.codebooks.learners import Learners
 from samekind.codebooks.learning import CodedTexts
+from samekind.codebooks.state import BookState
 from samekind.codebooks.tones import Tones
 from samekind.deliver.respondents import Respondents
 from samekind.embedding.views import SecondEncoder
@@ -26,35 +28,41 @@ class CodedCache:
         self._learners: Learners | None = None
         self._replay: Replay | None = None
         #: By the arguments of `get`.
-        self._coded: dict[tuple[str, int | None], CodedTexts] = {}
+        self._coded: dict[tuple[str, int | None, bool], CodedTexts] = {}
         #: By codebook.
         self._final: dict[str, FinalThemes] = {}
         self._tones: dict[str, Tones] = {}
 
-    def get(self, replay: Replay, id: str, before: int | None = None) -> CodedTexts:
-        """Return a codebook's result: in this replay, or without the codes from `before` on."""
-        embedded = replay.embedded
-        if self._learners is None or self._learners.embedded is not embedded:
-            self._learners = Learners(embedded)
+    def get(
+        self, replay: Replay, id: str, before: int | None = None, for_cards: bool = False
+    ) -> CodedTexts:
+        """Return a codebook's result: in this replay, or without the codes from `before` on.
+
+        If it is `for_cards`, it may come from the early learner, and serves for a few texts only.
+        """
+        embedded, learners = replay.embedded, self._learners_of(replay)
         if replay is not self._replay:
             self._replay, self._coded, self._final, self._tones = replay, {}, {}, {}
-        if (id, before) not in self._coded:
+        if (key := (id, before, for_cards)) not in self._coded:
             book = replay.book(id) if before is None else replay.books_coded_before(before)[id]
-            # It learns on the texts that there were when it was last taught. So adding rows changes
-            # no earlier row's themes, and they get those that `assign` gives.
-            n_texts = embedded.stages[bisect_right(replay.log.arrivals, book.taught_at)]
-            learner = self._learners.of(book, n_texts, self._second.for_codebook(book.second))
-            earlier = partial(self.get, replay, id)
-            self._coded[id, before] = CodedTexts(
+            setting = self._setting(replay, book)
+            early = learners.early(book, *setting) if for_cards else None
+            self._coded[key] = CodedTexts(
                 embedded,
                 book,
-                learner,
-                self._learners.searches,
+                early or learners.of(book, *setting),
+                learners.searches,
                 *replay.left_out,
                 lambda: replay.arrivals,
-                earlier,
+                partial(self.get, replay, id, for_cards=for_cards),
             )
-        return self._coded[id, before]
+        return self._coded[key]
+
+    def read_ahead(self, replay: Replay, id: str) -> Behind[None] | None:
+        """While the early learner deals a codebook's cards, read for the full one meanwhile."""
+        book, learners = replay.book(id), self._learners_of(replay)
+        setting = self._setting(replay, book)
+        return learners.early(book, *setting) and learners.read_ahead(book, *setting)
 
     def final(self, replay: Replay, id: str) -> FinalThemes:
         coded = self.get(replay, id)
@@ -70,6 +78,20 @@ class CodedCache:
             return None
         themes, sentiment, known = self.final(replay, id), self.final(replay, tone.id), self._tones
         return lambda: known.get(id) or known.setdefault(id, Tones(themes, sentiment))
+
+    def _learners_of(self, replay: Replay) -> Learners:
+        if self._learners is None or self._learners.embedded is not replay.embedded:
+            self._learners = Learners(replay.embedded)
+        return self._learners
+
+    def _setting(self, replay: Replay, book: BookState) -> tuple[int, str | None]:
+        """Return the number of texts that a codebook learns on, and its second encoder.
+
+        It learns on the texts that there were when it was last taught. So adding rows changes no
+        earlier row's themes, and the new rows get those that `assign` gives.
+        """
+        n_texts = replay.embedded.stages[bisect_right(replay.log.arrivals, book.taught_at)]
+        return n_texts, self._second.for_codebook(book.second)
 
 
 def _weights(replay: Replay, coded: CodedTexts) -> Floats:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from samekind._util.arrays import Ints
+from samekind._util.behind import Behind
 from samekind.active import ASIDE, Geometry, Groups, Pair, SampledEngine, refocus
 from samekind.active.given_start import GivenStartEngine
 from samekind.codebooks.final import FinalThemes
@@ -141,6 +142,14 @@ class Session:
     def coded(self, book: BookState, replay: Replay | None = None) -> CodedTexts:
         """Return a codebook's result: now, or in a replay that is about to be saved."""
         return self._coded.get(replay or self.replay, book.id)
+
+    def for_cards(self, book: BookState) -> CodedTexts:
+        """Return the result that a codebook's next card is chosen and ticked from."""
+        return self._coded.get(self.replay, book.id, for_cards=True)
+
+    def read_ahead(self, book: BookState) -> Behind[None] | None:
+        """Return the job that reads a new codebook's texts while its first cards are dealt."""
+        return self._coded.read_ahead(self.replay, book.id)
 
     def final(self, book: BookState, replay: Replay | None = None) -> FinalThemes:
         """Return the themes that a codebook's rows are exported with."""

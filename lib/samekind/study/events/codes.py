@@ -303,23 +303,14 @@ class Recode(BookEvent, frozen=True):
         return f"Recoded the earlier waves in “{self.called}”"
 
 
-class PickQuote(AboutTexts, frozen=True):
-    action: ClassVar = "quote"
+class AboutThemeOfTexts(AboutTexts, frozen=True):
+    """An event about one theme of some texts, which teaches the learner nothing."""
+
     teaches: ClassVar = False
 
     theme: str
     called: str
     texts: Keys
-    #: True for a star, False for a veto, None for neither.
-    starred: bool | None
-
-    @classmethod
-    def of(cls, book: BookState, theme: Any, texts: Keys, starred: bool | None) -> "PickQuote":
-        id = book.tree.find(theme)
-        return cls(book.id, id, book.tree.full_names[id], texts, starred)
-
-    def checked(self, session: "Session") -> Event | None:
-        return super().checked(session) if self.texts else None
 
     @property
     def keys(self) -> Keys:
@@ -332,6 +323,23 @@ class PickQuote(AboutTexts, frozen=True):
     @property
     def theme_ids(self) -> Iterable[str]:
         return (self.theme,)
+
+
+class PickQuote(AboutThemeOfTexts, frozen=True):
+    """Texts are starred or vetoed as quotes."""
+
+    action: ClassVar = "quote"
+
+    #: True for a star, False for a veto, None for neither.
+    starred: bool | None
+
+    @classmethod
+    def of(cls, book: BookState, theme: Any, texts: Keys, starred: bool | None) -> "PickQuote":
+        id = book.tree.find(theme)
+        return cls(book.id, id, book.tree.full_names[id], texts, starred)
+
+    def checked(self, session: "Session") -> Event | None:
+        return super().checked(session) if self.texts else None
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         """A veto is about the text in every codebook, so `Replay.vetoed` keeps those."""

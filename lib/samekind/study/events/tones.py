@@ -1,6 +1,5 @@
 """Events about the sentiment of single themes in texts."""
 
-from collections.abc import Iterable
 from itertools import product
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -11,21 +10,17 @@ from samekind.deliver.tables import NO_SENTIMENT
 from samekind.errors import InputError, count, some
 from samekind.study.events.base import Event, Keys, Outcome, Positions
 from samekind.study.events.codebooks import BookEvent
-from samekind.study.events.codes import AboutTexts
+from samekind.study.events.codes import AboutThemeOfTexts
 
 if TYPE_CHECKING:
     from samekind.study.session import Session
 
 
-class SetSentiment(AboutTexts, frozen=True):
+class SetSentiment(AboutThemeOfTexts, frozen=True):
     """The user's sentiment for one theme of some texts."""
 
     action: ClassVar = "set sentiment"
-    teaches: ClassVar = False
 
-    theme: str
-    called: str
-    texts: Keys
     #: A theme of the codebook for sentiment, and its name. None leaves it to the model again.
     sentiment: str | None = None
     sentiment_called: str = ""
@@ -56,18 +51,6 @@ class SetSentiment(AboutTexts, frozen=True):
                 "somewhere else, so this step was not taken."
             )
         return super().checked(session)
-
-    @property
-    def keys(self) -> Keys:
-        return self.texts
-
-    @property
-    def placed(self) -> Keys:
-        return self.texts
-
-    @property
-    def theme_ids(self) -> Iterable[str]:
-        return (self.theme,)
 
     def apply(self, book: BookState, entry: int, positions: Positions) -> None:
         """It replaces what was said of the themes that were merged into this one."""
