@@ -1,4 +1,4 @@
-"""Sort texts into your own groups by answering a few "same kind?" questions."""
+"""Code open-ended survey answers with your own themes, and deliver shares with intervals."""
 
 import os
 from importlib import import_module

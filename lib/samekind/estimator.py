@@ -41,7 +41,7 @@ class PairClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def fit(
         self, X: Any, y: Any = None, same: Iterable[Any] = (), different: Iterable[Any] = ()
     ) -> Self:
-        """X is texts or a matrix; `same` and `different` are pairs of its rows. y is not used."""
+        """Cluster texts or a matrix, given `same` and `different` pairs of rows. y is not used."""
         texts, vectors = self._texts_and_vectors(X, reset=True)
         answers = [*_answers(texts, same, "yes"), *_answers(texts, different, "no")]
         # Not cleaned, which could add a group of non-answers to the n_clusters.

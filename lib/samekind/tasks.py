@@ -1,4 +1,4 @@
-"""Slow steps say how far they are, and can be cancelled each time they do."""
+"""Progress reports for slow steps, which can be cancelled at each report."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +20,7 @@ _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 class Cancelled(BaseException):
-    """The person stopped a step. Like `KeyboardInterrupt`, it is no error for code to handle."""
+    """The user stopped a step. Like `KeyboardInterrupt`, it is no error for code to handle."""
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def watched(watcher: Watcher) -> Iterator[None]:
 
 
 def announce(what: str) -> None:
-    """Name a step that cannot tell how far it is."""
+    """Report a step whose progress is unknown."""
     if watcher := _watcher.get():
         watcher(what, None)
 

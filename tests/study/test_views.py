@@ -8,10 +8,12 @@ from sklearn.metrics import silhouette_score
 
 from helpers import answerer
 from samekind import Study
+from samekind.active import Engine
 from samekind.embedding import views
 from samekind.evaluation import accuracy
 from samekind.features import encoders, hub
 from samekind.groups import refocusing
+from samekind.study import checkpoints
 
 FIRST = refocusing.WEIGHED_AT[0]
 
@@ -40,6 +42,16 @@ def test_answers_about_capitals_have_the_groups_formed_anew(by_form, shouted):
     assert accuracy(shouted["label"][:80], by_form.labels_after(0)) < 0.65
     assert accuracy(shouted["label"][:80], by_form.labels) == 1
     assert "The groups were formed anew by spelling" in by_form.last_step
+
+
+def test_a_reopened_study_replays_only_its_last_steps_in_the_new_view(by_form, monkeypatch):
+    by_form.run(lambda left, right: None, checkpoints.INTERVAL)
+    steps, take = [], Engine._take
+    monkeypatch.setattr(Engine, "_take", lambda *given: steps.append(given[2]) or take(*given))
+
+    assert Study.open(by_form.path).run(lambda left, right: None, 1) == 1
+
+    assert 0 < len(steps) <= checkpoints.INTERVAL
 
 
 def test_the_map_is_drawn_in_the_view_that_the_groups_were_formed_in(by_form, shouted):
@@ -83,7 +95,7 @@ def test_the_view_outlasts_a_changed_file_and_another_number_of_groups(by_form, 
     assert len(more.groups) > 2
 
 
-def test_groups_that_she_has_named_are_never_formed_anew(shouted):
+def test_groups_that_the_user_named_are_never_formed_anew(shouted):
     study = Study(shouted, n_clusters=2, encoder="tfidf")
     study.rename(0, "Mine")
 

@@ -10,7 +10,7 @@ PALE = "#C4C4C4"
 
 
 def colour(group: int) -> str:
-    """Texts outside the groups, whose numbers are below 0, are pale grey."""
+    """Return a group's colour. Negative numbers, for texts outside the groups, get grey."""
     return PALE if group < 0 else PALETTE[group % len(PALETTE)]
 
 

@@ -1,4 +1,4 @@
-"""Vectors and answers to groups and the next question. docs/methods.md describes the method."""
+"""The question engine: from vectors and answers to groups and questions. See docs/methods.md."""
 
 from samekind.active import edits
 from samekind.active.answers import GROUP_KINDS, Answer, Pair, QuestionKind

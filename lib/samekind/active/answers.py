@@ -9,7 +9,7 @@ import numpy as np
 from samekind._util.arrays import Flags, Ints
 
 #: Why two texts were compared. For "widen", "merge" and "split" both stand for groups. To "place"
-#: a text, or where the person had groups to "pick" from, it is on the left and a central one on
+#: a text, or where the user had groups to "pick" from, it is on the left and a central one on
 #: the right. A "given" pair is any two texts: imported, or drawn at random.
 QuestionKind = Literal["widen", "merge", "split", "place", "pick", "given"]
 #: The kinds whose two texts both stand for groups, and those that are about the left text alone.
@@ -33,11 +33,11 @@ class Answer:
     #: Whether it merged or split groups when it was given. It then does so again on changed texts,
     #: as long as the answers are in favour.
     decisive: bool = False
-    #: The given names that it may take away by merging two named groups. None allows any.
+    #: The user's group names that a merge caused by this answer may remove. None allows any.
     absorbs: tuple[str, ...] | None = ()
-    #: None for the study's owner.
+    #: None for the user.
     author: str | None = None
-    #: The least error rate of its author, as found by comparing with the owner's answers.
+    #: The least error rate of its author, as found by comparing with the user's answers.
     least_error_rate: float = 0.0
 
 
@@ -75,8 +75,8 @@ class Answers:
         return self.of_kind(*TEXT_KINDS)
 
     @cached_property
-    def hers(self) -> Flags:
-        """Whether each answer is the owner's."""
+    def manual(self) -> Flags:
+        """Mask of the user's own answers."""
         return self.by(None)
 
     def by(self, author: str | None) -> Flags:

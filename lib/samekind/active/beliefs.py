@@ -12,7 +12,7 @@ from samekind.active.answers import GROUP_KINDS, Answers
 from samekind.active.pins import ASIDE
 from samekind.active.prototypes import Assignment, Prototypes
 
-# The prototypes are too sure of themselves, so beside an answer their say is cut to this power.
+# The prototypes are overconfident, so their prior is raised to this power for answered texts.
 PRIOR_POWER = 0.5
 # Log-odds that a text shown as central to a group starts with for that group.
 ANCHOR = 4.0
@@ -104,7 +104,7 @@ def _log_prior(assignment: Assignment, answers: Answers, answered: Ints, codes: 
     nearest = assignment.column[assignment.cell[answered]]
     group_of = np.where(silent, nearest, assignment.group_of[answered])
     log_prior[anchors, group_of[anchors]] += ANCHOR
-    # Who picks a group from several has seen the likelier ones, and turned them down.
+    # A user who picks a group from several has seen the likelier ones and rejected them.
     log_prior[codes[::2][(answers.of_kind("pick") & (answers.signs > 0))[told]]] = 0
     log_prior[:, assignment.numbers == ASIDE] = np.log(_TINY)
     pinned = np.flatnonzero(np.isin(answered, assignment.pinned) & ~silent)

@@ -24,7 +24,7 @@ def contradictions(fit: Fit) -> Contradictions:
     left, right = answers.ends.T
     illogical = np.zeros(len(answers), dtype=bool)
     # The user's noes are checked against the user's yeses, and other authors' against all yeses.
-    for judged, counted in [(answers.hers, answers.hers), (~answers.hers, answers.signs > 0)]:
+    for judged, counted in [(answers.manual, answers.manual), (~answers.manual, answers.signs > 0)]:
         yeses = link_graph(answers.ends[(answers.signs > 0) & counted], len(beliefs.likeliest))
         chain = connected_components(yeses, directed=False)[1]
         illogical |= judged & (answers.signs < 0) & (chain[left] == chain[right])
@@ -38,7 +38,7 @@ def contradictions(fit: Fit) -> Contradictions:
 def _in_majority(fit: Fit) -> Flags:
     """Mark the answers about whole groups that most answers about the same groups agree with.
 
-    They are ahead of the groups, as in a test that is not yet won, and not wrong.
+    Such answers belong to a merge or split test that is still open, so they are not wrong.
     """
     answers, assignment = fit.answers, fit.assignment
     groups = tuple(np.sort(assignment.group_of[answers.ends], axis=1).T)

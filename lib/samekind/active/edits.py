@@ -72,12 +72,14 @@ class MergeGroups:
         if not numbers:
             return state
         keep, *others = numbers
-        if self.groups[0].share is None:  # saved in no order, so the named or the largest stays
+        if (
+            self.groups[0].share is None
+        ):  # saved unordered, so keep the named group or else the largest
             names, labels = state.identities.name_by_number, fit.labels
             keep, *others = sorted(numbers, key=lambda n: (n not in names, -np.sum(labels == n), n))
         for drop in others:
             state = state.merged(keep, drop)
-        # With a number of groups given, the places freed are not the engine's to fill again.
+        # Lower the maximum too, so that the engine does not split groups to get back to it.
         most = None if state.max_groups is None else state.max_groups - len(others)
         pins = replace(state.pins, whole=state.pins.whole | {keep})
         return replace(state, pins=pins, max_groups=most)
@@ -183,7 +185,7 @@ def _found(fit: Fit, group: GroupRef) -> tuple[Fit, int | None]:
 
 
 def _formed_anew(fit: Fit, number: int, sample: Ints, members: Ints, n_meant: float) -> State:
-    """Form a group of the sample and of those `members` of its present group that lie its way."""
+    """Form a new group from a saved sample and the `members` that are closer to it."""
     state, smooth = fit.state, fit.assignment.geometry.smooth
     towards = unit(smooth[sample].sum(axis=0)) - unit(smooth[members].sum(axis=0))
     rank = np.lexsort([-(smooth[members] @ towards), ~np.isin(members, sample)])
@@ -235,7 +237,7 @@ def _without(assignment: Assignment, texts: Ints, number: int) -> tuple[Prototyp
 def _with_one_for(
     prototypes: Prototypes, geometry: Geometry, texts: Ints, number: int, reach: int
 ) -> Prototypes:
-    """Add a prototype at the texts' mean, with a bias that limits it to `reach` times as many."""
+    """Add a prototype at the texts' mean, biased to attract at most `reach` times as many."""
     centre = unit(geometry.smooth[texts].sum(axis=0))
     leads = geometry.smooth @ centre - prototypes.closeness(geometry).max(axis=1)
     first_beyond_reach = np.sort(leads)[-min(len(leads), reach * len(texts) + 1)]

@@ -46,7 +46,7 @@ Step = Answer | Edit | Grow | Refocus
 
 
 class Engine:
-    """Replays steps. All that it returns is a function of the list that it last replayed.
+    """Replays steps. Every result depends only on the list of steps that was last replayed.
 
     So undoing is replaying a shorter list, and reopening is replaying the saved one. Any answer
     about any two texts of the geometry is taken, whether or not this engine would have asked it.
@@ -110,7 +110,7 @@ class Engine:
         self._replayed = (wanted, now)
 
     def skip_to(self, steps: Sequence[Step], states: Mapping[int, State]) -> None:
-        """Before the first replay, say where the first so many of these steps are known to lead."""
+        """Before the first replay, supply saved states, keyed by their numbers of steps."""
         known = steps[: max(states, default=0)]
         self._history = [(step, states.get(n)) for n, step in enumerate(known, start=1)]
 
@@ -121,7 +121,7 @@ class Engine:
         return fork
 
     def weigh(self, copies: Ints) -> None:
-        """Say how many rows hold each text. That bears on the next question, and on no group."""
+        """Say how many rows hold each text. That affects the next question, but no group."""
         if copies is not self._copies:
             self._copies, self._asking = copies, None
 

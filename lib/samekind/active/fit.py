@@ -21,7 +21,7 @@ from samekind.active.voting import Arrivals, Ballots
 REFIT_ROUNDS = 3
 # Even a faultless answer is about two texts that may not stand for their groups (log-odds).
 MAX_STEP = 2.5
-# Up to so many texts, answers can reach them all, and a kind may well have only one or two.
+# Up to this many texts, answers can reach them all, and a kind may well have only one or two.
 FEW_TEXTS = 150
 
 
@@ -45,7 +45,7 @@ class State:
     arrivals: Arrivals = field(default_factory=Arrivals)
     #: Pairs that an audit has asked about, which are not asked again.
     audited: frozenset[frozenset[int]] = frozenset()
-    #: The owner's error rate and, by author, those that the others' answers suggest of them.
+    #: The user's error rate and, by author, those that the others' answers suggest of them.
     error_rate: float = FIRST_ERROR_RATE
     error_rates: Mapping[str, float] = field(default_factory=dict)
     #: The number of answers when the prototypes last moved.
@@ -109,9 +109,9 @@ class Fit:
     @cached_property
     def error_rates(self) -> Floats:
         """The error rate of each answer's author."""
-        hers, others = self.state.error_rate, self.state.error_rates
+        manual, others = self.state.error_rate, self.state.error_rates
         rates = [
-            hers if a.author is None else max(a.least_error_rate, others.get(a.author, hers))
+            manual if a.author is None else max(a.least_error_rate, others.get(a.author, manual))
             for a in self.answers.items
         ]
         return np.array(rates, dtype=np.float64)
@@ -120,7 +120,7 @@ class Fit:
     def weights(self) -> Floats:
         """The weight of each answer. The user's own have 1."""
         shares = np.minimum(-logit(self.error_rates) / MAX_STEP, 1)
-        return np.where(self.answers.hers, 1.0, shares)
+        return np.where(self.answers.manual, 1.0, shares)
 
     @property
     def labels(self) -> Ints:

@@ -25,7 +25,7 @@ class Geometry:
         graph: sparse.csr_array,
         views: tuple[Floats, Floats, Floats, Floats] | None = None,
     ) -> None:
-        """`views` are for `extended` and `head`, which know most of them already."""
+        """Derive the views, unless `extended` or `head` passes those that it knows."""
         self.points = points
         self.graph = graph
         if views is None:

@@ -13,10 +13,10 @@ from samekind.active.voting import Arrivals
 
 
 class GivenStartEngine(SampledEngine):
-    """Groups that were formed in another space are not those that their prototypes would draw.
+    """Keeps given first groups as they are, even where their prototypes would differ.
 
     A text on which the two disagree is held as an added text is: it stays in its given group until
-    it is asked about or moved, or the prototypes change their mind about it.
+    it is asked about or moved, or its nearest prototype changes.
     """
 
     def __init__(

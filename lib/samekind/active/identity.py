@@ -1,6 +1,6 @@
-"""What makes a group the same group later: its identity, its name and its core of texts.
+"""A group's identity across steps: its id, its name and its core of texts.
 
-Nothing here bears on the groups or on the next question.
+Nothing here affects the groups or the next question.
 """
 
 from collections.abc import Container, Mapping
@@ -24,7 +24,7 @@ class GroupRef:
     """
 
     id: str
-    #: The name that the person had given it.
+    #: The name that the user had given it.
     name: str | None = None
     #: A sample of its texts. Empty for a group that the edit makes.
     texts: tuple[int, ...] = ()

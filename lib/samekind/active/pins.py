@@ -1,4 +1,4 @@
-"""Constraints that the person has set by hand. The engine never overrides one."""
+"""Constraints that the user has set by hand. The engine never overrides one."""
 
 from dataclasses import dataclass, field, replace
 
@@ -53,7 +53,7 @@ class Pins:
         return replace(self, texts=self.texts[kept], groups=self.groups[kept], props=_none())
 
     def taught_by(self, texts: Ints) -> "Pins":
-        """Make an even sample of these pinned texts teachers."""
+        """Let an evenly spaced sample of these pinned texts influence their neighbours."""
         sample = texts[:: max(1, -(-len(texts) // TEACHERS_PER_MOVE))]
         teachers = np.r_[self.teachers[~np.isin(self.teachers, sample)], sample]
         return replace(self, teachers=teachers[-MAX_TEACHERS:])

@@ -1,4 +1,4 @@
-"""Learn how fine the answerer's groups are from how proposals to merge or to split have fared."""
+"""Estimate how fine the user's groups are from accepted and rejected merges and splits."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +8,7 @@ from scipy.special import expit
 
 # The standard deviation of the shift before any proposal, in log-odds.
 SPREAD = 2.0
-# Each proposal counts this much beside the next one: the easy ones get used up.
+# Discount of each proposal relative to the next, since the easy ones are asked first.
 FADING = 0.9
 MEMORY = 50
 _SHIFTS = np.linspace(-4, 4, 81)

@@ -10,13 +10,13 @@ from samekind._util.arrays import Flags, Floats, Ints, membership, unit
 from samekind.active.geometry import Geometry
 from samekind.active.pins import ASIDE, Pins
 
-# Of the softmax over cosines to the prototypes.
+# The temperature of the softmax over cosines to the prototypes.
 TEMPERATURE = 0.12
 N_CENTRAL = 12
 POWER_STEPS = 8
 TWO_MEANS_STEPS = 10
 MIN_BIAS = 1e-3
-# With this bias a prototype is the nearest for no text. Its group lives by its pins.
+# With this bias a prototype is the nearest for no text. Only pins keep its group alive.
 DORMANT = 3.0
 
 
@@ -32,7 +32,7 @@ class Prototypes:
 
     @classmethod
     def of(cls, geometry: Geometry, labels: Ints) -> "Prototypes":
-        """One prototype at the mean of each group. That of texts set aside draws no others."""
+        """Return one prototype at each group's mean. That of the texts set aside attracts none."""
         owners, cells = np.unique(labels, return_inverse=True)
         centres = unit(membership(cells, len(owners)) @ geometry.smooth)
         return cls(centres, owners, np.where(owners == ASIDE, DORMANT, 0).astype(np.float32))
@@ -50,7 +50,7 @@ class Prototypes:
         return int(np.setdiff1d(np.arange(len(self.owners) + 1), self.owners)[0])
 
     def closeness(self, geometry: Geometry) -> Floats:
-        """Texts by prototypes."""
+        """Return the biased cosines, of shape (texts, prototypes)."""
         return geometry.smooth @ self.centres.T - self.bias
 
     def only(self, kept: Flags) -> "Prototypes":
@@ -154,13 +154,13 @@ class Assignment:
         return np.maximum(outward, outward.T)
 
     def halves(self, group: int) -> Halves | None:
-        """Return None for a group whose texts cannot be told apart."""
+        """Return the best split of a group in two, or None if its texts are identical."""
         if group not in self._halves:
             self._halves[group] = self._halve(self.members(group))
         return self._halves[group]
 
     def halves_like(self, group: int, staying: Ints, leaving: Ints) -> Halves | None:
-        """Return the halves that lie as these two samples do. `smaller` is the one that leaves."""
+        """Return the split that matches two samples. The half of `smaller` leaves the group."""
         if len(staying) and len(leaving):
             texts, smooth = self.members(group), self.geometry.smooth
             towards = unit(smooth[leaving].sum(axis=0)) - unit(smooth[staying].sum(axis=0))
@@ -186,7 +186,7 @@ class Assignment:
 
 
 def principal_sides(rows: Floats) -> Flags:
-    """Part the rows along their principal direction, which starts 2-means without a seed."""
+    """Split the rows along their principal direction, as a deterministic start for 2-means."""
     centred = rows - rows.mean(axis=0)
     direction = unit(centred[np.argmax(np.einsum("ij,ij->i", centred, centred))])
     for _ in range(POWER_STEPS):

@@ -1,4 +1,4 @@
-"""Go on in another view of the same texts, which suits the answers better."""
+"""Switch the engine to another view of the texts that explains the answers better."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -21,9 +21,9 @@ N_SEEDS = 6
 KMEANS_STEPS = 5
 # How much better new groups must explain the answers than the present ones do (log-odds).
 MARGIN = 2.0
-# No groups are trusted to tell an answer better than this.
+# The highest probability with which any grouping may predict an answer.
 LEAST_CHANCE = 0.1
-# All equally likely in `evidence`, which also allows for so many answers being slips.
+# All equally likely in `evidence`, which also allows for this many answers being slips.
 SLOPES = np.linspace(0, 4, 9)
 INTERCEPTS = np.linspace(-4, 3, 15)
 SLIP = 0.02
@@ -43,7 +43,7 @@ class Refocus:
     def applied(self, fit: Fit, geometry: Geometry) -> Fit:
         # The user may have asked for another number of groups since.
         has_room = fit.state.max_groups in (None, len(self.seeds))
-        if self.seeds and has_room and not has_her_groups(fit.state):
+        if self.seeds and has_room and not has_edited_groups(fit.state):
             state = _begun_anew(fit.state, _centres(geometry, self.seeds))
         else:
             state = replace(fit.state, prototypes=_carried(fit, geometry))
@@ -53,16 +53,16 @@ class Refocus:
         return now
 
 
-def has_her_groups(state: State) -> bool:
+def has_edited_groups(state: State) -> bool:
     """Return whether the user has edited a group, other than one of silently pinned texts."""
     drawing = state.prototypes.owners[state.prototypes.bias < DORMANT].tolist()
     return not {*state.identities.numbers.values(), *state.pins.whole}.isdisjoint(drawing)
 
 
 def can_learn(fit: Fit) -> bool:
-    """Return whether there are yeses and noes, and no texts that follow some moved by hand.
+    """Return whether the view may change: both answers occur, and no move has followers.
 
-    How far those reach was measured in the present view, and would not hold in another.
+    A move's reach was measured in the present view, and would not hold in another.
     """
     bias = fit.state.prototypes.bias
     return {-1, 1} <= set(fit.answers.signs.tolist()) and not np.any((bias > 0) & (bias < DORMANT))
@@ -116,7 +116,7 @@ def _centres(geometry: Geometry, seeds: Seeds) -> Floats:
 
 
 def _begun_anew(state: State, centres: Floats) -> State:
-    """Put new prototypes beside the dormant ones, and forget how the earlier ones fared."""
+    """Replace the active prototypes, and reset the record of merges and splits."""
     dormant = state.prototypes.only(state.prototypes.bias >= DORMANT)
     blank = np.zeros((len(dormant.owners), centres.shape[1]), dtype=centres.dtype)
     prototypes = replace(dormant, centres=blank)

@@ -1,4 +1,4 @@
-"""Change the number of groups at the person's word, with no test."""
+"""Change the number of groups on the user's request, without asking questions."""
 
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ def with_room(state: State) -> State:
 
 
 def resized(fit: Fit, n_groups: int | None) -> State:
-    """Merge or split by Ward's rule until there are so many groups, and hold them all."""
+    """Merge or split by Ward's rule until there are this many groups, and hold them all."""
     freed = replace(fit.state, max_groups=n_groups, pins=fit.state.pins.without_props())
     if n_groups is None:
         return freed

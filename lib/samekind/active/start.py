@@ -20,7 +20,7 @@ CELL_STEPS = 20
 LEVEL_SAMPLE = 5_000
 LEVEL_CELLS = 300
 LEVEL_STEPS = 3
-# Each number tried is this share of the one before, from one group to so many texts down.
+# Each number tried is this share of the one before, from one group to this many texts down.
 LEVEL_RATIO = 0.88
 LEAST_MEAN_SIZE = 6
 # Smoothing makes any small neighbourhood look like a group. So e times as many groups must raise

@@ -29,7 +29,7 @@ class Voters:
     """For each of some texts (columns), its nearest texts of the working sample, nearest first."""
 
     texts: Ints = field(default_factory=lambda: np.empty((N_VOTERS, 0), np.int32))
-    #: What each one's vote counts. A column sums to 1.
+    #: The weight of each one's vote. A column sums to 1.
     weights: Floats = field(default_factory=lambda: np.empty((N_VOTERS, 0), np.float32))
 
     def __len__(self) -> int:
@@ -59,7 +59,7 @@ class Arrivals(NamedTuple):
     """Texts that were added to the working sample, and the groups that the vote gave them.
 
     The prototypes disagree with the vote on a few. Such a text stays where the vote put it until
-    it is asked about or moved, or the prototypes change their mind.
+    it is asked about or moved, or its nearest prototype changes.
     """
 
     texts: Ints = np.empty(0, dtype=np.intp)

@@ -71,7 +71,7 @@ class FinalThemes:
 
     @cached_property
     def _solved(self) -> tuple[Flags, Floats | None]:
-        """The decisions, and the last stratum's cuts. A text goes by the first that holds it."""
+        """The decisions, and the last stratum's cuts. A text uses the first stratum it is in."""
         coded, found, cuts = self.coded, self.coded.all, None
         if not (coded.book.draws or coded.book.kept or self.foreign.any()):
             return found.decisions, None

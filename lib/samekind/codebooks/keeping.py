@@ -1,4 +1,4 @@
-"""Record what the texts have when a later wave comes, so that their figures stay."""
+"""Freeze the texts' themes and sentiments when a wave is added, so that their figures stay."""
 
 from collections.abc import Iterator
 

@@ -80,7 +80,7 @@ class CachedLearner:
             found = fit.of(np.arange(len(embedded.corpus)))
             return np.rec.fromarrays([found.probabilities, found.decisions], names="chance,holds")
 
-        # The chances of some texts stand for everything that shapes the model.
+        # The probabilities of some texts stand for everything that shapes the model.
         probe = fit.of(np.arange(min(N_PROBED, embedded.n_sample))).probabilities
         described = (source_digest(), self.learner.themes, embedded.settings, embedded.fingerprint)
         arrays = [probe.tobytes(), self.numbering.texts.tobytes(), *_key(fit.codes)]

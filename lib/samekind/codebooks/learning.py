@@ -20,7 +20,7 @@ from samekind.embedding.embedded import EmbeddedCorpus
 # What a text taken from the groups counts, beside 1 for a text that was coded.
 START_WEIGHT = 0.3
 # Other authors are judged by fits in which their codes count this much. Those take in the user's
-# codes so many at a time, so that most of the user's steps need no new fit.
+# codes this many at a time, so that most of the user's steps need no new fit.
 UNJUDGED_WEIGHT = 0.5
 JUDGING_STEP = 10
 
@@ -133,7 +133,7 @@ class CodedTexts:
         return self.shared_out(chances, holds, np.ones_like(holds))
 
     def by_names(self, texts: Ints) -> Floats:
-        """Return the chances that texts have by the themes' names and descriptions alone."""
+        """Return the texts' probabilities from the themes' names and descriptions alone."""
         uncoded = self.learner.aside().fit(Codes.none(len(self.learner.themes)))
         return self._with_parents(uncoded.of(self.numbers[texts]))[0]
 

@@ -23,27 +23,27 @@ Embed = Callable[[Sequence[str]], Floats]
 #: For each text, an array of its clauses' centred unit vectors, as integers in steps of the grid.
 ClauseLists = NDArray[np.object_]
 
-# So many of the commonest words are embedded, each alone.
+# This many of the commonest words are embedded, each alone.
 EMBEDDED_WORDS = 6_000
-# A text outside the sample takes its neighbourhood from so many texts inside.
+# A text outside the sample takes its neighbourhood from this many texts inside.
 NEIGHBOURS = 7
-# The compact view has so many principal directions, found on so many texts.
+# The compact view has this many principal directions, found on this many texts.
 COMPACT_DIMENSIONS = 192
 COMPACT_SAMPLE = 6_000
 # In it the second encoder weighs this much, beside 1 for the first and for the neighbourhood.
 SECOND_WEIGHT = 2.0
 # Two open-ends with the same wording are this alike.
 WORDING_SHARE = 0.5
-# Character n-grams are taken within the words of a text's first so many characters.
+# Character n-grams are taken within the words of a text's first this many characters.
 GRAM_CHARACTERS = 1_000
 GRAMS = HashingVectorizer(
     analyzer="char_wb", ngram_range=(3, 4), n_features=2**15, alternate_sign=False, norm=None
 )
-# A text's peaks are its best matches to so many common words, and to so many clauses of the sample.
+# A text's peaks are its best matches to this many common words, and to this many clauses.
 PEAK_WORDS, PEAK_CLAUSES = 320, 128
 # A text in capitals with more letters than this is read in lower case.
 LONGEST_ACRONYM = 4
-# Means and lengths are taken from so many texts.
+# Means and lengths are taken from this many texts.
 SCALE_SAMPLE = 2_000
 # Texts at a time, where each brings all its words or clauses.
 BLOCK = 250

@@ -16,7 +16,7 @@ from samekind.embedding.pipeline import check_embeddings_wanted
 
 
 class Located(NamedTuple):
-    """Tidy texts, as a study knows them or places them."""
+    """Tidy texts, each either found in a study or placed in its space."""
 
     #: Each text's position in the study; -1 for one that is new or empty.
     known: Ints

@@ -14,7 +14,7 @@ from samekind.features import encoders, language, long_texts
 
 @dataclass(frozen=True)
 class Settings:
-    """They are saved in the study file under these names."""
+    """A study's settings. They are saved in the study file under these names."""
 
     n_clusters: int | None
     #: A model's name or folder, "tfidf", or None where the user gave the vectors.

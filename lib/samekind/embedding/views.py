@@ -44,6 +44,10 @@ class Mix(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
         named = msgspec.structs.asdict(self).items()
         return dict(sorted(((name, w) for name, w in named if w), key=lambda item: -item[1]))
 
+    def __repr__(self) -> str:
+        """Equal mixes must read alike, with weights of 1 or 1.0: checkpoints are keyed by this."""
+        return f"Mix({', '.join(f'{name}={weight:g}' for name, weight in self.weights.items())})"
+
 
 MEANING = Mix(meaning=1)
 

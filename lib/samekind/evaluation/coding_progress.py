@@ -14,7 +14,7 @@ from samekind.codebooks.tree import ThemeTree
 from samekind.errors import InputError
 from samekind.study.codebook import Codebook
 
-# On reopening, so many earlier states are scored.
+# On reopening, this many earlier states are scored.
 CATCH_UP = 4
 
 

@@ -8,9 +8,9 @@ Span = tuple[int, int]
 
 # A longer text has its shortest clauses joined to their neighbours, down to this many.
 MAX_CLAUSES = 12
-# Clauses are sought in so many characters, about a page.
+# Clauses are sought in this many characters, about a page.
 MAX_CHARACTERS = 2_000
-# "And" parts two clauses only with so many words on either side: not in "fish and chips".
+# "And" separates two clauses only with this many words on either side: not in "fish and chips".
 # "And then" goes on with the same matter.
 WORDS_ROUND_AND = 2
 
@@ -46,7 +46,7 @@ def clauses(text: str) -> list[Span]:
     ordered = sorted(cuts)
     spans = []
     for start, end in pairwise(ordered):
-        for part in _parted_at_and(head, start, end):
+        for part in _split_at_and(head, start, end):
             core = _CORE.search(head, *part)
             if core and _CONTENT.search(core.group()) and not _TURN.fullmatch(core.group()):
                 spans.append(core.span())
@@ -74,7 +74,7 @@ def passages(text: str) -> list[Span]:
     return joined
 
 
-def _parted_at_and(text: str, start: int, end: int) -> list[Span]:
+def _split_at_and(text: str, start: int, end: int) -> list[Span]:
     parts = []
     for word in _AND.finditer(text, start, end):
         before, after = text[start : word.start()], text[word.end() : end]

@@ -19,8 +19,8 @@ MIN_CONFIDENCE = 0.5
 # A language counts when this share of the recognised texts is in it. On English sets of short,
 # stripped texts, false detections stay near 1%.
 MIN_SHARE = 0.08
-# In a language with no stop list, a word is taken for a function word if it has at most so many
-# letters, and this share of the texts, and so many, use it.
+# In a language with no stop list, a short word that this share and this number of texts use is
+# taken for a function word.
 SHORT_WORD = 3
 COMMON_SHARE = 0.02
 COMMON_TEXTS = 5

@@ -24,7 +24,7 @@ class Novelty(NamedTuple):
 
 
 def novelty(known: Floats, new: Floats) -> Novelty:
-    """Both are unit vectors. The first rows of `known` must be a random sample of it.
+    """Flag new unit vectors that are far from `known`, whose first rows are a random sample.
 
     Foreign texts are found by Benjamini and Hochberg's procedure on conformal p-values.
     """

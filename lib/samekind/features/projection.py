@@ -23,7 +23,7 @@ class Schedule(NamedTuple):
     perplexity: int
     early_steps: int
     steps: int
-    #: From so many points, the forces are interpolated on a grid (FFT) in place of Barnes-Hut.
+    #: From this many points, the forces are interpolated on a grid (FFT) in place of Barnes-Hut.
     grid_from: int
 
 

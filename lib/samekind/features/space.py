@@ -27,7 +27,7 @@ Projection = Callable[[Matrix], Floats]
 class Space:
     """The points of a corpus's texts, and the same construction for new texts.
 
-    `vectors` are sentence vectors or the user's own, or None to go by the words alone.
+    `vectors` are sentence vectors or the user's own, or None to use the words alone.
     """
 
     def __init__(
@@ -77,7 +77,7 @@ def _are_counts(vectors: Matrix) -> bool:
 
 def _latent(counts: sparse.csr_array, dimensions: int, seed: int) -> Projection:
     """Fit latent semantic analysis: a truncated SVD of TF-IDF."""
-    # A word that only one text uses joins no two texts. Among a handful, it is what parts them.
+    # A word that only one text uses joins no two texts. Among a handful, it separates them.
     shared = np.flatnonzero((counts != 0).sum(axis=0) >= (2 if counts.shape[0] > HANDFUL else 1))
     if not len(shared):
         return lambda rows: np.zeros((rows.shape[0], 1), dtype=np.float32)

@@ -87,7 +87,7 @@ def _is_tone_cheap(embedded: EmbeddedCorpus, n_answers: int) -> bool:
 
 
 def _seeds(fit: Fit, embedded: EmbeddedCorpus, mix: Mix) -> Seeds:
-    if refocus.has_her_groups(fit.state):
+    if refocus.has_edited_groups(fit.state):
         return ()
     geometry = embedded.graph_in(mix).geometry
     seeds = refocus.better_seeds(fit, geometry, embedded.first_groups(mix, fit.state.max_groups))

@@ -1,4 +1,4 @@
-"""A later wave: bring its rows into a study, or only sort them by it."""
+"""Add a later wave's rows to a study, or classify them without adding them."""
 
 import os
 from collections.abc import Callable, Mapping

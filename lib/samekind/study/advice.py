@@ -45,7 +45,7 @@ class Advice:
 
 
 def advise(session: Session) -> Advice:
-    """Advise by the yeses and noes alone. An audit's move few texts, whatever is left to do."""
+    """Return advice based on the yeses and noes. Audit answers, which move little, are left out."""
     if session.engine.question() is None:
         return Advice(True, "No questions are left.", warning(session))
     answers = session.replay.answers
@@ -97,8 +97,8 @@ def warning(session: Session) -> str | None:
     fit = session.engine.fit
     if fit.state.error_rate <= MAX_ERROR_RATE:
         return None
-    illogical, outvoted = (marks & fit.answers.hers for marks in contradictions(fit))
-    are_many = np.sum(illogical | outvoted) > MIN_OUTVOTED * fit.answers.hers.sum()
+    illogical, outvoted = (marks & fit.answers.manual for marks in contradictions(fit))
+    are_many = np.sum(illogical | outvoted) > MIN_OUTVOTED * fit.answers.manual.sum()
     if not are_many or illogical.sum() < MIN_ILLOGICAL:
         return None
     return (

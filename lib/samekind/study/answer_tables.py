@@ -49,7 +49,7 @@ def open_end_columns(corpus: Corpus, pairs: list[Any]) -> dict[str, Any]:
 
 
 def imported(replay: Replay, source: Source, note: Note) -> list[Answered]:
-    """Return the table's answers about this study's texts, but for those it has already."""
+    """Return the table's answers about this study's texts, except those it already has."""
     frame = read_table(source, COLUMNS[0], None, note)
     if missing := [name for name in COLUMNS if not named(frame, name)]:
         raise InputError(

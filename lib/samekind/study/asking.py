@@ -123,7 +123,7 @@ def _disputed(session: Session) -> Answer | None:
     if not any(isinstance(event, AnsweredByOther) for event in islice(answers, N_DISPUTED)):
         return None
     fit, keys = session.engine.fit, session.embedded.corpus.keys
-    against = np.logical_or(*contradictions(fit)) & ~fit.answers.hers
+    against = np.logical_or(*contradictions(fit)) & ~fit.answers.manual
     doubted = (fit.answers.items[i] for i in np.flatnonzero(against))
     asked = session.replay.answers_by_pair
     return next((a for a in doubted if frozenset([keys[a.left], keys[a.right]]) not in asked), None)

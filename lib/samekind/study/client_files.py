@@ -56,7 +56,7 @@ def write_report(session: Session, path: Target, choices: dict[str, Any], positi
 
 
 def names_in_quotes(session: Session, choices: dict[str, Any], model: str) -> list[str]:
-    """Hiding a name brings other quotes, so look again until those have no name either."""
+    """Return the names in the quotes, including the quotes that replace those with names."""
     chosen, names = outputs.delivery(session, choices), list[str]()
     while True:
         shown = document(session, chosen.changed({"mask": (*chosen.words, *names)}))
@@ -114,7 +114,7 @@ def _write_data(session: Session, target: Path, chosen: Delivery) -> Path:
 
 
 def _summary(session: Session, is_beside_shares: bool) -> pd.DataFrame:
-    """Beside shares on another base, the summary's says which it has."""
+    """Return the groups' summary. Its share column names its base if others differ."""
     corpus = session.embedded.corpus
     units = "passages" if corpus.is_cut else "responses"
     renamed = {"share": f"share of all {units}, unweighted"}
@@ -194,7 +194,7 @@ def document(session: Session, chosen: Delivery) -> Document:
 
 
 def _stand_ins(found: list[Results], is_hidden: Callable[[str], bool]) -> Callable[[str], str]:
-    """Return what replaces each automatic name that has the words of a hidden text."""
+    """Return a function that replaces automatic names which quote a hidden text."""
     distinct = {own.title: own for own in found}.values()
     names = {name: new for own in reversed(distinct) for name, new in own.revealing_names().items()}
     return replacing({name: new for name, new in names.items() if is_hidden(name)})

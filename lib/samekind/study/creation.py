@@ -114,7 +114,7 @@ def add_sentiment(session: Session) -> BookState:
 
 
 def answers(session: Session, open_ends: Any) -> Ints:
-    """Return the texts of these open-ends, but for non-answers and those set aside."""
+    """Return the texts of these open-ends, except non-answers and those set aside."""
     corpus = session.embedded.corpus
     return np.flatnonzero(corpus.under(tags_of(corpus, open_ends)) & session.replay.left_out.are_in)
 

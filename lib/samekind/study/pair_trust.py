@@ -33,7 +33,7 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PairTrust:
-    """It is a function of all the answers that stand, so a later check reweighs earlier answers."""
+    """Error rates of other authors. A later check also reweighs their earlier answers."""
 
     manual: Sequence[Answered]
     others: Sequence[AnsweredByOther]

@@ -1,4 +1,4 @@
-"""Start a study, or go on with a saved one on the input given now, saying what has changed."""
+"""Start a study, or resume a saved one on the present input and report what changed."""
 
 import uuid
 from dataclasses import replace
@@ -40,7 +40,7 @@ class OtherCorpusError(InputError):
 
 
 class Arguments(NamedTuple):
-    """Those of `Study`, as the user gave them."""
+    """The arguments of `Study`, as the user gave them."""
 
     n_clusters: Any
     encoder: Any

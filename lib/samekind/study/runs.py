@@ -256,7 +256,7 @@ def _manual_texts(book: BookState) -> list[int]:
 
 
 def _next_texts(run: Run, id: str, n: int) -> list[int]:
-    """Return none once the author has failed its checks, since more would be paid for in vain."""
+    """Return the next texts for an author, or none once it has failed its checks."""
     with run.handle.lock:
         coded = run.session.coded(_book(run, id))
         trust = coded.trust.get(run.author)

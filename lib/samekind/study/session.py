@@ -300,7 +300,7 @@ class Session:
         self.note(f"{news}, such as another notebook. They now count here too.")
 
     def _reload(self) -> int:
-        """Become what the file holds, and return how many entries that added."""
+        """Load the study from its file, and return how many entries that added."""
         if self.file is None:
             return 0
         ours, saved, known = self._snapshot, self.file.read(), self.log.entries

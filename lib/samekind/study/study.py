@@ -1,4 +1,4 @@
-"""`Study`: the public face of a corpus, its groups and the answers that shape them."""
+"""`Study`: the public interface to a corpus, its groups, its codebooks and its files."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -69,7 +69,7 @@ Answerer = Callable[[str, str], bool | None]
 
 
 class Study:
-    """Texts sorted into groups, which answers to "same kind?" questions make your own.
+    """A set of texts with its groups and codebooks, and every step taken on them.
 
     The same texts, settings and answers give the same groups and questions, in whatever order
     the rows come. Input that cannot be used raises `InputError`. A study may be used from several
@@ -101,7 +101,7 @@ class Study:
             in place of the study's own. A saved study's steps are replayed from them.
         passages: Group sentences and clauses, for texts that each speak of several things. Row
             positions, `labels` and sizes are then those of `passages`. `to_frame`, exports and
-            `tables` go by the input's rows.
+            `tables` still use the input's rows.
         open_ends: The columns of several open-ends, in a file with a row for each respondent. A
             dict gives each its wording. Where a row has several responses, a method that takes
             rows also takes `open_end`, or pairs of a row and an open-end.
@@ -300,7 +300,7 @@ class Study:
 
     @property
     def followers(self) -> pd.DataFrame:
-        """The rows of `distinct` that the last step moved, but for those placed by hand."""
+        """The rows of `distinct` that the last step moved, except those placed by hand."""
         with self._handle.lock:
             moved = np.setdiff1d(self._session.last_moved, self._session.replay.placed)
             return self.distinct.iloc[moved[moved < len(self.corpus)]]
@@ -360,7 +360,7 @@ class Study:
                 table, a text file or a REFI-QDA codebook (.qdc). "Staff > Manner" is a theme under
                 a parent. Left out or [], it begins with none.
             several: Whether a text may have several themes.
-            from_groups: Begin with the groups, their names and their texts.
+            from_groups: Start from the groups, with their names and their texts.
             from_column: A column that is partly coded, with cells such as "Price; Staff" or
                 "1, 2"; or a list of such columns, or of one 0/1 column for each theme. Its themes
                 are those given, or else those that occur.
@@ -368,7 +368,7 @@ class Study:
             from_subgroups: Begin with the groups as parents, and their sub-groups as themes.
             open_ends: The open-ends that it is for. Left out, all share it.
             names: Whether the themes are names, such as brands, to be found by their spelling.
-                Left out, that is told from the themes and the texts.
+                By default, that is detected from the themes and the texts.
         """
         with self._handle.changing() as session:
             book = creation.add_codebook(

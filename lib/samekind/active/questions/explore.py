@@ -1,7 +1,7 @@
 """Explore: once all is one group, are any two texts of the same kind?
 
-Groups that cut across her kinds get a yes by chance, and three of those can merge the last two.
-These questions tell that from a pile that is all of a kind, and show what she goes by.
+Groups that cut across the user's kinds get a yes by chance, and three can merge the last two.
+Random pairs distinguish that from texts that are all alike, and reveal the user's criterion.
 """
 
 from itertools import pairwise
@@ -11,7 +11,7 @@ import numpy as np
 from samekind.active.answers import Pair
 from samekind.active.fit import Fit
 
-# Exploring ends after so many answers in all, or so many "given" pairs that all got a yes.
+# Exploring ends after this many answers in all, or this many "given" pairs that all got a yes.
 MAX_ANSWERS = 60
 ENOUGH_YESES = 8
 

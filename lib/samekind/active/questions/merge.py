@@ -17,7 +17,7 @@ FLOW_TO_CHANCE = 3.0
 CHANCES = (0.01, 0.5)
 # A wrong merge of large groups costs much, so it takes log(1 + this x share of texts) more odds.
 STAKES = 20
-# A text that a merge puts wrong unasked counts so many times, since it takes answers to find again.
+# The weight of a text that an unasked merge puts wrong, since finding it again takes answers.
 CAUTION = 4
 # While splits are winning, merges seldom do, and the questions are better spent on single texts.
 WORTH_WHILE_FINER = 0.15
@@ -33,14 +33,14 @@ def _tests(fit: Fit) -> SequentialTest:
     groups = tuple(assignment.group_of[answers.ends[~answers.placing]].T)
     votes = answers.signs * fit.weights
     tallies = np.zeros((3, assignment.n_groups, assignment.n_groups))
-    for tally, counted in zip(tallies, (votes, fit.weights, votes * answers.hers), strict=True):
+    for tally, counted in zip(tallies, (votes, fit.weights, votes * answers.manual), strict=True):
         np.add.at(tally, groups, counted[~answers.placing])
-    lead, n_asked, her_lead = tallies + tallies.transpose(0, 2, 1)
+    lead, n_asked, manual_lead = tallies + tallies.transpose(0, 2, 1)
     log_odds = _prior(fit) + fit.state.merges.shift + step(fit) * lead
     smaller, larger = (
         f.outer(assignment.sizes, assignment.sizes) for f in (np.minimum, np.maximum)
     )
-    return SequentialTest(log_odds, lead, n_asked, smaller, larger, step(fit), her_lead)
+    return SequentialTest(log_odds, lead, n_asked, smaller, larger, step(fit), manual_lead)
 
 
 def _allowed(assignment: Assignment) -> Flags:

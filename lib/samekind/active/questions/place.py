@@ -21,8 +21,8 @@ MIN_CHANCE = 0.04
 # Scales the gain, so that it can be set against a merge's or a split's.
 WORTH = 1 / 6
 N_CHOICES = 5
-# Where under this share of the tries among the last so many answers found their group, the groups
-# are suspect: placing is worth less, by this power of the shortfall. The share starts as a guess.
+# If fewer than this share of the tries in the window of recent answers found their group, the
+# gain of placing shrinks by this power of the shortfall. The share starts as a guess.
 USUAL_YESES = 0.4
 MEMORY = 20
 POWER = 2
@@ -73,14 +73,14 @@ def _reach(fit: Fit) -> float:
 
 
 def _success(fit: Fit) -> float:
-    """Return 1, or less once texts fit their likely groups so seldom that those are suspect."""
+    """Return a factor for the gain, below 1 if texts seldom fit their likeliest groups."""
     signs = fit.answers.signs[-MEMORY:][fit.answers.of_kind("place")[-MEMORY:]]
     yeses = (np.sum(signs > 0) + USUAL_YESES * GUESS_WEIGHT) / (np.sum(signs != 0) + GUESS_WEIGHT)
     return float(min(1, yeses / USUAL_YESES) ** POWER)
 
 
 def _further_copies(fit: Fit, copies: Ints) -> Ints:
-    """Return each text's extra copies, or 0 once asked about, lest a misfit recur for ever."""
+    """Return each text's extra copies, or 0 once it was asked about, so that none recurs."""
     further = copies - 1
     further[fit.answers.ends.ravel()] = 0
     return further

@@ -28,7 +28,7 @@ def step(fit: Fit) -> float:
 
 @dataclass(frozen=True, eq=False)
 class SequentialTest:
-    """The standing of one proposed change or, element by element, of an array of them."""
+    """The state of the test of one proposed change, or elementwise of an array of them."""
 
     log_odds: Floats
     #: Answers for the change, less answers against it. Each counts by its weight.
@@ -40,7 +40,7 @@ class SequentialTest:
     #: What one answer is worth.
     step: float
     #: The lead among the user's own answers.
-    her_lead: Floats | float = 0.0
+    manual_lead: Floats | float = 0.0
 
     def _spent(self, most: Ints | int = MAX_PAIRS) -> np.ndarray:
         return self.n_asked >= np.minimum(most, self.smaller * self.larger)
@@ -58,7 +58,7 @@ class SequentialTest:
         """
         unanimous = self._spent() & (self.lead == self.n_asked)
         sure = (self.log_odds > ACCEPT + margin) | (self.lead * self.step > OVERWHELMING)
-        return (self.lead > 0) & (self.her_lead >= 0) & (sure | unanimous)
+        return (self.lead > 0) & (self.manual_lead >= 0) & (sure | unanimous)
 
 
 def fresh_pair(fit: Fit, lefts: Ints, rights: Ints) -> tuple[int, int] | None:

@@ -37,17 +37,19 @@ def _test(fit: Fit, halves: Halves) -> SequentialTest:
     side = np.zeros(len(fit.assignment.group_of), dtype=np.int8)
     side[halves.larger], side[halves.smaller] = 1, 2
     left, right = side[answers.ends[~answers.placing]].T
-    signs, weights, hers = (
-        column[~answers.placing] for column in (answers.signs, fit.weights, answers.hers)
+    signs, weights, manual = (
+        column[~answers.placing] for column in (answers.signs, fit.weights, answers.manual)
     )
     across = left * right == 2
-    lead, her_lead = -(signs * weights)[across].sum(), -signs[across & hers].sum()
+    lead, manual_lead = -(signs * weights)[across].sum(), -signs[across & manual].sum()
     n_earlier_yeses = weights[(left > 0) & (left == right) & (signs > 0)].sum()
     log_odds = _prior(halves) + fit.state.splits.shift - EARLIER_YES * n_earlier_yeses
     log_odds += step(fit) * lead
     counts = (lead, weights[across].sum(), len(halves.smaller), len(halves.larger))
     lead, n_asked, smaller, larger = map(np.asarray, counts)
-    return SequentialTest(np.asarray(log_odds), lead, n_asked, smaller, larger, step(fit), her_lead)
+    return SequentialTest(
+        np.asarray(log_odds), lead, n_asked, smaller, larger, step(fit), manual_lead
+    )
 
 
 class _Cut(NamedTuple):
@@ -84,7 +86,7 @@ def _cut(fit: Fit, group: int, losses: Floats | None) -> _Cut | None:
 
 
 def _lead_within(fit: Fit, half: Ints) -> float | None:
-    """Return the yeses less the noes about two texts of this half; None if none was asked."""
+    """Return the yeses minus the noes within this half; None if no such pair was asked."""
     answers = fit.answers
     within = np.isin(answers.ends, half).all(axis=1) & answers.of_kind("split")
     return float((answers.signs * fit.weights)[within].sum()) if within.any() else None
@@ -156,7 +158,7 @@ def settle(fit: Fit) -> tuple[State, bool]:
 
 
 def _dissolved(fit: Fit, group: int) -> State:
-    """Let a group's texts go to the next nearest, unless the user has edited it."""
+    """Reassign a group's texts to the nearest other groups, unless the user has edited it."""
     state, number = fit.state, fit.assignment.numbers[group]
     if fit.assignment.held[group] or number in state.identities.numbers.values():
         return state

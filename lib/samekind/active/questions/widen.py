@@ -1,4 +1,4 @@
-"""Widen: does this person want far fewer groups than the texts fall into by themselves?
+"""Widen: does the user want far fewer groups than the texts form by themselves?
 
 Going from 150 groups to 10 merge by merge takes hundreds of answers. So the first questions are
 about the boldest merges on the way to a much broader level. If those are right, so are the rest.

@@ -53,7 +53,7 @@ class Answered(Event, frozen=True):
         return self.kind != "audit" or self.applied
 
     def checked(self, session: "Session") -> Event | None:
-        """A pair that another kernel has just answered counts once, with the later answer."""
+        """Return a revision instead if another kernel has just answered the same pair."""
         earlier = session.replay.answers_by_pair.get(self.pair, [])
         if any(entry.event.same == self.same for entry in earlier):
             return None
@@ -137,7 +137,7 @@ class AnsweredByOther(Event, frozen=True):
         return True
 
     def steps(self, positions: Positions) -> list[Staged] | None:
-        """`Replay` weighs the step by its author's record, or leaves it out."""
+        """Return the unweighted step, which `Replay` weighs by its author's record."""
         if len(ends := positions.of([self.left, self.right])) < 2:
             return None
         answer = Answer(ends[0], ends[1], self.kind, self.same, author=self.author)
@@ -232,7 +232,7 @@ _VIEWS = {"meaning": "meaning", "tone": "tone", "form": "spelling", "language": 
 
 
 class Refocus(Event, frozen=True):
-    """It is logged with the answer that led to it, so that no replay has to choose again."""
+    """A change of view. It is logged with its answer, so that a replay need not choose it again."""
 
     action: ClassVar = "refocus"
     tell_below: ClassVar = 0.7

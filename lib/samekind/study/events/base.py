@@ -21,7 +21,7 @@ Keys = tuple[str, ...]
 #: An engine's step, after the stage of arrival that brings its texts.
 Staged = tuple[int, Step]
 
-#: By their actions.
+#: The subclasses of `Event`, by action.
 KINDS: dict[str, type["Event"]] = {}
 
 

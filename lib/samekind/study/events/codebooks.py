@@ -129,7 +129,7 @@ class ThemeEdit(BookEvent, frozen=True):
     what: str
 
     def checked(self, session: "Session") -> Event | None:
-        """Try it on a copy, whose themes must still be sound afterwards."""
+        """Apply it to a copy of the codebook, and refuse it if the themes become invalid."""
         super().checked(session)
         trial = session.replay.book(self.book).copy()
         self.apply(trial, 0, session.replay.positions)
@@ -152,7 +152,7 @@ class SetThemes(ThemeEdit, frozen=True):
 
     @classmethod
     def of(cls, book: BookState, what: str, themes: Sequence[SavedTheme]) -> "SetThemes":
-        """A theme that gets its first child goes on being learnt, unless it is split into them."""
+        """Return the edit. A theme that gains children is still learnt, unless it was split."""
         tree, by_id = book.tree, {theme.id: theme for theme in themes}
         for parent in {theme.parent for theme in themes} - by_id.keys():
             if parent in tree and parent is not None and not tree.children(parent):
@@ -197,7 +197,7 @@ class SetThemes(ThemeEdit, frozen=True):
 
 
 class MergeThemes(ThemeEdit, frozen=True):
-    """Themes become the first of them, which holds wherever one of them did."""
+    """Merge themes into the first of them, which then holds wherever any of them did."""
 
     action: ClassVar = "merge themes"
 
@@ -246,7 +246,7 @@ class MergeThemes(ThemeEdit, frozen=True):
 
 
 class RemoveTheme(ThemeEdit, frozen=True):
-    """A theme goes. Those under it move up, and the codes for all others stand."""
+    """Remove a theme. Its children move up, and the codes for all other themes stay."""
 
     action: ClassVar = "remove theme"
 

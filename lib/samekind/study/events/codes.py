@@ -64,9 +64,9 @@ class CodeTexts(_Decision, frozen=True):
     as_of: int
     #: The themes' names at the time, where all the texts have the same.
     called: tuple[str, ...] = ()
-    #: None for the study's owner.
+    #: None for the user.
     author: str | None = None
-    #: Whether a function coded in the owner's place.
+    #: Whether a function coded in the user's place.
     by_program: bool = False
     #: The themes that had been merged into those given. With a merge undone, it does not count.
     merged: tuple[str, ...] = ()

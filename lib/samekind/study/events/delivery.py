@@ -37,7 +37,7 @@ class SetDelivery(Event, frozen=True):
         return cls({key: [*own] if isinstance(own, tuple) else own for key, own in checked})
 
     def checked(self, session: "Session | Opening") -> "SetDelivery | None":
-        """Keep what it changes, so that running a cell again is no step."""
+        """Drop the fields that it would not change, so that rerunning a cell adds no step."""
         now = session.replay.delivery
         new = now.changed(self.changes)
         changes = {

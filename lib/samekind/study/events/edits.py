@@ -42,7 +42,7 @@ class SavedGroup(Saved, frozen=True):
 
     @classmethod
     def of(cls, session: "Session", group: Group) -> "SavedGroup":
-        """Name a group as the user sees it, by the identity that it has or else by a new one."""
+        """Return a reference to a visible group, with its identity or else a new one."""
         identities, members = session.grouping.identities, _engine_texts(session, group)
         return cls(
             next(iter(identities.ids_of(group.number)), cls.new().id),
@@ -306,7 +306,7 @@ def _found(session: "Session", group: Any) -> Group:
 
 
 def _engine_texts(session: "Session", group: Group) -> Ints:
-    """Return a group's texts in the working sample, but for added ones that only a vote put there.
+    """Return a group's texts in the working sample, except added ones placed by a vote.
 
     Groups that an earlier release saved may differ from the engine's. They count as shown.
     """

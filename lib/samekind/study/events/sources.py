@@ -84,7 +84,7 @@ class Extend(NewTexts, frozen=True):
 
 
 class Rebuild(Event, frozen=True):
-    """The source or a setting has changed otherwise, so all texts are one stage again."""
+    """The source lost texts or a setting changed, so all texts are embedded as one stage again."""
 
     action: ClassVar = "rebuild"
     changes_input: ClassVar = True

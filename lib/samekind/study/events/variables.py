@@ -23,7 +23,7 @@ class SetVariable(Event, frozen=True):
         return cls(*session.replay.variables.checked_edit(name, changes))
 
     def checked(self, session: "Session") -> "SetVariable | None":
-        """Keep what it changes, so that running a cell again is no step."""
+        """Drop the fields that it would not change, so that rerunning a cell adds no step."""
         now = session.replay.variables.edits.get(self.name, VariableEdit())
         changes = {key: own for key, own in self.changes.items() if now.changed({key: own}) != now}
         return SetVariable(self.name, changes) if changes else None

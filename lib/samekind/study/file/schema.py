@@ -41,7 +41,7 @@ _TABLE_PARTS = ("", " layout", " passages", " corrects", " waves", " skipped")
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    """Where the engine sets out from."""
+    """The engine's initial groups."""
 
     #: The group of each text of the first working sample.
     labels: Ints

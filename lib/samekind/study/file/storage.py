@@ -52,14 +52,14 @@ class OvertakenError(InputError):
 
 
 class StudyFile:
-    """No connection stays open, so the file can be used from any thread, moved or copied."""
+    """A study file. No connection stays open, so any thread can use, move or copy it."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = expanded(path).resolve()
         self._is_outdated = False
 
     def read(self) -> Snapshot | None:
-        """Return None where no study has been written yet."""
+        """Return the saved study, or None if the file does not hold one yet."""
         tasks.announce(f"Opening {self.path.name}")
         return self._read(snapshot_of, _ALL)
 
@@ -127,7 +127,7 @@ class StudyFile:
         self._is_outdated = False
 
     def holds(self, snapshot: Snapshot) -> bool:
-        """Return False if the file can be read, and has gone on from this snapshot."""
+        """Return False if the file has steps that this snapshot lacks; True if it is unreadable."""
         try:
             with closing(self._connect("ro")) as database:
                 self._check_unchanged(database, snapshot)
@@ -203,7 +203,7 @@ class StudyFile:
 
 
 def address(path: PurePath, mode: str) -> str:
-    """Not `as_uri`, which gives a Windows share a host name, and SQLite refuses any."""
+    """Return SQLite's URI for a path. It refuses the host that `as_uri` gives a Windows share."""
     return f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
 
 
