@@ -133,6 +133,18 @@ class TestSecondEncoder:
         assert not study.read_ahead()
         assert study.run(answerer(support), FIRST - 1) == FIRST - 1
 
+    def test_no_answer_needs_it_before_it_can_have_been_read_ahead(self, support, monkeypatch):
+        n_characters = support["text"].str.len().sum()
+        monkeypatch.setattr(refocusing, "CHARACTERS_PER_ANSWER", n_characters // 30)
+        study = Study(support)
+        with monkeypatch.context() as patch:
+            patch.delattr(views, "sentence_vectors")
+            assert study.run(answerer(support), 30) == 30
+
+        assert study.read_ahead()
+        study.run(answerer(support), 5)
+        assert study.history["what"].str.contains("tone").any()
+
     def test_reading_ahead_changes_nothing(self, support, tmp_path, monkeypatch):
         waited, ahead = Study(support), Study(support)
         waited.run(answerer(support), 30)

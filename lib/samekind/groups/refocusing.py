@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from samekind._util.arrays import Ints
 from samekind.active import refocus
 from samekind.active.fit import Fit
 from samekind.embedding import pipeline
@@ -21,11 +22,13 @@ PRIORS = {
 }
 # The lead over the present mix that another needs.
 INERTIA = 2.0
-# Short texts use both encoders by default: a mix with tone gets this lead if the mean text has at
-# most SHORT characters, and there is an answer for each CHARACTERS_PER_ANSWER of them.
-CHEAP_TONE = 5.0
-SHORT = 300
+# A mix with tone needs all texts read by the second encoder. So that no answer waits long for that,
+# it is considered only once there is an answer for each this many characters, which take about two
+# seconds to read in the background.
 CHARACTERS_PER_ANSWER = 40_000
+# Short texts use both encoders by default: a mix with tone gets this lead if the mean text has at
+# most SHORT characters.
+TONE_LEAD, SHORT = 5.0, 300
 MIN_TO_READ_AHEAD = 3
 
 
@@ -44,9 +47,9 @@ def is_due(n_before: int, n_now: int) -> bool:
 
 
 def may_want_second(embedded: EmbeddedCorpus, n_answers: int) -> bool:
-    """Return whether a later answer is likely to need the second encoder."""
+    """Return whether a later answer may need the second encoder."""
     n_last = WEIGHED_AT[-1]
-    return MIN_TO_READ_AHEAD <= n_answers < n_last and _is_tone_cheap(embedded, n_last)
+    return MIN_TO_READ_AHEAD <= n_answers < n_last and _is_read_by(embedded, n_last)
 
 
 def chosen(
@@ -71,19 +74,25 @@ def merits_of(fit: Fit, embedded: EmbeddedCorpus, present: Mix, second: bool) ->
     Only the answered texts are encoded for this.
     """
     has_tone = second and embedded.settings.second is not None
+    has_tone &= bool(present.tone) or _is_read_by(embedded, len(fit.answers))
     has_languages = len(embedded.settings.languages) > 1
-    is_cheap, merits = bool(present.tone) or _is_tone_cheap(embedded, len(fit.answers)), {}
+    lead, merits = TONE_LEAD * (present.tone > 0 or _lengths(embedded).mean() <= SHORT), {}
     for mix, prior in PRIORS.items():
         if mix == present or ((has_tone or not mix.tone) and (has_languages or not mix.language)):
             points = embedded.points(fit.answers.ends.ravel(), mix)
             merits[mix] = prior + refocus.evidence(fit, (points[::2] * points[1::2]).sum(axis=1))
-            merits[mix] += INERTIA * (mix == present) + CHEAP_TONE * (is_cheap and mix.tone > 0)
+            merits[mix] += INERTIA * (mix == present) + lead * (mix.tone > 0)
     return merits
 
 
-def _is_tone_cheap(embedded: EmbeddedCorpus, n_answers: int) -> bool:
-    lengths = np.minimum([len(text) for text in embedded.read_texts], PIECE_BYTES)
-    return bool(lengths.mean() <= SHORT and lengths.sum() <= CHARACTERS_PER_ANSWER * n_answers)
+def _is_read_by(embedded: EmbeddedCorpus, n_answers: int) -> bool:
+    """Return whether the second encoder can read all texts while this many answers are given."""
+    return bool(_lengths(embedded).sum() <= CHARACTERS_PER_ANSWER * n_answers)
+
+
+def _lengths(embedded: EmbeddedCorpus) -> Ints:
+    """Return how many characters of each text the second encoder reads."""
+    return np.minimum([len(text) for text in embedded.read_texts], PIECE_BYTES)
 
 
 def _seeds(fit: Fit, embedded: EmbeddedCorpus, mix: Mix) -> Seeds:
