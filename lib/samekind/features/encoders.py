@@ -147,8 +147,8 @@ def prefix(name: str) -> str:
 
 
 def is_quantised(name: str) -> bool:
-    """Return whether a model runs with 8-bit weights here, as the default ones do on a CPU."""
-    return name == ENGLISH or (name in (MULTILINGUAL, SECOND_ENGLISH) and not _has_gpu())
+    """Return whether a model's published weights are rounded to 8 bits on this machine."""
+    return name in (MULTILINGUAL, SECOND_ENGLISH) and not _has_gpu()
 
 
 @cache
@@ -180,7 +180,8 @@ def weights(name: str) -> str:
 
 def _fetched(name: str) -> Encoder:
     def build(offline: bool) -> Encoder:
-        return (OnnxModel if is_quantised(name) else SentenceModel)(name, offline)
+        is_onnx = name == ENGLISH or is_quantised(name)
+        return (OnnxModel if is_onnx else SentenceModel)(name, offline)
 
     try:
         return tasks.waiting_for(
