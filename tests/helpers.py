@@ -9,6 +9,7 @@ import pytest
 
 from samekind import Study
 from samekind.evaluation import LabelAnswerer
+from samekind.study import outputs
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("SAMEKIND_DATA") or ROOT.parent / "shared" / "data").resolve()
@@ -32,6 +33,13 @@ def blob_study(sizes, spread=0.5, **settings):
 
 def answerer(frame, error_rate=0.0):
     return LabelAnswerer(frame["text"], frame["label"], error_rate)
+
+
+def results(own):
+    """What the tables and files of a study's groups, or of a codebook, are made from."""
+    if isinstance(own, Study):
+        return outputs.of_groups(own._session)
+    return outputs.of_codebook(own.study._session, own.state)
 
 
 def send(part, action, *buffers, **fields):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers import answerer, coder
+from helpers import answerer, coder, results
 from samekind import Study
 from samekind_widgets.workbench.code.deck import Deck
 
@@ -32,9 +32,13 @@ def test_a_functions_codes_are_a_programs_in_the_rows_the_method_and_the_audit(b
     book = study.codebook("Topics")
     assert coded_by(study) == {"you": 3, "a program": 17}
     assert book.codes["author"].value_counts().to_dict() == {"you": 3, "a program": 17}
-    assert book.results.method["Coded"].startswith(
-        "3 distinct texts (3 responses) by hand, 17 distinct texts (17 responses) by a program, and"
-        " the rest"
+    assert (
+        results(book)
+        .method["Coded"]
+        .startswith(
+            "3 distinct texts (3 responses) by hand, 17 distinct texts (17 responses) by a program, and"
+            " the rest"
+        )
     )
     assert study.history["what"].str.startswith("A program coded").sum() == 20
 
@@ -53,7 +57,7 @@ def test_a_functions_answers_are_a_programs_and_confirm_no_row(study, support):
     while study.next_question().move == "audit":
         study.run(answerer(support), 1)
 
-    method = study.results.method
+    method = results(study).method
     assert study.answers["answer"].any()
     assert not study.to_frame()["confirmed"].any()
     assert method["By hand"].startswith("0 answers")
@@ -69,7 +73,7 @@ def test_rows_in_which_the_model_decides_a_later_theme_are_not_confirmed(book, s
 
     book.split_theme(first, ["One", "Other"])
     assert coded_by(book.study) == {"you": 40 - n_split, "you and the model": n_split}
-    assert f"In {n_split} coded texts, the model decided" in book.results.method["Coded"]
+    assert f"In {n_split} coded texts, the model decided" in results(book).method["Coded"]
 
     book.add_theme("Later")
     book.code(0, ["One"])
@@ -83,7 +87,7 @@ def test_a_programs_answers_stay_its_own_through_an_export(study, support, tmp_p
 
     other.import_answers(study.export_answers(tmp_path / "answers.csv"))
 
-    assert other.results.method["By others"] == "10 answers by a program."
+    assert results(other).method["By others"] == "10 answers by a program."
     assert not other.to_frame()["confirmed"].any()
 
 

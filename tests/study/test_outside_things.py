@@ -11,7 +11,7 @@ import polars
 import pyreadstat
 import pytest
 
-from helpers import static_model
+from helpers import results, static_model
 from samekind import InputError, Study
 from samekind.features import encoders, graph, hub
 from samekind.study.file import storage
@@ -114,7 +114,7 @@ def test_a_codebook_is_exported_where_its_second_encoder_is_missing(
     path = tmp_path / "s.samekind"
     book = Study(support, path=path).add_codebook("Topics", sorted(set(support["label"])))
     book.code([0], [support["label"][0]])
-    assert second_english in book.results.method["Model"]
+    assert second_english in results(book).method["Model"]
     on_disk, load = hub.snapshot, encoders.load
     monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path / "empty"))
     monkeypatch.setattr(hub, "snapshot", lambda n, r: on_disk(n, r) if n == english else None)
@@ -127,5 +127,5 @@ def test_a_codebook_is_exported_where_its_second_encoder_is_missing(
 
     assert (rows["Topics confirmed"].sum(), rows["Topics"][0]) == (1, support["label"][0])
     assert (rows["Topics"] == support["label"]).mean() > 0.5
-    assert second_english not in study.codebook("Topics").results.method["Model"]
+    assert second_english not in results(study.codebook("Topics")).method["Model"]
     assert sum("does without it" in note for note in study.notes) == 1

@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from client_files import report_tables, shown, slide_charts, slide_tables, workbook_tables
+from helpers import results
 from samekind import InputError, Study
 
 WORDS = {
@@ -412,7 +413,7 @@ def test_new_texts_that_fit_no_theme_are_counted_in_none_until_they_have_one(eng
     study.add([f"{name} has rings and moons that a telescope shows" for name in planets])
 
     assert not book.table[96:].any(axis=None)
-    assert len(book.results.misfits()) == 6
+    assert len(results(book).misfits()) == 6
     book.add_theme("Planets and astronomy")
     assert book.table["Planets and astronomy"][96:].all()
 

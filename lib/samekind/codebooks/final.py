@@ -72,10 +72,10 @@ class FinalThemes:
     @cached_property
     def _solved(self) -> tuple[Flags, Floats | None]:
         """The decisions, and the last stratum's cuts. A text uses the first stratum it is in."""
-        coded, found, cuts = self.coded, self.coded.all, None
+        coded, cuts = self.coded, None
         if not (coded.book.draws or coded.book.kept or self.foreign.any()):
-            return found.decisions, None
-        marks = self._marks.copy()
+            return coded.all.decisions, None
+        found, marks = self._predicted(), self._marks.copy()
         marks[(marks == UNSAID) & self._unfitting(self.foreign)] = NO
         decisions, is_open = np.zeros_like(found.decisions), coded.answered.copy()
         for stratum in (strata := self._audits.strata):
@@ -91,6 +91,20 @@ class FinalThemes:
             )
             marks[texts], is_open[texts] = decisions[texts], False
         return decisions, cuts
+
+    def _predicted(self) -> Prediction:
+        """Return the model's themes, with zeros for the texts of earlier waves that need none."""
+        is_needed, strata = (self.kept == UNSAID).any(axis=1), self._audits.strata
+        for stratum in (own for own in strata if own.is_checked.any()):
+            texts = self._audits.holders.take(stratum.members).texts
+            is_needed[texts] |= stratum is strata[-1] or is_needed[texts].any()
+        if is_needed.all():
+            return self.coded.all
+        found = Prediction(np.zeros(self.kept.shape, np.float32), np.zeros(self.kept.shape, bool))
+        own = self.coded.of_many(np.flatnonzero(is_needed))
+        found.probabilities[is_needed] = own.probabilities
+        found.decisions[is_needed] = own.decisions
+        return found
 
     def _cuts(self, stratum: Stratum, now: Coding) -> Floats:
         holders = self._audits.holders
@@ -123,7 +137,7 @@ class FinalThemes:
         checked = np.flatnonzero(stratum.is_checked[stratum.is_member] & (own.sizes > 0))
         # No code of the audit's, nor any that was chosen after it, has taught this model.
         model = coded.before(stratum.first_draw) if len(checked) else coded
-        found = model.all[texts] if 2 * len(texts) > len(coded.answered) else model.of(texts)
+        found = model.of_many(texts)
         before, now, stated = (
             self._with_no_theme(Coding(found.probabilities, found.decisions, marks))
             for marks in (

@@ -116,6 +116,10 @@ class CodedTexts:
         """Return the themes of some texts. Codes and rules stand, and a non-answer has none."""
         return self._with_codes(texts, self.fit.of(self.numbers[texts]))
 
+    def of_many(self, texts: Ints) -> Prediction:
+        """Like `of`, but if they are most of the texts, predict all, since that is cached."""
+        return self.all[texts] if 2 * len(texts) > len(self.answered) else self.of(texts)
+
     def _with_codes(self, texts: Ints, found: Prediction) -> Prediction:
         if (is_evidence := np.isin(texts, list(self._in_force.keys() - self.codes.keys()))).any():
             found, guessed = deepcopy(found), self.fit.guess(self.numbers[texts[is_evidence]])

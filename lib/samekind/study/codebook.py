@@ -37,7 +37,7 @@ from samekind.corpus.holders import Holders
 from samekind.corpus.stacking import counts_rows
 from samekind.deliver import shares
 from samekind.deliver.findings import Findings
-from samekind.deliver.results import Base, Results
+from samekind.deliver.results import Base
 from samekind.deliver.tables import NO_SENTIMENT, Tables
 from samekind.embedding.locating import locate_given
 from samekind.errors import InputError, count, some
@@ -545,12 +545,6 @@ class Codebook:
         """The sentiment of each theme in each text; None if the study codes no sentiment."""
         with self._handle.reading() as session:
             return None if (tones := session.tones(self.state)) is None else tones()
-
-    @property
-    def results(self) -> Results:
-        """The codebook as it is now, in the form that tables and files are made from."""
-        with self._handle.reading() as session:
-            return outputs.of_codebook(session, self.state)
 
     @property
     def undone(self) -> tuple[int, set[str] | None] | None:

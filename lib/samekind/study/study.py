@@ -22,7 +22,6 @@ from samekind.deliver import people
 from samekind.deliver.delivery import Delivery
 from samekind.deliver.document import Document
 from samekind.deliver.findings import Findings
-from samekind.deliver.results import Results
 from samekind.deliver.tables import Tables
 from samekind.embedding.locating import locate_given
 from samekind.errors import InputError, count, some
@@ -892,12 +891,6 @@ class Study:
     def corpus(self) -> Corpus:
         """The rows and their distinct texts. It must not be changed."""
         return self._state.replay.embedded.corpus
-
-    @property
-    def results(self) -> Results:
-        """The groups as they are now, in the form that tables and files are made from."""
-        with self._handle.reading() as session:
-            return outputs.of_groups(session)
 
     def coded_by_step(self) -> dict[int, tuple[Codebook, tuple[str, ...]]]:
         """Return the codebook and the keys of the texts that each of the user's steps was about."""

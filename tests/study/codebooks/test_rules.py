@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from helpers import results
 from samekind import InputError, Study
 
 THEMES = ["Card", "Refund", "App"]
@@ -32,7 +33,7 @@ def test_a_rule_adds_its_texts_and_a_code_beats_it(study, book):
     assert rows["Topics: Refund"].tolist() == [0, 1]
     assert rows["Topics confirmed"].tolist() == [True, False]
     assert rows["Topics coded by"].tolist() == ["you", "a rule"]
-    assert "in 1 distinct text," in book.results.method["Rules"]
+    assert "in 1 distinct text," in results(book).method["Rules"]
 
 
 def test_a_rule_beats_another_coder(book):
@@ -93,7 +94,7 @@ def test_merging_joins_rules_and_removing_drops_them(book):
     assert book.table["Card"][:3].tolist() == [True, True, False]
 
     book.remove_theme("Card")
-    assert "Rules" not in book.results.method
+    assert "Rules" not in results(book).method
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from helpers import blobs
+from helpers import blobs, results
 from samekind import InputError, Study
 from samekind.codebooks import frames, learners, pasted
 from samekind.deliver.findings import Findings
@@ -188,9 +188,9 @@ def test_tables_are_offered_by_columns_that_have_bands(support):
 def test_an_added_table_shows_what_changed_and_what_fits_no_theme(study, book):
     study.add(["high price", "zebra quilt", "n/a", ""])
 
-    changes = Findings(book.results, Delivery()).changes
+    changes = Findings(results(book), Delivery()).changes
 
-    assert book.results.misfits().to_dict() == {8: "zebra quilt"}
+    assert results(book).misfits().to_dict() == {8: "zebra quilt"}
     assert changes.loc["Delivery > Late", ["before", "after"]].tolist() == [0.5, 0]
 
 

@@ -1,4 +1,4 @@
-"""Write the fixture of the present format, with every kind of step, and what it must show.
+"""Write the fixtures of the present format, with every kind of step, and what they must show.
 
     python tests/study/formats/record.py
 
@@ -6,12 +6,16 @@ Run it only while the format is not released. A released fixture never changes.
 """
 
 import json
+import tempfile
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
+import pandas as pd
 
 from samekind import Study, datasets
+from samekind.corpus import Columns, Corpus
 from samekind.embedding.views import Mix
 from samekind.evaluation import LabelAnswerer
 from samekind.study.events import Refocus
@@ -22,11 +26,17 @@ def shown(study):
     """What a fixture must show in every later release."""
     rows = study.to_frame()
     # Sub-groups, and the themes of texts that nobody coded, are a later release's to improve on.
-    n_columns = rows.columns.get_loc("subgroup")
+    n_columns = rows.columns.str.endswith("subgroup").argmax()
+    prefixes = [f"{name} " for name in study.open_ends] if study.open_ends[1:] else [""]
     books = {
         name: {
             "themes": study.codebook(name).themes.index.tolist(),
-            "coded": rows[name][rows[f"{name} confirmed"]].tolist(),
+            "coded": [
+                cell
+                for column in (prefix + name for prefix in prefixes)
+                if column in rows
+                for cell in rows[column][rows[f"{column} confirmed"].fillna(False)]
+            ],
         }
         for name in study.codebooks
     }
@@ -90,9 +100,38 @@ def every_kind_of_step(path):
     return study
 
 
+def survey(path):
+    """What only a survey has: a file's header, open-ends, ids, a correction and a list of names."""
+    support = datasets.load("support_sample").frame
+    texts, ask = support["text"].tolist(), LabelAnswerer(support["text"], support["label"])
+    rows = pd.DataFrame({"id": range(100, 130), "Q1": texts[:30], "Q2": texts[30:60]})
+    rows["age"] = range(20, 50)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "survey.csv")
+        file.write_text("A survey\n" + rows[:24].to_csv(index=False))
+        columns = Columns(open_ends={"Q1": "What went wrong?", "Q2": "What else?"}, id_column="id")
+        read = Corpus.read(file, columns, print, header=2)
+    source = replace(read, tables=(replace(read.tables[0], origin=Path(file.name)),))
+    study = Study(source, n_clusters=4, encoder="tfidf", path=path)
+    study.run(ask, 4)
+    book = study.add_codebook("Topics", {"Price": "fees and charges", "App": ""})
+    book.describe_theme("App", id=7, rule="crash*")
+    book.code(0, ["Price"], open_end="Q1")
+    book.code(0, ["App"], open_end="Q2")
+    brands = study.add_codebook("Brands", ["Acme", "Zenith"], open_ends=["Q2"], names=True)
+    brands.code(1, ["Acme"])
+    rows.loc[0, "Q1"] += " Thank you."
+    study.update(rows[:24])
+    study.find_in("Q1")
+    study.set_variable("band", source="age", bands=[30, 40])
+    study.add(rows[22:].assign(age=rows["age"] + 1), wave="June")
+    return study
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    file = Path(__file__).with_name(f"{FORMAT_VERSION}.samekind")
-    file.unlink(missing_ok=True)
-    expected = json.dumps(shown(every_kind_of_step(file)), ensure_ascii=False)
-    file.with_suffix(".json").write_text(expected.replace("], [", "],\n[") + "\n", encoding="utf-8")
+    for suffix, write in {"": every_kind_of_step, "-survey": survey}.items():
+        file = Path(__file__).with_name(f"{FORMAT_VERSION}{suffix}.samekind")
+        file.unlink(missing_ok=True)
+        expected = json.dumps(shown(write(file)), ensure_ascii=False).replace("], [", "],\n[")
+        file.with_suffix(".json").write_text(expected + "\n", encoding="utf-8")
