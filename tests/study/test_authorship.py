@@ -32,13 +32,10 @@ def test_a_functions_codes_are_a_programs_in_the_rows_the_method_and_the_audit(b
     book = study.codebook("Topics")
     assert coded_by(study) == {"you": 3, "a program": 17}
     assert book.codes["author"].value_counts().to_dict() == {"you": 3, "a program": 17}
-    assert (
-        results(book)
-        .method["Coded"]
-        .startswith(
-            "3 distinct texts (3 responses) by hand, 17 distinct texts (17 responses) by a program, and"
-            " the rest"
-        )
+    method = results(book).method
+    assert method["Coded"].startswith(
+        "3 distinct texts (3 responses) by hand, 17 distinct texts (17 responses) by a program, and"
+        " the rest"
     )
     assert study.history["what"].str.startswith("A program coded").sum() == 20
 

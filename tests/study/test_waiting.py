@@ -1,6 +1,7 @@
 """A codebook on many texts: its first cards do not wait for them, and it codes them only once."""
 
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from samekind.coding import SampleFeatures
 from samekind.coding.learner import ThemeViews
 from samekind.embedding import pipeline
 from samekind.features import encoders
+from samekind_widgets import Workbench
 
 N_EARLY, SAMPLE = 6, 24
 
@@ -36,6 +38,14 @@ def encoded(monkeypatch):
         encoders.OnnxModel, "encode", lambda own, texts: strings.extend(texts) or encode(own, texts)
     )
     return strings
+
+
+def until(holds):
+    for _ in range(1_200):
+        if holds():
+            return
+        time.sleep(0.05)
+    pytest.fail("it never came about")
 
 
 def coded_rows(book, support, n):
@@ -66,6 +76,22 @@ def test_the_first_cards_come_while_the_texts_are_read_and_do_not_depend_on_that
     rows += coded_rows(book, support, 4)
     assert not [string for string in encoded if " " in string]  # no text or clause was left
     assert coded_rows(new_book(), support, len(rows)) == rows
+
+
+def test_the_workbench_shows_a_card_and_the_themes_at_once_and_their_counts_later(gate, support):
+    study = Study(support)
+    study.add_codebook("Topics", sorted(set(support["label"])))
+    bench = Workbench(study, background=True)
+    bench.turn_to("Code")
+    screen = lambda: bench.screens["Code"]  # noqa: E731
+
+    until(lambda: "Code" in bench.screens and screen().tree.state.get("rows"))
+    assert screen().card.state["card"]
+    assert not any("rows" in theme for theme in screen().tree.state["rows"])
+
+    gate.set()
+    until(lambda: all(theme.get("rows") for theme in screen().tree.state["rows"]))
+    bench.close()
 
 
 def test_results_come_from_all_texts_even_while_the_cards_do_not(gate, support, monkeypatch):

@@ -90,9 +90,10 @@ def has_saved_replies() -> bool:
 
 
 def delete(path: Path, folder: Path) -> None:
-    """Delete a study, its uploads, its texts' cached vectors, and all cached maps and replies.
+    """Delete a study, its uploads, its texts' cached vectors, and all other cached results.
 
-    Maps and a language model's replies are cached by digest, so one study's cannot be told apart.
+    Maps, predicted themes and a language model's replies are cached by digest, so one study's
+    cannot be told apart.
     """
     # Release 0.1 kept a copy of a study as it was before an update.
     files = [*uploads_of(path, folder), path.with_name(f"{path.name}.before-update"), path]
@@ -100,7 +101,7 @@ def delete(path: Path, folder: Path) -> None:
         if saved := StudyFile(path).read():
             others = (input_of(parts)[0] for parts in saved.other_inputs.values())
             vectors.forget(s for own in (saved.replay.whole, *others) for s in _encoded(own))
-    for kind in ("maps", "replies"):
+    for kind in ("maps", "themes", "replies"):
         shutil.rmtree(cache_folder(kind), ignore_errors=True)
     for file in files:
         try:

@@ -30,7 +30,7 @@ def book(study):
 
 
 def test_the_outline_counts_rows_and_her_texts_and_a_parent_counts_each_once(book):
-    outline = screens.outline(book)
+    outline = screens.counted_outline(book)
 
     assert outline[["depth", "rows", "yours"]].to_numpy().tolist() == [
         [0, 4, 3],
@@ -67,7 +67,7 @@ def test_past_the_working_sample_the_screens_of_code_read_only_the_coded_texts(l
     book.code(hers, ["2"])
     study.set_aside([aside])
 
-    outline, main = screens.outline(book), screens.main_themes(book)
+    outline, main = screens.counted_outline(book), screens.main_themes(book)
     book.suggest_themes(), book.quotes("0"), book.advice
 
     assert 0 < len(set(read)) <= 21

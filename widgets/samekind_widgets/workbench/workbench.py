@@ -1,8 +1,8 @@
 """The workbench: the frame around a study's three steps, and what their screens share."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import ipywidgets
 import traitlets
 
 from samekind import Codebook, Study, tasks
-from samekind._util.behind import is_exiting
+from samekind._util.behind import Behind, is_exiting
 from samekind.errors import count
 from samekind.evaluation import Progress
 from samekind.lab.studies import uploads_folder
@@ -287,15 +287,30 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             self._reading.submit(self._read_ahead)
 
     def _read_ahead(self) -> None:
-        """Run the second encoder in the background, unseen, until the workbench closes."""
+        with self._until_closed():
+            if self._is_to_read_ahead and self.study.read_ahead():
+                self._is_to_read_ahead = False
+
+    def redraw_after(self, job: Behind[None]) -> None:
+        """Redraw once a background job of the study has ended."""
+
+        def wait() -> None:
+            with self._until_closed():
+                job.result()
+                self.redraw()
+
+        self._reading.submit(wait)
+
+    @contextmanager
+    def _until_closed(self) -> Iterator[None]:
+        """Hide the progress of background work, and stop it when the workbench closes."""
 
         def watch(what: str, share: float | None) -> None:
             if not self.screens or is_exiting():
                 raise tasks.Cancelled
 
         with suppress(tasks.Cancelled), tasks.watched(watch):
-            if self._is_to_read_ahead and self.study.read_ahead():
-                self._is_to_read_ahead = False
+            yield
 
     def _draw(self) -> None:
         if self.study.is_reading:

@@ -11,7 +11,7 @@ class Confusions(BookPart):
 
     def show(self) -> None:
         with self.book.reading() as coded:
-            is_quick = coded.embedded.n_sample == len(coded.embedded.corpus)
+            is_quick = coded.embedded.is_all_sampled
         # The check counts the exported rows, which takes minutes past the working sample.
         problems = self.book.check_themes().to_dict("records") if is_quick else []
         self.state = {"pairs": self.book.confusions().to_dict("records"), "problems": problems}

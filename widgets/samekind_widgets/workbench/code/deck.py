@@ -59,7 +59,7 @@ class Deck:
 
     def card(self) -> Card | None:
         """Return the open card; None if no text is left. Editing the themes keeps its text."""
-        with self.book.reading() as coded:
+        with self.book.dealing() as coded:
             if not self._is_current:
                 text, given = self.book.undone or (self._next_text(coded), None)
                 self._deal(
@@ -73,7 +73,7 @@ class Deck:
         return self._ahead
 
     def work_ahead(self) -> None:
-        with self.book.reading() as coded:
+        with self.book.dealing() as coded:
             if self._open and not self._ahead and self._is_current:
                 last = _text_at(coded, self._open.unit)
                 if (text := choosing.text_after(coded, last)) is not None:
@@ -81,7 +81,7 @@ class Deck:
 
     def open(self, unit: int) -> None:
         """Put any response's text on the card."""
-        with self.book.reading() as coded:
+        with self.book.dealing() as coded:
             self._deal(_card(coded, _text_at(coded, unit), None, Audits(coded).to_code))
 
     def code(self, unit: int, themes: Iterable[str] | None, new: Iterable[str] = ()) -> bool:

@@ -36,7 +36,7 @@ class ThemesColumn(Column):
     def __init__(self, book: Codebook, coded: CodedTexts, hidden: list[int]) -> None:
         self._book, self._coded, self._hidden = book, coded, hidden
         self._text_of_unit = coded.embedded.corpus.text_of_unit
-        self.is_exact = coded.embedded.n_sample == len(coded.embedded.corpus)
+        self.is_exact = coded.embedded.is_all_sampled
         self.options = [*coded.book.tree.names, NO_THEME]
 
     def matches(self, units: Ints, wanted: str) -> Flags:

@@ -134,8 +134,14 @@ class CodeScreen(Screen):
         """Release the lock between parts, so that the next code waits for at most one."""
         for draw in (self.tree.show, self._draw_map, self.card.show_advice, self._draw_chart):
             with self.study.held():
-                if self._is_working and self.tabs.chosen != GRID:
-                    draw()
+                if not self._is_working or self.tabs.chosen == GRID:
+                    return
+                # Only the tree can be drawn without waiting for all texts to be read.
+                if job := self.deck.book.pending:
+                    self.tree.show()
+                    self.bench.redraw_after(job)
+                    return
+                draw()
 
     @property
     def _is_working(self) -> bool:

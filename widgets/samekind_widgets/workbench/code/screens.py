@@ -34,11 +34,31 @@ class AuditState(NamedTuple):
 def outline(book: Codebook) -> pd.DataFrame:
     """Return a row for each theme and parent in the order of the tree, by its full name.
 
-    `yours` counts its manually coded texts, and `rows` the respondents who have it. `attrs` has the
-    number who `answered` and of those with `no_theme`, and whether such counts are `estimated`.
+    `yours` counts its manually coded texts. It needs no learner.
+    """
+    state = book.state
+    tree, manual = state.tree, state.marks(state.manual_codes.values(), state.tree.ids)
+    return pd.DataFrame(
+        {
+            "name": [theme.name for theme in tree],
+            "parent": [tree.full_names.get(theme.parent or "", "") for theme in tree],
+            "depth": [len(tree.above(theme.id)) - 1 for theme in tree],
+            "description": [theme.description for theme in tree],
+            "rule": [theme.rule for theme in tree],
+            "yours": (manual == YES).sum(axis=0),
+        },
+        pd.Index(tree.names, dtype=str, name="theme"),
+    )
+
+
+def counted_outline(book: Codebook) -> pd.DataFrame:
+    """Return `outline` with `rows`, the number of respondents who have each theme.
+
+    `attrs` has the number who `answered` and of those with `no_theme`, and whether such counts are
+    `estimated`.
     """
     with book.reading() as coded:
-        tree, corpus, (found, places) = coded.book.tree, coded.embedded.corpus, at_a_glance(coded)
+        corpus, (found, places) = coded.embedded.corpus, at_a_glance(coded)
         holds = found.decisions if len(places) > len(found.decisions) else book.final.decisions
         is_estimated, holders = len(holds) < len(corpus), corpus.by_respondent.only(coded.answered)
         if holders.sizes.max() > 1:
@@ -46,19 +66,7 @@ def outline(book: Codebook) -> pd.DataFrame:
             copies = holders.sizes.clip(max=1)
         else:  # much quicker on a large study
             copies = np.bincount(places[holders.texts], minlength=len(holds))
-        manual = coded.book.marks(coded.book.manual_codes.values(), coded.ids)
-        frame = pd.DataFrame(
-            {
-                "name": [theme.name for theme in tree],
-                "parent": [tree.full_names.get(theme.parent or "", "") for theme in tree],
-                "depth": [len(tree.above(theme.id)) - 1 for theme in tree],
-                "description": [theme.description for theme in tree],
-                "rule": [theme.rule for theme in tree],
-                "rows": copies @ holds,
-                "yours": (manual == YES).sum(axis=0),
-            },
-            pd.Index(tree.names, dtype=str, name="theme"),
-        )
+        frame = outline(book).assign(rows=copies @ holds)
         frame.attrs["answered"] = int(copies.sum())
         frame.attrs["no_theme"] = int(copies @ ~holds.any(axis=1))
         frame.attrs["estimated"] = is_estimated

@@ -97,6 +97,8 @@ export default part(({ model, el, send, follow, hear }) => {
   }
 
   const about = () => (model.get("state").estimated ? "≈" : "");
+  // There are no counts while a large study's texts are still being read.
+  const size = (n) => tally(n == null ? "…" : about() + commas(n));
 
   function line(row) {
     const { theme, name, depth, description, rows, yours, colour, isParent, isFolded, isTicked } = row;
@@ -104,22 +106,22 @@ export default part(({ model, el, send, follow, hear }) => {
       toggle(set, theme);
       show();
     };
-    const counts = `${about()}${counted(rows, "respondent")}. You gave it to ${counted(yours, "text")}.`;
+    const counts = `${rows == null ? "Still counting" : about() + counted(rows, "respondent")}. You gave it to ${counted(yours, "text")}.`;
     const title = [theme, description, counts].filter(Boolean).join("\n");
     const folding = { key: `fold ${theme}`, ariaExpanded: `${!isFolded}` };
     const ticking = { key: `tick ${theme}`, label: `Tick ${theme}`, title: "Tick themes to merge them" };
-    const caption = [h(isParent ? "b.cut" : "span.cut", { dir: "auto" }, name), tally(about() + commas(rows))];
+    const caption = [h(isParent ? "b.cut" : "span.cut", { dir: "auto" }, name), size(rows)];
     const controls = h("div.tree-line.themes-line", [
       isParent ? iconButton("next", `Themes under ${theme}`, flip(folded), folding) : h("span"),
       checkbox({ ...ticking, checked: isTicked, onclick: flip(ticked) }),
       ghost(caption, () => send("review", { theme }), { class: "tree-name", key: `review ${theme}`, title }),
       iconButton("edit", `Edit ${theme}`, () => edit(editor(row)), { class: "themes-edit", key: `edit ${theme}` }),
     ]);
-    return h("li", { style: { "--depth": depth, "--colour": colour, "--size": rows } }, controls);
+    return h("li", { style: { "--depth": depth, "--colour": colour, "--size": rows ?? 0 } }, controls);
   }
 
   function show() {
-    const { rows = [], books: names = [], book, no_theme: none = 0 } = model.get("state");
+    const { rows = [], books: names = [], book, no_theme: none } = model.get("state");
     for (const theme of ticked) if (!rows.some((row) => row.theme === theme)) ticked.delete(theme);
     if (!rows.some((row) => row.theme === editing?.theme)) editing = null;
     const shown = rows.flatMap((row, i) => {
@@ -129,14 +131,14 @@ export default part(({ model, el, send, follow, hear }) => {
       return { ...row, isParent, isFolded: folded.has(row.theme), isTicked: ticked.has(row.theme) };
     });
     const empty = h("li.empty", book ? "No themes yet. Add each when you first meet it." : "Counting…");
-    showRows(shown.length ? shown : [empty], Math.max(...rows.map((row) => row.rows)));
+    showRows(shown.length ? shown : [empty], Math.max(...rows.map((row) => row.rows ?? 1)));
     list.classList.toggle("samekind-themes-flat", !rows.some((row) => row.depth));
     setOptions(books, names, book);
     merge.hidden = ticked.size === 0;
     merge.disabled = ticked.size < 2;
     merge.textContent = ticked.size < 2 ? "Tick another" : `Merge ${ticked.size}…`;
     unfit.hidden = !rows.length;
-    fill(unfit, "No theme", tally(about() + commas(none)));
+    fill(unfit, "No theme", size(none));
   }
 
   follow("state", show);

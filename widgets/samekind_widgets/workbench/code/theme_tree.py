@@ -33,15 +33,15 @@ class ThemeTree(BookPart):
 
     def show(self) -> None:
         study, book = self.study, self.book
-        outline = screens.outline(book)
+        outline = screens.outline(book) if book.pending else screens.counted_outline(book)
         rows = outline.join(screens.palette(book)["colour"]).reset_index().to_dict("records")
         self.state = {
             "books": study.codebooks,
             "book": book.name,
             "sentiment": any(study.codebook(own).state.is_sentiment for own in study.codebooks),
             "rows": rows,
-            "no_theme": outline.attrs["no_theme"],
-            "estimated": outline.attrs["estimated"],
+            "no_theme": outline.attrs.get("no_theme"),
+            "estimated": outline.attrs.get("estimated"),
         }
 
     @queued
