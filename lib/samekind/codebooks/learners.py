@@ -36,6 +36,7 @@ MIN_SAMPLE = 10
 # Predictions for all texts that are kept in memory (the present one and an audit's), and on disk.
 N_WHOLES, N_SAVED = 2, 8
 N_PROBED = 500
+_SAVED = np.dtype([("chance", np.float32), ("holds", bool)])
 # A large codebook's first cards come from a learner on this many texts, while the rest are read.
 EARLY_SAMPLE = 400
 # About this many texts are read while the user codes one. With too few, the wait is short anyway.
@@ -78,7 +79,7 @@ class CachedLearner:
     def _of_all(self, fit: Fit, embedded: EmbeddedCorpus) -> Prediction:
         def predict() -> np.ndarray:
             found = fit.of(np.arange(len(embedded.corpus)))
-            return np.rec.fromarrays([found.probabilities, found.decisions], names="chance,holds")
+            return np.rec.fromarrays([found.probabilities, found.decisions], _SAVED)
 
         # The probabilities of some texts stand for everything that shapes the model.
         probe = fit.of(np.arange(min(N_PROBED, embedded.n_sample))).probabilities

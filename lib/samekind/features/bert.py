@@ -73,7 +73,7 @@ class _Graph:
         states = self._normalised("embedded", "embeddings")
         for n in range(self._config["num_hidden_layers"]):
             states = self._layer(states, f"encoder.layer.{n}")
-        shape = [1, "tokens", self._config["hidden_size"]]
+        shape: list[int | str] = [1, "tokens", self._config["hidden_size"]]
         first, last = (
             helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
             for name in ("embedded", states)

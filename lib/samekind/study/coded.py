@@ -62,7 +62,7 @@ class CodedCache:
         """While the early learner deals a codebook's cards, read for the full one meanwhile."""
         book, learners = replay.book(id), self._learners_of(replay)
         setting = self._setting(replay, book)
-        return learners.early(book, *setting) and learners.read_ahead(book, *setting)
+        return learners.read_ahead(book, *setting) if learners.early(book, *setting) else None
 
     def final(self, replay: Replay, id: str) -> FinalThemes:
         coded = self.get(replay, id)
