@@ -73,7 +73,7 @@ def test_a_text_coded_before_a_theme_existed_says_nothing_of_it():
 
 
 @both_kinds
-def test_her_marks_stand_however_unlikely(several):
+def test_the_users_marks_stand_however_unlikely(several):
     sample, _, truth = made(several)
     codes = coded(truth, range(40))
     codes.marks[0] = np.roll(codes.marks[0], 1)
@@ -181,7 +181,7 @@ def test_the_first_texts_asked_meet_every_topic(themes):
 
 
 def test_the_next_text_comes_from_beyond_the_pool_once_that_is_left_out(monkeypatch):
-    monkeypatch.setattr(learner_module, "POOL", 120)
+    monkeypatch.setattr("samekind.coding.views.POOL", 120)
     sample, _, truth = made(several=True)
     learner = sample.learner()
     fit = asked(learner, truth, 3)

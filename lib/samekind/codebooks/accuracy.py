@@ -1,4 +1,4 @@
-"""What the model would say of the audited respondents if it had not seen their codes."""
+"""Predict the audited respondents' themes by cross-validation, to measure the model's accuracy."""
 
 from dataclasses import replace
 

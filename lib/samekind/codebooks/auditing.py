@@ -22,7 +22,7 @@ class Stratum(NamedTuple):
     is_member: Flags
     #: Mask of those that the sample was drawn from. The other members came later, and borrow it.
     could_be_drawn: Flags
-    #: For each who was drawn and whose texts are all coded, the entry by which both held; else 0.
+    #: For each who is drawn and fully coded, the entry since which both are true; else 0.
     checked_at: Ints
     #: Mask of those who were drawn, and have a text that the user could not tell.
     is_skipped: Flags
@@ -92,7 +92,7 @@ class Audits:
 
     @cached_property
     def strata(self) -> list[Stratum]:
-        """All the respondents, in the order of their coming.
+        """The strata of all respondents, in the order of their arrival.
 
         Those who could be drawn by the same draws are a stratum, once enough of them are checked.
         Until then they borrow the sample of those who came before them.

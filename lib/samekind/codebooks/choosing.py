@@ -60,7 +60,7 @@ def best_texts(
     # Codes of an earlier wave's texts would change its figures, and teach its other texts nothing.
     if not (done | (is_kept := _kept(coded))).all():
         done |= is_kept
-    # From here on, texts go by the learner's numbers.
+    # From here on, texts have the learner's numbers.
     order, graph = coded.cached.numbering.texts, coded.learner.features.geometry.graph
     done, n_sample = done[order], len(coded.learner.features)
     near = np.zeros(n_sample, dtype=bool)
@@ -100,7 +100,7 @@ def _kept(coded: CodedTexts) -> Flags:
 
 
 def _frequent(coded: CodedTexts) -> Ints:
-    """Return the texts that many rows hold, commonest first. A wrong guess would move a share."""
+    """Return the texts that many rows hold, commonest first. Each can shift a theme's share."""
     copies = coded.embedded.corpus.copies
     texts = np.flatnonzero(copies >= max(FREQUENT_ROWS, FREQUENT_SHARE * copies.sum()))
     texts = texts[~_kept(coded)[texts]]

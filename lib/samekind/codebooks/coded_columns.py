@@ -167,7 +167,7 @@ def _commonest_spellings(rows: list[RowCode | None]) -> list[str]:
 
 
 def _are_flags(columns: list[_Column], tree: ThemeTree) -> bool:
-    """Tell a yes-or-no column for each theme from columns such as Code 1, Code 2 and Code 3."""
+    """Return whether each column is a theme's yes or no, unlike Code 1, Code 2 and Code 3."""
     flags = [list(column.flags().values()) for column in columns]
     if all(None not in own for own in flags):
         return any(flags)

@@ -63,7 +63,7 @@ def of_located(final: FinalThemes, found: Located, foreign: Flags) -> ByText:
 
 
 def table(coded: CodedTexts, holds: Flags, index: pd.Index) -> pd.DataFrame:
-    """Name the columns, leaving out each parent that is nothing else."""
+    """Return `holds` with named columns. Parents that are only headings get none."""
     names = pd.Index(coded.book.tree.names, dtype=str)
     return pd.DataFrame(holds, index, names).loc[:, coded.has_column]
 

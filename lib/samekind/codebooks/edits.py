@@ -202,7 +202,7 @@ def _under(tree: ThemeTree, theme: SavedTheme, parent: str) -> list[SavedTheme]:
 
 
 def _drop_childless_parents(book: BookState) -> None:
-    """Drop each parent that was nothing else, once nothing is under it and no text has it."""
+    """Drop each heading that has no theme under it, unless a text is coded with it."""
     tree = book.tree
     empty = {theme.id for theme in tree if theme.bare and not tree.children(theme.id)}
     coded = {id for codes in book.codes.values() if empty for c in codes.values() for id in c.yes}

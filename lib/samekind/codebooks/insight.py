@@ -1,9 +1,8 @@
-"""What a codebook can tell its coder: what to review, what is missing, when to stop."""
+"""Advice for the coder: texts to review, missing themes, confused themes, and when to stop."""
 
 import numpy as np
 import pandas as pd
 
-from samekind import coding
 from samekind._util.arrays import Flags, Floats, Ints
 from samekind.codebooks import choosing
 from samekind.codebooks.drafting import GENERAL, draft
@@ -43,7 +42,7 @@ def texts_to_review(coded: CodedTexts, theme: str, doubtful: bool, n: int) -> tu
 
 
 def fit_no_theme(coded: CodedTexts, texts: Ints, strangers: Flags | None) -> Ints:
-    """Return those texts that say something and have no theme, or only one for want of a better.
+    """Return those of the texts that are in the base and have no theme, or only a poor fit.
 
     `strangers` marks the added texts that are unlike all earlier ones. Their themes are guesses.
     """
@@ -79,7 +78,7 @@ def new_themes(
 
 def confusions(coded: CodedTexts) -> pd.DataFrame:
     names = [coded.book.tree.full_names[id] for id in coded.book.tree.learnt]
-    pairs = coding.confusions(coded.fit)
+    pairs = checks.confusions(coded.fit)
     rows = [(names[pair.first], names[pair.second], pair.n_texts) for pair in pairs]
     return pd.DataFrame(rows, columns=["theme", "other", "texts"])
 
@@ -90,7 +89,7 @@ def advise(coded: CodedTexts) -> tuple[bool, str]:
     if not choosing.has_next_text(coded):
         return True, "No texts are left to code."
     n_coded = sum(code.whole for code in book.manual_codes.values())
-    progress = coding.progress(coded.fit) if n_coded >= window else None
+    progress = checks.progress(coded.fit) if n_coded >= window else None
     if progress is None or progress.changed is None:
         message = f"Advice on when to stop comes after {window} coded texts: {n_coded} so far."
         return False, message if book.tree else "Add a theme to begin."

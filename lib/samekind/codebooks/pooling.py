@@ -54,7 +54,7 @@ def codes_table(corpus: Corpus, book: BookState) -> pd.DataFrame:
 def imported(
     corpus: Corpus, book: BookState, source: Source, author: Any, note: Note
 ) -> dict[str, tuple[CodedAlike, ...]]:
-    """Return the table's codes of this study's texts, by author, but for those it has already."""
+    """Return a table's codes of this study's texts by author, without those it already has."""
     frame = read_table(source, "text", None, note)
     wanted = ("text", "open_end", "themes", "left open", "author")
     cells = {name: cells_of(frame, name) for name in wanted}

@@ -1,4 +1,4 @@
-"""What a language model is shown of a codebook."""
+"""Build the prompts that show a codebook to a language model."""
 
 from collections.abc import Callable, Container
 from typing import Any

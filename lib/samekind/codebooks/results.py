@@ -131,7 +131,7 @@ def _who_coded(coded: CodedTexts) -> str:
 
 
 def _about_matches(coded: CodedTexts, respondents: Respondents) -> dict[str, str]:
-    """Say what was decided by spelling and by rules."""
+    """Return the method's lines about names and rules."""
     said, tree = {}, coded.book.tree
     if coded.book.is_names:
         said["Names"] = "The model finds these names by their spelling, and allows for mistakes."
@@ -155,7 +155,7 @@ def _about_waves(coded: CodedTexts, respondents: Respondents) -> dict[str, str]:
 
 
 def _revealing_names(coded: CodedTexts, group_names: Collection[str]) -> dict[str, str]:
-    """Look among the names that themes took from groups which the user had not named."""
+    """Return a neutral name for each theme whose automatic name may identify a respondent."""
     book, given = coded.book, {part for name in group_names for part in path_of(name)}
     if GROUPS not in book.codes:
         return {}

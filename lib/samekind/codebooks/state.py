@@ -1,4 +1,4 @@
-"""A codebook as the log leaves it: its themes, and what each coder has said of each text."""
+"""A codebook's state after replaying the log: its themes, and each coder's codes."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -34,7 +34,7 @@ class CodedAlike(Saved, frozen=True):
 
 
 class KeptAlike(Saved, frozen=True):
-    """Texts that have the same themes."""
+    """Texts that had the same themes when a later wave came, as they are saved."""
 
     texts: tuple[str, ...]
     themes: tuple[str, ...]
@@ -53,7 +53,7 @@ class Code(NamedTuple):
     """What one coder has said of one text."""
 
     yes: frozenset[str]
-    #: The themes that it speaks of. Each that is not a yes is a no, as is all that is under it.
+    #: The themes that it decides. Each that is not a yes is a no, as are the themes under it.
     said: frozenset[str]
     #: The number of the entry that first coded the text.
     entry: int
@@ -108,7 +108,7 @@ class BookState:
     id: str
     name: str
     several: bool
-    #: The second encoder, where one serves.
+    #: The second encoder's name, if one is used.
     second: str | None
     is_sentiment: bool
     #: The tags of the open-ends that it is kept for. None for all.
@@ -172,7 +172,7 @@ class BookState:
         )
 
     def grow(self, tree: ThemeTree, entry: int) -> None:
-        """Take a tree that may have new themes."""
+        """Replace the tree, and record the entry that added each new theme."""
         self.since |= {theme.id: entry for theme in tree if theme.id not in self.since}
         self.tree = tree
 

@@ -59,7 +59,7 @@ class Tones:
 
     @cached_property
     def kept(self) -> Ints:
-        """The sentiments that a wave kept. They lapse in a text whose own sentiment is recoded."""
+        """The sentiments that earlier waves keep, except in texts whose sentiment was recoded."""
         found, book = np.full(self._held.shape, ABSENT, np.int16), self.sentiment.coded.book
         coded_at = np.full(len(found), -1)
         coded_at[list(book.manual_codes)] = [code.knew for code in book.manual_codes.values()]
@@ -92,7 +92,7 @@ class Tones:
         return pd.DataFrame(columns, pd.RangeIndex(holders.n))
 
     def _joined(self, has: Iterable[tuple[int, Flags]], shape: tuple[int, ...]) -> Ints:
-        """Make one sentiment of several: a neutral one gives way, and any other two are mixed."""
+        """Combine sentiments. Any other overrides neutral, and two others are mixed."""
         found, n_strong = np.full(shape, ABSENT, np.int16), np.zeros(shape, np.int16)
         first_names = self._first_names
         for tone, own in has:

@@ -119,7 +119,7 @@ class ThemeTree:
         return any(theme.rule for theme in self)
 
     def innermost(self, holds: Flags) -> Flags:
-        """Of flags for all the themes (columns), leave out each parent of one that is set."""
+        """Return `holds`, which has a column for each theme, without the parents of set themes."""
         column, implied = {id: i for i, id in enumerate(self.full_names)}, np.zeros_like(holds)
         for theme in self:
             if theme.parent is not None:
@@ -156,7 +156,7 @@ class ThemeTree:
             raise InputError(f"Two themes would have the id {twice[0]}. Give each its own.")
 
     def lookup(self, name: str) -> list[str]:
-        """Return the theme of this full name; else those whose names end so; else of this id."""
+        """Return the themes that match a full name, or else the end of one, or else an id."""
         key = key_of(name)
         if key in self._by_key:
             return [self._by_key[key]]

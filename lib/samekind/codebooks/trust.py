@@ -1,4 +1,4 @@
-"""How far each other author's codes count: by the user's codes, and by agreement with all the rest.
+"""Estimate how reliable each other author is, from the user's codes and from all other codes.
 
 An author is taken to know a text's themes with some probability, its skill, and otherwise to give
 any of its usual codes. So where the learner gives a code the chance p without having seen the text,
@@ -100,7 +100,7 @@ class Trust:
 
     @cached_property
     def checked(self) -> Flags:
-        """Mask of the texts of which the user has spoken too."""
+        """Mask of the texts that the user has coded too."""
         return self._both_said.sum(axis=1) > 0
 
     @cached_property

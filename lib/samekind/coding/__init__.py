@@ -1,7 +1,7 @@
-"""The learner behind codebooks. It reads and writes nothing.
+"""The learner behind codebooks. It does no I/O.
 
-Texts and themes go by number: a text of the working sample by its position there, others from the
-size of the sample up, and a theme by its place in the list. Only leaf themes are learnt.
+Texts and themes are numbered: a text of the working sample by its position there, others from the
+size of the sample up, and a theme by its position in the list. Only leaf themes are learnt.
 
     features = SampleFeatures(texts, geometry, vectors, words, embed, embed_second, beyond)
     learner = Learner(features, [Theme("Manner", parent="Staff"), Theme("Price")], several=True)
@@ -26,7 +26,7 @@ What is embedded, once and on first need:
     the ready sentiments         the phrases of known tone, with both
     `ThemeSentiments`            the clauses of mixed texts and those with several themes, too
 
-Without `embed`, a codebook goes by the geometry, the words of its strings and the codes.
+Without `embed`, a codebook uses the geometry, the words of its strings and the codes.
 """
 
 from samekind.coding.checks import Confusion, Progress, confusions, progress

@@ -1,4 +1,4 @@
-"""Which text's code would teach most."""
+"""Active learning: score each text by how much its code would teach."""
 
 import numpy as np
 from scipy import sparse
@@ -13,15 +13,15 @@ DOUBT_WIDTH = 0.25
 # This much of it is taken off, since every theme that a text clearly lacks has about as much.
 IDLE_DOUBT, LEAST_THEME_DOUBT = 0.08, 0.003
 # The first codes seek the large themes. Between these numbers of codes the small ones catch up,
-# until a theme's doubt is divided by its size, plus so many texts, to this power.
+# until a theme's doubt is divided by its size, plus SMALLEST texts, to the power SIZE_POWER.
 CATCHING_UP = (50, 150)
 SMALLEST, SIZE_POWER = 10, 0.7
 # Even where the model is sure, a text unlike all coded ones may be of a theme not met yet.
 LEAST_DOUBT = 0.05
-# A codebook grows in full while one in so many of the last so many codes meets a new theme.
+# A codebook counts as fully growing while one in GROWTH of the RECENT codes meets a new theme.
 GROWTH, RECENT = 3, 30
-# With several themes, every fourth of the best so many by `merits` is weighed by `gains`. Texts
-# that are next to each other in that order are often alike.
+# With several themes, `gains` compares every fourth of the best SHORTLIST texts by `merits`.
+# Texts that are next to each other in that order are often alike.
 SHORTLIST, STRIDE = 160, 4
 
 

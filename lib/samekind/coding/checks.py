@@ -8,8 +8,7 @@ from samekind.coding.inputs import NO, YES
 from samekind.coding.learner import Fit
 
 FOLDS = 5
-# Stopping is advised once the last so many codes have changed less than this share of the
-# decisions.
+# Stopping is advised once the last WINDOW codes have changed less than LITTLE of the decisions.
 WINDOW = 25
 LITTLE = 0.03
 

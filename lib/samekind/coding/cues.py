@@ -1,4 +1,4 @@
-"""What the names, descriptions and examples of themes say about a text, before any code."""
+"""Cues: scores of texts against the names, descriptions and examples of themes."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -23,17 +23,17 @@ NO_ENCODER = {"words": 1.0}
 # By words alone, a theme is met in full from about this cosine, however much else a text says.
 FULL_COSINE = 0.2
 # Names are centred on their own mean, which takes out what all short labels share. Themes that do
-# not exclude each other must not become opposites, so plain words count as so many more names.
+# not exclude each other must not become opposites, so plain words count as this many more names.
 PLAIN_NAMES = 2.0
 PLAIN_WORDS = 64
 # With several themes, the texts whose cues are about this high or higher stand for their theme
-# (pseudo-relevance feedback). Likeness to them counts so much by vectors, and so much by words.
+# (pseudo-relevance feedback). FEEDBACK weighs likeness to them, by vectors and by words.
 SURE = 1.5
 FEEDBACK = (0.8, 0.25)
 # Centred texts make all themes about equally large. With one theme to a text, this share of what
 # centring took is given back, so that a theme can be rare or absent.
 LEVEL_SHARE = 0.4
-# The mean length of a centred vector is taken from so many.
+# The mean length of a centred vector is measured on this many texts.
 LENGTH_SAMPLE = 1_000
 
 _HAN = regex.compile(r"\p{Han}{2,}")
@@ -59,10 +59,10 @@ class Cues:
         self._scales: dict[str, tuple[Floats, float]] = {}
         sample = features.sample
         raw = self._raw(sample)
-        #: The themes about which the strings say something. Without an encoder that takes a word.
-        self.telling = raw.std(axis=0) > 0
+        #: Mask of the themes that have cues. Without an encoder, one needs a word of the texts.
+        self.has_cues = raw.std(axis=0) > 0
         if several:
-            sure = expit(2 * (self._scaled("strings", raw) - SURE)) ** 4 * self.telling
+            sure = expit(2 * (self._scaled("strings", raw) - SURE)) ** 4 * self.has_cues
             contrast = (sure - sure.mean(axis=0)).T
             contrast /= np.maximum(np.abs(contrast).sum(axis=1, keepdims=True), 1e-30)
             self._feedback = [exact(unit(contrast @ view)) for view in _feedback_views(sample)]
@@ -87,7 +87,7 @@ class Cues:
         return self._scaled("all", cues)
 
     def _mean_cosines(self) -> Floats:
-        """Return what centring the texts took from each theme: how well it fits their mean."""
+        """Return each theme's cosine to the mean text, which centring removes from its cues."""
         features, levels = self._features, np.zeros(len(self._themes), np.float32)
         for cue, embed in (("first", features.embed), ("second", features.embed_second)):
             if embed is not None and cue in self._weights:
@@ -98,7 +98,7 @@ class Cues:
         return levels - levels.mean()
 
     def _scaled(self, stage: str, scores: Floats) -> Floats:
-        """Standardise as on the sample, which is the first to come through each stage."""
+        """Standardise scores by the sample's mean and spread, which the first call sets."""
         if stage not in self._scales:
             mean = scores.mean(axis=0)
             self._scales[stage] = (mean, max(float((scores - mean).std()), 1e-6))

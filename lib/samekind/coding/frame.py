@@ -16,7 +16,7 @@ from samekind.coding.wording import Role
 
 # Where a child's name needs its parent's, the two read apart have this share in its cue.
 PARTS_SHARE = 0.8
-# A catch-all child loses so many times the cue of its best sibling.
+# A catch-all child loses this many times the cue of its best sibling.
 SIBLING_WEIGHT = 2.5
 # A "General" child is taken to be larger than its siblings, by this much cue.
 GENERAL_LEVEL = 0.5
@@ -48,7 +48,7 @@ class Frame:
         uses = Counter(subject.casefold() for subject in subjects)
         is_shared = np.array([uses[subject.casefold()] > 1 for subject in subjects])
         #: The themes whose names mean little without their parents'.
-        is_nested = is_child & (is_unnamed | is_shared) & self.cues.telling
+        is_nested = is_child & (is_unnamed | is_shared) & self.cues.has_cues
         self._nested: list[int] = np.flatnonzero(is_nested).tolist()
         self._subjects = subjects
         parents = {themes[i].parent for i in self._nested}
@@ -73,7 +73,7 @@ class Frame:
         return (cues - self._scale[0]) / self._scale[1]
 
     def _nest(self, reading: Reading) -> Floats:
-        """A shared name needs its parent too. A catch-all needs its parent, and no sibling."""
+        """Return cues in which a shared name or a catch-all also depends on its parent's name."""
         cues = self.cues.of(reading).copy()
         if not self._names:
             return cues
@@ -104,7 +104,7 @@ class Frame:
 
 
 def _reworded(theme: Theme, subject: str) -> Theme:
-    """Return a theme in the words that say what it is about. A catch-all has its parent's."""
+    """Return a theme without role markers and exclusions. A catch-all takes its parent's name."""
     theme = replace(theme, description=wording.included(theme.description))
     if subject:
         return replace(theme, name=subject)

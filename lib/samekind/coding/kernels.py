@@ -1,4 +1,4 @@
-"""How alike two texts are, as a mixture of kernels that is lower across open-ends."""
+"""The kernel between texts: a weighted sum of several, which is lower across open-ends."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -32,7 +32,7 @@ N_POOL_ROWS = 1_000
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """All that a model reads of some texts."""
+    """The features of some texts, with a row for each text."""
 
     first: Floats
     second: Floats
@@ -106,7 +106,7 @@ class KernelCache:
     """Cache of the kernels of coded texts, among themselves and to a pool.
 
     The key is the mixture and the list of texts. Rows are reused up to the first text that differs.
-    Every entry is exact, so it does not matter when it was computed.
+    Every entry is exact, so a cached row equals a recomputed one.
     """
 
     def __init__(self, pool: Rows) -> None:
@@ -120,7 +120,7 @@ class KernelCache:
     def of(self, texts: Ints, rows: Rows, mixture: Mixture) -> tuple[Floats, Floats, Floats]:
         """Return the kernel among the texts, and their kernel and nearness to the pool.
 
-        The arrays hold until the next call.
+        The arrays are valid until the next call.
         """
         n, shared = len(texts), min(len(texts), len(self._texts))
         differs = np.flatnonzero(texts[:shared] != self._texts[:shared])
@@ -138,7 +138,7 @@ class KernelCache:
         return self._among[:n, :n], self._to_pool[0, :n], self._to_pool[1, :n]
 
     def within_pool(self, places: Ints, mixture: Mixture) -> Floats:
-        """Return the kernel of some places in the pool to all. The same ones tend to come again."""
+        """Return the kernel from some places in the pool to all of it. Rows are cached."""
         keys = [(place, mixture) for place in places.tolist()]
         if len(self._within) > N_POOL_ROWS:
             self._within = dict(list(self._within.items())[-N_POOL_ROWS // 2 :])

@@ -1,154 +1,33 @@
 """A codebook's learner, and its fit to some codes."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
-from scipy import sparse
 
 from samekind import tasks
-from samekind._util.arrays import Flags, Floats, Ints, unit
+from samekind._util.arrays import Flags, Floats, Ints
 from samekind._util.recent import Recent
-from samekind.coding import asking, model, refining, selection, wording
-from samekind.coding.cues import Cues
-from samekind.coding.features import Reading, SampleFeatures
-from samekind.coding.frame import Frame
+from samekind.coding import asking, model, refining, selection
+from samekind.coding.features import SampleFeatures
 from samekind.coding.inputs import UNSAID, YES, Codes, Marks, Prediction, Texts, Theme
 from samekind.coding.kernels import NEAR_ONLY, KernelCache, Rows
 from samekind.coding.model import Baseline, Model, Pool
-from samekind.coding.priors import OneThemePrior, Prior, SeveralThemesPrior
-from samekind.coding.sentiment.ready import are_tones, ready_name
-from samekind.coding.sentiment.tone import Tone
-from samekind.features.graph import neighbour_graph
+from samekind.coding.views import BLOCK, ThemeViews
 
-# The next text is chosen among the sample's first so many, which are a random part of it, and
-# each theme's so many likeliest others. So the wait does not grow with the corpus.
-POOL = 5_000
-POOL_PER_THEME = 10
-# Once fewer of those are left, it is chosen from the whole sample.
+# With fewer texts than this left in the pool, the next text is chosen from the whole sample.
 POOL_LEFT = 100
-# The kernel takes the latest codes and so many of the others. The rest go to a linear regression,
-# which is fitted again after each so many more.
+# The kernel takes the latest codes and KERNEL_CODES older ones. The rest go to a linear regression,
+# which is fitted again after every BULK_STEP codes.
 KERNEL_CODES = 1_000
 BULK_STEP = 200
-# The hardest codes are sought among so many times as many.
+# The hardest codes are chosen from a random part that is this many times as large.
 HARDEST_OF = 3
-# Texts at a time in a prediction.
-BLOCK = 4_000
 # The number of baselines that are cached.
 N_BASELINES = 8
 # The number of predictions for all texts that are cached: the present one, and an audit's.
 N_WHOLES = 2
-
-
-class ThemeViews:
-    """Cache of all that depends on the features and the themes, and on no code."""
-
-    def __init__(self, features: SampleFeatures, themes: Sequence[Theme], several: bool) -> None:
-        self.features, self.themes = features, themes
-        # A lone theme has no rival, so it is learnt as a yes or a no.
-        self.one_theme = not several and len(themes) > 1
-        # The rows of coded texts beyond the sample, and each one's place by its text's number.
-        self._beyond: tuple[dict[int, int], Rows] | None = None
-
-    @cached_property
-    def frame(self) -> Frame:
-        tasks.announce("Comparing the texts with the themes")
-        return Frame(self.features, self.themes, not self.one_theme)
-
-    @property
-    def cues(self) -> Cues:
-        return self.frame.cues
-
-    @cached_property
-    def tone(self) -> Tone | None:
-        is_ready = self.one_theme and any(map(ready_name, self.themes))
-        return Tone(self.features, self.themes) if is_ready else None
-
-    def read(self, texts: Texts) -> Rows:
-        """Return the rows of any texts."""
-        return self._rows_of(Reading(self.features, texts))
-
-    def _rows_of(self, reading: Reading) -> Rows:
-        nothing = np.empty((len(reading), 0), np.float32)
-        rows = Rows(
-            first=reading.first,
-            second=nothing,
-            blend=reading.blend,
-            tfidf=reading.tfidf,
-            compact=nothing,
-            cues=nothing,
-            asked=reading.asked,
-            terms=reading.tfidf,
-            peaks=nothing,
-            clauses=np.empty(len(reading), object),
-        )
-        if not self.themes:  # nothing to learn, so no need of the second encoder
-            return rows
-        cues = self.frame.of(reading)
-        if self.tone is not None:
-            cues = self.tone.cues(reading, cues)
-        rows = replace(rows, second=reading.second, cues=cues)
-        if self.one_theme:
-            return replace(rows, compact=reading.compact)
-        return replace(rows, terms=reading.grams, peaks=reading.peaks, clauses=reading.clause_lists)
-
-    def rows(self, texts: Ints, keep: bool = True) -> Rows:
-        """Return the rows of numbered texts. Those beyond the sample are read once, if kept."""
-        inside = texts < len(self.features)
-        if inside.all():
-            return self._sample[texts]
-        beyond = self._kept_beyond(texts[~inside]) if keep else self._read(texts[~inside])
-        order = np.argsort(np.argsort(~inside, kind="stable"))
-        return Rows.joined([self._sample[texts[inside]], beyond])[order]
-
-    def _read(self, texts: Ints) -> Rows:
-        assert self.features.beyond is not None
-        return self.read(self.features.beyond(texts))
-
-    def _kept_beyond(self, texts: Ints) -> Rows:
-        places, rows = self._beyond or ({}, self._sample[:0])
-        if new := [text for text in texts.tolist() if text not in places]:
-            parts = [self._read(np.array(new[i : i + BLOCK])) for i in range(0, len(new), BLOCK)]
-            places = places | {text: len(rows) + i for i, text in enumerate(new)}
-            rows = Rows.joined([rows, *parts])
-            self._beyond = (places, rows)
-        return rows[np.array([places[text] for text in texts.tolist()])]
-
-    @cached_property
-    def _sample(self) -> Rows:
-        return self._rows_of(self.features.sample)
-
-    @cached_property
-    def pool(self) -> Ints:
-        likeliest = np.argsort(-self._sample.cues[POOL:], axis=0, kind="stable")[:POOL_PER_THEME]
-        return np.union1d(np.arange(min(POOL, len(self.features))), POOL + likeliest)
-
-    @cached_property
-    def pool_rows(self) -> Rows:
-        return self._sample if len(self.pool) == len(self.features) else self._sample[self.pool]
-
-    @cached_property
-    def pool_graph(self) -> sparse.csr_array:
-        if len(self.pool) == len(self.features):
-            return self.features.geometry.graph
-        return neighbour_graph(unit(self.features.geometry.points[self.pool]))
-
-    @cached_property
-    def whitening(self) -> Floats:
-        return refining.whitening(self.pool_rows)
-
-    @cached_property
-    def exclusive(self) -> Flags:
-        """Mask of the themes whose names say that they rule out all others."""
-        return np.array([wording.role(theme) is wording.Role.EXCLUSIVE for theme in self.themes])
-
-    @cached_property
-    def prior(self) -> Prior:
-        if self.one_theme:
-            return OneThemePrior.of(self._sample, self.cues.telling, are_tones(self.themes))
-        return SeveralThemesPrior.of(self._sample, self.cues.wordless)
 
 
 class Learner:
@@ -179,7 +58,7 @@ class Learner:
             near = self._kernels.of(texts, views.rows(texts), NEAR_ONLY)[2]
             return Fit(self, codes, None, texts, views.pool_rows.cues, near.max(axis=0, initial=0))
         said = codes[(codes.marks != UNSAID).any(axis=1)]
-        alive = views.cues.telling | (said.marks == YES).any(axis=0)
+        alive = views.cues.has_cues | (said.marks == YES).any(axis=0)
         chosen_by = said[: selection.checkpoint(len(said))]
         chosen_by = chosen_by[_spread(len(chosen_by), selection.MAX_CODES)]
         n_older = (len(said) // BULK_STEP - 1) * BULK_STEP
@@ -235,7 +114,7 @@ class Learner:
 
 
 def _spread(n: int, most: int) -> Flags:
-    """Mark at most so many of n rows, all through them. A partly coded column may be sorted."""
+    """Mark up to `most` of `n` rows at random, since a partly coded column may be sorted."""
     return np.random.default_rng(0).permutation(n) < most
 
 
@@ -259,11 +138,11 @@ class Fit:
 
     @cached_property
     def sample(self) -> Prediction:
-        """The themes of the sample's texts. What a text's own code says stands."""
+        """The themes of the sample's texts. A text's own code overrides the model."""
         return self.of(np.arange(len(self.learner.features)))
 
     def of(self, texts: Ints) -> Prediction:
-        """Return the themes of numbered texts, in the sample or beyond. Their codes stand."""
+        """Return the themes of numbered texts, in the sample or beyond, with their codes."""
         read = partial(self.learner.views.rows, keep=False)
         return self._in_blocks(len(texts), lambda i: (read(texts[i]), self._marks(texts[i])))
 
@@ -272,7 +151,7 @@ class Fit:
         return self._in_blocks(len(texts), lambda i: (self.learner.views.read(texts[i]), None))
 
     def guess(self, texts: Ints) -> Prediction:
-        """Return the themes of numbered texts, as the model sees them, whatever their codes say."""
+        """Return the model's themes for numbered texts, without regard to their own codes."""
         return self._in_blocks(len(texts), lambda i: (self.learner.views.rows(texts[i]), None))
 
     @cached_property
@@ -285,7 +164,7 @@ class Fit:
 
     @cached_property
     def rough_chances(self) -> Floats:
-        """The pool's chances by the regression alone, which cost nothing more."""
+        """The pool's probabilities from the regression alone, without the refining step."""
         if self.model is None:
             return self.on_pool.probabilities
         marks = self._marks(self.learner.views.pool)

@@ -23,11 +23,11 @@ POWER = 2.0
 SHARPENING = 1.6
 FLOOR = 0.015
 # With one theme to a text, the pool's chances define a centre for each theme, in which a coded
-# text counts so many times. Those Gaussians are the prior of a second regression.
+# text counts this many times. Those Gaussians are the prior of a second regression.
 CODED_WEIGHT = 5.0
 SECOND_VARIANCE = 0.07
 SECOND_SHARE = 0.6
-# Before the codes tell otherwise, this share of them are slips. That counts as so many codes.
+# The prior rate of slips (wrong codes), and the number of codes that this prior is worth.
 SLIP_RATE, SLIP_CODES = 0.03, 20
 MAX_SLIP_RATE = 0.25
 # A theme that the other codes have not met is no slip if its cues fit, so they have this share.
@@ -70,7 +70,7 @@ class Model:
     ridge: Ridge
     #: The dual weights, coded texts by columns.
     weights: Floats
-    #: The themes that a cue or a yes speaks for. The others hold nowhere.
+    #: Mask of the themes that have cues or a yes. No text gets any other theme.
     alive: Flags
     stretch: Floats | float = 0.0
     centres: Centres | None = None
@@ -93,7 +93,7 @@ class Model:
         return self.finished(rows, self.baseline(rows), correction)
 
     def _correction(self, rows: Rows, weights: Floats) -> Floats:
-        """The linear kernels' weights fold into one vector a theme."""
+        """Return the kernel's term of the scores. A linear kernel needs one vector per theme."""
         near, *shares, _ = self.baseline.choice.mixture
         total = near * (nearness(rows, self.coded) @ weights) + CONSTANT * weights.sum(axis=0)
         for share, own, coded in zip(shares, rows.linear, self.coded.linear, strict=True):
@@ -113,7 +113,7 @@ class Model:
         return scores
 
     def chances(self, scores: Floats) -> Floats:
-        """Scores lean toward the middle, and stray below 0 and above 1. Chances do not."""
+        """Turn scores into probabilities. Scores are underconfident, and not bounded by 0 and 1."""
         if self.one_theme:
             powers = np.clip(scores, FLOOR, None) ** POWER
             return powers / powers.sum(axis=1, keepdims=True)
@@ -122,7 +122,7 @@ class Model:
         return 1 / (1 + odds_against**SHARPENING)
 
     def decide(self, scores: Floats, marks: Marks) -> Prediction:
-        """Turn scores into chances and decisions. What `marks` says of these texts stands.
+        """Turn scores into probabilities and decisions. `marks` override the scores.
 
         With several themes these are rough, and a `Refiner` gives better ones.
         """
@@ -143,7 +143,7 @@ class Model:
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """Texts of the sample from which the model learns without codes, and the next is chosen."""
+    """The part of the sample that is used for unsupervised steps and to choose the next text."""
 
     rows: Rows
     baseline: Floats
@@ -215,6 +215,6 @@ def _slips(model: Model, wanted: Floats, known: Flags, others_say: Floats) -> Fl
 
 
 def _second_prior(centres: Centres, rows: Rows, baseline: Floats) -> Floats:
-    """Texts that fit no theme have no centre, so their chance stays as it was."""
+    """Return probabilities from the centres. That of no theme stays as in the baseline."""
     none = baseline[:, -1:]
     return np.hstack([(1 - none) * softmax(centres.logits(rows.compact), axis=1), none])

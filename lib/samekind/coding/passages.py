@@ -1,4 +1,4 @@
-"""The clause of a text that carries each theme."""
+"""Find the clause of a text that carries each theme."""
 
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from samekind.coding.features import Reading
 from samekind.coding.inputs import Texts
 from samekind.coding.learner import Fit
 
-# Texts at a time.
+# The number of texts that are read at a time.
 BLOCK = 2_000
 # How much a clause's words count, beside its vector.
 WORD_WEIGHT = 1.0

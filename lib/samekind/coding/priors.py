@@ -1,4 +1,4 @@
-"""The chance of each theme from its cues alone, which the regression on the codes then corrects."""
+"""Each theme's prior probability, from its cues. The regression on the codes corrects it."""
 
 from dataclasses import dataclass, replace
 from itertools import product
@@ -10,7 +10,7 @@ from samekind._util.arrays import Flags, Floats
 from samekind.coding.inputs import NO, YES, Marks
 from samekind.coding.kernels import Rows
 
-# Themes settle on the data in so many rounds, on so many texts.
+# The rounds of expectation-maximisation, and the number of texts that they use.
 SETTLING_ROUNDS = 6
 SETTLING_SAMPLE = 6_000
 # The variance of texts round a theme's centre, in each direction of the compact view.
@@ -19,9 +19,9 @@ SETTLING_VARIANCE = 0.02
 TONE_VARIANCE = 0.15
 # A large theme draws texts in proportion to its size to this power.
 SIZE_POWER = 0.8
-# A centre is drawn to the mean of all texts as if by so many more, which steadies a small theme.
+# A centre is shrunk toward the overall mean by this many texts, which steadies a small theme.
 SHRINKAGE = 2.0
-# The log-odds of a theme that nothing speaks for.
+# The log-odds of a theme that has no cues and no yes.
 SILENT = -20.0
 # The weights of the settled log-odds and of the plain cues that are tried. The first is for a
 # codebook without codes, and the last is no prior at all.
@@ -59,14 +59,14 @@ class Centres:
         return closeness / self.variance + self.bias
 
 
-def settled(rows: Rows, telling: Flags, variance: float) -> Centres:
-    """Let the themes settle on the data by expectation-maximisation, with the cues as a prior."""
+def settled(rows: Rows, has_cues: Flags, variance: float) -> Centres:
+    """Fit a Gaussian to each theme by expectation-maximisation, with the cues as a prior."""
     rows = rows[:SETTLING_SAMPLE]
-    silent = np.where(telling | ~telling.any(), 0, SILENT).astype(np.float32)
+    silent = np.where(has_cues | ~has_cues.any(), 0, SILENT).astype(np.float32)
     logits = 1.5 * rows.cues + silent
     for _ in range(SETTLING_ROUNDS):
         chances = softmax(logits, axis=1)
-        sizes = SIZE_POWER * np.log(chances.mean(axis=0) + 0.1 / len(telling))
+        sizes = SIZE_POWER * np.log(chances.mean(axis=0) + 0.1 / len(has_cues))
         centres = Centres.of(rows.compact, chances**2, variance, silent + sizes)
         logits = centres.logits(rows.compact) + rows.cues
     return centres
@@ -86,9 +86,9 @@ class OneThemePrior:
     tones: bool = False
 
     @classmethod
-    def of(cls, sample: Rows, telling: Flags, tones: bool) -> "OneThemePrior":
+    def of(cls, sample: Rows, has_cues: Flags, tones: bool) -> "OneThemePrior":
         best = sample.cues.max(axis=1)
-        centres = settled(sample, telling, TONE_VARIANCE if tones else SETTLING_VARIANCE)
+        centres = settled(sample, has_cues, TONE_VARIANCE if tones else SETTLING_VARIANCE)
         return cls(centres, (float(best.mean()), float(best.std()) + 1e-6), tones=tones)
 
     def __call__(self, rows: Rows) -> Floats:
@@ -109,7 +109,7 @@ class OneThemePrior:
         return [replace(self, trust=tuple(one), none=none) for one in np.eye(len(TRUSTS))]
 
     def averaged(self, weights: Floats) -> "OneThemePrior":
-        """Return the mean of the candidates, without those that hardly count."""
+        """Return the weighted mean of the candidates, without those of negligible weight."""
         weights = weights * (weights > 0.02)
         return replace(self, trust=tuple(weights / weights.sum()))
 

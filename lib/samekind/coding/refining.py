@@ -17,7 +17,7 @@ from samekind.coding.inputs import NO, UNSAID, YES, Marks, Prediction
 from samekind.coding.kernels import Rows
 from samekind.coding.model import FLOOR, THRESHOLD
 
-# A word has a rate if so many texts of the pool have it.
+# A word has a rate if this many texts of the pool have it.
 MIN_TEXTS = 3
 # The penalty of the directions' regression, beside a mean variance of 1 in the vectors.
 PENALTY = 2.0
@@ -71,7 +71,7 @@ class Refiner:
         n_texts = np.bincount(words.indices, minlength=words.shape[1]).astype(np.float32)[:, None]
         rates = (has.T @ chances + shares) * ((n_texts >= MIN_TEXTS) / (n_texts + 1))
         yes = marks == YES
-        # The user's codes have the last word on whether a theme goes with others.
+        # A theme that the user has coded together with another is not exclusive.
         exclusive = exclusive & ~yes[yes.sum(axis=1) > 1].any(axis=0)
         return cls(directions, rates, _coverage(marks), _cuts(chances), alive, exclusive)
 
@@ -83,7 +83,7 @@ class Refiner:
     def evidence(self, rows: Rows, scores: Floats) -> list[Floats]:
         """Return the terms of the log-odds, each texts by themes."""
         clause, word = best_clause(rows.clauses, self.directions), highest(rows.tfidf, self.rates)
-        # A text with no rated word has only its score to go by.
+        # A text with no rated word uses its score instead.
         word = np.where(word.any(axis=1, keepdims=True), word, scores.clip(0, 1))
         # Where nearly every text has a theme, one without a rival needs less.
         top = np.sort(np.pad(scores.clip(0, 0.5), ((0, 0), (1, 0))), axis=1)
@@ -94,7 +94,7 @@ class Refiner:
         return [*plain, doubt, doubt * clause, doubt * word, doubt * unrivalled]
 
     def decide(self, rows: Rows, scores: Floats, marks: Marks) -> Prediction:
-        """Return chances and decisions. What `marks` says of these texts stands."""
+        """Return probabilities and decisions. `marks` override the scores."""
         yes, is_open = marks == YES, (marks == UNSAID) & self.alive
         chances = expit(np.tensordot(WEIGHTS, self.evidence(rows, scores), 1)) * is_open
         is_best = chances == chances.max(axis=1, keepdims=True)
@@ -108,14 +108,14 @@ class Refiner:
 
 
 def _cuts(chances: Floats) -> Floats:
-    """The best cut for a theme's F1 is half of that F1, so it is lower for a hard theme."""
+    """Return each theme's threshold. The best one is half of the F1, so a hard theme's is lower."""
     found = chances > 0.25
     f1 = 2 * (chances * found).sum(axis=0) / (chances.sum(axis=0) + found.sum(axis=0) + 1e-6)
     return np.minimum(CUT, LOWEST_CUT + CUT_SLOPE * f1) + CUT_BY_SHARE * chances.mean(axis=0)
 
 
 def _coverage(marks: Marks) -> float:
-    """Before any code, texts without a theme are taken to be as common as themes are few."""
+    """Return how surely a text has some theme. Before any code, it grows with their number."""
     full = (marks != UNSAID).mean(axis=1) > 0.5
     without = ((marks[full] <= NO).all(axis=1).sum() + 2 / marks.shape[1]) / (full.sum() + 4)
     return max(0.0, 1 - 3 * float(without))

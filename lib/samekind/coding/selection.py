@@ -13,7 +13,7 @@ from samekind.coding.ridge import leave_one_out
 # The choice is made again at these numbers of codes, from that many of the first. So it costs
 # nothing after most codes, and is still a function of the codes alone.
 CHECKPOINTS = (0, 3, 10, 20, 35, 50, 100, 150, 200, 300, 500, 1_000, 2_000, 5_000, 10_000)
-# It reads at most so many of them.
+# The choice uses at most this many codes.
 MAX_CODES = 300
 # The weights of the neighbourhood, the two encoders, the terms, the peaks and the cues.
 # With one theme to a text: even; the neighbourhood; the second encoder, mostly and alone; words.

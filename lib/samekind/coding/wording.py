@@ -1,4 +1,4 @@
-"""What the wording of a code frame says: catch-alls, exclusive codes and exclusions."""
+"""Parse the wording of a code frame: catch-alls, exclusive codes and exclusions."""
 
 from enum import Enum, auto
 

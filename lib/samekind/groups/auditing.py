@@ -20,7 +20,7 @@ class Estimate:
     low: float
     high: float
     n_checked: int
-    #: Answers and edits since the audit, which the estimate knows nothing of.
+    #: Answers and edits since the audit, which the estimate does not reflect.
     n_steps_since: int
     #: Texts that audits found in the wrong group, and that `Study.apply_audit` has yet to act on.
     n_corrections: int = 0
@@ -29,7 +29,7 @@ class Estimate:
 
     @property
     def without_offer(self) -> "Estimate":
-        """The estimate as a reader of the report needs it."""
+        """The estimate without the offer of corrections, for the report."""
         return replace(self, n_corrections=0)
 
     def __str__(self) -> str:

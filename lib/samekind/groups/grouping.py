@@ -63,7 +63,7 @@ class Grouping:
             ranked = most_typical_first(embedded, texts, found.confidence)
             central = ranked[: min(N_CENTRAL, 1 + len(texts) // 10)].tolist()
             if (name := given.get(number)) is None:
-                # By its core, which outlasts refits and additions.
+                # The core is named, since refits and additions do not change it.
                 core = found.cores[number]
                 named = (core.texts, core.among) if len(core.texts) else (texts, None)
                 name = taken.first_free(namer_of(embedded).choices(*named))
@@ -117,7 +117,7 @@ class Grouping:
 
 
 def most_typical_first(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats) -> Ints:
-    """Rank texts by how typical of them all each is. An out-of-sample one lies at its nearest."""
+    """Rank texts by nearness to their mean. One outside the sample uses its nearest inside."""
     nearest, n = texts.copy(), embedded.n_sample
     if (outside := texts >= n).any():
         nearest[outside] = embedded.out_of_sample.texts[0, texts[outside] - n]
@@ -128,7 +128,7 @@ def most_typical_first(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats
 
 
 def spread(ranked: Ints, n: int) -> Ints:
-    """Return up to `n` of the first of these texts, which are ranked by how typical they are."""
+    """Return up to `n` examples, spaced evenly over the most typical of these ranked texts."""
     return ranked[:: max(1, int(TYPICAL_SHARE * len(ranked)) // n)][:n]
 
 

@@ -23,9 +23,9 @@ _HANGUL = re.compile("[가-힣]{2}")
 
 
 class Keywords:
-    """A keyword is in many of a group's texts and in few others.
+    """Finds keywords: words that are in many of a group's texts and in few others.
 
-    Its score is p log(p / q), with p and q the shares of texts that use it inside the group and in
+    A word's score is p log(p / q), with p and q the shares of texts that use it in the group and in
     the whole corpus. The factor p alone breaks ties, and ranks the words where there is one group.
     """
 

@@ -1,4 +1,4 @@
-"""Where each of a study's texts lies on the map."""
+"""Compute the position of each text on the map."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Keep non-answers from the real groups, in a group of their own that is outside the base."""
+"""Put non-answers in a group of their own, which is outside the base."""
 
 from itertools import compress
 
@@ -27,7 +27,7 @@ def arriving(old: EmbeddedCorpus, new: EmbeddedCorpus) -> tuple[str, ...]:
 
 
 def notes(embedded: EmbeddedCorpus) -> list[str]:
-    """Tell of the non-answers and of the much-repeated texts, if there are any."""
+    """Return notes about the non-answers and the much-repeated texts, if there are any."""
     corpus, found = embedded.corpus, list[str]()
 
     noun = "row" if corpus.layout.width == 1 else "response"

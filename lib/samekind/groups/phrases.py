@@ -53,7 +53,7 @@ class Phrase(NamedTuple):
     content: tuple[str, ...]
     #: As the text has it.
     written: str
-    #: Whether it begins a sentence, so that its capital tells nothing.
+    #: Whether it begins a sentence, so that its capital is no sign of a name.
     is_first: bool
     #: The words before and after it; "" at the end of a clause.
     before: str
@@ -118,7 +118,7 @@ def _phrases(text: str, stop_words: frozenset[str], code: str) -> Iterator[Phras
 
 
 def _is_nominal(before: str, last: str, after: str, stop_words: frozenset[str], code: str) -> bool:
-    """Go by the words on either side of a phrase, or in Chinese by its last word's class."""
+    """Guess whether this is a noun phrase, by the words beside it or, in Chinese, its last word."""
     if code == "zh":
         return _is_chinese_noun(last)
     if code not in _BEFORE_NOUNS:

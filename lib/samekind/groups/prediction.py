@@ -13,7 +13,7 @@ from samekind.groups.grouping import EMPTY, Grouping
 def predict(
     embedded: EmbeddedCorpus, mix: Mix, grouping: Grouping, found: Located
 ) -> tuple[Ints, Floats]:
-    """Return each text's group and confidence. A text of the study has the ones that it has."""
+    """Return each text's group and confidence. A text of the study keeps its own."""
     labels = np.where(found.known >= 0, grouping.labels[found.known], EMPTY)
     confidence = grouping.confidence[found.known]
     if found.texts:

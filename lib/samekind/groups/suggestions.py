@@ -1,6 +1,5 @@
-"""A language model's names and descriptions. They change nothing until taken up."""
+"""Ask a language model for names and descriptions. The study is not changed."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from samekind._util.arrays import Ints
 from samekind.corpus import Corpus
 from samekind.errors import Note
 from samekind.groups.grouped import GroupedTexts
-from samekind.groups.grouping import Group
 from samekind.llm import Chat, prompts
 
 # The texts that stand for a group or a theme are spread over its more typical half.
@@ -19,8 +17,12 @@ N_TEXTS = 8
 
 def group_names(grouped: GroupedTexts, model: Any, note: Note) -> pd.DataFrame:
     """Suggest a name and a description for each group. Names that the user gave are kept."""
-    groups, given = _largest_first(grouped), grouped.grouping.identities.name_by_number
-    samples = [_of_group(grouped, own, N_TEXTS, given.get(own.number, "")) for own in groups]
+    grouping, samples = grouped.grouping, []
+    groups = sorted(grouped.groups, key=lambda group: -len(grouping.members(group)))
+    given = grouping.identities.name_by_number
+    for group in groups:
+        texts = varied(grouped.embedded.corpus, grouped.ranked(group), N_TEXTS)
+        samples.append(prompts.Sample(group.keywords, texts, given.get(group.number, "")))
     table = named(model, samples, pd.Index([own.number for own in groups], name="group"), note)
     table.insert(0, "name", [group.name for group in groups])
     table["suggested"] = table["suggested"].mask(table.index.isin(given))
@@ -48,7 +50,8 @@ def subgroup_names(grouped: GroupedTexts, model: Any, note: Note) -> pd.DataFram
 def named(model: Any, samples: list[prompts.Sample], index: pd.Index, note: Note) -> pd.DataFrame:
     """Return the model's name and description for each sample."""
     asked = [prompts.name(sample) for sample in samples]
-    with Chat.begun(model, "Naming", asked, len(asked), _n_texts(samples), note) as chat:
+    n_texts = len({text for sample in samples for text in sample.texts})
+    with Chat.begun(model, "Naming", asked, len(asked), n_texts, note) as chat:
         found = list(chat.answers(asked))
     rows = [(None, None) if one is None else (one.name, one.description) for one in found]
     return pd.DataFrame(rows, index, ["suggested", "description"])
@@ -57,16 +60,3 @@ def named(model: Any, samples: list[prompts.Sample], index: pd.Index, note: Note
 def varied(corpus: Corpus, ranked: Ints, n: int) -> list[str]:
     """Return `n` texts spread over the more typical half. The first are often near copies."""
     return list(map(corpus.as_typed, ranked[:: max(1, len(ranked) // (2 * n))][:n]))
-
-
-def _largest_first(grouped: GroupedTexts) -> list[Group]:
-    return sorted(grouped.groups, key=lambda group: -len(grouped.grouping.members(group)))
-
-
-def _of_group(grouped: GroupedTexts, group: Group, n: int, name: str = "") -> prompts.Sample:
-    texts = varied(grouped.embedded.corpus, grouped.ranked(group), n)
-    return prompts.Sample(group.keywords, texts, name)
-
-
-def _n_texts(samples: Sequence[prompts.Sample]) -> int:
-    return len({text for sample in samples for text in sample.texts})

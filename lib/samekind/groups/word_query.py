@@ -8,7 +8,8 @@ from samekind.errors import InputError
 
 #: These scripts put no space between words, or none before an ending, so a word may be anywhere.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
+#: A letter, mark or digit of any other script. It needs the flag V1.
+LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
 # Arabic joins "and", prepositions and the article to the word that follows.
 _ARABIC_PREFIXES = "[وف]?(?:[بك]?ال|لل|[بكل])?"
 # The accents of Latin, Greek and Cyrillic, and the points of Hebrew and Arabic. The marks of
@@ -64,9 +65,9 @@ def _pattern(word: str) -> "regex.Pattern[str]":
     word = folded(word[1:-1] if len(word) > 2 and word[0] == word[-1] == '"' else word)
     # Stars alone, as in a rating, are no wildcard.
     pieces = regex.split(r"\*+", word) if word.strip("*") else [word]
-    start = f"(?<!{_LETTER})" if regex.match(f"(?V1){_LETTER}", word) else ""
+    start = f"(?<!{LETTER})" if regex.match(f"(?V1){LETTER}", word) else ""
     start += _ARABIC_PREFIXES if regex.match(r"\p{Arabic}", word) else ""
-    end = f"(?!{_LETTER})" if regex.search(f"(?V1){_LETTER}$", word) else ""
+    end = f"(?!{LETTER})" if regex.search(f"(?V1){LETTER}$", word) else ""
     return regex.compile(start + r"\w*".join(map(regex.escape, pieces)) + end, regex.V1)
 
 

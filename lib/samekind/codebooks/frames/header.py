@@ -1,4 +1,4 @@
-"""Find a code frame's header, and tell from it what each column holds."""
+"""Find a code frame's header, and the role of each column."""
 
 import re
 from collections.abc import Sequence

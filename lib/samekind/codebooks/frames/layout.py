@@ -112,7 +112,7 @@ def _padded(grid: Grid) -> list[list[Any]]:
 
 
 def _with_bullet_joined(row: Sequence[Any]) -> list[str]:
-    """A word processor copies a list with a tab after each bullet."""
+    """Join a bullet to its name, since a word processor copies a tab between them."""
     cells, (first, *rest) = list(map(_text, row)), filled(row)
     if rest and (cells[first].strip() == "o" or BULLET.fullmatch(cells[first].strip() + " ")):
         cells[first : rest[0] + 1] = [f"{cells[first].replace('o', '◦')} {cells[rest[0]]}"]

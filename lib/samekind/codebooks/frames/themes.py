@@ -66,7 +66,7 @@ def checked_description(description: Any) -> str:
 
 
 def listed(examples: Any) -> tuple[str, ...]:
-    """Return a list of examples, or those of a cell: one to a line, or else parted by ; or |."""
+    """Return a list of examples, or those of a cell: one to a line, or separated by ; or |."""
     if isinstance(examples, str):
         examples = _GUARD.sub("", examples)
         examples = examples.splitlines() if "\n" in examples else re.split("[;；|]", examples)
@@ -136,6 +136,6 @@ def themes_file(tree: ThemeTree) -> pd.DataFrame:
 
 
 def _in_one_cell(examples: list[str]) -> str:
-    """A lone example that holds a separator is given twice, since lines then part the cell."""
+    """Join examples by newlines. A lone one with a separator is repeated, so it is not split."""
     is_ambiguous = len(examples) == 1 and len(listed(examples[0])) > 1
     return "\n".join(examples * 2 if is_ambiguous else examples)

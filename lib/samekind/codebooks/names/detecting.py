@@ -1,4 +1,4 @@
-"""Tell whether a new codebook is a list of names."""
+"""Detect whether a new codebook is a list of names."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.features.language import stop_words
 from samekind.features.vectors import sentence_vectors
 
-# So many texts are read, and so many characters of each.
+# The number of texts that are read, and of characters in each.
 N_TEXTS, N_CHARACTERS = 500, 300
 # The share of a row's letters that the names must explain, on average.
 MOSTLY = 0.5

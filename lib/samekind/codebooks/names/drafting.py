@@ -30,7 +30,7 @@ OWN_WORD = 0.3
 # Names come in any order. Words that only ever open a list or only close it are taken for filler,
 # from this many rows on, unless they are in this share of the rows, as a market's leader may be.
 FILLER_ROWS, LEADER_SHARE = 5, 0.25
-# A name's commonest other spellings are listed, up to so many.
+# At most this many other spellings are listed for a name.
 N_SPELLINGS = 10
 
 

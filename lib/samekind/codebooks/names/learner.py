@@ -1,4 +1,4 @@
-"""A learner that goes by spellings. It takes the place of the usual one for a list of names."""
+"""A learner that matches spellings. It replaces the usual one for a list of names."""
 
 from collections import Counter
 from collections.abc import Sequence, Set
@@ -25,7 +25,7 @@ from samekind.coding import (
     Texts,
     Theme,
 )
-from samekind.coding.learner import BLOCK, POOL
+from samekind.coding.views import BLOCK, POOL
 
 # The chance that a leftover is a name outside the list, if it stands alone and if it does not.
 OTHER_NAME, OTHER_WORDS = 0.7, 0.3
@@ -33,7 +33,7 @@ OTHER_NAME, OTHER_WORDS = 0.7, 0.3
 LONGEST_NAME = 20
 # The doubt about a leftover that is near no name, where that about a match is at most 0.25.
 LEFTOVER_DOUBT = 0.05
-# Readers that are kept, each with its cache: the present one, the last, and an audit's.
+# The number of cached readers: the present one, the last, and those of audits.
 N_READERS = 4
 
 

@@ -17,7 +17,7 @@ CERTAIN, SHORT_FORM = 0.99, 0.65
 #: Less likely names are not even doubts.
 LEAST_CHANCE = 0.1
 # The constants below were set on the tuning lists of benchmarks/brand_lists.py.
-# A misspelling is as likely as not at this cost for each letter of the name, up to so many letters.
+# A match has even odds at this cost per letter of the name, counting up to MOST_LETTERS.
 COST_PER_LETTER, MOST_LETTERS = 0.28, 12
 # A wrong letter costs 1. These are the costs of a spelling that sounds the same, of a letter that
 # is left out or out of place, and the extra cost of a wrong first letter.

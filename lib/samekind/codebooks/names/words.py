@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 import regex
 
-from samekind.groups.word_query import UNSPACED, folded
+from samekind.groups.word_query import LETTER, UNSPACED, folded
 
 _JOINERS = "and & n or und oder et ou y e o en og och ve и 和 与 及 跟 或 と"
 #: Words that join the names of a list, and may also be part of a name.
 JOINERS = frozenset(_JOINERS.split())
 
 _ITEM = regex.compile(r"[^,;/|、，；。!?！？]+")
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
 # Where a script has no spaces, each character is a word. The signs of "C++" and "C#" count.
 _WORD = regex.compile(
-    rf"{_LETTER}+(?:['’`´]{_LETTER}+)*(?:[+#]+(?!\w))?|[{UNSPACED}]\p{{M}}*|&", regex.V1
+    rf"{LETTER}+(?:['’`´]{LETTER}+)*(?:[+#]+(?!\w))?|[{UNSPACED}]\p{{M}}*|&", regex.V1
 )
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _SIGNS = str.maketrans({"+": "plus", "#": "sharp", **dict.fromkeys("'`´ \u0301")})

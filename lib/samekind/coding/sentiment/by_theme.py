@@ -33,7 +33,7 @@ CUE_SHARE = 0.5
 NEUTRAL_COST = 1.0
 # Chances are raised by this much before their logarithm is taken.
 FLOOR = 1e-3
-# The latest so many corrections teach, by kernel ridge regression with this noise.
+# The number of latest corrections that are learnt from, and the noise of that regression.
 MAX_CORRECTIONS = 1_000
 NOISE = 2.0
 # Corrections are the model's errors, and no sample of the texts, so they must not reach far.

@@ -1,6 +1,6 @@
 """Whether an open-end asks for praise or for faults, and whether an answer declines to give any.
 
-Both go by set phrases, since sentence vectors hardly tell "like most" from "like least".
+Both use fixed phrases, since sentence vectors hardly distinguish "like most" from "like least".
 """
 
 from collections.abc import Sequence

@@ -34,7 +34,7 @@ PENALTIES = (8.0, 8.0, 1.0)
 PENALTY_BY_WORDS = 0.5
 # The second encoder's vectors lie close together, so they are stretched by this factor.
 SECOND_SCALE = 3.0
-# The words are fitted to the polarities of so many texts, and then have this share in a polarity.
+# The words are fitted to the polarities of this many texts, and then have this share in a polarity.
 WORD_SAMPLE = 6_000
 WORD_SHARE = 0.4
 WORD_PENALTY = 2.0
@@ -136,7 +136,7 @@ class Tone:
         return np.minimum(highest, -lowest).clip(0)
 
     def _nearest_ready(self, theme: Theme) -> str:
-        """A theme that the user added, such as "angry", starts from the tone of its name."""
+        """Return the ready theme whose tone is nearest to a theme's name, such as "angry"."""
         if name := ready_name(theme):
             return name
         strings = [theme.name, *filter(None, [theme.parent, theme.description])]
