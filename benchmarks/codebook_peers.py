@@ -17,7 +17,9 @@ from sklearn.multiclass import OneVsRestClassifier
 import codebook_tasks
 import runs
 from codebook_tasks import FRAMES, KIND_OF, Task
+from codebooks import DEPENDS_ON
 from runs import Run
+from samekind import Study
 from samekind._util.arrays import normalise
 from samekind.features import encoders, language
 from samekind.features.vectors import sentence_vectors
@@ -26,11 +28,11 @@ from samekind.features.vectors import sentence_vectors
 # nearly all of them, and the names play no part.
 ZERO_SHOT_COSINE = 0.3
 # BERTopic and SetFit take minutes for each task, so they get one of each kind, at one seed.
-# SetFit also gets fewer steps than its default, which is a pass over all pairs.
 FEW_TASKS = ("trec", "banking77", "restaurants")
-# SetFit also gets the English code frames.
 ENGLISH_FRAMES = ("anes_party:3000", "anes_problems:3000", "hotels:en")
-SETFIT_STEPS = 200
+# SetFit's default is a pass over all pairs, which takes hours on a processor. The frames' batches
+# are longer, so they get fewer steps.
+SETFIT_STEPS = dict.fromkeys(FEW_TASKS, 200) | dict.fromkeys(ENGLISH_FRAMES, 120)
 
 #: The texts that were coded, and the themes found for all.
 Found = Iterator[tuple[np.ndarray, np.ndarray]]
@@ -46,6 +48,10 @@ def vectors(strings: list[str], task: Task, choose=None) -> np.ndarray:
 
 def one_hot(themes: np.ndarray, task: Task) -> np.ndarray:
     return np.asarray(themes)[:, None] == np.arange(len(task.names))
+
+
+def at_random(task: Task, n: int, seed: int) -> np.ndarray:
+    return np.random.default_rng(seed).permutation(len(task.frame))[:n]
 
 
 def nearest_description(task: Task, seed: int) -> Found:
@@ -84,7 +90,7 @@ def logistic_regression(task: Task, seed: int) -> Found:
     views = [vectors(task.texts, task), vectors(task.texts, task, encoders.second)]
     rows, truth = np.hstack([normalise(view) for view in views]), task.truth.to_numpy()
     for budget in (50, 200):
-        coded = np.random.default_rng(seed).permutation(len(rows))[:budget]
+        coded = at_random(task, budget, seed)
         model = LogisticRegression(C=10, class_weight="balanced", max_iter=1_000)
         if task.several:
             yield coded, OneVsRestClassifier(model).fit(rows[coded], truth[coded]).predict(rows) > 0
@@ -98,7 +104,7 @@ def setfit(task: Task, seed: int) -> Found:
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
-    coded = np.random.default_rng(seed).permutation(len(task.frame))[:200]
+    coded, steps = at_random(task, 200, seed), SETFIT_STEPS[task.name]
     truth = task.truth.to_numpy()[coded]
     labels = truth.astype(int) if task.several else truth.argmax(axis=1)
     model = SetFitModel.from_pretrained(
@@ -109,17 +115,27 @@ def setfit(task: Task, seed: int) -> Found:
     examples = Dataset.from_dict({"text": task.frame["text"][coded], "label": labels.tolist()})
     with tempfile.TemporaryDirectory() as folder:
         settings = TrainingArguments(
-            folder, max_steps=SETFIT_STEPS, seed=seed, save_strategy="no", report_to="none"
+            folder, max_steps=steps, seed=seed, save_strategy="no", report_to="none"
         )
         Trainer(model, settings, train_dataset=examples).train()
     found = model.predict(task.texts, as_numpy=True)
     yield coded, found > 0 if task.several else one_hot(found, task)
 
 
+def codebook(task: Task, seed: int) -> Found:
+    """A codebook that gets SetFit's texts, and the themes' names without their definitions."""
+    coded = at_random(task, 200, seed)
+    book = Study(task.texts, random_state=seed).add_codebook("Themes", task.names, task.several)
+    for row in coded.tolist():
+        book.code(row, task.truth.columns[task.truth.iloc[row]].tolist())
+    yield coded, book.table[task.names].to_numpy(bool, copy=True)
+
+
 PEERS = {
     "Nearest description": nearest_description,
     "Logistic regression": logistic_regression,
     "SetFit": setfit,
+    "Codebook": codebook,
     "BERTopic zero-shot": bertopic_zero_shot,
 }
 
@@ -129,7 +145,7 @@ def measure(run: Run) -> list[dict[str, object]]:
     peer = PEERS[run.condition]
     if run.seed and peer is not logistic_regression:
         return []
-    only = {setfit: FEW_TASKS + ENGLISH_FRAMES, bertopic_zero_shot: FEW_TASKS}
+    only = {setfit: SETFIT_STEPS, codebook: ENGLISH_FRAMES, bertopic_zero_shot: FEW_TASKS}
     if run.dataset not in only.get(peer, [run.dataset]):
         return []
     task, rows = codebook_tasks.load(run.dataset), []
@@ -141,7 +157,7 @@ def measure(run: Run) -> list[dict[str, object]]:
 
 if __name__ == "__main__":
     results = runs.measured(
-        measure, PEERS, __doc__, 3, " ".join([*KIND_OF, *FRAMES]), depends_on=()
+        measure, PEERS, __doc__, 3, " ".join([*KIND_OF, *FRAMES]), depends_on=DEPENDS_ON
     )
     print(runs.markdown(codebook_tasks.by_kind(results, "score", ["condition", "codes"])))
     frames = results[results["dataset"].isin(FRAMES)]

@@ -59,6 +59,7 @@ NAMES = {
 class Task:
     """A row for each distinct text. `truth` has a column for each theme, under its name."""
 
+    name: str
     frame: pd.DataFrame
     truth: pd.DataFrame
     several: bool
@@ -108,7 +109,8 @@ def load(name: str, name_of: Callable[[str], str] = theme_name) -> Task:
     labels = frame["themes"] if several else [[label] for label in frame["label"]]
     listed = sorted({label for own in labels for label in own})
     truth = [[label in own for label in listed] for own in map(set, labels)]
-    return Task(frame, pd.DataFrame(truth, columns=[name_of(one) for one in listed]), several)
+    columns = [name_of(one) for one in listed]
+    return Task(name, frame, pd.DataFrame(truth, columns=columns), several)
 
 
 def by_kind(results: pd.DataFrame, value: str, columns: str | list[str]) -> pd.DataFrame:
