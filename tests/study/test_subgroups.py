@@ -75,10 +75,10 @@ def test_a_cell_that_two_groups_share_is_a_subgroup_in_each(study):
     assert len(study.subgroup_table) == 7
 
 
-@pytest.mark.parametrize("subgroup", [99, -2, "no such name", None, 0.5])
-def test_an_unknown_subgroup_is_refused(study, subgroup):
-    with pytest.raises(InputError, match=r"no sub-group.*0, 1, 2"):
-        study.move_subgroup(subgroup)
+def test_an_unknown_subgroup_is_refused(study):
+    for subgroup in [99, -2, "no such name", None, 0.5]:
+        with pytest.raises(InputError, match=r"no sub-group.*0, 1, 2"):
+            study.move_subgroup(subgroup)
 
 
 def test_new_rows_get_the_same_subgroups_assigned_or_added(study):
@@ -114,20 +114,20 @@ def test_non_answers_are_one_subgroup(support):
 
 
 def test_a_column_called_subgroup_takes_no_name_from_the_groups(support):
-    rows = Study(support.assign(subgroup="hers"), "text", encoder="tfidf").to_frame()
+    rows = Study(support.assign(subgroup="own"), "text", encoder="tfidf").to_frame()
 
     assert {"group", "samekind_subgroup"} <= set(rows)
-    assert set(rows["subgroup"]) == {"hers"}
+    assert set(rows["subgroup"]) == {"own"}
 
 
-@pytest.mark.parametrize("hers", ["shop", "subgroup"])
-def test_a_row_of_passages_has_its_main_subgroup_and_lists_them_all(hers):
+@pytest.mark.parametrize("own", ["shop", "subgroup"])
+def test_a_row_of_passages_has_its_main_subgroup_and_lists_them_all(own):
     texts = [f"the soup tasted very cold a{i}, but rude staff b{i}" for i in range(7)]
-    frame = pd.DataFrame({"text": [*texts, None], hers: "north"})
+    frame = pd.DataFrame({"text": [*texts, None], own: "north"})
     study = Study(frame, "text", 2, encoder="tfidf", passages=True)
 
     rows, names = study.to_frame(), study.subgroup_table.set_index("subgroup")["name"]
-    prefix, (soup, staff) = "samekind_" * (hers == "subgroup"), study.subgroups[:2]
+    prefix, (soup, staff) = "samekind_" * (own == "subgroup"), study.subgroups[:2]
     assert rows[f"{prefix}subgroup"].tolist() == [soup] * 7 + [-1]
     assert rows[f"{prefix}subgroups"].tolist() == [f"{names[soup]}; {names[staff]}"] * 7 + [""]
 
@@ -150,3 +150,15 @@ def test_subgroups_begin_a_codebook_of_parents_and_themes(study, several):
         Study.open(study.path).add_codebook("Topics", several=several, from_subgroups=True)
     with pytest.raises(InputError, match="already"):
         study.add_codebook("Topics", several=several, from_groups=True)
+
+
+def test_a_group_is_named_by_the_phrase_that_sets_it_apart_from_similar_groups():
+    # Most texts of both groups have "transfer", whose vector therefore lies between them.
+    kinds = [["transfer failed", "transfer", "transfer"], ["transfer fee"] * 3, ["lost card"] * 3]
+    kind = np.repeat([0, 1, 2, 2, 2, 2], 18)
+    texts = [f"{kinds[k][i % 3]}, {i}" for i, k in enumerate(kind)]
+    vectors = np.eye(8)[kind] + np.random.default_rng(0).normal(0, 0.02, (len(kind), 8))
+
+    names = Study(texts, n_clusters=3, embeddings=vectors).to_frame()["group_name"]
+
+    assert names[[0, 18, 36]].tolist() == ["transfer failed", "transfer fee", "lost card"]

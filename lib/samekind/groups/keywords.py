@@ -3,13 +3,13 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial, reduce
 from itertools import takewhile
 
 import numpy as np
 from scipy import sparse
 
-from samekind._util.arrays import Flags, Floats, Ints, membership, unit
+from samekind._util.arrays import Flags, Floats, Ints, membership
 from samekind.features.words import WordCounts, words
 
 N_KEYWORDS = 8
@@ -17,7 +17,7 @@ N_KEYWORDS = 8
 FEW_TEXTS = 2
 # In the alphabet, the forms of a word have at most this many other words between them.
 FORMS_APART = 4
-# A word's vector is a mean over at most this many texts, shrunk as if this many more had zeros.
+# A phrase's vector is a mean over at most this many texts, shrunk as if this many more had zeros.
 MAX_USES, RARE_USES = 500, 3
 _HANGUL = re.compile("[가-힣]{2}")
 
@@ -72,21 +72,20 @@ class Keywords:
         return dict(zip((self._vocabulary[word] for word in used), scores.tolist(), strict=True))
 
     def means(self, phrases: Sequence[Sequence[str]], points: Floats) -> Floats:
-        """Return a unit vector for each phrase, from the points of the texts that have its words.
+        """Return each phrase's vector: the mean point of the texts that have all its words.
 
-        It needs no model, so a study has the same names wherever it is opened.
+        Any form of a word counts. No model is needed, so a study has the same names wherever it is
+        opened.
         """
-        found = np.zeros((len(phrases), points.shape[1]), np.float32)
-        means: dict[str, Floats] = {}
+        family, by_family = self._families[0], self._by_family
+        means = np.zeros((len(phrases), points.shape[1]), np.float32)
         for row, phrase in enumerate(phrases):
-            for word in (word for word in phrase if word in self._column):
-                if word not in means:
-                    first, last = self._by_word.indptr[self._column[word] :][:2]
-                    texts = self._by_word.indices[first:last][:MAX_USES]
-                    texts = texts[texts < len(points)]
-                    means[word] = points[texts].sum(axis=0) / (len(texts) + RARE_USES)
-                found[row] += means[word]
-        return unit(found)
+            columns = [family[self._column[word]] for word in phrase if word in self._column]
+            uses = [by_family.indices[slice(*by_family.indptr[i : i + 2])] for i in columns]
+            texts = reduce(partial(np.intersect1d, assume_unique=True), uses)
+            texts = texts[texts < len(points)][:MAX_USES]
+            means[row] = points[texts].sum(axis=0) / (len(texts) + RARE_USES)
+        return means
 
     def lacking(self, texts: Ints) -> Flags:
         """Mark those of the texts that have only stop words."""
@@ -101,6 +100,10 @@ class Keywords:
     @cached_property
     def _by_word(self) -> sparse.csc_array:
         return self._present.tocsc()
+
+    @cached_property
+    def _by_family(self) -> sparse.csc_array:
+        return self._families[1].tocsc()
 
     @cached_property
     def _column(self) -> dict[str, int]:

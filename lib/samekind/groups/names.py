@@ -31,9 +31,10 @@ LONE_WORD = 0.8
 FRAGMENT = 0.7
 # A fragment counts this much, as does a phrase that is no noun phrase.
 FLAWED = 0.4
-# A phrase's score grows e-fold with each 1 / this of the cosine between the texts that have its
-# words and the group. So a word that the whole group could have used beats one example of it.
-NEARNESS = 4.0
+# A phrase's log score gains the cosine and the dot product of its vector to the group's centre,
+# with these weights. They favour a phrase whose texts, in the whole corpus, are like the group. The
+# dot product is lower where those texts are few or scattered.
+NEARNESS = (4.0, 7.0)
 # Names that differ only in these words are twins.
 _PRAISE = ("good", "great", "excellent", "best", "nice", "amazing", "awesome", "perfect", "love")
 # A group is named by a whole text if this share of its rows are that text, or have no content word.
@@ -134,7 +135,8 @@ class Namer:
         points, copies = self._points[sample], self._copies[sample]
         candidates, centre = _candidates(phrases, scores)[:N_CHOICES], unit(points.sum(axis=0))
         means = self.keywords.means([own.content for own in candidates], self._points[:among])
-        merits = np.log([own.score for own in candidates]) + NEARNESS * means @ centre
+        nearness = (NEARNESS[0] * unit(means) + NEARNESS[1] * means) @ centre
+        merits = np.log([own.score for own in candidates]) + nearness
         found = [candidates[i].name for i in np.argsort(-merits.round(3), kind="stable")]
         typical = sample[np.lexsort([-(points @ points.sum(axis=0)).round(4), -copies])]
         if copies.max() > max(1, WHOLE_TEXT * copies.sum()):
