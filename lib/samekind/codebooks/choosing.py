@@ -1,14 +1,16 @@
 """Choose the texts to code next. The card, `Codebook.next_text` and every run choose here."""
 
 import numpy as np
+import pandas as pd
 
 from samekind._util.arrays import Flags, Ints
 from samekind.codebooks.auditing import Audits
 from samekind.codebooks.learning import CodedTexts
+from samekind.corpus.texts import text_key
 
 # Each of the first few codes changes the model a lot, so the next choice waits for it.
 N_BEFORE_AHEAD = 5
-# A text is offered before all others if it has this many rows, and this share of all rows.
+# A text is offered before all others if it has this many rows, and this share of its open-end's.
 FREQUENT_ROWS, FREQUENT_SHARE = 5, 0.01
 # After another author's run, the user first gets up to this many of its codes that the learner
 # disputes, and then any of its codes until this many are checked.
@@ -85,7 +87,7 @@ def _done(coded: CodedTexts, author: str | None, frequent: Ints) -> Flags:
     """Mark the texts that are not offered to a coder: coded, skipped, or outside the base."""
     book, done = coded.book, ~coded.answered
     if author is None:  # only the user can make an answer of a non-answer
-        done[frequent] = (coded.aside | ~coded.in_scope)[frequent]
+        done[frequent] = coded.aside[frequent]
     for coder in {None, author}:
         done[[text for text, code in book.codes.get(coder, {}).items() if code.whole]] = True
     done[list(book.skipped.get(author, ()))] = True
@@ -100,11 +102,18 @@ def _kept(coded: CodedTexts) -> Flags:
 
 
 def _frequent(coded: CodedTexts) -> Ints:
-    """Return the texts that many rows hold, commonest first. Each can shift a theme's share."""
-    copies = coded.embedded.corpus.copies
-    texts = np.flatnonzero(copies >= max(FREQUENT_ROWS, FREQUENT_SHARE * copies.sum()))
-    texts = texts[~_kept(coded)[texts]]
-    return texts[np.argsort(-copies[texts], kind="stable")]
+    """Return the texts that many rows hold, commonest first. Each can shift a theme's share.
+
+    A code carries over to the same words under other open-ends, so those are listed again only if
+    they are frequent among the rows of all open-ends.
+    """
+    corpus = coded.embedded.corpus
+    copies, open_ends = corpus.copies, corpus.open_end_of_text
+    least = np.maximum(FREQUENT_ROWS, FREQUENT_SHARE * np.bincount(open_ends, copies))
+    texts = np.flatnonzero((copies >= least[open_ends]) & coded.in_scope & ~_kept(coded))
+    texts = texts[np.argsort(-copies[texts], kind="stable")]
+    is_repeat = pd.Index([text_key(corpus.texts[text]) for text in texts]).duplicated()
+    return texts[~is_repeat | (copies[texts] >= FREQUENT_SHARE * copies.sum())]
 
 
 def _to_check(coded: CodedTexts) -> list[int]:
