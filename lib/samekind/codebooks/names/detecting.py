@@ -60,18 +60,21 @@ def is_list_of_names(
 def _explained(
     embedded: EmbeddedCorpus, themes: Sequence[Theme], tags: Sequence[str] | None
 ) -> float:
-    """Return the mean share of a row's letters that are in the names."""
+    """Return the mean share of a row's letters that are in the names, or 0 if under MOSTLY."""
     corpus = embedded.corpus
     texts = np.flatnonzero(corpus.under(tags) & ~embedded.non_answers)[:N_TEXTS]
     # Long examples are left out, since a frame of subjects may quote whole answers.
     named = [Theme(theme.name, theme.parent, examples=_short(theme.examples)) for theme in themes]
     reader = Reader(Spellings(named), stop_words(embedded.settings.languages))
-    shares = []
-    for text in (embedded.read_texts[text][:N_CHARACTERS] for text in texts):
+    n_explained = n_rows = int(corpus.copies[texts].sum())
+    for number in texts:
+        text = embedded.read_texts[number][:N_CHARACTERS]
         n_letters = sum(len(word.letters) for word in words(text) if word.letters not in JOINERS)
         n_named = sum(len(own.key) for own in reader.read(text) if own.is_name)
-        shares.append(min(n_named / max(n_letters, 1), 1))
-    return float(np.average(shares, weights=corpus.copies[texts])) if shares else 0.0
+        n_explained -= corpus.copies[number] * max(1 - n_named / max(n_letters, 1), 0)
+        if n_explained < MOSTLY * n_rows:  # the other texts can only lower it
+            return 0.0
+    return n_explained / max(n_rows, 1)
 
 
 def _short(examples: Sequence[str]) -> tuple[str, ...]:
