@@ -1,6 +1,7 @@
 """Made-up feedback with known themes, and a stand-in encoder that knows their synonyms."""
 
 import zlib
+from functools import cache
 
 import numpy as np
 
@@ -22,15 +23,18 @@ THEMES = [Theme(name) for name in TOPICS]
 _TOPIC_OF = {word: name for name, listed in TOPICS.items() for word in listed}
 
 
+@cache
 def _noise(word):
     return np.random.default_rng(zlib.crc32(word.encode())).normal(size=48)
 
 
-def embed(texts):
-    def vector(word):
-        return 0.5 * _noise(word) + (_noise(f"topic {_TOPIC_OF[word]}") if word in _TOPIC_OF else 0)
+@cache
+def _vector(word):
+    return 0.5 * _noise(word) + (_noise(f"topic {_TOPIC_OF[word]}") if word in _TOPIC_OF else 0)
 
-    return unit(np.array([sum(map(vector, words(text)), 0.01 * _noise("")) for text in texts]))
+
+def embed(texts):
+    return unit(np.array([sum(map(_vector, words(text)), 0.01 * _noise("")) for text in texts]))
 
 
 def feedback(n, most=1, seed=0):

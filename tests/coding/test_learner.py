@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -10,8 +12,10 @@ both_kinds = pytest.mark.parametrize("several", [False, True])
 NAMELESS = [Theme(f"Q{i}") for i in range(4)]
 
 
-def made(several, n=300, **settings):
-    texts, truth = feedback(n, most=2 if several else 1)
+@cache
+def made(several, **settings):
+    """Tests share these samples, whose features depend on no theme or code."""
+    texts, truth = feedback(300, most=2 if several else 1)
     return Sample(texts, **settings), texts, truth
 
 
@@ -87,13 +91,13 @@ def test_the_users_marks_stand_however_unlikely(several):
 
 @both_kinds
 def test_a_fit_does_not_depend_on_earlier_calls(several):
-    sample, _, truth = made(several, embed_second=embed)
+    sample, texts, truth = made(several, embed_second=embed)
     used = sample.learner(several=several)
     early = asked(used, truth, 27)
     used.fit(coded(truth, range(100, 160)))
     confusions(early)
     again = used.fit(early.codes)
-    fresh = made(several, embed_second=embed)[0].learner(several=several).fit(early.codes)
+    fresh = Sample(texts, embed_second=embed).learner(several=several).fit(early.codes)
     for fit in (early, again):
         assert np.array_equal(fit.sample.probabilities, fresh.sample.probabilities)
         assert np.array_equal(fit.on_pool.probabilities, fresh.on_pool.probabilities)

@@ -43,6 +43,13 @@ def test_sentiment_is_told_before_any_code_and_for_each_theme(english, second_en
     assert np.diag(alone).tolist() == [0, 0, 0]
 
 
+@pytest.fixture(scope="module")
+def in_any_language(multilingual):
+    sample = Sample(PLAIN, encoder(multilingual))
+    sentiment = sample.learner(sentiment_themes(["de"]), several=False).fit(Codes.none(4))
+    return sample, sample.learner([Theme("food"), Theme("staff")]).fit(Codes.none(2)), sentiment
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -53,10 +60,8 @@ def test_sentiment_is_told_before_any_code_and_for_each_theme(english, second_en
         "Yemekler çok lezzetliydi ama garson çok kabaydı.",
     ],
 )
-def test_praise_and_blame_in_one_text_go_to_their_themes_in_any_language(multilingual, text):
-    sample = Sample(PLAIN, encoder(multilingual))
-    sentiment = sample.learner(sentiment_themes(["de"]), several=False).fit(Codes.none(4))
-    topics = sample.learner([Theme("food"), Theme("staff")]).fit(Codes.none(2))
+def test_praise_and_blame_in_one_text_go_to_their_themes_in_any_language(in_any_language, text):
+    sample, topics, sentiment = in_any_language
 
     assert by_theme(topics, sentiment, sample.place([text]), [[1, 1]]).tolist() == [[0, 1]]
 

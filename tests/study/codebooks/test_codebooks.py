@@ -27,7 +27,7 @@ def blobbed():
     return study, texts, np.array(KINDS)[blob]
 
 
-def test_names_alone_code_every_text_and_only_her_codes_are_confirmed(english, support):
+def test_names_alone_code_every_text_and_only_manual_codes_are_confirmed(english, support):
     study = Study(support.set_index("id"))
     book = study.add_codebook("Kind", sorted(set(support["label"])), several=False)
     at_first = accuracy(book, support["label"])
@@ -79,7 +79,10 @@ def test_own_vectors_are_coded_from_codes_alone_until_no_text_is_left(blobbed, s
     book.run(ask, 12)
 
     assert (book.table.to_numpy() == (kinds[:, None] == KINDS)).all()
-    assert (book.run(ask, 200), book.next_text()) == (78, None)
+    left = np.setdiff1d(range(90), book.codes.index)[5:]
+    for kind in KINDS:
+        book.code(left[kinds[left] == kind], [kind])
+    assert (book.run(ask, 200), book.next_text()) == (5, None)
     assert book.advice.stop
 
 
@@ -92,7 +95,7 @@ def test_words_and_examples_code_without_a_model(study, support):
     assert table["Other"][support["text"].str.contains("parcel")].mean() > 0.7
 
 
-def test_what_she_coded_stands_against_all_else_and_none_is_not_forced(blobbed):
+def test_what_the_user_coded_stands_against_all_else_and_none_is_not_forced(blobbed):
     study, _, kinds = blobbed
     book = study.add_codebook("Kind", ["a", "b"], several=False)
     book.code(range(1, 20), "a")
@@ -174,7 +177,7 @@ def test_a_column_of_ids_is_read_by_the_code_frame_and_differing_copies_are_note
 
 
 @pytest.mark.parametrize("several", [True, False])
-def test_the_groups_begin_a_codebook_in_which_only_her_moves_are_hers(blobbed, several):
+def test_the_groups_begin_a_codebook_in_which_only_moves_are_manual_codes(blobbed, several):
     study, _, _ = blobbed
     study.rename(study.labels[0], "Staff > Manner")
     study.move([30], "Staff > Manner", followers=False)
@@ -184,7 +187,8 @@ def test_the_groups_begin_a_codebook_in_which_only_her_moves_are_hers(blobbed, s
     names = study.to_frame()["group_name"]
     assert book.table.columns.tolist() == study.groups["name"].tolist()
     assert (accuracy(book, names), book.n_coded) == (1, 1)
-    assert book.run(lambda text: [], 200) == 90 - (not several)
+    book.code([*range(5, 30), *range(31, 90)], [])
+    assert book.run(lambda text: [], 200) == 6 - (not several)
 
 
 def test_a_codebook_is_saved_undone_and_resumed_by_the_same_calls(support, tmp_path):
@@ -259,7 +263,15 @@ def test_added_rows_get_the_themes_that_assign_gives_and_change_no_others(
     assert book.table[60:].reset_index(drop=True).equals(predicted)
     assert book.table[:60].equals(before)
     assert accuracy(book, np.array(KINDS)[np.r_[blob[::2], blob[1::2]]]) > 0.9
-    assert book.run(lambda text: [], 200) == 105
+    book.code([row for row in range(120) if row % 10 != 1], [])
+    assert book.run(lambda text: [], 200) == 12
+
+
+@pytest.fixture(scope="module")
+def untouched():
+    study = Study(datasets.load("support_sample").frame, encoder="tfidf")
+    themes = ["Price", "Staff > Manner", "Staff > Speed", "App > Speed"]
+    return study, study.add_codebook("Topics", themes, several=False)
 
 
 @pytest.mark.parametrize(
@@ -295,9 +307,8 @@ def test_added_rows_get_the_themes_that_assign_gives_and_change_no_others(
         (lambda study, book: study.add_codebook("X", ["A"], from_groups=True), "leave out themes"),
     ],
 )
-def test_an_unusable_step_is_refused_and_changes_nothing(study, step, message):
-    themes = ["Price", "Staff > Manner", "Staff > Speed", "App > Speed"]
-    book = study.add_codebook("Topics", themes, several=False)
+def test_an_unusable_step_is_refused_and_changes_nothing(untouched, step, message):
+    study, book = untouched
 
     with pytest.raises(InputError, match=message):
         step(study, book)
@@ -315,3 +326,30 @@ def test_running_the_call_again_takes_in_the_cells_that_were_coded_since(support
         50,
         "It took in the column's codes of 20 more texts.",
     )
+
+
+@pytest.mark.parametrize(
+    ("open_ends", "expected"),
+    [
+        (None, [("a", "x"), ("b", "x"), ("a", "y"), ("b", "z")]),
+        (["b"], [("b", "x"), ("b", "y"), ("b", "z")]),
+    ],
+)
+def test_a_text_that_is_frequent_in_its_open_end_is_offered_first_and_once(open_ends, expected):
+    # Of the 1,000 responses, "x" has over 1% under each open-end. "y" and "z" have 1% of one.
+    answers = {"a": {"x": 20, "y": 9}, "b": {"x": 12, "Y": 8, "z": 6}}
+    cells = {name: [t for t, n in own.items() for _ in range(n)] for name, own in answers.items()}
+    columns = {
+        name: [f"zone {text}" for text in own]
+        + [f"other {name}{i // 4}" for i in range(500 - len(own))]
+        for name, own in cells.items()
+    }
+    study = Study(pd.DataFrame(columns), n_clusters=1, encoder="tfidf", open_ends=["a", "b"])
+    book, offered = study.add_codebook("Topics", KINDS, open_ends=open_ends), []
+
+    for _ in expected:
+        item = book.next_text()
+        offered.append((item.open_end, item.text.removeprefix("zone ").lower()))
+        book.code(item.row, ["a"], open_end=item.open_end)
+
+    assert offered == expected

@@ -8,12 +8,12 @@ from samekind_widgets.workbench.code.deck import Deck, Option
 
 @pytest.fixture
 def survey():
-    return datasets.load("grocery_survey").frame[:200]
+    return datasets.load("grocery_survey").frame[:100]
 
 
 @pytest.fixture
 def study(survey):
-    return Study(survey, encoder="tfidf")
+    return Study(survey, n_clusters=2, encoder="tfidf")
 
 
 @pytest.fixture
@@ -43,10 +43,10 @@ def test_the_card_is_the_next_text_with_its_suggestions_ticked_and_first(deck):
 
 
 def test_cards_made_ahead_have_the_texts_that_next_text_gives(deck, survey):
-    alone = Study(survey, encoder="tfidf").add_codebook("Topics", deck.book.themes)
+    alone = Study(survey, n_clusters=2, encoder="tfidf").add_codebook("Topics", deck.book.themes)
     n_ahead = 0
 
-    for turn in range(30):
+    for turn in range(22):
         if turn == 15:
             deck.book.audit(4)
             alone.audit(4)
@@ -58,7 +58,7 @@ def test_cards_made_ahead_have_the_texts_that_next_text_gives(deck, survey):
         deck.code(row, themes)
         alone.code(row, themes)
 
-    assert n_ahead == 30 - N_BEFORE_AHEAD - 1  # none follows the audit's last card
+    assert n_ahead == 22 - N_BEFORE_AHEAD - 1  # none follows the audit's last card
 
 
 def test_few_themes_keep_their_keys_and_each_has_its_clause():

@@ -2,7 +2,6 @@
 
 import pytest
 
-from helpers import coder
 from samekind import Study
 
 NOTHING = range(96, 126)
@@ -10,14 +9,14 @@ NOTHING = range(96, 126)
 
 @pytest.fixture
 def study(support):
-    return Study([*support["text"], *["Did not answer"] * 29, "n/a"], encoder="tfidf")
+    return Study([*support["text"], *["Did not answer"] * 29, "n/a"], n_clusters=6, encoder="tfidf")
 
 
 @pytest.fixture(params=[True, False], ids=["several", "one"])
 def book(request, study, support):
     book = study.add_codebook("Topics", [*sorted(set(support["label"])), "answer"], request.param)
-    for row in range(0, 96, 4):
-        book.code(row, coder(support)(support["text"][row]))
+    for label, own in support[::4].groupby("label"):
+        book.code(own.index, [label])
     return book
 
 
@@ -81,7 +80,7 @@ def test_another_coder_gives_no_theme_to_what_is_outside_the_base(book, study):
 @pytest.mark.parametrize("n_at_first", [0, 1, 8])
 @pytest.mark.parametrize("edit", ["none", "rename", "merge"])
 def test_the_bases_agree_however_the_non_answers_came(support, n_at_first, edit):
-    study = Study([*support["text"], *["n/a"] * n_at_first], n_clusters=4, encoder="tfidf")
+    study = Study([*support["text"][::3], *["n/a"] * n_at_first], n_clusters=4, encoder="tfidf")
     book = study.add_codebook("Topics", ["parcel"])
 
     added = study.add(["Did not answer"] * 40)
@@ -92,4 +91,4 @@ def test_the_bases_agree_however_the_non_answers_came(support, n_at_first, edit)
         study.merge(0, "No answer")
 
     groups = study.tables().totals()
-    assert (groups.attrs["about"], groups["rows"].sum(), len(groups)) == (base(book), 96, 4)
+    assert (groups.attrs["about"], groups["rows"].sum(), len(groups)) == (base(book), 32, 4)

@@ -12,7 +12,7 @@ ZEBRAS = [f"the app crashes, zebra {n}" for n in ("one", "two", "three")]
 
 @pytest.fixture
 def study(support):
-    return Study(pd.DataFrame({"text": [*ZEBRAS, *support["text"]]}), "text", encoder="tfidf")
+    return Study(pd.DataFrame({"text": [*ZEBRAS, *support["text"]]}), "text", 2, encoder="tfidf")
 
 
 @pytest.fixture
@@ -106,10 +106,10 @@ def test_rules_go_out_and_in_with_the_frame(study, book, tmp_path, suffix):
     assert again.themes["rule"].tolist() == ["", '@zebra OR "money back"\ntiger', ""]
 
 
-@pytest.mark.parametrize("rule", ["zebra OR", '"money back', "(a OR b) c", ["zebra"]])
-def test_a_bad_rule_is_refused_when_it_is_set(book, rule):
-    with pytest.raises(InputError):
-        book.describe_theme("Refund", rule=rule)
-    with pytest.raises(InputError):
-        book.add_theme("New", rule=rule)
+def test_a_bad_rule_is_refused_when_it_is_set(book):
+    for rule in ["zebra OR", '"money back', "(a OR b) c", ["zebra"]]:
+        with pytest.raises(InputError):
+            book.describe_theme("Refund", rule=rule)
+        with pytest.raises(InputError):
+            book.add_theme("New", rule=rule)
     assert book.themes.index.tolist() == THEMES

@@ -29,7 +29,7 @@ def book(study):
     return book
 
 
-def test_the_outline_counts_rows_and_her_texts_and_a_parent_counts_each_once(book):
+def test_the_outline_counts_rows_and_coded_texts_and_a_parent_counts_each_once(book):
     outline = screens.counted_outline(book)
 
     assert outline[["depth", "rows", "yours"]].to_numpy().tolist() == [
@@ -63,8 +63,8 @@ def large(monkeypatch):
 def test_past_the_working_sample_the_screens_of_code_read_only_the_coded_texts(large):
     study, book, blob, read = large
     outside = study.distinct.index[60:].difference(range(0, 200, 10))
-    hers, aside = outside[blob[outside] == 0][:2]
-    book.code(hers, ["2"])
+    coded, aside = outside[blob[outside] == 0][:2]
+    book.code(coded, ["2"])
     study.set_aside([aside])
 
     outline, main = screens.counted_outline(book), screens.main_themes(book)
@@ -73,7 +73,7 @@ def test_past_the_working_sample_the_screens_of_code_read_only_the_coded_texts(l
     assert 0 < len(set(read)) <= 21
     assert outline.attrs == {"answered": 199, "no_theme": 0, "estimated": True}
     assert outline["rows"].tolist() == [98, 60, 41]
-    assert (main[hers], pd.isna(main[aside])) == ("2", True)
+    assert (main[coded], pd.isna(main[aside])) == ("2", True)
 
 
 def test_past_the_working_sample_only_a_code_has_all_texts_read_again(large):
@@ -99,7 +99,7 @@ def test_a_map_takes_each_texts_main_theme_in_a_colour_that_lasts(book):
     assert screens.palette(book)["colour"][THEMES].equals(colours[THEMES])
 
 
-def test_her_own_texts_are_reviewed_the_latest_first(book):
+def test_the_users_own_texts_are_reviewed_the_latest_first(book):
     assert screens.review_page(book, "Price", "yours", 1).index.tolist() == [4]
     assert screens.review_page(book, "Price", "yours", 1, 1).index.tolist() == [3]
     assert screens.review_page(book, "Price", "doubtful", 5).empty

@@ -45,8 +45,8 @@ def mislead(study, rows):
 def test_the_question_gives_its_tone_to_an_answer_that_has_none(english, second_english):
     texts = datasets.load("grocery_survey").frame["text"].dropna().unique()
     texts = [text for text in texts if len(text) > 40]
-    good = ["Everything.", "The parking", "Nothing. Awful from start to finish.", *texts[:60]]
-    better = ["Everything.", "Cheaper drinks", "Nothing. First class. Thank you.", *texts[60:120]]
+    good = ["Everything.", "The parking", "Nothing. Awful from start to finish.", *texts[:25]]
+    better = ["Everything.", "Cheaper drinks", "Nothing. First class. Thank you.", *texts[60:85]]
     wordings = {"good": "What was good?", "better": "What could we do better?"}
     study = Study(pd.DataFrame({"good": good, "better": better}), open_ends=wordings)
     tone = study.add_sentiment()

@@ -80,9 +80,11 @@ def test_a_second_audit_enlarges_the_first_until_every_row_is_checked(book):
     assert f"audit of {100 + more} respondents" in book.counts().attrs["about"]
     assert second["high"] - second["low"] == pytest.approx(0.05, rel=0.3)
     assert first["high"] - first["low"] > 0.07
-    assert audited(book, 600)[["share", "low", "high"]].tolist() == pytest.approx(
-        [TRUTH.mean()] * 3
-    )
+    book.audit(600)
+    book.code(np.flatnonzero(TRUTH), ["Theme"])
+    book.code(np.flatnonzero(~TRUTH), [])
+    assert "audit of 600 respondents" in (last := book.counts()).attrs["about"]
+    assert last.loc["Theme", ["share", "low", "high"]].tolist() == pytest.approx([TRUTH.mean()] * 3)
 
 
 def test_an_audit_after_more_coding_adds_to_the_first(book):
@@ -146,7 +148,7 @@ def test_the_base_and_the_weights_are_as_asked_and_stated():
 
 @pytest.mark.parametrize("several", [True, False])
 @pytest.mark.parametrize("edit", ["split", "add and review"])
-def test_rows_that_speak_of_a_later_theme_by_her_choice_or_by_default_correct_nothing(
+def test_rows_that_speak_of_a_later_theme_by_choice_or_by_default_correct_nothing(
     study, several, edit
 ):
     book = study.add_codebook("Topics", ["Theme", "Other"], several)

@@ -109,14 +109,12 @@ def test_removing_a_theme_says_so_and_leaves_the_other_codes(study, book):
 
 
 @pytest.mark.parametrize("name", ["themes.csv", "themes.xlsx", "themes.parquet"])
-def test_a_codebook_saved_as_a_table_begins_the_same_in_another_study(
-    book, support, tmp_path, name
-):
+def test_a_codebook_saved_as_a_table_begins_the_same_in_another_study(book, tmp_path, name):
     book.describe_theme("Price", "=too dear", examples=["costs a lot", "-50%, really?"], id=7)
     book.describe_theme("Manner", examples=["rude; curt"])
     book.add_theme("Staff > Speed > 排队", id="07b")
 
-    other = Study(support, encoder="tfidf").add_codebook("T", book.export_themes(tmp_path / name))
+    other = blob_study([5, 5])[0].add_codebook("T", book.export_themes(tmp_path / name))
 
     pd.testing.assert_frame_equal(other.themes, book.themes)
 
