@@ -155,7 +155,7 @@ def test_subgroups_begin_a_codebook_of_parents_and_themes(study, several):
 def test_a_group_is_named_by_the_phrase_that_sets_it_apart_from_similar_groups():
     # Most texts of both groups have "transfer", whose vector therefore lies between them.
     kinds = [["transfer failed", "transfer", "transfer"], ["transfer fee"] * 3, ["lost card"] * 3]
-    kind = np.repeat([0, 1, 2, 2, 2, 2], 18)
+    kind = np.repeat([0, 1, 2], 18)
     texts = [f"{kinds[k][i % 3]}, {i}" for i, k in enumerate(kind)]
     vectors = np.eye(8)[kind] + np.random.default_rng(0).normal(0, 0.02, (len(kind), 8))
 
