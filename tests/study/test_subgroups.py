@@ -7,6 +7,8 @@ import pytest
 from samekind import InputError, Study
 from samekind.embedding import pipeline
 from samekind.evaluation import accuracy
+from samekind.features.words import WordCounts
+from samekind.groups.keywords import RARE_USES, Keywords
 
 SUBJECTS = ["late parcel", "broken box", "wrong invoice", "double charge", "lost key", "shut door"]
 
@@ -162,3 +164,12 @@ def test_a_group_is_named_by_the_phrase_that_sets_it_apart_from_similar_groups()
     names = Study(texts, n_clusters=3, embeddings=vectors).to_frame()["group_name"]
 
     assert names[[0, 18, 36]].tolist() == ["transfer failed", "transfer fee", "lost card"]
+
+
+def test_a_phrases_vector_is_the_shrunk_mean_of_the_texts_with_all_its_words_in_any_form():
+    texts = ["lost card", "cards were lost", "new card", "lost key", "lost card, added later"]
+
+    means = Keywords(WordCounts.of(texts)).means([("lost", "card"), ("lost",)], np.eye(4))
+
+    assert means[0] == pytest.approx(np.array([1, 1, 0, 0]) / (2 + RARE_USES))
+    assert means[1] == pytest.approx(np.array([1, 1, 0, 1]) / (3 + RARE_USES))
