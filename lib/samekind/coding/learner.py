@@ -26,15 +26,13 @@ BULK_STEP = 200
 HARDEST_OF = 3
 # The number of baselines that are cached.
 N_BASELINES = 8
-# The number of predictions for all texts that are cached: the present one, and an audit's.
-N_WHOLES = 2
 
 
 class Learner:
     """Fits one list of themes to any codes. Keep it between fits, since it caches their work.
 
-    It caches kernels by the list of coded texts, baselines by the codes that they were fitted to,
-    and predictions for all texts by the codes. No cache changes a result.
+    It caches kernels by the list of coded texts, and baselines by the codes that they were fitted
+    to. No cache changes a result.
     """
 
     def __init__(self, features: SampleFeatures, themes: Sequence[Theme], several: bool) -> None:
@@ -42,7 +40,6 @@ class Learner:
         self.views = ThemeViews(features, self.themes, several)
         self.baselines = Recent[tuple[Baseline, Floats, Flags]](N_BASELINES)
         self._baselines_aside = Recent[tuple[Baseline, Floats, Flags]](N_BASELINES)
-        self._wholes = Recent[Prediction](N_WHOLES)
 
     @cached_property
     def _kernels(self) -> KernelCache:
@@ -98,10 +95,6 @@ class Learner:
         to_pool = self._kernels.of(in_kernel, fitted.coded, mixture)[1]
         before = self._kernels.within_pool(places, mixture)
         return before - fitted.ridge.solve(to_pool[:, places]).T @ to_pool
-
-    def of_first(self, fit: "Fit", n: int) -> Prediction:
-        """Return `fit.of` the first `n` texts, cached, as reading beyond the sample is slow."""
-        return self._wholes.get((_key(fit.codes), n), partial(fit.of, np.arange(n)))
 
     def aside(self) -> "Learner":
         """Return a learner for fits to other codes, which evict nothing from this one's caches.

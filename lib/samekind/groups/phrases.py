@@ -20,6 +20,8 @@ MAX_CHARACTERS = 500
 NEARLY_MAIN = 0.5
 # A phrase is a noun phrase if this share of its uses look like one.
 NOMINAL_SHARE = 0.2
+# Texts whose phrases are cached, since a group that changes is named again from many of the same.
+N_CACHED = 2_000
 
 # Function words that a phrase may begin with, or end with: "not working", "top up".
 _OPENERS = frozenset(["no", "not", "can't", "cannot", "never", "too", "nicht", "kein", "keine"])
@@ -72,18 +74,19 @@ class PhraseFinder:
         self._stop_words_of = cache(
             lambda code: stop_words | language.stop_words([code]) - language.ANSWER_WORDS
         )
+        self._of_text = lru_cache(N_CACHED)(lambda *arguments: list(_phrases(*arguments)))
 
     def phrases(self, texts: Sequence[str]) -> list[list[Phrase]]:
         """Return each text's phrases; none for a text that is not in their main language."""
         heads = [normalised(without_markup(text[:MAX_CHARACTERS])) for text in texts]
         if list(self._languages) == ["en"]:
-            return [list(_phrases(head, self._stop_words, "en")) for head in heads]
+            return [self._of_text(head, self._stop_words, "en") for head in heads]
         codes = list(map(self._language_of, heads))
         main = self._main(Counter(filter(None, codes)))
         stop_words = self._stop_words_of(main)
         kept = {main} if len(self._languages) > 1 and main in codes else set(codes)
         return [
-            list(_phrases(head, stop_words, main)) if code in kept else []
+            self._of_text(head, stop_words, main) if code in kept else []
             for head, code in zip(heads, codes, strict=True)
         ]
 
