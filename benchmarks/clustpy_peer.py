@@ -27,7 +27,7 @@ COMMON = {"n_clusters": 5, "batch_size": 256, "device": "cpu"}
 PRETRAIN_EPOCHS = 30
 # ClustPy has no test of convergence, so ours is switched off. On BBC it would end about here.
 CLUSTERING_EPOCHS = 10
-N_SEEDS = 5
+N_SEEDS = 3
 
 
 def ours(method: str, data: Collection, seed: int, epochs: tuple[int, int]) -> np.ndarray:

@@ -1,11 +1,15 @@
 """Time and memory of the papers' models at size, on synthetic data, and two checks on digits.
 
-    OMP_NUM_THREADS=1 python benchmarks/papers.py [dcisr] [casc] [cjwle] [digits]
+    OMP_NUM_THREADS=1 python benchmarks/papers.py [dcisr] [starts] [casc] [cjwle] [digits]
 
 Each size runs in a process of its own, whose peak memory is read as Linux reports it. Each
 paper's page in docs/ gives the figures.
 """
 
+from itertools import combinations
+import networkx
+from samekind.features.graph import link_graph
+from samekind.papers.common.collection import Collection
 import multiprocessing
 import resource
 import sys
@@ -53,6 +57,38 @@ def dcisr(n: int) -> Row:
         "CPU seconds an iteration": np.diff(ends).mean(),
         "Memory added, GB": peak_gb() - before,
     }
+
+
+def dcisr_starts() -> pd.DataFrame:
+    """DCISR's clusters before any step, from each start, at a quarter of the paper's widths.
+
+    Agreement is the mean ARI between two seeds' clusters, and modularity is that of the clusters
+    on the links. Neither reads the labels. With `k-means only`, the seeds share one autoencoder.
+    """
+    rows, layers = {}, (128, 128, 512, 10)
+    for name in ("cora", "citeseer", "acm", "scipy"):
+        data = Collection.named(name)
+        graph = networkx.Graph(link_graph(data.links, len(data)))
+        shared = models.AEKMeans(data.n_classes, layers=layers).fit(data.matrix)
+        for row, start, pretrained in (
+            ("autoencoder", "autoencoder", None),
+            ("k-means only", "autoencoder", shared),
+            ("projection", "projection", None),
+        ):
+            model = models.DCISR(data.n_classes, layers=layers, epochs=0, start=start)
+            found = [
+                model.set_params(random_state=seed).fit_predict(
+                    data.matrix, links=data.links, pretrained=pretrained
+                )
+                for seed in range(5)
+            ]
+            groups = ([np.flatnonzero(one == k) for k in set(one)] for one in found)
+            rows[f"{name}, {row}"] = {
+                "agreement": np.mean([scores(a, b)["ARI"] for a, b in combinations(found, 2)]),
+                "modularity": np.mean([networkx.community.modularity(graph, g) for g in groups]),
+                "ACC": np.mean([data.scores(one)["ACC"] for one in found]),
+            }
+    return 100 * pd.DataFrame(rows).T
 
 
 def casc(n: int) -> Row:
@@ -124,6 +160,7 @@ def digits() -> pd.DataFrame:
 
 PARTS = {
     "dcisr": lambda: apart(dcisr, (3_000, 30_000)),
+    "starts": dcisr_starts,
     "casc": lambda: apart(casc, (11_530,)),
     "cjwle": lambda: apart(cjwle, (10_000, 100_000)),
     "digits": digits,

@@ -15,24 +15,72 @@ from samekind.models.blocks.rows import Batch, SparseRows
 
 #: A reconstruction as the sum of products H W, each of rows x width by width x features.
 Factors = Sequence[tuple[Tensor, Tensor]]
+# A layer with fewer inputs or outputs than this is faster to multiply whole.
+LEAST_SKIPPING_WIDTH = 256
 
 
 def uniform(bound: float, shape: tuple[int, ...], random: np.random.Generator) -> nn.Parameter:
     return nn.Parameter(torch.from_numpy(random.uniform(-bound, bound, shape).astype(np.float32)))
 
 
+def relu_product(hidden: Tensor, weight: Tensor) -> Tensor:
+    """Return `hidden @ weight` for the output of a ReLU, skipping the inactive units.
+
+    After a few steps, about half the units of a wide layer are zero for every row of a batch.
+    They add nothing to the product, and the ReLU discards their gradient, so skipping is exact.
+    """
+    if hidden.device.type != "cpu" or min(weight.shape) < LEAST_SKIPPING_WIDTH:
+        return hidden @ weight
+    return _ActiveProduct.apply(hidden, weight)
+
+
+class _ActiveProduct(torch.autograd.Function):  # type: ignore[misc]
+    @staticmethod
+    def forward(context: Any, hidden: Tensor, weight: Tensor) -> Tensor:
+        context.shape, inputs = weight.shape, _nonzero_columns(hidden)
+        hidden, weight = _columns(hidden, inputs), weight.index_select(0, inputs)
+        context.save_for_backward(hidden, weight, inputs)
+        return hidden @ weight
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
+        (hidden, weight, inputs), (n_inputs, n_outputs) = context.saved_tensors, context.shape
+        outputs = _nonzero_columns(gradient)
+        gradient, weight = _columns(gradient, outputs), _columns(weight, outputs)
+        active_rows = _widened(hidden.T @ gradient, outputs, n_outputs)
+        of_weight = weight.new_zeros(context.shape).index_copy_(0, inputs, active_rows)
+        return _widened(gradient @ weight.T, inputs, n_inputs), of_weight
+
+
+def _nonzero_columns(matrix: Tensor) -> Tensor:
+    return (matrix.amax(dim=0).abs() + matrix.amin(dim=0).abs()).nonzero()[:, 0]
+
+
+def _columns(matrix: Tensor, columns: Tensor) -> Tensor:
+    """Return `matrix[:, columns]`. `gather` is three times as fast as indexing."""
+    if len(columns) == matrix.shape[1]:
+        return matrix
+    return matrix.gather(1, columns.expand(len(matrix), -1))
+
+
+def _widened(matrix: Tensor, columns: Tensor, width: int) -> Tensor:
+    """Undo `_columns`, with zeros in the other columns."""
+    if len(columns) == width:
+        return matrix
+    return matrix.new_zeros(len(matrix), width).scatter_(1, columns.expand_as(matrix), matrix)
+
+
 class Dense(nn.Module):  # type: ignore[misc]
-    """x W + b, for a sparse x as well. It starts as torch's `Linear` does."""
+    """A linear layer, x W + b, that also takes sparse rows. Initialised as torch's `Linear`."""
 
     def __init__(self, n_inputs: int, n_outputs: int, random: np.random.Generator) -> None:
         super().__init__()
         self.weight = uniform(n_inputs**-0.5, (n_inputs, n_outputs), random)
         self.bias = uniform(n_inputs**-0.5, (n_outputs,), random)
 
-    def forward(self, rows: Batch) -> Tensor:
-        if isinstance(rows, SparseRows):
-            return rows @ self.weight + self.bias
-        return torch.addmm(self.bias, rows, self.weight)
+    def forward(self, rows: Batch, after_relu: bool = False) -> Tensor:
+        product = relu_product(rows, self.weight) if after_relu else rows @ self.weight
+        return product.add_(self.bias)
 
 
 def convolution(
@@ -43,7 +91,8 @@ def convolution(
     bound = layer.weight[0].numel() ** -0.5
     layer.weight = uniform(bound, tuple(layer.weight.shape), random)
     layer.bias = uniform(bound, tuple(layer.bias.shape), random)
-    return layer
+    # With few filters, a CPU convolves images nearly twice as fast in this layout.
+    return layer.to(memory_format=torch.channels_last)
 
 
 class Stack(nn.Module):  # type: ignore[misc]
@@ -58,14 +107,14 @@ class Stack(nn.Module):  # type: ignore[misc]
         first, *others = self.layers
         found = [first(rows)]
         for layer in others:
-            found.append(layer(found[-1].relu_()))
+            found.append(layer(found[-1].relu_(), after_relu=True))
         return found
 
     def inputs(self, rows: Tensor) -> list[Tensor]:
         """Return what each layer reads, without running the last."""
         found = [rows]
-        for layer in self.layers[:-1]:
-            found.append(layer(found[-1]).relu_())
+        for i, layer in enumerate(self.layers[:-1]):
+            found.append(layer(found[-1], after_relu=i > 0).relu_())
         return found
 
     def forward(self, rows: Batch) -> Tensor:

@@ -4,6 +4,7 @@ It names them and says no more, so each is our reading. All but the convolutiona
 images get the same leading components as `SelfClustering`'s autoencoder.
 """
 
+from sklearn.metrics import pairwise_distances
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +14,6 @@ import numpy as np
 from sklearn.cluster import KMeans, MeanShift, estimate_bandwidth
 from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import silhouette_score
 from sklearn.mixture import BayesianGaussianMixture
 from torch import Tensor, nn
 from torch.nn import functional
@@ -22,7 +22,7 @@ from samekind._util.arrays import Floats, Ints, unit
 from samekind.models.blocks.convolving import ConvDecoder, ConvEncoder, Stage
 from samekind.models.blocks.rows import as_tensor
 from samekind.models.blocks.training import Schedule, Trainer, epochs_for
-from samekind.models.self_clustering.criteria import REPEAT_SIZE
+from samekind.models.self_clustering.criteria import REPEAT_SIZE, silhouette
 from samekind.models.self_clustering.reduction import comparable, leading_components
 
 N_COMPONENTS = 30
@@ -63,7 +63,8 @@ def gap_statistic(points: Floats, candidates: range, seed: int) -> Ints:
 def best_silhouette(points: Floats, candidates: range, seed: int) -> Ints:
     """k-means, with the k whose silhouette is highest."""
     sample = _sample(points, seed)
-    best = max(candidates, key=lambda k: silhouette_score(sample, _kmeans(sample, k, seed).labels_))
+    distances = pairwise_distances(sample)
+    best = max(candidates, key=lambda k: silhouette(distances, _kmeans(sample, k, seed).labels_))
     return _kmeans(points, best, seed, 5).labels_
 
 

@@ -187,7 +187,7 @@ class SelfClustering(Estimator):
         sample = np.random.default_rng(self._seed).permutation(self.positions_)[: self.map_size]
         final = mixture(sample, n_clusters, self._seed, FINAL_STARTS)
         self.n_clusters_ = n_clusters
-        self.means_, self.covariances_ = final.means_, final.covariances_
+        self.means_, self.covariances_ = final.means, final.covariances
         self.confidence_ = float(self.curves_.shares(self.criteria).get(n_clusters, 0.0))
-        self.assignment_ = final.predict_proba(self.positions_).astype(np.float32)
+        self.assignment_ = final.assign(self.positions_)[0].T.astype(np.float32)
         self._keep(self.embedding_, self.assignment_.argmax(axis=1))

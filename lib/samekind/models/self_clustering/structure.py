@@ -13,7 +13,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from samekind._util.arrays import Floats, Ints
-from samekind.models.self_clustering.criteria import REPEAT_SIZE, mixture
+from samekind.models.self_clustering.criteria import REPEAT_SIZE, mixture, scatter
 
 # Up to this, the clusters count as no tighter than the reference's. It was set on simulated data.
 LEAST_STRUCTURE = 0.02
@@ -24,13 +24,6 @@ def uniform_like(rows: Floats, random: np.random.Generator) -> Floats:
     spreads = np.linalg.svd(rows - rows.mean(axis=0), compute_uv=False) / len(rows) ** 0.5
     points = random.random((len(rows), len(spreads)))
     return points / points.std(axis=0) * spreads
-
-
-def scatter(rows: Floats, labels: Ints) -> float:
-    """Return the sum of the rows' squared distances to their clusters' means."""
-    return float(
-        sum(np.sum(labels == k) * rows[labels == k].var(axis=0).sum() for k in set(labels))
-    )
 
 
 def structure(rows: Floats, positions: Floats, candidates: Iterable[int], seed: int) -> Floats:
@@ -45,6 +38,6 @@ def structure(rows: Floats, positions: Floats, candidates: Iterable[int], seed: 
     for k in candidates:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             cut = KMeans(k, n_init=2, random_state=seed).fit(reference).inertia_
-        own = scatter(rows, mixture(positions, k, seed).predict(positions))
+        own = scatter(rows, mixture(positions, k, seed).assign(positions)[0].argmax(axis=0))
         found.append(1 - own / cut if cut else 0.0)
     return np.array(found)
