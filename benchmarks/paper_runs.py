@@ -34,11 +34,13 @@ def dascm_runs() -> Iterator[pd.DataFrame]:
 
 
 def dcisr_runs() -> Iterator[pd.DataFrame]:
+    """The ablations and the wrong links are run only on the sets that have links of their own."""
     settings = {name: {"epochs": 100} for name in ("DCISR", "SDCN", "AGCN", "SDCMS")}
     plan = dcisr.Plan.of("quick", n_seeds=N_SEEDS, settings=settings | {"all": {"max_epochs": 10}})
+    compared = (*dcisr.experiments.BASELINES, "DCISR", "DCISR-untrained")
     for changes in (
-        {"data_sets": ("cora",), "wrong_links": (50,)},
-        {"data_sets": ("citeseer",)},
+        {"data_sets": ("bbc", "abstract_arxiv"), "methods": compared},
+        {"data_sets": ("cora", "citeseer"), "wrong_links": (50,)},
     ):
         yield dcisr.run_experiments(replace(plan, **changes))
 

@@ -6,17 +6,15 @@ Each size runs in a process of its own, whose peak memory is read as Linux repor
 paper's page in docs/ gives the figures.
 """
 
-from itertools import combinations
-import networkx
-from samekind.features.graph import link_graph
-from samekind.papers.common.collection import Collection
 import multiprocessing
 import resource
 import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from itertools import combinations
 
+import networkx
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -24,7 +22,9 @@ from scipy import sparse
 import runs
 from samekind import datasets, models
 from samekind.evaluation import accuracy, scores
+from samekind.features.graph import link_graph
 from samekind.models.blocks.click_maps import ClickMaps
+from samekind.papers.common.collection import Collection
 
 Row = dict[str, float]
 
@@ -48,7 +48,7 @@ def dcisr(n: int) -> Row:
     random = np.random.default_rng(0)
     matrix = sparse.random_array((n, 2000), density=0.02, format="csr", rng=random)
     before, ends = peak_gb(), []
-    models.DCISR(7, pretrain_epochs=0, epochs=3).fit(
+    models.DCISR(7, start="autoencoder", pretrain_epochs=0, epochs=3).fit(
         matrix,
         links=random.integers(n, size=(2 * n, 2)),
         callback=lambda _: ends.append(time.process_time()),

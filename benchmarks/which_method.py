@@ -29,7 +29,7 @@ def measure(name: str) -> None:
     order = lesson.agreement().mean().sort_values(ascending=False, kind="stable").index
     clusterings = {method: lesson.runs.get(method).picture.labels for method in order}
     print(f"Loss at random {losses.mean():.1f}; with no answers {losses[order[0]]:.1f}")
-    draws = [judging.telling_pairs(clusterings, seed) for seed in range(N_DRAWS)]
+    draws = [judging.disputed_pairs(clusterings, seed) for seed in range(N_DRAWS)]
     for n in N_ANSWERS:
         answers = ([(*pair, answer(*pair)) for pair in pairs[:n]] for pairs in draws)
         judged = [judging.answer_scores(clusterings, given) for given in answers]

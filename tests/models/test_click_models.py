@@ -13,7 +13,13 @@ from samekind import datasets
 from samekind.evaluation import accuracy, scores
 from samekind.models import CJWLE, DEPICT, JULE
 from samekind.models.cjwle.weights import onto_simplex, prior_weights, query_weights
-from samekind.models.jule import Agglomeration, affinity_graph, first_clusters, mates, triplet_loss
+from samekind.models.jule import (
+    Agglomeration,
+    affinity_graph,
+    draw_positives,
+    first_clusters,
+    triplet_loss,
+)
 
 
 def plain_affinity(graph, a, b):
@@ -64,7 +70,7 @@ def test_the_triplet_loss_of_a_hand_worked_case():
 def test_a_mate_is_another_row_of_the_same_cluster():
     labels, rows = np.array([1, 0, 1, 2, 0, 1]), np.tile(np.arange(6), 20)
 
-    found = mates(labels, rows, np.random.default_rng(0))
+    found = draw_positives(labels, rows, np.random.default_rng(0))
 
     assert_array_equal(labels[found], labels[rows])
     assert_array_equal(found == rows, labels[rows] == 2)

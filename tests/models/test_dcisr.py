@@ -12,7 +12,7 @@ from models.topics import TOPIC, WORDS, counts, small
 from samekind.evaluation import accuracy
 from samekind.models import AGCN, DCISR, IDEC, SDCMS, AEKMeans
 from samekind.models.blocks.graph import normalised_adjacency
-from samekind.models.blocks.layers import Dense, rebuilding_loss
+from samekind.models.blocks.layers import Dense, factored_mse
 from samekind.models.blocks.rows import SparseRows
 from samekind.models.blocks.training import OPTIMISERS
 from samekind.models.dcisr.network import FusedNetwork, principal_axes, start_as_projection
@@ -57,7 +57,7 @@ def test_the_loss_without_the_reconstruction_equals_the_one_with_it(form):
     ]
     plain = (parts[0] @ parts[1] + parts[2] @ parts[3] - torch.tensor(x)).square().mean()
 
-    ours = rebuilding_loss([parts[:2], parts[2:]], form(x))
+    ours = factored_mse([parts[:2], parts[2:]], form(x))
 
     torch.testing.assert_close(ours, plain)
     torch.testing.assert_close(torch.autograd.grad(ours, parts), torch.autograd.grad(plain, parts))

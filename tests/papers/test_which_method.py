@@ -35,7 +35,7 @@ def test_a_pair_is_drawn_as_often_as_it_parts_two_methods():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(judging, "POOL", 200)
-        draws = [judging.telling_pairs(methods, seed) for seed in range(1500)]
+        draws = [judging.disputed_pairs(methods, seed) for seed in range(1500)]
 
     assert {frozenset(pairs) for pairs in draws} == {frozenset([(0, 1), (2, 3)])}
     assert Counter(pairs[0] for pairs in draws)[0, 1] / 1500 == pytest.approx(3 / 7, abs=0.04)

@@ -27,7 +27,7 @@ EXAMPLE_OPEN_ENDS = ["What do you like?", "What could be better?"]
 
 @dataclass(frozen=True)
 class Public:
-    """A set with a parser has pinned downloads in data/upstream.csv; others say where they are."""
+    """A public data set. With `parse`, it is downloaded; otherwise `where` gives its source."""
 
     credit: str
     parse: Callable[..., Dataset] | None = None

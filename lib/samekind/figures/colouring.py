@@ -1,4 +1,4 @@
-"""What the points of a map are coloured and named by."""
+"""The colours and names of a map's points."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

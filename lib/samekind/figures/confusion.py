@@ -1,4 +1,4 @@
-"""How two groupings of the same rows overlap."""
+"""The confusion matrix of two groupings of the same rows."""
 
 from typing import Any
 

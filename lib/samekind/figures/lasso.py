@@ -1,4 +1,4 @@
-"""Which points of a map an outline encloses."""
+"""Selection of a map's points by an outline."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from samekind._util.arrays import Flags, Floats
 
 
 def inside(points: Floats, outline: Floats) -> Flags:
-    """A point is inside if a ray from it crosses the closed outline an odd number of times."""
+    """Return a mask of the points inside a closed outline, by the even-odd rule."""
     (x, y), odd = points.T, np.zeros(len(points), dtype=bool)
     for (x0, y0), (x1, y1) in zip(outline, np.roll(outline, 1, axis=0), strict=True):
         if y0 != y1:

@@ -37,7 +37,7 @@ def dense(widths: Sequence[int], last: str, caption: str = "") -> list[Layer]:
 
 
 def network_html(blocks: Sequence[Block]) -> str:
-    """Set the blocks in a row. A layer's height goes by the logarithm of its size."""
+    """Draw the blocks in a row. A layer's height grows with the logarithm of its size."""
     most = max(math.prod(layer.shape) for block in blocks for layer in block.layers)
     drawn = [
         _row(_way_in(block) * (i > 0) + _block(block, colour(i), most), "")

@@ -1,4 +1,4 @@
-"""What all figures share: a layout that suits light and dark pages, and escaping."""
+"""The layout that all figures share, for light and dark pages, and escaping of text."""
 
 import html
 from typing import Any
@@ -35,7 +35,7 @@ CONFIG: dict[str, Any] = {
 
 
 def ramp(n: int) -> list[str]:
-    """Viridis, which colour-blind readers can order, without the ends that a page would hide."""
+    """Return `n` colours of Viridis, without the ends that a light or dark page would hide."""
     return sample_colorscale("Viridis", np.linspace(0.15, 0.92, n).tolist())
 
 

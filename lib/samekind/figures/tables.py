@@ -1,4 +1,4 @@
-"""Frames as HTML in which the users' texts stay text."""
+"""Frames as HTML, with the users' texts escaped."""
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ def untypeset(markup: str) -> str:
 
 
 def at_the_left(table: str) -> str:
-    """Jupyter would centre a table, away from its heading."""
+    """Align a table to the left. Jupyter would centre it."""
     return table.replace("<table", '<table style="table-layout: auto; margin-left: 0"', 1)
 
 

@@ -51,7 +51,7 @@ METHODS: tuple[type[Model], ...] = (
     *(AEKMeans, DEC, IDEC, GAE, SDCN, SDEC, ADC, DASCM),
     *(AGCN, SDCMS, DCISR),
 )
-#: With those that read texts or maps, or find the number. `load` and the contract test go by it.
+#: All estimators, including those that read texts or maps or find the number of clusters.
 EVERY_METHOD: tuple[type[Estimator], ...] = (
     *METHODS,
     *(SelfClustering, CASC, JULE, DEPICT, VGG, CJWLE),
@@ -59,7 +59,7 @@ EVERY_METHOD: tuple[type[Estimator], ...] = (
 
 
 def load(path: str | os.PathLike[str], device: str = "auto") -> Any:
-    """Read a model that `save` wrote, on whichever device."""
+    """Load a model that `save` wrote, for use on `device`."""
     content = archive.read(expanded(path))
     settings = {k: tuple(v) if type(v) is list else v for k, v in content["settings"].items()}
     for method in EVERY_METHOD:

@@ -12,7 +12,7 @@ from samekind.models.blocks.layers import CentredAutoencoder, CentredEncoder
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.pairs import put_questions, random_pairs, require_answerer
 from samekind.models.blocks.phases import sharpen_clusters
-from samekind.models.blocks.rows import as_batch, as_tensor, thinned
+from samekind.models.blocks.rows import as_batch, as_tensor, drop_words
 from samekind.models.blocks.settings import number, optional, whole
 
 # The paper's delta.
@@ -28,7 +28,7 @@ def contrastive_loss(left: Tensor, right: Tensor, signs: Tensor, margin: float =
 
 
 def doubtful_pairs(assignment: Floats, n_questions: int) -> Ints:
-    """Pair each cluster's surest row with its least sure, in proportion to the clusters' sizes."""
+    """Pair each cluster's most confident row with its least confident ones, by cluster size."""
     labels = assignment.argmax(axis=1)
     pairs = []
     for cluster in np.unique(labels):
@@ -119,7 +119,7 @@ class ADC(PretrainingModel, NearestCentre):
         def objective(batch: Ints) -> dict[str, Tensor]:
             # A cluster's surest row is in many pairs, and is encoded once.
             rows, places = np.unique(told[batch, :2].ravel(), return_inverse=True)
-            shown = thinned(job.rows[rows], self.word_dropout, random)
+            shown = drop_words(job.rows[rows], self.word_dropout, random)
             codes = self.network_.encoder(as_batch(shown, device))
             left, right = codes[places[0::2]], codes[places[1::2]]
             signs = as_tensor(told[batch, 2], device)

@@ -19,7 +19,7 @@ from samekind.models.blocks.training import Trainer
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class AEKMeans(PretrainingModel, NearestCentre):
-    """k-means on the codes of an autoencoder. Others can go on from it: see `fit`.
+    """k-means on the codes of an autoencoder. Other models can take it as `pretrained`.
 
     Args:
         layers: The encoder's widths after the input, the last being the code's.

@@ -22,7 +22,7 @@ from samekind.models.blocks.training import Trainer
 # Both as in the authors' code.
 DROPOUT = 0.1
 HIDDEN_WEIGHT = 0.1
-# The standard deviation of what tanh is given.
+# The standard deviation of the input of tanh.
 CODE_SPREAD = 0.5
 
 
@@ -46,19 +46,19 @@ class DenoisingNetwork(nn.Module):  # type: ignore[misc]
         self.decoder = ConvDecoder(size, stages, widths[0], random)
         self.softmax = Dense(*widths, random)
 
-    def layers(self, pictures: Tensor, spoil: Callable[[Tensor], Tensor]) -> list[Tensor]:
+    def layers(self, pictures: Tensor, corrupt: Callable[[Tensor], Tensor]) -> list[Tensor]:
         """Return the pictures, and each convolution's output."""
         found = [pictures]
         for stage in self.encoder.stages:
-            found.append(stage(spoil(found[-1])))
+            found.append(stage(corrupt(found[-1])))
         return found
 
-    def forward(self, pictures: Tensor, spoil: Callable[[Tensor], Tensor] = _clean) -> Tensor:
-        last = self.layers(pictures, spoil)[-1]
+    def forward(self, pictures: Tensor, corrupt: Callable[[Tensor], Tensor] = _clean) -> Tensor:
+        last = self.layers(pictures, corrupt)[-1]
         return (CODE_SPREAD * self.centring(self.encoder.dense(last.flatten(1)))).tanh()
 
     def denoise(self, pictures: Tensor, random: np.random.Generator) -> tuple[Tensor, Tensor]:
-        """Return the code with dropout, and how far its decoded layers are from the clean ones."""
+        """Return the code under dropout, and the reconstruction error of all layers."""
 
         def drop(layer: Tensor) -> Tensor:
             kept = random.random(tuple(layer.shape), dtype=np.float32) >= DROPOUT

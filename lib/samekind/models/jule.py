@@ -22,7 +22,7 @@ from samekind.models.blocks.training import Trainer
 #: The paper's Ks and Kc.
 N_NEIGHBOURS = 20
 N_RIVALS = 5
-# With no more clusters than this, the authors' code goes by the affinity alone.
+# With this many clusters or fewer, the authors' code uses the affinity alone.
 LOCAL_ABOVE = 100
 MARGIN = 0.2
 N_NEGATIVES = 20
@@ -37,7 +37,7 @@ def affinity_graph(points: Floats) -> sparse.csr_array:
 
 
 def first_clusters(points: Floats, least: int) -> Ints:
-    """Join each point to its nearest. If that leaves too few clusters, join none."""
+    """Join each point to its nearest, unless that leaves fewer than `least` clusters."""
     rows = np.arange(len(points))
     pairs = sparse.csr_array(
         (rows >= 0, (rows, others_nearest(points, 1)[0][:, 0])), (len(rows),) * 2
@@ -69,14 +69,14 @@ class Agglomeration:
         return self._paths[a][b] / self._sizes[a] ** 2 + self._paths[b][a] / self._sizes[b] ** 2
 
     def _score(self, a: int) -> float:
-        """The affinity to the nearest cluster, plus how far that stands out from the next ones."""
+        """Return the affinity to the nearest cluster, plus its margin over the next nearest."""
         if not self._paths[a]:
             return -np.inf
         best, *rivals = heapq.nlargest(N_RIVALS, (self.affinity(a, b) for b in self._paths[a]))
         return best if self.n_clusters <= LOCAL_ABOVE else 2 * best - sum(rivals) / (N_RIVALS - 1)
 
     def merge_down(self, n_clusters: int, points: Floats) -> Ints:
-        """Return the labels, numbered from 0. `points` decide where the graph has come apart."""
+        """Merge down to `n_clusters` and return the labels. `points` join disconnected parts."""
         while self.n_clusters > n_clusters:
             if np.isfinite(self._scores[a := int(self._scores.argmax())]):
                 self._merge(a, max(self._paths[a], key=lambda b: self.affinity(a, b)))
@@ -121,8 +121,8 @@ def triplet_loss(anchors: Tensor, positives: Tensor, labels: Tensor) -> Tensor:
     return ((to_positive - to_negatives + MARGIN).relu() * differ).sum() / differ.sum().clamp_min(1)
 
 
-def mates(labels: Ints, rows: Ints, random: np.random.Generator) -> Ints:
-    """Draw, for each of the rows, another of its cluster. One that is alone gets itself."""
+def draw_positives(labels: Ints, rows: Ints, random: np.random.Generator) -> Ints:
+    """Draw another member of each row's cluster. A row that is alone gets itself."""
     order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
     starts, size = (np.cumsum(sizes) - sizes)[labels[rows]], sizes[labels[rows]]
     step = random.integers(1, np.maximum(size, 2))
@@ -182,7 +182,7 @@ class JULE(MapModel):
         random = trainer.random(f"mates in {labels.max() + 1} clusters")
 
         def objective(batch: Ints) -> dict[str, Tensor]:
-            rows = np.concatenate([batch, mates(labels, batch, random)])
+            rows = np.concatenate([batch, draw_positives(labels, batch, random)])
             anchors, positives = self.network_(self._pictures(trainer, maps, rows)).chunk(2)
             of_batch = torch.as_tensor(labels[batch], device=trainer.device)
             return {"triplet": triplet_loss(anchors, positives, of_batch)}

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from samekind.models.blocks.assignment import kl_divergence, soft_assignment, target_distribution
 from samekind.models.blocks.graph import GraphLayer
-from samekind.models.blocks.layers import CentredAutoencoder, Dense, factors_of, rebuilding_loss
+from samekind.models.blocks.layers import CentredAutoencoder, Dense, factored_mse, factors_of
 from samekind.models.blocks.rows import Batch, SparseRows
 from samekind.models.blocks.settings import number, whole
 from samekind.models.blocks.structural import Pass, StructuralModel
@@ -77,7 +77,7 @@ class SDCN(StructuralModel):
         target = target_distribution(assignment.detach())
         output = factors_of(self.network_.decoder.layers[-1], last_hidden)
         return {
-            "reconstruction": rebuilding_loss(output, rows),
+            "reconstruction": factored_mse(output, rows),
             "clustering": self.alpha * kl_divergence(target, assignment),
         } | {name: self.beta * kl_divergence(target, z) for name, z in distributions.items()}
 

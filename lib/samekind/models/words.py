@@ -1,4 +1,4 @@
-"""Texts to the bag of words that the papers feed their models."""
+"""The bag of words that the papers' models take as input."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -32,7 +32,7 @@ def commonest_columns(counts: sparse.csr_array, n_columns: int) -> Ints:
 
 
 def bag_of_words(texts: Iterable[Any], n_words: int = 2000) -> BagOfWords:
-    """Return the TF-IDF of the `n_words` words that are in the most texts, stop words apart."""
+    """Return the TF-IDF of the `n_words` words that occur in most texts, without stop words."""
     if isinstance(texts, str):
         raise InputError("texts is one string. Give a list with one string per text.")
     check_whole("n_words", n_words, 1)

@@ -1,4 +1,4 @@
-"""Run a paper's notebook without a person, and keep what it leaves."""
+"""Run a paper's notebook unattended, and save its results."""
 
 from samekind._util.bundled import lessons as papers
 from samekind.reproduction.run import reproduce

@@ -23,7 +23,7 @@ OPTIONS = {"preset": "--preset", "output": "-o"}
 
 
 class _OwnPython(AsyncKernelManager):
-    """With no folder of kernels to look in, Jupyter takes this Python, which has samekind."""
+    """A kernel manager that ignores installed kernels, and so uses this Python."""
 
     def __init__(self, **traits: Any) -> None:
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **traits)
@@ -90,7 +90,7 @@ def literal(value: Any) -> Any:
 
 
 def _escaped(path: Path) -> str:
-    """papermill reads a path as a format string."""
+    """Escape braces, since papermill treats a path as a format string."""
     return str(path).replace("{", "{{").replace("}", "}}")
 
 

@@ -59,7 +59,7 @@ def _values(name: str, given: Any) -> list[Any]:
 
 
 def _run(job: tuple[str, str, dict[str, Any], dict[str, Any], Path]) -> pd.DataFrame:
-    """The rows are returned, since a worker's folder may be on another machine."""
+    """Run one notebook and return its rows, since its folder may be on another machine."""
     paper, preset, fixed, point, folder = job
     try:
         results = read_results(reproduce(paper, preset, fixed | point, folder) / "results.csv")

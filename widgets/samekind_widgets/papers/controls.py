@@ -1,4 +1,4 @@
-"""Sliders, boxes and checkboxes that set values of a lesson, and follow them."""
+"""Input widgets that are kept in sync with a lesson's values."""
 
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -30,7 +30,7 @@ class Controls(StillBox):
         # The subject's values as last read, and the inputs' as last set or passed on.
         self._shown: Mapping[str, Any] = {}
         self._known: dict[str, Any] = {}
-        # The thread that is putting values in, whose changes are not the reader's.
+        # The thread that is putting values in, whose changes are not the user's.
         self._follower: int | None = None
         super().__init__([row(*inputs.values()), self.status])
         self.add_class("samekind-controls")
@@ -62,7 +62,7 @@ class Controls(StillBox):
         return {}
 
     def _follow(self) -> None:
-        """Touch only inputs whose value has changed, since the reader may be holding another."""
+        """Update only the inputs that changed, since the user may be dragging another."""
         values = {name: value for name, value in self._read().items() if name in self.inputs}
         options, self._follower = self._options(), threading.get_ident()
         try:
@@ -108,7 +108,7 @@ class SettingsPanel(Controls):
         self._lesson.configure(**{name: self._values[name][c] for name, c in captions.items()})
 
     def _captions(self) -> dict[str, str]:
-        """A value from the preset or from code is added to those that are offered."""
+        """Return each setting's caption, adding an option for any value that has none."""
         captions = {}
         for name, value in self._lesson.settings().items():
             if setting := self._settings.get(name):

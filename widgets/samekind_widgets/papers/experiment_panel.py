@@ -71,5 +71,5 @@ class ExperimentPanel(StillBox):
 
 
 def _print_step(what: str, _share: float | None) -> None:
-    """One line, written over, which `samekind reproduce` passes on to the terminal."""
+    """Overwrite one progress line, which `samekind reproduce` forwards to the terminal."""
     print(f"\r{what:<78}", end="\r", file=sys.stderr, flush=True)

@@ -1,4 +1,4 @@
-"""Write a lesson's result to a file of the reader's choosing."""
+"""Write a lesson's result to a file of the user's choosing."""
 
 from collections.abc import Callable, Iterable
 from functools import partial

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # Seconds before a redraw, in which quick changes collect.
 REDRAW_DELAY = 0.3
-# Up to so many points, a map is drawn quickly enough without WebGL.
+# Up to this many points, a map is drawn quickly enough without WebGL.
 MAX_PLAIN_POINTS = 3000
 
 
@@ -58,7 +58,7 @@ class Following(StillBox):
 class FollowingFigure(Following):
     """Shows `draw(read())` after each change of `subject`, or `absent` while that is None.
 
-    `on_click` is given the x and y of a point that the reader clicks.
+    `on_click` is given the x and y of a point that the user clicks.
     """
 
     def __init__(
@@ -82,7 +82,7 @@ class FollowingFigure(Following):
 
 
 class FollowingTable(Following):
-    """The same for HTML. `draw` must escape the users' texts, as `samekind.figures.tables` does."""
+    """Shows HTML after each change of `subject`. `draw` must escape the users' texts."""
 
     def __init__(
         self,

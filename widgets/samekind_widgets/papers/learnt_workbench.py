@@ -1,4 +1,4 @@
-"""The way from a paper's model into the workbench."""
+"""Opens a lesson's clusters in the workbench."""
 
 from collections.abc import Iterable
 from functools import partial

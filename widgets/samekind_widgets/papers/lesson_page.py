@@ -1,4 +1,4 @@
-"""What makes a notebook a lesson that can be projected."""
+"""The page set-up of a lesson, for projection."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class LessonPage(StillBox):
-    """Enlarges the page's type, returns to its top after Run All, and has the runs saved.
+    """Enlarges the type, scrolls to the top after Run All, and turns on the saving of runs.
 
     Make it before any data are opened. The runs go in the working folder, but not under papermill.
     """

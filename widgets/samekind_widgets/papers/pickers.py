@@ -1,4 +1,4 @@
-"""Choose what a paper's notebook runs on: a data set by name, or the reader's own files."""
+"""Choose what a paper's notebook runs on: a data set by name, or the user's own files."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -28,9 +28,9 @@ def _chosen(menu: ipywidgets.Dropdown) -> Any:
 
 
 class Picker(StillBox):
-    """What the pickers share: a menu of sets, a number of clusters, and Open.
+    """Base class of the pickers: a menu of data sets, a number of clusters, and Open.
 
-    A kind of picker fills `_own`, which is shown for the reader's own files, and opens those.
+    A subclass fills `_own` with the inputs for the user's own files, and defines `_open_own`.
     """
 
     def __init__(
@@ -76,7 +76,7 @@ class Picker(StillBox):
         self.n_clusters.value = str(n_clusters or "")
 
     def _on_other_data(self) -> None:
-        """A number of clusters, and an error, are about the data that were chosen before."""
+        """Clear the number of clusters and any error, which applied to the previous data."""
         set_shown(self._own, not self.data_set.value)
         self.n_clusters.value = ""
         self.status.say("error")
@@ -180,7 +180,7 @@ class LinkedDataPicker(DataPicker):
         self._own.children += (note, self.links, row(self.id_column))
 
     def _offer(self, frame: pd.DataFrame) -> None:
-        """A column of ids is chosen if there is one, since links seldom go by position."""
+        """Also list the id columns, and select the first, since links usually use ids."""
         from samekind.papers.common.collection import id_columns
 
         super()._offer(frame)

@@ -1,4 +1,4 @@
-"""Widgets that leave plain figures and tables behind when no person is there to see them."""
+"""The base of the lessons' widgets, which become static output under papermill."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
@@ -37,7 +37,7 @@ class StillBox(ipywidgets.VBox):  # type: ignore[misc]
 
     @cached_property
     def closing(self) -> ExitStack:
-        """What to undo when it is closed, such as its subscriptions."""
+        """Clean-up actions for `close`, such as ending subscriptions."""
         return ExitStack()
 
     def close(self) -> None:
@@ -53,7 +53,7 @@ class StillBox(ipywidgets.VBox):  # type: ignore[misc]
             part.wait()
 
     def stills(self) -> Iterable[Any]:
-        """Return what it now shows: strings, plotly figures, or anything that IPython displays."""
+        """Return its present content as strings, plotly figures or other displayable objects."""
         return [still for part in self.parts for still in part.stills()]
 
     def _act(self, action: Callable[..., object], *arguments: Any) -> None:
@@ -75,7 +75,7 @@ class StillBox(ipywidgets.VBox):  # type: ignore[misc]
             return
         for still in self.stills():
             if isinstance(still, go.Figure):
-                # A map's hover labels would put every text in the file, unseen by its reader.
+                # A map's hover labels would put every text in the file, unseen by its user.
                 still.update_traces({"hovertext": None, "hovertemplate": None}, _has_hover_texts)
                 still.show("plotly_mimetype", config=CONFIG)
             elif isinstance(still, str):

@@ -63,7 +63,7 @@ class TrainingPanel(StillBox):
         return [loss_figure(self.history)] if self.history else []
 
     def _set_running(self, running: bool) -> None:
-        """While any panel trains the lesson, each one's Stop ends that training."""
+        """Enable Start or Stop. Any panel's Stop ends the lesson's training."""
         self._is_running = running
         busy = running or bool(self._lesson and self._lesson.training)
         self.start_button.disabled, self.stop_button.disabled = busy, not busy

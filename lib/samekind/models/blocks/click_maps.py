@@ -1,4 +1,4 @@
-"""A query's clicks as a picture: classes by sub-classes, ordered and smoothed.
+"""Click maps: a query's clicks as an ordered and smoothed matrix of classes by sub-classes.
 
 The paper's formulas for the order and the propagation are lost. These are ours.
 """
@@ -18,28 +18,28 @@ from samekind.features.graph import others_nearest
 
 
 def sub_classes(features: Floats, n_sub_classes: int, seed: int) -> Ints:
-    """Number one class's items by k-means. Fewer items than sub-classes get one each."""
+    """Cluster one class's items by k-means. With too few items, each is its own sub-class."""
     if len(features) <= n_sub_classes:
         return np.arange(len(features))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # twin items
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # duplicate items
         labels = KMeans(n_sub_classes, n_init=1, random_state=seed).fit_predict(features)
     return np.unique(labels, return_inverse=True)[1]
 
 
 def leaf_order(points: Floats) -> Ints:
-    """Order the points so that like ones are side by side, by optimal leaf ordering."""
+    """Order the points so that similar ones are adjacent, by optimal leaf ordering."""
     if len(points) < 3:
         return np.arange(len(points))
     return leaves_list(linkage(pdist(points), "average", optimal_ordering=True))
 
 
 def shares(points: Floats, n_neighbours: int) -> sparse.csr_array:
-    """Return S: what share each point hands to each of its nearest. Every row sums to 1.
+    """Return S, the share of its clicks that each point passes to each neighbour.
 
-    A share falls by a factor of e each time that the squared distance grows by the nearest's.
+    Rows sum to 1. A share is proportional to exp(-d² / d₁²), where d₁ is the nearest's distance.
     """
     n = len(points)
-    if n == 1:  # with nobody to hand them to, it keeps its clicks
+    if n == 1:  # a point without neighbours keeps its clicks
         return sparse.csr_array(np.ones((1, 1), dtype=np.float32))
     found, squared = others_nearest(points, n_neighbours)
     closest = squared.min(axis=1, keepdims=True)
@@ -50,10 +50,10 @@ def shares(points: Floats, n_neighbours: int) -> sparse.csr_array:
 
 
 def propagated(
-    clicks: sparse.csr_array, handing: sparse.csr_array, rate: float
+    clicks: sparse.csr_array, transfer: sparse.csr_array, rate: float
 ) -> sparse.csr_array:
-    """(1 - rho) C + rho C S: each column hands the share rho of its clicks to similar ones."""
-    return (1 - rate) * clicks + rate * (clicks @ handing)
+    """Return (1 - rho) C + rho C S: a column passes the share rho of its clicks to similar ones."""
+    return (1 - rate) * clicks + rate * (clicks @ transfer)
 
 
 def _means(features: Floats, labels: Ints) -> Floats:
@@ -62,7 +62,7 @@ def _means(features: Floats, labels: Ints) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class ClickMaps:
-    """The maps of many queries. `maps[rows]` builds those of some; no others are in memory."""
+    """The click maps of many queries, built on demand by `maps[rows]` to save memory."""
 
     #: M: queries by cells, the cells of a map being counted row by row.
     matrix: sparse.csr_array = field(repr=False)
@@ -116,7 +116,7 @@ class ClickMaps:
         return self.shape[0]
 
     def __getitem__(self, rows: Ints | slice | list[int]) -> Floats:
-        """Return G. A class hands on the share rho of its total, and then so does each cell."""
+        """Return G: clicks are propagated between classes, then between cells of a class."""
         maps = self.matrix[rows].toarray().reshape(-1, *self.sizes.shape)
         received = maps.sum(axis=2) @ self.between
         maps = (1 - self.rate) * maps + self.rate * received[..., None] * self.sizes

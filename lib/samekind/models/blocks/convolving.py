@@ -43,7 +43,7 @@ class ConvEncoder(nn.Module):  # type: ignore[misc]
         random: np.random.Generator,
         normalised: bool = True,
     ) -> None:
-        """With `normalised`, batch normalisation and ReLU follow a convolution; else leaky ReLU."""
+        """If `normalised`, use batch normalisation and ReLU; otherwise leaky ReLU."""
         super().__init__()
         shapes = shapes_through(size, stages)
         self.stages = nn.ModuleList()
@@ -82,7 +82,7 @@ class ConvDecoder(nn.Module):  # type: ignore[misc]
         )
 
     def forward(self, codes: Tensor) -> list[Tensor]:
-        """Return its version of the picture, and then of each of the encoder's stages."""
+        """Return the reconstructions of the input and of each encoder stage's output."""
         found = [self.dense(codes).view(-1, *self._shapes[0])]
         for stage, shape in zip(self.stages, self._shapes[1:], strict=True):
             found[-1] = functional.leaky_relu(found[-1])

@@ -1,4 +1,4 @@
-"""Methods that encode each row on its own, and so can also place rows they have not seen."""
+"""Base classes of the methods that encode each row independently."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -42,7 +42,7 @@ class NetworkModel(Model):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class PretrainingModel(NetworkModel):
-    """A model that begins as an autoencoder, with k-means on its codes."""
+    """A model that pretrains an autoencoder and runs k-means on its codes."""
 
     pretrain_epochs: int = whole(30, least=0)
     pretrain_optimiser: str = choice("adam", "sgd")
@@ -82,7 +82,7 @@ class PretrainingModel(NetworkModel):
 
 
 class NearestCentre(NetworkModel):
-    """A row's cluster is the centre nearest to its code, where its soft assignment is highest."""
+    """A model that assigns each row to the centre nearest to its code."""
 
     def _settle(self, trainer: Trainer, rows: Matrix) -> None:
         with trainer.timing("clustering"):

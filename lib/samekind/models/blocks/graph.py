@@ -36,7 +36,7 @@ class GraphLayer(nn.Module):  # type: ignore[misc]
 
     def forward(self, adjacency: SparseRows, rows: Batch) -> Tensor:
         n_inputs, n_outputs = self.weight.shape
-        # The same either way, so average where the dense matrix is narrower.
+        # Both orders give the same result, so average the narrower matrix.
         if not isinstance(rows, SparseRows) and n_inputs < n_outputs:
             return (adjacency @ rows) @ self.weight
         return adjacency @ (rows @ self.weight)

@@ -1,4 +1,4 @@
-"""The dense autoencoder, and its loss on a whole sparse matrix.
+"""Dense layers, the dense autoencoder, and its loss on a whole sparse matrix.
 
 Weights come from a NumPy generator, so every device starts alike.
 """
@@ -86,7 +86,7 @@ class Dense(nn.Module):  # type: ignore[misc]
 def convolution(
     kind: type[nn.Module], random: np.random.Generator, *sizes: Any, **options: Any
 ) -> nn.Module:
-    """Return one of torch's convolutions, started as torch does it but from our generator."""
+    """Create one of torch's convolutions, with torch's initialisation but our generator."""
     layer = nn.utils.skip_init(kind, *sizes, **options)
     bound = layer.weight[0].numel() ** -0.5
     layer.weight = uniform(bound, tuple(layer.weight.shape), random)
@@ -111,7 +111,7 @@ class Stack(nn.Module):  # type: ignore[misc]
         return found
 
     def inputs(self, rows: Tensor) -> list[Tensor]:
-        """Return what each layer reads, without running the last."""
+        """Return the input of each layer, without running the last one."""
         found = [rows]
         for i, layer in enumerate(self.layers[:-1]):
             found.append(layer(found[-1], after_relu=i > 0).relu_())
@@ -131,7 +131,7 @@ class CentredEncoder(nn.Module):  # type: ignore[misc]
 
 
 class CentredAutoencoder(CentredEncoder):
-    """The same, with the encoder's mirror image as its decoder."""
+    """A `CentredEncoder` with a decoder that mirrors the encoder."""
 
     def __init__(self, widths: Sequence[int], n_clusters: int, random: np.random.Generator) -> None:
         super().__init__(widths, n_clusters, random)
@@ -142,12 +142,12 @@ class CentredAutoencoder(CentredEncoder):
 
 
 def factors_of(layer: Dense, hidden: Tensor, share: float = 1.0) -> Factors:
-    """Return `share` times the layer's output for `hidden`, not multiplied out."""
+    """Return `share` times the layer's output for `hidden`, in factored form."""
     ones = hidden.new_ones(len(hidden), 1)
     return [(hidden, share * layer.weight), (ones, share * layer.bias[None])]
 
 
-def rebuilding_loss(factors: Factors, rows: Batch) -> Tensor:
+def factored_mse(factors: Factors, rows: Batch) -> Tensor:
     """The mean of (H W - X)² over all entries, from |H W - X|² = <H, H W Wᵀ - 2 X Wᵀ> + |X|².
 
     A graph network takes all the rows at once, and H W would be dense and as large as X.

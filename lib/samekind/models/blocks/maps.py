@@ -1,4 +1,4 @@
-"""What the methods that read images or click maps share."""
+"""The base class and helpers of the methods that read images or click maps."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from samekind.models.blocks.training import Trainer, in_blocks
 Maps = Floats | ClickMaps
 # k-means is fitted to at most this many rows, and then labels the others in blocks of as many.
 KMEANS_SAMPLE = 10_000
-# Restarts times clusters. Among hundreds of clusters, one start is much like another.
+# Restarts times clusters. With hundreds of clusters, restarts make little difference.
 KMEANS_EFFORT = 200
 NORMALISING_SAMPLE = 256
 
@@ -41,7 +41,7 @@ def checked_maps(X: Any) -> Maps:
 
 
 def directions(maps: Floats) -> Floats:
-    """Flatten maps, and scale each to length 1: a query's popularity is not its sense."""
+    """Flatten the maps and scale each to length 1, so that popularity has no effect."""
     return unit(maps.reshape(len(maps), -1))
 
 
@@ -49,10 +49,10 @@ def blocks_of(n_rows: int) -> list[Ints]:
     return in_blocks(np.arange(n_rows), KMEANS_SAMPLE)
 
 
-def many_means(
+def sampled_kmeans(
     read: Callable[[Ints], Any], n_rows: int, n_clusters: int, random: np.random.Generator
 ) -> Ints:
-    """Return the labels of k-means on rows that are read a block at a time."""
+    """Fit k-means to a sample of the rows, and label all rows a block at a time."""
     sample = np.sort(random.permutation(n_rows)[: max(KMEANS_SAMPLE, n_clusters)])
     restarts, seed = max(1, KMEANS_EFFORT // n_clusters), int(random.integers(2**31))
     fitted = KMeans(n_clusters, n_init=restarts, random_state=seed).fit(read(sample))
@@ -100,4 +100,4 @@ class MapModel(Model):
     def _means(self, trainer: Trainer, features: Floats) -> Ints:
         with trainer.timing("clustering"):
             random = trainer.random("k-means")
-            return many_means(features.__getitem__, len(features), self.n_clusters, random)
+            return sampled_kmeans(features.__getitem__, len(features), self.n_clusters, random)

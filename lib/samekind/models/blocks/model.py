@@ -1,4 +1,4 @@
-"""What every published method is to its user: a scikit-learn estimator that can be saved."""
+"""The base classes of the published methods: scikit-learn estimators that can be saved."""
 
 import os
 from collections.abc import Iterator
@@ -22,15 +22,15 @@ from samekind.models.blocks.training import Callback, Epoch, Schedule, Trainer, 
 
 
 class UnfittedError(InputError, NotFittedError):  # type: ignore[misc]
-    """Both this package's error and the one that scikit-learn's tools look for."""
+    """An `InputError` that is also scikit-learn's `NotFittedError`."""
 
 
 @dataclass(frozen=True)
 class Job:
-    """What one call of `fit` was given, checked."""
+    """The validated arguments of one call of `fit`."""
 
     trainer: Trainer
-    #: What `_rows_of` made of X.
+    #: X as `_rows_of` returned it.
     rows: Any
     links: Ints | None
     answerer: RowAnswerer | None
@@ -39,9 +39,9 @@ class Job:
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    """A method adds its settings as fields, builds its network, and trains it in `_fit`.
+    """Base class. A subclass declares its settings, builds a network and trains it in `_fit`.
 
-    Whatever else it keeps on itself is saved with it, and so must be arrays, sparse matrices or
+    Its other attributes are saved with it, so they must be arrays, sparse matrices or
     JSON's types.
 
     Args:
@@ -88,8 +88,8 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             links: For a graph method: pairs of row positions, a sparse adjacency matrix or a
                 NetworkX graph.
             answerer: For a method that asks: `answerer(row, other_row)` says True, False or None.
-            pretrained: For a method that pretrains: an `AEKMeans` fitted to X, to go on from.
-            callback: Is given an `Epoch` after each one. If it returns True, training ends and
+            pretrained: For a method that pretrains: an `AEKMeans` fitted to X, to start from.
+            callback: Called with an `Epoch` after each one. If it returns True, training ends and
                 the model clusters with what it has learnt.
         """
         check_settings(self)
@@ -102,7 +102,7 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         pairs = None if links is None else checked_links(links, rows.shape[0])
 
         if self.__sklearn_is_fitted__():
-            delattr(self, "labels_")  # a fit that fails must not pass for the one before
+            delattr(self, "labels_")  # so that a failed fit leaves the model unfitted
         self._note_shape(rows)
         fresh = int(np.random.default_rng().integers(2**31))
         self._seed = fresh if self.random_state is None else int(self.random_state)
@@ -120,7 +120,7 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def _note_shape(self, rows: Any) -> None:
-        """Keep what `_network` needs to know of the input."""
+        """Store the input dimensions that `_network` needs."""
         self.n_features_in_: int = rows.shape[1]
 
     @contextmanager
@@ -167,7 +167,7 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         archive.write(expanded(path), {"method": type(self).__name__} | content)
 
     def restore(self, state: dict[str, Any], weights: dict[str, Floats]) -> Self:
-        """Take the fitted state and the network's weights that `save` wrote."""
+        """Restore the fitted state and the network's weights that `save` wrote."""
         self.__setstate__(state)
         self.network_ = self._network(np.random.default_rng(0))
         self.network_.load_state_dict({name: torch.as_tensor(w) for name, w in weights.items()})
@@ -176,7 +176,7 @@ class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
 @dataclass(eq=False, repr=False)
 class Model(Estimator):
-    """A method that is told how many clusters to find.
+    """An estimator that is given the number of clusters.
 
     Args:
         n_clusters: The number of clusters.

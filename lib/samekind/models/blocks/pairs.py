@@ -1,4 +1,4 @@
-"""Pairs of rows, and what an answerer says of them."""
+"""Sampling pairs of rows, and collecting an answerer's answers about them."""
 
 import numpy as np
 
@@ -9,10 +9,10 @@ from samekind.models.blocks.model import Job
 
 
 def random_pairs(n_rows: int, n_pairs: int, random: np.random.Generator) -> Ints:
-    """Draw distinct pairs of distinct rows: all that there are, if that is fewer."""
+    """Draw up to `n_pairs` distinct pairs of distinct rows."""
     n_possible = n_rows * (n_rows - 1) // 2
     drawn = random.choice(n_possible, min(n_pairs, n_possible), replace=False)
-    # Round a circle, pair number s n + i joins row i to the row s + 1 places on.
+    # Pair number s n + i joins row i to row i + s + 1, modulo n.
     steps, left = np.divmod(drawn, n_rows)
     return np.column_stack([left, (left + steps + 1) % n_rows])
 

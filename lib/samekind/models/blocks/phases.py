@@ -1,4 +1,4 @@
-"""The two phases that most methods are made of: learning codes, and sharpening their clusters."""
+"""The two training phases that most methods share: autoencoding and DEC's clustering."""
 
 from collections.abc import Callable
 
@@ -24,7 +24,7 @@ def reconstruction_loss(output: Tensor, target: Matrix) -> Tensor:
 def learn_codes(
     trainer: Trainer, schedule: Schedule, network: CentredAutoencoder, rows: Matrix, targets: Matrix
 ) -> None:
-    """Train an autoencoder to turn each of the rows into its target."""
+    """Train an autoencoder to map each row to its target."""
 
     def objective(batch: Ints) -> dict[str, Tensor]:
         output = network(as_batch(rows[batch], trainer.device))

@@ -1,4 +1,4 @@
-"""A model's input: checked, scaled, and as torch reads it, with a fast product for sparse rows."""
+"""Validation and scaling of a model's input, and a fast product for sparse rows."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -22,7 +22,7 @@ SPARSE_UP_TO = 0.15
 
 
 class NotNumbersError(InputError, TypeError):
-    """Both this package's error and the one that scikit-learn raises for such cells."""
+    """An `InputError` that is also the `TypeError` that scikit-learn expects."""
 
 
 def checked_matrix(X: Any) -> Matrix:
@@ -38,7 +38,7 @@ def checked_matrix(X: Any) -> Matrix:
 
 
 def scaled(matrix: Matrix, length: float | None = None) -> Matrix:
-    """Scale each row to one length: unless it is given, sqrt(d), as the DEC paper does.
+    """Scale each row to `length`. The default is sqrt(d), as in the DEC paper.
 
     The soft assignment has no bandwidth, so the size of the input sets how soft it is.
     """
@@ -88,7 +88,7 @@ class _Product(torch.autograd.Function):  # type: ignore[misc]
         return None, context.matrix.transposed.sum_rows(gradient)
 
 
-#: What a first layer reads.
+#: The input of a first layer.
 Batch: TypeAlias = Tensor | SparseRows
 
 
@@ -105,10 +105,10 @@ def as_array(tensor: Tensor) -> Floats:
     return tensor.detach().cpu().numpy()
 
 
-def thinned(rows: Matrix, share: float, random: np.random.Generator) -> Matrix:
-    """Hide a share of the words, and scale up the rest to make up for them.
+def drop_words(rows: Matrix, share: float, random: np.random.Generator) -> Matrix:
+    """Apply dropout to the words of sparse rows, and rescale the remaining ones.
 
-    Dense rows stay whole: each of their columns may be needed to tell the clusters apart.
+    Dense rows are unchanged, since every column may be needed to separate the clusters.
     """
     if not share or not sparse.issparse(rows):
         return rows
@@ -119,7 +119,10 @@ def thinned(rows: Matrix, share: float, random: np.random.Generator) -> Matrix:
 
 
 def fastest_form(matrix: Matrix) -> Matrix:
-    """Choose by the entries alone, so that sparse and dense input give the very same result."""
+    """Return the matrix as sparse or dense, whichever multiplies faster.
+
+    The choice depends only on the values, so sparse and dense input give identical results.
+    """
     filled = (matrix != 0).sum() / np.prod(matrix.shape)
     if filled <= SPARSE_UP_TO:
         compact = sparse.csr_array(matrix, copy=True)

@@ -1,4 +1,4 @@
-"""A model's settings as dataclass fields that know which values they take."""
+"""Dataclass fields for a model's settings, each with a check of its allowed values."""
 
 import math
 import os
@@ -11,7 +11,7 @@ from samekind.errors import InputError
 
 
 def _setting(default: Any, takes: str, allows: Callable[[Any], bool]) -> Any:
-    """A setting whose default is None may also be None."""
+    """Create a checked field. None is also allowed if it is the default."""
     return field(default=default, metadata={"takes": takes, "allows": allows})
 
 
@@ -43,7 +43,7 @@ def share(default: float) -> Any:
 
 
 def optional(setting: Any) -> Any:
-    """The same setting, which may also be None."""
+    """Return a copy of the setting that also allows None."""
     takes, allows = setting.metadata["takes"], setting.metadata["allows"]
     return _setting(setting.default, f"{takes}, or None", lambda x: x is None or allows(x))
 

@@ -13,8 +13,8 @@ from samekind.models.blocks.assignment import kmeans
 def spectral_clusters(points: Floats, n_clusters: int, random: np.random.Generator) -> Ints:
     """k-means on the graph's first eigenvectors, scaled to length 1 (Ng, Jordan and Weiss)."""
     graph = with_short_indices(neighbour_graph(points).astype(np.float64))
-    # A graph in several parts is what clear clusters give. ARPACK would factorise the graph, and
-    # its factors are far from sparse.
+    # Clear clusters give a disconnected graph, so that warning is ignored. LOBPCG is used because
+    # ARPACK's factorisation of the graph is far from sparse.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         coordinates = spectral_embedding(
             graph,

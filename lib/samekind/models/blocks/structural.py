@@ -16,7 +16,7 @@ from samekind.models.blocks.training import Schedule, Trainer
 
 
 class Pass(NamedTuple):
-    """What the networks make of all the rows."""
+    """The result of one forward pass over all the rows."""
 
     codes: Tensor
     #: Rows by clusters. A row's label is its highest column.
@@ -27,7 +27,7 @@ class Pass(NamedTuple):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class StructuralModel(PretrainingModel):
-    """A method gives its network and its `_pass`."""
+    """Base class of the graph methods. A subclass defines `_network` and `_pass`."""
 
     epochs: int = whole(50)
     optimiser: str = choice("adam", "ranger")

@@ -1,4 +1,4 @@
-"""The one training loop: its device, batches, random numbers, progress, stopping and cost."""
+"""The training loop that all models share, with its device, batches, seeds and timing."""
 
 import math
 import os
@@ -36,7 +36,7 @@ def find_device(name: str) -> torch.device:
 
 @contextmanager
 def repeatable(device: torch.device) -> Iterator[None]:
-    """On a GPU, have torch use the algorithms that give one result for one seed.
+    """Make torch use deterministic algorithms on a GPU.
 
     An operation that has no such algorithm warns. The user's own settings are put back afterwards.
     """
@@ -60,8 +60,8 @@ def _ranger(parameters: Iterable[Tensor], lr: float) -> torch.optim.Optimizer:
 
     weights = list(parameters)
 
-    # The library would centre each gradient over its second axis, which for torch's layers is
-    # the inputs. Ours have their inputs first.
+    # The library centres each gradient over its second axis, which holds the inputs in torch's
+    # layers. Ours have the inputs on the first axis.
     def centralise(*_: Any) -> None:
         for weight in weights:
             if weight.ndim == 2 and weight.grad is not None:
@@ -89,7 +89,7 @@ class DivergedError(InputError):
 
 @dataclass(frozen=True)
 class Epoch:
-    """What training reports after each pass over the data."""
+    """The report that training makes after each pass over the data."""
 
     #: Such as "representation" or "clustering".
     phase: str
@@ -108,7 +108,7 @@ class Epoch:
         return {"phase": self.phase, "epoch": self.number} | self.losses
 
 
-#: Is told of each epoch, and returns True to stop training.
+#: Called after each epoch. Returning True stops training.
 Callback = Callable[[Epoch], bool | None]
 #: Takes the positions of a batch, and returns the named terms whose sum is minimised.
 Objective = Callable[[Ints], dict[str, Tensor]]
@@ -127,10 +127,10 @@ class Schedule:
 
 
 class Trainer:
-    """Runs the phases of one fit. Once the callback has stopped one, the later ones are skipped.
+    """Runs the phases of one fit. After the callback stops a phase, later phases are skipped.
 
-    It draws no global random number, and each phase has a stream of its own, so a phase gives
-    the same result whether the one before it was run or taken from another model.
+    Each phase has its own random stream, so its result is the same whether the previous phase was
+    run or copied from another model. No global random state is used.
     """
 
     def __init__(self, seed: int, device: str, callback: Callback | None) -> None:
@@ -146,7 +146,7 @@ class Trainer:
 
     @contextmanager
     def timing(self, phase: str) -> Iterator[None]:
-        """Charge the time inside to `phase`, less whatever is charged to a phase meanwhile."""
+        """Add the CPU time of the block to `phase`, excluding any nested phases."""
         started = time.process_time() - sum(self.cpu_seconds.values())
         try:
             yield
@@ -161,7 +161,7 @@ class Trainer:
     def in_batches(
         self, network: torch.nn.Module, apply: Callable[[Ints], Tensor], n_rows: int
     ) -> Floats:
-        """Return `apply` of all the row positions, with the network as it is outside training."""
+        """Evaluate `apply` on all row positions in batches, with the network in eval mode."""
         batches = in_blocks(np.arange(n_rows), CONVOLVING_BATCH)
         network.to(self.device).eval()
         with torch.no_grad():
@@ -223,12 +223,12 @@ def in_blocks(rows: Ints, most: int) -> list[Ints]:
 
 
 def epochs_for(steps: int, n_rows: int, batch_size: int) -> int:
-    """Return the fewest whole epochs that take so many steps."""
+    """Return the number of epochs needed for at least `steps` steps."""
     return math.ceil(steps / math.ceil(n_rows / batch_size))
 
 
 def _batches(n_rows: int, schedule: Schedule, random: np.random.Generator) -> list[Ints]:
     if schedule.batch_size is None:
         return [np.arange(n_rows)]
-    # Of equal sizes: a last batch of three rows would get as large a step as any other.
+    # Batches are of equal size, since a tiny last batch would get a full-size step.
     return in_blocks(random.permutation(n_rows), schedule.batch_size)

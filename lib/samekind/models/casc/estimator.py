@@ -34,16 +34,16 @@ class CASC(Model):
 
     Args:
         network: "words" is ours: it convolves along the words, and a document's code is the mean
-            of theirs. "paper" convolves in two dimensions, has tied weights, and squeezes the whole
+            of theirs. "paper" convolves in two dimensions, has tied weights, and encodes the whole
             matrix into the code; a short document is repeated to fill it. Give it few `filters`,
             such as 8, since each is a picture of the matrix.
         dictionary: Words that are never to be split: a list, or a file with one on each line.
         stop_words: Words to leave out besides the language's own, given in the same way.
         dimensions: The length of a word's vector.
         word_epochs: Skip-gram's passes over the texts. A small corpus gets more.
-        n_words: The rows of a document's matrix. Words after so many are not read.
+        n_words: The rows of a document's matrix. Later words are ignored.
         filters: The channels of the two convolutions.
-        code_size: Those of the hidden layer.
+        code_size: The channels of the hidden layer.
         steps: Steps of RMSProp, rounded up to whole epochs.
         batch_size: The most documents in a batch. Only their matrices are in memory.
         learning_rate: RMSProp's rate.
@@ -84,7 +84,7 @@ class CASC(Model):
         return pd.Series(self.words(X), dtype=object)
 
     def _note_shape(self, rows: Any) -> None:
-        """Texts have none."""
+        """Do nothing, since texts have no fixed shape."""
 
     def _fit(self, job: Job) -> None:
         trainer, documents = job.trainer, job.rows.tolist()
@@ -132,7 +132,7 @@ class CASC(Model):
         return self.lexicon.positions(documents, self.n_words, repeat=self.network == "paper")
 
     def _batch(self, trainer: Trainer, positions: Ints) -> Tensor:
-        """Return a batch's matrices. For our network, cut the padding that all have to two rows."""
+        """Return a batch's matrices. For our network, padding common to all is cut to two rows."""
         if self.network == "words":
             positions = positions[:, : int((positions >= 0).sum(axis=1).max()) + 2]
         return as_tensor(self.lexicon.matrices(positions), trainer.device)
@@ -143,7 +143,7 @@ class CASC(Model):
         )
 
     def with_words_listed(self) -> Self:
-        """Return a copy that has its word lists as lists, and so depends on no file."""
+        """Return a copy whose word lists are read from their files into lists."""
         lists = {name: listed(getattr(self, name)) or None for name in ("dictionary", "stop_words")}
         return copy.copy(self).set_params(**lists)
 
@@ -155,11 +155,11 @@ class CASC(Model):
         return WordVectors(self.vocabulary_, self.word_vectors_)
 
     def words(self, texts: Iterable[Any]) -> list[list[str]]:
-        """Return the words that it reads in each text."""
+        """Return the words of each text, as the model segments it."""
         return segmented(texts, self.dictionary, self.stop_words)
 
     def reconstruct(self, words: list[str]) -> tuple[list[str], Floats, Floats]:
-        """Return the words of one document that are in its matrix, the matrix, and its copy."""
+        """Return a document's known words, its matrix, and the reconstruction."""
         self._check_fitted()
         positions = self.lexicon.positions([words], self.n_words)
         known = positions[positions >= 0]

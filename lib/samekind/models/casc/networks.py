@@ -13,7 +13,7 @@ KERNEL = 3
 
 
 class WordAutoencoder(nn.Module):  # type: ignore[misc]
-    """Ours: two like convolutions along the words, a hidden layer, and a deconvolution.
+    """Our network: two convolutions along the words, a hidden layer and a deconvolution.
 
     Each word is compressed by itself, so the decoder never reads the document's code.
     """
@@ -35,15 +35,15 @@ class WordAutoencoder(nn.Module):  # type: ignore[misc]
         return self.decoder(self.encoder(matrices.mT)).mT
 
     def codes(self, matrices: Tensor) -> Tensor:
-        """The hidden layer's mean over a document's words. A topic is not tied to a place."""
+        """Return the hidden layer's mean over a document's words."""
         present = matrices.any(dim=2)[:, None]
         return (self.encoder(matrices.mT) * present).sum(dim=2) / present.sum(dim=2).clamp_min(1)
 
 
 class TiedAutoencoder(nn.Module):  # type: ignore[misc]
-    """The paper's (equations 4 and 5): the matrix is a picture, and all of it goes into one code.
+    """The paper's network (equations 4 and 5), which encodes the matrix as an image.
 
-    Two like two-dimensional convolutions lead to a dense hidden layer. The decoder has the
+    Two two-dimensional convolutions lead to a dense hidden layer. The decoder has the
     encoder's weights, transposed, and biases of its own. The strides of 2 are ours.
     """
 

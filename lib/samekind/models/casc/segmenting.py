@@ -1,4 +1,4 @@
-"""Documents as the lists of their words, in order, without stop words."""
+"""Segmentation of documents into lists of words, without stop words."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -20,7 +20,7 @@ _JIEBA_FIELDS = regex.compile(r"\s+\d+(\s+[a-z]{1,4})?$|(?<=\p{Han})\s+[a-z]{1,4
 
 
 class Segmented(list[list[str]]):
-    """Documents that are already lists of words, so that several models can share the cutting."""
+    """Documents that are already segmented, so that several models can share that work."""
 
 
 @cache
@@ -31,12 +31,12 @@ def _converter() -> Any:
 
 
 def simplified(text: str) -> str:
-    """Jieba's dictionary and the stop list are in simplified characters."""
+    """Convert to lower case and to simplified characters, which Jieba's dictionary uses."""
     return _converter().convert(tidy(text)).lower()
 
 
 def listed(source: WordList) -> list[str]:
-    """Return the words in order. Jieba's own dictionaries have a frequency and a tag after each."""
+    """Return a word list, sorted. The frequencies and tags of a Jieba dictionary are dropped."""
     if isinstance(source, str | os.PathLike):
         if not (file := expanded(source)).is_file():
             raise InputError(f"There is no word list {str(source)!r}. Give a file, or a list.")
@@ -47,7 +47,7 @@ def listed(source: WordList) -> list[str]:
 def segmented(
     texts: Iterable[Any], dictionary: WordList = None, stop_words: WordList = None
 ) -> list[list[str]]:
-    """The `dictionary`'s words are never split, and `stop_words` join the languages' own."""
+    """Split texts into words, keeping `dictionary` words whole and dropping stop words."""
     if isinstance(texts, Segmented):
         return texts
     documents = [simplified(text) for text in texts]

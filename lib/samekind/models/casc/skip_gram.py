@@ -1,4 +1,4 @@
-"""Word vectors by skip-gram, and documents as the matrices of theirs."""
+"""Skip-gram word vectors, and documents as matrices of those vectors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ WINDOW = 5
 MIN_USES = 5
 WORDS_PER_USE = 20_000
 FIRST_RATE, LAST_RATE = 0.025, 0.0001
-# A small corpus is gone over more often, until this many words are seen or `MAX_PASSES` made.
+# A small corpus gets more passes, until this many words are seen or `MAX_PASSES` is reached.
 LEAST_WORDS_SEEN = 1_000_000
 MAX_PASSES = 100
 
@@ -54,7 +54,7 @@ class WordVectors:
 def skip_gram(
     trainer: Trainer, documents: list[list[str]], dimensions: int, epochs: int
 ) -> WordVectors:
-    """Train on one thread, since gensim's several would not repeat under a seed."""
+    """Train word vectors. It uses one thread, since gensim is not reproducible on several."""
     try:
         from gensim.models import Word2Vec
     except ImportError as error:
@@ -86,6 +86,6 @@ def skip_gram(
         if trainer.stopped:
             break
     uses = [model.wv.get_vecattr(word, "count") for word in model.wv.index_to_key]
-    # All of skip-gram's vectors lean one way, which would make all documents look alike.
+    # Skip-gram's vectors share a large mean, which would make all documents look alike.
     centred = model.wv.vectors - np.average(model.wv.vectors, axis=0, weights=uses)
     return WordVectors(list(model.wv.index_to_key), (centred / centred.std()).astype(np.float32))

@@ -1,4 +1,4 @@
-"""C-JWLE, and the VGG-style baseline that is trained in the same way but for the weights."""
+"""C-JWLE, and a VGG-style baseline that is trained in the same way without weights."""
 
 import math
 from dataclasses import dataclass
@@ -11,32 +11,32 @@ from torch.nn import functional
 from samekind._util.arrays import Floats, Ints, membership, unit
 from samekind.features.graph import neighbour_graph
 from samekind.models.blocks.convolving import Stage, UnitEncoder
-from samekind.models.blocks.maps import MapModel, Maps, blocks_of, directions, many_means
+from samekind.models.blocks.maps import MapModel, Maps, blocks_of, directions, sampled_kmeans
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.rows import as_array, as_tensor
 from samekind.models.blocks.settings import choice, number, odd, whole
 from samekind.models.blocks.training import Epoch, Trainer
 from samekind.models.cjwle.weights import prior_weights, query_weights
 
-# A logit is the cosine to a cluster's centre over this. At 0.1 the network learns even a noisy
-# query's label by heart, and its loss no longer tells it from the others.
+# A logit is the cosine to a cluster's centre divided by this. At 0.1 the network memorises even a
+# noisy query's label, and the loss no longer identifies such queries.
 TEMPERATURE = 0.3
 
 
 def classification_losses(features: Tensor, centres: Tensor, labels: Ints) -> Tensor:
     """Equation 6's l(o, y), for each row: the cross-entropy against its cluster.
 
-    It is 1 for a guess, whatever the number of clusters, so that one beta suits any.
+    It is scaled so that a uniform guess scores 1, which makes beta independent of K.
     """
     logits = features @ functional.normalize(centres).T / TEMPERATURE
     wanted = torch.as_tensor(labels, dtype=torch.int64, device=features.device)
-    of_a_guess = math.log(max(len(centres), 2))
-    return functional.cross_entropy(logits, wanted, reduction="none") / of_a_guess
+    chance_level = math.log(max(len(centres), 2))
+    return functional.cross_entropy(logits, wanted, reduction="none") / chance_level
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class SelfLabelling(MapModel):
-    """Train a network to tell the k-means clusters of the maps apart."""
+    """Base class of the networks that are trained on the maps' k-means labels."""
 
     code_size: int = whole(160)
     epochs: int = whole(5)
@@ -44,12 +44,12 @@ class SelfLabelling(MapModel):
     def _first_labels(self, trainer: Trainer, maps: Maps) -> Ints:
         with trainer.timing("clustering"):
             random = trainer.random("k-means")
-            return many_means(lambda r: directions(maps[r]), len(maps), self.n_clusters, random)
+            return sampled_kmeans(lambda r: directions(maps[r]), len(maps), self.n_clusters, random)
 
     def _learn(
         self, trainer: Trainer, maps: Maps, labels: Ints, features: Floats, weights: Floats
     ) -> Tensor:
-        """Return the classifier's centres. They start as the clusters' mean features."""
+        """Train the network on the labels, and return the classifier's centres."""
         means = unit(membership(labels, self.n_clusters) @ (features - features.mean(axis=0)))
         centres = nn.Parameter(as_tensor(means, trainer.device))
         trust = as_tensor(weights, trainer.device)

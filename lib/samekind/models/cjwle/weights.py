@@ -11,13 +11,13 @@ TOLERANCE = 1e-6
 
 
 def prior_weights(totals: Floats) -> Floats:
-    """w0 grows with the logarithm of a query's total clicks, and has a mean of 1."""
+    """Return w0, which grows with the logarithm of a query's total clicks and has mean 1."""
     grown = np.log1p(np.maximum(totals, 0))
     return grown / grown.mean() if grown.any() else np.ones(len(totals))
 
 
 def onto_simplex(weights: Floats) -> Floats:
-    """Return the nearest weights that are not negative and have a mean of 1."""
+    """Project onto the non-negative weights with mean 1."""
     falling = np.sort(weights)[::-1]
     shifts = (falling.cumsum() - len(weights)) / np.arange(1, len(weights) + 1)
     return np.maximum(weights - shifts[falling > shifts][-1], 0)

@@ -1,7 +1,7 @@
-"""What the answers say about the clusters: which text stands for each, and which texts go where.
+"""Centre texts and cluster membership, as the answers so far determine them.
 
-All of this is ours. The paper takes one centre text from each cluster, and never checks that they
-are of different kinds.
+This module is ours. The paper takes one centre text from each cluster, and does not check that they
+differ in kind.
 """
 
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ def pairs_answered(answers: Iterable[Answer], same: bool) -> Ints:
 
 
 def candidates(similarity: Floats) -> Ints:
-    """Return each cluster's centre text by Equation 4, then the texts next in line."""
+    """Return each cluster's centre text by equation 4, followed by the next most central."""
     ranked = similarity.copy()
     ranked[np.arange(len(ranked)), centre_texts(similarity)] = np.inf
     return np.argsort(-ranked, axis=1, kind="stable")[:, :N_CANDIDATES]
@@ -46,11 +46,11 @@ def candidates(similarity: Floats) -> Ints:
 
 @dataclass(frozen=True)
 class Kinds:
-    """The answers as a graph. Texts that a chain of yeses joins are of one kind."""
+    """The answers as a graph. Texts that a chain of yes answers joins form one kind."""
 
     #: Each text's kind. A text without a yes is a kind of its own.
     of_text: Ints
-    #: Kinds by kinds: nonzero where a no parts them.
+    #: Kinds by kinds: nonzero where a no answer separates them.
     parted: sparse.csr_array
 
     @classmethod
@@ -59,7 +59,7 @@ class Kinds:
         return cls(kinds, link_graph(kinds[pairs_answered(answers, False)], n_kinds))
 
     def refused(self, texts: Ints) -> Flags:
-        """Return, for each kind and each of these texts, whether a no parts them."""
+        """Return a mask of kinds by `texts`: True where a no answer separates them."""
         return self.parted[self.of_text[texts]].toarray().T > 0
 
 
@@ -96,7 +96,7 @@ class Centres:
 
     @cached_property
     def _cluster_of_kind(self) -> Ints:
-        """-1 for a kind without a centre text."""
+        """The cluster of each kind, or -1 if the kind has no centre text."""
         clusters = np.full(self.kinds.parted.shape[0], -1)
         clusters[self.kinds.of_text[self.texts[~self.spare]]] = np.flatnonzero(~self.spare)
         return clusters
@@ -107,10 +107,10 @@ class Centres:
         return self._cluster_of_kind[self.kinds.of_text] >= 0
 
     def merged(self, assignment: Floats, learnt: Ints) -> Floats:
-        """Return a network's assignment, with each cluster that repeats another joined to it.
+        """Return the assignment with each duplicate cluster merged into its original.
 
-        `learnt` holds the centre texts of the time when the network was trained. The nearer of the
-        two counts: where the assignment is flat, their sum would draw in every other cluster too.
+        `learnt` holds the centre texts at the time of training. Merging takes the maximum, since
+        under a flat assignment a sum would attract the texts of every other cluster.
         """
         taken_in = self._cluster_of_kind[self.kinds.of_text[learnt]]
         goes_to = np.where(self.original | (taken_in < 0), np.arange(len(learnt)), taken_in)
@@ -120,7 +120,7 @@ class Centres:
 
     @cached_property
     def allowed(self) -> Flags:
-        """Texts by clusters: where the answers let each text be.
+        """Mask of texts by clusters: the clusters that the answers allow for each text.
 
         A yes outweighs a no, and a text that got a no from every centre text may be anywhere.
         """
@@ -131,7 +131,7 @@ class Centres:
         return allowed[self.kinds.of_text]
 
     def labels(self, assignment: Floats) -> Ints:
-        """Put all the texts of a kind in their likeliest cluster, of those that are allowed."""
+        """Assign all the texts of a kind to their likeliest allowed cluster."""
         kinds = self.kinds.of_text
         likelihood = (membership(kinds, kinds.max() + 1) @ assignment)[kinds]
         return np.where(self.allowed, likelihood, -1).argmax(axis=1)
@@ -146,7 +146,7 @@ def _distinct(candidates: Ints, sizes: Ints, kind_of_text: Ints) -> tuple[Ints, 
     n_clusters, n_ranks = candidates.shape
     _, kinds = np.unique(kind_of_text[candidates], return_inverse=True)
     kinds, clusters = kinds.reshape(candidates.shape), np.arange(n_clusters)
-    # The columns beyond the kinds stand for going without, which costs more than any rank.
+    # The extra columns mean no centre text, which costs more than any rank.
     none = n_clusters * n_ranks
     ranks = np.full((n_clusters, kinds.max() + n_clusters + 1), none)
     np.minimum.at(ranks, (clusters[:, None], kinds), np.arange(n_ranks))

@@ -18,7 +18,7 @@ def edge_texts(assignment: Floats) -> Ints:
 
 
 def centre_texts(similarity: Floats) -> Ints:
-    """Equation 4: the text most similar to each centroid (clusters by texts). None serves two."""
+    """Equation 4: a distinct most similar text for each centroid (clusters by texts)."""
     return linear_sum_assignment(similarity, maximize=True)[1]
 
 

@@ -1,4 +1,4 @@
-"""DASCM as an estimator, in steps that a person can drive."""
+"""The DASCM estimator, with step-by-step methods for interactive use."""
 
 import copy
 from collections.abc import Iterable, Iterator
@@ -124,7 +124,7 @@ class DASCM(DEC):
         place_centres(self.network_, sums / np.maximum(sizes, 1)[:, None])
 
     def _read_out(self, trainer: Trainer, new_centres: bool) -> None:
-        """Keep what the network has just learnt, and write the answers on it."""
+        """Store the network's new assignment, and apply the answers to it."""
         with trainer.timing("selection"):
             codes, centres = self.embedding_, self.cluster_centers_
             self.assignment_ = self._soft_assignment()
@@ -245,7 +245,7 @@ class DASCM(DEC):
     def ask(
         self, answerer: RowAnswerer, *, n_pairs: int | None = None, n_questions: int | None = None
     ) -> int:
-        """Put questions to `answerer(edge_row, centre_row)`, and return how many were put.
+        """Ask `answerer(edge_row, centre_row)` questions, and return how many were asked.
 
         It ends at `n_pairs` more yes pairs or `n_questions` more questions, whichever comes first.
         """
@@ -318,7 +318,7 @@ class DASCM(DEC):
         return self._rows
 
     def reconstruction_target(self) -> Matrix:
-        """Return Y, what the autoencoder is to rebuild given the answers so far."""
+        """Return Y, the autoencoder's target given the answers so far."""
         self._check_fitted()
         pairs = equations.pair_matrix(pairs_answered(self._answers, True), len(self.labels_))
         return equations.reconstruction_target(self._rows, pairs, self.target == "mean")
@@ -365,7 +365,8 @@ class DASCM(DEC):
         except BaseException:  # an interrupted kernel too: the network must match labels_
             self.network_ = before
             raise
-        # The answers are about the centre texts, which therefore stay while anything rests on them.
+        # The answers refer to the centre texts, so these are kept while any setting depends on
+        # them.
         if on_target or self.retrain_epochs:
             self._read_out(trainer, self.restart or not (self.check_centres or self.keep_answers))
         self.n_rounds_ += 1

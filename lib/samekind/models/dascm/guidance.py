@@ -15,18 +15,18 @@ from samekind.models.blocks.assignment import (
     target_distribution,
 )
 from samekind.models.blocks.layers import CentredEncoder
-from samekind.models.blocks.rows import as_batch, as_tensor, thinned
+from samekind.models.blocks.rows import as_batch, as_tensor, drop_words
 from samekind.models.blocks.training import Schedule, Trainer
 from samekind.models.dascm.centres import Centres
 
 #: Passes in which the encoder learns the first clusters, before DEC takes over.
 TEACHING_EPOCHS = 4
-# Texts that all move at once can swap places for ever.
+# A limit, since simultaneous moves can cycle for ever.
 MAX_MOVES = 30
 # The share of a text's words that is hidden at each step. With all its words, the encoder learns
 # an answered text by a few rare ones, which says nothing about other texts.
 WORD_DROPOUT = 0.5
-# How many other texts an answered one counts for.
+# The weight of an answered text in the loss, relative to any other.
 ANSWER_WEIGHT = 10
 
 
@@ -81,7 +81,7 @@ def teach_clusters(
     labels: Ints,
     centres: Centres | None = None,
 ) -> None:
-    """Train the encoder to put the rows, with words hidden, in these clusters.
+    """Train the encoder to predict these labels under word dropout.
 
     With `centres`, that is the first epoch's target only. From then on it is DEC's, over the
     clusters that the answers allow, so that the texts never asked about are free to follow.
@@ -93,7 +93,7 @@ def teach_clusters(
     weights /= weights.mean()
 
     def objective(batch: Ints) -> dict[str, Tensor]:
-        codes = network.encoder(as_batch(thinned(rows[batch], WORD_DROPOUT, random), device))
+        codes = network.encoder(as_batch(drop_words(rows[batch], WORD_DROPOUT, random), device))
         assignment = soft_assignment(codes, network.centres)
         return {"clustering": kl_divergence(target[batch], assignment, weights[batch])}
 

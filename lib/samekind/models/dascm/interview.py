@@ -1,4 +1,4 @@
-"""Which question comes next, and when the answers stop helping."""
+"""The order of DASCM's questions, and the measure of when answers stop helping."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,15 +12,15 @@ from sklearn.metrics.pairwise import cosine_similarity
 from samekind._util.arrays import Floats, Ints, Matrix
 from samekind.models.dascm.centres import Answer, Centres
 
-# The latest yes pairs that the share of corrections is taken over.
+# The number of recent yes pairs over which the share of corrections is computed.
 WINDOW = 50
 # A centre text is checked against those of this many clusters, the nearest. Up to six clusters
 # that is every pair; beyond, the checks grow with the clusters and not with their square.
 N_CHECKED = 5
-# So many edge texts come before each check, so that the paper's own questions come first.
+# Edge texts between two checks, so that the paper's own questions come first.
 EDGES_PER_CHECK = 3
-# After this many yeses the other checks come in a row: an edge text that meets poor centre texts
-# is wasted, and with ten clusters, spacing out all the checks cost points of ACC.
+# After this many yes answers, the remaining checks are asked consecutively. Questions against poor
+# centre texts are wasted, which costs several points of ACC with ten clusters.
 SPACED_PAIRS = 9
 
 
@@ -51,7 +51,7 @@ def centre_checks(
 
 @dataclass(frozen=True)
 class Interview:
-    """The questions that one state of the clusters and their centre texts gives rise to."""
+    """Generates the questions for one state of the clusters and their centre texts."""
 
     rows: Matrix
     assignment: Floats
@@ -97,7 +97,7 @@ class Interview:
         yield from checks
 
     def _edges_since_check(self, answers: list[Answer]) -> int:
-        """A check that got a yes does not count, so the new centre text is checked at once."""
+        """Count the edge texts since the last check that did not replace a centre text."""
         edges: set[int] = set()
         for answer in reversed(answers):
             is_check = answer.left in self.centres.texts and not answer.same

@@ -16,7 +16,7 @@ from samekind.models.blocks.assignment import (
     soft_assignment,
     target_distribution,
 )
-from samekind.models.blocks.layers import rebuilding_loss
+from samekind.models.blocks.layers import factored_mse
 from samekind.models.blocks.model import Job
 from samekind.models.blocks.phases import place_centres
 from samekind.models.blocks.rows import Batch, SparseRows, as_array, as_batch
@@ -52,14 +52,13 @@ class DCISR(StructuralModel):
         optimiser: "ranger" or "adam".
         learning_rate: Its rate.
         n_neighbours: Without `links`, each row is linked to this many of the most similar.
-        without: An ablation. "H": no autoencoder. The graph network is pretrained by itself, for
-            as many steps as the autoencoder would be, and `pretrained` is not used.
-            "S": no graph network, which with `code_length=None` is IDEC on whole batches.
-            "C": k-means in place of the clustering losses. "Sen", "Sde": no fusion in the
-            encoder, or in the decoder.
-        start: Ours. "autoencoder": both branches take the weights of a pretrained one, as they
-            also do if `fit` is given one. "projection": they start as the projection on the
-            principal axes of the rows averaged over the links, which varies less with the seed.
+        without: An ablation. "H": no autoencoder, and `pretrained` is not used. "S": no graph
+            network. "C": k-means in place of the clustering losses. "Sen", "Sde": no fusion in
+            the encoder, or in the decoder.
+        start: Ours: the initial weights of both branches. "projection" projects on the principal
+            axes of the rows averaged over the links, and hardly depends on the seed.
+            "autoencoder" pretrains one; with `without="H"`, it pretrains the graph network for
+            as many steps. A `pretrained` autoencoder given to `fit` overrides this setting.
         code_length: Ours. Codes are scaled to this length before they are clustered, since
             their own depends on the links. None leaves them as they are.
 
@@ -76,7 +75,7 @@ class DCISR(StructuralModel):
     optimiser: str = choice("ranger", "adam")
     learning_rate: float = number(1e-4)
     without: str | None = choice(None, *ABLATIONS)
-    start: str = choice("autoencoder", "projection")
+    start: str = choice("projection", "autoencoder")
     code_length: float | None = optional(number(2.0))
 
     def _network(self, random: np.random.Generator) -> nn.Module:
@@ -102,7 +101,7 @@ class DCISR(StructuralModel):
     def _pretrain_graph(self, trainer: Trainer, adjacency: SparseRows, rows: Batch) -> None:
         def objective(_: Ints) -> dict[str, Tensor]:
             output = self.network_.decode(adjacency, self._encode(adjacency, rows), self.lambda2)
-            return {"reconstruction": rebuilding_loss(output, rows)}
+            return {"reconstruction": factored_mse(output, rows)}
 
         steps = self.pretrain_epochs * math.ceil(len(adjacency) / self.batch_size)
         optimiser, rate = self.pretrain_optimiser, self.pretrain_learning_rate
@@ -115,7 +114,9 @@ class DCISR(StructuralModel):
                 f"layers is {self.layers}. A projection needs hidden layers of 2 or more."
             )
         n_axes = min([self.layers[-1], *(width // 2 for width in self.layers[:-1])])
-        steps, random = 0 if self.without == "S" else len(self.layers), job.trainer.random("axes")
+        # If the graph network does not reach the code, neither may the links through the axes.
+        is_fused = self.without == "H" or (self.without != "S" and self._encoder_share < 1)
+        steps, random = len(self.layers) * is_fused, job.trainer.random("axes")
         with job.trainer.timing("representation"):
             axes = principal_axes(job.rows, adjacency.matrix, steps, n_axes, random)
             start_as_projection(self.network_, axes)
@@ -144,7 +145,7 @@ class DCISR(StructuralModel):
         network, codes = self.network_, self._encode(adjacency, rows)
         decoded = Both(codes.inner, None) if self.without == "Sde" else codes
         output = network.decode(adjacency, decoded, self.lambda2)
-        terms = {"reconstruction": self.beta * rebuilding_loss(output, rows)}
+        terms = {"reconstruction": self.beta * factored_mse(output, rows)}
         fused = self._fused(codes)
         assignment = soft_assignment(fused, network.centres)
         if self.without != "C":

@@ -1,4 +1,4 @@
-"""DCISR's two branches, and our start of them as a projection. Equations are the paper's."""
+"""DCISR's two branches, and our initialisation by projection. Equations are the paper's."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -53,9 +53,9 @@ class FusedNetwork(CentredAutoencoder):
         )
 
     def copy_to_graph(self) -> None:
-        """Give each graph layer its twin's weights, so that a unit means the same in both.
+        """Copy each dense layer's weights to its graph layer, so that their units correspond.
 
-        From random weights, the mix is half noise and all the rows fall into one cluster.
+        With independent random weights, half the mix is noise and all rows fall into one cluster.
         """
         twins = [*self.encoder.layers, *self.decoder.layers]
         for layer, twin in zip([*self.graph_encoder, *self.graph_decoder], twins, strict=True):
@@ -64,7 +64,7 @@ class FusedNetwork(CentredAutoencoder):
     def encode(
         self, adjacency: SparseRows, rows: Batch, share: float, inner: bool, outer: bool
     ) -> Both:
-        """Return the codes H and S, of the branches that are wanted."""
+        """Return the codes H and S of the selected branches."""
         (dense, graph), *others = zip(self.encoder.layers, self.graph_encoder, strict=True)
         both = Both(dense(rows) if inner else None, graph(adjacency, rows) if outer else None)
         for layers in others:
@@ -90,7 +90,7 @@ def principal_axes(
 ) -> Floats:
     """Return the directions, features by axes, along which Â^steps X varies most.
 
-    They are at right angles to the mean row, so codes along them are centred without a bias,
+    They are orthogonal to the mean row, so codes along them are centred without a bias,
     which graph layers lack. Â^steps X would be dense, and is never made.
     """
     mean = aslinearoperator(unit(rows.mean(axis=0))[:, None])
@@ -108,7 +108,7 @@ def start_as_projection(network: CentredAutoencoder, axes: Floats) -> None:
     """Make the encoder project on the axes, and the decoder map back from them.
 
     A pair of units carries each number through the layers, since x = ReLU(x) - ReLU(-x). The
-    other units keep their random inputs, and have no say in the output until they learn one.
+    other units keep their random input weights, and start with output weights of zero.
     """
     identity = np.eye(axes.shape[1], dtype=np.float32)
     _carry(network.encoder, axes, identity)

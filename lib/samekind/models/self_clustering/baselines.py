@@ -4,7 +4,6 @@ It names them and says no more, so each is our reading. All but the convolutiona
 images get the same leading components as `SelfClustering`'s autoencoder.
 """
 
-from sklearn.metrics import pairwise_distances
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +13,7 @@ import numpy as np
 from sklearn.cluster import KMeans, MeanShift, estimate_bandwidth
 from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import pairwise_distances
 from sklearn.mixture import BayesianGaussianMixture
 from torch import Tensor, nn
 from torch.nn import functional
@@ -117,7 +117,7 @@ def _on_components(method: Callable[..., Ints], X: Any, candidates: range, seed:
 
 
 def _convolutional(X: Any, candidates: range, seed: int) -> Ints:
-    """The silhouette chooses on the codes. What is no image is read as a strip of components."""
+    """Choose k by silhouette on the codes. Other data than images form a one-row image."""
     if getattr(X, "ndim", 2) != 3:
         X = leading_components(comparable(X), N_COMPONENTS, seed)[:, None]
     return best_silhouette(convolutional_codes(X.astype(np.float32), seed), candidates, seed)

@@ -32,7 +32,7 @@ from samekind.models.self_clustering.reduction import comparable, leading_compon
 from samekind.models.self_clustering.rule import Curves
 from samekind.models.self_clustering.structure import LEAST_STRUCTURE, structure
 
-# A mixture's component needs so many points for a covariance.
+# A mixture's component needs this many points for a covariance.
 ROWS_PER_CLUSTER = 3
 LEAST_ROWS = 4 * ROWS_PER_CLUSTER
 FINAL_STARTS = 5
@@ -53,18 +53,18 @@ class SelfClustering(Estimator):
         criteria: Those that choose: any of "BIC", "AIC", "silhouette" and "Calinski-Harabasz".
         n_repeats: How often each size is fitted.
         n_jobs: The processes that share the repeats. -1: one for each core.
-        n_components: Ours. X is first projected on so many singular vectors. None: it is not.
+        n_components: Ours. X is first projected on this many singular vectors, unless None.
         layers: The encoder's widths after the input, the last being the code's.
         steps: Steps of Adam, rounded up to whole epochs. A large X gets an epoch for each 20.
         batch_size: The most rows in a batch.
         learning_rate: Adam's rate.
-        map_size: t-SNE lays out a sample of so many rows. The others go beside their nearest.
+        map_size: t-SNE lays out at most this many rows. Others are placed by their neighbours.
 
     Attributes:
         n_clusters_: The number of clusters.
         confidence_: The share of resamplings of the repeats that choose it. It says how steady the
             choice is on this map, and not whether the map shows the classes that you have in mind.
-        structure_: Ours. The share by which so many clusters scatter less than those that k-means
+        structure_: Ours. The share by which the clusters scatter less than those that k-means
             cuts from evenly spread points. Up to 0.02 they are not clear, and `fit` warns.
         curves_: Each criterion by k, in `.frame()`. `.deciding(criteria)` is the curve whose peak
             is `.choice(criteria)`, and `.shares(criteria)` how often each k is chosen.
@@ -122,7 +122,7 @@ class SelfClustering(Estimator):
             tell(" ".join(doubts))
 
     def _doubts(self) -> list[str]:
-        """Both may hold: a range that is too narrow merges clear clusters into loose ones."""
+        """Return warnings about the choice. A range that is too narrow can cause both at once."""
         doubts = []
         if self.n_clusters_ in self._candidates[[0, -1]]:
             doubts.append(
@@ -145,7 +145,7 @@ class SelfClustering(Estimator):
         return normalise(as_array(trainer.encode(self.network_.encoder, reduced)))
 
     def _repeat(self, trainer: Trainer, positions: Floats) -> None:
-        """Even a training that was stopped makes one repeat, to have something to choose by."""
+        """Run the Monte Carlo repeats. A stopped training still runs one, to choose k by."""
         most = min(self.max_clusters, len(positions) // ROWS_PER_CLUSTER)
         self._candidates = np.arange(self.min_clusters, most + 1)
         seeds = trainer.random("repeats").integers(2**31, size=self.n_repeats)
@@ -160,7 +160,7 @@ class SelfClustering(Estimator):
                 trainer.report(Epoch("mixtures", len(found), self.n_repeats, {}))
             if trainer.stopped:
                 break
-        with warnings.catch_warnings(action="ignore"):  # joblib tells of the jobs that it cancels
+        with warnings.catch_warnings(action="ignore"):  # joblib warns of cancelled jobs
             repeats.close()
 
     @property

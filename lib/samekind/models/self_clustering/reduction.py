@@ -1,4 +1,4 @@
-"""Bring words, pixels or measurements to a few dozen numbers of a like size."""
+"""Reduction of words, pixels or measurements to a few dozen features of similar scale."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ ZEROS = 1 / 3
 
 
 def comparable(X: Any) -> Matrix:
-    """Scale the rows of counts or pixels. Measurements may differ in unit: scale their columns."""
+    """Scale counts or pixels by row, and other measurements by column."""
     images = isinstance(X, np.ndarray) and X.ndim > 2
     matrix = checked_matrix(X.reshape(len(X), -1) if images else X)
     if images or sparse.issparse(matrix) or (matrix.min() >= 0 and np.mean(matrix == 0) > ZEROS):

@@ -1,4 +1,4 @@
-"""From the criteria's curves to one k. The paper's equation 9 is lost, and this rule is ours.
+"""The rule that chooses k from the criteria. It is ours: the paper's equation 9 is lost.
 
 The curves' optima mostly lie at the largest k, since a mixture always gains a little from one more
 component. Their knees do not: a knee is where a curve is highest above the straight line from its

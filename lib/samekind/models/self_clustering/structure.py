@@ -1,4 +1,4 @@
-"""Ours: whether the clusters on the map are also in the data.
+"""Our test of whether the clusters on the map also exist in the data.
 
 The criteria always choose some k, and t-SNE draws clumps even of noise. So the clusters are taken
 back to the rows that the autoencoder read, and compared there with a uniform reference, much as
@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from samekind._util.arrays import Floats, Ints
+from samekind._util.arrays import Floats
 from samekind.models.self_clustering.criteria import REPEAT_SIZE, mixture, scatter
 
 # Up to this, the clusters count as no tighter than the reference's. It was set on simulated data.

@@ -99,12 +99,12 @@ def measure(data: Collection, labels: Ints) -> Row:
 
 @lru_cache(maxsize=1)
 def _words(data: Collection, dictionary: tuple[str, ...], stop_words: tuple[str, ...]) -> Segmented:
-    """The methods of one data set run in a row, and cutting takes longer than some of them."""
+    """Segment a data set once for all its methods."""
     return Segmented(segmented(texts_of(data), dictionary, stop_words))
 
 
 def _run(name: str, model: CASC, trial: Trial[Collection]) -> list[Row]:
-    """Training is skip-gram for all, and the autoencoder for CASC. Segmenting is not timed."""
+    """Run one method. Training time covers skip-gram and the autoencoder, not segmentation."""
     texts = _words(trial.data, tuple(listed(model.dictionary)), tuple(listed(model.stop_words)))
     bare = CASC(2, steps=0, n_words=2, **{key: getattr(model, key) for key in OF_WORDS})
     vectors = trial.shared(bare, lambda fresh: fresh.fit(texts))
@@ -123,7 +123,7 @@ def _run(name: str, model: CASC, trial: Trial[Collection]) -> list[Row]:
 
 
 def _baseline(name: str, matrices: Floats, n_clusters: int, seed: int) -> Ints:
-    """Rows are scaled to length 1, or the clusters would be of long texts and of short ones."""
+    """Cluster by a baseline. Rows are normalised so that text length has no effect."""
     random = np.random.default_rng(seed)
     if name == MEANS:
         return spectral_clusters(normalise(unit(matrices.sum(axis=1))), n_clusters, random)

@@ -1,4 +1,4 @@
-"""One reader's way through CASC: the state that the notebook's widgets show and change."""
+"""The state of the CASC notebook."""
 
 import math
 from dataclasses import replace
@@ -86,7 +86,7 @@ class Lesson(DocumentLesson):
 
     @when_ready
     def nearest_words(self) -> pd.DataFrame | None:
-        """Its first words, each with those whose vectors are most like its own."""
+        """Return the chosen document's first words, each with its nearest words."""
         if (matrices := self.matrices()) is None:
             return None
         lexicon, first = self.model.lexicon, list(dict.fromkeys(matrices[0]))[:LISTED_WORDS]
@@ -95,7 +95,7 @@ class Lesson(DocumentLesson):
 
     @when_ready
     def matrices(self) -> tuple[list[str], Floats, Floats] | None:
-        """Its first words that have a vector, their rows of its matrix, and of the copy."""
+        """Return the chosen document's first words, their vectors, and the reconstruction."""
         words, matrix, copy = self.model.reconstruct(self._words[self.chosen])
         return (words[:DRAWN_WORDS], matrix[:DRAWN_WORDS], copy[:DRAWN_WORDS]) if words else None
 
@@ -114,7 +114,7 @@ class Lesson(DocumentLesson):
         return pd.DataFrame([row], pd.Index([self.data.name], name="data")) if row else None
 
     def _configured(self, model: CASC) -> CASC:
-        """Each network gets the plan's number of filters for it. The paper's needs far fewer."""
+        """Apply the user's settings, and the plan's number of filters for the chosen network."""
         if network := self._choices.chosen.get("network"):
             planned = self.plan.model(self.data, PAPERS if network == "paper" else "CASC")
             model.set_params(filters=planned.filters)

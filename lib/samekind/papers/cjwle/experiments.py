@@ -140,7 +140,7 @@ def cluster_count(wanted: int | None, n_queries: int) -> int:
 
 
 def _small(filters: int, epochs: int) -> Settings:
-    """About as many passes over the queries for each network."""
+    """Return small settings that give each network a similar number of epochs."""
     depict = {"pretrain_epochs": epochs, "epochs": epochs // 2}
     jule = {"epochs": max(1, epochs // 2)}
     return {

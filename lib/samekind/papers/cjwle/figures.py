@@ -13,10 +13,9 @@ from plotly.subplots import make_subplots
 
 from samekind._util.arrays import Floats
 from samekind._util.display import colour, cut
-from samekind.figures.edge_map import edge_map_figure
+from samekind.figures.edge_map import MAX_POINTS, edge_map_figure
 from samekind.figures.style import GRID, LAYOUT, literal
 from samekind.figures.tables import CELL_CHARACTERS, untypeset
-from samekind.figures.text_map import MAX_POINTS
 
 TITLES = {
     "V": "V: clicks on each item",

@@ -1,4 +1,4 @@
-"""One reader's way through C-JWLE: the state that the notebook's widgets show and change."""
+"""The state of the C-JWLE notebook."""
 
 import difflib
 import os
@@ -138,7 +138,7 @@ class Lesson(BaseLesson):
             return {"query": self.split.texts[self.chosen] if hasattr(self, "split") else ""}
 
     def train(self, callback: Callback | None = None) -> None:
-        """Train `RIVAL` too. Stopping keeps what the method has learnt, and leaves that out."""
+        """Train the chosen method, and then `RIVAL` unless training was stopped."""
         self._train(dict.fromkeys([self.method, RIVAL]), callback)
 
     def try_settings(self, callback: Callback | None = None) -> None:
@@ -265,7 +265,7 @@ class Lesson(BaseLesson):
 
 
 def _true_groups(split: Split) -> Known | None:
-    """Return those of a simulated log, each named by its most clicked query."""
+    """Return a simulated log's true groups, each named by its most clicked query."""
     if (groups := split.log.groups) is None:
         return None
     return Known(groups[split.queries], listing.leaders(split.log, split.log.queries, groups))

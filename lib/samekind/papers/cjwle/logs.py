@@ -61,7 +61,7 @@ def open_log(
 
 @dataclass(frozen=True, eq=False)
 class GridLog:
-    """A log as the runner of experiments needs it."""
+    """Adapts a click log to the experiment runner."""
 
     log: ClickLog
 

@@ -1,4 +1,4 @@
-"""Each way to merge a log's training queries, and its score at recognising the test items."""
+"""The methods that merge a log's queries, and their scores."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +16,7 @@ from samekind.features import encoders, language
 from samekind.features.projection import leading
 from samekind.features.vectors import sentence_vectors
 from samekind.models import bag_of_words
-from samekind.models.blocks.maps import directions, many_means
+from samekind.models.blocks.maps import directions, sampled_kmeans
 from samekind.models.blocks.training import Callback
 from samekind.papers.cjwle.split import MapSettings, Split
 
@@ -78,7 +78,7 @@ class Merger:
     encoder: str
 
     def merge(self, split: Split, n_clusters: int, callback: Callback | None = None) -> Merging:
-        """As in the paper, k-means makes the clusters, whichever method made the vectors."""
+        """Compute the method's vectors and cluster them by k-means, as the paper does."""
         weights = None
         if self.model is None:
             vectors = self._vectors(split)
@@ -88,7 +88,7 @@ class Merger:
             vectors, weights = model.embedding_, getattr(model, "weights_", None)
         # Not a model's own labels, even if k-means made them: all methods get the same seed.
         random = np.random.default_rng(split.seed)
-        labels = many_means(vectors.__getitem__, vectors.shape[0], n_clusters, random)
+        labels = sampled_kmeans(vectors.__getitem__, vectors.shape[0], n_clusters, random)
         return Merging(labels, vectors, weights)
 
     def _vectors(self, split: Split) -> Matrix:

@@ -1,4 +1,4 @@
-"""A log split into training and test items, and all that is made of the training ones."""
+"""A log's split into training and test items, and the features of the training part."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -36,14 +36,14 @@ class MapSettings:
 class SplitSettings:
     #: The share of each class's items that are held out to be recognised.
     test_share: float = number(0.3, below=1)
-    #: Only so many of the most clicked queries are clustered. The others follow their nearest.
+    #: Only this many of the most clicked queries are clustered. The others follow their nearest.
     max_queries: int | None = whole(None, least=2)
     #: A ResNet's name or folder, or "pixels".
     visual: str = visual.NETWORK
 
 
 class Split:
-    """Of the test items, only `test` itself depends on their classes.
+    """A train-test split of a log. The test items' classes affect only `test` itself.
 
     Attributes:
         train, test: Items of the log.
@@ -69,7 +69,7 @@ class Split:
         self.originals = np.concatenate([self.train, *(self.train[rows] for rows in copied)])
         self.clicks: sparse.csr_array = log.clicks[self.queries][:, self.originals]
         self._maps: dict[tuple[int, int], ClickMaps] = {}
-        self._handing: dict[int, sparse.csr_array] = {}
+        self._transfer: dict[int, sparse.csr_array] = {}
 
     @cached_property
     def texts(self) -> list[str]:
@@ -81,14 +81,14 @@ class Split:
         return self.clicks[:, : len(self.train)]
 
     def spread(self, settings: MapSettings, rows: list[int] | None = None) -> sparse.csr_array:
-        """VP: the same, or these rows of it, with clicks propagated among items that look alike."""
-        if (n := settings.n_neighbours) not in self._handing:
-            self._handing[n] = shares(self.features[self.train], n)
+        """Return VP: `vectors`, or some of its rows, with clicks propagated to similar items."""
+        if (n := settings.n_neighbours) not in self._transfer:
+            self._transfer[n] = shares(self.features[self.train], n)
         vectors = self.vectors if rows is None else self.vectors[rows]
-        return propagated(vectors, self._handing[n], settings.rate)
+        return propagated(vectors, self._transfer[n], settings.rate)
 
     def maps(self, settings: MapSettings) -> ClickMaps:
-        """G; and at a rate of 0, M."""
+        """Return the click maps G, which equal M at a rate of 0."""
         check_settings(settings)
         if (key := (settings.n_sub_classes, settings.n_neighbours)) not in self._maps:
             features = np.vstack([self.features[self.train], self.features[len(self.log.items) :]])
@@ -106,7 +106,7 @@ class Split:
         return unit(found @ randomized_svd(found[self.train], n_axes, random_state=self.seed)[2].T)
 
     def _raw_features(self) -> Any:
-        """An item with neither image nor features is known by the queries that led to it."""
+        """Return each item's image features, given features or, failing both, clicks."""
         log = self.log
         if (images := log.images) is None:
             by_queries = log.clicks[self.queries].T.tocsr()

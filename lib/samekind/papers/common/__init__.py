@@ -1,1 +1,1 @@
-"""What the papers share: their data, the runner of experiments, and the base of a lesson."""
+"""Code that the papers share: data, the experiment runner, and the base of a lesson."""

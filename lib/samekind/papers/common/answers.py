@@ -1,4 +1,4 @@
-"""The answers that a reader gave by hand, kept apart from any one training."""
+"""The user's own answers, stored independently of any training."""
 
 import os
 from collections import defaultdict
@@ -20,7 +20,7 @@ KEYS = ["left_key", "right_key"]
 
 
 class HandAnswers:
-    """The reader's own answers, stored by text key so that they survive reordered rows.
+    """The user's own answers, stored by text key so that they survive reordered rows.
 
     With a `file`, each is saved at once, in a table that `Study.import_answers` also reads.
     """
@@ -33,7 +33,7 @@ class HandAnswers:
         return len(self._read())
 
     def save_in(self, file: Path) -> None:
-        """Go on from the answers in a file, and add any that were given so far."""
+        """Use `file` for storage, and add any answers that were given so far."""
         given, self.file = self._table, file
         if len(given):
             self._write(pd.concat([self._read(), given]))
@@ -62,16 +62,16 @@ class HandAnswers:
         ]
 
     def _read(self) -> pd.DataFrame:
-        """The file is read each time, since another notebook may have added to it."""
+        """Read the file afresh, since another notebook may have added to it."""
         if self.file is None or not self.file.exists():
             return self._table
         try:
             table = pd.read_csv(self.file, dtype=str, na_filter=False)[[*COLUMNS, *KEYS]]
             if odd := set(table["answer"].str.casefold()) - MEANINGS.keys():
-                raise ValueError(f"{min(odd)!r:.40} is no answer")
+                raise ValueError(f"{min(odd)!r:.40} is not an answer")
         except (OSError, ValueError, KeyError) as error:
             raise InputError(
-                f"The saved answers in {self.file} cannot be read ({error}). Mend the file, or "
+                f"The saved answers in {self.file} cannot be read ({error}). Correct the file, or "
                 "move it away."
             ) from error
         return table
@@ -84,7 +84,7 @@ class HandAnswers:
 
 
 class AskingLesson(BaseLesson):
-    """A lesson that keeps its reader's answers, apart for each collection."""
+    """A lesson that stores the user's answers, separately for each collection."""
 
     def __init__(self, plan: Any, random_state: int = 0, mask: Any = False) -> None:
         super().__init__(plan, random_state, mask)
@@ -92,7 +92,7 @@ class AskingLesson(BaseLesson):
         self._folder: str | os.PathLike[str] | None = None
 
     def save_answers_in(self, folder: str | os.PathLike[str]) -> None:
-        """Save each answer by hand in a file of this folder, and take up those that are there."""
+        """Save the user's answers in `folder`, and load those that are already there."""
         with self._lock:
             self._folder = folder
             if self.ready:
@@ -101,7 +101,7 @@ class AskingLesson(BaseLesson):
 
     @property
     def by_hand(self) -> HandAnswers:
-        """The answers that the reader has given about the data that are open."""
+        """The answers that the user has given about the data that are open."""
         answers = self._by_hand[stem := self.file_stem()]
         if answers.file is None and self._folder is not None:
             answers.save_in(expanded(self._folder) / f"{stem}_answers.csv")

@@ -1,4 +1,4 @@
-"""The settings that a lesson offers as widgets, and the values that its reader has chosen."""
+"""The settings that a lesson offers as widgets, and the values that its user has chosen."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -44,11 +44,11 @@ def share_setting(name: str, label: str, most: float) -> Setting:
 
 @dataclass(frozen=True)
 class OwnSettings:
-    """The settings of a lesson that are no model's. Its fields are declared as a model's are."""
+    """Settings that belong to a lesson and not to its model. Declared like a model's."""
 
 
 class Choices:
-    """Values wait here until the next training, so that a trained model stays as it is shown."""
+    """The user's settings. They apply only at the next training, not to the trained model."""
 
     def __init__(self, offered: Sequence[Setting], own: OwnSettings, model: Any = None) -> None:
         self._offered, self._own = offered, own

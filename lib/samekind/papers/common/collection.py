@@ -37,7 +37,7 @@ _ID = re.compile(r"(?i)(^|[\W_])id$")
 
 @dataclass(frozen=True, eq=False)
 class Collection:
-    """Documents as TF-IDF rows, with whatever else is known of them."""
+    """Documents as TF-IDF rows, with optional texts, labels and links."""
 
     name: str
     matrix: sparse.csr_array = field(repr=False)
@@ -176,7 +176,7 @@ class Collection:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with the content, so that a cached result is never one for other data."""
+        """A hash of the content, used in cache keys."""
         matrix = self.matrix.sorted_indices()
         weights = np.round(matrix.data * 1e4)
         parts = [matrix.indptr, matrix.indices, weights, self.labels, self.links]
@@ -185,7 +185,7 @@ class Collection:
 
     @cached_property
     def shown(self) -> list[str]:
-        """What a person is shown of each row."""
+        """The text to display for each row."""
         return self.texts or [f"Document {i}, published without its text" for i in range(len(self))]
 
     @cached_property
@@ -197,13 +197,13 @@ class Collection:
 
     @cached_property
     def rows_by_id(self) -> dict[str, int]:
-        """Without a column of ids, a row of the user's table goes by its number, from 0."""
+        """The row of each id. Without an id column, ids are the table's row numbers from 0."""
         ids = self.row_ids or map(str, range(len(self.positions)))
         return {one: int(row) for one, row in zip(ids, self.positions, strict=True) if row >= 0}
 
     @cached_property
     def ids(self) -> list[str]:
-        """The id of each row here. A text that has copies goes by the first."""
+        """The id of each row. A text with duplicates takes the id of the first."""
         first = {row: one for one, row in reversed(self.rows_by_id.items())}
         return [first[row] for row in range(len(self))]
 
@@ -214,7 +214,7 @@ class Collection:
         return scores(self.labels[self.labels >= 0], clusters[self.labels >= 0])
 
     def answerer(self) -> RowAnswerer:
-        """Return a simulated person, who answers about two rows from their labels."""
+        """Return a simulated answerer that compares the labels of two rows."""
         if (labels := self.labels) is None:
             raise InputError(
                 f"{self.name} has no labels to simulate answers from. Name a label column."
@@ -248,7 +248,7 @@ def _row_ids(frame: pd.DataFrame, id_column: Any) -> list[str] | None:
 
 
 def _tell_if_ids_fit(frame: pd.DataFrame, links: Ints) -> None:
-    """Ids from 1 look like rows from 0, and every link would then join the wrong two texts."""
+    """Warn if links read as row numbers also match an id column, such as ids from 1."""
     ends = np.unique(links)
     for name in id_columns(frame):
         ids = np.array([identifier(cell) for cell in frame[name]])

@@ -1,4 +1,4 @@
-"""Questions at the end of a lesson. Most are checked against the reader's own runs."""
+"""Questions at the end of a lesson. Most are checked against the user's own runs."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Exercise:
 
 
 def worked(question: str, options: Sequence[str], right: str, reason: str) -> Exercise:
-    """Return an exercise that follows from the lesson's formulas alone."""
+    """Return an exercise with a fixed answer."""
     return Exercise(question, options, lambda _: (right, reason))
 
 

@@ -1,4 +1,4 @@
-"""What the papers' experiments share: the base of a plan, and the cells of common methods."""
+"""The base class of an experiment plan, and the cells of methods that several papers use."""
 
 import re
 import time
@@ -24,8 +24,10 @@ from samekind.papers.common.grid import Method, Row, Trial, run_grid
 from samekind.study import Study
 
 Settings = dict[str, dict[str, Any]]
-#: What a study goes by: as a user gets it; by words and links; or by the models' matrix alone.
+#: The features of a study: its defaults, words and links, or only the models' matrix.
 Reading = Literal["meaning", "words", "matrix"]
+#: The sizes of the dense networks in the `smoke` presets.
+TINY = {"layers": (64, 32, 8), "batch_size": 32, "pretrain_epochs": 12, "max_epochs": 3}
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ class BasePlan:
     def _check(
         self, methods: Iterable[str], kinds: Iterable[Any], more_settings: Iterable[str] = ()
     ) -> None:
-        """`kinds` are the classes of the methods' estimators."""
+        """Validate the methods and settings. `kinds` are the methods' estimator classes."""
         known = dict.fromkeys(methods)
         for name in [*self.methods, *(self.settings.keys() - {"all", *more_settings})]:
             if name not in known:
@@ -166,8 +168,12 @@ def run_model(model: Model, trial: Trial[Collection], links: Ints | None = None)
 
 def pretrained_for(model: PretrainingModel, trial: Trial[Collection]) -> Any:
     """Return the autoencoder that a model starts as, trained once for all cells that share it."""
-    shared = {name: getattr(model, name) for name in models.AEKMeans().get_params()}
-    return trial.shared(models.AEKMeans(**shared), lambda fresh: fresh.fit(trial.data.matrix))
+    return trial.shared(autoencoder_of(model), lambda fresh: fresh.fit(trial.data.matrix))
+
+
+def autoencoder_of(model: PretrainingModel) -> models.AEKMeans:
+    """Return an unfitted autoencoder with the settings of a model's pretraining."""
+    return models.AEKMeans(**{key: getattr(model, key) for key in models.AEKMeans().get_params()})
 
 
 def percent_scores(data: Collection, labels: Ints) -> Row:
@@ -186,7 +192,7 @@ def study_of(data: Collection, seed: int, reads: Reading, told_k: bool = True) -
         if data.texts is not None and reads != "matrix":
             encoder = "auto" if reads == "meaning" else "tfidf"
             return Study(data.texts, links=links, encoder=encoder, **settings)
-        # Bare numbers hold no words, so the study has only the matrix to go by.
+        # Row numbers contain no words, so the study uses only the matrix.
         numbers = [str(row) for row in range(len(data))]
         rows = data.matrix if data.counts is None or reads == "matrix" else data.counts
         return Study(numbers, embeddings=rows, links=links, **settings)
@@ -202,7 +208,7 @@ def study_cell(
     measure: Callable[[Collection, Ints], Row] = percent_scores,
     **how: Any,
 ) -> Method[Collection]:
-    """Return a cell with a row for each number of simulated answers. `how` is for `study_of`."""
+    """Return a cell with a row for each number of simulated answers. `how` goes to `study_of`."""
     settings = {"questions": list(questions)} | how
     return Method("Study", settings, partial(_run_study, questions, measure, how))
 

@@ -1,4 +1,4 @@
-"""What a paper's experiments found: the runs, and tables that summarise them over the seeds."""
+"""The results of a paper's experiments, and tables that summarise them over seeds."""
 
 import html
 import os
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 #: Figures that are written without decimals.
 COUNTS = ("questions",)
-# The papers make ten runs, and drop the best and the worst. Of fewer, none can be spared.
+# The papers make ten runs, and drop the best and the worst. Fewer runs are not trimmed.
 TRIM_FROM = 10
 
 
@@ -37,7 +37,7 @@ class Findings:
         self.tables = {title: table for title, table in self.tables.items() if not table.empty}
 
     def as_html(self) -> str:
-        """Return the tables. A file's name may head a column, so all is escaped, and never TeX."""
+        """Return the tables as escaped HTML. A column's heading may be a user's file name."""
         return untypeset(
             "".join(
                 f"<h4>{html.escape(title)}</h4>{at_the_left(table.to_html(border=0, escape=True))}"
@@ -78,7 +78,7 @@ def markdown_table(table: pd.DataFrame) -> str:
 
 
 def counted(runs: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Return the runs that count: all of them or, of ten or more, all but the two extremes."""
+    """Drop the best and the worst run if there are ten or more."""
     ordered = runs.dropna().sort_values()
     return ordered.iloc[1:-1] if len(ordered) >= TRIM_FROM else ordered
 
@@ -88,12 +88,12 @@ def mean(runs: "pd.Series[Any]") -> float:
 
 
 def spread(runs: "pd.Series[Any]") -> float:
-    """The sample standard deviation of the runs that count. Of one run it is NaN."""
+    """Return the sample standard deviation of `counted` runs, or NaN for a single run."""
     return float(counted(runs).std())
 
 
 def written(runs: "pd.Series[Any]", decimals: int = 1) -> str:
-    """Return "88.7 ± 0.4"; "88.7" of one run; "" of none."""
+    """Format runs as "88.7 ± 0.4", a single run as "88.7", and none as ""."""
     parts = (x for x in (mean(runs), spread(runs)) if not np.isnan(x))
     return " ± ".join(f"{x:,.{decimals}f}" for x in parts)
 

@@ -22,7 +22,7 @@ from samekind.errors import InputError, some
 
 #: The packages whose versions go beside each result.
 RECORDED = ("samekind", "torch", "scikit-learn", "numpy", "scipy")
-#: The columns that say how a row came about. `run` is the key of its cell in the cache.
+#: Provenance columns. `run` is the key of the row's cell in the cache.
 PROVENANCE = ("settings", "python", *RECORDED, "run")
 #: The columns that place a run in a sweep. One run may stand in several, so they are not cached.
 SWEPT = ("sweep", "value")
@@ -57,7 +57,7 @@ class Trial(Generic[Data]):
     data: Data
     seed: int
     cache: Path
-    #: Rows by their cell's key, from the cache of the machine that gave out the job.
+    #: Rows by their cell's key, from the cache of the machine that submitted the job.
     known: Mapping[str, list[Row]] = field(default_factory=dict)
 
     @property
@@ -144,7 +144,7 @@ def resume_from(path: str | os.PathLike[str]) -> None:
 
 
 def _cached(data: Data, seed: int, methods: list[Method[Data]]) -> dict[str, list[Row]]:
-    """A worker on another machine has a cache of its own, so its job brings these along."""
+    """Return the cached rows of a job, to send to a worker that has a different cache."""
     files = [cache_folder("experiments") / f"{_cell_key(data, seed, m)}.json" for m in methods]
     return {file.stem: _kept(file) for file in files if file.is_file()}
 
@@ -181,7 +181,7 @@ def _made(folder: Path) -> Path:
 
 
 def _json(value: object) -> str:
-    """NumPy's numbers are written as Python's, and a torch device by its name."""
+    """Serialise to JSON, including NumPy numbers and torch devices."""
     return json.dumps(value, sort_keys=True, default=lambda x: getattr(x, "item", x.__str__)())
 
 

@@ -1,4 +1,4 @@
-"""A model's clusters on the rows of the reader's own table, to export or to correct in a study."""
+"""Mapping a model's clusters to the rows of the user's table, for export or for a study."""
 
 import warnings
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ from samekind.study import Study
 
 @dataclass(frozen=True, eq=False)
 class SourceTable:
-    """The user's table, with the copies and the empty rows that a model does not read."""
+    """The user's table, including the duplicate and empty rows that a model does not read."""
 
     corpus: Corpus
     #: For each of the table's rows, the model's; -1 where it is empty.
@@ -31,7 +31,7 @@ class SourceTable:
 
     @classmethod
     def of(cls, data: Collection, **columns: Any) -> Self:
-        """Return the table that the data were read from; of a data set, one made for it."""
+        """Return the table that the data were read from, or build one for a named data set."""
         if (corpus := data.corpus) is not None:
             return cls(corpus, data.positions)
         if data.labels is not None and data.label_names is not None:
@@ -40,7 +40,7 @@ class SourceTable:
 
     @classmethod
     def of_columns(cls, columns: dict[str, Any], sources: Sequence[Path] = ()) -> Self:
-        """The first column holds the texts. No export replaces the file that they came from."""
+        """Build a table whose first column holds the texts. Exports never overwrite `sources`."""
         table = Table(pd.DataFrame(columns), Layout(((0,),)), next(iter(sources), None))
         return cls(Corpus.of(table, lambda note: None), np.arange(len(table.frame)))
 
@@ -54,7 +54,7 @@ class SourceTable:
         return with_columns(self.corpus.frame, {"group": groups, "group_name": names})
 
     def study(self, labels: Ints, vectors: Floats, links: Ints | None, **more: Any) -> Study:
-        """Return a study that begins with these very clusters. `more` is for `Study`."""
+        """Return a study that starts from these clusters. `more` is passed to `Study`."""
         if links is not None:
             known, first_rows = np.unique(self.positions, return_index=True)
             links = first_rows[known >= 0][links]

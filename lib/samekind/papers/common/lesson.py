@@ -1,4 +1,4 @@
-"""What the state behind every paper's notebook has: settings, runs, and the way to export them."""
+"""The base class of a notebook's state: settings, runs and export."""
 
 import itertools
 import os
@@ -43,7 +43,7 @@ Shown = TypeVar("Shown")
 
 
 def when_ready(read: Callable[[Own], Shown]) -> Callable[[Own], Shown | None]:
-    """Make a lesson's method hold its lock, and return None while it has no clusters to show."""
+    """Decorate a method to hold the lock, and to return None until there are clusters."""
 
     @wraps(read)
     def guarded(self: Own) -> Shown | None:
@@ -83,7 +83,7 @@ class BaseLesson:
 
     data: Any
     model: Any
-    #: The row that the reader is looking at.
+    #: The row that the user is looking at.
     chosen = 0
 
     def __init__(self, plan: Any, random_state: int = 0, mask: Any = False) -> None:
@@ -99,7 +99,7 @@ class BaseLesson:
         self._runs_file: Path | None = None
 
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
-        """Call `listener` after each change. Return the function that ends this."""
+        """Call `listener` after each change. Return a function that unsubscribes it."""
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener)
 
@@ -122,18 +122,18 @@ class BaseLesson:
     def configure(self, **values: Any) -> None:
         """Set any of the model's settings, or of `own_settings`, for the next training.
 
-        Opening data puts them all back, so that no damage done on purpose reaches other data.
+        Opening data resets them all, so that wrong links or answers never affect other data.
         """
         self._check_open()
         self._choices.choose(self.model, values)
         self._changed()
 
     def settings(self) -> dict[str, Any]:
-        """What the next training would use."""
+        """Return the settings of the next training."""
         return self._choices.values(self.model) if hasattr(self, "data") else {}
 
     def untried(self) -> list[str]:
-        """The settings that have been changed since the present clusters were made, in words."""
+        """Describe the settings that have changed since the last training."""
         return self._choices.changes(self.settings(), self._trained_with) if self.ready else []
 
     def network(self) -> list[Block] | None:
@@ -149,7 +149,7 @@ class BaseLesson:
         raise NotImplementedError
 
     def try_settings(self, callback: Callback | None = None) -> None:
-        """Make a whole run, to set beside the earlier ones."""
+        """Train with the present settings, and add the result to the runs."""
         self.train(callback)
 
     def experiment(self, client: Any = None) -> Findings:
@@ -176,7 +176,7 @@ class BaseLesson:
             self._save_runs()
 
     def texts(self) -> pd.DataFrame | None:
-        """The map of what was learnt. Like all that the reader sees, None until there is one."""
+        """Return the map of the present run, or None if there is none."""
         return None if (run := self.run) is None else run.picture.frame()
 
     def choose_at(self, x: float, y: float) -> None:
@@ -185,10 +185,10 @@ class BaseLesson:
             self.chosen = row_at(texts, x, y)
             self._changed()
 
-    # Taking the clusters along
+    # Export
 
     def file_stem(self) -> str:
-        """Return a name for files that tells the paper and the data, such as "dcisr_tickets"."""
+        """Return a file name made of the paper and the data, such as "dcisr_tickets"."""
         parts = [self.paper, Path(self.data.name).stem] if hasattr(self, "data") else [self.paper]
         return "_".join(parts).replace(" ", "_")
 
@@ -203,7 +203,7 @@ class BaseLesson:
         return table.study(*given, **more)
 
     def study_in(self, folder: Path, **more: Any) -> Study:
-        """Return `study`, saved in a folder under a name that tells the paper and the data."""
+        """Return `study`, saved in `folder` under a name made of the paper and the data."""
         for number in itertools.count(1):
             path = folder / f"{self.file_stem()}{f'_{number}' * (number > 1)}.samekind"
             if path.exists() and (saved := Study.open(path)).history.empty and not saved.can_redo:
@@ -216,13 +216,13 @@ class BaseLesson:
         return f"{self.file_stem()}_clusters.csv"
 
     def known_labels(self) -> Sequence[Any] | None:
-        """One for each row of the study, if any are known."""
+        """Return the known label of each row of the study, or None if there are none."""
         if (known := self.runs.known) is None:
             return None
         return [None if n < 0 else n for n in self._table().by_row(known.labels).tolist()]
 
     def exported_run(self) -> Run:
-        """The run that `export` writes: the one chosen as `right`, which each new run becomes."""
+        """Return the run that `export` writes: the `right` one, by default the latest."""
         with self._reading() as run:
             return self.runs.get(self.runs.right) or run
 
@@ -245,7 +245,7 @@ class BaseLesson:
         raise NotImplementedError
 
     def _configured(self, model: Any) -> Any:
-        """Give a model the settings that the reader has chosen."""
+        """Give a model the settings that the user has chosen."""
         return self._choices.apply(model)
 
     def _table(self) -> SourceTable:
@@ -258,15 +258,15 @@ class BaseLesson:
         return None
 
     def _conditions(self) -> list[Any]:
-        """What saved runs must share with new ones to be listed beside them."""
+        """Return the values that saved runs must match to be listed with new ones."""
         return [self.data.fingerprint, self.plan.settings, self.model.get_params()]
 
     def _shown(self) -> Sequence[str]:
-        """What a person is shown of each row that is clustered."""
+        """Return the text to display for each clustered row."""
         return self.data.shown
 
     def _remarks(self) -> list[str]:
-        """What sets the present run apart, besides its settings."""
+        """Return notes on the present run, other than its settings."""
         return ["stopped early"] * self.model.stopped_
 
     def _before(self, n_clusters: int) -> Run:
@@ -281,7 +281,7 @@ class BaseLesson:
     # Helpers for subclasses
 
     def _counted(self, model: Any, data: Collection, n_clusters: int | None) -> Any:
-        """Give a model the lesson's seed, and the reader's number of clusters if there is one."""
+        """Give a model the lesson's seed, and the user's number of clusters if there is one."""
         if n_clusters is None and data.n_classes is None:
             raise InputError(
                 f"{data.name} has no labels to count its classes by. Give the number of clusters."
@@ -316,7 +316,7 @@ class BaseLesson:
 
     @contextmanager
     def _noting_faults(self) -> Iterator[None]:
-        """A file that cannot be used does not stop the lesson."""
+        """Record a file error in `saving_fault` instead of raising it."""
         try:
             yield
             self.saving_fault = ""
@@ -325,7 +325,7 @@ class BaseLesson:
 
     @contextmanager
     def _training(self) -> Iterator[None]:
-        """The block trains anew, with the reader's settings, and ends with `_keep`."""
+        """Context for a training with the user's settings. The block must call `_keep`."""
         with self._changing():
             self._check_open()
             self._configured(self.model)
@@ -340,7 +340,7 @@ class BaseLesson:
     def _keep(
         self, picture: Picture, stage: str = "", beside: str | None = None, **parts: Any
     ) -> Run:
-        """Make a picture the present run, and show it beside the one that was shown before.
+        """Make a picture the present run, and compare it with the run that was shown before.
 
         `parts` are those of `Run`. Left out, the scores are those against the data's labels.
         """
@@ -356,7 +356,7 @@ class BaseLesson:
         return run
 
     def _lay_out(self) -> None:
-        """Put t-SNE's positions in place of the present run's quick ones."""
+        """Replace the present run's provisional positions with a t-SNE layout."""
         with self._lock:
             runs, run = self.runs, self.run
         if run is not None:
@@ -368,7 +368,7 @@ class BaseLesson:
         self._add_before()
 
     def _add_before(self) -> None:
-        """Once for these data, add the run that a method is to improve on."""
+        """Add the k-means baseline run, once for each data set."""
         with self._lock:
             runs, run = self.runs, self.run
         if run is None or runs.get(BEFORE) is not None:
@@ -389,7 +389,7 @@ class BaseLesson:
 
     @contextmanager
     def _reading(self, trained: bool = True) -> Iterator[Any]:
-        """Give the present run, which no other thread changes meanwhile."""
+        """Yield the present run while holding the lock."""
         with self._lock:
             if self.training:
                 raise InputError("The model is training. Wait for it, or press Stop.")

@@ -1,4 +1,4 @@
-"""A lesson's clusterings of the open data: each as a map, and any two side by side."""
+"""The runs of a lesson, their maps, and the comparison of two runs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,11 +18,11 @@ from samekind.papers.common.collection import Collection
 # The share of the texts that the map marks as edge texts.
 EDGE_SHARE = 0.05
 NAME_WORDS = 3
-#: The name of the plain k-means that each method sets out to beat.
+#: The name of the k-means baseline run.
 BEFORE = "Before"
 COLOURINGS = ("cluster", "known label", "edge texts")
-# A text sets out from the middle of so many of its new neighbours, or else t-SNE would leave
-# each one that has changed its cluster stranded in the old.
+# t-SNE starts each text at the median position of this many of its new neighbours. Otherwise a text
+# that changed cluster would stay in the old one.
 START_NEIGHBOURS = 15
 
 
@@ -127,7 +127,7 @@ class Known(NamedTuple):
 
 
 class Side(NamedTuple):
-    """What one half of a comparison draws."""
+    """The map and the confusion table of one side of a comparison."""
 
     texts: pd.DataFrame
     #: Rows by known label or, with none, by the other run's cluster; columns by cluster.
@@ -135,7 +135,7 @@ class Side(NamedTuple):
 
 
 class Runs:
-    """Each map is laid out from the first one and turned to fit it, so that all line up.
+    """The runs on one data set. Each map is initialised from the first and aligned with it.
 
     Attributes:
         left, right: The names of the two that are compared. The right one is also exported.
@@ -167,7 +167,7 @@ class Runs:
             self.left, self.right = beside if beside in self._runs else BEFORE, run.name
 
     def place(self, picture: Picture) -> Picture:
-        """Return the picture with quick positions that are like the first map's."""
+        """Return the picture with provisional positions, taken from the first map."""
         if self.anchor is None:
             return picture
         points = picture.embedding
@@ -186,7 +186,7 @@ class Runs:
                 run.picture = replace(run.picture, positions=positions)
 
     def lined_up(self, positions: Floats) -> Floats:
-        """Turn and mirror a map to fit the first one that was given."""
+        """Rotate and reflect a map to align it with the first one."""
         if self.anchor is None:
             self.anchor = positions
         return _turned(positions, self.anchor)
@@ -223,7 +223,7 @@ class Runs:
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("run") if rows else None
 
     def sides(self) -> tuple[Side, Side] | None:
-        """The two maps. A colour means the same in both, and each is the right run's own."""
+        """Return the two compared maps. Both use the right run's colours."""
         runs = self._runs
         if self.left not in runs or self.right not in runs:
             return None

@@ -1,4 +1,4 @@
-"""A lesson's runs in a file, so that they outlast its kernel. The file holds no whole text."""
+"""Saving and loading a lesson's runs. The file contains no whole text."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ FOLDER = "samekind-runs"
 
 
 def save_runs(runs: Runs, file: Path) -> None:
-    """Leave out each run that repeats an earlier one, as the first of a new kernel does."""
+    """Save the runs, except any that repeats an earlier one, as after a kernel restart."""
     kept: list[Run] = []
     for run in runs:
         if not any(_repeats(run, earlier) for earlier in kept):
@@ -52,7 +52,7 @@ def _run(entry: dict[str, Any], texts: Sequence[str]) -> Run:
 
 
 def _repeats(run: Run, earlier: Run) -> bool:
-    """The stages of one training are all kept, even if one of them changed nothing."""
+    """Whether a run equals one from another training."""
     is_alike = (run.detail, run.counts) == (earlier.detail, earlier.counts)
     has_same_clusters = np.array_equal(run.picture.labels, earlier.picture.labels)
     return run.training != earlier.training and is_alike and has_same_clusters

@@ -14,7 +14,7 @@ HOLDS, FAILS, CLOSE, UNTESTED = "holds", "does not hold", "too close to call", "
 SHORT = {FAILS: "no: ", UNTESTED: "", CLOSE: "close: ", HOLDS: "yes: "}
 #: Of the interval around a mean gain: a paired t-test at 5% on either side.
 CONFIDENCE = 0.9
-#: In points. Seeds can agree on a gain that is too small to survive any other change.
+#: In points. A gain this small is not robust, even if all seeds agree on it.
 NEGLIGIBLE = 0.5
 SUBSTITUTE = "†"
 CLAIMS_TITLE = "The paper's claims"
@@ -25,7 +25,7 @@ LEGEND = (
 
 
 class Finding(NamedTuple):
-    """A claim on one data set."""
+    """The verdict on one claim for one data set."""
 
     verdict: str
     #: The mean gain that decides it, and that gain as it is shown.
@@ -76,13 +76,13 @@ def beats(better: str | Sequence[str], *worse: str, by: Sequence[str] = METRICS)
 
 
 def best_of(runs: pd.DataFrame, methods: Sequence[str], figure: str) -> "pd.Series[Any]":
-    """Return, by seed, the method with the highest mean. It is empty unless all were run."""
+    """Return the scores, by seed, of the method with the highest mean. Empty unless all ran."""
     each = [by_seed(runs, method, figure) for method in methods]
     return max(each, key=lambda scores: np.inf if scores.empty else scores.mean())
 
 
 def of_our_formula(rule: Rule) -> Rule:
-    """Show a rule's figure without a verdict, since it turns on a formula that we made up."""
+    """Show a rule's figure without a verdict, since it depends on a formula of ours."""
 
     def shown(runs: pd.DataFrame) -> Finding | None:
         if (found := rule(runs)) is None:
@@ -93,8 +93,10 @@ def of_our_formula(rule: Rule) -> Rule:
 
 
 def judged(results: pd.DataFrame, claims: Mapping[str, Rule], own: Collection[str]) -> pd.DataFrame:
-    """Return a row for each claim: its verdict on the paper's `own` sets, that on any others,
-    and a cell for each set."""
+    """Return a table with a row for each claim.
+
+    The columns are the verdict on the paper's `own` sets, that on other sets, and one for each set.
+    """
     names = sorted(results["data"].unique(), key=lambda name: name not in own)
     runs = dict(iter(results.groupby("data")))
     rows = {}

@@ -19,6 +19,7 @@ from samekind.models.blocks.training import DivergedError
 from samekind.models.dascm.estimator import PLAIN
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.experiments import (
+    TINY,
     BasePlan,
     answer_until,
     cell,
@@ -124,11 +125,10 @@ class Plan(BasePlan):
         return methods
 
 
-_TINY = {"layers": (64, 32, 8), "batch_size": 32, "pretrain_epochs": 12, "max_epochs": 3}
 Plan.presets = {
     "smoke": Plan(
         budgets=(10, 30),
-        settings={"all": _TINY | {"retrain_epochs": 8, "epochs": 10, "pair_epochs": 3}},
+        settings={"all": TINY | {"retrain_epochs": 8, "epochs": 10, "pair_epochs": 3}},
     ),
     "quick": Plan(),
     "paper": Plan(
@@ -159,7 +159,7 @@ def _cell(name: str, model: Model) -> Method[Collection]:
 
 
 def _first_fit(model: models.DASCM, trial: Trial[Collection]) -> Any:
-    """Return the model before its questions, a state that every b and variant has in common."""
+    """Return the model before any question. All budgets and variants share this fit."""
     model = replace(model, random_state=trial.seed)
     defaults = {name: getattr(models.DASCM(), name) for name in _AFTER_FIRST_FIT}
     first = trial.shared(
@@ -178,7 +178,7 @@ def _run_dascm(model: models.DASCM, trial: Trial[Collection]) -> list[Row]:
 def _run_equal(
     rival: Method[Collection], model: models.DASCM, trial: Trial[Collection]
 ) -> list[Row]:
-    """Ask as many questions as the rival's run took, however many of them get a yes."""
+    """Run with as many questions as `rival` asked, whatever the number of yes answers."""
     model = _first_fit(model, trial)
     before = model.labels_
     model.ask(trial.data.answerer(), n_questions=trial.rows(rival)[0]["questions"])

@@ -8,10 +8,9 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from samekind._util.display import colour, cut
-from samekind.figures.edge_map import EDGE_COLOUR, edge_map_figure
+from samekind.figures.edge_map import EDGE_COLOUR, edge_map_figure, fixed_axis
 from samekind.figures.progress import progress_figure
 from samekind.figures.style import GREY, GRID, LABEL_SIZE, LAYOUT, WORD_CHARACTERS, literal
-from samekind.figures.text_map import fixed_axis
 
 # A text that got a yes is drawn this share of the way to its centre text.
 PULL = 0.8
@@ -35,7 +34,7 @@ def asking_figure(shown: tuple[pd.DataFrame, Sequence[int]]) -> go.Figure:
 
 
 def gains_figure(figures: pd.DataFrame) -> go.Figure:
-    """Draw each score less its first value, since a few points are lost among the scores' gaps."""
+    """Draw each score's gain since the first run, so that small changes are visible."""
     figure = progress_figure(figures, 260, LABEL_SIZE)
     if "ACC" in figures:
         for line, (name, scores) in zip(figure.data, figures.items(), strict=True):

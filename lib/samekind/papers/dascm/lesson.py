@@ -1,4 +1,4 @@
-"""One reader's way through DASCM: the state that the notebook's widgets show and change."""
+"""The state of the DASCM notebook."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -28,7 +28,7 @@ from samekind.study import Question
 TARGET_WORDS = 12
 # As in the paper's figure.
 PAIRED_EDGES = 5
-# Simulated answers are scored so many times on their way, for the chart.
+# Simulated answers are scored at this many points, for the chart.
 SCORED_STEPS = 10
 #: The texts that a class can judge at a glance. They are too few for the paper's experiments.
 EXAMPLE, EXAMPLE_FOR_EXPERIMENTS = "everyday", "scipy"
@@ -37,14 +37,14 @@ SAME_KIND = {
     "scipy": "Same kind: both functions belong to one of SciPy's subpackages.",
 }
 WHY_ASKED = "Left: {} text. Right: the centre text of a cluster that it may belong to."
-WHY_CHECKED = "These are the centre texts of two clusters. If they are of one kind, one gives way."
+WHY_CHECKED = "These are the centre texts of two clusters. If they are alike, one is replaced."
 
 
 @dataclass(frozen=True)
 class Simulation(OwnSettings):
     #: How many answers `try_settings` simulates.
     n_simulated: int = whole(50, least=0)
-    #: The chance that a simulated answer is turned round.
+    #: The chance that a simulated answer is inverted.
     wrong_answers: float = share(0.0)
 
 
@@ -88,10 +88,10 @@ class Lesson(AskingLesson):
         self._unasked: Run | None = None
         self._figures: dict[int, dict[str, float]] = {}
         self._beside = BEFORE
-        # The pairs whose simulated answers were turned round, since the last training began.
+        # The pairs whose simulated answers were inverted, since the last training began.
         self._turned: set[tuple[int, int]] = set()
 
-    # What the reader does
+    # What the user does
 
     def open(self, data: Collection, n_clusters: int | None = None) -> None:
         """Start again on these data. `n_clusters` may be left out if they have labels."""
@@ -146,9 +146,9 @@ class Lesson(AskingLesson):
                 self._keep_answered()
 
     def simulate(self, n_questions: int) -> None:
-        """Have the labels answer so many questions, wrongly as often as `wrong_answers` says."""
+        """Simulate answers from the labels, with the error rate `wrong_answers`."""
         if not is_whole(n_questions, 0):
-            raise InputError(f"{n_questions!r:.60} is no number of answers. Give one from 0 up.")
+            raise InputError(f"{n_questions!r:.60} is not a number of answers. Give 0 or more.")
         with self._changing(trained=True):
             wrong = self.settings()["wrong_answers"]
             answerer = self._erring(wrong)
@@ -171,7 +171,7 @@ class Lesson(AskingLesson):
                 pass
             self._keep_answered()
 
-    # What the reader sees. Each is None while there is nothing to show.
+    # What the user sees. Each is None while there is nothing to show.
 
     @when_ready
     def next_question(self) -> Question | None:
@@ -309,7 +309,7 @@ class Lesson(AskingLesson):
         return [f"{count(n_wrong, 'answer')} wrong on purpose"] * bool(n_wrong) + super()._remarks()
 
     def _erring(self, wrong_share: float) -> RowAnswerer:
-        """Turn some answers round. Which ones depends on the pair, so that an undo changes none."""
+        """Return an answerer that inverts some answers. Each pair always gets the same answer."""
         answerer, seed = self.data.answerer(), self.model.random_state or 0
 
         def answer(left: int, right: int) -> bool | None:

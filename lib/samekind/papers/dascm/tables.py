@@ -50,7 +50,7 @@ WRITTEN = "DASCM-written"
 
 
 def completed(results: pd.DataFrame) -> pd.DataFrame:
-    """Add, empty, the columns that only some of the methods fill."""
+    """Add, as empty columns, any that only some methods fill."""
     some = ["b", "questions", "unasked ACC", "unasked ACC before"]
     some += [f"{phase} seconds" for phase in PHASES]
     return results.reindex(columns=list(dict.fromkeys([*results.columns, *some])))

@@ -18,6 +18,7 @@ from samekind.models.blocks.settings import is_whole
 from samekind.models.dcisr.estimator import ABLATIONS
 from samekind.papers.common.collection import Collection
 from samekind.papers.common.experiments import (
+    TINY,
     BasePlan,
     Settings,
     cell,
@@ -34,9 +35,10 @@ ABLATED = tuple(f"DCISR-{name}" for name in ABLATIONS)
 #: Ours: what DCISR's start gives before any step, and what its unit-length codes give alone.
 UNTRAINED, UNIT_CODES = "DCISR-untrained", "AE-unit"
 VARIANTS: Settings = {f"DCISR-{name}": {"without": name} for name in ABLATIONS} | {
+    "DCISR-autoencoder": {"start": "autoencoder"},
     "DCISR-projection": {"start": "projection"},
     UNTRAINED: {"epochs": 0},
-    UNIT_CODES: {"epochs": 0, "without": "S"},
+    UNIT_CODES: {"epochs": 0, "without": "S", "start": "autoencoder"},
 }
 KNOWN = (*BASELINES, "DCISR", *VARIANTS, "Study")
 #: Those that are run again with wrong links: a graph network fed by words, and the reverse.
@@ -49,7 +51,7 @@ SDCN_SLOW_SETS = ("citeseer", "reuters_r4", "reuters_r4_test", "rcv1_10k")
 class Plan(BasePlan):
     """Which experiments to run."""
 
-    methods: tuple[str, ...] = KNOWN
+    methods: tuple[str, ...] = tuple(name for name in KNOWN if name != "DCISR-projection")
     #: The numbers of simulated answers at which the question engine is scored.
     questions: tuple[int, ...] = (0, 200)
     #: Percentages of the links to make wrong, on the first data set.
@@ -90,11 +92,11 @@ def on_wrong_links(method: str, percent: int) -> str:
     return f"{method}, {percent}% wrong links"
 
 
-def _narrowed(layers: tuple[int, ...], steps: int, **common: Any) -> Settings:
-    """GAE is narrow already. SDCN's kin get 0.001 on Citeseer too, to learn in so few steps."""
+def _narrowed(steps: int, **common: Any) -> Settings:
+    """Return settings for a short run. SDCN and its variants need a rate of 0.001 for that."""
     baseline = {"epochs": steps, "learning_rate": 1e-3}
     return {
-        "all": {"layers": layers} | common,
+        "all": common,
         "GAE": {"layers": models.GAE().layers},
         "DCISR": {"epochs": steps, "optimiser": "adam"},
     } | dict.fromkeys(("SDCN", "AGCN", "SDCMS"), baseline)
@@ -102,10 +104,10 @@ def _narrowed(layers: tuple[int, ...], steps: int, **common: Any) -> Settings:
 
 Plan.presets = {
     "smoke": Plan(
-        settings=_narrowed((64, 32, 8), 10, batch_size=32, pretrain_epochs=12, max_epochs=3),
+        settings=_narrowed(10, **TINY),
         questions=(0, 20),
     ),
-    "quick": Plan(settings=_narrowed((128, 128, 512, 10), 200)),
+    "quick": Plan(settings=_narrowed(200, layers=(128, 128, 512, 10))),
     "paper": Plan(("cora", "citeseer", "abstract_arxiv", "bbc"), n_seeds=10, wrong_links=(25, 50)),
 }
 

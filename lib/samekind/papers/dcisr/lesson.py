@@ -1,4 +1,4 @@
-"""One reader's way through DCISR: the state that the notebook's widgets show and change."""
+"""The state of the DCISR notebook."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -45,6 +45,9 @@ class Lesson(DocumentLesson):
         Setting("lambda1", "λ₁", TENTHS),
         Setting("lambda2", "λ₂", TENTHS),
         Setting("epochs", "Steps", (0, 10, 50, 100, 200, 500, 1000, 3000)),
+        Setting(
+            "start", "Start from", {"a projection": "projection", "an autoencoder": "autoencoder"}
+        ),
         Setting("code_length", "Codes", {"of one length": 2.0, "as they are": None}),
         SEED,
     )
@@ -124,7 +127,7 @@ class Lesson(DocumentLesson):
             return texts.assign(document=self.data.ids), self.chosen, self.linked()
 
     def raw(self) -> tuple[pd.DataFrame, int, Ints] | None:
-        """The same, placed by the words alone."""
+        """Return the same as `learnt`, with positions from the words alone."""
         with self._lock:
             if (learnt := self.learnt()) is None or (before := self.runs.get(BEFORE)) is None:
                 return None

@@ -82,7 +82,7 @@ def _measure(data: Collection, labels: Ints) -> Row:
 
 
 def _run_method(model: SelfClustering, trial: Trial[Specimens]) -> list[Row]:
-    """The leave-one-out rows share the map and the repeats, and differ only in the choice."""
+    """Fit once, and add a row for each criterion left out of the choice of k."""
     with warnings.catch_warnings(action="ignore", category=InputWarning):
         model.fit(trial.data.inputs)
 

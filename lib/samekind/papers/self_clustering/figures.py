@@ -8,9 +8,8 @@ from plotly.subplots import make_subplots
 from samekind._util.arrays import Floats
 from samekind._util.display import colour
 from samekind.errors import count
-from samekind.figures.edge_map import EDGE_COLOUR
+from samekind.figures.edge_map import EDGE_COLOUR, edge_map_figure
 from samekind.figures.style import GREY, GRID, LAYOUT
-from samekind.figures.text_map import map_figure, named_hover
 from samekind.models.self_clustering.structure import LEAST_STRUCTURE
 
 BETTER = {"BIC": "lower", "AIC": "lower"}
@@ -20,7 +19,7 @@ DOUBTS = {
     (True, False): "<br>At a bound: do not trust it",
     (False, True): "<br>No clear clusters: do not trust it",
 }
-# An ellipse is drawn at so many standard deviations, which holds 86% of its component.
+# An ellipse is drawn at this many standard deviations, which holds 86% of its component.
 DEVIATIONS = 2
 
 
@@ -65,10 +64,9 @@ def ellipse(mean: Floats, covariance: Floats) -> Floats:
 
 
 def mixture_figure(shown: tuple[pd.DataFrame, Floats, Floats]) -> go.Figure:
-    """The map with its edge texts ringed, and an ellipse for each component."""
+    """Draw the map with an ellipse for each component."""
     texts, means, covariances = shown
-    figure = map_figure(texts.assign(hover=named_hover(texts)), height=480)
-    figure.data[1].update(name="edge text", marker_color=EDGE_COLOUR)
+    figure = edge_map_figure(texts)
     for group, component in enumerate(zip(means, covariances, strict=True)):
         x, y = ellipse(*component).T
         line = {"color": colour(group), "width": 1.5}

@@ -1,4 +1,4 @@
-"""One reader's way through self-clustering: the state that the notebook shows and changes."""
+"""The state of the self-clustering notebook."""
 
 import warnings
 from dataclasses import replace
@@ -100,7 +100,7 @@ class Lesson(BaseLesson):
                 self._take_picture("another k")
 
     def values(self) -> dict[str, int]:
-        """What `set` sets."""
+        """Return the present arguments of `set`."""
         with self._lock:
             used = self.model.criteria
             switches: dict[str, int] = {key: name in used for key, name in SWITCHES.items()}

@@ -106,7 +106,7 @@ class Specimens(Collection):
 
     @classmethod
     def _of_files(cls, folder: Path, files: Sequence[Path], rows: Floats, kind: str) -> Self:
-        """If the files lie in several folders, those are their known labels."""
+        """Build from files. If they are in several folders, the folder names are the labels."""
         paths = [file.relative_to(folder) for file in files]
         folders = [path.parent.as_posix() for path in paths]
         labels = folders if len(set(folders)) > 1 else None
@@ -123,7 +123,7 @@ class Specimens(Collection):
 
     @property
     def inputs(self) -> Matrix:
-        """What the methods are given."""
+        """The input of the methods: a matrix, or an array of images."""
         return (
             self.matrix.toarray().reshape(-1, *self.image_size) if self.image_size else self.matrix
         )

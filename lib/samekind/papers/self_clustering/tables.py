@@ -34,7 +34,7 @@ FIGURES = {
 
 
 def findings(results: pd.DataFrame) -> Findings:
-    """Every run counts, the worst included: how often a method goes wrong is the point."""
+    """Return the tables. No run is trimmed, since the rate of failures is of interest."""
     error = (results["k"] - results["true k"]).abs()
     of_subsets = results["data"].str.startswith(SUBSET)
     runs = results.assign(error=error, right=100 * (error == 0))

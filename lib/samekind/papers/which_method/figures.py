@@ -8,11 +8,11 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from samekind._util.display import colour
+from samekind.figures.edge_map import group_colours, named_hover
 from samekind.figures.style import GRID, LAYOUT
-from samekind.figures.text_map import group_colours, named_hover
 
 COLUMNS, PANEL_HEIGHT = 4, 230
-# Each panel draws at most so many texts.
+# Each panel draws at most this many texts.
 MOST_POINTS = 500
 ROW_HEIGHT = 28
 METHOD_TITLE = {"text": "method", "standoff": 12}

@@ -30,8 +30,8 @@ def support(clusterings: Clusterings, name: str) -> Ints:
     return sum((renumbered(labels, own) == own for labels in others), np.zeros(len(own), np.intp))
 
 
-def telling_pairs(clusterings: Clusterings, seed: int) -> list[tuple[int, int]]:
-    """Draw pairs of texts, each with a chance in proportion to the pairs of methods that it parts.
+def disputed_pairs(clusterings: Clusterings, seed: int) -> list[tuple[int, int]]:
+    """Draw pairs of texts, weighted by the number of pairs of methods that disagree on them.
 
     The order is random and depends on no answer, so the first few are a fair sample of them all.
     """

@@ -78,7 +78,7 @@ class Lesson(AskingLesson):
             self._agreement = judging.agreement(self._clusterings())
             # Answers are kept by text, so only the first of a text's copies is asked about.
             first = ~pd.Series(keys_of(*self.data.shown)).duplicated().to_numpy()
-            pairs = judging.telling_pairs(self._clusterings(), self._first_seed)
+            pairs = judging.disputed_pairs(self._clusterings(), self._first_seed)
             self._pairs = [pair for pair in pairs if first[list(pair)].all()]
             self._pick_winner()
 
@@ -119,7 +119,7 @@ class Lesson(AskingLesson):
         with self._lock:
             return len(self._answers()) if self.ready else 0
 
-    # What the reader sees
+    # What the user sees
 
     @when_ready
     def scores(self) -> pd.DataFrame:
@@ -127,7 +127,7 @@ class Lesson(AskingLesson):
         return self._scores()
 
     def answer_scores(self) -> pd.DataFrame | None:
-        """The same, once there are answers."""
+        """Return `scores` if there are answers, and None otherwise."""
         return scores if (scores := self.scores()) is not None and "agrees" in scores else None
 
     @when_ready
@@ -232,7 +232,7 @@ class Lesson(AskingLesson):
         return {run.name: run.picture.labels for run in self.runs}
 
     def _answers(self) -> dict[tuple[int, int], bool | None]:
-        """Only answers to the present draw count: others would not be a fair sample of it."""
+        """Return the answers to the present sample of pairs. Others would bias the scores."""
         said = {(left, right): same for left, right, same in self.by_hand.about(self.data.shown)}
         said = self._simulated | said
         return {pair: said[pair] for pair in self._pairs if pair in said}

@@ -15,7 +15,7 @@ from samekind.features.encoders import TFIDF
 from samekind.models.blocks.assignment import kmeans
 from samekind.models.blocks.settings import whole
 from samekind.models.blocks.training import Callback
-from samekind.papers.common.experiments import BasePlan
+from samekind.papers.common.experiments import TINY, BasePlan, autoencoder_of
 from samekind.study import Study
 
 #: What a method reads: TF-IDF weights, sentence vectors, or (CASC alone) the words in order.
@@ -46,7 +46,7 @@ class Plan(BasePlan):
     methods: tuple[str, ...] = KNOWN
     #: As for a `Study`. With "tfidf" there are no sentence vectors, and nothing is downloaded.
     encoder: str = "auto"
-    #: The methods are fitted to a random sample of at most so many texts.
+    #: The methods are fitted to a random sample of at most this many texts.
     max_texts: int = whole(1500, least=2)
 
     def __post_init__(self) -> None:
@@ -86,20 +86,18 @@ class Plan(BasePlan):
 
 
 def _pretrained(model: Any, view: str, sample: Sample, callback: Callback) -> Any:
-    shared = {name: getattr(model, name) for name in models.AEKMeans().get_params()}
-    if (key := repr([view, shared])) not in sample.pretrained:
-        autoencoder = models.AEKMeans(**shared)
+    autoencoder = autoencoder_of(model)
+    if (key := repr([view, autoencoder.get_params()])) not in sample.pretrained:
         sample.pretrained[key] = autoencoder.fit(sample.views[view], callback=callback)
     return sample.pretrained[key]
 
 
 _DASCM_LAYERS = {"layers": models.DASCM().layers}
-_TINY = {"layers": (64, 32, 8), "batch_size": 32, "pretrain_epochs": 12, "max_epochs": 3}
 Plan.presets = {
     "smoke": Plan(
         encoder=TFIDF,
         settings={
-            **dict.fromkeys(("DEC", "DASCM"), _TINY),
+            **dict.fromkeys(("DEC", "DASCM"), TINY),
             "GAE": {"epochs": 10},
             "DCISR": {"layers": (64, 32, 8), "epochs": 10, "optimiser": "adam"},
             "SelfClustering": {"steps": 100, "max_clusters": 10, "n_repeats": 1, "n_jobs": 1},
