@@ -34,13 +34,15 @@ def dascm_runs() -> Iterator[pd.DataFrame]:
 
 
 def dcisr_runs() -> Iterator[pd.DataFrame]:
-    """The ablations and the wrong links are run only on the sets that have links of their own."""
+    """The ablations are run on Citeseer, as in the paper."""
     settings = {name: {"epochs": 100} for name in ("DCISR", "SDCN", "AGCN", "SDCMS")}
     plan = dcisr.Plan.of("quick", n_seeds=N_SEEDS, settings=settings | {"all": {"max_epochs": 10}})
     compared = (*dcisr.experiments.BASELINES, "DCISR", "DCISR-untrained")
+    ablations = dcisr.experiments.ABLATED
     for changes in (
+        {"data_sets": ("cora",), "methods": (*compared, "Study"), "wrong_links": (50,)},
+        {"data_sets": ("citeseer",), "methods": (*compared, "Study", *ablations, "AE-unit")},
         {"data_sets": ("bbc", "abstract_arxiv"), "methods": compared},
-        {"data_sets": ("cora", "citeseer"), "wrong_links": (50,)},
     ):
         yield dcisr.run_experiments(replace(plan, **changes))
 

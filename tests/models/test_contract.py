@@ -1,6 +1,7 @@
 """What every published method promises, tried on each of them."""
 
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -40,14 +41,25 @@ def fitted(method):
     return fit(small(method))
 
 
+@pytest.fixture(scope="module")
+def refitted(method):
+    """A second fit under the same seed, with all that was given to it and heard from it."""
+    original = input_of(method())
+    given = original.astype(np.float32) if hasattr(original, "astype") else list(original)
+    heard, random_state = [], torch.get_rng_state()
+    model = fit(small(method), given, callback=heard.append)
+    kept_random_state = torch.equal(torch.get_rng_state(), random_state)
+    return SimpleNamespace(model=model, given=given, heard=heard, kept=kept_random_state)
+
+
 def test_it_finds_plain_topics(fitted):
     assert accuracy(TOPIC, fitted.labels_) > 0.9
     assert fitted.embedding_.shape == (len(TOPIC), getattr(fitted, "layers", [8])[-1])
     assert not fitted.stopped_
 
 
-def test_a_seed_repeats_it_and_another_does_not(fitted):
-    assert_array_equal(fit(clone(fitted)).embedding_, fitted.embedding_)
+def test_a_seed_repeats_it_and_another_does_not(fitted, refitted):
+    assert_array_equal(refitted.model.embedding_, fitted.embedding_)
     other = fit(clone(fitted).set_params(random_state=1))
     assert not np.allclose(other.embedding_, fitted.embedding_)
 
@@ -65,32 +77,22 @@ def test_it_clusters_dense_signed_vectors(method):
     assert accuracy(TOPIC, fit(small(method), points).labels_) > 0.9
 
 
-def test_it_changes_neither_its_input_nor_the_global_random_state(method):
-    original, before = input_of(method()), torch.get_rng_state()
-    given = original.astype(np.float32) if hasattr(original, "astype") else list(original)
+def test_it_changes_neither_its_input_nor_the_global_random_state(method, refitted):
+    inputs = (refitted.given, input_of(method()))
 
-    fit(small(method), given)
-
-    assert_array_equal(*(x.toarray() if sparse.issparse(x) else x for x in (given, original)))
-    assert torch.equal(torch.get_rng_state(), before)
+    assert_array_equal(*(x.toarray() if sparse.issparse(x) else x for x in inputs))
+    assert refitted.kept
 
 
 def test_it_ends_a_pipeline_and_never_reads_y(fitted):
-    given = {"answerer": same_topic} if asks(fitted) else {}
-    assert_array_equal(clone(fitted).fit_predict(input_of(fitted), TOPIC, **given), fitted.labels_)
-
     pipeline = make_pipeline(FunctionTransformer(), clone(fitted))
-    step = pipeline.steps[-1][0]
-    labels = pipeline.fit_predict(
-        input_of(fitted), **{f"{step}__{name}": x for name, x in given.items()}
-    )
-    assert accuracy(TOPIC, labels) > 0.9
+    given = {f"{pipeline.steps[-1][0]}__answerer": same_topic} if asks(fitted) else {}
+
+    assert_array_equal(pipeline.fit_predict(input_of(fitted), TOPIC, **given), fitted.labels_)
 
 
-def test_the_callback_hears_of_every_epoch(fitted):
-    heard = []
-
-    fit(clone(fitted), callback=heard.append)
+def test_the_callback_hears_of_every_epoch(fitted, refitted):
+    heard = refitted.heard
 
     assert [epoch.as_row() for epoch in heard] == fitted.history_
     assert len(heard) > 5

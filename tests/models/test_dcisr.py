@@ -109,7 +109,9 @@ def test_without_the_autoencoder_none_is_trained_or_read():
     start = small(AEKMeans).fit(WORDS)
 
     raw, alone, offered = (
-        small(DCISR, without="H", epochs=0, pretrain_epochs=n).fit(WORDS, links=LINKS, **given)
+        small(DCISR, without="H", start="autoencoder", epochs=0, pretrain_epochs=n).fit(
+            WORDS, links=LINKS, **given
+        )
         for n, given in [(0, {}), (12, {}), (12, {"pretrained": start})]
     )
 
@@ -146,6 +148,15 @@ def test_links_mend_what_faint_words_get_wrong(start):
     )
 
     assert linked > alone + 0.15
+
+
+def test_the_default_start_gives_the_same_clusters_under_another_seed():
+    one, other = (
+        small(DCISR, epochs=0, random_state=seed).fit(counts(0.3), links=LINKS) for seed in (0, 1)
+    )
+
+    assert accuracy(one.labels_, other.labels_) == 1
+    assert_allclose(*(x.embedding_ @ x.embedding_.T for x in (one, other)), atol=1e-2)
 
 
 def test_the_projection_start_computes_the_leading_directions_of_the_averaged_rows():

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from samekind.models import adc, dec, gae, sdcn
 from samekind.models.blocks import assignment, graph, layers, pairs, phases, rows
+from samekind.models.blocks.layers import Dense
 from samekind.models.dascm import equations
 
 CPU = torch.device("cpu")
@@ -215,3 +216,17 @@ def test_the_sparse_product_and_its_gradient_equal_the_dense_ones():
         gradients(found.square().sum(), weight),
         gradients((tensor(dense) @ weight).square().sum(), weight),
     )
+
+
+@pytest.mark.parametrize("n_inactive", [0, 200, 300])
+def test_skipping_inactive_units_changes_no_product_and_no_gradient(n_inactive):
+    random = np.random.default_rng(0)
+    layer, before = Dense(300, 280, random), torch.tensor(random.normal(size=(20, 300)))
+    inputs, outputs = (torch.tensor(random.permutation(n) >= n_inactive) for n in (300, 280))
+    wrt, found = [before.requires_grad_(), *layer.double().parameters()], []
+
+    for after_relu in (True, False):
+        result = layer((before - 99 * ~inputs).relu(), after_relu)
+        found.append([result, *torch.autograd.grad((result * outputs).sin().sum(), wrt)])
+
+    torch.testing.assert_close(*found)

@@ -9,9 +9,11 @@ from sklearn.utils import estimator_checks
 
 from models.topics import input_of, same_topic, small
 from samekind import models
+from samekind.features.projection import USUAL
 
 QUICK = {"pretrain_epochs": 1, "max_epochs": 1, "retrain_epochs": 1, "pair_epochs": 1, "epochs": 1}
 QUICK |= {"n_pairs": 2, "n_questions": 4, "steps": 1, "n_repeats": 1, "max_clusters": 4}
+SHORT_TSNE = USUAL._replace(early_steps=50, steps=50)
 # The one check that scores the clusters, and so needs some training.
 SCORED = "check_clustering"
 
@@ -48,6 +50,8 @@ def test_a_method_of_matrices_passes_all_checks_but_those_named(method, monkeypa
             method, "fit", lambda self, X, y=None: fit(self, X, answerer=lambda *_: None)
         )
     quick = small(method, **{k: v for k, v in QUICK.items() if k in method().get_params()})
+    monkeypatch.setattr("samekind.models.blocks.assignment.KMEANS_RESTARTS", 2)
+    monkeypatch.setattr("samekind.models.self_clustering.estimator.USUAL", SHORT_TSNE)
     failed = {}
 
     for _, check in estimator_checks.estimator_checks_generator(quick):

@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
 from sklearn.datasets import make_blobs
+from sklearn.metrics import calinski_harabasz_score, silhouette_score
+from sklearn.mixture import GaussianMixture
 
 from samekind import InputWarning
 from samekind.evaluation import accuracy
 from samekind.models import SelfClustering
 from samekind.models.self_clustering.baselines import BASELINES, baseline_labels
-from samekind.models.self_clustering.criteria import criteria_of, mixture
+from samekind.models.self_clustering.criteria import LEAST_VARIANCE, criteria_of, mixture
 from samekind.models.self_clustering.rule import Curves, knee_heights
 from samekind.papers.self_clustering.figures import curves_figure
 
@@ -22,15 +25,30 @@ def blobs(k, n_rows=200):
 def test_the_criteria_are_equations_5_to_8():
     points = np.array([[0, 0], [0, 2], [10, 0], [10, 2]], dtype=float)
     model = mixture(points, 2, 0)
-    parts = zip(model.means_, model.covariances_, strict=True)
+    parts = zip(model.means, model.covariances, strict=True)
     likelihood = np.log(sum(multivariate_normal(*part).pdf(points) / 2 for part in parts)).sum()
     to_other = (10 + 104**0.5) / 2
 
-    found = criteria_of(model, points)
+    found = criteria_of(model, points, cdist(points, points))
 
     n_parameters = 2 * (2 + 3) + 1
     bic, aic = (cost * n_parameters - 2 * likelihood for cost in (np.log(4), 2))
     assert_allclose(found, [bic, aic, 1 - 2 / to_other, (100 / 1) / (4 / 2)])
+
+
+@pytest.mark.parametrize(("k", "n_starts"), [(3, 1), (25, 3)])
+def test_the_mixture_and_its_criteria_are_scikit_learns(k, n_starts):
+    points = make_blobs(80, centers=4, cluster_std=2, random_state=0)[0]
+    floor = LEAST_VARIANCE * points.var(axis=0).mean()
+    theirs = GaussianMixture(k, reg_covar=floor, n_init=n_starts, random_state=1).fit(points)
+    labels = theirs.predict(points)
+
+    ours = mixture(points, k, 1, n_starts)
+
+    assert_allclose(ours.assign(points)[0].T, theirs.predict_proba(points), atol=1e-9)
+    separation = [score(points, labels) for score in (silhouette_score, calinski_harabasz_score)]
+    expected = [theirs.bic(points), theirs.aic(points), *separation]
+    assert_allclose(criteria_of(ours, points, cdist(points, points)), expected)
 
 
 def curves(*repeats):

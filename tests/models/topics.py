@@ -42,6 +42,11 @@ MAPS = MAPS.reshape(90, 6, 4, 5).sum(axis=3)
 SMALL_MAPS = {"filters": 4, "kernel_size": 3, "epochs": 3, "code_size": 8, "rounds": 2}
 OWN = {
     models.DCISR: {"epochs": 10},
+    models.ADC: {"n_rounds": 2},
+    **{
+        method: {"epochs": 30, "learning_rate": 0.005}
+        for method in (models.GAE, models.SDCN, models.AGCN, models.SDCMS)
+    },
     models.SelfClustering: {
         "max_clusters": 8,
         "n_repeats": 2,

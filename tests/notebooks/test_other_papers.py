@@ -20,7 +20,8 @@ def smoke(tmp_path, no_kernel):
 
 
 def test_dcisr(smoke):
-    results, tables = smoke("dcisr")
+    # From the projection, the graph network alone does about as well as both branches.
+    results, tables = smoke("dcisr", "-p", "settings", '{"DCISR-H": {"start": "autoencoder"}}')
 
     baselines = ["k-means", "AE", "DEC", "IDEC", "GAE", "SDCN", "AGCN", "SDCMS"]
     ablations = [f"DCISR-{name}" for name in ("H", "S", "C", "Sen", "Sde")]

@@ -49,7 +49,7 @@ def test_wrong_links_reach_the_model_and_unit_codes_read_no_links(linked):
     results = dcisr.run_experiments(plan, linked).set_index("method")
 
     assert results.loc["DCISR", "NMI"] > results.loc["DCISR, 100% wrong links", "NMI"] + 5
-    assert results.loc[["DCISR-untrained", "AE-unit"], "epochs"].tolist() == [12, 12]  # pretraining
+    assert results.loc[["DCISR-untrained", "AE-unit"], "epochs"].tolist() == [0, 12]  # pretraining
     assert json.loads(results.loc["AE-unit", "settings"])["without"] == "S"
 
 

@@ -10,6 +10,7 @@ from helpers import DATA, needs_data
 from samekind import InputError
 from samekind.models import DASCM
 from samekind.papers.common.collection import Collection
+from samekind.papers.common.grid import run_grid
 from samekind.papers.dascm import Plan, findings, run_experiments
 from samekind.papers.dascm.experiments import BASELINES, EQUAL_QUESTIONS
 
@@ -47,9 +48,9 @@ def test_a_plan_that_cannot_be_run_is_refused(data, changes, message):
 
 def test_a_cell_of_the_grid_equals_the_estimator_fitted_alone(data):
     methods = "IDEC,ADC,DASCM,DASCM-r,DASCM-written,DASCM-target,DASCM-plain,DASCM-literal"
-    plan = Plan.of("smoke", methods=methods, budgets=20, n_seeds=2)
+    plan = Plan.of("smoke", methods=methods, budgets=20)
 
-    results = run_experiments(plan, data).query("seed == 1").set_index("method")
+    results = run_grid([data], plan._cells, seeds=[1]).set_index("method")
 
     for method in plan.methods:
         model = plan.model(method, data).set_params(random_state=1)

@@ -20,11 +20,11 @@ PAPERS = {"dascm": dascm, "dcisr": dcisr, "self_clustering": self_clustering, "c
 
 @pytest.fixture(scope="module")
 def file(tmp_path_factory):
-    """Her table, with ids from 1, an empty row and a copy of a text."""
+    """The user's table, with ids from 1, an empty row and a copy of a text."""
     table = datasets.load("support_sample").frame
     table = pd.concat([table.head(1).assign(text=""), table, table.iloc[[7]]], ignore_index=True)
     path = tmp_path_factory.mktemp("lessons") / "my tickets.csv"
-    table.assign(id=table.index + 1, group="hers").to_csv(path, index=False)
+    table.assign(id=table.index + 1, group="own").to_csv(path, index=False)
     return path
 
 
@@ -47,14 +47,14 @@ def lesson(request, file):
     return lesson
 
 
-def test_the_export_is_her_whole_table_with_the_clusters_of_the_latest_map(lesson, file, tmp_path):
+def test_the_export_is_the_whole_table_with_the_clusters_of_the_latest_map(lesson, file, tmp_path):
     exported = pd.read_csv(lesson.export(tmp_path / lesson.export_name()))
 
-    hers, shown = pd.read_csv(file), lesson.texts().set_index("text")
-    assert exported[hers.columns].equals(hers)
+    own, shown = pd.read_csv(file), lesson.texts().set_index("text")
+    assert exported[own.columns].equals(own)
     for column in ("group", "group_name"):
         assert (
-            exported[f"samekind_{column}"][1:].tolist() == shown[column][hers["text"][1:]].tolist()
+            exported[f"samekind_{column}"][1:].tolist() == shown[column][own["text"][1:]].tolist()
         )
     assert exported["samekind_group"][0] == -1
     assert lesson.export_name() == f"{lesson.paper}_my_tickets_clusters.csv"

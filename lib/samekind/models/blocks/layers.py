@@ -23,18 +23,13 @@ def uniform(bound: float, shape: tuple[int, ...], random: np.random.Generator) -
     return nn.Parameter(torch.from_numpy(random.uniform(-bound, bound, shape).astype(np.float32)))
 
 
-def relu_product(hidden: Tensor, weight: Tensor) -> Tensor:
-    """Return `hidden @ weight` for the output of a ReLU, skipping the inactive units.
+class _ActiveProduct(torch.autograd.Function):  # type: ignore[misc]
+    """`hidden @ weight` for the output of a ReLU, skipping the inactive units.
 
     After a few steps, about half the units of a wide layer are zero for every row of a batch.
     They add nothing to the product, and the ReLU discards their gradient, so skipping is exact.
     """
-    if hidden.device.type != "cpu" or min(weight.shape) < LEAST_SKIPPING_WIDTH:
-        return hidden @ weight
-    return _ActiveProduct.apply(hidden, weight)
 
-
-class _ActiveProduct(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, hidden: Tensor, weight: Tensor) -> Tensor:
         context.shape, inputs = weight.shape, _nonzero_columns(hidden)
@@ -79,8 +74,11 @@ class Dense(nn.Module):  # type: ignore[misc]
         self.bias = uniform(n_inputs**-0.5, (n_outputs,), random)
 
     def forward(self, rows: Batch, after_relu: bool = False) -> Tensor:
-        product = relu_product(rows, self.weight) if after_relu else rows @ self.weight
-        return product.add_(self.bias)
+        if isinstance(rows, SparseRows):
+            return rows @ self.weight + self.bias
+        if after_relu and rows.is_cpu and min(self.weight.shape) >= LEAST_SKIPPING_WIDTH:
+            return _ActiveProduct.apply(rows, self.weight).add_(self.bias)
+        return torch.addmm(self.bias, rows, self.weight)
 
 
 def convolution(

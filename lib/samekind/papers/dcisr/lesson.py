@@ -45,9 +45,7 @@ class Lesson(DocumentLesson):
         Setting("lambda1", "λ₁", TENTHS),
         Setting("lambda2", "λ₂", TENTHS),
         Setting("epochs", "Steps", (0, 10, 50, 100, 200, 500, 1000, 3000)),
-        Setting(
-            "start", "Start from", {"a projection": "projection", "an autoencoder": "autoencoder"}
-        ),
+        Setting("start", "Start from", {name: name for name in ("projection", "autoencoder")}),
         Setting("code_length", "Codes", {"of one length": 2.0, "as they are": None}),
         SEED,
     )
