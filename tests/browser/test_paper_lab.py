@@ -83,3 +83,25 @@ def test_a_slider_a_click_on_the_map_and_the_way_into_the_workbench(lab):
     card.click(timeout=SLOW)
     page.keyboard.press("y")
     expect(card).to_contain_text("1 answered")
+
+
+# Holds an output's wait for its widget until the widgets are restored, as a busy page does.
+BUSY_PAGE = """
+const later = window.setTimeout;
+const isRestored = () => document.head.textContent.includes(".samekind-lesson");
+const held = (act) => later(isRestored() ? act : () => held(act), 2000);
+window.setTimeout = (act, ...rest) =>
+  new Error().stack.includes("get_model") ? held(act) : later(act, ...rest);
+"""
+
+
+def test_the_widgets_return_after_a_reload_that_keeps_the_page_busy(lab):
+    lab.menu("File", "Save Notebook")
+    expect(lab.page.locator(".jp-mod-dirty")).to_have_count(0)
+    lab.page.add_init_script(BUSY_PAGE)
+
+    lab.page.reload()
+
+    expect(lab.page.locator(".samekind-lesson").first).to_be_attached(timeout=SLOW)
+    expect(lab.page.locator(".samekind-training", has_text="Trained for").first).to_be_attached()
+    expect(lab.page.get_by_text("model not found")).to_have_count(0)
