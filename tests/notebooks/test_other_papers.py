@@ -20,14 +20,18 @@ def smoke(tmp_path, no_kernel):
 
 
 def test_dcisr(smoke):
-    # From the projection, the graph network alone does about as well as both branches.
-    results, tables = smoke("dcisr", "-p", "settings", '{"DCISR-H": {"start": "autoencoder"}}')
-
     baselines = ["k-means", "AE", "DEC", "IDEC", "GAE", "SDCN", "AGCN", "SDCMS"]
     ablations = [f"DCISR-{name}" for name in ("H", "S", "C", "Sen", "Sde")]
+    methods = ",".join([*baselines, "DCISR", *ablations, "DCISR-projection", "Study"])
+    # From the projection, ten steps move too few documents to tell the ablations apart.
+    settings = '{"DCISR": {"start": "autoencoder"}}'
+
+    results, tables = smoke("dcisr", "-p", "methods", methods, "-p", "settings", settings)
+
     nmi = results["NMI"]
     assert nmi[[*baselines, *ablations]].min() > 0.6 * nmi["k-means"] > 20
     assert nmi["DCISR"] > nmi[[*baselines, "DCISR-H", "DCISR-S"]].max() + 3
+    assert nmi["DCISR-projection"] > nmi[baselines].max() + 3
     assert nmi["Study, 20 questions"] > nmi["Study, 0 questions"] > nmi["k-means"]
     ablated = results.loc[["DCISR", *ablations]]
     assert not ablated.duplicated(["ACC", "NMI", "ARI"]).any()  # or an ablation does nothing
