@@ -64,19 +64,25 @@ def cjwle_runs() -> Iterator[pd.DataFrame]:
         {"data_sets": ("clicks_manynames_zh",), "methods": plain},
     ):
         yield cjwle.run_experiments(replace(plan, **changes))
+    yield cjwle_at_size()
+
+
+def cjwle_at_size() -> pd.DataFrame:
+    """All 10,000 queries of the largest simulated log, at the paper's K, NI and K'."""
+    short = {"rounds": 4, "epochs": 1}
+    settings = {"all": {"filters": 8}, "C-JWLE": short, "split": {"visual": "pixels"}}
+    methods = "V,VP,M,G,raw,SVD,C-JWLE,C-JWLE-unweighted"
+    changes = {"data_sets": "simulated_mnist", "n_seeds": N_SEEDS, "sweeps": ()}
+    return cjwle.Plan.of("paper", methods=methods, settings=settings, **changes).run()
 
 
 def self_clustering_runs() -> Iterator[pd.DataFrame]:
-    settings = {"SelfClustering": {"n_repeats": 5, "n_jobs": 1}}
-    plan = self_clustering.Plan.of("quick", settings=settings)
+    """The paper's own two sets have its preset. The substitutes have 5 repeats and one seed."""
+    plan = self_clustering.Plan.of("paper", settings={"SelfClustering": {"n_jobs": 1}})
     plan = replace(plan, methods=tuple(name for name in plan.methods if name != "Study"))
-    for changes in (
-        {"data_sets": ("20ng_15",), "n_seeds": N_SEEDS},
-        {"data_sets": ("mnist",), "n_seeds": N_SEEDS},
-        {"data_sets": ("urbansound8k",)},
-        {"data_sets": ("subsets",)},
-    ):
-        yield self_clustering.run_experiments(replace(plan, **changes))
+    yield replace(plan, data_sets=("20ng_15", "mnist"), n_seeds=5).run()
+    plan = plan.with_settings("SelfClustering", n_repeats=5)
+    yield replace(plan, data_sets=("urbansound8k", "subsets"), n_seeds=1).run()
 
 
 def casc_runs() -> Iterator[pd.DataFrame]:
