@@ -1,4 +1,4 @@
-"""The runs behind the five papers' pages, in about five hours of one core.
+"""The runs behind the five papers' pages, in about six hours of one core.
 
     SAMEKIND_DATA=FOLDER OMP_NUM_THREADS=1 python benchmarks/paper_runs.py [PAPER ...]
 
