@@ -77,12 +77,12 @@ def cjwle_at_size() -> pd.DataFrame:
 
 
 def self_clustering_runs() -> Iterator[pd.DataFrame]:
-    """The paper's own two sets have its preset. The substitutes have 5 repeats and one seed."""
+    """The paper's three sets have its preset. The subsets have 5 repeats and one seed."""
     plan = self_clustering.Plan.of("paper", settings={"SelfClustering": {"n_jobs": 1}})
     plan = replace(plan, methods=tuple(name for name in plan.methods if name != "Study"))
-    yield replace(plan, data_sets=("20ng_15", "mnist"), n_seeds=5).run()
+    yield replace(plan, data_sets=("20ng_15", "mnist", "urbansound8k"), n_seeds=5).run()
     plan = plan.with_settings("SelfClustering", n_repeats=5)
-    yield replace(plan, data_sets=("urbansound8k", "subsets"), n_seeds=1).run()
+    yield replace(plan, data_sets=("subsets",), n_seeds=1).run()
 
 
 def casc_runs() -> Iterator[pd.DataFrame]:
