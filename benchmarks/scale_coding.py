@@ -1,12 +1,13 @@
 """How coding, tables and reports grow with the rows, and coding Parquet on Dask's workers.
 
-    python benchmarks/scale_coding.py [growth] [workers]
+    python benchmarks/scale_coding.py [growth] [resumed] [workers]
 
 The texts are synthetic. It reads peak memory as Linux reports it. docs/results.md gives the method
 and the figures.
 """
 
 import multiprocessing
+import os
 import resource
 import sys
 import tempfile
@@ -24,6 +25,7 @@ from samekind import InputWarning, Study, batch
 SIZES = (10_000, 30_000, 100_000)
 N_THEMES, N_WORDS = 20, 2_000
 N_CODES, N_AUDITED = 50, 50
+N_RESUMED = 200_000
 N_ROWS, ROW_GROUP = 1_000_000, 25_000
 THEMES = [f"theme{i}" for i in range(N_THEMES)]
 
@@ -74,6 +76,26 @@ def growth() -> pd.DataFrame:
     return table
 
 
+def resumed() -> pd.DataFrame:
+    """Return the CPU seconds from opening a large study to its shares, twice over."""
+    seconds = {}
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["SAMEKIND_CACHE"], path = folder, Path(folder, "s.samekind")
+        study = Study(synthetic(N_RESUMED), encoder="tfidf", path=path)
+        study.add_codebook("Topics", THEMES).run(themes_of, N_CODES)
+        for turn in ("The first time", "Resumed"):
+            started = time.process_time()
+            book = Study.open(path).codebook("Topics")
+            book.next_text()
+            opened = time.process_time()
+            book.counts()
+            seconds[turn] = {
+                "To the card": opened - started,
+                "Shares": time.process_time() - opened,
+            }
+    return pd.DataFrame(seconds).T
+
+
 def workers() -> pd.DataFrame:
     from distributed import Client
 
@@ -94,5 +116,6 @@ def workers() -> pd.DataFrame:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", InputWarning)
-    for part in sys.argv[1:] or ["growth", "workers"]:
-        print(runs.markdown({"growth": growth, "workers": workers}[part]()), end="\n\n")
+    parts = {"growth": growth, "resumed": resumed, "workers": workers}
+    for part in sys.argv[1:] or parts:
+        print(runs.markdown(parts[part]()), end="\n\n")
