@@ -1,4 +1,4 @@
-import { part } from "../base/part.js";
+import { mainPart } from "../base/reload.js";
 
 // "Run All Cells" leaves a notebook at its last cell.
 function returnToTop(notebook) {
@@ -6,33 +6,7 @@ function returnToTop(notebook) {
   if (cells.at(-1).matches(".jp-mod-active")) notebook.querySelector(".jp-WindowedPanel-outer")?.scrollTo(0, 0);
 }
 
-const WIDGET = "application/vnd.jupyter.widget-view+json";
-// Longer than the two seconds for which an output waits for its widget.
-const CHECK_MS = 2500;
-
-// After a reload, an output polls for its widget. If restoring the widgets keeps the page busy
-// past that deadline, it shows "model not found" although the widget is now there.
-async function redrawFailedOutputs(manager) {
-  const hasFailed = (node) => node.textContent === "Error displaying widget: model not found";
-  if (![...document.querySelectorAll(".jp-OutputArea-output.jupyter-widgets")].some(hasFailed)) return;
-  for (const { outputs } of manager.context?.model.cells ?? []) {
-    for (let i = 0; i < (outputs?.length ?? 0); i++) {
-      const output = outputs.get(i);
-      const id = output.data[WIDGET]?.model_id;
-      if (!manager.has_model(id)) continue;
-      const { views } = await manager.get_model(id);
-      if (Object.keys(views).length === 0) output.setData({ data: output.data });
-    }
-  }
-}
-
-// This runs even if the lesson's own output has failed.
-function initialize({ model, signal }) {
-  const checking = setInterval(() => redrawFailedOutputs(model.widget_manager), CHECK_MS);
-  signal.addEventListener("abort", () => clearInterval(checking));
-}
-
-const { render } = part(({ el, signal }) => {
+export default mainPart(({ el, signal }) => {
   el.classList.add("samekind-lesson");
   // The element is drawn before it is put in the notebook.
   const waiting = setInterval(() => {
@@ -41,5 +15,3 @@ const { render } = part(({ el, signal }) => {
     if (notebook) returnToTop(notebook);
   }, 200);
 });
-
-export default { initialize, render };

@@ -1,9 +1,9 @@
 import { button, ghost, iconButton } from "../base/controls.js";
 import { bdi, h, icon, refill } from "../base/dom.js";
 import { onResize, TYPED_IN, withoutShortcuts } from "../base/keys.js";
-import { part } from "../base/part.js";
+import { mainPart } from "../base/reload.js";
 
-export default part(({ el, signal, send, follow }) => {
+export default mainPart(({ el, signal, send, follow }) => {
   const bar = h("div.header-bar");
   el.append(h("div.part.header", bar));
 

@@ -1,7 +1,7 @@
 import { button, ghost, link, menuButton, textBox } from "../../base/controls.js";
 import { bar, bdi, commas, counted, h, icon, muted, quiet, refill, tally } from "../../base/dom.js";
 import { focus, takeLostFocus, withoutShortcuts } from "../../base/keys.js";
-import { part } from "../../base/part.js";
+import { mainPart } from "../../base/reload.js";
 import { onDrop, uploader } from "../../base/upload.js";
 
 const ABOUT = "samekind sorts survey answers, reviews and tickets into your own themes. Nothing leaves this machine.";
@@ -25,7 +25,7 @@ function progress({ n_groups, n_answers, n_coded }) {
   return [counted(n_groups, "group"), ...steps.filter(Boolean)].join(" · ");
 }
 
-export default part((view) => {
+export default mainPart((view) => {
   const { model, el, signal, send, follow } = view;
   const choose = h("button.primary", "Choose a file");
   const { input, upload } = uploader(view, choose);
