@@ -14,6 +14,7 @@ from samekind import tasks
 from samekind._util.arguments import checked_count
 from samekind._util.behind import Behind
 from samekind.codebooks import (
+    agreement,
     choosing,
     columns,
     edits,
@@ -254,12 +255,12 @@ class Codebook:
     def authors(self) -> pd.DataFrame:
         """One row per other coder: its checks against you, its error rate, the codes that stand."""
         with self.reading() as coded:
-            return pooling.authors_frame(coded)
+            return agreement.authors_frame(coded)
 
     def disputed(self) -> pd.DataFrame:
         """Return other coders' codes that the learner disputes and you have not checked."""
         with self.reading() as coded:
-            return pooling.disputed_frame(coded)
+            return agreement.disputed_frame(coded)
 
     def suggest_names(self, model: LanguageModel) -> pd.DataFrame:
         """Return a model's name and description for each theme that has texts."""
@@ -499,12 +500,12 @@ class Codebook:
 
     def agreement(self, author: str | None = None) -> pd.DataFrame:
         """Return Cohen's kappa for each theme, on the texts that you and another both coded."""
-        return pooling.agreement(self.state, author)
+        return agreement.kappas(self.state, author)
 
     def disagreements(self, author: str | None = None) -> pd.DataFrame:
         """Return the texts that you and another coder gave different themes, by row."""
         with self._handle.reading() as session:
-            return pooling.disagreements(session.embedded.corpus, self.state, author)
+            return agreement.disagreements(session.embedded.corpus, self.state, author)
 
     # For widgets
 

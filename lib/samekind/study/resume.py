@@ -13,17 +13,16 @@ from samekind.corpus import Columns, Corpus, Header, Source, Table
 from samekind.corpus.arguments import check_one_text_per_row
 from samekind.corpus.embeddings import links_by_text
 from samekind.corpus.packing import same_cells
-from samekind.corpus.replacing import corrections, with_tags_of
+from samekind.corpus.replacing import with_tags_of
 from samekind.embedding import passages, rebasing, weights
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.settings import Settings
-from samekind.embedding.views import MEANING
 from samekind.errors import InputError, Message, Note, count, some
 from samekind.features import coverage
 from samekind.groups import first, non_answers
-from samekind.study import opening
+from samekind.study import opening, rebuilding
 from samekind.study.changes import changes_to_edited_groups
-from samekind.study.events import Extend, Rebuild, Resize
+from samekind.study.events import Extend, Rebuild
 from samekind.study.file.schema import Snapshot, Start, input_of, with_input_kept
 from samekind.study.file.storage import StudyFile
 from samekind.study.log import Log
@@ -78,20 +77,6 @@ class Arguments(NamedTuple):
             and (self.embeddings is not None or saved.would_be(self.encoder))
             and self.clean in (None, saved.cleaning is not None)
         )
-
-
-class _Change(NamedTuple):
-    """A change of input: its event, and what the study has after it."""
-
-    event: Extend | Rebuild
-    embedded: EmbeddedCorpus
-    start: Start
-
-    def applied(self, saved: Snapshot) -> Snapshot:
-        replay = Replay(saved.replay.log.plus(self.event), self.embedded)
-        keeps_groups = isinstance(self.event, Extend) and not self.event.new_texts
-        grouping = saved.grouping if keeps_groups else None
-        return replace(saved, replay=replay, start=self.start, grouping=grouping)
 
 
 def begin(
@@ -167,10 +152,10 @@ def _continued(
     if is_update and links is None:
         links = rebasing.kept_links(old, source)
     new = rebasing.rebased(old, source, settings, given.embeddings, links, note)
-    if groups is None or _began_with(groups, saved, new):
-        change = _resumed(saved, new)
+    if groups is None or rebuilding.began_with(groups, saved, new):
+        change = rebuilding.resumed(saved, new)
     else:
-        change = _restarted(saved, groups, new, note)
+        change = rebuilding.restarted(saved, groups, new, note)
     if change is None:
         return Session(saved, file, note)
     event = msgspec.structs.replace(change.event, is_update=is_update)
@@ -215,7 +200,7 @@ def finding_in(session: Session, open_end: Any) -> Session:
     new = rebasing.in_key_order(new)
     if not new.in_find[: new.n_sample].any():
         raise InputError(f"The open-end {name!r} has too few texts to group.")
-    change = _rebuilt(saved, new, "all open-ends" if name is None else f"“{name}”")
+    change = rebuilding.rebuilt(saved, new, "all open-ends" if name is None else f"“{name}”")
     change = change._replace(event=msgspec.structs.replace(change.event, is_find=True))
     rebuilt = Session(change.applied(saved), session.file, session.note)
     rebuilt.save(saved)
@@ -283,78 +268,6 @@ def _check_same_units(saved: Settings, in_passages: Any) -> None:
             "its answers are about those. It was left as it is. Choose another path for a study "
             f"of {'whole texts' if saved.passages else 'passages'}."
         )
-
-
-def _resumed(saved: Snapshot, new: EmbeddedCorpus) -> _Change | None:
-    """Return what takes the saved study to the new texts; None if it has them as they are."""
-    old = saved.replay.embedded
-    change = rebasing.differences(old, new)
-    if not rebasing.extends(old, new) or corrections(old.corpus, new.corpus):
-        return _rebuilt(saved, rebasing.in_key_order(new), change or "other vectors or links")
-    if not change:
-        return None
-    has_new_texts = len(new.corpus) > len(old.corpus)
-    new = old.grown(new.corpus, new.vectors, has_new_texts)
-    misfits, foreign = old.misfits(new)
-    event = Extend(
-        change,
-        has_new_texts,
-        texts=saved.replay.new_keys(new),
-        misfits=misfits,
-        foreign=foreign,
-        non_answers=non_answers.arriving(old, new),
-    )
-    return _Change(event, new, saved.start)
-
-
-def _rebuilt(saved: Snapshot, new: EmbeddedCorpus, change: str) -> _Change:
-    """Start again from the saved first groups if they can serve, and else from new ones.
-
-    With another number of groups they serve only if the user has edited groups, which would not be
-    found among new ones.
-    """
-    was, log, k = saved.replay.embedded.settings, saved.replay.log, new.settings.n_clusters
-    new_k, has_edits = k != was.n_clusters, any(e.event.group_ids for e in log.standing)
-    labels = None
-    if replace(new.settings, n_clusters=was.n_clusters) == was and (has_edits or not new_k):
-        labels = first.carried(saved.replay.embedded, saved.start.labels, new)
-    if labels is None:
-        start = Start(new.first_groups(MEANING, k), k)
-        return _Change(_rebuild(saved.replay, new, change, new_k), new, start)
-    event = _rebuild(saved.replay, new, change, False, Resize(k) if new_k else None)
-    return _Change(event, new, replace(saved.start, labels=labels))
-
-
-def _rebuild(
-    was: Replay, new: EmbeddedCorpus, change: str, new_k: bool, resize: Resize | None = None
-) -> Rebuild:
-    """Return the event, in which a corrected text stands for the one that it was."""
-    corrected = corrections(was.embedded.corpus, new.corpus)
-    heirs = {key for keys in corrected.values() for key in keys}
-    later = tuple(key for key in was.new_keys(new) if key not in heirs)
-    if corrected:
-        change = rebasing.differences(was.embedded, new, corrected)
-    return Rebuild(change, new_k, resize, later, corrected=corrected)
-
-
-def _began_with(groups: dict[str, int], saved: Snapshot, embedded: EmbeddedCorpus) -> bool:
-    """Return whether the saved study began with these groups, under these settings."""
-    old, labels = saved.replay.embedded, saved.start.labels.tolist()
-    return (
-        saved.start.given
-        and old.settings == embedded.settings
-        and groups.keys() == set(old.corpus.keys[: old.stages[0]])
-        and labels == [groups[key] for key in old.corpus.keys[: len(labels)]]
-    )
-
-
-def _restarted(saved: Snapshot, groups: dict[str, int], new: EmbeddedCorpus, note: Note) -> _Change:
-    """Return what replays the saved study's steps from other first groups."""
-    old = saved.replay.embedded
-    change, new = rebasing.differences(old, new) or "other first groups", rebasing.in_key_order(new)
-    start = Start(first.of_sample(groups, new, note), new.settings.n_clusters, given=True)
-    new_k = new.settings.n_clusters != old.settings.n_clusters
-    return _Change(_rebuild(saved.replay, new, change, new_k), new, start)
 
 
 def _tell_changes(saved: Snapshot, session: Session) -> None:

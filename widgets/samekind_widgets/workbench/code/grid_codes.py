@@ -7,7 +7,7 @@ import numpy as np
 
 from samekind import Codebook
 from samekind._util.arrays import Flags, Ints
-from samekind.codebooks import pooling
+from samekind.codebooks import agreement
 from samekind.codebooks.auditing import Audits
 from samekind.codebooks.learning import CodedTexts
 from samekind.codebooks.rules import RULE
@@ -105,7 +105,7 @@ class CoderColumn(Column):
         self._known = dict.fromkeys(skipped, SKIPPED) | coded.coders
         self._known |= dict.fromkeys(hidden, TO_AUDIT)
         self._differing = {
-            author: set(pooling.unsettled(book, author)) - set(hidden)
+            author: set(agreement.unsettled(book, author)) - set(hidden)
             for author in book.other_authors
         }
         others = [RULE] * book.tree.has_rules + [LEFT_OUT] * (~coded.answered).any().item()
@@ -132,7 +132,7 @@ class CoderColumn(Column):
             {
                 "name": coder,
                 "theirs": {
-                    author: pooling.settled_for(book, text, author)
+                    author: agreement.settled_for(book, text, author)
                     for author, own in self._differing.items()
                     if text in own
                 },

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import traitlets
 
 from samekind import Codebook, InputError
-from samekind.codebooks import pooling
+from samekind.codebooks import agreement
 from samekind_widgets.base.part import Part
 from samekind_widgets.workbench.code import grid_codes, screens
 from samekind_widgets.workbench.code.grid import Query
@@ -59,6 +59,6 @@ def _compared(book: Codebook, author: str) -> dict[str, Any]:
         "author": author,
         "codes": len(state.codes[author]),
         "shared": len(state.codes[author].keys() & state.manual_codes.keys()),
-        "unsettled": len(pooling.unsettled(state, author)),
+        "unsettled": len(agreement.unsettled(state, author)),
         "agreement": screens.agreement_table(book, author),
     }
