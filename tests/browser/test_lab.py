@@ -288,7 +288,10 @@ class TestLanguageModel:
         assert reopened().codes["themes"][rows].tolist() == ["Delivery", "Delivery"]
         lab.click("History")
         expect(page.locator(".samekind-history-item", has_text="small coded")).to_have_count(1)
-        lab.click("Close")
+        lab.text_card.focus()
+        page.keyboard.press("Alt+h")
+        expect(page.locator(".samekind-drawer")).to_be_hidden()
+        lab.code("0", "1")  # the drawer has left the focus on the card
         open_panel(lab)
         expect(budget).to_have_value("30")
         lab.click("Close")
