@@ -70,11 +70,11 @@ class CachedLearner:
         self._wholes = Recent[Prediction](N_WHOLES)
 
     def fit(self, codes: Codes) -> Fit:
-        return self._fits.get(_key(codes), partial(self.learner.fit, codes))
+        return self._fits.get(codes.key, partial(self.learner.fit, codes))
 
     def of_all(self, fit: Fit, embedded: EmbeddedCorpus) -> Prediction:
         """Return the themes of all texts, by the learner's numbers. They are cached on disk too."""
-        return self._wholes.get(_key(fit.codes), partial(self._of_all, fit, embedded))
+        return self._wholes.get(fit.codes.key, partial(self._of_all, fit, embedded))
 
     def _of_all(self, fit: Fit, embedded: EmbeddedCorpus) -> Prediction:
         def predict() -> np.ndarray:
@@ -84,7 +84,7 @@ class CachedLearner:
         # The probabilities of some texts stand for everything that shapes the model.
         probe = fit.of(np.arange(min(N_PROBED, embedded.n_sample))).probabilities
         described = (source_digest(), self.learner.themes, embedded.settings, embedded.fingerprint)
-        arrays = [probe.tobytes(), self.numbering.texts.tobytes(), *_key(fit.codes)]
+        arrays = [probe.tobytes(), self.numbering.texts.tobytes(), *fit.codes.key]
         key = digest(b"".join([repr(described).encode(), *arrays]))
         found = cached_array("themes", key, predict, N_SAVED)
         return Prediction(np.array(found["chance"]), np.array(found["holds"]))
@@ -194,11 +194,6 @@ def _features(embedded: EmbeddedCorpus, view: _View) -> tuple[SampleFeatures, Nu
         OpenEnds(wordings, corpus.open_end_of_text[sample]),
     )
     return features, Numbering(order, np.argsort(order))
-
-
-def _key(codes: Codes) -> tuple[bytes, ...]:
-    weights = b"" if codes.weights is None else codes.weights.tobytes()
-    return codes.texts.tobytes(), codes.marks.tobytes(), weights
 
 
 def _embed(model: str, strings: Sequence[str]) -> Floats:

@@ -75,6 +75,12 @@ class Codes:
     def __len__(self) -> int:
         return len(self.texts)
 
+    @property
+    def key(self) -> tuple[bytes, ...]:
+        """The content, as a key for caches."""
+        weights = b"" if self.weights is None else self.weights.tobytes()
+        return self.texts.tobytes(), self.marks.tobytes(), weights
+
     def __getitem__(self, rows: slice | Ints | Flags) -> "Codes":
         weights = None if self.weights is None else self.weights[rows]
         return Codes(self.texts[rows], self.marks[rows], weights)

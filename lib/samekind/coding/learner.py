@@ -1,6 +1,6 @@
 """A codebook's learner, and its fit to some codes."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -60,7 +60,7 @@ class Learner:
         chosen_by = chosen_by[_spread(len(chosen_by), selection.MAX_CODES)]
         n_older = (len(said) // BULK_STEP - 1) * BULK_STEP
         older = said[: n_older if n_older > KERNEL_CODES else 0]
-        key, compute = (_key(chosen_by), _key(older)), partial(self._baseline, chosen_by, older)
+        key, compute = (chosen_by.key, older.key), partial(self._baseline, chosen_by, older)
         baseline, on_pool, kept = self.baselines.get(key, compute)
         said = said[np.concatenate([kept, np.ones(len(said) - len(older), bool)])]
         rows = views.rows(said.texts)
@@ -109,10 +109,6 @@ class Learner:
 def _spread(n: int, most: int) -> Flags:
     """Mark up to `most` of `n` rows at random, since a partly coded column may be sorted."""
     return np.random.default_rng(0).permutation(n) < most
-
-
-def _key(codes: Codes) -> Hashable:
-    return codes.texts.tobytes(), codes.marks.tobytes(), selection.trust(codes).tobytes()
 
 
 @dataclass(frozen=True, eq=False)
