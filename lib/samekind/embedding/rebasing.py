@@ -79,17 +79,24 @@ def kept_links(old: EmbeddedCorpus, source: Corpus) -> Ints | None:
     return each_link_once(np.array(pairs, np.intp).reshape(-1, 2))
 
 
-def differences(
-    before: EmbeddedCorpus, now: EmbeddedCorpus, corrected: Mapping[str, Sequence[str]] = {}
-) -> str:
-    """Say what has changed; "" if nothing has. A corrected text is neither added nor gone."""
-    old, new = set(before.corpus.keys), set(now.corpus.keys)
+def text_changes(
+    before: Corpus, now: Corpus, corrected: Mapping[str, Sequence[str]]
+) -> dict[str, int]:
+    """Count the texts that were added, are gone or were corrected. Each counts as one of those."""
+    old, new = set(before.keys), set(now.keys)
     heirs = {key for keys in corrected.values() for key in keys} - old
-    sizes = {
+    return {
         "added": len(new - old - heirs),
         "gone": len(old - new - corrected.keys()),
         "corrected": len(heirs),
     }
+
+
+def differences(
+    before: EmbeddedCorpus, now: EmbeddedCorpus, corrected: Mapping[str, Sequence[str]] = {}
+) -> str:
+    """Say what has changed; "" if nothing has."""
+    sizes = text_changes(before.corpus, now.corpus, corrected)
     changes = [f"{count(n, 'text')} {what}" for what, n in sizes.items() if n]
     if n_tables := len(before.corpus.tables) - len(now.corpus.tables):
         changes.append(f"it now holds the rows of {count(n_tables, 'added table')} itself")

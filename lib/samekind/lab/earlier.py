@@ -13,6 +13,7 @@ from samekind.corpus.cleaning import Cleaning
 from samekind.corpus.columns import find_text_column, named
 from samekind.corpus.packing import same_cells
 from samekind.corpus.replacing import corrections, with_tags_of
+from samekind.embedding.rebasing import text_changes
 from samekind.embedding.settings import Settings
 from samekind.errors import InputError, count
 from samekind.features import encoders
@@ -105,16 +106,14 @@ def _changed_rows(old: Corpus, new: Corpus) -> Iterator[str]:
         tags = {own.tag for own in theirs.open_ends}
         for own in (own for own in ours.open_ends if own.tag not in tags):
             yield f"The open-end “{own.name}” {fate} the study."
-    corrected = corrections(old, new)
-    heirs = {key for keys in corrected.values() for key in keys} - {*old.keys}
-    n_new, n_gone = len({*new.keys} - {*old.keys}), len({*old.keys} - {*new.keys})
-    if heirs:
-        yield f"The file corrects {count(len(heirs), 'text')}."
-    if n_new > len(heirs):
-        yield f"The file has {count(n_new - len(heirs), 'new text')}."
-    if n_lacking := len({*old.keys} - {*new.keys} - corrected.keys()):
-        yield f"The file lacks {n_lacking:,} of the study's texts."
-    if not n_new and not n_gone and not same_cells(old.frame, new.frame):
+    sizes = text_changes(old, new, corrections(old, new))
+    if sizes["corrected"]:
+        yield f"The file corrects {count(sizes['corrected'], 'text')}."
+    if sizes["added"]:
+        yield f"The file has {count(sizes['added'], 'new text')}."
+    if sizes["gone"]:
+        yield f"The file lacks {sizes['gone']:,} of the study's texts."
+    if {*old.keys} == {*new.keys} and not same_cells(old.frame, new.frame):
         yield "The file has the same texts, but its rows or other columns have changed."
     if (now := _id_name(new)) != (before := _id_name(old)):
         yield f"The id is {now}, and was {before}."
