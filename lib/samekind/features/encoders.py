@@ -4,12 +4,10 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
 
-import joblib
 import numpy as np
 
 from samekind import tasks
@@ -61,6 +59,7 @@ class OnnxModel:
     """One of the default models with 8-bit weights, on the CPU. It needs no torch."""
 
     def __init__(self, name: str, offline: bool = False) -> None:
+        from safetensors.numpy import load_file
         from tokenizers import Tokenizer
 
         from samekind.features import bert
@@ -70,21 +69,17 @@ class OnnxModel:
         self._tokenizer = Tokenizer.from_file(file("tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._network = (
-            bert.ExportedBert(file("onnx/model_quantized.onnx"))
+        self._network = bert.Bert(
+            bert.exported_weights(file("onnx/model_quantized.onnx"))
             if name == ENGLISH
-            else bert.QuantisedBert(file("config.json"), file("model.safetensors"))
+            else load_file(file("model.safetensors"))
         )
 
     def encode(self, texts: Sequence[str]) -> Encoded:
-        # The network quantises its activations over the whole batch, so a text's vector would
-        # depend on its companions (cosines down to 0.98). One text per call, on every core, is
-        # exact and about as fast.
         heads = [self._prefix + text[: MAX_TOKENS * _CHARACTERS_PER_TOKEN] for text in texts]
         tokenised = self._tokenizer.encode_batch(heads)
-        with ThreadPoolExecutor(joblib.cpu_count()) as pool:
-            vectors = np.array(list(pool.map(self._network, (t.ids for t in tokenised))))
-        return Encoded(vectors, np.array([bool(t.overflowing) for t in tokenised]))
+        vectors = self._network([own.ids for own in tokenised])
+        return Encoded(vectors, np.array([bool(own.overflowing) for own in tokenised]))
 
 
 class SentenceModel:
@@ -147,8 +142,8 @@ def prefix(name: str) -> str:
 
 
 def is_quantised(name: str) -> bool:
-    """Return whether a model's published weights are rounded to 8 bits on this machine."""
-    return name in (MULTILINGUAL, SECOND_ENGLISH) and not _has_gpu()
+    """Return whether a model runs in 8 bits on this machine."""
+    return name == ENGLISH or (name in (MULTILINGUAL, SECOND_ENGLISH) and not _has_gpu())
 
 
 @cache
@@ -180,8 +175,7 @@ def weights(name: str) -> str:
 
 def _fetched(name: str) -> Encoder:
     def build(offline: bool) -> Encoder:
-        is_onnx = name == ENGLISH or is_quantised(name)
-        return (OnnxModel if is_onnx else SentenceModel)(name, offline)
+        return (OnnxModel if is_quantised(name) else SentenceModel)(name, offline)
 
     try:
         return tasks.waiting_for(

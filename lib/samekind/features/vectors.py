@@ -52,7 +52,7 @@ def vector_cache(model: str, weights: str) -> Iterator[sqlite3.Connection]:
 
     Its table vectors (key, vector, cut) is keyed by a digest of the text or image.
     """
-    precision = " in 8 bits" if encoders.is_quantised(model) else ""
+    precision = " in 8 bits a token" if encoders.is_quantised(model) else ""
     reading = f"{encoders.prefix(model)}{model}@{weights}{precision}"
     file = cache_folder("vectors") / f"{digest(reading.encode())}.sqlite"
     try:
