@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from pathlib import Path
 
 import numpy as np
@@ -77,3 +78,11 @@ def coder(frame):
 def opened_copy(path, folder):
     """Open a copy of a saved study, so that tests can share the work of making it."""
     return Study.open(shutil.copy(path, folder / path.name))
+
+
+def until(holds):
+    for _ in range(1_200):
+        if holds():
+            return
+        time.sleep(0.05)
+    pytest.fail("it never came about")

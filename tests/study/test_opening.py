@@ -7,12 +7,14 @@ import threading
 
 import pytest
 
-from helpers import answerer
-from samekind import InputError, Study
+from helpers import answerer, until
+from samekind import InputError, InputWarning, Study
+from samekind.codebooks import learners
+from samekind.coding import UNSAID
 from samekind.study import opening
 from samekind_widgets import Workbench
 
-N_QUESTIONS = 3
+N_QUESTIONS, N_CARDS = 3, 6
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +22,8 @@ def gate(english, monkeypatch):
     """The 96 texts count as many. All but the sample are read only once this is set."""
     monkeypatch.setattr(opening, "SAMPLE", 48)
     monkeypatch.setattr(opening, "TEXTS_PER_QUESTION", 96 // N_QUESTIONS)
+    monkeypatch.setattr(learners, "EARLY_SAMPLE", 24)
+    monkeypatch.setattr(learners, "TEXTS_PER_CARD", 96 // N_CARDS)
     gate, read = threading.Event(), opening.read
     monkeypatch.setattr(
         opening, "read", lambda texts, *more: (more or gate.wait(60)) and read(texts, *more)
@@ -37,6 +41,18 @@ def answer(study, frame, n):
     for _ in range(n):
         question = study.next_question()
         study.answer(question, answerer(frame)(question.left_text, question.right_text))
+
+
+def new_book(study, frame):
+    return study.add_codebook("Topics", sorted(set(frame["label"])))
+
+
+def code(book, frame, n):
+    cards = []
+    for _ in range(n):
+        cards.append(book.next_text())
+        book.code(cards[-1].row, [frame["label"][cards[-1].row]])
+    return cards
 
 
 def test_answers_are_taken_and_saved_before_the_texts_are_read(support, path):
@@ -183,3 +199,87 @@ def test_looking_ahead_does_not_end_the_opening(support):
 
     assert study.question_after(True) is None
     assert study.is_reading
+
+
+def test_an_answer_is_undone_without_waiting_for_the_texts(support, path):
+    study = Study(support, path=path)
+    first = study.next_question()
+    answer(study, support, 1)
+
+    assert study.undo()
+
+    assert study.is_reading
+    assert (study.next_question(), Study.open(path).n_answers) == (first, 0)
+
+
+def test_codes_are_taken_saved_and_undone_before_the_texts_are_read(support, path, second_english):
+    study = Study(support, path=path)
+    book = new_book(study, support)
+    cards = code(book, support, 3)
+    study.undo()
+    book.rename_theme(book.themes.index[0], "Renamed")
+
+    again = Study.open(path).codebook("Topics")
+
+    assert (study.is_reading, again.study.is_reading) == (True, True)
+    assert (again.n_coded, again.themes.index[0]) == (2, "Renamed")
+    assert again.next_text() == book.next_text()
+    assert sum(support["label"][card.row] in card.suggested for card in cards) >= 2
+
+
+def test_no_card_and_no_result_depends_on_how_soon_the_texts_were_read(
+    support, gate, second_english
+):
+    slow = new_book(Study(support), support)
+    cards = code(slow, support, N_CARDS)
+    assert slow.study.is_reading
+    gate.set()
+    cards += code(slow, support, 2)
+
+    study = Study(support)
+    study.wait_until_read()
+    quick = new_book(study, support)
+
+    assert code(quick, support, len(cards)) == cards
+    assert quick.table.equals(slow.table)
+    assert quick.study.next_question() == slow.study.next_question()
+
+
+@pytest.mark.parametrize("is_read", [False, True])
+def test_an_early_code_says_nothing_of_a_theme_that_another_kernel_has_added(
+    support, path, gate, second_english, is_read
+):
+    book = new_book(Study(support, path=path), support)
+    row, other = book.next_text().row, Study.open(path)
+    if is_read:
+        gate.set()
+        other.wait_until_read()
+    other.codebook("Topics").add_theme("Parking")
+
+    with pytest.warns(InputWarning, match="from somewhere else"):
+        book.code(row, [support["label"][row]])
+    gate.set()
+
+    for own in (book, Study.open(path).codebook("Topics")):
+        state = own.state
+        marks = state.marks(state.manual_codes.values(), state.tree.ids)
+        assert marks[:, -1].tolist() == [UNSAID]
+        assert (marks[:, :-1] != UNSAID).all()
+        assert len(own.table) == len(support)
+
+
+def test_the_workbench_codes_before_the_texts_are_read(support, gate, second_english):
+    bench = Workbench(Study(support), background=True)
+    bench.turn_to("Code")
+    bench.wait_for_card()
+    screen = bench.screens["Code"]
+    screen.form._begin("Topics", True, "\n".join(set(support["label"])))
+    until(lambda: screen.card.state.get("card") and screen.tree.state.get("rows"))
+    screen.card._code(1, screen.card.state["card"]["unit"], [], [])
+    until(lambda: screen.card.state["coded"] == 1)
+    assert bench.study.is_reading
+
+    gate.set()
+
+    until(lambda: all("rows" in theme for theme in screen.tree.state["rows"]))
+    bench.close()

@@ -1,12 +1,11 @@
 """A codebook on many texts: its first cards do not wait for them, and it codes them only once."""
 
 import threading
-import time
 
 import numpy as np
 import pytest
 
-from helpers import blobs
+from helpers import blobs, until
 from samekind import Study
 from samekind.codebooks import learners
 from samekind.coding import SampleFeatures
@@ -38,14 +37,6 @@ def encoded(monkeypatch):
         encoders.OnnxModel, "encode", lambda own, texts: strings.extend(texts) or encode(own, texts)
     )
     return strings
-
-
-def until(holds):
-    for _ in range(1_200):
-        if holds():
-            return
-        time.sleep(0.05)
-    pytest.fail("it never came about")
 
 
 def coded_rows(book, support, n):

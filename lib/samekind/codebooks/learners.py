@@ -1,7 +1,7 @@
 """Cache of features and learners, reused between steps."""
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from samekind.codebooks.tree import ThemeTree
 from samekind.coding import Codes, Fit, Learner, OpenEnds, Prediction, SampleFeatures, Texts, Theme
 from samekind.embedding import weights
 from samekind.embedding.embedded import EmbeddedCorpus
+from samekind.embedding.sample import Sample
 from samekind.errors import InputError
 from samekind.features.graph import neighbour_graph
 from samekind.features.language import stop_words
@@ -38,7 +39,7 @@ N_WHOLES, N_SAVED = 2, 8
 N_PROBED = 500
 _SAVED = np.dtype([("chance", np.float32), ("holds", bool)])
 # A large codebook's first cards come from a learner on this many texts, while the rest are read.
-EARLY_SAMPLE = 400
+EARLY_SAMPLE = 200
 # About this many texts are read while the user codes one. With too few, the wait is short anyway.
 TEXTS_PER_CARD, MIN_EARLY_CARDS = 600, 5
 
@@ -46,11 +47,11 @@ TEXTS_PER_CARD, MIN_EARLY_CARDS = 600, 5
 class _View(NamedTuple):
     """What a learner's features depend on."""
 
-    #: It learns on those of the first `n` texts that answer its open-ends, and on `most` at most.
+    #: It learns on those of the first `n` texts that answer its open-ends; if early, on a few.
     n: int
     second: str | None
     open_ends: tuple[str, ...] | None
-    most: int | None = None
+    is_early: bool = False
 
 
 class Numbering(NamedTuple):
@@ -114,8 +115,12 @@ class Learners:
                 reading.result()
         return self._learner(book, view)
 
-    def early(self, book: BookState, n_texts: int, second: str | None) -> CachedLearner | None:
-        """Return a learner on a small sample if the codebook's first cards should come from one.
+    def early(self, book: BookState, n_texts: int, second: str | None) -> CachedLearner:
+        """Return a learner on a small sample, which needs none of the study's vectors."""
+        return self._learner(book, self._view(book, n_texts, second)._replace(is_early=True))
+
+    def is_early(self, book: BookState, n_texts: int, second: str | None) -> bool:
+        """Return whether the codebook's next card should come from the early learner.
 
         That depends on the numbers of texts and codes alone, never on how fast the texts are read.
         """
@@ -123,9 +128,7 @@ class Learners:
         n_cards = int(self.embedded.corpus.under(book.open_ends)[: view.n].sum()) // TEXTS_PER_CARD
         is_slow = self.embedded.settings.model is not None and not book.is_names and book.tree
         is_new = len(book.manual_codes) < n_cards and not (book.other_authors or book.draws)
-        if not (is_slow and is_new and n_cards >= MIN_EARLY_CARDS):
-            return None
-        return self._learner(book, view._replace(most=EARLY_SAMPLE))
+        return bool(is_slow and is_new and n_cards >= MIN_EARLY_CARDS)
 
     def read_ahead(self, book: BookState, n_texts: int, second: str | None) -> Behind[None]:
         """Start encoding in the background what the full learner will need, and return that job."""
@@ -163,37 +166,69 @@ def learnt_themes(tree: ThemeTree) -> tuple[Theme, ...]:
     )
 
 
-def numbered_texts(embedded: EmbeddedCorpus, numbers: Ints) -> Texts:
-    """Return some of a study's texts as the learner takes them."""
-    vectors = None if embedded.settings.model is None else np.asarray(embedded.vectors)[numbers]
-    texts, open_ends = [embedded.read_texts[i] for i in numbers], embedded.corpus.open_end_of_text
-    return Texts(texts, embedded.points(numbers), vectors, open_ends[numbers])
-
-
 def _features(embedded: EmbeddedCorpus, view: _View) -> tuple[SampleFeatures, Numbering]:
-    weights.check(embedded)
     corpus, model = embedded.corpus, embedded.settings.model
-    sample = np.flatnonzero(corpus.under(view.open_ends)[: view.n])[: view.most]
-    if MIN_SAMPLE <= len(sample) < view.n:
-        points = embedded.geometry.points[sample]
-        geometry = Geometry(points, neighbour_graph(points))
+    sample = np.flatnonzero(corpus.under(view.open_ends)[: view.n])
+    if view.is_early:
+        sample = sample[:EARLY_SAMPLE]
+        source = _own_space(embedded, sample)
     else:
-        sample, geometry = np.arange(view.n), embedded.geometry.head(view.n)
+        sample = sample if len(sample) >= MIN_SAMPLE else np.arange(view.n)
+        source = _study_space(embedded, sample, view.n)
     order = np.r_[sample, np.setdiff1d(np.arange(len(corpus)), sample, assume_unique=True)]
-    texts = [embedded.read_texts[text] for text in sample]
+    texts = source.read(sample)
     # A long file's open-ends are often named by their questions.
     wordings = [own.wording or own.name * (" " in own.name) for own in corpus.open_ends]
     features = SampleFeatures(
-        texts,
-        geometry,
-        None if model is None else np.asarray(embedded.vectors)[sample],
-        embedded.words if len(sample) == embedded.n_sample else WordCounts.of(texts),
+        texts.texts,
+        source.geometry,
+        texts.vectors,
+        source.words,
         None if model is None else partial(_embed, model),
         None if view.second is None else partial(_embed, view.second),
-        lambda numbers: numbered_texts(embedded, order[numbers]),
+        lambda numbers: source.read(order[numbers]),
         OpenEnds(wordings, corpus.open_end_of_text[sample]),
     )
     return features, Numbering(order, np.argsort(order))
+
+
+class _Source(NamedTuple):
+    """The space that a learner works in: its sample's neighbours and words."""
+
+    geometry: Geometry
+    words: WordCounts
+    #: Returns any of the study's texts as the learner takes them.
+    read: Callable[[Ints], Texts]
+
+
+def _study_space(embedded: EmbeddedCorpus, sample: Ints, n_texts: int) -> _Source:
+    weights.check(embedded)
+
+    def read(numbers: Ints) -> Texts:
+        vectors = None if embedded.settings.model is None else np.asarray(embedded.vectors)[numbers]
+        texts = [embedded.read_texts[text] for text in numbers]
+        open_ends = embedded.corpus.open_end_of_text[numbers]
+        return Texts(texts, embedded.points(numbers), vectors, open_ends)
+
+    if len(sample) < n_texts:
+        points = embedded.geometry.points[sample]
+        geometry = Geometry(points, neighbour_graph(points))
+    else:
+        geometry = embedded.geometry.head(n_texts)
+    if len(sample) == embedded.n_sample:
+        return _Source(geometry, embedded.words, read)
+    return _Source(geometry, WordCounts.of([embedded.read_texts[text] for text in sample]), read)
+
+
+def _own_space(embedded: EmbeddedCorpus, sample: Ints) -> _Source:
+    own = Sample(embedded, sample)
+
+    def read(numbers: Ints) -> Texts:
+        texts, vectors = own.read(numbers)
+        open_ends = embedded.corpus.open_end_of_text[numbers]
+        return Texts(texts, own.space.place(texts, vectors), vectors, open_ends)
+
+    return _Source(own.geometry, own.space.words, read)
 
 
 def _embed(model: str, strings: Sequence[str]) -> Floats:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samekind._util.arrays import Flags, Floats, Ints
-from samekind.codebooks.learners import CachedLearner, numbered_texts
+from samekind.codebooks.learners import CachedLearner
 from samekind.codebooks.rules import Searches, rule_marks
 from samekind.codebooks.state import GROUPS, BookState, Code
 from samekind.codebooks.trust import Trust
@@ -239,7 +239,9 @@ class CodedTexts:
         return np.array([not t.bare or t.id in given for t in self.book.tree], dtype=bool)
 
     def texts(self, numbers: Ints) -> Texts:
-        return numbered_texts(self.embedded, numbers)
+        read = self.learner.features.beyond
+        assert read is not None
+        return read(self.numbers[numbers])
 
     @cached_property
     def _in_force(self) -> dict[int, _InForce]:

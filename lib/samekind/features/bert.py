@@ -98,7 +98,7 @@ class _Graph:
         states = self._normalised("embedded", "embeddings")
         for n in range(sum(name.endswith("query.weight") for name in self._weights)):
             states = self._layer(states, f"encoder.layer.{n}")
-        shape: list[int | str] = ["texts", "tokens", len(self._weights["embeddings.LayerNorm.bias"])]
+        shape = ["texts", "tokens", "dimensions"]
         first, last = (
             helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
             for name in ("embedded", states)

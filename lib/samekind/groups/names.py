@@ -98,8 +98,8 @@ class Namer:
         stop_words = (language.stop_words(codes) | unlisted) - language.ANSWER_WORDS
         counted, sample = embedded.words, self._texts[: embedded.n_sample]
         # No part of an address is a keyword.
-        if any("@" in text or "＠" in text for text in sample):
-            counted = WordCounts.of(list(map(_PRIVATE, sample)))
+        if any(map(_has_at, sample)):
+            counted = WordCounts.of([_PRIVATE(text) if _has_at(text) else text for text in sample])
         self.keywords = Keywords(counted.without(stop_words))
         self.reading = PhraseFinder(stop_words, codes)
         # Counted in the source alone, so that adding rows changes no name.
@@ -158,6 +158,10 @@ def namer_of(embedded: EmbeddedCorpus) -> Namer:
     if embedded not in _NAMERS:
         _NAMERS[embedded] = Namer(embedded)
     return _NAMERS[embedded]
+
+
+def _has_at(text: str) -> bool:
+    return "@" in text or "＠" in text
 
 
 def _candidates(phrases: list[list[Phrase]], scores: dict[str, float]) -> list[_Candidate]:

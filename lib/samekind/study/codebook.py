@@ -58,6 +58,7 @@ from samekind.study.events.codes import (
 )
 from samekind.study.events.tones import SetSentiment
 from samekind.study.handle import Handle
+from samekind.study.opening import Opening
 from samekind.study.session import Session
 
 if TYPE_CHECKING:
@@ -156,7 +157,7 @@ class Codebook:
         response is meant, where a row has several.
         """
         wanted = [frames.Wanted.checked(name) for name in new]
-        with self._handle.changing() as session:
+        with self._handle.changing(wait=bool(sentiments)) as session:
             book, keys, entry = self.state, self._keys(rows, open_end), None
             events: list[Event] = []
             if wanted and themes is not None:
@@ -512,8 +513,8 @@ class Codebook:
     @property
     def state(self) -> BookState:
         """The themes and codes as they are now. It needs no learner, and later steps leave it."""
-        with self._handle.reading() as session:
-            return session.replay.book(self._id)
+        with self._handle.lock:
+            return self._handle.so_far.replay.book(self._id)
 
     @contextmanager
     def reading(self) -> Iterator[CodedTexts]:
@@ -524,16 +525,25 @@ class Codebook:
     @contextmanager
     def dealing(self) -> Iterator[CodedTexts]:
         """Like `reading`, but only for choosing and ticking cards, so that it can come sooner."""
-        with self._handle.reading() as session:
+        with self._handle.lock:
+            session = self._handle.so_far if self._opening else self._handle.session
             yield session.for_cards(self.state)
-            session.read_ahead(self.state)
+            _ = self.pending
 
     @property
-    def pending(self) -> Behind[None] | None:
-        """The background job that `reading` would now wait for, if there is one."""
-        with self._handle.reading() as session:
-            job = session.read_ahead(self.state)
+    def pending(self) -> Behind[Any] | None:
+        """The background job that `reading` would now wait for, if any. Asking starts it."""
+        with self._handle.lock:
+            if opening := self._opening:
+                return opening.reading
+            job = self._handle.session.read_ahead(self.state)
             return None if job is None or job.is_done else job
+
+    @property
+    def _opening(self) -> Opening | None:
+        """The study's opening, for as long as it deals this codebook's cards."""
+        state = self._handle.state
+        return state if isinstance(state, Opening) and state.deals(self.state) else None
 
     @property
     def final(self) -> FinalThemes:
@@ -550,7 +560,8 @@ class Codebook:
     @property
     def undone(self) -> tuple[int, set[str] | None] | None:
         """The text and the themes' identities of your code that was just undone, if one was."""
-        with self._handle.reading() as session:
+        with self._handle.lock:
+            session = self._handle.so_far
             for event in (session.log.entries[n - 1].event for n in session.log.redoable[-1:]):
                 if not isinstance(event, CodeTexts | SkipTexts) or event.book != self._id:
                     return None
@@ -593,7 +604,9 @@ class Codebook:
         )
 
     def _edit(self, edit: Callable[..., edits.Edit], *arguments: Any) -> None:
-        self._take(lambda _, book: SetThemes.of(book, *edit(book, *arguments)))
+        self._handle.take(
+            lambda _: SetThemes.of(self.state, *edit(self.state, *arguments)), wait=False
+        )
 
     def _take(self, event: Callable[[Session, BookState], Event]) -> None:
         self._handle.take(lambda session: event(session, self.state))

@@ -45,12 +45,11 @@ class CodedCache:
             self._replay, self._coded, self._final, self._tones = replay, {}, {}, {}
         if (key := (id, before, for_cards)) not in self._coded:
             book = replay.book(id) if before is None else replay.books_coded_before(before)[id]
-            setting = self._setting(replay, book)
-            early = learners.early(book, *setting) if for_cards else None
+            learner = learners.early if for_cards and self.is_early(replay, book) else learners.of
             self._coded[key] = CodedTexts(
                 embedded,
                 book,
-                early or learners.of(book, *setting),
+                learner(book, *self._setting(replay, book)),
                 learners.searches,
                 *replay.left_out,
                 lambda: replay.arrivals,
@@ -60,9 +59,12 @@ class CodedCache:
 
     def read_ahead(self, replay: Replay, id: str) -> Behind[None] | None:
         """While the early learner deals a codebook's cards, read for the full one meanwhile."""
-        book, learners = replay.book(id), self._learners_of(replay)
-        setting = self._setting(replay, book)
-        return learners.read_ahead(book, *setting) if learners.early(book, *setting) else None
+        if not self.is_early(replay, book := replay.book(id)):
+            return None
+        return self._learners_of(replay).read_ahead(book, *self._setting(replay, book))
+
+    def is_early(self, replay: Replay, book: BookState) -> bool:
+        return self._learners_of(replay).is_early(book, *self._setting(replay, book))
 
     def final(self, replay: Replay, id: str) -> FinalThemes:
         coded = self.get(replay, id)

@@ -30,6 +30,11 @@ class Handle:
                 self.state = self.state.session()
             return self.state
 
+    @property
+    def so_far(self) -> Session:
+        """The study without any wait. In the opening, it has neither vectors nor groups."""
+        return state.unread if isinstance(state := self.state, Opening) else state
+
     def note(self, message: str) -> None:
         self.notes.append(message)
         tell(message)
@@ -41,11 +46,14 @@ class Handle:
             yield self.session
 
     @contextmanager
-    def changing(self) -> Iterator[Session]:
-        """Give the session, then tell the listeners. A failed step may have brought in others."""
+    def changing(self, wait: bool = True) -> Iterator[Session]:
+        """Give the session, then tell the listeners. A failed step may have brought in others.
+
+        A step that needs no vectors or groups does not `wait`, and gets the study `so_far`.
+        """
         try:
             with self.lock:
-                yield self.session
+                yield self.session if wait else self.so_far
         finally:
             self.changed()
 
@@ -61,9 +69,9 @@ class Handle:
         with self.reading() as session:
             yield session
 
-    def take(self, event: Callable[..., Event], *arguments: Any) -> None:
+    def take(self, event: Callable[..., Event], *arguments: Any, wait: bool = True) -> None:
         """Record the event that `event(session, *arguments)` returns."""
-        with self.changing() as session:
+        with self.changing(wait) as session:
             session.record([event(session, *arguments)])
 
     def changed(self) -> None:

@@ -1,4 +1,4 @@
-"""The first questions of a new study, asked about a sample while the other texts are read."""
+"""A new study's first questions and cards, from a sample, while the other texts are read."""
 
 import uuid
 import weakref
@@ -12,14 +12,15 @@ from samekind._util.arguments import checked_answer
 from samekind._util.arrays import Ints
 from samekind._util.behind import Behind
 from samekind.active import Engine, Pair, first_groups
-from samekind.embedding import pipeline
+from samekind.codebooks.state import BookState
 from samekind.embedding.embedded import EmbeddedCorpus
-from samekind.errors import InputError, Note
+from samekind.embedding.sample import Sample
+from samekind.errors import Note
 from samekind.groups.first import Read, read
 from samekind.groups.grouping import Grouping, n_kinds
 from samekind.groups.question import Question
 from samekind.study import asking
-from samekind.study.events import Answered, Event, Positions
+from samekind.study.events import Answered, Positions
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.storage import OvertakenError, StudyFile
 from samekind.study.log import Log
@@ -55,7 +56,9 @@ class Opening:
     """
 
     def __init__(self, snapshot: Snapshot, file: StudyFile | None, note: Note) -> None:
-        self.snapshot, self.file, self._note = snapshot, file, note
+        self.file, self._note = file, note
+        #: The study so far. It takes the steps that need no groups, and deals the early cards.
+        self.unread = Session(snapshot, file, note)
         self._sample: tuple[Ints, Engine] | None = None
         self._reading: Behind[Read] | None = None
         #: The question that the user has been given, which stays open when the opening ends.
@@ -63,7 +66,7 @@ class Opening:
 
     @property
     def replay(self) -> Replay:
-        return self.snapshot.replay
+        return self.unread.replay
 
     @property
     def reading(self) -> Behind[Read]:
@@ -82,7 +85,9 @@ class Opening:
     def question(self) -> Question | None:
         """Return the open question; None once the opening has no more."""
         corpus, log = self.replay.whole.corpus, self.replay.log
-        if len(log.of_kind(Answered)) >= min(MAX_QUESTIONS, len(corpus) // TEXTS_PER_QUESTION):
+        n_left = min(MAX_QUESTIONS, len(corpus) // TEXTS_PER_QUESTION) - len(log.of_kind(Answered))
+        # The cards end the opening whenever the texts have been read, which no question may show.
+        if n_left <= 0 or self.replay.books or not self.unread.snapshot.is_unread:
             return None
         self.begin()
         assert self._sample is not None
@@ -101,35 +106,28 @@ class Opening:
         if question is None or self._open is None or question.id != getattr(asked, "id", asked):
             return False
         left, right = question.id.split("-")
-        if not self.record(Answered(left, right, self._open.kind, checked_answer(same))):
-            return False
-        self._open = None
-        return True
-
-    def record(self, event: Event) -> bool:
-        """Save an event that needs no groups. Return False if the whole study must take it."""
-        was = self.snapshot
-        snapshot = replace(was, replay=was.replay.with_log(was.replay.log.plus(event)))
+        answered, was = Answered(left, right, self._open.kind, checked_answer(same)), self.unread
+        snapshot = replace(was.snapshot, replay=was.replay.with_log(was.log.plus(answered)))
         try:
             if self.file is not None:
-                self.file.write(snapshot, was)
+                self.file.write(snapshot, was.snapshot)
         except OvertakenError:
             return False
-        self.snapshot = snapshot
+        self.unread, self._open = Session(snapshot, self.file, self._note), None
         return True
 
-    @property
-    def last_step(self) -> str:
-        return "Your answer is saved." if self.file and self.replay.log.of_kind(Answered) else ""
+    def deals(self, book: BookState) -> bool:
+        """Return whether a codebook's next card comes from `unread`, as the texts are not ready."""
+        return self.unread.is_early(book) and not self.reading.is_done
 
     def session(self) -> Session:
         """Wait until all texts are read, and return the whole study, saved."""
         embedded, labels, notes = self.reading.result()
-        saved = self.snapshot
         while True:
-            whole, start = saved, Start(labels, saved.start.max_groups)
+            whole = saved = self.unread.snapshot
             if saved.is_unread:
                 # Another identity, so that no other kernel goes on writing to it as an unread one.
+                start = Start(labels, saved.start.max_groups)
                 whole = Snapshot(uuid.uuid4().hex, Replay(saved.replay.log, embedded), start, None)
             session = Session(whole, self.file, self._note)
             if self._open is not None:
@@ -139,30 +137,16 @@ class Opening:
                     session.save(saved)
                 break
             except OvertakenError:
-                saved = self._saved_elsewhere()
+                self.unread.reload()
         for note in notes:
             self._note(note)
         return session
 
-    def _saved_elsewhere(self) -> Snapshot:
-        """Return the study as another kernel has left it."""
-        assert self.file is not None
-        saved, keys = self.file.read(), self.replay.whole.corpus.keys
-        if saved is None or saved.replay.whole.corpus.keys[: len(keys)] != keys:
-            raise InputError(f"{self.file.path} has been replaced by another study. Open it again.")
-        return saved
-
-
-def _sample(unread: EmbeddedCorpus) -> Ints:
-    return np.flatnonzero(~unread.non_answers)[:SAMPLE]
-
 
 def _sample_engine(unread: EmbeddedCorpus) -> tuple[Ints, Engine]:
     """Return the sample's texts, and an engine that never widens: that is for the study's own."""
-    settings, sample = unread.settings, _sample(unread)
-    texts = settings.read([unread.corpus.texts[text] for text in sample])
-    space = pipeline.reduce(texts, settings.encoded(texts).vectors, None, settings.random_state)
-    geometry = pipeline.build_graph(space, space.fitted.points).geometry
-    n_groups = settings.n_clusters and min(settings.n_clusters, len(sample) // LEAST_SIZE)
+    settings, texts = unread.settings, np.flatnonzero(~unread.non_answers)[:SAMPLE]
+    geometry = Sample(unread, texts).geometry
+    n_groups = settings.n_clusters and min(settings.n_clusters, len(texts) // LEAST_SIZE)
     labels = first_groups(geometry, n_groups, settings.random_state)
-    return sample, Engine(geometry, labels, n_kinds(labels))
+    return texts, Engine(geometry, labels, n_kinds(labels))

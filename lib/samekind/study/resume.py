@@ -219,8 +219,7 @@ def _begun(
     if groups is None and opening.is_wanted(texts):
         begun = Opening(opening.unread_snapshot(texts), file, note)
         begun.begin()
-        if file is not None:
-            file.write(begun.snapshot, saved)
+        begun.unread.save(saved)
         return begun
     embedded, labels, notes = first.read(texts, embeddings)
     for message in notes:

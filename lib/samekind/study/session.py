@@ -143,6 +143,10 @@ class Session:
         """Return a codebook's result: now, or in a replay that is about to be saved."""
         return self._coded.get(replay or self.replay, book.id)
 
+    def is_early(self, book: BookState) -> bool:
+        """Return whether a codebook's cards come from a sample, and so need no other vectors."""
+        return self._coded.is_early(self.replay, book)
+
     def for_cards(self, book: BookState) -> CodedTexts:
         """Return the result that a codebook's next card is chosen and ticked from."""
         return self._coded.get(self.replay, book.id, for_cards=True)
@@ -198,7 +202,7 @@ class Session:
             except BaseException:
                 # An interrupt may have come just after the file took the step.
                 with contextlib.suppress(InputError):
-                    self._reload()
+                    self.reload()
                 raise
         return None
 
@@ -248,7 +252,7 @@ class Session:
         snapshot, moved, notes = replace(was, replay=replay), self.last_moved[:0], []
         if log.version != self.log.version:
             snapshot = at_version(was, log)
-        elif any(event.regroups_in(self) for event in events):
+        elif not was.is_unread and any(event.regroups_in(self) for event in events):
             before, after = self._groups, self._engine_at(snapshot).groups()
             n = min(len(before.labels), len(after.labels))
             moved = np.flatnonzero(before.labels[:n] != after.labels[:n])
@@ -288,7 +292,7 @@ class Session:
         """Take in what another kernel did. Answers and edits name texts, so they still hold."""
         assert self.file is not None
         was, before = self.replay, self._groups
-        n_steps = self._reload()
+        n_steps = self.reload()
         news = f"{self.file.path.name} had {count(n_steps, 'step')} from somewhere else"
         for note in changes_to_edited_groups(was, before, self.replay, self._groups, None):
             self.note(note)
@@ -299,14 +303,14 @@ class Session:
             )
         self.note(f"{news}, such as another notebook. They now count here too.")
 
-    def _reload(self) -> int:
+    def reload(self) -> int:
         """Load the study from its file, and return how many entries that added."""
         if self.file is None:
             return 0
         ours, saved, known = self._snapshot, self.file.read(), self.log.entries
         if (
             saved is None
-            or saved.identity != ours.identity
+            or not _goes_on(saved, ours)
             or saved.replay.log.entries[: len(known)] != known
         ):
             raise InputError(
@@ -316,7 +320,7 @@ class Session:
                 way_out="Save this one's answers with export_answers, or open the file again.",
             )
         new = saved.replay.log.entries[len(known) :]
-        is_same = saved.replay.log.version == self.log.version
+        is_same = (saved.identity, saved.replay.log.version) == (ours.identity, self.log.version)
         if is_same and not any(isinstance(entry.event, Add) for entry in new):
             saved = replace(saved, replay=ours.replay.with_log(saved.replay.log), start=ours.start)
         self._snapshot = saved
@@ -341,6 +345,14 @@ class Session:
             self._engine[1].weigh(embedded.corpus.copies)
             self._replayed = replay
         return self._engine[1]
+
+
+def _goes_on(saved: Snapshot, ours: Snapshot) -> bool:
+    """Return whether both are the same study. It gets a new identity once its texts are read."""
+    if not ours.is_unread:
+        return saved.identity == ours.identity
+    keys = ours.replay.whole.corpus.keys
+    return saved.replay.whole.corpus.keys[: len(keys)] == keys
 
 
 def _outcome(copies: Ints, moved: Ints, before: Ints, after: Groups) -> Outcome:

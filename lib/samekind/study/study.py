@@ -255,14 +255,14 @@ class Study:
 
     def undo(self) -> bool:
         """Take back the last answer, edit, import, addition or update. Return False if none is."""
-        with self._handle.changing() as session:
+        with self._handle.changing(wait=False) as session:
             if entries := session.replay.undoable:
                 session.record([events.Undo(entries)])
         return bool(entries)
 
     def redo(self) -> bool:
         """Do again what was just undone. Return False if there is nothing to redo."""
-        with self._handle.changing() as session:
+        with self._handle.changing(wait=False) as session:
             if entries := session.replay.log.redoable:
                 session.record([events.Redo(entries)])
         return bool(entries)
@@ -369,7 +369,7 @@ class Study:
             names: Whether the themes are names, such as brands, to be found by their spelling.
                 By default, that is detected from the themes and the texts.
         """
-        with self._handle.changing() as session:
+        with self._handle.changing(wait=bool(from_groups or from_subgroups)) as session:
             book = creation.add_codebook(
                 session,
                 name,
@@ -423,7 +423,7 @@ class Study:
 
     def codebook(self, name: str) -> Codebook:
         """Return the codebook of this name."""
-        if book := self._session.replay.book_named(name):
+        if book := self._state.replay.book_named(name):
             return Codebook(self, self._handle, book.id)
         known = some(f"“{own}”" for own in self.codebooks) or "none yet"
         raise InputError(f"There is no codebook {name!r:.80}. The study has {known}.")
@@ -436,7 +436,7 @@ class Study:
     def remove_codebook(self, name: str) -> None:
         """Remove a codebook with its codes. Undo brings it back."""
         book = self.codebook(name).state
-        self._handle.take(lambda _: events.RemoveCodebook(book.id, book.name))
+        self._handle.take(lambda _: events.RemoveCodebook(book.id, book.name), wait=False)
 
     # A language model
 
@@ -540,9 +540,7 @@ class Study:
     def last_step(self) -> str:
         """What was last done and what came of it, in a sentence."""
         with self._handle.lock:
-            if isinstance(self._state, Opening):
-                return self._state.last_step
-            return history.last_step(self._session)
+            return history.last_step(self._handle.so_far)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the input's rows and index, with group, group_name, confidence and confirmed.
@@ -730,14 +728,7 @@ class Study:
 
         `Delivery` lists them. Those that you leave out stay as they are.
         """
-        with self._handle.lock:
-            event, state = events.SetDelivery.of(self._state, choices), self._state
-            # The first questions go on while the texts are read, which these choices do not need.
-            if isinstance(state, Opening):
-                change = event.checked(state)
-                if change is None or state.record(change):
-                    return
-        self._handle.take(lambda _: event)
+        self._handle.take(events.SetDelivery.of, choices, wait=False)
 
     @property
     def delivery(self) -> Delivery:
@@ -945,7 +936,7 @@ class Study:
 
     @property
     def is_reading(self) -> bool:
-        """Whether the first questions are being asked about a sample, while the rest is read."""
+        """Whether the questions and cards come from a sample, while the rest is read."""
         return isinstance(self._state, Opening)
 
     def wait_until_read(self) -> None:

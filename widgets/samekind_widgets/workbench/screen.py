@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 class Screen(ipywidgets.VBox):  # type: ignore[misc]
     """Built with the workbench when it is first opened, and told of changes while it is on show."""
 
+    #: Whether `work_ahead` and `draw` are left out while a new study's texts are being read.
+    needs_all_texts = True
+
     def __init__(self, bench: "Workbench") -> None:
         super().__init__()
         self.bench, self.study = bench, bench.study

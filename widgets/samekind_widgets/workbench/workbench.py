@@ -264,8 +264,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             saved = "not saved: it has no file" if study.path is None else "every step is saved"
             about = f"{count(study.n_rows, 'row')} · {saved}"
             self.header.show(about=about, undo=study.can_undo, redo=study.can_redo)
-        if not study.is_reading:
-            self._acting.submit(self._work_ahead)
+        self._acting.submit(self._work_ahead)
 
     def _renew_screens(self) -> None:
         """Build the later steps' screens again, since the rows that they hold may have moved."""
@@ -278,12 +277,12 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
 
     def _work_ahead(self) -> None:
         try:
-            if screen := self.screens.get(self.step):
+            if (screen := self.screens.get(self.step)) and self._is_ready(screen):
                 with self.task.watching():
                     screen.work_ahead()
         finally:
             self.redraw()
-        if self._is_to_read_ahead:
+        if self._is_to_read_ahead and not self.study.is_reading:
             self._reading.submit(self._read_ahead)
 
     def _read_ahead(self) -> None:
@@ -291,7 +290,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             if self._is_to_read_ahead and self.study.read_ahead():
                 self._is_to_read_ahead = False
 
-    def redraw_after(self, job: Behind[None]) -> None:
+    def redraw_after(self, job: Behind[Any]) -> None:
         """Redraw once a background job of the study has ended."""
 
         def wait() -> None:
@@ -313,8 +312,9 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             yield
 
     def _draw(self) -> None:
-        if self.study.is_reading:
-            return
         for screen in (self.drawer.panel, self.screens.get(self.step)):
-            if screen is not None:
+            if screen is not None and self._is_ready(screen):
                 screen.draw()
+
+    def _is_ready(self, screen: Screen) -> bool:
+        return not (screen.needs_all_texts and self.study.is_reading)

@@ -7,7 +7,6 @@ from samekind.errors import and_list
 from samekind.study.events.base import Event
 
 if TYPE_CHECKING:
-    from samekind.study.opening import Opening
     from samekind.study.session import Session
 
 _WORDS = {
@@ -31,12 +30,12 @@ class SetDelivery(Event, frozen=True):
     changes: dict[str, Any]
 
     @classmethod
-    def of(cls, study: "Session | Opening", choices: dict[str, Any]) -> "SetDelivery":
-        replay = study.replay
+    def of(cls, session: "Session", choices: dict[str, Any]) -> "SetDelivery":
+        replay = session.replay
         checked = checked_choices(replay.embedded.corpus, replay.variables, choices).items()
         return cls({key: [*own] if isinstance(own, tuple) else own for key, own in checked})
 
-    def checked(self, session: "Session | Opening") -> "SetDelivery | None":
+    def checked(self, session: "Session") -> "SetDelivery | None":
         """Drop the fields that it would not change, so that rerunning a cell adds no step."""
         now = session.replay.delivery
         new = now.changed(self.changes)

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 class CodeScreen(Screen):
     """One codebook at the side, and the card over the map, or another view of it in their place."""
 
+    needs_all_texts = False
+
     def __init__(self, bench: "Workbench") -> None:
         super().__init__(bench)
         #: A deck for each codebook that there is, in the order in which the user last opened them.

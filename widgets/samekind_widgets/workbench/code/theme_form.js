@@ -109,7 +109,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     waiting.hidden = !busy;
   }
 
-  follow("state", ({ adding, first, name: free = "", groups: n = 0, columns = [], open_ends: asked = [] }) => {
+  follow("state", ({ adding, first, name: free = "", groups: n, columns = [], open_ends: asked = [] }) => {
     fill(title, sentence(adding ? `Add themes to “${adding}”` : first ? "Begin a codebook" : "Begin another codebook"));
     use.textContent = adding ? "Add these themes" : "Begin with these themes";
     for (const own of [lead, settings]) own.hidden = Boolean(adding);
@@ -124,7 +124,7 @@ export default part(({ model, el, signal, send, follow, hear }) => {
     scope.dataset.names = JSON.stringify(asked);
     if (name.value === name.defaultValue) name.value = free;
     name.defaultValue = free;
-    groups.textContent = `The ${counted(n, "group")} from Find, with descriptions and examples drafted from their texts.`;
+    groups.textContent = `The ${n ? counted(n, "group") : "groups"} from Find, with descriptions and examples drafted from their texts.`;
     setOptions(column, [["", "Choose…"], ...columns]);
     showButtons();
   });

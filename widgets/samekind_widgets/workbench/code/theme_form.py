@@ -36,7 +36,7 @@ class ThemeForm(BookPart):
             "adding": self.book.name if self._adding and study.codebooks else None,
             "first": not study.codebooks,
             "name": screens.free_name(study),
-            "groups": int((study.groups["group"] >= 0).sum()),
+            "groups": None if study.is_reading else int((study.groups["group"] >= 0).sum()),
             "columns": [str(name) for name in study.columns if name not in study.text_columns],
             "open_ends": study.open_ends,
         }
