@@ -20,7 +20,8 @@ from samekind.papers.common.grid import write_results
 
 RESULTS = Path(__file__).parents[1] / "docs" / "results"
 N_SEEDS = 3
-SUBSTITUTE_SEEDS = 5
+# For a `paper` preset whose ten would take too long.
+FEWER_SEEDS = 5
 
 
 def dascm_runs() -> Iterator[pd.DataFrame]:
@@ -28,20 +29,20 @@ def dascm_runs() -> Iterator[pd.DataFrame]:
     layers = {"all": {"layers": models.DASCM().layers}, "GAE": {"layers": models.GAE().layers}}
     plan = dascm.Plan.of("paper", data_sets="bbc,acm,citeseer", settings=layers)
     yield dascm.run_experiments(plan)
-    plan = replace(plan, data_sets=("abstract_arxiv", "reuters_r4_test"), n_seeds=SUBSTITUTE_SEEDS)
+    plan = replace(plan, data_sets=("abstract_arxiv", "reuters_r4_test"), n_seeds=FEWER_SEEDS)
     methods = ("DASCM-a", "DASCM-written", "DASCM")
     yield dascm.run_experiments(replace(plan, methods=methods, budgets=(500,)))
 
 
 def dcisr_runs() -> Iterator[pd.DataFrame]:
-    """The ablations are run on Citeseer, as in the paper."""
+    """Citeseer, which is the slowest and has the ablations, is decided by three seeds."""
     settings = {name: {"epochs": 100} for name in ("DCISR", "SDCN", "AGCN", "SDCMS")}
-    plan = dcisr.Plan.of("quick", n_seeds=N_SEEDS, settings=settings | {"all": {"max_epochs": 10}})
+    plan = dcisr.Plan.of("quick", n_seeds=10, settings=settings | {"all": {"max_epochs": 10}})
     compared = (*dcisr.experiments.BASELINES, "DCISR", "DCISR-untrained")
-    ablations = dcisr.experiments.ABLATED
+    ablated = (*compared, "Study", *dcisr.experiments.ABLATED, "AE-unit")
     for changes in (
         {"data_sets": ("cora",), "methods": (*compared, "Study"), "wrong_links": (50,)},
-        {"data_sets": ("citeseer",), "methods": (*compared, "Study", *ablations, "AE-unit")},
+        {"data_sets": ("citeseer",), "methods": ablated, "n_seeds": N_SEEDS},
         {"data_sets": ("bbc", "abstract_arxiv"), "methods": compared},
     ):
         yield dcisr.run_experiments(replace(plan, **changes))
@@ -77,20 +78,16 @@ def cjwle_at_size() -> pd.DataFrame:
 
 
 def self_clustering_runs() -> Iterator[pd.DataFrame]:
-    """The paper's three sets have its preset. The subsets have 5 repeats and one seed."""
-    plan = self_clustering.Plan.of("paper", settings={"SelfClustering": {"n_jobs": 1}})
-    plan = replace(plan, methods=tuple(name for name in plan.methods if name != "Study"))
-    yield replace(plan, data_sets=("20ng_15", "mnist", "urbansound8k"), n_seeds=5).run()
-    plan = plan.with_settings("SelfClustering", n_repeats=5)
-    yield replace(plan, data_sets=("subsets",), n_seeds=1).run()
+    settings = {"SelfClustering": {"n_jobs": 1}}
+    plan = self_clustering.Plan.of("paper", n_seeds=FEWER_SEEDS, settings=settings)
+    yield replace(plan, methods=tuple(name for name in plan.methods if name != "Study")).run()
 
 
 def casc_runs() -> Iterator[pd.DataFrame]:
-    settings = {"CASC": {"steps": 300}}
-    plan = casc.Plan.of("quick", n_seeds=N_SEEDS, settings=settings)
-    methods = tuple(name for name in plan.methods if name != "Study")
-    for name in ("bbc", "zh_news"):
-        yield casc.run_experiments(replace(plan, data_sets=(name,), methods=methods))
+    """The Chinese news, which is nearest to the paper's data, has the paper's 10,000 steps."""
+    for preset, name in (("paper", "zh_news"), ("quick", "bbc")):
+        plan = casc.Plan.of(preset, data_sets=name, n_seeds=FEWER_SEEDS)
+        yield replace(plan, methods=tuple(one for one in plan.methods if one != "Study")).run()
 
 
 PAPERS = {

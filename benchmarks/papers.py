@@ -1,6 +1,6 @@
 """Time and memory of the papers' models at size, on synthetic data, and two checks on digits.
 
-    OMP_NUM_THREADS=1 python benchmarks/papers.py [dcisr] [starts] [casc] [cjwle] [digits]
+    OMP_NUM_THREADS=1 python benchmarks/papers.py [dcisr] [starts] [full] [casc] [cjwle] [digits]
 
 Each size runs in a process of its own, whose peak memory is read as Linux reports it. Each
 paper's page in docs/ gives the figures.
@@ -24,6 +24,7 @@ from samekind import datasets, models
 from samekind.evaluation import accuracy, scores
 from samekind.features.graph import link_graph
 from samekind.models.blocks.click_maps import ClickMaps
+from samekind.models.blocks.training import Epoch
 from samekind.papers.common.collection import Collection
 
 Row = dict[str, float]
@@ -89,6 +90,20 @@ def dcisr_starts() -> pd.DataFrame:
                 "ACC": np.mean([data.scores(one)["ACC"] for one in found]),
             }
     return 100 * pd.DataFrame(rows).T
+
+
+def dcisr_in_full() -> pd.DataFrame:
+    """One run on Cora at the paper's layers and 3,000 steps of Ranger, scored along the way."""
+    data, rows = Collection.named("cora"), {}
+
+    def score(epoch: Epoch) -> None:
+        if (steps := epoch.number - 1) in {0, 100, 300, 1000, 2000}:  # its labels precede its step
+            rows[f"{steps:,} steps"] = data.scores(epoch.labels)
+
+    model = models.DCISR(data.n_classes).fit(data.matrix, links=data.links, callback=score)
+    rows[f"{model.epochs:,} steps"] = data.scores(model.labels_)
+    print(f"{sum(model.cpu_seconds_.values()) / 60:.0f} CPU minutes")
+    return 100 * pd.DataFrame(rows)
 
 
 def casc(n: int) -> Row:
@@ -161,6 +176,7 @@ def digits() -> pd.DataFrame:
 PARTS = {
     "dcisr": lambda: apart(dcisr, (3_000, 30_000)),
     "starts": dcisr_starts,
+    "full": dcisr_in_full,
     "casc": lambda: apart(casc, (11_530,)),
     "cjwle": lambda: apart(cjwle, (10_000, 100_000)),
     "digits": digits,

@@ -8,7 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from samekind._util.arrays import Floats, Ints, normalise
 from samekind.errors import InputError
@@ -17,12 +19,19 @@ from samekind.models.blocks.rows import as_tensor
 from samekind.models.blocks.settings import choice, number, whole, word_list
 from samekind.models.blocks.spectral import spectral_clusters
 from samekind.models.blocks.training import Trainer, epochs_for
-from samekind.models.casc.networks import TiedAutoencoder, WordAutoencoder, penalty
+from samekind.models.casc.networks import REACH, TiedAutoencoder, WordAutoencoder, penalty
 from samekind.models.casc.segmenting import WordList, listed, segmented
 from samekind.models.casc.skip_gram import WordVectors, skip_gram
 
 # With less, some batch could hold a single document.
 LEAST_BATCH = 3
+
+
+def _end_to_end(positions: Ints) -> Ints:
+    """Join documents into one, with only as much padding as keeps each out of the next's reach."""
+    padded = np.pad(positions, [(0, 0), (0, REACH)], constant_values=-1)
+    ends = (positions >= 0).sum(axis=1, keepdims=True) + REACH
+    return padded[np.arange(padded.shape[1]) < ends][None]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -102,11 +111,12 @@ class CASC(Model):
             positions = self._positions(documents)
 
         def objective(batch: Ints) -> dict[str, Tensor]:
-            matrices = self._batch(trainer, positions[batch])
-            errors = (self.network_(matrices) - matrices).square().mean(dim=2)
-            present = matrices.any(dim=2)
+            words = _end_to_end(positions[batch]) if self.network == "words" else positions[batch]
+            matrices = as_tensor(self.lexicon.matrices(words), trainer.device)
+            errors = functional.mse_loss(self.network_(matrices), matrices, reduction="none")
+            present = torch.as_tensor(words >= 0, device=trainer.device)
             return {
-                "reconstruction": (errors * present).sum() / present.sum().clamp_min(1),
+                "reconstruction": (errors.mean(dim=2) * present).sum() / present.sum().clamp_min(1),
                 "penalty": self.eta * penalty(self.network_),
             }
 

@@ -10,6 +10,8 @@ from samekind.models.blocks.layers import convolution
 
 # The side of a convolution.
 KERNEL = 3
+#: How many words to each side can affect a word's reconstruction, in our network.
+REACH = 3 * (KERNEL // 2)
 
 
 class WordAutoencoder(nn.Module):  # type: ignore[misc]
@@ -58,15 +60,17 @@ class TiedAutoencoder(nn.Module):  # type: ignore[misc]
         self.biases = nn.ParameterList(torch.zeros(shape[0], 1, 1) for shape in self._shapes)
 
     def codes(self, matrices: Tensor) -> Tensor:
-        return self.hidden(self.encoder(matrices[:, None])).relu()
+        pictures = matrices[..., None].permute(0, 3, 1, 2)  # channels last, as the weights are
+        return self.hidden(self.encoder(pictures)).relu()
 
     def decode(self, codes: Tensor) -> Tensor:
         found = (codes @ self.encoder.dense.weight.T).view(-1, *self._shapes[-1]) + self.biases[-1]
+        found = found.contiguous(memory_format=torch.channels_last)
         for i in reversed(range(len(self.encoder.stages))):
             weight, (_, *sides) = self.encoder.stages[i][0].weight, self._shapes[i]
             lost = [1 - side % 2 for side in sides]  # a stride halves 2n - 1 and 2n alike
-            found = functional.conv_transpose2d(found.relu(), weight, None, 2, KERNEL // 2, lost)
-            found = found + self.biases[i]
+            bias = self.biases[i].flatten()
+            found = functional.conv_transpose2d(found.relu_(), weight, bias, 2, KERNEL // 2, lost)
         return found[:, 0]
 
     def forward(self, matrices: Tensor) -> Tensor:
