@@ -164,7 +164,8 @@ class Assignment:
         if len(staying) and len(leaving):
             texts, smooth = self.members(group), self.geometry.smooth
             towards = unit(smooth[leaving].sum(axis=0)) - unit(smooth[staying].sum(axis=0))
-            if halves := self._cut(texts, two_means(smooth[texts], smooth[texts] @ towards > 0)):
+            rows = smooth[texts]
+            if halves := self._cut(texts, rows, two_means(rows, rows @ towards > 0)):
                 return halves
         return self.halves(group)
 
@@ -173,14 +174,13 @@ class Assignment:
             return None
         rows = self.geometry.smooth[texts]
         side = two_means(rows, principal_sides(rows))
-        return self._cut(texts, side if 2 * side.sum() <= len(side) else ~side)
+        return self._cut(texts, rows, side if 2 * side.sum() <= len(side) else ~side)
 
-    def _cut(self, texts: Ints, side: Flags) -> Halves | None:
+    def _cut(self, texts: Ints, rows: Floats, side: Flags) -> Halves | None:
         if side.all() or not side.any():
             return None
-        rows = self.geometry.smooth[texts]
         larger, smaller = texts[~side], texts[side]
-        centres = unit(np.stack([rows[~side].sum(axis=0), rows[side].sum(axis=0)]))
+        centres = unit(np.stack([~side @ rows, side @ rows]))
         flow = self.geometry.walk[smaller][:, larger].sum() / len(smaller)
         return Halves(larger, smaller, centres, float(flow))
 
@@ -196,8 +196,10 @@ def principal_sides(rows: Floats) -> Flags:
 
 def two_means(rows: Floats, side: Flags) -> Flags:
     """Run spherical 2-means from these sides."""
+    total = rows.sum(axis=0)
     for _ in range(TWO_MEANS_STEPS):
-        moved = rows @ (unit(side @ rows) - unit(~side @ rows)) > 0
+        part = side @ rows
+        moved = rows @ (unit(part) - unit(total - part)) > 0
         if np.array_equal(moved, side):
             break
         side = moved
