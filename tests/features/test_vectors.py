@@ -162,6 +162,15 @@ def test_a_quantised_model_has_the_vectors_of_the_published_one(model, request, 
     assert cosine_similarity(ours - mean, theirs - mean).diagonal().min() > 0.97
 
 
+@pytest.mark.parametrize("model", ["english", "multilingual"])
+def test_a_vector_does_not_depend_on_the_texts_that_are_encoded_with_it(model, request, support):
+    encoder, texts = encoders.load(request.getfixturevalue(model)), support["text"].tolist()
+
+    together = encoder.encode(texts).vectors
+
+    assert np.array_equal(together[::6], [encoder.encode([t]).vectors[0] for t in texts[::6]])
+
+
 def test_the_second_encoder_reads_a_prefixed_and_bounded_text(second_english):
     from sentence_transformers import SentenceTransformer
 

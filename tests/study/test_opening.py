@@ -1,9 +1,11 @@
 """The first questions of a large study, which are asked while its texts are still being read."""
 
 import os
+import sqlite3
 import subprocess
 import sys
 import threading
+from contextlib import closing
 
 import pytest
 
@@ -11,6 +13,7 @@ from helpers import answerer, until
 from samekind import InputError, InputWarning, Study
 from samekind.codebooks import learners
 from samekind.coding import UNSAID
+from samekind.lab import studies
 from samekind.study import opening
 from samekind_widgets import Workbench
 
@@ -283,3 +286,19 @@ def test_the_workbench_codes_before_the_texts_are_read(support, gate, second_eng
 
     until(lambda: all("rows" in theme for theme in screen.tree.state["rows"]))
     bench.close()
+
+
+def test_deleting_a_study_stops_its_reading_and_leaves_no_vector(tmp_path, monkeypatch, gate):
+    monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path))
+    gate.set()
+    texts = [f"parcel {n} came {n % 97} days late" for n in range(3_000)]
+    study, other = Study(texts, path=tmp_path / "s.samekind"), Study([*texts[:300], "other"])
+    job = study._state.reading
+
+    studies.delete(study.path, tmp_path)
+
+    (cache,) = tmp_path.glob("vectors/*.sqlite")
+    with closing(sqlite3.connect(cache)) as database:
+        assert database.execute("SELECT count(*) FROM vectors").fetchone()[0] <= 1
+    assert job.is_done
+    assert len(other.labels) == 301

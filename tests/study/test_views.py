@@ -1,12 +1,10 @@
 """Answers that teach the space: the views that they choose, and studies that go on in one."""
 
-import threading
-
 import numpy as np
 import pytest
 from sklearn.metrics import silhouette_score
 
-from helpers import answerer
+from helpers import answerer, until
 from samekind import Study
 from samekind.active import Engine
 from samekind.embedding import views
@@ -130,7 +128,6 @@ class TestSecondEncoder:
         monkeypatch.delattr(views, "sentence_vectors")
         study = Study(support)
 
-        assert not study.read_ahead()
         assert study.run(answerer(support), FIRST - 1) == FIRST - 1
 
     def test_no_answer_needs_it_before_it_can_have_been_read_ahead(self, support, monkeypatch):
@@ -141,21 +138,29 @@ class TestSecondEncoder:
             patch.delattr(views, "sentence_vectors")
             assert study.run(answerer(support), 30) == 30
 
-        assert study.read_ahead()
         study.run(answerer(support), 5)
         assert study.history["what"].str.contains("tone").any()
 
-    def test_reading_ahead_changes_nothing(self, support, tmp_path, monkeypatch):
-        waited, ahead = Study(support), Study(support)
-        waited.run(answerer(support), 30)
+    def test_it_reads_while_she_answers_and_changes_nothing(self, support, tmp_path, monkeypatch):
+        def answer(study, n):
+            for _ in range(n):
+                asked = study.next_question()
+                study.answer(asked, answerer(support)(asked.left_text, asked.right_text))
+
+        waited, ahead, read, encode = Study(support), Study(support), [], encoders.OnnxModel.encode
+        answer(waited, 30)
+        n_characters = support["text"].str.len().sum()
+        monkeypatch.setattr(refocusing, "CHARACTERS_PER_ANSWER", n_characters // 10)
         monkeypatch.setenv("SAMEKIND_CACHE", str(tmp_path))
+        monkeypatch.setattr(
+            encoders.OnnxModel, "encode", lambda own, new: read.extend(new) or encode(own, new)
+        )
 
-        ahead.run(answerer(support), 5)
-        reader = threading.Thread(target=ahead.read_ahead)
-        reader.start()
-        ahead.run(answerer(support), 25)
-        reader.join()
+        answer(ahead, 5)
+        until(lambda: len(read) == len(support))
+        answer(ahead, 25)
 
+        assert len(read) == len(support)
         assert ahead.history["what"].str.contains("tone").any()
         assert ahead.history["what"].equals(waited.history["what"])
         assert ahead.to_frame().equals(waited.to_frame())

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 from samekind import tasks
 
@@ -12,6 +13,7 @@ Result = TypeVar("Result")
 INTERVAL = 0.1
 
 _probe = ThreadPoolExecutor(1, "samekind")
+_jobs: WeakSet["Behind[Any]"] = WeakSet()
 
 
 def is_exiting() -> bool:
@@ -26,16 +28,29 @@ def is_exiting() -> bool:
     return False
 
 
+def stop_all() -> None:
+    """Stop every job. An owner that still needs one starts it anew."""
+    for job in list(_jobs):
+        job.stop()
+
+
 class Behind(Generic[Result]):
     """A future that stops at its next progress report once it is cancelled or the program exits."""
 
     def __init__(self, work: Callable[[], Result]) -> None:
         self._progress: tuple[str, float | None] = ("Beginning", None)
-        self._is_cancelled = False
+        self.is_cancelled = False
         self._future = ThreadPoolExecutor(1, "samekind").submit(tasks.watched(self._watch)(work))
+        _jobs.add(self)
 
     def cancel(self) -> None:
-        self._is_cancelled = True
+        self.is_cancelled = True
+
+    def stop(self) -> None:
+        """Cancel it unless it has ended, and wait until it has."""
+        if not self.is_done:
+            self.cancel()
+            wait([self._future])
 
     @property
     def is_done(self) -> bool:
@@ -57,6 +72,6 @@ class Behind(Generic[Result]):
         return self._future.result()
 
     def _watch(self, what: str, share: float | None) -> None:
-        if self._is_cancelled or is_exiting():
+        if self.is_cancelled or is_exiting():
             raise tasks.Cancelled
         self._progress = (what, share)

@@ -47,9 +47,11 @@ def is_due(n_before: int, n_now: int) -> bool:
 
 
 def may_want_second(embedded: EmbeddedCorpus, n_answers: int) -> bool:
-    """Return whether a later answer may need the second encoder."""
+    """Return whether a later answer may otherwise wait for the second encoder."""
     n_last = WEIGHED_AT[-1]
-    return MIN_TO_READ_AHEAD <= n_answers < n_last and _is_read_by(embedded, n_last)
+    if embedded.settings.second is None or not MIN_TO_READ_AHEAD <= n_answers < n_last:
+        return False
+    return _is_read_by(embedded, n_last) and not _is_read_by(embedded, 1)
 
 
 def chosen(

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from samekind._util import behind
 from samekind._util.cache import cache_folder
 from samekind.corpus import Corpus
 from samekind.embedding.embedded import EmbeddedCorpus
@@ -97,6 +98,7 @@ def delete(path: Path, folder: Path) -> None:
     """
     # Release 0.1 kept a copy of a study as it was before an update.
     files = [*uploads_of(path, folder), path.with_name(f"{path.name}.before-update"), path]
+    behind.stop_all()  # or texts that are still being read would come back into the cache
     with suppress(InputError):  # a damaged study is deleted all the same
         if saved := StudyFile(path).read():
             others = (input_of(parts)[0] for parts in saved.other_inputs.values())

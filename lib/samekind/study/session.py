@@ -1,12 +1,13 @@
 """An open study: records each event, saves it, and keeps the engine up to date."""
 
 import contextlib
+import weakref
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from samekind._util.arrays import Ints
+from samekind._util.arrays import Floats, Ints
 from samekind._util.behind import Behind
 from samekind.active import ASIDE, Geometry, Groups, Pair, SampledEngine, refocus
 from samekind.active.given_start import GivenStartEngine
@@ -61,6 +62,7 @@ class Session:
         #: The replay that the engine has been brought to.
         self._replayed = replayed
         self._coded = CodedCache(self.second)
+        self._reading_second: Behind[Floats | None] | None = None
         #: Cache of the last sub-groups, keyed by the corpus, the start and the groups.
         self._subgrouping: Subgrouping | None = None
 
@@ -215,6 +217,15 @@ class Session:
         is_due = refocusing.is_due(n_before, len(self.engine.fit.answers))
         if is_due and self.has_views and (event := self._refocus()):
             self.record([event], batch=self.log.entries[-1].batch)
+
+    def read_second_ahead(self) -> None:
+        """Have the second encoder read the texts while the user answers. It changes no result."""
+        if self._reading_second is not None and not self._reading_second.is_cancelled:
+            return
+        if self.has_views and refocusing.may_want_second(self.embedded, len(self.replay.answers)):
+            # If it fails, the answer that needs the model will say why.
+            self._reading_second = Behind(self.embedded.second_vectors)
+            weakref.finalize(self, self._reading_second.cancel)
 
     @property
     def has_views(self) -> bool:

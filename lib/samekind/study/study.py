@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -30,7 +30,6 @@ from samekind.groups import (
     layout2d,
     non_answers,
     prediction,
-    refocusing,
     search,
     suggestions,
     tables,
@@ -203,6 +202,7 @@ class Study:
             with self._handle.lock:
                 if not (isinstance(self._state, Opening) and self._state.answer(question, same)):
                     self._answer(question, same)
+                    self._session.read_second_ahead()
         finally:
             self._handle.changed()
 
@@ -215,6 +215,7 @@ class Study:
         """Answer the open choice with one of its groups, "none" of them, or None: can't tell."""
         with self._handle.changing() as session:
             session.record_answers([asking.pick(session, choice, group)])
+            session.read_second_ahead()
 
     def run(
         self, answerer: Answerer | LanguageModel, budget: int = 200, author: str | None = None
@@ -947,21 +948,6 @@ class Study:
             reading.result()
             with self._handle.changing():
                 pass
-
-    def read_ahead(self) -> bool:
-        """Compute the second encoder's vectors now, so that later answers are fast.
-
-        Call it from another thread: it does not lock the study, and changes no result. It returns
-        False at once while too few questions have been answered for that to be worthwhile.
-        """
-        with self._handle.reading() as session:
-            embedded, n_answers = session.embedded, self.n_answers
-            is_wanted = session.has_views and refocusing.may_want_second(embedded, n_answers)
-        # The answer that needs the model will say if it cannot be loaded.
-        with suppress(InputError):
-            if is_wanted:
-                embedded.second_vectors()
-        return is_wanted
 
     def held(self) -> AbstractContextManager[Any]:
         """Return a context in which no other thread changes the study."""

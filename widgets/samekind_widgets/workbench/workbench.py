@@ -1,8 +1,8 @@
 """The workbench: the frame around a study's three steps, and what their screens share."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -77,13 +77,12 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.progress = Progress(study, self.labels)
         self.status, self.task = StatusLine(), TaskBar()
         self.dialog, self._download = Dialog(), Download()
-        # Four threads, so that the card never waits for a redraw, t-SNE or the second encoder.
+        # Four threads, so that the card never waits for a redraw, t-SNE or an encoder.
         background = not unattended() if background is None else background
         self._acting = Worker(self.status.fail, background)
         self._drawing = Worker(self.status.fail, background, REDRAW_DELAY)
         self._mapping = Worker(self.status.fail, background)
         self._reading = Worker(self.status.fail, background)
-        self._is_to_read_ahead = background
         #: Where the texts lie, for each screen's `MapPanel`.
         self.map_layout = MapLayout(study, self._mapping, self.redraw)
         #: One for all the steps, so that the user gives its address once.
@@ -282,34 +281,21 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
                     screen.work_ahead()
         finally:
             self.redraw()
-        if self._is_to_read_ahead and not self.study.is_reading:
-            self._reading.submit(self._read_ahead)
-
-    def _read_ahead(self) -> None:
-        with self._until_closed():
-            if self._is_to_read_ahead and self.study.read_ahead():
-                self._is_to_read_ahead = False
 
     def redraw_after(self, job: Behind[Any]) -> None:
         """Redraw once a background job of the study has ended."""
 
+        def watch(what: str, share: float | None) -> None:
+            """Hide the job's progress, and stop waiting once the workbench is closed."""
+            if not self.screens or is_exiting():
+                raise tasks.Cancelled
+
         def wait() -> None:
-            with self._until_closed():
+            with suppress(tasks.Cancelled), tasks.watched(watch):
                 job.result()
                 self.redraw()
 
         self._reading.submit(wait)
-
-    @contextmanager
-    def _until_closed(self) -> Iterator[None]:
-        """Hide the progress of background work, and stop it when the workbench closes."""
-
-        def watch(what: str, share: float | None) -> None:
-            if not self.screens or is_exiting():
-                raise tasks.Cancelled
-
-        with suppress(tasks.Cancelled), tasks.watched(watch):
-            yield
 
     def _draw(self) -> None:
         for screen in (self.drawer.panel, self.screens.get(self.step)):
