@@ -1,4 +1,4 @@
-"""A codebook on many texts: its first cards do not wait for them, and it codes them only once."""
+"""First cards do not wait for all texts, and a reopened study does not repeat its work."""
 
 import threading
 
@@ -12,6 +12,7 @@ from samekind.coding import SampleFeatures
 from samekind.coding.learner import ThemeViews
 from samekind.embedding import pipeline
 from samekind.features import encoders
+from samekind.groups.names import Namer
 from samekind_widgets import Workbench
 
 N_EARLY, SAMPLE = 6, 24
@@ -116,3 +117,20 @@ def test_a_reopened_study_codes_its_texts_again_only_if_the_model_has_changed(
 
     reopened.code(np.flatnonzero(blob == 0)[:20], "B")
     assert reopened.table["B"][20:40].sum() > table["B"][20:40].sum() + 10
+
+
+def test_a_reopened_study_names_its_groups_again_only_if_a_name_can_have_changed(
+    support, tmp_path, monkeypatch
+):
+    names = Study(support, encoder="tfidf", path=tmp_path / "s.samekind").groups["name"].tolist()
+    choices, named = Namer.choices, []
+    monkeypatch.setattr(Namer, "choices", lambda *own: named.append(own) or choices(*own))
+
+    study = Study.open(tmp_path / "s.samekind")
+    study.answer(study.next_question(), None)
+    assert (study.groups["name"].tolist(), named) == (names, [])
+
+    study.merge(0, 1)
+    assert named
+    study.undo()
+    assert study.groups["name"].tolist() == names

@@ -1,5 +1,6 @@
 """The groups at one moment, as the user sees them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 
 from samekind._util.arguments import is_whole
 from samekind._util.arrays import Flags, Floats, Ints, unit
+from samekind._util.cache import digest, source_digest
 from samekind.active import ASIDE, Ballots, Groups, Pair
 from samekind.active.identity import Identities
 from samekind.corpus import tidy
@@ -48,27 +50,46 @@ class Grouping:
     groups: list[Group]
     #: The engine's question, where it was saved with them, so that reopening asks it at once.
     question: Pair | None = None
+    #: A digest of all that the names depend on, apart from the texts.
+    naming: str = ""
 
     @classmethod
-    def describe(cls, embedded: EmbeddedCorpus, found: Groups) -> "Grouping":
-        """Name the engine's groups, and find the keywords and the central texts of each."""
+    def describe(
+        cls, embedded: EmbeddedCorpus, found: Groups, earlier: "Grouping | None" = None
+    ) -> "Grouping":
+        """Name the engine's groups, and find the keywords and the central texts of each.
+
+        An `earlier` grouping of the same texts spares naming them, unless a name can have changed.
+        """
         sample = found.labels[: embedded.n_sample]
         numbers = sorted(np.unique(found.labels).tolist(), key=lambda number: number == ASIDE)
         members = [np.flatnonzero(sample == number) for number in numbers]
         keywords = namer_of(embedded).keywords.of(members)
-        given = {**found.identities.name_by_number, **RESERVED_NAMES}
-        taken, groups = Taken(given.values()), []
-        for number, texts, words in zip(numbers, members, keywords, strict=True):
-            texts = texts if len(texts) else np.flatnonzero(found.labels == number)
-            ranked = most_typical_first(embedded, texts, found.confidence)
-            central = ranked[: min(N_CENTRAL, 1 + len(texts) // 10)].tolist()
-            if (name := given.get(number)) is None:
-                # The core is named, since refits and additions do not change it.
-                core = found.cores[number]
-                named = (core.texts, core.among) if len(core.texts) else (texts, None)
-                name = taken.first_free(namer_of(embedded).choices(*named))
-            groups.append(Group(number, name, words, central))
-        return cls(found.labels, found.confidence, found.ballots, found.identities, groups)
+        members = [
+            texts if len(texts) else np.flatnonzero(found.labels == number)
+            for number, texts in zip(numbers, members, strict=True)
+        ]
+        names = {**found.identities.name_by_number, **RESERVED_NAMES}
+        # The core is named, since refits and additions do not change it.
+        unnamed = {
+            number: (core.texts, core.among)
+            if len((core := found.cores[number]).texts)
+            else (texts, None)
+            for number, texts in zip(numbers, members, strict=True)
+            if number not in names
+        }
+        naming = _digest_of(names, unnamed)
+        if earlier is not None and earlier.naming == naming:
+            names |= {number: earlier.by_number[number].name for number in unnamed}
+        else:
+            taken, namer = Taken(names.values()), namer_of(embedded)
+            names |= {n: taken.first_free(namer.choices(*own)) for n, own in unnamed.items()}
+        groups = [
+            Group(number, names[number], words, _central(embedded, texts, found.confidence))
+            for number, texts, words in zip(numbers, members, keywords, strict=True)
+        ]
+        parts = (found.labels, found.confidence, found.ballots, found.identities)
+        return cls(*parts, groups, naming=naming)
 
     @classmethod
     def of_no_text(cls) -> "Grouping":
@@ -114,6 +135,17 @@ class Grouping:
         marked = np.zeros(len(self.labels), dtype=bool)
         marked[doubtful[np.argsort(self.confidence[doubtful], kind="stable")[:most]]] = True
         return marked
+
+
+def _digest_of(given: Mapping[int, str], unnamed: Mapping[int, tuple[Ints, int | None]]) -> str:
+    sizes = [(number, len(texts), among) for number, (texts, among) in unnamed.items()]
+    described = repr([source_digest(), sorted(given.items()), sizes]).encode()
+    return digest(b"".join([described, *(own.astype("<i4") for own, _ in unnamed.values())]))
+
+
+def _central(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats) -> list[int]:
+    ranked = most_typical_first(embedded, texts, confidence)
+    return ranked[: min(N_CENTRAL, 1 + len(texts) // 10)].tolist()
 
 
 def most_typical_first(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats) -> Ints:

@@ -98,8 +98,9 @@ class Namer:
         stop_words = (language.stop_words(codes) | unlisted) - language.ANSWER_WORDS
         counted, sample = embedded.words, self._texts[: embedded.n_sample]
         # No part of an address is a keyword.
-        if any(map(_has_at, sample)):
-            counted = WordCounts.of([_PRIVATE(text) if _has_at(text) else text for text in sample])
+        masked = [_PRIVATE(text) if "@" in text or "＠" in text else text for text in sample]
+        if masked != sample:
+            counted = WordCounts.of(masked)
         self.keywords = Keywords(counted.without(stop_words))
         self.reading = PhraseFinder(stop_words, codes)
         # Counted in the source alone, so that adding rows changes no name.
@@ -158,10 +159,6 @@ def namer_of(embedded: EmbeddedCorpus) -> Namer:
     if embedded not in _NAMERS:
         _NAMERS[embedded] = Namer(embedded)
     return _NAMERS[embedded]
-
-
-def _has_at(text: str) -> bool:
-    return "@" in text or "＠" in text
 
 
 def _candidates(phrases: list[list[Phrase]], scores: dict[str, float]) -> list[_Candidate]:

@@ -272,7 +272,8 @@ class Session:
             snapshot = replace(was, replay=replay, grouping=None)
             notes = changes_to_edited_groups(was.replay, before, replay, after, events[-1])
         if snapshot.grouping is None and (self.file is not None or before_saving is not None):
-            snapshot = self._described(snapshot)
+            is_same = snapshot.replay.embedded is was.replay.embedded
+            snapshot = self._described(snapshot, was.grouping if is_same else None)
         if before_saving is not None and snapshot.grouping is not None:
             before_saving(snapshot.replay, snapshot.grouping)
         if self.file is not None:
@@ -281,10 +282,10 @@ class Session:
         for note in notes:
             self.note(note)
 
-    def _described(self, snapshot: Snapshot) -> Snapshot:
+    def _described(self, snapshot: Snapshot, earlier: Grouping | None = None) -> Snapshot:
         """Return a snapshot with its groups and, for a file, with what makes it quick to reopen."""
         replay, engine = snapshot.replay, self._engine_at(snapshot)
-        grouping = Grouping.describe(replay.embedded, engine.groups())
+        grouping = Grouping.describe(replay.embedded, engine.groups(), earlier)
         if self.file is None:
             return replace(snapshot, grouping=grouping)
         return replace(

@@ -145,6 +145,7 @@ class _Groups(Saved, frozen=True):
     numbers: dict[str, int]
     names: dict[str, str]
     question: Pair | None = None
+    naming: str = ""
 
 
 def row_of(entry: Entry[Event]) -> Row:
@@ -159,7 +160,9 @@ def changed_parts(snapshot: Snapshot, saved: Snapshot | None) -> dict[str, bytes
     identities = (dict(grouping.identities.numbers), dict(grouping.identities.names))
     pair = grouping.question
     asked = pair and Pair(int(pair.left), int(pair.right), pair.kind)
-    described = _Groups(len(snapshot.replay.log), grouping.groups, *identities, asked)
+    described = _Groups(
+        len(snapshot.replay.log), grouping.groups, *identities, asked, grouping.naming
+    )
     parts: dict[str, bytes | None] = {"groups": _encoded(described)}
     kept = {} if saved is None else saved.checkpoints
     parts |= {name: new for name, new in snapshot.checkpoints.items() if new != kept.get(name)}
@@ -220,6 +223,7 @@ def snapshot_of(stored: Stored) -> Snapshot:
         Identities(groups.numbers, groups.names),
         groups.groups,
         groups.question,
+        groups.naming,
     )
     embedded, start = input_of(parts)
     checkpoints = {name: part for name, part in parts.items() if name.startswith("checkpoint")}
