@@ -35,7 +35,7 @@ def dascm_runs() -> Iterator[pd.DataFrame]:
 
 
 def dcisr_runs() -> Iterator[pd.DataFrame]:
-    """Citeseer, which is the slowest and has the ablations, is decided by three seeds."""
+    """Cora and the abstracts have ten seeds, since the baselines vary widely there."""
     settings = {name: {"epochs": 100} for name in ("DCISR", "SDCN", "AGCN", "SDCMS")}
     plan = dcisr.Plan.of("quick", n_seeds=10, settings=settings | {"all": {"max_epochs": 10}})
     compared = (*dcisr.experiments.BASELINES, "DCISR", "DCISR-untrained")
@@ -43,7 +43,8 @@ def dcisr_runs() -> Iterator[pd.DataFrame]:
     for changes in (
         {"data_sets": ("cora",), "methods": (*compared, "Study"), "wrong_links": (50,)},
         {"data_sets": ("citeseer",), "methods": ablated, "n_seeds": N_SEEDS},
-        {"data_sets": ("bbc", "abstract_arxiv"), "methods": compared},
+        {"data_sets": ("bbc",), "methods": compared, "n_seeds": N_SEEDS},
+        {"data_sets": ("abstract_arxiv",), "methods": compared},
     ):
         yield dcisr.run_experiments(replace(plan, **changes))
 

@@ -239,9 +239,7 @@ class CodedTexts:
         return np.array([not t.bare or t.id in given for t in self.book.tree], dtype=bool)
 
     def texts(self, numbers: Ints) -> Texts:
-        read = self.learner.features.beyond
-        assert read is not None
-        return read(self.numbers[numbers])
+        return self.learner.features.texts(self.numbers[numbers])
 
     @cached_property
     def _in_force(self) -> dict[int, _InForce]:

@@ -87,8 +87,8 @@ class SampleFeatures:
     """A working sample. It caches its views, each computed when a codebook first needs it.
 
     `vectors` are the first encoder's, as `embed` gives them. Without `embed` they are not read:
-    the user's own vectors are in the geometry's points already. `beyond` gives the texts that are
-    numbered from the size of the sample up, so that codes on them teach too.
+    the user's own vectors are in the geometry's points already. `numbered` gives any texts by
+    their numbers. Those beyond the sample come after it, and codes on them teach too.
     """
 
     def __init__(
@@ -99,10 +99,11 @@ class SampleFeatures:
         words: WordCounts,
         embed: Embed | None = None,
         embed_second: Embed | None = None,
-        beyond: Callable[[Ints], Texts] | None = None,
+        numbered: Callable[[Ints], Texts] | None = None,
         open_ends: OpenEnds | None = None,
     ) -> None:
-        self.geometry, self.words, self.beyond, self.open_ends = geometry, words, beyond, open_ends
+        self.geometry, self.words, self.open_ends = geometry, words, open_ends
+        self._numbered = numbered
         self._embed, self.embed_second = embed, embed_second if embed else None
         self.embed: Embed | None = None if embed is None else self._embed_quietly
         asked = None if open_ends is None else open_ends.of_text
@@ -114,6 +115,10 @@ class SampleFeatures:
 
     def __len__(self) -> int:
         return len(self.geometry)
+
+    def texts(self, numbers: Ints) -> Texts:
+        assert self._numbered is not None
+        return self._numbered(numbers)
 
     def encode_ahead(self) -> None:
         """Put the sample's words, clauses and second vectors in the cache of vectors.

@@ -90,8 +90,7 @@ class ThemeViews:
         return Rows.joined([self._sample[texts[inside]], beyond])[order]
 
     def _read(self, texts: Ints) -> Rows:
-        assert self.features.beyond is not None
-        return self.read(self.features.beyond(texts))
+        return self.read(self.features.texts(texts))
 
     def _kept_beyond(self, texts: Ints) -> Rows:
         places, rows = self._beyond or ({}, self._sample[:0])
