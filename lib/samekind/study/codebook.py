@@ -526,9 +526,11 @@ class Codebook:
     def dealing(self) -> Iterator[CodedTexts]:
         """Like `reading`, but only for choosing and ticking cards, so that it can come sooner."""
         with self._handle.lock:
-            session = self._handle.so_far if self._opening else self._handle.session
-            yield session.for_cards(self.state)
-            _ = self.pending
+            if opening := self._opening:
+                yield opening.unread.for_cards(self.state)
+            else:
+                yield self._handle.session.for_cards(self.state)
+                self._handle.session.read_ahead(self.state)
 
     @property
     def pending(self) -> Behind[Any] | None:
