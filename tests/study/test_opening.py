@@ -5,12 +5,14 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
 from helpers import answerer, until
-from samekind import InputError, InputWarning, Study
+from samekind import InputError, InputWarning, Study, tasks
 from samekind.codebooks import learners
 from samekind.coding import UNSAID
 from samekind.lab import studies
@@ -293,12 +295,89 @@ def test_deleting_a_study_stops_its_reading_and_leaves_no_vector(tmp_path, monke
     gate.set()
     texts = [f"parcel {n} came {n % 97} days late" for n in range(3_000)]
     study, other = Study(texts, path=tmp_path / "s.samekind"), Study([*texts[:300], "other"])
-    job = study._state.reading
 
     studies.delete(study.path, tmp_path)
 
     (cache,) = tmp_path.glob("vectors/*.sqlite")
     with closing(sqlite3.connect(cache)) as database:
         assert database.execute("SELECT count(*) FROM vectors").fetchone()[0] <= 1
-    assert job.is_done
     assert len(other.labels) == 301
+
+
+def test_deleting_another_study_does_not_end_a_wait_for_the_texts(support, tmp_path, monkeypatch):
+    read, starts = opening.read, []
+
+    def slow_at_first(texts):
+        starts.append(texts)
+        while len(starts) == 1:
+            tasks.announce("Reading")
+            time.sleep(0.01)
+        return read(texts, None)
+
+    monkeypatch.setattr(opening, "read", slow_at_first)
+    study = Study(support)
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(study.wait_until_read)
+        until(lambda: starts)
+
+        studies.delete(tmp_path / "other.samekind", tmp_path)
+
+        waiting.result(60)
+    assert not study.is_reading
+
+
+def test_an_unread_study_does_not_overwrite_one_that_has_replaced_it(support, path, gate):
+    first = Study(support, path=path)
+    Study(support[::-1].assign(extra=1), path=path)
+    gate.set()
+
+    for step in (first.wait_until_read, lambda: first.set_delivery(by="label")):
+        with pytest.raises(InputError, match="replaced by another study"):
+            step()
+    assert "extra" in Study.open(path).columns
+
+
+def test_a_step_is_undone_after_another_kernel_has_only_read_the_texts(support, path, gate):
+    first = Study(support, path=path)
+    answer(first, support, 1)
+    gate.set()
+    Study.open(path).wait_until_read()
+
+    assert first.undo()
+
+    assert (first.notes, Study.open(path).n_answers) == ([], 0)
+
+
+def test_an_undone_codebook_leaves_the_same_question_however_soon_the_texts_were_read(
+    support, gate, second_english
+):
+    slow, quick = Study(support), Study(support)
+    new_book(slow, support).next_text()
+    gate.set()
+    quick._state.reading.result()
+    new_book(quick, support).next_text()
+
+    for study in (slow, quick):
+        study.undo()
+
+    assert slow.next_question() == quick.next_question()
+
+
+def test_a_question_that_followed_an_undone_answer_does_not_stay_open(support, gate):
+    study, plain = Study(support), Study(support)
+    answer(study, support, 1)
+    study.next_question()
+    study.undo()
+
+    gate.set()
+    for own in (study, plain):
+        own.wait_until_read()
+
+    assert study.next_question() == plain.next_question()
+
+
+def test_a_codebook_with_no_early_cards_tells_of_the_reading_without_waiting(support):
+    book = Study(support).add_codebook("Topics", [])
+
+    assert not book.pending.is_done
+    assert book.study.is_reading

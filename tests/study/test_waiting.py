@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from helpers import blobs, until
-from samekind import Study
+from samekind import InputWarning, Study
 from samekind.codebooks import learners
 from samekind.coding import SampleFeatures
 from samekind.coding.learner import ThemeViews
@@ -134,3 +134,14 @@ def test_a_reopened_study_names_its_groups_again_only_if_a_name_can_have_changed
     assert named
     study.undo()
     assert study.groups["name"].tolist() == names
+
+
+def test_more_copies_of_a_text_rename_its_group_at_the_next_step(support, tmp_path):
+    texts, given = support["text"].tolist(), {"encoder": "tfidf", "path": tmp_path / "s.samekind"}
+    Study(texts, **given)
+    with pytest.warns(InputWarning):
+        study = Study(texts + texts[:1] * 60, **given)
+
+    study.answer(study.next_question(), None)
+
+    assert any(name.startswith(texts[0][:20]) for name in study.groups["name"])

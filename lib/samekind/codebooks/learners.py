@@ -110,7 +110,7 @@ class Learners:
     def of(self, book: BookState, n_texts: int, second: str | None) -> CachedLearner:
         """Return a learner for a codebook's themes, on the first `n_texts` texts."""
         view = self._view(book, n_texts, second)
-        if (reading := self._reading.get(view)) and not reading.is_cancelled:
+        if reading := self._reading.get(view):
             with suppress(InputError):  # the learner meets the same error, or tries again
                 reading.result()
         return self._learner(book, view)
@@ -132,11 +132,10 @@ class Learners:
 
     def read_ahead(self, book: BookState, n_texts: int, second: str | None) -> Behind[None]:
         """Start encoding in the background what the full learner will need, and return that job."""
-        view = self._view(book, n_texts, second)
-        if view not in self._reading or self._reading[view].is_cancelled:
+        if (view := self._view(book, n_texts, second)) not in self._reading:
             self._reading[view] = Behind(self._features_of(view)[0].encode_ahead)
             weakref.finalize(self, self._reading[view].cancel)
-        return self._reading[view]
+        return self._reading[view].resumed()
 
     def _view(self, book: BookState, n_texts: int, second: str | None) -> _View:
         return _View(min(n_texts, self.embedded.n_sample), second, book.open_ends)

@@ -140,7 +140,8 @@ class Grouping:
 def _digest_of(given: Mapping[int, str], unnamed: Mapping[int, tuple[Ints, int | None]]) -> str:
     sizes = [(number, len(texts), among) for number, (texts, among) in unnamed.items()]
     described = repr([source_digest(), sorted(given.items()), sizes]).encode()
-    return digest(b"".join([described, *(own.astype("<i4") for own, _ in unnamed.values())]))
+    packed = (texts.astype("<i4").tobytes() for texts, _ in unnamed.values())
+    return digest(described + b"".join(packed))
 
 
 def _central(embedded: EmbeddedCorpus, texts: Ints, confidence: Floats) -> list[int]:

@@ -58,7 +58,6 @@ from samekind.study.events.codes import (
 )
 from samekind.study.events.tones import SetSentiment
 from samekind.study.handle import Handle
-from samekind.study.opening import Opening
 from samekind.study.session import Session
 
 if TYPE_CHECKING:
@@ -339,7 +338,7 @@ class Codebook:
 
     def remove_theme(self, theme: str) -> None:
         """Remove a theme. Any under it move up."""
-        self._take(lambda _, book: RemoveTheme.of(book, theme))
+        self._take(lambda _, book: RemoveTheme.of(book, theme), wait=False)
 
     def export_themes(self, path: str | os.PathLike[str]) -> Path:
         """Write `themes` as a table for another study, or as a REFI-QDA codebook (.qdc)."""
@@ -526,26 +525,19 @@ class Codebook:
     def dealing(self) -> Iterator[CodedTexts]:
         """Like `reading`, but only for choosing and ticking cards, so that it can come sooner."""
         with self._handle.lock:
-            if opening := self._opening:
-                yield opening.unread.for_cards(self.state)
+            handle, book = self._handle, self.state
+            if handle.pending and handle.so_far.is_early(book):
+                yield handle.so_far.for_cards(book)
             else:
-                yield self._handle.session.for_cards(self.state)
-                self._handle.session.read_ahead(self.state)
+                yield handle.session.for_cards(self.state)
+                handle.session.read_ahead(self.state)
 
     @property
     def pending(self) -> Behind[Any] | None:
-        """The background job that `reading` would now wait for, if any. Asking starts it."""
+        """The background job that `reading` would now wait for, if there is one."""
         with self._handle.lock:
-            if opening := self._opening:
-                return opening.reading
-            job = self._handle.session.read_ahead(self.state)
+            job = self._handle.pending or self._handle.session.read_ahead(self.state)
             return None if job is None or job.is_done else job
-
-    @property
-    def _opening(self) -> Opening | None:
-        """The study's opening, for as long as it deals this codebook's cards."""
-        state = self._handle.state
-        return state if isinstance(state, Opening) and state.deals(self.state) else None
 
     @property
     def final(self) -> FinalThemes:
@@ -606,12 +598,10 @@ class Codebook:
         )
 
     def _edit(self, edit: Callable[..., edits.Edit], *arguments: Any) -> None:
-        self._handle.take(
-            lambda _: SetThemes.of(self.state, *edit(self.state, *arguments)), wait=False
-        )
+        self._take(lambda _, book: SetThemes.of(book, *edit(book, *arguments)), wait=False)
 
-    def _take(self, event: Callable[[Session, BookState], Event]) -> None:
-        self._handle.take(lambda session: event(session, self.state))
+    def _take(self, event: Callable[[Session, BookState], Event], wait: bool = True) -> None:
+        self._handle.take(lambda session: event(session, self.state), wait=wait)
 
 
 def _by_position(corpus: Corpus) -> tuple[Holders, pd.Index]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from samekind._util.behind import Behind
 from samekind.errors import tell
 from samekind.study.events import Event
 from samekind.study.opening import Opening
@@ -34,6 +35,12 @@ class Handle:
     def so_far(self) -> Session:
         """The study without any wait. In the opening, it has neither vectors nor groups."""
         return state.unread if isinstance(state := self.state, Opening) else state
+
+    @property
+    def pending(self) -> Behind[Any] | None:
+        """The background reading that `session` would now wait for, if there is one."""
+        state = self.state
+        return state.reading if isinstance(state, Opening) and not state.reading.is_done else None
 
     def note(self, message: str) -> None:
         self.notes.append(message)

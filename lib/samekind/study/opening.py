@@ -12,7 +12,6 @@ from samekind._util.arguments import checked_answer
 from samekind._util.arrays import Ints
 from samekind._util.behind import Behind
 from samekind.active import Engine, Pair, first_groups
-from samekind.codebooks.state import BookState
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.sample import Sample
 from samekind.errors import Note
@@ -21,6 +20,7 @@ from samekind.groups.grouping import Grouping, n_kinds
 from samekind.groups.question import Question
 from samekind.study import asking
 from samekind.study.events import Answered, Positions
+from samekind.study.events.codebooks import AddCodebook
 from samekind.study.file.schema import Snapshot, Start
 from samekind.study.file.storage import OvertakenError, StudyFile
 from samekind.study.log import Log
@@ -63,6 +63,8 @@ class Opening:
         self._reading: Behind[Read] | None = None
         #: The question that the user has been given, which stays open when the opening ends.
         self._open: Pair | None = None
+        #: The number of answers that it was chosen from.
+        self._n_answers = 0
 
     @property
     def replay(self) -> Replay:
@@ -74,7 +76,7 @@ class Opening:
         if self._reading is None or self._reading.has_failed:
             self._reading = Behind(partial(read, self.replay.whole))
             weakref.finalize(self, self._reading.cancel)
-        return self._reading
+        return self._reading.resumed()
 
     def begin(self) -> None:
         """Read the sample, and have the other texts read behind it."""
@@ -85,9 +87,11 @@ class Opening:
     def question(self) -> Question | None:
         """Return the open question; None once the opening has no more."""
         corpus, log = self.replay.whole.corpus, self.replay.log
-        n_left = min(MAX_QUESTIONS, len(corpus) // TEXTS_PER_QUESTION) - len(log.of_kind(Answered))
+        self._n_answers = len(log.of_kind(Answered))
+        n_left = min(MAX_QUESTIONS, len(corpus) // TEXTS_PER_QUESTION) - self._n_answers
         # The cards end the opening whenever the texts have been read, which no question may show.
-        if n_left <= 0 or self.replay.books or not self.unread.snapshot.is_unread:
+        has_cards = any(isinstance(entry.event, AddCodebook) for entry in log.entries)
+        if n_left <= 0 or has_cards or not self.unread.snapshot.is_unread:
             return None
         self.begin()
         assert self._sample is not None
@@ -116,28 +120,24 @@ class Opening:
         self.unread, self._open = Session(snapshot, self.file, self._note), None
         return True
 
-    def deals(self, book: BookState) -> bool:
-        """Return whether a codebook's next card comes from `unread`, as the texts are not ready."""
-        return self.unread.is_early(book) and not self.reading.is_done
-
     def session(self) -> Session:
         """Wait until all texts are read, and return the whole study, saved."""
         embedded, labels, notes = self.reading.result()
         while True:
             whole = saved = self.unread.snapshot
             if saved.is_unread:
-                # Another identity, so that no other kernel goes on writing to it as an unread one.
+                replay = Replay(saved.replay.log, embedded)
                 start = Start(labels, saved.start.max_groups)
-                whole = Snapshot(uuid.uuid4().hex, Replay(saved.replay.log, embedded), start, None)
+                whole = Snapshot(saved.identity_once_read, replay, start, None)
             session = Session(whole, self.file, self._note)
-            if self._open is not None:
+            if self._open is not None and len(session.log.of_kind(Answered)) >= self._n_answers:
                 session.keep_open(self._open)
             try:
                 if saved.is_unread:
                     session.save(saved)
                 break
             except OvertakenError:
-                self.unread.reload()
+                self.unread.catch_up()
         for note in notes:
             self._note(note)
         return session

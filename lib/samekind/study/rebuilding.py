@@ -24,7 +24,8 @@ class Change(NamedTuple):
     def applied(self, saved: Snapshot) -> Snapshot:
         replay = Replay(saved.replay.log.plus(self.event), self.embedded)
         keeps_groups = isinstance(self.event, Extend) and not self.event.new_texts
-        grouping = saved.grouping if keeps_groups else None
+        # More copies of a text can change its group's name at the next step.
+        grouping = replace(saved.grouping, naming="") if keeps_groups and saved.grouping else None
         return replace(saved, replay=replay, start=self.start, grouping=grouping)
 
 

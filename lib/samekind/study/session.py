@@ -198,13 +198,13 @@ class Session:
             try:
                 return self._record([*events, *then], embedded, before_saving, batch)
             except OvertakenError:
-                self._catch_up(events)
+                self.catch_up(events)
             except InputError:
                 raise
             except BaseException:
                 # An interrupt may have come just after the file took the step.
                 with contextlib.suppress(InputError):
-                    self.reload()
+                    self._reload()
                 raise
         return None
 
@@ -220,9 +220,9 @@ class Session:
 
     def read_second_ahead(self) -> None:
         """Have the second encoder read the texts while the user answers. It changes no result."""
-        if self._reading_second is not None and not self._reading_second.is_cancelled:
-            return
-        if self.has_views and refocusing.may_want_second(self.embedded, len(self.replay.answers)):
+        if self._reading_second is not None:
+            self._reading_second.resumed()
+        elif self.has_views and refocusing.may_want_second(self.embedded, len(self.replay.answers)):
             # If it fails, the answer that needs the model will say why.
             self._reading_second = Behind(self.embedded.second_vectors)
             weakref.finalize(self, self._reading_second.cancel)
@@ -298,13 +298,14 @@ class Session:
         """Take in what another kernel did, so that a file has all the study's steps."""
         if self.file is not None and not self.file.holds(self._snapshot):
             with contextlib.suppress(InputError):  # replaced, so this session's work is its own
-                self._catch_up([])
+                self.catch_up()
 
-    def _catch_up(self, events: Sequence[Event]) -> None:
+    def catch_up(self, events: Sequence[Event] = ()) -> None:
         """Take in what another kernel did. Answers and edits name texts, so they still hold."""
         assert self.file is not None
         was, before = self.replay, self._groups
-        n_steps = self.reload()
+        if not (n_steps := self._reload()):  # it has only finished reading the texts
+            return
         news = f"{self.file.path.name} had {count(n_steps, 'step')} from somewhere else"
         for note in changes_to_edited_groups(was, before, self.replay, self._groups, None):
             self.note(note)
@@ -315,14 +316,14 @@ class Session:
             )
         self.note(f"{news}, such as another notebook. They now count here too.")
 
-    def reload(self) -> int:
+    def _reload(self) -> int:
         """Load the study from its file, and return how many entries that added."""
         if self.file is None:
             return 0
         ours, saved, known = self._snapshot, self.file.read(), self.log.entries
         if (
             saved is None
-            or not _goes_on(saved, ours)
+            or saved.identity not in (ours.identity, ours.identity_once_read)
             or saved.replay.log.entries[: len(known)] != known
         ):
             raise InputError(
@@ -357,14 +358,6 @@ class Session:
             self._engine[1].weigh(embedded.corpus.copies)
             self._replayed = replay
         return self._engine[1]
-
-
-def _goes_on(saved: Snapshot, ours: Snapshot) -> bool:
-    """Return whether both are the same study. It gets a new identity once its texts are read."""
-    if not ours.is_unread:
-        return saved.identity == ours.identity
-    keys = ours.replay.whole.corpus.keys
-    return saved.replay.whole.corpus.keys[: len(keys)] == keys
 
 
 def _outcome(copies: Ints, moved: Ints, before: Ints, after: Groups) -> Outcome:

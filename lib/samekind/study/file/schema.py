@@ -55,7 +55,7 @@ class Start:
 class Snapshot:
     """A whole study at one moment."""
 
-    #: Random, and the same for as long as the study lives.
+    #: Random, and the same from the time that the study's texts are read.
     identity: str
     replay: Replay
     start: Start
@@ -69,6 +69,11 @@ class Snapshot:
     def is_unread(self) -> bool:
         """Whether it was saved in its opening, before its texts had vectors."""
         return not len(self.start.labels)
+
+    @property
+    def identity_once_read(self) -> str:
+        """An unread study's identity changes, so that no kernel goes on writing to it as such."""
+        return f"{self.identity} read" if self.is_unread else self.identity
 
 
 class Row(NamedTuple):

@@ -60,7 +60,7 @@ class Deck:
     def card(self) -> Card | None:
         """Return the open card; None if no text is left. Editing the themes keeps its text."""
         with self.book.dealing() as coded:
-            if not self._is_current:
+            if not self.is_current:
                 text, given = self.book.undone or (self._next_text(coded), None)
                 self._deal(
                     None if text is None else _card(coded, text, given, Audits(coded).to_code)
@@ -74,7 +74,7 @@ class Deck:
 
     def work_ahead(self) -> None:
         with self.book.dealing() as coded:
-            if self._open and not self._ahead and self._is_current:
+            if self._open and not self._ahead and self.is_current:
                 last = _text_at(coded, self._open.unit)
                 if (text := choosing.text_after(coded, last)) is not None:
                     self._ahead = _card(coded, text, None, {*Audits(coded).to_code} - {last})
@@ -100,7 +100,7 @@ class Deck:
         return True
 
     @property
-    def _is_current(self) -> bool:
+    def is_current(self) -> bool:
         """Another author's run changes neither card, since the user may be reading either."""
         return self._dealt_at >= 0 and not self.book.study.actions_since(self._dealt_at)
 

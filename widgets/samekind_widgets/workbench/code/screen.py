@@ -128,7 +128,7 @@ class CodeScreen(Screen):
 
     def work_ahead(self) -> None:
         with self.study.held():
-            if self._is_working and self.tabs.chosen == CARD:
+            if self._is_working and self.tabs.chosen == CARD and self.deck.is_current:
                 self.deck.work_ahead()
                 self.card.show()
 

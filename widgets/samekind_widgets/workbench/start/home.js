@@ -22,7 +22,7 @@ function when(seconds) {
 function progress({ n_groups, n_answers, n_coded }) {
   if (n_groups === undefined) return "Cannot be read";
   const steps = [n_answers && counted(n_answers, "answer"), n_coded && `${commas(n_coded)} coded`];
-  return [counted(n_groups, "group"), ...steps.filter(Boolean)].join(" · ");
+  return [n_groups ? counted(n_groups, "group") : "No groups yet", ...steps.filter(Boolean)].join(" · ");
 }
 
 export default mainPart((view) => {
