@@ -1,10 +1,10 @@
-"""The runs behind the five papers' pages, in about six hours of one core.
+"""The runs behind the five papers' pages, in about nine hours of one core.
 
     SAMEKIND_DATA=FOLDER OMP_NUM_THREADS=1 python benchmarks/paper_runs.py [PAPER ...]
 
 Each paper's runs are written to docs/results/PAPER.csv. `make tables` then fills in its page.
-DASCM's are its whole `paper` preset on three sets. The others are cut down, and
-`samekind reproduce PAPER --preset paper` runs a paper's whole protocol.
+They have fewer sets, seeds or steps than a paper's whole protocol, which
+`samekind reproduce PAPER --preset paper` runs.
 """
 
 import sys
@@ -86,8 +86,8 @@ def self_clustering_runs() -> Iterator[pd.DataFrame]:
 
 def casc_runs() -> Iterator[pd.DataFrame]:
     """The Chinese news, which is nearest to the paper's data, has the paper's 10,000 steps."""
-    for preset, name in (("paper", "zh_news"), ("quick", "bbc")):
-        plan = casc.Plan.of(preset, data_sets=name, n_seeds=FEWER_SEEDS)
+    for name, settings in {"zh_news": {}, "bbc": {"CASC": {"steps": 300}}}.items():
+        plan = casc.Plan.of("paper", data_sets=name, n_seeds=FEWER_SEEDS, settings=settings)
         yield replace(plan, methods=tuple(one for one in plan.methods if one != "Study")).run()
 
 

@@ -3,7 +3,8 @@ import pytest
 
 from helpers import blobs, results
 from samekind import InputError, Study
-from samekind.codebooks import frames, learners, pasted
+from samekind.codebooks import frames, pasted
+from samekind.coding import SampleFeatures
 from samekind.deliver.findings import Findings
 from samekind.embedding import pipeline
 from samekind.evaluation import CodingProgress
@@ -50,13 +51,13 @@ def large(monkeypatch):
     book = study.add_codebook("Kind", ["0", "1", "2"])
     for row in range(0, 200, 10):
         book.code(row, [str(blob[row])])
-    numbered_texts = learners.numbered_texts
+    numbered = SampleFeatures.texts
 
-    def noting(embedded, numbers):
+    def noting(features, numbers):
         read.extend(numbers)
-        return numbered_texts(embedded, numbers)
+        return numbered(features, numbers)
 
-    monkeypatch.setattr(learners, "numbered_texts", noting)
+    monkeypatch.setattr(SampleFeatures, "texts", noting)
     return study, book, blob, read
 
 
