@@ -10,7 +10,7 @@ from scipy import sparse
 from torch.nn import functional
 
 from samekind.models import adc, dec, gae, sdcn
-from samekind.models.blocks import assignment, graph, layers, pairs, phases, rows
+from samekind.models.blocks import assignment, graph, layers, pairs, phases, products, rows
 from samekind.models.blocks.layers import Dense
 from samekind.models.dascm import equations
 
@@ -216,6 +216,34 @@ def test_the_sparse_product_and_its_gradient_equal_the_dense_ones():
         gradients(found.square().sum(), weight),
         gradients((tensor(dense) @ weight).square().sum(), weight),
     )
+
+
+@pytest.mark.parametrize("after_relu", [False, True])
+@pytest.mark.parametrize(
+    "laid_out",
+    [
+        lambda m: m,
+        lambda m: m.T.contiguous().T,
+        lambda m: torch.cat([m, m], dim=1)[:, 3 : 3 + m.shape[1]],
+        lambda m: m.repeat_interleave(2, dim=1)[:, ::2],
+        lambda m: m[:1].expand_as(m),
+        lambda m: m[:1, :1].expand_as(m),
+    ],
+    ids=["by rows", "by columns", "sliced", "strided", "one row", "one number"],
+)
+def test_a_large_product_and_its_gradients_equal_torchs_in_any_layout(laid_out, after_relu):
+    random = np.random.default_rng(0)
+    shapes = (100, 300), (300, 280), (100, 280)
+    hidden, weight, outer = (laid_out(tensor(random.normal(size=shape))) for shape in shapes)
+    wrt = [hidden.requires_grad_(), weight.requires_grad_()]
+    assert len(hidden) * weight.numel() >= products.LEAST_FOR_ONEDNN
+
+    found, expected = (
+        [result, *torch.autograd.grad(result, wrt, outer)]
+        for result in (products.product(hidden, weight, after_relu), hidden @ weight)
+    )
+
+    torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-4)
 
 
 @pytest.mark.parametrize("n_inactive", [0, 200, 300])

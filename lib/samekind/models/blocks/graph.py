@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from samekind._util.arrays import Ints, Matrix
 from samekind.features.graph import link_graph
 from samekind.models.blocks.layers import uniform
+from samekind.models.blocks.products import product
 from samekind.models.blocks.rows import Batch, SparseRows
 
 
@@ -35,8 +36,10 @@ class GraphLayer(nn.Module):  # type: ignore[misc]
         self.weight = uniform((6 / (n_inputs + n_outputs)) ** 0.5, (n_inputs, n_outputs), random)
 
     def forward(self, adjacency: SparseRows, rows: Batch) -> Tensor:
+        if isinstance(rows, SparseRows):
+            return adjacency @ (rows @ self.weight)
         n_inputs, n_outputs = self.weight.shape
         # Both orders give the same result, so average the narrower matrix.
-        if not isinstance(rows, SparseRows) and n_inputs < n_outputs:
-            return (adjacency @ rows) @ self.weight
-        return adjacency @ (rows @ self.weight)
+        if n_inputs < n_outputs:
+            return product(adjacency @ rows, self.weight)
+        return adjacency @ product(rows, self.weight)

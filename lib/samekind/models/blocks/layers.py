@@ -11,58 +11,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from samekind.models.blocks.products import multiplied, product
 from samekind.models.blocks.rows import Batch, SparseRows
 
 #: A reconstruction as the sum of products H W, each of rows x width by width x features.
 Factors = Sequence[tuple[Tensor, Tensor]]
-# A layer with fewer inputs or outputs than this is faster to multiply whole.
-LEAST_SKIPPING_WIDTH = 256
 
 
 def uniform(bound: float, shape: tuple[int, ...], random: np.random.Generator) -> nn.Parameter:
     return nn.Parameter(torch.from_numpy(random.uniform(-bound, bound, shape).astype(np.float32)))
-
-
-class _ActiveProduct(torch.autograd.Function):  # type: ignore[misc]
-    """`hidden @ weight` for the output of a ReLU, skipping the inactive units.
-
-    After a few steps, about half the units of a wide layer are zero for every row of a batch.
-    They add nothing to the product, and the ReLU discards their gradient, so skipping is exact.
-    """
-
-    @staticmethod
-    def forward(context: Any, hidden: Tensor, weight: Tensor) -> Tensor:
-        context.shape, inputs = weight.shape, _nonzero_columns(hidden)
-        hidden, weight = _columns(hidden, inputs), weight.index_select(0, inputs)
-        context.save_for_backward(hidden, weight, inputs)
-        return hidden @ weight
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
-        (hidden, weight, inputs), (n_inputs, n_outputs) = context.saved_tensors, context.shape
-        outputs = _nonzero_columns(gradient)
-        gradient, weight = _columns(gradient, outputs), _columns(weight, outputs)
-        active_rows = _widened(hidden.T @ gradient, outputs, n_outputs)
-        of_weight = weight.new_zeros(context.shape).index_copy_(0, inputs, active_rows)
-        return _widened(gradient @ weight.T, inputs, n_inputs), of_weight
-
-
-def _nonzero_columns(matrix: Tensor) -> Tensor:
-    return (matrix.amax(dim=0).abs() + matrix.amin(dim=0).abs()).nonzero()[:, 0]
-
-
-def _columns(matrix: Tensor, columns: Tensor) -> Tensor:
-    """Return `matrix[:, columns]`. `gather` is three times as fast as indexing."""
-    if len(columns) == matrix.shape[1]:
-        return matrix
-    return matrix.gather(1, columns.expand(len(matrix), -1))
-
-
-def _widened(matrix: Tensor, columns: Tensor, width: int) -> Tensor:
-    """Undo `_columns`, with zeros in the other columns."""
-    if len(columns) == width:
-        return matrix
-    return matrix.new_zeros(len(matrix), width).scatter_(1, columns.expand_as(matrix), matrix)
 
 
 class Dense(nn.Module):  # type: ignore[misc]
@@ -76,9 +33,7 @@ class Dense(nn.Module):  # type: ignore[misc]
     def forward(self, rows: Batch, after_relu: bool = False) -> Tensor:
         if isinstance(rows, SparseRows):
             return rows @ self.weight + self.bias
-        if after_relu and rows.is_cpu and min(self.weight.shape) >= LEAST_SKIPPING_WIDTH:
-            return _ActiveProduct.apply(rows, self.weight).add_(self.bias)
-        return torch.addmm(self.bias, rows, self.weight)
+        return product(rows, self.weight, after_relu).add_(self.bias)
 
 
 def convolution(
@@ -160,10 +115,10 @@ class _SquaredError(torch.autograd.Function):  # type: ignore[misc]
         if isinstance(rows, SparseRows):
             entries, toward, seen = rows.values, rows @ weight.T, rows.transposed @ hidden
         else:
-            entries, toward, seen = rows, rows @ weight.T, rows.T @ hidden
+            entries, toward, seen = rows, multiplied(rows, weight.T), multiplied(rows.T, hidden)
         size = len(hidden) * weight.shape[1]
-        of_hidden = (hidden @ (weight @ weight.T)).sub_(toward)
-        of_weight = ((hidden.T @ hidden) @ weight).sub_(seen.T)
+        of_hidden = multiplied(hidden, multiplied(weight, weight.T)).sub_(toward)
+        of_weight = multiplied(multiplied(hidden.T, hidden), weight).sub_(seen.T)
         context.save_for_backward(of_hidden, of_weight)
         context.scale = 2 / size
         return (toward.neg_().add_(of_hidden).mul_(hidden).sum() + entries.square().sum()) / size
