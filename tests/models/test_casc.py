@@ -9,6 +9,7 @@ from samekind import InputError
 from samekind.evaluation import accuracy
 from samekind.models import CASC, load
 from samekind.models.blocks.spectral import spectral_clusters
+from samekind.models.casc.estimator import _end_to_end
 from samekind.models.casc.networks import TiedAutoencoder
 from samekind.models.casc.segmenting import segmented
 from samekind.models.casc.skip_gram import WordVectors
@@ -99,6 +100,20 @@ def test_only_one_batchs_matrices_are_made_at_a_time(monkeypatch):
     small(CASC, word_epochs=1).fit(TEXTS * 5)
 
     assert 0 < max(sizes) <= 128 < 5 * len(TEXTS)
+
+
+def test_joined_batches_keep_their_words_and_have_few_different_lengths():
+    random, lengths = np.random.default_rng(0), set()
+    for _ in range(100):
+        positions = random.integers(1000, size=(32, 256))
+        positions[np.arange(256) >= random.integers(100, 256, size=(32, 1))] = -1
+
+        (joined,) = _end_to_end(positions)
+
+        assert_array_equal(joined[joined >= 0], positions[positions >= 0])
+        assert np.mean(joined < 0) < 0.05
+        lengths.add(len(joined))
+    assert len(lengths) < 20
 
 
 def test_a_words_nearest_are_of_its_topic(fitted):

@@ -25,13 +25,17 @@ from samekind.models.casc.skip_gram import WordVectors, skip_gram
 
 # With less, some batch could hold a single document.
 LEAST_BATCH = 3
+# oneDNN compiles and keeps a kernel for each length, so a batch's is rounded up to this many bits.
+LENGTH_BITS = 6
 
 
 def _end_to_end(positions: Ints) -> Ints:
-    """Join documents into one, with only as much padding as keeps each out of the next's reach."""
+    """Join documents into one, with enough padding to keep each out of the next's reach."""
     padded = np.pad(positions, [(0, 0), (0, REACH)], constant_values=-1)
     ends = (positions >= 0).sum(axis=1, keepdims=True) + REACH
-    return padded[np.arange(padded.shape[1]) < ends][None]
+    joined = padded[np.arange(padded.shape[1]) < ends]
+    block = 2 ** max(len(joined).bit_length() - LENGTH_BITS, 0)
+    return np.pad(joined, (0, -len(joined) % block), constant_values=-1)[None]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
