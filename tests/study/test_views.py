@@ -7,7 +7,7 @@ from sklearn.metrics import silhouette_score
 from helpers import answerer, until
 from samekind import Study
 from samekind.active import Engine
-from samekind.embedding import views
+from samekind.embedding import pipeline, views
 from samekind.evaluation import accuracy
 from samekind.features import encoders, hub
 from samekind.groups import refocusing
@@ -50,6 +50,16 @@ def test_a_reopened_study_replays_only_its_last_steps_in_the_new_view(by_form, m
     assert Study.open(by_form.path).run(lambda left, right: None, 1) == 1
 
     assert 0 < len(steps) <= checkpoints.INTERVAL
+
+
+def test_a_reopened_study_does_not_search_for_neighbours_again(by_form, monkeypatch):
+    expected = by_form.next_question()
+    monkeypatch.delattr(pipeline, "neighbour_graph")
+
+    reopened = Study.open(by_form.path)
+
+    assert reopened.next_question() == expected
+    assert reopened.run(lambda left, right: None, 2) == 2
 
 
 def test_the_map_is_drawn_in_the_view_that_the_groups_were_formed_in(by_form, shouted):

@@ -1,6 +1,6 @@
 """A study's texts with all that is computed from them. No answer changes any of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -43,8 +43,8 @@ class EmbeddedCorpus:
     saved_second: SavedVectors | None = None
     #: Those of the graph's voters that the file holds, which spares placing their texts again.
     saved_voters: Voters = field(default_factory=Voters)
-    #: The neighbours among the first sample, if the file holds them.
-    saved_neighbours: sparse.csr_array | None = None
+    #: The neighbours among the first sample, in each mix for which the file holds them.
+    saved_neighbours: Mapping[Mix, sparse.csr_array] = field(default_factory=dict)
     #: Cache of graphs, by mix of views.
     _graphs: dict[Mix, TextGraph[Any]] = field(default_factory=dict, init=False)
     #: Cache of first groups, by mix and number of groups.
@@ -88,7 +88,8 @@ class EmbeddedCorpus:
             if graph is None:
                 vectors, seed = part(self.vectors, slice(n)), self.settings.random_state
                 space = pipeline.reduce(texts[:n], vectors, self.links, seed)
-                graph = pipeline.build_graph(space, space.fitted.points, self.saved_neighbours)
+                saved = self.saved_neighbours.get(MEANING)
+                graph = pipeline.build_graph(space, space.fitted.points, saved)
             self._graphs[MEANING] = self._with_later_stages(graph, self.saved_voters)
         return self._graphs[MEANING]
 
@@ -98,11 +99,10 @@ class EmbeddedCorpus:
         built = Voters() if self._graph_if_built is None else self._graph_if_built.voters
         return max(built, self.saved_voters, key=len)
 
-    @property
-    def known_neighbours(self) -> sparse.csr_array | None:
-        """The neighbour graph of the first sample, if it has been found."""
-        if (graph := self._graph_if_built) is None:
-            return self.saved_neighbours
+    def known_neighbours(self, mix: Mix) -> sparse.csr_array | None:
+        """Return the neighbour graph of the first sample in a mix, if it has been found."""
+        if (graph := self._graph_if_built if mix == MEANING else self._graphs.get(mix)) is None:
+            return self.saved_neighbours.get(mix)
         return graph.geometry.head(graph.n_first).graph
 
     def graph_in(self, mix: Mix) -> TextGraph[TextSpace] | TextGraph[MixedSpace]:
@@ -112,7 +112,7 @@ class EmbeddedCorpus:
         if mix not in self._graphs:
             space = MixedSpace(self.graph.space, self._views, mix)
             points = space.points(self.read_texts, self.vectors, np.arange(self.graph.n_first))
-            graph = pipeline.build_graph(space, points)
+            graph = pipeline.build_graph(space, points, self.saved_neighbours.get(mix))
             self._graphs[mix] = self._with_later_stages(graph, Voters())
         return self._graphs[mix]
 

@@ -25,7 +25,7 @@ from samekind.corpus.packing import pack_array, pack_frame, unpack_array, unpack
 from samekind.corpus.table import Cut
 from samekind.embedding.embedded import EmbeddedCorpus
 from samekind.embedding.settings import Settings
-from samekind.embedding.views import SavedVectors
+from samekind.embedding.views import MEANING, Mix, SavedVectors
 from samekind.groups.grouping import Group, Grouping
 from samekind.study.events import Answered, Refocus
 from samekind.study.events.base import Event, Outcome
@@ -180,6 +180,8 @@ def changed_parts(snapshot: Snapshot, saved: Snapshot | None) -> dict[str, bytes
         parts["identity"] = snapshot.identity.encode()
     if _has_tone(snapshot) and (saved is None or "texts" in parts or not _has_tone(saved)):
         parts |= _second_part(embedded)
+    if saved is None or "texts" in parts or _last_mix(saved) != _last_mix(snapshot):
+        parts |= _mix_parts(snapshot.replay.embedded, _last_mix(snapshot))
     ours, theirs = _other_parts(snapshot), {} if saved is None else _other_parts(saved)
     parts |= dict.fromkeys(theirs.keys() - ours.keys())
     return parts | {name: part for name, part in ours.items() if part != theirs.get(name)}
@@ -286,6 +288,18 @@ def _second_part(embedded: EmbeddedCorpus) -> dict[str, bytes | None]:
     return {"second vectors": None if second is None else pack_array(second)}
 
 
+def _last_mix(snapshot: Snapshot) -> Mix:
+    refocused = snapshot.replay.log.of_kind(Refocus)
+    return refocused[-1].event.mix if refocused else MEANING
+
+
+def _mix_parts(embedded: EmbeddedCorpus, mix: Mix) -> dict[str, bytes | None]:
+    neighbours = None if mix == MEANING else embedded.known_neighbours(mix)
+    if neighbours is None:
+        return {"mix": None, "mix neighbours": None}
+    return {"mix": msgspec.json.encode(mix), "mix neighbours": pack_array(neighbours)}
+
+
 def _has_tone(snapshot: Snapshot) -> bool:
     """Return whether any step needs the second encoder, even one that is undone."""
     events = (entry.event for entry in snapshot.replay.log.entries)
@@ -304,7 +318,7 @@ def _entry(row: Row) -> Entry[Event]:
 
 def _text_parts(embedded: EmbeddedCorpus, start: Start) -> dict[str, bytes | None]:
     corpus, optional = embedded.corpus, {"vectors": embedded.vectors, "links": embedded.links}
-    optional["neighbours"] = embedded.known_neighbours
+    optional["neighbours"] = embedded.known_neighbours(MEANING)
     if len(voters := embedded.known_voters):
         optional |= dict(zip(_VOTER_ARRAYS, (voters.texts, voters.weights), strict=True))
     about = _About(
@@ -384,10 +398,14 @@ def _embedded(parts: Mapping[str, bytes], about: _About) -> EmbeddedCorpus:
     if not about.stages or about.stages[-1] != len(distinct.keys):
         raise ValueError("its texts are not those that it lists")
     corpus = Corpus(tables, distinct.keys, distinct.texts, unpack_array(parts["text_of_row"]))
-    vectors, links, neighbours = (
-        unpack_array(parts[name]) if name in about.arrays else None
-        for name in ("vectors", "links", "neighbours")
+    vectors, links = (
+        unpack_array(parts[name]) if name in about.arrays else None for name in ("vectors", "links")
     )
+    neighbours = (
+        {MEANING: unpack_array(parts["neighbours"])} if "neighbours" in about.arrays else {}
+    )
+    if mix := parts.get("mix"):
+        neighbours[msgspec.json.decode(mix, type=Mix)] = unpack_array(parts["mix neighbours"])
     second = None
     if packed := parts.get("second vectors"):
         second = SavedVectors(partial(settings.read, corpus.texts), unpack_array(packed))
