@@ -86,12 +86,16 @@ def test_a_slider_a_click_on_the_map_and_the_way_into_the_workbench(lab):
 
 
 # Holds an output's wait for its widget until the widgets are restored, as a busy page does.
+# Every other wait then ends so late that its output has already been redrawn.
 BUSY_PAGE = """
 const later = window.setTimeout;
 const isRestored = () => document.head.textContent.includes(".samekind-lesson");
-const held = (act) => later(isRestored() ? act : () => held(act), 2000);
+let nReleased = 0;
+window.nHeld = 0;
+const release = (act) => later(() => (act(), window.nHeld--), nReleased++ % 2 ? 9000 : 2000);
+const hold = (act) => (isRestored() ? release(act) : later(() => hold(act), 500));
 window.setTimeout = (act, ...rest) =>
-  new Error().stack.includes("get_model") ? held(act) : later(act, ...rest);
+  new Error().stack.includes("get_model") ? (window.nHeld++, hold(act)) : later(act, ...rest);
 """
 
 
@@ -103,5 +107,6 @@ def test_the_widgets_return_after_a_reload_that_keeps_the_page_busy(lab):
     lab.page.reload()
 
     expect(lab.page.locator(".samekind-lesson").first).to_be_attached(timeout=SLOW)
+    lab.page.wait_for_function("nHeld === 0", timeout=SLOW)
     expect(lab.page.locator(".samekind-training", has_text="Trained for").first).to_be_attached()
     expect(lab.page.get_by_text("model not found")).to_have_count(0)

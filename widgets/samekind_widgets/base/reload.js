@@ -4,19 +4,21 @@ const WIDGET = "application/vnd.jupyter.widget-view+json";
 // Longer than the two seconds for which an output waits for its widget.
 const CHECK_MS = 2500;
 
+// An output's error replaces its content, even a view that was drawn while the output still waited.
+async function redrawIfEmpty(manager, output) {
+  const id = output.data[WIDGET]?.model_id;
+  if (!manager.has_model(id)) return;
+  const views = await Promise.all(Object.values((await manager.get_model(id)).views));
+  if (!views.some((view) => view.el.parentNode)) output.setData({ data: output.data });
+}
+
 // After a reload, an output polls for its widget. If restoring the widgets keeps the page busy
 // past that deadline, it shows "model not found" although the widget is now there.
-async function redrawFailedOutputs(manager) {
+function redrawFailedOutputs(manager) {
   const hasFailed = (node) => node.textContent === "Error displaying widget: model not found";
   if (![...document.querySelectorAll(".jp-OutputArea-output.jupyter-widgets")].some(hasFailed)) return;
   for (const { outputs } of manager.context?.model.cells ?? []) {
-    for (let i = 0; i < (outputs?.length ?? 0); i++) {
-      const output = outputs.get(i);
-      const id = output.data[WIDGET]?.model_id;
-      if (!manager.has_model(id)) continue;
-      const { views } = await manager.get_model(id);
-      if (Object.keys(views).length === 0) output.setData({ data: output.data });
-    }
+    for (let i = 0; i < (outputs?.length ?? 0); i++) redrawIfEmpty(manager, outputs.get(i));
   }
 }
 
