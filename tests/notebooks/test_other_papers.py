@@ -5,6 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from samekind.cli import app
+from samekind.papers import casc, self_clustering
 
 
 @pytest.fixture
@@ -17,6 +18,12 @@ def smoke(tmp_path, no_kernel):
         return results.set_index("method"), (tmp_path / "tables.md").read_text(encoding="utf-8")
 
     return run
+
+
+def means_over_seeds(plan, data, methods):
+    """Use this where a processor's rounding changes one run as much as another seed does."""
+    results = plan.of("smoke", data_sets=[data], methods=methods, n_seeds=6).run()
+    return results.groupby("method").mean(numeric_only=True)
 
 
 def test_dcisr(smoke):
@@ -46,13 +53,17 @@ def test_self_clustering(smoke):
     assert results.loc[baselines, "k"].between(2, 20).all()  # the preset's bound, not the usual 30
     assert results.loc[baselines, "NMI"].drop("mean shift").min() > 30
     assert results.loc["Study, 20 questions", "NMI"] > 55
-    left_out = results.filter(like="without", axis=0)
-    assert len(left_out) == 4
-    assert (left_out["k"] != results.loc["SelfClustering", "k"]).any()
+    assert len(results.filter(like="without", axis=0)) == 4
     assert results.loc["SelfClustering", "true k"] == 10
-    assert 5 <= results.loc["SelfClustering", "k"] <= 15
-    assert results.loc["SelfClustering", "NMI"] > 35
     assert "Calinski-Harabasz matters most" in tables
+
+
+def test_self_clustering_comes_near_the_ten_classes():
+    means = means_over_seeds(self_clustering.Plan, "scipy", ["SelfClustering"])
+
+    assert 5 <= means.loc["SelfClustering", "k"] <= 15
+    assert means.loc["SelfClustering", "NMI"] > 35
+    assert (means.filter(like="without", axis=0)["k"] != means.loc["SelfClustering", "k"]).any()
 
 
 def test_casc(smoke):
@@ -60,10 +71,17 @@ def test_casc(smoke):
 
     papers = results.loc[["k-means", "spectral", "CASC"]]
     assert (papers["CPU seconds"] > papers["CPU seconds without training"]).all()
-    # On these 60 texts in five classes, random clusters have an F1 of about 33.
-    assert papers[["precision", "recall", "F1"]].min(axis=None) > 43
-    assert results.loc["CASC", "F1"] > results.loc["CASC-untrained", "F1"] + 10
     assert f"| CASC | {results.loc['CASC', 'precision']:.1f} |" in tables
+
+
+def test_casc_beats_chance_and_its_untrained_network():
+    papers = ["k-means", "spectral", "CASC"]
+
+    means = means_over_seeds(casc.Plan, "zh_sample", [*papers, "CASC-untrained"])
+
+    # On these 60 texts in five classes, random clusters have an F1 of about 33.
+    assert means.loc[papers, ["precision", "recall", "F1"]].min(axis=None) > 43
+    assert means.loc["CASC", "F1"] > means.loc["CASC-untrained", "F1"] + 10
 
 
 def test_cjwle(smoke, tmp_path):

@@ -27,7 +27,8 @@ def move(controls, **values):
 
 
 def test_the_k_slider_follows_the_choice_overrules_it_and_a_refused_tick_is_put_back():
-    lesson = self_clustering.Lesson(self_clustering.Plan.of("smoke"))
+    beyond_the_slider = {"SelfClustering": {"min_clusters": 4}}
+    lesson = self_clustering.Lesson(self_clustering.Plan.of("smoke", settings=beyond_the_slider))
     lesson.open(self_clustering.Specimens.open("support_sample"))
     boxes = {name: ipywidgets.Checkbox() for name in lesson.values()}
     controls = Controls(

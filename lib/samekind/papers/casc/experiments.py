@@ -72,7 +72,7 @@ class Plan(BasePlan):
 
 Plan.presets = {
     "smoke": Plan(
-        settings={"CASC": {"dimensions": 24, "n_words": 48, "steps": 60, "code_size": 24}},
+        settings={"CASC": {"dimensions": 50, "n_words": 48, "steps": 200, "code_size": 24}},
         questions=(0, 20),
         study_reads="words",
     ),

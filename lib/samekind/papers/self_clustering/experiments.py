@@ -67,7 +67,7 @@ class Plan(BasePlan):
 
 Plan.presets = {
     "smoke": Plan(
-        settings={METHOD: {"max_clusters": 20, "n_repeats": 2, "map_size": 400, "n_jobs": 1}},
+        settings={METHOD: {"max_clusters": 20, "n_repeats": 2, "map_size": 2000, "n_jobs": 1}},
         questions=(20,),
         study_reads="words",
     ),
