@@ -20,9 +20,9 @@ def smoke(tmp_path, no_kernel):
     return run
 
 
-def means_over_seeds(plan, data, methods):
+def means_over_seeds(plan, data, methods, **options):
     """Use this where a processor's rounding changes one run as much as another seed does."""
-    results = plan.of("smoke", data_sets=[data], methods=methods, n_seeds=6).run()
+    results = plan.of("smoke", data_sets=[data], methods=methods, n_seeds=6, **options).run()
     return results.groupby("method").mean(numeric_only=True)
 
 
@@ -76,8 +76,9 @@ def test_casc(smoke):
 
 def test_casc_beats_chance_and_its_untrained_network():
     papers = ["k-means", "spectral", "CASC"]
+    settings = {"CASC": {"dictionary": ["人工智能"]}}
 
-    means = means_over_seeds(casc.Plan, "zh_sample", [*papers, "CASC-untrained"])
+    means = means_over_seeds(casc.Plan, "zh_sample", [*papers, "CASC-untrained"], settings=settings)
 
     # On these 60 texts in five classes, random clusters have an F1 of about 33.
     assert means.loc[papers, ["precision", "recall", "F1"]].min(axis=None) > 43

@@ -289,6 +289,7 @@ def _second_part(embedded: EmbeddedCorpus) -> dict[str, bytes | None]:
 
 
 def _last_mix(snapshot: Snapshot) -> Mix:
+    """Read the log alone. `Replay.mix` orders every step, which is too slow for each save."""
     refocused = snapshot.replay.log.of_kind(Refocus)
     return refocused[-1].event.mix if refocused else MEANING
 
